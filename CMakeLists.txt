@@ -1,0 +1,25 @@
+cmake_minimum_required(VERSION 3.22)
+project(Sinew VERSION 0.1.0 DESCRIPTION "An inverse-kinematics service" LANGUAGES C CXX)
+
+option(SINEW_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(SINEW_WERROR "Treat warnings as errors" OFF)
+option(SINEW_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+
+include(cmake/Targets.cmake)
+
+find_package(Threads REQUIRED)
+find_package(absl CONFIG REQUIRED)
+find_package(Protobuf MODULE REQUIRED)
+find_package(gRPC CONFIG REQUIRED)
+find_package(hwy CONFIG REQUIRED)
+find_package(Eigen3 3.4 CONFIG REQUIRED)
+
+add_subdirectory(proto)
+add_subdirectory(solvers)
+add_subdirectory(server)
+add_subdirectory(client)
+add_subdirectory(examples)
+if(SINEW_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

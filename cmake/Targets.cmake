@@ -1,0 +1,53 @@
+# How every target of the project is compiled.
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_program(SINEW_CCACHE ccache)
+if(SINEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${SINEW_CCACHE})
+endif()
+
+# What a target needs to include the project's headers and get the same bits from them.
+add_library(sinew_options INTERFACE)
+target_include_directories(sinew_options INTERFACE ${PROJECT_SOURCE_DIR})
+target_compile_features(sinew_options INTERFACE cxx_std_20)
+target_compile_options(sinew_options INTERFACE -ffp-contract=off -fno-math-errno)
+
+if(SINEW_SANITIZE)
+  target_compile_options(sinew_options INTERFACE
+    -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
+    -fno-omit-frame-pointer)
+  target_compile_definitions(sinew_options INTERFACE _GLIBCXX_ASSERTIONS)
+  target_link_options(sinew_options INTERFACE -fsanitize=address,undefined)
+endif()
+
+function(sinew_warnings target)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers -Wno-psabi
+    $<$<BOOL:${SINEW_WERROR}>:-Werror>)
+endfunction()
+
+# sinew_library(NAME SOURCES ... [KERNELS ...] [PUBLIC ...] [PRIVATE ...])
+#
+# Most of a file's compile time goes on protobuf's headers, so the presets join a target's SOURCES
+# into unity files: names in anonymous namespaces must be unique within a target. Highway includes
+# each of the KERNELS again for every SIMD target, so those stay apart.
+function(sinew_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;PUBLIC;PRIVATE")
+  add_library(${name} STATIC ${arg_SOURCES} ${arg_KERNELS})
+  target_link_libraries(${name} PUBLIC sinew_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  sinew_warnings(${name})
+  if(arg_KERNELS)
+    target_link_libraries(${name} PRIVATE sinew_highway)
+    set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  endif()
+endfunction()
+
+# sinew_program(NAME SOURCES ... LIBRARIES ...)
+function(sinew_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE sinew_options ${arg_LIBRARIES})
+  sinew_warnings(${name})
+endfunction()

@@ -1,0 +1,32 @@
+# sinew_proto has the messages, which the engine uses; sinew_grpc adds the stubs, which it must not.
+
+set(topics frame geometry problem rig scenario scene service solvers tick weights)
+set(out ${CMAKE_CURRENT_BINARY_DIR})
+
+list(TRANSFORM topics PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/sinew/v1/ OUTPUT_VARIABLE protos)
+list(TRANSFORM protos APPEND .proto)
+list(TRANSFORM topics PREPEND ${out}/sinew/v1/ OUTPUT_VARIABLE stems)
+list(TRANSFORM stems APPEND .pb.cc OUTPUT_VARIABLE sources)
+list(TRANSFORM stems APPEND .pb.h OUTPUT_VARIABLE headers)
+
+add_custom_command(
+  OUTPUT ${sources} ${headers}
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} ${protos}
+  DEPENDS ${protos}
+  COMMENT "Generating the messages")
+add_library(sinew_proto STATIC ${sources})
+target_include_directories(sinew_proto SYSTEM PUBLIC ${out})
+target_link_libraries(sinew_proto PUBLIC sinew_options protobuf::libprotobuf)
+
+add_custom_command(
+  OUTPUT ${out}/sinew/v1/service.grpc.pb.cc ${out}/sinew/v1/service.grpc.pb.h
+  COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --grpc_out=${out}
+    --plugin=protoc-gen-grpc=$<TARGET_FILE:gRPC::grpc_cpp_plugin>
+    ${CMAKE_CURRENT_SOURCE_DIR}/sinew/v1/service.proto
+  DEPENDS sinew/v1/service.proto
+  COMMENT "Generating the gRPC stubs")
+add_library(sinew_grpc STATIC ${out}/sinew/v1/service.grpc.pb.cc)
+target_link_libraries(sinew_grpc PUBLIC sinew_proto gRPC::grpc++)
+
+# Generated files define statics of the same names.
+set_target_properties(sinew_proto sinew_grpc PROPERTIES UNITY_BUILD OFF)

@@ -1,0 +1,53 @@
+// How much the engine accepts. Past a limit, the refusal is quick and names it.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+namespace sinew {
+
+struct Limits {
+  uint64_t name_bytes = 256;
+
+  // In one rig.
+  uint64_t bones = 2048;
+  uint64_t sockets = 256;
+  uint64_t parameters = 1024;
+  uint64_t sets = 64;
+  uint64_t solvers_per_set = 64;
+  uint64_t processors_per_set = 64;
+
+  // In one scene.
+  uint64_t rigs = 256;
+  uint64_t sessions = 1'000'000;
+  uint64_t entities = 1'000'000;
+  uint64_t scene_bytes = uint64_t{4} << 30;  // The sessions' columns.
+  uint64_t frame_bytes = uint64_t{1} << 30;  // An estimate of the results of one tick, in memory.
+
+  // Listed for one rig or one frame. One more says how many were left out.
+  uint64_t problems = 10'000;
+};
+
+struct NamedLimit {
+  std::string_view name;
+  uint64_t Limits::*value;
+};
+
+inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
+    {"name_bytes", &Limits::name_bytes},
+    {"bones", &Limits::bones},
+    {"sockets", &Limits::sockets},
+    {"parameters", &Limits::parameters},
+    {"sets", &Limits::sets},
+    {"solvers_per_set", &Limits::solvers_per_set},
+    {"processors_per_set", &Limits::processors_per_set},
+    {"rigs", &Limits::rigs},
+    {"sessions", &Limits::sessions},
+    {"entities", &Limits::entities},
+    {"scene_bytes", &Limits::scene_bytes},
+    {"frame_bytes", &Limits::frame_bytes},
+    {"problems", &Limits::problems},
+});
+
+}  // namespace sinew

@@ -1,0 +1,48 @@
+// The stable codes of Problem.code. The list is closed, so that it can label metrics.
+#pragma once
+
+#include <array>
+#include <string_view>
+
+namespace sinew {
+
+// A type of its own, so that no other text can be reported as a code.
+struct ProblemCode {
+  std::string_view name;
+};
+
+namespace code {
+
+inline constexpr ProblemCode kAmbiguous{"ambiguous"};
+inline constexpr ProblemCode kBoneCycle{"bone-cycle"};
+inline constexpr ProblemCode kConflict{"conflict"};
+inline constexpr ProblemCode kDuplicate{"duplicate"};
+inline constexpr ProblemCode kLimitExceeded{"limit-exceeded"};
+inline constexpr ProblemCode kMissing{"missing"};
+inline constexpr ProblemCode kNonUniformScale{"non-uniform-scale"};
+inline constexpr ProblemCode kNotBelow{"not-below"};
+inline constexpr ProblemCode kNotFinite{"not-finite"};
+inline constexpr ProblemCode kOutOfRange{"out-of-range"};
+inline constexpr ProblemCode kProcessorInactive{"processor-inactive"};
+inline constexpr ProblemCode kSolveInvalid{"solve-invalid"};
+inline constexpr ProblemCode kUnknownBone{"unknown-bone"};
+inline constexpr ProblemCode kUnknownEntity{"unknown-entity"};
+inline constexpr ProblemCode kUnknownEnum{"unknown-enum"};
+inline constexpr ProblemCode kUnknownField{"unknown-field"};
+inline constexpr ProblemCode kUnknownParameter{"unknown-parameter"};
+inline constexpr ProblemCode kUnknownRig{"unknown-rig"};
+inline constexpr ProblemCode kUnknownSession{"unknown-session"};
+inline constexpr ProblemCode kUnknownSlot{"unknown-slot"};
+inline constexpr ProblemCode kUnknownType{"unknown-type"};
+inline constexpr ProblemCode kWrongLength{"wrong-length"};
+inline constexpr ProblemCode kZeroLength{"zero-length"};
+
+inline constexpr auto kAll = std::to_array({
+    kAmbiguous, kBoneCycle, kConflict, kDuplicate, kLimitExceeded, kMissing, kNonUniformScale,
+    kNotBelow, kNotFinite, kOutOfRange, kProcessorInactive, kSolveInvalid, kUnknownBone,
+    kUnknownEntity, kUnknownEnum, kUnknownField, kUnknownParameter, kUnknownRig, kUnknownSession,
+    kUnknownSlot, kUnknownType, kWrongLength, kZeroLength,
+});
+
+}  // namespace code
+}  // namespace sinew

@@ -1,0 +1,11 @@
+// The one list of built-in processors and solvers.
+#pragma once
+
+#include "solvers/core/registry.h"
+
+namespace sinew {
+
+// Copy it to add types of your own.
+const Registry& BuiltInTypes();
+
+}  // namespace sinew

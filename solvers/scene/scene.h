@@ -1,0 +1,67 @@
+// The engine's front door: ticks in, frames out.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "sinew/v1/frame.pb.h"
+#include "sinew/v1/scene.pb.h"
+#include "sinew/v1/tick.pb.h"
+#include "solvers/core/limits.h"
+#include "solvers/rig/types.h"
+
+namespace sinew {
+
+class ThreadPool;
+
+// What these point to must outlive the scene.
+struct SceneOptions {
+  ThreadPool* pool = nullptr;  // Null: the calling thread does everything.
+  const Registry* types = &BuiltInTypes();
+  Limits limits;
+};
+
+// The work of one tick.
+struct TickStats {
+  uint64_t characters_solved = 0;
+  uint64_t sets_skipped = 0;  // For each session, the sets whose applied weight was 0.
+  bool repeated = false;      // The last number came again, and nothing was applied.
+};
+
+// A match or a shard. One thread at a time may use it. Each line of an error starts with a stable
+// code.
+class Scene {
+ public:
+  // INVALID_ARGUMENT has one line for each error of the description and its rigs.
+  static absl::StatusOr<std::unique_ptr<Scene>> Create(const v1::Scene& description,
+                                                       const SceneOptions& options = {});
+  ~Scene();
+
+  // Applies `tick` and solves every session. The frame is the scene's own, and lasts until the next
+  // call. Bad contents are problems in the frame. Only a wrong `number` (FAILED_PRECONDITION) or a
+  // `repeat` (INVALID_ARGUMENT) is an error, and then nothing is applied. `scene` and `open` are for
+  // whoever routes ticks to scenes, and are not read.
+  absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
+
+  // The description, with the rigs as they are now.
+  v1::Scene Describe() const;
+  std::vector<std::string> RigNames() const;
+  // What was doubtful in the description. The first frame repeats it.
+  const std::vector<v1::Problem>& warnings() const;
+  uint64_t last_number() const;
+  uint64_t session_count() const;
+  // Of the last successful Step.
+  const TickStats& stats() const;
+
+ private:
+  struct Parts;
+
+  explicit Scene(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace sinew

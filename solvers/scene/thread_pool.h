@@ -1,0 +1,50 @@
+// Threads that scenes share.
+#pragma once
+
+#include <condition_variable>
+#include <cstddef>
+#include <deque>
+#include <functional>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+
+namespace sinew {
+
+// All methods may be called from any thread at once, the pool's own included.
+class ThreadPool {
+ public:
+  // A thread that calls ParallelFor works too, so a program that steps a scene on N threads wants
+  // N - 1 workers.
+  explicit ThreadPool(int workers);
+  // Runs the tasks that are still queued, then joins.
+  ~ThreadPool();
+
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  // Runs `task` on a worker, of which there must be one. Tasks start in order.
+  void Post(std::function<void()> task);
+
+  // Calls `body(begin, end)` for ranges of at most `grain` that cover [0, count), on this thread
+  // and any idle workers, and returns when all are done. It allocates nothing.
+  void ParallelFor(size_t count, size_t grain, absl::FunctionRef<void(size_t, size_t)> body);
+
+ private:
+  struct Loop;
+
+  void Work();
+  Loop* UnfinishedLoop() const;
+
+  std::mutex mutex_;
+  std::condition_variable work_arrived_;
+  std::condition_variable helper_left_;
+  std::deque<std::function<void()>> tasks_;
+  Loop* loops_ = nullptr;  // A list through the stacks of ParallelFor's callers.
+  bool stopping_ = false;
+  std::vector<std::thread> workers_;
+};
+
+}  // namespace sinew

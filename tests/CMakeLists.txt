@@ -1,0 +1,21 @@
+find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+include(GoogleTest)
+
+# sinew_test(NAME SOURCES ... LIBRARIES ...)
+function(sinew_test name)
+  sinew_program(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE sinew_test_support GTest::gmock_main)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+  # Tests spend their time in the libraries, and compile several times faster unoptimised.
+  target_compile_options(${name} PRIVATE -O0)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+endfunction()
+
+add_subdirectory(support)
+add_subdirectory(solvers)
+add_subdirectory(server)
+add_subdirectory(client)
+add_subdirectory(examples)
+add_subdirectory(end_to_end)
+add_subdirectory(benchmarks)
