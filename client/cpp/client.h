@@ -1,0 +1,58 @@
+// A connection to a Sinew server.
+#pragma once
+
+#include <chrono>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "absl/status/statusor.h"
+#include "client/cpp/columns.h"
+#include "client/cpp/tick_stream.h"
+#include "sinew/v1/service.pb.h"
+
+namespace sinew {
+
+class Transport;
+
+struct ClientOptions {
+  // For a server that does not answer. One that refuses the connection fails at once.
+  std::chrono::milliseconds connect_timeout = std::chrono::seconds(5);
+  // For each call, and for each wait on a stream.
+  std::chrono::milliseconds call_timeout = std::chrono::minutes(5);
+};
+
+// Copies share one connection, and any number of threads may use them at once. An error has the
+// server's status code and text.
+class Client {
+ public:
+  // `address` is HOST:PORT or unix:PATH. The error is UNAVAILABLE if no Sinew server answers there.
+  static absl::StatusOr<Client> Connect(const std::string& address,
+                                        const ClientOptions& options = {});
+
+  // Runs a whole scenario, whose imports must have been resolved, in a scene of its own.
+  absl::StatusOr<v1::SolveResponse> Solve(const v1::Scenario& scenario) const;
+
+  // The stream's first tick names its scene, or opens one. It may outlive the client.
+  TickStream OpenStream() const;
+  // One tick without a stream.
+  absl::StatusOr<v1::Frame> Step(const v1::Tick& tick) const;
+
+  absl::StatusOr<v1::CreateSceneResponse> CreateScene(const v1::Scene& scene) const;
+  absl::StatusOr<v1::GetSceneResponse> GetScene(const std::string& id) const;
+  // Every scene, by rising id.
+  absl::StatusOr<std::vector<v1::SceneInfo>> ListScenes() const;
+  // One page of them.
+  absl::StatusOr<v1::ListScenesResponse> ListScenes(const v1::ListScenesRequest& page) const;
+  absl::Status DeleteScene(const std::string& id) const;
+
+  absl::StatusOr<v1::CheckRigResponse> CheckRig(const v1::Rig& rig) const;
+  absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
+
+ private:
+  explicit Client(std::shared_ptr<const Transport> transport);
+
+  std::shared_ptr<const Transport> transport_;
+};
+
+}  // namespace sinew

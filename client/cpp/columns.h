@@ -1,0 +1,45 @@
+// The byte columns of v1::Block and v1::ResultBlock, as numbers.
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <ranges>
+#include <span>
+#include <string>
+
+namespace sinew {
+
+static_assert(std::endian::native == std::endian::little, "columns are little-endian");
+
+// The four types that columns hold. Each field's comment says which.
+template <typename T>
+concept ColumnNumber = std::same_as<T, uint8_t> || std::same_as<T, uint64_t> ||
+                       std::same_as<T, float> || std::same_as<T, double>;
+
+// A copy of `numbers`: `block.set_ids(ToColumn(ids))`.
+template <std::ranges::contiguous_range Numbers>
+  requires ColumnNumber<std::ranges::range_value_t<Numbers>>
+std::string ToColumn(const Numbers& numbers) {
+  const auto bytes = std::as_bytes(std::span(numbers));
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+// Makes `column` `count` numbers long, to be filled in place. Numbers that it had are kept.
+template <ColumnNumber T>
+std::span<T> WriteColumn(std::string* column, size_t count) {
+  column->resize(count * sizeof(T));
+  return {reinterpret_cast<T*>(column->data()), count};
+}
+
+// A view of the whole numbers in `column`, which lasts until the column changes.
+template <ColumnNumber T>
+std::span<const T> ReadColumn(const std::string& column) {
+  return {reinterpret_cast<const T*>(column.data()), column.size() / sizeof(T)};
+}
+
+template <ColumnNumber T>
+void ReadColumn(const std::string&& column) = delete;
+
+}  // namespace sinew

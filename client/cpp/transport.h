@@ -1,0 +1,48 @@
+// The gRPC side of a client. It is private to the library.
+#pragma once
+
+#include <grpcpp/client_context.h>
+
+#include <chrono>
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "client/cpp/client.h"
+#include "sinew/v1/service.grpc.pb.h"
+
+namespace sinew {
+
+class Transport {
+ public:
+  using Stub = v1::IkService::Stub;
+  template <typename Request, typename Response>
+  using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
+
+  static absl::StatusOr<std::shared_ptr<const Transport>> Connect(const std::string& address,
+                                                                  const ClientOptions& options);
+
+  template <typename Request, typename Response>
+  absl::StatusOr<Response> Call(Method<Request, Response> method, const Request& request) const {
+    grpc::ClientContext context;
+    context.set_deadline(CallDeadline());
+    Response response;
+    const grpc::Status status = (stub().*method)(&context, request, &response);
+    if (!status.ok()) return FromGrpc(status);
+    return response;
+  }
+
+  static absl::Status FromGrpc(const grpc::Status& status);
+
+  Stub& stub() const { return *stub_; }
+  // For a call or a wait that starts now.
+  std::chrono::system_clock::time_point CallDeadline() const;
+
+ private:
+  Transport(std::unique_ptr<Stub> stub, const ClientOptions& options);
+
+  std::unique_ptr<Stub> stub_;
+  ClientOptions options_;
+};
+
+}  // namespace sinew
