@@ -1,0 +1,67 @@
+#include "client/importers/mannequin.h"
+
+#include <array>
+#include <string>
+
+namespace sinew {
+namespace {
+
+// Metres from the bone before it.
+struct Link {
+  const char* name;
+  double x;
+  double y;
+  double z;
+};
+
+constexpr auto kTrunk = std::to_array<Link>({
+    {"hips", 0, 0.98, 0},
+    {"spine", 0, 0.1, 0},
+    {"chest", 0, 0.12, 0},
+    {"upperChest", 0, 0.13, 0},
+    {"neck", 0, 0.16, 0},
+    {"head", 0, 0.09, 0},
+});
+
+using LeftLimb = std::array<Link, 4>;
+
+constexpr LeftLimb kArm = {{
+    {"Shoulder", 0.04, 0.11, 0},
+    {"UpperArm", 0.14, 0, 0},
+    {"LowerArm", 0.29, 0, -0.02},
+    {"Hand", 0.26, 0, 0.02},
+}};
+
+constexpr LeftLimb kLeg = {{
+    {"UpperLeg", 0.09, -0.06, 0},
+    {"LowerLeg", 0, -0.42, 0.025},
+    {"Foot", 0, -0.42, -0.025},
+    {"Toes", 0, -0.06, 0.13},
+}};
+
+template <size_t N>
+void AddChain(const std::array<Link, N>& links, const std::string& side, std::string parent,
+              v1::Rig& rig) {
+  for (const Link& link : links) {
+    v1::Bone& bone = *rig.add_bones();
+    bone.set_name(side + link.name);
+    bone.set_parent(parent);
+    v1::Vec3& offset = *bone.mutable_rest()->mutable_translation();
+    if (link.x != 0) offset.set_x(side == "right" ? -link.x : link.x);
+    offset.set_y(link.y);
+    offset.set_z(link.z);
+    parent = bone.name();
+  }
+}
+
+}  // namespace
+
+v1::Rig Mannequin() {
+  v1::Rig rig;
+  AddChain(kTrunk, "", "", rig);
+  for (const char* side : {"left", "right"}) AddChain(kArm, side, "upperChest", rig);
+  for (const char* side : {"left", "right"}) AddChain(kLeg, side, "hips", rig);
+  return rig;
+}
+
+}  // namespace sinew
