@@ -1,5 +1,38 @@
-# The engine: no gRPC, no clock and no files.
+# The engine: no gRPC, no clock and no files. Each library may use only those before it.
+
+add_library(sinew_highway INTERFACE)
+target_link_libraries(sinew_highway INTERFACE hwy::hwy)
+target_compile_definitions(sinew_highway INTERFACE
+  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+
+sinew_library(sinew_core
+  SOURCES
+    math/simd.cc skeleton/skeleton.cc core/block_view.cc core/columns.cc core/compiler.cc
+    core/joints.cc core/names.cc core/path.cc core/problems.cc core/slot.cc core/text.cc
+    core/values.cc core/version.cc
+  KERNELS skeleton/pose_kernel.cc core/target_kernel.cc
+  PUBLIC
+    sinew_proto absl::flat_hash_map absl::function_ref absl::statusor absl::str_format absl::strings)
+target_compile_definitions(sinew_core PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
+
+sinew_library(sinew_weights
+  SOURCES
+    weights/from_parameter.cc weights/ik_set.cc weights/target_exists.cc weights/weight_chain.cc
+  KERNELS weights/weight_kernel.cc
+  PUBLIC sinew_core)
+
+sinew_library(sinew_ik
+  SOURCES ik/limb.cc ik/limb_shape.cc ik/reach_report.cc
+  KERNELS ik/limb_kernel.cc
+  PUBLIC sinew_core)
+
+sinew_library(sinew_rig
+  SOURCES rig/check.cc rig/read_skeleton.cc rig/rig.cc rig/types.cc rig/unknown_content.cc
+  PUBLIC sinew_ik sinew_weights)
 
 sinew_library(sinew_engine
-  SOURCES scene/scenario.cc
-  PUBLIC sinew_proto absl::statusor absl::strings absl::str_format absl::function_ref)
+  SOURCES
+    scene/block_reader.cc scene/group.cc scene/output_plan.cc scene/patch.cc scene/population.cc
+    scene/result_layout.cc scene/results.cc scene/run_block.cc scene/scenario.cc scene/scene.cc
+    scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
+  PUBLIC sinew_rig Threads::Threads)

@@ -31,7 +31,7 @@ struct Limits {
 
 struct NamedLimit {
   std::string_view name;
-  uint64_t Limits::*value;
+  uint64_t Limits::* value;
 };
 
 inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({

@@ -33,15 +33,17 @@ inline constexpr ProblemCode kUnknownParameter{"unknown-parameter"};
 inline constexpr ProblemCode kUnknownRig{"unknown-rig"};
 inline constexpr ProblemCode kUnknownSession{"unknown-session"};
 inline constexpr ProblemCode kUnknownSlot{"unknown-slot"};
+inline constexpr ProblemCode kUnknownStage{"unknown-stage"};
 inline constexpr ProblemCode kUnknownType{"unknown-type"};
 inline constexpr ProblemCode kWrongLength{"wrong-length"};
 inline constexpr ProblemCode kZeroLength{"zero-length"};
 
 inline constexpr auto kAll = std::to_array({
-    kAmbiguous, kBoneCycle, kConflict, kDuplicate, kLimitExceeded, kMissing, kNonUniformScale,
-    kNotBelow, kNotFinite, kOutOfRange, kProcessorInactive, kSolveInvalid, kUnknownBone,
-    kUnknownEntity, kUnknownEnum, kUnknownField, kUnknownParameter, kUnknownRig, kUnknownSession,
-    kUnknownSlot, kUnknownType, kWrongLength, kZeroLength,
+    kAmbiguous,         kBoneCycle,        kConflict,    kDuplicate,      kLimitExceeded,
+    kMissing,           kNonUniformScale,  kNotBelow,    kNotFinite,      kOutOfRange,
+    kProcessorInactive, kSolveInvalid,     kUnknownBone, kUnknownEntity,  kUnknownEnum,
+    kUnknownField,      kUnknownParameter, kUnknownRig,  kUnknownSession, kUnknownSlot,
+    kUnknownStage,      kUnknownType,      kWrongLength, kZeroLength,
 });
 
 }  // namespace code

@@ -18,8 +18,8 @@ std::string_view SimdTarget();
 // Forces a target for the whole process.
 absl::Status UseSimdTarget(std::string_view name);
 
-// Forces the target that SINEW_SIMD names, if it is set. Only the first call acts; later ones repeat
-// its answer. Scene::Create calls it, and a program can call it sooner to fail sooner.
+// Forces the target that SINEW_SIMD names, if it is set. Only the first call acts; later ones
+// repeat its answer. Scene::Create calls it, and a program can call it sooner to fail sooner.
 absl::Status UseSimdTargetFromEnvironment();
 
 }  // namespace sinew

@@ -1,0 +1,40 @@
+// What a stage sees: up to 16 sessions of one rig, during one tick.
+#pragma once
+
+#include <cstdint>
+
+#include "solvers/core/anchors.h"
+#include "solvers/core/columns.h"
+#include "solvers/skeleton/pose.h"
+
+namespace sinew {
+
+struct BlockView {
+  template <typename Value>
+  Rows<Value>& operator[](Column<Value> column) const {
+    return column.In(columns);
+  }
+
+  template <typename T>
+  T& operator[](Scratch<T> handle) const {
+    return handle.In(scratch);
+  }
+
+  // The last bone of `path`, in world axes and units but measured from the root's position.
+  Vec3d OffsetFromRoot(BoneSpan path, size_t lane) const;
+
+  CacheLine* columns;
+  CacheLine* scratch;
+  // While stages run, the pose as solved so far; afterwards, the pose that is returned.
+  PoseView pose;
+  RootView root;
+  const Anchors& anchors;
+  const Rows<float>& dt;
+
+  LaneMask live;       // Hold a session. The others hold harmless numbers.
+  LaneMask explained;  // Asked for diagnostics.
+  LaneMask invalid;    // Their solve is undone at the end of the tick. Any stage can add to them.
+  uint32_t sets_skipped = 0;
+};
+
+}  // namespace sinew

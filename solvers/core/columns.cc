@@ -1,0 +1,104 @@
+#include "solvers/core/columns.h"
+
+#include <cstring>
+#include <string_view>
+#include <unordered_map>
+
+namespace sinew {
+namespace {
+
+const std::byte* Bytes(const CacheLine* line) { return reinterpret_cast<const std::byte*>(line); }
+std::byte* Bytes(CacheLine* line) { return reinterpret_cast<std::byte*>(line); }
+
+template <size_t kScalarBytes>
+void CopyScalars(size_t lines, const CacheLine* from, size_t from_lane, CacheLine* to,
+                 size_t to_lane) {
+  for (size_t row = 0; row < lines * sizeof(CacheLine); row += kScalarBytes * kLanes) {
+    std::memcpy(Bytes(to) + row + to_lane * kScalarBytes,
+                Bytes(from) + row + from_lane * kScalarBytes, kScalarBytes);
+  }
+}
+
+}  // namespace
+
+void Layout::Register(Info column) {
+  if (column.kind == ColumnKind::kState) {
+    state_columns_.push_back(static_cast<uint32_t>(columns_.size()));
+    for (uint32_t i = 0; i < column.lines; ++i) state_lines_.push_back(column.line + i);
+  }
+  columns_.push_back(std::move(column));
+}
+
+void Layout::CopyValue(const Info& column, const CacheLine* from, size_t from_lane, CacheLine* to,
+                       size_t to_lane) {
+  if (column.scalar_bytes == 4) {
+    CopyScalars<4>(column.lines, from, from_lane, to, to_lane);
+  } else {
+    CopyScalars<8>(column.lines, from, from_lane, to, to_lane);
+  }
+}
+
+bool Layout::IsInitial(const Info& column, Lane session) const {
+  const size_t end = (column.line + column.lines) * sizeof(CacheLine);
+  for (size_t at = column.line * sizeof(CacheLine) + session.index * column.scalar_bytes; at < end;
+       at += column.scalar_bytes * kLanes) {
+    if (std::memcmp(Bytes(session.memory) + at, Bytes(initial_.data()) + at, column.scalar_bytes) !=
+        0) {
+      return false;
+    }
+  }
+  return true;
+}
+
+void Layout::Reset(Lane session) const {
+  for (const Info& column : columns_) {
+    CopyValue(column, &initial_[column.line], 0, session.memory + column.line, session.index);
+  }
+}
+
+void Layout::ResetState(Lane session) const {
+  for (const uint32_t number : state_columns_) {
+    const Info& column = columns_[number];
+    CopyValue(column, &initial_[column.line], 0, session.memory + column.line, session.index);
+  }
+}
+
+void Layout::Copy(Lane from, Lane to) const {
+  for (const Info& column : columns_) {
+    CopyValue(column, from.memory + column.line, from.index, to.memory + column.line, to.index);
+  }
+}
+
+void Layout::SaveState(const CacheLine* block, CacheLine* saved) const {
+  for (const uint32_t line : state_lines_) *saved++ = block[line];
+}
+
+void Layout::RestoreState(const CacheLine* saved, Lane session) const {
+  for (const uint32_t number : state_columns_) {
+    const Info& column = columns_[number];
+    CopyValue(column, saved, session.index, session.memory + column.line, session.index);
+    saved += column.lines;
+  }
+}
+
+Migration::Migration(const Layout& from, const Layout& to) : from_(&from) {
+  std::unordered_map<std::string_view, const Layout::Info*> old_columns;
+  for (const Layout::Info& column : from.columns_) old_columns.emplace(column.name, &column);
+  for (const Layout::Info& column : to.columns_) {
+    const auto old = old_columns.find(column.name);
+    if (column.kind != ColumnKind::kDerived && old != old_columns.end() &&
+        old->second->lines == column.lines && old->second->scalar_bytes == column.scalar_bytes) {
+      matches_.push_back({old->second, &column});
+    }
+  }
+}
+
+void Migration::Carry(Lane from, Lane to) const {
+  for (const Match& match : matches_) {
+    if (match.from->kind == ColumnKind::kSetting && from_->IsInitial(*match.from, from)) continue;
+    Layout::CopyValue(*match.to, from.memory + match.from->line, from.index,
+                      to.memory + match.to->line, to.index);
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,146 @@
+// Where sessions keep their data. A stage keeps none of its own: it declares named, typed columns,
+// so that spawning, moving, resetting and undoing are each one loop, written here.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "solvers/math/rows.h"
+
+namespace sinew {
+
+// A block's memory is counted in these. A row of floats is one, and a row of doubles two.
+struct alignas(64) CacheLine {
+  std::byte bytes[64];
+};
+
+// A `T` at a fixed place in a block's memory, or in its scratch.
+template <typename T, typename Memory>
+struct Handle {
+  static constexpr uint32_t kLines = (sizeof(T) + sizeof(CacheLine) - 1) / sizeof(CacheLine);
+
+  uint32_t line = 0;
+
+  // For handles that were declared one after another.
+  Handle operator[](size_t index) const { return {line + static_cast<uint32_t>(index) * kLines}; }
+  T& In(CacheLine* memory) const { return *reinterpret_cast<T*>(memory + line); }
+  const T& In(const CacheLine* memory) const { return *reinterpret_cast<const T*>(memory + line); }
+};
+
+// One `Value` for each session, kept from tick to tick.
+template <typename Value>
+using Column = Handle<Rows<Value>, struct BlockMemory>;
+
+// A `T` that lasts while one block goes through one tick, and starts as garbage.
+template <typename T>
+using Scratch = Handle<T, struct ScratchMemory>;
+
+enum class ColumnKind : uint8_t {
+  // Set by the client, or an output.
+  kValue,
+  // The same, but it starts as a setting of the rig. If it still has that value when the rig is
+  // replaced, it takes the new rig's.
+  kSetting,
+  // What a stage carries over. An invalid solve undoes it, and a teleport resets it.
+  kState,
+  // Means nothing under another rig, and starts again there.
+  kDerived,
+};
+
+// One session's place in a block's memory.
+struct Lane {
+  CacheLine* memory;
+  size_t index;
+
+  template <typename Value>
+  Value Get(Column<Value> column) const {
+    return column.In(memory).Get(index);
+  }
+
+  template <typename Value>
+  void Set(Column<Value> column, const std::type_identity_t<Value>& value) const {
+    column.In(memory).Set(index, value);
+  }
+};
+
+// The columns of one rig.
+class Layout {
+ public:
+  // Names are unique, and carry a session's values from one rig to another.
+  template <typename Value>
+  Column<Value> Add(std::string name, ColumnKind kind, const Value& initial) {
+    const Column<Value> column = {static_cast<uint32_t>(initial_.size())};
+    initial_.resize(initial_.size() + column.kLines);
+    column.In(initial_.data()).Fill(initial);
+    Register(
+        {std::move(name), kind, column.line, column.kLines, sizeof(typename Rows<Value>::Scalar)});
+    return column;
+  }
+
+  template <typename T>
+  Scratch<T> AddScratch(size_t count = 1) {
+    const Scratch<T> scratch = {scratch_lines_};
+    scratch_lines_ = scratch[count].line;
+    return scratch;
+  }
+
+  // A block in which every session is new.
+  const std::vector<CacheLine>& initial() const { return initial_; }
+  size_t session_bytes() const { return initial_.size() * sizeof(CacheLine) / kLanes; }
+  size_t scratch_lines() const { return scratch_lines_; }
+  size_t state_lines() const { return state_lines_.size(); }
+
+  void Reset(Lane session) const;
+  void ResetState(Lane session) const;
+  void Copy(Lane from, Lane to) const;
+
+  // `saved` has room for state_lines().
+  void SaveState(const CacheLine* block, CacheLine* saved) const;
+  void RestoreState(const CacheLine* saved, Lane session) const;
+
+ private:
+  friend class Migration;
+
+  struct Info {
+    std::string name;
+    ColumnKind kind;
+    uint32_t line;
+    uint32_t lines;
+    uint32_t scalar_bytes;
+  };
+
+  void Register(Info column);
+  // Each copies one session's value of a column, given the column's first line in both blocks.
+  static void CopyValue(const Info& column, const CacheLine* from, size_t from_lane, CacheLine* to,
+                        size_t to_lane);
+  bool IsInitial(const Info& column, Lane session) const;
+
+  std::vector<Info> columns_;
+  std::vector<CacheLine> initial_;
+  std::vector<uint32_t> state_columns_;
+  std::vector<uint32_t> state_lines_;
+  uint32_t scratch_lines_ = 0;
+};
+
+// Moves sessions from one layout to another, which must both outlive it.
+class Migration {
+ public:
+  Migration(const Layout& from, const Layout& to);
+
+  // Gives a new session `to` the values of `from` whose names it shares.
+  void Carry(Lane from, Lane to) const;
+
+ private:
+  struct Match {
+    const Layout::Info* from;
+    const Layout::Info* to;
+  };
+
+  const Layout* from_;
+  std::vector<Match> matches_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,90 @@
+// What a stage sees while its rig compiles: it resolves names, declares columns, says which bones
+// it reads and moves, and reports problems.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "solvers/core/registry.h"
+#include "solvers/core/schema.h"
+#include "solvers/skeleton/joint.h"
+
+namespace sinew {
+
+// What a rig's compiled form depends on, besides the rig.
+struct RigOptions {
+  const Registry* types = nullptr;
+  Limits limits;
+  double metres_per_unit = 1;
+  Vec3d world_up = {0, 1, 0};
+};
+
+// A part of a column's name. The length keeps any two different lists of parts apart.
+std::string ColumnKey(std::string_view kind, const std::string& name);
+
+class Compiler {
+ public:
+  // The skeleton of `schema` must be set. `cut_off` are the bones whose parent was in error.
+  Compiler(Schema& schema, BonePath cut_off, const RigOptions& options, Problems& problems);
+
+  Schema& schema() const { return schema_; }
+  const Skeleton& skeleton() const { return schema_.skeleton; }
+  const RigOptions& options() const { return options_; }
+  const Limits& limits() const { return options_.limits; }
+  Problems& problems() const { return problems_; }
+
+  // A default length, in the scene's units.
+  float Metres(double metres) const {
+    return static_cast<float>(metres / options_.metres_per_unit);
+  }
+
+  // Bones. Those that can fail report why.
+  std::optional<BoneIndex> Bone(const std::string& name, const Path& path) const;
+  std::optional<BoneIndex> BoneOrSocket(const std::string& name, const Path& path) const;
+  bool RequireBelow(BoneIndex bone, BoneIndex ancestor, const Path& path) const;
+  std::string QuotedName(BoneIndex bone) const;
+  // The path to `bone`. During a tick, a stage may read only the rotations of paths got here.
+  BonePath Read(BoneIndex bone);
+  // Says that the stage may rotate `bone`, and returns how the rig lets it.
+  Joint Move(BoneIndex bone);
+
+  // Slots. Naming one declares it.
+  std::optional<SlotColumns> Slot(const std::string& name, const Path& path);
+  // Where the solver being compiled will find that slot's target, in character space.
+  Scratch<TargetRows> Target(const std::string& slot, const Path& path);
+
+  // Columns, named within the stage being compiled.
+  template <typename Value>
+  Column<Value> AddColumn(const std::string& name, ColumnKind kind, const Value& initial) {
+    return schema_.layout.Add(scope + name, kind, initial);
+  }
+
+  template <typename T>
+  Scratch<T> AddScratch(size_t count = 1) {
+    return schema_.layout.AddScratch<T>(count);
+  }
+
+  // Records in the schema which bones were read and moved.
+  void Finish();
+
+  // Unit vectors in character space.
+  Vec3d forward = {0, 0, 1};
+  Vec3d up = {0, 1, 0};
+  std::vector<Joint> joints;  // One for each bone.
+
+  // Kept by whoever compiles a stage: its columns' prefix, and the targets that it asked for.
+  std::string scope;
+  std::vector<TargetBinding> targets;
+
+ private:
+  Schema& schema_;
+  BonePath cut_off_;
+  const RigOptions& options_;
+  Problems& problems_;
+  std::vector<bool> read_;
+  std::vector<bool> moved_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,97 @@
+#include "solvers/core/joints.h"
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+
+namespace sinew {
+namespace {
+
+Joint FreeJoint(BoneIndex bone, const Skeleton& skeleton) {
+  return {.bone = bone, .rest = skeleton.rest(bone).rotation.As<float>()};
+}
+
+std::optional<Vec3d> ReadHingeAxis(const v1::Joint& message, const Path& path, Problems& problems) {
+  if (message.limit().has_axis()) {
+    const Path limit = path.Field("limit");
+    return ReadDirection(message.limit().axis(), limit.Field("axis"), problems);
+  }
+  switch (message.hinge()) {
+    case v1::Joint::X:
+      return Vec3d{1, 0, 0};
+    case v1::Joint::Y:
+      return Vec3d{0, 1, 0};
+    case v1::Joint::Z:
+      return Vec3d{0, 0, 1};
+    case v1::Joint::CUSTOM:
+      return ReadDirection(message.custom_axis(), path.Field("custom_axis"), problems);
+    default:
+      return std::nullopt;
+  }
+}
+
+void ReadHingeLimit(const v1::Joint::Limit& limit, const Path& path, Problems& problems,
+                    Joint& joint) {
+  const uint64_t errors = problems.error_count();
+  const double min =
+      ReadNumber(limit.min_degrees(), kDegreesRange, path.Field("min_degrees"), problems);
+  const double max =
+      ReadNumber(limit.max_degrees(), kDegreesRange, path.Field("max_degrees"), problems);
+  if (min > max && problems.error_count() == errors) {
+    problems.Error(code::kOutOfRange, path.Field("min_degrees"),
+                   absl::StrFormat("%g is above max_degrees, %g; swap them, or add 360 to "
+                                   "max_degrees for a range that crosses 180",
+                                   min, max));
+  }
+  if (!joint.hinged) {
+    problems.Warning(code::kMissing, path,
+                     "a limit does nothing on a free joint; set `hinge`, or the limit's `axis`");
+    return;
+  }
+  joint.limited = max - min < 360;
+  joint.centre = static_cast<float>((min + max) / 2 * kRadiansPerDegree);
+  joint.half_range = static_cast<float>((max - min) / 2 * kRadiansPerDegree);
+}
+
+}  // namespace
+
+std::optional<Joint> ReadJoint(const v1::Joint& message, const Path& path,
+                               const Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  const std::optional<BoneIndex> bone = compiler.Bone(message.bone(), path.Field("bone"));
+  Joint joint = bone ? FreeJoint(*bone, compiler.skeleton()) : Joint{};
+  if (const std::optional<Vec3d> axis = ReadHingeAxis(message, path, problems)) {
+    joint.hinged = true;
+    joint.axis = axis->As<float>();
+  }
+  if (message.has_custom_axis() && message.hinge() != v1::Joint::CUSTOM) {
+    problems.Warning(code::kConflict, path.Field("custom_axis"),
+                     "it is not used; set `hinge` to CUSTOM, or remove it");
+  }
+  if (message.has_limit()) ReadHingeLimit(message.limit(), path.Field("limit"), problems, joint);
+  return bone ? std::optional(joint) : std::nullopt;
+}
+
+std::vector<Joint> ReadRigJoints(const v1::Rig& rig, const Path& path, const Compiler& compiler) {
+  const Skeleton& skeleton = compiler.skeleton();
+  std::vector<Joint> joints;
+  joints.reserve(skeleton.bone_count());
+  for (size_t i = 0; i < skeleton.bone_count(); ++i) {
+    joints.push_back(FreeJoint(static_cast<BoneIndex>(i), skeleton));
+  }
+  std::vector<bool> described(joints.size());
+  for (int i = 0; i < rig.joints_size(); ++i) {
+    const Path at = path.Item("joints", i);
+    const std::optional<Joint> joint = ReadJoint(rig.joints(i), at, compiler);
+    if (!joint) continue;
+    if (described[Number(joint->bone)]) {
+      compiler.problems().Error(
+          code::kDuplicate, at.Field("bone"),
+          absl::StrCat(compiler.QuotedName(joint->bone), " has a joint already; remove one"));
+    }
+    described[Number(joint->bone)] = true;
+    joints[Number(joint->bone)] = *joint;
+  }
+  return joints;
+}
+
+}  // namespace sinew

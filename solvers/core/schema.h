@@ -1,0 +1,84 @@
+// What a compiled rig's sessions hold, and the names by which updates reach it.
+#pragma once
+
+#include <vector>
+
+#include "solvers/core/columns.h"
+#include "solvers/core/names.h"
+#include "solvers/core/slot.h"
+#include "solvers/core/values.h"
+#include "solvers/skeleton/skeleton.h"
+
+namespace sinew {
+
+// Each is the first of a column for every bone and socket.
+struct PoseColumns {
+  Column<Quatf> rotations;
+  Column<Vec3f> translations;
+  Column<Vec3f> scales;
+};
+
+// Bits for the three parts of a pose.
+inline constexpr uint32_t kRotations = 1;
+inline constexpr uint32_t kTranslations = 2;
+inline constexpr uint32_t kScales = 4;
+inline constexpr uint32_t kWholePose = kRotations | kTranslations | kScales;
+
+struct RootColumns {
+  RootView In(const CacheLine* block) const {
+    return {position.In(block), rotation.In(block), scale.In(block)};
+  }
+
+  Column<Vec3d> position;
+  Column<Quatf> rotation;
+  Column<Vec3f> scale;
+};
+
+struct ParameterColumn {
+  Column<float> value;
+  Range range;
+};
+
+// The weight and the switch of a set, a solver or a processor. The switch is 0 or 1.
+struct Dial {
+  Column<float> weight;
+  Column<float> active;
+};
+
+struct NamedDials {
+  NameTable names;
+  std::vector<Dial> dials;
+};
+
+struct SetDials {
+  Dial set;
+  NamedDials solvers = {{"solver", code::kUnknownStage}};
+  NamedDials processors = {{"processor", code::kUnknownStage}};
+};
+
+struct Schema {
+  Skeleton skeleton;
+  Layout layout;
+
+  NameTable bone_names{"bone", code::kUnknownBone};
+  NameTable point_names{"bone or socket", code::kUnknownBone};  // Numbered as BoneIndex is.
+  NameTable parameter_names{"parameter", code::kUnknownParameter};
+  NameTable slot_names{"slot", code::kUnknownSlot};
+  NameTable set_names{"set", code::kUnknownStage};
+
+  Column<float> dt;
+  Column<float> global_weight;
+  RootColumns root;
+  PoseColumns input;
+  Column<uint32_t> posed;  // The parts of `input` that may differ from the rest pose.
+  PoseColumns output;      // The last good result.
+  std::vector<ParameterColumn> parameters;
+  std::vector<SlotColumns> slots;
+  std::vector<SetDials> sets;
+
+  // The bones whose rotations stages read, and among them those that they can change. Both rise.
+  BonePath read_bones;
+  BonePath moved_bones;
+};
+
+}  // namespace sinew

@@ -1,0 +1,7 @@
+#include "solvers/core/version.h"
+
+namespace sinew {
+
+std::string_view Version() { return SINEW_VERSION; }
+
+}  // namespace sinew

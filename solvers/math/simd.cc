@@ -1,0 +1,76 @@
+#include "solvers/math/simd.h"
+
+#include <hwy/targets.h>
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <string>
+
+#include "absl/strings/escaping.h"
+#include "absl/strings/str_cat.h"
+
+namespace sinew {
+namespace {
+
+struct NamedTarget {
+  std::string_view name;
+  int64_t highway_bits;
+};
+
+constexpr auto kSimdTargets = std::to_array<NamedTarget>({
+    {"avx512", HWY_AVX3},
+    {"avx2", HWY_AVX2},
+    {"sse4", HWY_SSE4},
+    {"neon", HWY_NEON},
+    {"scalar", HWY_SCALAR | HWY_EMU128},
+});
+
+std::atomic<const NamedTarget*> forced_target = nullptr;
+
+// Asked once: the question also resets Highway's choice of target.
+bool IsUsable(const NamedTarget& target) {
+  static const int64_t usable = (hwy::SupportedTargets() | HWY_STATIC_TARGET) & HWY_TARGETS;
+  return (usable & target.highway_bits) != 0;
+}
+
+}  // namespace
+
+std::vector<std::string_view> SimdTargets() {
+  std::vector<std::string_view> names;
+  for (const NamedTarget& target : kSimdTargets) {
+    if (IsUsable(target)) names.push_back(target.name);
+  }
+  return names;
+}
+
+std::string_view SimdTarget() {
+  const NamedTarget* forced = forced_target.load();
+  return forced != nullptr ? forced->name : SimdTargets().front();
+}
+
+absl::Status UseSimdTarget(std::string_view name) {
+  std::string choices;
+  for (const NamedTarget& target : kSimdTargets) {
+    if (!IsUsable(target)) continue;
+    if (target.name == name) {
+      hwy::GetChosenTarget().Update(target.highway_bits);
+      forced_target.store(&target);
+      return absl::OkStatus();
+    }
+    absl::StrAppend(&choices, choices.empty() ? "" : ", ", std::string(target.name));
+  }
+  return absl::InvalidArgumentError(
+      absl::StrCat("unknown-simd-target: SINEW_SIMD: this machine has no target \"",
+                   absl::CHexEscape(std::string(name.substr(0, 40))), "\"; use one of ", choices));
+}
+
+absl::Status UseSimdTargetFromEnvironment() {
+  static const absl::Status status = [] {
+    const char* name = std::getenv("SINEW_SIMD");
+    return name == nullptr || *name == '\0' ? absl::OkStatus() : UseSimdTarget(name);
+  }();
+  return status;
+}
+
+}  // namespace sinew

@@ -1,0 +1,43 @@
+#include "solvers/rig/check.h"
+
+#include "solvers/rig/read_skeleton.h"
+#include "solvers/rig/rig.h"
+
+namespace sinew {
+
+v1::CheckRigResponse CheckRig(const v1::Rig& rig, const Registry& types, const Limits& limits) {
+  Problems problems(limits.problems);
+  const std::shared_ptr<const Rig> compiled =
+      CompileRig(rig, Path(), {.types = &types, .limits = limits}, problems);
+  v1::CheckRigResponse response;
+  response.set_ok(compiled != nullptr);
+  for (v1::Problem& problem : problems.Take()) *response.add_problems() = std::move(problem);
+  if (compiled != nullptr) {
+    for (const std::string& slot : compiled->schema.slot_names.names()) response.add_slots(slot);
+  }
+  return response;
+}
+
+std::vector<BonePlace> ListBones(const v1::Rig& rig, const Limits& limits) {
+  if (static_cast<uint64_t>(rig.bones_size()) > limits.bones) return {};
+  v1::Rig bones_alone;
+  *bones_alone.mutable_bones() = rig.bones();
+  Problems problems(0);
+  Schema schema;
+  ReadSkeleton(bones_alone, Path(), limits, problems, schema);
+  if (problems.error_count() > 0) return {};
+
+  std::vector<BonePlace> places;
+  for (const BoneIndex bone : schema.skeleton.tree_order()) {
+    const BonePath path = schema.skeleton.PathTo(bone);
+    BonePlace& place = places.emplace_back();
+    place.index = static_cast<int>(Number(bone));
+    place.name = rig.bones(place.index).name();
+    place.parent = rig.bones(place.index).parent();
+    place.depth = static_cast<int>(path.size()) - 1;
+    Write(schema.skeleton.RestAlong(path).translation, place.position);
+  }
+  return places;
+}
+
+}  // namespace sinew

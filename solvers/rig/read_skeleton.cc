@@ -1,0 +1,108 @@
+#include "solvers/rig/read_skeleton.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+namespace {
+
+using Nodes = std::vector<Skeleton::Node>;
+
+void DeclareNodeNames(const v1::Rig& rig, const Path& path, const Limits& limits,
+                      Problems& problems, Schema& schema) {
+  Problems reported_already(0);
+  for (int i = 0; i < rig.bones_size(); ++i) {
+    const Path at = path.Item("bones", i);
+    schema.bone_names.Declare(rig.bones(i).name(), limits, at.Field("name"), problems);
+    schema.point_names.Declare(rig.bones(i).name(), limits, at.Field("name"), reported_already);
+  }
+  for (int i = 0; i < rig.sockets_size(); ++i) {
+    const Path at = path.Item("sockets", i);
+    schema.point_names.Declare(rig.sockets(i).name(), limits, at.Field("name"), problems);
+  }
+}
+
+void CutCycles(const NameTable& names, const Path& path, Problems& problems, Nodes& nodes,
+               BonePath& cut_off) {
+  constexpr size_t kUnseen = SIZE_MAX;
+  std::vector<size_t> seen_from(nodes.size(), kUnseen);
+  for (size_t start = 0; start < nodes.size(); ++start) {
+    std::optional bone = static_cast<BoneIndex>(start);
+    for (; bone && seen_from[Number(*bone)] == kUnseen; bone = nodes[Number(*bone)].parent) {
+      seen_from[Number(*bone)] = start;
+    }
+    if (!bone || seen_from[Number(*bone)] != start) continue;
+
+    std::optional<BoneIndex>& parent = nodes[Number(*bone)].parent;
+    const Path at = path.Item("bones", static_cast<int64_t>(Number(*bone)));
+    problems.Error(code::kBoneCycle, at.Field("parent"),
+                   absl::StrCat(Quoted(names[Number(*bone)]), " is its own ancestor, through ",
+                                Quoted(names[Number(parent.value_or(*bone))]),
+                                "; give a bone of that cycle another parent, or none"));
+    parent.reset();
+    cut_off.push_back(*bone);
+  }
+}
+
+void CheckCombinedScales(const Skeleton& skeleton, const Path& path, Problems& problems) {
+  std::vector<double> combined(skeleton.node_count());
+  for (const BoneIndex bone : skeleton.tree_order()) {
+    const std::optional<BoneIndex> parent = skeleton.parent(bone);
+    const Vec3d& scale = skeleton.rest(bone).scale;
+    double& product = combined[Number(bone)];
+    product = std::max(parent ? combined[Number(*parent)] : 1.0, 1.0) *
+              std::max({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
+    if (product <= kMostCombinedScale) continue;
+    const auto number = static_cast<int64_t>(Number(bone));
+    const auto bones = static_cast<int64_t>(skeleton.bone_count());
+    problems.Error(
+        code::kOutOfRange,
+        number < bones ? path.Item("bones", number) : path.Item("sockets", number - bones),
+        absl::StrCat("its scale times its ancestors' is ", product, ", which is over ",
+                     kMostCombinedScale, "; apply the scales in the model"));
+    return;
+  }
+}
+
+}  // namespace
+
+BonePath ReadSkeleton(const v1::Rig& rig, const Path& path, const Limits& limits,
+                      Problems& problems, Schema& schema) {
+  if (rig.bones().empty()) {
+    problems.Error(code::kMissing, path.Field("bones"),
+                   "the rig has no bones; list them, or get them from a model with `sinew import`");
+  }
+  DeclareNodeNames(rig, path, limits, problems, schema);
+
+  Nodes nodes;
+  BonePath cut_off;
+  const auto add = [&](const std::string& parent, const Path& parent_path,
+                       const v1::Transform& rest, const Path& rest_path) {
+    const auto bone = static_cast<BoneIndex>(nodes.size());
+    Skeleton::Node& node = nodes.emplace_back();
+    if (!parent.empty()) {
+      const std::optional<uint32_t> number =
+          schema.bone_names.Resolve(parent, parent_path, problems);
+      if (number) node.parent = static_cast<BoneIndex>(*number);
+      if (!number) cut_off.push_back(bone);
+    }
+    node.rest = ReadTransform(rest, rest_path, problems);
+  };
+  for (int i = 0; i < rig.bones_size(); ++i) {
+    const Path at = path.Item("bones", i);
+    add(rig.bones(i).parent(), at.Field("parent"), rig.bones(i).rest(), at.Field("rest"));
+  }
+  for (int i = 0; i < rig.sockets_size(); ++i) {
+    const Path at = path.Item("sockets", i);
+    add(rig.sockets(i).bone(), at.Field("bone"), rig.sockets(i).offset(), at.Field("offset"));
+  }
+  CutCycles(schema.point_names, path, problems, nodes, cut_off);
+
+  schema.skeleton = Skeleton(std::move(nodes), schema.bone_names.size());
+  CheckCombinedScales(schema.skeleton, path, problems);
+  return cut_off;
+}
+
+}  // namespace sinew

@@ -1,0 +1,142 @@
+#include "solvers/rig/rig.h"
+
+#include "solvers/core/joints.h"
+#include "solvers/math/float_mode.h"
+#include "solvers/rig/read_skeleton.h"
+#include "solvers/rig/unknown_content.h"
+#include "solvers/weights/ik_set.h"
+
+namespace sinew {
+namespace {
+
+// These come first and stop the check, so that the rest of it has a bounded cost.
+bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
+                           Problems& problems) {
+  const uint64_t errors = problems.error_count();
+  const auto check = [&](int count, uint64_t limit, std::string_view name, const Path& at) {
+    problems.WithinLimit(static_cast<uint64_t>(count), limit, name, at);
+  };
+  check(rig.bones_size(), limits.bones, "bones", path.Field("bones"));
+  check(rig.joints_size(), limits.bones, "bones", path.Field("joints"));
+  check(rig.sockets_size(), limits.sockets, "sockets", path.Field("sockets"));
+  check(rig.parameters_size(), limits.parameters, "parameters", path.Field("parameters"));
+  check(rig.sets_size(), limits.sets, "sets", path.Field("sets"));
+  for (int i = 0; i < rig.sets_size(); ++i) {
+    const Path set = path.Item("sets", i);
+    check(rig.sets(i).solvers_size(), limits.solvers_per_set, "solvers_per_set",
+          set.Field("solvers"));
+    check(rig.sets(i).processors_size(), limits.processors_per_set, "processors_per_set",
+          set.Field("processors"));
+  }
+  return problems.error_count() == errors;
+}
+
+// One column for each bone and socket, in order, starting at its rest value.
+template <typename Value, typename Part>
+Column<Value> DeclarePosePart(const std::string& name, Part Transformd::* part, ColumnKind kind,
+                              Schema& schema) {
+  const auto first = static_cast<uint32_t>(schema.layout.initial().size());
+  for (size_t i = 0; i < schema.skeleton.node_count(); ++i) {
+    const Part& rest = schema.skeleton.rest(static_cast<BoneIndex>(i)).*part;
+    schema.layout.Add(ColumnKey("bone", schema.point_names[i]) + name, kind,
+                      rest.template As<float>());
+  }
+  return {first};
+}
+
+PoseColumns DeclarePose(const std::string& name, ColumnKind scales, Schema& schema) {
+  return {DeclarePosePart<Quatf>(name + ".rotation", &Transformd::rotation, ColumnKind::kSetting,
+                                 schema),
+          DeclarePosePart<Vec3f>(name + ".translation", &Transformd::translation,
+                                 ColumnKind::kSetting, schema),
+          DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, scales, schema)};
+}
+
+void DeclareSessionColumns(Schema& schema) {
+  Layout& layout = schema.layout;
+  schema.input = DeclarePose("input", ColumnKind::kSetting, schema);
+  // Scales that were safe in one tree of bones can multiply to an overflow in another.
+  schema.output = DeclarePose("output", ColumnKind::kDerived, schema);
+  schema.posed = layout.Add("posed", ColumnKind::kValue, uint32_t{0});
+  schema.root = {layout.Add("root.position", ColumnKind::kValue, Vec3d{}),
+                 layout.Add("root.rotation", ColumnKind::kValue, Quatf{}),
+                 layout.Add("root.scale", ColumnKind::kValue, Vec3f{1, 1, 1})};
+  schema.dt = layout.Add("dt", ColumnKind::kValue, 0.0F);
+  schema.global_weight = layout.Add("global_weight", ColumnKind::kValue, 1.0F);
+}
+
+Range RangeOf(v1::Parameter::Type type) {
+  switch (type) {
+    case v1::Parameter::INT:
+      return {-0x1p24, 0x1p24, true};  // What a float holds exactly.
+    case v1::Parameter::BOOL:
+    case v1::Parameter::TRIGGER:
+      return {0, 1, true};
+    default:
+      return kFloatRange;
+  }
+}
+
+void DeclareParameters(const v1::Rig& rig, const Path& path, const Limits& limits,
+                       Problems& problems, Schema& schema) {
+  for (int i = 0; i < rig.parameters_size(); ++i) {
+    const v1::Parameter& parameter = rig.parameters(i);
+    const Path at = path.Item("parameters", i);
+    const uint32_t number =
+        schema.parameter_names.Declare(parameter.name(), limits, at.Field("name"), problems);
+    const Range range = RangeOf(parameter.type());
+    // With its type in its name, a value does not carry over to a type that cannot hold it.
+    const std::string name = ColumnKey("parameter", schema.parameter_names[number]) +
+                             v1::Parameter::Type_Name(parameter.type());
+    const float initial = ReadFloat(parameter.initial(), range, at.Field("initial"), problems);
+    schema.parameters.push_back({schema.layout.Add(name, ColumnKind::kValue, initial), range});
+  }
+}
+
+void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  const uint64_t errors = problems.error_count();
+  if (rig.has_forward())
+    compiler.forward = ReadDirection(rig.forward(), path.Field("forward"), problems);
+  if (rig.has_up()) compiler.up = ReadDirection(rig.up(), path.Field("up"), problems);
+  if (Length(Cross(compiler.forward, compiler.up)) > 1e-3 || problems.error_count() > errors)
+    return;
+  if (rig.has_forward() && rig.has_up()) {
+    problems.Error(code::kConflict, path.Field("forward"),
+                   "it lies along `up`; give the way that the character faces");
+  } else if (rig.has_up()) {
+    compiler.forward = {0, -1, 0};  // As in the tools that have Z up.
+  } else {
+    compiler.up = {0, 0, 1};
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
+                                      const RigOptions& options, Problems& problems) {
+  const StandardFloatMode float_mode;
+  const uint64_t errors = problems.error_count();
+  if (!CountsAreWithinLimits(message, path, options.limits, problems)) return nullptr;
+  CheckForUnknownContent(message, path, problems);
+
+  auto rig = std::make_shared<Rig>();
+  Schema& schema = rig->schema;
+  BonePath cut_off = ReadSkeleton(message, path, options.limits, problems, schema);
+  DeclareSessionColumns(schema);
+  DeclareParameters(message, path, options.limits, problems, schema);
+
+  Compiler compiler(schema, std::move(cut_off), options, problems);
+  ReadFacing(message, path, compiler);
+  compiler.joints = ReadRigJoints(message, path, compiler);
+  for (int i = 0; i < message.sets_size(); ++i) {
+    rig->stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
+  }
+  compiler.Finish();
+
+  if (problems.error_count() > errors) return nullptr;
+  rig->message = message;
+  return rig;
+}
+
+}  // namespace sinew

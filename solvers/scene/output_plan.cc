@@ -1,0 +1,66 @@
+#include "solvers/scene/output_plan.h"
+
+#include <algorithm>
+
+namespace sinew {
+namespace {
+
+// Generous sizes of protobuf's objects, with their strings and map nodes.
+constexpr uint64_t kResultBytes = 256;
+constexpr uint64_t kWorldEntryBytes = 320;
+constexpr uint64_t kDiagnosticBytes = 384;
+
+uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
+  uint64_t bytes = plan.bones.size() * (plan.all_bones() ? 40 : 20);
+  bytes += plan.in_blocks() ? 8 : kResultBytes;
+  for (const OutputPlan::Point& point : plan.points) {
+    bytes += plan.in_blocks() ? 52 : kWorldEntryBytes + point.name.size();
+  }
+  if (plan.request.diagnostics()) {
+    for (const SetDials& set : rig.schema.sets) {
+      bytes += kDiagnosticBytes * (1 + set.solvers.dials.size() + set.processors.dials.size());
+    }
+  }
+  return bytes;
+}
+
+}  // namespace
+
+OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig) : request(output) {
+  const Schema& schema = rig.schema;
+  if (output.bones() == v1::Output::CORRECTED) bones = schema.moved_bones;
+  for (size_t i = 0; all_bones() && i < schema.skeleton.bone_count(); ++i) {
+    bones.push_back(static_cast<BoneIndex>(i));
+  }
+  std::vector<bool> listed(schema.skeleton.node_count());
+  for (const std::string& name : output.world()) {
+    const std::optional<uint32_t> number = schema.point_names.Find(name);
+    if (!number || listed[*number]) continue;
+    listed[*number] = true;
+    points.push_back({name, schema.skeleton.PathTo(static_cast<BoneIndex>(*number))});
+  }
+  frame_bytes = EstimateFrameBytes(*this, rig);
+}
+
+bool OutputPlan::Is(const v1::Output& output) const {
+  return output.bones() == request.bones() && output.form() == request.form() &&
+         output.diagnostics() == request.diagnostics() &&
+         std::equal(output.world().begin(), output.world().end(), request.world().begin(),
+                    request.world().end());
+}
+
+void CheckOutput(const v1::Output& output, const Limits& limits, const Path& path,
+                 Problems& problems) {
+  CheckEnum(output.bones(), v1::Output::Bones_descriptor(), path.Field("bones"), problems);
+  CheckEnum(output.form(), v1::Output::Form_descriptor(), path.Field("form"), problems);
+  if (!problems.WithinLimit(static_cast<uint64_t>(output.world_size()),
+                            limits.bones + limits.sockets, "bones + sockets",
+                            path.Field("world"))) {
+    return;
+  }
+  for (int i = 0; i < output.world_size(); ++i) {
+    CheckName(output.world(i), limits, path.Item("world", i), problems);
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,35 @@
+// An Output message, resolved against a rig.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sinew/v1/scene.pb.h"
+#include "solvers/rig/rig.h"
+
+namespace sinew {
+
+struct OutputPlan {
+  struct Point {
+    std::string name;
+    BonePath path;
+  };
+
+  // Leaves out the names that `rig` lacks.
+  OutputPlan(const v1::Output& output, const Rig& rig);
+
+  bool Is(const v1::Output& output) const;
+  bool all_bones() const { return request.bones() == v1::Output::ALL; }
+  bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
+
+  v1::Output request;
+  BonePath bones;  // Those whose local transforms are returned.
+  std::vector<Point> points;
+  uint64_t frame_bytes = 0;  // About what one session's result takes in memory.
+};
+
+// Checks what does not depend on a rig.
+void CheckOutput(const v1::Output& output, const Limits& limits, const Path& path,
+                 Problems& problems);
+
+}  // namespace sinew

@@ -1,0 +1,39 @@
+// Writes sessions' results into a frame. The frame is overwritten in place, so that a steady scene
+// allocates nothing.
+#pragma once
+
+#include <deque>
+
+#include "sinew/v1/frame.pb.h"
+#include "solvers/scene/population.h"
+
+namespace sinew {
+
+// The bytes of one ResultBlock's columns.
+struct ResultColumns {
+  char* rotations;
+  char* translations;
+  char* scales;
+  char* world_positions;
+  char* world_rotations;
+  char* world_scales;
+};
+
+class ResultLayout {
+ public:
+  // Makes room in `frame` for each session, by rising id, and tells the session where.
+  void Arrange(const Population& population, const Limits& limits, v1::Frame& frame);
+  // Reports the sessions that there was no room for.
+  void ReportLeftOut(const Limits& limits, Problems& problems) const;
+
+ private:
+  std::deque<ResultColumns> columns_;
+  std::vector<std::pair<uint64_t, Place>> by_id_;
+  uint64_t left_out_ = 0;
+  uint64_t first_left_out_ = 0;
+};
+
+// Writes the results of a block that has been solved. Threads may do different blocks at once.
+void WriteResults(const Rig& rig, const Block& block, const BlockView& solved);
+
+}  // namespace sinew

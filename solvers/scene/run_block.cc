@@ -1,0 +1,114 @@
+#include "solvers/scene/run_block.h"
+
+#include <algorithm>
+
+#include "solvers/scene/results.h"
+#include "solvers/skeleton/pose_kernel.h"
+
+namespace sinew {
+namespace {
+
+// A thread's memory for the block in hand.
+struct Workspace {
+  void Fit(const Schema& schema) {
+    const auto grow = [](auto& vector, size_t size) {
+      vector.resize(std::max(vector.size(), size));
+    };
+    grow(scratch, schema.layout.scratch_lines());
+    grow(saved_state, schema.layout.state_lines());
+    grow(rotations, schema.skeleton.node_count());
+    grow(combined_scales, schema.skeleton.node_count());
+  }
+
+  std::vector<CacheLine> scratch;
+  std::vector<CacheLine> saved_state;
+  std::vector<Rows<Quatf>> rotations;  // Only those of Schema::read_bones are set.
+  std::vector<Rows<float>> combined_scales;
+};
+
+PoseView ViewOf(const PoseColumns& pose, CacheLine* memory) {
+  return {&pose.rotations.In(memory), &pose.translations.In(memory), &pose.scales.In(memory)};
+}
+
+LaneMask ExplainedLanes(const Block& block) {
+  LaneMask explained;
+  for (size_t lane = 0; lane < block.count; ++lane) {
+    const Session& session = block.sessions[lane];
+    if (session.result.readable != nullptr && session.output->request.diagnostics()) {
+      explained |= LaneMask::Only(lane);
+    }
+  }
+  return explained;
+}
+
+template <typename Value>
+void KeepPosePart(const BlockView& view, Column<Value> input, Column<Value> output, size_t count,
+                  LaneMask lanes) {
+  for (size_t i = 0; i < count; ++i) view[output[i]].CopyLanes(view[input[i]], lanes);
+}
+
+// Makes the solved pose the last good one. Bones that no stage moves are copied only when their
+// input has changed, so a tick's cost follows the solvers and not the skeleton.
+void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
+  const LaneMask good = LaneMask::All() - view.invalid;
+  const size_t count = schema.skeleton.node_count();
+  const PoseColumns& input = schema.input;
+  const PoseColumns& output = schema.output;
+  if ((block.stale & kRotations) != 0) {
+    KeepPosePart(view, input.rotations, output.rotations, count, good);
+  }
+  if ((block.stale & kTranslations) != 0) {
+    KeepPosePart(view, input.translations, output.translations, count, good);
+  }
+  if ((block.stale & kScales) != 0) KeepPosePart(view, input.scales, output.scales, count, good);
+  for (const BoneIndex bone : schema.moved_bones) {
+    view[output.rotations[Number(bone)]].CopyLanes(view.pose.rotation(bone), good);
+  }
+  if (view.invalid.none()) block.stale = 0;
+}
+
+}  // namespace
+
+void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
+  const Schema& schema = rig.schema;
+  thread_local Workspace workspace;
+  workspace.Fit(schema);
+  CacheLine* memory = block.memory.data();
+  schema.dt.In(memory).Fill(dt);
+
+  // Every tick starts from the input pose, so nothing accumulates.
+  const PoseView input = ViewOf(schema.input, memory);
+  BlockView view = {
+      .columns = memory,
+      .scratch = workspace.scratch.data(),
+      .pose = {workspace.rotations.data(), &input.translation({}), &input.scale({})},
+      .root = schema.root.In(memory),
+      .anchors = anchors,
+      .dt = schema.dt.In(memory),
+      .live = LaneMask::First(block.count),
+      .explained = ExplainedLanes(block),
+  };
+  for (const BoneIndex bone : schema.read_bones) view.pose.rotation(bone) = input.rotation(bone);
+  schema.layout.SaveState(memory, workspace.saved_state.data());
+
+  for (const auto& stage : rig.stages) stage->Run(view);
+
+  view.invalid |= BrokenRotations(view.pose, schema.moved_bones);
+  if ((block.stale & kScales) != 0) {
+    view.invalid |=
+        OverScaled(input, schema.skeleton, static_cast<float>(kMostCombinedScale * 1.01),
+                   workspace.combined_scales);
+  }
+  view.invalid &= view.live;
+  for (const size_t lane : view.invalid) {
+    schema.layout.RestoreState(workspace.saved_state.data(), {memory, lane});
+  }
+  KeepPose(schema, view, block);
+  block.invalid = view.invalid;
+  block.sets_skipped = view.sets_skipped;
+
+  view.pose = ViewOf(schema.output, memory);
+  WriteResults(rig, block, view);
+}
+
+}  // namespace sinew

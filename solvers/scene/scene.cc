@@ -1,0 +1,183 @@
+#include "solvers/scene/scene.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "solvers/core/text.h"
+#include "solvers/math/float_mode.h"
+#include "solvers/math/simd.h"
+#include "solvers/scene/results.h"
+#include "solvers/scene/run_block.h"
+#include "solvers/scene/thread_pool.h"
+#include "solvers/scene/tick_reader.h"
+
+namespace sinew {
+namespace {
+
+// Less work than this is not worth waking a thread for.
+constexpr size_t kBlocksForEachTask = 16;
+
+RigOptions ReadSceneSettings(const v1::Scene& scene, const SceneOptions& options,
+                             Problems& problems) {
+  const Path top;
+  RigOptions read = {.types = options.types, .limits = options.limits};
+  problems.WithinLimit(scene.id().size(), options.limits.name_bytes, "name_bytes", top.Field("id"));
+  if (scene.has_up()) read.world_up = ReadDirection(scene.up(), top.Field("up"), problems);
+  if (scene.has_metres_per_unit()) {
+    read.metres_per_unit =
+        ReadNumber(scene.metres_per_unit(), {1e-6, 1e6}, top.Field("metres_per_unit"), problems);
+  }
+  CheckOutput(scene.output(), options.limits, top.Field("output"), problems);
+  return read;
+}
+
+absl::Status ErrorsAsStatus(const std::vector<v1::Problem>& problems) {
+  std::string lines;
+  for (const v1::Problem& problem : problems) {
+    if (problem.severity() != v1::Problem::SEVERITY_ERROR) continue;
+    absl::StrAppend(&lines, lines.empty() ? "" : "\n", ToLine(problem));
+  }
+  return lines.empty() ? absl::OkStatus() : absl::InvalidArgumentError(lines);
+}
+
+}  // namespace
+
+struct Scene::Parts {
+  Parts(const v1::Scene& description, const SceneOptions& scene_options)
+      : settings(description),
+        pool(scene_options.pool),
+        problems(scene_options.limits.problems),
+        options(ReadSceneSettings(description, scene_options, problems)),
+        population(problems.error_count() == 0 ? description.output() : v1::Output(),
+                   options.limits, problems),
+        reader(population, anchors, options, problems) {
+    settings.clear_rigs();
+  }
+
+  void ListBlocks();
+  void Solve(float dt);
+  void Summarise();
+
+  v1::Scene settings;
+  ThreadPool* pool;
+  Problems problems;
+  RigOptions options;
+  Anchors anchors;
+  Population population;
+  TickReader reader;
+  std::vector<v1::Problem> warnings;
+
+  std::vector<std::pair<const Rig*, Block*>> blocks;
+  std::vector<uint64_t> invalid_sessions;
+  ResultLayout results;
+  v1::Frame frame;
+  TickStats stats;
+};
+
+void Scene::Parts::ListBlocks() {
+  blocks.clear();
+  for (const auto& [name, group] : population.groups()) {
+    for (const auto& block : group->blocks()) blocks.emplace_back(&group->rig(), block.get());
+  }
+}
+
+void Scene::Parts::Solve(float dt) {
+  const auto run = [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) RunBlock(*blocks[i].first, anchors, dt, *blocks[i].second);
+  };
+  if (pool == nullptr) {
+    run(0, blocks.size());
+    return;
+  }
+  pool->ParallelFor(blocks.size(), kBlocksForEachTask, [&](size_t begin, size_t end) {
+    const StandardFloatMode float_mode;
+    run(begin, end);
+  });
+}
+
+void Scene::Parts::Summarise() {
+  stats = {.characters_solved = population.size()};
+  invalid_sessions.clear();
+  for (const auto& [rig, block] : blocks) {
+    stats.sets_skipped += block->sets_skipped;
+    for (const size_t lane : block->invalid) invalid_sessions.push_back(block->sessions[lane].id);
+  }
+  std::ranges::sort(invalid_sessions);
+  for (const uint64_t id : invalid_sessions) {
+    problems.set_session(id);
+    problems.Error(
+        code::kSolveInvalid, Path(),
+        "the solve overflowed or had no answer, so the last good pose was returned; look "
+        "for a scale that is 0, or extreme, in the pose or the root");
+  }
+  results.ReportLeftOut(options.limits, problems);
+
+  frame.clear_problems();
+  if (frame.number() == 1) frame.mutable_problems()->Add(warnings.begin(), warnings.end());
+  for (v1::Problem& problem : problems.Take()) *frame.add_problems() = std::move(problem);
+}
+
+Scene::Scene(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Scene::~Scene() = default;
+
+absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& description,
+                                                     const SceneOptions& options) {
+  if (absl::Status status = UseSimdTargetFromEnvironment(); !status.ok()) return status;
+  const StandardFloatMode float_mode;
+  auto parts = std::make_unique<Parts>(description, options);
+  parts->reader.SetRigs(description.rigs());
+  parts->warnings = parts->problems.Take();
+  if (absl::Status status = ErrorsAsStatus(parts->warnings); !status.ok()) return status;
+  return std::unique_ptr<Scene>(new Scene(std::move(parts)));
+}
+
+absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
+  Parts& scene = *parts_;
+  const uint64_t last = last_number();
+  if (tick.repeat() > 1) {
+    return absl::InvalidArgumentError(
+        "conflict: repeat: only a scenario can repeat a tick; send each tick by itself");
+  }
+  if (tick.number() != 0 && tick.number() == last) {
+    scene.stats = {.repeated = true};
+    return &scene.frame;
+  }
+  if (tick.number() != 0 && tick.number() != last + 1) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "tick-out-of-order: number: tick ", tick.number(),
+        tick.number() < last ? " is too old" : " leaves a gap", "; expected ", last + 1));
+  }
+
+  const StandardFloatMode float_mode;
+  scene.frame.set_number(last + 1);
+  const float dt = scene.reader.Apply(tick);
+  if (scene.population.TakeChanged()) {
+    scene.ListBlocks();
+    scene.results.Arrange(scene.population, scene.options.limits, scene.frame);
+  }
+  scene.Solve(dt);
+  scene.Summarise();
+  return &scene.frame;
+}
+
+v1::Scene Scene::Describe() const {
+  v1::Scene description = parts_->settings;
+  for (const auto& [name, group] : parts_->population.groups()) {
+    (*description.mutable_rigs())[name] = group->rig().message;
+  }
+  return description;
+}
+
+std::vector<std::string> Scene::RigNames() const {
+  std::vector<std::string> names;
+  for (const auto& [name, group] : parts_->population.groups()) names.push_back(name);
+  return names;
+}
+
+const std::vector<v1::Problem>& Scene::warnings() const { return parts_->warnings; }
+uint64_t Scene::last_number() const { return parts_->frame.number(); }
+uint64_t Scene::session_count() const { return parts_->population.size(); }
+const TickStats& Scene::stats() const { return parts_->stats; }
+
+}  // namespace sinew

@@ -1,0 +1,96 @@
+#include "solvers/scene/thread_pool.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace sinew {
+
+struct ThreadPool::Loop {
+  void RunRanges() {
+    for (size_t begin = next.fetch_add(grain); begin < count; begin = next.fetch_add(grain)) {
+      body(begin, std::min(begin + grain, count));
+    }
+  }
+
+  const size_t count;
+  const size_t grain;
+  const absl::FunctionRef<void(size_t, size_t)> body;
+  std::atomic<size_t> next = 0;
+  int helpers = 0;  // Guarded by the pool's mutex, as is `below`.
+  Loop* below = nullptr;
+};
+
+ThreadPool::ThreadPool(int workers) {
+  for (int i = 0; i < workers; ++i) workers_.emplace_back([this] { Work(); });
+}
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  work_arrived_.notify_all();
+  for (std::thread& worker : workers_) worker.join();
+}
+
+void ThreadPool::Post(std::function<void()> task) {
+  // Notified under the lock: the task may be the last thing that the pool's owner is waiting for.
+  const std::lock_guard lock(mutex_);
+  tasks_.push_back(std::move(task));
+  work_arrived_.notify_one();
+}
+
+void ThreadPool::ParallelFor(size_t count, size_t grain,
+                             absl::FunctionRef<void(size_t, size_t)> body) {
+  Loop loop = {count, grain, body};
+  if (count <= grain || workers_.empty()) {
+    loop.RunRanges();
+    return;
+  }
+  std::unique_lock lock(mutex_);
+  loop.below = std::exchange(loops_, &loop);
+  lock.unlock();
+  work_arrived_.notify_all();
+
+  loop.RunRanges();
+
+  lock.lock();
+  Loop** link = &loops_;
+  while (*link != &loop) link = &(*link)->below;
+  *link = loop.below;
+  helper_left_.wait(lock, [&] { return loop.helpers == 0; });
+}
+
+ThreadPool::Loop* ThreadPool::UnfinishedLoop() const {
+  Loop* loop = loops_;
+  while (loop != nullptr && loop->next.load() >= loop->count) loop = loop->below;
+  return loop;
+}
+
+void ThreadPool::Work() {
+  std::unique_lock lock(mutex_);
+  while (true) {
+    // Tasks come first: a loop has its caller, and a small scene should not wait for a large one.
+    if (!tasks_.empty()) {
+      std::function<void()> task = std::move(tasks_.front());
+      tasks_.pop_front();
+      lock.unlock();
+      task();
+      task = nullptr;
+      lock.lock();
+    } else if (Loop* loop = UnfinishedLoop()) {
+      ++loop->helpers;
+      lock.unlock();
+      loop->RunRanges();
+      lock.lock();
+      if (--loop->helpers == 0) helper_left_.notify_all();
+    } else if (stopping_) {
+      return;
+    } else {
+      work_arrived_.wait(lock);
+    }
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,84 @@
+#include "solvers/scene/tick_reader.h"
+
+#include "absl/strings/str_cat.h"
+#include "solvers/core/text.h"
+#include "solvers/scene/sorted_map.h"
+
+namespace sinew {
+
+void TickReader::SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs) {
+  if (!problems_.WithinLimit(rigs.size(), options_.limits.rigs, "rigs", top_.Field("rigs"))) return;
+  ForEachSorted(rigs, [&](const std::string& name, const v1::Rig& message) {
+    const Path path = top_.Entry("rigs", name);
+    const bool named = CheckName(name, options_.limits, path, problems_);
+    std::shared_ptr<const Rig> rig = CompileRig(message, path, options_, problems_);
+    if (named && rig != nullptr) population_.SetRig(name, std::move(rig), path);
+  });
+}
+
+float TickReader::Apply(const v1::Tick& tick) {
+  const float dt = ReadDt(tick);
+  SetRigs(tick.rigs());
+  ApplySpawns(tick);
+  ApplyEntities(tick);
+  for (int i = 0; i < tick.updates_size(); ++i) {
+    ApplyUpdate(tick.updates(i), top_.Item("updates", i));
+  }
+  for (int i = 0; i < tick.blocks_size(); ++i) {
+    problems_.set_session(0);
+    blocks_.Apply(tick.blocks(i), top_.Item("blocks", i));
+  }
+  return dt;
+}
+
+float TickReader::ReadDt(const v1::Tick& tick) {
+  if (!tick.has_dt()) return 1.0F / 60;
+  const float dt = ReadFloat(tick.dt(), kSecondsRange, top_.Field("dt"), problems_);
+  return kSecondsRange.Holds(tick.dt()) ? dt : 0;
+}
+
+void TickReader::ApplySpawns(const v1::Tick& tick) {
+  for (int i = 0; i < tick.despawn_size(); ++i) {
+    problems_.set_session(tick.despawn(i));
+    population_.Despawn(tick.despawn(i), top_.Item("despawn", i));
+  }
+  for (int i = 0; i < tick.spawn_size(); ++i) {
+    const v1::Spawn& spawn = tick.spawn(i);
+    const Path path = top_.Item("spawn", i);
+    problems_.set_session(spawn.id());
+    if (Group* group = population_.FindGroup(spawn.rig(), path.Field("rig"))) {
+      population_.Spawn(spawn.id(), *group, path.Field("id"));
+    }
+  }
+}
+
+void TickReader::ApplyEntities(const v1::Tick& tick) {
+  problems_.set_session(0);
+  for (int i = 0; i < tick.remove_entities_size(); ++i) {
+    const std::string& name = tick.remove_entities(i);
+    if (anchors_.RemoveEntity({NameHash(name)})) continue;
+    problems_.Warning(code::kUnknownEntity, top_.Item("remove_entities", i),
+                      absl::StrCat("no entity ", Quoted(name), " to remove; check its spelling"));
+  }
+  ForEachSorted(tick.entities(), [&](const std::string& name, const v1::Transform& transform) {
+    const Path path = top_.Entry("entities", name);
+    const uint64_t errors = problems_.error_count();
+    const Transformd world = ReadTransform(transform, path, problems_);
+    if (problems_.error_count() > errors) return;
+    SetEntity(name, world, options_.limits, path, problems_, anchors_);
+  });
+}
+
+void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) {
+  problems_.set_session(update.id());
+  Place* place = population_.FindSession(update.id(), path.Field("id"));
+  if (place == nullptr) return;
+  Group* group =
+      update.rig().empty() ? place->group : population_.FindGroup(update.rig(), path.Field("rig"));
+  if (group != nullptr && patch_.Read(update, group->rig().schema, path) &&
+      population_.Move(*place, *group, path.Field("rig"))) {
+    patch_.Apply(*place, population_);
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,39 @@
+// Applies what a Tick changes, in the order that tick.proto gives.
+#pragma once
+
+#include "sinew/v1/tick.pb.h"
+#include "solvers/scene/block_reader.h"
+
+namespace sinew {
+
+class TickReader {
+ public:
+  TickReader(Population& population, Anchors& anchors, const RigOptions& options,
+             Problems& problems)
+      : population_(population),
+        anchors_(anchors),
+        options_(options),
+        problems_(problems),
+        patch_(options.limits, problems),
+        blocks_(population, anchors, options.limits, problems) {}
+
+  void SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs);
+  // Returns the tick's dt.
+  float Apply(const v1::Tick& tick);
+
+ private:
+  float ReadDt(const v1::Tick& tick);
+  void ApplySpawns(const v1::Tick& tick);
+  void ApplyEntities(const v1::Tick& tick);
+  void ApplyUpdate(const v1::SessionUpdate& update, const Path& path);
+
+  const Path top_;
+  Population& population_;
+  Anchors& anchors_;
+  const RigOptions& options_;
+  Problems& problems_;
+  Patch patch_;
+  BlockReader blocks_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,50 @@
+// The poses of a block of characters, as kernels see them.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "solvers/math/rows.h"
+
+namespace sinew {
+
+// An index into Rig.bones. Sockets follow the bones, as leaves that no solver moves.
+enum class BoneIndex : uint32_t {};
+
+constexpr size_t Number(BoneIndex bone) { return static_cast<size_t>(bone); }
+
+// Bones from the top down, each the parent of the next.
+using BonePath = std::vector<BoneIndex>;
+using BoneSpan = std::span<const BoneIndex>;
+
+// Local transforms, each in the space of its bone's parent.
+class PoseView {
+ public:
+  PoseView(Rows<Quatf>* rotations, const Rows<Vec3f>* translations, const Rows<Vec3f>* scales)
+      : rotations_(rotations), translations_(translations), scales_(scales) {}
+
+  Rows<Quatf>& rotation(BoneIndex bone) const { return rotations_[Number(bone)]; }
+  const Rows<Vec3f>& translation(BoneIndex bone) const { return translations_[Number(bone)]; }
+  const Rows<Vec3f>& scale(BoneIndex bone) const { return scales_[Number(bone)]; }
+
+ private:
+  Rows<Quatf>* rotations_;
+  const Rows<Vec3f>* translations_;
+  const Rows<Vec3f>* scales_;
+};
+
+// Character space to world space. The position is in doubles, so that a character far from the
+// origin is as exact as one at it.
+struct RootView {
+  const Rows<Vec3d>& position;
+  const Rows<Quatf>& rotation;
+  const Rows<Vec3f>& scale;
+
+  Transformd Get(size_t lane) const {
+    return {position.Get(lane), rotation.Get(lane).As<double>(), scale.Get(lane).As<double>()};
+  }
+};
+
+}  // namespace sinew

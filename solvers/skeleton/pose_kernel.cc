@@ -1,0 +1,81 @@
+#include "solvers/skeleton/pose_kernel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solvers/skeleton/pose_kernel.cc"
+#include <hwy/foreach_target.h>
+
+#include "solvers/skeleton/kinematics-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::HWY_NAMESPACE {
+namespace {
+
+void LocateLanes(const PoseView& view, BoneSpan path, TransformRows& out) {
+  for (const Slice slice : kSlices) {
+    const Pose pose = {view, slice};
+    Store(EndPosition(pose, path), out.translation, slice);
+    Store(Normalized(EndRotation(pose, path)), out.rotation, slice);
+    Store(ScaleOutOf(pose, path, {1.0F, 1.0F, 1.0F}), out.scale, slice);
+  }
+}
+
+LaneMask BrokenRotationLanes(const PoseView& view, BoneSpan bones) {
+  LaneMask sound;
+  for (const Slice slice : kSlices) {
+    Mask unit = Load(LaneMask::All(), slice);
+    for (const BoneIndex bone : bones) {
+      const Quat rotation = Rotation({view, slice}, bone);
+      unit = unit & (Abs(Dot(rotation, rotation) - 1.0F) < 1e-4F);
+    }
+    sound |= ToLanes(unit, slice);
+  }
+  return LaneMask::All() - sound;
+}
+
+LaneMask OverScaledLanes(const PoseView& view, const Skeleton& skeleton, float most,
+                         std::span<Rows<float>> products) {
+  LaneMask over;
+  for (const Slice slice : kSlices) {
+    Float largest = 0.0F;
+    for (const BoneIndex bone : skeleton.tree_order()) {
+      const Vec3 scale = Scale({view, slice}, bone);
+      Float product = Max(Max(Abs(scale.x), Abs(scale.y)), Abs(scale.z));
+      // A line may start at any bone, so a small scale above does not make up for a large one
+      // below.
+      if (const std::optional<BoneIndex> parent = skeleton.parent(bone)) {
+        product = product * Max(Load(products[Number(*parent)], slice), 1.0F);
+      }
+      Store(product, products[Number(bone)], slice);
+      largest = Max(product, largest);
+    }
+    over |= ToLanes(largest > most, slice);
+  }
+  return over;
+}
+
+}  // namespace
+}  // namespace sinew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sinew {
+
+HWY_EXPORT(LocateLanes);
+HWY_EXPORT(BrokenRotationLanes);
+HWY_EXPORT(OverScaledLanes);
+
+void Locate(const PoseView& pose, BoneSpan path, TransformRows& out) {
+  HWY_DYNAMIC_DISPATCH(LocateLanes)(pose, path, out);
+}
+
+LaneMask BrokenRotations(const PoseView& pose, BoneSpan bones) {
+  return HWY_DYNAMIC_DISPATCH(BrokenRotationLanes)(pose, bones);
+}
+
+LaneMask OverScaled(const PoseView& pose, const Skeleton& skeleton, float most,
+                    std::span<Rows<float>> scratch) {
+  return HWY_DYNAMIC_DISPATCH(OverScaledLanes)(pose, skeleton, most, scratch);
+}
+
+}  // namespace sinew
+#endif

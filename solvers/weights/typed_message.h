@@ -1,0 +1,44 @@
+// What WeightProcessor and Solver messages have in common: a `kind`, a name, a weight and a switch.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "solvers/core/compiler.h"
+
+namespace sinew {
+
+// The field that is set in `kind`; empty if none is.
+inline std::string KindOf(const google::protobuf::Message& message) {
+  const auto* kind = message.GetDescriptor()->FindOneofByName("kind");
+  const auto* field = message.GetReflection()->GetOneofFieldDescriptor(message, kind);
+  return field == nullptr ? "" : std::string(field->name());
+}
+
+// Hands `message` to its type's factory. Null after an error.
+template <typename Factories, typename Message>
+auto CompileKind(const Factories& factories, const Message& message, const Path& path,
+                 Compiler& compiler) -> typename Factories::mapped_type::result_type {
+  const std::string kind = KindOf(message);
+  const auto factory = factories.find(kind);
+  if (factory != factories.end()) return factory->second(message, path.Field(kind), compiler);
+
+  std::string known;
+  for (const auto& [name, unused] : factories) known += (known.empty() ? "" : ", ") + name;
+  compiler.problems().Error(code::kUnknownType, path,
+                            "it has no type that this program knows; give one of " + known);
+  return nullptr;
+}
+
+// The columns that start as the message's `weight` and `active`.
+template <typename Message>
+Dial DeclareDial(const Message& message, const Path& path, Compiler& compiler) {
+  const float weight = message.has_weight() ? message.weight() : 1;
+  const bool active = !message.has_active() || message.active();
+  return {
+      compiler.AddColumn("weight", ColumnKind::kSetting,
+                         ReadFloat(weight, kUnitRange, path.Field("weight"), compiler.problems())),
+      compiler.AddColumn("active", ColumnKind::kSetting, active ? 1.0F : 0.0F)};
+}
+
+}  // namespace sinew

@@ -1,0 +1,99 @@
+#include "solvers/weights/weight_chain.h"
+
+#include "absl/strings/str_cat.h"
+#include "solvers/core/text.h"
+#include "solvers/weights/typed_message.h"
+
+namespace sinew {
+namespace {
+
+class AbsentProcessor final : public Processor {
+ public:
+  explicit AbsentProcessor(std::string label)
+      : Processor({.label = std::move(label), .works = false}) {}
+
+  void Evaluate(BlockView&, LaneMask, const Rows<float>&, Rows<float>&) const override {}
+};
+
+// The label, made short enough for a name, and unique if two processors are alike.
+std::string NameFromLabel(std::string label, const NameTable& taken, const Limits& limits) {
+  if (label.size() + 8 > limits.name_bytes) label = "processor";
+  return taken.Find(label) ? absl::StrCat(label, " #", taken.size()) : label;
+}
+
+}  // namespace
+
+WeightChain::WeightChain(const v1::IkSet& set, const Path& path, Compiler& compiler,
+                         NamedDials& dials) {
+  const std::string set_scope = compiler.scope;
+  for (int i = 0; i < set.processors_size(); ++i) {
+    const v1::WeightProcessor& message = set.processors(i);
+    const Path at = path.Item("processors", i);
+    // Its label is not known yet, so an unnamed one keeps its own columns under its index.
+    const std::string key = message.name().substr(0, compiler.limits().name_bytes);
+    compiler.scope = set_scope + (key.empty() ? ColumnKey(KindOf(message), absl::StrCat(i))
+                                              : ColumnKey("processor", key));
+
+    Link link;
+    link.processor = CompileKind(compiler.options().types->processors, message, at, compiler);
+    if (link.processor == nullptr) link.processor = std::make_unique<AbsentProcessor>("broken");
+    const Processor::Traits& traits = link.processor->traits();
+    link.label = traits.label + (message.invert() ? " (inverted)" : "");
+    link.name = dials.names[dials.names.Declare(
+        key.empty() ? NameFromLabel(link.label, dials.names, compiler.limits()) : message.name(),
+        compiler.limits(), at.Field("name"), compiler.problems())];
+    link.rule = {.invert = message.invert(),
+                 .caps = message.combine() == v1::WeightProcessor::COMBINE_DEFAULT
+                             ? traits.caps
+                             : message.combine() == v1::WeightProcessor::CAP};
+
+    compiler.scope = set_scope + ColumnKey("link", link.name);
+    link.dial = dials.dials.emplace_back(DeclareDial(message, at, compiler));
+    link.record = compiler.AddScratch<Record>();
+    links_.push_back(std::move(link));
+  }
+  compiler.scope = set_scope;
+}
+
+LaneMask WeightChain::Evaluate(BlockView& block, LaneMask lanes, Rows<float>& chain) const {
+  chain.Fill(1);
+  for (const Link& link : links_) {
+    Record& record = block[link.record];
+    const bool may_run = lanes.any() && link.processor->traits().works;
+    record.evaluated = may_run ? lanes & AboveZero(block[link.dial.active]) : LaneMask();
+    if (record.evaluated.any()) {
+      link.processor->Evaluate(block, record.evaluated, chain, record.result);
+      lanes &= Join(link.rule, record.evaluated, block[link.dial.weight], record.result, chain);
+    }
+    if (block.explained.any()) record.running = chain;
+  }
+  return lanes;
+}
+
+void WeightChain::Explain(const BlockView& block, size_t lane, v1::SetDiagnostics& out) const {
+  for (const Link& link : links_) {
+    const Record& record = block[link.record];
+    v1::ProcessorDiagnostics& processor = *out.add_processors();
+    processor.set_name(link.name);
+    processor.set_label(link.label);
+    processor.set_running(record.running.Get(lane));
+    if (record.evaluated.Has(lane)) {
+      processor.set_state(v1::ProcessorDiagnostics::EVALUATED);
+      processor.set_result(record.result.Get(lane));
+      if (processor.running() == 0) out.set_held_by(link.name);
+    } else if (link.processor->traits().works && block[link.dial.active].Get(lane) > 0) {
+      processor.set_state(v1::ProcessorDiagnostics::SKIPPED);
+    } else {
+      processor.set_state(v1::ProcessorDiagnostics::INACTIVE);
+    }
+  }
+}
+
+std::unique_ptr<Processor> StepAside(std::string label, const std::string& why, const Path& path,
+                                     Compiler& compiler) {
+  compiler.problems().Warning(code::kProcessorInactive, path,
+                              absl::StrCat("the processor ", Quoted(label), " is inactive: ", why));
+  return std::make_unique<AbsentProcessor>(std::move(label));
+}
+
+}  // namespace sinew

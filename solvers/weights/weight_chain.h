@@ -1,0 +1,47 @@
+// A set's processors, in order.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "sinew/v1/rig.pb.h"
+#include "solvers/core/compiler.h"
+#include "solvers/core/stage.h"
+#include "solvers/weights/weight_kernel.h"
+
+namespace sinew {
+
+class WeightChain {
+ public:
+  WeightChain(const v1::IkSet& set, const Path& path, Compiler& compiler, NamedDials& dials);
+
+  // Sets `chain` in `lanes`, and returns those of them where it is above 0.
+  LaneMask Evaluate(BlockView& block, LaneMask lanes, Rows<float>& chain) const;
+  // Adds the processors, and names in `held_by` the one that took the chain to 0.
+  void Explain(const BlockView& block, size_t lane, v1::SetDiagnostics& out) const;
+
+ private:
+  struct Record {
+    Rows<float> result;
+    Rows<float> running;
+    LaneMask evaluated;
+  };
+
+  struct Link {
+    std::unique_ptr<Processor> processor;
+    std::string name;
+    std::string label;
+    JoinRule rule;
+    Dial dial;
+    Scratch<Record> record;
+  };
+
+  std::vector<Link> links_;
+};
+
+// A processor that cannot work: it warns of `why`, which ends in the mend, and counts as absent.
+std::unique_ptr<Processor> StepAside(std::string label, const std::string& why, const Path& path,
+                                     Compiler& compiler);
+
+}  // namespace sinew
