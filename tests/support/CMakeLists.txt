@@ -1,4 +1,4 @@
 sinew_library(sinew_test_support
-  SOURCES messages.cc oracle.cc process.cc
-  PUBLIC sinew_proto GTest::gmock)
-target_link_libraries(sinew_test_support PUBLIC Eigen3::Eigen)
+  SOURCES crowd.cc messages.cc oracle.cc process.cc puppet.cc random_geometry.cc
+  PUBLIC sinew_engine Eigen3::Eigen GTest::gmock)
+target_compile_options(sinew_test_support PRIVATE -O1)
