@@ -1,0 +1,29 @@
+# The server is a library, so that a program with stages of its own can be one too.
+
+find_package(CLI11 CONFIG REQUIRED)
+find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
+
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+add_custom_command(
+  OUTPUT ${generated}/server/health.pb.cc ${generated}/server/health.pb.h
+  COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out=${generated}
+    ${CMAKE_CURRENT_SOURCE_DIR}/health.proto
+  DEPENDS health.proto
+  COMMENT "Generating the health messages")
+add_library(sinew_health STATIC ${generated}/server/health.pb.cc)
+target_include_directories(sinew_health SYSTEM PUBLIC ${generated})
+target_link_libraries(sinew_health PUBLIC sinew_options protobuf::libprotobuf)
+
+sinew_library(sinew_server
+  SOURCES
+    address.cc hosted_scene.cc http_endpoint.cc log.cc metrics.cc scene_table.cc server.cc
+    server_main.cc service.cc status.cc strand.cc stream_call.cc stream_set.cc tick_router.cc
+    unary_call.cc wire.cc
+  PUBLIC sinew_engine
+  PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::httplib
+    CLI11::CLI11 absl::cleanup absl::time)
+
+sinew_program(sinewd SOURCES main.cc LIBRARIES sinew_server)

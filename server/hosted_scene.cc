@@ -1,0 +1,103 @@
+#include "server/hosted_scene.h"
+
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "server/status.h"
+#include "server/wire.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+
+HostedScene::HostedScene(Runtime runtime, std::string id, Opening opening,
+                         std::unique_ptr<Scene> engine)
+    : runtime_(runtime),
+      id_(std::move(id)),
+      opening_(opening),
+      strand_(std::make_shared<Strand>(runtime.pool)),
+      engine_(std::move(engine)) {
+  info_.set_id(id_);
+  UpdateInfo(/*rigs_changed=*/true);
+}
+
+v1::SceneInfo HostedScene::Info() const {
+  const std::lock_guard lock(info_mutex_);
+  return info_;
+}
+
+void HostedScene::InTurn(std::function<void(HostedScene&)> task) {
+  strand_->Run([self = shared_from_this(), task = std::move(task)] { task(*self); });
+}
+
+absl::StatusOr<grpc::ByteBuffer> HostedScene::Step(const v1::Tick& tick,
+                                                   const std::shared_ptr<TickSource>& source) {
+  if (engine_ == nullptr) return Deleted();
+  if (source->HasEnded()) return CallEnded();
+  if (tick.has_open() && engine_->last_number() > 0) {
+    const bool retry = tick.number() == 1 && engine_->last_number() == 1;
+    if (!retry) return SceneExists(id_);
+  }
+
+  Metrics& metrics = runtime_.metrics;
+  Stopwatch watch;
+  const absl::StatusOr<const v1::Frame*> frame = engine_->Step(tick);
+  if (!frame.ok()) return frame.status();
+  metrics.solve_seconds.Observe(watch.Lap());
+  absl::StatusOr<grpc::ByteBuffer> bytes = Encode(**frame);
+  metrics.encode_seconds.Observe(watch.Lap());
+
+  metrics.CountTick(engine_->stats(), **frame);
+  UpdateInfo(/*rigs_changed=*/!tick.rigs().empty());
+  HandTo(source);
+  return bytes;
+}
+
+absl::StatusOr<v1::GetSceneResponse> HostedScene::Describe() const {
+  if (engine_ == nullptr) return Deleted();
+  v1::GetSceneResponse response;
+  *response.mutable_info() = Info();
+  *response.mutable_scene() = engine_->Describe();
+  response.mutable_scene()->set_id(id_);
+  return response;
+}
+
+bool HostedScene::IsUnused() const { return engine_ != nullptr && engine_->last_number() == 0; }
+
+void HostedScene::Close() {
+  if (engine_ == nullptr) return;
+  runtime_.metrics.sessions.Decrement(static_cast<double>(engine_->session_count()));
+  engine_.reset();
+  if (const std::shared_ptr<TickSource> writer = writer_.lock()) writer->End(Deleted());
+}
+
+absl::Status HostedScene::Deleted() const {
+  return absl::NotFoundError(absl::StrFormat("scene-deleted: scene %s was deleted", Quoted(id_)));
+}
+
+void HostedScene::HandTo(const std::shared_ptr<TickSource>& source) {
+  const std::shared_ptr<TickSource> before = std::exchange(writer_, source).lock();
+  if (before == nullptr || before == source) return;
+  before->End(absl::AbortedError(absl::StrFormat(
+      "taken-over: another call now writes to scene %s; a scene has one writer", Quoted(id_))));
+}
+
+void HostedScene::UpdateInfo(bool rigs_changed) {
+  const std::lock_guard lock(info_mutex_);
+  runtime_.metrics.sessions.Increment(static_cast<double>(engine_->session_count()) -
+                                      static_cast<double>(info_.session_count()));
+  info_.set_last_number(engine_->last_number());
+  info_.set_session_count(engine_->session_count());
+  if (rigs_changed) {
+    info_.clear_rigs();
+    for (std::string& name : engine_->RigNames()) info_.add_rigs(std::move(name));
+  }
+}
+
+absl::Status SceneExists(const std::string& id) {
+  return absl::AlreadyExistsError(absl::StrFormat(
+      "scene-exists: there is already a scene %s; name it without creating it, delete it, or "
+      "choose another id",
+      Quoted(id)));
+}
+
+}  // namespace sinew

@@ -1,0 +1,64 @@
+// A scene that many calls can reach at once.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/runtime.h"
+#include "server/strand.h"
+#include "server/tick_source.h"
+#include "sinew/v1/service.pb.h"
+
+namespace sinew {
+
+class HostedScene : public std::enable_shared_from_this<HostedScene> {
+ public:
+  // Stands for the Tick.open that created a scene, so that a retry can be told from a clash of ids.
+  using Opening = std::optional<size_t>;
+
+  HostedScene(Runtime runtime, std::string id, Opening opening, std::unique_ptr<Scene> engine);
+
+  const std::string& id() const { return id_; }
+  const Opening& opening() const { return opening_; }
+  // As of the last tick. It does not wait for one that is running.
+  v1::SceneInfo Info() const;
+
+  // Gives `task` the scene to itself: now, on this thread, or later, on the pool.
+  void InTurn(std::function<void(HostedScene&)> task);
+
+  // The rest is only for such a task.
+
+  // Applies `tick` and serialises its frame. If the tick is accepted, `source` becomes the scene's
+  // one writer, and the one before is ended.
+  absl::StatusOr<grpc::ByteBuffer> Step(const v1::Tick& tick,
+                                        const std::shared_ptr<TickSource>& source);
+  absl::StatusOr<v1::GetSceneResponse> Describe() const;
+  // The engine's scene has applied no tick, and is still there.
+  bool IsUnused() const;
+  // Frees the engine's scene, and ends the writer.
+  void Close();
+
+ private:
+  absl::Status Deleted() const;
+  void HandTo(const std::shared_ptr<TickSource>& source);
+  void UpdateInfo(bool rigs_changed);
+
+  const Runtime runtime_;
+  const std::string id_;
+  const Opening opening_;
+  const std::shared_ptr<Strand> strand_;
+  std::unique_ptr<Scene> engine_;  // Null once closed.
+  std::weak_ptr<TickSource> writer_;
+
+  mutable std::mutex info_mutex_;
+  v1::SceneInfo info_;
+};
+
+absl::Status SceneExists(const std::string& id);
+
+}  // namespace sinew

@@ -1,0 +1,53 @@
+#include "server/http_endpoint.h"
+
+#include <httplib.h>
+
+#include <utility>
+
+namespace sinew {
+
+absl::StatusOr<std::unique_ptr<HttpEndpoint>> HttpEndpoint::Start(const ListenAddress& address,
+                                                                  const Metrics& metrics) {
+  if (!address.path.empty())
+    return CannotListen("--metrics", address.ToString(), "write HOST:PORT");
+
+  auto server = std::make_unique<httplib::Server>();
+  server->new_task_queue = [] { return new httplib::ThreadPool(4); };
+  // The default is SO_REUSEPORT, which lets two servers share the port.
+  server->set_socket_options([](int socket) {
+    const int yes = 1;
+    setsockopt(socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
+  });
+  // An open connection holds a thread, and delays stopping.
+  server->set_keep_alive_max_count(1);
+  server->set_keep_alive_timeout(1);
+  server->set_read_timeout(1);
+  server->set_payload_max_length(0);
+  server->Get("/metrics", [&metrics](const httplib::Request&, httplib::Response& response) {
+    response.set_content(metrics.ToText(), "text/plain; version=0.0.4; charset=utf-8");
+  });
+
+  int port = address.port;
+  if (port == 0) {
+    port = server->bind_to_any_port(address.host.c_str());
+  } else if (!server->bind_to_port(address.host.c_str(), port)) {
+    port = -1;
+  }
+  if (port < 0) return CannotListen("--metrics", address.ToString(), "it cannot be bound");
+  return std::unique_ptr<HttpEndpoint>(new HttpEndpoint(std::move(server), port));
+}
+
+HttpEndpoint::HttpEndpoint(std::unique_ptr<httplib::Server> server, int port)
+    : server_(std::move(server)), port_(port), thread_([this] {
+        server_->listen_after_bind();
+        stopped_ = true;
+      }) {}
+
+HttpEndpoint::~HttpEndpoint() {
+  // A stop that came before the loop began would be lost.
+  while (!server_->is_running() && !stopped_) std::this_thread::yield();
+  server_->stop();
+  thread_.join();
+}
+
+}  // namespace sinew

@@ -1,0 +1,31 @@
+// A running server.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/options.h"
+
+namespace sinew {
+
+class Server {
+ public:
+  // Once it returns, both addresses are being served.
+  static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
+  // Ends every call and frees every scene.
+  ~Server();
+
+  // Numeric, with the ports that were picked.
+  const std::string& address() const;
+  const std::string& metrics_address() const;
+
+ private:
+  class Parts;
+
+  explicit Server(std::unique_ptr<Parts> parts);
+
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace sinew

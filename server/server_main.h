@@ -1,0 +1,12 @@
+// The whole of sinewd, for a `main` of your own.
+#pragma once
+
+#include "solvers/rig/types.h"
+
+namespace sinew {
+
+// Reads sinewd's flags, serves until SIGTERM or SIGINT, and returns the exit code. Call it before
+// starting any thread, since it takes over those signals. It also tunes malloc.
+int ServerMain(int argc, const char* const* argv, const Registry& types = BuiltInTypes());
+
+}  // namespace sinew

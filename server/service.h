@@ -1,0 +1,69 @@
+// The methods of IkService.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+
+#include "server/runtime.h"
+#include "server/scene_table.h"
+#include "server/stream_call.h"
+#include "server/stream_set.h"
+#include "server/tick_router.h"
+#include "server/unary_call.h"
+#include "sinew/v1/service.grpc.pb.h"
+
+namespace sinew {
+
+// clang-format off
+using RawIkService =
+    v1::IkService::WithRawCallbackMethod_Solve<
+    v1::IkService::WithRawCallbackMethod_Stream<
+    v1::IkService::WithRawCallbackMethod_Step<
+    v1::IkService::WithRawCallbackMethod_CreateScene<
+    v1::IkService::WithRawCallbackMethod_GetScene<
+    v1::IkService::WithRawCallbackMethod_ListScenes<
+    v1::IkService::WithRawCallbackMethod_DeleteScene<
+    v1::IkService::WithRawCallbackMethod_CheckRig<
+    v1::IkService::WithRawCallbackMethod_GetServerInfo<
+    v1::IkService::Service>>>>>>>>>;
+// clang-format on
+
+// gRPC's threads only hand bytes over. All the work is done on the pool.
+class IkHandlers final : public RawIkService {
+ public:
+  explicit IkHandlers(Runtime runtime);
+
+  // Ends every stream, and refuses new ones.
+  void EndStreams() { streams_.Close(); }
+
+ private:
+  using Context = grpc::CallbackServerContext;
+  using Bytes = grpc::ByteBuffer;
+  using Reactor = grpc::ServerUnaryReactor;
+
+  RawStreamReactor* Stream(Context* context) override;
+  Reactor* Step(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* Solve(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* CreateScene(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* GetScene(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* ListScenes(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* DeleteScene(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* CheckRig(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* GetServerInfo(Context* context, const Bytes* in, Bytes* out) override;
+
+  // Parses the request on the pool, and calls `handler(request, call)` there.
+  template <typename Request, typename Handler>
+  Reactor* Handle(const Bytes* in, Bytes* out, Handler handler);
+  // Answers with `handler(scene)`, called in the turn of the scene that the request's id names.
+  template <typename Request, typename Handler>
+  Reactor* HandleInScene(const Bytes* in, Bytes* out, Handler handler);
+
+  const Runtime runtime_;
+  SceneTable scenes_;
+  TickRouter router_;
+  StreamSet streams_;
+  std::atomic<uint64_t> open_calls_ = 0;
+};
+
+}  // namespace sinew

@@ -1,0 +1,159 @@
+#include "server/stream_call.h"
+
+#include <utility>
+
+#include "server/log.h"
+#include "server/status.h"
+#include "server/stream_set.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+
+RawStreamReactor* StreamCall::Start(Runtime runtime, TickRouter& router, StreamSet& streams,
+                                    grpc::CallbackServerContext& context) {
+  const auto call = std::make_shared<StreamCall>(runtime, router, streams, context);
+  call->self_ = call;
+  absl::Status admitted = streams.Add(call);
+  std::unique_lock lock(call->mutex_);
+  if (!admitted.ok()) call->Stop(std::move(admitted));
+  call->Advance(std::move(lock));
+  return call.get();
+}
+
+StreamCall::StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
+                       grpc::CallbackServerContext& context)
+    : runtime_(runtime), router_(router), streams_(streams), context_(context) {}
+
+void StreamCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
+  std::unique_lock lock(mutex_);
+  solving_ = false;
+  if (!answer.ok()) {
+    Stop(answer.status());
+  } else if (!output_broken_) {
+    frames_.emplace_back().Swap(&*answer);
+  }
+  Advance(std::move(lock));
+}
+
+void StreamCall::End(absl::Status reason) {
+  std::unique_lock lock(mutex_);
+  Stop(std::move(reason));
+  Advance(std::move(lock));
+}
+
+bool StreamCall::HasEnded() const {
+  const std::lock_guard lock(mutex_);
+  return end_.has_value();
+}
+
+void StreamCall::CancelIfStalled(SteadyClock::time_point cutoff) {
+  std::unique_lock lock(mutex_);
+  if (!writing_since_ || *writing_since_ >= cutoff || output_broken_) return;
+  // A status would wait behind the frame that is stuck.
+  cancel_wanted_ = true;
+  output_broken_ = true;
+  frames_.clear();
+  Stop(absl::CancelledError("cancelled: the client stopped reading"));
+  Advance(std::move(lock));
+}
+
+void StreamCall::OnReadDone(bool ok) {
+  std::unique_lock lock(mutex_);
+  reading_ = false;
+  input_closed_ = !ok;
+  if (ok && !end_) {
+    runtime_.metrics.received_bytes.Increment(static_cast<double>(incoming_.Length()));
+    ticks_.emplace_back().bytes.Swap(&incoming_);
+  }
+  Advance(std::move(lock));
+}
+
+void StreamCall::OnWriteDone(bool ok) {
+  outgoing_.Clear();
+  std::unique_lock lock(mutex_);
+  writing_since_.reset();
+  if (!ok) {
+    output_broken_ = true;
+    frames_.clear();
+    Stop(absl::CancelledError("cancelled: a frame could not be sent"));
+  }
+  Advance(std::move(lock));
+}
+
+void StreamCall::OnCancel() { End(CallEnded()); }
+
+void StreamCall::OnDone() { self_.reset(); }
+
+void StreamCall::Stop(absl::Status reason) {
+  if (!end_) end_ = std::move(reason);
+  ticks_.clear();
+}
+
+// gRPC may react before a call into it returns, so it is called without the lock. One thread at a
+// time does so, which keeps anything from following Finish; it picks up what others leave.
+void StreamCall::Advance(std::unique_lock<std::mutex> lock) {
+  if (std::exchange(advancing_, true)) return;
+  for (Action action = ClaimAction(); action != Action::kNone; action = ClaimAction()) {
+    lock.unlock();
+    Perform(action);
+    lock.lock();
+  }
+  advancing_ = false;
+}
+
+StreamCall::Action StreamCall::ClaimAction() {
+  if (finished_) return Action::kNone;
+  if (std::exchange(cancel_wanted_, false)) return Action::kCancel;
+
+  if (!solving_ && !ticks_.empty()) {
+    solving_ = true;
+    solving_tick_ = ticks_.front();
+    ticks_.pop_front();
+    return Action::kSolve;
+  }
+  if (!writing_since_ && !frames_.empty()) {
+    writing_since_ = SteadyClock::now();
+    outgoing_.Swap(&frames_.front());
+    frames_.pop_front();
+    return Action::kWrite;
+  }
+
+  const size_t in_flight =
+      ticks_.size() + (solving_ ? 1 : 0) + frames_.size() + (writing_since_ ? 1 : 0);
+  if (end_ || input_closed_) {
+    if (in_flight > 0) return Action::kNone;
+    finished_ = true;
+    Stop(absl::OkStatus());
+    return Action::kFinish;
+  }
+  if (!reading_ && in_flight < runtime_.options.limits.ticks_in_flight) {
+    reading_ = true;
+    return Action::kRead;
+  }
+  return Action::kNone;
+}
+
+void StreamCall::Perform(Action action) {
+  switch (action) {
+    case Action::kNone:
+      return;
+    case Action::kCancel:
+      Log("cancelled a stream whose client stopped reading: " + Quoted(context_.peer()));
+      return context_.TryCancel();
+    case Action::kSolve:
+      return runtime_.pool.Post([self = shared_from_this()] {
+        self->router_.Submit(self->solving_tick_, self, self->scene_);
+      });
+    case Action::kWrite:
+      runtime_.metrics.sent_bytes.Increment(static_cast<double>(outgoing_.Length()));
+      return StartWrite(&outgoing_);
+    case Action::kRead:
+      return StartRead(&incoming_);
+    case Action::kFinish:
+      // Before the client can learn of it, so that it can open another in its place.
+      streams_.Remove(shared_from_this());
+      return Finish(ToGrpc(*end_));
+  }
+}
+
+}  // namespace sinew

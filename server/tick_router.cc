@@ -1,0 +1,89 @@
+#include "server/tick_router.h"
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "server/wire.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+namespace {
+
+size_t Fingerprint(const v1::Scene& description) {
+  std::string bytes;
+  AppendField(v1::Tick::kOpenFieldNumber, description, UINT64_MAX, bytes);
+  return std::hash<std::string>()(bytes);
+}
+
+}  // namespace
+
+void TickRouter::Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
+                        std::shared_ptr<HostedScene>& scene) {
+  const double thread_wait = arrival.waiting.Lap();
+  absl::StatusOr<std::shared_ptr<const v1::Tick>> decoded =
+      Decode<v1::Tick>(arrival.bytes, runtime_.options.limits);
+  if (!decoded.ok()) return source->Answer(decoded.status());
+  runtime_.metrics.decode_seconds.Observe(arrival.waiting.Lap());
+
+  const absl::StatusOr<std::shared_ptr<HostedScene>> routed = Route(**decoded, scene);
+  if (!routed.ok()) return source->Answer(routed.status());
+  scene = *routed;
+
+  (*routed)->InTurn([this, tick = *std::move(decoded), source = std::move(source), thread_wait,
+                     scene_wait = Stopwatch()](HostedScene& hosted) mutable {
+    runtime_.metrics.queue_seconds.Observe(thread_wait + scene_wait.Lap());
+    absl::StatusOr<grpc::ByteBuffer> frame = hosted.Step(*tick, source);
+    // A refused tick leaves nothing behind. A cancelled one may have its retry next in line.
+    const bool refused = !frame.ok() && !absl::IsCancelled(frame.status());
+    if (refused && tick->has_open() && hosted.IsUnused()) scenes_.Delete(hosted);
+    source->Answer(std::move(frame));
+  });
+}
+
+absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(
+    const v1::Tick& tick, const std::shared_ptr<HostedScene>& served) {
+  const std::string& opened = tick.open().id();
+  const std::string& named = tick.scene().empty() ? opened : tick.scene();
+  if (!opened.empty() && opened != named) {
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "conflict: open.id: it is %s, but `scene` is %s; give one, or the same twice",
+        Quoted(opened), Quoted(named)));
+  }
+
+  if (served != nullptr) {
+    if (!named.empty() && named != served->id()) {
+      return absl::InvalidArgumentError(
+          absl::StrFormat("conflict: scene: this stream serves %s; open another stream for %s",
+                          Quoted(served->id()), Quoted(named)));
+    }
+    if (tick.has_open() && served->opening() != Fingerprint(tick.open())) {
+      return SceneExists(served->id());
+    }
+    return served;
+  }
+
+  if (named.empty()) {
+    return absl::InvalidArgumentError(
+        "missing: scene: name the scene in a Step, and in a stream's first tick");
+  }
+  return tick.has_open() ? Open(named, tick.open()) : scenes_.Find(named);
+}
+
+absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Open(const std::string& id,
+                                                              const v1::Scene& description) {
+  const size_t opening = Fingerprint(description);
+  absl::StatusOr<SceneTable::Created> created = scenes_.Create(id, description, opening);
+  if (created.ok()) return std::move(created->scene);
+
+  // The same `open` again may be a retry. The scene can tell, by the tick's number.
+  if (absl::IsAlreadyExists(created.status())) {
+    absl::StatusOr<std::shared_ptr<HostedScene>> existing = scenes_.Find(id);
+    if (existing.ok() && (*existing)->opening() == opening) return existing;
+  }
+  return created.status();
+}
+
+}  // namespace sinew

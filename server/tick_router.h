@@ -1,0 +1,40 @@
+// The way of a tick: from bytes to its scene, and back.
+#pragma once
+
+#include <grpcpp/support/byte_buffer.h>
+
+#include <memory>
+
+#include "absl/status/statusor.h"
+#include "server/runtime.h"
+#include "server/scene_table.h"
+#include "server/tick_source.h"
+
+namespace sinew {
+
+// A request as it came off the wire.
+struct Arrival {
+  grpc::ByteBuffer bytes;
+  Stopwatch waiting;
+};
+
+class TickRouter {
+ public:
+  TickRouter(Runtime runtime, SceneTable& scenes) : runtime_(runtime), scenes_(scenes) {}
+
+  // Parses a tick, steps its scene and answers `source`, perhaps after returning. Call it on the
+  // pool. `scene` is the one that `source` serves: null until its first tick sets it.
+  void Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
+              std::shared_ptr<HostedScene>& scene);
+
+ private:
+  absl::StatusOr<std::shared_ptr<HostedScene>> Route(const v1::Tick& tick,
+                                                     const std::shared_ptr<HostedScene>& served);
+  absl::StatusOr<std::shared_ptr<HostedScene>> Open(const std::string& id,
+                                                    const v1::Scene& description);
+
+  const Runtime runtime_;
+  SceneTable& scenes_;
+};
+
+}  // namespace sinew

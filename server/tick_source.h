@@ -1,0 +1,21 @@
+#pragma once
+
+#include <grpcpp/support/byte_buffer.h>
+
+#include "absl/status/statusor.h"
+
+namespace sinew {
+
+// A stream or a Step call, as a scene sees it. Any thread may call it, and nothing here blocks.
+class TickSource {
+ public:
+  virtual ~TickSource() = default;
+
+  // Called exactly once for each tick, with its serialised frame or the reason that it has none.
+  virtual void Answer(absl::StatusOr<grpc::ByteBuffer> answer) = 0;
+  // Its ticks that are still waiting will not apply. The first reason stands.
+  virtual void End(absl::Status reason) = 0;
+  virtual bool HasEnded() const = 0;
+};
+
+}  // namespace sinew

@@ -1,0 +1,96 @@
+#include "client/cpp/client.h"
+
+#include <array>
+#include <chrono>
+#include <cstdlib>
+
+#include "tests/server/fixture.h"
+
+namespace sinew::test {
+namespace {
+
+using ClientTest = ServerTest;
+
+TEST(ColumnTest, NumbersAreLittleEndianAndComeBackTheSame) {
+  const std::string ids = ToColumn(std::array<uint64_t, 2>{1, 0x0302});
+  EXPECT_EQ(ids, std::string("\1\0\0\0\0\0\0\0\2\3\0\0\0\0\0\0", 16));
+  EXPECT_EQ(ReadColumn<uint64_t>(ids)[1], 0x0302);
+
+  std::string weights = ToColumn(std::vector<float>{1});
+  WriteColumn<float>(&weights, 2)[1] = -2;
+  EXPECT_EQ(weights, std::string("\0\0\x80\x3f\0\0\0\xc0", 8));
+  weights += 'x';
+  EXPECT_EQ(ReadColumn<float>(weights).size(), 2);
+}
+
+TEST_F(ClientTest, AnAddressMustBeAHostAndPortOrASocket) {
+  for (const char* bad : {"", "localhost", ":1", "127.0.0.1:0", "127.0.0.1:70000", "unix:"}) {
+    EXPECT_THAT(Client::Connect(bad), Fails(kInvalidArgument, "bad-address", "HOST:PORT"));
+  }
+}
+
+TEST_F(ClientTest, AServerThatIsGoneIsNamedWithoutWaitingForTheTimeout) {
+  const std::string gone = address();
+  StopServer();
+  EXPECT_THAT(Client::Connect(gone, {.connect_timeout = std::chrono::hours(1)}),
+              Fails(kUnavailable, "unreachable", gone));
+}
+
+TEST_F(ClientTest, LoopbackBypassesAProxy) {
+  // The server speaks no HTTP/1, so a call that took it for a proxy would fail.
+  setenv("grpc_proxy", ("http://" + address()).c_str(), 1);
+  setenv("no_grpc_proxy", "nowhere.invalid", 1);
+  EXPECT_THAT(Client::Connect(address()), Succeeds());
+  unsetenv("grpc_proxy");
+  unsetenv("no_grpc_proxy");
+}
+
+TEST_F(ClientTest, AnyNumberOfTicksMayBeSentBeforeTheFirstReceive) {
+  // Far more, both ways, than the connection can hold.
+  v1::Tick tick;
+  tick.GetReflection()->MutableUnknownFields(&tick)->AddLengthDelimited(1000,
+                                                                        std::string(1 << 18, 'x'));
+  TickStream stream = client().OpenStream();
+  ASSERT_THAT(stream.Send(OpeningTickWithLargeFrames("a", 2048)), Succeeds());
+  for (int i = 1; i < 128; ++i) ASSERT_THAT(stream.Send(tick), Succeeds());
+  EXPECT_EQ(stream.pending(), 128);
+  for (uint64_t number = 1; number <= 128; ++number) {
+    ASSERT_EQ(Must(stream.Receive()).number(), number);
+  }
+}
+
+TEST_F(ClientTest, ReceiveWithNoFrameDueIsAnErrorThatLeavesTheStreamOpen) {
+  TickStream stream = client().OpenStream();
+  EXPECT_THAT(stream.Receive(), Fails(kFailedPrecondition, "no-frame-due", ""));
+  EXPECT_THAT(stream.Step(OpeningTick("a")), Succeeds());
+  EXPECT_THAT(stream.Close(), Succeeds());
+  EXPECT_THAT(stream.Close(), Succeeds());
+  EXPECT_THAT(stream.Send({}), Fails(kFailedPrecondition, "stream-closed", ""));
+}
+
+TEST_F(ClientTest, ACallOrAStreamGivesUpAtTheCallTimeout) {
+  Must(client().Step(OpeningTick("a")));
+  TickStream holder = client().OpenStream();
+  ASSERT_THAT(holder.Send(Turnstile::HeldTick("a")), Succeeds());
+  turnstile.AwaitArrival();
+
+  const Client hasty =
+      Must(Client::Connect(address(), {.call_timeout = std::chrono::milliseconds(50)}));
+  EXPECT_THAT(hasty.GetScene("a"), Fails(kDeadlineExceeded, "", ""));
+  EXPECT_THAT(hasty.OpenStream().Step(EmptyTick("a")), Fails(kDeadlineExceeded, "timeout", ""));
+  turnstile.Release();
+}
+
+TEST_F(ClientTest, CancelWakesAThreadThatWaits) {
+  TickStream stream = client().OpenStream();
+  Must(stream.Step(OpeningTick("a")));
+  auto waiting =
+      std::async(std::launch::async, [&] { return stream.Step(Turnstile::HeldTick("a")); });
+  turnstile.AwaitArrival();
+  stream.Cancel();
+  EXPECT_THAT(waiting.get(), Fails(kCancelled, "", ""));
+  turnstile.Release();
+}
+
+}  // namespace
+}  // namespace sinew::test

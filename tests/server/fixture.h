@@ -1,0 +1,104 @@
+// What the server's tests share: a server in this process, ticks for it, and what they should give.
+#pragma once
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <cstdint>
+#include <functional>
+#include <future>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "client/cpp/client.h"
+#include "server/server.h"
+#include "tests/support/messages.h"
+#include "tests/support/process.h"
+
+namespace sinew::test {
+
+// Throws on an error, which fails the test.
+template <typename T>
+T Must(absl::StatusOr<T> result) {
+  if (!result.ok()) throw std::runtime_error(result.status().ToString());
+  return *std::move(result);
+}
+
+inline const absl::Status& StatusOf(const absl::Status& status) { return status; }
+template <typename T>
+const absl::Status& StatusOf(const absl::StatusOr<T>& result) {
+  return result.status();
+}
+
+MATCHER(Succeeds, "") {
+  *result_listener << StatusOf(arg);
+  return StatusOf(arg).ok();
+}
+
+// The text starts with `stable_code`, and has `words` in it.
+MATCHER_P3(Fails, status_code, stable_code, words, "") {
+  *result_listener << StatusOf(arg);
+  const std::string text(StatusOf(arg).message());
+  return StatusOf(arg).code() == status_code && text.starts_with(stable_code) &&
+         text.find(words) != std::string::npos;
+}
+
+using enum absl::StatusCode;
+
+// Waits a generous while for `condition`.
+bool Eventually(const std::function<bool()>& condition);
+
+// One rig, "arm", which reaches for the slot "hand" and fades with the parameter "reach".
+v1::Scene ArmScene(const std::string& id);
+// Opens ArmScene(id) and spawns sessions 1 to `sessions`.
+v1::Tick OpeningTick(const std::string& id, uint64_t sessions = 1);
+// The same, with frames of 128 bytes for each session.
+v1::Tick OpeningTickWithLargeFrames(const std::string& id, uint64_t sessions);
+v1::Tick EmptyTick(const std::string& id, uint64_t number = 0);
+// Numbered ticks that open a scene, move targets and fade weights, so that each frame depends on
+// all the ticks before it.
+std::vector<v1::Tick> Script(const std::string& id, int ticks, uint64_t sessions = 20);
+// The Bits of the frames that the engine gives with no server. The first tick has `open`.
+std::vector<std::string> EmbeddedBits(const std::vector<v1::Tick>& ticks);
+
+// Holds a thread of the server in the middle of a tick, by compiling a rig that waits.
+class Turnstile {
+ public:
+  // Makes the limb solver in `types` wait when it is named "held".
+  explicit Turnstile(Registry& types);
+
+  static v1::Tick HeldTick(const std::string& id);
+  void AwaitArrival() { arrived_.get_future().wait(); }
+  void Release() { released_.set_value(); }
+
+ private:
+  std::promise<void> arrived_;
+  std::promise<void> released_;
+};
+
+// The server starts at its first use, so a test can change `options` before that.
+class ServerTest : public testing::Test {
+ protected:
+  const std::string& address();
+  const Client& client();
+  double Metric(const std::string& series);
+  bool MetricSettlesAt(const std::string& series, double value);
+  void StopServer() { server_.reset(); }
+
+  Registry types = BuiltInTypes();
+  Turnstile turnstile{types};
+  ServerOptions options{
+      .listen = "127.0.0.1:0", .metrics = "127.0.0.1:0", .threads = 2, .types = &types};
+
+ private:
+  Server& server();
+
+  std::unique_ptr<Server> server_;
+  std::optional<Client> client_;
+};
+
+}  // namespace sinew::test

@@ -1,0 +1,159 @@
+// Each limit, at its value and just past it.
+#include "tests/server/fixture.h"
+#include "tests/server/raw_call.h"
+
+namespace sinew::test {
+namespace {
+
+using ServerLimitTest = ServerTest;
+
+auto Exceeds(const std::string& limit) {
+  return Fails(kResourceExhausted, "limit-exceeded", " " + limit + " ");
+}
+
+v1::Scenario IdleScenario(uint32_t ticks, uint64_t sessions) {
+  v1::Scenario scenario;
+  v1::Tick& tick = *scenario.add_ticks() = OpeningTick("", sessions);
+  scenario.mutable_scene()->Swap(tick.mutable_open());
+  tick.clear_open();
+  tick.set_repeat(ticks);
+  return scenario;
+}
+
+TEST_F(ServerLimitTest, MessageBytes) {
+  v1::Tick tick = OpeningTick("a", 1000);
+  options.limits.message_bytes = tick.ByteSizeLong();
+  EXPECT_THAT(client().Step(tick), Succeeds());
+  tick.mutable_open()->set_id("ab");
+  EXPECT_THAT(client().Step(tick), Exceeds("message_bytes"));
+  EXPECT_THAT(client().OpenStream().Step(tick), Exceeds("message_bytes"));
+}
+
+TEST_F(ServerLimitTest, AMessageThatGrpcItselfRefusesNeverEndsAStreamWithOk) {
+  options.limits.message_bytes = 1000;
+  for (int round = 0; round < 50; ++round) {
+    TickStream stream = client().OpenStream();
+    stream.Send(OpeningTick("a", 1000)).IgnoreError();
+    EXPECT_THAT(stream.Close(), Fails(kResourceExhausted, "", ""));
+  }
+}
+
+TEST_F(ServerLimitTest, ASmallMessageThatWouldParseIntoAHugeOneIsRefused) {
+  const std::string empty_update("\x42\x00", 2);
+  std::string updates;
+  for (int i = 0; i < 2'200'000; ++i) updates += empty_update;
+  EXPECT_THAT(SendRaw(address(), kStreamMethod, updates), Exceeds("parsed_bytes"));
+}
+
+TEST_F(ServerLimitTest, ParsedBytesCountsNestedMessagesAndPackedNumbers) {
+  options.limits.parsed_bytes = 1 << 20;
+  v1::Scenario nested;
+  v1::Block& block = *nested.add_ticks()->add_blocks();
+  for (int i = 0; i < 2000; ++i) block.add_targets();
+  EXPECT_THAT(client().Solve(nested), Succeeds());
+  for (int i = 0; i < 100; ++i) block.add_targets();
+  EXPECT_THAT(client().Solve(nested), Exceeds("parsed_bytes"));
+
+  v1::Tick packed = EmptyTick("a");
+  packed.mutable_despawn()->Resize(140'000, 1);
+  EXPECT_THAT(client().Step(packed), Exceeds("parsed_bytes"));
+  EXPECT_THAT(client().Step(OpeningTick("columns", 20'000)), Succeeds());
+}
+
+TEST_F(ServerLimitTest, Scenes) {
+  options.limits.scenes = 2;
+  Must(client().CreateScene(ArmScene("a")));
+  Must(client().Step(OpeningTick("b")));
+  EXPECT_THAT(client().CreateScene(ArmScene("c")), Exceeds("scenes"));
+  EXPECT_THAT(client().Step(OpeningTick("c")), Exceeds("scenes"));
+  EXPECT_THAT(client().Step(OpeningTick("b")), Succeeds());
+  ASSERT_THAT(client().DeleteScene("a"), Succeeds());
+  EXPECT_THAT(client().Step(OpeningTick("c")), Succeeds());
+}
+
+TEST_F(ServerLimitTest, Streams) {
+  options.limits.streams = 1;
+  TickStream first = client().OpenStream();
+  Must(first.Step(OpeningTick("a")));
+  EXPECT_THAT(client().OpenStream().Step(OpeningTick("b")), Exceeds("streams"));
+  ASSERT_THAT(first.Close(), Succeeds());
+  EXPECT_THAT(client().OpenStream().Step(OpeningTick("b")), Succeeds());
+}
+
+TEST_F(ServerLimitTest, Calls) {
+  options.limits.calls = 1;
+  const Client& shared = client();
+  Must(shared.OpenStream().Step(OpeningTick("a")));
+  ASSERT_TRUE(MetricSettlesAt("sinew_calls", 0));
+  auto held = std::async(std::launch::async, [&] { return shared.Step(Turnstile::HeldTick("a")); });
+  turnstile.AwaitArrival();
+  EXPECT_THAT(shared.GetServerInfo(), Exceeds("calls"));
+  turnstile.Release();
+  EXPECT_THAT(held.get(), Succeeds());
+  ASSERT_TRUE(MetricSettlesAt("sinew_calls", 0));
+  EXPECT_THAT(shared.GetServerInfo(), Succeeds());
+}
+
+TEST_F(ServerLimitTest, SolveTicksIsCheckedBeforeAnyWork) {
+  options.limits.solve_ticks = 10;
+  EXPECT_THAT(client().Solve(IdleScenario(11, 1)), Exceeds("solve_ticks"));
+  EXPECT_THAT(client().Solve(IdleScenario(UINT32_MAX, 1)), Exceeds("solve_ticks"));
+  EXPECT_EQ(Metric("sinew_ticks_total"), 0);
+  EXPECT_EQ(Must(client().Solve(IdleScenario(10, 1))).frames_size(), 10);
+}
+
+TEST_F(ServerLimitTest, SolveCharacters) {
+  options.limits.solve_characters = 30;
+  EXPECT_THAT(client().Solve(IdleScenario(10, 3)), Succeeds());
+  EXPECT_THAT(client().Solve(IdleScenario(11, 3)), Exceeds("solve_characters"));
+}
+
+TEST_F(ServerLimitTest, SolveResponseBytes) {
+  v1::SolveResponse expected;
+  for (const std::string& frame : EmbeddedBits({OpeningTick("", 5), {}, {}})) {
+    ASSERT_TRUE(expected.add_frames()->ParseFromString(frame));
+  }
+  options.limits.solve_response_bytes = expected.ByteSizeLong();
+  EXPECT_EQ(Bits(Must(client().Solve(IdleScenario(3, 5)))), Bits(expected));
+  EXPECT_THAT(client().Solve(IdleScenario(4, 5)), Exceeds("solve_response_bytes"));
+}
+
+TEST_F(ServerLimitTest, SolveStopsWhenItsCallerGivesUp) {
+  v1::SolveRequest request;
+  *request.mutable_scenario() = IdleScenario(options.limits.solve_ticks, 16);
+  *request.mutable_scenario()->mutable_ticks(0)->mutable_rigs() = Turnstile::HeldTick("").rigs();
+  {
+    RawCall call(address(), "/sinew.v1.IkService/Solve");
+    call.Write(Bits(request));
+    turnstile.AwaitArrival();
+  }
+  turnstile.Release();
+  EXPECT_TRUE(MetricSettlesAt("sinew_calls", 0));
+  EXPECT_LT(Metric("sinew_ticks_total"), options.limits.solve_ticks);
+}
+
+TEST_F(ServerLimitTest, SolveRefusesWhatItCannotRun) {
+  EXPECT_THAT(client().Solve(FromJson<v1::Scenario>(R"({"imports": [{"path": "a.glb"}]})")),
+              Fails(kInvalidArgument, "unresolved-import", ""));
+  EXPECT_THAT(SendRaw(address(), "/sinew.v1.IkService/Solve", ""),
+              Fails(kInvalidArgument, "missing: scenario", ""));
+  EXPECT_EQ(Must(client().Solve({})).frames_size(), 0);
+}
+
+TEST_F(ServerLimitTest, TicksAndFramesMayBeLargerThanGrpcsDefault) {
+  constexpr uint64_t kSessions = 40'000;
+  v1::Tick tick = OpeningTickWithLargeFrames("a", kSessions);
+  v1::Block& block = *tick.mutable_blocks(0);
+  std::ranges::fill(WriteColumn<float>(block.mutable_rotations(), kSessions * 12), 0.5F);
+  std::ranges::fill(WriteColumn<float>(block.mutable_translations(), kSessions * 9), 0.25F);
+  std::ranges::fill(WriteColumn<float>(block.mutable_scales(), kSessions * 9), 1.0F);
+  ASSERT_GT(tick.ByteSizeLong(), 4 << 20);
+
+  const std::string expected = EmbeddedBits({tick})[0];
+  ASSERT_GT(expected.size(), 4 << 20);
+  EXPECT_TRUE(Bits(Must(client().OpenStream().Step(tick))) == expected);
+  EXPECT_TRUE(Bits(Must(client().Step(tick))) == expected);
+}
+
+}  // namespace
+}  // namespace sinew::test

@@ -1,0 +1,147 @@
+// The methods that take no ticks.
+#include "server/health.pb.h"
+#include "solvers/core/version.h"
+#include "solvers/math/simd.h"
+#include "solvers/rig/check.h"
+#include "tests/server/fixture.h"
+#include "tests/server/raw_call.h"
+
+namespace sinew::test {
+namespace {
+
+using SceneCallTest = ServerTest;
+
+TEST_F(SceneCallTest, GetSceneShowsTheSceneAsItIsNow) {
+  const v1::SceneInfo created = Must(client().CreateScene(ArmScene("a"))).info();
+  EXPECT_EQ(Bits(created), Bits(FromJson<v1::SceneInfo>(R"({"id": "a", "rigs": ["arm"]})")));
+
+  auto tick = FromJson<v1::Tick>(R"({"scene": "a", "spawn": [{"id": 4, "rig": "another"}]})");
+  (*tick.mutable_rigs())["another"] = ArmScene("").rigs().at("arm");
+  Must(client().Step(tick));
+
+  const v1::GetSceneResponse now = Must(client().GetScene("a"));
+  EXPECT_EQ(Bits(now.info()), Bits(FromJson<v1::SceneInfo>(R"(
+      {"id": "a", "last_number": 1, "session_count": 1, "rigs": ["another", "arm"]})")));
+  EXPECT_EQ(Bits(now.scene().rigs().at("another")), Bits(tick.rigs().at("another")));
+}
+
+TEST_F(SceneCallTest, CreateSceneMakesUpIdsAndRefusesOneInUse) {
+  const std::string first = Must(client().CreateScene({})).info().id();
+  EXPECT_NE(Must(client().CreateScene({})).info().id(), first);
+  EXPECT_THAT(client().CreateScene(ArmScene(first)), Fails(kAlreadyExists, "scene-exists", first));
+  EXPECT_THAT(client().CreateScene(ArmScene(std::string(257, 'x'))),
+              Fails(kInvalidArgument, "limit-exceeded", "name_bytes"));
+}
+
+TEST_F(SceneCallTest, CreateSceneReturnsWarnings) {
+  v1::Scene scene = ArmScene("a");
+  scene.mutable_rigs()->at("arm").clear_parameters();
+  const v1::CreateSceneResponse created = Must(client().CreateScene(scene));
+  ASSERT_EQ(created.problems_size(), 1);
+  EXPECT_EQ(created.problems(0).severity(), v1::Problem::SEVERITY_WARNING);
+}
+
+TEST_F(SceneCallTest, ThousandsOfProblemsKeepTheirStatusCodeAndCheckRigListsThem) {
+  v1::Scene scene = ArmScene("a");
+  v1::Rig& rig = scene.mutable_rigs()->at("arm");
+  for (int i = 0; i < 2000; ++i) {
+    v1::Bone& bone = *rig.add_bones();
+    bone.set_name("bone " + std::to_string(i));
+    bone.set_parent("100% 骨骨骨骨骨骨骨骨骨骨骨骨骨骨骨骨");
+  }
+  const absl::Status refusal = client().CreateScene(scene).status();
+  const auto shown = std::ranges::count(refusal.message(), '\n');
+  EXPECT_THAT(refusal, Fails(kInvalidArgument, "unknown-bone",
+                             "\nmore-problems: " + std::to_string(2000 - shown) + " more"));
+  EXPECT_THAT(Must(client().ListScenes()), testing::IsEmpty());
+
+  const v1::CheckRigResponse checked = Must(client().CheckRig(rig));
+  EXPECT_EQ(checked.problems_size(), 2000);
+  EXPECT_EQ(Bits(checked), Bits(CheckRig(rig)));
+}
+
+TEST_F(SceneCallTest, DeleteSceneEndsItsStreamAndFreesItsId) {
+  TickStream stream = client().OpenStream();
+  Must(stream.Step(OpeningTick("a")));
+  EXPECT_THAT(client().DeleteScene("a"), Succeeds());
+  EXPECT_THAT(client().DeleteScene("a"), Fails(kNotFound, "unknown-scene", ""));
+  EXPECT_THAT(client().GetScene("a"), Fails(kNotFound, "unknown-scene", ""));
+  EXPECT_THAT(client().GetScene(""), Fails(kInvalidArgument, "missing: id", ""));
+
+  Must(client().CreateScene(ArmScene("a")));
+  EXPECT_THAT(stream.Step(EmptyTick("a")), Fails(kNotFound, "scene-deleted", ""));
+  EXPECT_EQ(Must(client().GetScene("a")).info().last_number(), 0);
+}
+
+TEST_F(SceneCallTest, PagesGoByRisingIdAndSurviveDeletions) {
+  for (const char* id : {"d", "b", "e", "a", "c"}) Must(client().CreateScene(ArmScene(id)));
+  v1::ListScenesRequest request;
+  request.set_page_size(2);
+  const auto next_page = [&] {
+    const v1::ListScenesResponse page = Must(client().ListScenes(request));
+    request.set_page_token(page.next_page_token());
+    std::string ids;
+    for (const v1::SceneInfo& scene : page.scenes()) ids += scene.id();
+    return ids;
+  };
+  EXPECT_EQ(next_page(), "ab");
+  ASSERT_THAT(client().DeleteScene("b"), Succeeds());
+  ASSERT_THAT(client().DeleteScene("c"), Succeeds());
+  EXPECT_EQ(next_page(), "de");
+  EXPECT_EQ(request.page_token(), "");
+
+  request.set_page_token("made up");
+  EXPECT_THAT(client().ListScenes(request), Fails(kInvalidArgument, "malformed: page_token", ""));
+}
+
+TEST_F(SceneCallTest, APageHasAHundredScenesByDefaultAndAThousandAtMost) {
+  for (int i = 0; i < 1001; ++i) Must(client().CreateScene({}));
+  v1::ListScenesRequest request;
+  EXPECT_EQ(Must(client().ListScenes(request)).scenes_size(), 100);
+  request.set_page_size(5000);
+  EXPECT_EQ(Must(client().ListScenes(request)).scenes_size(), 1000);
+  EXPECT_EQ(Must(client().ListScenes()).size(), 1001);
+}
+
+TEST_F(SceneCallTest, ServerInfoShowsThisServersOwnSettingsAndTypes) {
+  types.solvers["tentacle"] = types.solvers.at("limb");
+  options.limits.streams = 12;
+  options.engine_limits.bones = 34;
+  const v1::GetServerInfoResponse info = Must(client().GetServerInfo());
+  EXPECT_EQ(info.version(), Version());
+  EXPECT_EQ(info.simd_target(), SimdTarget());
+  EXPECT_EQ(info.threads(), 2);
+  EXPECT_EQ(info.limits().at("streams"), 12);
+  EXPECT_EQ(info.limits().at("bones"), 34);
+  EXPECT_EQ(info.limits().size(), kNamedLimits.size() + kNamedServerLimits.size());
+  EXPECT_THAT(info.solver_types(), testing::IsSupersetOf({"limb", "tentacle"}));
+  EXPECT_THAT(info.processor_types(), testing::Contains("parameter"));
+}
+
+TEST_F(SceneCallTest, HealthIsServingForTheServerAndForTheService) {
+  for (const char* service : {"", "sinew.v1.IkService"}) {
+    grpc::health::v1::HealthCheckRequest request;
+    request.set_service(service);
+    RawCall check(address(), "/grpc.health.v1.Health/Check");
+    check.Write(Bits(request));
+    EXPECT_EQ(check.Read(),
+              Bits(FromJson<grpc::health::v1::HealthCheckResponse>(R"({"status": "SERVING"})")));
+  }
+}
+
+TEST_F(SceneCallTest, GrpcurlNeedsNothingButReflection) {
+  if (!IsOnPath("grpcurl")) GTEST_SKIP() << "grpcurl is not on PATH";
+  const auto grpcurl = [&](const std::string& request, const std::string& what) {
+    const ProcessResult result =
+        RunProcess({"grpcurl", "-plaintext", "-d", request, address(), what});
+    EXPECT_EQ(result.exit_code, 0) << result.err;
+    return result.out;
+  };
+  EXPECT_THAT(grpcurl("", "describe"), testing::HasSubstr("rpc Stream"));
+  EXPECT_THAT(grpcurl("{}", "grpc.health.v1.Health/Check"), testing::HasSubstr("\"SERVING\""));
+  EXPECT_THAT(grpcurl(R"({"open": {"id": "a"}} {})", "sinew.v1.IkService/Stream"),
+              testing::HasSubstr(R"("number": "2")"));
+}
+
+}  // namespace
+}  // namespace sinew::test
