@@ -1,0 +1,143 @@
+#include "client/importers/document.h"
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+#include "client/importers/gltf.h"
+#include "client/importers/json.h"
+#include "client/importers/mannequin.h"
+#include "client/importers/message_reader.h"
+#include "client/importers/refusal.h"
+
+namespace sinew {
+namespace {
+
+constexpr const char* kKnownFormats =
+    "give a glTF or GLB model, or a rig or scenario as JSON or binary protobuf";
+
+bool IsBinaryByte(char byte) {
+  return static_cast<uint8_t>(byte) < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
+}
+
+// Binary protobuf can start with a newline and a brace, so a brace alone proves nothing.
+bool LooksLikeJson(const File& file) {
+  const std::string extension = ExtensionOf(file.name);
+  if (extension == ".pb") return false;
+  if (extension == ".json" || extension == ".gltf") return true;
+  if (file.bytes.starts_with("\xFF\xFE") || file.bytes.starts_with("\xFE\xFF")) return true;
+  const size_t first = file.bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return first != std::string::npos &&
+         std::string_view("{[/").find(file.bytes[first]) != std::string::npos &&
+         (!file.bytes.starts_with("\n{") || std::ranges::none_of(file.bytes, IsBinaryByte));
+}
+
+bool HasAnyFieldOf(const JsonValue& json, const google::protobuf::Descriptor& type) {
+  return std::ranges::any_of(json.items, [&](const JsonValue& member) {
+    return type.FindFieldByName(member.key) != nullptr;
+  });
+}
+
+absl::StatusOr<Document> ParseJsonDocument(const File& file, Assume assume) {
+  const absl::StatusOr<JsonValue> json = ParseJsonTree(file.bytes, file.name);
+  if (!json.ok()) return json.status();
+  if (json->Find("asset") != nullptr || ExtensionOf(file.name) == ".gltf") {
+    return ImportGltf(*json, file.name);
+  }
+
+  const bool like_rig = HasAnyFieldOf(*json, *v1::Rig::descriptor());
+  const bool like_scenario = HasAnyFieldOf(*json, *v1::Scenario::descriptor());
+  if (like_rig == like_scenario ? assume == Assume::kRig : like_rig) {
+    ImportedRig imported{.file = file.name};
+    if (absl::Status read = ReadMessage(*json, file.name, imported.rig); !read.ok()) return read;
+    return imported;
+  }
+  ScenarioDocument document{.file = file.name};
+  if (absl::Status read = ReadMessage(*json, file.name, document.scenario); !read.ok()) return read;
+  return document;
+}
+
+constexpr size_t kNoFit = SIZE_MAX;
+
+// Returns how many of the bytes are not fields of `message`, or kNoFit.
+size_t ParseBinary(const File& file, google::protobuf::Message& message) {
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+  const google::protobuf::LogSilencer wrong_guesses_are_not_news;
+#endif
+  if (!message.ParseFromString(file.bytes)) return kNoFit;
+  const std::unique_ptr<google::protobuf::Message> known(message.New());
+  known->CopyFrom(message);
+  known->DiscardUnknownFields();
+  return message.ByteSizeLong() - known->ByteSizeLong();
+}
+
+// Binary protobuf does not name its type, so see which one fits.
+absl::StatusOr<Document> ParseBinaryDocument(const File& file, Assume assume) {
+  ImportedRig imported{.file = file.name};
+  ScenarioDocument document{.file = file.name};
+  size_t rig_misfit = ParseBinary(file, imported.rig);
+  size_t scenario_misfit = ParseBinary(file, document.scenario);
+
+  // A scenario has one scene where a rig has its bones, and the scene's rigs lie where the first
+  // bone's parent would.
+  const auto& bones = imported.rig.bones();
+  if (rig_misfit != kNoFit && bones.size() > 1) return imported;
+  if (bones.empty() || std::ranges::any_of(bones[0].parent(), IsBinaryByte)) rig_misfit = kNoFit;
+  if (scenario_misfit == document.scenario.ByteSizeLong()) scenario_misfit = kNoFit;
+
+  if (rig_misfit == kNoFit && scenario_misfit == kNoFit) {
+    return Refusal(
+        code::kWrongFormat, PlaceInFile(file.name),
+        std::string("it is cut off, or in a format that Sinew does not read; ") + kKnownFormats);
+  }
+  const bool is_rig =
+      rig_misfit == scenario_misfit ? assume == Assume::kRig : rig_misfit < scenario_misfit;
+  if (is_rig) return imported;
+  return document;
+}
+
+}  // namespace
+
+absl::StatusOr<Document> ParseDocument(const File& file, Assume assume) {
+  if (file.bytes.empty()) {
+    return Refusal(code::kCutOff, PlaceInFile(file.name),
+                   std::string("it is empty; ") + kKnownFormats);
+  }
+  if (IsGlb(file)) return ImportGlb(file);
+  if (LooksLikeJson(file)) return ParseJsonDocument(file, assume);
+  if (file.bytes.starts_with("version https://git-lfs")) {
+    return Refusal(code::kWrongFormat, PlaceInFile(file.name),
+                   "it is a Git LFS pointer, not the file itself; run `git lfs pull`");
+  }
+  if (ExtensionOf(file.name) == ".glb") {
+    return Refusal(code::kWrongFormat, PlaceInFile(file.name),
+                   R"(it does not start with "glTF", as a GLB does; export the model again)");
+  }
+  return ParseBinaryDocument(file, assume);
+}
+
+absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume) {
+  if (IsBuiltInModel(path)) {
+    if (path == "builtin:mannequin") return ImportedRig{.file = path, .rig = Mannequin()};
+    return Refusal(code::kFileAccess, PlaceInFile(path),
+                   "no such built-in model; there is builtin:mannequin");
+  }
+  const absl::StatusOr<File> file = ReadFile(path);
+  if (!file.ok()) return file.status();
+  return ParseDocument(*file, assume);
+}
+
+absl::StatusOr<ImportedRig> ReadRig(const std::string& path) {
+  absl::StatusOr<Document> document = ReadDocument(path, Assume::kRig);
+  if (!document.ok()) return document.status();
+  if (const auto* scenario = std::get_if<ScenarioDocument>(&*document)) {
+    return Refusal(code::kWrongFormat, PlaceInFile(scenario->file),
+                   "it is a scenario; give a model or a rig");
+  }
+  return std::get<ImportedRig>(*std::move(document));
+}
+
+bool IsBuiltInModel(const std::string& path) { return path.starts_with("builtin:"); }
+
+}  // namespace sinew

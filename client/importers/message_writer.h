@@ -1,0 +1,20 @@
+// Messages to bytes and JSON. Maps come out sorted, so equal messages give equal output.
+#pragma once
+
+#include <google/protobuf/message.h>
+
+#include <cstdint>
+#include <string>
+
+#include "absl/status/statusor.h"
+
+namespace sinew {
+
+std::string ToBinary(const google::protobuf::Message& message);
+
+enum class JsonLayout : uint8_t { kOneLine, kIndented };
+
+// The proto3 mapping of one of the API's messages. It ends with a newline.
+absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message, JsonLayout layout);
+
+}  // namespace sinew

@@ -1,0 +1,44 @@
+// Problems with files, in the same form as the engine's problems with messages.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "sinew/v1/problem.pb.h"
+#include "solvers/core/problem_code.h"
+
+namespace sinew {
+
+// Only files can have these.
+namespace code {
+inline constexpr ProblemCode kCutOff{"cut-off"};
+inline constexpr ProblemCode kFileAccess{"file-access"};
+inline constexpr ProblemCode kMalformed{"malformed"};
+inline constexpr ProblemCode kRenamed{"renamed"};
+inline constexpr ProblemCode kShearDropped{"shear-dropped"};
+inline constexpr ProblemCode kWrongFormat{"wrong-format"};
+inline constexpr ProblemCode kWrongType{"wrong-type"};
+}  // namespace code
+
+using ProblemList = std::vector<v1::Problem>;
+
+v1::Problem ErrorAt(ProblemCode code, std::string path, std::string message);
+v1::Problem WarningAt(ProblemCode code, std::string path, std::string message);
+bool HasErrors(const ProblemList& problems);
+
+// INVALID_ARGUMENT, with one line for each problem.
+absl::Status Refusal(const ProblemList& problems);
+absl::Status Refusal(ProblemCode code, std::string path, std::string message);
+
+// The problems that a Refusal was made from. For an error of the engine or a server, its lines.
+ProblemList ProblemsOf(const absl::Status& status);
+
+// `text` whole: as it is where that is safe in a terminal, otherwise as a JSON string.
+std::string Printable(std::string_view text);
+
+// `FILE:LINE: PATH`, less a line of 0 or an empty path.
+std::string PlaceInFile(std::string_view file, int line = 0, std::string_view path = {});
+
+}  // namespace sinew
