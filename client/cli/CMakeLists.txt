@@ -1,0 +1,12 @@
+# The `sinew` program: a library, so that users can build it with types of their own.
+
+find_package(CLI11 2 CONFIG REQUIRED)
+
+sinew_library(sinew_cli
+  SOURCES
+    backend.cc bones.cc check.cc command_line.cc console.cc import.cc interruption.cc playback.cc
+    run.cc
+  PUBLIC sinew_engine
+  PRIVATE sinew_client sinew_importers CLI11::CLI11)
+
+sinew_program(sinew SOURCES main.cc LIBRARIES sinew_cli)

@@ -1,0 +1,36 @@
+// Where a command's work is done: in this process, or on a server. Both give the same answers.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "sinew/v1/service.pb.h"
+#include "solvers/core/registry.h"
+
+namespace sinew::cli {
+
+class Backend {
+ public:
+  using FrameHandler = absl::FunctionRef<absl::Status(const v1::Frame&)>;
+
+  virtual ~Backend() = default;
+
+  virtual absl::StatusOr<v1::CheckRigResponse> CheckRig(const v1::Rig& rig) = 0;
+
+  // Plays `scenario` in a scene that lasts for this call, whatever its id. `handle` gets every
+  // frame up to the first error, its own included.
+  virtual absl::Status Play(const v1::Scenario& scenario, FrameHandler handle) = 0;
+};
+
+struct BackendOptions {
+  std::string server;  // Empty: in process.
+  int threads = 1;     // In process.
+};
+
+// `types` must outlive the backend.
+absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const BackendOptions& options,
+                                                     const Registry& types);
+
+}  // namespace sinew::cli

@@ -1,0 +1,77 @@
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <string>
+#include <utility>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/backend.h"
+#include "client/cli/commands.h"
+#include "client/cli/console.h"
+#include "client/cli/playback.h"
+#include "client/importers/document.h"
+#include "client/importers/message_writer.h"
+
+namespace sinew::cli {
+namespace {
+
+struct CheckOptions {
+  std::string file;
+  BackendOptions backend;
+  bool json = false;
+};
+
+absl::StatusOr<v1::CheckRigResponse> CheckPath(Backend& backend, const std::string& path) {
+  absl::StatusOr<Document> document = ReadDocument(path, Assume::kRig);
+  if (!document.ok()) return ToReport(ProblemsOf(document.status()));
+  if (const auto* rig = std::get_if<ImportedRig>(&*document)) return CheckFile(backend, *rig);
+
+  const auto scenario = ResolveImports(std::get<ScenarioDocument>(*std::move(document)));
+  if (!scenario.ok()) return ToReport(ProblemsOf(scenario.status()));
+  return CheckFile(backend, *scenario);
+}
+
+std::string Counted(ptrdiff_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string ReportText(const v1::CheckRigResponse& report) {
+  const ProblemList problems(report.problems().begin(), report.problems().end());
+  const auto warnings =
+      std::ranges::count(problems, v1::Problem::SEVERITY_WARNING, &v1::Problem::severity);
+  return absl::StrCat(ToLines(problems), report.ok() ? "ok: " : "failed: ",
+                      Counted(std::ssize(problems) - warnings, "error"), ", ",
+                      Counted(warnings, "warning"), "\n");
+}
+
+int Check(const CheckOptions& options, const Registry& types) {
+  const auto backend = OpenBackend(options.backend, types);
+  if (!backend.ok()) return Finish(backend.status());
+  const absl::StatusOr<v1::CheckRigResponse> report = CheckPath(**backend, options.file);
+  if (!report.ok()) return Finish(report.status());
+
+  const absl::StatusOr<std::string> text =
+      options.json ? ToJson(*report, JsonLayout::kIndented) : ReportText(*report);
+  const int printed = Finish(text.ok() ? Print(*text) : text.status());
+  return report->ok() ? printed : EXIT_FAILURE;
+}
+
+}  // namespace
+
+Action DefineCheck(CLI::App& command) {
+  const auto options = std::make_shared<CheckOptions>();
+  command.description("List every problem of a file, each with its place and its mend");
+  command.add_option("FILE", options->file, "A model, a rig or a scenario")->required();
+  AddServerOption(command, options->backend.server);
+  command.add_flag("--json", options->json, "Print a CheckRigResponse as JSON");
+  command.footer(R"(A scenario's ticks are played, to find the updates that would be refused.
+It exits 1 if there is an error, and 0 if there are only warnings.
+
+Examples:
+  sinew check hero.json
+  sinew check examples/arm.json --json)");
+  return [options](const Registry& types) { return Check(*options, types); };
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,24 @@
+// The commands of `sinew`. Each has a file of its own, and a row in command_line.cc.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <functional>
+#include <string>
+
+#include "solvers/core/registry.h"
+
+namespace sinew::cli {
+
+// Does a command's work once its options are parsed, and returns the exit code.
+using Action = std::function<int(const Registry& types)>;
+
+// Each gives `command` its help and options.
+Action DefineBones(CLI::App& command);
+Action DefineCheck(CLI::App& command);
+Action DefineImport(CLI::App& command);
+Action DefineRun(CLI::App& command);
+
+// --server, for every command that can use one.
+void AddServerOption(CLI::App& command, std::string& address);
+
+}  // namespace sinew::cli

@@ -1,0 +1,3 @@
+#include "client/cli/command_line.h"
+
+int main(int argc, char** argv) { return sinew::RunCommandLine(argc, argv); }
