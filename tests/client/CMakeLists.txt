@@ -1,1 +1,17 @@
 add_subdirectory(cpp)
+
+# Gives a test what tests/client/workspace.h needs: the real programs, and the checkout.
+function(sinew_test_uses_programs name)
+  add_dependencies(${name} sinew sinewd)
+  target_compile_definitions(${name} PRIVATE
+    SINEW_CLI="$<TARGET_FILE:sinew>"
+    SINEW_SERVER="$<TARGET_FILE:sinewd>"
+    SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+endfunction()
+
+sinew_test(sinew_cli_test
+  SOURCES
+    cli/commands_test.cc cli/run_test.cc importers/gltf_test.cc importers/imports_test.cc
+    importers/json_test.cc importers/mannequin_test.cc
+  LIBRARIES sinew_cli sinew_importers sinew_mannequin)
+sinew_test_uses_programs(sinew_cli_test)

@@ -1,0 +1,2 @@
+sinew_test(sinew_end_to_end_test SOURCES characters_test.cc readme_test.cc LIBRARIES sinew_engine)
+sinew_test_uses_programs(sinew_end_to_end_test)

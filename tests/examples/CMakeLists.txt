@@ -1,0 +1,4 @@
+sinew_test(sinew_examples_test SOURCES examples_test.cc LIBRARIES sinew_importers)
+sinew_test_uses_programs(sinew_examples_test)
+add_dependencies(sinew_examples_test sinew-demo)
+target_compile_definitions(sinew_examples_test PRIVATE SINEW_DEMO="$<TARGET_FILE:sinew-demo>")

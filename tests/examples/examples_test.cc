@@ -1,0 +1,69 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "client/importers/imports.h"
+#include "tests/client/workspace.h"
+#include "tests/support/oracle.h"
+
+namespace sinew::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+// Where `bone` is in each frame of an example with one rig and one session.
+std::vector<Eigen::Vector3d> Track(const std::string& example, const std::string& bone) {
+  const std::string path = kSourceDir / "examples" / example;
+  const v1::Rig rig = ReadScenario(path).value().scenario.scene().rigs().begin()->second;
+  std::vector<Eigen::Vector3d> track;
+  for (const v1::Frame& frame : FramesOf(Workspace().Sinew({"run", path}).out)) {
+    track.push_back(Oracle(rig).Lay(frame.sessions().at(0).pose()).Position(bone));
+  }
+  return track;
+}
+
+TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
+  const Workspace folder;
+  const ServerProcess server(SINEW_SERVER);
+  int scenarios = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(kSourceDir / "examples")) {
+    if (entry.path().extension() != ".json") continue;
+    SCOPED_TRACE(entry.path());
+    ++scenarios;
+    EXPECT_EQ(folder.Sinew({"check", entry.path()}).out, "ok: 0 errors, 0 warnings\n");
+    const ProcessResult local = folder.Sinew({"run", entry.path()});
+    EXPECT_EQ(local.exit_code, 0) << local.err;
+    EXPECT_EQ(folder.Sinew({"run", entry.path(), "--server", server.address()}).out, local.out);
+  }
+  EXPECT_GE(scenarios, 2);
+}
+
+TEST(ExamplesTest, TheArmReachesBothItsTargets) {
+  const std::vector<Eigen::Vector3d> wrist = Track("arm.json", "wrist");
+  ASSERT_EQ(wrist.size(), 2U);
+  EXPECT_LT((wrist[0] - Eigen::Vector3d(0.3, 0.2, 0)).norm(), 1e-5);
+  EXPECT_LT((wrist[1] - Eigen::Vector3d(0.1, 0.3, 0.2)).norm(), 1e-5);
+}
+
+TEST(ExamplesTest, TheMannequinFadesInAndThenFollowsTheBall) {
+  const std::vector<Eigen::Vector3d> hand = Track("mannequin_reach.json", "rightHand");
+  const Eigen::Vector3d ball(-0.2, 1.3, 0.4);
+  ASSERT_EQ(hand.size(), 8U);
+  for (size_t i = 1; i <= 4; ++i) EXPECT_LT((hand[i] - ball).norm(), (hand[i - 1] - ball).norm());
+  EXPECT_LT((hand[6] - ball).norm(), 1e-5);
+  EXPECT_LT((hand[7] - Eigen::Vector3d(-0.1, 1.6, 0.35)).norm(), 1e-5);
+}
+
+TEST(ExamplesTest, TheDemoReportsItsCrowdAndLeavesNoScene) {
+  const ServerProcess server(SINEW_SERVER);
+  const ProcessResult demo =
+      RunProcess({SINEW_DEMO, "--server", server.address(), "--metrics", server.metrics_address(),
+                  "--characters", "40", "--seconds", "1"});
+  EXPECT_EQ(demo.exit_code, 0) << demo.err;
+  EXPECT_THAT(demo.out, AllOf(HasSubstr("reach error: 0.00"), HasSubstr("p99"),
+                              HasSubstr("sinew_ticks_total 60"), HasSubstr("sinew_sessions 40")));
+  EXPECT_EQ(server.Metric("sinew_scenes"), 0);
+}
+
+}  // namespace
+}  // namespace sinew::test
