@@ -19,11 +19,13 @@ target_link_libraries(sinew_health PUBLIC sinew_options protobuf::libprotobuf)
 
 sinew_library(sinew_server
   SOURCES
-    address.cc hosted_scene.cc http_endpoint.cc log.cc metrics.cc scene_table.cc server.cc
-    server_main.cc service.cc status.cc strand.cc stream_call.cc stream_set.cc tick_router.cc
-    unary_call.cc wire.cc
+    address.cc hang_up.cc hosted_scene.cc http_endpoint.cc log.cc metrics.cc scene_table.cc
+    server.cc server_main.cc service.cc status.cc strand.cc stream_call.cc stream_set.cc
+    tick_router.cc unary_call.cc wire.cc
   PUBLIC sinew_engine
   PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::httplib
     CLI11::CLI11 absl::cleanup absl::time)
+# One unity file: most of its time goes on the headers that all of these share.
+set_target_properties(sinew_server PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 sinew_program(sinewd SOURCES main.cc LIBRARIES sinew_server)

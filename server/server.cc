@@ -8,11 +8,13 @@
 
 #include <algorithm>
 #include <climits>
+#include <future>
 #include <mutex>
 #include <utility>
 
 #include "absl/strings/str_format.h"
 #include "server/address.h"
+#include "server/hang_up.h"
 #include "server/health.pb.h"
 #include "server/http_endpoint.h"
 #include "server/log.h"
@@ -63,12 +65,7 @@ class Server::Parts {
         service_({.options = options_, .pool = *pool_, .metrics = metrics_}) {}
 
   ~Parts() {
-    if (grpc_ != nullptr) {
-      grpc_->GetHealthCheckService()->Shutdown();
-      // Shutdown would wait out the grace for an idle stream, and then cancel it with no reason.
-      service_.EndStreams();
-      grpc_->Shutdown(std::chrono::system_clock::now() + options_.stop_grace);
-    }
+    if (grpc_ != nullptr) StopGrpc();
     // A worker may still be returning from the task that ended a call.
     pool_.reset();
   }
@@ -97,7 +94,8 @@ class Server::Parts {
     if (grpc_ == nullptr) return CannotListen("--listen", options_.listen, "gRPC cannot bind it");
 
     grpc_->GetHealthCheckService()->SetServingStatus(v1::IkService::service_full_name(), true);
-    address_ = address->WithPort(port).ToString();
+    bound_ = address->WithPort(port);
+    address_ = bound_.ToString();
     if (!address->IsLocal()) Log("warning: whoever can reach " + address_ + " can use any scene");
     return absl::OkStatus();
   }
@@ -106,12 +104,23 @@ class Server::Parts {
   const std::string& metrics_address() const { return metrics_address_; }
 
  private:
+  void StopGrpc() {
+    grpc_->GetHealthCheckService()->Shutdown();
+    // Shutdown would wait out the grace for an idle stream, and then cancel it with no reason.
+    service_.EndStreams();
+    const std::future<void> stopped = std::async(std::launch::async, [this] {
+      grpc_->Shutdown(std::chrono::system_clock::now() + options_.stop_grace);
+    });
+    if (stopped.wait_for(options_.stop_grace) == std::future_status::timeout) HangUp(bound_);
+  }
+
   const ServerOptions options_;
   Metrics metrics_;
   std::unique_ptr<ThreadPool> pool_;
   IkHandlers service_;
   std::unique_ptr<HttpEndpoint> http_;
   std::unique_ptr<grpc::Server> grpc_;
+  ListenAddress bound_;
   std::string address_;
   std::string metrics_address_;
 };

@@ -73,8 +73,9 @@ class ParsedSizeMeter {
     int length = 0;
     if (!input_.ReadVarintSizeAsInt(&length)) return false;
     if (field == nullptr || field->message_type() == nullptr) {
+      if (!input_.Skip(length)) return false;
       total_ += kStringBytes + Expansion(field) * length;
-      return input_.Skip(length);
+      return true;
     }
     total_ += kMessageBytes;
     const auto [outer, depth_left] = input_.IncrementRecursionDepthAndPushLimit(length);

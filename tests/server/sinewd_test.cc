@@ -1,6 +1,7 @@
 // The real program: its flags, its output and its signals.
 #include <unistd.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <fstream>
 
@@ -103,22 +104,30 @@ TEST_F(SinewdTest, ADeadServersSocketIsTakenButAFileIsLeftAlone) {
   EXPECT_EQ(InfoAt(socket).version(), Version());
 }
 
-TEST_F(SinewdTest, SigtermEndsItWithAnIdleStreamAStalledOneAndAHealthWatchOpen) {
+void ExpectSigtermToEndABusyServer(const std::string& listen) {
   // Shorter than the write timeout, and than the calls' own deadlines.
-  ServerProcess server(SINEWD_PATH, {}, {.timeout = std::chrono::seconds(25)});
+  ServerProcess server(SINEWD_PATH, {"--listen", listen}, {.timeout = std::chrono::seconds(25)});
   TickStream idle = Must(Client::Connect(server.address())).OpenStream();
   Must(idle.Step(OpeningTick("idle")));
   RawCall watch(server.address(), "/grpc.health.v1.Health/Watch");
   watch.Write("");
   ASSERT_TRUE(watch.Read());
-  RawCall deaf(server.address(), kStreamMethod);
-  deaf.Write(Bits(OpeningTickWithLargeFrames("deaf", 24'000)));
-  for (int i = 0; i < 20; ++i) deaf.Write("");
+  RawCall frozen(server.address(), kStreamMethod);
+  frozen.Write(Bits(OpeningTickWithLargeFrames("frozen", 24'000)));
+  for (int i = 0; i < 20; ++i) frozen.Write("");
   ASSERT_TRUE(Eventually([&] { return server.Metric("sinew_ticks_total") >= 5; }));
 
   const ProcessResult result = server.Stop(SIGTERM);
   EXPECT_EQ(result.exit_code, 0) << result.err;
   EXPECT_THAT(idle.Step({}), Fails(kUnavailable, "", ""));
+}
+
+TEST_F(SinewdTest, SigtermEndsItWithAnIdleStreamAFrozenClientAndAHealthWatchOpen) {
+  // Otherwise gRPC drains a client's socket now and then, though nobody reads the stream.
+  setenv("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS", "0", 1);
+  ExpectSigtermToEndABusyServer("127.0.0.1:0");
+  ExpectSigtermToEndABusyServer("unix:" + testing::TempDir() + "sinew-" + std::to_string(getpid()));
+  unsetenv("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS");
 }
 
 }  // namespace
