@@ -1,0 +1,44 @@
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+#include "tests/solvers/scene/fading_arm.h"
+
+// The sanitizers bring their own operator new.
+#ifndef __SANITIZE_ADDRESS__
+namespace {
+std::atomic<uint64_t> allocation_count = 0;
+}  // namespace
+
+void* operator new(size_t bytes) {
+  ++allocation_count;
+  if (void* memory = std::malloc(bytes)) return memory;
+  throw std::bad_alloc();
+}
+void operator delete(void* memory) noexcept { std::free(memory); }
+void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+
+namespace sinew::test {
+namespace {
+
+TEST(AllocationTest, ASteadyTickAllocatesNothing) {
+  const auto scene = FadingArmScene(R"({"output": {"form": "BLOCKS", "world": ["grip"]}})");
+  auto tick = FromJson<v1::Tick>(R"({"entities": {"a long name for an entity": {}},
+      "updates": [{"id": 1, "pose": {"bones": [1], "rotations": [0, 0, 1, 1]}, "parameters": {"ik": 1},
+                   "targets": {"t": {"entity": "a long name for an entity"}},
+                   "output": {"bones": "ALL", "world": ["grip", "j1"], "diagnostics": true}}],
+      "blocks": [{"ids": "AgAAAAAAAAA=", "globalWeights": "AACAPw==",
+                  "shared": {"targets": {"t": {"position": {"y": 0.4}}}}}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "arm"}, {"id": 2, "rig": "arm"}]})");
+  for (int i = 0; i < 10; ++i) ASSERT_EQ(Step(*scene, tick).problems_size(), 0);
+
+  const uint64_t before = allocation_count;
+  ASSERT_GT(before, 0);
+  for (int i = 0; i < 10; ++i) scene->Step(tick).IgnoreError();
+  const uint64_t after = allocation_count;
+  EXPECT_EQ(after, before);
+}
+
+}  // namespace
+}  // namespace sinew::test
+#endif

@@ -1,0 +1,55 @@
+#include <atomic>
+#include <cfenv>
+
+#include "solvers/math/simd.h"
+#include "solvers/scene/thread_pool.h"
+#include "tests/solvers/ik/solver_properties.h"
+#include "tests/solvers/scene/fading_arm.h"
+#include "tests/support/crowd.h"
+
+namespace sinew::test {
+namespace {
+
+TEST(DeterminismTest, ASessionInMidFadeHasTheSameBitsAloneMovedOrAmongAThousand) {
+  const v1::Rig rig = FadingArm();
+  ExpectSameBitsEverywhere(
+      rig, [&](std::mt19937& random, int) { return RandomSolverUpdate(rig, random); },
+      {.sessions = 1001, .ticks = 4});
+}
+
+TEST(DeterminismTest, TheHostsRoundingModeChangesNothingAndIsKept) {
+  const auto tick = FromJson<v1::Tick>(R"({"spawn": [{"id": 1, "rig": "arm"}],
+      "updates": [{"id": 1, "targets": {"t": {"position": {"x": 0.1, "y": 0.3}}}}]})");
+  const std::string expected = Bits(Step(*FadingArmScene(), tick));
+  v1::Scene description;
+  (*description.mutable_rigs())["arm"] = FadingArm();
+  std::fesetround(FE_UPWARD);
+  const v1::Frame frame = Step(*MakeScene(description), tick);
+  EXPECT_EQ(std::fegetround(), FE_UPWARD);
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(Bits(frame), expected);
+}
+
+TEST(DeterminismTest, OnlyATargetThatTheMachineHasCanBeForced) {
+  EXPECT_EQ(SimdTargets().back(), "scalar");
+  EXPECT_THAT(UseSimdTarget("mmx").ToString(), testing::HasSubstr("use one of"));
+}
+
+TEST(ThreadPoolTest, LoopsInsideTasksCoverEveryIndexOnce) {
+  std::vector<std::atomic<int>> visits(1000);
+  {
+    ThreadPool pool(3);
+    for (int task = 0; task < 20; ++task) {
+      pool.Post([&] {
+        pool.ParallelFor(visits.size(), 7, [&](size_t begin, size_t end) {
+          for (size_t i = begin; i < end; ++i) ++visits[i];
+        });
+      });
+    }
+  }
+  EXPECT_TRUE(
+      std::ranges::all_of(visits, [](const std::atomic<int>& count) { return count == 20; }));
+}
+
+}  // namespace
+}  // namespace sinew::test
