@@ -45,7 +45,8 @@ Action DefineRun(CLI::App& command) {
   command
       .add_option("--threads", options->backend.threads,
                   "How many threads solve in this process. Default: one for each core")
-      ->check(CLI::Range(1, kMaxThreads));
+      ->type_name("N")
+      ->check(CLI::Range(1, kMaxThreads).description(""));
   command.footer(R"(The output is the same, byte for byte, in this process and through a server.
 It exits 0 if every tick was answered. A refused update is a problem in its frame.
 

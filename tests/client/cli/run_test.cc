@@ -130,6 +130,13 @@ TEST_F(RunCommandTest, AnInterruptedRunDeletesItsScene) {
   EXPECT_EQ(server().Metric("sinew_scenes"), 0);
 }
 
+TEST_F(RunCommandTest, ARunThatNobodyReadsAnyMoreDeletesItsScene) {
+  std::vector<std::string> pipeline = RemoteRun(IdleCrowd(0, 5'000'000));
+  pipeline.insert(pipeline.begin(), {"sh", "-c", R"("$0" "$@" | head -n 1)"});
+  EXPECT_EQ(RunProcess(pipeline).out, "{\"number\":\"1\"}\n");
+  EXPECT_EQ(server().Metric("sinew_scenes"), 0);
+}
+
 TEST_F(RunCommandTest, AServerThatDiesOrIsGoneFailsTheRun) {
   const std::vector<std::string> arguments = RemoteRun(IdleCrowd(0, 5'000'000));
   Process run(arguments);

@@ -107,6 +107,7 @@ TEST(JsonTest, ASyntaxMistakeHasItsLineAndMend) {
   const std::vector<std::pair<std::string, std::string>> cases = {
       {R"({"dt": 1,})", "remove the comma"},  {R"({"despawn": [1,]})", "remove the comma"},
       {R"({"dt": 1 "repeat": 2})", "comma"},  {"// note", "no comments"},
+      {R"({"scene": "a})", "closing quote"},  {R"({"scene": "models\hero"})", "backslash twice"},
       {"{dt: 1}", "double quotes"},           {R"({"dt": NaN})", "double quotes"},
       {"{\"scene\": \"caf\xE9 \"}", "UTF-8"},
   };
