@@ -56,9 +56,9 @@ absl::StatusOr<ListenAddress> FindFreePath(const std::string& path) {
   return ListenAddress{.path = path};
 }
 
-const addrinfo& PreferIpv4(const addrinfo& first) {
-  for (const addrinfo* next = &first; next != nullptr; next = next->ai_next) {
-    if (next->ai_family == AF_INET) return *next;
+const addrinfo* PreferIpv4(const addrinfo* first) {
+  for (const addrinfo* next = first; next != nullptr; next = next->ai_next) {
+    if (next->ai_family == AF_INET) return next;
   }
   return first;
 }
@@ -78,7 +78,7 @@ absl::StatusOr<ListenAddress> FindFreePort(absl::string_view text) {
     return absl::InvalidArgumentError(gai_strerror(error));
   }
   const absl::Cleanup freer = [found] { freeaddrinfo(found); };
-  const addrinfo& place = PreferIpv4(*found);
+  const addrinfo& place = *PreferIpv4(found);
 
   const int probe = socket(place.ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
   if (probe < 0) return FromErrno();

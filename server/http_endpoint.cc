@@ -27,10 +27,11 @@ absl::StatusOr<std::unique_ptr<HttpEndpoint>> HttpEndpoint::Start(const ListenAd
     response.set_content(metrics.ToText(), "text/plain; version=0.0.4; charset=utf-8");
   });
 
+  const char* host = address.host.c_str();
   int port = address.port;
   if (port == 0) {
-    port = server->bind_to_any_port(address.host.c_str());
-  } else if (!server->bind_to_port(address.host.c_str(), port)) {
+    port = server->bind_to_any_port(host);
+  } else if (!server->bind_to_port(host, port)) {
     port = -1;
   }
   if (port < 0) return CannotListen("--metrics", address.ToString(), "it cannot be bound");

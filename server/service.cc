@@ -42,7 +42,7 @@ absl::StatusOr<grpc::ByteBuffer> SolveScenario(const Runtime& runtime,
 
   std::string response;
   uint64_t characters = 0;
-  const absl::Status status = ForEachTick(scenario, [&](const v1::Tick& tick) {
+  absl::Status status = ForEachTick(scenario, [&](const v1::Tick& tick) {
     if (call.HasEnded()) return CallEnded();
     Stopwatch watch;
     const absl::StatusOr<const v1::Frame*> frame = scene.Step(tick);

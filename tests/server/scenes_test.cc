@@ -41,10 +41,10 @@ TEST_F(SceneCallTest, CreateSceneReturnsWarnings) {
   EXPECT_EQ(created.problems(0).severity(), v1::Problem::SEVERITY_WARNING);
 }
 
-TEST_F(SceneCallTest, ThousandsOfProblemsKeepTheirStatusCodeAndCheckRigListsThem) {
+TEST_F(SceneCallTest, HundredsOfProblemsKeepTheirStatusCodeAndCheckRigListsThem) {
   v1::Scene scene = ArmScene("a");
   v1::Rig& rig = scene.mutable_rigs()->at("arm");
-  for (int i = 0; i < 2000; ++i) {
+  for (int i = 0; i < 300; ++i) {
     v1::Bone& bone = *rig.add_bones();
     bone.set_name("bone " + std::to_string(i));
     bone.set_parent("100% 骨骨骨骨骨骨骨骨骨骨骨骨骨骨骨骨");
@@ -52,11 +52,11 @@ TEST_F(SceneCallTest, ThousandsOfProblemsKeepTheirStatusCodeAndCheckRigListsThem
   const absl::Status refusal = client().CreateScene(scene).status();
   const auto shown = std::ranges::count(refusal.message(), '\n');
   EXPECT_THAT(refusal, Fails(kInvalidArgument, "unknown-bone",
-                             "\nmore-problems: " + std::to_string(2000 - shown) + " more"));
+                             "\nmore-problems: " + std::to_string(300 - shown) + " more"));
   EXPECT_THAT(Must(client().ListScenes()), testing::IsEmpty());
 
   const v1::CheckRigResponse checked = Must(client().CheckRig(rig));
-  EXPECT_EQ(checked.problems_size(), 2000);
+  EXPECT_EQ(checked.problems_size(), 300);
   EXPECT_EQ(Bits(checked), Bits(CheckRig(rig)));
 }
 

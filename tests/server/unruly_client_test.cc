@@ -121,12 +121,13 @@ TEST_F(UnrulyClientTest, AQuietStreamOutlastsTheWriteTimeoutAndItsOwnPings) {
 
   // By default, a server hangs up at the fourth ping. They only go out while the client waits.
   const Client& other = client();
-  const auto ending = std::async(std::launch::async, [&other] {
+  auto ending = std::async(std::launch::async, [&other] {
     std::this_thread::sleep_for(std::chrono::seconds(5));
     return other.DeleteScene("a");
   });
   EXPECT_FALSE(stream.Read());
   EXPECT_THAT(stream.Finish(), Fails(kNotFound, "scene-deleted", ""));
+  EXPECT_THAT(ending.get(), Succeeds());
 }
 
 TEST_F(UnrulyClientTest, AStoppingServerAnswersTheTickThatItIsSolving) {
