@@ -5,7 +5,7 @@
 
 #include "solvers/core/anchors.h"
 #include "solvers/core/columns.h"
-#include "solvers/skeleton/pose.h"
+#include "solvers/skeleton/draft.h"
 
 namespace sinew {
 
@@ -27,6 +27,7 @@ struct BlockView {
   CacheLine* scratch;
   // While stages run, the pose as solved so far; afterwards, the pose that is returned.
   PoseView pose;
+  Draft& draft;
   RootView root;
   const Anchors& anchors;
   const Rows<float>& dt;

@@ -62,6 +62,7 @@ BonePath Compiler::Read(BoneIndex bone) {
 Joint Compiler::Move(BoneIndex bone) {
   read_[Number(bone)] = true;
   moved_[Number(bone)] = true;
+  moves.push_back(bone);
   return joints[Number(bone)];
 }
 

@@ -45,7 +45,7 @@ class Compiler {
   std::optional<BoneIndex> BoneOrSocket(const std::string& name, const Path& path) const;
   bool RequireBelow(BoneIndex bone, BoneIndex ancestor, const Path& path) const;
   std::string QuotedName(BoneIndex bone) const;
-  // The path to `bone`. During a tick, a stage may read only the rotations of paths got here.
+  // The path to `bone`. It says that the stage reads those bones.
   BonePath Read(BoneIndex bone);
   // Says that the stage may rotate `bone`, and returns how the rig lets it.
   Joint Move(BoneIndex bone);
@@ -74,9 +74,11 @@ class Compiler {
   Vec3d up = {0, 1, 0};
   std::vector<Joint> joints;  // One for each bone.
 
-  // Kept by whoever compiles a stage: its columns' prefix, and the targets that it asked for.
+  // Kept by whoever compiles a stage: its columns' prefix, and the targets and bones that it asked
+  // for.
   std::string scope;
   std::vector<TargetBinding> targets;
+  BonePath moves;
 
  private:
   Schema& schema_;

@@ -76,7 +76,7 @@ struct Schema {
   std::vector<SlotColumns> slots;
   std::vector<SetDials> sets;
 
-  // The bones whose rotations stages read, and among them those that they can change. Both rise.
+  // The bones that stages read, and among them those that they can change. Both rise.
   BonePath read_bones;
   BonePath moved_bones;
 };

@@ -105,14 +105,13 @@ SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const F
   const Float unit = 1.0F / Sqrt(square);
   const Quat bend =
       Select(square < 1e-36F, NoRotation(), Quat{axis * (turn.sine * unit), turn.cosine * unit});
-  return {{Normalized(bend * elbow.rotation), elbow.upper, Rotate(bend, elbow.lower)},
-          axis,
-          Load(LaneMask(), Slice{})};
+  return {
+      {Normalized(bend * elbow.rotation), elbow.upper, Rotate(bend, elbow.lower)}, axis, NoLanes()};
 }
 
 // A hinge can span a distance bent either way. It takes the way that its limit allows, and
 // otherwise the way that it came.
-SINEW_INLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const Float& span) {
+SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const Float& span) {
   const Joint& hinge = shape.mid;
   const Vec3 lower_in_joint = Unrotate(elbow.rotation, elbow.lower);
   const Elbow rest = {Splat(hinge.rest), elbow.upper, Rotate(Splat(hinge.rest), lower_in_joint)};
@@ -192,8 +191,8 @@ SINEW_INLINE void ShareRoll(const Pose& pose, const LimbShape& shape, const Vec3
 
 // Turns the tip toward `wanted`, which is in the middle joint's space. Returns where a limit held
 // it.
-SINEW_INLINE Mask TurnTip(const Pose& pose, const LimbShape& shape, const Quat& wanted,
-                          const Float& weight) {
+SINEW_OUTLINE Mask TurnTip(const Pose& pose, const LimbShape& shape, const Quat& wanted,
+                           const Float& weight) {
   const BoneSpan helpers = BoneSpan(shape.lower).first(shape.lower.size() - 1);
   const Quat incoming = Rotation(pose, shape.tip.bone);
   const Constrained legal =

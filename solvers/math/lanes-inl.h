@@ -14,8 +14,10 @@
 
 #include "solvers/math/rows.h"
 
-// Forced inlining makes sanitizer builds take minutes for each kernel.
+// SINEW_INLINE is for arithmetic; forcing it makes sanitizer builds take minutes for each kernel.
+// SINEW_OUTLINE is for loops and long, rare cases, whose copies would only fill the cache.
 #ifndef SINEW_INLINE
+#define SINEW_OUTLINE inline HWY_NOINLINE
 #ifdef NDEBUG
 #define SINEW_INLINE HWY_INLINE
 #else
@@ -148,6 +150,8 @@ SINEW_INLINE Mask Load(LaneMask lanes, Slice slice) {
       Mask,
       hn::RebindMask(FloatTag(), hn::TestBit(all, hn::Load(WordTag(), kBits + i * kVectorLanes))));
 }
+
+SINEW_INLINE Mask NoLanes() { return Float(1.0F) < 0.0F; }
 
 // Where `words` has any of `bits`.
 SINEW_INLINE Mask HasAny(const Rows<uint32_t>& words, uint32_t bits, Slice slice) {

@@ -37,6 +37,7 @@ struct Block {
   uint32_t stale = kWholePose;
 
   // Of the last tick.
+  BonePath corrected;
   LaneMask invalid;
   uint32_t sets_skipped = 0;
 };

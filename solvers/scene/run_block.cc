@@ -16,13 +16,12 @@ struct Workspace {
     };
     grow(scratch, schema.layout.scratch_lines());
     grow(saved_state, schema.layout.state_lines());
-    grow(rotations, schema.skeleton.node_count());
     grow(combined_scales, schema.skeleton.node_count());
   }
 
   std::vector<CacheLine> scratch;
   std::vector<CacheLine> saved_state;
-  std::vector<Rows<Quatf>> rotations;  // Only those of Schema::read_bones are set.
+  Draft draft;
   std::vector<Rows<float>> combined_scales;
 };
 
@@ -47,7 +46,7 @@ void KeepPosePart(const BlockView& view, Column<Value> input, Column<Value> outp
   for (size_t i = 0; i < count; ++i) view[output[i]].CopyLanes(view[input[i]], lanes);
 }
 
-// Makes the solved pose the last good one. Bones that no stage moves are copied only when their
+// Makes the solved pose the last good one. Bones that no solver moved are copied only when their
 // input has changed, so a tick's cost follows the solvers and not the skeleton.
 void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
   const LaneMask good = LaneMask::All() - view.invalid;
@@ -61,10 +60,15 @@ void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
     KeepPosePart(view, input.translations, output.translations, count, good);
   }
   if ((block.stale & kScales) != 0) KeepPosePart(view, input.scales, output.scales, count, good);
-  for (const BoneIndex bone : schema.moved_bones) {
+  const auto keep = [&](BoneIndex bone) {
     view[output.rotations[Number(bone)]].CopyLanes(view.pose.rotation(bone), good);
+  };
+  for (const BoneIndex bone : block.corrected) {
+    if (!view.draft.IsClaimed(bone)) keep(bone);
   }
-  if (view.invalid.none()) block.stale = 0;
+  for (const BoneIndex bone : view.draft.claimed()) keep(bone);
+  block.corrected = view.draft.claimed();
+  block.stale = view.invalid.none() ? 0 : block.stale | kRotations;
 }
 
 }  // namespace
@@ -81,19 +85,19 @@ void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
   BlockView view = {
       .columns = memory,
       .scratch = workspace.scratch.data(),
-      .pose = {workspace.rotations.data(), &input.translation({}), &input.scale({})},
+      .pose = workspace.draft.Begin(input, schema.skeleton.node_count()),
+      .draft = workspace.draft,
       .root = schema.root.In(memory),
       .anchors = anchors,
       .dt = schema.dt.In(memory),
       .live = LaneMask::First(block.count),
       .explained = ExplainedLanes(block),
   };
-  for (const BoneIndex bone : schema.read_bones) view.pose.rotation(bone) = input.rotation(bone);
   schema.layout.SaveState(memory, workspace.saved_state.data());
 
   for (const auto& stage : rig.stages) stage->Run(view);
 
-  view.invalid |= BrokenRotations(view.pose, schema.moved_bones);
+  view.invalid |= BrokenRotations(view.pose, view.draft.claimed());
   if ((block.stale & kScales) != 0) {
     view.invalid |=
         OverScaled(input, schema.skeleton, static_cast<float>(kMostCombinedScale * 1.01),

@@ -18,11 +18,11 @@ SINEW_INLINE Float NearRange(const Joint& hinge, const Float& angle) {
   return hinge.centre + WrapAngle(angle - hinge.centre);
 }
 
-SINEW_INLINE Float HingeAngle(const Joint& hinge, const Quat& rotation) {
+SINEW_OUTLINE Float HingeAngle(const Joint& hinge, const Quat& rotation) {
   return NearRange(hinge, TwistAngle(Inverse(Splat(hinge.rest)) * rotation, Splat(hinge.axis)));
 }
 
-SINEW_INLINE Quat HingeRotation(const Joint& hinge, const Float& angle) {
+SINEW_OUTLINE Quat HingeRotation(const Joint& hinge, const Float& angle) {
   return Splat(hinge.rest) * AboutAxis(Splat(hinge.axis), angle);
 }
 
@@ -36,29 +36,39 @@ struct Constrained {
   Mask clamped;  // The joint kept it from the rotation that was wanted.
 };
 
-// The legal rotation nearest to `wanted`.
-SINEW_INLINE Constrained Constrain(const Joint& joint, const Quat& wanted) {
-  if (!joint.hinged) return {wanted, Load(LaneMask(), Slice{})};
+SINEW_OUTLINE Constrained ConstrainHinge(const Joint& hinge, const Quat& wanted) {
   const Quat legal =
-      NearestSign(HingeRotation(joint, LimitAngle(joint, HingeAngle(joint, wanted))), wanted);
+      NearestSign(HingeRotation(hinge, LimitAngle(hinge, HingeAngle(hinge, wanted))), wanted);
   const Quat lost = legal + wanted * -1.0F;
   // Zero times the loss passes a NaN on, which clamping would otherwise hide.
   return {legal + lost * 0.0F, Dot(lost, lost) > 1e-9F};
 }
 
-// Blend, but a limited hinge goes by its angle, so that it never swings through its forbidden part.
+// The legal rotation nearest to `wanted`.
+SINEW_INLINE Constrained Constrain(const Joint& joint, const Quat& wanted) {
+  return joint.hinged ? ConstrainHinge(joint, wanted) : Constrained{wanted, NoLanes()};
+}
+
+SINEW_OUTLINE Quat BlendByAngle(const Joint& hinge, const Quat& from, const Quat& to,
+                                const Float& weight) {
+  const Float from_angle = HingeAngle(hinge, from);
+  const Quat off_axis = Inverse(HingeRotation(hinge, from_angle)) * from;
+  const Quat turned = HingeRotation(hinge, Lerp(from_angle, HingeAngle(hinge, to), weight));
+  // As above, `to` passes a NaN on.
+  return NearestSign(turned * Slerp(off_axis, NoRotation(), weight) + to * 0.0F, from);
+}
+
+// From one rotation toward another, with the very bits of `from` at weight 0 and of `to` at
+// weight 1. A limited hinge goes by its angle, so that it never swings through its forbidden part.
 SINEW_INLINE Quat BlendJoint(const Joint& joint, const Quat& from, const Quat& to,
                              const Float& weight) {
-  const Quat direct = Blend(from, to, weight);
-  if (!joint.limited) return direct;
-  const Mask partly = (weight > 0.0F) & (weight < 1.0F);
-  if (!Any(partly)) return direct;
-  const Float from_angle = HingeAngle(joint, from);
-  const Quat off_axis = Inverse(HingeRotation(joint, from_angle)) * from;
-  const Quat turned = HingeRotation(joint, Lerp(from_angle, HingeAngle(joint, to), weight));
-  // As above, `direct` passes a NaN on.
-  const Quat blended = turned * Slerp(off_axis, NoRotation(), weight) + direct * 0.0F;
-  return Select(partly, NearestSign(blended, from), direct);
+  const Mask acts = weight > 0.0F;
+  const Mask partly = acts & (weight < 1.0F);
+  const Quat ends = Select(acts, to, from);
+  if (!Any(partly)) return ends;
+  return Select(partly,
+                joint.limited ? BlendByAngle(joint, from, to, weight) : Slerp(from, to, weight),
+                ends);
 }
 
 }  // namespace sinew::HWY_NAMESPACE

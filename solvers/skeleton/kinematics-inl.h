@@ -36,65 +36,93 @@ SINEW_INLINE void SetRotation(const Pose& pose, BoneIndex bone, const Quat& rota
   Store(rotation, pose.view.rotation(bone), pose.slice);
 }
 
-SINEW_INLINE Vec3 VectorOutOf(const Pose& pose, BoneSpan path, Vec3 vector) {
-  for (size_t i = path.size(); i-- > 0;) {
-    vector = Rotate(Rotation(pose, path[i]), Scale(pose, path[i]) * vector);
+// One bone's step for each kind of thing, outward and inward.
+struct VectorStep {
+  static SINEW_INLINE Vec3 Out(const Pose& pose, BoneIndex bone, const Vec3& vector) {
+    return Rotate(Rotation(pose, bone), Scale(pose, bone) * vector);
   }
-  return vector;
+  static SINEW_INLINE Vec3 In(const Pose& pose, BoneIndex bone, const Vec3& vector) {
+    return Unrotate(Rotation(pose, bone), vector) / Scale(pose, bone);
+  }
+};
+
+struct PointStep {
+  static SINEW_INLINE Vec3 Out(const Pose& pose, BoneIndex bone, const Vec3& point) {
+    return Translation(pose, bone) + VectorStep::Out(pose, bone, point);
+  }
+  static SINEW_INLINE Vec3 In(const Pose& pose, BoneIndex bone, const Vec3& point) {
+    return VectorStep::In(pose, bone, point - Translation(pose, bone));
+  }
+};
+
+struct AxisStep {
+  static SINEW_INLINE Vec3 Out(const Pose& pose, BoneIndex bone, const Vec3& axis) {
+    return Rotate(Rotation(pose, bone), MirrorAxis(axis, Scale(pose, bone)));
+  }
+  static SINEW_INLINE Vec3 In(const Pose& pose, BoneIndex bone, const Vec3& axis) {
+    return MirrorAxis(Unrotate(Rotation(pose, bone), axis), Scale(pose, bone));
+  }
+};
+
+struct RotationStep {
+  static SINEW_INLINE Quat Out(const Pose& pose, BoneIndex bone, const Quat& rotation) {
+    return Rotation(pose, bone) * Mirror(rotation, Scale(pose, bone));
+  }
+  static SINEW_INLINE Quat In(const Pose& pose, BoneIndex bone, const Quat& rotation) {
+    return Mirror(Inverse(Rotation(pose, bone)) * rotation, Scale(pose, bone));
+  }
+};
+
+template <typename Step, typename Thing>
+SINEW_OUTLINE Thing WalkOut(const Pose& pose, BoneSpan path, const Thing& start) {
+  Thing thing = start;
+  for (size_t i = path.size(); i-- > 0;) thing = Step::Out(pose, path[i], thing);
+  return thing;
 }
 
-SINEW_INLINE Vec3 PointOutOf(const Pose& pose, BoneSpan path, Vec3 point) {
-  for (size_t i = path.size(); i-- > 0;) {
-    point = Translation(pose, path[i]) + VectorOutOf(pose, path.subspan(i, 1), point);
-  }
-  return point;
+template <typename Step, typename Thing>
+SINEW_OUTLINE Thing WalkIn(const Pose& pose, BoneSpan path, const Thing& start) {
+  Thing thing = start;
+  for (const BoneIndex bone : path) thing = Step::In(pose, bone, thing);
+  return thing;
 }
 
-SINEW_INLINE Vec3 AxisOutOf(const Pose& pose, BoneSpan path, Vec3 axis) {
-  for (size_t i = path.size(); i-- > 0;) {
-    axis = Rotate(Rotation(pose, path[i]), MirrorAxis(axis, Scale(pose, path[i])));
-  }
-  return axis;
+// Most paths of helper bones are empty, and then these cost nothing.
+SINEW_INLINE Vec3 VectorOutOf(const Pose& pose, BoneSpan path, const Vec3& vector) {
+  return path.empty() ? vector : WalkOut<VectorStep>(pose, path, vector);
 }
 
-SINEW_INLINE Quat RotationOutOf(const Pose& pose, BoneSpan path, Quat rotation) {
-  for (size_t i = path.size(); i-- > 0;) {
-    rotation = Rotation(pose, path[i]) * Mirror(rotation, Scale(pose, path[i]));
-  }
-  return rotation;
+SINEW_INLINE Vec3 PointOutOf(const Pose& pose, BoneSpan path, const Vec3& point) {
+  return path.empty() ? point : WalkOut<PointStep>(pose, path, point);
+}
+
+SINEW_INLINE Vec3 AxisOutOf(const Pose& pose, BoneSpan path, const Vec3& axis) {
+  return path.empty() ? axis : WalkOut<AxisStep>(pose, path, axis);
+}
+
+SINEW_INLINE Quat RotationOutOf(const Pose& pose, BoneSpan path, const Quat& rotation) {
+  return path.empty() ? rotation : WalkOut<RotationStep>(pose, path, rotation);
+}
+
+SINEW_INLINE Vec3 VectorInto(const Pose& pose, BoneSpan path, const Vec3& vector) {
+  return path.empty() ? vector : WalkIn<VectorStep>(pose, path, vector);
+}
+
+SINEW_INLINE Vec3 PointInto(const Pose& pose, BoneSpan path, const Vec3& point) {
+  return path.empty() ? point : WalkIn<PointStep>(pose, path, point);
+}
+
+SINEW_INLINE Vec3 AxisInto(const Pose& pose, BoneSpan path, const Vec3& axis) {
+  return path.empty() ? axis : WalkIn<AxisStep>(pose, path, axis);
+}
+
+SINEW_INLINE Quat RotationInto(const Pose& pose, BoneSpan path, const Quat& rotation) {
+  return path.empty() ? rotation : WalkIn<RotationStep>(pose, path, rotation);
 }
 
 SINEW_INLINE Vec3 ScaleOutOf(const Pose& pose, BoneSpan path, Vec3 scale) {
   for (size_t i = path.size(); i-- > 0;) scale = Scale(pose, path[i]) * scale;
   return scale;
-}
-
-SINEW_INLINE Vec3 VectorInto(const Pose& pose, BoneSpan path, Vec3 vector) {
-  for (const BoneIndex bone : path) {
-    vector = Unrotate(Rotation(pose, bone), vector) / Scale(pose, bone);
-  }
-  return vector;
-}
-
-SINEW_INLINE Vec3 PointInto(const Pose& pose, BoneSpan path, Vec3 point) {
-  for (size_t i = 0; i < path.size(); ++i) {
-    point = VectorInto(pose, path.subspan(i, 1), point - Translation(pose, path[i]));
-  }
-  return point;
-}
-
-SINEW_INLINE Vec3 AxisInto(const Pose& pose, BoneSpan path, Vec3 axis) {
-  for (const BoneIndex bone : path) {
-    axis = MirrorAxis(Unrotate(Rotation(pose, bone), axis), Scale(pose, bone));
-  }
-  return axis;
-}
-
-SINEW_INLINE Quat RotationInto(const Pose& pose, BoneSpan path, Quat rotation) {
-  for (const BoneIndex bone : path) {
-    rotation = Mirror(Inverse(Rotation(pose, bone)) * rotation, Scale(pose, bone));
-  }
-  return rotation;
 }
 
 // The last bone of `path`, in its outer space.

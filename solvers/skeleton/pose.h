@@ -25,7 +25,18 @@ class PoseView {
   PoseView(Rows<Quatf>* rotations, const Rows<Vec3f>* translations, const Rows<Vec3f>* scales)
       : rotations_(rotations), translations_(translations), scales_(scales) {}
 
-  Rows<Quatf>& rotation(BoneIndex bone) const { return rotations_[Number(bone)]; }
+  // The same pose, but a bone that is marked in `laid_over` has its rotation in `overlay`.
+  PoseView WithOverlay(Rows<Quatf>* overlay, const uint8_t* laid_over) const {
+    PoseView view = *this;
+    view.overlay_ = overlay;
+    view.laid_over_ = laid_over;
+    return view;
+  }
+
+  Rows<Quatf>& rotation(BoneIndex bone) const {
+    const bool laid_over = laid_over_ != nullptr && laid_over_[Number(bone)] != 0;
+    return (laid_over ? overlay_ : rotations_)[Number(bone)];
+  }
   const Rows<Vec3f>& translation(BoneIndex bone) const { return translations_[Number(bone)]; }
   const Rows<Vec3f>& scale(BoneIndex bone) const { return scales_[Number(bone)]; }
 
@@ -33,6 +44,8 @@ class PoseView {
   Rows<Quatf>* rotations_;
   const Rows<Vec3f>* translations_;
   const Rows<Vec3f>* scales_;
+  Rows<Quatf>* overlay_ = nullptr;
+  const uint8_t* laid_over_ = nullptr;
 };
 
 // Character space to world space. The position is in doubles, so that a character far from the

@@ -45,7 +45,9 @@ class IkSet final : public Stage {
       Rows<float>& weight = block[member.weight];
       const LaneMask lanes = Product(activity.acting, block[applied_], block[member.dial.weight],
                                      block[member.dial.active], weight);
-      if (lanes.any()) member.solver->Solve(block, lanes, weight);
+      if (lanes.none()) continue;
+      block.draft.Claim(member.moves);
+      member.solver->Solve(block, lanes, weight);
     }
   }
 
@@ -81,6 +83,7 @@ class IkSet final : public Stage {
     Scratch<Rows<float>> weight;
     std::unique_ptr<Solver> solver;
     std::vector<TargetBinding> targets;
+    BonePath moves;
   };
 
   void AddSolver(const v1::Solver& message, const Path& path, Compiler& compiler,
@@ -95,6 +98,7 @@ class IkSet final : public Stage {
     member.weight = compiler.AddScratch<Rows<float>>();
     member.solver = CompileKind(compiler.options().types->solvers, message, path, compiler);
     member.targets = std::exchange(compiler.targets, {});
+    member.moves = std::exchange(compiler.moves, {});
     if (fade_.out_seconds == 0) return;
     for (TargetBinding& target : member.targets) {
       target.HoldWhileFading(compiler.schema().layout,
