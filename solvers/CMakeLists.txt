@@ -8,16 +8,19 @@ target_compile_definitions(sinew_highway INTERFACE
 sinew_library(sinew_core
   SOURCES
     math/simd.cc skeleton/skeleton.cc core/block_view.cc core/columns.cc core/compiler.cc
-    core/joints.cc core/names.cc core/path.cc core/problems.cc core/slot.cc core/text.cc
-    core/values.cc core/version.cc
-  KERNELS skeleton/pose_kernel.cc core/target_kernel.cc
+    core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
+    core/joints.cc core/names.cc core/path.cc core/problems.cc core/slot.cc core/target_binding.cc
+    core/text.cc core/values.cc core/version.cc
+  KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc
   PUBLIC
     sinew_proto absl::flat_hash_map absl::function_ref absl::statusor absl::str_format absl::strings)
 target_compile_definitions(sinew_core PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 
 sinew_library(sinew_weights
   SOURCES
-    weights/from_parameter.cc weights/ik_set.cc weights/target_exists.cc weights/weight_chain.cc
+    weights/condition.cc weights/controller_conditions.cc weights/custom_stage.cc
+    weights/from_parameter.cc weights/gates.cc weights/ik_set.cc weights/look_at_range.cc
+    weights/weight_chain.cc
   KERNELS weights/weight_kernel.cc
   PUBLIC sinew_core)
 
@@ -27,12 +30,15 @@ sinew_library(sinew_ik
   PUBLIC sinew_core)
 
 sinew_library(sinew_rig
-  SOURCES rig/check.cc rig/read_skeleton.cc rig/rig.cc rig/types.cc rig/unknown_content.cc
+  SOURCES
+    rig/check.cc rig/read_inputs.cc rig/read_skeleton.cc rig/read_slots.cc rig/rig.cc rig/types.cc
+    rig/unknown_content.cc
   PUBLIC sinew_ik sinew_weights)
 
 sinew_library(sinew_engine
   SOURCES
-    scene/block_reader.cc scene/group.cc scene/output_plan.cc scene/patch.cc scene/population.cc
-    scene/result_layout.cc scene/results.cc scene/run_block.cc scene/scenario.cc scene/scene.cc
-    scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
+    scene/block_reader.cc scene/followed_points.cc scene/group.cc scene/output_plan.cc
+    scene/patch.cc scene/population.cc scene/result_layout.cc scene/results.cc scene/run_block.cc
+    scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc
+    scene/update_rules.cc
   PUBLIC sinew_rig Threads::Threads)

@@ -1,4 +1,4 @@
-// The frames in a scene that targets can follow.
+// The frames and directions in a scene that sessions can follow.
 #pragma once
 
 #include <cstdint>
@@ -9,36 +9,54 @@
 
 namespace sinew {
 
-// A hash stands for the name, so that a column can refer to an entity that does not exist yet, and
+// A hash stands for the name, so that a column can refer to something that does not exist yet, and
 // means the same in any scene.
 struct AnchorKey {
-  using Scalar = uint64_t;
-
-  uint64_t name = 0;
+  uint64_t name = 0;     // Of an entity, or of the session's bone or socket. 0: its root.
+  uint64_t session = 0;  // 0 for an entity.
 
   bool operator==(const AnchorKey&) const = default;
 
   template <typename State>
   friend State AbslHashValue(State state, const AnchorKey& key) {
-    return State::combine(std::move(state), key.name);
+    return State::combine(std::move(state), key.name, key.session);
   }
 };
 
 // In world space. They do not change while blocks are being solved.
 class Anchors {
  public:
-  // Null if it does not exist.
+  // Both are null if it does not exist.
   const Transformd* Find(const AnchorKey& key) const {
-    const auto entry = entities_.find(key);
-    return entry == entities_.end() ? nullptr : &entry->second;
+    return FindIn(key.session == 0 ? entities_ : session_points_, key);
   }
+  const Vec3d* FindVector(uint64_t name) const { return FindIn(vectors_, name); }
 
   void SetEntity(const AnchorKey& key, const Transformd& world) { entities_[key] = world; }
   bool RemoveEntity(const AnchorKey& key) { return entities_.erase(key) > 0; }
   size_t entity_count() const { return entities_.size(); }
 
+  void SetVector(uint64_t name, const Vec3d& direction) { vectors_[name] = direction; }
+  size_t vector_count() const { return vectors_.size(); }
+
+  void SetSessionPoint(const AnchorKey& key, const Transformd& world) {
+    session_points_[key] = world;
+  }
+  // Unlike clear(), this keeps the memory for the next tick.
+  void ForgetSessionPoints() {
+    session_points_.erase(session_points_.begin(), session_points_.end());
+  }
+
  private:
+  template <typename Key, typename Value>
+  static const Value* FindIn(const absl::flat_hash_map<Key, Value>& map, const Key& key) {
+    const auto entry = map.find(key);
+    return entry == map.end() ? nullptr : &entry->second;
+  }
+
   absl::flat_hash_map<AnchorKey, Transformd> entities_;
+  absl::flat_hash_map<AnchorKey, Transformd> session_points_;
+  absl::flat_hash_map<uint64_t, Vec3d> vectors_;
 };
 
 }  // namespace sinew

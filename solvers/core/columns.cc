@@ -1,5 +1,6 @@
 #include "solvers/core/columns.h"
 
+#include <algorithm>
 #include <cstring>
 #include <string_view>
 #include <unordered_map>
@@ -19,7 +20,23 @@ void CopyScalars(size_t lines, const CacheLine* from, size_t from_lane, CacheLin
   }
 }
 
+std::vector<NameBits> Renumber(std::span<const std::string> from, std::span<const std::string> to) {
+  std::vector<NameBits> renumbered(from.size());
+  for (size_t i = 0; i < from.size(); ++i) {
+    const auto same = std::ranges::find(to, from[i]);
+    if (same != to.end()) renumbered[i].Add(static_cast<size_t>(same - to.begin()));
+  }
+  return renumbered;
+}
+
 }  // namespace
+
+Column<NameBits> Layout::AddChoice(std::string name, ColumnKind kind,
+                                   std::vector<std::string> choices) {
+  const Column<NameBits> column = Add(std::move(name), kind, NameBits{});
+  columns_.back().choices = std::move(choices);
+  return column;
+}
 
 void Layout::Register(Info column) {
   if (column.kind == ColumnKind::kState) {
@@ -88,7 +105,7 @@ Migration::Migration(const Layout& from, const Layout& to) : from_(&from) {
     const auto old = old_columns.find(column.name);
     if (column.kind != ColumnKind::kDerived && old != old_columns.end() &&
         old->second->lines == column.lines && old->second->scalar_bytes == column.scalar_bytes) {
-      matches_.push_back({old->second, &column});
+      matches_.push_back({old->second, &column, Renumber(old->second->choices, column.choices)});
     }
   }
 }
@@ -96,8 +113,12 @@ Migration::Migration(const Layout& from, const Layout& to) : from_(&from) {
 void Migration::Carry(Lane from, Lane to) const {
   for (const Match& match : matches_) {
     if (match.from->kind == ColumnKind::kSetting && from_->IsInitial(*match.from, from)) continue;
-    Layout::CopyValue(*match.to, from.memory + match.from->line, from.index,
-                      to.memory + match.to->line, to.index);
+    if (match.renumbered.empty()) {
+      Layout::CopyValue(*match.to, from.memory + match.from->line, from.index,
+                        to.memory + match.to->line, to.index);
+    } else if (const auto choice = from.Get(Column<NameBits>{match.from->line}).First()) {
+      to.Set(Column<NameBits>{match.to->line}, match.renumbered[*choice]);
+    }
   }
 }
 

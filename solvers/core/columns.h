@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "solvers/core/name_bits.h"
 #include "solvers/math/rows.h"
 
 namespace sinew {
@@ -80,6 +81,9 @@ class Layout {
     return column;
   }
 
+  // A column that holds one of `choices`, or none. Another rig may list them in another order.
+  Column<NameBits> AddChoice(std::string name, ColumnKind kind, std::vector<std::string> choices);
+
   template <typename T>
   Scratch<T> AddScratch(size_t count = 1) {
     const Scratch<T> scratch = {scratch_lines_};
@@ -110,6 +114,7 @@ class Layout {
     uint32_t line;
     uint32_t lines;
     uint32_t scalar_bytes;
+    std::vector<std::string> choices;
   };
 
   void Register(Info column);
@@ -137,6 +142,7 @@ class Migration {
   struct Match {
     const Layout::Info* from;
     const Layout::Info* to;
+    std::vector<NameBits> renumbered;  // What each of `from->choices` becomes.
   };
 
   const Layout* from_;

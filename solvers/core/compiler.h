@@ -9,6 +9,7 @@
 
 #include "solvers/core/registry.h"
 #include "solvers/core/schema.h"
+#include "solvers/core/target_binding.h"
 #include "solvers/skeleton/joint.h"
 
 namespace sinew {
@@ -23,6 +24,18 @@ struct RigOptions {
 
 // A part of a column's name. The length keeps any two different lists of parts apart.
 std::string ColumnKey(std::string_view kind, const std::string& name);
+
+// Why a processor cannot work. `why` ends in the mend.
+struct Obstacle {
+  SavedPath where;
+  std::string why;
+};
+
+// Finds a name that a processor can do without, among `names`, which the rig's field `list`
+// declares. If it is not there, that becomes the `obstacle`, unless there is one already.
+std::optional<uint32_t> FindDeclared(const NameTable& names, std::string_view list,
+                                     const std::string& name, const Path& path,
+                                     std::optional<Obstacle>& obstacle);
 
 class Compiler {
  public:
@@ -52,8 +65,22 @@ class Compiler {
 
   // Slots. Naming one declares it.
   std::optional<SlotColumns> Slot(const std::string& name, const Path& path);
-  // Where the solver being compiled will find that slot's target, in character space.
-  Scratch<TargetRows> Target(const std::string& slot, const Path& path);
+  // Declares a slot with what Rig.slots says of it.
+  void DescribeSlot(const std::string& name, SlotRules rules, const Path& path);
+  // Says that a stage reads Schema::slots[number], which a later stage may be the one to declare.
+  void RequireSlot(uint32_t number, const Path& path);
+  // Where the solver being compiled will find that slot's target, in character space. `tip` is what
+  // the solver brings to it, which a blend modifier starts from.
+  Scratch<TargetRows> Target(const std::string& slot, const Path& path,
+                             std::optional<BoneIndex> tip = std::nullopt);
+  // The same for a target with no slot, always filled: where `tip` is at rest, carried along by
+  // `measured_in`.
+  Scratch<TargetRows> RestPlaceTarget(BoneIndex tip, BoneIndex measured_in,
+                                      bool with_rotation = false);
+
+  // Other inputs of a session.
+  const AimerReader& Aimer();
+  Column<float> Speed();
 
   // Columns, named within the stage being compiled.
   template <typename Value>
@@ -66,13 +93,15 @@ class Compiler {
     return schema_.layout.AddScratch<T>(count);
   }
 
-  // Records in the schema which bones were read and moved.
+  // Checks what had to wait for every stage, and records which bones were read and moved.
   void Finish();
 
   // Unit vectors in character space.
   Vec3d forward = {0, 0, 1};
   Vec3d up = {0, 1, 0};
   std::vector<Joint> joints;  // One for each bone.
+  AimerReader aimer;
+  uint64_t condition_count = 0;
 
   // Kept by whoever compiles a stage: its columns' prefix, and the targets and bones that it asked
   // for.
@@ -81,12 +110,24 @@ class Compiler {
   BonePath moves;
 
  private:
+  struct SlotUse {
+    SlotRules rules;
+    std::optional<SavedPath> unread;  // Where it was described, until a stage reads it.
+  };
+
+  std::optional<uint32_t> SlotNumber(const std::string& name, const Path& path);
+  // Shares the solver's binding under `key`, if it has one.
+  Scratch<TargetRows> Bind(const std::string& key, TargetBinding::Source source);
+  void CheckSlots();
+
   Schema& schema_;
   BonePath cut_off_;
   const RigOptions& options_;
   Problems& problems_;
   std::vector<bool> read_;
   std::vector<bool> moved_;
+  std::vector<SlotUse> slots_;
+  std::vector<std::pair<uint32_t, SavedPath>> required_slots_;
 };
 
 }  // namespace sinew

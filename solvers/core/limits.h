@@ -17,11 +17,18 @@ struct Limits {
   uint64_t sets = 64;
   uint64_t solvers_per_set = 64;
   uint64_t processors_per_set = 64;
+  uint64_t tags = 1024;
+  uint64_t controller_names = 128;  // In each list, and abilities in a test. It cannot be raised.
+  uint64_t conditions = 1024;       // The nodes of all its trees.
+  uint64_t condition_depth = 16;
+  uint64_t slots = 1024;
+  uint64_t modifiers_per_slot = 8;
 
   // In one scene.
   uint64_t rigs = 256;
   uint64_t sessions = 1'000'000;
   uint64_t entities = 1'000'000;
+  uint64_t vectors = 1024;
   uint64_t scene_bytes = uint64_t{4} << 30;  // The sessions' columns.
   uint64_t frame_bytes = uint64_t{1} << 30;  // An estimate of the results of one tick, in memory.
 
@@ -42,9 +49,16 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"sets", &Limits::sets},
     {"solvers_per_set", &Limits::solvers_per_set},
     {"processors_per_set", &Limits::processors_per_set},
+    {"tags", &Limits::tags},
+    {"controller_names", &Limits::controller_names},
+    {"conditions", &Limits::conditions},
+    {"condition_depth", &Limits::condition_depth},
+    {"slots", &Limits::slots},
+    {"modifiers_per_slot", &Limits::modifiers_per_slot},
     {"rigs", &Limits::rigs},
     {"sessions", &Limits::sessions},
     {"entities", &Limits::entities},
+    {"vectors", &Limits::vectors},
     {"scene_bytes", &Limits::scene_bytes},
     {"frame_bytes", &Limits::frame_bytes},
     {"problems", &Limits::problems},

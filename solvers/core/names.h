@@ -41,6 +41,7 @@ class NameTable {
   std::optional<uint32_t> Resolve(const std::string& name, const Path& path,
                                   Problems& problems) const;
 
+  std::string_view kind() const { return kind_; }
   size_t size() const { return names_.size(); }
   const std::string& operator[](size_t number) const { return names_[number]; }
   const std::vector<std::string>& names() const { return names_; }

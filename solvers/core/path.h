@@ -37,4 +37,17 @@ class Path {
   std::optional<std::string_view> key_;
 };
 
+// A path that outlives the stack, for a problem that comes to light later.
+class SavedPath {
+ public:
+  explicit SavedPath(const Path& path) : text_(path.ToString()) {}
+
+  // It points into this.
+  Path path() const { return top_.Field(text_); }
+
+ private:
+  Path top_;
+  std::string text_;
+};
+
 }  // namespace sinew

@@ -16,9 +16,11 @@ namespace code {
 inline constexpr ProblemCode kAmbiguous{"ambiguous"};
 inline constexpr ProblemCode kBoneCycle{"bone-cycle"};
 inline constexpr ProblemCode kConflict{"conflict"};
+inline constexpr ProblemCode kCustomFailed{"custom-failed"};
 inline constexpr ProblemCode kDuplicate{"duplicate"};
 inline constexpr ProblemCode kLimitExceeded{"limit-exceeded"};
 inline constexpr ProblemCode kMissing{"missing"};
+inline constexpr ProblemCode kNoEffect{"no-effect"};
 inline constexpr ProblemCode kNonUniformScale{"non-uniform-scale"};
 inline constexpr ProblemCode kNotBelow{"not-below"};
 inline constexpr ProblemCode kNotFinite{"not-finite"};
@@ -29,21 +31,28 @@ inline constexpr ProblemCode kUnknownBone{"unknown-bone"};
 inline constexpr ProblemCode kUnknownEntity{"unknown-entity"};
 inline constexpr ProblemCode kUnknownEnum{"unknown-enum"};
 inline constexpr ProblemCode kUnknownField{"unknown-field"};
+inline constexpr ProblemCode kUnknownMode{"unknown-mode"};
 inline constexpr ProblemCode kUnknownParameter{"unknown-parameter"};
 inline constexpr ProblemCode kUnknownRig{"unknown-rig"};
 inline constexpr ProblemCode kUnknownSession{"unknown-session"};
 inline constexpr ProblemCode kUnknownSlot{"unknown-slot"};
 inline constexpr ProblemCode kUnknownStage{"unknown-stage"};
+inline constexpr ProblemCode kUnknownStance{"unknown-stance"};
+inline constexpr ProblemCode kUnknownState{"unknown-state"};
+inline constexpr ProblemCode kUnknownTag{"unknown-tag"};
 inline constexpr ProblemCode kUnknownType{"unknown-type"};
 inline constexpr ProblemCode kWrongLength{"wrong-length"};
+inline constexpr ProblemCode kWrongType{"wrong-type"};
 inline constexpr ProblemCode kZeroLength{"zero-length"};
 
 inline constexpr auto kAll = std::to_array({
-    kAmbiguous,         kBoneCycle,        kConflict,    kDuplicate,      kLimitExceeded,
-    kMissing,           kNonUniformScale,  kNotBelow,    kNotFinite,      kOutOfRange,
-    kProcessorInactive, kSolveInvalid,     kUnknownBone, kUnknownEntity,  kUnknownEnum,
-    kUnknownField,      kUnknownParameter, kUnknownRig,  kUnknownSession, kUnknownSlot,
-    kUnknownStage,      kUnknownType,      kWrongLength, kZeroLength,
+    kAmbiguous,     kBoneCycle,      kConflict,          kCustomFailed,    kDuplicate,
+    kLimitExceeded, kMissing,        kNoEffect,          kNonUniformScale, kNotBelow,
+    kNotFinite,     kOutOfRange,     kProcessorInactive, kSolveInvalid,    kUnknownBone,
+    kUnknownEntity, kUnknownEnum,    kUnknownField,      kUnknownMode,     kUnknownParameter,
+    kUnknownRig,    kUnknownSession, kUnknownSlot,       kUnknownStage,    kUnknownStance,
+    kUnknownState,  kUnknownTag,     kUnknownType,       kWrongLength,     kWrongType,
+    kZeroLength,
 });
 
 }  // namespace code

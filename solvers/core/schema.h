@@ -1,9 +1,11 @@
 // What a compiled rig's sessions hold, and the names by which updates reach it.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "solvers/core/columns.h"
+#include "solvers/core/controller.h"
 #include "solvers/core/names.h"
 #include "solvers/core/slot.h"
 #include "solvers/core/values.h"
@@ -13,6 +15,10 @@ namespace sinew {
 
 // Each is the first of a column for every bone and socket.
 struct PoseColumns {
+  PoseView In(CacheLine* block) const {
+    return {&rotations.In(block), &translations.In(block), &scales.In(block)};
+  }
+
   Column<Quatf> rotations;
   Column<Vec3f> translations;
   Column<Vec3f> scales;
@@ -63,16 +69,27 @@ struct Schema {
   NameTable bone_names{"bone", code::kUnknownBone};
   NameTable point_names{"bone or socket", code::kUnknownBone};  // Numbered as BoneIndex is.
   NameTable parameter_names{"parameter", code::kUnknownParameter};
+  NameTable socket_names{"socket", code::kUnknownBone};  // They follow the bones.
+  NameTable tag_names{"tag", code::kUnknownTag};
   NameTable slot_names{"slot", code::kUnknownSlot};
   NameTable set_names{"set", code::kUnknownStage};
+  ControllerNames controller_names;
+  absl::flat_hash_map<uint64_t, BoneIndex> points_by_hash;  // See NameHash.
 
   Column<float> dt;
   Column<float> global_weight;
-  RootColumns root;
+  RootColumns root;                    // As the session gave it.
+  Column<uint64_t> root_entity;        // The NameHash of what it rides, or 0.
+  RootColumns world_root;              // As of the last solve.
+  Column<uint32_t> solved;             // 1 after the first.
+  std::optional<Column<float>> speed;  // Measured only if a stage reads it.
   PoseColumns input;
   Column<uint32_t> posed;  // The parts of `input` that may differ from the rest pose.
   PoseColumns output;      // The last good result.
   std::vector<ParameterColumn> parameters;
+  std::vector<Column<uint32_t>> tags;  // Each is 0 or 1.
+  ControllerColumns controller;
+  AimerColumns aimer;
   std::vector<SlotColumns> slots;
   std::vector<SetDials> sets;
 

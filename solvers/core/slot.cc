@@ -2,16 +2,21 @@
 
 namespace sinew {
 
-SlotColumns SlotColumns::Declare(Layout& layout, const std::string& key, ColumnKind kind) {
-  return {layout.Add(key + "flags", kind, uint32_t{0}), layout.Add(key + "position", kind, Vec3d{}),
-          layout.Add(key + "rotation", kind, Quatf{}),
-          layout.Add(key + "anchor", kind, AnchorKey{})};
+SlotColumns SlotColumns::Declare(Layout& layout, const std::string& key) {
+  constexpr ColumnKind kKind = ColumnKind::kValue;
+  return {layout.Add(key + "flags", kKind, uint32_t{0}),
+          layout.Add(key + "position", kKind, Vec3d{}),
+          layout.Add(key + "rotation", kKind, Quatf{}),
+          layout.Add(key + "anchor.name", kKind, uint64_t{0}),
+          layout.Add(key + "anchor.session", kKind, uint64_t{0})};
 }
 
 LaneMask SlotColumns::Present(const BlockView& block) const {
   SlotFlags is = SplitFlags(block[flags]);
   for (const size_t lane : is.anchored & block.live) {
-    if (block.anchors.Find(block[anchor].Get(lane)) == nullptr) is.filled -= LaneMask::Only(lane);
+    if (block.anchors.Find(AnchorOf(block.columns, lane)) == nullptr) {
+      is.filled -= LaneMask::Only(lane);
+    }
   }
   return is.filled & block.live;
 }
@@ -22,7 +27,7 @@ void SlotColumns::Read(const BlockView& block, TargetRows& target) const {
   target.given_position = block[position];
   target.given_rotation = block[rotation];
   for (const size_t lane : target.is.anchored & block.live) {
-    const Transformd* frame = block.anchors.Find(block[anchor].Get(lane));
+    const Transformd* frame = block.anchors.Find(AnchorOf(block.columns, lane));
     if (frame == nullptr) {
       target.is.filled -= LaneMask::Only(lane);
       continue;
@@ -32,36 +37,27 @@ void SlotColumns::Read(const BlockView& block, TargetRows& target) const {
     target.given_position.Set(lane, world.translation);
     target.given_rotation.Set(lane, world.rotation.As<float>());
   }
-}
-
-void TargetBinding::HoldWhileFading(Layout& layout, const std::string& key) {
-  last_ = SlotColumns::Declare(layout, key, ColumnKind::kState);
-}
-
-void TargetBinding::Resolve(BlockView& block, const SetActivity& set) const {
-  TargetRows& target = block[target_];
-  slot_.Read(block, target);
-  if (last_) Hold(block, set, target);
   target.is.has_rotation &= target.is.filled;
-  if (target.is.filled.any()) ToCharacterSpace(block.root, target);
 }
 
-void TargetBinding::Hold(BlockView& block, const SetActivity& set, TargetRows& target) const {
-  const SlotFlags was = SplitFlags(block[last_->flags]);
-  const LaneMask held = (was.filled & set.fading_out) - target.is.filled;
-  target.given_position.CopyLanes(block[last_->position], held);
-  target.given_rotation.CopyLanes(block[last_->rotation], held);
-  target.is.filled |= held;
-  target.is.in_world = (target.is.in_world - held) | (was.in_world & held);
-  target.is.has_rotation = (target.is.has_rotation - held) | (was.has_rotation & held);
+AimerColumns AimerColumns::Declare(Layout& layout) {
+  return {SlotColumns::Declare(layout, "aimer.target."),
+          layout.Add("aimer.direction", ColumnKind::kValue, Vec3f{}),
+          layout.Add("aimer.direction.flags", ColumnKind::kValue, uint32_t{0})};
+}
 
-  block[last_->position].CopyLanes(target.given_position, set.acting);
-  block[last_->rotation].CopyLanes(target.given_rotation, set.acting);
-  for (const size_t lane : set.acting) {
-    block[last_->flags].Set(lane, (target.is.filled.Has(lane) ? kSlotFilled : 0) |
-                                      (target.is.in_world.Has(lane) ? kSlotInWorld : 0) |
-                                      (target.is.has_rotation.Has(lane) ? kSlotHasRotation : 0));
-  }
+void AimerReader::Read(const BlockView& block, AimRows& aim) const {
+  columns.target.Read(block, aim.point);
+  const LaneMask has_direction = NotZero(block[columns.direction]) & block.live;
+  Rows<Vec3f> from_root;
+  BoneFromRoot(block.pose, block.root, origin, from_root);
+  ResolveAim(block.root,
+             {.direction = block[columns.direction],
+              .has_direction = has_direction,
+              .in_world = SplitFlags(block[columns.direction_flags]).in_world,
+              .origin = from_root,
+              .distance = distance},
+             aim);
 }
 
 }  // namespace sinew

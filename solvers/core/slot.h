@@ -1,7 +1,6 @@
-// Target slots: what a session stores, and how that becomes a solver's target.
+// Targets as sessions give them: in slots, and as the aimer.
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "solvers/core/block_view.h"
@@ -9,10 +8,12 @@
 
 namespace sinew {
 
-// A target as a session gave it.
 struct SlotColumns {
-  static SlotColumns Declare(Layout& layout, const std::string& key, ColumnKind kind);
+  static SlotColumns Declare(Layout& layout, const std::string& key);
 
+  AnchorKey AnchorOf(const CacheLine* block, size_t lane) const {
+    return {anchor_name.In(block).Get(lane), anchor_session.In(block).Get(lane)};
+  }
   // The lanes that have filled it, and whose anchor, if they name one, exists.
   LaneMask Present(const BlockView& block) const;
   // Fills in the given target, with anchors followed into world space.
@@ -21,36 +22,25 @@ struct SlotColumns {
   Column<uint32_t> flags;
   Column<Vec3d> position;
   Column<Quatf> rotation;
-  Column<AnchorKey> anchor;
+  Column<uint64_t> anchor_name;
+  Column<uint64_t> anchor_session;
 };
 
-// What a set is doing, as far as its solvers' targets care.
-struct SetActivity {
-  LaneMask acting;      // The applied weight is above 0.
-  LaneMask fading_out;  // It is above the final weight.
+struct AimerColumns {
+  static AimerColumns Declare(Layout& layout);
+
+  SlotColumns target;
+  Column<Vec3f> direction;           // Of any length. Zero is none.
+  Column<uint32_t> direction_flags;  // kSlotInWorld, or 0.
 };
 
-// One solver's use of one slot.
-class TargetBinding {
- public:
-  TargetBinding(std::string slot_name, const SlotColumns& slot, Scratch<TargetRows> target)
-      : slot_name_(std::move(slot_name)), slot_(slot), target_(target) {}
+// A rig's aimer, as stages read it.
+struct AimerReader {
+  void Read(const BlockView& block, AimRows& aim) const;
 
-  const std::string& slot_name() const { return slot_name_; }
-  Scratch<TargetRows> target() const { return target_; }
-
-  // Makes it keep its last target when the slot empties while the set fades out.
-  void HoldWhileFading(Layout& layout, const std::string& key);
-
-  void Resolve(BlockView& block, const SetActivity& set) const;
-
- private:
-  void Hold(BlockView& block, const SetActivity& set, TargetRows& target) const;
-
-  std::string slot_name_;
-  SlotColumns slot_;
-  Scratch<TargetRows> target_;
-  std::optional<SlotColumns> last_;
+  AimerColumns columns;
+  BonePath origin;  // Empty for the root.
+  float distance = 0;
 };
 
 }  // namespace sinew

@@ -28,9 +28,10 @@ class Stage {
 class Processor {
  public:
   struct Traits {
-    std::string label;  // Its settings in words.
-    bool caps = false;  // By default it caps the chain, and does not multiply it.
-    bool works = true;  // False makes it inactive for good.
+    std::string label;      // Its settings in words.
+    bool caps = false;      // By default it caps the chain, and does not multiply it.
+    bool works = true;      // False makes it inactive for good.
+    bool observes = false;  // Observe is called.
   };
 
   explicit Processor(Traits traits) : traits_(std::move(traits)) {}
@@ -42,6 +43,9 @@ class Processor {
   // ignored.
   virtual void Evaluate(BlockView& block, LaneMask lanes, const Rows<float>& incoming,
                         Rows<float>& result) const = 0;
+  // Called on every tick, before Evaluate and even if the chain stops short of it. `on` is where it
+  // and its set are both active.
+  virtual void Observe(BlockView& /*block*/, LaneMask /*on*/) const {}
 
  private:
   Traits traits_;

@@ -1,10 +1,13 @@
 #include "solvers/core/target_kernel.h"
 
+#include "solvers/core/doubles.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/core/target_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/math/quat-inl.h"
+#include "solvers/core/root-inl.h"
+#include "solvers/skeleton/kinematics-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
@@ -17,29 +20,106 @@ SlotFlags SplitFlagLanes(const Rows<uint32_t>& flags) {
     split.in_world |= ToLanes(HasAny(flags, kSlotInWorld, slice), slice);
     split.has_rotation |= ToLanes(HasAny(flags, kSlotHasRotation, slice), slice);
     split.anchored |= ToLanes(HasAny(flags, kSlotAnchored, slice), slice);
+    split.defaulted |= ToLanes(HasAny(flags, kSlotDefaulted, slice), slice);
   }
   return split;
 }
 
-void ToCharacterSpaceLanes(const RootView& root, TargetRows& target) {
-  // Subtracting in doubles is what keeps a far-off character exact.
-  Rows<Vec3f> from_root;
-  for (size_t axis = 0; axis < 3; ++axis) {
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      const double given = target.given_position.row[axis][lane];
-      from_root.row[axis][lane] = static_cast<float>(given - root.position.row[axis][lane]);
-      target.position.row[axis][lane] = static_cast<float>(given);
-    }
+void JoinFlagLanes(SlotFlags is, LaneMask lanes, Rows<uint32_t>& flags) {
+  for (uint32_t lane = 0; lane < kLanes; ++lane) {
+    const auto bit = [&](LaneMask mask) { return (mask.bits() >> lane) & 1; };
+    const uint32_t joined = bit(is.filled) * (kSlotFilled | bit(is.in_world) * kSlotInWorld |
+                                              bit(is.has_rotation) * kSlotHasRotation |
+                                              bit(is.defaulted) * kSlotDefaulted);
+    flags.row[0][lane] = bit(lanes) * joined + (1 - bit(lanes)) * flags.row[0][lane];
   }
+}
+
+void ToCharacterSpaceLanes(const RootView& roots, TargetRows& target) {
+  const Rows<Vec3f> from_root = Difference(target.given_position, roots.position);
+  const Rows<Vec3f> as_given = Converted<float>(target.given_position);
   for (const Slice slice : kSlices) {
+    const Root root = Load(roots, slice);
     const Mask in_world = Load(target.is.in_world, slice);
-    const Quat to_character = Inverse(Load(root.rotation, slice));
-    const Vec3 scale = Load(root.scale, slice);
-    const Vec3 position = Rotate(to_character, Load(from_root, slice)) / scale;
-    Store(Select(in_world, position, Load(target.position, slice)), target.position, slice);
+    Store(Select(in_world, ToCharacterAxes(root, Load(from_root, slice)), Load(as_given, slice)),
+          target.position, slice);
     if (target.is.has_rotation.none()) continue;
     const Quat given = Load(target.given_rotation, slice);
-    Store(Select(in_world, Mirror(to_character * given, scale), given), target.rotation, slice);
+    Store(Select(in_world, ToCharacterAxes(root, given), given), target.rotation, slice);
+  }
+}
+
+void PlaceFrameLanes(const PoseView& view, const BoneFrame& frame, Rows<Vec3d>& position,
+                     Rows<Quatf>& rotation) {
+  Rows<Vec3f> points;
+  for (const Slice slice : kSlices) {
+    const Pose pose = {view, slice};
+    Store(PointOutOf(pose, frame.path, Splat(frame.position)), points, slice);
+    Store(frame.has_rotation ? Normalized(RotationOutOf(pose, frame.path, Splat(frame.rotation)))
+                             : NoRotation(),
+          rotation, slice);
+  }
+  position = Converted<double>(points);
+}
+
+void BoneFromRootLanes(const PoseView& view, const RootView& root, BoneSpan path,
+                       Rows<Vec3f>& out) {
+  for (const Slice slice : kSlices) {
+    const Vec3 position = path.empty() ? Splat(Vec3f{}) : EndPosition({view, slice}, path);
+    Store(ToWorldAxes(Load(root, slice), position), out, slice);
+  }
+}
+
+void TargetFromRootLanes(const RootView& root, const TargetRows& target, Rows<Vec3f>& out) {
+  const Rows<Vec3f> from_root = Difference(target.given_position, root.position);
+  const Rows<Vec3f> as_given = Converted<float>(target.given_position);
+  for (const Slice slice : kSlices) {
+    Store(Select(Load(target.is.in_world, slice), Load(from_root, slice),
+                 ToWorldAxes(Load(root, slice), Load(as_given, slice))),
+          out, slice);
+  }
+}
+
+void ResolveAimLanes(const RootView& root, const AimInput& input, AimRows& aim) {
+  TargetRows& point = aim.point;
+  Rows<Vec3f> from_root;
+  TargetFromRootLanes(root, point, from_root);
+  for (const Slice slice : kSlices) {
+    const Vec3 origin = Load(input.origin, slice);
+    const Vec3 given = Load(input.direction, slice);
+    const Vec3 sent =
+        Select(Load(input.in_world, slice), given, ToWorldAxes(Load(root, slice), given));
+    const Vec3 direction = NormalizedOr(
+        Select(Load(input.has_direction, slice), sent, Load(from_root, slice) - origin),
+        Splat(Vec3f{}));
+    Store(direction, aim.direction, slice);
+    Store(origin + direction * input.distance, from_root, slice);
+  }
+  aim.has_target = point.is.filled;
+  const LaneMask far = input.has_direction - aim.has_target;
+  point.given_position.CopyLanes(Shifted(root.position, from_root), far);
+  point.is.filled |= far;
+  point.is.in_world |= far;
+  point.is.has_rotation -= far;
+}
+
+LaneMask NotZeroLanes(const Rows<Vec3f>& vectors) {
+  LaneMask some;
+  for (const Slice slice : kSlices) {
+    const Vec3 vector = Load(vectors, slice);
+    some |= ToLanes(Dot(vector, vector) > kTinySquare, slice);
+  }
+  return some;
+}
+
+void MeasureSpeedLanes(const Rows<Vec3d>& position, const Rows<Vec3d>& before,
+                       const Rows<float>& dts, Rows<float>& speeds) {
+  const Rows<Vec3f> moves = Difference(position, before);
+  for (const Slice slice : kSlices) {
+    const Float dt = Load(dts, slice);
+    const Float last = Load(speeds, slice);
+    const Float speed = Select(dt > 0.0F, Length(Load(moves, slice)) / dt, last);
+    Store(Select(last == kNoSpeedYet, 0.0F, speed), speeds, slice);
   }
 }
 
@@ -51,14 +131,49 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 HWY_EXPORT(SplitFlagLanes);
+HWY_EXPORT(JoinFlagLanes);
 HWY_EXPORT(ToCharacterSpaceLanes);
+HWY_EXPORT(PlaceFrameLanes);
+HWY_EXPORT(BoneFromRootLanes);
+HWY_EXPORT(TargetFromRootLanes);
+HWY_EXPORT(ResolveAimLanes);
+HWY_EXPORT(NotZeroLanes);
+HWY_EXPORT(MeasureSpeedLanes);
 
 SlotFlags SplitFlags(const Rows<uint32_t>& flags) {
   return HWY_DYNAMIC_DISPATCH(SplitFlagLanes)(flags);
 }
 
+void JoinFlags(const SlotFlags& is, LaneMask lanes, Rows<uint32_t>& flags) {
+  HWY_DYNAMIC_DISPATCH(JoinFlagLanes)(is, lanes, flags);
+}
+
 void ToCharacterSpace(const RootView& root, TargetRows& target) {
   HWY_DYNAMIC_DISPATCH(ToCharacterSpaceLanes)(root, target);
+}
+
+void PlaceFrame(const PoseView& pose, const BoneFrame& frame, Rows<Vec3d>& position,
+                Rows<Quatf>& rotation) {
+  HWY_DYNAMIC_DISPATCH(PlaceFrameLanes)(pose, frame, position, rotation);
+}
+
+void BoneFromRoot(const PoseView& pose, const RootView& root, BoneSpan path, Rows<Vec3f>& out) {
+  HWY_DYNAMIC_DISPATCH(BoneFromRootLanes)(pose, root, path, out);
+}
+
+void TargetFromRoot(const RootView& root, const TargetRows& target, Rows<Vec3f>& out) {
+  HWY_DYNAMIC_DISPATCH(TargetFromRootLanes)(root, target, out);
+}
+
+void ResolveAim(const RootView& root, const AimInput& input, AimRows& aim) {
+  HWY_DYNAMIC_DISPATCH(ResolveAimLanes)(root, input, aim);
+}
+
+LaneMask NotZero(const Rows<Vec3f>& vectors) { return HWY_DYNAMIC_DISPATCH(NotZeroLanes)(vectors); }
+
+void MeasureSpeed(const Rows<Vec3d>& position, const Rows<Vec3d>& before, const Rows<float>& dt,
+                  Rows<float>& speed) {
+  HWY_DYNAMIC_DISPATCH(MeasureSpeedLanes)(position, before, dt, speed);
 }
 
 }  // namespace sinew

@@ -1,4 +1,4 @@
-// Targets as solvers see them.
+// Targets and aims as stages see them.
 #pragma once
 
 #include "solvers/skeleton/pose.h"
@@ -9,13 +9,15 @@ namespace sinew {
 inline constexpr uint32_t kSlotFilled = 1;
 inline constexpr uint32_t kSlotInWorld = 2;  // Otherwise in character space.
 inline constexpr uint32_t kSlotHasRotation = 4;
-inline constexpr uint32_t kSlotAnchored = 8;  // An offset in the frame of its anchor.
+inline constexpr uint32_t kSlotAnchored = 8;    // An offset in the frame of its anchor.
+inline constexpr uint32_t kSlotDefaulted = 16;  // Filled by the rig, and not by the session.
 
 struct SlotFlags {
   LaneMask filled;
   LaneMask in_world;
   LaneMask has_rotation;
   LaneMask anchored;
+  LaneMask defaulted;
 };
 
 struct TargetRows {
@@ -37,9 +39,56 @@ struct TargetRows {
   }
 };
 
+// A frame that rides a bone, or character space if `path` is empty.
+struct BoneFrame {
+  BonePath path;
+  Vec3f position;
+  Quatf rotation;
+  bool has_rotation = false;
+};
+
 SlotFlags SplitFlags(const Rows<uint32_t>& flags);
+// The inverse, in `lanes`, for a target whose anchor has been followed. An empty lane gets 0.
+void JoinFlags(const SlotFlags& is, LaneMask lanes, Rows<uint32_t>& flags);
 
 // Fills in `position` and `rotation`.
 void ToCharacterSpace(const RootView& root, TargetRows& target);
+
+// Where `frame` is now, in character space.
+void PlaceFrame(const PoseView& pose, const BoneFrame& frame, Rows<Vec3d>& position,
+                Rows<Quatf>& rotation);
+
+// Each gives a point in world axes and units, but measured from the root's position. An empty path
+// is the root.
+void BoneFromRoot(const PoseView& pose, const RootView& root, BoneSpan path, Rows<Vec3f>& out);
+void TargetFromRoot(const RootView& root, const TargetRows& target, Rows<Vec3f>& out);
+
+struct AimInput {
+  const Rows<Vec3f>& direction;
+  LaneMask has_direction;
+  LaneMask in_world;
+  const Rows<Vec3f>& origin;  // From the root.
+  float distance;
+};
+
+struct AimRows {
+  // As given: the aimer's target, or a point far along its direction. Filled where it has either.
+  TargetRows point;
+  LaneMask has_target;
+  // In world axes. Its length is 1, or 0 for a target on the origin.
+  Rows<Vec3f> direction;
+};
+
+// Fills in `aim`, whose `point` comes in as the aimer's target.
+void ResolveAim(const RootView& root, const AimInput& input, AimRows& aim);
+
+LaneMask NotZero(const Rows<Vec3f>& vectors);
+
+// A speed that has never been measured, so that there is no position to measure from.
+inline constexpr float kNoSpeedYet = -1;
+
+// Where no time has passed, `speed` stays as it is.
+void MeasureSpeed(const Rows<Vec3d>& position, const Rows<Vec3d>& before, const Rows<float>& dt,
+                  Rows<float>& speed);
 
 }  // namespace sinew

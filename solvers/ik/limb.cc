@@ -64,7 +64,9 @@ std::unique_ptr<Solver> CompileLimb(const v1::Solver& message, const Path& path,
                                     Compiler& compiler) {
   const v1::Limb& limb = message.limb();
   std::optional<LimbShape> shape = ReadLimbShape(limb, path, compiler);
-  LimbSlots slots = {Quoted(limb.target()), compiler.Target(limb.target(), path.Field("target"))};
+  const std::optional<BoneIndex> tip = shape ? std::optional(shape->tip.bone) : std::nullopt;
+  LimbSlots slots = {Quoted(limb.target()),
+                     compiler.Target(limb.target(), path.Field("target"), tip)};
   if (!limb.pole().empty()) slots.pole = compiler.Target(limb.pole(), path.Field("pole"));
   return shape ? std::make_unique<Limb>(*std::move(shape), std::move(slots), compiler) : nullptr;
 }

@@ -21,6 +21,10 @@ void DeclareNodeNames(const v1::Rig& rig, const Path& path, const Limits& limits
   for (int i = 0; i < rig.sockets_size(); ++i) {
     const Path at = path.Item("sockets", i);
     schema.point_names.Declare(rig.sockets(i).name(), limits, at.Field("name"), problems);
+    schema.socket_names.Declare(rig.sockets(i).name(), limits, at.Field("name"), reported_already);
+  }
+  for (size_t i = 0; i < schema.point_names.size(); ++i) {
+    schema.points_by_hash[NameHash(schema.point_names[i])] = static_cast<BoneIndex>(i);
   }
 }
 

@@ -1,8 +1,12 @@
 #include "solvers/rig/rig.h"
 
+#include <algorithm>
+
 #include "solvers/core/joints.h"
 #include "solvers/math/float_mode.h"
+#include "solvers/rig/read_inputs.h"
 #include "solvers/rig/read_skeleton.h"
+#include "solvers/rig/read_slots.h"
 #include "solvers/rig/unknown_content.h"
 #include "solvers/weights/ik_set.h"
 
@@ -20,6 +24,19 @@ bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& l
   check(rig.joints_size(), limits.bones, "bones", path.Field("joints"));
   check(rig.sockets_size(), limits.sockets, "sockets", path.Field("sockets"));
   check(rig.parameters_size(), limits.parameters, "parameters", path.Field("parameters"));
+  check(rig.tags_size(), limits.tags, "tags", path.Field("tags"));
+  const Path controller = path.Field("controller");
+  const uint64_t most_names = std::min<uint64_t>(limits.controller_names, NameBits::kMostNames);
+  check(rig.controller().states_size(), most_names, "controller_names", controller.Field("states"));
+  check(rig.controller().modes_size(), most_names, "controller_names", controller.Field("modes"));
+  check(rig.controller().stances_size(), most_names, "controller_names",
+        controller.Field("stances"));
+  check(rig.slots_size(), limits.slots, "slots", path.Field("slots"));
+  for (int i = 0; i < rig.slots_size(); ++i) {
+    const Path slot = path.Item("slots", i);
+    check(rig.slots(i).modifiers_size(), limits.modifiers_per_slot, "modifiers_per_slot",
+          slot.Field("modifiers"));
+  }
   check(rig.sets_size(), limits.sets, "sets", path.Field("sets"));
   for (int i = 0; i < rig.sets_size(); ++i) {
     const Path set = path.Item("sets", i);
@@ -52,45 +69,24 @@ PoseColumns DeclarePose(const std::string& name, ColumnKind scales, Schema& sche
           DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, scales, schema)};
 }
 
+RootColumns DeclareRoot(const std::string& name, Layout& layout) {
+  return {layout.Add(name + ".position", ColumnKind::kValue, Vec3d{}),
+          layout.Add(name + ".rotation", ColumnKind::kValue, Quatf{}),
+          layout.Add(name + ".scale", ColumnKind::kValue, Vec3f{1, 1, 1})};
+}
+
 void DeclareSessionColumns(Schema& schema) {
   Layout& layout = schema.layout;
   schema.input = DeclarePose("input", ColumnKind::kSetting, schema);
   // Scales that were safe in one tree of bones can multiply to an overflow in another.
   schema.output = DeclarePose("output", ColumnKind::kDerived, schema);
   schema.posed = layout.Add("posed", ColumnKind::kValue, uint32_t{0});
-  schema.root = {layout.Add("root.position", ColumnKind::kValue, Vec3d{}),
-                 layout.Add("root.rotation", ColumnKind::kValue, Quatf{}),
-                 layout.Add("root.scale", ColumnKind::kValue, Vec3f{1, 1, 1})};
+  schema.root = DeclareRoot("root", layout);
+  schema.root_entity = layout.Add("root.entity", ColumnKind::kValue, uint64_t{0});
+  schema.world_root = DeclareRoot("world_root", layout);
+  schema.solved = layout.Add("solved", ColumnKind::kValue, uint32_t{0});
   schema.dt = layout.Add("dt", ColumnKind::kValue, 0.0F);
   schema.global_weight = layout.Add("global_weight", ColumnKind::kValue, 1.0F);
-}
-
-Range RangeOf(v1::Parameter::Type type) {
-  switch (type) {
-    case v1::Parameter::INT:
-      return {-0x1p24, 0x1p24, true};  // What a float holds exactly.
-    case v1::Parameter::BOOL:
-    case v1::Parameter::TRIGGER:
-      return {0, 1, true};
-    default:
-      return kFloatRange;
-  }
-}
-
-void DeclareParameters(const v1::Rig& rig, const Path& path, const Limits& limits,
-                       Problems& problems, Schema& schema) {
-  for (int i = 0; i < rig.parameters_size(); ++i) {
-    const v1::Parameter& parameter = rig.parameters(i);
-    const Path at = path.Item("parameters", i);
-    const uint32_t number =
-        schema.parameter_names.Declare(parameter.name(), limits, at.Field("name"), problems);
-    const Range range = RangeOf(parameter.type());
-    // With its type in its name, a value does not carry over to a type that cannot hold it.
-    const std::string name = ColumnKey("parameter", schema.parameter_names[number]) +
-                             v1::Parameter::Type_Name(parameter.type());
-    const float initial = ReadFloat(parameter.initial(), range, at.Field("initial"), problems);
-    schema.parameters.push_back({schema.layout.Add(name, ColumnKind::kValue, initial), range});
-  }
 }
 
 void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {
@@ -124,11 +120,12 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   Schema& schema = rig->schema;
   BonePath cut_off = ReadSkeleton(message, path, options.limits, problems, schema);
   DeclareSessionColumns(schema);
-  DeclareParameters(message, path, options.limits, problems, schema);
 
   Compiler compiler(schema, std::move(cut_off), options, problems);
   ReadFacing(message, path, compiler);
   compiler.joints = ReadRigJoints(message, path, compiler);
+  ReadInputs(message, path, compiler);
+  ReadSlots(message, path, compiler);
   for (int i = 0; i < message.sets_size(); ++i) {
     rig->stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
   }

@@ -10,7 +10,14 @@ const Registry& BuiltInTypes() {
   static const Registry types = {
       .processors =
           {
+              {"aimer_has_target", CompileAimerHasTarget},
+              {"compare", CompileCompare},
+              {"conditions", CompileConditions},
+              {"look_at_range", CompileLookAtRange},
+              {"mode", CompileMode},
               {"parameter", CompileFromParameter},
+              {"stance", CompileStance},
+              {"state", CompileState},
               {"target_exists", CompileTargetExists},
           },
       .solvers =

@@ -12,7 +12,8 @@ using BlockRows = std::span<BlockReader::Row>;
 
 // The quick test, and the slow report of a value that fails it.
 bool IsGood(const Quatf& rotation, const Range&) { return UnitRotation(rotation).has_value(); }
-bool IsGood(const AnchorKey&, const Range&) { return true; }
+bool IsGood(const NameBits&, const Range&) { return true; }
+bool IsGood(uint64_t id, const Range& range) { return range.Holds(static_cast<double>(id)); }
 bool IsGood(const auto& value, const Range& range) { return range.Holds(value); }
 
 template <typename Value>
@@ -20,8 +21,8 @@ void ReportBad(const Value& value, const Range& range, const Path& path, Problem
   if constexpr (std::is_same_v<Value, Quatf>) {
     ReadRotation(value, path, problems);
   } else if constexpr (std::is_arithmetic_v<Value>) {
-    ReadNumber(value, range, path, problems);
-  } else if constexpr (!std::is_same_v<Value, AnchorKey>) {
+    ReadNumber(static_cast<double>(value), range, path, problems);
+  } else if constexpr (!std::is_same_v<Value, NameBits>) {
     ReadVector(value.template As<double>(), range, path, problems);
   }
 }
@@ -32,6 +33,14 @@ auto Stored(const auto& value) { return value; }
 template <typename Value>
 void CheckValues(const Feed<Value>& feed, BlockRows rows, const Path& path, Problems& problems) {
   if (feed.bytes.empty()) return;
+  if (!feed.choices.empty()) {
+    const Range indices = {0, static_cast<double>(feed.choices.size() - 1), true};
+    CheckValues(
+        Feed<uint32_t>{
+            .field = feed.field, .bytes = feed.bytes, .range = indices, .filled = feed.filled},
+        rows, path, problems);
+    return;
+  }
   const size_t width = feed.items_in_row();
   for (BlockReader::Row& row : rows) {
     if (!feed.Reads(row.number)) continue;
@@ -55,6 +64,8 @@ void WriteValues(const Feed<Value>& feed, BlockRows rows) {
       row.lane.Set(feed.column, Value{});
     } else if (feed.bytes.empty()) {
       row.lane.Set(feed.column, feed.otherwise.value_or(Value{}));
+    } else if (!feed.choices.empty()) {
+      row.lane.Set(feed.column, feed.choices[ItemAt<uint32_t>(feed.bytes, row.number)]);
     } else if (feed.bones == nullptr) {
       row.lane.Set(feed.column, Stored(ItemAt<Value>(feed.bytes, row.number)));
     } else {
@@ -180,10 +191,9 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, cons
   const Path shared_path = path.Field("shared");
   shared_.Read(block.shared(), schema, shared_path);
   bones.Check(path, problems_);
-  VisitFeeds(source, [&]<typename Value>(const Feed<Value>& feed, const Path& at) {
+  VisitFeeds(source, [&](const auto& feed, const Path& at) {
     if (feed.bytes.empty() && feed.otherwise) return;
-    CheckColumnLength(feed.bytes, count, feed.items_in_row() * sizeof(Value), at.Field(feed.field),
-                      problems_);
+    CheckColumnLength(feed.bytes, count, feed.row_bytes(), at.Field(feed.field), problems_);
   });
   if (problems_.error_count() > errors) return;
 
@@ -199,9 +209,11 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, cons
   for (Row& row : rows) {
     if (row.bad) continue;
     row.lane = row.place->lane();
-    if (block.has_shared()) shared_.Apply(*row.place, population_);
+    if (block.has_shared()) shared_.Apply(*row.place);
     if (pose.some != 0) BeginPose(*row.place, pose);
+    if (!block.sockets().empty()) row.place->block().stale = kWholePose;
   }
+  if (FollowsSessions(block)) population_.may_have_followers = true;
   VisitFeeds(source, [&](const auto& feed, const Path&) { WriteValues(feed, rows); });
 }
 

@@ -16,7 +16,7 @@ class BlockReader {
         anchors_(anchors),
         limits_(limits),
         problems_(problems),
-        shared_(limits, problems) {}
+        shared_(population, limits, problems) {}
 
   void Apply(const v1::Block& block, const Path& path);
 

@@ -11,6 +11,7 @@ size_t Group::Add(uint64_t id) {
   const size_t index = size_++;
   if (index % kLanes == 0) blocks_.push_back(std::make_unique<Block>(rig_->schema.layout));
   Block& block = BlockOf(index);
+  if (block.has_run) rig_->schema.layout.Reset(LaneOf(index));
   ++block.count;
   block.stale = kWholePose;
   SessionAt(index) = {id, scene_plan_};

@@ -36,6 +36,9 @@ struct Block {
   // The parts of the input pose that the output columns have not caught up with.
   uint32_t stale = kWholePose;
 
+  // Stages write to empty lanes too, so once it has run they are no longer as new.
+  bool has_run = false;
+
   // Of the last tick.
   BonePath corrected;
   LaneMask invalid;

@@ -1,6 +1,7 @@
 #include "solvers/scene/patch.h"
 
 #include "absl/strings/str_cat.h"
+#include "solvers/core/text.h"
 #include "solvers/scene/sorted_map.h"
 
 namespace sinew {
@@ -13,9 +14,17 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
   pose_.reset();
 
   if (update.has_root()) ReadRoot(update.root(), path.Field("root"));
+  if (update.has_root_entity()) {
+    Set(schema.root_entity,
+        ReadAnchorName(update.root_entity(), limits_, path.Field("root_entity"), problems_));
+  }
   if (update.has_pose()) ReadPose(update.pose(), path.Field("pose"));
+  ReadSockets(update, path);
   ReadTargets(update, path);
+  if (update.has_aimer()) ReadAimer(update.aimer(), path.Field("aimer"));
+  if (update.has_controller()) ReadController(update.controller(), path.Field("controller"));
   ReadParameters(update, path);
+  ReadTags(update, path);
   if (update.has_global_weight()) {
     Set(schema.global_weight,
         ReadFloat(update.global_weight(), kUnitRange, path.Field("global_weight"), problems_));
@@ -27,10 +36,13 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
   return problems_.error_count() == errors;
 }
 
-void Patch::Apply(const Place& place, Population& population) const {
+void Patch::Apply(const Place& place) const {
   const Lane lane = place.lane();
   if (update_->teleport()) schema_->layout.ResetState(lane);
   if (pose_) BeginPose(place, *pose_);
+  if (!update_->sockets().empty() || !update_->reset_sockets().empty()) {
+    place.block().stale = kWholePose;
+  }
   for (const Write& write : writes_) {
     auto* row = reinterpret_cast<std::byte*>(lane.memory + write.line);
     if (write.bytes == 4) {
@@ -39,7 +51,7 @@ void Patch::Apply(const Place& place, Population& population) const {
       std::memcpy(row + 8 * lane.index, &write.bits, 8);
     }
   }
-  if (update_->has_output()) population.SetOutput(place, update_->output());
+  if (update_->has_output()) population_.SetOutput(place, update_->output());
 }
 
 void Patch::ReadRoot(const v1::Transform& root, const Path& path) {
@@ -124,16 +136,103 @@ void Patch::ReadTargets(const v1::SessionUpdate& update, const Path& path) {
   }
   ForEachSorted(update.targets(), [&](const std::string& name, const v1::Target& target) {
     const Path at = path.Entry("targets", name);
-    const std::optional<uint32_t> number = names.Resolve(name, at, problems_);
-    if (!number) return;
-    const SlotColumns& slot = schema_->slots[*number];
-    const SlotReference reference =
-        ReadSlotReference(target, target.has_rotation(), limits_, at, problems_);
-    Set(slot.flags, reference.flags);
-    Set(slot.anchor, reference.anchor);
-    Set(slot.position,
-        ReadVector(target.position(), kPositionRange, at.Field("position"), problems_));
-    Set(slot.rotation, ReadRotation(target.rotation(), at.Field("rotation"), problems_));
+    if (auto slot = names.Resolve(name, at, problems_))
+      ReadTarget(target, schema_->slots[*slot], at);
+  });
+}
+
+void Patch::ReadTarget(const v1::Target& target, const SlotColumns& slot, const Path& path) {
+  const TargetFrame frame = {.space = target.space(),
+                             .has_rotation = target.has_rotation(),
+                             .on_entity = !target.entity().empty(),
+                             .on_session = target.session() != 0,
+                             .socket = target.socket()};
+  Set(slot.flags, ReadSlotFlags(frame, path, problems_));
+  Set(slot.anchor_name,
+      frame.on_session ? ReadAnchorName(target.socket(), limits_, path.Field("socket"), problems_)
+                       : ReadAnchorName(target.entity(), limits_, path.Field("entity"), problems_));
+  Set(slot.anchor_session, target.session());
+  Set(slot.position,
+      ReadVector(target.position(), kPositionRange, path.Field("position"), problems_));
+  Set(slot.rotation, ReadRotation(target.rotation(), path.Field("rotation"), problems_));
+  if (frame.on_session) {
+    population_.may_have_followers = true;
+    WarnOfUnknownSocket(target, path.Field("socket"));
+  }
+}
+
+// It is no error, because the other session may yet move to a rig that has it.
+void Patch::WarnOfUnknownSocket(const v1::Target& target, const Path& path) {
+  const Place* leader = population_.Find(target.session());
+  if (leader == nullptr || target.socket().empty() ||
+      leader->group->rig().schema.point_names.Find(target.socket())) {
+    return;
+  }
+  problems_.Warning(
+      code::kUnknownBone, path,
+      absl::StrCat("session ", target.session(), " has no bone or socket ", Quoted(target.socket()),
+                   ", so the target waits; check its spelling"));
+}
+
+void Patch::ReadAimer(const v1::Aimer& aimer, const Path& path) {
+  const AimerColumns& columns = schema_->aimer;
+  const Path at = path.Field("direction");
+  const Vec3d direction = ReadVector(aimer.direction(), kPositionRange, at, problems_);
+  if (aimer.has_direction() && Length(direction) < 1e-12) {
+    problems_.Error(code::kZeroLength, at,
+                    "a direction cannot have length 0; to clear the aimer, send an empty one");
+  }
+  Set(columns.direction, direction.As<float>());
+  Set(columns.direction_flags, ReadSpace(aimer.space(), path.Field("space"), problems_));
+  if (aimer.has_target()) {
+    ReadTarget(aimer.target(), columns.target, path.Field("target"));
+  } else {
+    Set(columns.target.flags, 0);
+  }
+}
+
+void Patch::ReadController(const v1::ControllerState& state, const Path& path) {
+  const ControllerColumns& columns = schema_->controller;
+  const ControllerNames& names = schema_->controller_names;
+  if (state.has_state()) {
+    Set(columns.state, ReadChoice(state.state(), names.states, path.Field("state"), problems_));
+  }
+  if (state.has_mode()) {
+    Set(columns.mode, ReadChoice(state.mode(), names.modes, path.Field("mode"), problems_));
+  }
+  if (state.has_stance()) {
+    Set(columns.stance, ReadChoice(state.stance(), names.stances, path.Field("stance"), problems_));
+  }
+  if (state.has_profile()) Set(columns.profile, state.profile());
+  if (state.has_ability()) Set(columns.ability, state.ability());
+}
+
+void Patch::ReadTags(const v1::SessionUpdate& update, const Path& path) {
+  ForEachSorted(update.tags(), [&](const std::string& name, bool has) {
+    if (auto tag = schema_->tag_names.Resolve(name, path.Entry("tags", name), problems_)) {
+      Set(schema_->tags[*tag], has ? 1 : 0);
+    }
+  });
+}
+
+void Patch::ReadSockets(const v1::SessionUpdate& update, const Path& path) {
+  const PoseColumns& input = schema_->input;
+  for (int i = 0; i < update.reset_sockets_size(); ++i) {
+    const std::optional<size_t> socket =
+        ResolveSocket(update.reset_sockets(i), *schema_, path.Item("reset_sockets", i), problems_);
+    if (!socket) continue;
+    Reset(input.translations[*socket]);
+    Reset(input.rotations[*socket]);
+    Reset(input.scales[*socket]);
+  }
+  ForEachSorted(update.sockets(), [&](const std::string& name, const v1::Transform& offset) {
+    const Path at = path.Entry("sockets", name);
+    const std::optional<size_t> socket = ResolveSocket(name, *schema_, at, problems_);
+    if (!socket) return;
+    const Transformd read = ReadTransform(offset, at, problems_);
+    Set(input.translations[*socket], read.translation.As<float>());
+    Set(input.rotations[*socket], read.rotation.As<float>());
+    Set(input.scales[*socket], read.scale.As<float>());
   });
 }
 
@@ -149,35 +248,16 @@ void Patch::ReadParameters(const v1::SessionUpdate& update, const Path& path) {
 }
 
 void Patch::ReadControl(const v1::Control& control, const Path& path) {
-  const std::optional<uint32_t> number =
-      schema_->set_names.Resolve(control.set(), path.Field("set"), problems_);
-  if (!number) return;
-  const SetDials& set = schema_->sets[*number];
-  Dial dial = set.set;
-  if (!control.solver().empty() && !control.processor().empty()) {
-    problems_.Error(code::kConflict, path,
-                    "it names a solver and a processor; use a control for each");
-    return;
-  }
-  if (!control.solver().empty() || !control.processor().empty()) {
-    const bool solver = !control.solver().empty();
-    const NamedDials& members = solver ? set.solvers : set.processors;
-    const std::optional<uint32_t> member =
-        members.names.Resolve(solver ? control.solver() : control.processor(),
-                              path.Field(solver ? "solver" : "processor"), problems_);
-    if (!member) return;
-    dial = members.dials[*member];
-  }
-
+  const std::optional<Dial> dial = ResolveDial(control, *schema_, path, problems_);
+  if (!dial) return;
   if (control.reset()) {
-    const CacheLine* initial = schema_->layout.initial().data();
-    Set(dial.weight, dial.weight.In(initial).Get(0));
-    Set(dial.active, dial.active.In(initial).Get(0));
+    Reset(dial->weight);
+    Reset(dial->active);
   }
   if (control.has_weight()) {
-    Set(dial.weight, ReadFloat(control.weight(), kUnitRange, path.Field("weight"), problems_));
+    Set(dial->weight, ReadFloat(control.weight(), kUnitRange, path.Field("weight"), problems_));
   }
-  if (control.has_active()) Set(dial.active, control.active() ? 1.0F : 0.0F);
+  if (control.has_active()) Set(dial->active, control.active() ? 1.0F : 0.0F);
 }
 
 void Patch::ReadOutput(const v1::Output& output, const Path& path) {

@@ -13,13 +13,14 @@ namespace sinew {
 // One is reused for every update, so that it stops allocating.
 class Patch {
  public:
-  Patch(const Limits& limits, Problems& problems) : limits_(limits), problems_(problems) {}
+  Patch(Population& population, const Limits& limits, Problems& problems)
+      : population_(population), limits_(limits), problems_(problems) {}
 
   // Reads all of `update`, which must outlive the calls to Apply, but its `id` and `rig`. False
   // after an error.
   bool Read(const v1::SessionUpdate& update, const Schema& schema, const Path& path);
   // For any number of sessions of that schema.
-  void Apply(const Place& place, Population& population) const;
+  void Apply(const Place& place) const;
 
  private:
   struct Write {
@@ -39,6 +40,12 @@ class Patch {
     }
   }
 
+  // Gives the column its value in a new session.
+  template <typename Value>
+  void Reset(Column<Value> column) {
+    Set(column, column.In(schema_->layout.initial().data()).Get(0));
+  }
+
   void ReadRoot(const v1::Transform& root, const Path& path);
   void ReadPose(const v1::Pose& pose, const Path& path);
   // Returns the parts that `local` gives.
@@ -48,10 +55,17 @@ class Patch {
                     Column<Value> first, const Range& range, std::string_view field,
                     const Path& pose);
   void ReadTargets(const v1::SessionUpdate& update, const Path& path);
+  void ReadTarget(const v1::Target& target, const SlotColumns& slot, const Path& path);
+  void WarnOfUnknownSocket(const v1::Target& target, const Path& path);
+  void ReadAimer(const v1::Aimer& aimer, const Path& path);
+  void ReadController(const v1::ControllerState& state, const Path& path);
+  void ReadTags(const v1::SessionUpdate& update, const Path& path);
+  void ReadSockets(const v1::SessionUpdate& update, const Path& path);
   void ReadParameters(const v1::SessionUpdate& update, const Path& path);
   void ReadControl(const v1::Control& control, const Path& path);
   void ReadOutput(const v1::Output& output, const Path& path);
 
+  Population& population_;
   const Limits& limits_;
   Problems& problems_;
   const Schema* schema_ = nullptr;

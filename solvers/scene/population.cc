@@ -23,6 +23,11 @@ Place* Population::FindSession(uint64_t id, const Path& path) {
   return nullptr;
 }
 
+const Place* Population::Find(uint64_t id) const {
+  const auto entry = places_.find(id);
+  return entry == places_.end() ? nullptr : &entry->second;
+}
+
 void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path) {
   const auto entry = groups_.find(name);
   const Group* old = entry == groups_.end() ? nullptr : entry->second.get();

@@ -38,12 +38,18 @@ class Population {
   Group* FindGroup(const std::string& rig, const Path& path) const;
   Place* FindSession(uint64_t id, const Path& path);
 
+  // Null, in silence, if there is none.
+  const Place* Find(uint64_t id) const;
+
   // Adds a rig, or replaces one and moves its sessions over.
   void SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path);
   void Spawn(uint64_t id, Group& group, const Path& path);
   void Despawn(uint64_t id, const Path& path);
   bool Move(Place& place, Group& to, const Path& path);
   void SetOutput(const Place& place, const v1::Output& output);
+
+  // Set when a target names a session. While it is false, no tick looks for those that do.
+  bool may_have_followers = false;
 
  private:
   // Accounts for `count` sessions that go from one rig to another, either of which may be null.

@@ -25,8 +25,50 @@ struct Workspace {
   std::vector<Rows<float>> combined_scales;
 };
 
-PoseView ViewOf(const PoseColumns& pose, CacheLine* memory) {
-  return {&pose.rotations.In(memory), &pose.translations.In(memory), &pose.scales.In(memory)};
+template <typename Value>
+void CopyColumn(CacheLine* memory, Column<Value> from, Column<Value> to, LaneMask lanes) {
+  to.In(memory).CopyLanes(from.In(memory), lanes);
+}
+
+LaneMask RidingLanes(const Rows<uint64_t>& entities) {
+  uint64_t any = 0;
+  for (const uint64_t entity : entities.row[0]) any |= entity;
+  LaneMask riding;
+  for (size_t lane = 0; any != 0 && lane < kLanes; ++lane) {
+    if (entities.Get(lane) != 0) riding |= LaneMask::Only(lane);
+  }
+  return riding;
+}
+
+// Sets the world roots. One whose entity does not exist stays where it was.
+void PlaceRoots(const Schema& schema, const Anchors& anchors, CacheLine* memory) {
+  const RootColumns& given = schema.root;
+  const RootColumns& world = schema.world_root;
+  const Rows<uint64_t>& entities = schema.root_entity.In(memory);
+  const LaneMask riding = RidingLanes(entities);
+  CopyColumn(memory, given.position, world.position, LaneMask::All() - riding);
+  CopyColumn(memory, given.rotation, world.rotation, LaneMask::All() - riding);
+  CopyColumn(memory, given.scale, world.scale, LaneMask::All() - riding);
+  for (const size_t index : riding) {
+    const Transformd* entity = anchors.Find({entities.Get(index)});
+    if (entity == nullptr) continue;
+    const Transformd placed = Compose(*entity, given.In(memory).Get(index));
+    const Lane lane = {memory, index};
+    lane.Set(world.position, placed.translation);
+    lane.Set(world.rotation, placed.rotation.As<float>());
+    lane.Set(world.scale, placed.scale.As<float>());
+  }
+}
+
+void MoveRoots(const Schema& schema, const BlockView& view) {
+  if (schema.speed) {
+    const Rows<Vec3d> before = view.root.position;
+    PlaceRoots(schema, view.anchors, view.columns);
+    MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
+  } else {
+    PlaceRoots(schema, view.anchors, view.columns);
+  }
+  view[schema.solved].Fill(1);
 }
 
 LaneMask ExplainedLanes(const Block& block) {
@@ -43,7 +85,7 @@ LaneMask ExplainedLanes(const Block& block) {
 template <typename Value>
 void KeepPosePart(const BlockView& view, Column<Value> input, Column<Value> output, size_t count,
                   LaneMask lanes) {
-  for (size_t i = 0; i < count; ++i) view[output[i]].CopyLanes(view[input[i]], lanes);
+  for (size_t i = 0; i < count; ++i) CopyColumn(view.columns, input[i], output[i], lanes);
 }
 
 // Makes the solved pose the last good one. Bones that no solver moved are copied only when their
@@ -81,13 +123,13 @@ void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
   schema.dt.In(memory).Fill(dt);
 
   // Every tick starts from the input pose, so nothing accumulates.
-  const PoseView input = ViewOf(schema.input, memory);
+  const PoseView input = schema.input.In(memory);
   BlockView view = {
       .columns = memory,
       .scratch = workspace.scratch.data(),
       .pose = workspace.draft.Begin(input, schema.skeleton.node_count()),
       .draft = workspace.draft,
-      .root = schema.root.In(memory),
+      .root = schema.world_root.In(memory),
       .anchors = anchors,
       .dt = schema.dt.In(memory),
       .live = LaneMask::First(block.count),
@@ -95,6 +137,7 @@ void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
   };
   schema.layout.SaveState(memory, workspace.saved_state.data());
 
+  MoveRoots(schema, view);
   for (const auto& stage : rig.stages) stage->Run(view);
 
   view.invalid |= BrokenRotations(view.pose, view.draft.claimed());
@@ -108,10 +151,11 @@ void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
     schema.layout.RestoreState(workspace.saved_state.data(), {memory, lane});
   }
   KeepPose(schema, view, block);
+  block.has_run = true;
   block.invalid = view.invalid;
   block.sets_skipped = view.sets_skipped;
 
-  view.pose = ViewOf(schema.output, memory);
+  view.pose = schema.output.In(memory);
   WriteResults(rig, block, view);
 }
 

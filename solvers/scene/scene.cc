@@ -7,6 +7,7 @@
 #include "solvers/core/text.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
+#include "solvers/scene/followed_points.h"
 #include "solvers/scene/results.h"
 #include "solvers/scene/run_block.h"
 #include "solvers/scene/thread_pool.h"
@@ -109,7 +110,8 @@ void Scene::Parts::Summarise() {
     problems.Error(
         code::kSolveInvalid, Path(),
         "the solve overflowed or had no answer, so the last good pose was returned; look "
-        "for a scale that is 0, or extreme, in the pose or the root");
+        "for a scale that is 0, or extreme, in the pose or the root, or for a custom stage that "
+        "threw or gave NaN");
   }
   results.ReportLeftOut(options.limits, problems);
 
@@ -156,6 +158,7 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
     scene.ListBlocks();
     scene.results.Arrange(scene.population, scene.options.limits, scene.frame);
   }
+  MeasureFollowedPoints(scene.population, scene.anchors);
   scene.Solve(dt);
   scene.Summarise();
   return &scene.frame;

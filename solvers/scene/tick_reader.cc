@@ -21,6 +21,7 @@ float TickReader::Apply(const v1::Tick& tick) {
   SetRigs(tick.rigs());
   ApplySpawns(tick);
   ApplyEntities(tick);
+  ApplyVectors(tick);
   for (int i = 0; i < tick.updates_size(); ++i) {
     ApplyUpdate(tick.updates(i), top_.Item("updates", i));
   }
@@ -69,6 +70,22 @@ void TickReader::ApplyEntities(const v1::Tick& tick) {
   });
 }
 
+void TickReader::ApplyVectors(const v1::Tick& tick) {
+  const Limits& limits = options_.limits;
+  ForEachSorted(tick.vectors(), [&](const std::string& name, const v1::Vec3& vector) {
+    const Path path = top_.Entry("vectors", name);
+    const uint64_t errors = problems_.error_count();
+    CheckName(name, limits, path, problems_);
+    const Vec3d direction = ReadDirection(vector, path, problems_);
+    if (problems_.error_count() > errors) return;
+    const uint64_t key = NameHash(name);
+    const uint64_t count = anchors_.vector_count() + (anchors_.FindVector(key) == nullptr ? 1 : 0);
+    if (problems_.WithinLimit(count, limits.vectors, "vectors", path)) {
+      anchors_.SetVector(key, direction);
+    }
+  });
+}
+
 void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) {
   problems_.set_session(update.id());
   Place* place = population_.FindSession(update.id(), path.Field("id"));
@@ -77,7 +94,7 @@ void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) 
       update.rig().empty() ? place->group : population_.FindGroup(update.rig(), path.Field("rig"));
   if (group != nullptr && patch_.Read(update, group->rig().schema, path) &&
       population_.Move(*place, *group, path.Field("rig"))) {
-    patch_.Apply(*place, population_);
+    patch_.Apply(*place);
   }
 }
 

@@ -14,7 +14,7 @@ class TickReader {
         anchors_(anchors),
         options_(options),
         problems_(problems),
-        patch_(options.limits, problems),
+        patch_(population, options.limits, problems),
         blocks_(population, anchors, options.limits, problems) {}
 
   void SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs);
@@ -25,6 +25,7 @@ class TickReader {
   float ReadDt(const v1::Tick& tick);
   void ApplySpawns(const v1::Tick& tick);
   void ApplyEntities(const v1::Tick& tick);
+  void ApplyVectors(const v1::Tick& tick);
   void ApplyUpdate(const v1::SessionUpdate& update, const Path& path);
 
   const Path top_;

@@ -49,6 +49,46 @@ void BeginPose(const Place& place, PoseChange change) {
   place.block().stale |= left_over | change.some;
 }
 
+uint32_t ReadSlotFlags(const TargetFrame& frame, const Path& path, Problems& problems) {
+  const bool anchored = frame.on_entity || frame.on_session;
+  if (frame.on_entity && frame.on_session) {
+    problems.Error(code::kConflict, path, "it follows an entity and a session; keep one");
+  }
+  if (!frame.socket.empty() && !frame.on_session) {
+    problems.Error(code::kMissing, path.Field("socket"),
+                   "it does not say whose socket this is; give the session too");
+  }
+  if (anchored && frame.space == v1::Target::CHARACTER) {
+    problems.Error(code::kConflict, path.Field("space"),
+                   "a target on an entity or a session is in that one's frame; remove `space`");
+  }
+  return kSlotFilled | ReadSpace(frame.space, path.Field("space"), problems) |
+         (frame.has_rotation ? kSlotHasRotation : 0) | (anchored ? kSlotAnchored : 0);
+}
+
+uint32_t ReadSpace(v1::Target::Space space, const Path& path, Problems& problems) {
+  if (space == v1::Target::WORLD) return kSlotInWorld;
+  if (space != v1::Target::CHARACTER)
+    CheckEnum(space, v1::Target::Space_descriptor(), path, problems);
+  return 0;
+}
+
+uint64_t ReadAnchorName(const std::string& name, const Limits& limits, const Path& path,
+                        Problems& problems) {
+  return !name.empty() && CheckName(name, limits, path, problems) ? NameHash(name) : 0;
+}
+
+NameBits ReadChoice(const std::string& name, const NameTable& names, const Path& path,
+                    Problems& problems) {
+  return name.empty() ? NameBits() : NameBits::Only(names.Resolve(name, path, problems));
+}
+
+std::optional<size_t> ResolveSocket(const std::string& name, const Schema& schema, const Path& path,
+                                    Problems& problems) {
+  const std::optional<uint32_t> number = schema.socket_names.Resolve(name, path, problems);
+  return number ? std::optional(schema.skeleton.bone_count() + *number) : std::nullopt;
+}
+
 void SetEntity(const std::string& name, const Transformd& world, const Limits& limits,
                const Path& path, Problems& problems, Anchors& anchors) {
   if (!CheckName(name, limits, path, problems)) return;

@@ -37,30 +37,49 @@ struct PoseChange {
 // Puts back the rest pose wherever `change` will not overwrite the last one.
 void BeginPose(const Place& place, PoseChange change);
 
-// A slot's `flags` and `anchor` columns.
-struct SlotReference {
-  uint32_t flags = 0;
-  AnchorKey anchor;
+// What a Target or a Block.Targets says of its frame.
+struct TargetFrame {
+  v1::Target::Space space;
+  bool has_rotation;
+  bool on_entity;
+  bool on_session;
+  const std::string& socket;
 };
 
-// `target` is a Target or a Block.Targets.
-template <typename Message>
-SlotReference ReadSlotReference(const Message& target, bool has_rotation, const Limits& limits,
-                                const Path& path, Problems& problems) {
-  SlotReference slot = {kSlotFilled | (has_rotation ? kSlotHasRotation : 0)};
-  if (target.space() == v1::Target::WORLD) {
-    slot.flags |= kSlotInWorld;
-  } else {
-    CheckEnum(target.space(), v1::Target::Space_descriptor(), path.Field("space"), problems);
-  }
-  if (target.entity().empty()) return slot;
+// Checks it, and returns the slot's `flags`.
+uint32_t ReadSlotFlags(const TargetFrame& frame, const Path& path, Problems& problems);
+// kSlotInWorld, or 0.
+uint32_t ReadSpace(v1::Target::Space space, const Path& path, Problems& problems);
+// What a column holds for an entity, bone or socket that a session names: 0 for none.
+uint64_t ReadAnchorName(const std::string& name, const Limits& limits, const Path& path,
+                        Problems& problems);
+// One of the controller's `names`, or none for an empty one.
+NameBits ReadChoice(const std::string& name, const NameTable& names, const Path& path,
+                    Problems& problems);
+// A socket's place in the pose columns.
+std::optional<size_t> ResolveSocket(const std::string& name, const Schema& schema, const Path& path,
+                                    Problems& problems);
 
-  CheckName(target.entity(), limits, path.Field("entity"), problems);
-  if (target.space() == v1::Target::CHARACTER) {
-    problems.Error(code::kConflict, path.Field("space"),
-                   "a target on an entity is in that entity's frame; remove `space`");
+// The set, solver or processor that a Control or a Block.Controls names.
+template <typename Message>
+std::optional<Dial> ResolveDial(const Message& control, const Schema& schema, const Path& path,
+                                Problems& problems) {
+  const std::optional<uint32_t> number =
+      schema.set_names.Resolve(control.set(), path.Field("set"), problems);
+  if (!number) return std::nullopt;
+  const SetDials& set = schema.sets[*number];
+  const bool solver = !control.solver().empty();
+  if (control.processor().empty() && !solver) return set.set;
+  if (!control.processor().empty() && solver) {
+    problems.Error(code::kConflict, path,
+                   "it names a solver and a processor; use a control for each");
+    return std::nullopt;
   }
-  return {slot.flags | kSlotAnchored, {NameHash(target.entity())}};
+  const NamedDials& members = solver ? set.solvers : set.processors;
+  const std::optional<uint32_t> member =
+      members.names.Resolve(solver ? control.solver() : control.processor(),
+                            path.Field(solver ? "solver" : "processor"), problems);
+  return member ? std::optional(members.dials[*member]) : std::nullopt;
 }
 
 // Sets an entity, within the limits.

@@ -36,7 +36,9 @@ class IkSet final : public Stage {
         chain_.Evaluate(block, block.live & AboveZero(block[dial_.active]), chain);
     Product(open, block[dial_.weight], block[global_weight_], chain, block[final_]);
     const FadedLanes faded = Follow(fade_, block.dt, block[final_], block[applied_]);
-    const SetActivity activity = {faded.above_zero & block.live, faded.above_final & block.live};
+    const LaneMask acting = faded.above_zero & block.live;
+    const SetActivity activity = {acting, acting & faded.was_above_zero,
+                                  acting & faded.above_final};
     block.sets_skipped += static_cast<uint32_t>((block.live - activity.acting).count());
     if (activity.acting.none() && block.explained.none()) return;
 
@@ -100,10 +102,7 @@ class IkSet final : public Stage {
     member.targets = std::exchange(compiler.targets, {});
     member.moves = std::exchange(compiler.moves, {});
     if (fade_.out_seconds == 0) return;
-    for (TargetBinding& target : member.targets) {
-      target.HoldWhileFading(compiler.schema().layout,
-                             compiler.scope + ColumnKey("last", target.slot_name()));
-    }
+    for (TargetBinding& target : member.targets) target.HoldWhileFading(compiler.schema().layout);
   }
 
   std::string name_;

@@ -9,9 +9,17 @@
 
 namespace sinew {
 
-std::unique_ptr<Processor> CompileFromParameter(const v1::WeightProcessor& message,
-                                                const Path& path, Compiler& compiler);
-std::unique_ptr<Processor> CompileTargetExists(const v1::WeightProcessor& message, const Path& path,
-                                               Compiler& compiler);
+using ProcessorFactory = std::unique_ptr<Processor>(const v1::WeightProcessor& message,
+                                                    const Path& path, Compiler& compiler);
+
+ProcessorFactory CompileAimerHasTarget;
+ProcessorFactory CompileCompare;
+ProcessorFactory CompileConditions;
+ProcessorFactory CompileFromParameter;
+ProcessorFactory CompileLookAtRange;
+ProcessorFactory CompileMode;
+ProcessorFactory CompileStance;
+ProcessorFactory CompileState;
+ProcessorFactory CompileTargetExists;
 
 }  // namespace sinew

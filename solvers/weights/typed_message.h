@@ -15,16 +15,42 @@ inline std::string KindOf(const google::protobuf::Message& message) {
   return field == nullptr ? "" : std::string(field->name());
 }
 
+// The registered types that are not built in.
+template <typename Message, typename Factories>
+std::vector<std::string> CustomTypes(const Factories& factories) {
+  std::vector<std::string> types;
+  for (const auto& [name, unused] : factories) {
+    if (!IsBuiltIn<Message>(name)) types.push_back(name);
+  }
+  return types;
+}
+
 // Hands `message` to its type's factory. Null after an error.
 template <typename Factories, typename Message>
 auto CompileKind(const Factories& factories, const Message& message, const Path& path,
                  Compiler& compiler) -> typename Factories::mapped_type::result_type {
   const std::string kind = KindOf(message);
+  if constexpr (requires { message.custom(); }) {
+    if (message.has_custom()) {
+      const Path at = path.Field("custom");
+      const std::string& type = message.custom().type();
+      const auto custom = factories.find(type);
+      if (custom != factories.end() && !IsBuiltIn<Message>(type)) {
+        return custom->second(message, at, compiler);
+      }
+      ReportUnknown(code::kUnknownType, "custom type", type, CustomTypes<Message>(factories),
+                    at.Field("type"), compiler.problems());
+      return nullptr;
+    }
+  }
   const auto factory = factories.find(kind);
   if (factory != factories.end()) return factory->second(message, path.Field(kind), compiler);
 
   std::string known;
-  for (const auto& [name, unused] : factories) known += (known.empty() ? "" : ", ") + name;
+  const auto* kinds = Message::descriptor()->FindOneofByName("kind");
+  for (int i = 0; i < kinds->field_count(); ++i) {
+    known += (i == 0 ? "" : ", ") + std::string(kinds->field(i)->name());
+  }
   compiler.problems().Error(code::kUnknownType, path,
                             "it has no type that this program knows; give one of " + known);
   return nullptr;

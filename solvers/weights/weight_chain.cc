@@ -15,6 +15,14 @@ class AbsentProcessor final : public Processor {
   void Evaluate(BlockView&, LaneMask, const Rows<float>&, Rows<float>&) const override {}
 };
 
+// A long list or a deep tree would otherwise swell every explained result.
+std::string Shortened(const std::string& label) {
+  size_t end = 200;
+  if (label.size() <= end) return label;
+  while (end > 0 && (static_cast<unsigned char>(label[end]) & 0xC0) == 0x80) --end;  // UTF-8.
+  return label.substr(0, end) + "...";
+}
+
 // The label, made short enough for a name, and unique if two processors are alike.
 std::string NameFromLabel(std::string label, const NameTable& taken, const Limits& limits) {
   if (label.size() + 8 > limits.name_bytes) label = "processor";
@@ -38,7 +46,7 @@ WeightChain::WeightChain(const v1::IkSet& set, const Path& path, Compiler& compi
     link.processor = CompileKind(compiler.options().types->processors, message, at, compiler);
     if (link.processor == nullptr) link.processor = std::make_unique<AbsentProcessor>("broken");
     const Processor::Traits& traits = link.processor->traits();
-    link.label = traits.label + (message.invert() ? " (inverted)" : "");
+    link.label = Shortened(traits.label) + (message.invert() ? " (inverted)" : "");
     link.name = dials.names[dials.names.Declare(
         key.empty() ? NameFromLabel(link.label, dials.names, compiler.limits()) : message.name(),
         compiler.limits(), at.Field("name"), compiler.problems())];
@@ -56,8 +64,12 @@ WeightChain::WeightChain(const v1::IkSet& set, const Path& path, Compiler& compi
 }
 
 LaneMask WeightChain::Evaluate(BlockView& block, LaneMask lanes, Rows<float>& chain) const {
+  const LaneMask active = lanes;
   chain.Fill(1);
   for (const Link& link : links_) {
+    if (link.processor->traits().observes) {
+      link.processor->Observe(block, active & AboveZero(block[link.dial.active]));
+    }
     Record& record = block[link.record];
     const bool may_run = lanes.any() && link.processor->traits().works;
     record.evaluated = may_run ? lanes & AboveZero(block[link.dial.active]) : LaneMask();
@@ -89,10 +101,11 @@ void WeightChain::Explain(const BlockView& block, size_t lane, v1::SetDiagnostic
   }
 }
 
-std::unique_ptr<Processor> StepAside(std::string label, const std::string& why, const Path& path,
+std::unique_ptr<Processor> StepAside(std::string label, const Obstacle& obstacle,
                                      Compiler& compiler) {
-  compiler.problems().Warning(code::kProcessorInactive, path,
-                              absl::StrCat("the processor ", Quoted(label), " is inactive: ", why));
+  compiler.problems().Warning(
+      code::kProcessorInactive, obstacle.where.path(),
+      absl::StrCat("the processor ", Quoted(label), " is inactive: ", obstacle.why));
   return std::make_unique<AbsentProcessor>(std::move(label));
 }
 

@@ -16,7 +16,7 @@ class WeightChain {
  public:
   WeightChain(const v1::IkSet& set, const Path& path, Compiler& compiler, NamedDials& dials);
 
-  // Sets `chain` in `lanes`, and returns those of them where it is above 0.
+  // Sets `chain` in `lanes`, where the set is active, and returns those where it is above 0.
   LaneMask Evaluate(BlockView& block, LaneMask lanes, Rows<float>& chain) const;
   // Adds the processors, and names in `held_by` the one that took the chain to 0.
   void Explain(const BlockView& block, size_t lane, v1::SetDiagnostics& out) const;
@@ -40,8 +40,8 @@ class WeightChain {
   std::vector<Link> links_;
 };
 
-// A processor that cannot work: it warns of `why`, which ends in the mend, and counts as absent.
-std::unique_ptr<Processor> StepAside(std::string label, const std::string& why, const Path& path,
+// A processor that cannot work: it warns, and counts as absent.
+std::unique_ptr<Processor> StepAside(std::string label, const Obstacle& obstacle,
                                      Compiler& compiler);
 
 }  // namespace sinew

@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "solvers/weights/weight_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/math/lanes-inl.h"
+#include "solvers/core/root-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
@@ -16,8 +16,82 @@ LaneMask AboveZeroLanes(const Rows<float>& values) {
   return above;
 }
 
-void IndicateLanes(LaneMask lanes, Rows<float>& out) {
-  for (const Slice slice : kSlices) Store(Select(Load(lanes, slice), 1.0F, 0.0F), out, slice);
+LaneMask IsSetLanes(const Rows<uint32_t>& flags) {
+  LaneMask set;
+  for (const Slice slice : kSlices) set |= ToLanes(HasAny(flags, ~0U, slice), slice);
+  return set;
+}
+
+LaneMask NameIsAmongLanes(const Rows<NameBits>& choices, const NameBits& listed) {
+  Rows<uint32_t> common = {};
+  for (size_t word = 0; word < NameBits::kWords; ++word) {
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      common.row[0][lane] |= choices.row[word][lane] & listed.words[word];
+    }
+  }
+  return IsSetLanes(common);
+}
+
+LaneMask NumberIsAmongLanes(const Rows<int32_t>& numbers, std::span<const int32_t> listed) {
+  Rows<uint32_t> matches = {};
+  for (const int32_t number : listed) {
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      matches.row[0][lane] |= static_cast<uint32_t>(numbers.row[0][lane] == number);
+    }
+  }
+  return IsSetLanes(matches);
+}
+
+LaneMask PassesLanes(const Rows<float>& values, Threshold threshold) {
+  LaneMask passing;
+  for (const Slice slice : kSlices) {
+    const Float value = Load(values, slice);
+    if (threshold.below) passing |= ToLanes(value < threshold.value, slice);
+    if (threshold.at) passing |= ToLanes(value == threshold.value, slice);
+    if (threshold.above) passing |= ToLanes(value > threshold.value, slice);
+  }
+  return passing;
+}
+
+void DistanceLanes(const Rows<Vec3f>& from, const Rows<Vec3f>& to, Rows<float>& out) {
+  for (const Slice slice : kSlices) Store(Length(Load(to, slice) - Load(from, slice)), out, slice);
+}
+
+// The unsigned angle around `up`, from `forward` turned by `offset` to `aim`. The vectors have
+// length 1 or 0. One that lies along the axis has no angle around it, and counts as 0.
+SINEW_INLINE Float AngleAround(const Vec3& up, const Vec3& forward, float offset, const Vec3& aim) {
+  const Vec3 from = Reject(forward, up);
+  const Vec3 to = Reject(aim, up);
+  const Float angle = Abs(WrapAngle(Atan2(Dot(Cross(from, to), up), Dot(from, to)) - offset));
+  return Select((Dot(from, from) > 1e-10F) & (Dot(to, to) > 1e-10F), angle, 0.0F);
+}
+
+SINEW_INLINE Vec3 WorldDirection(const Root& root, const Vec3f& direction) {
+  return NormalizedOr(ToWorldAxes(root, Splat(direction)), Splat(Vec3f{}));
+}
+
+void WithinRangeLanes(const AimRange& range, const RootView& roots, const Rows<Vec3f>& aim,
+                      Rows<float>& out) {
+  // Keeps rounding from leaving a sliver of weight for an aim that is exactly on a limit.
+  constexpr float kSlackDegrees = 1e-4F;
+  for (const Slice slice : kSlices) {
+    const Root root = Load(roots, slice);
+    const Vec3 up = range.up_in_character ? WorldDirection(root, range.up) : Splat(range.up);
+    const Float degrees =
+        (180 / kPi) * AngleAround(up, WorldDirection(root, range.forward),
+                                  range.offset_degrees * (kPi / 180), Load(aim, slice));
+    const Float between = (range.max_degrees - degrees) / (range.max_degrees - range.min_degrees);
+    const Float result =
+        Select(degrees <= range.min_degrees + kSlackDegrees, 1.0F,
+               Select(degrees >= range.max_degrees - kSlackDegrees, 0.0F, between));
+    Store(result / range.normalize_by, out, slice);
+  }
+}
+
+void AssignLanes(LaneMask lanes, float value, Rows<float>& out) {
+  for (const Slice slice : kSlices) {
+    Store(Select(Load(lanes, slice), value, Load(out, slice)), out, slice);
+  }
 }
 
 void DivideLanes(const Rows<float>& values, float divisor, Rows<float>& out) {
@@ -75,6 +149,7 @@ FadedLanes FollowLanes(Fade fade, const Rows<float>& dts, const Rows<float>& fin
         (Abs(gap) <= stride + Min(stride * 0.5F, 1e-5F)) | (before == kNoWeightYet);
     const Float after = Select(arrives, final, before + FlipSign(stride, gap));
     Store(after, applied, slice);
+    faded.was_above_zero |= ToLanes(before > 0.0F, slice);
     faded.above_zero |= ToLanes(after > 0.0F, slice);
     faded.above_final |= ToLanes(after > final, slice);
   }
@@ -89,7 +164,13 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 HWY_EXPORT(AboveZeroLanes);
-HWY_EXPORT(IndicateLanes);
+HWY_EXPORT(IsSetLanes);
+HWY_EXPORT(NameIsAmongLanes);
+HWY_EXPORT(NumberIsAmongLanes);
+HWY_EXPORT(PassesLanes);
+HWY_EXPORT(DistanceLanes);
+HWY_EXPORT(WithinRangeLanes);
+HWY_EXPORT(AssignLanes);
 HWY_EXPORT(DivideLanes);
 HWY_EXPORT(ProductLanes);
 HWY_EXPORT(JoinLanes);
@@ -99,7 +180,34 @@ LaneMask AboveZero(const Rows<float>& values) {
   return HWY_DYNAMIC_DISPATCH(AboveZeroLanes)(values);
 }
 
-void Indicate(LaneMask lanes, Rows<float>& out) { HWY_DYNAMIC_DISPATCH(IndicateLanes)(lanes, out); }
+LaneMask IsSet(const Rows<uint32_t>& flags) { return HWY_DYNAMIC_DISPATCH(IsSetLanes)(flags); }
+
+LaneMask IsAmong(const Rows<NameBits>& choices, const NameBits& listed) {
+  return HWY_DYNAMIC_DISPATCH(NameIsAmongLanes)(choices, listed);
+}
+
+LaneMask IsAmong(const Rows<int32_t>& numbers, std::span<const int32_t> listed) {
+  return HWY_DYNAMIC_DISPATCH(NumberIsAmongLanes)(numbers, listed);
+}
+
+LaneMask Passes(const Rows<float>& values, Threshold threshold) {
+  return HWY_DYNAMIC_DISPATCH(PassesLanes)(values, threshold);
+}
+
+Rows<float> Distances(const Rows<Vec3f>& from, const Rows<Vec3f>& to) {
+  Rows<float> distances;
+  HWY_DYNAMIC_DISPATCH(DistanceLanes)(from, to, distances);
+  return distances;
+}
+
+void WithinRange(const AimRange& range, const RootView& root, const Rows<Vec3f>& aim,
+                 Rows<float>& out) {
+  HWY_DYNAMIC_DISPATCH(WithinRangeLanes)(range, root, aim, out);
+}
+
+void Assign(LaneMask lanes, float value, Rows<float>& out) {
+  HWY_DYNAMIC_DISPATCH(AssignLanes)(lanes, value, out);
+}
 
 void Divide(const Rows<float>& values, float divisor, Rows<float>& out) {
   HWY_DYNAMIC_DISPATCH(DivideLanes)(values, divisor, out);

@@ -1,14 +1,46 @@
 // The arithmetic of weights, on lanes.
 #pragma once
 
-#include "solvers/math/rows.h"
+#include <span>
+
+#include "solvers/core/name_bits.h"
+#include "solvers/skeleton/pose.h"
 
 namespace sinew {
 
 LaneMask AboveZero(const Rows<float>& values);
+LaneMask IsSet(const Rows<uint32_t>& flags);
+LaneMask IsAmong(const Rows<NameBits>& choices, const NameBits& listed);
+LaneMask IsAmong(const Rows<int32_t>& numbers, std::span<const int32_t> listed);
 
-// 1 in `lanes`, and 0 elsewhere.
-void Indicate(LaneMask lanes, Rows<float>& out);
+// A comparison, as the sides of a value that pass.
+struct Threshold {
+  float value = 0;
+  bool below = false;
+  bool at = false;
+  bool above = false;
+};
+
+LaneMask Passes(const Rows<float>& values, Threshold threshold);
+
+Rows<float> Distances(const Rows<Vec3f>& from, const Rows<Vec3f>& to);
+
+struct AimRange {
+  float min_degrees = 0;
+  float max_degrees = 0;
+  float offset_degrees = 0;
+  float normalize_by = 1;
+  Vec3f forward;  // In character space.
+  Vec3f up;       // In world space, unless `up_in_character`.
+  bool up_in_character = false;
+};
+
+// See LookAtRange in weights.proto. `aim` is in world axes.
+void WithinRange(const AimRange& range, const RootView& root, const Rows<Vec3f>& aim,
+                 Rows<float>& out);
+
+// Sets `out` to `value` in `lanes`.
+void Assign(LaneMask lanes, float value, Rows<float>& out);
 
 void Divide(const Rows<float>& values, float divisor, Rows<float>& out);
 
@@ -35,6 +67,7 @@ struct Fade {
 };
 
 struct FadedLanes {
+  LaneMask was_above_zero;
   LaneMask above_zero;
   LaneMask above_final;
 };

@@ -1,0 +1,55 @@
+#include "solvers/scene/followed_points.h"
+
+#include "solvers/core/frames.h"
+
+namespace sinew {
+namespace {
+
+std::optional<Transformd> LastWorldTransform(const Place& place, uint64_t name) {
+  const Schema& schema = place.group->rig().schema;
+  const Lane lane = place.lane();
+  if (lane.Get(schema.solved) == 0) return std::nullopt;
+  const Transformd root = schema.world_root.In(lane.memory).Get(lane.index);
+  if (name == 0) return root;
+  const auto point = schema.points_by_hash.find(name);
+  if (point == schema.points_by_hash.end()) return std::nullopt;
+  return Compose(
+      root, InCharacter(schema.skeleton, schema.output.In(lane.memory), point->second, lane.index));
+}
+
+// Returns whether any session of `block` follows another with this slot.
+bool MeasureForSlot(const SlotColumns& slot, const Block& block, const Population& population,
+                    Anchors& anchors) {
+  bool follows = false;
+  for (const size_t lane : SplitFlags(slot.flags.In(block.memory.data())).anchored) {
+    const AnchorKey key = slot.AnchorOf(block.memory.data(), lane);
+    if (key.session == 0) continue;
+    follows = true;
+    const Place* leader = anchors.Find(key) == nullptr ? population.Find(key.session) : nullptr;
+    if (leader == nullptr) continue;
+    if (const auto world = LastWorldTransform(*leader, key.name)) {
+      anchors.SetSessionPoint(key, *world);
+    }
+  }
+  return follows;
+}
+
+}  // namespace
+
+void MeasureFollowedPoints(Population& population, Anchors& anchors) {
+  if (!population.may_have_followers) return;
+  anchors.ForgetSessionPoints();
+  bool found = false;
+  for (const auto& [name, group] : population.groups()) {
+    const Schema& schema = group->rig().schema;
+    for (const auto& block : group->blocks()) {
+      found |= MeasureForSlot(schema.aimer.target, *block, population, anchors);
+      for (const SlotColumns& slot : schema.slots) {
+        found |= MeasureForSlot(slot, *block, population, anchors);
+      }
+    }
+  }
+  population.may_have_followers = found;
+}
+
+}  // namespace sinew
