@@ -37,7 +37,8 @@ sinew_library(sinew_rig
 
 sinew_library(sinew_engine
   SOURCES
-    scene/block_reader.cc scene/followed_points.cc scene/group.cc scene/output_plan.cc
+    scene/block_reader.cc scene/followed_points.cc scene/group.cc scene/inspect.cc
+    scene/output_plan.cc
     scene/patch.cc scene/population.cc scene/result_layout.cc scene/results.cc scene/run_block.cc
     scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc
     scene/update_rules.cc

@@ -45,13 +45,18 @@ ResultColumns ShapeResultBlock(const OutputPlan& plan, v1::ResultBlock& block) {
 }  // namespace
 
 void ResultLayout::Arrange(const Population& population, const Limits& limits, v1::Frame& frame) {
-  by_id_.clear();
+  everyone_.clear();
   for (const auto& [name, group] : population.groups()) {
     for (size_t i = 0; i < group->size(); ++i) {
-      by_id_.emplace_back(group->SessionAt(i).id, Place{group.get(), i});
+      Session& session = group->SessionAt(i);
+      everyone_.push_back({session.id, group.get(), &session});
     }
   }
-  std::ranges::sort(by_id_, {}, [](const auto& entry) { return entry.first; });
+  Arrange(everyone_, limits, frame);
+}
+
+void ResultLayout::Arrange(std::span<Entry> entries, const Limits& limits, v1::Frame& frame) {
+  std::ranges::sort(entries, {}, &Entry::id);
 
   struct OpenBlock {
     v1::ResultBlock* message;
@@ -63,8 +68,8 @@ void ResultLayout::Arrange(const Population& population, const Limits& limits, v
   uint64_t bytes = 0;
   columns_.clear();
   left_out_ = 0;
-  for (const auto& [id, place] : by_id_) {
-    Session& session = place.session();
+  for (const auto& [id, group, entered] : entries) {
+    Session& session = *entered;
     const OutputPlan& plan = *session.output;
     session.result = {};
     if (bytes + plan.frame_bytes > limits.frame_bytes) {
@@ -80,7 +85,7 @@ void ResultLayout::Arrange(const Population& population, const Limits& limits, v
     OpenBlock& block = open_blocks[&plan];
     if (block.message == nullptr) {
       block = {NextItem(*frame.mutable_blocks(), blocks_used), &columns_.emplace_back()};
-      block.message->set_rig(place.group->name());
+      block.message->set_rig(group->name());
       block.message->clear_ids();
     }
     session.result.columns = block.columns;

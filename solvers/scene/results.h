@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <span>
 
 #include "sinew/v1/frame.pb.h"
 #include "solvers/scene/population.h"
@@ -21,14 +22,22 @@ struct ResultColumns {
 
 class ResultLayout {
  public:
+  struct Entry {
+    uint64_t id;
+    const Group* group;
+    Session* session;
+  };
+
   // Makes room in `frame` for each session, by rising id, and tells the session where.
   void Arrange(const Population& population, const Limits& limits, v1::Frame& frame);
+  // The same, for these sessions alone.
+  void Arrange(std::span<Entry> entries, const Limits& limits, v1::Frame& frame);
   // Reports the sessions that there was no room for.
   void ReportLeftOut(const Limits& limits, Problems& problems) const;
 
  private:
   std::deque<ResultColumns> columns_;
-  std::vector<std::pair<uint64_t, Place>> by_id_;
+  std::vector<Entry> everyone_;
   uint64_t left_out_ = 0;
   uint64_t first_left_out_ = 0;
 };

@@ -113,18 +113,19 @@ void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
   block.stale = view.invalid.none() ? 0 : block.stale | kRotations;
 }
 
-}  // namespace
-
-void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
-  const Schema& schema = rig.schema;
+Workspace& ThreadWorkspace() {
   thread_local Workspace workspace;
+  return workspace;
+}
+
+BlockView BeginBlock(const Schema& schema, const Anchors& anchors, Block& block) {
+  Workspace& workspace = ThreadWorkspace();
   workspace.Fit(schema);
   CacheLine* memory = block.memory.data();
-  schema.dt.In(memory).Fill(dt);
 
   // Every tick starts from the input pose, so nothing accumulates.
   const PoseView input = schema.input.In(memory);
-  BlockView view = {
+  return {
       .columns = memory,
       .scratch = workspace.scratch.data(),
       .pose = workspace.draft.Begin(input, schema.skeleton.node_count()),
@@ -135,6 +136,14 @@ void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
       .live = LaneMask::First(block.count),
       .explained = ExplainedLanes(block),
   };
+}
+
+void SolveBlock(const Rig& rig, float dt, BlockView& view, Block& block) {
+  const Schema& schema = rig.schema;
+  Workspace& workspace = ThreadWorkspace();
+  CacheLine* memory = block.memory.data();
+  const PoseView input = schema.input.In(memory);
+  schema.dt.In(memory).Fill(dt);
   schema.layout.SaveState(memory, workspace.saved_state.data());
 
   MoveRoots(schema, view);
@@ -154,9 +163,27 @@ void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
   block.has_run = true;
   block.invalid = view.invalid;
   block.sets_skipped = view.sets_skipped;
+}
 
-  view.pose = schema.output.In(memory);
+}  // namespace
+
+void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
+  BlockView view = BeginBlock(rig.schema, anchors, block);
+  SolveBlock(rig, dt, view, block);
+  view.pose = rig.schema.output.In(block.memory.data());
   WriteResults(rig, block, view);
+}
+
+void DescribeBlock(const Rig& rig, const Anchors& anchors, const Block& block, Block& copy) {
+  BlockView view = BeginBlock(rig.schema, anchors, copy);
+  if (view.explained.any()) {
+    // Diagnostics read the scratch, which did not outlast the tick. Only that is kept of this run.
+    SolveBlock(rig, 0, view, copy);
+    std::ranges::copy(block.memory, copy.memory.begin());
+  }
+  view.invalid = block.invalid;
+  view.pose = rig.schema.output.In(copy.memory.data());
+  WriteResults(rig, copy, view);
 }
 
 }  // namespace sinew

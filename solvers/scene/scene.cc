@@ -8,6 +8,7 @@
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
 #include "solvers/scene/followed_points.h"
+#include "solvers/scene/inspect.h"
 #include "solvers/scene/results.h"
 #include "solvers/scene/run_block.h"
 #include "solvers/scene/thread_pool.h"
@@ -162,6 +163,20 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   scene.Solve(dt);
   scene.Summarise();
   return &scene.frame;
+}
+
+absl::StatusOr<v1::Frame> Scene::Inspect(const v1::Output& output,
+                                         std::span<const uint64_t> sessions) const {
+  const Parts& scene = *parts_;
+  const Limits& limits = scene.options.limits;
+  const Path top;
+  Problems problems(limits.problems);
+  CheckOutput(output, limits, top.Field("output"), problems);
+  problems.WithinLimit(sessions.size(), limits.sessions, "sessions", top.Field("sessions"));
+  if (absl::Status status = ErrorsAsStatus(problems.Take()); !status.ok()) return status;
+
+  const StandardFloatMode float_mode;
+  return InspectSessions({scene.population, scene.anchors, scene.frame, limits}, output, sessions);
 }
 
 v1::Scene Scene::Describe() const {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -45,6 +46,14 @@ class Scene {
   // `repeat` (INVALID_ARGUMENT) is an error, and then nothing is applied. `scene` and `open` are
   // for whoever routes ticks to scenes, and are not read.
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
+
+  // The last tick's results again, as `output` asks for them, for `sessions` or else for all. It
+  // changes nothing. Poses have the bits that were returned. Diagnostics come from solving a copy
+  // again with no time passing, so where a solver goes on from its last solution, they count the
+  // sweeps of that solve. The problems are the tick's, less those of other sessions, and then any
+  // of the request's own. Only a bad `output`, or too many ids, is an error (INVALID_ARGUMENT).
+  absl::StatusOr<v1::Frame> Inspect(const v1::Output& output,
+                                    std::span<const uint64_t> sessions = {}) const;
 
   // The description, with the rigs as they are now.
   v1::Scene Describe() const;

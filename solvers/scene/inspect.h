@@ -1,0 +1,23 @@
+// Looks at a scene between ticks, and leaves no trace.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "sinew/v1/frame.pb.h"
+#include "solvers/scene/population.h"
+
+namespace sinew {
+
+struct InspectedScene {
+  const Population& population;
+  const Anchors& anchors;
+  const v1::Frame& last_frame;
+  const Limits& limits;
+};
+
+// Scene::Inspect, once `output` has been checked.
+v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
+                          std::span<const uint64_t> ids);
+
+}  // namespace sinew
