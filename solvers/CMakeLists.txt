@@ -7,7 +7,7 @@ target_compile_definitions(sinew_highway INTERFACE
 
 sinew_library(sinew_core
   SOURCES
-    math/simd.cc skeleton/skeleton.cc core/block_view.cc core/columns.cc core/compiler.cc
+    math/simd.cc skeleton/skeleton.cc core/columns.cc core/compiler.cc
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
     core/joints.cc core/names.cc core/path.cc core/problems.cc core/slot.cc core/target_binding.cc
     core/text.cc core/values.cc core/version.cc
@@ -25,13 +25,16 @@ sinew_library(sinew_weights
   PUBLIC sinew_core)
 
 sinew_library(sinew_ik
-  SOURCES ik/limb.cc ik/limb_shape.cc ik/reach_report.cc
-  KERNELS ik/limb_kernel.cc
+  SOURCES
+    ik/aim.cc ik/chain.cc ik/chain_joints.cc ik/custom_body.cc ik/custom_solver.cc ik/limb.cc
+    ik/limb_shape.cc ik/look_at.cc ik/read_links.cc ik/report.cc ik/solver_group.cc
+  KERNELS ik/aim_kernel.cc ik/chain_kernel.cc ik/limb_kernel.cc ik/look_at_kernel.cc
   PUBLIC sinew_core)
 
 sinew_library(sinew_rig
   SOURCES
-    rig/check.cc rig/read_inputs.cc rig/read_skeleton.cc rig/read_slots.cc rig/rig.cc rig/types.cc
+    rig/chain_fixes.cc rig/check.cc
+    rig/read_inputs.cc rig/read_skeleton.cc rig/read_slots.cc rig/rig.cc rig/types.cc
     rig/unknown_content.cc
   PUBLIC sinew_ik sinew_weights)
 

@@ -20,9 +20,6 @@ struct BlockView {
     return handle.In(scratch);
   }
 
-  // The last bone of `path`, in world axes and units but measured from the root's position.
-  Vec3d OffsetFromRoot(BoneSpan path, size_t lane) const;
-
   CacheLine* columns;
   CacheLine* scratch;
   // While stages run, the pose as solved so far; afterwards, the pose that is returned.

@@ -14,12 +14,20 @@
 
 namespace sinew {
 
+// Which axis of a solver's tip faces forward at rest.
+struct FacingNote {
+  std::string path;
+  std::string bone;
+  std::string axis;
+};
+
 // What a rig's compiled form depends on, besides the rig.
 struct RigOptions {
   const Registry* types = nullptr;
   Limits limits;
   double metres_per_unit = 1;
   Vec3d world_up = {0, 1, 0};
+  std::vector<FacingNote>* facings = nullptr;  // Filled in if it is given.
 };
 
 // A part of a column's name. The length keeps any two different lists of parts apart.
@@ -102,6 +110,7 @@ class Compiler {
   std::vector<Joint> joints;  // One for each bone.
   AimerReader aimer;
   uint64_t condition_count = 0;
+  uint64_t joint_sweeps = 0;
 
   // Kept by whoever compiles a stage: its columns' prefix, and the targets and bones that it asked
   // for.

@@ -29,7 +29,7 @@ std::optional<Vec3d> ReadHingeAxis(const v1::Joint& message, const Path& path, P
   }
 }
 
-void ReadHingeLimit(const v1::Joint::Limit& limit, const Path& path, Problems& problems,
+void ReadAngleRange(const v1::Joint::Limit& limit, const Path& path, Problems& problems,
                     Joint& joint) {
   const uint64_t errors = problems.error_count();
   const double min =
@@ -42,33 +42,61 @@ void ReadHingeLimit(const v1::Joint::Limit& limit, const Path& path, Problems& p
                                    "max_degrees for a range that crosses 180",
                                    min, max));
   }
-  if (!joint.hinged) {
-    problems.Warning(code::kMissing, path,
-                     "a limit does nothing on a free joint; set `hinge`, or the limit's `axis`");
-    return;
-  }
   joint.limited = max - min < 360;
   joint.centre = static_cast<float>((min + max) / 2 * kRadiansPerDegree);
   joint.half_range = static_cast<float>((max - min) / 2 * kRadiansPerDegree);
 }
 
+void ReadBallLimits(const v1::Joint& message, const Path& path, const Compiler& compiler,
+                    Problems& problems, Joint& joint) {
+  const Path twist = path.Field("twist");
+  if (message.has_twist()) ReadAngleRange(message.twist(), twist, problems, joint);
+  if (message.has_cone_degrees()) {
+    const double cone =
+        ReadNumber(message.cone_degrees(), {0, 180}, path.Field("cone_degrees"), problems);
+    joint.coned = cone < 180;
+    joint.cone = static_cast<float>(cone * kRadiansPerDegree);
+  }
+  if (message.twist().has_axis()) {
+    joint.axis = ReadDirection(message.twist().axis(), twist.Field("axis"), problems).As<float>();
+  } else if (Number(joint.bone) < compiler.skeleton().bone_count()) {
+    joint.axis = compiler.skeleton().TowardChild(joint.bone).value_or(Vec3d{0, 1, 0}).As<float>();
+  }
+}
+
 }  // namespace
 
-std::optional<Joint> ReadJoint(const v1::Joint& message, const Path& path,
-                               const Compiler& compiler) {
-  Problems& problems = compiler.problems();
-  const std::optional<BoneIndex> bone = compiler.Bone(message.bone(), path.Field("bone"));
+Joint ReadJoint(const v1::Joint& message, std::optional<BoneIndex> bone, const Path& path,
+                const Compiler& compiler, Problems& problems) {
   Joint joint = bone ? FreeJoint(*bone, compiler.skeleton()) : Joint{};
+  const bool limits_a_ball = message.has_cone_degrees() || message.has_twist();
   if (const std::optional<Vec3d> axis = ReadHingeAxis(message, path, problems)) {
     joint.hinged = true;
     joint.axis = axis->As<float>();
+    if (message.has_limit()) ReadAngleRange(message.limit(), path.Field("limit"), problems, joint);
+    if (limits_a_ball) {
+      problems.Error(code::kConflict, path,
+                     "a hinge has no cone or twist; use `limit`, or make it FREE");
+    }
+  } else if (limits_a_ball) {
+    ReadBallLimits(message, path, compiler, problems, joint);
+  }
+  if (message.has_limit() && !joint.hinged) {
+    Joint unused;
+    ReadAngleRange(message.limit(), path.Field("limit"), problems, unused);
+    problems.Warning(code::kMissing, path.Field("limit"),
+                     "a limit does nothing on a free joint; set `hinge`, or the limit's `axis`");
   }
   if (message.has_custom_axis() && message.hinge() != v1::Joint::CUSTOM) {
     problems.Warning(code::kConflict, path.Field("custom_axis"),
                      "it is not used; set `hinge` to CUSTOM, or remove it");
   }
-  if (message.has_limit()) ReadHingeLimit(message.limit(), path.Field("limit"), problems, joint);
-  return bone ? std::optional(joint) : std::nullopt;
+  return joint;
+}
+
+bool DescribesJoint(const v1::Joint& message) {
+  return message.has_hinge() || message.has_custom_axis() || message.has_limit() ||
+         message.has_cone_degrees() || message.has_twist();
 }
 
 std::vector<Joint> ReadRigJoints(const v1::Rig& rig, const Path& path, const Compiler& compiler) {
@@ -81,15 +109,16 @@ std::vector<Joint> ReadRigJoints(const v1::Rig& rig, const Path& path, const Com
   std::vector<bool> described(joints.size());
   for (int i = 0; i < rig.joints_size(); ++i) {
     const Path at = path.Item("joints", i);
-    const std::optional<Joint> joint = ReadJoint(rig.joints(i), at, compiler);
-    if (!joint) continue;
-    if (described[Number(joint->bone)]) {
+    const std::optional<BoneIndex> bone = compiler.Bone(rig.joints(i).bone(), at.Field("bone"));
+    const Joint joint = ReadJoint(rig.joints(i), bone, at, compiler, compiler.problems());
+    if (!bone) continue;
+    if (described[Number(*bone)]) {
       compiler.problems().Error(
           code::kDuplicate, at.Field("bone"),
-          absl::StrCat(compiler.QuotedName(joint->bone), " has a joint already; remove one"));
+          absl::StrCat(compiler.QuotedName(*bone), " has a joint already; remove one"));
     }
-    described[Number(joint->bone)] = true;
-    joints[Number(joint->bone)] = *joint;
+    described[Number(*bone)] = true;
+    joints[Number(*bone)] = joint;
   }
   return joints;
 }

@@ -23,6 +23,11 @@ struct Limits {
   uint64_t condition_depth = 16;
   uint64_t slots = 1024;
   uint64_t modifiers_per_slot = 8;
+  uint64_t iterations = 1000;
+  uint64_t chain_joints = 256;  // Of one chain, look-at or aim.
+  uint64_t chain_tips = 64;
+  uint64_t joint_sweeps =
+      100'000;  // Over all those: joints times iterations, plus the tip's depth.
 
   // In one scene.
   uint64_t rigs = 256;
@@ -55,6 +60,10 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"condition_depth", &Limits::condition_depth},
     {"slots", &Limits::slots},
     {"modifiers_per_slot", &Limits::modifiers_per_slot},
+    {"iterations", &Limits::iterations},
+    {"chain_joints", &Limits::chain_joints},
+    {"chain_tips", &Limits::chain_tips},
+    {"joint_sweeps", &Limits::joint_sweeps},
     {"rigs", &Limits::rigs},
     {"sessions", &Limits::sessions},
     {"entities", &Limits::entities},

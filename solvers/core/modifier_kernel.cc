@@ -25,11 +25,7 @@ struct SpringStep {
 
 SINEW_INLINE SpringStep StepOver(const Float& dt, float half_life_seconds) {
   const Float y = Min(dt * (kHalfWay / half_life_seconds), kAllTheWay);
-  // A series for a 256th of it, squared 8 times. Keeping the 1 apart keeps a short step exact.
-  const Float small = y * (-1.0F / 256);
-  Float less_one = small * Polynomial(small, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120);
-  for (int i = 0; i < 8; ++i) less_one = less_one * (less_one + 2.0F);
-  return {y, less_one + 1.0F};
+  return {y, Decay(y)};
 }
 
 // Rounding would leave a spring at rest in denormals for ever, and those are slow.

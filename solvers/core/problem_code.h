@@ -14,10 +14,16 @@ struct ProblemCode {
 namespace code {
 
 inline constexpr ProblemCode kAmbiguous{"ambiguous"};
+inline constexpr ProblemCode kAxisNotForward{"axis-not-forward"};
 inline constexpr ProblemCode kBoneCycle{"bone-cycle"};
 inline constexpr ProblemCode kConflict{"conflict"};
 inline constexpr ProblemCode kCustomFailed{"custom-failed"};
 inline constexpr ProblemCode kDuplicate{"duplicate"};
+inline constexpr ProblemCode kJointHasNoBone{"joint-has-no-bone"};
+inline constexpr ProblemCode kJointIsTip{"joint-is-tip"};
+inline constexpr ProblemCode kJointNotAboveTip{"joint-not-above-tip"};
+inline constexpr ProblemCode kJointRepeated{"joint-repeated"};
+inline constexpr ProblemCode kJointsOutOfOrder{"joints-out-of-order"};
 inline constexpr ProblemCode kLimitExceeded{"limit-exceeded"};
 inline constexpr ProblemCode kMissing{"missing"};
 inline constexpr ProblemCode kNoEffect{"no-effect"};
@@ -46,13 +52,14 @@ inline constexpr ProblemCode kWrongType{"wrong-type"};
 inline constexpr ProblemCode kZeroLength{"zero-length"};
 
 inline constexpr auto kAll = std::to_array({
-    kAmbiguous,     kBoneCycle,      kConflict,          kCustomFailed,    kDuplicate,
-    kLimitExceeded, kMissing,        kNoEffect,          kNonUniformScale, kNotBelow,
-    kNotFinite,     kOutOfRange,     kProcessorInactive, kSolveInvalid,    kUnknownBone,
-    kUnknownEntity, kUnknownEnum,    kUnknownField,      kUnknownMode,     kUnknownParameter,
-    kUnknownRig,    kUnknownSession, kUnknownSlot,       kUnknownStage,    kUnknownStance,
-    kUnknownState,  kUnknownTag,     kUnknownType,       kWrongLength,     kWrongType,
-    kZeroLength,
+    kAmbiguous,        kAxisNotForward, kBoneCycle,      kConflict,          kCustomFailed,
+    kDuplicate,        kJointHasNoBone, kJointIsTip,     kJointNotAboveTip,  kJointRepeated,
+    kJointsOutOfOrder, kLimitExceeded,  kMissing,        kNoEffect,          kNonUniformScale,
+    kNotBelow,         kNotFinite,      kOutOfRange,     kProcessorInactive, kSolveInvalid,
+    kUnknownBone,      kUnknownEntity,  kUnknownEnum,    kUnknownField,      kUnknownMode,
+    kUnknownParameter, kUnknownRig,     kUnknownSession, kUnknownSlot,       kUnknownStage,
+    kUnknownStance,    kUnknownState,   kUnknownTag,     kUnknownType,       kWrongLength,
+    kWrongType,        kZeroLength,
 });
 
 }  // namespace code

@@ -58,6 +58,9 @@ class Solver {
 
   // Changes the pose in `lanes`, which are not none. `weight` is above 0 there, and 0 elsewhere.
   virtual void Solve(BlockView& block, LaneMask lanes, const Rows<float>& weight) const = 0;
+  // If NoticesIdling, this is called on every tick with the lanes that Solve is not.
+  virtual bool NoticesIdling() const { return false; }
+  virtual void Idle(BlockView& /*block*/, LaneMask /*lanes*/) const {}
   // Fills in all but the name and the weight, which `out` has. Its targets are resolved, but Solve
   // has only run if the weight is above 0.
   virtual void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const = 0;

@@ -143,6 +143,16 @@ SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const F
           Abs(angle - wanted) > 1e-4F};
 }
 
+// A ball joint's limits may undo some of its bend.
+SINEW_OUTLINE Bend LimitBend(const Joint& ball, const Bend& bend) {
+  const Elbow& elbow = bend.elbow;
+  const Constrained legal = Constrain(ball, elbow.rotation);
+  return {
+      {legal.rotation, elbow.upper, Rotate(legal.rotation, Unrotate(elbow.rotation, elbow.lower))},
+      bend.axis,
+      legal.clamped};
+}
+
 // A direction perpendicular to the unit vector `from`, carried along the shortest arc to `to`.
 // That rotation is a mirror in the plane between them. Opposites have no such plane, and turn about
 // the direction itself.
@@ -229,8 +239,8 @@ SINEW_INLINE Mask SolveSlice(const LimbShape& shape, const LimbGoal& goal, const
   const Vec3 scale = ScaleOutOf(pose, upper_helpers, root_scale);
   const Float distance = Length(target) * (3.0F / (Abs(scale.x) + Abs(scale.y) + Abs(scale.z)));
   const Float span = SoftenedSpan(elbow, distance, shape.softness);
-  const Bend bend =
-      shape.mid.hinged ? BendHinge(shape, elbow, span) : BendFreely(shape, elbow, span);
+  Bend bend = shape.mid.hinged ? BendHinge(shape, elbow, span) : BendFreely(shape, elbow, span);
+  if (!shape.mid.hinged && !shape.mid.free()) bend = LimitBend(shape.mid, bend);
 
   // The bent limb's line and the side that its joint is on, before the root's rotation. A limb that
   // is folded flat has the line that it would open along.

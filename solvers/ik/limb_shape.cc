@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/ik/read_links.h"
 
 namespace sinew {
 namespace {
@@ -134,26 +135,6 @@ void WarnOfZeroLength(BoneSpan bone, BoneIndex from, const Path& path, const Com
 }
 
 }  // namespace
-
-void CheckScales(BoneSpan path, size_t first, const Path& at, const Compiler& compiler) {
-  for (size_t i = 0; i + 1 < path.size(); ++i) {
-    const Vec3d& scale = compiler.skeleton().rest(path[i]).scale;
-    const auto [least, most] =
-        std::minmax({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
-    if (least == 0) {
-      compiler.problems().Error(code::kZeroLength, at,
-                                absl::StrCat(compiler.QuotedName(path[i]),
-                                             " has a scale of 0, which flattens the solver's "
-                                             "bones; give x, y and z"));
-    } else if (i >= first && most > least * 1.0001) {
-      compiler.problems().Warning(
-          code::kNonUniformScale, at,
-          absl::StrCat(
-              compiler.QuotedName(path[i]),
-              " has a non-uniform scale, so the tip may miss; apply the scale in the model"));
-    }
-  }
-}
 
 std::optional<LimbShape> ReadLimbShape(const v1::Limb& limb, const Path& path, Compiler& compiler) {
   Problems& problems = compiler.problems();

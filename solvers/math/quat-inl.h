@@ -90,6 +90,20 @@ SINEW_INLINE Quat Blend(const Quat& from, const Quat& to, const Float& weight) {
   return Any(partly) ? Select(partly, Slerp(from, to, weight), ends) : ends;
 }
 
+// The least rotation that takes one unit vector to another. Opposites turn about any perpendicular.
+SINEW_INLINE Quat ShortestArc(const Vec3& from, const Vec3& to) {
+  const Vec3 between = from + to;
+  const Mask opposite = Dot(between, between) < 1e-10F;
+  const Quat arc = Normalized({Cross(from, between), 0.5F * Dot(between, between)});
+  return Any(opposite) ? Select(opposite, Quat{AnyPerpendicular(from), 0.0F}, arc) : arc;
+}
+
+// From `from` to `to` as seen along a unit `axis`, anticlockwise, from -pi to pi.
+SINEW_INLINE Float AngleAbout(const Vec3& axis, const Vec3& from, const Vec3& to) {
+  const Vec3 flat = Reject(from, axis);
+  return Atan2(Dot(axis, Cross(flat, to)), Dot(flat, Reject(to, axis)));
+}
+
 // Two perpendicular unit vectors, which fix an orientation.
 struct Basis {
   Vec3 first;

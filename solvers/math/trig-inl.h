@@ -1,4 +1,4 @@
-// Trigonometry on lanes, in radians. libm's answers differ between machines, so these are
+// Trigonometry and decay on lanes, in radians. libm's answers differ between machines, so these are
 // polynomials, fitted at Chebyshev nodes, and good to about 3e-7.
 #if defined(SINEW_MATH_TRIG_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef SINEW_MATH_TRIG_INL_H_
@@ -65,6 +65,18 @@ SINEW_INLINE Float Atan2(const Float& y, const Float& x) {
   const Float half = Select(x < 0.0F, kPi - quadrant, quadrant);
   return Select(y < 0.0F, -half, half);
 }
+
+// e^-y, for y of 0 or more.
+SINEW_INLINE Float Decay(const Float& y) {
+  // A series for a 256th of it, squared 8 times. Keeping the 1 apart keeps a short step exact.
+  const Float small = Min(y, 32.0F) * (-1.0F / 256);
+  Float less_one = small * Polynomial(small, 1.0F, 1.0F / 2, 1.0F / 6, 1.0F / 24, 1.0F / 120);
+  for (int i = 0; i < 8; ++i) less_one = less_one * (less_one + 2.0F);
+  return less_one + 1.0F;
+}
+
+// What is left of 1 after this many half-lives.
+SINEW_INLINE Float Halved(const Float& times) { return Decay(times * std::numbers::ln2_v<float>); }
 
 // The same direction, from -pi to pi.
 SINEW_INLINE Float WrapAngle(const Float& angle) {

@@ -1,5 +1,6 @@
 #include "solvers/rig/check.h"
 
+#include "solvers/rig/chain_fixes.h"
 #include "solvers/rig/read_skeleton.h"
 #include "solvers/rig/rig.h"
 
@@ -7,13 +8,25 @@ namespace sinew {
 
 v1::CheckRigResponse CheckRig(const v1::Rig& rig, const Registry& types, const Limits& limits) {
   Problems problems(limits.problems);
+  std::vector<FacingNote> facings;
   const std::shared_ptr<const Rig> compiled =
-      CompileRig(rig, Path(), {.types = &types, .limits = limits}, problems);
+      CompileRig(rig, Path(), {.types = &types, .limits = limits, .facings = &facings}, problems);
   v1::CheckRigResponse response;
   response.set_ok(compiled != nullptr);
   for (v1::Problem& problem : problems.Take()) *response.add_problems() = std::move(problem);
   if (compiled != nullptr) {
     for (const std::string& slot : compiled->schema.slot_names.names()) response.add_slots(slot);
+  }
+  for (const FacingNote& note : facings) {
+    v1::Facing& facing = *response.add_facings();
+    facing.set_path(note.path);
+    facing.set_bone(note.bone);
+    facing.set_axis(note.axis);
+  }
+  if (compiled == nullptr && !FindFixes(rig, limits).empty()) {
+    for (v1::Fix& fix : ApplyAllFixes(*response.mutable_fixed_rig() = rig, limits)) {
+      *response.add_fixes() = std::move(fix);
+    }
   }
   return response;
 }

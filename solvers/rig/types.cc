@@ -1,6 +1,7 @@
 #include "solvers/rig/types.h"
 
 #include "solvers/ik/limb.h"
+#include "solvers/ik/solvers.h"
 #include "solvers/weights/processors.h"
 
 namespace sinew {
@@ -22,7 +23,10 @@ const Registry& BuiltInTypes() {
           },
       .solvers =
           {
+              {"aim", CompileAim},
+              {"chain", CompileChain},
               {"limb", CompileLimb},
+              {"look_at", CompileLookAt},
           },
   };
   return types;

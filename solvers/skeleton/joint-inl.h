@@ -36,39 +36,58 @@ struct Constrained {
   Mask clamped;  // The joint kept it from the rotation that was wanted.
 };
 
-SINEW_OUTLINE Constrained ConstrainHinge(const Joint& hinge, const Quat& wanted) {
-  const Quat legal =
-      NearestSign(HingeRotation(hinge, LimitAngle(hinge, HingeAngle(hinge, wanted))), wanted);
+// What is left of `swing`, which is about an axis perpendicular to the joint's, inside the cone.
+SINEW_INLINE Quat LimitSwing(const Joint& ball, const Quat& swing) {
+  if (!ball.coned) return swing;
+  const SineCosine half = SinCos(ball.cone / 2);
+  const Float sine = Length(swing.v);
+  const Quat on_cone = {swing.v * FlipSign(half.sine / sine, swing.w), half.cosine};
+  return Select(sine * half.cosine > Abs(swing.w) * half.sine, on_cone, swing);
+}
+
+// A rotation from rest is a twist about the joint's axis, then a swing of that axis. A hinge keeps
+// only the twist.
+SINEW_OUTLINE Constrained ConstrainParts(const Joint& joint, const Quat& wanted) {
+  const Vec3 axis = Splat(joint.axis);
+  const Quat from_rest = Inverse(Splat(joint.rest)) * wanted;
+  const Float twist = NearRange(joint, TwistAngle(from_rest, axis));
+  Quat parts = AboutAxis(axis, LimitAngle(joint, twist));
+  if (!joint.hinged) parts = LimitSwing(joint, from_rest * AboutAxis(axis, -twist)) * parts;
+
+  const Quat legal = NearestSign(Normalized(Splat(joint.rest) * parts), wanted);
   const Quat lost = legal + wanted * -1.0F;
   // Zero times the loss passes a NaN on, which clamping would otherwise hide.
-  return {legal + lost * 0.0F, Dot(lost, lost) > 1e-9F};
+  return {legal + lost * 0.0F, Dot(lost, lost) > 1e-10F};
 }
 
 // The legal rotation nearest to `wanted`.
 SINEW_INLINE Constrained Constrain(const Joint& joint, const Quat& wanted) {
-  return joint.hinged ? ConstrainHinge(joint, wanted) : Constrained{wanted, NoLanes()};
+  return joint.free() ? Constrained{wanted, NoLanes()} : ConstrainParts(joint, wanted);
 }
 
-SINEW_OUTLINE Quat BlendByAngle(const Joint& hinge, const Quat& from, const Quat& to,
-                                const Float& weight) {
-  const Float from_angle = HingeAngle(hinge, from);
-  const Quat off_axis = Inverse(HingeRotation(hinge, from_angle)) * from;
-  const Quat turned = HingeRotation(hinge, Lerp(from_angle, HingeAngle(hinge, to), weight));
+// The shortest arc between two legal rotations can pass through illegal ones. So a limited hinge
+// goes by its angle, and a ball that starts legal is kept so.
+SINEW_OUTLINE Quat BlendWithinLimits(const Joint& joint, const Quat& from, const Quat& to,
+                                     const Float& weight) {
+  if (!joint.hinged) {
+    const Quat direct = Slerp(from, to, weight);
+    return Select(ConstrainParts(joint, from).clamped, direct,
+                  ConstrainParts(joint, direct).rotation);
+  }
+  const Float from_angle = HingeAngle(joint, from);
+  const Quat off_axis = Inverse(HingeRotation(joint, from_angle)) * from;
+  const Quat turned = HingeRotation(joint, Lerp(from_angle, HingeAngle(joint, to), weight));
   // As above, `to` passes a NaN on.
-  return NearestSign(turned * Slerp(off_axis, NoRotation(), weight) + to * 0.0F, from);
+  return NearestSign(Normalized(turned * Slerp(off_axis, NoRotation(), weight)) + to * 0.0F, from);
 }
 
-// From one rotation toward another, with the very bits of `from` at weight 0 and of `to` at
-// weight 1. A limited hinge goes by its angle, so that it never swings through its forbidden part.
+// Blend, within the joint's limits.
 SINEW_INLINE Quat BlendJoint(const Joint& joint, const Quat& from, const Quat& to,
                              const Float& weight) {
-  const Mask acts = weight > 0.0F;
-  const Mask partly = acts & (weight < 1.0F);
-  const Quat ends = Select(acts, to, from);
-  if (!Any(partly)) return ends;
-  return Select(partly,
-                joint.limited ? BlendByAngle(joint, from, to, weight) : Slerp(from, to, weight),
-                ends);
+  const Quat direct = Blend(from, to, weight);
+  if (!joint.limited && !joint.coned) return direct;
+  const Mask partly = (weight > 0.0F) & (weight < 1.0F);
+  return Any(partly) ? Select(partly, BlendWithinLimits(joint, from, to, weight), direct) : direct;
 }
 
 }  // namespace sinew::HWY_NAMESPACE

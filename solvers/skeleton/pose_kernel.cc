@@ -4,6 +4,7 @@
 #define HWY_TARGET_INCLUDE "solvers/skeleton/pose_kernel.cc"
 #include <hwy/foreach_target.h>
 
+#include "solvers/skeleton/joint-inl.h"
 #include "solvers/skeleton/kinematics-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,6 +17,25 @@ void LocateLanes(const PoseView& view, BoneSpan path, TransformRows& out) {
     Store(EndPosition(pose, path), out.translation, slice);
     Store(Normalized(EndRotation(pose, path)), out.rotation, slice);
     Store(ScaleOutOf(pose, path, {1.0F, 1.0F, 1.0F}), out.scale, slice);
+  }
+}
+
+void MeasureHingeLanes(const PoseView& view, const Joint& hinge, Rows<float>& out) {
+  for (const Slice slice : kSlices) {
+    Store(HingeAngle(hinge, Rotation({view, slice}, hinge.bone)), out, slice);
+  }
+}
+
+void LimitAndBlendLanes(const PoseView& view, const Joint& joint, const Rows<Quatf>& incoming,
+                        const Rows<float>& weight) {
+  for (const Slice slice : kSlices) {
+    const Quat from = Load(incoming, slice);
+    const Quat to = Rotation({view, slice}, joint.bone);
+    const Mask same =
+        (to.v.x == from.v.x) & (to.v.y == from.v.y) & (to.v.z == from.v.z) & (to.w == from.w);
+    SetRotation({view, slice}, joint.bone,
+                BlendJoint(joint, from, Constrain(joint, to).rotation,
+                           Select(same, 0.0F, Load(weight, slice))));
   }
 }
 
@@ -61,11 +81,22 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 HWY_EXPORT(LocateLanes);
+HWY_EXPORT(MeasureHingeLanes);
+HWY_EXPORT(LimitAndBlendLanes);
 HWY_EXPORT(BrokenRotationLanes);
 HWY_EXPORT(OverScaledLanes);
 
 void Locate(const PoseView& pose, BoneSpan path, TransformRows& out) {
   HWY_DYNAMIC_DISPATCH(LocateLanes)(pose, path, out);
+}
+
+void MeasureHinge(const PoseView& pose, const Joint& hinge, Rows<float>& out) {
+  HWY_DYNAMIC_DISPATCH(MeasureHingeLanes)(pose, hinge, out);
+}
+
+void LimitAndBlend(const PoseView& pose, const Joint& joint, const Rows<Quatf>& incoming,
+                   const Rows<float>& weight) {
+  HWY_DYNAMIC_DISPATCH(LimitAndBlendLanes)(pose, joint, incoming, weight);
 }
 
 LaneMask BrokenRotations(const PoseView& pose, BoneSpan bones) {

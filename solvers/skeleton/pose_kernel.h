@@ -1,12 +1,21 @@
-// Measurements of a block's poses.
+// Work on a block's poses.
 #pragma once
 
+#include "solvers/skeleton/joint.h"
 #include "solvers/skeleton/skeleton.h"
 
 namespace sinew {
 
 // The last bone of `path`, in the space of the first one's parent.
 void Locate(const PoseView& pose, BoneSpan path, TransformRows& out);
+
+// In radians: see HingeAngle.
+void MeasureHinge(const PoseView& pose, const Joint& hinge, Rows<float>& out);
+
+// Where `pose` has turned the joint's bone from `incoming`, makes the turn legal and takes `weight`
+// of it.
+void LimitAndBlend(const PoseView& pose, const Joint& joint, const Rows<Quatf>& incoming,
+                   const Rows<float>& weight);
 
 // The lanes in which any of `bones` has a rotation that is not finite and of unit length.
 LaneMask BrokenRotations(const PoseView& pose, BoneSpan bones);

@@ -40,6 +40,30 @@ BonePath Skeleton::PathBelow(BoneIndex ancestor, BoneIndex bone) const {
   return {std::find(path.begin(), path.end(), ancestor) + 1, path.end()};
 }
 
+std::optional<Vec3d> Skeleton::TowardChild(BoneIndex bone) const {
+  for (const Node& node : nodes_) {
+    const Vec3d offset = rest(bone).scale * node.rest.translation;
+    if (node.parent == bone && Length(offset) > 0) return Normalized(offset);
+  }
+  return std::nullopt;
+}
+
+Vec3d Skeleton::RestDirectionOutOf(BoneSpan path, Vec3d direction) const {
+  for (auto bone = path.rbegin(); bone != path.rend(); ++bone) {
+    direction = Normalized(Rotate(rest(*bone).rotation, rest(*bone).scale * direction));
+  }
+  return direction;
+}
+
+Vec3d Skeleton::RestDirectionInto(BoneSpan path, Vec3d direction) const {
+  for (const BoneIndex bone : path) {
+    const Vec3d& scale = rest(bone).scale;
+    const Vec3d turned = Rotate(Inverse(rest(bone).rotation), direction);
+    direction = Normalized({turned.x / scale.x, turned.y / scale.y, turned.z / scale.z});
+  }
+  return direction;
+}
+
 Transformd Skeleton::RestAlong(BoneSpan path) const {
   Transformd transform;
   for (auto bone = path.rbegin(); bone != path.rend(); ++bone) {

@@ -34,6 +34,11 @@ class Skeleton {
   BonePath PathTo(BoneIndex bone) const;
   // From the child of `ancestor` down to `bone`, which is included.
   BonePath PathBelow(BoneIndex ancestor, BoneIndex bone) const;
+  // The direction of the first child that rests apart from `bone`, before the bone's own rotation.
+  std::optional<Vec3d> TowardChild(BoneIndex bone) const;
+  // A direction in the inner space of `path`, at rest, in its outer space; and the other way.
+  Vec3d RestDirectionOutOf(BoneSpan path, Vec3d direction) const;
+  Vec3d RestDirectionInto(BoneSpan path, Vec3d direction) const;
   // The last bone of `path`, at rest, in the space of the first one's parent.
   Transformd RestAlong(BoneSpan path) const;
   Transformd RestInCharacter(BoneIndex bone) const { return RestAlong(PathTo(bone)); }

@@ -40,13 +40,17 @@ class IkSet final : public Stage {
     const SetActivity activity = {acting, acting & faded.was_above_zero,
                                   acting & faded.above_final};
     block.sets_skipped += static_cast<uint32_t>((block.live - activity.acting).count());
-    if (activity.acting.none() && block.explained.none()) return;
+    if (activity.acting.none() && block.explained.none()) {
+      for (const Solver* solver : idlers_) solver->Idle(block, block.live);
+      return;
+    }
 
     for (const Member& member : members_) {
       for (const TargetBinding& target : member.targets) target.Resolve(block, activity);
       Rows<float>& weight = block[member.weight];
       const LaneMask lanes = Product(activity.acting, block[applied_], block[member.dial.weight],
                                      block[member.dial.active], weight);
+      if (member.solver->NoticesIdling()) member.solver->Idle(block, block.live - lanes);
       if (lanes.none()) continue;
       block.draft.Claim(member.moves);
       member.solver->Solve(block, lanes, weight);
@@ -100,6 +104,7 @@ class IkSet final : public Stage {
     member.weight = compiler.AddScratch<Rows<float>>();
     member.solver = CompileKind(compiler.options().types->solvers, message, path, compiler);
     member.targets = std::exchange(compiler.targets, {});
+    if (member.solver && member.solver->NoticesIdling()) idlers_.push_back(member.solver.get());
     member.moves = std::exchange(compiler.moves, {});
     if (fade_.out_seconds == 0) return;
     for (TargetBinding& target : member.targets) target.HoldWhileFading(compiler.schema().layout);
@@ -113,6 +118,7 @@ class IkSet final : public Stage {
   Scratch<Rows<float>> final_;
   WeightChain chain_;
   std::vector<Member> members_;
+  std::vector<const Solver*> idlers_;
 };
 
 }  // namespace

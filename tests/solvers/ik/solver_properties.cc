@@ -68,8 +68,12 @@ void ExpectWhatHoldsForAllSolvers(const SolverCase& solver, std::mt19937& random
   Puppet here(solver.rig);
   here.Update(update);
   ExpectOnlyTheChainTurned(solver.rig, incoming, here.result().pose());
-  if (solver.reports_distance) {
-    EXPECT_NEAR(here.solver().distance_left(), (here.Position(solver.tip) - target).norm(), 2e-5);
+  const Eigen::Affine3d tip = here.pose().World(solver.tip);
+  if (here.solver().has_degrees_left()) {
+    EXPECT_NEAR(here.solver().degrees_left(),
+                Degrees(tip.linear().col(2), target - tip.translation()), 0.01);
+  } else {
+    EXPECT_NEAR(here.solver().distance_left(), (tip.translation() - target).norm(), 2e-5);
   }
 
   const Eigen::Vector3d far(1e5, -2e3, -1e5);

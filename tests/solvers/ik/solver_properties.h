@@ -17,7 +17,6 @@ v1::Rig RandomSkeleton(std::mt19937& random, int bones, bool shear);
 struct SolverCase {
   v1::Rig rig;  // A RandomSkeleton with one set, whose one solver has the slot "t".
   std::string tip;
-  bool reports_distance = true;
 };
 
 // Checks one case: finite and unit output; lengths kept; other bones untouched;

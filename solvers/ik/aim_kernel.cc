@@ -1,0 +1,149 @@
+#include "solvers/ik/aim_kernel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solvers/ik/aim_kernel.cc"
+#include <hwy/foreach_target.h>
+
+#include "solvers/ik/links-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::HWY_NAMESPACE {
+namespace {
+
+// Misses are chords between unit vectors, which for small ones are radians.
+constexpr float kAimedMiss = 2e-5F;
+// For this many sweeps ball joints share the turn. After that, whichever is not at its limit takes
+// it.
+constexpr uint32_t kSharingSweeps = 3;
+
+struct Ray {
+  Vec3 origin;
+  Vec3 direction;
+};
+
+SINEW_INLINE Ray PlaceRay(Links links, const Vec3& axis) {
+  const End end = Place(links);
+  return {end.position, Rotate(end.frame, axis)};
+}
+
+SINEW_OUTLINE Float AimMiss(Links links, const Vec3& axis, const Vec3& target) {
+  const Ray ray = PlaceRay(links, axis);
+  return Length(NormalizedOr(target - ray.origin, ray.direction) - ray.direction);
+}
+
+// The direction of the point on `ray` that is as far from the origin as `target` is. Turning that
+// point onto the target puts the ray through it, however far off centre the barrel is mounted.
+SINEW_INLINE Vec3 PointThatHits(const Ray& ray, const Vec3& target) {
+  const Vec3 nearest = Reject(ray.origin, ray.direction);
+  const Float beyond = Sqrt(Max(Dot(target, target) - Dot(nearest, nearest), 0.0F));
+  return NormalizedOr(nearest + ray.direction * beyond, ray.direction);
+}
+
+// From the base, each joint turns the ray toward the target.
+SINEW_OUTLINE void SweepAim(Links links, const Vec3& axis, const Vec3& target, bool sharing,
+                            const Mask& lanes) {
+  // Each link's ray in its own frame depends only on the joints after it, which turn later.
+  Ray ray = {Origin().position, axis};
+  size_t balls_left = 0;
+  for (size_t i = links.size(); i-- > 0;) {
+    Link& link = links[i];
+    ray = {Rotate(link.now.turn, link.offset + ray.origin), Rotate(link.now.turn, ray.direction)};
+    link.position = ray.origin;
+    link.goal = ray.direction;
+    balls_left += link.joint->hinged ? 0 : 1;
+  }
+  Vec3 goal = target;
+  for (Link& link : links) {
+    balls_left -= link.joint->hinged ? 0 : 1;
+    const Vec3 point = PointThatHits({link.position, link.goal}, goal);
+    TurnToward(link, point, NormalizedOr(goal, point),
+               sharing ? 1 / static_cast<float>(balls_left + 1) : 1, lanes);
+    goal = Unrotate(link.now.turn, goal) - link.offset;
+  }
+}
+
+// Rolls the last link about its line to the target, which keeps the ray on it. That line is not
+// quite the ray, so the roll takes a few goes.
+SINEW_OUTLINE void RollUpright(Links links, const Vec3& axis, const Vec3& up_axis, const Vec3& up,
+                               const Vec3& target, const Mask& lanes) {
+  Link& last = links.back();
+  for (int go = 0; go < 4; ++go) {
+    const Quat frame = Place(links).frame;
+    const Vec3 ray = Rotate(frame, axis);
+    // With the ray along `up`, no roll is more upright than another.
+    const Float angle =
+        Select(Length(Cross(ray, up)) > 1e-3F, AngleAbout(ray, Rotate(frame, up_axis), up), 0.0F);
+    TurnBy(last, AboutAxis(NormalizedOr(target - last.position, ray), angle), lanes);
+  }
+}
+
+void SolveSlice(const LinksShape& shape, const AimSettings& settings, const TargetRows& goal,
+                const Pose& pose, const Float& weight, SweepReport& report) {
+  const Mask lanes = weight > 0.0F;
+  const Links links = LoadLinks(shape, pose);
+  MakeLegal(links);
+  const Vec3 target = PointInLinks(shape, pose, Load(goal.position, pose.slice));
+  const Vec3 axis = EndDirection(shape, links, pose, settings.axis);
+
+  Float miss = AimMiss(links, axis, target);
+  Float best = miss;
+  Float sweeps = 0.0F;
+  Mask stalled = NoLanes();
+  CopyStances(links, &Link::now, &Link::best, lanes);
+  for (uint32_t sweep = 0; sweep < settings.iterations; ++sweep) {
+    const Mask going = lanes & (best > kAimedMiss) & !stalled;
+    if (!Any(going)) break;
+    sweeps = sweeps + Select(going, 1.0F, 0.0F);
+    SweepAim(links, axis, target, sweep < kSharingSweeps, going);
+    const Float before = miss;
+    miss = AimMiss(links, axis, target);
+    stalled = stalled | (going & (Abs(before - miss) < 1e-7F));
+    // A tie goes to the later pose: far off, a miss hardly shows a gain.
+    const Mask better = going & (miss <= best + 1e-6F);
+    CopyStances(links, &Link::now, &Link::best, better);
+    best = Select(better, miss, best);
+  }
+  CopyStances(links, &Link::best, &Link::now, lanes);
+
+  if (settings.up_axis) {
+    const Vec3 up = NormalizedOr(VectorInto(pose, shape.above, Splat(settings.up)), axis);
+    RollUpright(links, axis, EndDirection(shape, links, pose, *settings.up_axis), up, target,
+                lanes);
+    // The aim comes first, if a limit keeps the tip from having both.
+    CopyStances(links, &Link::best, &Link::now,
+                lanes & (AimMiss(links, axis, target) > best + kAimedMiss));
+  }
+  StoreLinks(links, pose, weight, Length(target) + best);
+
+  const Mask short_of_it = lanes & (best > kAimedMiss);
+  Store(sweeps, report.sweeps, pose.slice);
+  report.clamped |= ToLanes(short_of_it & AnyPressed(links), pose.slice);
+  report.stalled |= ToLanes(short_of_it & stalled, pose.slice);
+  report.out_of_sweeps |= ToLanes(short_of_it & !stalled, pose.slice);
+}
+
+void SolveAimLanes(const LinksShape& shape, const AimSettings& settings, const TargetRows& target,
+                   const Rows<float>& weights, const PoseView& view, SweepReport& report) {
+  report = {};
+  for (const Slice slice : kSlices) {
+    const Float weight = Select(Load(target.is.filled, slice), Load(weights, slice), 0.0F);
+    if (Any(weight > 0.0F)) SolveSlice(shape, settings, target, {view, slice}, weight, report);
+  }
+}
+
+}  // namespace
+}  // namespace sinew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sinew {
+
+HWY_EXPORT(SolveAimLanes);
+
+void SolveAim(const LinksShape& shape, const AimSettings& settings, const TargetRows& target,
+              const Rows<float>& weight, const PoseView& pose, SweepReport& report) {
+  HWY_DYNAMIC_DISPATCH(SolveAimLanes)(shape, settings, target, weight, pose, report);
+}
+
+}  // namespace sinew
+#endif

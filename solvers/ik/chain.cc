@@ -1,0 +1,233 @@
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "solvers/ik/chain_joints.h"
+#include "solvers/ik/chain_kernel.h"
+#include "solvers/ik/limb.h"
+#include "solvers/ik/limb_shape.h"
+#include "solvers/ik/read_links.h"
+#include "solvers/ik/report.h"
+#include "solvers/ik/solver_group.h"
+#include "solvers/ik/solvers.h"
+#include "solvers/math/series.h"
+
+namespace sinew {
+namespace {
+
+// One tip, and the joints that bring it to its target.
+struct Strand {
+  BoneIndex tip;
+  std::vector<Joint> joints;
+  LimbTargets targets;  // Its pole is `bend_toward`.
+};
+
+class Chain final : public Solver {
+ public:
+  Chain(const Strand& strand, LinksShape shape, const ChainSettings& settings, bool remembers,
+        Compiler& compiler)
+      : shape_(std::move(shape)),
+        settings_(settings),
+        target_(strand.targets.target),
+        bend_toward_(strand.targets.pole),
+        sweeps_(compiler.AddScratch<SweepReport>()),
+        report_(strand.joints, strand.tip, strand.targets.goal, target_, compiler) {
+    if (remembers) memory_ = DeclareMemory(strand, compiler);
+  }
+
+  void Solve(BlockView& block, LaneMask, const Rows<float>& weight) const override {
+    std::optional<ChainMemory> memory;
+    if (memory_)
+      memory.emplace(
+          ChainMemory{&block[memory_->rotations], block[memory_->target], block[memory_->valid]});
+    SolveChain(shape_, settings_,
+               {.target = block[target_],
+                .bend_toward = bend_toward_ ? &block[*bend_toward_] : nullptr,
+                .weight = weight,
+                .root_scale = block.root.scale,
+                .dt = block.dt,
+                .memory = memory ? &*memory : nullptr},
+               block.pose, block[sweeps_]);
+  }
+
+  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
+    const bool acted = report_.Acted(block, lane, out);
+    report_.Reach(block, lane, acted ? Ending::Of(block[sweeps_], lane) : Ending{},
+                  settings_.tolerance, out);
+    out.set_has_pole(bend_toward_ && block[*bend_toward_].is.filled.Has(lane));
+  }
+
+ private:
+  struct MemoryColumns {
+    Column<Vec3f> target;
+    Column<float> valid;
+    Column<Quatf> rotations;  // The first of one for each joint.
+  };
+
+  static MemoryColumns DeclareMemory(const Strand& strand, Compiler& compiler) {
+    const NameTable& names = compiler.schema().point_names;
+    const std::string key = ColumnKey("tip", names[Number(strand.tip)]);
+    MemoryColumns memory = {compiler.AddColumn(key + "target", ColumnKind::kState, Vec3f{}),
+                            compiler.AddColumn(key + "valid", ColumnKind::kState, 0.0F)};
+    for (const Joint& joint : strand.joints) {
+      const Column<Quatf> column = compiler.AddColumn(
+          key + ColumnKey("joint", names[Number(joint.bone)]), ColumnKind::kState, joint.rest);
+      if (&joint == &strand.joints.front()) memory.rotations = column;
+    }
+    return memory;
+  }
+
+  LinksShape shape_;
+  ChainSettings settings_;
+  Scratch<TargetRows> target_;
+  std::optional<Scratch<TargetRows>> bend_toward_;
+  std::optional<MemoryColumns> memory_;
+  Scratch<SweepReport> sweeps_;
+  SolverReport report_;
+};
+
+ChainSettings ReadChainSettings(const v1::Chain& chain, const Path& path,
+                                const Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  ChainSettings settings = {
+      .fabrik = chain.method() == v1::Chain::FABRIK,
+      .iterations = ReadIterations(chain, path, compiler),
+      .tolerance = ReadFloat(chain.has_tolerance() ? chain.tolerance() : compiler.Metres(0.001),
+                             {0, kPositionRange.max}, path.Field("tolerance"), problems),
+      .spread = ReadFloat(chain.spread(), {0, 0.95}, path.Field("spread"), problems),
+      .match_rotation = chain.match_rotation(),
+      .bend_strength =
+          ReadFloat(chain.bend_strength(), kUnitRange, path.Field("bend_strength"), problems),
+  };
+  if (settings.bend_strength < 1) {
+    settings.bend_halvings_per_second =
+        static_cast<float>(60 * Halvings(1.0 - settings.bend_strength));
+  }
+  if (chain.spread() > 0 && chain.method() != v1::Chain::CCD) {
+    problems.Warning(code::kNoEffect, path.Field("spread"), "only CCD has a spread; remove it");
+  }
+  if (!chain.bend_toward().empty() && chain.bend_strength() == 0 &&
+      chain.method() != v1::Chain::TWO_BONE) {
+    problems.Warning(code::kNoEffect, path.Field("bend_toward"),
+                     "it does nothing while `bend_strength` is 0; give a strength up to 1");
+  }
+  return settings;
+}
+
+// Whether the chain names its joints and its tips in one way each.
+bool CheckChainNaming(const v1::Chain& chain, const Path& path, const Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  const uint64_t errors = problems.error_count();
+  if (!chain.root().empty()) compiler.Bone(chain.root(), path.Field("root"));
+  if (!chain.root().empty() && chain.bones_above_tip() > 0) {
+    problems.Error(code::kConflict, path.Field("bones_above_tip"),
+                   "`root` names the first joint already; remove one of the two");
+  }
+  if (!chain.tips().empty() &&
+      !(chain.tip().empty() && chain.target().empty() && chain.joints().empty())) {
+    problems.Error(code::kConflict, path.Field("tips"),
+                   "`tip`, `target` and `joints` are for one tip; remove them, and describe joints "
+                   "in the rig's `joints`");
+  }
+  problems.WithinLimit(static_cast<uint64_t>(chain.tips_size()), compiler.limits().chain_tips,
+                       "chain_tips", path.Field("tips"));
+  return CheckChainEntries(chain, path, compiler) && problems.error_count() == errors;
+}
+
+LimbTargets ReadTipTarget(const v1::Chain::Tip& message, std::optional<BoneIndex> tip,
+                          bool with_rotation, const Path& path, Compiler& compiler) {
+  if (!message.target().empty()) {
+    if (!message.rest_in().empty()) {
+      compiler.problems().Error(code::kConflict, path.Field("rest_in"),
+                                "the tip has a `target`; remove one of the two");
+    }
+    return {SlotInWords(message.target()),
+            compiler.Target(message.target(), path.Field("target"), tip)};
+  }
+  std::optional<BoneIndex> carrier;
+  if (!message.rest_in().empty()) {
+    carrier = compiler.BoneOrSocket(message.rest_in(), path.Field("rest_in"));
+  } else if (tip) {
+    carrier = compiler.skeleton().PathTo(*tip).front();
+  }
+  if (!tip || !carrier) return {};
+  return {"its rest place", compiler.RestPlaceTarget(*tip, *carrier, with_rotation)};
+}
+
+// Leaves out those that are in error.
+std::vector<Strand> ReadStrands(const v1::Chain& chain, const Path& path, Compiler& compiler) {
+  const bool well_named = CheckChainNaming(chain, path, compiler);
+  std::vector<Strand> strands;
+  const auto add = [&](std::optional<BoneIndex> tip, const Path& at, const LimbTargets& targets) {
+    if (!tip || !well_named) return;
+    if (std::ranges::find(strands, *tip, &Strand::tip) != strands.end()) {
+      compiler.problems().Error(code::kDuplicate, at, "it is a tip already; remove one");
+      return;
+    }
+    std::vector<Joint> joints = ReadChainJoints(chain, *tip, path, at, compiler);
+    if (!joints.empty()) strands.push_back({*tip, std::move(joints), targets});
+  };
+
+  if (chain.tips().empty()) {
+    const std::optional<BoneIndex> tip = compiler.BoneOrSocket(chain.tip(), path.Field("tip"));
+    add(tip, path.Field("tip"),
+        {SlotInWords(chain.target()), compiler.Target(chain.target(), path.Field("target"), tip)});
+  }
+  for (int i = 0; well_named && i < chain.tips_size(); ++i) {
+    const Path at = path.Item("tips", i);
+    const std::optional<BoneIndex> tip =
+        compiler.BoneOrSocket(chain.tips(i).bone(), at.Field("bone"));
+    add(tip, at.Field("bone"),
+        ReadTipTarget(chain.tips(i), tip, chain.match_rotation(), at, compiler));
+  }
+  if (!chain.bend_toward().empty()) {
+    const Scratch<TargetRows> pole =
+        compiler.Target(chain.bend_toward(), path.Field("bend_toward"));
+    for (Strand& strand : strands) strand.targets.pole = pole;
+  }
+  return strands;
+}
+
+std::unique_ptr<Solver> CompileTwoBone(const Strand& strand, const ChainSettings& settings,
+                                       const Path& path, Compiler& compiler) {
+  const NameTable& names = compiler.schema().point_names;
+  if (strand.joints.size() != 2) {
+    compiler.problems().Error(
+        code::kConflict, path.Field("method"),
+        absl::StrCat("TWO_BONE needs 2 joints, and ", compiler.QuotedName(strand.tip), " has ",
+                     strand.joints.size(), "; list just two in `joints`, or use another method"));
+    return nullptr;
+  }
+  v1::Limb limb;
+  limb.set_root(names[Number(strand.joints[0].bone)]);
+  limb.set_mid(names[Number(strand.joints[1].bone)]);
+  limb.set_tip(names[Number(strand.tip)]);
+  limb.set_rotation_weight(settings.match_rotation ? 1 : 0);
+  std::optional<LimbShape> shape = ReadLimbShape(limb, path, compiler);
+  if (!shape) return nullptr;
+  shape->root = strand.joints[0];
+  shape->mid = strand.joints[1];
+  return MakeLimb(*std::move(shape), strand.targets, settings.tolerance, compiler);
+}
+
+}  // namespace
+
+std::unique_ptr<Solver> CompileChain(const v1::Solver& message, const Path& path,
+                                     Compiler& compiler) {
+  const v1::Chain& chain = message.chain();
+  const uint64_t errors = compiler.problems().error_count();
+  const ChainSettings settings = ReadChainSettings(chain, path, compiler);
+  std::vector<std::unique_ptr<Solver>> parts;
+  for (const Strand& strand : ReadStrands(chain, path, compiler)) {
+    if (chain.method() == v1::Chain::TWO_BONE) {
+      parts.push_back(CompileTwoBone(strand, settings, path, compiler));
+    } else if (auto shape =
+                   ReadLinks(strand.joints, strand.tip, settings.iterations, path, compiler)) {
+      parts.push_back(std::make_unique<Chain>(strand, *std::move(shape), settings,
+                                              chain.start_from() == v1::Chain::LAST_SOLUTION,
+                                              compiler));
+    }
+  }
+  return compiler.problems().error_count() == errors ? GroupSolvers(std::move(parts)) : nullptr;
+}
+
+}  // namespace sinew

@@ -1,0 +1,261 @@
+#include "solvers/ik/chain_kernel.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "solvers/ik/chain_kernel.cc"
+#include <hwy/foreach_target.h>
+
+#include "solvers/ik/sweeps-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::HWY_NAMESPACE {
+namespace {
+
+// Lengths here are in units of the chain's reach.
+constexpr float kFinestThreshold = 1e-6F;  // What floats can tell apart.
+constexpr float kFarthestTarget = 64;      // Farther, and floats cannot tell which pose is nearer.
+// The method alone gives the chain its shape for this many sweeps, or up to 2 more with a spread.
+// After them, each sweep is followed by steps of all the joints together.
+constexpr float kShapingSweeps = 3;
+constexpr int kStepsAfterSweep = 2;
+
+struct Search {
+  Vec3 target;
+  Float threshold;
+  Float sweeps;
+  Float miss;  // From the end to the target.
+  Mask stalled;
+};
+
+SINEW_INLINE Float Miss(Links links, const Search& search) {
+  return Length(search.target - Place(links).position);
+}
+
+// Takes the step only where it helps, and adjusts `caution` for the next. Returns the new miss.
+SINEW_INLINE Float TryStepTogether(Links links, const Search& search, const Float& miss,
+                                   Float& caution, const Mask& lanes) {
+  CopyStances(links, &Link::now, &Link::saved, lanes);
+  StepTogether(links, search.target, caution, lanes);
+  const Float after = Miss(links, search);
+  const Mask helped = lanes & (after < miss);
+  CopyStances(links, &Link::saved, &Link::now, lanes & !helped);
+  caution = Select(lanes, Clamp(caution * Select(helped, 0.5F, 8.0F), 0.05F, 1e6F), caution);
+  return Select(helped, after, miss);
+}
+
+// Sweeps until each lane arrives, stalls or has used its sweeps, and leaves it in the best pose
+// that it passed through: so more sweeps never leave the end farther off.
+SINEW_OUTLINE void Converge(Links links, const LinksShape& shape, const ChainSettings& settings,
+                            Search& search, const Mask& lanes) {
+  const float share = settings.fabrik ? 1 : 1 - settings.spread;
+  const Mask maybe_reachable = Length(search.target) < 1.0F;
+  Float miss = Miss(links, search);
+  Float to_beat = miss;
+  Float caution = 0.5F;
+  Float idle_sweeps = 0.0F;
+  Mask unstuck = NoLanes();
+  search.miss = Select(lanes, miss, search.miss);
+  CopyStances(links, &Link::now, &Link::best, lanes);
+
+  Mask going = lanes;
+  for (uint32_t sweep = 0;; ++sweep) {
+    going = going & (search.miss > search.threshold) & (idle_sweeps < 4.0F) &
+            (search.sweeps < static_cast<float>(settings.iterations));
+    if (!Any(going)) break;
+    search.sweeps = search.sweeps + Select(going, 1.0F, 0.0F);
+    const Float before = miss;
+
+    // FABRIK finishes a chain that CCD has coiled far sooner. But it would bend a spread arc into a
+    // hook, and against limits it can undo what the steps gain.
+    const bool shaping = static_cast<float>(sweep) < kShapingSweeps + 2 * (1 - share);
+    if (shaping ? settings.fabrik : shape.free && share == 1) {
+      SweepFabrik(links, search.target, going);
+    } else {
+      SweepCcd(links, search.target, share, going);
+    }
+    miss = Miss(links, search);
+    Mask short_of_it = going & (miss > search.threshold);
+    for (int step = 0; !shaping && step < kStepsAfterSweep && Any(short_of_it); ++step) {
+      miss = TryStepTogether(links, search, miss, caution, short_of_it);
+      short_of_it = going & (miss > search.threshold);
+    }
+
+    const Mask better = going & ((miss < to_beat) | (miss <= search.threshold));
+    CopyStances(links, &Link::now, &Link::best, better);
+    search.miss = Select(better, miss, search.miss);
+    to_beat = Select(better, miss, to_beat);
+
+    const Float change = Abs(before - miss);
+    idle_sweeps = Select(going, Select(change < 1e-7F, idle_sweeps + 1.0F, 0.0F), idle_sweeps);
+    const Mask stuck = short_of_it & maybe_reachable & (!unstuck) & (change < 1e-4F * share * miss);
+    if (Any(stuck)) {
+      Unstick(links, stuck);
+      miss = Miss(links, search);
+      // Another pose that is only as good would make the chain flicker between the two.
+      to_beat = Select(stuck, to_beat * 0.95F, to_beat);
+      unstuck = unstuck | stuck;
+    }
+  }
+  CopyStances(links, &Link::best, &Link::now, lanes);
+  search.stalled = search.stalled | (lanes & (idle_sweeps >= 4.0F));
+}
+
+// Rolls the chain about the line from its first ball joint to its end, until its middle has gone
+// `part` of the way round to `point`. Returns the lanes that it moved.
+SINEW_OUTLINE Mask RollToward(Links links, const Vec3& point, const Float& part, Mask lanes) {
+  size_t first = 0;
+  while (first < links.size() && links[first].joint->hinged) ++first;
+  if (first + 2 > links.size()) return NoLanes();
+  Link& pivot = links[first];
+  const Vec3 line = Place(links).position - pivot.position;
+  const Vec3 axis = NormalizedOr(line, Origin().position);
+  const size_t twice_middle = first + links.size();
+  const Vec3 middle =
+      Reject((links[twice_middle / 2].position + links[(twice_middle + 1) / 2].position) * 0.5F -
+                 pivot.position,
+             axis);
+
+  // As the point nears the line, its side is noise, and its say fades.
+  const Vec3 toward = NormalizedOr(point - pivot.position, axis);
+  const Float say = Clamp((Length(Cross(axis, toward)) - 0.01F) * (1 / 0.09F), 0.0F, 1.0F);
+  const Float angle = AngleAbout(axis, middle, toward) * part * say;
+  lanes = lanes & (Length(line) > 1e-4F) & (Length(middle) > 1e-5F) & (Abs(angle) > 1e-6F);
+  TurnBy(pivot, AboutAxis(axis, angle), lanes);
+  return lanes;
+}
+
+// The part of the way that `bend_toward` goes in this tick.
+SINEW_INLINE Float BendPart(const ChainSettings& settings, const ChainGoal& goal, Slice slice) {
+  if (goal.memory == nullptr || settings.bend_strength == 1) return settings.bend_strength;
+  return 1.0F - Halved(Load(goal.dt, slice) * settings.bend_halvings_per_second);
+}
+
+// Tolerances are in world units.
+SINEW_INLINE Float Threshold(const LinksShape& shape, const ChainSettings& settings,
+                             const ChainGoal& goal, const Pose& pose) {
+  const Vec3 scale = ScaleOutOf(pose, shape.above, Load(goal.root_scale, pose.slice));
+  // The margin leaves room for rounding when the distance is measured again.
+  return 0.9F * settings.tolerance / Max(Max(Abs(scale.x), Abs(scale.y)), Abs(scale.z));
+}
+
+// Starts from the last solution where there is one, and returns those lanes.
+SINEW_INLINE Mask Recall(Links links, const ChainMemory& memory, Slice slice) {
+  const Mask valid = Load(memory.valid, slice) > 0.0F;
+  for (size_t i = 0; i < links.size(); ++i) {
+    Link& link = links[i];
+    link.now.turn = Select(valid, ToTurn(link, Load(memory.rotations[i], slice)), link.now.turn);
+  }
+  return valid;
+}
+
+// A chain that did not move keeps the very bits that it had, so that rounding cannot make it drift.
+SINEW_INLINE void Remember(Links links, const ChainMemory& memory, const Vec3& target,
+                           const Mask& lanes, const Mask& moved, Slice slice) {
+  for (size_t i = 0; i < links.size(); ++i) {
+    const Quat solved = Normalized(ToLocal(links[i], links[i].now.turn));
+    Store(Select(lanes & moved, solved, Load(memory.rotations[i], slice)), memory.rotations[i],
+          slice);
+  }
+  Store(Select(lanes, target, Load(memory.target, slice)), memory.target, slice);
+  Store(Select(lanes, 1.0F, Load(memory.valid, slice)), memory.valid, slice);
+}
+
+// The last link's frame that gives the end the target's rotation.
+SINEW_INLINE Quat FrameToMatch(const LinksShape& shape, Links links, const ChainGoal& goal,
+                               const Pose& pose) {
+  const Quat end = Mirror(EndRotation(pose, shape.links.back().to_next), EndScale(links, pose));
+  return RotationInto(pose, shape.above, Load(goal.target.rotation, pose.slice)) * Inverse(end);
+}
+
+void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
+                const Pose& pose, const Float& weight, SweepReport& report) {
+  const Slice slice = pose.slice;
+  const Mask lanes = weight > 0.0F;
+  const Links links = LoadLinks(shape, pose);
+  const Mask recalled = goal.memory != nullptr ? Recall(links, *goal.memory, slice) : NoLanes();
+  MakeLegal(links);
+
+  // To match a rotation, the other joints bring the last one to where it must stand.
+  Vec3 target = PointInLinks(shape, pose, Load(goal.target.position, slice));
+  Link& last = links.back();
+  const Mask matches =
+      settings.match_rotation ? lanes & Load(goal.target.is.has_rotation, slice) : NoLanes();
+  Quat last_frame = NoRotation();
+  if (Any(matches)) {
+    last_frame = FrameToMatch(shape, links, goal, pose);
+    target = Select(matches, target - Rotate(last_frame, last.offset), target);
+    last.offset = Select(matches, Origin().position, last.offset);
+  }
+
+  Float reach = 1e-15F;
+  for (const Link& link : links) reach = reach + Length(link.offset);
+  const Float per_reach = 1.0F / reach;
+  for (Link& link : links) link.offset = link.offset * per_reach;
+  const Float distance = Length(target);
+
+  Float threshold = Threshold(shape, settings, goal, pose);
+  if (goal.memory != nullptr) {
+    // A target that creeps must be followed smoothly, and not in steps of the tolerance.
+    const Float step = Length(target - Load(goal.memory->target, slice));
+    threshold = Select(recalled & (step > 0.0F), Min(threshold, 0.1F * step), threshold);
+  }
+  Search search = {target * Min(kFarthestTarget / distance, per_reach),
+                   Max(threshold * per_reach, kFinestThreshold), 0.0F, 1.0F, NoLanes()};
+
+  const Mask beyond = shape.free ? lanes & (distance >= reach) : NoLanes();
+  if (Any(beyond)) {
+    Straighten(links, target * (1.0F / distance), beyond);
+    search.sweeps = Select(beyond, 1.0F, 0.0F);
+    search.stalled = beyond;
+  }
+  Converge(links, shape, settings, search, lanes & !beyond);
+  Mask moved = (!recalled) | matches | (search.sweeps > 0.0F);
+
+  if (goal.bend_toward != nullptr && goal.bend_toward->is.filled.any()) {
+    const Vec3 point = PointInLinks(shape, pose, Load(goal.bend_toward->position, slice));
+    const Mask rolled = RollToward(links, point * per_reach, BendPart(settings, goal, slice),
+                                   lanes & (!beyond) & Load(goal.bend_toward->is.filled, slice));
+    moved = moved | rolled;
+    // A limit on the pivot can pull the end off the target.
+    if (!shape.free) Converge(links, shape, settings, search, rolled);
+  }
+  if (Any(matches)) {
+    Place(links);
+    SetTurn(last, Inverse(last.outer) * last_frame, matches);
+  }
+
+  if (goal.memory != nullptr) Remember(links, *goal.memory, target, lanes, moved, slice);
+  StoreLinks(links, pose, weight, distance + reach);
+
+  const Mask short_of_it = lanes & (search.miss > search.threshold);
+  Store(search.sweeps, report.sweeps, slice);
+  report.clamped |=
+      ToLanes((short_of_it & AnyPressed(links)) | (matches & last.now.pressed), slice);
+  report.stalled |= ToLanes(short_of_it & search.stalled, slice);
+  report.out_of_sweeps |= ToLanes(short_of_it & !search.stalled, slice);
+}
+
+void SolveChainLanes(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
+                     const PoseView& view, SweepReport& report) {
+  report = {};
+  for (const Slice slice : kSlices) {
+    const Float weight = Select(Load(goal.target.is.filled, slice), Load(goal.weight, slice), 0.0F);
+    if (Any(weight > 0.0F)) SolveSlice(shape, settings, goal, {view, slice}, weight, report);
+  }
+}
+
+}  // namespace
+}  // namespace sinew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace sinew {
+
+HWY_EXPORT(SolveChainLanes);
+
+void SolveChain(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
+                const PoseView& pose, SweepReport& report) {
+  HWY_DYNAMIC_DISPATCH(SolveChainLanes)(shape, settings, goal, pose, report);
+}
+
+}  // namespace sinew
+#endif

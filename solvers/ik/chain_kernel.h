@@ -1,0 +1,39 @@
+// The chain solve, on lanes.
+#pragma once
+
+#include "solvers/core/target_kernel.h"
+#include "solvers/ik/links.h"
+
+namespace sinew {
+
+struct ChainSettings {
+  bool fabrik = false;
+  uint32_t iterations = 10;
+  float tolerance = 0;  // In world units.
+  float spread = 0;
+  bool match_rotation = false;
+  float bend_strength = 0;
+  float bend_halvings_per_second = 0;  // The same strength as a rate, for LAST_SOLUTION.
+};
+
+// Where a chain was last left.
+struct ChainMemory {
+  Rows<Quatf>* rotations;  // One for each joint.
+  Rows<Vec3f>& target;     // In the links' space.
+  Rows<float>& valid;      // 0 until the first solve.
+};
+
+struct ChainGoal {
+  const TargetRows& target;
+  const TargetRows* bend_toward;  // May be null.
+  const Rows<float>& weight;
+  const Rows<Vec3f>& root_scale;
+  const Rows<float>& dt;
+  const ChainMemory* memory;  // Null starts from the incoming pose.
+};
+
+// Solves the lanes that have a target and a weight above 0, and leaves the others' bits alone.
+void SolveChain(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
+                const PoseView& pose, SweepReport& report);
+
+}  // namespace sinew

@@ -1,0 +1,46 @@
+// What the solvers that turn a line of joints check and compile alike.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "solvers/core/compiler.h"
+#include "solvers/ik/links.h"
+
+namespace sinew {
+
+// Reports scales at rest that keep `path[first]` and the bones after it from being solved exactly.
+// `path` runs from the top of the skeleton to a tip.
+void CheckScales(BoneSpan path, size_t first, const Path& at, const Compiler& compiler);
+
+// The joints from `root` down to `tip`, both included; `tip` alone if `root` is empty. None after
+// an error.
+std::vector<Joint> ReadJointsDownTo(const std::string& root, const std::string& tip,
+                                    const Path& path, Compiler& compiler);
+
+// `joints` are `end` or its ancestors, base first, and each sweeps up to `iterations` times.
+// Nothing if that is past a limit.
+std::optional<LinksShape> ReadLinks(const std::vector<Joint>& joints, BoneIndex end,
+                                    uint32_t iterations, const Path& path, Compiler& compiler);
+
+template <typename Message>
+uint32_t ReadIterations(const Message& message, const Path& path, const Compiler& compiler) {
+  const Range allowed = {1, static_cast<double>(compiler.limits().iterations), true};
+  return static_cast<uint32_t>(ReadNumber(message.has_iterations() ? message.iterations() : 10,
+                                          allowed, path.Field("iterations"), compiler.problems()));
+}
+
+// One of a bone's six axes.
+struct NamedAxis {
+  Vec3d direction;
+  std::string name;  // Such as "-Y".
+};
+
+NamedAxis NearestAxis(const Vec3d& direction);
+
+// The axis of `bone` that faces forward at rest. Checking a rig reports it under the solver's
+// `path`.
+NamedAxis NoteFacing(BoneIndex bone, const Path& path, const Compiler& compiler);
+
+}  // namespace sinew

@@ -1,0 +1,179 @@
+#include "solvers/ik/report.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_format.h"
+#include "solvers/core/frames.h"
+#include "solvers/core/text.h"
+#include "solvers/math/series.h"
+#include "solvers/skeleton/pose_kernel.h"
+
+namespace sinew {
+namespace {
+
+using Diagnostics = v1::SolverDiagnostics;
+
+constexpr double kAimedDegrees = 0.1;
+
+float ReportedLength(double length) {
+  return static_cast<float>(std::min(length, kFloatRange.max));
+}
+
+// The outcomes that need no numbers. False if there is more to say.
+bool ConcludeIfOffOrArrived(Diagnostics& out) {
+  if (out.applied_weight() > 0 && !out.arrived()) return false;
+  const bool off = out.applied_weight() == 0;
+  out.set_outcome(off ? Diagnostics::OFF : Diagnostics::ARRIVED);
+  out.mutable_status()->append(off ? "Off: its weight is 0." : "Arrived.");
+  return true;
+}
+
+void ConcludeShort(const Ending& ending, double left, const char* unit, Diagnostics& out) {
+  std::string* status = out.mutable_status();
+  absl::StrAppendFormat(status, "Ends %.4g%s short", left, unit);
+  if (ending.clamped) {
+    out.set_outcome(Diagnostics::LIMITED);
+    status->append(", against a limit.");
+  } else if (ending.stalled) {
+    out.set_outcome(Diagnostics::STALLED);
+    status->append(": its joints cannot bring it closer from here.");
+  } else if (ending.out_of_sweeps) {
+    out.set_outcome(Diagnostics::OUT_OF_SWEEPS);
+    absl::StrAppendFormat(status, " after all %d of its sweeps.", ending.iterations);
+  } else {
+    out.set_outcome(Diagnostics::PARTIAL);
+    absl::StrAppendFormat(status, ", at weight %.3g.", out.applied_weight());
+  }
+}
+
+}  // namespace
+
+struct SolverReport::Measures {
+  // A bone's axes and origin, in world axes and units but measured from the root's position.
+  struct Affine {
+    Vec3d Vector(const Vec3d& v) const { return x * v.x + y * v.y + z * v.z; }
+
+    Affine Then(const Transformd& local) const {
+      const auto axis = [&](const Vec3d& v) {
+        return Vector(Rotate(local.rotation, local.scale * v));
+      };
+      return {axis({1, 0, 0}), axis({0, 1, 0}), axis({0, 0, 1}),
+              origin + Vector(local.translation)};
+    }
+
+    Vec3d x = {1, 0, 0};
+    Vec3d y = {0, 1, 0};
+    Vec3d z = {0, 0, 1};
+    Vec3d origin;
+  };
+
+  Affine end;
+  Vec3d goal;
+  double distance = 0;  // From the first joint to the goal.
+  double reach = 0;
+  double longest_link = 0;
+};
+
+Ending Ending::Of(const SweepReport& report, size_t lane) {
+  return {static_cast<uint32_t>(report.sweeps.Get(lane)), report.clamped.Has(lane),
+          report.stalled.Has(lane), report.out_of_sweeps.Has(lane)};
+}
+
+std::string SlotInWords(const std::string& slot) { return "slot " + Quoted(slot); }
+
+SolverReport::SolverReport(const std::vector<Joint>& joints, BoneIndex end, std::string goal,
+                           Scratch<TargetRows> target, Compiler& compiler)
+    : joints_(joints), to_end_(compiler.Read(end)), goal_(std::move(goal)), target_(target) {
+  for (const Joint& joint : joints) {
+    joint_names_.push_back(joint.hinged ? compiler.schema().bone_names[Number(joint.bone)] : "");
+  }
+}
+
+bool SolverReport::Acted(const BlockView& block, size_t lane, const Diagnostics& out) const {
+  return out.applied_weight() > 0 && block[target_].is.filled.Has(lane);
+}
+
+bool SolverReport::Begin(const BlockView& block, size_t lane, const Ending& ending,
+                         Measures& measures, Diagnostics& out) const {
+  Transformd root = block.root.Get(lane);
+  root.translation = {};
+  Measures::Affine frame = Measures::Affine().Then(root);
+  Vec3d first;
+  Vec3d last;
+  size_t joints_passed = 0;
+  uint32_t bone_count = 0;
+  for (const BoneIndex bone : to_end_) {
+    frame = frame.Then(LocalTransform(block.pose, bone, lane));
+    const bool is_joint = joints_passed < joints_.size() && joints_[joints_passed].bone == bone;
+    if (is_joint && joints_passed++ == 0) first = last = frame.origin;
+    if (joints_passed > 0) ++bone_count;
+    if (!is_joint && bone != to_end_.back()) continue;
+    const double link = Length(frame.origin - std::exchange(last, frame.origin));
+    measures.reach += link;
+    measures.longest_link = std::max(measures.longest_link, link);
+  }
+  measures.end = frame;
+
+  for (size_t i = 0; i < joints_.size(); ++i) {
+    if (!joints_[i].hinged) continue;
+    Rows<float> radians;
+    MeasureHinge(block.pose, joints_[i], radians);
+    v1::JointAngle& angle = *out.add_joint_angles();
+    angle.set_bone(joint_names_[i]);
+    angle.set_degrees(static_cast<float>(radians.Get(lane) / kRadiansPerDegree));
+  }
+
+  const TargetRows& target = block[target_];
+  out.set_bone_count(bone_count);
+  out.set_reach(ReportedLength(measures.reach));
+  out.set_ready(target.is.filled.Has(lane));
+  out.set_arrived(false);
+  out.set_clamped(ending.clamped);
+  out.set_iterations(ending.iterations);
+  if (!out.ready()) {
+    out.set_outcome(Diagnostics::WAITING);
+    absl::StrAppendFormat(out.mutable_status(), "Waiting for %s in %s.",
+                          target.is.anchored.Has(lane) ? "the entity of the target" : "a target",
+                          goal_);
+    return false;
+  }
+  measures.goal = target.OffsetFromRoot(block.root, lane);
+  measures.distance = Length(measures.goal - first);
+  out.set_target_distance(ReportedLength(measures.distance));
+  return true;
+}
+
+void SolverReport::Reach(const BlockView& block, size_t lane, const Ending& ending,
+                         double tolerance, Diagnostics& out) const {
+  Measures measures;
+  if (!Begin(block, lane, ending, measures, out)) return;
+  const double left = Length(measures.goal - measures.end.origin);
+  out.set_distance_left(ReportedLength(left));
+  out.set_arrived(left <= tolerance);
+  if (ConcludeIfOffOrArrived(out)) return;
+
+  const double least_reach = 2 * measures.longest_link - measures.reach;
+  if (measures.distance <= measures.reach && measures.distance >= least_reach) {
+    ConcludeShort(ending, left, "", out);
+    return;
+  }
+  const bool too_far = measures.distance > measures.reach;
+  out.set_outcome(Diagnostics::OUT_OF_REACH);
+  absl::StrAppendFormat(out.mutable_status(),
+                        "Out of reach: the target is %.4g away and the %s %.4g.", measures.distance,
+                        too_far ? "reach is" : "bones fold only to",
+                        too_far ? measures.reach : least_reach);
+}
+
+void SolverReport::Ray(const BlockView& block, size_t lane, const Ending& ending, const Vec3f& axis,
+                       Diagnostics& out) const {
+  Measures measures;
+  if (!Begin(block, lane, ending, measures, out)) return;
+  const double left =
+      DegreesBetween(measures.end.Vector(axis.As<double>()), measures.goal - measures.end.origin);
+  out.set_degrees_left(static_cast<float>(left));
+  out.set_arrived(left <= kAimedDegrees);
+  if (!ConcludeIfOffOrArrived(out)) ConcludeShort(ending, left, " degrees", out);
+}
+
+}  // namespace sinew

@@ -1,0 +1,56 @@
+// Solvers' diagnostics. They are measured on the returned pose in double precision, and never taken
+// from what a solver believes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sinew/v1/frame.pb.h"
+#include "solvers/core/compiler.h"
+#include "solvers/ik/links.h"
+
+namespace sinew {
+
+// How one lane's solve ended, as far as only the solver knows.
+struct Ending {
+  static Ending Of(const SweepReport& report, size_t lane);
+
+  uint32_t iterations = 0;
+  bool clamped = false;
+  bool stalled = false;
+  bool out_of_sweeps = false;
+};
+
+// Explains a solver that turns `joints`, base first, for the sake of `end`.
+class SolverReport {
+ public:
+  // `goal` is what a status calls the target: `slot "hand"`.
+  SolverReport(const std::vector<Joint>& joints, BoneIndex end, std::string goal,
+               Scratch<TargetRows> target, Compiler& compiler);
+
+  // Whether the solver ran in this lane. `out` has the applied weight, here and below.
+  bool Acted(const BlockView& block, size_t lane, const v1::SolverDiagnostics& out) const;
+  // For an end that should come within `tolerance` of the target.
+  void Reach(const BlockView& block, size_t lane, const Ending& ending, double tolerance,
+             v1::SolverDiagnostics& out) const;
+  // For an `axis` of the end that should point at the target.
+  void Ray(const BlockView& block, size_t lane, const Ending& ending, const Vec3f& axis,
+           v1::SolverDiagnostics& out) const;
+
+ private:
+  struct Measures;
+
+  // Sets what both kinds share. False if the solver is waiting, which is then all there is to say.
+  bool Begin(const BlockView& block, size_t lane, const Ending& ending, Measures& measures,
+             v1::SolverDiagnostics& out) const;
+
+  std::vector<Joint> joints_;
+  std::vector<std::string> joint_names_;
+  BonePath to_end_;
+  std::string goal_;
+  Scratch<TargetRows> target_;
+};
+
+std::string SlotInWords(const std::string& slot);
+
+}  // namespace sinew
