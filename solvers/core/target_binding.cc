@@ -34,6 +34,14 @@ void ChangeSpace(const Transformd& root, bool to_world, size_t lane, const Sprin
   state.spin.Set(lane, kNoSpin);
 }
 
+// A default or a modifier can divide by a scale of 0, and diagnostics must not show the result.
+void DropBroken(BlockView& block, const SetActivity& set, TargetRows& target) {
+  const LaneMask broken = target.is.filled - IsFinite(target.given_position);
+  block.invalid |= broken & set.acting;
+  target.is.filled -= broken;
+  target.is.has_rotation -= broken;
+}
+
 }  // namespace
 
 TargetBinding::Memory TargetBinding::Memory::Declare(Layout& layout, const std::string& key) {
@@ -67,7 +75,9 @@ void TargetBinding::Resolve(BlockView& block, const SetActivity& set) const {
     FillWithDefault(block, target);
   }
   for (const Modifier& modifier : source_.rules.modifiers) Modify(modifier, block, set, target);
-  if (target.is.filled.any()) ToCharacterSpace(block.root, target);
+  if (target.is.filled.none()) return;
+  if (!source_.rules.modifiers.empty() || target.is.defaulted.any()) DropBroken(block, set, target);
+  ToCharacterSpace(block.root, target);
 }
 
 // A target that the session gave is held in preference to the default. A default is held only once

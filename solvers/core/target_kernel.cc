@@ -112,6 +112,15 @@ LaneMask NotZeroLanes(const Rows<Vec3f>& vectors) {
   return some;
 }
 
+LaneMask IsFiniteLanes(const Rows<Vec3d>& points) {
+  const Rows<Vec3f> narrowed = Converted<float>(points);
+  LaneMask finite;
+  for (const Slice slice : kSlices) {
+    finite |= ToLanes(Dot(Load(narrowed, slice), Splat(Vec3f{})) == 0.0F, slice);
+  }
+  return finite;
+}
+
 void MeasureSpeedLanes(const Rows<Vec3d>& position, const Rows<Vec3d>& before,
                        const Rows<float>& dts, Rows<float>& speeds) {
   const Rows<Vec3f> moves = Difference(position, before);
@@ -138,6 +147,7 @@ HWY_EXPORT(BoneFromRootLanes);
 HWY_EXPORT(TargetFromRootLanes);
 HWY_EXPORT(ResolveAimLanes);
 HWY_EXPORT(NotZeroLanes);
+HWY_EXPORT(IsFiniteLanes);
 HWY_EXPORT(MeasureSpeedLanes);
 
 SlotFlags SplitFlags(const Rows<uint32_t>& flags) {
@@ -170,6 +180,8 @@ void ResolveAim(const RootView& root, const AimInput& input, AimRows& aim) {
 }
 
 LaneMask NotZero(const Rows<Vec3f>& vectors) { return HWY_DYNAMIC_DISPATCH(NotZeroLanes)(vectors); }
+
+LaneMask IsFinite(const Rows<Vec3d>& points) { return HWY_DYNAMIC_DISPATCH(IsFiniteLanes)(points); }
 
 void MeasureSpeed(const Rows<Vec3d>& position, const Rows<Vec3d>& before, const Rows<float>& dt,
                   Rows<float>& speed) {

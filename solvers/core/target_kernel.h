@@ -83,6 +83,8 @@ struct AimRows {
 void ResolveAim(const RootView& root, const AimInput& input, AimRows& aim);
 
 LaneMask NotZero(const Rows<Vec3f>& vectors);
+// Where floats can hold it.
+LaneMask IsFinite(const Rows<Vec3d>& points);
 
 // A speed that has never been measured, so that there is no position to measure from.
 inline constexpr float kNoSpeedYet = -1;

@@ -51,6 +51,11 @@ inline PoseChange PoseChangeOf(const v1::Block& block, const BoneList& bones) {
   return {.some = parts, .all = bones.covers_all() ? parts : 0};
 }
 
+inline bool HasRoots(const v1::Block& block) {
+  return !block.root_positions().empty() || !block.root_rotations().empty() ||
+         !block.root_scales().empty();
+}
+
 inline bool FollowsSessions(const v1::Block& block) {
   const auto follows = [](const v1::Block::Targets& targets) {
     return !targets.sessions().empty();
@@ -141,10 +146,7 @@ class FeedLister {
                   return ReadAnchorName(name, source_.limits, at, problems_);
                 });
     }
-    if (block.root_positions().empty() && block.root_rotations().empty() &&
-        block.root_scales().empty()) {
-      return;
-    }
+    if (!HasRoots(block)) return;
     const RootColumns& root = schema_.root;
     visit_(Feed<Vec3d>{"root_positions", block.root_positions(), root.position, kPositionRange,
                        Vec3d{}},

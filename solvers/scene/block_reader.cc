@@ -206,11 +206,13 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, cons
     row.bad = row.bad || !population_.Move(*row.place, group, shared_path.Field("rig"));
   }
   const PoseChange pose = PoseChangeOf(block, bones);
+  const bool moves_roots = HasRoots(block) || block.has_root_entities();
   for (Row& row : rows) {
     if (row.bad) continue;
     row.lane = row.place->lane();
     if (block.has_shared()) shared_.Apply(*row.place);
     if (pose.some != 0) BeginPose(*row.place, pose);
+    if (moves_roots) row.place->block().roots_stale = true;
     if (!block.sockets().empty()) row.place->block().stale = kWholePose;
   }
   if (FollowsSessions(block)) population_.may_have_followers = true;

@@ -14,6 +14,7 @@ size_t Group::Add(uint64_t id) {
   if (block.has_run) rig_->schema.layout.Reset(LaneOf(index));
   ++block.count;
   block.stale = kWholePose;
+  block.roots_stale = true;
   SessionAt(index) = {id, scene_plan_};
   return index;
 }
@@ -39,6 +40,7 @@ void Group::Remove(size_t index) {
     layout.Copy(LaneOf(last), LaneOf(index));
     SessionAt(index) = SessionAt(last);
     BlockOf(index).stale = kWholePose;
+    BlockOf(index).roots_stale = true;
   }
   if (--BlockOf(last).count == 0) {
     blocks_.pop_back();

@@ -35,6 +35,8 @@ struct Block {
   size_t count = 0;  // Sessions fill the first lanes.
   // The parts of the input pose that the output columns have not caught up with.
   uint32_t stale = kWholePose;
+  // The same for the world roots.
+  bool roots_stale = true;
 
   // Stages write to empty lanes too, so once it has run they are no longer as new.
   bool has_run = false;

@@ -39,6 +39,7 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
 void Patch::Apply(const Place& place) const {
   const Lane lane = place.lane();
   if (update_->teleport()) schema_->layout.ResetState(lane);
+  if (update_->has_root() || update_->has_root_entity()) place.block().roots_stale = true;
   if (pose_) BeginPose(place, *pose_);
   if (!update_->sockets().empty() || !update_->reset_sockets().empty()) {
     place.block().stale = kWholePose;

@@ -41,7 +41,9 @@ LaneMask RidingLanes(const Rows<uint64_t>& entities) {
 }
 
 // Sets the world roots. One whose entity does not exist stays where it was.
-void PlaceRoots(const Schema& schema, const Anchors& anchors, CacheLine* memory) {
+void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
+  if (!block.roots_stale) return;
+  CacheLine* memory = block.memory.data();
   const RootColumns& given = schema.root;
   const RootColumns& world = schema.world_root;
   const Rows<uint64_t>& entities = schema.root_entity.In(memory);
@@ -58,17 +60,18 @@ void PlaceRoots(const Schema& schema, const Anchors& anchors, CacheLine* memory)
     lane.Set(world.rotation, placed.rotation.As<float>());
     lane.Set(world.scale, placed.scale.As<float>());
   }
+  schema.solved.In(memory).Fill(1);
+  block.roots_stale = riding.any();  // An entity can move on any tick.
 }
 
-void MoveRoots(const Schema& schema, const BlockView& view) {
+void MoveRoots(const Schema& schema, const BlockView& view, Block& block) {
   if (schema.speed) {
     const Rows<Vec3d> before = view.root.position;
-    PlaceRoots(schema, view.anchors, view.columns);
+    PlaceRoots(schema, view.anchors, block);
     MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
   } else {
-    PlaceRoots(schema, view.anchors, view.columns);
+    PlaceRoots(schema, view.anchors, block);
   }
-  view[schema.solved].Fill(1);
 }
 
 LaneMask ExplainedLanes(const Block& block) {
@@ -146,7 +149,7 @@ void SolveBlock(const Rig& rig, float dt, BlockView& view, Block& block) {
   schema.dt.In(memory).Fill(dt);
   schema.layout.SaveState(memory, workspace.saved_state.data());
 
-  MoveRoots(schema, view);
+  MoveRoots(schema, view, block);
   for (const auto& stage : rig.stages) stage->Run(view);
 
   view.invalid |= BrokenRotations(view.pose, view.draft.claimed());

@@ -6,3 +6,5 @@ sinew_test(sinew_solvers_test
     scene/allocation_test.cc scene/bad_input_test.cc scene/blocks_test.cc scene/determinism_test.cc
     scene/inspect_test.cc scene/scene_test.cc
   LIBRARIES sinew_engine)
+
+add_subdirectory(weights)
