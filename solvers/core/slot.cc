@@ -49,6 +49,8 @@ AimerColumns AimerColumns::Declare(Layout& layout) {
 void AimerReader::Read(const BlockView& block, AimRows& aim) const {
   columns.target.Read(block, aim.point);
   const LaneMask has_direction = NotZero(block[columns.direction]) & block.live;
+  aim.has_target = aim.point.is.filled;
+  if ((aim.has_target | has_direction).none()) return;
   Rows<Vec3f> from_root;
   BoneFromRoot(block.pose, block.root, origin, from_root);
   ResolveAim(block.root,

@@ -95,7 +95,6 @@ void ResolveAimLanes(const RootView& root, const AimInput& input, AimRows& aim) 
     Store(direction, aim.direction, slice);
     Store(origin + direction * input.distance, from_root, slice);
   }
-  aim.has_target = point.is.filled;
   const LaneMask far = input.has_direction - aim.has_target;
   point.given_position.CopyLanes(Shifted(root.position, from_root), far);
   point.is.filled |= far;

@@ -75,11 +75,11 @@ struct AimRows {
   // As given: the aimer's target, or a point far along its direction. Filled where it has either.
   TargetRows point;
   LaneMask has_target;
-  // In world axes. Its length is 1, or 0 for a target on the origin.
+  // In world axes, where `point` is filled. Its length is 1, or 0 for a target on the origin.
   Rows<Vec3f> direction;
 };
 
-// Fills in `aim`, whose `point` comes in as the aimer's target.
+// Fills in `aim`, which comes in with `has_target`, and the aimer's target as its `point`.
 void ResolveAim(const RootView& root, const AimInput& input, AimRows& aim);
 
 LaneMask NotZero(const Rows<Vec3f>& vectors);

@@ -25,7 +25,7 @@ class LookAtRange final : public Processor {
     }
     AimRows aim;
     aimer_.Read(block, aim);
-    if (range.max_degrees == 0) {
+    if (range.max_degrees == 0 || aim.point.is.filled.none()) {
       result.Fill(1);
     } else {
       WithinRange(range, block.root, aim.direction, result);

@@ -25,7 +25,7 @@ std::string Shortened(const std::string& label) {
 
 // The label, made short enough for a name, and unique if two processors are alike.
 std::string NameFromLabel(std::string label, const NameTable& taken, const Limits& limits) {
-  if (label.size() + 8 > limits.name_bytes) label = "processor";
+  if (label.empty() || label.size() + 8 > limits.name_bytes) label = "processor";
   return taken.Find(label) ? absl::StrCat(label, " #", taken.size()) : label;
 }
 
