@@ -61,6 +61,18 @@ absl::StatusOr<v1::GetSceneResponse> HostedScene::Describe() const {
   return response;
 }
 
+absl::StatusOr<v1::InspectSceneResponse> HostedScene::Inspect(
+    const v1::InspectSceneRequest& request) const {
+  if (engine_ == nullptr) return Deleted();
+  const auto& ids = request.sessions();
+  absl::StatusOr<v1::Frame> frame =
+      engine_->Inspect(request.output(), {ids.data(), static_cast<size_t>(ids.size())});
+  if (!frame.ok()) return frame.status();
+  v1::InspectSceneResponse response;
+  *response.mutable_frame() = *std::move(frame);
+  return response;
+}
+
 bool HostedScene::IsUnused() const { return engine_ != nullptr && engine_->last_number() == 0; }
 
 void HostedScene::Close() {

@@ -38,6 +38,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   absl::StatusOr<grpc::ByteBuffer> Step(const v1::Tick& tick,
                                         const std::shared_ptr<TickSource>& source);
   absl::StatusOr<v1::GetSceneResponse> Describe() const;
+  absl::StatusOr<v1::InspectSceneResponse> Inspect(const v1::InspectSceneRequest& request) const;
   // The engine's scene has applied no tick, and is still there.
   bool IsUnused() const;
   // Frees the engine's scene, and ends the writer.

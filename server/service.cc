@@ -114,7 +114,8 @@ IkHandlers::Reactor* IkHandlers::HandleInScene(const Bytes* in, Bytes* out, Hand
   return Handle<Request>(in, out, [this, handler](const Request& request, const CallPointer& call) {
     const absl::StatusOr<std::shared_ptr<HostedScene>> found = scenes_.Find(request.id());
     if (!found.ok()) return call->Answer(found.status());
-    (*found)->InTurn([handler, call](HostedScene& scene) { call->Answer(handler(scene)); });
+    (*found)->InTurn(
+        [handler, request, call](HostedScene& scene) { call->Answer(handler(request, scene)); });
   });
 }
 
@@ -144,7 +145,14 @@ IkHandlers::Reactor* IkHandlers::CreateScene(Context* /*context*/, const Bytes* 
 
 IkHandlers::Reactor* IkHandlers::GetScene(Context* /*context*/, const Bytes* in, Bytes* out) {
   return HandleInScene<v1::GetSceneRequest>(
-      in, out, [](const HostedScene& scene) { return EncodeOr(scene.Describe()); });
+      in, out, [](const auto&, const HostedScene& scene) { return EncodeOr(scene.Describe()); });
+}
+
+IkHandlers::Reactor* IkHandlers::InspectScene(Context* /*context*/, const Bytes* in, Bytes* out) {
+  return HandleInScene<v1::InspectSceneRequest>(in, out,
+                                                [](const auto& request, const HostedScene& scene) {
+                                                  return EncodeOr(scene.Inspect(request));
+                                                });
 }
 
 IkHandlers::Reactor* IkHandlers::ListScenes(Context* /*context*/, const Bytes* in, Bytes* out) {
@@ -154,7 +162,7 @@ IkHandlers::Reactor* IkHandlers::ListScenes(Context* /*context*/, const Bytes* i
 }
 
 IkHandlers::Reactor* IkHandlers::DeleteScene(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::DeleteSceneRequest>(in, out, [this](HostedScene& scene) {
+  return HandleInScene<v1::DeleteSceneRequest>(in, out, [this](const auto&, HostedScene& scene) {
     scenes_.Delete(scene);
     return Encode(v1::DeleteSceneResponse());
   });

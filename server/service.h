@@ -22,11 +22,12 @@ using RawIkService =
     v1::IkService::WithRawCallbackMethod_Step<
     v1::IkService::WithRawCallbackMethod_CreateScene<
     v1::IkService::WithRawCallbackMethod_GetScene<
+    v1::IkService::WithRawCallbackMethod_InspectScene<
     v1::IkService::WithRawCallbackMethod_ListScenes<
     v1::IkService::WithRawCallbackMethod_DeleteScene<
     v1::IkService::WithRawCallbackMethod_CheckRig<
     v1::IkService::WithRawCallbackMethod_GetServerInfo<
-    v1::IkService::Service>>>>>>>>>;
+    v1::IkService::Service>>>>>>>>>>;
 // clang-format on
 
 // gRPC's threads only hand bytes over. All the work is done on the pool.
@@ -47,6 +48,7 @@ class IkHandlers final : public RawIkService {
   Reactor* Solve(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* CreateScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* GetScene(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* InspectScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* ListScenes(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* DeleteScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* CheckRig(Context* context, const Bytes* in, Bytes* out) override;
@@ -55,7 +57,8 @@ class IkHandlers final : public RawIkService {
   // Parses the request on the pool, and calls `handler(request, call)` there.
   template <typename Request, typename Handler>
   Reactor* Handle(const Bytes* in, Bytes* out, Handler handler);
-  // Answers with `handler(scene)`, called in the turn of the scene that the request's id names.
+  // Answers with `handler(request, scene)`, called in the turn of the scene that the request's id
+  // names.
   template <typename Request, typename Handler>
   Reactor* HandleInScene(const Bytes* in, Bytes* out, Handler handler);
 

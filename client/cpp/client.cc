@@ -38,6 +38,17 @@ absl::StatusOr<v1::GetSceneResponse> Client::GetScene(const std::string& id) con
   return transport_->Call(&Transport::Stub::GetScene, request);
 }
 
+absl::StatusOr<v1::Frame> Client::InspectScene(const std::string& id, const v1::Output& output,
+                                               std::span<const uint64_t> sessions) const {
+  v1::InspectSceneRequest request;
+  request.set_id(id);
+  *request.mutable_output() = output;
+  request.mutable_sessions()->Add(sessions.begin(), sessions.end());
+  auto response = transport_->Call(&Transport::Stub::InspectScene, request);
+  if (!response.ok()) return response.status();
+  return std::move(*response->mutable_frame());
+}
+
 absl::StatusOr<std::vector<v1::SceneInfo>> Client::ListScenes() const {
   std::vector<v1::SceneInfo> scenes;
   v1::ListScenesRequest request;

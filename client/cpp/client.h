@@ -2,7 +2,9 @@
 #pragma once
 
 #include <chrono>
+#include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -40,6 +42,10 @@ class Client {
 
   absl::StatusOr<v1::CreateSceneResponse> CreateScene(const v1::Scene& scene) const;
   absl::StatusOr<v1::GetSceneResponse> GetScene(const std::string& id) const;
+  // The results of the scene's last tick, for `sessions` or else for all. Its writer is not
+  // affected.
+  absl::StatusOr<v1::Frame> InspectScene(const std::string& id, const v1::Output& output,
+                                         std::span<const uint64_t> sessions = {}) const;
   // Every scene, by rising id.
   absl::StatusOr<std::vector<v1::SceneInfo>> ListScenes() const;
   // One page of them.

@@ -25,6 +25,33 @@ TEST_F(SceneCallTest, GetSceneShowsTheSceneAsItIsNow) {
   EXPECT_EQ(Bits(now.scene().rigs().at("another")), Bits(tick.rigs().at("another")));
 }
 
+TEST_F(SceneCallTest, InspectSceneTakesNothingOverAndChangesNoBit) {
+  const std::vector<v1::Tick> ticks = Script("a", 8);
+  const std::vector<std::string> expected = EmbeddedBits(ticks);
+  const auto diagnostics = FromJson<v1::Output>(R"({"diagnostics": true})");
+  TickStream stream = client().OpenStream();
+  for (size_t i = 0; i < ticks.size(); ++i) {
+    EXPECT_TRUE(Bits(Must(stream.Step(ticks[i]))) == expected[i]);
+    EXPECT_TRUE(Bits(Must(client().InspectScene("a", ticks[0].open().output()))) == expected[i]);
+    const v1::Frame one = Must(client().InspectScene("a", diagnostics, std::vector<uint64_t>{7}));
+    ASSERT_EQ(one.sessions_size(), 1);
+    EXPECT_EQ(one.sessions(0).id(), 7);
+    EXPECT_EQ(one.sessions(0).sets_size(), 1);
+  }
+  EXPECT_THAT(stream.Close(), Succeeds());
+  EXPECT_EQ(Metric("sinew_ticks_total"), 8);
+}
+
+TEST_F(SceneCallTest, InspectSceneRefusesWhatItCannotDescribe) {
+  options.engine_limits.sessions = 2;
+  Must(client().Step(OpeningTick("a")));
+  EXPECT_THAT(client().InspectScene("b", {}), Fails(kNotFound, "unknown-scene", ""));
+  EXPECT_THAT(client().InspectScene("a", FromJson<v1::Output>(R"({"bones": 9})")),
+              Fails(kInvalidArgument, "unknown-enum", "output.bones"));
+  EXPECT_THAT(client().InspectScene("a", {}, std::vector<uint64_t>{1, 2, 3}),
+              Fails(kInvalidArgument, "limit-exceeded", "sessions"));
+}
+
 TEST_F(SceneCallTest, CreateSceneMakesUpIdsAndRefusesOneInUse) {
   const std::string first = Must(client().CreateScene({})).info().id();
   EXPECT_NE(Must(client().CreateScene({})).info().id(), first);
