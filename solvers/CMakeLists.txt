@@ -33,7 +33,7 @@ sinew_library(sinew_ik
 
 sinew_library(sinew_rig
   SOURCES
-    rig/chain_fixes.cc rig/check.cc
+    rig/chain_authoring.cc rig/chain_fixes.cc rig/check.cc rig/hinge_guess.cc
     rig/read_inputs.cc rig/read_skeleton.cc rig/read_slots.cc rig/rig.cc rig/types.cc
     rig/unknown_content.cc
   PUBLIC sinew_ik sinew_weights)
