@@ -4,8 +4,8 @@ find_package(CLI11 2 CONFIG REQUIRED)
 
 sinew_library(sinew_cli
   SOURCES
-    backend.cc bones.cc check.cc command_line.cc console.cc import.cc interruption.cc playback.cc
-    run.cc
+    backend.cc bones.cc chain.cc check.cc command_line.cc console.cc explain.cc explanation.cc
+    import.cc interruption.cc playback.cc rig_file.cc run.cc
   PUBLIC sinew_engine
   PRIVATE sinew_client sinew_importers CLI11::CLI11)
 

@@ -12,6 +12,7 @@
 #include "client/cli/playback.h"
 #include "client/importers/document.h"
 #include "client/importers/message_writer.h"
+#include "solvers/core/text.h"
 
 namespace sinew::cli {
 namespace {
@@ -32,17 +33,20 @@ absl::StatusOr<v1::CheckRigResponse> CheckPath(Backend& backend, const std::stri
   return CheckFile(backend, *scenario);
 }
 
-std::string Counted(ptrdiff_t count, const char* noun) {
-  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
-}
-
 std::string ReportText(const v1::CheckRigResponse& report) {
   const ProblemList problems(report.problems().begin(), report.problems().end());
   const auto warnings =
       std::ranges::count(problems, v1::Problem::SEVERITY_WARNING, &v1::Problem::severity);
-  return absl::StrCat(ToLines(problems), report.ok() ? "ok: " : "failed: ",
-                      Counted(std::ssize(problems) - warnings, "error"), ", ",
-                      Counted(warnings, "warning"), "\n");
+  std::string text = ToLines(problems);
+  for (const v1::Fix& fix : report.fixes()) text += FixLine(fix);
+  if (!report.fixes().empty()) text += "`sinew chain check --fix` applies the fixes\n";
+  for (const v1::Facing& facing : report.facings()) {
+    absl::StrAppend(&text, "facing: ", facing.path(), ": the ", facing.axis(), " axis of ",
+                    Quoted(facing.bone()), " faces forward at rest\n");
+  }
+  return absl::StrCat(
+      text, report.ok() ? "ok: " : "failed: ", Counted(std::ssize(problems) - warnings, "error"),
+      ", ", Counted(warnings, "warning"), "\n");
 }
 
 int Check(const CheckOptions& options, const Registry& types) {

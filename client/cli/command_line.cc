@@ -26,19 +26,26 @@ constexpr auto kCommands = std::to_array<NamedCommand>({
     {"bones", cli::DefineBones},
     {"check", cli::DefineCheck},
     {"run", cli::DefineRun},
+    {"explain", cli::DefineExplain},
+    {"chain", cli::DefineChain},
 });
 
-std::string UsageMistake(const CLI::App& app, const CLI::ParseError& error) {
+// `app` is the program or a command, and `typed` the words that name it.
+std::string UsageMistake(const CLI::App& app, const std::string& typed,
+                         const CLI::ParseError& error) {
   if (!app.get_subcommands().empty()) {
-    return Printable(error.what()) + "\nSee `" + app.get_name() + " " +
-           app.get_subcommands().front()->get_name() + " --help`.";
+    const CLI::App& command = *app.get_subcommands().front();
+    return UsageMistake(command, typed + " " + command.get_name(), error);
   }
+  const std::string help = "\nSee `" + typed + " --help`.";
   std::vector<std::string> names;
-  names.reserve(kCommands.size());
-  for (const NamedCommand& command : kCommands) names.emplace_back(command.name);
+  for (const CLI::App* command : app.get_subcommands([](const CLI::App*) { return true; })) {
+    names.push_back(command->get_name());
+  }
+  if (names.empty()) return Printable(error.what()) + help;
   const std::string word = app.remaining().empty() ? "" : app.remaining().front();
   return (word.empty() ? "no command" : "no command " + Quoted(word)) + "; " +
-         SuggestOneOf(word, names) + "\nSee `" + app.get_name() + " --help`.";
+         SuggestOneOf(word, names) + help;
 }
 
 }  // namespace
@@ -49,6 +56,13 @@ void cli::AddServerOption(CLI::App& command, std::string& address) {
                   "Use the sinewd at HOST:PORT or unix:PATH. Default: the engine in this process")
       ->type_name("ADDR")
       ->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+}
+
+void cli::AddOutputOption(CLI::App& command, std::string& output) {
+  command
+      .add_option("-o,--output", output,
+                  "Write a .json or a binary .pb file. Default: JSON on standard output")
+      ->type_name("FILE");
 }
 
 int RunCommandLine(int argc, const char* const* argv, const Registry& types) {
@@ -73,7 +87,7 @@ Examples:
   } catch (const CLI::Success& help) {
     return app.exit(help);
   } catch (const CLI::ParseError& error) {
-    std::cerr << "error: " << UsageMistake(app, error) << '\n';
+    std::cerr << "error: " << UsageMistake(app, app.get_name(), error) << '\n';
     return EXIT_FAILURE;
   }
   return actions.at(app.get_subcommands().front())(types);

@@ -14,11 +14,15 @@ using Action = std::function<int(const Registry& types)>;
 
 // Each gives `command` its help and options.
 Action DefineBones(CLI::App& command);
+Action DefineChain(CLI::App& command);
 Action DefineCheck(CLI::App& command);
+Action DefineExplain(CLI::App& command);
 Action DefineImport(CLI::App& command);
 Action DefineRun(CLI::App& command);
 
 // --server, for every command that can use one.
 void AddServerOption(CLI::App& command, std::string& address);
+// -o, for every command that calls WriteMessage.
+void AddOutputOption(CLI::App& command, std::string& output);
 
 }  // namespace sinew::cli

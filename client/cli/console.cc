@@ -7,6 +7,8 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "client/importers/file.h"
+#include "client/importers/message_writer.h"
 #include "solvers/core/text.h"
 
 namespace sinew::cli {
@@ -17,6 +19,28 @@ absl::Status Print(std::string_view text) {
   }
   return absl::DataLossError("file-access: <stdout>: cannot write it: " +
                              std::generic_category().message(errno));
+}
+
+absl::Status CheckOutputName(const std::string& output) {
+  const std::string extension = ExtensionOf(output);
+  if (output == "-" || extension == ".json" || extension == ".pb") return absl::OkStatus();
+  return Refusal(code::kWrongFormat, PlaceInFile(output),
+                 "the output's name must end in .json or .pb");
+}
+
+absl::Status WriteMessage(const google::protobuf::Message& message, const std::string& output) {
+  const absl::StatusOr<std::string> bytes =
+      ExtensionOf(output) == ".pb" ? ToBinary(message) : ToJson(message, JsonLayout::kIndented);
+  if (!bytes.ok()) return bytes.status();
+  return output == "-" ? Print(*bytes) : WriteFile(output, *bytes);
+}
+
+std::string Counted(uint64_t count, const char* noun) {
+  return absl::StrCat(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string FixLine(const v1::Fix& fix) {
+  return absl::StrCat("fix: ", fix.path(), ": ", fix.description(), "\n");
 }
 
 std::string ToLines(const ProblemList& problems) {

@@ -1,6 +1,7 @@
 #include "client/cli/playback.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <string>
@@ -36,9 +37,19 @@ absl::StatusOr<ProblemList> TryScene(Backend& backend, const v1::Scene& scene) {
   return warnings;
 }
 
+// Adds the fixes and facings of `report` to `notes`. `place` turns a path into a place in a file.
+template <typename Place>
+void AddNotes(const v1::CheckRigResponse& report, Place place, v1::CheckRigResponse& notes) {
+  for (const v1::Fix& fix : report.fixes()) (*notes.add_fixes() = fix).set_path(place(fix.path()));
+  for (const v1::Facing& facing : report.facings()) {
+    (*notes.add_facings() = facing).set_path(place(facing.path()));
+  }
+}
+
 // A server cuts a long refusal short. So ask about each rig alone, and then about the scene with a
 // stand-in for each broken one.
-absl::StatusOr<ProblemList> SceneProblems(Backend& backend, const ResolvedScenario& file) {
+absl::StatusOr<ProblemList> SceneProblems(Backend& backend, const ResolvedScenario& file,
+                                          v1::CheckRigResponse& notes) {
   v1::Scene scene = file.scenario.scene();
   std::map<std::string, v1::Rig*> rigs;
   for (auto& [name, rig] : *scene.mutable_rigs()) rigs[name] = &rig;
@@ -47,8 +58,10 @@ absl::StatusOr<ProblemList> SceneProblems(Backend& backend, const ResolvedScenar
   for (const auto& [name, rig] : rigs) {
     absl::StatusOr<v1::CheckRigResponse> report = backend.CheckRig(*rig);
     if (!report.ok()) return report.status();
+    const auto place = std::bind_front(&ResolvedScenario::PlaceInRig, &file, name);
+    AddNotes(*report, place, notes);
     for (v1::Problem& problem : *report->mutable_problems()) {
-      problem.set_path(file.PlaceInRig(name, problem.path()));
+      problem.set_path(place(problem.path()));
       problems.push_back(std::move(problem));
     }
     if (!report->ok()) {
@@ -108,7 +121,8 @@ absl::Status PlayFile(Backend& backend, const ResolvedScenario& file,
   const bool wrong_number = absl::IsFailedPrecondition(status);
   if (!wrong_number && !absl::IsInvalidArgument(status)) return status;
   if (!wrong_number) {
-    const absl::StatusOr<ProblemList> problems = SceneProblems(backend, file);
+    v1::CheckRigResponse notes;
+    const absl::StatusOr<ProblemList> problems = SceneProblems(backend, file, notes);
     if (problems.ok() && HasErrors(*problems)) return Refusal(*problems);
   }
   ProblemList problems = ProblemsOf(status);
@@ -124,12 +138,16 @@ absl::StatusOr<v1::CheckRigResponse> CheckFile(Backend& backend, const ImportedR
   for (v1::Problem& problem : *report->mutable_problems()) {
     problem = Located(problem, file.file, "");
   }
+  const auto locate = [&](auto& note) { note.set_path(PlaceInFile(file.file, 0, note.path())); };
+  std::ranges::for_each(*report->mutable_fixes(), locate);
+  std::ranges::for_each(*report->mutable_facings(), locate);
   report->mutable_problems()->Add(file.warnings.begin(), file.warnings.end());
   return report;
 }
 
 absl::StatusOr<v1::CheckRigResponse> CheckFile(Backend& backend, const ResolvedScenario& file) {
-  absl::StatusOr<ProblemList> problems = SceneProblems(backend, file);
+  v1::CheckRigResponse report;
+  absl::StatusOr<ProblemList> problems = SceneProblems(backend, file, report);
   if (!problems.ok()) return problems.status();
   problems->insert(problems->begin(), file.warnings.begin(), file.warnings.end());
   if (!HasErrors(*problems)) {
@@ -137,7 +155,8 @@ absl::StatusOr<v1::CheckRigResponse> CheckFile(Backend& backend, const ResolvedS
       return played;
     }
   }
-  return ToReport(*problems);
+  report.MergeFrom(ToReport(*problems));
+  return report;
 }
 
 v1::CheckRigResponse ToReport(const ProblemList& problems) {

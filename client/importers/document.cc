@@ -10,12 +10,14 @@
 #include "client/importers/mannequin.h"
 #include "client/importers/message_reader.h"
 #include "client/importers/refusal.h"
+#include "client/importers/urdf.h"
+#include "client/importers/xml.h"
 
 namespace sinew {
 namespace {
 
 constexpr const char* kKnownFormats =
-    "give a glTF or GLB model, or a rig or scenario as JSON or binary protobuf";
+    "give a glTF, GLB or URDF model, or a rig or scenario as JSON or binary protobuf";
 
 bool IsBinaryByte(char byte) {
   return static_cast<uint8_t>(byte) < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
@@ -104,12 +106,13 @@ absl::StatusOr<Document> ParseDocument(const File& file, Assume assume) {
     return Refusal(code::kCutOff, PlaceInFile(file.name),
                    std::string("it is empty; ") + kKnownFormats);
   }
-  if (IsGlb(file)) return ImportGlb(file);
-  if (LooksLikeJson(file)) return ParseJsonDocument(file, assume);
   if (file.bytes.starts_with("version https://git-lfs")) {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    "it is a Git LFS pointer, not the file itself; run `git lfs pull`");
   }
+  if (IsGlb(file)) return ImportGlb(file);
+  if (IsXml(file)) return ImportUrdf(file);
+  if (LooksLikeJson(file)) return ParseJsonDocument(file, assume);
   if (ExtensionOf(file.name) == ".glb") {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    R"(it does not start with "glTF", as a GLB does; export the model again)");

@@ -23,7 +23,7 @@ using Document = std::variant<ImportedRig, ScenarioDocument>;
 // What to take a file for if its contents do not show which it is.
 enum class Assume : uint8_t { kRig, kScenario };
 
-// A glTF or GLB model, or a Rig or a Scenario as JSON or binary protobuf.
+// A glTF, GLB or URDF model, or a Rig or a Scenario as JSON or binary protobuf.
 absl::StatusOr<Document> ParseDocument(const File& file, Assume assume);
 
 // `path` is a file, "-" for standard input, or a built-in model: "builtin:mannequin".

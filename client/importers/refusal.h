@@ -15,11 +15,14 @@ namespace sinew {
 namespace code {
 inline constexpr ProblemCode kCutOff{"cut-off"};
 inline constexpr ProblemCode kFileAccess{"file-access"};
+inline constexpr ProblemCode kJointHeld{"joint-held"};
 inline constexpr ProblemCode kMalformed{"malformed"};
+inline constexpr ProblemCode kMimicIgnored{"mimic-ignored"};
+inline constexpr ProblemCode kRangeChanged{"range-changed"};
 inline constexpr ProblemCode kRenamed{"renamed"};
+inline constexpr ProblemCode kRestOutsideLimit{"rest-outside-limit"};
 inline constexpr ProblemCode kShearDropped{"shear-dropped"};
 inline constexpr ProblemCode kWrongFormat{"wrong-format"};
-inline constexpr ProblemCode kWrongType{"wrong-type"};
 }  // namespace code
 
 using ProblemList = std::vector<v1::Problem>;

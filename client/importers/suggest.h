@@ -7,8 +7,8 @@
 
 namespace sinew {
 
-// `did you mean "weight"?` if one of `choices` is near `word`, whatever its case and underscores.
-// Otherwise `use one of a, b, c`.
+// `did you mean "weight"?` if one of `choices` is near `word`. Otherwise `use one of a, b, c`,
+// with all of them.
 std::string SuggestOneOf(std::string_view word, std::span<const std::string> choices);
 
 }  // namespace sinew

@@ -33,6 +33,8 @@ size_t EditDistance(std::string_view a, std::string_view b) {
   return row[b.size()];
 }
 
+}  // namespace
+
 const std::string* LikeliestName(std::string_view name, std::span<const std::string> known) {
   const std::string* best = nullptr;
   size_t best_distance = std::max<size_t>(name.size(), 3) * 2 / 3 + 1;
@@ -62,8 +64,6 @@ std::string MendForUnknown(std::string_view name, std::span<const std::string> k
   }
   return mend;
 }
-
-}  // namespace
 
 void ReportUnknown(ProblemCode code, std::string_view kind, std::string_view name,
                    std::span<const std::string> known, const Path& path, Problems& problems) {

@@ -14,6 +14,11 @@
 
 namespace sinew {
 
+// The one of `known` that `name` may be a slip for, or null.
+const std::string* LikeliestName(std::string_view name, std::span<const std::string> known);
+// `did you mean "hips"?`, or else the first few of `known`.
+std::string MendForUnknown(std::string_view name, std::span<const std::string> known);
+
 // Reports that there is no `kind` called `name`, with the likeliest of `known` as the mend.
 void ReportUnknown(ProblemCode code, std::string_view kind, std::string_view name,
                    std::span<const std::string> known, const Path& path, Problems& problems);

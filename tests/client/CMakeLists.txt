@@ -11,7 +11,8 @@ endfunction()
 
 sinew_test(sinew_cli_test
   SOURCES
-    cli/commands_test.cc cli/run_test.cc importers/gltf_test.cc importers/imports_test.cc
-    importers/json_test.cc importers/mannequin_test.cc
-  LIBRARIES sinew_cli sinew_importers sinew_mannequin)
+    cli/chain_test.cc cli/commands_test.cc cli/explain_test.cc cli/run_test.cc
+    importers/gltf_test.cc importers/imports_test.cc importers/json_test.cc
+    importers/mannequin_test.cc importers/urdf_test.cc
+  LIBRARIES sinew_cli sinew_client sinew_importers sinew_mannequin)
 sinew_test_uses_programs(sinew_cli_test)

@@ -16,6 +16,8 @@
 namespace sinew::test {
 
 inline const std::filesystem::path kSourceDir = SINEW_SOURCE_DIR;
+// Public models, which a checkout may lack.
+inline const std::filesystem::path kAssetDir = kSourceDir / "../shared/assets";
 
 inline std::string Contents(const std::filesystem::path& path) {
   const std::ifstream stream(path, std::ios::binary);

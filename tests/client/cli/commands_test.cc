@@ -19,7 +19,7 @@ constexpr const char* kBrokenRig = R"({"bones": [{"name": "hip"}, {"name": "knee
 TEST(CommandLineTest, PrintsItsVersionAndHelpWithExamples) {
   const Workspace folder;
   EXPECT_EQ(folder.Sinew({"--version"}).out, "sinew " + std::string(Version()) + "\n");
-  for (const std::string command : {"import", "bones", "check", "run"}) {
+  for (const std::string command : {"import", "bones", "check", "run", "explain", "chain"}) {
     const ProcessResult help = folder.Sinew({command, "--help"});
     EXPECT_EQ(help.exit_code, 0);
     EXPECT_THAT(help.out, HasSubstr("Examples:\n  sinew " + command));
@@ -30,6 +30,12 @@ TEST(CommandLineTest, AMistakeFailsWithItsMend) {
   const std::vector<std::pair<std::vector<std::string>, std::string>> cases = {
       {{}, "use one of import, bones, check, run"},
       {{"chek", "x"}, R"(did you mean "check"?)"},
+      {{"chain", "biuld"}, R"(did you mean "build"?)"},
+      {{"chain", "build", "x"}, "sinew chain build --help"},
+      {{"chain", "check", "x", "-o", "y.json"}, "--fix"},
+      {{"explain"}, "name a SCENARIO"},
+      {{"explain", "--scene", "a"}, "--server"},
+      {{"explain", "x", "--tick", "-1"}, "a whole number from 1"},
       {{"run"}, "sinew run --help"},
       {{"run", "x", "--threads", "0"}, "--threads"},
       {{"run", "x", "--server", ""}, "--server"},

@@ -1,0 +1,203 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
+#include "solvers/rig/check.h"
+#include "tests/client/importers/reading.h"
+#include "tests/client/workspace.h"
+#include "tests/support/puppet.h"
+
+namespace sinew::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Children come before their parents, and the root comes last.
+constexpr const char* kCrane = R"xml(<?xml version="1.0"?>
+<robot name="crane" xmlns:xacro="http://www.ros.org/wiki/xacro">
+  <link name="hook"><visual><geometry><mesh filename="$(find crane)/hook.stl"/></geometry></visual></link>
+  <link name="jib"/>
+  <link name="mast &amp; cab"/>
+  <link name="ground"/>
+  <joint name="rope" type="fixed">
+    <parent link="jib"/><child link="hook"/><origin xyz="0.7 0.1 -0.2"/>
+  </joint>
+  <joint name="luff" type="revolute">
+    <parent link="mast &amp; cab"/><child link="jib"/><origin xyz="0 0.2 1.5" rpy="0.3 -0.7 1.1"/>
+    <axis xyz="0 -3 4"/><limit lower="-0.5" upper="1.25" effort="1" velocity="1"/>
+  </joint>
+  <joint name="slew" type="continuous">
+    <parent link="ground"/><child link="mast &amp; cab"/><origin xyz="1 2 0" rpy="-2 0.4 0"/>
+    <axis xyz="0 0 1"/><limit lower="-1" upper="1" effort="1" velocity="1"/>
+  </joint>
+  <transmission name="gear"><joint name="slew"/></transmission>
+</robot>
+)xml";
+
+// Links "a" and "b", and on line 2 a joint between them.
+std::string OneJointUrdf(const std::string& type, const std::string& inside) {
+  return absl::StrCat("<robot name='r'><link name='a'/><link name='b'/>\n<joint name='j' type='",
+                      type, "'><parent link='a'/><child link='b'/>", inside, "</joint></robot>");
+}
+
+ImportedRig Urdf(const std::string& text) { return ReadAs<ImportedRig>("r.urdf", text); }
+
+std::string JointBits(const std::string& json) { return Bits(FromJson<v1::Joint>(json)); }
+
+TEST(UrdfTest, LinksBecomeBonesParentsFirstInASoundRigWithZUp) {
+  const ImportedRig crane = Urdf(kCrane);
+  std::vector<std::string> names;
+  for (const v1::Bone& bone : crane.rig.bones()) names.push_back(bone.name());
+  EXPECT_THAT(names, ElementsAre("ground", "mast & cab", "jib", "hook"));
+  EXPECT_THAT(ToEigen(crane.rig.up()), IsAt(0, 0, 1));
+  EXPECT_THAT(ToEigen(crane.rig.forward()), IsAt(1, 0, 0));
+  EXPECT_THAT(Places(crane.warnings), ElementsAre());
+  EXPECT_THAT(Places(CheckRig(crane.rig).problems()), ElementsAre());
+}
+
+TEST(UrdfTest, BonesFollowTheFormatsKinematicsAtAnyAngles) {
+  using Eigen::AngleAxisd;
+  using Eigen::Vector3d;
+  const auto origin = [](const Vector3d& xyz, double roll, double pitch, double yaw) {
+    return Eigen::Affine3d(Eigen::Translation3d(xyz) * AngleAxisd(yaw, Vector3d::UnitZ()) *
+                           AngleAxisd(pitch, Vector3d::UnitY()) *
+                           AngleAxisd(roll, Vector3d::UnitX()));
+  };
+  const v1::Rig rig = Urdf(kCrane).rig;
+  ASSERT_EQ(rig.joints(1).hinge(), v1::Joint::Z);
+  for (const double angle : {0.0, 0.9, -2.3}) {
+    const AngleAxisd slew(angle, Vector3d::UnitZ());
+    const Eigen::Affine3d expected =
+        origin({1, 2, 0}, -2, 0.4, 0) * slew * origin({0, 0.2, 1.5}, 0.3, -0.7, 1.1) *
+        AngleAxisd(angle / 2, Vector3d(0, -0.6, 0.8)) * origin({0.7, 0.1, -0.2}, 0, 0, 0);
+    Oracle crane(rig);
+    const AngleAxisd luff(angle / 2, ToEigen(rig.joints(2).custom_axis()).normalized());
+    v1::Pose pose;
+    *(*pose.mutable_named())["mast & cab"].mutable_rotation() =
+        ToMessage(crane.LocalRotation("mast & cab") * slew);
+    *(*pose.mutable_named())["jib"].mutable_rotation() =
+        ToMessage(crane.LocalRotation("jib") * luff);
+    EXPECT_LT((crane.Lay(pose).World("hook").matrix() - expected.matrix()).norm(), 1e-6);
+  }
+}
+
+TEST(UrdfTest, RevoluteJointsHaveLimitsContinuousOnesNoneAndTheRestCannotTurn) {
+  const v1::Rig rig = Urdf(kCrane).rig;
+  EXPECT_EQ(Bits(rig.joints(0)), JointBits(R"({"bone": "ground", "hinge": "X", "limit": {}})"));
+  EXPECT_EQ(Bits(rig.joints(1)), JointBits(R"({"bone": "mast & cab", "hinge": "Z"})"));
+  EXPECT_FLOAT_EQ(rig.joints(2).limit().min_degrees(), -28.6478898F);
+  EXPECT_FLOAT_EQ(rig.joints(2).limit().max_degrees(), 71.6197244F);
+  EXPECT_EQ(Bits(rig.joints(3)), JointBits(R"({"bone": "hook", "hinge": "X", "limit": {}})"));
+}
+
+TEST(UrdfTest, AnAxisIsNamedOnlyIfItIsExactlyThatOne) {
+  const std::vector<std::pair<std::string, v1::Joint::Hinge>> cases = {
+      {"", v1::Joint::X},
+      {"<axis xyz=' 0\t2\n-0 '/>", v1::Joint::Y},
+      {"<axis xyz='0 0 -1'/>", v1::Joint::CUSTOM},
+      {"<axis xyz='0 1e-5 1'/>", v1::Joint::CUSTOM},
+  };
+  for (const auto& [axis, hinge] : cases) {
+    EXPECT_EQ(Urdf(OneJointUrdf("continuous", axis)).rig.joints(1).hinge(), hinge) << axis;
+  }
+}
+
+TEST(UrdfTest, SaysWhatItCannotModel) {
+  struct Case {
+    const char* type;
+    const char* inside;
+    const char* code;
+    float min;
+    float max;
+  };
+  for (const auto& [type, inside, code, min, max] : std::vector<Case>{
+           {"prismatic", "<limit upper='1'/>", "joint-held", 0, 0},
+           {"planar", "", "joint-held", 0, 0},
+           {"floating", "", "joint-held", 0, 0},
+           {"revolute", "<limit/>", "joint-held", 0, 0},
+           {"revolute", "<limit upper='1'/><mimic joint='k'/>", "mimic-ignored", 0, 57.29578F},
+           {"revolute", "<limit lower='-3' upper='-1'/>", "rest-outside-limit", -171.8873F,
+            -57.29578F},
+           {"revolute", "<limit lower='12' upper='13'/>", "range-changed", 327.5494F, 384.8451F}}) {
+    const ImportedRig imported = Urdf(OneJointUrdf(type, inside));
+    EXPECT_THAT(Places(imported.warnings),
+                ElementsAre(absl::StrCat(code, R"( @ r.urdf:2: joint "j")")));
+    const v1::Joint& joint = imported.rig.joints(1);
+    EXPECT_TRUE(joint.has_limit());
+    EXPECT_NEAR(joint.limit().min_degrees(), min, 1e-3) << inside;
+    EXPECT_NEAR(joint.limit().max_degrees(), max, 1e-3) << inside;
+    EXPECT_TRUE(CheckRig(imported.rig).ok());
+  }
+  const ImportedRig endless =
+      Urdf(OneJointUrdf("revolute", "<limit lower='-1e308' upper='1e308'/>"));
+  EXPECT_EQ(endless.warnings.at(0).code(), "range-changed");
+  EXPECT_FALSE(endless.rig.joints(1).has_limit());
+}
+
+TEST(UrdfTest, HowTheFileWasSavedOrNamedChangesNothing) {
+  const std::string expected = Bits(Urdf(kCrane).rig);
+  std::string utf16 = "\xFF\xFE";
+  for (const char letter : std::string(kCrane)) utf16 += {letter, '\0'};
+  for (const std::string& text : {"\xEF\xBB\xBF" + std::string(kCrane), "\n" + std::string(kCrane),
+                                  absl::StrReplaceAll(kCrane, {{"\n", "\r\n"}}), utf16}) {
+    EXPECT_EQ(Bits(ReadAs<ImportedRig>("<stdin>", text).rig), expected);
+  }
+}
+
+TEST(UrdfTest, EveryCutIsRefusedAsOne) {
+  const std::string whole = OneJointUrdf("fixed", "<!-- note --><origin xyz='1 2 3'/>");
+  for (size_t size = 0; size < whole.size(); ++size) {
+    EXPECT_THAT(RefusalOf("r.urdf", whole.substr(0, size)), testing::StartsWith("cut-off: r.urdf"));
+  }
+}
+
+TEST(UrdfTest, ABadFileIsRefusedByItsCause) {
+  const auto with = [](const std::string& more) {
+    return absl::StrReplaceAll(OneJointUrdf("fixed", ""), {{"</robot>", "\n" + more + "</robot>"}});
+  };
+  const auto joint = [](const std::string& parent, const std::string& child) {
+    return absl::StrCat("<joint name='k' type='fixed'><parent link='", parent, "'/><child link='",
+                        child, "'/></joint>");
+  };
+  const auto times = [](int count, const std::string& text) {
+    std::string all;
+    while (count-- > 0) all += text;
+    return all;
+  };
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {with("<xacro:include filename='x'/>"), "wrong-format: r.urdf:3: it is xacro"},
+      {OneJointUrdf("fixed", "<origin xyz='${w} 0 0'/>"), "wrong-format: r.urdf:2: it is xacro"},
+      {"<sdf><model/></sdf>", R"(wrong-format: r.urdf:1: it is XML whose top element is "sdf")"},
+      {"<!DOCTYPE r [<!ENTITY e 'x'>]><robot/>", "wrong-format: r.urdf:1: a DOCTYPE"},
+      {"solid cube", "malformed: r.urdf:1: it is not XML"},
+      {with("<link name='c'>"), "malformed: r.urdf:3: it is not XML"},
+      {"<robot name='r'/>", "missing: r.urdf:1: robot \"r\": it has no links"},
+      {with(times(100'000, "<a>")), "limit-exceeded: r.urdf:3: elements are nested"},
+      {with(times(3000, "<link/>")), "3002 links are over the limit"},
+      {with(joint("b", "a")), "bone-cycle: "},
+      {with("<link name='c'/>" + joint("c", "c")), R"(bone-cycle: r.urdf: link "c")"},
+      {with("<link name='c'/>" + joint("c", "b")), "already hangs from the joint of line 2"},
+      {with("<link name='c'/>"), R"(conflict: r.urdf:3: link "c": neither it nor link "a")"},
+      {with("<link name='a'/>"), R"(duplicate: r.urdf:3: link "a")"},
+      {with("<link name='tool'/>" + joint("b", "tol")), R"(did you mean "tool"?)"},
+      {OneJointUrdf("ball", ""), "no known type [ball]"},
+      {OneJointUrdf("revolute", ""), "does not specify limits"},
+      {OneJointUrdf("revolute", "<limit lower='1' upper='-1'/>"), "is backwards"},
+      {OneJointUrdf("continuous", "<axis xyz='0 0 0'/>"), "zero-length: r.urdf:2"},
+      {OneJointUrdf("fixed", "<origin xyz='0,5 0 0'/>"), "[0,5]"},
+      {OneJointUrdf("fixed", "<origin rpy='nan 0 0'/>"), "[nan]"},
+  };
+  for (const auto& [text, cause] : cases) EXPECT_THAT(RefusalOf("r.urdf", text), HasSubstr(cause));
+}
+
+TEST(UrdfTest, OnlyOurOwnLinesReachTheTerminal) {
+  const ProcessResult result =
+      Workspace().Sinew({"import", "-"}, {.input = OneJointUrdf("%s&#x9b;2J&#10;", "")});
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.err, testing::MatchesRegex("error: malformed: <stdin>:2: [ -~]*%s[ -~]*\n"));
+}
+
+}  // namespace
+}  // namespace sinew::test
