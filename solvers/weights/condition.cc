@@ -119,8 +119,9 @@ Condition ConditionReader::Read(const v1::Condition& tree, const Path& path) {
   const Limits& limits = compiler_.limits();
   Problems& problems = compiler_.problems();
   // Only the first node past the limit is reported.
-  if (compiler_.condition_count > limits.conditions ||
-      !problems.WithinLimit(++compiler_.condition_count, limits.conditions, "conditions", path) ||
+  if (compiler_.condition_count > limits.conditions) return {};
+  ++compiler_.condition_count;
+  if (!problems.WithinLimit(compiler_.condition_count, limits.conditions, "conditions", path) ||
       !problems.WithinLimit(depth_ + 1, limits.condition_depth, "condition_depth", path)) {
     return {};
   }
