@@ -38,9 +38,9 @@ class UrdfdomLog final : public console_bridge::OutputHandler {
   std::string Cause() const { return cause_.empty() ? "it is not valid" : Printable(cause_); }
 
  private:
-  static inline std::mutex mutex_;
+  static inline std::mutex one_at_a_time;
 
-  const std::lock_guard<std::mutex> lock_{mutex_};
+  const std::lock_guard<std::mutex> lock_{one_at_a_time};
   console_bridge::OutputHandler* const host_ = console_bridge::getOutputHandler();
   std::string cause_;
 };
