@@ -2,6 +2,7 @@
 
 find_package(console_bridge CONFIG REQUIRED)
 find_package(EXPAT REQUIRED)
+find_package(meshoptimizer CONFIG REQUIRED)
 find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(TinyGLTF CONFIG REQUIRED)
 find_package(urdfdom CONFIG REQUIRED)
@@ -10,11 +11,14 @@ sinew_library(sinew_mannequin SOURCES mannequin.cc PUBLIC sinew_proto)
 
 sinew_library(sinew_importers
   SOURCES
-    document.cc file.cc gltf.cc imports.cc json.cc matrix.cc merge.cc message_reader.cc
-    message_writer.cc model.cc refusal.cc suggest.cc urdf.cc urdf_joint.cc xml.cc
+    bone_names.cc bvh.cc bvh_parser.cc document.cc encoding.cc figure.cc file.cc gltf.cc
+    gltf_buffers.cc gltf_fields.cc humanoid.cc imports.cc json.cc level.cc limbs.cc matrix.cc
+    merge.cc message_reader.cc message_writer.cc model.cc refusal.cc roles.cc suggest.cc units.cc
+    urdf.cc urdf_joint.cc vrm.cc xml.cc
   PUBLIC sinew_engine
   PRIVATE
     sinew_mannequin absl::cord console_bridge::console_bridge Eigen3::Eigen EXPAT::EXPAT
-    nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF urdfdom::urdfdom_model)
+    meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF
+    urdfdom::urdfdom_model)
 # A model must give the same rig, bit for bit, on every CPU.
 target_compile_definitions(sinew_importers PRIVATE EIGEN_DONT_VECTORIZE)

@@ -5,11 +5,15 @@
 #include <string_view>
 #include <utility>
 
+#include "client/importers/bvh.h"
+#include "client/importers/encoding.h"
 #include "client/importers/gltf.h"
 #include "client/importers/json.h"
 #include "client/importers/mannequin.h"
 #include "client/importers/message_reader.h"
 #include "client/importers/refusal.h"
+#include "client/importers/roles.h"
+#include "client/importers/units.h"
 #include "client/importers/urdf.h"
 #include "client/importers/xml.h"
 
@@ -17,7 +21,7 @@ namespace sinew {
 namespace {
 
 constexpr const char* kKnownFormats =
-    "give a glTF, GLB or URDF model, or a rig or scenario as JSON or binary protobuf";
+    "give a glTF, GLB, VRM, BVH or URDF model, or a rig or scenario as JSON or binary protobuf";
 
 bool IsBinaryByte(char byte) {
   return static_cast<uint8_t>(byte) < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
@@ -28,7 +32,6 @@ bool LooksLikeJson(const File& file) {
   const std::string extension = ExtensionOf(file.name);
   if (extension == ".pb") return false;
   if (extension == ".json" || extension == ".gltf") return true;
-  if (file.bytes.starts_with("\xFF\xFE") || file.bytes.starts_with("\xFE\xFF")) return true;
   const size_t first = file.bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
   return first != std::string::npos &&
          std::string_view("{[/").find(file.bytes[first]) != std::string::npos &&
@@ -99,9 +102,7 @@ absl::StatusOr<Document> ParseBinaryDocument(const File& file, Assume assume) {
   return document;
 }
 
-}  // namespace
-
-absl::StatusOr<Document> ParseDocument(const File& file, Assume assume) {
+absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume) {
   if (file.bytes.empty()) {
     return Refusal(code::kCutOff, PlaceInFile(file.name),
                    std::string("it is empty; ") + kKnownFormats);
@@ -111,28 +112,52 @@ absl::StatusOr<Document> ParseDocument(const File& file, Assume assume) {
                    "it is a Git LFS pointer, not the file itself; run `git lfs pull`");
   }
   if (IsGlb(file)) return ImportGlb(file);
+  if (IsBvh(file)) return ImportBvh(file);
   if (IsXml(file)) return ImportUrdf(file);
   if (LooksLikeJson(file)) return ParseJsonDocument(file, assume);
-  if (ExtensionOf(file.name) == ".glb") {
+  if (ExtensionOf(file.name) == ".glb" || ExtensionOf(file.name) == ".vrm") {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    R"(it does not start with "glTF", as a GLB does; export the model again)");
   }
   return ParseBinaryDocument(file, assume);
 }
 
-absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume) {
+absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
+                                     const ImportOptions& options) {
+  auto* imported = document.ok() ? std::get_if<ImportedRig>(&*document) : nullptr;
+  if (imported == nullptr) return document;
+  if (absl::Status status = ScaleRig(options.scale, *imported); !status.ok()) return status;
+  if (absl::Status status = AssignRoles(options, *imported); !status.ok()) return status;
+  CheckUnits(options, *imported);
+  return document;
+}
+
+}  // namespace
+
+absl::StatusOr<Document> ParseDocument(const File& file, Assume assume,
+                                       const ImportOptions& options) {
+  if (!HasUtf16Mark(file.bytes)) return WithOptions(ParseAnyFormat(file, assume), options);
+  const absl::StatusOr<File> utf8 = Utf16ToUtf8(file);
+  if (!utf8.ok()) return utf8.status();
+  return WithOptions(ParseAnyFormat(*utf8, assume), options);
+}
+
+absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume,
+                                      const ImportOptions& options) {
   if (IsBuiltInModel(path)) {
-    if (path == "builtin:mannequin") return ImportedRig{.file = path, .rig = Mannequin()};
+    if (path == "builtin:mannequin") {
+      return WithOptions(ImportedRig{.file = path, .rig = Mannequin()}, options);
+    }
     return Refusal(code::kFileAccess, PlaceInFile(path),
                    "no such built-in model; there is builtin:mannequin");
   }
   const absl::StatusOr<File> file = ReadFile(path);
   if (!file.ok()) return file.status();
-  return ParseDocument(*file, assume);
+  return ParseDocument(*file, assume, options);
 }
 
-absl::StatusOr<ImportedRig> ReadRig(const std::string& path) {
-  absl::StatusOr<Document> document = ReadDocument(path, Assume::kRig);
+absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options) {
+  absl::StatusOr<Document> document = ReadDocument(path, Assume::kRig, options);
   if (!document.ok()) return document.status();
   if (const auto* scenario = std::get_if<ScenarioDocument>(&*document)) {
     return Refusal(code::kWrongFormat, PlaceInFile(scenario->file),

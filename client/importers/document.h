@@ -23,13 +23,15 @@ using Document = std::variant<ImportedRig, ScenarioDocument>;
 // What to take a file for if its contents do not show which it is.
 enum class Assume : uint8_t { kRig, kScenario };
 
-// A glTF, GLB or URDF model, or a Rig or a Scenario as JSON or binary protobuf.
-absl::StatusOr<Document> ParseDocument(const File& file, Assume assume);
+// A glTF, VRM, BVH or URDF model, or a Rig or a Scenario as JSON or binary protobuf.
+absl::StatusOr<Document> ParseDocument(const File& file, Assume assume,
+                                       const ImportOptions& options = {});
 
 // `path` is a file, "-" for standard input, or a built-in model: "builtin:mannequin".
-absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume);
+absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume,
+                                      const ImportOptions& options = {});
 // The same, but a scenario is refused.
-absl::StatusOr<ImportedRig> ReadRig(const std::string& path);
+absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options = {});
 
 bool IsBuiltInModel(const std::string& path);
 

@@ -14,6 +14,7 @@ inline constexpr size_t kMaxFileBytes = size_t{1} << 30;
 struct File {
   std::string name;  // What problems call it.
   std::string bytes;
+  bool transcoded = false;  // It is in UTF-8 now, whatever encoding it declares.
 };
 
 // The path "-" is standard input.

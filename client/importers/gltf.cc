@@ -14,6 +14,7 @@
 #include "absl/strings/str_format.h"
 #include "client/importers/matrix.h"
 #include "client/importers/refusal.h"
+#include "client/importers/vrm.h"
 #include "solvers/core/text.h"
 
 namespace sinew {
@@ -174,6 +175,7 @@ absl::StatusOr<std::vector<ModelNode>> GltfNodes(const tinygltf::Model& model,
     } else {
       DecomposedMatrix matrix = DecomposeMatrix(std::span(source.matrix).first<16>());
       node.rest = std::move(matrix.transform);
+      node.matrix = source.matrix;
       node.sheared = matrix.sheared;
     }
     for (const int child : source.children) {
@@ -198,9 +200,11 @@ uint32_t LittleEndianAt(std::string_view bytes, size_t offset) {
   return value;
 }
 
+}  // namespace
+
 // The container starts with "glTF", its version and its length. Its first chunk starts with its own
 // length and "JSON".
-absl::StatusOr<std::string_view> GlbJsonChunk(const File& file) {
+absl::StatusOr<GlbChunks> SplitGlb(const File& file) {
   constexpr size_t kHeaders = 20;
   const std::string_view bytes = file.bytes;
   const std::string place = PlaceInFile(file.name);
@@ -221,12 +225,16 @@ absl::StatusOr<std::string_view> GlbJsonChunk(const File& file) {
   }
   // Some exporters pad with zeros, not spaces.
   const std::string_view json = bytes.substr(kHeaders, json_length);
-  return json.substr(0, json.find_last_not_of('\0') + 1);
+  GlbChunks chunks{.json = json.substr(0, json.find_last_not_of('\0') + 1)};
+  const std::string_view rest = bytes.substr(0, length).substr(kHeaders + json_length);
+  if (rest.size() >= 8 && rest.substr(4).starts_with("BIN")) {
+    chunks.binary = rest.substr(8, LittleEndianAt(rest, 0));
+  }
+  return chunks;
 }
 
-}  // namespace
-
-absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file) {
+absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
+                                                     std::string_view file) {
   const absl::StatusOr<std::string> text = SkeletonFilter(file).Apply(document);
   if (!text.ok()) return text.status();
 
@@ -237,17 +245,31 @@ absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_vi
                                                 static_cast<unsigned>(text->size()), "")) {
     return Refusal(code::kMalformed, PlaceInFile(file), "not glTF: " + Quoted(error));
   }
-  const absl::StatusOr<std::vector<ModelNode>> nodes = GltfNodes(model, file);
+  return GltfNodes(model, file);
+}
+
+absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file) {
+  absl::StatusOr<std::vector<ModelNode>> nodes = ReadGltfNodes(document, file);
   if (!nodes.ok()) return nodes.status();
-  return RigFromNodes(*nodes, file);
+  const std::optional<VrmHumanoid> vrm = ReadVrmHumanoid(document, file, *nodes);
+  absl::StatusOr<ImportedRig> imported = RigFromNodes(*nodes, file);
+  if (!imported.ok()) return imported;
+  imported->source = RigSource::kModel;
+  if (!vrm) return imported;
+
+  imported->warnings.insert(imported->warnings.end(), vrm->warnings.begin(), vrm->warnings.end());
+  imported->notes.push_back(absl::StrCat("the file has VRM ", vrm->version, " metadata"));
+  imported->rig.mutable_forward()->set_z(vrm->forward_z);
+  imported->rig.mutable_up()->set_y(1);
+  return imported;
 }
 
 bool IsGlb(const File& file) { return file.bytes.starts_with("glTF"); }
 
 absl::StatusOr<ImportedRig> ImportGlb(const File& file) {
-  const absl::StatusOr<std::string_view> text = GlbJsonChunk(file);
-  if (!text.ok()) return text.status();
-  const absl::StatusOr<JsonValue> document = ParseJsonTree(*text, file.name);
+  const absl::StatusOr<GlbChunks> chunks = SplitGlb(file);
+  if (!chunks.ok()) return chunks.status();
+  const absl::StatusOr<JsonValue> document = ParseJsonTree(chunks->json, file.name);
   if (!document.ok()) return document.status();
   return ImportGltf(*document, file.name);
 }

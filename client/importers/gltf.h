@@ -1,7 +1,8 @@
-// Skeletons from glTF 2.0. No mesh, buffer or image is read, and no other file is opened.
+// Skeletons from glTF 2.0 and VRM. No mesh, buffer or image is read, and no other file is opened.
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/importers/file.h"
@@ -10,11 +11,23 @@
 
 namespace sinew {
 
+// Every node, at its own index.
+absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
+                                                     std::string_view file);
+
 // The joints of every skin are joints for RigFromNodes. `file` is what problems call the document.
 absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file);
 
 // The same, from the binary container.
 bool IsGlb(const File& file);
 absl::StatusOr<ImportedRig> ImportGlb(const File& file);
+
+// Views into the file.
+struct GlbChunks {
+  std::string_view json;
+  std::string_view binary;  // Empty if there is none.
+};
+
+absl::StatusOr<GlbChunks> SplitGlb(const File& file);
 
 }  // namespace sinew

@@ -33,7 +33,11 @@ ProblemList AddImport(const v1::Import& import, const std::string& place,
     return {ErrorAt(code::kMissing, place + ".path", "name a model or rig file")};
   }
 
-  absl::StatusOr<ImportedRig> imported = ReadRig(BesideFile(resolved.file, import.path()));
+  const v1::Scene& scene = resolved.scenario.scene();
+  const ImportOptions options{
+      .scale = import.has_scale() ? import.scale() : 1,
+      .metres_per_unit = scene.has_metres_per_unit() ? scene.metres_per_unit() : 1};
+  absl::StatusOr<ImportedRig> imported = ReadRig(BesideFile(resolved.file, import.path()), options);
   if (!imported.ok()) {
     ProblemList problems = ProblemsOf(imported.status());
     for (v1::Problem& problem : problems) {

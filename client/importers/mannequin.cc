@@ -50,6 +50,7 @@ void AddChain(const std::array<Link, N>& links, const std::string& side, std::st
     if (link.x != 0) offset.set_x(side == "right" ? -link.x : link.x);
     offset.set_y(link.y);
     offset.set_z(link.z);
+    (*rig.mutable_roles())[bone.name()] = bone.name();
     parent = bone.name();
   }
 }

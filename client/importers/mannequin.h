@@ -5,7 +5,7 @@
 
 namespace sinew {
 
-// 22 bones with VRM 1.0's humanoid names, parents first, and no sets. It is 1.75 m tall, stands on
+// 22 bones named for their roles, parents first, and no sets. It is 1.75 m tall, stands on
 // the origin in a T-pose and faces +Z, with +Y up and its left at +X. Every rest rotation is the
 // identity. Its elbows point a little back and its knees a little forward, so limbs need no hint.
 v1::Rig Mannequin();

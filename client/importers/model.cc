@@ -89,6 +89,7 @@ absl::StatusOr<ImportedRig> RigFromNodes(std::span<const ModelNode> nodes, std::
     bone.set_name(names[i]);
     if (node.parent) bone.set_parent(names[*node.parent]);
     if (node.rest.ByteSizeLong() != 0) *bone.mutable_rest() = node.rest;
+    if (!node.role.empty()) (*imported.rig.mutable_roles())[node.role] = names[i];
     if (!node.name.empty() && names[i] != node.name) {
       imported.warnings.push_back(
           WarningAt(code::kRenamed, PlaceInFile(file, 0, node.path),

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/statusor.h"
 #include "client/importers/refusal.h"
@@ -13,10 +16,25 @@
 
 namespace sinew {
 
+// What the user says about a file. It wins over what the importer finds.
+struct ImportOptions {
+  double scale = 1;                          // Multiplies every length.
+  double metres_per_unit = 1;                // What lengths are meant to be in, once scaled.
+  bool find_roles = true;                    // If false, the rig has only `roles`.
+  std::map<std::string, std::string> roles;  // The bone for each role. "" takes the role away.
+  std::optional<v1::Vec3> forward;
+  std::optional<v1::Vec3> up;
+};
+
+// Only a model and motion capture have their roles guessed.
+enum class RigSource : uint8_t { kRig, kModel, kMotionCapture, kRobot };
+
 struct ImportedRig {
   std::string file;
   v1::Rig rig;
   ProblemList warnings;  // What the import had to change or leave out.
+  RigSource source = RigSource::kRig;
+  std::vector<std::string> notes;  // What it chose, as lines for a person.
 };
 
 // One node of a model's hierarchy, as its file has it.
@@ -25,8 +43,10 @@ struct ModelNode {
   std::string path;  // Its place in the file, for problems.
   std::optional<size_t> parent;
   v1::Transform rest;
+  std::vector<double> matrix;  // The 16 numbers that `rest` was made from, if it was.
   bool is_joint = false;
   bool sheared = false;  // `rest` only comes near the file's matrix.
+  std::string role;      // If the file states one.
 };
 
 // The joints and every node above or between them, depth first; with no joints, all the nodes.

@@ -16,12 +16,17 @@ namespace code {
 inline constexpr ProblemCode kCutOff{"cut-off"};
 inline constexpr ProblemCode kFileAccess{"file-access"};
 inline constexpr ProblemCode kJointHeld{"joint-held"};
+inline constexpr ProblemCode kLeftOut{"left-out"};
 inline constexpr ProblemCode kMalformed{"malformed"};
 inline constexpr ProblemCode kMimicIgnored{"mimic-ignored"};
+inline constexpr ProblemCode kNotMetres{"not-metres"};
 inline constexpr ProblemCode kRangeChanged{"range-changed"};
 inline constexpr ProblemCode kRenamed{"renamed"};
+inline constexpr ProblemCode kReparented{"reparented"};
 inline constexpr ProblemCode kRestOutsideLimit{"rest-outside-limit"};
+inline constexpr ProblemCode kRolesUnsure{"roles-unsure"};
 inline constexpr ProblemCode kShearDropped{"shear-dropped"};
+inline constexpr ProblemCode kUnknownRoleName{"unknown-role"};
 inline constexpr ProblemCode kWrongFormat{"wrong-format"};
 }  // namespace code
 

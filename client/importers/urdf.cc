@@ -87,6 +87,7 @@ class UrdfReader {
     }
     rig.mutable_forward()->set_x(1);
     rig.mutable_up()->set_z(1);
+    imported->source = RigSource::kRobot;
     imported->warnings = std::move(problems_);
     return imported;
   }

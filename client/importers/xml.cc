@@ -111,8 +111,8 @@ class XmlTreeBuilder {
 
   const File& file_;
   const XmlLimits& limits_;
-  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreate(nullptr),
-                                                                        XML_ParserFree};
+  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{
+      XML_ParserCreate(file_.transcoded ? "UTF-8" : nullptr), XML_ParserFree};
   std::vector<XmlElement> open_ = std::vector<XmlElement>(1);  // The first is the document.
   size_t elements_ = 0;
   int lines_skipped_ = 0;
@@ -135,7 +135,6 @@ bool IsXml(const File& file) {
   const std::string extension = ExtensionOf(file.name);
   if (extension == ".urdf" || extension == ".xacro") return true;
   const std::string& bytes = file.bytes;
-  if (bytes.starts_with("\xFF\xFE<")) return true;
   // Binary protobuf can start with a newline and a `<`, but no letter follows them there.
   const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
   if (extension == ".pb" || first == std::string::npos || bytes[first] != '<') return false;

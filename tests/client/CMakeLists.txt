@@ -1,3 +1,5 @@
+find_package(meshoptimizer CONFIG REQUIRED)
+
 add_subdirectory(cpp)
 
 # Gives a test what tests/client/workspace.h needs: the real programs, and the checkout.
@@ -12,7 +14,8 @@ endfunction()
 sinew_test(sinew_cli_test
   SOURCES
     cli/chain_test.cc cli/commands_test.cc cli/explain_test.cc cli/run_test.cc
-    importers/gltf_test.cc importers/imports_test.cc importers/json_test.cc
-    importers/mannequin_test.cc importers/urdf_test.cc
-  LIBRARIES sinew_cli sinew_client sinew_importers sinew_mannequin)
+    importers/bvh_test.cc importers/encoding_test.cc importers/gltf_test.cc
+    importers/imports_test.cc importers/json_test.cc importers/level_test.cc
+    importers/mannequin_test.cc importers/roles_test.cc importers/urdf_test.cc
+  LIBRARIES sinew_cli sinew_client sinew_importers sinew_mannequin meshoptimizer::meshoptimizer)
 sinew_test_uses_programs(sinew_cli_test)

@@ -136,7 +136,7 @@ TEST(JsonTest, AByteOrderMarkAndCrlfChangeNothing) {
 }
 
 TEST(JsonTest, Utf16IsRefusedByName) {
-  EXPECT_THAT(RefusalOf("s", std::string("\xFF\xFE{\0}\0", 6)), HasSubstr("UTF-16"));
+  EXPECT_THAT(RefusalOf("s", std::string("{\0}\0", 4)), HasSubstr("UTF-16"));
 }
 
 TEST(JsonTest, DepthAndSizeHaveLimits) {

@@ -1,0 +1,221 @@
+#include "client/importers/bvh.h"
+
+#include <algorithm>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/str_cat.h"
+#include "client/importers/bvh_parser.h"
+#include "client/importers/figure.h"
+#include "client/importers/humanoid.h"
+
+namespace sinew {
+namespace {
+
+class BvhSampler {
+ public:
+  explicit BvhSampler(const BvhFile& bvh) : bvh_(bvh) {
+    // Below the root, most writers put the whole translation in position channels, and some only
+    // its change from OFFSET. The first frame shows which.
+    double from_offset = 0;
+    double from_zero = 0;
+    for (const BvhJoint& joint : bvh.joints) {
+      for (const BvhChannel& channel : joint.channels) {
+        if (channel.rotates || !joint.parent || bvh.frames == 0) continue;
+        from_offset += std::abs(Value(0, channel) - joint.offset[channel.axis]);
+        from_zero += std::abs(Value(0, channel));
+      }
+    }
+    positions_add_ = from_zero < from_offset / 2;
+  }
+
+  Eigen::Vector3d Translation(size_t frame, const BvhJoint& joint) const {
+    Eigen::Vector3d translation = joint.offset;
+    for (const BvhChannel& channel : joint.channels) {
+      if (channel.rotates) continue;
+      const double base = positions_add_ && joint.parent ? joint.offset[channel.axis] : 0;
+      translation[channel.axis] = base + Value(frame, channel);
+    }
+    return translation;
+  }
+
+  // The first channel is the outermost turn.
+  Eigen::Quaterniond Rotation(size_t frame, const BvhJoint& joint) const {
+    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
+    for (const BvhChannel& channel : joint.channels) {
+      if (!channel.rotates) continue;
+      rotation *= Eigen::Quaterniond(Eigen::AngleAxisd(
+          Value(frame, channel) * (std::numbers::pi / 180), Eigen::Vector3d::Unit(channel.axis)));
+    }
+    return rotation;
+  }
+
+ private:
+  double Value(size_t frame, const BvhChannel& channel) const {
+    return bvh_.values[frame * bvh_.columns + channel.column];
+  }
+
+  const BvhFile& bvh_;
+  bool positions_add_ = false;
+};
+
+v1::Transform& RestOf(v1::Rig& rig, size_t bone) {
+  return *rig.mutable_bones(static_cast<int>(bone))->mutable_rest();
+}
+
+v1::Rig PosedAt(v1::Rig rig, const BvhFile& bvh, size_t frame) {
+  const BvhSampler sampler(bvh);
+  for (size_t i = 0; i < bvh.joints.size(); ++i) {
+    v1::Transform& rest = RestOf(rig, i);
+    *rest.mutable_translation() = MessageOf(sampler.Translation(frame, bvh.joints[i]));
+    *rest.mutable_rotation() = MessageOf(sampler.Rotation(frame, bvh.joints[i]));
+  }
+  return rig;
+}
+
+// Turns `bone` about itself so that the direction `from`, in character space, becomes `to`.
+void SwingBone(v1::Rig& rig, size_t bone, const Eigen::Vector3d& from, const Eigen::Vector3d& to) {
+  const Eigen::Matrix3d to_local = Figure(rig).Frame(bone).linear().transpose();
+  const Eigen::Vector3d a = to_local * from.normalized();
+  const Eigen::Vector3d b = to_local * to.normalized();
+  const Eigen::Vector3d axis = a.cross(b);
+  if (axis.norm() < 1e-9) return;
+  const Eigen::Quaterniond swing(1 + a.dot(b), axis.x(), axis.y(), axis.z());
+  v1::Quat& rotation = *RestOf(rig, bone).mutable_rotation();
+  rotation = MessageOf(RotationOf(rotation) * swing.normalized());
+}
+
+// Closes splayed legs, and puts the body over the origin with its lowest point on the floor.
+void StandOnFloor(v1::Rig& rig, const HumanoidGuess& body) {
+  const Eigen::Vector3d side = body.up.cross(body.forward);
+  for (const std::string name : {"left", "right"}) {
+    const size_t thigh = body.roles.at(name + "UpperLeg");
+    const Eigen::Vector3d leg = Figure(rig).Between(thigh, body.roles.at(name + "Foot"));
+    SwingBone(rig, thigh, leg, leg - leg.dot(side) * side);
+  }
+  const Figure figure(rig);
+  double floor = std::numeric_limits<double>::infinity();
+  for (size_t bone = 0; bone < figure.size(); ++bone) {
+    if (figure.Carries(body.roles.at("leftFoot"), bone) ||
+        figure.Carries(body.roles.at("rightFoot"), bone)) {
+      floor = std::min(floor, figure.Position(bone).dot(body.up));
+    }
+  }
+  // Feet with no bones below the ankles still have soles.
+  const size_t foot = body.roles.at("leftFoot");
+  const double leg = figure.Between(body.roles.at("leftUpperLeg"), foot).norm();
+  if (figure.Position(foot).dot(body.up) - floor < 0.02 * leg) floor -= 0.08 * leg;
+
+  const size_t hips = body.roles.at("hips");
+  const size_t top = figure.Path(std::nullopt, hips).front();
+  const double height = figure.Position(hips).dot(body.up) - floor;
+  *RestOf(rig, top).mutable_translation() = MessageOf(figure.Between(hips, top) + height * body.up);
+}
+
+// Small for a body that stands straight and still on level feet.
+double Slouch(const v1::Rig& rig, const HumanoidGuess& body) {
+  const Figure figure(rig);
+  double slouch = body.up.cwiseAbs().maxCoeff() == 1 ? 0 : 10;
+  for (const std::string side : {"left", "right"}) {
+    const auto lean = [&](const char* below, const char* above) {
+      const size_t from = body.roles.at(side + below);
+      return (figure.Between(from, body.roles.at(side + above)).normalized() - body.up).norm();
+    };
+    slouch +=
+        lean("Foot", "LowerLeg") + lean("LowerLeg", "UpperLeg") + lean("UpperLeg", "UpperArm");
+  }
+  return slouch;
+}
+
+// A zero pose may lay every bone along one axis, which says nothing of feet, knees or gaze.
+bool IsHumanPose(const v1::Rig& rig, const HumanoidGuess& body) {
+  if (body.roles.empty()) return false;
+  const auto toes = body.roles.find("leftToes");
+  if (toes == body.roles.end()) return true;
+  const Eigen::Vector3d foot = Figure(rig).Between(body.roles.at("leftFoot"), toes->second);
+  return foot.normalized().dot(body.forward) > 0.2;
+}
+
+// Returns the up of the pose that it chose.
+Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, ImportedRig& imported) {
+  HumanoidGuess body = GuessHumanoid(imported.rig);
+  std::string source = "the zero pose";
+  if (!IsHumanPose(imported.rig, body)) {
+    constexpr size_t kFramesTried = 32;
+    double least = std::numeric_limits<double>::infinity();
+    for (size_t frame = 0; frame < bvh.frames; frame += 1 + bvh.frames / kFramesTried) {
+      v1::Rig posed = PosedAt(imported.rig, bvh, frame);
+      HumanoidGuess guess = GuessHumanoid(posed);
+      if (guess.roles.empty()) continue;
+      const double slouch = Slouch(posed, guess);
+      if (slouch >= least) continue;
+      least = slouch;
+      imported.rig = std::move(posed);
+      body = std::move(guess);
+      source = absl::StrCat("frame ", frame + 1, " (the zero pose is no human pose)");
+    }
+  }
+  if (body.roles.empty()) return Eigen::Vector3d::UnitY();
+  StandOnFloor(imported.rig, body);
+  imported.notes.push_back(
+      absl::StrCat("rest pose: ", source, ", with the legs closed and the feet on height 0"));
+  return body.up;
+}
+
+absl::StatusOr<ImportedRig> ZeroPoseOf(const BvhFile& bvh, const std::string& file) {
+  std::vector<ModelNode> nodes;
+  for (const BvhJoint& joint : bvh.joints) {
+    ModelNode& node = nodes.emplace_back(ModelNode{
+        .name = joint.name, .path = absl::StrCat("line ", joint.line), .parent = joint.parent});
+    if (!joint.offset.isZero(0)) *node.rest.mutable_translation() = MessageOf(joint.offset);
+  }
+  return RigFromNodes(nodes, file);
+}
+
+}  // namespace
+
+bool IsBvh(const File& file) {
+  if (ExtensionOf(file.name) == ".bvh") return true;
+  const size_t first = file.bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  return first != std::string::npos &&
+         absl::AsciiStrToUpper(file.bytes.substr(first, 9)) == "HIERARCHY";
+}
+
+absl::StatusOr<ImportedRig> ImportBvh(const File& file) {
+  const absl::StatusOr<BvhFile> bvh = ParseBvh(file);
+  if (!bvh.ok()) return bvh.status();
+  absl::StatusOr<ImportedRig> imported = ZeroPoseOf(*bvh, file.name);
+  if (!imported.ok()) return imported;
+  imported->source = RigSource::kMotionCapture;
+  ChooseRestPose(*bvh, *imported);
+  return imported;
+}
+
+absl::StatusOr<BvhMotion> ReadBvhMotion(const File& file, double scale) {
+  const absl::StatusOr<BvhFile> bvh = ParseBvh(file);
+  if (!bvh.ok()) return bvh.status();
+  absl::StatusOr<ImportedRig> imported = ZeroPoseOf(*bvh, file.name);
+  if (!imported.ok()) return imported.status();
+  const Eigen::Vector3d up = ChooseRestPose(*bvh, *imported);
+
+  const BvhSampler sampler(*bvh);
+  BvhMotion motion{.frame_seconds = bvh->frame_seconds};
+  for (size_t i = 0; i < bvh->frames; ++i) {
+    BvhFrame& frame = motion.frames.emplace_back();
+    const Eigen::Vector3d first = sampler.Translation(i, bvh->joints[0]);
+    const Eigen::Vector3d travel = first - first.dot(up) * up;
+    *frame.root.mutable_translation() = MessageOf(scale * travel);
+    for (const BvhJoint& joint : bvh->joints) {
+      Eigen::Vector3d translation = sampler.Translation(i, joint);
+      if (!joint.parent) translation -= travel;
+      for (const double x : translation) frame.pose.add_translations(static_cast<float>(scale * x));
+      const Eigen::Quaterniond rotation = sampler.Rotation(i, joint);
+      for (const double x : rotation.coeffs()) frame.pose.add_rotations(static_cast<float>(x));
+    }
+  }
+  return motion;
+}
+
+}  // namespace sinew

@@ -1,0 +1,53 @@
+// The numbers in a glTF's buffers.
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "client/importers/gltf_fields.h"
+
+namespace sinew {
+
+// Faults go to `fields`. A buffer is read when it is first needed: from the GLB, a data URI, or a
+// file in or below the model's folder, and from nowhere else.
+class GltfBuffers {
+ public:
+  // `max_bytes` bounds the sum of all that is loaded, unpacked and returned.
+  GltfBuffers(GltfFields& fields, std::string model_path, std::string_view glb_binary,
+              size_t max_bytes);
+
+  // The accessor's elements, of `width` numbers each, one after another. It may be strided, sparse,
+  // quantised or packed by meshopt. Empty after a fault.
+  std::vector<double> Read(const GltfFields::Part& accessor, size_t width);
+
+ private:
+  using Part = GltfFields::Part;
+
+  struct Layout {
+    size_t component_type;
+    bool normalized;
+    size_t width;
+    size_t count;
+  };
+
+  std::vector<double> ReadElements(const Part& owner, const Layout& layout);
+  void ApplySparse(const Part& sparse, const Layout& layout, std::vector<double>& values);
+  std::string_view View(const Part& view);
+  std::string_view Slice(const Part& range);
+  std::string Unpack(const Part& meshopt);
+  std::string_view Buffer(const Part& buffer);
+  std::string Load(const Part& uri);
+  bool Spend(const Part& part, size_t bytes);
+
+  GltfFields& fields_;
+  std::string model_path_;
+  std::string_view glb_binary_;
+  size_t max_bytes_;
+  size_t spent_bytes_ = 0;
+  std::map<const JsonValue*, std::string> loaded_;  // Buffers, and unpacked views.
+};
+
+}  // namespace sinew

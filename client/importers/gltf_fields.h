@@ -1,0 +1,55 @@
+// Checked reading of a glTF document's fields.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "absl/status/status.h"
+#include "client/importers/json.h"
+#include "client/importers/refusal.h"
+
+namespace sinew {
+
+// It keeps the first fault, and answers a faulty request with 0 or an empty object, so callers need
+// only look at `ok()` before they trust a size.
+class GltfFields {
+ public:
+  GltfFields(const JsonValue& document, std::string_view file) : document_(document), file_(file) {}
+
+  const JsonValue& document() const { return document_; }
+  bool ok() const { return status_.ok(); }
+  const absl::Status& status() const { return status_; }
+
+  // A part of the document, and the path that problems give for it.
+  struct Part {
+    const JsonValue* Find(std::string_view key) const { return json->Find(key); }
+    std::optional<Part> Member(const std::string& key) const;
+    std::optional<Part> Extension(const std::string& name) const;
+    std::string Text(std::string_view key) const;
+
+    const JsonValue* json;
+    std::string path;
+  };
+
+  Part Required(const Part& part, const std::string& key);
+  // A whole number below 2^32. It is required unless there is a `fallback`.
+  size_t Size(const Part& part, const std::string& key, std::optional<size_t> fallback = {});
+  size_t Size(const Part& number);
+  // The element of the top-level array `list` whose index `part` gives as `key`.
+  Part Follow(const Part& part, const std::string& key, const std::string& list);
+  // A top-level array, or nothing.
+  std::span<const JsonValue> List(std::string_view list) const;
+
+  void Fail(ProblemCode code, const Part& part, std::string message);
+
+ private:
+  const JsonValue& document_;
+  std::string_view file_;
+  const JsonValue nothing_;
+  absl::Status status_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,272 @@
+#include "client/importers/limbs.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <vector>
+
+namespace sinew {
+namespace {
+
+double CosineBetween(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
+  return a.normalized().dot(b.normalized());
+}
+
+// ---- By name
+
+class NamedSide {
+ public:
+  NamedSide(const Figure& figure, std::span<const BoneName> names, BodySide side)
+      : figure_(figure), names_(names), side_(side) {}
+
+  std::optional<LimbBones> Arm() const {
+    for (size_t hand = 0; hand < figure_.size(); ++hand) {
+      if (!Is(hand, BodyPart::kHand)) continue;
+      const auto lower = Highest(BodyPart::kLowerArm, hand);
+      if (!lower) continue;
+      auto upper = Highest(BodyPart::kUpperArm, *lower);
+      if (!upper) upper = Nearest(BodyPart::kShoulder, *lower);
+      if (upper) return LimbBones{*upper, *lower, hand};
+    }
+    return std::nullopt;
+  }
+
+  std::optional<LimbBones> Leg() const {
+    for (size_t foot = 0; foot < figure_.size(); ++foot) {
+      if (!Is(foot, BodyPart::kFoot)) continue;
+      auto lower = Highest(BodyPart::kLowerLeg, foot);
+      if (!lower) lower = Nearest(BodyPart::kLeg, foot);
+      if (!lower) continue;
+      if (const auto upper = Thigh(*lower)) return LimbBones{*upper, *lower, foot};
+    }
+    return LegWithLooseFoot();
+  }
+
+ private:
+  bool Is(size_t bone, BodyPart part) const {
+    const BoneName& name = names_[bone];
+    return name.part == part && name.side == side_ && !name.helper && !name.end;
+  }
+
+  // Above `bone` and apart from it. Where a part is cut in pieces, the highest is the joint.
+  std::optional<size_t> Highest(BodyPart part, size_t bone) const {
+    std::optional<size_t> highest;
+    for (auto above = Nearest(part, bone); above; above = Nearest(part, *above)) highest = above;
+    return highest;
+  }
+
+  std::optional<size_t> Nearest(BodyPart part, size_t bone) const {
+    for (auto above = figure_.Parent(bone); above; above = figure_.Parent(*above)) {
+      if (Is(*above, part) && !figure_.Coincide(*above, bone)) return above;
+    }
+    return std::nullopt;
+  }
+
+  std::optional<size_t> Thigh(size_t shin) const {
+    if (const auto thigh = Highest(BodyPart::kUpperLeg, shin)) return thigh;
+    if (const auto leg = Nearest(BodyPart::kLeg, shin)) return leg;
+    return Nearest(BodyPart::kHip, shin);
+  }
+
+  // Rigs that are animated by IK may hang the foot from its control. It is the one that lies where
+  // a shin as long as the thigh would end.
+  std::optional<LimbBones> LegWithLooseFoot() const {
+    for (size_t shin = 0; shin < figure_.size(); ++shin) {
+      if (!Is(shin, BodyPart::kLowerLeg) && !Is(shin, BodyPart::kLeg)) continue;
+      const auto thigh = Thigh(shin);
+      if (!thigh) continue;
+      const Eigen::Vector3d step = figure_.Between(*thigh, shin);
+      std::optional<LimbBones> leg;
+      double least_miss = 0.9 * step.norm();
+      for (size_t foot = 0; foot < figure_.size(); ++foot) {
+        if (!Is(foot, BodyPart::kFoot)) continue;
+        const double miss = (figure_.Between(shin, foot) - step).norm();
+        if (miss >= least_miss || figure_.Carries(foot, shin)) continue;
+        least_miss = miss;
+        leg = LimbBones{*thigh, shin, foot};
+      }
+      return leg;
+    }
+    return std::nullopt;
+  }
+
+  const Figure& figure_;
+  std::span<const BoneName> names_;
+  BodySide side_;
+};
+
+// ---- By shape
+
+// The joints along a branch, without dummies. A limb ends well within the first dozen.
+std::vector<size_t> JointsOfBranch(const Figure& figure, size_t fork, size_t first) {
+  constexpr size_t kEnough = 12;
+  std::vector<size_t> joints;
+  for (std::optional<size_t> bone = first; bone && joints.size() < kEnough;
+       bone = figure.MainChild(*bone)) {
+    if (!figure.Coincide(*bone, joints.empty() ? fork : joints.back())) joints.push_back(*bone);
+  }
+  return joints;
+}
+
+// From 0 to 1: how well `joints` pass for one bone. Twist bones lie on it, near its middle.
+double OneBoneLikeness(const Figure& figure, std::span<const size_t> joints) {
+  const Eigen::Vector3d bone = figure.Between(joints.front(), joints.back());
+  double likeness = 1;
+  for (const size_t inner : joints.subspan(1, joints.size() - 2)) {
+    const Eigen::Vector3d offset = figure.Between(joints.front(), inner);
+    const double along = offset.dot(bone) / bone.squaredNorm();
+    if (!((offset - along * bone).norm() < 0.08 * bone.norm())) return 0;
+    likeness *= along > 0.3 && along < 0.7 ? 0.95 : 0.6;
+  }
+  return likeness;
+}
+
+// A length, which is greatest for two long, like bones in line with little before or after them.
+double LimbLikeness(const Figure& figure, std::span<const size_t> joints, size_t upper,
+                    size_t lower, size_t tip) {
+  const Eigen::Vector3d first = figure.Between(joints[upper], joints[lower]);
+  const Eigen::Vector3d second = figure.Between(joints[lower], joints[tip]);
+  const double shorter = std::min(first.norm(), second.norm());
+  const double balance = shorter / std::max(first.norm(), second.norm());
+  const double before = figure.Between(joints[0], joints[upper]).norm();
+  const double after = tip + 1 < joints.size()
+                           ? figure.Between(joints[tip], joints[tip + 1]).dot(second.normalized())
+                           : 0;
+  return shorter * balance * CosineBetween(first, second) *
+             OneBoneLikeness(figure, joints.subspan(upper, lower - upper + 1)) *
+             OneBoneLikeness(figure, joints.subspan(lower, tip - lower + 1)) -
+         0.3 * before - 0.5 * std::max(after, 0.0);
+}
+
+template <typename Bones>
+struct Candidate {
+  Bones bones;
+  double likeness = 0;
+};
+
+Candidate<LimbBones> LikeliestLimb(const Figure& figure, std::span<const size_t> joints) {
+  Candidate<LimbBones> best;
+  for (size_t tip = 2; tip < joints.size(); ++tip) {
+    for (size_t lower = 1; lower < tip; ++lower) {
+      for (size_t upper = 0; upper < lower; ++upper) {
+        const double likeness = LimbLikeness(figure, joints, upper, lower, tip);
+        if (likeness > best.likeness)
+          best = {{joints[upper], joints[lower], joints[tip]}, likeness};
+      }
+    }
+  }
+  return best;
+}
+
+double LengthOf(const Figure& figure, const LimbBones& limb) {
+  return figure.Between(limb.upper, limb.lower).norm() +
+         figure.Between(limb.lower, limb.tip).norm();
+}
+
+Eigen::Vector3d Across(const Figure& figure, const LimbPair& pair) {
+  return figure.Between(pair[1].upper, pair[0].upper);
+}
+
+bool AreMirrored(const Figure& figure, const LimbPair& pair) {
+  const auto& [a, b] = pair;
+  if (figure.Coincide(a.upper, b.upper)) return false;
+  const Eigen::Vector3d normal = Across(figure, pair).normalized();
+  const auto miss = [&](size_t of_a, size_t of_b) {
+    const Eigen::Vector3d offset = figure.Between(a.upper, of_a);
+    return (offset - 2 * offset.dot(normal) * normal - figure.Between(b.upper, of_b)).norm();
+  };
+  const double length = std::min(LengthOf(figure, a), LengthOf(figure, b));
+  return miss(a.lower, b.lower) < 0.2 * length && miss(a.tip, b.tip) < 0.35 * length;
+}
+
+template <typename Bones>
+void KeepLikeliest(std::vector<Candidate<Bones>>& candidates) {
+  constexpr size_t kEnough = 32;
+  std::ranges::stable_sort(candidates, std::greater(), &Candidate<Bones>::likeness);
+  if (candidates.size() > kEnough) candidates.resize(kEnough);
+}
+
+std::vector<Candidate<LimbPair>> MirroredPairs(const Figure& figure) {
+  std::vector<Candidate<LimbPair>> pairs;
+  for (size_t fork = 0; fork < figure.size(); ++fork) {
+    if (figure.Children(fork).size() < 2) continue;
+    std::vector<Candidate<LimbBones>> limbs;
+    for (const size_t child : figure.Children(fork)) {
+      const auto limb = LikeliestLimb(figure, JointsOfBranch(figure, fork, child));
+      if (limb.likeness > 0) limbs.push_back(limb);
+    }
+    KeepLikeliest(limbs);
+    for (size_t b = 1; b < limbs.size(); ++b) {
+      for (size_t a = 0; a < b; ++a) {
+        const LimbPair pair = {limbs[a].bones, limbs[b].bones};
+        if (AreMirrored(figure, pair)) pairs.push_back({pair, limbs[b].likeness});
+      }
+    }
+  }
+  KeepLikeliest(pairs);
+  return pairs;
+}
+
+bool MakeOneBody(const Figure& figure, const FourLimbs& limbs) {
+  for (const LimbBones& arm : limbs.arms) {
+    for (const LimbBones& leg : limbs.legs) {
+      const std::optional<size_t> fork = figure.Fork(arm.upper, leg.upper);
+      if (!fork || fork == arm.upper || fork == leg.upper) return false;
+    }
+  }
+  const double leg = LengthOf(figure, limbs.legs[0]);
+  const auto in_proportion = [&](double length) { return length > leg / 4 && length < leg * 4; };
+  return in_proportion(LengthOf(figure, limbs.arms[0])) &&
+         in_proportion(TrunkOf(figure, limbs).norm()) &&
+         CosineBetween(Across(figure, limbs.arms), Across(figure, limbs.legs)) > 0.8 &&
+         StandsUpright(figure, limbs);
+}
+
+}  // namespace
+
+std::optional<FourLimbs> LimbsByName(const Figure& figure, std::span<const BoneName> names) {
+  FourLimbs limbs;
+  for (const size_t i : {0, 1}) {
+    const NamedSide side(figure, names, i == 0 ? BodySide::kLeft : BodySide::kRight);
+    const std::optional<LimbBones> arm = side.Arm();
+    const std::optional<LimbBones> leg = side.Leg();
+    if (!arm || !leg) return std::nullopt;
+    limbs.arms[i] = *arm;
+    limbs.legs[i] = *leg;
+  }
+  return limbs;
+}
+
+std::optional<FourLimbs> LimbsByShape(const Figure& figure) {
+  const std::vector<Candidate<LimbPair>> pairs = MirroredPairs(figure);
+  std::optional<FourLimbs> best;
+  double most = 0;
+  for (const Candidate<LimbPair>& legs : pairs) {
+    for (const Candidate<LimbPair>& arms : pairs) {
+      FourLimbs limbs{.arms = arms.bones, .legs = legs.bones};
+      if (Across(figure, limbs.arms).dot(Across(figure, limbs.legs)) < 0) {
+        std::swap(limbs.arms[0], limbs.arms[1]);
+      }
+      if (arms.likeness + legs.likeness <= most || !MakeOneBody(figure, limbs)) continue;
+      most = arms.likeness + legs.likeness;
+      best = limbs;
+    }
+  }
+  return best;
+}
+
+Eigen::Vector3d TrunkOf(const Figure& figure, const FourLimbs& limbs) {
+  return (figure.Between(limbs.legs[0].upper, limbs.arms[0].upper) +
+          figure.Between(limbs.legs[1].upper, limbs.arms[1].upper)) /
+         2;
+}
+
+bool StandsUpright(const Figure& figure, const FourLimbs& limbs) {
+  constexpr double kCosineOf50Degrees = 0.643;
+  return std::ranges::all_of(limbs.legs, [&](const LimbBones& leg) {
+    return CosineBetween(figure.Between(leg.tip, leg.upper), TrunkOf(figure, limbs)) >
+           kCosineOf50Degrees;
+  });
+}
+
+}  // namespace sinew

@@ -1,0 +1,39 @@
+// Finds a figure's arms and legs.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <span>
+
+#include "client/importers/bone_names.h"
+#include "client/importers/figure.h"
+
+namespace sinew {
+
+struct LimbBones {
+  size_t upper = 0;
+  size_t lower = 0;
+  size_t tip = 0;  // A foot may hang from some other bone than `lower`.
+};
+
+using LimbPair = std::array<LimbBones, 2>;
+
+struct FourLimbs {
+  LimbPair arms;
+  LimbPair legs;
+};
+
+// Left first. `names` has one for each bone. The hierarchy settles what a name leaves open.
+std::optional<FourLimbs> LimbsByName(const Figure& figure, std::span<const BoneName> names);
+
+// Two mirrored pairs that stand upright. The first arm is on the side of the first leg.
+std::optional<FourLimbs> LimbsByShape(const Figure& figure);
+
+// From between the thighs to between the shoulders.
+Eigen::Vector3d TrunkOf(const Figure& figure, const FourLimbs& limbs);
+
+// Whether the legs go on from the trunk, as a person's do, and not across it, as a dog's do.
+bool StandsUpright(const Figure& figure, const FourLimbs& limbs);
+
+}  // namespace sinew

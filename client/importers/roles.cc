@@ -1,0 +1,185 @@
+#include "client/importers/roles.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "client/importers/figure.h"
+#include "client/importers/humanoid.h"
+#include "client/importers/matrix.h"
+#include "client/importers/suggest.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+namespace {
+
+std::vector<std::string> ListRoleNames() {
+  std::vector<std::string> names = {"hips", "spine", "chest", "upperChest", "neck", "head", "jaw"};
+  for (const std::string side : {"left", "right"}) {
+    for (const char* part :
+         {"Eye", "Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "Toes",
+          "ThumbMetacarpal", "ThumbProximal", "ThumbDistal"}) {
+      names.push_back(side + part);
+    }
+    for (const char* finger : {"Index", "Middle", "Ring", "Little"}) {
+      for (const char* part : {"Proximal", "Intermediate", "Distal"}) {
+        names.push_back(side + finger + part);
+      }
+    }
+  }
+  return names;
+}
+
+std::optional<size_t> BoneCalled(const v1::Rig& rig, const std::string& name) {
+  for (int i = 0; i < rig.bones_size(); ++i) {
+    if (rig.bones(i).name() == name) return i;
+  }
+  return std::nullopt;
+}
+
+std::optional<size_t> BoneWithRole(const v1::Rig& rig, const std::string& role) {
+  const auto entry = rig.roles().find(role);
+  return entry == rig.roles().end() ? std::nullopt : BoneCalled(rig, entry->second);
+}
+
+void AddDoubt(ImportedRig& imported, std::string doubt) {
+  imported.warnings.push_back(
+      WarningAt(code::kRolesUnsure, PlaceInFile(imported.file), std::move(doubt)));
+}
+
+void GuessRoles(const ImportOptions& options, ImportedRig& imported) {
+  v1::Rig& rig = imported.rig;
+  const HumanoidGuess guess = GuessHumanoid(rig);
+  imported.notes.push_back((guess.roles.empty() ? "no humanoid roles: " : "roles from ") +
+                           guess.grounds);
+  if (guess.roles.empty()) return;
+
+  // With no names to go by, left and right follow from the facing.
+  const bool swap_sides =
+      !guess.sides_named && options.forward && VectorOf(*options.forward).dot(guess.forward) < 0;
+  for (const auto& [role, bone] : guess.roles) {
+    std::string sided = role;
+    if (swap_sides && role.starts_with("left")) sided = "right" + role.substr(4);
+    if (swap_sides && role.starts_with("right")) sided = "left" + role.substr(5);
+    (*rig.mutable_roles())[sided] = rig.bones(static_cast<int>(bone)).name();
+  }
+  *rig.mutable_forward() = MessageOf(guess.forward);
+  *rig.mutable_up() = MessageOf(guess.up);
+  if (!guess.facing_doubt.empty() && !options.forward) AddDoubt(imported, guess.facing_doubt);
+  if (!guess.roles.contains("head") && !options.roles.contains("head")) {
+    AddDoubt(imported, "no bone looks like its head; give --role head=BONE if one is");
+  }
+}
+
+absl::Status OverrideRoles(const ImportOptions& options, ImportedRig& imported) {
+  v1::Rig& rig = imported.rig;
+  const std::string place = PlaceInFile(imported.file, 0, "--role");
+  std::map<std::string, std::string> roles(rig.roles().begin(), rig.roles().end());
+  for (const auto& [role, bone] : options.roles) {
+    if (!IsRoleName(role)) {
+      return Refusal(code::kUnknownRoleName, place,
+                     absl::StrCat("no role ", Quoted(role), "; ", SuggestOneOf(role, RoleNames())));
+    }
+    if (!bone.empty() && !BoneCalled(rig, bone)) {
+      return Refusal(code::kUnknownBone, place,
+                     absl::StrCat("no bone ", Quoted(bone), "; `sinew bones` lists them"));
+    }
+    // A bone has one role, so it gives up any that it had.
+    for (const auto& [other, its_bone] : roles) {
+      if (its_bone == bone && !options.roles.contains(other)) rig.mutable_roles()->erase(other);
+    }
+    (*rig.mutable_roles())[role] = bone;
+    if (bone.empty()) rig.mutable_roles()->erase(role);
+  }
+  return absl::OkStatus();
+}
+
+absl::Status OverrideAxes(const ImportOptions& options, ImportedRig& imported) {
+  v1::Rig& rig = imported.rig;
+  if (options.forward) *rig.mutable_forward() = *options.forward;
+  if (options.up) *rig.mutable_up() = *options.up;
+  if ((options.forward || options.up) && rig.has_forward() && rig.has_up() &&
+      VectorOf(rig.forward()).cross(VectorOf(rig.up())).isZero()) {
+    return Refusal(code::kConflict, PlaceInFile(imported.file),
+                   "forward and up lie along one line; give both --forward and --up");
+  }
+  return absl::OkStatus();
+}
+
+// A leg can only move a foot that hangs from it.
+void AttachLooseFoot(const Figure& figure, const std::string& side, ImportedRig& imported) {
+  v1::Rig& rig = imported.rig;
+  const std::optional<size_t> shin = BoneWithRole(rig, side + "LowerLeg");
+  const std::optional<size_t> foot = BoneWithRole(rig, side + "Foot");
+  if (!shin || !foot || figure.Carries(*shin, *foot) || figure.Carries(*foot, *shin)) return;
+
+  v1::Bone& bone = *rig.mutable_bones(static_cast<int>(*foot));
+  const std::string& shin_name = rig.bones(static_cast<int>(*shin)).name();
+  const Eigen::Affine3d local = figure.Frame(*shin).inverse() * figure.Frame(*foot);
+  const std::string loose =
+      absl::StrCat("the foot ", Quoted(bone.name()), " does not hang from ", Quoted(shin_name));
+  if (imported.source == RigSource::kMotionCapture || !local.matrix().allFinite()) {
+    rig.mutable_roles()->erase(side + "Foot");
+    rig.mutable_roles()->erase(side + "Toes");
+    return AddDoubt(imported, loose + ", so it has no role; parent it there and export it again");
+  }
+  bone.set_parent(shin_name);
+  *bone.mutable_rest() = DecomposeMatrix(std::span<const double, 16>(local.data(), 16)).transform;
+  imported.warnings.push_back(
+      WarningAt(code::kReparented, PlaceInFile(imported.file),
+                loose + " in the file, but does in the rig; send its poses in that bone's space"));
+}
+
+std::string AxisText(const v1::Vec3& axis) {
+  const Eigen::Vector3d v = VectorOf(axis);
+  Eigen::Index i = 0;
+  if (v.cwiseAbs().maxCoeff(&i) == v.lpNorm<1>()) return {v[i] < 0 ? '-' : '+', "XYZ"[i]};
+  return absl::StrFormat("%.3f,%.3f,%.3f", v.x(), v.y(), v.z());
+}
+
+void NoteChoices(ImportedRig& imported) {
+  const v1::Rig& rig = imported.rig;
+  for (const std::string& role : RoleNames()) {
+    if (const auto entry = rig.roles().find(role); entry != rig.roles().end()) {
+      imported.notes.push_back(absl::StrFormat("  %-24s %s", role, Quoted(entry->second)));
+    }
+  }
+  if (rig.has_forward() && rig.has_up()) {
+    imported.notes.push_back(
+        absl::StrCat("forward ", AxisText(rig.forward()), ", up ", AxisText(rig.up())));
+  }
+}
+
+}  // namespace
+
+const std::vector<std::string>& RoleNames() {
+  static const std::vector<std::string> kNames = ListRoleNames();
+  return kNames;
+}
+
+bool IsRoleName(std::string_view name) {
+  return std::ranges::find(RoleNames(), name) != RoleNames().end();
+}
+
+absl::Status AssignRoles(const ImportOptions& options, ImportedRig& imported) {
+  const bool has_body =
+      imported.source == RigSource::kModel || imported.source == RigSource::kMotionCapture;
+  if (!options.find_roles) {
+    imported.rig.clear_roles();
+  } else if (has_body && imported.rig.roles().empty()) {
+    GuessRoles(options, imported);
+  }
+  if (absl::Status status = OverrideRoles(options, imported); !status.ok()) return status;
+  if (absl::Status status = OverrideAxes(options, imported); !status.ok()) return status;
+  if (!has_body) return absl::OkStatus();
+  const Figure figure(imported.rig);
+  for (const char* side : {"left", "right"}) AttachLooseFoot(figure, side, imported);
+  NoteChoices(imported);
+  return absl::OkStatus();
+}
+
+}  // namespace sinew

@@ -1,0 +1,21 @@
+// Gives an imported rig its humanoid roles and axes.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "client/importers/model.h"
+
+namespace sinew {
+
+// VRM 1.0's humanoid bones, from the hips outward.
+const std::vector<std::string>& RoleNames();
+bool IsRoleName(std::string_view name);
+
+// Keeps the roles that the file states, or else guesses a model's, and lays `options` over them.
+// What it chose goes in the notes, and what it doubts in the warnings.
+absl::Status AssignRoles(const ImportOptions& options, ImportedRig& imported);
+
+}  // namespace sinew

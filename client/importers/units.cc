@@ -1,0 +1,58 @@
+#include "client/importers/units.h"
+
+#include <cmath>
+
+#include "absl/strings/str_format.h"
+#include "client/importers/figure.h"
+
+namespace sinew {
+namespace {
+
+void ScaleTranslation(double scale, v1::Transform& transform) {
+  *transform.mutable_translation() = MessageOf(scale * VectorOf(transform.translation()));
+}
+
+}  // namespace
+
+absl::Status CheckImportScale(double scale, const std::string& file) {
+  if (scale >= 1e-9 && scale <= 1e9) return absl::OkStatus();
+  return Refusal(code::kOutOfRange, PlaceInFile(file, 0, "scale"),
+                 absl::StrFormat("%g is not from 1e-9 to 1e9; centimetres take 0.01", scale));
+}
+
+absl::Status ScaleRig(double scale, ImportedRig& imported) {
+  if (scale == 1) return absl::OkStatus();
+  if (absl::Status status = CheckImportScale(scale, imported.file); !status.ok()) return status;
+  v1::Rig& rig = imported.rig;
+  if (!rig.sets().empty() || !rig.slots().empty() || rig.has_aimer()) {
+    return Refusal(code::kConflict, PlaceInFile(imported.file, 0, "scale"),
+                   "its sets, slots or aimer may hold lengths too; scale the model that it came "
+                   "from, or set the scene's metres_per_unit");
+  }
+  for (v1::Bone& bone : *rig.mutable_bones()) {
+    if (bone.rest().has_translation()) ScaleTranslation(scale, *bone.mutable_rest());
+  }
+  for (v1::Socket& socket : *rig.mutable_sockets()) {
+    if (socket.offset().has_translation()) ScaleTranslation(scale, *socket.mutable_offset());
+  }
+  return absl::OkStatus();
+}
+
+void CheckUnits(const ImportOptions& options, ImportedRig& imported) {
+  if (imported.source == RigSource::kRig || imported.source == RigSource::kRobot) return;
+  const double extent = Figure(imported.rig).extent();
+  const double metres = extent * options.metres_per_unit;
+  const bool human = !imported.rig.roles().empty();
+  if (!std::isfinite(metres) || (human ? metres > 0.1 && metres < 10 : metres < 50)) return;
+  constexpr double kPersonMetres = 1.7;
+  const std::string mend = human ? absl::StrFormat("a scale of %.3g makes it a person's size",
+                                                   options.scale * kPersonMetres / metres)
+                                 : "a scale of 0.01 suits centimetres";
+  imported.warnings.push_back(WarningAt(
+      code::kNotMetres, PlaceInFile(imported.file),
+      absl::StrFormat("its bones span %.3g m, so its unit seems wrong; %s (give --scale, or the "
+                      "import's `scale`), or set the scene's metres_per_unit",
+                      metres, mend)));
+}
+
+}  // namespace sinew

@@ -1,0 +1,17 @@
+// The unit of an import's lengths.
+#pragma once
+
+#include "absl/status/status.h"
+#include "client/importers/model.h"
+
+namespace sinew {
+
+// Refuses a factor that is not above 0, or is absurd.
+absl::Status CheckImportScale(double scale, const std::string& file);
+
+absl::Status ScaleRig(double scale, ImportedRig& imported);
+
+// Warns of a body that is far too large or small for `options`' unit.
+void CheckUnits(const ImportOptions& options, ImportedRig& imported);
+
+}  // namespace sinew
