@@ -1,0 +1,78 @@
+// Gives every reader the same bytes. Each must refuse them by cause, or make something sound.
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <iostream>
+#include <set>
+#include <string>
+
+#include "client/importers/bvh.h"
+#include "client/importers/document.h"
+#include "client/importers/level.h"
+
+namespace sinew {
+namespace {
+
+void Require(bool holds, const char* rule) {
+  if (holds) return;
+  std::cerr << "broken: " << rule << '\n';
+  std::abort();
+}
+
+bool Accepted(const absl::Status& status) {
+  if (status.ok()) return true;
+  for (const v1::Problem& problem : ProblemsOf(status)) {
+    Require(!problem.code().empty() && !problem.message().empty(), "a refusal has a cause");
+  }
+  Require(status.message().find('\x1B') == std::string::npos, "a file's text stays text");
+  return false;
+}
+
+void FuzzDocument(const File& file) {
+  const absl::StatusOr<Document> document = ParseDocument(file, Assume::kRig);
+  const auto* imported =
+      Accepted(document.status()) ? std::get_if<ImportedRig>(&*document) : nullptr;
+  if (imported == nullptr || imported->source == RigSource::kRig) return;
+  std::set<std::string> names;
+  for (const v1::Bone& bone : imported->rig.bones()) {
+    Require(!bone.name().empty() && names.insert(bone.name()).second, "names are unique");
+  }
+  for (const v1::Bone& bone : imported->rig.bones()) {
+    Require(bone.parent().empty() || names.contains(bone.parent()), "parents exist");
+  }
+  for (const auto& [role, bone] : imported->rig.roles()) {
+    Require(names.erase(bone) == 1, "each role has a bone of its own");
+  }
+}
+
+void FuzzMotion(const File& file) {
+  const absl::StatusOr<BvhMotion> motion = ReadBvhMotion(file);
+  if (!Accepted(motion.status())) return;
+  for (const BvhFrame& frame : motion->frames) {
+    for (const float x : frame.pose.rotations()) Require(std::isfinite(x), "turns are finite");
+  }
+}
+
+void FuzzLevel(const File& file) {
+  const absl::StatusOr<ImportedLevel> level =
+      ImportLevel(file, 1, {.triangles = 1000, .vertices = 1000, .unpacked_bytes = 100'000});
+  if (!Accepted(level.status())) return;
+  const v1::Ground::Mesh& mesh = level->ground.meshes(0);
+  for (const float x : mesh.vertices()) Require(std::isfinite(x), "vertices are finite");
+  for (const int64_t corner : mesh.triangles()) {
+    Require(corner < mesh.vertices_size() / 3, "corners are vertices");
+  }
+}
+
+}  // namespace
+}  // namespace sinew
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  // With no extension the contents pick the reader, and with no folder no buffer is found.
+  const sinew::File file{.name = "no such folder/input",
+                         .bytes = std::string(reinterpret_cast<const char*>(data), size)};
+  sinew::FuzzDocument(file);
+  sinew::FuzzMotion(file);
+  sinew::FuzzLevel(file);
+  return 0;
+}
