@@ -204,7 +204,9 @@ class BodyReader {
         return column[i - 1];
       }
     }
-    return column.back();
+    // So does a neck of several bones that would otherwise be too long for the legs.
+    const double rise = figure_.Between(limbs_.arms[0].upper, column.back()).dot(guess_.up);
+    return column.size() > 2 && rise > 0.22 * LegLength() ? column.end()[-2] : column.back();
   }
 
   std::optional<size_t> Toes(size_t foot) const {

@@ -129,13 +129,15 @@ double LimbLikeness(const Figure& figure, std::span<const size_t> joints, size_t
   const double shorter = std::min(first.norm(), second.norm());
   const double balance = shorter / std::max(first.norm(), second.norm());
   const double before = figure.Between(joints[0], joints[upper]).norm();
-  const double after = tip + 1 < joints.size()
-                           ? figure.Between(joints[tip], joints[tip + 1]).dot(second.normalized())
-                           : 0;
-  return shorter * balance * CosineBetween(first, second) *
+  const Eigen::Vector3d next =
+      figure.Between(joints[tip], joints[std::min(tip + 1, joints.size() - 1)]);
+  const auto in_line = [&](const Eigen::Vector3d& other) {
+    return std::pow(std::max(CosineBetween(second, other), 0.0), 2);
+  };
+  return shorter * balance * in_line(first) *
              OneBoneLikeness(figure, joints.subspan(upper, lower - upper + 1)) *
              OneBoneLikeness(figure, joints.subspan(lower, tip - lower + 1)) -
-         0.3 * before - 0.5 * std::max(after, 0.0);
+         0.3 * before - 0.5 * next.norm() * in_line(next);
 }
 
 template <typename Bones>
