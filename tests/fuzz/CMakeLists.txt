@@ -17,7 +17,9 @@ target_link_libraries(sinew-fuzz PRIVATE sinew_fuzz_target ${libraries})
 target_include_directories(sinew-fuzz SYSTEM PRIVATE
   $<TARGET_PROPERTY:sinew_importers,INCLUDE_DIRECTORIES>)
 target_compile_definitions(sinew-fuzz PRIVATE $<TARGET_PROPERTY:sinew_importers,COMPILE_DEFINITIONS>)
-target_compile_options(sinew-fuzz PRIVATE ${instrument} -O0 -gline-tables-only -D_GLIBCXX_ASSERTIONS)
+# From version 18, Clang's names for some templates differ from those in libraries that GCC built.
+target_compile_options(sinew-fuzz PRIVATE
+  ${instrument} -O0 -gline-tables-only -D_GLIBCXX_ASSERTIONS -fclang-abi-compat=17)
 target_link_options(sinew-fuzz PRIVATE ${instrument})
 set_target_properties(sinew-fuzz PROPERTIES
   CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_SOURCE_DIR}/with-clang
