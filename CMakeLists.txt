@@ -12,6 +12,7 @@ find_package(absl CONFIG REQUIRED)
 find_package(Protobuf MODULE REQUIRED)
 find_package(gRPC CONFIG REQUIRED)
 find_package(hwy CONFIG REQUIRED)
+find_package(embree CONFIG REQUIRED)
 find_package(Eigen3 3.4 CONFIG REQUIRED)
 
 add_subdirectory(proto)

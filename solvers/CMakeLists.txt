@@ -9,12 +9,20 @@ sinew_library(sinew_core
   SOURCES
     math/simd.cc skeleton/skeleton.cc core/columns.cc core/compiler.cc
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
-    core/joints.cc core/names.cc core/path.cc core/problems.cc core/slot.cc core/target_binding.cc
+    core/joints.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
     core/text.cc core/values.cc core/version.cc
   KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc
   PUBLIC
     sinew_proto absl::flat_hash_map absl::function_ref absl::statusor absl::str_format absl::strings)
 target_compile_definitions(sinew_core PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
+
+sinew_library(sinew_ground
+  SOURCES
+    ground/foot.cc ground/ground.cc ground/piece.cc ground/ray.cc ground/read_footing.cc
+    ground/standing.cc ground/triangle_index.cc
+  KERNELS ground/footing_kernel.cc
+  PUBLIC sinew_core
+  PRIVATE embree)
 
 sinew_library(sinew_weights
   SOURCES
@@ -28,8 +36,9 @@ sinew_library(sinew_ik
   SOURCES
     ik/aim.cc ik/chain.cc ik/chain_joints.cc ik/custom_body.cc ik/custom_solver.cc ik/limb.cc
     ik/limb_shape.cc ik/look_at.cc ik/read_links.cc ik/report.cc ik/solver_group.cc
+    ik/grounder.cc ik/humanoid.cc ik/parts.cc ik/role_forms.cc
   KERNELS ik/aim_kernel.cc ik/chain_kernel.cc ik/limb_kernel.cc ik/look_at_kernel.cc
-  PUBLIC sinew_core)
+  PUBLIC sinew_ground)
 
 sinew_library(sinew_rig
   SOURCES

@@ -9,6 +9,8 @@
 
 namespace sinew {
 
+class Ground;
+
 struct BlockView {
   template <typename Value>
   Rows<Value>& operator[](Column<Value> column) const {
@@ -27,6 +29,7 @@ struct BlockView {
   Draft& draft;
   RootView root;
   const Anchors& anchors;
+  const Ground& ground;
   const Rows<float>& dt;
 
   LaneMask live;       // Hold a session. The others hold harmless numbers.

@@ -79,6 +79,11 @@ Joint Compiler::Move(BoneIndex bone) {
   return joints[Number(bone)];
 }
 
+Joint Compiler::Shift(BoneIndex bone) {
+  schema_.shifts_bones = true;
+  return Move(bone);
+}
+
 std::optional<uint32_t> Compiler::SlotNumber(const std::string& name, const Path& path) {
   if (name.empty()) {
     problems_.Error(code::kMissing, path, "no slot is named; any name declares one");

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "solvers/core/registry.h"
+#include "solvers/core/roles.h"
 #include "solvers/core/schema.h"
 #include "solvers/core/target_binding.h"
 #include "solvers/skeleton/joint.h"
@@ -70,6 +71,8 @@ class Compiler {
   BonePath Read(BoneIndex bone);
   // Says that the stage may rotate `bone`, and returns how the rig lets it.
   Joint Move(BoneIndex bone);
+  // The same, and that it may change its translation too: see Draft::Shift.
+  Joint Shift(BoneIndex bone);
 
   // Slots. Naming one declares it.
   std::optional<SlotColumns> Slot(const std::string& name, const Path& path);
@@ -108,9 +111,11 @@ class Compiler {
   Vec3d forward = {0, 0, 1};
   Vec3d up = {0, 1, 0};
   std::vector<Joint> joints;  // One for each bone.
+  Roles roles;
   AimerReader aimer;
   uint64_t condition_count = 0;
   uint64_t joint_sweeps = 0;
+  uint64_t legs = 0;
 
   // Kept by whoever compiles a stage: its columns' prefix, and the targets and bones that it asked
   // for.

@@ -26,6 +26,7 @@ struct Limits {
   uint64_t iterations = 1000;
   uint64_t chain_joints = 256;  // Of one chain, look-at or aim.
   uint64_t chain_tips = 64;
+  uint64_t legs = 256;  // That are grounded, over all its solvers.
   uint64_t joint_sweeps =
       100'000;  // Over all those: joints times iterations, plus the tip's depth.
 
@@ -34,6 +35,8 @@ struct Limits {
   uint64_t sessions = 1'000'000;
   uint64_t entities = 1'000'000;
   uint64_t vectors = 1024;
+  uint64_t ground_pieces = 1024;
+  uint64_t ground_triangles = 4'000'000;     // A cell of a height field is two.
   uint64_t scene_bytes = uint64_t{4} << 30;  // The sessions' columns.
   uint64_t frame_bytes = uint64_t{1} << 30;  // An estimate of the results of one tick, in memory.
 
@@ -63,11 +66,14 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"iterations", &Limits::iterations},
     {"chain_joints", &Limits::chain_joints},
     {"chain_tips", &Limits::chain_tips},
+    {"legs", &Limits::legs},
     {"joint_sweeps", &Limits::joint_sweeps},
     {"rigs", &Limits::rigs},
     {"sessions", &Limits::sessions},
     {"entities", &Limits::entities},
     {"vectors", &Limits::vectors},
+    {"ground_pieces", &Limits::ground_pieces},
+    {"ground_triangles", &Limits::ground_triangles},
     {"scene_bytes", &Limits::scene_bytes},
     {"frame_bytes", &Limits::frame_bytes},
     {"problems", &Limits::problems},

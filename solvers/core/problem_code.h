@@ -26,6 +26,7 @@ inline constexpr ProblemCode kJointRepeated{"joint-repeated"};
 inline constexpr ProblemCode kJointsOutOfOrder{"joints-out-of-order"};
 inline constexpr ProblemCode kLimitExceeded{"limit-exceeded"};
 inline constexpr ProblemCode kMissing{"missing"};
+inline constexpr ProblemCode kMissingRole{"missing-role"};
 inline constexpr ProblemCode kNoEffect{"no-effect"};
 inline constexpr ProblemCode kNonUniformScale{"non-uniform-scale"};
 inline constexpr ProblemCode kNotBelow{"not-below"};
@@ -37,9 +38,11 @@ inline constexpr ProblemCode kUnknownBone{"unknown-bone"};
 inline constexpr ProblemCode kUnknownEntity{"unknown-entity"};
 inline constexpr ProblemCode kUnknownEnum{"unknown-enum"};
 inline constexpr ProblemCode kUnknownField{"unknown-field"};
+inline constexpr ProblemCode kUnknownGround{"unknown-ground"};
 inline constexpr ProblemCode kUnknownMode{"unknown-mode"};
 inline constexpr ProblemCode kUnknownParameter{"unknown-parameter"};
 inline constexpr ProblemCode kUnknownRig{"unknown-rig"};
+inline constexpr ProblemCode kUnknownRole{"unknown-role"};
 inline constexpr ProblemCode kUnknownSession{"unknown-session"};
 inline constexpr ProblemCode kUnknownSlot{"unknown-slot"};
 inline constexpr ProblemCode kUnknownStage{"unknown-stage"};
@@ -52,14 +55,14 @@ inline constexpr ProblemCode kWrongType{"wrong-type"};
 inline constexpr ProblemCode kZeroLength{"zero-length"};
 
 inline constexpr auto kAll = std::to_array({
-    kAmbiguous,        kAxisNotForward, kBoneCycle,      kConflict,          kCustomFailed,
-    kDuplicate,        kJointHasNoBone, kJointIsTip,     kJointNotAboveTip,  kJointRepeated,
-    kJointsOutOfOrder, kLimitExceeded,  kMissing,        kNoEffect,          kNonUniformScale,
-    kNotBelow,         kNotFinite,      kOutOfRange,     kProcessorInactive, kSolveInvalid,
-    kUnknownBone,      kUnknownEntity,  kUnknownEnum,    kUnknownField,      kUnknownMode,
-    kUnknownParameter, kUnknownRig,     kUnknownSession, kUnknownSlot,       kUnknownStage,
-    kUnknownStance,    kUnknownState,   kUnknownTag,     kUnknownType,       kWrongLength,
-    kWrongType,        kZeroLength,
+    kAmbiguous,        kAxisNotForward, kBoneCycle,        kConflict,         kCustomFailed,
+    kDuplicate,        kJointHasNoBone, kJointIsTip,       kJointNotAboveTip, kJointRepeated,
+    kJointsOutOfOrder, kLimitExceeded,  kMissing,          kMissingRole,      kNoEffect,
+    kNonUniformScale,  kNotBelow,       kNotFinite,        kOutOfRange,       kProcessorInactive,
+    kSolveInvalid,     kUnknownBone,    kUnknownEntity,    kUnknownEnum,      kUnknownField,
+    kUnknownGround,    kUnknownMode,    kUnknownParameter, kUnknownRig,       kUnknownRole,
+    kUnknownSession,   kUnknownSlot,    kUnknownStage,     kUnknownStance,    kUnknownState,
+    kUnknownTag,       kUnknownType,    kWrongLength,      kWrongType,        kZeroLength,
 });
 
 }  // namespace code

@@ -40,6 +40,21 @@ struct RootColumns {
   Column<Vec3f> scale;
 };
 
+// A root that is stood on the ground. The switches are 0 or 1.
+struct StandingColumns {
+  Column<uint32_t> wanted;
+  Column<float> ray_up;
+  Column<uint32_t> stood;  // It found ground on the tick before.
+};
+
+// What the client's physics found under a foot. The switches are 0 or 1.
+struct HitColumns {
+  Column<uint32_t> given;
+  Column<uint32_t> found;
+  Column<Vec3d> point;
+  Column<Vec3f> normal;
+};
+
 struct ParameterColumn {
   Column<float> value;
   Range range;
@@ -73,6 +88,7 @@ struct Schema {
   NameTable tag_names{"tag", code::kUnknownTag};
   NameTable slot_names{"slot", code::kUnknownSlot};
   NameTable set_names{"set", code::kUnknownStage};
+  NameTable foot_names{"grounded foot", code::kUnknownBone};
   ControllerNames controller_names;
   absl::flat_hash_map<uint64_t, BoneIndex> points_by_hash;  // See NameHash.
 
@@ -83,6 +99,7 @@ struct Schema {
   RootColumns world_root;              // As of the last solve.
   Column<uint32_t> solved;             // 1 after the first.
   std::optional<Column<float>> speed;  // Measured only if a stage reads it.
+  StandingColumns standing;
   PoseColumns input;
   Column<uint32_t> posed;  // The parts of `input` that may differ from the rest pose.
   PoseColumns output;      // The last good result.
@@ -91,11 +108,13 @@ struct Schema {
   ControllerColumns controller;
   AimerColumns aimer;
   std::vector<SlotColumns> slots;
+  std::vector<HitColumns> ground_hits;  // One for each of `foot_names`.
   std::vector<SetDials> sets;
 
   // The bones that stages read, and among them those that they can change. Both rise.
   BonePath read_bones;
   BonePath moved_bones;
+  bool shifts_bones = false;  // Some stage can change a translation too.
 };
 
 }  // namespace sinew

@@ -1,6 +1,7 @@
 #include "solvers/ik/aim_kernel.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
+#include "solvers/ik/role_forms.h"
 #include "solvers/ik/solvers.h"
 
 namespace sinew {
@@ -56,7 +57,9 @@ AimSettings ReadAimSettings(const v1::Aim& aim, const Path& path, const Compiler
 
 std::unique_ptr<Solver> CompileAim(const v1::Solver& message, const Path& path,
                                    Compiler& compiler) {
-  const v1::Aim& aim = message.aim();
+  const std::optional<v1::Aim> named = WithBonesNamed(message.aim(), path, compiler);
+  if (!named) return nullptr;
+  const v1::Aim& aim = *named;
   const AimSettings settings = ReadAimSettings(aim, path, compiler);
   const std::vector<Joint> joints = ReadJointsDownTo(aim.root(), aim.tip(), path, compiler);
   const Scratch<TargetRows> target = compiler.Target(aim.target(), path.Field("target"));

@@ -11,8 +11,6 @@ HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 namespace {
 
-// A limb bent by less than this sine, about 0.3 degrees, counts as straight: its plane is noise.
-constexpr float kStraightSine = 0.005F;
 // Between these sines of its angle from the line to the target, a pole goes from no say to all.
 constexpr float kPoleFadeStart = 0.01F;
 constexpr float kPoleFadeEnd = 0.1F;
@@ -81,7 +79,7 @@ SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const F
   Float sine = Length(normal);
   Vec3 axis = normal * (1.0F / sine);
 
-  const Mask straight = sine <= sides.upper * sides.lower * kStraightSine;
+  const Mask straight = sine <= sides.upper * sides.lower * shape.straight_sine;
   if (Any(straight)) {
     const Vec3 usual = Rotate(elbow.rotation, Splat(shape.straight_axis));
     const Triangle seen = SeenAlong(usual, elbow);
@@ -123,7 +121,7 @@ SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const F
   const Float bend = 2.0F * Atan2(half.sine, half.cosine);
 
   const Float came = Dot(axis, Cross(elbow.upper, elbow.lower));
-  Float way = Select(Abs(came) > sides.upper * sides.lower * kStraightSine, came,
+  Float way = Select(Abs(came) > sides.upper * sides.lower * shape.straight_sine, came,
                      Dot(Splat(shape.straight_axis), Splat(hinge.axis)));
   if (hinge.limited) {
     // A knee that may pass straight by a few degrees still has only one way to bend.

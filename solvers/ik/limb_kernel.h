@@ -23,6 +23,8 @@ struct LimbShape {
   Joint tip;
   // What a straight limb bends about, anticlockwise, in the middle joint's own space.
   Vec3f straight_axis;
+  // A limb bent by less than this sine counts as straight: its plane is noise. This is 0.3 degrees.
+  float straight_sine = 0.005F;
   float softness = 0;
   float rotation_weight = 1;
   std::vector<TwistBone> twist_bones;  // Parents first.

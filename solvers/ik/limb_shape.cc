@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/ik/read_links.h"
+#include "solvers/ik/role_forms.h"
 
 namespace sinew {
 namespace {
@@ -136,9 +137,15 @@ void WarnOfZeroLength(BoneSpan bone, BoneIndex from, const Path& path, const Com
 
 }  // namespace
 
-std::optional<LimbShape> ReadLimbShape(const v1::Limb& limb, const Path& path, Compiler& compiler) {
+std::optional<LimbShape> ReadLimbShape(const v1::Limb& message, const Path& path,
+                                       Compiler& compiler) {
+  const std::optional<v1::Limb> named = WithBonesNamed(message, path, compiler);
+  if (!named) return std::nullopt;
+  const v1::Limb& limb = *named;
   Problems& problems = compiler.problems();
   LimbShape shape;
+  if (const LimbRoles* roles = FindLimbRoles(limb.role()))
+    shape.straight_sine = StraightSine(*roles);
   shape.softness = ReadFloat(limb.softness(), kUnitRange, path.Field("softness"), problems);
   shape.rotation_weight = ReadFloat(limb.has_rotation_weight() ? limb.rotation_weight() : 1,
                                     kUnitRange, path.Field("rotation_weight"), problems);

@@ -10,6 +10,7 @@
 namespace sinew {
 
 // Nothing after an error. It does not read the slots.
-std::optional<LimbShape> ReadLimbShape(const v1::Limb& limb, const Path& path, Compiler& compiler);
+std::optional<LimbShape> ReadLimbShape(const v1::Limb& message, const Path& path,
+                                       Compiler& compiler);
 
 }  // namespace sinew

@@ -2,6 +2,7 @@
 #include "solvers/ik/look_at_kernel.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
+#include "solvers/ik/role_forms.h"
 #include "solvers/ik/solvers.h"
 
 namespace sinew {
@@ -81,7 +82,9 @@ Vec3d SideOfHead(const Vec3d& axis, BoneIndex head, const Compiler& compiler) {
 
 std::unique_ptr<Solver> CompileLookAt(const v1::Solver& message, const Path& path,
                                       Compiler& compiler) {
-  const v1::LookAt& look = message.look_at();
+  const std::optional<v1::LookAt> named = WithBonesNamed(message.look_at(), path, compiler);
+  if (!named) return nullptr;
+  const v1::LookAt& look = *named;
   Problems& problems = compiler.problems();
   const Vec3d axis =
       look.has_axis() ? ReadDirection(look.axis(), path.Field("axis"), problems) : Vec3d{0, 0, 1};

@@ -12,6 +12,10 @@ namespace sinew {
 std::unique_ptr<Solver> CompileAim(const v1::Solver& message, const Path& path, Compiler& compiler);
 std::unique_ptr<Solver> CompileChain(const v1::Solver& message, const Path& path,
                                      Compiler& compiler);
+std::unique_ptr<Solver> CompileGrounder(const v1::Solver& message, const Path& path,
+                                        Compiler& compiler);
+std::unique_ptr<Solver> CompileHumanoid(const v1::Solver& message, const Path& path,
+                                        Compiler& compiler);
 std::unique_ptr<Solver> CompileLookAt(const v1::Solver& message, const Path& path,
                                       Compiler& compiler);
 

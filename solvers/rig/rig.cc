@@ -84,6 +84,9 @@ void DeclareSessionColumns(Schema& schema) {
   schema.root = DeclareRoot("root", layout);
   schema.root_entity = layout.Add("root.entity", ColumnKind::kValue, uint64_t{0});
   schema.world_root = DeclareRoot("world_root", layout);
+  schema.standing = {layout.Add("standing", ColumnKind::kValue, uint32_t{0}),
+                     layout.Add("standing.ray_up", ColumnKind::kValue, 1e12F),
+                     layout.Add("standing.stood", ColumnKind::kState, uint32_t{0})};
   schema.solved = layout.Add("solved", ColumnKind::kValue, uint32_t{0});
   schema.dt = layout.Add("dt", ColumnKind::kValue, 0.0F);
   schema.global_weight = layout.Add("global_weight", ColumnKind::kValue, 1.0F);
@@ -123,6 +126,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
 
   Compiler compiler(schema, std::move(cut_off), options, problems);
   ReadFacing(message, path, compiler);
+  compiler.roles = Roles(message, schema, path, problems);
   compiler.joints = ReadRigJoints(message, path, compiler);
   ReadInputs(message, path, compiler);
   ReadSlots(message, path, compiler);

@@ -25,6 +25,8 @@ const Registry& BuiltInTypes() {
           {
               {"aim", CompileAim},
               {"chain", CompileChain},
+              {"grounder", CompileGrounder},
+              {"humanoid", CompileHumanoid},
               {"limb", CompileLimb},
               {"look_at", CompileLookAt},
           },

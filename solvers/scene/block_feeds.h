@@ -96,6 +96,7 @@ class FeedLister {
     ListEach(block.parameters(), "parameters");
     ListEach(block.tags(), "tags");
     ListEach(block.controls(), "controls");
+    ListEach(block.ground_hits(), "ground_hits");
   }
 
  private:
@@ -269,6 +270,24 @@ class FeedLister {
       const ParameterColumn& parameter = schema_.parameters[*number];
       visit_(Feed<float>{"values", values.values(), parameter.value, parameter.range}, path);
     }
+  }
+
+  void List(const v1::Block::GroundHits& hits, const Path& path) const {
+    const std::optional<uint32_t> foot =
+        schema_.foot_names.Resolve(hits.foot(), path.Field("foot"), problems_);
+    const std::string_view found = hits.found();
+    if (!foot || (!found.empty() &&
+                  !CheckColumnLength(found, source_.rows, 1, path.Field("found"), problems_))) {
+      return;
+    }
+    const HitColumns& columns = schema_.ground_hits[*foot];
+    visit_(Feed<uint32_t>{.column = columns.given, .otherwise = 1}, path);
+    visit_(Feed<uint32_t>{.column = columns.found, .otherwise = 1, .filled = found}, path);
+    visit_(Feed<Vec3d>{"points", hits.points(), columns.point, kPositionRange, {}, {}, found},
+           path);
+    visit_(
+        Feed<Vec3f>{"normals", hits.normals(), columns.normal, kPositionRange, Vec3f{}, {}, found},
+        path);
   }
 
   void List(const v1::Block::Tags& tags, const Path& path) const {

@@ -191,6 +191,9 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, cons
   const Path shared_path = path.Field("shared");
   shared_.Read(block.shared(), schema, shared_path);
   bones.Check(path, problems_);
+  const std::string_view stands = block.stand_on_ground();
+  if (!stands.empty())
+    CheckColumnLength(stands, count, 1, path.Field("stand_on_ground"), problems_);
   VisitFeeds(source, [&](const auto& feed, const Path& at) {
     if (feed.bytes.empty() && feed.otherwise) return;
     CheckColumnLength(feed.bytes, count, feed.row_bytes(), at.Field(feed.field), problems_);
@@ -211,6 +214,7 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, cons
     if (row.bad) continue;
     row.lane = row.place->lane();
     if (block.has_shared()) shared_.Apply(*row.place);
+    if (!stands.empty()) population_.SetStanding(*row.place, stands[row.number] != 0);
     if (pose.some != 0) BeginPose(*row.place, pose);
     if (moves_roots) row.place->block().roots_stale = true;
     if (!block.sockets().empty()) row.place->block().stale = kWholePose;

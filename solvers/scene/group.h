@@ -43,6 +43,7 @@ struct Block {
 
   // Of the last tick.
   BonePath corrected;
+  BonePath shifted;
   LaneMask invalid;
   uint32_t sets_skipped = 0;
 };
@@ -61,6 +62,8 @@ class Group {
   Block& BlockOf(size_t index) const { return *blocks_[index / kLanes]; }
   Lane LaneOf(size_t index) const { return {BlockOf(index).memory.data(), index % kLanes}; }
   Session& SessionAt(size_t index) const { return BlockOf(index).sessions[index % kLanes]; }
+
+  bool Stands(size_t index) const { return LaneOf(index).Get(rig_->schema.standing.wanted) != 0; }
 
   // Appends a new session, and returns its index.
   size_t Add(uint64_t id);

@@ -59,7 +59,7 @@ void PlanVisits(const Group& group, const v1::Output& output, Selection& selecti
     if (visits.empty() || visits.back().block != block) visits.push_back({&group.rig(), block});
     Session& stand_in = visits.back().sessions[i % kLanes];
     stand_in = {id, plan};
-    entries.push_back({id, &group, &stand_in});
+    entries.push_back({id, &group, &stand_in, group.Stands(i)});
   }
 }
 
@@ -96,7 +96,7 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
   for (const Visit& visit : visits) {
     Block copy = *visit.block;
     copy.sessions = visit.sessions;
-    DescribeBlock(*visit.rig, scene.anchors, *visit.block, copy);
+    DescribeBlock(*visit.rig, scene.anchors, scene.ground, *visit.block, copy);
   }
 
   for (const v1::Problem& problem : scene.last_frame.problems()) {

@@ -12,6 +12,7 @@ namespace sinew {
 struct InspectedScene {
   const Population& population;
   const Anchors& anchors;
+  const Ground& ground;
   const v1::Frame& last_frame;
   const Limits& limits;
 };

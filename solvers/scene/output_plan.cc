@@ -11,7 +11,7 @@ constexpr uint64_t kWorldEntryBytes = 320;
 constexpr uint64_t kDiagnosticBytes = 384;
 
 uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
-  uint64_t bytes = plan.bones.size() * (plan.all_bones() ? 40 : 20);
+  uint64_t bytes = plan.bones.size() * (plan.has_translations ? 40 : 20);
   bytes += plan.in_blocks() ? 8 : kResultBytes;
   for (const OutputPlan::Point& point : plan.points) {
     bytes += plan.in_blocks() ? 52 : kWorldEntryBytes + point.name.size();
@@ -32,6 +32,7 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig) : request(outpu
   for (size_t i = 0; all_bones() && i < schema.skeleton.bone_count(); ++i) {
     bones.push_back(static_cast<BoneIndex>(i));
   }
+  has_translations = all_bones() || schema.shifts_bones;
   std::vector<bool> listed(schema.skeleton.node_count());
   for (const std::string& name : output.world()) {
     const std::optional<uint32_t> number = schema.point_names.Find(name);

@@ -24,6 +24,7 @@ struct OutputPlan {
 
   v1::Output request;
   BonePath bones;  // Those whose local transforms are returned.
+  bool has_translations = false;
   std::vector<Point> points;
   uint64_t frame_bytes = 0;  // About what one session's result takes in memory.
 };

@@ -25,6 +25,7 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
   if (update.has_controller()) ReadController(update.controller(), path.Field("controller"));
   ReadParameters(update, path);
   ReadTags(update, path);
+  ReadGround(update, path);
   if (update.has_global_weight()) {
     Set(schema.global_weight,
         ReadFloat(update.global_weight(), kUnitRange, path.Field("global_weight"), problems_));
@@ -52,6 +53,7 @@ void Patch::Apply(const Place& place) const {
       std::memcpy(row + 8 * lane.index, &write.bits, 8);
     }
   }
+  if (update_->has_stand_on_ground()) population_.SetStanding(place, update_->stand_on_ground());
   if (update_->has_output()) population_.SetOutput(place, update_->output());
 }
 
@@ -206,6 +208,31 @@ void Patch::ReadController(const v1::ControllerState& state, const Path& path) {
   }
   if (state.has_profile()) Set(columns.profile, state.profile());
   if (state.has_ability()) Set(columns.ability, state.ability());
+}
+
+void Patch::ReadGround(const v1::SessionUpdate& update, const Path& path) {
+  if (update.has_stand_ray_up()) {
+    Set(schema_->standing.ray_up, ReadFloat(update.stand_ray_up(), {0, kPositionRange.max},
+                                            path.Field("stand_ray_up"), problems_));
+  }
+  const NameTable& feet = schema_->foot_names;
+  for (int i = 0; i < update.clear_ground_hits_size(); ++i) {
+    if (auto foot = feet.Resolve(update.clear_ground_hits(i), path.Item("clear_ground_hits", i),
+                                 problems_)) {
+      Set(schema_->ground_hits[*foot].given, 0);
+    }
+  }
+  ForEachSorted(update.ground_hits(), [&](const std::string& name, const v1::GroundHit& hit) {
+    const Path at = path.Entry("ground_hits", name);
+    const std::optional<uint32_t> foot = feet.Resolve(name, at, problems_);
+    if (!foot) return;
+    const HitColumns& columns = schema_->ground_hits[*foot];
+    Set(columns.given, 1);
+    Set(columns.found, hit.miss() ? 0 : 1);
+    Set(columns.point, ReadVector(hit.point(), kPositionRange, at.Field("point"), problems_));
+    Set(columns.normal,
+        ReadVector(hit.normal(), kPositionRange, at.Field("normal"), problems_).As<float>());
+  });
 }
 
 void Patch::ReadTags(const v1::SessionUpdate& update, const Path& path) {

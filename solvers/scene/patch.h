@@ -59,6 +59,7 @@ class Patch {
   void WarnOfUnknownSocket(const v1::Target& target, const Path& path);
   void ReadAimer(const v1::Aimer& aimer, const Path& path);
   void ReadController(const v1::ControllerState& state, const Path& path);
+  void ReadGround(const v1::SessionUpdate& update, const Path& path);
   void ReadTags(const v1::SessionUpdate& update, const Path& path);
   void ReadSockets(const v1::SessionUpdate& update, const Path& path);
   void ReadParameters(const v1::SessionUpdate& update, const Path& path);

@@ -47,6 +47,11 @@ class Population {
   void Despawn(uint64_t id, const Path& path);
   bool Move(Place& place, Group& to, const Path& path);
   void SetOutput(const Place& place, const v1::Output& output);
+  // A standing root is returned, so this changes the frame's shape too.
+  void SetStanding(const Place& place, bool stands) {
+    changed_ = changed_ || place.group->Stands(place.index) != stands;
+    place.lane().Set(place.group->rig().schema.standing.wanted, stands ? 1 : 0);
+  }
 
   // Set when a target names a session. While it is false, no tick looks for those that do.
   bool may_have_followers = false;

@@ -22,7 +22,7 @@ char* Sized(std::string* bytes, size_t size) {
   return bytes->data();
 }
 
-ResultColumns ShapeResultBlock(const OutputPlan& plan, v1::ResultBlock& block) {
+ResultColumns ShapeResultBlock(const OutputPlan& plan, bool has_roots, v1::ResultBlock& block) {
   block.clear_bones();
   block.clear_world();
   if (!plan.all_bones()) {
@@ -34,12 +34,15 @@ ResultColumns ShapeResultBlock(const OutputPlan& plan, v1::ResultBlock& block) {
   const size_t rotations = rows * plan.bones.size();
   const size_t others = plan.all_bones() ? rotations : 0;
   const size_t points = rows * plan.points.size();
-  return {Sized(block.mutable_rotations(), rotations * sizeof(Quatf)),
-          Sized(block.mutable_translations(), others * sizeof(Vec3f)),
-          Sized(block.mutable_scales(), others * sizeof(Vec3f)),
-          Sized(block.mutable_world_positions(), points * sizeof(Vec3d)),
-          Sized(block.mutable_world_rotations(), points * sizeof(Quatf)),
-          Sized(block.mutable_world_scales(), points * sizeof(Vec3f))};
+  char* roots = Sized(block.mutable_root_positions(), has_roots ? rows * sizeof(Vec3d) : 0);
+  return {
+      Sized(block.mutable_rotations(), rotations * sizeof(Quatf)),
+      Sized(block.mutable_translations(), (plan.has_translations ? rotations : 0) * sizeof(Vec3f)),
+      Sized(block.mutable_scales(), others * sizeof(Vec3f)),
+      Sized(block.mutable_world_positions(), points * sizeof(Vec3d)),
+      Sized(block.mutable_world_rotations(), points * sizeof(Quatf)),
+      Sized(block.mutable_world_scales(), points * sizeof(Vec3f)),
+      has_roots ? roots : nullptr};
 }
 
 }  // namespace
@@ -49,7 +52,7 @@ void ResultLayout::Arrange(const Population& population, const Limits& limits, v
   for (const auto& [name, group] : population.groups()) {
     for (size_t i = 0; i < group->size(); ++i) {
       Session& session = group->SessionAt(i);
-      everyone_.push_back({session.id, group.get(), &session});
+      everyone_.push_back({session.id, group.get(), &session, group->Stands(i)});
     }
   }
   Arrange(everyone_, limits, frame);
@@ -61,6 +64,7 @@ void ResultLayout::Arrange(std::span<Entry> entries, const Limits& limits, v1::F
   struct OpenBlock {
     v1::ResultBlock* message;
     ResultColumns* columns;
+    bool has_roots;
   };
   absl::flat_hash_map<const OutputPlan*, OpenBlock> open_blocks;
   int readable_used = 0;
@@ -68,7 +72,7 @@ void ResultLayout::Arrange(std::span<Entry> entries, const Limits& limits, v1::F
   uint64_t bytes = 0;
   columns_.clear();
   left_out_ = 0;
-  for (const auto& [id, group, entered] : entries) {
+  for (const auto& [id, group, entered, stands] : entries) {
     Session& session = *entered;
     const OutputPlan& plan = *session.output;
     session.result = {};
@@ -88,6 +92,7 @@ void ResultLayout::Arrange(std::span<Entry> entries, const Limits& limits, v1::F
       block.message->set_rig(group->name());
       block.message->clear_ids();
     }
+    block.has_roots = block.has_roots || stands;
     session.result.columns = block.columns;
     session.result.row = block.message->ids().size() / sizeof(id);
     block.message->mutable_ids()->append(reinterpret_cast<const char*>(&id), sizeof(id));
@@ -95,7 +100,7 @@ void ResultLayout::Arrange(std::span<Entry> entries, const Limits& limits, v1::F
   Truncate(*frame.mutable_sessions(), readable_used);
   Truncate(*frame.mutable_blocks(), blocks_used);
   for (const auto& [plan, block] : open_blocks) {
-    *block.columns = ShapeResultBlock(*plan, *block.message);
+    *block.columns = ShapeResultBlock(*plan, block.has_roots, *block.message);
   }
 }
 

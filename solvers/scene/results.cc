@@ -32,7 +32,8 @@ struct PoseBytes {
 PoseBytes RowOfPoseColumns(const OutputPlan& plan, const ResultPlace& place) {
   const size_t first = place.row * plan.bones.size();
   const size_t others = plan.all_bones() ? first * sizeof(Vec3f) : 0;
-  return {place.columns->rotations + first * sizeof(Quatf), place.columns->translations + others,
+  return {place.columns->rotations + first * sizeof(Quatf),
+          place.columns->translations + (plan.has_translations ? first * sizeof(Vec3f) : 0),
           place.columns->scales + others};
 }
 
@@ -42,9 +43,10 @@ PoseBytes ShapePose(const OutputPlan& plan, v1::Pose& pose) {
     for (const BoneIndex bone : plan.bones) pose.add_bones(static_cast<uint32_t>(bone));
   }
   const size_t others = plan.all_bones() ? 3 * plan.bones.size() : 0;
-  return {SizedFloats(pose.mutable_rotations(), 4 * plan.bones.size()),
-          SizedFloats(pose.mutable_translations(), others),
-          SizedFloats(pose.mutable_scales(), others)};
+  return {
+      SizedFloats(pose.mutable_rotations(), 4 * plan.bones.size()),
+      SizedFloats(pose.mutable_translations(), plan.has_translations ? 3 * plan.bones.size() : 0),
+      SizedFloats(pose.mutable_scales(), others)};
 }
 
 // Clears what `result` held before and `plan` will not overwrite.
@@ -66,9 +68,21 @@ void WritePose(const OutputPlan& plan, const ResultPlace& place, const PoseView&
   const PoseBytes out = plan.in_blocks() ? RowOfPoseColumns(plan, place)
                                          : ShapePose(plan, *place.readable->mutable_pose());
   GatherBones(&pose.rotation({}), plan.bones, lane, out.rotations);
-  if (!plan.all_bones()) return;
-  GatherBones(&pose.translation({}), plan.bones, lane, out.translations);
-  GatherBones(&pose.scale({}), plan.bones, lane, out.scales);
+  if (plan.has_translations) GatherBones(&pose.translation({}), plan.bones, lane, out.translations);
+  if (plan.all_bones()) GatherBones(&pose.scale({}), plan.bones, lane, out.scales);
+}
+
+void WriteRoot(const Schema& schema, const ResultPlace& place, const BlockView& solved,
+               size_t lane) {
+  if (place.columns != nullptr && place.columns->root_positions != nullptr) {
+    PutItem(place.columns->root_positions, place.row, solved.root.position.Get(lane));
+  }
+  if (place.readable == nullptr) return;
+  if (place.columns == nullptr && solved[schema.standing.wanted].Get(lane) != 0) {
+    Write(solved.root.Get(lane), *place.readable->mutable_root());
+  } else {
+    place.readable->clear_root();
+  }
 }
 
 void WriteWorld(const OutputPlan& plan, const Block& block, const BlockView& solved,
@@ -101,6 +115,7 @@ void WriteResults(const Rig& rig, const Block& block, const BlockView& solved) {
     if (place.readable == nullptr && place.columns == nullptr) continue;
     if (place.readable != nullptr) ShapeResult(*session.output, session.id, *place.readable);
     WritePose(*session.output, place, solved.pose, lane);
+    WriteRoot(rig.schema, place, solved, lane);
     if (!session.output->points.empty()) want_world |= LaneMask::Only(lane);
     if (!solved.explained.Has(lane)) continue;
     for (const auto& stage : rig.stages) stage->Explain(solved, lane, *place.readable);

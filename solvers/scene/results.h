@@ -18,6 +18,7 @@ struct ResultColumns {
   char* world_positions;
   char* world_rotations;
   char* world_scales;
+  char* root_positions;  // Null if no session of the block stands on the ground.
 };
 
 class ResultLayout {
@@ -26,6 +27,7 @@ class ResultLayout {
     uint64_t id;
     const Group* group;
     Session* session;
+    bool stands;
   };
 
   // Makes room in `frame` for each session, by rising id, and tells the session where.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "solvers/ground/standing.h"
 #include "solvers/scene/results.h"
 #include "solvers/skeleton/pose_kernel.h"
 
@@ -41,7 +42,7 @@ LaneMask RidingLanes(const Rows<uint64_t>& entities) {
 }
 
 // Sets the world roots. One whose entity does not exist stays where it was.
-void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
+void PlaceRoots(const Schema& schema, const Anchors& anchors, const Ground& ground, Block& block) {
   if (!block.roots_stale) return;
   CacheLine* memory = block.memory.data();
   const RootColumns& given = schema.root;
@@ -65,13 +66,10 @@ void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
 }
 
 void MoveRoots(const Schema& schema, const BlockView& view, Block& block) {
-  if (schema.speed) {
-    const Rows<Vec3d> before = view.root.position;
-    PlaceRoots(schema, view.anchors, block);
-    MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
-  } else {
-    PlaceRoots(schema, view.anchors, block);
-  }
+  const Rows<Vec3d> before = view.root.position;
+  PlaceRoots(schema, view.anchors, block);
+  StandRoots(schema, before, view);
+  if (schema.speed) MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
 }
 
 LaneMask ExplainedLanes(const Block& block) {
@@ -113,7 +111,28 @@ void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
   }
   for (const BoneIndex bone : view.draft.claimed()) keep(bone);
   block.corrected = view.draft.claimed();
-  block.stale = view.invalid.none() ? 0 : block.stale | kRotations;
+
+  const auto keep_shift = [&](BoneIndex bone) {
+    view[output.translations[Number(bone)]].CopyLanes(view.pose.translation(bone), good);
+  };
+  for (const BoneIndex bone : block.shifted) {
+    if (!view.draft.IsShifted(bone)) keep_shift(bone);
+  }
+  for (const BoneIndex bone : view.draft.shifted()) keep_shift(bone);
+  block.shifted = view.draft.shifted();
+  block.stale = view.invalid.none() ? 0 : block.stale | kRotations | kTranslations;
+}
+
+// The lanes in which a solver has shifted a bone to no place that a pose could put it.
+LaneMask BrokenTranslations(const BlockView& view) {
+  LaneMask broken;
+  for (const BoneIndex bone : view.draft.shifted()) {
+    for (const size_t lane : view.live) {
+      if (!kPositionRange.Holds(view.pose.translation(bone).Get(lane)))
+        broken |= LaneMask::Only(lane);
+    }
+  }
+  return broken;
 }
 
 Workspace& ThreadWorkspace() {
@@ -135,6 +154,7 @@ BlockView BeginBlock(const Schema& schema, const Anchors& anchors, Block& block)
       .draft = workspace.draft,
       .root = schema.world_root.In(memory),
       .anchors = anchors,
+      .ground = ground,
       .dt = schema.dt.In(memory),
       .live = LaneMask::First(block.count),
       .explained = ExplainedLanes(block),
@@ -152,7 +172,7 @@ void SolveBlock(const Rig& rig, float dt, BlockView& view, Block& block) {
   MoveRoots(schema, view, block);
   for (const auto& stage : rig.stages) stage->Run(view);
 
-  view.invalid |= BrokenRotations(view.pose, view.draft.claimed());
+  view.invalid |= BrokenRotations(view.pose, view.draft.claimed()) | BrokenTranslations(view);
   if ((block.stale & kScales) != 0) {
     view.invalid |=
         OverScaled(input, schema.skeleton, static_cast<float>(kMostCombinedScale * 1.01),
@@ -170,15 +190,17 @@ void SolveBlock(const Rig& rig, float dt, BlockView& view, Block& block) {
 
 }  // namespace
 
-void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block) {
-  BlockView view = BeginBlock(rig.schema, anchors, block);
+void RunBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, float dt,
+              Block& block) {
+  BlockView view = BeginBlock(rig.schema, anchors, ground, block);
   SolveBlock(rig, dt, view, block);
   view.pose = rig.schema.output.In(block.memory.data());
   WriteResults(rig, block, view);
 }
 
-void DescribeBlock(const Rig& rig, const Anchors& anchors, const Block& block, Block& copy) {
-  BlockView view = BeginBlock(rig.schema, anchors, copy);
+void DescribeBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, const Block& block,
+                   Block& copy) {
+  BlockView view = BeginBlock(rig.schema, anchors, ground, copy);
   if (view.explained.any()) {
     // Diagnostics read the scratch, which did not outlast the tick. Only that is kept of this run.
     SolveBlock(rig, 0, view, copy);

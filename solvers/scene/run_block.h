@@ -6,10 +6,11 @@
 namespace sinew {
 
 // Threads may run different blocks at once.
-void RunBlock(const Rig& rig, const Anchors& anchors, float dt, Block& block);
+void RunBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, float dt, Block& block);
 
 // Writes the results of `block`'s last tick again. `copy` is a copy of it whose sessions have the
 // outputs and places that are wanted now.
-void DescribeBlock(const Rig& rig, const Anchors& anchors, const Block& block, Block& copy);
+void DescribeBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, const Block& block,
+                   Block& copy);
 
 }  // namespace sinew

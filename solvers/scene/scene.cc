@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/core/text.h"
+#include "solvers/ground/ground.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
 #include "solvers/scene/followed_points.h"
@@ -51,10 +52,12 @@ struct Scene::Parts {
         pool(scene_options.pool),
         problems(scene_options.limits.problems),
         options(ReadSceneSettings(description, scene_options, problems)),
+        ground(anchors, options.limits, options.world_up, options.metres_per_unit),
         population(problems.error_count() == 0 ? description.output() : v1::Output(),
                    options.limits, problems),
-        reader(population, anchors, options, problems) {
+        reader(population, anchors, ground, options, problems) {
     settings.clear_rigs();
+    settings.clear_ground();
   }
 
   void ListBlocks();
@@ -66,6 +69,7 @@ struct Scene::Parts {
   Problems problems;
   RigOptions options;
   Anchors anchors;
+  Ground ground;
   Population population;
   TickReader reader;
   std::vector<v1::Problem> warnings;
@@ -86,7 +90,8 @@ void Scene::Parts::ListBlocks() {
 
 void Scene::Parts::Solve(float dt) {
   const auto run = [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) RunBlock(*blocks[i].first, anchors, dt, *blocks[i].second);
+    for (size_t i = begin; i < end; ++i)
+      RunBlock(*blocks[i].first, anchors, ground, dt, *blocks[i].second);
   };
   if (pool == nullptr) {
     run(0, blocks.size());
@@ -130,6 +135,8 @@ absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& descriptio
   const StandardFloatMode float_mode;
   auto parts = std::make_unique<Parts>(description, options);
   parts->reader.SetRigs(description.rigs());
+  const Path top;
+  parts->ground.Set(description.ground(), top.Field("ground"), parts->problems);
   parts->warnings = parts->problems.Take();
   if (absl::Status status = ErrorsAsStatus(parts->warnings); !status.ok()) return status;
   return std::unique_ptr<Scene>(new Scene(std::move(parts)));
@@ -176,7 +183,8 @@ absl::StatusOr<v1::Frame> Scene::Inspect(const v1::Output& output,
   if (absl::Status status = ErrorsAsStatus(problems.Take()); !status.ok()) return status;
 
   const StandardFloatMode float_mode;
-  return InspectSessions({scene.population, scene.anchors, scene.frame, limits}, output, sessions);
+  return InspectSessions({scene.population, scene.anchors, scene.ground, scene.frame, limits},
+                         output, sessions);
 }
 
 v1::Scene Scene::Describe() const {
@@ -184,6 +192,9 @@ v1::Scene Scene::Describe() const {
   for (const auto& [name, group] : parts_->population.groups()) {
     (*description.mutable_rigs())[name] = group->rig().message;
   }
+  v1::Ground ground;
+  parts_->ground.Describe(ground);
+  if (ground.ByteSizeLong() > 0) *description.mutable_ground() = std::move(ground);
   return description;
 }
 

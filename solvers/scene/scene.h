@@ -55,7 +55,7 @@ class Scene {
   absl::StatusOr<v1::Frame> Inspect(const v1::Output& output,
                                     std::span<const uint64_t> sessions = {}) const;
 
-  // The description, with the rigs as they are now.
+  // The description, with the rigs and the ground as they are now.
   v1::Scene Describe() const;
   std::vector<std::string> RigNames() const;
   // What was doubtful in the description. The first frame repeats it.

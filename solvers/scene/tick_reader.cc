@@ -19,6 +19,7 @@ void TickReader::SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs
 float TickReader::Apply(const v1::Tick& tick) {
   const float dt = ReadDt(tick);
   SetRigs(tick.rigs());
+  ApplyGround(tick);
   ApplySpawns(tick);
   ApplyEntities(tick);
   ApplyVectors(tick);
@@ -36,6 +37,14 @@ float TickReader::ReadDt(const v1::Tick& tick) {
   if (!tick.has_dt()) return 1.0F / 60;
   const float dt = ReadFloat(tick.dt(), kSecondsRange, top_.Field("dt"), problems_);
   return kSecondsRange.Holds(tick.dt()) ? dt : 0;
+}
+
+void TickReader::ApplyGround(const v1::Tick& tick) {
+  problems_.set_session(0);
+  for (int i = 0; i < tick.remove_ground_size(); ++i) {
+    ground_.Remove(tick.remove_ground(i), top_.Item("remove_ground", i), problems_);
+  }
+  if (tick.has_ground()) ground_.Set(tick.ground(), top_.Field("ground"), problems_);
 }
 
 void TickReader::ApplySpawns(const v1::Tick& tick) {

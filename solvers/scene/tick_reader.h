@@ -2,16 +2,18 @@
 #pragma once
 
 #include "sinew/v1/tick.pb.h"
+#include "solvers/ground/ground.h"
 #include "solvers/scene/block_reader.h"
 
 namespace sinew {
 
 class TickReader {
  public:
-  TickReader(Population& population, Anchors& anchors, const RigOptions& options,
+  TickReader(Population& population, Anchors& anchors, Ground& ground, const RigOptions& options,
              Problems& problems)
       : population_(population),
         anchors_(anchors),
+        ground_(ground),
         options_(options),
         problems_(problems),
         patch_(population, options.limits, problems),
@@ -23,6 +25,7 @@ class TickReader {
 
  private:
   float ReadDt(const v1::Tick& tick);
+  void ApplyGround(const v1::Tick& tick);
   void ApplySpawns(const v1::Tick& tick);
   void ApplyEntities(const v1::Tick& tick);
   void ApplyVectors(const v1::Tick& tick);
@@ -31,6 +34,7 @@ class TickReader {
   const Path top_;
   Population& population_;
   Anchors& anchors_;
+  Ground& ground_;
   const RigOptions& options_;
   Problems& problems_;
   Patch patch_;

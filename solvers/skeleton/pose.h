@@ -25,26 +25,38 @@ class PoseView {
   PoseView(Rows<Quatf>* rotations, const Rows<Vec3f>* translations, const Rows<Vec3f>* scales)
       : rotations_(rotations), translations_(translations), scales_(scales) {}
 
-  // The same pose, but a bone that is marked in `laid_over` has its rotation in `overlay`.
-  PoseView WithOverlay(Rows<Quatf>* overlay, const uint8_t* laid_over) const {
+  // The marks of a bone in an overlay.
+  static constexpr uint8_t kTurned = 1;
+  static constexpr uint8_t kShifted = 2;
+
+  // The same pose, but a bone that is marked in `laid_over` has that part in the overlay.
+  PoseView WithOverlay(Rows<Quatf>* rotations, const Rows<Vec3f>* translations,
+                       const uint8_t* laid_over) const {
     PoseView view = *this;
-    view.overlay_ = overlay;
+    view.overlaid_rotations_ = rotations;
+    view.overlaid_translations_ = translations;
     view.laid_over_ = laid_over;
     return view;
   }
 
   Rows<Quatf>& rotation(BoneIndex bone) const {
-    const bool laid_over = laid_over_ != nullptr && laid_over_[Number(bone)] != 0;
-    return (laid_over ? overlay_ : rotations_)[Number(bone)];
+    return (IsMarked(bone, kTurned) ? overlaid_rotations_ : rotations_)[Number(bone)];
   }
-  const Rows<Vec3f>& translation(BoneIndex bone) const { return translations_[Number(bone)]; }
+  const Rows<Vec3f>& translation(BoneIndex bone) const {
+    return (IsMarked(bone, kShifted) ? overlaid_translations_ : translations_)[Number(bone)];
+  }
   const Rows<Vec3f>& scale(BoneIndex bone) const { return scales_[Number(bone)]; }
 
  private:
+  bool IsMarked(BoneIndex bone, uint8_t mark) const {
+    return laid_over_ != nullptr && (laid_over_[Number(bone)] & mark) != 0;
+  }
+
   Rows<Quatf>* rotations_;
   const Rows<Vec3f>* translations_;
   const Rows<Vec3f>* scales_;
-  Rows<Quatf>* overlay_ = nullptr;
+  Rows<Quatf>* overlaid_rotations_ = nullptr;
+  const Rows<Vec3f>* overlaid_translations_ = nullptr;
   const uint8_t* laid_over_ = nullptr;
 };
 

@@ -1,0 +1,171 @@
+#include "solvers/ground/foot.h"
+
+#include "solvers/core/frames.h"
+#include "solvers/ground/ground.h"
+
+namespace sinew {
+namespace {
+
+// Every solver that grounds a foot shares its hit, which answers to its bone and to its role.
+HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
+  Schema& schema = compiler.schema();
+  const std::string& name = schema.bone_names[Number(foot)];
+  if (const std::optional<uint32_t> known = schema.foot_names.Find(name)) {
+    return schema.ground_hits[*known];
+  }
+  const std::string key = ColumnKey("ground_hit", name);
+  const HitColumns hit = {schema.layout.Add(key + "given", ColumnKind::kValue, uint32_t{0}),
+                          schema.layout.Add(key + "found", ColumnKind::kValue, uint32_t{0}),
+                          schema.layout.Add(key + "point", ColumnKind::kValue, Vec3d{}),
+                          schema.layout.Add(key + "normal", ColumnKind::kValue, Vec3f{})};
+  const std::string role = compiler.roles.RoleOf(foot);
+  schema.foot_names.Intern(name);
+  if (!role.empty() && !schema.bone_names.Find(role)) schema.foot_names.Intern(role);
+  schema.ground_hits.resize(schema.foot_names.size(), hit);
+  return hit;
+}
+
+// Its t is a depth in character space: minus the height.
+Ray ProbeRay(const Transformd& root, const Vec3d& up, const FootRows& rows, size_t probe,
+             size_t lane) {
+  return {Apply(root, rows.probes[probe].place.Get(lane).As<double>()),
+          Rotate(root.rotation, root.scale * up) * -1, -rows.top.Get(lane), -rows.bottom.Get(lane)};
+}
+
+size_t ProbeCount(const FootShape& shape) { return shape.to_toe.empty() ? 1 : 2; }
+
+Vec3d Divided(const Vec3d& v, const Vec3d& by) { return {v.x / by.x, v.y / by.y, v.z / by.z}; }
+
+}  // namespace
+
+Foot::Foot(const FootShape& shape, const FootInputs& inputs, Scratch<FootRows> rows,
+           Compiler& compiler)
+    : name_(compiler.schema().bone_names[Number(shape.to_ankle.back())]),
+      inputs_(inputs),
+      rows_(rows),
+      given_hit_(DeclareHit(shape.to_ankle.back(), compiler)) {
+  // A foot that gains or loses its lock starts afresh.
+  const std::string key = ColumnKey(shape.lock ? "locking_foot" : "foot", name_);
+  const auto declare = [&]<typename Value>(Column<Value>& column, const char* name) {
+    column = compiler.AddColumn(key + name, ColumnKind::kState, Value{});
+  };
+  declare(carrier_, "carrier");
+  declare(last_root_.position, "root.position");
+  declare(last_root_.rotation, "root.rotation");
+  declare(last_root_.scale, "root.scale");
+  declare(state_.mode, "mode");
+  declare(state_.probe, "probe");
+  declare(state_.support, "support");
+  declare(state_.normal, "normal");
+  declare(state_.rise, "rise");
+  declare(state_.lag, "lag");
+  declare(state_.tilt, "tilt");
+  if (!shape.lock) return;
+  declare(state_.ankle, "ankle");
+  declare(state_.to_toe, "to_toe");
+  declare(state_.side, "side");
+  declare(state_.shift, "shift");
+  declare(state_.yaw, "yaw");
+}
+
+void Foot::Forget(BlockView& block, LaneMask lanes) const {
+  for (const size_t lane : lanes) block[state_.mode].Set(lane, kFootFresh);
+}
+
+void Foot::MeasureMotion(BlockView& block, LaneMask lanes) const {
+  TransformRows& rows = block[rows_].motion;
+  rows = {};
+  for (const size_t lane : lanes) {
+    Transformd last = last_root_.In(block.columns).Get(lane);
+    const uint64_t carrier = block[carrier_].Get(lane);
+    const Transformd* frame = carrier == 0 ? nullptr : block.anchors.Find({carrier});
+    if (frame != nullptr) last = Compose(*frame, last);
+    const Transformd motion = Relative(block.root.Get(lane), last);
+    if ((carrier != 0 && frame == nullptr) || !kPositionRange.Holds(motion.translation) ||
+        !kScaleRange.Holds(motion.scale)) {
+      Forget(block, LaneMask::Only(lane));
+      continue;
+    }
+    rows.translation.Set(lane, motion.translation.As<float>());
+    rows.rotation.Set(lane, motion.rotation.As<float>());
+    rows.scale.Set(lane, motion.scale.As<float>());
+  }
+}
+
+std::optional<RayHit> Foot::Cast(const Ray& ray, const BlockView& block, size_t lane) const {
+  if (block[given_hit_.given].Get(lane) == 0) return block.ground.Cast(ray);
+  if (block[given_hit_.found].Get(lane) == 0) return std::nullopt;
+  Vec3d normal = block[given_hit_.normal].Get(lane).As<double>();
+  if (Length(normal) == 0) normal = ray.direction;
+  if (Dot(normal, ray.direction) > 0) normal = normal * -1;
+  return HitPlane(ray, block[given_hit_.point].Get(lane), normal);
+}
+
+void Foot::Probe(const Vec3d& up, size_t probe_count, BlockView& block, size_t lane) const {
+  FootRows& rows = block[rows_];
+  const Transformd root = block.root.Get(lane);
+  std::optional<RayHit> highest;
+  for (size_t i = 0; i < probe_count; ++i) {
+    const std::optional<RayHit> hit = Cast(ProbeRay(root, up, rows, i, lane), block, lane);
+    if (!hit) continue;
+    ProbeRows& probe = rows.probes[i];
+    probe.found |= LaneMask::Only(lane);
+    probe.height.Set(lane, static_cast<float>(-hit->t));
+    probe.normal.Set(
+        lane, Normalized(root.scale * Rotate(Inverse(root.rotation), hit->normal)).As<float>());
+    if (!highest || hit->t < highest->t) highest = hit;
+  }
+
+  const uint64_t carrier = highest ? highest->carrier : 0;
+  const Transformd* frame = carrier == 0 ? nullptr : block.anchors.Find({carrier});
+  const Transformd carried = frame == nullptr ? root : Relative(*frame, root);
+  block[carrier_].Set(lane, carrier);
+  block[last_root_.position].Set(lane, carried.translation);
+  block[last_root_.rotation].Set(lane, carried.rotation.As<float>());
+  block[last_root_.scale].Set(lane, carried.scale.As<float>());
+}
+
+void Foot::Find(const BodyShape& body, const FootShape& shape, BlockView& block,
+                LaneMask lanes) const {
+  const FootMemory memory = {&block[state_.mode],   &block[state_.probe], &block[state_.support],
+                             &block[state_.normal], &block[state_.rise],  &block[state_.lag],
+                             &block[state_.tilt],   &block[state_.ankle], &block[state_.to_toe],
+                             &block[state_.side],   &block[state_.shift], &block[state_.yaw]};
+  const FootTick tick = {block.pose, lanes, block.dt, memory, block[rows_]};
+  MeasureMotion(block, lanes);
+  PlaceFoot(body, shape, inputs_.contact ? &block[*inputs_.contact] : nullptr, tick);
+  for (ProbeRows& probe : tick.rows.probes) probe.found = {};
+  for (const size_t lane : lanes) Probe(body.up.As<double>(), ProbeCount(shape), block, lane);
+  SettleFoot(body, shape, inputs_.target ? &block[*inputs_.target] : nullptr, inputs_.target_weight,
+             tick);
+}
+
+void Foot::Explain(const BodyShape& body, const FootShape& shape, const BlockView& block,
+                   size_t lane, v1::FootDiagnostics& out) const {
+  const FootRows& rows = block[rows_];
+  const Transformd root = block.root.Get(lane);
+  bool found = false;
+  for (size_t i = 0; i < ProbeCount(shape); ++i) {
+    const Ray ray = ProbeRay(root, body.up.As<double>(), rows, i, lane);
+    v1::FootDiagnostics::Ray& drawn = *out.add_rays();
+    Write(ray.At(ray.near), *drawn.mutable_start());
+    Write(ray.At(ray.far), *drawn.mutable_end());
+    const ProbeRows& probe = rows.probes[i];
+    if (!probe.found.Has(lane)) continue;
+    found = true;
+    const Vec3d normal = Divided(probe.normal.Get(lane).As<double>(), root.scale);
+    Write(ray.At(-probe.height.Get(lane)), *drawn.mutable_hit());
+    Write(Normalized(Rotate(root.rotation, normal)), *drawn.mutable_normal());
+  }
+  Vec3d sole = shape.sole.As<double>();
+  for (auto bone = shape.to_ankle.rbegin(); bone != shape.to_ankle.rend(); ++bone) {
+    sole = Apply(LocalTransform(block.pose, *bone, lane), sole);
+  }
+  Write(Apply(root, sole), *out.mutable_sole());
+  const bool free = rows.pull.Get(lane) < 1;
+  out.set_bone(name_);
+  out.set_grounded(free && found);
+  out.set_locked(free && rows.mode.Get(lane) == kFootLocked);
+}
+
+}  // namespace sinew

@@ -1,0 +1,119 @@
+#include "solvers/ground/ground.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "solvers/core/names.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+namespace {
+
+// A ray's t means the same in every frame.
+std::optional<RayHit> CastAtPlatform(const GroundPiece& piece, const Transformd& frame,
+                                     const Ray& ray) {
+  const Vec3d& scale = frame.scale;
+  if (std::min({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)}) < 1e-12) {
+    return std::nullopt;
+  }
+  const Vec3d shrink = {1 / scale.x, 1 / scale.y, 1 / scale.z};
+  const auto inward = [&](const Vec3d& v) { return shrink * Rotate(Inverse(frame.rotation), v); };
+  std::optional<RayHit> hit = piece.Cast(
+      {inward(ray.origin - frame.translation), inward(ray.direction), ray.near, ray.far});
+  if (hit) hit->normal = Rotate(frame.rotation, shrink * hit->normal);
+  return hit;
+}
+
+}  // namespace
+
+std::vector<Ground::Entry>::iterator Ground::Find(const std::string& name) {
+  return name.empty() ? entries_.end() : std::ranges::find(entries_, name, &Entry::name);
+}
+
+template <typename Message>
+void Ground::SetPiece(const Message& message, std::set<std::string>& named, const Path& path,
+                      Problems& problems) {
+  const std::string& name = message.name();
+  const std::string& entity = message.entity();
+  if ((!name.empty() && !CheckName(name, limits_, path.Field("name"), problems)) ||
+      (!entity.empty() && !CheckName(entity, limits_, path.Field("entity"), problems))) {
+    return;
+  }
+  if (!name.empty() && !named.insert(name).second) {
+    problems.Error(
+        code::kDuplicate, path.Field("name"),
+        absl::StrCat("another of these pieces is called ", Quoted(name), "; rename one"));
+    return;
+  }
+  const auto old = Find(name);
+  const bool replaces = old != entries_.end();
+  const uint64_t own = TriangleCount(message);
+  const uint64_t triangles = triangles_ + own - (replaces ? old->triangles : 0);
+  if (!problems.WithinLimit(entries_.size() + (replaces ? 0 : 1), limits_.ground_pieces,
+                            "ground_pieces", path) ||
+      !problems.WithinLimit(triangles, limits_.ground_triangles, "ground_triangles", path)) {
+    return;
+  }
+  std::unique_ptr<GroundPiece> piece = ReadPiece(message, up_, path, problems);
+  if (piece == nullptr) return;
+  triangles_ = triangles;
+  (replaces ? *old : entries_.emplace_back()) = {name, entity.empty() ? 0 : NameHash(entity), own,
+                                                 std::move(piece)};
+}
+
+void Ground::Set(const v1::Ground& ground, const Path& path, Problems& problems) {
+  const int count = ground.planes_size() + ground.meshes_size() + ground.height_fields_size();
+  if (!problems.WithinLimit(static_cast<uint64_t>(count), limits_.ground_pieces, "ground_pieces",
+                            path)) {
+    return;
+  }
+  std::set<std::string> named;
+  const auto set_each = [&](const auto& messages, std::string_view field) {
+    for (int i = 0; i < messages.size(); ++i) {
+      SetPiece(messages[i], named, path.Item(field, i), problems);
+    }
+  };
+  set_each(ground.planes(), "planes");
+  set_each(ground.meshes(), "meshes");
+  set_each(ground.height_fields(), "height_fields");
+}
+
+void Ground::Remove(const std::string& name, const Path& path, Problems& problems) {
+  const auto entry = Find(name);
+  if (entry == entries_.end()) {
+    problems.Warning(
+        code::kUnknownGround, path,
+        absl::StrCat("no piece of ground ", Quoted(name), " to remove; check its spelling"));
+    return;
+  }
+  triangles_ -= entry->triangles;
+  entries_.erase(entry);
+}
+
+void Ground::Describe(v1::Ground& out) const {
+  for (const Entry& entry : entries_) entry.piece->Describe(out);
+}
+
+std::optional<RayHit> Ground::Cast(const Ray& ray) const {
+  // A pose or a root with a scale of 0 gives rays that go nowhere.
+  if (!(Length(ray.origin) < 1e30 && Length(ray.direction) > 1e-30 && ray.near <= ray.far)) {
+    return std::nullopt;
+  }
+  std::optional<RayHit> first;
+  for (const Entry& entry : entries_) {
+    std::optional<RayHit> hit;
+    if (entry.carrier == 0) {
+      hit = entry.piece->Cast(ray);
+    } else if (const Transformd* frame = anchors_.Find({entry.carrier})) {
+      hit = CastAtPlatform(*entry.piece, *frame, ray);
+    }
+    if (hit && (!first || hit->t < first->t)) first = {hit->t, hit->normal, entry.carrier};
+  }
+  if (first) {
+    first->normal = Normalized(first->normal * (Dot(first->normal, ray.direction) > 0 ? -1 : 1));
+  }
+  return first;
+}
+
+}  // namespace sinew

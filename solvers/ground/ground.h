@@ -1,0 +1,53 @@
+// A scene's ground. It does not change while blocks are being solved.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "solvers/core/anchors.h"
+#include "solvers/core/limits.h"
+#include "solvers/ground/piece.h"
+
+namespace sinew {
+
+class Ground {
+ public:
+  // `anchors` has the entities that carry platforms. It and `limits` must outlive this.
+  Ground(const Anchors& anchors, const Limits& limits, const Vec3d& up, double metres_per_unit)
+      : anchors_(anchors), limits_(limits), up_(up), metre_(1 / metres_per_unit) {}
+
+  // Adds pieces, or replaces them by name. A broken one is reported and changes nothing.
+  void Set(const v1::Ground& ground, const Path& path, Problems& problems);
+  void Remove(const std::string& name, const Path& path, Problems& problems);
+  void Describe(v1::Ground& out) const;
+
+  // The first hit, in world space; of two at the same t, that of the older piece.
+  std::optional<RayHit> Cast(const Ray& ray) const;
+
+  const Vec3d& up() const { return up_; }
+  double metre() const { return metre_; }  // In world units.
+
+ private:
+  struct Entry {
+    std::string name;
+    uint64_t carrier;
+    uint64_t triangles;
+    std::unique_ptr<GroundPiece> piece;
+  };
+
+  template <typename Message>
+  void SetPiece(const Message& message, std::set<std::string>& named, const Path& path,
+                Problems& problems);
+  std::vector<Entry>::iterator Find(const std::string& name);
+
+  const Anchors& anchors_;
+  const Limits& limits_;
+  Vec3d up_;
+  double metre_;
+  std::vector<Entry> entries_;
+  uint64_t triangles_ = 0;
+};
+
+}  // namespace sinew

@@ -1,0 +1,176 @@
+#include "solvers/ground/piece.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "solvers/core/values.h"
+#include "solvers/ground/triangle_index.h"
+
+namespace sinew {
+namespace {
+
+struct PlanePiece final : GroundPiece {
+  std::optional<RayHit> Cast(const Ray& ray) const override { return HitPlane(ray, point, normal); }
+  void Describe(v1::Ground& out) const override { *out.add_planes() = message; }
+
+  v1::Ground::Plane message;
+  Vec3d point;
+  Vec3d normal;
+};
+
+struct TrianglePiece : GroundPiece {
+  std::optional<RayHit> Cast(const Ray& ray) const final {
+    return index->Cast({ray.origin - origin, ray.direction, ray.near, ray.far});
+  }
+
+  Vec3d origin;
+  std::unique_ptr<TriangleIndex> index;
+};
+
+struct MeshPiece final : TrianglePiece {
+  void Describe(v1::Ground& out) const override { *out.add_meshes() = message; }
+
+  Triangle3d Corners(size_t triangle) const {
+    const uint32_t* indices = message.triangles().data() + 3 * triangle;
+    const auto vertex = [&](size_t number) {
+      const float* xyz = message.vertices().data() + 3 * number;
+      return Vec3d{xyz[0], xyz[1], xyz[2]};
+    };
+    return {vertex(indices[0]), vertex(indices[1]), vertex(indices[2])};
+  }
+
+  v1::Ground::Mesh message;
+};
+
+struct HeightFieldPiece final : TrianglePiece {
+  void Describe(v1::Ground& out) const override { *out.add_height_fields() = message; }
+
+  Vec3d Sample(uint32_t column, uint32_t row) const {
+    return column_step * column + row_step * row +
+           up * message.heights(static_cast<int>(row * message.columns() + column));
+  }
+
+  Triangle3d Corners(uint32_t triangle) const {
+    const uint32_t column = triangle / 2 % (message.columns() - 1);
+    const uint32_t row = triangle / 2 / (message.columns() - 1);
+    return {Sample(column, row), Sample(column + 1, row + 1),
+            triangle % 2 == 0 ? Sample(column + 1, row) : Sample(column, row + 1)};
+  }
+
+  v1::Ground::HeightField message;
+  Vec3d column_step;
+  Vec3d row_step;
+  Vec3d up;
+};
+
+// Reports the first that is bad.
+void CheckCoordinates(const google::protobuf::RepeatedField<float>& numbers, std::string_view field,
+                      const Path& path, Problems& problems) {
+  const auto bad = std::find_if_not(numbers.begin(), numbers.end(),
+                                    [](float number) { return kPositionRange.Holds(number); });
+  if (bad == numbers.end()) return;
+  ReadNumber(*bad, kPositionRange, path.Item(field, bad - numbers.begin()), problems);
+}
+
+void CheckTriples(int count, const char* what, const Path& path, Problems& problems) {
+  if (count > 0 && count % 3 == 0) return;
+  problems.Error(count == 0 ? code::kMissing : code::kWrongLength, path,
+                 absl::StrCat("it has ", count, " numbers; give 3 for each ", what));
+}
+
+template <typename Piece, typename Message>
+std::unique_ptr<GroundPiece> Indexed(std::unique_ptr<Piece> piece, const Message& message,
+                                     uint64_t count, const Path& path, Problems& problems) {
+  piece->message = message;
+  piece->index = TriangleIndex::Build(
+      static_cast<uint32_t>(count),
+      [&shape = *piece](uint32_t triangle) { return shape.Corners(triangle); });
+  if (piece->index != nullptr) return piece;
+  problems.Error(code::kLimitExceeded, path,
+                 "its triangles could not be indexed, for want of memory; send fewer");
+  return nullptr;
+}
+
+}  // namespace
+
+uint64_t TriangleCount(const v1::Ground::Mesh& mesh) {
+  // Vertices that no triangle could use take memory all the same.
+  return static_cast<uint64_t>(std::max(mesh.triangles_size() / 3, mesh.vertices_size() / 9));
+}
+
+uint64_t TriangleCount(const v1::Ground::HeightField& field) {
+  const uint64_t columns = field.columns();
+  const uint64_t rows = columns == 0 ? 0 : static_cast<uint64_t>(field.heights_size()) / columns;
+  return rows == 0 ? 0 : 2 * (columns - 1) * (rows - 1);
+}
+
+std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec3d& up,
+                                       const Path& path, Problems& problems) {
+  const uint64_t errors = problems.error_count();
+  auto piece = std::make_unique<PlanePiece>();
+  piece->message = plane;
+  piece->point = ReadVector(plane.point(), kPositionRange, path.Field("point"), problems);
+  piece->normal =
+      plane.has_normal() ? ReadDirection(plane.normal(), path.Field("normal"), problems) : up;
+  return problems.error_count() == errors ? std::move(piece) : nullptr;
+}
+
+std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Mesh& mesh, const Vec3d& /*up*/,
+                                       const Path& path, Problems& problems) {
+  const uint64_t errors = problems.error_count();
+  auto piece = std::make_unique<MeshPiece>();
+  piece->origin = ReadVector(mesh.origin(), kPositionRange, path.Field("origin"), problems);
+  CheckTriples(mesh.vertices_size(), "vertex", path.Field("vertices"), problems);
+  CheckTriples(mesh.triangles_size(), "triangle", path.Field("triangles"), problems);
+  if (problems.error_count() > errors) return nullptr;
+
+  CheckCoordinates(mesh.vertices(), "vertices", path, problems);
+  const auto count = static_cast<uint32_t>(mesh.vertices_size() / 3);
+  const auto& indices = mesh.triangles();
+  const auto bad =
+      std::find_if(indices.begin(), indices.end(), [&](uint32_t index) { return index >= count; });
+  if (bad != indices.end()) {
+    problems.Error(code::kOutOfRange, path.Item("triangles", bad - indices.begin()),
+                   absl::StrCat("no vertex ", *bad, ": the mesh has ", count,
+                                ", numbered from 0; give a lower index"));
+  }
+  if (problems.error_count() > errors) return nullptr;
+  return Indexed(std::move(piece), mesh, static_cast<uint64_t>(indices.size() / 3), path, problems);
+}
+
+std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, const Vec3d& up,
+                                       const Path& path, Problems& problems) {
+  const uint64_t errors = problems.error_count();
+  const auto step = [&](bool given, const v1::Vec3& vector, const Vec3d& usual,
+                        std::string_view name) {
+    if (given) return ReadVector(vector, {-1e9, 1e9}, path.Field(name), problems);
+    return std::abs(Dot(up, usual)) > 0.9 ? Vec3d{0, 1, 0} : usual;
+  };
+  auto piece = std::make_unique<HeightFieldPiece>();
+  piece->up = up;
+  piece->origin = ReadVector(field.origin(), kPositionRange, path.Field("origin"), problems);
+  piece->column_step = step(field.has_column_step(), field.column_step(), {1, 0, 0}, "column_step");
+  piece->row_step = step(field.has_row_step(), field.row_step(), {0, 0, 1}, "row_step");
+  const Vec3d across = Cross(Normalized(piece->column_step), Normalized(piece->row_step));
+  if (problems.error_count() == errors && std::abs(Dot(across, up)) < 1e-6) {
+    problems.Error(code::kZeroLength, path.Field("row_step"),
+                   "seen from above, the cells have no area; give two steps that lie across each "
+                   "other and across the scene's up");
+  }
+  if (field.columns() < 2) {
+    problems.Error(
+        code::kOutOfRange, path.Field("columns"),
+        absl::StrCat("it is ", field.columns(), "; give the samples in a row, 2 or more"));
+  } else if (TriangleCount(field) == 0 ||
+             static_cast<uint32_t>(field.heights_size()) % field.columns() != 0) {
+    problems.Error(code::kWrongLength, path.Field("heights"),
+                   absl::StrCat("it has ", field.heights_size(), " numbers; give ", field.columns(),
+                                " for each of 2 or more rows"));
+  }
+  CheckCoordinates(field.heights(), "heights", path, problems);
+  if (problems.error_count() > errors) return nullptr;
+  return Indexed(std::move(piece), field, TriangleCount(field), path, problems);
+}
+
+}  // namespace sinew

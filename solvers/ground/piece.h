@@ -1,0 +1,35 @@
+// One piece of ground, checked and ready for rays.
+#pragma once
+
+#include <memory>
+
+#include "sinew/v1/ground.pb.h"
+#include "solvers/core/problems.h"
+#include "solvers/ground/ray.h"
+
+namespace sinew {
+
+class GroundPiece {
+ public:
+  virtual ~GroundPiece() = default;
+
+  // In the frame of the piece's entity, or the world's.
+  virtual std::optional<RayHit> Cast(const Ray& ray) const = 0;
+  // Adds the message that it was made from.
+  virtual void Describe(v1::Ground& out) const = 0;
+};
+
+// Known before a piece is read, so that one past the limit is refused at once.
+inline uint64_t TriangleCount(const v1::Ground::Plane& /*plane*/) { return 0; }
+uint64_t TriangleCount(const v1::Ground::Mesh& mesh);
+uint64_t TriangleCount(const v1::Ground::HeightField& field);
+
+// Each is null after an error. None reads the name or the entity. `up` is the scene's.
+std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec3d& up,
+                                       const Path& path, Problems& problems);
+std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Mesh& mesh, const Vec3d& up,
+                                       const Path& path, Problems& problems);
+std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, const Vec3d& up,
+                                       const Path& path, Problems& problems);
+
+}  // namespace sinew

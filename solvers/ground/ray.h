@@ -1,0 +1,47 @@
+// Rays against planes and triangles, in double precision.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+
+#include "solvers/math/geometry.h"
+
+namespace sinew {
+
+// The points origin + direction * t, for t from `near` to `far`. Either may be negative.
+struct Ray {
+  Vec3d At(double t) const { return origin + direction * t; }
+
+  Vec3d origin;
+  Vec3d direction;
+  double near = 0;
+  double far = 0;
+};
+
+struct RayHit {
+  double t = 0;
+  Vec3d normal;  // Of any length, to either side; a Ground's is of length 1, and faces back.
+  uint64_t carrier = 0;  // The NameHash of the entity that carries what was hit, or 0.
+};
+
+using Triangle3d = std::array<Vec3d, 3>;
+
+// Something seen edge on, such as a wall, is never hit.
+std::optional<RayHit> HitPlane(const Ray& ray, const Vec3d& point, const Vec3d& normal);
+
+// A ray, ready to meet many triangles. One that passes between two neighbours hits at least one.
+class TriangleTest {
+ public:
+  // The direction is of length 1.
+  explicit TriangleTest(const Ray& ray);
+
+  std::optional<RayHit> Hit(const Triangle3d& corners) const;
+
+ private:
+  Ray ray_;
+  Vec3d across_;
+  Vec3d along_;
+};
+
+}  // namespace sinew

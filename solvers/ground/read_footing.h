@@ -1,0 +1,30 @@
+// Checks a Grounding message, and measures a rest pose for what it leaves out.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sinew/v1/solvers.pb.h"
+#include "solvers/core/compiler.h"
+#include "solvers/ground/footing_kernel.h"
+
+namespace sinew {
+
+struct LegBones {
+  BoneIndex hip;
+  BoneIndex knee;
+  BoneIndex ankle;
+  std::optional<BoneIndex> toe;  // Without one, a child of the ankle is looked for.
+};
+
+struct FootingShape {
+  BodyShape body;  // Without its tilt.
+  std::vector<FootShape> feet;
+  std::vector<std::optional<Column<float>>> contacts;  // One for each foot.
+};
+
+// There is at least one leg.
+FootingShape ReadFooting(const v1::Grounding& grounding, BoneIndex pelvis,
+                         const std::vector<LegBones>& legs, const Path& path, Compiler& compiler);
+
+}  // namespace sinew

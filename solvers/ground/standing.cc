@@ -1,0 +1,36 @@
+#include "solvers/ground/standing.h"
+
+#include "solvers/ground/ground.h"
+
+namespace sinew {
+namespace {
+
+// What is more than this above a root that is standing is a bridge or a ceiling.
+constexpr double kClimbMetres = 1;
+
+}  // namespace
+
+void StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block) {
+  const StandingColumns& columns = schema.standing;
+  const Ground& ground = block.ground;
+  Rows<Vec3d>& positions = block[schema.world_root.position];
+  for (const size_t lane : block.live) {
+    if (block[columns.wanted].Get(lane) == 0) {
+      block[columns.stood].Set(lane, 0);
+      continue;
+    }
+    const Vec3d given = positions.Get(lane);
+    const auto cast_from = [&](double height) {
+      return ground.Cast({given, ground.up() * -1, -height, kPositionRange.max});
+    };
+    std::optional<RayHit> hit;
+    if (block[columns.stood].Get(lane) != 0) {
+      hit = cast_from(Dot(before.Get(lane) - given, ground.up()) + kClimbMetres * ground.metre());
+    }
+    if (!hit) hit = cast_from(block[columns.ray_up].Get(lane));
+    if (hit) positions.Set(lane, given - ground.up() * hit->t);
+    block[columns.stood].Set(lane, hit ? 1 : 0);
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,12 @@
+// Stands roots on the ground, for simulations that work in two dimensions.
+#pragma once
+
+#include "solvers/core/block_view.h"
+#include "solvers/core/schema.h"
+
+namespace sinew {
+
+// Moves the world roots of the sessions that asked for it. `before` is where they last were.
+void StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block);
+
+}  // namespace sinew

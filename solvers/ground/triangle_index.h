@@ -1,0 +1,43 @@
+// Finds the first of many triangles that a ray meets. Embree only proposes candidates, from boxes
+// that are too large for its rounding to matter. Ours is the arithmetic that picks one, so the
+// answer does not depend on Embree's instruction set or on the tree that it built.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "solvers/ground/ray.h"
+
+struct RTCSceneTy;
+
+namespace sinew {
+
+class TriangleIndex {
+ public:
+  using Corners = std::function<Triangle3d(uint32_t triangle)>;
+
+  // Builds on the calling thread. Null if Embree fails, as when it runs out of memory.
+  static std::unique_ptr<TriangleIndex> Build(uint32_t count, Corners corners);
+
+  // Of hits at the same t, that of the lowest triangle. Threads may cast at once.
+  std::optional<RayHit> Cast(const Ray& ray) const;
+
+ private:
+  struct Callbacks;
+  struct Release {
+    void operator()(RTCSceneTy* scene) const;
+  };
+
+  TriangleIndex(uint32_t count, Corners corners);
+
+  // The part of `ray` that is inside the box around all the triangles.
+  std::optional<Ray> Clip(Ray ray) const;
+
+  Corners corners_;
+  Vec3d centre_;  // Embree's floats are measured from here.
+  Vec3d half_size_;
+  double padding_ = 0;
+  std::unique_ptr<RTCSceneTy, Release> scene_;
+};
+
+}  // namespace sinew

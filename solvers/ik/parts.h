@@ -1,0 +1,17 @@
+// Diagnostics for a solver that is made of others.
+#pragma once
+
+#include <string>
+
+#include "solvers/core/stage.h"
+
+namespace sinew {
+
+// Adds what `part` says to `out.parts`. It acted at `weight` of the whole's weight.
+v1::SolverDiagnostics& ExplainPart(const Solver& part, const std::string& name, float weight,
+                                   const BlockView& block, size_t lane, v1::SolverDiagnostics& out);
+
+// Fills in `out` from the one of its parts that fares worst. It has at least one.
+void SumUpParts(v1::SolverDiagnostics& out);
+
+}  // namespace sinew
