@@ -58,8 +58,8 @@ void Ground::SetPiece(const Message& message, std::set<std::string>& named, cons
   std::unique_ptr<GroundPiece> piece = ReadPiece(message, up_, path, problems);
   if (piece == nullptr) return;
   triangles_ = triangles;
-  (replaces ? *old : entries_.emplace_back()) = {name, entity.empty() ? 0 : NameHash(entity), own,
-                                                 std::move(piece)};
+  Entry& entry = replaces ? *old : entries_.emplace_back();
+  entry = Entry{name, entity.empty() ? 0 : NameHash(entity), own, std::move(piece)};
 }
 
 void Ground::Set(const v1::Ground& ground, const Path& path, Problems& problems) {

@@ -8,3 +8,9 @@ sinew_test(sinew_solvers_test
   LIBRARIES sinew_engine)
 
 add_subdirectory(weights)
+
+sinew_test(sinew_ground_test
+  SOURCES
+    ground/ground_test.cc ground/grounding_test.cc humanoid/figures.cc humanoid/humanoid_test.cc
+    humanoid/stance.cc
+  LIBRARIES sinew_engine)

@@ -1,0 +1,135 @@
+#include <map>
+
+#include "tests/solvers/humanoid/figures.h"
+#include "tests/solvers/humanoid/stance.h"
+#include "tests/support/crowd.h"
+
+namespace sinew::test {
+namespace {
+
+using testing::HasSubstr;
+
+std::string Refusal(const v1::Rig& rig) {
+  v1::Scene scene;
+  (*scene.mutable_rigs())["r"] = rig;
+  return std::string(Scene::Create(scene).status().message());
+}
+
+// The same body under an armature with this transform, with every bone's axes turned at random and
+// a helper bone inside each thigh and forearm.
+v1::Rig Disguised(const v1::Rig& plain, const Eigen::Quaterniond& turn, double scale, double lift) {
+  std::mt19937 random(7);
+  v1::Rig rig =
+      With({}, R"({"bones": [{"name": "armature", "rest": {"rotation": )" + Json(turn) +
+                   R"(, "scale": )" + Json(Eigen::Vector3d(scale, scale, scale)) + "}}]}");
+  *rig.mutable_roles() = plain.roles();
+  *rig.mutable_up() = ToMessage(Eigen::Vector3d(turn * Eigen::Vector3d::UnitY()));
+  *rig.mutable_forward() = ToMessage(Eigen::Vector3d(turn * Eigen::Vector3d::UnitZ()));
+  std::map<std::string, Eigen::Isometry3d> frames = {{"armature", Eigen::Isometry3d::Identity()}};
+  const auto add = [&](const std::string& name, const std::string& parent,
+                       const Eigen::Vector3d& at) {
+    frames[name] =
+        Eigen::Translation3d(at + Eigen::Vector3d(0, lift, 0)) *
+        Turn(Uniform(random, 0, 360), {Uniform(random, -1, 1), Uniform(random, -1, 1), 0.5});
+    const Eigen::Isometry3d local = frames.at(parent).inverse() * frames[name];
+    v1::Bone& bone = *rig.add_bones();
+    bone.set_name(name);
+    bone.set_parent(parent);
+    *bone.mutable_rest()->mutable_translation() = ToMessage(Eigen::Vector3d(local.translation()));
+    *bone.mutable_rest()->mutable_rotation() = ToMessage(Eigen::Quaterniond(local.linear()));
+  };
+  const Oracle rest(plain);
+  for (const v1::Bone& bone : plain.bones()) {
+    std::string parent = bone.parent().empty() ? "armature" : bone.parent();
+    if (parent.ends_with("UpperLeg") || parent.ends_with("LowerArm")) {
+      add(parent + " twist", parent, (rest.Position(parent) + rest.Position(bone.name())) / 2);
+      parent += " twist";
+    }
+    add(bone.name(), parent, rest.Position(bone.name()));
+  }
+  return rig;
+}
+
+TEST(HumanoidTest, OneConfigurationSuitsAnyAxesScaleAndFacing) {
+  ExpectToReachLookAndStand(Figure());
+  ExpectToReachLookAndStand(Disguised(Figure(), Turn(180, {0, 1, 0}), 0.01, 0));
+  ExpectToReachLookAndStand(Disguised(Figure(), Turn(90, {1, 0, 0}), 100, 0));
+}
+
+TEST(HumanoidTest, ItNeedsNoToesAndNoSpine) {
+  v1::Rig rig = Figure();
+  for (const char* role : {"leftToes", "rightToes", "spine"}) rig.mutable_roles()->erase(role);
+  rig.mutable_bones()->DeleteSubrange(16, 1);
+  rig.mutable_bones()->DeleteSubrange(9, 1);
+  ExpectToReachLookAndStand(rig);
+}
+
+TEST(HumanoidTest, ARestPoseThatHangsFromItsHipsOrFloatsIsStoodUp) {
+  for (const double lift : {-0.98, 2.0}) {
+    // The toes are then the lowest sign of a floor.
+    ExpectToReachLookAndStand(Disguised(Figure(), Turn(0, {0, 1, 0}), 1, lift), lift + 0.02);
+  }
+}
+
+TEST(HumanoidTest, AKneeJustPastStraightStillBendsForward) {
+  for (const Eigen::Vector3d& axis : {Eigen::Vector3d(-1, 0, 0), Eigen::Vector3d(-1, 0, 1)}) {
+    Puppet puppet(GroundedFigure(R"({"half_life_seconds": 0})"));
+    puppet.Tick(StepTick(0.2, 0.2));
+    puppet.Update(R"({"pose": {"named": {"leftLowerLeg": {"rotation": )" + Json(Turn(2, axis)) +
+                  "}}}}");
+    EXPECT_LT(Degrees(Bend(puppet.pose(), "leftUpperLeg", "leftLowerLeg", "leftFoot"), {0, 0, 1}),
+              10);
+  }
+}
+
+TEST(HumanoidTest, EachPartHasItsOwnSlotAndWeight) {
+  Puppet puppet(Figure(R"({"humanoid": {"left_hand": {"target": "cup"}, "right_hand": {"weight": 0},
+                                        "look": {"clamp_degrees": 30, "body_weight": 0}}})"));
+  puppet.Aim("cup", {0.4, 1.3, 0.3}).Aim("rightHand", {0, 1, 0}).Aim("look", {9, 1.58, 0});
+  puppet.Aim("leftFoot", {0.1, 0.3, 0.2});
+  EXPECT_THAT(puppet.Position("leftHand"), IsAt(0.4, 1.3, 0.3));
+  EXPECT_THAT(puppet.Position("leftFoot"), IsAt(0.1, 0.3, 0.2));
+  EXPECT_THAT(puppet.Position("rightHand"), IsAt(-0.75, 1.43, 0));
+  EXPECT_NEAR(Degrees(puppet.pose().Rotation("head")), 30, 1e-3);
+  EXPECT_EQ(puppet.solver().parts_size(), 5);
+  EXPECT_THAT(puppet.solver().status(), testing::StartsWith("look: Ends 60 degrees short"));
+  EXPECT_TRUE(puppet.solver().clamped());
+}
+
+TEST(RoleFormsTest, ARoleStandsForItsBones) {
+  const auto pose = [](const std::string& solver) {
+    return Bits(Puppet(Figure(solver)).Aim("t", {0.4, 1.2, 0.3}).result().pose());
+  };
+  EXPECT_EQ(pose(R"({"limb": {"role": "leftArm", "target": "t"}})"),
+            pose(R"({"limb": {"root": "leftUpperArm", "tip": "leftHand", "target": "t",
+                              "bend_hint": {"z": -1}}})"));
+  EXPECT_EQ(pose(R"({"look_at": {"target": "t"}})"),
+            pose(R"({"look_at": {"root": "spine", "tip": "head", "target": "t"}})"));
+  EXPECT_EQ(pose(R"({"aim": {"role": "leftArm", "target": "t"}})"),
+            pose(R"({"aim": {"root": "leftUpperArm", "tip": "leftHand", "target": "t"}})"));
+  EXPECT_EQ(pose(R"({"aim": {"role": "head", "target": "t"}})"),
+            pose(R"({"aim": {"tip": "head", "target": "t"}})"));
+}
+
+TEST(RoleFormsTest, AMissingOrWrongRoleIsRefusedByName) {
+  v1::Rig rig = GroundedFigure();
+  rig.mutable_roles()->erase("leftLowerLeg");
+  EXPECT_THAT(Refusal(rig), HasSubstr(R"(no bone has the role "leftLowerLeg"; add it to)"));
+  const auto with_role = [](const std::string& entry) {
+    return Refusal(With(Figure(), R"({"roles": {)" + entry + "}}"));
+  };
+  EXPECT_THAT(with_role(R"("lefFoot": "hips")"), HasSubstr(R"(did you mean "leftFoot"?)"));
+  EXPECT_THAT(with_role(R"("neck": "nek")"), HasSubstr(R"(no bone "nek")"));
+  EXPECT_THAT(with_role(R"("neck": "head")"), HasSubstr("is the head already"));
+  EXPECT_THAT(with_role(R"("leftFoot": "rightFoot", "rightFoot": "leftFoot")"),
+              HasSubstr("is not below the leftLowerLeg"));
+  EXPECT_THAT(Refusal(Figure(R"({"limb": {"role": "tail", "target": "t"}})")),
+              HasSubstr(R"(limb.role: no limb "tail")"));
+  EXPECT_THAT(Refusal(Figure(R"({"limb": {"role": "leftArm", "tip": "head", "target": "t"}})")),
+              HasSubstr("both a role and bones"));
+  EXPECT_THAT(Refusal(GroundedFigure(R"({"foot_lock": {"contacts": {"leftFoot": "p"}}})")),
+              HasSubstr(R"(foot_lock.contacts["leftFoot"]: no parameter "p")"));
+}
+
+}  // namespace
+}  // namespace sinew::test
