@@ -42,7 +42,7 @@ LaneMask RidingLanes(const Rows<uint64_t>& entities) {
 }
 
 // Sets the world roots. One whose entity does not exist stays where it was.
-void PlaceRoots(const Schema& schema, const Anchors& anchors, const Ground& ground, Block& block) {
+void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
   if (!block.roots_stale) return;
   CacheLine* memory = block.memory.data();
   const RootColumns& given = schema.root;
@@ -140,7 +140,8 @@ Workspace& ThreadWorkspace() {
   return workspace;
 }
 
-BlockView BeginBlock(const Schema& schema, const Anchors& anchors, Block& block) {
+BlockView BeginBlock(const Schema& schema, const Anchors& anchors, const Ground& ground,
+                     Block& block) {
   Workspace& workspace = ThreadWorkspace();
   workspace.Fit(schema);
   CacheLine* memory = block.memory.data();
