@@ -10,15 +10,17 @@ constexpr double kClimbMetres = 1;
 
 }  // namespace
 
-void StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block) {
+LaneMask StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block) {
   const StandingColumns& columns = schema.standing;
   const Ground& ground = block.ground;
   Rows<Vec3d>& positions = block[schema.world_root.position];
+  LaneMask standing;
   for (const size_t lane : block.live) {
     if (block[columns.wanted].Get(lane) == 0) {
       block[columns.stood].Set(lane, 0);
       continue;
     }
+    standing |= LaneMask::Only(lane);
     const Vec3d given = positions.Get(lane);
     const auto cast_from = [&](double height) {
       return ground.Cast({given, ground.up() * -1, -height, kPositionRange.max});
@@ -31,6 +33,7 @@ void StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView
     if (hit) positions.Set(lane, given - ground.up() * hit->t);
     block[columns.stood].Set(lane, hit ? 1 : 0);
   }
+  return standing;
 }
 
 }  // namespace sinew

@@ -6,7 +6,8 @@
 
 namespace sinew {
 
-// Moves the world roots of the sessions that asked for it. `before` is where they last were.
-void StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block);
+// Moves the world roots of the sessions that asked for it, and returns their lanes. `before` is
+// where they last were.
+LaneMask StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block);
 
 }  // namespace sinew

@@ -49,6 +49,7 @@ class Population {
   void SetOutput(const Place& place, const v1::Output& output);
   // A standing root is returned, so this changes the frame's shape too.
   void SetStanding(const Place& place, bool stands) {
+    place.block().roots_stale = true;
     changed_ = changed_ || place.group->Stands(place.index) != stands;
     place.lane().Set(place.group->rig().schema.standing.wanted, stands ? 1 : 0);
   }

@@ -66,9 +66,11 @@ void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
 }
 
 void MoveRoots(const Schema& schema, const BlockView& view, Block& block) {
+  if (!block.roots_stale && !schema.speed) return;
   const Rows<Vec3d> before = view.root.position;
   PlaceRoots(schema, view.anchors, block);
-  StandRoots(schema, before, view);
+  // The ground can change on any tick, and is probed from the root as it was given.
+  if (StandRoots(schema, before, view).any()) block.roots_stale = true;
   if (schema.speed) MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
 }
 

@@ -1,5 +1,6 @@
 sinew_test(sinew_solvers_test
   SOURCES
+    humanoid/figures.cc
     ik/aim_test.cc ik/chain_test.cc ik/custom_solver_test.cc ik/limb_property_test.cc ik/limb_test.cc
     ik/look_at_test.cc ik/solver_properties.cc ik/solver_property_test.cc rig/chain_authoring_test.cc rig/check_test.cc
     rig/solver_check_test.cc

@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "tests/solvers/humanoid/figures.h"
 #include "tests/solvers/scene/fading_arm.h"
 
 // The sanitizers bring their own operator new.
@@ -34,6 +35,22 @@ TEST(AllocationTest, ASteadyTickAllocatesNothing) {
 
   const uint64_t before = allocation_count;
   ASSERT_GT(before, 0);
+  for (int i = 0; i < 10; ++i) scene->Step(tick).IgnoreError();
+  const uint64_t after = allocation_count;
+  EXPECT_EQ(after, before);
+}
+
+TEST(AllocationTest, NorDoesOneOnTheGround) {
+  auto description = FromJson<v1::Scene>(StepTick(-0.1, 0.1));
+  (*description.mutable_rigs())["rig"] = GroundedFigure(R"({"foot_lock": {}})");
+  const auto scene = MakeScene(description);
+  const auto tick = FromJson<v1::Tick>(R"({"updates": [{"id": 1, "stand_on_ground": true,
+      "root": {"translation": {"z": -0.1}}, "ground_hits": {"leftFoot": {}},
+      "targets": {"look": {"position": {"x": 1}}}}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
+  for (int i = 0; i < 10; ++i) ASSERT_EQ(Step(*scene, tick).problems_size(), 0);
+
+  const uint64_t before = allocation_count;
   for (int i = 0; i < 10; ++i) scene->Step(tick).IgnoreError();
   const uint64_t after = allocation_count;
   EXPECT_EQ(after, before);
