@@ -13,5 +13,6 @@ add_subdirectory(weights)
 sinew_test(sinew_ground_test
   SOURCES
     ground/ground_test.cc ground/grounding_test.cc humanoid/figures.cc humanoid/humanoid_test.cc
-    humanoid/stance.cc
-  LIBRARIES sinew_engine)
+    humanoid/real_bodies_test.cc humanoid/stance.cc
+  LIBRARIES sinew_importers)
+target_compile_definitions(sinew_ground_test PRIVATE SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -96,6 +96,46 @@ TEST(HumanoidTest, EachPartHasItsOwnSlotAndWeight) {
   EXPECT_TRUE(puppet.solver().clamped());
 }
 
+// One scenario for a caller whose space is `basis` times ours, and its result brought back.
+std::vector<Eigen::Vector3d> PlayedIn(const Eigen::Matrix3d& basis) {
+  const auto there = [&](const Eigen::Vector3d& v) {
+    return ToMessage(Eigen::Vector3d(basis * v));
+  };
+  v1::Scene scene;
+  v1::Rig& rig = (*scene.mutable_rigs())["rig"] = GroundedFigure();
+  for (v1::Bone& bone : *rig.mutable_bones()) {
+    *bone.mutable_rest()->mutable_translation() = there(ToEigen(bone.rest().translation()));
+  }
+  *rig.mutable_forward() = there({0, 0, 1});
+  *rig.mutable_up() = *scene.mutable_up() = there({0, 1, 0});
+  scene.set_metres_per_unit(1 / basis.col(0).norm());
+  *scene.mutable_ground()->add_planes()->mutable_normal() = there({0.3, 1, -0.2});
+  auto tick = FromJson<v1::Tick>(
+      R"({"spawn": [{"id": 1, "rig": "rig"}], "updates": [{"id": 1, "stand_on_ground": true}]})");
+  v1::SessionUpdate& update = *tick.mutable_updates(0);
+  *update.mutable_root()->mutable_translation() = there({1, 0, 2});
+  *(*update.mutable_targets())["leftHand"].mutable_position() = there({1.3, 1.2, 2.3});
+  *(*update.mutable_targets())["look"].mutable_position() = there({3, 2, 5});
+
+  const v1::SessionResult result = Step(*MakeScene(scene), tick).sessions(0);
+  const Oracle pose = Oracle(rig).Place(result.root()).Lay(result.pose());
+  std::vector<Eigen::Vector3d> places;
+  for (const v1::Bone& bone : rig.bones())
+    places.emplace_back(basis.inverse() * pose.Position(bone.name()));
+  return places;
+}
+
+TEST(HumanoidTest, LeftHandedAndZUpCallersGetTheSamePose) {
+  const std::vector<Eigen::Vector3d> expected = PlayedIn(Eigen::Matrix3d::Identity());
+  const Eigen::Matrix3d unity{{-1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+  const Eigen::Matrix3d unreal{{0, 0, 100}, {-100, 0, 0}, {0, 100, 0}};
+  for (const Eigen::Matrix3d& basis : {unity, unreal}) {
+    const std::vector<Eigen::Vector3d> places = PlayedIn(basis);
+    for (size_t i = 0; i < places.size(); ++i)
+      EXPECT_THAT(places[i], IsNear(expected[i], 1e-3)) << i;
+  }
+}
+
 TEST(RoleFormsTest, ARoleStandsForItsBones) {
   const auto pose = [](const std::string& solver) {
     return Bits(Puppet(Figure(solver)).Aim("t", {0.4, 1.2, 0.3}).result().pose());
