@@ -6,6 +6,7 @@
 #include "server/status.h"
 #include "server/wire.h"
 #include "solvers/core/text.h"
+#include "solvers/scene/look.h"
 
 namespace sinew {
 
@@ -73,12 +74,20 @@ absl::StatusOr<v1::InspectSceneResponse> HostedScene::Inspect(
   return response;
 }
 
+absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& request,
+                                                    uint64_t& rigs_seen) const {
+  if (engine_ == nullptr) return Deleted();
+  return LookAtScene(*engine_, request, std::exchange(rigs_seen, rigs_revision_) != rigs_revision_);
+}
+
 bool HostedScene::IsUnused() const { return engine_ != nullptr && engine_->last_number() == 0; }
 
 void HostedScene::Close() {
   if (engine_ == nullptr) return;
   runtime_.metrics.sessions.Decrement(static_cast<double>(engine_->session_count()));
   engine_.reset();
+  closed_ = true;
+  ++revision_;
   if (const std::shared_ptr<TickSource> writer = writer_.lock()) writer->End(Deleted());
 }
 
@@ -99,7 +108,9 @@ void HostedScene::UpdateInfo(bool rigs_changed) {
                                       static_cast<double>(info_.session_count()));
   info_.set_last_number(engine_->last_number());
   info_.set_session_count(engine_->session_count());
+  ++revision_;
   if (rigs_changed) {
+    ++rigs_revision_;
     info_.clear_rigs();
     for (std::string& name : engine_->RigNames()) info_.add_rigs(std::move(name));
   }

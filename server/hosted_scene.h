@@ -1,7 +1,9 @@
 // A scene that many calls can reach at once.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -27,6 +29,9 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   const Opening& opening() const { return opening_; }
   // As of the last tick. It does not wait for one that is running.
   v1::SceneInfo Info() const;
+  // It rises with every tick, and when the scene is closed. To read it holds nothing up.
+  uint64_t revision() const { return revision_; }
+  bool closed() const { return closed_; }
 
   // Gives `task` the scene to itself: now, on this thread, or later, on the pool.
   void InTurn(std::function<void(HostedScene&)> task);
@@ -39,6 +44,9 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
                                         const std::shared_ptr<TickSource>& source);
   absl::StatusOr<v1::GetSceneResponse> Describe() const;
   absl::StatusOr<v1::InspectSceneResponse> Inspect(const v1::InspectSceneRequest& request) const;
+  // One answer of Watch. It has the rigs unless `rigs_seen` shows that the last one did.
+  absl::StatusOr<v1::WatchResponse> Look(const v1::WatchRequest& request,
+                                         uint64_t& rigs_seen) const;
   // The engine's scene has applied no tick, and is still there.
   bool IsUnused() const;
   // Frees the engine's scene, and ends the writer.
@@ -55,6 +63,9 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   const std::shared_ptr<Strand> strand_;
   std::unique_ptr<Scene> engine_;  // Null once closed.
   std::weak_ptr<TickSource> writer_;
+  std::atomic<uint64_t> revision_ = 0;
+  std::atomic<bool> closed_ = false;
+  uint64_t rigs_revision_ = 0;
 
   mutable std::mutex info_mutex_;
   v1::SceneInfo info_;

@@ -22,7 +22,11 @@ struct ServerLimits {
   // At once, on the whole server.
   uint64_t scenes = 10'000;
   uint64_t streams = 10'000;
-  uint64_t calls = 4096;  // Other than streams.
+  uint64_t watches = 64;
+  uint64_t calls = 4096;  // Other than streams and watches.
+
+  // For one Watch.
+  uint64_t watched_sessions = 4096;
 
   // On one stream, read and not yet answered. At the limit the server stops reading.
   uint64_t ticks_in_flight = 4;
@@ -43,6 +47,8 @@ inline constexpr auto kNamedServerLimits = std::to_array<NamedServerLimit>({
     {"parsed_bytes", &ServerLimits::parsed_bytes},
     {"scenes", &ServerLimits::scenes},
     {"streams", &ServerLimits::streams},
+    {"watches", &ServerLimits::watches},
+    {"watched_sessions", &ServerLimits::watched_sessions},
     {"calls", &ServerLimits::calls},
     {"ticks_in_flight", &ServerLimits::ticks_in_flight},
     {"solve_ticks", &ServerLimits::solve_ticks},
@@ -59,7 +65,7 @@ struct ServerOptions {
   const Registry* types = &BuiltInTypes();  // It must outlive the server.
   ServerLimits limits;
   Limits engine_limits;
-  // A stream is cancelled when one of its frames has taken this long to leave.
+  // A stream or a watch is cancelled when one of its frames has taken this long to leave.
   std::chrono::milliseconds write_timeout = std::chrono::seconds(30);
   // How long a stopping server lets answers leave before it cancels what is still open.
   std::chrono::milliseconds stop_grace = std::chrono::seconds(1);

@@ -155,6 +155,10 @@ IkHandlers::Reactor* IkHandlers::InspectScene(Context* /*context*/, const Bytes*
                                                 });
 }
 
+RawWatchReactor* IkHandlers::Watch(Context* context, const Bytes* in) {
+  return WatchCall::Start(runtime_, scenes_, watches_, *context, *in);
+}
+
 IkHandlers::Reactor* IkHandlers::ListScenes(Context* /*context*/, const Bytes* in, Bytes* out) {
   return Handle<v1::ListScenesRequest>(in, out, [this](const auto& request, const auto& call) {
     call->Answer(EncodeOr(scenes_.List(request)));

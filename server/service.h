@@ -11,6 +11,7 @@
 #include "server/stream_set.h"
 #include "server/tick_router.h"
 #include "server/unary_call.h"
+#include "server/watch_set.h"
 #include "sinew/v1/service.grpc.pb.h"
 
 namespace sinew {
@@ -23,11 +24,12 @@ using RawIkService =
     v1::IkService::WithRawCallbackMethod_CreateScene<
     v1::IkService::WithRawCallbackMethod_GetScene<
     v1::IkService::WithRawCallbackMethod_InspectScene<
+    v1::IkService::WithRawCallbackMethod_Watch<
     v1::IkService::WithRawCallbackMethod_ListScenes<
     v1::IkService::WithRawCallbackMethod_DeleteScene<
     v1::IkService::WithRawCallbackMethod_CheckRig<
     v1::IkService::WithRawCallbackMethod_GetServerInfo<
-    v1::IkService::Service>>>>>>>>>>;
+    v1::IkService::Service>>>>>>>>>>>;
 // clang-format on
 
 // gRPC's threads only hand bytes over. All the work is done on the pool.
@@ -35,8 +37,11 @@ class IkHandlers final : public RawIkService {
  public:
   explicit IkHandlers(Runtime runtime);
 
-  // Ends every stream, and refuses new ones.
-  void EndStreams() { streams_.Close(); }
+  // Ends every stream and watch, and refuses new ones.
+  void EndStreams() {
+    streams_.Close();
+    watches_.Close();
+  }
 
  private:
   using Context = grpc::CallbackServerContext;
@@ -49,6 +54,7 @@ class IkHandlers final : public RawIkService {
   Reactor* CreateScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* GetScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* InspectScene(Context* context, const Bytes* in, Bytes* out) override;
+  RawWatchReactor* Watch(Context* context, const Bytes* in) override;
   Reactor* ListScenes(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* DeleteScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* CheckRig(Context* context, const Bytes* in, Bytes* out) override;
@@ -66,6 +72,7 @@ class IkHandlers final : public RawIkService {
   SceneTable scenes_;
   TickRouter router_;
   StreamSet streams_;
+  WatchSet watches_{runtime_};
   std::atomic<uint64_t> open_calls_ = 0;
 };
 

@@ -55,6 +55,10 @@ absl::Status LimitExceeded(const std::string& limit, uint64_t value, const std::
       absl::StrFormat("limit-exceeded: this server's limit on %s is %d; %s", limit, value, mend));
 }
 
+absl::Status ServerStopping() {
+  return absl::UnavailableError("stopping: the server is stopping, and its scenes go with it");
+}
+
 absl::Status CallEnded() { return absl::CancelledError("cancelled: the call has ended"); }
 
 }  // namespace sinew

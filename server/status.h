@@ -19,4 +19,6 @@ absl::Status LimitExceeded(const std::string& limit, uint64_t value, const std::
 // For work that is dropped because nobody waits for it any more.
 absl::Status CallEnded();
 
+absl::Status ServerStopping();
+
 }  // namespace sinew

@@ -8,13 +8,6 @@
 #include "server/stream_call.h"
 
 namespace sinew {
-namespace {
-
-absl::Status ServerStopping() {
-  return absl::UnavailableError("stopping: the server is stopping, and its scenes go with it");
-}
-
-}  // namespace
 
 StreamSet::StreamSet(Runtime runtime) : runtime_(runtime), watcher_([this] { WatchForStalls(); }) {}
 

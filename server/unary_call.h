@@ -1,4 +1,4 @@
-// One call of any method but Stream.
+// One call of any method but Stream and Watch.
 #pragma once
 
 #include <grpcpp/support/server_callback.h>

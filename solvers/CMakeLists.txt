@@ -8,12 +8,14 @@ target_compile_definitions(sinew_highway INTERFACE
 sinew_library(sinew_core
   SOURCES
     math/simd.cc skeleton/skeleton.cc core/columns.cc core/compiler.cc
+    core/canvas.cc
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
     core/joints.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
     core/text.cc core/values.cc core/version.cc
   KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc
   PUBLIC
-    sinew_proto absl::flat_hash_map absl::function_ref absl::statusor absl::str_format absl::strings)
+    sinew_proto absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::statusor
+    absl::str_format absl::strings)
 target_compile_definitions(sinew_core PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 
 sinew_library(sinew_ground
@@ -49,7 +51,8 @@ sinew_library(sinew_rig
 
 sinew_library(sinew_engine
   SOURCES
-    scene/block_reader.cc scene/followed_points.cc scene/group.cc scene/inspect.cc
+    scene/block_reader.cc scene/describe_inputs.cc scene/look.cc
+    scene/followed_points.cc scene/group.cc scene/inspect.cc
     scene/output_plan.cc
     scene/patch.cc scene/population.cc scene/result_layout.cc scene/results.cc scene/run_block.cc
     scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc

@@ -49,6 +49,8 @@ absl::StatusOr<v1::Frame> Client::InspectScene(const std::string& id, const v1::
   return std::move(*response->mutable_frame());
 }
 
+WatchStream Client::Watch(const v1::WatchRequest& request) const { return {transport_, request}; }
+
 absl::StatusOr<std::vector<v1::SceneInfo>> Client::ListScenes() const {
   std::vector<v1::SceneInfo> scenes;
   v1::ListScenesRequest request;

@@ -11,6 +11,7 @@
 #include "absl/status/statusor.h"
 #include "client/cpp/columns.h"
 #include "client/cpp/tick_stream.h"
+#include "client/cpp/watch_stream.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {
@@ -46,6 +47,8 @@ class Client {
   // affected.
   absl::StatusOr<v1::Frame> InspectScene(const std::string& id, const v1::Output& output,
                                          std::span<const uint64_t> sessions = {}) const;
+  // Follows a scene that someone else ticks. The stream may outlive the client.
+  WatchStream Watch(const v1::WatchRequest& request) const;
   // Every scene, by rising id.
   absl::StatusOr<std::vector<v1::SceneInfo>> ListScenes() const;
   // One page of them.

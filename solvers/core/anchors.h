@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
@@ -32,8 +33,16 @@ class Anchors {
   }
   const Vec3d* FindVector(uint64_t name) const { return FindIn(vectors_, name); }
 
-  void SetEntity(const AnchorKey& key, const Transformd& world) { entities_[key] = world; }
-  bool RemoveEntity(const AnchorKey& key) { return entities_.erase(key) > 0; }
+  void SetEntity(const AnchorKey& key, const std::string& name, const Transformd& world) {
+    if (entities_.insert_or_assign(key, world).second) entity_names_[key] = name;
+  }
+  bool RemoveEntity(const AnchorKey& key) {
+    entity_names_.erase(key);
+    return entities_.erase(key) > 0;
+  }
+  const std::string* FindEntityName(const AnchorKey& key) const {
+    return FindIn(entity_names_, key);
+  }
   size_t entity_count() const { return entities_.size(); }
 
   void SetVector(uint64_t name, const Vec3d& direction) { vectors_[name] = direction; }
@@ -55,6 +64,7 @@ class Anchors {
   }
 
   absl::flat_hash_map<AnchorKey, Transformd> entities_;
+  absl::flat_hash_map<AnchorKey, std::string> entity_names_;
   absl::flat_hash_map<AnchorKey, Transformd> session_points_;
   absl::flat_hash_map<uint64_t, Vec3d> vectors_;
 };

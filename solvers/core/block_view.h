@@ -33,7 +33,7 @@ struct BlockView {
   const Rows<float>& dt;
 
   LaneMask live;       // Hold a session. The others hold harmless numbers.
-  LaneMask explained;  // Asked for diagnostics.
+  LaneMask explained;  // Asked for diagnostics or shapes.
   LaneMask invalid;    // Their solve is undone at the end of the tick. Any stage can add to them.
   uint32_t sets_skipped = 0;
 };

@@ -25,6 +25,12 @@ void CustomInputs::ForEach(BlockView& block, LaneMask lanes,
   }
 }
 
+void CustomInputs::Show(const BlockView& block, size_t lane,
+                        absl::FunctionRef<void(const Character&)> body) const {
+  BlockView copy = block;
+  ForEach(copy, LaneMask::Only(lane), [&](const Character& character, size_t) { body(character); });
+}
+
 float Character::Parameter(ParameterId parameter) const {
   return block_[inputs_.parameters.at(static_cast<size_t>(parameter))].Get(lane_);
 }

@@ -34,6 +34,9 @@ struct CustomInputs {
   // Calls `body` for each of `lanes`. An exception makes that lane's solve invalid.
   void ForEach(BlockView& block, LaneMask lanes,
                absl::FunctionRef<void(const Character&, size_t lane)> body) const;
+  // Calls `body` for one lane after the tick, when an exception can no longer undo anything.
+  void Show(const BlockView& block, size_t lane,
+            absl::FunctionRef<void(const Character&)> body) const;
 
   const Schema* schema = nullptr;
   AimerReader aimer;

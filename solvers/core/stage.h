@@ -11,6 +11,7 @@
 
 #include "sinew/v1/frame.pb.h"
 #include "solvers/core/block_view.h"
+#include "solvers/core/canvas.h"
 
 namespace sinew {
 
@@ -22,6 +23,8 @@ class Stage {
   virtual void Run(BlockView& block) const = 0;
   // Adds a lane's diagnostics, after the whole tick and while the scratch is as Run left it.
   virtual void Explain(const BlockView& block, size_t lane, v1::SessionResult& out) const = 0;
+  // Adds its debug shapes, at the same moment.
+  virtual void Draw(const BlockView& /*block*/, size_t /*lane*/, Canvas& /*canvas*/) const {}
 };
 
 // One link of a set's weight chain. The set clamps, inverts and combines what it yields.
@@ -46,6 +49,8 @@ class Processor {
   // Called on every tick, before Evaluate and even if the chain stops short of it. `on` is where it
   // and its set are both active.
   virtual void Observe(BlockView& /*block*/, LaneMask /*on*/) const {}
+  // Adds a lane's debug shapes after the whole tick, if it and its set are both active.
+  virtual void Draw(const BlockView& /*block*/, size_t /*lane*/, Canvas& /*canvas*/) const {}
 
  private:
   Traits traits_;
@@ -64,6 +69,8 @@ class Solver {
   // Fills in all but the name and the weight, which `out` has. Its targets are resolved, but Solve
   // has only run if the weight is above 0.
   virtual void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const = 0;
+  // Adds a lane's debug shapes after the whole tick, if it and its set are both active.
+  virtual void Draw(const BlockView& /*block*/, size_t /*lane*/, Canvas& /*canvas*/) const {}
 };
 
 }  // namespace sinew

@@ -9,8 +9,8 @@ namespace {
 
 class CustomSolverStage final : public Solver {
  public:
-  CustomSolverStage(SolveOneBody solve, const SolverSetup& setup, Compiler& compiler)
-      : solve_(std::move(solve)),
+  CustomSolverStage(SolverCalls calls, const SolverSetup& setup, Compiler& compiler)
+      : calls_(std::move(calls)),
         inputs_(setup.inputs()),
         limbs_(setup.limbs()),
         moved_(compiler.moves) {
@@ -25,7 +25,7 @@ class CustomSolverStage final : public Solver {
     for (size_t i = 0; i < moved_.size(); ++i) block[incoming_[i]] = block.pose.rotation(moved_[i]);
     inputs_.ForEach(block, lanes, [&](const Character& character, size_t lane) {
       Body body(character, moved_, limbs_, inputs_.schema->skeleton, block[reports_[lane]] = {});
-      solve_(body, block, lane);
+      calls_.solve(body, block, lane);
     });
     for (size_t i = 0; i < joints_.size(); ++i) {
       LimitAndBlend(block.pose, joints_[i], block[incoming_[i]], weight);
@@ -49,8 +49,13 @@ class CustomSolverStage final : public Solver {
     if (report.outcome == Diagnostics::FAILED) out.set_error(out.status());
   }
 
+  void Draw(const BlockView& block, size_t lane, Canvas& canvas) const override {
+    inputs_.Show(block, lane,
+                 [&](const Character& character) { calls_.draw(character, block, lane, canvas); });
+  }
+
  private:
-  SolveOneBody solve_;
+  SolverCalls calls_;
   CustomInputs inputs_;
   std::vector<LimbShape> limbs_;
   BonePath moved_;
@@ -63,11 +68,11 @@ class CustomSolverStage final : public Solver {
 
 std::unique_ptr<Solver> CompileCustomSolver(
     const v1::Custom& message, const Path& path, Compiler& compiler,
-    absl::FunctionRef<SolveOneBody(SolverSetup&)> construct) {
+    absl::FunctionRef<SolverCalls(SolverSetup&)> construct) {
   SolverSetup setup(message, path, compiler);
-  SolveOneBody solve;
-  if (!setup.Build([&] { solve = construct(setup); })) return nullptr;
-  return std::make_unique<CustomSolverStage>(std::move(solve), setup, compiler);
+  SolverCalls calls;
+  if (!setup.Build([&] { calls = construct(setup); })) return nullptr;
+  return std::make_unique<CustomSolverStage>(std::move(calls), setup, compiler);
 }
 
 }  // namespace sinew::internal

@@ -22,16 +22,24 @@ class CustomSolver {
   // weight. It is not called at weight 0. If it throws, or sets a rotation that is not finite, that
   // session's solve is invalid.
   virtual void Solve(Body& body, State& state) const = 0;
+
+  // Draws debug shapes for a viewer: after the tick, on the final pose, and only if they were asked
+  // for. If it throws, the shapes end there.
+  virtual void Draw(const Character& /*character*/, const State& /*state*/,
+                    Canvas& /*canvas*/) const {}
 };
 
 namespace internal {
 
 // A CustomSolver with its state's type erased.
-using SolveOneBody = std::function<void(Body& body, const BlockView& block, size_t lane)>;
+struct SolverCalls {
+  std::function<void(Body&, const BlockView&, size_t lane)> solve;
+  std::function<void(const Character&, const BlockView&, size_t lane, Canvas&)> draw;
+};
 
-std::unique_ptr<Solver> CompileCustomSolver(
-    const v1::Custom& message, const Path& path, Compiler& compiler,
-    absl::FunctionRef<SolveOneBody(SolverSetup&)> construct);
+std::unique_ptr<Solver> CompileCustomSolver(const v1::Custom& message, const Path& path,
+                                            Compiler& compiler,
+                                            absl::FunctionRef<SolverCalls(SolverSetup&)> construct);
 
 }  // namespace internal
 
@@ -45,10 +53,19 @@ absl::Status RegisterSolver(Registry& types, const std::string& type) {
             message.custom(), path, compiler, [&](SolverSetup& setup) {
               const std::shared_ptr<const CustomSolver<State>> object =
                   std::make_shared<Type>(setup);
-              return [object, column = CustomState<State>(type, compiler)](
-                         Body& body, const BlockView& block, size_t lane) {
-                column.With(block, lane, [&](State& state) { object->Solve(body, state); });
-              };
+              const CustomState<State> column(type, compiler);
+              return internal::SolverCalls{
+                  .solve =
+                      [object, column](Body& body, const BlockView& block, size_t lane) {
+                        column.With(block, lane, [&](State& state) { object->Solve(body, state); });
+                      },
+                  .draw =
+                      [object, column](const Character& character, const BlockView& block,
+                                       size_t lane, Canvas& canvas) {
+                        column.With(block, lane, [&](const State& state) {
+                          object->Draw(character, state, canvas);
+                        });
+                      }};
             });
       });
 }

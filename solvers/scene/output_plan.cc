@@ -9,6 +9,7 @@ namespace {
 constexpr uint64_t kResultBytes = 256;
 constexpr uint64_t kWorldEntryBytes = 320;
 constexpr uint64_t kDiagnosticBytes = 384;
+constexpr uint64_t kShapeBytes = 192;
 
 uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
   uint64_t bytes = plan.bones.size() * (plan.has_translations ? 40 : 20);
@@ -21,6 +22,7 @@ uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
       bytes += kDiagnosticBytes * (1 + set.solvers.dials.size() + set.processors.dials.size());
     }
   }
+  if (plan.request.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;
   return bytes;
 }
 
@@ -45,7 +47,7 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig) : request(outpu
 
 bool OutputPlan::Is(const v1::Output& output) const {
   return output.bones() == request.bones() && output.form() == request.form() &&
-         output.diagnostics() == request.diagnostics() &&
+         output.diagnostics() == request.diagnostics() && output.shapes() == request.shapes() &&
          std::equal(output.world().begin(), output.world().end(), request.world().begin(),
                     request.world().end());
 }

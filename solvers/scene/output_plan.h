@@ -20,6 +20,8 @@ struct OutputPlan {
 
   bool Is(const v1::Output& output) const;
   bool all_bones() const { return request.bones() == v1::Output::ALL; }
+  // It asks for what only stages can tell, which has no columns.
+  bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
 
   v1::Output request;

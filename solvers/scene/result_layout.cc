@@ -81,7 +81,7 @@ void ResultLayout::Arrange(std::span<Entry> entries, const Limits& limits, v1::F
       continue;
     }
     bytes += plan.frame_bytes;
-    if (!plan.in_blocks() || plan.request.diagnostics()) {
+    if (!plan.in_blocks() || plan.explained()) {
       session.result.readable = NextItem(*frame.mutable_sessions(), readable_used);
     }
     if (!plan.in_blocks()) continue;

@@ -53,6 +53,7 @@ PoseBytes ShapePose(const OutputPlan& plan, v1::Pose& pose) {
 void ShapeResult(const OutputPlan& plan, uint64_t id, v1::SessionResult& result) {
   result.set_id(id);
   result.clear_sets();
+  result.clear_shapes();
   if (plan.in_blocks() || plan.request.bones() == v1::Output::NONE) result.clear_pose();
   if (result.world().empty()) return;
   const bool same_points = !plan.in_blocks() && result.world().size() == plan.points.size() &&
@@ -105,6 +106,15 @@ void WriteWorld(const OutputPlan& plan, const Block& block, const BlockView& sol
   }
 }
 
+void WriteExplanations(const Rig& rig, const v1::Output& output, const BlockView& solved,
+                       size_t lane, v1::SessionResult& result) {
+  Canvas canvas(solved.root.Get(lane), result);
+  for (const auto& stage : rig.stages) {
+    if (output.diagnostics()) stage->Explain(solved, lane, result);
+    if (output.shapes()) stage->Draw(solved, lane, canvas);
+  }
+}
+
 }  // namespace
 
 void WriteResults(const Rig& rig, const Block& block, const BlockView& solved) {
@@ -118,7 +128,7 @@ void WriteResults(const Rig& rig, const Block& block, const BlockView& solved) {
     WriteRoot(rig.schema, place, solved, lane);
     if (!session.output->points.empty()) want_world |= LaneMask::Only(lane);
     if (!solved.explained.Has(lane)) continue;
-    for (const auto& stage : rig.stages) stage->Explain(solved, lane, *place.readable);
+    WriteExplanations(rig, session.output->request, solved, lane, *place.readable);
   }
 
   // Forward kinematics runs once for all the lanes that share a plan.

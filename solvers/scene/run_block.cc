@@ -78,7 +78,7 @@ LaneMask ExplainedLanes(const Block& block) {
   LaneMask explained;
   for (size_t lane = 0; lane < block.count; ++lane) {
     const Session& session = block.sessions[lane];
-    if (session.result.readable != nullptr && session.output->request.diagnostics()) {
+    if (session.result.readable != nullptr && session.output->explained()) {
       explained |= LaneMask::Only(lane);
     }
   }

@@ -8,6 +8,7 @@
 #include "solvers/ground/ground.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
+#include "solvers/scene/describe_inputs.h"
 #include "solvers/scene/followed_points.h"
 #include "solvers/scene/inspect.h"
 #include "solvers/scene/results.h"
@@ -185,6 +186,21 @@ absl::StatusOr<v1::Frame> Scene::Inspect(const v1::Output& output,
   const StandardFloatMode float_mode;
   return InspectSessions({scene.population, scene.anchors, scene.ground, scene.frame, limits},
                          output, sessions);
+}
+
+v1::Tick Scene::DescribeInputs(std::span<const uint64_t> sessions) const {
+  return sinew::DescribeInputs(parts_->population, parts_->anchors, sessions);
+}
+
+std::vector<uint64_t> Scene::FirstSessions(size_t count) const {
+  std::vector<uint64_t> ids;
+  ids.reserve(session_count());
+  for (const auto& [name, group] : parts_->population.groups()) {
+    for (size_t i = 0; i < group->size(); ++i) ids.push_back(group->SessionAt(i).id);
+  }
+  const auto end = ids.begin() + static_cast<ptrdiff_t>(std::min(count, ids.size()));
+  std::ranges::partial_sort(ids, end);
+  return {ids.begin(), end};
 }
 
 v1::Scene Scene::Describe() const {

@@ -55,6 +55,12 @@ class Scene {
   absl::StatusOr<v1::Frame> Inspect(const v1::Output& output,
                                     std::span<const uint64_t> sessions = {}) const;
 
+  // What `sessions` were given, as a tick that would give it to them again. See
+  // WatchResponse.inputs. Ids that the scene lacks are left out.
+  v1::Tick DescribeInputs(std::span<const uint64_t> sessions) const;
+  // The `count` lowest ids, rising.
+  std::vector<uint64_t> FirstSessions(size_t count) const;
+
   // The description, with the rigs and the ground as they are now.
   v1::Scene Describe() const;
   std::vector<std::string> RigNames() const;

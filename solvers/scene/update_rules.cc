@@ -94,7 +94,9 @@ void SetEntity(const std::string& name, const Transformd& world, const Limits& l
   if (!CheckName(name, limits, path, problems)) return;
   const AnchorKey key = {NameHash(name)};
   const uint64_t count = anchors.entity_count() + (anchors.Find(key) == nullptr ? 1 : 0);
-  if (problems.WithinLimit(count, limits.entities, "entities", path)) anchors.SetEntity(key, world);
+  if (problems.WithinLimit(count, limits.entities, "entities", path)) {
+    anchors.SetEntity(key, name, world);
+  }
 }
 
 }  // namespace sinew

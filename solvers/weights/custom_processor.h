@@ -35,6 +35,11 @@ class CustomProcessor {
   virtual void OnSwitched(const Character& /*character*/, bool /*on*/, State& /*state*/) const {}
   // While it is on, if the state, profile, mode, ability or stance is not what it last saw.
   virtual void OnControllerChanged(const Character& /*character*/, State& /*state*/) const {}
+
+  // Draws debug shapes for a viewer: after the tick, on the final pose, and only if they were asked
+  // for. If it throws, the shapes end there.
+  virtual void Draw(const Character& /*character*/, const State& /*state*/,
+                    Canvas& /*canvas*/) const {}
 };
 
 namespace internal {
@@ -77,6 +82,11 @@ class CustomCallsOf final : public CustomCalls {
   void OnControllerChanged(const CustomCall& call) const override {
     state_.With(call.block, call.lane,
                 [&](State& state) { object_->OnControllerChanged(call.character, state); });
+  }
+
+  void Draw(const CustomCall& call, Canvas& canvas) const override {
+    state_.With(call.block, call.lane,
+                [&](const State& state) { object_->Draw(call.character, state, canvas); });
   }
 
  private:

@@ -66,6 +66,12 @@ class CustomStage final : public Processor {
     });
   }
 
+  void Draw(const BlockView& block, size_t lane, Canvas& canvas) const override {
+    inputs_.Show(block, lane, [&](const Character& character) {
+      calls_->Draw({character, block, lane}, canvas);
+    });
+  }
+
  private:
   std::unique_ptr<CustomCalls> calls_;
   CustomInputs inputs_;

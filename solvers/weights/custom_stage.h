@@ -26,6 +26,7 @@ class CustomCalls {
   virtual float Evaluate(const CustomCall& call, float incoming) const = 0;
   virtual void OnSwitched(const CustomCall& call, bool on) const = 0;
   virtual void OnControllerChanged(const CustomCall& call) const = 0;
+  virtual void Draw(const CustomCall& call, Canvas& canvas) const = 0;
 };
 
 std::unique_ptr<Processor> CompileCustom(

@@ -82,6 +82,14 @@ class IkSet final : public Stage {
     }
   }
 
+  void Draw(const BlockView& block, size_t lane, Canvas& canvas) const override {
+    if (block[dial_.active].Get(lane) == 0) return;
+    chain_.Draw(block, lane, canvas);
+    for (const Member& member : members_) {
+      if (block[member.dial.active].Get(lane) > 0) member.solver->Draw(block, lane, canvas);
+    }
+  }
+
  private:
   struct Member {
     std::string name;

@@ -101,6 +101,12 @@ void WeightChain::Explain(const BlockView& block, size_t lane, v1::SetDiagnostic
   }
 }
 
+void WeightChain::Draw(const BlockView& block, size_t lane, Canvas& canvas) const {
+  for (const Link& link : links_) {
+    if (block[link.dial.active].Get(lane) > 0) link.processor->Draw(block, lane, canvas);
+  }
+}
+
 std::unique_ptr<Processor> StepAside(std::string label, const Obstacle& obstacle,
                                      Compiler& compiler) {
   compiler.problems().Warning(

@@ -20,6 +20,7 @@ class WeightChain {
   LaneMask Evaluate(BlockView& block, LaneMask lanes, Rows<float>& chain) const;
   // Adds the processors, and names in `held_by` the one that took the chain to 0.
   void Explain(const BlockView& block, size_t lane, v1::SetDiagnostics& out) const;
+  void Draw(const BlockView& block, size_t lane, Canvas& canvas) const;
 
  private:
   struct Record {

@@ -1,0 +1,140 @@
+#include "server/watch_call.h"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "server/status.h"
+#include "server/watch_set.h"
+#include "server/wire.h"
+
+namespace sinew {
+namespace {
+
+constexpr double kUsualWatchHz = 30;
+constexpr double kSlowestWatchHz = 0.01;
+constexpr double kFastestWatchHz = 120;
+// All the watchers together have at most one part in this many of a scene's time.
+constexpr int kWatchersShare = 10;
+
+}  // namespace
+
+RawWatchReactor* WatchCall::Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
+                                  grpc::CallbackServerContext& context,
+                                  const grpc::ByteBuffer& request) {
+  const auto call = std::make_shared<WatchCall>(runtime, watches, context);
+  call->self_ = call;
+  runtime.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
+  if (absl::Status admitted = watches.Add(call); !admitted.ok()) {
+    call->Send(admitted);
+    return call.get();
+  }
+  runtime.pool.Post([call, &scenes, request] {
+    if (absl::Status opened = call->Open(scenes, request); !opened.ok()) return call->Send(opened);
+    call->Look();
+  });
+  return call.get();
+}
+
+WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context)
+    : runtime_(runtime), watches_(watches), context_(context) {}
+
+absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
+  const ServerLimits& limits = runtime_.options.limits;
+  auto request = Decode<v1::WatchRequest>(bytes, limits);
+  if (!request.ok()) return request.status();
+  request_ = *std::move(request);
+
+  if (std::max<uint64_t>(request_->sessions().size(), request_->max_sessions()) >
+      limits.watched_sessions) {
+    return LimitExceeded("watched_sessions", limits.watched_sessions, "watch fewer");
+  }
+  const double hz = request_->has_max_rate_hz() ? request_->max_rate_hz() : kUsualWatchHz;
+  const bool in_range = hz >= kSlowestWatchHz && hz <= kFastestWatchHz;  // Not for NaN.
+  if (!in_range) {
+    return absl::InvalidArgumentError("out-of-range: max_rate_hz: give a rate from 0.01 to 120");
+  }
+  period_ = std::chrono::ceil<SteadyClock::duration>(std::chrono::duration<double>(1 / hz));
+
+  absl::StatusOr<std::shared_ptr<HostedScene>> scene = scenes.Find(request_->id());
+  if (!scene.ok()) return scene.status();
+  scene_ = *std::move(scene);
+  return absl::OkStatus();
+}
+
+void WatchCall::Poll(SteadyClock::time_point now) {
+  const std::lock_guard lock(mutex_);
+  if (phase_ == Phase::kWriting && now - writing_since_ > runtime_.options.write_timeout) {
+    // A status would wait behind the answer that is stuck.
+    writing_since_ = now;
+    return context_.TryCancel();
+  }
+  if (phase_ != Phase::kIdle || scene_->revision() == revision_seen_) return;
+  if (now < next_look_ && !scene_->closed()) return;
+  phase_ = Phase::kLooking;
+  runtime_.pool.Post([self = shared_from_this()] { self->Look(); });
+}
+
+void WatchCall::Look() {
+  scene_->InTurn([this, self = shared_from_this()](const HostedScene& scene) {
+    const SteadyClock::time_point start = SteadyClock::now();
+    revision_seen_ = scene.revision();
+    const auto response =
+        std::make_shared<absl::StatusOr<v1::WatchResponse>>(scene.Look(*request_, rigs_seen_));
+    const SteadyClock::duration cost = SteadyClock::now() - start;
+    next_look_ = start + std::max(period_, cost * kWatchersShare * watches_.count());
+    // Serialising does not need the scene's turn.
+    runtime_.pool.Post([self, response] { self->Send(*response); });
+  });
+}
+
+void WatchCall::Send(const absl::StatusOr<v1::WatchResponse>& response) {
+  absl::StatusOr<grpc::ByteBuffer> bytes = response.ok() ? Encode(*response) : response.status();
+  std::unique_lock lock(mutex_);
+  if (!end_ && !bytes.ok()) end_ = bytes.status();
+  if (end_) {
+    lock.unlock();
+    return Rest();
+  }
+  phase_ = Phase::kWriting;
+  writing_since_ = SteadyClock::now();
+  lock.unlock();
+  runtime_.metrics.sent_bytes.Increment(static_cast<double>(bytes->Length()));
+  outgoing_.Swap(&*bytes);
+  StartWrite(&outgoing_);
+}
+
+void WatchCall::Rest() {
+  std::unique_lock lock(mutex_);
+  phase_ = end_ ? Phase::kFinished : Phase::kIdle;
+  if (!end_) return;
+  const grpc::Status status = ToGrpc(*end_);
+  lock.unlock();
+  Finish(status);
+}
+
+void WatchCall::End(absl::Status reason) {
+  std::unique_lock lock(mutex_);
+  if (end_) return;
+  end_ = std::move(reason);
+  // Otherwise the look or the write that is running finishes the call.
+  if (phase_ != Phase::kIdle) return;
+  phase_ = Phase::kFinished;
+  lock.unlock();
+  Rest();
+}
+
+void WatchCall::OnWriteDone(bool ok) {
+  outgoing_.Clear();
+  if (!ok) End(CallEnded());
+  Rest();
+}
+
+void WatchCall::OnCancel() { End(CallEnded()); }
+
+void WatchCall::OnDone() {
+  watches_.Remove(self_);
+  self_.reset();
+}
+
+}  // namespace sinew

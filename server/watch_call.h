@@ -1,0 +1,72 @@
+// One call of Watch.
+#pragma once
+
+#include <grpcpp/server_context.h>
+#include <grpcpp/support/server_callback.h>
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+
+#include "server/runtime.h"
+#include "server/scene_table.h"
+
+namespace sinew {
+
+class WatchSet;
+
+using RawWatchReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
+
+// A tick does nothing for its watchers. They notice that the scene has moved on, and take a turn of
+// their own between ticks. The next look starts only when the last answer has left, so nothing
+// queues up behind a slow watcher.
+class WatchCall final : public RawWatchReactor, public std::enable_shared_from_this<WatchCall> {
+ public:
+  static RawWatchReactor* Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
+                                grpc::CallbackServerContext& context,
+                                const grpc::ByteBuffer& request);
+
+  // For Start.
+  WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context);
+
+  // Starts a look if one is due, or cancels the call if an answer has been stuck for too long.
+  void Poll(SteadyClock::time_point now);
+  // An answer that is on its way is still sent, and then `reason`.
+  void End(absl::Status reason);
+
+ private:
+  enum class Phase : uint8_t { kLooking, kWriting, kIdle, kFinished };
+
+  absl::Status Open(const SceneTable& scenes, grpc::ByteBuffer bytes);
+  void Look();
+  void Send(const absl::StatusOr<v1::WatchResponse>& response);
+  // Goes idle, unless the call is to end.
+  void Rest();
+
+  void OnWriteDone(bool ok) override;
+  void OnCancel() override;
+  void OnDone() override;
+
+  const Runtime runtime_;
+  WatchSet& watches_;
+  grpc::CallbackServerContext& context_;  // Gone once the call is finished.
+  std::shared_ptr<WatchCall> self_;       // gRPC's share, until OnDone.
+
+  // These belong to the look or the write that is running, and otherwise to Poll.
+  std::shared_ptr<const v1::WatchRequest> request_;
+  std::shared_ptr<HostedScene> scene_;
+  uint64_t revision_seen_ = 0;
+  uint64_t rigs_seen_ = 0;
+  SteadyClock::duration period_{};
+  SteadyClock::time_point next_look_;
+  grpc::ByteBuffer outgoing_;
+
+  // Recursive, because cancelling may call the reactions at once.
+  std::recursive_mutex mutex_;
+  Phase phase_ = Phase::kLooking;
+  SteadyClock::time_point writing_since_;
+  std::optional<absl::Status> end_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,27 @@
+#include "solvers/core/canvas.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "solvers/core/values.h"
+
+namespace sinew {
+
+void Canvas::Line(const Vec3d& from, const Vec3d& to) {
+  if (result_.shapes_size() >= kMostShapes) return;
+  if (!kPositionRange.Holds(from) || !kPositionRange.Holds(to)) return;
+  v1::Shape::Line& line = *result_.add_shapes()->mutable_line();
+  Write(Apply(character_to_world_, from), *line.mutable_from());
+  Write(Apply(character_to_world_, to), *line.mutable_to());
+}
+
+void Canvas::Sphere(const Vec3d& centre, double radius) {
+  if (result_.shapes_size() >= kMostShapes) return;
+  if (!kPositionRange.Holds(centre) || !kPositionRange.Holds(radius)) return;
+  const auto [x, y, z] = character_to_world_.scale;
+  v1::Shape::Sphere& sphere = *result_.add_shapes()->mutable_sphere();
+  Write(Apply(character_to_world_, centre), *sphere.mutable_centre());
+  sphere.set_radius(std::abs(radius) * std::max({std::abs(x), std::abs(y), std::abs(z)}));
+}
+
+}  // namespace sinew

@@ -1,0 +1,16 @@
+// Reads sessions' inputs back out of their columns: the reverse of patch.h.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "sinew/v1/tick.pb.h"
+#include "solvers/scene/population.h"
+
+namespace sinew {
+
+// Scene::DescribeInputs.
+v1::Tick DescribeInputs(const Population& population, const Anchors& anchors,
+                        std::span<const uint64_t> sessions);
+
+}  // namespace sinew

@@ -1,0 +1,14 @@
+// What a watcher sees, whether the scene is on a server or in its own process.
+#pragma once
+
+#include "absl/status/statusor.h"
+#include "sinew/v1/service.pb.h"
+#include "solvers/scene/scene.h"
+
+namespace sinew {
+
+// One answer to `request`. It changes nothing, and fails only as Scene::Inspect does.
+absl::StatusOr<v1::WatchResponse> LookAtScene(const Scene& scene, const v1::WatchRequest& request,
+                                              bool with_rigs);
+
+}  // namespace sinew
