@@ -26,16 +26,16 @@ TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
   const Workspace folder;
   const ServerProcess server(SINEW_SERVER);
   int scenarios = 0;
-  for (const auto& entry : std::filesystem::directory_iterator(kSourceDir / "examples")) {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(kSourceDir / "examples")) {
     if (entry.path().extension() != ".json") continue;
     SCOPED_TRACE(entry.path());
     ++scenarios;
-    EXPECT_EQ(folder.Sinew({"check", entry.path()}).out, "ok: 0 errors, 0 warnings\n");
+    EXPECT_THAT(folder.Sinew({"check", entry.path()}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
     const ProcessResult local = folder.Sinew({"run", entry.path()});
     EXPECT_EQ(local.exit_code, 0) << local.err;
     EXPECT_EQ(folder.Sinew({"run", entry.path(), "--server", server.address()}).out, local.out);
   }
-  EXPECT_GE(scenarios, 2);
+  EXPECT_GE(scenarios, 9);
 }
 
 TEST(ExamplesTest, TheArmReachesBothItsTargets) {

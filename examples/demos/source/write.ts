@@ -1,0 +1,33 @@
+// Writes the demos into the folder that it is given, with one tick on each line.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { animal, tentacles } from './creatures';
+import { robotArm, turret } from './machines';
+import { bow, reach, watch } from './people';
+
+const DEMOS = { animal, bow_aim: bow, reach, robot_arm: robotArm, tentacles, turret, watch };
+const WIDTH = 100;
+
+/** JSON that breaks only the values which do not fit on their line. */
+function layOut(value: unknown, indent: string): string {
+  const flat = JSON.stringify(value);
+  if (typeof value !== 'object' || value === null || indent.length + flat.length <= WIDTH)
+    return flat;
+  const [open, close] = Array.isArray(value) ? '[]' : '{}';
+  const lines = Object.entries(value)
+    .filter(([, item]) => item !== undefined)
+    .map(
+      ([key, item]) =>
+        `${indent} ${Array.isArray(value) ? '' : `"${key}": `}${layOut(item, `${indent} `)}`,
+    );
+  return `${open}\n${lines.join(',\n')}\n${indent}${close}`;
+}
+
+for (const [name, { ticks, ...rest }] of Object.entries(DEMOS)) {
+  const head = layOut(rest, '').replace(/\n?\}$/, '');
+  const lines = ticks.map((tick, i) => `  ${i === 0 ? layOut(tick, '  ') : JSON.stringify(tick)}`);
+  writeFileSync(
+    join(process.argv[2] ?? '.', `${name}.json`),
+    `${head},\n "ticks": [\n${lines.join(',\n')}\n ]\n}\n`,
+  );
+}
