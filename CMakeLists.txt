@@ -4,6 +4,7 @@ project(Sinew VERSION 0.1.0 DESCRIPTION "An inverse-kinematics service" LANGUAGE
 option(SINEW_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_WERROR "Treat warnings as errors" OFF)
 option(SINEW_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(SINEW_VIEWER "Bundle the page of `sinew view`, if Node.js is there" ON)
 
 include(cmake/Targets.cmake)
 

@@ -26,6 +26,7 @@ constexpr auto kCommands = std::to_array<NamedCommand>({
     {"bones", cli::DefineBones},
     {"check", cli::DefineCheck},
     {"run", cli::DefineRun},
+    {"view", cli::DefineView},
     {"explain", cli::DefineExplain},
     {"chain", cli::DefineChain},
 });

@@ -19,6 +19,7 @@ Action DefineCheck(CLI::App& command);
 Action DefineExplain(CLI::App& command);
 Action DefineImport(CLI::App& command);
 Action DefineRun(CLI::App& command);
+Action DefineView(CLI::App& command);
 
 // --server, for every command that can use one.
 void AddServerOption(CLI::App& command, std::string& address);

@@ -1,0 +1,21 @@
+# The server behind `sinew view`, with its page, the demos and the API's description inside it.
+
+file(GLOB_RECURSE page CONFIGURE_DEPENDS page/*)
+file(GLOB demos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/demos/*.json)
+file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/sinew/v1/*.proto)
+
+# Without the stamp, which only a whole bundle leaves, every build tries again.
+add_custom_command(
+  OUTPUT assets.cc bundled.stamp
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DWITH_PAGE=${SINEW_VIEWER}
+    -DPROTOC=$<TARGET_FILE:protobuf::protoc> -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
+  DEPENDS bundle.cmake package-lock.json ${page} ${demos} ${protos}
+  COMMENT "Bundling the viewer's page")
+add_library(sinew_viewer_assets STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.cc)
+target_link_libraries(sinew_viewer_assets PRIVATE sinew_options)
+set_target_properties(sinew_viewer_assets PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+
+sinew_library(sinew_viewer
+  SOURCES calls.cc model_files.cc page_server.cc players.cc shelf.cc
+  PUBLIC sinew_engine
+  PRIVATE sinew_client sinew_importers sinew_viewer_assets PkgConfig::httplib)

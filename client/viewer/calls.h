@@ -1,0 +1,55 @@
+// What the page can ask for, apart from HTTP. page/api/http.ts is the other end.
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "client/viewer/options.h"
+#include "client/viewer/players.h"
+#include "client/viewer/shelf.h"
+
+namespace sinew::viewer {
+
+struct Request {
+  // Empty if the query lacks it.
+  std::string operator[](const std::string& key) const;
+
+  const std::multimap<std::string, std::string>& query;
+  const std::string& body;
+};
+
+// The answer that stands for a refusal: one line of JSON.
+std::string ToErrorJson(const absl::Status& status);
+
+// Any thread may use it. Answers are JSON, except a model's bytes.
+class Calls {
+ public:
+  using Answer = absl::StatusOr<std::string>;
+
+  // Both must outlive it.
+  Calls(const Options& options, const Registry& types)
+      : options_(options), types_(types), shelf_(options), players_(types) {}
+
+  Answer Get(std::string_view call, const Request& request);
+  Answer Post(std::string_view call, const Request& request);
+  // Gives `send` a line for each update of a live scene, and an empty one now and then, until it
+  // returns false or the watch fails.
+  absl::Status Watch(const std::string& scene, absl::FunctionRef<bool(const std::string&)> send);
+
+ private:
+  std::string Menu() const;
+  Answer Open(const Request& request) const;
+  Answer Model(const Request& request) const;
+  Answer Scenes() const;
+  Answer Save(const v1::Rig& rig) const;
+
+  const Options& options_;
+  const Registry& types_;
+  Shelf shelf_;
+  Players players_;
+};
+
+}  // namespace sinew::viewer

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sinew::viewer {
+
+// What the user named on the command line. The page can reach nothing else.
+struct Options {
+  std::vector<std::string> files;  // Scenarios, rigs and models.
+  std::string model;               // A glTF for those of their rigs that come from none.
+  std::string save_to;             // Empty: the browser downloads a saved rig.
+  std::string server;              // Empty: no live scenes.
+  std::string scene;               // The one to watch first.
+  int port = 0;                    // 0 picks one.
+};
+
+}  // namespace sinew::viewer

@@ -1,0 +1,80 @@
+// The calls that `sinew view` answers. client/viewer/page_server.cc is their other end.
+import type { CheckRigResponse, Problem, Rig, Scenario, WatchResponse } from './messages';
+
+export interface Menu {
+  files: string[];
+  demos: string[];
+  server: string;
+  scene: string;
+  saveTo: string;
+}
+
+export interface OpenedFile {
+  scenario: Scenario;
+  /** The rigs that have a glTF model to wear. */
+  models: string[];
+  warnings: { problems?: Problem[] };
+}
+
+export type RigEdit =
+  | { action: 'fix'; fix: number }
+  | { action: 'build-chain' | 'suggest-hinges'; set: number; solver: number };
+
+type Query = Record<string, string | number>;
+
+export function url(call: string, query: Query = {}): string {
+  const pairs = Object.entries(query).map(([key, value]) => [key, String(value)]);
+  return `/api/${call}?${new URLSearchParams(pairs).toString()}`;
+}
+
+/** A refusal is an ordinary answer, `{"error": text}`, which this throws. */
+function parse<T>(text: string): T {
+  const answer = JSON.parse(text) as T & { error?: string };
+  if (answer.error !== undefined) throw new Error(answer.error);
+  return answer;
+}
+
+async function send(address: string, init: RequestInit): Promise<Response> {
+  const response = await fetch(address, init).catch(() => {
+    throw new Error('sinew view does not answer; start it again on the same port');
+  });
+  if (!response.ok) throw new Error(`sinew view answered with status ${response.status}`);
+  return response;
+}
+
+export async function call<T>(name: string, query: Query = {}, body?: object): Promise<T> {
+  const headers = { 'Content-Type': 'application/json' };
+  const response = await send(
+    url(name, query),
+    body ? { method: 'POST', headers, body: JSON.stringify(body) } : {},
+  );
+  return parse<T>(await response.text());
+}
+
+export const fetchMenu = (): Promise<Menu> => call('menu');
+export const openFile = (file: string): Promise<OpenedFile> => call('open', { file });
+export const fetchRevision = (file: string): Promise<{ revision: string }> =>
+  call('revision', { file });
+export const listScenes = (): Promise<{ scenes?: { id: string }[] }> => call('scenes');
+export const checkRig = (rig: Rig): Promise<CheckRigResponse> => call('check', {}, rig);
+export const editRig = (rig: Rig, edit: RigEdit): Promise<Rig> => call('edit', edit, rig);
+export const saveRig = (rig: Rig): Promise<object> => call('save', {}, rig);
+/** Applies the ticks to the player's scene, which `scenario.scene` first replaces if it is there. */
+export const play = (player: string, scenario: Scenario): Promise<WatchResponse> =>
+  call('play', { player }, scenario);
+
+/** Yields a live scene's updates until it ends, which it does by throwing. */
+export async function* watch(scene: string, signal: AbortSignal): AsyncGenerator<WatchResponse> {
+  const response = await send(url('watch', { scene }), { signal });
+  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = '';
+  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+    const lines = (rest + chunk.value).split('\n');
+    rest = lines.pop() ?? '';
+    for (const line of lines) if (line) yield parse<WatchResponse>(line);
+  }
+  throw new Error('sinew view has stopped');
+}
+
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);

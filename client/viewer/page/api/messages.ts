@@ -1,0 +1,218 @@
+// The parts of the API's messages that the page reads, as proto3 JSON. Whatever else a message holds
+// is carried along untouched.
+
+export interface Vec3 {
+  x?: number;
+  y?: number;
+  z?: number;
+}
+export interface Quat extends Vec3 {
+  w?: number;
+}
+export interface Transform {
+  translation?: Vec3;
+  rotation?: Quat;
+  scale?: Vec3;
+}
+export interface Pose {
+  bones?: number[];
+  rotations?: number[];
+  translations?: number[];
+  scales?: number[];
+}
+
+export interface Limit {
+  minDegrees?: number;
+  maxDegrees?: number;
+  axis?: Vec3;
+}
+export interface Joint {
+  bone?: string;
+  hinge?: 'FREE' | 'X' | 'Y' | 'Z' | 'CUSTOM';
+  customAxis?: Vec3;
+  limit?: Limit;
+  coneDegrees?: number;
+  twist?: Limit;
+}
+
+export interface Span {
+  root?: string;
+  tip?: string;
+  target?: string;
+}
+export interface Limb extends Span {
+  mid?: string;
+  pole?: string;
+}
+export interface Chain extends Span {
+  joints?: Joint[];
+  bonesAboveTip?: number;
+  bendToward?: string;
+  tips?: { bone?: string; target?: string }[];
+}
+export interface Pointer extends Span {
+  axis?: Vec3;
+  socket?: string;
+}
+export interface Solver {
+  name?: string;
+  active?: boolean;
+  limb?: Limb;
+  chain?: Chain;
+  lookAt?: Pointer;
+  aim?: Pointer;
+}
+
+export interface LookAtRange {
+  minDegrees?: number;
+  maxDegrees?: number;
+  offsetDegrees?: number;
+  characterUp?: Vec3;
+  upVector?: string;
+}
+export interface Processor {
+  active?: boolean;
+  lookAtRange?: LookAtRange;
+}
+export interface IkSet {
+  name?: string;
+  weight?: number;
+  active?: boolean;
+  processors?: Processor[];
+  solvers?: Solver[];
+}
+export interface Parameter {
+  name?: string;
+  type?: 'FLOAT' | 'INT' | 'BOOL' | 'TRIGGER';
+  initial?: number;
+}
+
+export interface Rig {
+  bones?: { name?: string; parent?: string; rest?: Transform }[];
+  sockets?: { name?: string; bone?: string; offset?: Transform }[];
+  parameters?: Parameter[];
+  controller?: { states?: string[]; modes?: string[]; stances?: string[] };
+  tags?: string[];
+  slots?: { name?: string; whenEmpty?: { aimer?: object } }[];
+  aimer?: { origin?: string };
+  sets?: IkSet[];
+  joints?: Joint[];
+  forward?: Vec3;
+  up?: Vec3;
+}
+
+export interface Target {
+  position?: Vec3;
+  rotation?: Quat;
+  space?: 'WORLD' | 'CHARACTER';
+  entity?: string;
+  session?: string;
+  socket?: string;
+}
+export interface Control {
+  set: string;
+  solver?: string;
+  processor?: string;
+  weight?: number;
+  active?: boolean;
+}
+export interface ControllerState {
+  state?: string;
+  mode?: string;
+  stance?: string;
+  profile?: number;
+  ability?: number;
+}
+export interface SessionUpdate {
+  id?: string;
+  root?: Transform;
+  pose?: Pose;
+  targets?: Record<string, Target>;
+  parameters?: Record<string, number>;
+  aimer?: { direction?: Vec3; target?: Target; space?: Target['space'] };
+  controller?: ControllerState;
+  tags?: Record<string, boolean>;
+  sockets?: Record<string, Transform>;
+  globalWeight?: number;
+  controls?: Control[];
+}
+export interface Block {
+  ids?: string;
+  shared?: SessionUpdate;
+  entities?: { names: string[]; positions: string; rotations: string; scales: string };
+}
+export interface Tick {
+  number?: string;
+  dt?: number;
+  repeat?: number;
+  spawn?: { id?: string; rig?: string }[];
+  entities?: Record<string, Transform>;
+  vectors?: Record<string, Vec3>;
+  updates?: SessionUpdate[];
+  blocks?: Block[];
+}
+export interface Scene {
+  rigs?: Record<string, Rig>;
+  up?: Vec3;
+  output?: object;
+}
+export interface Scenario {
+  scene?: Scene;
+  ticks?: Tick[];
+}
+
+export interface Problem {
+  code?: string;
+  message?: string;
+  path?: string;
+  severity?: string;
+}
+export interface SolverDiagnostics {
+  name?: string;
+  status?: string;
+  outcome?: string;
+  distanceLeft?: number;
+  degreesLeft?: number;
+}
+export interface ProcessorDiagnostics {
+  name?: string;
+  label?: string;
+  state?: string;
+  result?: number;
+}
+export interface SetDiagnostics {
+  name?: string;
+  finalWeight?: number;
+  appliedWeight?: number;
+  heldBy?: string;
+  processors?: ProcessorDiagnostics[];
+  solvers?: SolverDiagnostics[];
+}
+export interface Shape {
+  line?: { from?: Vec3; to?: Vec3 };
+  sphere?: { centre?: Vec3; radius?: number };
+}
+export interface SessionResult {
+  id?: string;
+  pose?: Pose;
+  sets?: SetDiagnostics[];
+  shapes?: Shape[];
+}
+export interface Frame {
+  number?: string;
+  sessions?: SessionResult[];
+  problems?: Problem[];
+}
+
+export interface WatchResponse {
+  info?: { sessionCount?: string };
+  scene?: Scene;
+  frame?: Frame;
+  inputs?: Tick;
+}
+export interface CheckRigResponse {
+  ok?: boolean;
+  problems?: Problem[];
+  slots?: string[];
+  fixes?: { path?: string; code?: string; description?: string }[];
+}

@@ -1,0 +1,180 @@
+// Joins a source of frames to the view and the panels.
+import type { Object3D } from 'three';
+import { type Menu, type OpenedFile, messageOf } from './api/http';
+import type { Problem } from './api/messages';
+import type { Schema } from './api/schema';
+import { gripsOf } from './model/grips';
+import { type Character, World } from './model/world';
+import { BoneTree } from './panels/bone_tree';
+import { byId, el, fill, setText } from './panels/dom';
+import { drawGizmoPanel } from './panels/gizmo_panel';
+import { Notices } from './panels/notices';
+import { RigPanel } from './panels/rig_panel';
+import { SessionPanel } from './panels/session_panel';
+import type { Choice } from './panels/source_menu';
+import { Transport } from './panels/transport';
+import { loadModel } from './scene/skins';
+import { View } from './scene/view';
+import { followFile } from './sources/file';
+import { followScene } from './sources/live';
+import { Player } from './sources/player';
+import type { Audience } from './sources/source';
+
+const NOTHING = new World({}, new Map(), undefined);
+
+export class App implements Audience {
+  readonly rigPanel: RigPanel;
+  private readonly view = new View(byId('view'), byId('overlay'), (grip, position) => {
+    if (this.player) grip.moveTo(position, this.player.overrides);
+  });
+  private readonly tree = new BoneTree(
+    byId('tree'),
+    () => this.refresh(),
+    () => this.refresh(),
+  );
+  private readonly sessionPanel = new SessionPanel(byId('session'), (...change) =>
+    this.player?.overrides.set(...change),
+  );
+  private readonly transport = new Transport(byId('transport'));
+  private readonly notices = new Notices((fix) => void this.rigPanel.edit({ action: 'fix', fix }));
+  private readonly sessions = el('select', { ariaLabel: 'Session', oninput: () => this.refresh() });
+  /** Tells this tab's scene from those of other tabs. */
+  private readonly tab = crypto.randomUUID();
+
+  private source = new AbortController();
+  private playback = new AbortController();
+  private player: Player | undefined;
+  private world = NOTHING;
+  private fileProblems: Problem[] = [];
+  private tickProblems: Problem[] = [];
+  private sessionList = '';
+  private framed = false;
+  private slotsToFill: string[] = [];
+
+  constructor(menu: Menu, schema: Schema) {
+    this.rigPanel = new RigPanel(schema, menu.saveTo, {
+      added: (slots) => {
+        this.slotsToFill = slots;
+      },
+      tell: (message) => this.notices.tell(message),
+    });
+    byId('sessions').append(this.sessions);
+    byId('frame').onclick = () => this.view.frame(this.world);
+    drawGizmoPanel(byId('gizmos'), this.view.gizmos.styles, () => this.refresh());
+  }
+
+  open(choice: Choice): void {
+    this.source.abort();
+    this.playback.abort();
+    const { signal } = (this.source = new AbortController());
+    [this.player, this.fileProblems, this.framed] = [undefined, [], false];
+    this.transport.detach();
+    this.notices.clear();
+    this.view.skins.setModels(new Map());
+    this.show(NOTHING, [], 0);
+    if ('scene' in choice) return void followScene(choice.scene, this, signal);
+    void followFile(
+      choice.file,
+      {
+        opened: (file) => this.play(choice.file, file),
+        complain: (message) => this.notices.complain('file', message),
+      },
+      signal,
+    );
+  }
+
+  show(world: World, problems: Problem[], sessionCount: number): void {
+    this.world = world;
+    // A tick's problems would be gone in a blink, so they stay until others come or the file changes.
+    if (problems.length > 0 || world === NOTHING || !this.player?.playing)
+      this.tickProblems = problems;
+    this.listSessions(sessionCount);
+    this.fillNewSlots();
+    this.refresh();
+    if (this.framed || world.characters.length === 0) return;
+    this.view.frame(world);
+    this.framed = true;
+  }
+
+  complain(message: string): void {
+    this.notices.complain('engine', message);
+  }
+
+  private get chosen(): Character | undefined {
+    return this.world.find(this.sessions.value);
+  }
+
+  private play(name: string, { scenario, models, warnings }: OpenedFile): void {
+    this.playback.abort();
+    const { signal } = (this.playback = new AbortController());
+    const before = this.player;
+    const player = (this.player = new Player(scenario, this.tab));
+    if (before && !before.playing && before.timeline.length > 1) {
+      player.playing = false;
+      player.seek(before.position);
+    }
+    [this.fileProblems, this.tickProblems] = [warnings.problems ?? [], []];
+    void this.loadModels(name, models).then((loaded) => {
+      if (signal.aborted) return;
+      this.view.skins.setModels(loaded);
+      return player.run(this, signal);
+    });
+  }
+
+  private async loadModels(file: string, rigs: string[]): Promise<Map<string, Object3D>> {
+    const models = new Map<string, Object3D>();
+    for (const rig of rigs) {
+      try {
+        models.set(rig, await loadModel(file, rig));
+      } catch (error) {
+        this.fileProblems.push({
+          severity: 'SEVERITY_WARNING',
+          path: rig,
+          message: `its mesh does not load, so its bones are drawn: ${messageOf(error)}`,
+        });
+      }
+    }
+    return models;
+  }
+
+  private listSessions(total: number): void {
+    const { characters } = this.world;
+    setText(
+      byId('count'),
+      total > characters.length ? `the first ${characters.length} of ${total}` : '',
+    );
+    const list = characters.map(({ id, rigName }) => `${id} ${rigName}`).join();
+    if (list === this.sessionList) return;
+    this.sessionList = list;
+    const before = this.sessions.value;
+    fill(
+      this.sessions,
+      ...characters.map(({ id, rigName }) =>
+        el('option', { value: id, selected: id === before }, `${id} · ${rigName}`),
+      ),
+    );
+  }
+
+  private fillNewSlots(): void {
+    const { chosen, player } = this;
+    if (!chosen || !player || this.slotsToFill.length === 0) return;
+    for (const grip of gripsOf(this.world, chosen).filter(({ name }) =>
+      this.slotsToFill.includes(name),
+    )) {
+      grip.moveTo(grip.position, player.overrides);
+      this.slotsToFill = [];
+    }
+  }
+
+  private refresh(): void {
+    const { chosen, player } = this;
+    const draft = chosen && player?.drafts.get(chosen.rigName);
+    document.body.classList.toggle('read-only', !player);
+    this.tree.update(chosen?.skeleton);
+    this.view.draw(this.world, { character: chosen, bone: this.tree.lit });
+    this.sessionPanel.update(chosen, player !== undefined);
+    this.rigPanel.update(draft, chosen?.rigName ?? '', this.tree.chosen);
+    this.transport.update(player);
+    this.notices.list(draft?.check ?? {}, [...this.fileProblems, ...this.tickProblems]);
+  }
+}

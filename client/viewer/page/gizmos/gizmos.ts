@@ -1,0 +1,60 @@
+// Every kind of gizmo, with its style.
+import type { Character, World } from '../model/world';
+import { el } from '../panels/dom';
+import type { Stage } from '../scene/stage';
+import { LINKS, REACH } from './chains';
+import { AXES, LIMITS } from './joints';
+import { type Label, Pen, type Style } from './pen';
+import { SHAPES } from './shapes';
+import { PLUMB_LINES, RANGES, RAYS } from './sight';
+
+const KINDS = [LINKS, AXES, LIMITS, REACH, RANGES, RAYS, PLUMB_LINES, SHAPES];
+
+export class Gizmos {
+  readonly ghost: Style = { shown: true, colour: '#8fb8ff', size: 1 };
+  private readonly pens = new Map(
+    KINDS.map((kind) => [kind, new Pen({ shown: true, colour: kind.colour, size: 1 }, kind.width)]),
+  );
+  private readonly layer = el('div', { className: 'labels' });
+  private labels: Label[] = [];
+
+  constructor(
+    private readonly stage: Stage,
+    overlay: HTMLElement,
+  ) {
+    for (const pen of this.pens.values()) stage.scene.add(pen.group);
+    overlay.append(this.layer);
+  }
+
+  get styles(): [title: string, style: Style][] {
+    return [
+      ['Uncorrected pose', this.ghost],
+      ...[...this.pens].map(([kind, pen]): [string, Style] => [kind.title, pen.style]),
+    ];
+  }
+
+  /** Only `chosen` gets labels. */
+  draw(world: World, characters: Character[], chosen: Character | undefined): void {
+    this.labels = [];
+    for (const [kind, pen] of this.pens) {
+      pen.begin();
+      for (const character of pen.style.shown ? characters : []) {
+        pen.labels = [];
+        kind.draw(pen, { world, character, unit: 0.05 * character.size * pen.style.size });
+        if (character === chosen) this.labels.push(...pen.labels);
+      }
+      pen.end();
+    }
+  }
+
+  pinLabels(): void {
+    this.layer.replaceChildren(
+      ...this.labels.map(({ text, point, colour }) => {
+        const element = el('span', {}, text);
+        element.style.color = colour;
+        this.stage.pin(element, point);
+        return element;
+      }),
+    );
+  }
+}

@@ -1,0 +1,137 @@
+// How each joint may turn, and where it stands.
+import { MathUtils, type Matrix4, type Vector3 } from 'three';
+import type { Joint, Limit } from '../api/messages';
+import { X, Y, Z, along, direction, squareTo, vector } from '../model/geometry';
+import { linkagesOf } from '../model/links';
+import type { Node } from '../model/skeleton';
+import type { Character } from '../model/world';
+import type { Kind } from './kind';
+import { type Pen, arc } from './pen';
+
+/** A joint with its frames as it is, and as it would be at rest under its present parent. */
+interface PosedJoint {
+  joint: Joint;
+  node: Node;
+  centre: Vector3;
+  now: Matrix4;
+  rest: Matrix4;
+}
+
+function jointsOf(character: Character): PosedJoint[] {
+  const joints = new Map(
+    (character.rig.joints ?? []).map((joint) => [character.skeleton.find(joint.bone), joint]),
+  );
+  for (const { node, joint } of linkagesOf(character.rig).flatMap(({ links }) => links))
+    joints.set(node, joint);
+  return [...joints].flatMap(([node, joint]) =>
+    node
+      ? [
+          {
+            joint,
+            node,
+            centre: character.positionOf(node),
+            now: character.frameOf(node),
+            rest: character.frameOf(node.parent).clone().multiply(node.restLocal),
+          },
+        ]
+      : [],
+  );
+}
+
+function hingeAxisOf({ hinge = 'FREE', customAxis, limit }: Joint): Vector3 | undefined {
+  if (limit?.axis) return direction(limit.axis, X);
+  return { FREE: undefined, X, Y, Z, CUSTOM: direction(customAxis, X) }[hinge];
+}
+
+/** Toward the bone's first child that lies apart from it, in its own space. */
+function boneAxisOf(node: Node): Vector3 {
+  return direction(
+    node.children
+      .map(({ rest }) => rest.translation)
+      .find((offset) => vector(offset).lengthSq() > 0),
+    Y,
+  );
+}
+
+const turned = (v: Vector3, frame: Matrix4): Vector3 => v.clone().transformDirection(frame);
+
+/** A fan for the range about `axis`, and a needle for the angle. */
+function drawDial(
+  pen: Pen,
+  { node, centre, now, rest }: PosedJoint,
+  axis: Vector3,
+  limit: Limit | undefined,
+  radius: number,
+): void {
+  const zero = squareTo(axis, boneAxisOf(node));
+  // Under a mirror, anticlockwise is the other way round.
+  const pivot = turned(axis, rest).multiplyScalar(Math.sign(rest.determinant()));
+  const [start, needle] = [turned(zero, rest), turned(zero, now).projectOnPlane(pivot).normalize()];
+  const [min, max] = limit ? [limit.minDegrees ?? 0, limit.maxDegrees ?? 0] : [-180, 180];
+  const rim = arc(centre, pivot, start.clone().multiplyScalar(radius), min, max);
+  pen.fan(centre, rim);
+  pen.line(...(limit ? [centre, ...rim, centre] : rim));
+
+  const angle = MathUtils.radToDeg(
+    Math.atan2(start.clone().cross(needle).dot(pivot), start.dot(needle)),
+  );
+  const degrees = angle + 360 * Math.round(((min + max) / 2 - angle) / 360);
+  pen.faulty = degrees < min - 0.5 || degrees > max + 0.5;
+  pen.line(centre, along(centre, needle, 1.25 * radius));
+  pen.label(along(centre, needle, 0.6 * radius), `${Math.round(degrees)}°`);
+  pen.faulty = false;
+}
+
+function drawCone(
+  pen: Pen,
+  { centre, now, rest }: PosedJoint,
+  axis: Vector3,
+  degrees: number,
+  radius: number,
+): void {
+  const middle = turned(axis, rest);
+  const edge = middle
+    .clone()
+    .applyAxisAngle(squareTo(middle), MathUtils.degToRad(degrees))
+    .multiplyScalar(radius);
+  const rim = arc(centre, middle, edge, 0, 360);
+  pen.fan(centre, rim);
+  pen.line(...rim);
+  pen.line(centre, along(centre, turned(axis, now), 1.25 * radius));
+}
+
+export const AXES: Kind = {
+  title: 'Joint axes',
+  colour: '#c792ea',
+  width: 1.5,
+  draw(pen, { character, unit }) {
+    for (const { joint, centre, now } of jointsOf(character)) {
+      const axis = hingeAxisOf(joint);
+      if (axis)
+        pen.arrow(
+          along(centre, turned(axis, now), -1.3 * unit),
+          turned(axis, now),
+          2.6 * unit,
+          0.4 * unit,
+        );
+      else for (const way of [X, Y, Z]) pen.circle(centre, turned(way, now), 0.28 * unit);
+    }
+  },
+};
+
+export const LIMITS: Kind = {
+  title: 'Limits and angles',
+  colour: '#6ee7a0',
+  width: 1.5,
+  draw(pen, { character, unit }) {
+    for (const posed of jointsOf(character)) {
+      const { joint, node } = posed;
+      const hinge = hingeAxisOf(joint);
+      const twistAxis = direction(joint.twist?.axis, boneAxisOf(node));
+      if (hinge) drawDial(pen, posed, hinge, joint.limit, 2.6 * unit);
+      if (!hinge && joint.coneDegrees !== undefined)
+        drawCone(pen, posed, twistAxis, joint.coneDegrees, 1.3 * unit);
+      if (!hinge && joint.twist) drawDial(pen, posed, twistAxis, joint.twist, unit);
+    }
+  },
+};

@@ -1,0 +1,18 @@
+import type { Character, World } from '../model/world';
+import type { Pen } from './pen';
+
+export interface Subject {
+  world: World;
+  character: Character;
+  /** The length of a small mark: it follows the character's size and the kind's. */
+  unit: number;
+}
+
+/** A kind of gizmo. gizmos.ts lists them. */
+export interface Kind {
+  title: string;
+  colour: string;
+  /** Of its lines, in pixels. */
+  width: number;
+  draw(pen: Pen, subject: Subject): void;
+}

@@ -1,0 +1,118 @@
+// One moment of a scene, in view space: +Y is up, and the characters are near the origin.
+import { Matrix4, Quaternion, Vector3 } from 'three';
+import type {
+  Rig,
+  SessionResult,
+  SessionUpdate,
+  Target,
+  Transform,
+  Vec3,
+  WatchResponse,
+} from '../api/messages';
+import { Y, direction, matrix, originOf, vector } from './geometry';
+import { type Node, Skeleton } from './skeleton';
+
+export class Character {
+  readonly skeleton: Skeleton;
+  /** By node index: the engine's pose, and the pose that it was given. */
+  readonly frames: Matrix4[];
+  readonly inputFrames: Matrix4[];
+  readonly size: number;
+
+  constructor(
+    readonly id: string,
+    readonly rigName: string,
+    readonly rig: Rig,
+    readonly root: Matrix4,
+    readonly inputs: SessionUpdate,
+    readonly result: SessionResult,
+  ) {
+    this.skeleton = Skeleton.of(rig);
+    this.frames = this.skeleton.place(root, result.pose, inputs.sockets);
+    this.inputFrames = this.skeleton.place(root, inputs.pose, inputs.sockets);
+    this.size = this.skeleton.size * root.getMaxScaleOnAxis();
+  }
+
+  frameOf(node: Node | undefined): Matrix4 {
+    return (node && this.frames[node.index]) ?? this.root;
+  }
+
+  positionOf(node: Node | undefined): Vector3 {
+    return originOf(this.frameOf(node));
+  }
+
+  get forward(): Vector3 {
+    return this.skeleton.forward.clone().transformDirection(this.root);
+  }
+
+  get aimerOrigin(): Vector3 {
+    const head = this.skeleton.nodes.find((node) => /(^|:)head$/i.test(node.name));
+    return this.positionOf(this.skeleton.find(this.rig.aimer?.origin) ?? head);
+  }
+}
+
+/** Floats lose millimetres a few kilometres out, so the view's origin follows in steps of this. */
+const ORIGIN_STEP = 4096;
+
+export class World {
+  readonly characters: Character[] = [];
+  readonly entities: Map<string, Transform>;
+  readonly vectors: Map<string, Vec3>;
+  readonly worldToView: Matrix4;
+
+  constructor(
+    { inputs = {}, frame = {} }: WatchResponse,
+    rigs: ReadonlyMap<string, Rig>,
+    up: Vec3 | undefined,
+  ) {
+    this.entities = new Map(Object.entries(inputs.entities ?? {}));
+    this.vectors = new Map(Object.entries(inputs.vectors ?? {}));
+    const origin = vector(inputs.updates?.[0]?.root?.translation)
+      .divideScalar(ORIGIN_STEP)
+      .round()
+      .multiplyScalar(-ORIGIN_STEP);
+    this.worldToView = new Matrix4()
+      .makeRotationFromQuaternion(new Quaternion().setFromUnitVectors(direction(up, Y), Y))
+      .multiply(new Matrix4().makeTranslation(origin));
+
+    const updates = new Map(inputs.updates?.map((update) => [update.id, update]));
+    const results = new Map(frame.sessions?.map((result) => [result.id, result]));
+    for (const { id = '', rig: name = '' } of inputs.spawn ?? []) {
+      const rig = rigs.get(name);
+      const update = updates.get(id) ?? {};
+      const root = matrix(update.root).premultiply(this.worldToView);
+      if (rig)
+        this.characters.push(new Character(id, name, rig, root, update, results.get(id) ?? {}));
+    }
+  }
+
+  find(id: string | undefined): Character | undefined {
+    return this.characters.find((character) => character.id === id);
+  }
+
+  /** The frame that a target's position is measured in, if that exists. */
+  frameOf(target: Target, owner: Character): Matrix4 | undefined {
+    if (target.entity) {
+      const entity = this.entities.get(target.entity);
+      return entity && matrix(entity).premultiply(this.worldToView);
+    }
+    if (target.session) {
+      const other = this.find(target.session);
+      return other?.frameOf(other.skeleton.find(target.socket));
+    }
+    return target.space === 'CHARACTER' ? owner.root : this.worldToView;
+  }
+
+  positionOf(target: Target | undefined, owner: Character): Vector3 | undefined {
+    const frame = target && this.frameOf(target, owner);
+    return frame && vector(target.position).applyMatrix4(frame);
+  }
+
+  /** A point that the character's aimer aims at. */
+  aimOf(owner: Character): Vector3 | undefined {
+    const { direction: way, target, space } = owner.inputs.aimer ?? {};
+    if (!way || target) return this.positionOf(target, owner);
+    const frame = space === 'CHARACTER' ? owner.root : this.worldToView;
+    return vector(way).transformDirection(frame).multiplyScalar(owner.size).add(owner.aimerOrigin);
+  }
+}

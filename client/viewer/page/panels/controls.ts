@@ -1,0 +1,100 @@
+// Labelled inputs.
+import { type Child, el } from './dom';
+
+export interface Control<T> {
+  element: HTMLElement;
+  /** Shows a value that came from elsewhere, unless the user is in the middle of giving one. */
+  show(value: T): void;
+}
+
+export const button = (text: string, onclick: () => void, title = ''): HTMLButtonElement =>
+  el('button', { onclick, title }, text);
+export const row = (title: string, help: string, ...inputs: Child[]): HTMLElement =>
+  el('div', { className: 'row', title: help }, el('span', {}, title), ...inputs);
+
+/** How long an input keeps what the user gave it, while that goes to the engine and back. */
+const ECHO_MILLISECONDS = 600;
+
+function guarded<T>(element: HTMLElement, show: (value: T) => void): Control<T> {
+  let touched = -Infinity;
+  element.addEventListener('input', () => {
+    touched = performance.now();
+  });
+  return {
+    element,
+    show: (value) => {
+      if (performance.now() - touched > ECHO_MILLISECONDS) show(value);
+    },
+  };
+}
+
+export function toggle(label: string, changed: (on: boolean) => void): Control<boolean> {
+  const box = el('input', {
+    type: 'checkbox',
+    ariaLabel: label,
+    oninput: () => changed(box.checked),
+  });
+  return guarded(box, (on) => {
+    box.checked = on;
+  });
+}
+
+/** The choice "" is shown as "none". */
+export function choice(
+  label: string,
+  options: string[],
+  changed: (option: string) => void,
+): Control<string> {
+  const select = el(
+    'select',
+    { ariaLabel: label, oninput: () => changed(select.value) },
+    ...options.map((value) => el('option', { value }, value || 'none')),
+  );
+  return guarded(select, (option) => {
+    select.value = option;
+  });
+}
+
+export interface NumberOptions {
+  range?: [number, number];
+  whole?: boolean;
+  fallback?: string;
+}
+
+/** A box for any number, with a slider if there is a range. An emptied box gives `undefined`. */
+export function number(
+  label: string,
+  { range, whole, fallback = '' }: NumberOptions,
+  changed: (value: number | undefined) => void,
+): Control<number | undefined> {
+  const box = el('input', {
+    type: 'number',
+    step: whole ? '1' : 'any',
+    placeholder: fallback,
+    ariaLabel: label,
+  });
+  const step = whole || (range && range[1] - range[0] > 20) ? '1' : '0.01';
+  const slider =
+    range &&
+    el('input', {
+      type: 'range',
+      min: String(range[0]),
+      max: String(range[1]),
+      step,
+      ariaLabel: `${label} slider`,
+    });
+  box.oninput = () => {
+    if (!box.validity.valid) return;
+    if (slider) slider.value = box.value || fallback;
+    changed(box.value ? box.valueAsNumber : undefined);
+  };
+  slider?.addEventListener('input', () => {
+    box.value = slider.value;
+    changed(slider.valueAsNumber);
+  });
+  return guarded(el('span', { className: 'number' }, slider, box), (value) => {
+    if (document.activeElement !== box)
+      box.value = value === undefined ? '' : String(Number(Number(value).toPrecision(6)));
+    if (slider) slider.value = String(value ?? (fallback || 0));
+  });
+}

@@ -1,0 +1,44 @@
+// Hides, colours and sizes each kind of gizmo.
+import type { Style } from '../gizmos/pen';
+import { el, fill } from './dom';
+
+export function drawGizmoPanel(
+  host: HTMLElement,
+  styles: [string, Style][],
+  changed: () => void,
+): void {
+  fill(
+    host,
+    ...styles.map(([title, style]) => {
+      const shown = el('input', { type: 'checkbox', checked: style.shown, ariaLabel: title });
+      const colour = el('input', {
+        type: 'color',
+        value: style.colour,
+        ariaLabel: `${title} colour`,
+      });
+      const size = el('input', {
+        type: 'range',
+        min: '0.25',
+        max: '3',
+        step: '0.05',
+        value: String(style.size),
+        ariaLabel: `${title} size`,
+      });
+      const oninput = (): void => {
+        Object.assign(style, {
+          shown: shown.checked,
+          colour: colour.value,
+          size: size.valueAsNumber,
+        });
+        changed();
+      };
+      return el(
+        'div',
+        { className: 'gizmo', oninput },
+        el('label', {}, shown, title),
+        colour,
+        size,
+      );
+    }),
+  );
+}

@@ -1,0 +1,196 @@
+// Authoring: new solvers, the chosen bone's joint, every setting of the rig, and saving it.
+import { type RigEdit, editRig, messageOf, saveRig } from '../api/http';
+import type { Joint, Rig } from '../api/messages';
+import type { Schema } from '../api/schema';
+import { type SolverKind, addSolver } from '../model/authoring';
+import { Skeleton, ancestorsOf } from '../model/skeleton';
+import type { Draft } from '../sources/draft';
+import { button, choice, row } from './controls';
+import { type Child, byId, el, fill } from './dom';
+import { Form } from './form';
+
+const KINDS: [SolverKind, title: string, help: string][] = [
+  ['lookAt', 'Look-at', 'The tip watches a target, like a head'],
+  ['limb', 'Limb', 'The tip reaches a target with two bones, like a hand or a foot'],
+  ['chain', 'Chain', 'The tip reaches a target with any number of joints, like a tail'],
+  ['aim', 'Aim', 'The tip points at a target, like a barrel'],
+];
+
+export interface RigPanelListener {
+  /** These new slots want targets. */
+  added(slots: string[]): void;
+  tell(message: string): void;
+}
+
+function download(name: string, rig: Rig): void {
+  const href = URL.createObjectURL(
+    new Blob([`${JSON.stringify(rig, null, 1)}\n`], { type: 'application/json' }),
+  );
+  el('a', { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+export class RigPanel {
+  private readonly form: Form;
+  private draft: Draft | undefined;
+  private name = '';
+  private tip = '';
+  private root = '';
+
+  /** With no `saveTo`, saving is a download. */
+  constructor(
+    schema: Schema,
+    private readonly saveTo: string,
+    private readonly listener: RigPanelListener,
+  ) {
+    this.form = new Form(schema, () => this.draft?.touch());
+  }
+
+  update(draft: Draft | undefined, name: string, tip: string): void {
+    if (draft === this.draft && tip === this.tip) return;
+    if (tip !== this.tip) this.root = '';
+    [this.draft, this.name, this.tip] = [draft, name, tip];
+    this.redraw();
+  }
+
+  /** Has the engine change the rig. */
+  async edit(edit: RigEdit): Promise<void> {
+    const { draft } = this;
+    if (!draft) return;
+    try {
+      draft.rig = await editRig(draft.rig, edit);
+    } catch (error) {
+      this.listener.tell(messageOf(error));
+    }
+    draft.touch();
+    this.redraw();
+  }
+
+  redraw(): void {
+    const { draft } = this;
+    const nodes = draft ? Skeleton.of({ ...draft.rig }).nodes : [];
+    fill(byId('names'), ...nodes.map(({ name }) => el('option', { value: name })));
+    fill(byId('author'), ...(draft ? this.drawAdder(draft) : []));
+    if (!draft)
+      return fill(
+        byId('rig'),
+        el('p', { className: 'hint' }, 'Only a rig that a file starts with can be edited.'),
+      );
+    fill(
+      byId('rig'),
+      button(
+        'Save rig as JSON',
+        () => void this.save(draft),
+        this.saveTo ? `Writes ${this.saveTo}` : 'Downloads it',
+      ),
+      ...this.drawChains(draft),
+      ...this.drawJoint(draft),
+      el('h2', {}, 'Settings'),
+      this.form.draw('.sinew.v1.Rig', draft.rig, '', ['bones']),
+    );
+  }
+
+  private drawAdder(draft: Draft): Child[] {
+    const tip = Skeleton.of({ ...draft.rig }).find(this.tip);
+    if (!tip) return [el('p', { className: 'hint' }, 'Click a bone to give it IK or limits.')];
+    const root = choice(
+      'root',
+      [
+        '',
+        ...ancestorsOf(tip)
+          .map(({ name }) => name)
+          .reverse(),
+      ],
+      (name) => {
+        this.root = name;
+      },
+    );
+    root.show(this.root);
+    fill(root.element.children[0] ?? root.element, 'automatic');
+    return [
+      row('tip', 'The bone that reaches or looks', el('b', {}, tip.name)),
+      row('root', 'The first bone that turns', root.element),
+      el(
+        'div',
+        { className: 'kinds' },
+        ...KINDS.map(([kind, title, help]) =>
+          button(title, () => void this.add(draft, kind), help),
+        ),
+      ),
+    ];
+  }
+
+  private async add(draft: Draft, kind: SolverKind): Promise<void> {
+    const { set, slots } = addSolver(draft.rig, kind, this.root, this.tip, draft.check.slots ?? []);
+    for (const path of ['', '.solvers[0]', `.solvers[0].${kind}`])
+      this.form.unfolded.add(`sets[${set}]${path}`);
+    if (kind === 'chain') await this.edit({ action: 'build-chain', set, solver: 0 });
+    draft.touch();
+    this.redraw();
+    this.listener.added(slots);
+  }
+
+  private drawChains({ rig }: Draft): Child[] {
+    const rows = (rig.sets ?? []).flatMap(({ solvers = [] }, set) =>
+      solvers.flatMap(({ chain }, solver) =>
+        chain?.tip
+          ? [
+              row(
+                chain.tip,
+                '',
+                button(
+                  'Build',
+                  () => void this.edit({ action: 'build-chain', set, solver }),
+                  'List the joints from root to tip, keeping their settings',
+                ),
+                button(
+                  'Suggest hinges',
+                  () => void this.edit({ action: 'suggest-hinges', set, solver }),
+                  'Give each free joint an axis',
+                ),
+              ),
+            ]
+          : [],
+      ),
+    );
+    return rows.length > 0 ? [el('h2', {}, 'Chains'), ...rows] : [];
+  }
+
+  /** A chain's own entry for a bone outranks the rig's, so that is the one to edit. */
+  private drawJoint(draft: Draft): Child[] {
+    const { rig } = draft;
+    if (!rig.bones?.some(({ name }) => name === this.tip)) return [];
+    const own = (rig.sets ?? [])
+      .flatMap((set) => set.solvers ?? [])
+      .flatMap((solver) => solver.chain?.joints ?? []);
+    const joint = [
+      ...own.filter((entry) => Object.keys(entry).length > 1),
+      ...(rig.joints ?? []),
+    ].find(({ bone }) => bone === this.tip);
+    const create = (settings: Joint) => (): void => {
+      (rig.joints ??= []).push({ bone: this.tip, ...settings });
+      draft.touch();
+      this.redraw();
+    };
+    for (const part of ['limit', 'twist']) this.form.unfolded.add(`joint.${part}`);
+    return [
+      el('h2', {}, `Joint · ${this.tip}`),
+      joint
+        ? this.form.draw('.sinew.v1.Joint', joint, 'joint', ['bone'])
+        : row(
+            'free',
+            '',
+            button(
+              'Make a hinge',
+              create({ hinge: 'X', limit: { minDegrees: -90, maxDegrees: 90 } }),
+            ),
+            button('Add a cone', create({ coneDegrees: 45 })),
+          ),
+    ];
+  }
+
+  private async save({ rig }: Draft): Promise<void> {
+    if (!this.saveTo) return download(`${this.name}.json`, rig);
+    this.listener.tell(await saveRig(rig).then(() => `Saved ${this.saveTo}`, messageOf));
+  }
+}

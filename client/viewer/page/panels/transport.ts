@@ -1,0 +1,71 @@
+// Pause, step and scrub.
+import type { Player } from '../sources/player';
+import { el, fill, setText } from './dom';
+
+export class Transport {
+  private player: Player | undefined;
+  private readonly toggle = el('button', {
+    className: 'play',
+    onclick: () => this.togglePlaying(),
+  });
+  private readonly scrubber = el('input', {
+    type: 'range',
+    min: '1',
+    ariaLabel: 'Tick',
+    oninput: () => this.goTo(() => this.scrubber.valueAsNumber),
+  });
+  private readonly counter = el('output', { ariaLabel: 'Position' });
+  private readonly release = el(
+    'button',
+    {
+      title: 'Let go of everything that you dragged or switched',
+      onclick: () => this.player?.forgetOverrides(),
+    },
+    'Undo my inputs',
+  );
+
+  constructor(private readonly host: HTMLElement) {
+    fill(
+      host,
+      this.toggle,
+      el('button', { ariaLabel: 'Step back', onclick: () => this.goTo((now) => now - 1) }, '‹'),
+      el('button', { ariaLabel: 'Step', onclick: () => this.goTo((now) => now + 1) }, '›'),
+      this.scrubber,
+      this.counter,
+      this.release,
+    );
+    addEventListener('keydown', (event) => {
+      if (event.code === 'Space' && event.target === document.body) this.togglePlaying();
+    });
+  }
+
+  update(player = this.player): void {
+    this.player = player;
+    this.host.hidden = !player;
+    if (!player) return;
+    const { playing, position, timeline, overrides } = player;
+    setText(this.toggle, playing ? 'Pause' : 'Play');
+    setText(this.counter, `${position} / ${timeline.length}`);
+    this.scrubber.max = String(timeline.length);
+    this.scrubber.value = String(position);
+    this.toggle.disabled = this.scrubber.disabled = timeline.length < 2;
+    this.release.disabled = overrides.blocks.length === 0;
+  }
+
+  detach(): void {
+    this.player = undefined;
+    this.update();
+  }
+
+  private togglePlaying(): void {
+    if (this.player && this.player.timeline.length > 1) this.player.playing = !this.player.playing;
+    this.update();
+  }
+
+  private goTo(position: (now: number) => number): void {
+    if (!this.player) return;
+    this.player.playing = false;
+    this.player.seek(position(this.player.position));
+    this.update();
+  }
+}

@@ -1,0 +1,130 @@
+// Draws a world: its characters, their ghosts, targets and gizmos.
+import { Box3, Color, MeshBasicMaterial, MeshStandardMaterial, type Vector3 } from 'three';
+import { Gizmos } from '../gizmos/gizmos';
+import { Z, matrix, originOf } from '../model/geometry';
+import { type Grip, gripsOf } from '../model/grips';
+import type { Character, World } from '../model/world';
+import { drawFigure, paletteOf } from './figure';
+import { Handles } from './handles';
+import { Skins } from './skins';
+import { Solids } from './solids';
+import { Stage } from './stage';
+
+/** In a larger crowd, only the chosen character has handles, gizmos and a ghost. */
+const MOST_DETAILED = 8;
+const CHOSEN = paletteOf(0xdcd3c4, 0x596273);
+const OTHER = paletteOf(0xa9b4c4, 0x4c5566);
+const LIT = new Color(0xffd23f);
+const ENTITY = new Color(0xff7a45);
+
+export interface Selection {
+  character: Character | undefined;
+  bone: string;
+}
+
+export class View {
+  readonly skins = new Skins();
+  readonly gizmos: Gizmos;
+  readonly stage: Stage;
+  private readonly bodies = new Solids(new MeshStandardMaterial({ roughness: 0.55 }));
+  private readonly ghosts = new Solids(
+    new MeshBasicMaterial({ transparent: true, opacity: 0.16, depthWrite: false }),
+  );
+  private readonly highlight = new Solids(
+    new MeshBasicMaterial({ transparent: true, opacity: 0.9, depthTest: false }),
+  );
+  private readonly handles: Handles;
+  private points: Vector3[] = [];
+
+  constructor(
+    host: HTMLElement,
+    overlay: HTMLElement,
+    moved: (grip: Grip, position: Vector3) => void,
+  ) {
+    this.stage = new Stage(host);
+    this.gizmos = new Gizmos(this.stage, overlay);
+    this.handles = new Handles(this.stage, overlay, moved);
+    this.stage.scene.add(
+      this.skins.group,
+      this.bodies.group,
+      this.ghosts.group,
+      this.highlight.group,
+    );
+    this.stage.onPaint = () => {
+      this.handles.pin();
+      this.gizmos.pinLabels();
+    };
+  }
+
+  draw(world: World, selection: Selection): void {
+    for (const layer of [this.skins, this.bodies, this.ghosts, this.highlight]) layer.clear();
+    const detailed = world.characters.filter(
+      (one) => world.characters.length <= MOST_DETAILED || one === selection.character,
+    );
+    for (const character of world.characters)
+      this.drawCharacter(
+        character,
+        character === selection.character,
+        detailed.includes(character),
+      );
+    if (selection.character) this.lightBone(selection.character, selection.bone);
+
+    const entities = [...world.entities.values()].map((entity) =>
+      originOf(matrix(entity).premultiply(world.worldToView)),
+    );
+    for (const centre of entities)
+      this.bodies.ball(centre, 0.028 * (selection.character?.size ?? 1), ENTITY);
+
+    const grips = new Map(
+      detailed.flatMap((one) =>
+        gripsOf(world, one).map((grip) => [`${one.id} ${grip.kind} ${grip.name}`, grip] as const),
+      ),
+    );
+    this.handles.update(grips);
+    this.gizmos.draw(world, detailed, selection.character);
+    this.points = [...grips.values()].map((grip) => grip.position);
+    this.stage.requestPaint();
+  }
+
+  /** Brings all of the world that was last drawn into view. */
+  frame(world: World): void {
+    const [first] = world.characters;
+    const size = first?.size ?? 1;
+    const bones = new Box3().setFromPoints(
+      world.characters.flatMap((one) => one.frames.map(originOf)),
+    );
+    const bounds = bones.clone().union(this.skins.bounds);
+    if (bounds.isEmpty()) bounds.expandByPoint(Z);
+    const floorLevel = Math.min(bounds.min.y, first ? originOf(first.root).y : 0);
+    for (const point of this.points)
+      if (bones.distanceToPoint(point) < 2 * size) bounds.expandByPoint(point);
+    this.stage.frame(bounds.expandByScalar(0.07 * size), first?.forward ?? Z, floorLevel);
+  }
+
+  private drawCharacter(character: Character, chosen: boolean, detailed: boolean): void {
+    const { skeleton, frames, inputFrames, root } = character;
+    const scale = root.getMaxScaleOnAxis();
+    const skinned = this.skins.draw(character);
+    if (!skinned) drawFigure(this.bodies, skeleton, frames, chosen ? CHOSEN : OTHER, scale);
+
+    const { shown, colour, size } = this.gizmos.ghost;
+    if (detailed && shown)
+      drawFigure(
+        this.ghosts,
+        skeleton,
+        inputFrames,
+        paletteOf(colour),
+        scale * size * (skinned ? 0.5 : 0.9),
+        frames,
+      );
+  }
+
+  private lightBone(character: Character, name: string): void {
+    const node = character.skeleton.find(name);
+    if (!node) return;
+    const [here, radius] = [character.positionOf(node), 0.009 * character.size];
+    this.highlight.ball(here, 2 * radius, LIT);
+    for (const child of node.children)
+      this.highlight.rod(here, character.positionOf(child), radius, LIT);
+  }
+}

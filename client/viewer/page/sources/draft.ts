@@ -1,0 +1,50 @@
+// A rig that the user can edit, and what the engine thinks of it.
+import { checkRig } from '../api/http';
+import type { CheckRigResponse, Rig } from '../api/messages';
+
+export class Draft {
+  /** A copy of `rig` as it was last checked, and the verdict. */
+  checked: Rig = {};
+  check: CheckRigResponse = {};
+  private stale = true;
+
+  constructor(
+    public rig: Rig,
+    private readonly changed: () => void,
+  ) {}
+
+  /** Call it after changing `rig`. */
+  touch(): void {
+    this.stale = true;
+    this.changed();
+  }
+
+  async refresh(): Promise<void> {
+    if (!this.stale) return;
+    const copy = structuredClone(this.rig);
+    this.stale = false;
+    try {
+      this.check = await checkRig(copy);
+      this.checked = copy;
+    } catch (error) {
+      this.stale = true;
+      throw error;
+    }
+  }
+
+  /** The rig itself or, if it fails its check, one with no IK that takes the same inputs. */
+  get runnable(): Rig {
+    if (this.check.ok) return this.checked;
+    const { bones, sockets, parameters, controller, tags, forward, up } = this.checked;
+    return {
+      bones,
+      sockets,
+      parameters,
+      controller,
+      tags,
+      forward,
+      up,
+      slots: this.check.slots?.map((name) => ({ name })),
+    };
+  }
+}

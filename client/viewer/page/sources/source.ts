@@ -1,0 +1,33 @@
+import type { Problem, Rig, Scene, WatchResponse } from '../api/messages';
+import { World } from '../model/world';
+
+/** What a source of frames tells the page. */
+export interface Audience {
+  show(world: World, problems: Problem[], sessionCount: number): void;
+  /** Why there is nothing new to show; empty once there is again. */
+  complain(message: string): void;
+}
+
+export const sleep = (milliseconds: number): Promise<void> =>
+  new Promise((wake) => setTimeout(wake, milliseconds));
+
+/** Turns updates into worlds. A rig that has not changed stays the same object, so caches hold. */
+export class WorldBuilder {
+  private rigs = new Map<string, Rig>();
+  private up: Scene['up'];
+
+  setScene(scene: Scene): void {
+    this.up = scene.up;
+    this.rigs = new Map(
+      Object.entries(scene.rigs ?? {}).map(([name, rig]) => {
+        const before = this.rigs.get(name);
+        return [name, before && JSON.stringify(before) === JSON.stringify(rig) ? before : rig];
+      }),
+    );
+  }
+
+  present(update: WatchResponse, audience: Audience): void {
+    const world = new World(update, this.rigs, this.up);
+    audience.show(world, update.frame?.problems ?? [], Number(update.info?.sessionCount ?? 0));
+  }
+}

@@ -1,0 +1,42 @@
+// The scenes that pages play their scenarios in: one for each tab.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "sinew/v1/scenario.pb.h"
+#include "sinew/v1/service.pb.h"
+#include "solvers/scene/scene.h"
+
+namespace sinew::viewer {
+
+// All that the page draws, of a scene here or on a server.
+v1::WatchRequest PageWatchRequest(const std::string& scene_id);
+
+// Any thread may use it.
+class Players {
+ public:
+  // `types` must outlive it.
+  explicit Players(const Registry& types) : types_(types) {}
+
+  // Applies the ticks to the scene of `player`, which the scenario's own, if it has one, first
+  // replaces. The answer is as of the last tick, but has the problems of them all.
+  absl::StatusOr<v1::WatchResponse> Play(const std::string& player, const v1::Scenario& scenario);
+
+ private:
+  struct Player {
+    std::string id;
+    std::unique_ptr<Scene> scene;
+  };
+
+  absl::StatusOr<Scene*> SceneFor(const std::string& player, const v1::Scenario& scenario);
+
+  const Registry& types_;
+  std::mutex mutex_;
+  std::list<Player> players_;  // The most recently used is first.
+};
+
+}  // namespace sinew::viewer

@@ -1,0 +1,54 @@
+// Listens to what the engine tells the page, and places bones by forward kinematics of its own.
+import assert from 'node:assert/strict';
+import type { Page } from 'playwright-core';
+import { Matrix4, Quaternion, Vector3 } from 'three';
+import type { Rig, Vec3, WatchResponse } from '../../client/viewer/page/api/messages';
+
+export const point = ({ x = 0, y = 0, z = 0 }: Vec3 = {}) => new Vector3(x, y, z);
+
+/** For the first session, whose root is at the origin. */
+export class EngineTap {
+  last: WatchResponse = {};
+  rig: Rig = {};
+
+  static async on(page: Page) {
+    const tap = new EngineTap();
+    page.on('response', (response) => {
+      if (!response.url().includes('/api/play')) return;
+      response.json().then(
+        (update: WatchResponse) => {
+          tap.last = update;
+          tap.rig = Object.values(update.scene?.rigs ?? {})[0] ?? tap.rig;
+        },
+        () => undefined,
+      );
+    });
+    await page.reload();
+    return tap;
+  }
+
+  frameOf(name: string): Matrix4 {
+    const index = this.rig.bones?.findIndex((bone) => bone.name === name) ?? -1;
+    const { translations, rotations, scales } = this.last.frame?.sessions?.[0]?.pose ?? {};
+    assert(index >= 0 && translations && rotations && scales);
+    const local = new Matrix4().compose(
+      new Vector3().fromArray(translations, 3 * index),
+      new Quaternion().fromArray(rotations, 4 * index),
+      new Vector3().fromArray(scales, 3 * index),
+    );
+    const parent = this.rig.bones?.[index]?.parent;
+    return parent ? this.frameOf(parent).multiply(local) : local;
+  }
+
+  positionOf(name: string) {
+    return new Vector3().setFromMatrixPosition(this.frameOf(name));
+  }
+
+  target(slot: string) {
+    const target = this.last.inputs?.updates?.[0]?.targets?.[slot];
+    assert(target);
+    return point(target.position).add(
+      point(this.last.inputs?.entities?.[target.entity ?? '']?.translation),
+    );
+  }
+}

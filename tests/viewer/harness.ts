@@ -1,0 +1,110 @@
+// The real `sinew view` in headless Chromium. A console error, or a request to anywhere else, fails
+// the test that caused it.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { after, type TestContext } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Browser, type Page, chromium } from 'playwright-core';
+
+export const { SINEW_BIN = '', SINEW_ROOT = '', SINEW_CHROMIUM = '' } = process.env;
+const PATIENCE = 30_000;
+
+export const sinew = join(SINEW_BIN, 'sinew');
+
+let browser: Promise<Browser> | undefined;
+after(async () => (await browser)?.close());
+
+/** Starts a program of the build, and returns the address that ends its first line. */
+export async function start(t: TestContext, program: string, args: string[]) {
+  const child = spawn(join(SINEW_BIN, program), args, { stdio: ['ignore', 'pipe', 'inherit'] });
+  const exited = once(child, 'exit');
+  const stop = async () => {
+    child.kill();
+    await exited;
+  };
+  t.after(stop);
+  for await (const line of createInterface(child.stdout)) {
+    child.stdout.resume();
+    return { address: line.split(' ').at(-1) ?? '', stop };
+  }
+  throw new Error(`${program} did not start`);
+}
+
+export function folder(t: TestContext) {
+  const path = mkdtempSync(join(tmpdir(), 'sinew-viewer-'));
+  t.after(() => rmSync(path, { recursive: true }));
+  return path;
+}
+
+export async function withPage(
+  t: TestContext,
+  args: string[],
+  hash: string,
+  body: (page: Page) => Promise<void>,
+) {
+  const { address } = await start(t, 'sinew', ['view', ...args]);
+  browser ??= chromium.launch({
+    executablePath: SINEW_CHROMIUM,
+    args: ['--enable-unsafe-swiftshader', '--disable-quic'],
+  });
+  const page = await (await browser).newPage({ viewport: { width: 900, height: 480 } });
+  const errors: string[] = [];
+  page.setDefaultTimeout(PATIENCE);
+  page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
+  page.on('pageerror', (error) => errors.push(String(error.stack)));
+  page.on(
+    'request',
+    (request) =>
+      request
+        .url()
+        .replace(/^blob:/, '')
+        .startsWith(address) || errors.push(request.url()),
+  );
+  try {
+    await page.goto(address + hash);
+    await body(page);
+  } finally {
+    await page.close();
+    assert.deepEqual(errors, []);
+  }
+}
+
+export const label = (page: Page, name: string) => page.getByLabel(name, { exact: true });
+export const click = (page: Page, name: string, role: 'button' | 'tab' | 'treeitem' = 'button') =>
+  page.getByRole(role, { name, exact: true }).click();
+
+/** Tries `check` until it stops throwing. */
+export async function eventually(check: () => unknown) {
+  for (const deadline = Date.now() + PATIENCE; ; await sleep(50)) {
+    try {
+      return void (await check());
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+  }
+}
+
+export const shows = (page: Page, name: string, text: string) =>
+  eventually(async () => assert.equal(await label(page, name).textContent(), text));
+
+/** Pauses on the first tick. */
+export async function rewind(page: Page) {
+  await label(page, 'Position').filter({ hasText: '/' }).waitFor();
+  await label(page, 'Tick').fill('1');
+  await page.getByRole('button', { name: 'Play' }).waitFor();
+}
+
+export async function drag(page: Page, name: string, right: number, down: number) {
+  const handle = label(page, `Drag ${name}`);
+  await handle.hover();
+  const box = await handle.boundingBox();
+  assert(box);
+  await page.mouse.down();
+  await page.mouse.move(box.x + box.width / 2 + right, box.y + box.height / 2 + down, { steps: 3 });
+  await page.mouse.up();
+}

@@ -1,0 +1,5 @@
+// One process, so that the tests share one browser.
+import './authoring_test';
+import './demos_test';
+import './page_server_test';
+import './sources_test';

@@ -1,0 +1,89 @@
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import { eventually, folder, label, shows, sinew, start, withPage } from './harness';
+
+const arm = (tip: string) => ({
+  bones: [
+    { name: 'shoulder' },
+    { name: 'elbow', parent: 'shoulder', rest: { translation: { x: 0.3 } } },
+    { name: tip, parent: 'elbow', rest: { translation: { x: 0.3 } } },
+  ],
+  sets: [{ name: tip, solvers: [{ name: 'arm', limb: { root: 'shoulder', tip, target: tip } }] }],
+});
+
+test('a file that does not load gives a message, each save is reloaded, and names stay text', async (t) => {
+  const here = folder(t);
+  const [scenario, rig] = [join(here, 'scenario.json'), join(here, 'arm.json')];
+  const markup = '<img src=x onerror=alert(1)>';
+  writeFileSync(scenario, '{"ticks": [');
+  writeFileSync(rig, JSON.stringify(arm('wrist')));
+  await withPage(t, [scenario], '', async (page) => {
+    await page.getByRole('alert').filter({ hasText: 'scenario.json:1' }).waitFor();
+    writeFileSync(
+      scenario,
+      JSON.stringify({
+        imports: [{ rig: 'arm', path: 'arm.json' }],
+        ticks: [{ spawn: [{ id: 1, rig: 'arm' }] }],
+      }),
+    );
+    await page.getByRole('treeitem', { name: 'wrist' }).waitFor();
+    await page.locator('#complaint').waitFor({ state: 'hidden' });
+
+    writeFileSync(rig, JSON.stringify(arm(markup)));
+    await page.getByRole('treeitem', { name: markup }).waitFor();
+    assert.equal(await label(page, `Drag ${markup}`).textContent(), markup);
+    assert.equal(await page.locator('img').count(), 0);
+
+    writeFileSync(
+      rig,
+      JSON.stringify({
+        bones: [
+          { name: 'a', parent: 'b' },
+          { name: 'b', parent: 'a' },
+        ],
+      }),
+    );
+    await eventually(async () =>
+      assert.deepEqual(await page.getByRole('treeitem').allTextContents(), ['b', 'a']),
+    );
+    assert.notEqual(await page.locator('#problems .error').count(), 0);
+  });
+});
+
+test('a live scene is shown, and found again after its server has gone away', async (t) => {
+  const here = folder(t);
+  const [address, scenario] = [`unix:${join(here, 'sinewd.sock')}`, join(here, 'long.json')];
+  const serve = async (reach: number) => {
+    const server = await start(t, 'sinewd', ['--listen', address, '--metrics', '127.0.0.1:0']);
+    const ticks = [
+      {
+        spawn: [{ id: 7, rig: 'arm' }],
+        updates: [{ id: 7, targets: { wrist: { position: { y: reach } } } }],
+        repeat: 100_000,
+      },
+    ];
+    writeFileSync(scenario, JSON.stringify({ scene: { rigs: { arm: arm('wrist') } }, ticks }));
+    // Its output is never read, so it soon waits, and the scene stays.
+    const writer = spawn(sinew, ['run', scenario, '--server', address], {
+      stdio: ['ignore', 'pipe', 'ignore'],
+    });
+    const exited = once(writer, 'exit');
+    t.after(() => writer.kill('SIGKILL') && exited);
+    return server;
+  };
+  const first = await serve(0.4);
+  await withPage(t, ['--server', address], '', async (page) => {
+    await shows(page, 'wrist arm outcome', 'arrived');
+    await label(page, 'Drag wrist').waitFor();
+    assert(await label(page, 'wrist weight').isDisabled());
+    await first.stop();
+    await page.getByRole('alert').filter({ hasText: 'Trying again' }).waitFor();
+    await serve(2);
+    await shows(page, 'wrist arm outcome', 'out of reach');
+    await page.locator('#complaint').waitFor({ state: 'hidden' });
+  });
+});
