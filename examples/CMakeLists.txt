@@ -6,3 +6,5 @@ sinew_program(sinew-demo
   LIBRARIES
     sinew_client sinew_mannequin absl::flags absl::flags_parse absl::str_format Eigen3::Eigen
     PkgConfig::httplib)
+
+sinew_program(sinew-custom-server SOURCES custom/main.cc LIBRARIES sinew_server)

@@ -1,5 +1,4 @@
 find_package(GTest CONFIG REQUIRED)
-find_package(rapidcheck CONFIG REQUIRED)
 include(GoogleTest)
 
 # sinew_test(NAME SOURCES ... LIBRARIES ...)

@@ -13,10 +13,11 @@ namespace sinew {
 
 static_assert(std::endian::native == std::endian::little, "columns are little-endian");
 
-// The four types that columns hold. Each field's comment says which.
+// The types that columns hold. Each field's comment says which.
 template <typename T>
-concept ColumnNumber = std::same_as<T, uint8_t> || std::same_as<T, uint64_t> ||
-                       std::same_as<T, float> || std::same_as<T, double>;
+concept ColumnNumber =
+    std::same_as<T, uint8_t> || std::same_as<T, int32_t> || std::same_as<T, uint32_t> ||
+    std::same_as<T, uint64_t> || std::same_as<T, float> || std::same_as<T, double>;
 
 // A copy of `numbers`: `block.set_ids(ToColumn(ids))`.
 template <std::ranges::contiguous_range Numbers>

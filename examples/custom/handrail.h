@@ -31,9 +31,11 @@ class Handrail final : public CustomSolver<Grip> {
     }
     const Vec3d rail = to->position - from->position;
     const Vec3d shoulder = body.Bone(shoulder_).translation;
-    const double nearest = std::clamp(Dot(shoulder - from->position, rail) / Dot(rail, rail), 0., 1.);
+    const double nearest =
+        std::clamp(Dot(shoulder - from->position, rail) / Dot(rail, rail), 0., 1.);
     const double stride = speed_ * body.dt() / Length(rail);
-    grip.along = grip.along < 0 ? nearest : std::clamp(nearest, grip.along - stride, grip.along + stride);
+    grip.along =
+        grip.along < 0 ? nearest : std::clamp(nearest, grip.along - stride, grip.along + stride);
     body.SolveLimb(arm_, {from->position + rail * grip.along});
   }
 

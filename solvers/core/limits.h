@@ -26,9 +26,10 @@ struct Limits {
   uint64_t iterations = 1000;
   uint64_t chain_joints = 256;  // Of one chain, look-at or aim.
   uint64_t chain_tips = 64;
-  uint64_t legs = 256;  // That are grounded, over all its solvers.
-  uint64_t joint_sweeps =
-      100'000;  // Over all those: joints times iterations, plus the tip's depth.
+  uint64_t legs = 256;        // That are grounded, over all its solvers.
+  uint64_t twist_bones = 16;  // Of one limb.
+  // Over all its solvers: joints times iterations, plus the depth of each tip.
+  uint64_t joint_sweeps = 100'000;
 
   // In one scene.
   uint64_t rigs = 256;
@@ -67,6 +68,7 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"chain_joints", &Limits::chain_joints},
     {"chain_tips", &Limits::chain_tips},
     {"legs", &Limits::legs},
+    {"twist_bones", &Limits::twist_bones},
     {"joint_sweeps", &Limits::joint_sweeps},
     {"rigs", &Limits::rigs},
     {"sessions", &Limits::sessions},

@@ -57,23 +57,30 @@ SINEW_OUTLINE void SweepAim(Links links, const Vec3& axis, const Vec3& target, b
     balls_left -= link.joint->hinged ? 0 : 1;
     const Vec3 point = PointThatHits({link.position, link.goal}, goal);
     TurnToward(link, point, NormalizedOr(goal, point),
-               sharing ? 1 / static_cast<float>(balls_left + 1) : 1, lanes);
+               sharing ? 1 / static_cast<float>(balls_left + 1) : 1.0F, lanes);
     goal = Unrotate(link.now.turn, goal) - link.offset;
   }
 }
 
 // Rolls the last link about its line to the target, which keeps the ray on it. That line is not
-// quite the ray, so the roll takes a few goes.
+// quite the ray, so the roll takes a few goes. Where a limit would cost the aim, it tries half as
+// much.
 SINEW_OUTLINE void RollUpright(Links links, const Vec3& axis, const Vec3& up_axis, const Vec3& up,
                                const Vec3& target, const Mask& lanes) {
   Link& last = links.back();
-  for (int go = 0; go < 4; ++go) {
+  const Float allowed_miss = AimMiss(links, axis, target) + kAimedMiss;
+  Float part = 1.0F;
+  for (int go = 0; go < (last.joint->free() ? 4 : 20); ++go) {
     const Quat frame = Place(links).frame;
     const Vec3 ray = Rotate(frame, axis);
     // With the ray along `up`, no roll is more upright than another.
     const Float angle =
         Select(Length(Cross(ray, up)) > 1e-3F, AngleAbout(ray, Rotate(frame, up_axis), up), 0.0F);
-    TurnBy(last, AboutAxis(NormalizedOr(target - last.position, ray), angle), lanes);
+    const Stance before = last.now;
+    TurnBy(last, AboutAxis(NormalizedOr(target - last.position, ray), angle * part), lanes);
+    const Mask lost_aim = AimMiss(links, axis, target) > allowed_miss;
+    last.now = Select(lost_aim, before, last.now);
+    part = Select(lost_aim, part * 0.5F, part);
   }
 }
 
@@ -109,9 +116,6 @@ void SolveSlice(const LinksShape& shape, const AimSettings& settings, const Targ
     const Vec3 up = NormalizedOr(VectorInto(pose, shape.above, Splat(settings.up)), axis);
     RollUpright(links, axis, EndDirection(shape, links, pose, *settings.up_axis), up, target,
                 lanes);
-    // The aim comes first, if a limit keeps the tip from having both.
-    CopyStances(links, &Link::best, &Link::now,
-                lanes & (AimMiss(links, axis, target) > best + kAimedMiss));
   }
   StoreLinks(links, pose, weight, Length(target) + best);
 

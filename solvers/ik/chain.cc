@@ -191,10 +191,17 @@ std::unique_ptr<Solver> CompileTwoBone(const Strand& strand, const ChainSettings
                                        const Path& path, Compiler& compiler) {
   const NameTable& names = compiler.schema().point_names;
   if (strand.joints.size() != 2) {
+    compiler.joint_sweeps += strand.joints.size();
     compiler.problems().Error(
         code::kConflict, path.Field("method"),
         absl::StrCat("TWO_BONE needs 2 joints, and ", compiler.QuotedName(strand.tip), " has ",
                      strand.joints.size(), "; list just two in `joints`, or use another method"));
+    return nullptr;
+  }
+  if (Number(strand.tip) >= compiler.skeleton().bone_count()) {
+    compiler.problems().Error(
+        code::kConflict, path.Field("method"),
+        "TWO_BONE cannot reach with a socket; name a bone, or use another method");
     return nullptr;
   }
   v1::Limb limb;
@@ -216,6 +223,8 @@ std::unique_ptr<Solver> CompileChain(const v1::Solver& message, const Path& path
   const v1::Chain& chain = message.chain();
   const uint64_t errors = compiler.problems().error_count();
   const ChainSettings settings = ReadChainSettings(chain, path, compiler);
+  // Once a rig is past its limit, reading thousands more tips would only delay the refusal.
+  if (!SpendSweeps(0, path, compiler)) return nullptr;
   std::vector<std::unique_ptr<Solver>> parts;
   for (const Strand& strand : ReadStrands(chain, path, compiler)) {
     if (chain.method() == v1::Chain::TWO_BONE) {

@@ -88,7 +88,7 @@ SINEW_OUTLINE void Converge(Links links, const LinksShape& shape, const ChainSet
     idle_sweeps = Select(going, Select(change < 1e-7F, idle_sweeps + 1.0F, 0.0F), idle_sweeps);
     const Mask stuck = short_of_it & maybe_reachable & (!unstuck) & (change < 1e-4F * share * miss);
     if (Any(stuck)) {
-      Unstick(links, stuck);
+      Unstick(links, search.target, stuck);
       miss = Miss(links, search);
       // Another pose that is only as good would make the chain flicker between the two.
       to_beat = Select(stuck, to_beat * 0.95F, to_beat);
@@ -218,9 +218,11 @@ void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const Ch
     // A limit on the pivot can pull the end off the target.
     if (!shape.free) Converge(links, shape, settings, search, rolled);
   }
+  Mask unmatched = NoLanes();
   if (Any(matches)) {
     Place(links);
     SetTurn(last, Inverse(last.outer) * last_frame, matches);
+    unmatched = matches & (Length((Inverse(After(last).frame) * last_frame).v) > 1e-4F);
   }
 
   if (goal.memory != nullptr) Remember(links, *goal.memory, target, lanes, moved, slice);
@@ -228,8 +230,7 @@ void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const Ch
 
   const Mask short_of_it = lanes & (search.miss > search.threshold);
   Store(search.sweeps, report.sweeps, slice);
-  report.clamped |=
-      ToLanes((short_of_it & AnyPressed(links)) | (matches & last.now.pressed), slice);
+  report.clamped |= ToLanes((short_of_it & AnyPressed(links)) | unmatched, slice);
   report.stalled |= ToLanes(short_of_it & search.stalled, slice);
   report.out_of_sweeps |= ToLanes(short_of_it & !search.stalled, slice);
 }

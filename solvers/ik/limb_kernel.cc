@@ -107,9 +107,10 @@ SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const F
       {Normalized(bend * elbow.rotation), elbow.upper, Rotate(bend, elbow.lower)}, axis, NoLanes()};
 }
 
-// A hinge can span a distance bent either way. It takes the way that its limit allows, and
-// otherwise the way that it came.
-SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const Float& span) {
+// A hinge can span a distance bent either way. Unless told to take the `other`, it takes the way
+// that its limit allows, and otherwise the way that it came.
+SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const Float& span,
+                             bool other) {
   const Joint& hinge = shape.mid;
   const Vec3 lower_in_joint = Unrotate(elbow.rotation, elbow.lower);
   const Elbow rest = {Splat(hinge.rest), elbow.upper, Rotate(Splat(hinge.rest), lower_in_joint)};
@@ -133,6 +134,7 @@ SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const F
                      Abs(this_way - LimitAngle(hinge, this_way)),
                  -way, way);
   }
+  if (other) way = -way;
   const Float wanted = NearRange(hinge, FlipSign(bend, way) - rest_bend);
   const Float angle = LimitAngle(hinge, wanted);
   const Quat rotation = Normalized(HingeRotation(hinge, angle));
@@ -177,6 +179,52 @@ SINEW_INLINE Vec3 RollToPole(const Vec3& aim, const Vec3& side, const Vec3& pole
   const Float square = along_side * along_side + along_across * along_across;
   return Select((say > 0.0F) & (square > kTinySquare),
                 (side * along_side + across * along_across) * (1.0F / Sqrt(square)), side);
+}
+
+// A whole solution for a limb whose root is a hinge.
+struct HingedReach {
+  Bend bend;
+  Constrained root;
+  Float miss;
+  Vec3 joint;  // The middle one, from the root.
+};
+
+// The target is measured from the root, in its parent's space.
+SINEW_OUTLINE HingedReach TurnHingedRoot(const LimbShape& shape, const Pose& pose, const Bend& bend,
+                                         const Vec3& target) {
+  const Joint& hinge = shape.root;
+  const BoneSpan helpers = BoneSpan(shape.upper).subspan(1);
+  const Vec3 scale = Scale(pose, hinge.bone);
+  const Vec3 tip = scale * VectorOutOf(pose, helpers, bend.elbow.upper + bend.elbow.lower);
+  const Float wanted =
+      NearRange(hinge, AngleAbout(Splat(hinge.axis), tip, Unrotate(Splat(hinge.rest), target)));
+  const Float angle = LimitAngle(hinge, wanted);
+  const Quat root = Normalized(HingeRotation(hinge, angle));
+  const Float miss = Length(Rotate(root, tip) - target);
+  return {bend,
+          {root, Abs(angle - wanted) > 1e-4F},
+          miss,
+          Rotate(root, scale * VectorOutOf(pose, helpers, bend.elbow.upper))};
+}
+
+// A hinged root cannot roll. So if the middle joint is a hinge too, it bends whichever way comes
+// nearer; between equals, toward the pole. A `pole` of zero has no say.
+SINEW_OUTLINE HingedReach ReachOnHinge(const LimbShape& shape, const Pose& pose, const Elbow& elbow,
+                                       const Float& span, const Bend& bend, const Vec3& target,
+                                       const Vec3& pole) {
+  HingedReach reach = TurnHingedRoot(shape, pose, bend, target);
+  if (!shape.mid.hinged) return reach;
+  const HingedReach other =
+      TurnHingedRoot(shape, pose, BendHinge(shape, elbow, span, true), target);
+  const Float tie = 1e-4F * Length(reach.joint);
+  const Mask take =
+      (other.miss < reach.miss - tie) |
+      ((other.miss < reach.miss + tie) & (Dot(other.joint - reach.joint, pole) > 0.0F));
+  reach.bend.elbow.rotation = Select(take, other.bend.elbow.rotation, reach.bend.elbow.rotation);
+  reach.bend.clamped = Select(take, other.bend.clamped, reach.bend.clamped);
+  reach.root = {Select(take, other.root.rotation, reach.root.rotation),
+                Select(take, other.root.clamped, reach.root.clamped)};
+  return reach;
 }
 
 // Gives each twist bone its share of `roll`, which is about the line from the middle joint to the
@@ -237,7 +285,8 @@ SINEW_INLINE Mask SolveSlice(const LimbShape& shape, const LimbGoal& goal, const
   const Vec3 scale = ScaleOutOf(pose, upper_helpers, root_scale);
   const Float distance = Length(target) * (3.0F / (Abs(scale.x) + Abs(scale.y) + Abs(scale.z)));
   const Float span = SoftenedSpan(elbow, distance, shape.softness);
-  Bend bend = shape.mid.hinged ? BendHinge(shape, elbow, span) : BendFreely(shape, elbow, span);
+  Bend bend =
+      shape.mid.hinged ? BendHinge(shape, elbow, span, false) : BendFreely(shape, elbow, span);
   if (!shape.mid.hinged && !shape.mid.free()) bend = LimitBend(shape.mid, bend);
 
   // The bent limb's line and the side that its joint is on, before the root's rotation. A limb that
@@ -253,14 +302,23 @@ SINEW_INLINE Mask SolveSlice(const LimbShape& shape, const LimbGoal& goal, const
   const Vec3 incoming_line = Rotate(root, NormalizedOr(came, line));
   const Vec3 aim = NormalizedOr(target, incoming_line);
   Vec3 side = UnitCross(aim, CarryAlong(Rotate(root, axis), incoming_line, aim));
+  Vec3 pole = {0.0F, 0.0F, 0.0F};
   if (goal.pole != nullptr && goal.pole->is.filled.any()) {
-    const Vec3 pole =
-        PointInto(pose, shape.above, Load(goal.pole->position, slice)) - root_position;
-    side = Select(Load(goal.pole->is.filled, slice), RollToPole(aim, side, pole), side);
+    const Vec3 point = PointInto(pose, shape.above, Load(goal.pole->position, slice));
+    pole = Select(Load(goal.pole->is.filled, slice), point - root_position, pole);
+    side = RollToPole(aim, side, pole);
   }
   // An overflow, or a scale of 0, must come out as NaN and not as a plausible pose.
-  const Quat swung = RotationBetween(bent, {aim, side}) * (1.0F + 0.0F * distance);
-  const Constrained solved_root = Constrain(shape.root, NearestSign(swung, root));
+  const Float witness = 1.0F + 0.0F * distance;
+  Constrained solved_root;
+  if (shape.root.hinged) {
+    const HingedReach reach = ReachOnHinge(shape, pose, elbow, span, bend, target, pole);
+    bend = reach.bend;
+    solved_root = {NearestSign(reach.root.rotation * witness, root), reach.root.clamped};
+  } else {
+    solved_root =
+        Constrain(shape.root, NearestSign(RotationBetween(bent, {aim, side}) * witness, root));
+  }
   const Quat solved_mid = NearestSign(bend.elbow.rotation, mid);
 
   Mask clamped = bend.clamped | solved_root.clamped;

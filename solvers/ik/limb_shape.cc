@@ -102,7 +102,7 @@ void ReadTwistBones(const v1::Limb& limb, const Path& path, Compiler& compiler, 
     const std::optional<BoneIndex> bone =
         ReadTwistBone(message.bone(), shape, at.Field("bone"), compiler);
     if (!bone) continue;
-    compiler.Read(*bone);
+    if (!SpendSweeps(compiler.Read(*bone).size(), at, compiler)) return;
     compiler.Move(*bone);
     TwistBone& twist = shape.twist_bones.emplace_back();
     twist.from_mid = skeleton.PathBelow(shape.mid.bone, *bone);
@@ -165,6 +165,12 @@ std::optional<LimbShape> ReadLimbShape(const v1::Limb& message, const Path& path
   }
 
   const BonePath all = compiler.Read(*tip);
+  const auto twist_bones = static_cast<uint64_t>(limb.twist_bones_size());
+  if (!problems.WithinLimit(twist_bones, compiler.limits().twist_bones, "twist_bones",
+                            path.Field("twist_bones")) ||
+      !SpendSweeps(all.size(), path, compiler)) {
+    return std::nullopt;
+  }
   const auto at_root = std::ranges::find(all, *root);
   const auto at_mid = std::ranges::find(all, *mid);
   shape.above = {all.begin(), at_root};

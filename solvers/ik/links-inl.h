@@ -27,7 +27,7 @@ struct Stance {
 
 SINEW_INLINE Stance Select(const Mask& mask, const Stance& yes, const Stance& no) {
   return {Select(mask, yes.turn, no.turn), Select(mask, yes.angle, no.angle),
-          (mask & yes.pressed) | ((!mask) & no.pressed)};
+          Select(mask, yes.pressed, no.pressed)};
 }
 
 struct Link {
@@ -89,7 +89,7 @@ SINEW_OUTLINE void SetTurn(Link& link, const Quat& wanted, const Mask& lanes) {
 
 // Turns a link by `share` of what would best carry `from` onto `to`. Both are in the frame before
 // it, and of a length near 1 or below; one that is too short to have a direction turns nothing.
-SINEW_OUTLINE void TurnToward(Link& link, const Vec3& from, const Vec3& to, float share,
+SINEW_OUTLINE void TurnToward(Link& link, const Vec3& from, const Vec3& to, const Float& share,
                               Mask lanes) {
   constexpr float kShortSquare = 1e-11F;
   const Joint& joint = *link.joint;
@@ -99,12 +99,12 @@ SINEW_OUTLINE void TurnToward(Link& link, const Vec3& from, const Vec3& to, floa
     lanes = lanes & (Min(Dot(from_across, from_across), Dot(to_across, to_across)) > kShortSquare);
     const Float whole = link.now.angle + AngleAbout(link.axis, from, to);
     const Float ideal = joint.limited ? LimitAngle(joint, NearRange(joint, whole)) : whole;
-    SetAngle(link, share == 1 ? ideal : Lerp(link.now.angle, ideal, share), lanes);
+    SetAngle(link, Lerp(ideal, link.now.angle, 1.0F - share), lanes);
     return;
   }
   lanes = lanes & (Min(Dot(from, from), Dot(to, to)) > kShortSquare);
   const Quat arc = ShortestArc(from * (1.0F / Length(from)), to * (1.0F / Length(to)));
-  SetTurn(link, (share == 1 ? arc : Slerp(NoRotation(), arc, share)) * link.now.turn, lanes);
+  SetTurn(link, Blend(NoRotation(), arc, share) * link.now.turn, lanes);
 }
 
 // Turns a link by a rotation of the whole chain's space. Place must be up to date for it.

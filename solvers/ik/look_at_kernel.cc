@@ -24,7 +24,7 @@ struct Gaze {
 // `forward`, with the side that keeps the head level. Straight up or down nothing is level, and
 // there the incoming side takes over.
 SINEW_INLINE Basis Level(const Gaze& gaze, const Vec3& forward) {
-  const Float steepness = Max(Abs(Dot(gaze.up, forward)) - 0.9F, 0.0F) * 5.0F;
+  const Float steepness = Max(Abs(Dot(gaze.up, forward)) - 0.95F, 0.0F) * 9.0F;
   const Vec3 side = Cross(gaze.up, forward) + Reject(gaze.side, forward) * steepness;
   return {forward, NormalizedOr(Reject(side, forward), AnyPerpendicular(forward))};
 }

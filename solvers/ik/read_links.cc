@@ -26,6 +26,12 @@ void CheckScales(BoneSpan path, size_t first, const Path& at, const Compiler& co
   }
 }
 
+bool SpendSweeps(uint64_t joints, const Path& path, Compiler& compiler) {
+  compiler.joint_sweeps += joints;
+  return compiler.problems().WithinLimit(compiler.joint_sweeps, compiler.limits().joint_sweeps,
+                                         "joint_sweeps", path);
+}
+
 std::vector<Joint> ReadJointsDownTo(const std::string& root, const std::string& tip,
                                     const Path& path, Compiler& compiler) {
   std::optional<BoneIndex> first;
@@ -47,10 +53,8 @@ std::optional<LinksShape> ReadLinks(const std::vector<Joint>& joints, BoneIndex 
   const Limits& limits = compiler.limits();
   const BonePath all = compiler.Read(end);
   auto at = std::ranges::find(all, joints.front().bone);
-  compiler.joint_sweeps += joints.size() * iterations + all.size();
-  if (!compiler.problems().WithinLimit(joints.size(), limits.chain_joints, "chain_joints", path) ||
-      !compiler.problems().WithinLimit(compiler.joint_sweeps, limits.joint_sweeps, "joint_sweeps",
-                                       path)) {
+  if (!SpendSweeps(joints.size() * iterations + all.size(), path, compiler) ||
+      !compiler.problems().WithinLimit(joints.size(), limits.chain_joints, "chain_joints", path)) {
     return std::nullopt;
   }
 

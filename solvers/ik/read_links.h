@@ -14,6 +14,10 @@ namespace sinew {
 // `path` runs from the top of the skeleton to a tip.
 void CheckScales(BoneSpan path, size_t first, const Path& at, const Compiler& compiler);
 
+// Counts `joints` against the rig's limit `joint_sweeps`. False, after an error, once it is past
+// it.
+bool SpendSweeps(uint64_t joints, const Path& path, Compiler& compiler);
+
 // The joints from `root` down to `tip`, both included; `tip` alone if `root` is empty. None after
 // an error.
 std::vector<Joint> ReadJointsDownTo(const std::string& root, const std::string& tip,

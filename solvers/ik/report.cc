@@ -132,9 +132,9 @@ bool SolverReport::Begin(const BlockView& block, size_t lane, const Ending& endi
   out.set_iterations(ending.iterations);
   if (!out.ready()) {
     out.set_outcome(Diagnostics::WAITING);
-    absl::StrAppendFormat(out.mutable_status(), "Waiting for %s in %s.",
-                          target.is.anchored.Has(lane) ? "the entity of the target" : "a target",
-                          goal_);
+    absl::StrAppendFormat(
+        out.mutable_status(), "Waiting for %s in %s.",
+        target.is.anchored.Has(lane) ? "the entity or session of the target" : "a target", goal_);
     return false;
   }
   measures.goal = target.OffsetFromRoot(block.root, lane);

@@ -11,6 +11,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
+// From 1 down to 0 as `to` comes opposite `from`, or close to the joint. There a small move of the
+// target swings the turn right round, and the chain would pop.
+SINEW_INLINE Float Steadiness(const Vec3& from, const Vec3& to) {
+  const Float lengths = Length(from) * Length(to);
+  return Clamp(1.0F + Dot(from, to) / lengths, 0.0F, 1.0F) *
+         Clamp(lengths / Dot(from, from), 0.0F, 1.0F);
+}
+
 // Cyclic coordinate descent: from the tip end, each joint turns the end toward the target.
 SINEW_OUTLINE void SweepCcd(Links links, const Vec3& target, float share, const Mask& lanes) {
   Vec3 goal = target;
@@ -22,7 +30,10 @@ SINEW_OUTLINE void SweepCcd(Links links, const Vec3& target, float share, const 
   for (size_t i = links.size(); i-- > 0;) {
     Link& link = links[i];
     const Vec3 arm = link.offset + end;
-    TurnToward(link, Rotate(link.now.turn, arm), link.goal, share, lanes);
+    const Vec3 from = Rotate(link.now.turn, arm);
+    const bool wary = i > 0 && !link.joint->hinged;
+    TurnToward(link, from, link.goal, wary ? share * Steadiness(from, link.goal) : Float(share),
+               lanes);
     end = Rotate(link.now.turn, arm);
   }
 }
@@ -33,7 +44,7 @@ SINEW_OUTLINE void PointAtGoals(Links links, const Mask& lanes) {
   for (Link& link : links) {
     PlaceAt(link, end);
     TurnToward(link, Rotate(link.now.turn, link.offset),
-               Unrotate(link.outer, link.goal - link.position), 1, lanes);
+               Unrotate(link.outer, link.goal - link.position), 1.0F, lanes);
     end = After(link);
   }
 }
@@ -61,9 +72,9 @@ SINEW_INLINE void Straighten(Links links, const Vec3& direction, const Mask& lan
   PointAtGoals(links, lanes);
 }
 
-// Bends every joint after the first a little. A chain that lies along the line to its target gives
-// sweeps nothing to work with.
-SINEW_OUTLINE void Unstick(Links links, const Mask& lanes) {
+// Bends every joint after the first a little, and turns the first to bring the end back onto the
+// line to the target. A chain that lies along that line gives sweeps nothing to work with.
+SINEW_OUTLINE void Unstick(Links links, const Vec3& target, const Mask& lanes) {
   const float bend = 1.5F / static_cast<float>(links.size());
   const Vec3 line = NormalizedOr(Place(links).position, {1.0F, 0.0F, 0.0F});
   const Quat curl = AboutAxis(AnyPerpendicular(line), bend);
@@ -74,6 +85,7 @@ SINEW_OUTLINE void Unstick(Links links, const Mask& lanes) {
       TurnBy(link, curl, lanes);
     }
   }
+  TurnToward(links.front(), Place(links).position, target, 1.0F, lanes);
 }
 
 // A symmetric matrix, by rows.

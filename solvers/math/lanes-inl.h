@@ -93,6 +93,10 @@ SINEW_INLINE Float Select(const Mask& mask, const Float& yes, const Float& no) {
   SINEW_EACH_VECTOR(Float, hn::IfThenElse(mask.v[i], yes.v[i], no.v[i]));
 }
 
+SINEW_INLINE Mask Select(const Mask& mask, const Mask& yes, const Mask& no) {
+  return (mask & yes) | ((!mask) & no);
+}
+
 // `a`, negated where `sign` has its sign bit set.
 SINEW_INLINE Float FlipSign(const Float& a, const Float& sign) {
   SINEW_EACH_VECTOR(Float, hn::Xor(a.v[i], hn::And(sign.v[i], hn::SignBit(FloatTag()))));

@@ -30,8 +30,8 @@ std::atomic<const NamedTarget*> forced_target = nullptr;
 
 // Asked once: the question also resets Highway's choice of target.
 bool IsUsable(const NamedTarget& target) {
-  static const int64_t usable = (hwy::SupportedTargets() | HWY_STATIC_TARGET) & HWY_TARGETS;
-  return (usable & target.highway_bits) != 0;
+  static const int64_t kUsable = (hwy::SupportedTargets() | HWY_STATIC_TARGET) & HWY_TARGETS;
+  return (kUsable & target.highway_bits) != 0;
 }
 
 }  // namespace
@@ -66,11 +66,11 @@ absl::Status UseSimdTarget(std::string_view name) {
 }
 
 absl::Status UseSimdTargetFromEnvironment() {
-  static const absl::Status status = [] {
+  static const absl::Status kStatus = [] {
     const char* name = std::getenv("SINEW_SIMD");
     return name == nullptr || *name == '\0' ? absl::OkStatus() : UseSimdTarget(name);
   }();
-  return status;
+  return kStatus;
 }
 
 }  // namespace sinew

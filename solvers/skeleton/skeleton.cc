@@ -49,8 +49,8 @@ std::optional<Vec3d> Skeleton::TowardChild(BoneIndex bone) const {
 }
 
 Vec3d Skeleton::RestDirectionOutOf(BoneSpan path, Vec3d direction) const {
-  for (auto bone = path.rbegin(); bone != path.rend(); ++bone) {
-    direction = Normalized(Rotate(rest(*bone).rotation, rest(*bone).scale * direction));
+  for (size_t i = path.size(); i-- > 0;) {
+    direction = Normalized(Rotate(rest(path[i]).rotation, rest(path[i]).scale * direction));
   }
   return direction;
 }
@@ -66,8 +66,8 @@ Vec3d Skeleton::RestDirectionInto(BoneSpan path, Vec3d direction) const {
 
 Transformd Skeleton::RestAlong(BoneSpan path) const {
   Transformd transform;
-  for (auto bone = path.rbegin(); bone != path.rend(); ++bone) {
-    transform = Compose(rest(*bone), transform);
+  for (size_t i = path.size(); i-- > 0;) {
+    transform = Compose(rest(path[i]), transform);
   }
   return transform;
 }

@@ -1,4 +1,6 @@
 sinew_test(sinew_examples_test SOURCES examples_test.cc LIBRARIES sinew_importers)
 sinew_test_uses_programs(sinew_examples_test)
-add_dependencies(sinew_examples_test sinew-demo)
-target_compile_definitions(sinew_examples_test PRIVATE SINEW_DEMO="$<TARGET_FILE:sinew-demo>")
+add_dependencies(sinew_examples_test sinew-demo sinew-custom-server)
+target_compile_definitions(sinew_examples_test PRIVATE
+  SINEW_DEMO="$<TARGET_FILE:sinew-demo>"
+  SINEW_CUSTOM_SERVER="$<TARGET_FILE:sinew-custom-server>")

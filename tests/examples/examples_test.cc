@@ -28,6 +28,7 @@ TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
   int scenarios = 0;
   for (const auto& entry : std::filesystem::recursive_directory_iterator(kSourceDir / "examples")) {
     if (entry.path().extension() != ".json") continue;
+    if (entry.path().parent_path().filename() == "custom") continue;  // It needs its own server.
     SCOPED_TRACE(entry.path());
     ++scenarios;
     EXPECT_THAT(folder.Sinew({"check", entry.path()}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
@@ -52,6 +53,35 @@ TEST(ExamplesTest, TheMannequinFadesInAndThenFollowsTheBall) {
   for (size_t i = 1; i <= 4; ++i) EXPECT_LT((hand[i] - ball).norm(), (hand[i - 1] - ball).norm());
   EXPECT_LT((hand[6] - ball).norm(), 1e-5);
   EXPECT_LT((hand[7] - Eigen::Vector3d(-0.1, 1.6, 0.35)).norm(), 1e-5);
+}
+
+TEST(ExamplesTest, EachSolversExampleArrives) {
+  for (const char* name : {"leg.json", "tail.json", "turret.json", "watcher.json"}) {
+    const std::vector<v1::Frame> frames =
+        FramesOf(Workspace().Sinew({"run", kSourceDir / "examples/solvers" / name}).out);
+    ASSERT_FALSE(frames.empty()) << name;
+    EXPECT_EQ(frames.back().sessions(0).sets(0).solvers(0).status(), "Arrived.") << name;
+  }
+}
+
+TEST(ExamplesTest, ACustomServerRunsItsOwnProcessorAndSolver) {
+  const std::string path = kSourceDir / "examples/custom/stairs.json";
+  EXPECT_THAT(Workspace().Sinew({"run", path}).err, HasSubstr("unknown-type"));
+
+  const ServerProcess server(SINEW_CUSTOM_SERVER);
+  const std::vector<v1::Frame> frames =
+      FramesOf(Workspace().Sinew({"run", path, "--server", server.address()}).out);
+  ASSERT_EQ(frames.size(), 3U);
+  const Oracle rest(ReadScenario(path).value().scenario.scene().rigs().at("hero"));
+  const auto hand = [&](size_t tick) {
+    return Oracle(rest).Lay(frames[tick].sessions(0).pose()).Position("rightHand");
+  };
+  // The hand takes hold beside the shoulder. Then the body moves 0.2, and the hand slides only
+  // 0.05.
+  const Eigen::Vector3d hold(-0.4, 1.1, rest.Position("rightUpperArm").z());
+  EXPECT_LT((hand(0) - hold).norm(), 1e-5);
+  EXPECT_LT((hand(1) - (hold - Eigen::Vector3d(0, 0, 0.15))).norm(), 1e-5);
+  EXPECT_EQ(frames[2].sessions(0).sets(0).final_weight(), 0.75);
 }
 
 TEST(ExamplesTest, TheDemoReportsItsCrowdAndLeavesNoScene) {

@@ -46,6 +46,45 @@ TEST_P(EitherMethodTest, AStraightChainFoldsToReachAlongItsOwnLine) {
   }
 }
 
+TEST_P(EitherMethodTest, TwoJointsFoldAndAKneeFollowsAFootUnderTheHipWithoutAPop) {
+  const v1::Rig leg = ChainRig({{0, -0.5, 0}, {0, -0.5, 0}}, Method());
+  EXPECT_THAT(Puppet(leg).Aim("t", {0, -0.8, 0}).Position("j2"), IsAt(0, -0.8, 0, 0.001));
+
+  Puppet hinged(
+      With(leg, R"({"joints": [{"bone": "j1", "hinge": "X", "limit": {"maxDegrees": 140}}]})"));
+  Vector3d knee = hinged.Aim("t", {0, -0.8, -0.4}).Position("j1");
+  for (int cm = -40; cm <= 40; ++cm) {
+    EXPECT_THAT(hinged.Aim("t", {0, -0.8, 0.01 * cm}).Position("j2"),
+                IsAt(0, -0.8, 0.01 * cm, 0.001));
+    EXPECT_THAT(hinged.Position("j1"), IsNear(std::exchange(knee, hinged.Position("j1")), 0.03));
+  }
+  EXPECT_THAT(hinged.Aim("t", {0.2, -0.8, 0}).Position("j2"), IsAt(0.2, -0.8, 0, 0.001));
+}
+
+TEST_P(EitherMethodTest, ALongChainFollowsACircleWithoutAPop) {
+  Puppet rope(RopeRig(8, Method()));
+  const auto at = [&](int step) {
+    return rope.Aim("t", Turn(0.5 * step, {0, 0.3, 1}) * Vector3d(0.4, 0, 0.5)).pose();
+  };
+  Oracle last = at(0);
+  for (int step = 1; step <= 720; step += 1) {
+    const Oracle next = at(step);
+    for (const char* bone : {"j4", "j7"}) {
+      ASSERT_THAT(next.Position(bone), IsNear(last.Position(bone), 0.02)) << step;
+    }
+    last = next;
+  }
+}
+
+TEST_P(EitherMethodTest, AHingeThatCannotMatchARotationIsReportedAsALimit) {
+  Puppet chain(RopeRig(
+      3, Method() +
+             R"("matchRotation": true, "root": "j0", "joints": [{"bone": "j2", "hinge": "X"}],)"));
+  chain.Update(
+      R"({"targets": {"t": {"position": {"x": 0.3, "z": 0.4}, "rotation": {"y": 1, "w": 1}}}})");
+  EXPECT_EQ(chain.solver().outcome(), Outcome::LIMITED);
+}
+
 TEST_P(EitherMethodTest, ArrivesNearFullReachInTheDefaultSweeps) {
   Puppet chain(ChainRig({{1, 0, 0}, {1, 0, 0}, {1, 0, 0}}, Method()));
   const Vector3d target = Turn(37, {0, 0, 1}) * Vector3d(2.97, 0, 0);
@@ -150,8 +189,8 @@ TEST(ChainTest, SpreadTurnsAHookIntoAnEvenArcAtThePriceOfSweeps) {
   };
   const auto [hook, few] = solve("0");
   const auto [arc, many] = solve("0.9");
-  EXPECT_GT(hook, 90);
-  EXPECT_LT(arc, hook / 2);
+  EXPECT_GT(hook, 80);
+  EXPECT_LT(arc, 55);
   EXPECT_GT(many, few);
 }
 

@@ -269,6 +269,20 @@ TEST(LimbTest, AHingeThatLeansAlongTheBonesStillArrives) {
   EXPECT_LT(Degrees(leg.pose().LocalRotation("j1").vec(), Vector3d(1, 0.3, 0)), 1e-3);
 }
 
+TEST(LimbTest, TwoHingesTakeTheBendThatArrivesAndBetweenEqualsThePoles) {
+  const std::string elbow = R"({"bone": "j1", "hinge": "Z"}]})";
+  Puppet planar(With(ArmRig(), R"({"joints": [{"bone": "j0", "hinge": "Z"}, )" + elbow));
+  for (const double side : {1, -1}) {
+    planar.Aim("pole", {0, side, 0}).Aim("t", {0.5, 0, 0});
+    EXPECT_THAT(planar.Position("j1"), IsAt(0.18, 0.24 * side, 0));
+    EXPECT_THAT(planar.Position("j2"), IsAt(0.5, 0, 0));
+  }
+  Puppet limited(
+      With(ArmRig(),
+           R"({"joints": [{"bone": "j0", "hinge": "Z", "limit": {"maxDegrees": 90}}, )" + elbow));
+  EXPECT_THAT(limited.Aim("t", {0.5, 0.1, 0}).Position("j2"), IsAt(0.5, 0.1, 0));
+}
+
 TEST(LimbTest, WaitsWithoutAnErrorWhileItsSlotIsEmpty) {
   Puppet arm(ArmRig());
   arm.Update("{}");

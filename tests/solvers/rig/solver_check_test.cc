@@ -57,6 +57,13 @@ TEST(SolverCheckTest, ChainLengthAndARigsSweepsHaveLimits) {
   EXPECT_TRUE(CheckRig(rig, BuiltInTypes(), {.chain_joints = 3, .joint_sweeps = 34}).ok());
   EXPECT_FALSE(CheckRig(rig, BuiltInTypes(), {.chain_joints = 2}).ok());
   EXPECT_FALSE(CheckRig(rig, BuiltInTypes(), {.joint_sweeps = 33}).ok());
+
+  const v1::Rig limb =
+      RigWithSolver(R"("limb": {"root": "j0", "mid": "j1", "tip": "j3", "target": "t",
+                                                 "twistBones": [{"bone": "j2"}]})");
+  EXPECT_TRUE(CheckRig(limb, BuiltInTypes(), {.twist_bones = 1, .joint_sweeps = 7}).ok());
+  EXPECT_FALSE(CheckRig(limb, BuiltInTypes(), {.twist_bones = 0}).ok());
+  EXPECT_FALSE(CheckRig(limb, BuiltInTypes(), {.joint_sweeps = 6}).ok());
 }
 
 TEST(SolverCheckTest, FindsTheFiveFaultsOfAJointListAndTheirFixesLoseNoLimit) {

@@ -76,7 +76,8 @@ TEST(SceneTest, ATargetInCharacterSpaceMovesWithTheRoot) {
 TEST(SceneTest, ATargetWaitsForItsEntityAndThenFollowsIt) {
   Puppet arm(FadingArm());
   arm.Update(R"({"targets": {"t": {"entity": "cup", "position": {"x": 0.1}, "rotation": {}}}})");
-  EXPECT_EQ(arm.solver().status(), "Waiting for the entity of the target in slot \"t\".");
+  EXPECT_EQ(arm.solver().status(),
+            "Waiting for the entity or session of the target in slot \"t\".");
   arm.Tick(
       R"({"dt": 1, "entities": {"cup": {"translation": {"x": 0.4}, "rotation": {"z": 1, "w": 1}}}})");
   EXPECT_THAT(arm.Position("j2"), IsAt(0.4, 0.1, 0));
