@@ -57,7 +57,7 @@ absl::StatusOr<v1::WatchResponse> Players::Play(const std::string& player,
 
   bool rigs_changed = scenario.has_scene();
   google::protobuf::RepeatedPtrField<v1::Problem> problems;
-  const absl::Status played = ForEachTick(scenario, [&](const v1::Tick& tick) {
+  absl::Status played = ForEachTick(scenario, [&](const v1::Tick& tick) {
     const absl::StatusOr<const v1::Frame*> frame = (*scene)->Step(tick);
     if (!frame.ok()) return frame.status();
     rigs_changed |= !tick.rigs().empty();
