@@ -20,7 +20,7 @@ import { followScene } from './sources/live';
 import { Player } from './sources/player';
 import type { Audience } from './sources/source';
 
-const NOTHING = new World({}, new Map(), undefined);
+const NOTHING = new World({}, new Map(), {});
 
 export class App implements Audience {
   readonly rigPanel: RigPanel;

@@ -18,33 +18,35 @@ const legs = (side: string, x: number): object[] => [
   }),
 ];
 
+export const HOUND = [
+  ...line(undefined, {
+    pelvis: [0, 0.58, -0.25],
+    back: [0, 0.01, 0.25],
+    withers: [0, 0.01, 0.25],
+    neck: [0, 0.11, 0.11],
+    head: [0, 0.08, 0.07],
+    muzzle: [0, 0.04, 0.1],
+    nose: [0, -0.01, 0.11],
+  }),
+  ...line('head', { leftEar: [0.08, 0.22, -0.02] }),
+  ...line('head', { rightEar: [-0.08, 0.22, -0.02] }),
+  ...line('pelvis', {
+    tail1: [0, 0.03, -0.1],
+    tail2: [0, 0, -0.1],
+    tail3: [0, 0.01, -0.1],
+    tail4: [0, 0.03, -0.1],
+    tail5: [0, 0.05, -0.09],
+    tailTip: [0, 0.06, -0.07],
+  }),
+  ...legs('left', 0.09),
+  ...legs('right', -0.09),
+];
+
 export const animal: Demo = {
   scene: {
     rigs: {
       hound: {
-        bones: [
-          ...line(undefined, {
-            pelvis: [0, 0.58, -0.25],
-            back: [0, 0.01, 0.25],
-            withers: [0, 0.01, 0.25],
-            neck: [0, 0.11, 0.11],
-            head: [0, 0.08, 0.07],
-            muzzle: [0, 0.04, 0.1],
-            nose: [0, -0.01, 0.11],
-          }),
-          ...line('head', { leftEar: [0.08, 0.22, -0.02] }),
-          ...line('head', { rightEar: [-0.08, 0.22, -0.02] }),
-          ...line('pelvis', {
-            tail1: [0, 0.03, -0.1],
-            tail2: [0, 0, -0.1],
-            tail3: [0, 0.01, -0.1],
-            tail4: [0, 0.03, -0.1],
-            tail5: [0, 0.05, -0.09],
-            tailTip: [0, 0.06, -0.07],
-          }),
-          ...legs('left', 0.09),
-          ...legs('right', -0.09),
-        ],
+        bones: HOUND,
         joints: TAIL.map((bone) => ({ bone, cone_degrees: 40 })),
         slots: [{ name: 'tail', modifiers: [{ spring: { half_life_seconds: 0.04 } }] }],
         sets: [

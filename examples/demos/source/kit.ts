@@ -3,13 +3,13 @@
 export type Point = [x: number, y: number, z: number];
 export interface Demo {
   imports?: object[];
-  scene: { rigs: Record<string, object> };
+  scene: { rigs: Record<string, object>; ground?: object };
   ticks: object[];
 }
 
 const TICKS_PER_SECOND = 60;
 
-const rounded = (value: number): number => Number(value.toFixed(4));
+export const rounded = (value: number): number => Number(value.toFixed(4));
 
 /** Zeros are left out, as the API allows. */
 export const vec = ([x, y, z]: Point): object =>

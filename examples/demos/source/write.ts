@@ -4,14 +4,31 @@ import { join } from 'node:path';
 import { animal, tentacles } from './creatures';
 import { robotArm, turret } from './machines';
 import { bow, reach, watch } from './people';
+import { animalOnAHill, stepsAndSlope } from './walks';
 
-const DEMOS = { animal, bow_aim: bow, reach, robot_arm: robotArm, tentacles, turret, watch };
+const DEMOS = {
+  animal,
+  animal_on_a_hill: animalOnAHill,
+  bow_aim: bow,
+  reach,
+  robot_arm: robotArm,
+  steps_and_slope: stepsAndSlope,
+  tentacles,
+  turret,
+  watch,
+};
 const WIDTH = 100;
 
 /** JSON that breaks only the values which do not fit on their line. */
 function layOut(value: unknown, indent: string): string {
   const flat = JSON.stringify(value);
-  if (typeof value !== 'object' || value === null || indent.length + flat.length <= WIDTH)
+  const isNumbers = Array.isArray(value) && typeof value[0] === 'number';
+  if (
+    typeof value !== 'object' ||
+    isNumbers ||
+    value === null ||
+    indent.length + flat.length <= WIDTH
+  )
     return flat;
   const [open, close] = Array.isArray(value) ? '[]' : '{}';
   const lines = Object.entries(value)

@@ -83,7 +83,7 @@ TEST(RealBodiesTest, LockingStopsNineTenthsOfTheSlideOfAWalkThatIsTooFast) {
 
 TEST(GroundExamplesTest, EveryFootFindsGroundAndReachesItsGoal) {
   for (const char* name : {"steps_and_slope.json", "animal_on_a_hill.json"}) {
-    v1::Scenario scenario = ReadScenario(kCheckout / "examples/ground" / name).value().scenario;
+    v1::Scenario scenario = ReadScenario(kCheckout / "examples/demos" / name).value().scenario;
     scenario.mutable_scene()->mutable_output()->set_diagnostics(true);
     const auto scene = MakeScene(scenario.scene());
     for (const v1::Tick& tick : scenario.ticks()) {

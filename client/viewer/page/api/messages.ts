@@ -41,6 +41,7 @@ export interface Span {
   target?: string;
 }
 export interface Limb extends Span {
+  role?: string;
   mid?: string;
   pole?: string;
 }
@@ -51,6 +52,7 @@ export interface Chain extends Span {
   tips?: { bone?: string; target?: string }[];
 }
 export interface Pointer extends Span {
+  role?: string;
   axis?: Vec3;
   socket?: string;
 }
@@ -61,6 +63,10 @@ export interface Solver {
   chain?: Chain;
   lookAt?: Pointer;
   aim?: Pointer;
+  humanoid?: Partial<Record<'leftHand' | 'rightHand' | 'leftFoot' | 'rightFoot', Limb>> & {
+    look?: Pointer;
+  };
+  grounder?: { legs?: Limb[] };
 }
 
 export interface LookAtRange {
@@ -97,8 +103,23 @@ export interface Rig {
   aimer?: { origin?: string };
   sets?: IkSet[];
   joints?: Joint[];
+  roles?: Record<string, string>;
   forward?: Vec3;
   up?: Vec3;
+}
+
+export interface HeightField {
+  entity?: string;
+  origin?: Vec3;
+  heights?: number[];
+  columns?: number;
+  columnStep?: Vec3;
+  rowStep?: Vec3;
+}
+export interface Ground {
+  planes?: { entity?: string; point?: Vec3; normal?: Vec3 }[];
+  meshes?: { entity?: string; origin?: Vec3; vertices?: number[]; triangles?: number[] }[];
+  heightFields?: HeightField[];
 }
 
 export interface Target {
@@ -147,6 +168,9 @@ export interface Tick {
   repeat?: number;
   spawn?: { id?: string; rig?: string }[];
   entities?: Record<string, Transform>;
+  removeEntities?: string[];
+  ground?: Ground;
+  removeGround?: string[];
   vectors?: Record<string, Vec3>;
   updates?: SessionUpdate[];
   blocks?: Block[];
@@ -154,6 +178,7 @@ export interface Tick {
 export interface Scene {
   rigs?: Record<string, Rig>;
   up?: Vec3;
+  ground?: Ground;
   output?: object;
 }
 export interface Scenario {
@@ -167,12 +192,20 @@ export interface Problem {
   path?: string;
   severity?: string;
 }
+export interface FootDiagnostics {
+  rays?: { start?: Vec3; end?: Vec3; hit?: Vec3; normal?: Vec3 }[];
+  sole?: Vec3;
+  grounded?: boolean;
+  locked?: boolean;
+}
 export interface SolverDiagnostics {
   name?: string;
   status?: string;
   outcome?: string;
   distanceLeft?: number;
   degreesLeft?: number;
+  parts?: SolverDiagnostics[];
+  feet?: FootDiagnostics[];
 }
 export interface ProcessorDiagnostics {
   name?: string;
@@ -195,6 +228,7 @@ export interface Shape {
 export interface SessionResult {
   id?: string;
   pose?: Pose;
+  root?: Transform;
   sets?: SetDiagnostics[];
   shapes?: Shape[];
 }

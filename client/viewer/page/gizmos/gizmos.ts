@@ -3,12 +3,13 @@ import type { Character, World } from '../model/world';
 import { el } from '../panels/dom';
 import type { Stage } from '../scene/stage';
 import { LINKS, REACH } from './chains';
+import { CONTACTS } from './contacts';
 import { AXES, LIMITS } from './joints';
 import { type Label, Pen, type Style } from './pen';
 import { SHAPES } from './shapes';
 import { PLUMB_LINES, RANGES, RAYS } from './sight';
 
-const KINDS = [LINKS, AXES, LIMITS, REACH, RANGES, RAYS, PLUMB_LINES, SHAPES];
+const KINDS = [LINKS, AXES, LIMITS, REACH, RANGES, RAYS, PLUMB_LINES, CONTACTS, SHAPES];
 
 export class Gizmos {
   readonly ghost: Style = { shown: true, colour: '#8fb8ff', size: 1 };

@@ -2,6 +2,7 @@
 import type { Vector3 } from 'three';
 import type { Chain, Joint, Rig, Solver, Span } from '../api/messages';
 import { Z, direction } from './geometry';
+import { spellOut } from './roles';
 import { type Node, Skeleton, ancestorsOf } from './skeleton';
 
 export interface Link {
@@ -92,6 +93,7 @@ export function linkagesOf(rig: Rig): Linkage[] {
     cache.get(rig) ??
     (rig.sets ?? [])
       .flatMap((set) => set.solvers ?? [])
+      .flatMap((solver) => spellOut(rig, solver))
       .flatMap((solver) => linkagesOfSolver(rig, solver));
   cache.set(rig, linkages);
   return linkages;

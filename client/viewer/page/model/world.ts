@@ -1,7 +1,9 @@
 // One moment of a scene, in view space: +Y is up, and the characters are near the origin.
 import { Matrix4, Quaternion, Vector3 } from 'three';
 import type {
+  Ground,
   Rig,
+  Scene,
   SessionResult,
   SessionUpdate,
   Target,
@@ -46,7 +48,9 @@ export class Character {
   }
 
   get aimerOrigin(): Vector3 {
-    const head = this.skeleton.nodes.find((node) => /(^|:)head$/i.test(node.name));
+    const head =
+      this.skeleton.find(this.rig.roles?.head) ??
+      this.skeleton.nodes.find((node) => /(^|:)head$/i.test(node.name));
     return this.positionOf(this.skeleton.find(this.rig.aimer?.origin) ?? head);
   }
 }
@@ -59,12 +63,17 @@ export class World {
   readonly entities: Map<string, Transform>;
   readonly vectors: Map<string, Vec3>;
   readonly worldToView: Matrix4;
+  /** In world space. */
+  readonly up: Vector3;
+  readonly ground: Ground | undefined;
 
   constructor(
     { inputs = {}, frame = {} }: WatchResponse,
     rigs: ReadonlyMap<string, Rig>,
-    up: Vec3 | undefined,
+    { up, ground }: Scene,
   ) {
+    this.up = direction(up, Y);
+    this.ground = ground;
     this.entities = new Map(Object.entries(inputs.entities ?? {}));
     this.vectors = new Map(Object.entries(inputs.vectors ?? {}));
     const origin = vector(inputs.updates?.[0]?.root?.translation)
@@ -72,7 +81,7 @@ export class World {
       .round()
       .multiplyScalar(-ORIGIN_STEP);
     this.worldToView = new Matrix4()
-      .makeRotationFromQuaternion(new Quaternion().setFromUnitVectors(direction(up, Y), Y))
+      .makeRotationFromQuaternion(new Quaternion().setFromUnitVectors(this.up, Y))
       .multiply(new Matrix4().makeTranslation(origin));
 
     const updates = new Map(inputs.updates?.map((update) => [update.id, update]));
@@ -80,9 +89,9 @@ export class World {
     for (const { id = '', rig: name = '' } of inputs.spawn ?? []) {
       const rig = rigs.get(name);
       const update = updates.get(id) ?? {};
-      const root = matrix(update.root).premultiply(this.worldToView);
-      if (rig)
-        this.characters.push(new Character(id, name, rig, root, update, results.get(id) ?? {}));
+      const result = results.get(id) ?? {};
+      const root = matrix(result.root ?? update.root).premultiply(this.worldToView);
+      if (rig) this.characters.push(new Character(id, name, rig, root, update, result));
     }
   }
 

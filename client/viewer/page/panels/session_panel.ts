@@ -111,12 +111,13 @@ export class SessionPanel {
     const solvers = (first.solvers ?? []).map(({ name = '' }, i) => {
       const [outcome, status] = [
         el('output', { ariaLabel: `${set} ${name} outcome` }),
-        el('small'),
+        el('small', { className: 'status' }),
       ];
       live((now) => {
         const solver = now.solvers?.[i] ?? {};
         setText(outcome, (solver.outcome ?? '').toLowerCase().replaceAll('_', ' '));
-        setText(status, solver.status ?? '');
+        const parts = solver.parts?.map((part) => `${part.name}: ${part.status}`);
+        setText(status, parts?.join('\n') ?? solver.status ?? '');
         outcome.className = `outcome ${solver.outcome ?? ''}`;
       });
       return el(

@@ -26,7 +26,7 @@ const BACKDROP = 0x20252e;
 
 const FLOOR_SQUARES = 400;
 
-function makeFloor(): Mesh {
+export function makeFloor(): Mesh {
   const square = Object.assign(document.createElement('canvas'), { width: 128, height: 128 });
   const brush = square.getContext('2d');
   if (brush) {
@@ -52,6 +52,7 @@ function makeFloor(): Mesh {
 
 export class Stage {
   readonly scene = new Scene();
+  readonly floor = makeFloor();
   /** Called just before each paint. */
   onPaint: () => void = () => undefined;
 
@@ -59,7 +60,6 @@ export class Stage {
   private readonly renderer = new WebGLRenderer({ antialias: true });
   private readonly orbit = new OrbitControls(this.camera, this.renderer.domElement);
   private readonly sun = new DirectionalLight(0xfff4e6, 2.3);
-  private readonly floor = makeFloor();
   private readonly size = new Vector2(1, 1);
   private paintRequested = false;
 

@@ -9,6 +9,7 @@ import { Handles } from './handles';
 import { Skins } from './skins';
 import { Solids } from './solids';
 import { Stage } from './stage';
+import { Terrain } from './terrain';
 
 /** In a larger crowd, only the chosen character has handles, gizmos and a ghost. */
 const MOST_DETAILED = 8;
@@ -33,6 +34,7 @@ export class View {
   private readonly highlight = new Solids(
     new MeshBasicMaterial({ transparent: true, opacity: 0.9, depthTest: false }),
   );
+  private readonly terrain = new Terrain();
   private readonly handles: Handles;
   private points: Vector3[] = [];
 
@@ -45,6 +47,7 @@ export class View {
     this.gizmos = new Gizmos(this.stage, overlay);
     this.handles = new Handles(this.stage, overlay, moved);
     this.stage.scene.add(
+      this.terrain.group,
       this.skins.group,
       this.bodies.group,
       this.ghosts.group,
@@ -58,6 +61,7 @@ export class View {
 
   draw(world: World, selection: Selection): void {
     for (const layer of [this.skins, this.bodies, this.ghosts, this.highlight]) layer.clear();
+    this.drawGround(world);
     const detailed = world.characters.filter(
       (one) => world.characters.length <= MOST_DETAILED || one === selection.character,
     );
@@ -98,7 +102,16 @@ export class View {
     const floorLevel = Math.min(bounds.min.y, first ? originOf(first.root).y : 0);
     for (const point of this.points)
       if (bones.distanceToPoint(point) < 2 * size) bounds.expandByPoint(point);
+    const nearby = bones.clone().expandByScalar(4 * size);
+    for (const piece of this.terrain.bounds) if (nearby.containsBox(piece)) bounds.union(piece);
     this.stage.frame(bounds.expandByScalar(0.07 * size), first?.forward ?? Z, floorLevel);
+    this.drawGround(world);
+  }
+
+  private drawGround(world: World): void {
+    const { floor } = this.stage;
+    floor.visible = !world.ground;
+    this.terrain.draw(world, floor.position, floor.scale.x);
   }
 
   private drawCharacter(character: Character, chosen: boolean, detailed: boolean): void {

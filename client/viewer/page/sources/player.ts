@@ -3,6 +3,7 @@ import { messageOf, play } from '../api/http';
 import type { Scenario, Scene, Tick } from '../api/messages';
 import { Draft } from './draft';
 import { Overrides } from './overrides';
+import { Platforms } from './platforms';
 import { type Audience, WorldBuilder, sleep } from './source';
 import { DEFAULT_DT, Timeline } from './timeline';
 
@@ -24,6 +25,7 @@ export class Player {
 
   private readonly scene: Scene;
   private readonly builder = new WorldBuilder();
+  private readonly platforms = new Platforms();
   private mustRestart = true;
   private unsettled = 0;
   private owedSeconds = 0;
@@ -77,6 +79,8 @@ export class Player {
 
   private async step(seconds: number, audience: Audience, signal: AbortSignal): Promise<void> {
     let ticks = this.mustRestart ? [] : this.ticksDue(seconds);
+    // The engine describes the ground that it has accepted only when a scene starts.
+    if (ticks.some((tick) => tick.ground ?? tick.removeGround)) this.mustRestart = true;
     let scene: Scene | undefined;
     if (this.mustRestart) {
       this.mustRestart = false;
@@ -105,13 +109,18 @@ export class Player {
         rigs: { ...update.scene.rigs, ...Object.fromEntries(faulty) },
       });
     }
+    if (scene) this.platforms.restart(update.scene?.ground);
+    const entities = { ...this.platforms.follow(ticks), ...update.inputs?.entities };
     // An override may outlive its slot, or come before its session. That is not the file's fault.
     const written = ticks.at(-1)?.blocks?.length ?? 0;
     const problems = update.frame?.problems?.filter(
       ({ path = '' }) => !(Number(/^blocks\[(\d+)/.exec(path)?.[1]) >= written),
     );
     audience.complain('');
-    this.builder.present({ ...update, frame: { ...update.frame, problems } }, audience);
+    this.builder.present(
+      { ...update, inputs: { ...update.inputs, entities }, frame: { ...update.frame, problems } },
+      audience,
+    );
   }
 
   private ticksDue(seconds: number): Tick[] {

@@ -14,10 +14,10 @@ export const sleep = (milliseconds: number): Promise<void> =>
 /** Turns updates into worlds. A rig that has not changed stays the same object, so caches hold. */
 export class WorldBuilder {
   private rigs = new Map<string, Rig>();
-  private up: Scene['up'];
+  private scene: Scene = {};
 
   setScene(scene: Scene): void {
-    this.up = scene.up;
+    this.scene = scene;
     this.rigs = new Map(
       Object.entries(scene.rigs ?? {}).map(([name, rig]) => {
         const before = this.rigs.get(name);
@@ -27,7 +27,7 @@ export class WorldBuilder {
   }
 
   present(update: WatchResponse, audience: Audience): void {
-    const world = new World(update, this.rigs, this.up);
+    const world = new World(update, this.rigs, this.scene);
     audience.show(world, update.frame?.problems ?? [], Number(update.info?.sessionCount ?? 0));
   }
 }
