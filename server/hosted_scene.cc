@@ -18,7 +18,7 @@ HostedScene::HostedScene(Runtime runtime, std::string id, Opening opening,
       strand_(std::make_shared<Strand>(runtime.pool)),
       engine_(std::move(engine)) {
   info_.set_id(id_);
-  UpdateInfo(/*rigs_changed=*/true);
+  UpdateInfo(/*description_changed=*/true);
 }
 
 v1::SceneInfo HostedScene::Info() const {
@@ -48,7 +48,7 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Step(const v1::Tick& tick,
   metrics.encode_seconds.Observe(watch.Lap());
 
   metrics.CountTick(engine_->stats(), **frame);
-  UpdateInfo(/*rigs_changed=*/!tick.rigs().empty());
+  UpdateInfo(!tick.rigs().empty() || tick.has_ground() || !tick.remove_ground().empty());
   HandTo(source);
   return bytes;
 }
@@ -75,9 +75,11 @@ absl::StatusOr<v1::InspectSceneResponse> HostedScene::Inspect(
 }
 
 absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& request,
-                                                    uint64_t& rigs_seen) const {
+                                                    uint64_t& description_seen) const {
   if (engine_ == nullptr) return Deleted();
-  return LookAtScene(*engine_, request, std::exchange(rigs_seen, rigs_revision_) != rigs_revision_);
+  return LookAtScene(
+      *engine_, request,
+      std::exchange(description_seen, description_revision_) != description_revision_);
 }
 
 bool HostedScene::IsUnused() const { return engine_ != nullptr && engine_->last_number() == 0; }
@@ -102,15 +104,15 @@ void HostedScene::HandTo(const std::shared_ptr<TickSource>& source) {
       "taken-over: another call now writes to scene %s; a scene has one writer", Quoted(id_))));
 }
 
-void HostedScene::UpdateInfo(bool rigs_changed) {
+void HostedScene::UpdateInfo(bool description_changed) {
   const std::lock_guard lock(info_mutex_);
   runtime_.metrics.sessions.Increment(static_cast<double>(engine_->session_count()) -
                                       static_cast<double>(info_.session_count()));
   info_.set_last_number(engine_->last_number());
   info_.set_session_count(engine_->session_count());
   ++revision_;
-  if (rigs_changed) {
-    ++rigs_revision_;
+  if (description_changed) {
+    ++description_revision_;
     info_.clear_rigs();
     for (std::string& name : engine_->RigNames()) info_.add_rigs(std::move(name));
   }

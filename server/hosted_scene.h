@@ -44,9 +44,10 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
                                         const std::shared_ptr<TickSource>& source);
   absl::StatusOr<v1::GetSceneResponse> Describe() const;
   absl::StatusOr<v1::InspectSceneResponse> Inspect(const v1::InspectSceneRequest& request) const;
-  // One answer of Watch. It has the rigs unless `rigs_seen` shows that the last one did.
+  // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
+  // last one did.
   absl::StatusOr<v1::WatchResponse> Look(const v1::WatchRequest& request,
-                                         uint64_t& rigs_seen) const;
+                                         uint64_t& description_seen) const;
   // The engine's scene has applied no tick, and is still there.
   bool IsUnused() const;
   // Frees the engine's scene, and ends the writer.
@@ -55,7 +56,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
  private:
   absl::Status Deleted() const;
   void HandTo(const std::shared_ptr<TickSource>& source);
-  void UpdateInfo(bool rigs_changed);
+  void UpdateInfo(bool description_changed);
 
   const Runtime runtime_;
   const std::string id_;
@@ -65,7 +66,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   std::weak_ptr<TickSource> writer_;
   std::atomic<uint64_t> revision_ = 0;
   std::atomic<bool> closed_ = false;
-  uint64_t rigs_revision_ = 0;
+  uint64_t description_revision_ = 0;
 
   mutable std::mutex info_mutex_;
   v1::SceneInfo info_;

@@ -79,8 +79,8 @@ void WatchCall::Look() {
   scene_->InTurn([this, self = shared_from_this()](const HostedScene& scene) {
     const SteadyClock::time_point start = SteadyClock::now();
     revision_seen_ = scene.revision();
-    const auto response =
-        std::make_shared<absl::StatusOr<v1::WatchResponse>>(scene.Look(*request_, rigs_seen_));
+    const auto response = std::make_shared<absl::StatusOr<v1::WatchResponse>>(
+        scene.Look(*request_, description_seen_));
     const SteadyClock::duration cost = SteadyClock::now() - start;
     next_look_ = start + std::max(period_, cost * kWatchersShare * watches_.count());
     // Serialising does not need the scene's turn.

@@ -57,7 +57,7 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   std::shared_ptr<const v1::WatchRequest> request_;
   std::shared_ptr<HostedScene> scene_;
   uint64_t revision_seen_ = 0;
-  uint64_t rigs_seen_ = 0;
+  uint64_t description_seen_ = 0;
   SteadyClock::duration period_{};
   SteadyClock::time_point next_look_;
   grpc::ByteBuffer outgoing_;

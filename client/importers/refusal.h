@@ -26,7 +26,6 @@ inline constexpr ProblemCode kReparented{"reparented"};
 inline constexpr ProblemCode kRestOutsideLimit{"rest-outside-limit"};
 inline constexpr ProblemCode kRolesUnsure{"roles-unsure"};
 inline constexpr ProblemCode kShearDropped{"shear-dropped"};
-inline constexpr ProblemCode kUnknownRoleName{"unknown-role"};
 inline constexpr ProblemCode kWrongFormat{"wrong-format"};
 }  // namespace code
 

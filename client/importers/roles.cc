@@ -12,27 +12,11 @@
 #include "client/importers/humanoid.h"
 #include "client/importers/matrix.h"
 #include "client/importers/suggest.h"
+#include "solvers/core/role_names.h"
 #include "solvers/core/text.h"
 
 namespace sinew {
 namespace {
-
-std::vector<std::string> ListRoleNames() {
-  std::vector<std::string> names = {"hips", "spine", "chest", "upperChest", "neck", "head", "jaw"};
-  for (const std::string side : {"left", "right"}) {
-    for (const char* part :
-         {"Eye", "Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "Toes",
-          "ThumbMetacarpal", "ThumbProximal", "ThumbDistal"}) {
-      names.push_back(side + part);
-    }
-    for (const char* finger : {"Index", "Middle", "Ring", "Little"}) {
-      for (const char* part : {"Proximal", "Intermediate", "Distal"}) {
-        names.push_back(side + finger + part);
-      }
-    }
-  }
-  return names;
-}
 
 std::optional<size_t> BoneCalled(const v1::Rig& rig, const std::string& name) {
   for (int i = 0; i < rig.bones_size(); ++i) {
@@ -81,7 +65,7 @@ absl::Status OverrideRoles(const ImportOptions& options, ImportedRig& imported) 
   std::map<std::string, std::string> roles(rig.roles().begin(), rig.roles().end());
   for (const auto& [role, bone] : options.roles) {
     if (!IsRoleName(role)) {
-      return Refusal(code::kUnknownRoleName, place,
+      return Refusal(code::kUnknownRole, place,
                      absl::StrCat("no role ", Quoted(role), "; ", SuggestOneOf(role, RoleNames())));
     }
     if (!bone.empty() && !BoneCalled(rig, bone)) {
@@ -155,11 +139,6 @@ void NoteChoices(ImportedRig& imported) {
 }
 
 }  // namespace
-
-const std::vector<std::string>& RoleNames() {
-  static const std::vector<std::string> kNames = ListRoleNames();
-  return kNames;
-}
 
 bool IsRoleName(std::string_view name) {
   return std::ranges::find(RoleNames(), name) != RoleNames().end();

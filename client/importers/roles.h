@@ -10,8 +10,6 @@
 
 namespace sinew {
 
-// VRM 1.0's humanoid bones, from the hips outward.
-const std::vector<std::string>& RoleNames();
 bool IsRoleName(std::string_view name);
 
 // Keeps the roles that the file states, or else guesses a model's, and lays `options` over them.

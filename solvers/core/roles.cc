@@ -4,26 +4,27 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/core/role_names.h"
 #include "solvers/core/text.h"
 
 namespace sinew {
 namespace {
 
 const std::vector<LimbRoles>& AllLimbRoles() {
-  static const std::vector<LimbRoles> limbs = {
+  static const std::vector<LimbRoles> kLimbs = {
       {"leftArm", "leftUpperArm", "leftLowerArm", "leftHand", ""},
       {"rightArm", "rightUpperArm", "rightLowerArm", "rightHand", ""},
       {"leftLeg", "leftUpperLeg", "leftLowerLeg", "leftFoot", "leftToes"},
       {"rightLeg", "rightUpperLeg", "rightLowerLeg", "rightFoot", "rightToes"},
   };
-  return limbs;
+  return kLimbs;
 }
 
 std::vector<std::string> ListRoleNames() {
   std::vector<std::string> names = {"hips", "spine", "chest", "upperChest", "neck", "head", "jaw"};
   for (const char* side : {"left", "right"}) {
     for (const char* part :
-         {"Eye", "UpperLeg", "LowerLeg", "Foot", "Toes", "Shoulder", "UpperArm", "LowerArm", "Hand",
+         {"Eye", "Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "Toes",
           "ThumbMetacarpal", "ThumbProximal", "ThumbDistal"}) {
       names.push_back(absl::StrCat(side, part));
     }
@@ -36,18 +37,18 @@ std::vector<std::string> ListRoleNames() {
   return names;
 }
 
-const std::vector<std::string>& AllRoleNames() {
-  static const std::vector<std::string> names = ListRoleNames();
-  return names;
-}
-
 bool CheckRoleName(const std::string& role, const Path& path, Problems& problems) {
-  if (std::ranges::find(AllRoleNames(), role) != AllRoleNames().end()) return true;
-  ReportUnknown(code::kUnknownRole, "role", role, AllRoleNames(), path, problems);
+  if (std::ranges::find(RoleNames(), role) != RoleNames().end()) return true;
+  ReportUnknown(code::kUnknownRole, "role", role, RoleNames(), path, problems);
   return false;
 }
 
 }  // namespace
+
+const std::vector<std::string>& RoleNames() {
+  static const std::vector<std::string> kNames = ListRoleNames();
+  return kNames;
+}
 
 const LimbRoles* FindLimbRoles(const std::string& name) {
   const auto found = std::ranges::find(AllLimbRoles(), name, &LimbRoles::limb);
@@ -65,10 +66,10 @@ const LimbRoles* ResolveLimbRoles(const std::string& name, const Path& path, Pro
 }
 
 Roles::Roles(const v1::Rig& rig, const Schema& schema, const Path& path, Problems& problems) {
-  if (rig.roles().size() > 2 * AllRoleNames().size()) {
+  if (rig.roles().size() > 2 * RoleNames().size()) {
     problems.Error(code::kUnknownRole, path.Field("roles"),
                    absl::StrCat("it has ", rig.roles().size(), " entries, but there are only ",
-                                AllRoleNames().size(), " roles; list only VRM 1.0 humanoid bones"));
+                                RoleNames().size(), " roles; list only VRM 1.0 humanoid bones"));
     return;
   }
   const std::map<std::string, std::string> sorted(rig.roles().begin(), rig.roles().end());

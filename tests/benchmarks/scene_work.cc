@@ -35,10 +35,11 @@ v1::Rig ReachingMannequin(int limbs) {
   return rig;
 }
 
-// The mannequin's left arm in a rig of `count` bones: fingers and the like are added, or legs
+// The mannequin's left arm in a rig of `count` bones: fingers and the like are added, or toes
 // removed.
 v1::Rig ArmAmongBones(int count) {
   v1::Rig rig = ReachingMannequin(1);
+  rig.clear_roles();
   auto& bones = *rig.mutable_bones();
   bones.erase(std::remove_if(bones.begin(), bones.end(),
                              [](const v1::Bone& bone) { return bone.name().ends_with("Toes"); }),
@@ -124,6 +125,8 @@ void AddSceneWorks(Works& works) {
   works["tick/four_limbs"] = TicksOf(four_limbs, 1, Streamed::kTargetsAndPoses);
   works["tick/set_on"] = TicksOf(four_limbs, 1, Streamed::kNothing, v1::Output::NONE);
   works["tick/set_off"] = TicksOf(four_limbs, 0, Streamed::kNothing, v1::Output::NONE);
+  works["tick/one_limb_on"] =
+      TicksOf(ReachingMannequin(1), 1, Streamed::kNothing, v1::Output::NONE);
   v1::Rig no_sets = four_limbs;
   no_sets.clear_sets();
   works["tick/no_set"] = TicksOf(no_sets, 0, Streamed::kNothing, v1::Output::NONE);

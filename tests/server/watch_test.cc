@@ -54,6 +54,11 @@ TEST_F(WatchTest, GetsItsOwnOutputAndLeavesTheWritersBitsAlone) {
   (*tick.mutable_rigs())["spare"] = ArmScene("s").rigs().at("arm");
   Must(writer.Step(tick));
   EXPECT_TRUE(NextOf(watch).scene().rigs().contains("spare"));
+
+  tick = EmptyTick("s");
+  tick.mutable_ground()->add_planes()->set_name("floor");
+  Must(writer.Step(tick));
+  EXPECT_EQ(NextOf(watch).scene().ground().planes_size(), 1);
 }
 
 TEST_F(WatchTest, AWatcherThatDoesNotReadHoldsNothingUpAndSkipsToTheNewestTick) {
