@@ -158,8 +158,8 @@ void Foot::Explain(const BodyShape& body, const FootShape& shape, const BlockVie
     Write(Normalized(Rotate(root.rotation, normal)), *drawn.mutable_normal());
   }
   Vec3d sole = shape.sole.As<double>();
-  for (auto bone = shape.to_ankle.rbegin(); bone != shape.to_ankle.rend(); ++bone) {
-    sole = Apply(LocalTransform(block.pose, *bone, lane), sole);
+  for (size_t i = shape.to_ankle.size(); i-- > 0;) {
+    sole = Apply(LocalTransform(block.pose, shape.to_ankle[i], lane), sole);
   }
   Write(Apply(root, sole), *out.mutable_sole());
   const bool free = rows.pull.Get(lane) < 1;

@@ -95,12 +95,13 @@ std::vector<v1::Fix> ApplyAllFixes(v1::Rig& rig, const Limits& limits) {
   const std::optional<Schema> schema = SoundSkeleton(rig, limits);
   // Removals go from the end, and sorting comes last, so that every index still holds.
   std::vector<v1::Chain*> to_sort;
-  for (auto fix = fixes.rbegin(); fix != fixes.rend(); ++fix) {
-    v1::Chain* chain = ChainOf(*fix, rig);
-    if (fix->action() == v1::Fix::SORT_JOINTS) {
+  for (size_t i = fixes.size(); i-- > 0;) {
+    const v1::Fix& fix = fixes[i];
+    v1::Chain* chain = ChainOf(fix, rig);
+    if (fix.action() == v1::Fix::SORT_JOINTS) {
       to_sort.push_back(chain);
     } else {
-      chain->mutable_joints()->DeleteSubrange(static_cast<int>(fix->joint()), 1);
+      chain->mutable_joints()->DeleteSubrange(static_cast<int>(fix.joint()), 1);
     }
   }
   for (v1::Chain* chain : to_sort) SortJoints(*schema, *chain);

@@ -8,7 +8,7 @@ namespace sinew {
 
 // A list, because the linker drops a static library's self-registering objects.
 const Registry& BuiltInTypes() {
-  static const Registry types = {
+  static const Registry kTypes = {
       .processors =
           {
               {"aimer_has_target", CompileAimerHasTarget},
@@ -31,7 +31,7 @@ const Registry& BuiltInTypes() {
               {"look_at", CompileLookAt},
           },
   };
-  return types;
+  return kTypes;
 }
 
 }  // namespace sinew

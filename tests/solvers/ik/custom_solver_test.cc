@@ -40,12 +40,12 @@ class DialSolver final : public CustomSolver<int> {
 };
 
 const Registry& TypesWithDial() {
-  static const Registry types = [] {
+  static const Registry kTypes = [] {
     Registry extended = BuiltInTypes();
     EXPECT_TRUE(RegisterSolver<DialSolver>(extended, "dial").ok());
     return extended;
   }();
-  return types;
+  return kTypes;
 }
 
 v1::Rig DialRig(const std::string& settings = R"("tip": "j2", "dial": "dial")") {

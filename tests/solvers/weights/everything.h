@@ -7,12 +7,12 @@
 namespace sinew::test {
 
 inline const Registry& TypesWithStamina() {
-  static const Registry types = [] {
+  static const Registry kTypes = [] {
     Registry all = BuiltInTypes();
     EXPECT_TRUE(RegisterProcessor<examples::Stamina>(all, "stamina").ok());
     return all;
   }();
-  return types;
+  return kTypes;
 }
 
 // Part weights on the gates let the solvers act whatever those yield.
