@@ -22,7 +22,7 @@ function drawFoot(pen: Pen, world: World, foot: FootDiagnostics, unit: number): 
   const rim = arc(sole, up, squareTo(up).multiplyScalar(unit), 0, 360);
   pen.faulty = false;
   if (foot.grounded) pen.line(...rim);
-  else pen.dashes(...rim);
+  else pen.dashes(...rim.filter((_, i) => i % 6 === 0));
   if (!foot.locked) return;
   pen.fan(sole, rim);
   pen.label(sole, 'locked');
