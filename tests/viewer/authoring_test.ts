@@ -116,6 +116,9 @@ test(
             0.005,
         );
       });
-      assert.deepEqual(await page.locator('#problems li').allTextContents(), []);
+      // The fox is modelled in centimetres.
+      const [warning = '', ...others] = await page.locator('#problems li').allTextContents();
+      assert.match(warning, /its unit seems wrong/);
+      assert.deepEqual(others, []);
     }),
 );
