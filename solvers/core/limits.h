@@ -30,12 +30,24 @@ struct Limits {
   uint64_t twist_bones = 16;  // Of one limb.
   // Over all its solvers: joints times iterations, plus the depth of each tip.
   uint64_t joint_sweeps = 100'000;
+  uint64_t clips = 1024;
+  uint64_t clip_keys = 16'000'000;  // Over all its clips.
+  uint64_t states = 1024;
+  uint64_t transitions = 4096;  // With their conditions.
+  uint64_t blend_points = 32;   // Of one state. It cannot be raised.
+  uint64_t layers = 16;
+  uint64_t skin_bones = 8192;  // Over all its skins.
+  uint64_t hitboxes = 256;
 
   // In one scene.
   uint64_t rigs = 256;
   uint64_t sessions = 1'000'000;
   uint64_t entities = 1'000'000;
   uint64_t vectors = 1024;
+  uint64_t observers = 256;
+  uint64_t update_period = 64;
+  uint64_t history_ticks = 256;
+  uint64_t rays = 10'000;  // In one tick or one request.
   uint64_t ground_pieces = 1024;
   uint64_t ground_triangles = 4'000'000;     // A cell of a height field is two.
   uint64_t scene_bytes = uint64_t{4} << 30;  // The sessions' columns.
@@ -70,10 +82,22 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"legs", &Limits::legs},
     {"twist_bones", &Limits::twist_bones},
     {"joint_sweeps", &Limits::joint_sweeps},
+    {"clips", &Limits::clips},
+    {"clip_keys", &Limits::clip_keys},
+    {"states", &Limits::states},
+    {"transitions", &Limits::transitions},
+    {"blend_points", &Limits::blend_points},
+    {"layers", &Limits::layers},
+    {"skin_bones", &Limits::skin_bones},
+    {"hitboxes", &Limits::hitboxes},
     {"rigs", &Limits::rigs},
     {"sessions", &Limits::sessions},
     {"entities", &Limits::entities},
     {"vectors", &Limits::vectors},
+    {"observers", &Limits::observers},
+    {"update_period", &Limits::update_period},
+    {"history_ticks", &Limits::history_ticks},
+    {"rays", &Limits::rays},
     {"ground_pieces", &Limits::ground_pieces},
     {"ground_triangles", &Limits::ground_triangles},
     {"scene_bytes", &Limits::scene_bytes},

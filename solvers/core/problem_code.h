@@ -14,6 +14,8 @@ struct ProblemCode {
 namespace code {
 
 inline constexpr ProblemCode kAmbiguous{"ambiguous"};
+inline constexpr ProblemCode kAnimatorInvalid{"animator-invalid"};
+inline constexpr ProblemCode kAnimatorLayerInvalid{"animator-layer-invalid"};
 inline constexpr ProblemCode kAxisNotForward{"axis-not-forward"};
 inline constexpr ProblemCode kBoneCycle{"bone-cycle"};
 inline constexpr ProblemCode kConflict{"conflict"};
@@ -24,6 +26,7 @@ inline constexpr ProblemCode kJointIsTip{"joint-is-tip"};
 inline constexpr ProblemCode kJointNotAboveTip{"joint-not-above-tip"};
 inline constexpr ProblemCode kJointRepeated{"joint-repeated"};
 inline constexpr ProblemCode kJointsOutOfOrder{"joints-out-of-order"};
+inline constexpr ProblemCode kKeysOutOfOrder{"keys-out-of-order"};
 inline constexpr ProblemCode kLimitExceeded{"limit-exceeded"};
 inline constexpr ProblemCode kMissing{"missing"};
 inline constexpr ProblemCode kMissingRole{"missing-role"};
@@ -32,13 +35,18 @@ inline constexpr ProblemCode kNonUniformScale{"non-uniform-scale"};
 inline constexpr ProblemCode kNotBelow{"not-below"};
 inline constexpr ProblemCode kNotFinite{"not-finite"};
 inline constexpr ProblemCode kOutOfRange{"out-of-range"};
+inline constexpr ProblemCode kOutsideHistory{"outside-history"};
 inline constexpr ProblemCode kProcessorInactive{"processor-inactive"};
+inline constexpr ProblemCode kSnapshotCutOff{"snapshot-cut-off"};
+inline constexpr ProblemCode kSnapshotDamaged{"snapshot-damaged"};
+inline constexpr ProblemCode kSnapshotTooNew{"snapshot-too-new"};
 inline constexpr ProblemCode kSolveInvalid{"solve-invalid"};
 inline constexpr ProblemCode kUnknownBone{"unknown-bone"};
 inline constexpr ProblemCode kUnknownEntity{"unknown-entity"};
 inline constexpr ProblemCode kUnknownEnum{"unknown-enum"};
 inline constexpr ProblemCode kUnknownField{"unknown-field"};
 inline constexpr ProblemCode kUnknownGround{"unknown-ground"};
+inline constexpr ProblemCode kUnknownLayer{"unknown-layer"};
 inline constexpr ProblemCode kUnknownMode{"unknown-mode"};
 inline constexpr ProblemCode kUnknownParameter{"unknown-parameter"};
 inline constexpr ProblemCode kUnknownRig{"unknown-rig"};
@@ -55,14 +63,22 @@ inline constexpr ProblemCode kWrongType{"wrong-type"};
 inline constexpr ProblemCode kZeroLength{"zero-length"};
 
 inline constexpr auto kAll = std::to_array({
-    kAmbiguous,        kAxisNotForward, kBoneCycle,        kConflict,         kCustomFailed,
-    kDuplicate,        kJointHasNoBone, kJointIsTip,       kJointNotAboveTip, kJointRepeated,
-    kJointsOutOfOrder, kLimitExceeded,  kMissing,          kMissingRole,      kNoEffect,
-    kNonUniformScale,  kNotBelow,       kNotFinite,        kOutOfRange,       kProcessorInactive,
-    kSolveInvalid,     kUnknownBone,    kUnknownEntity,    kUnknownEnum,      kUnknownField,
-    kUnknownGround,    kUnknownMode,    kUnknownParameter, kUnknownRig,       kUnknownRole,
-    kUnknownSession,   kUnknownSlot,    kUnknownStage,     kUnknownStance,    kUnknownState,
-    kUnknownTag,       kUnknownType,    kWrongLength,      kWrongType,        kZeroLength,
+    kAmbiguous,        kAnimatorInvalid,  kAnimatorLayerInvalid,
+    kAxisNotForward,   kBoneCycle,        kConflict,
+    kCustomFailed,     kDuplicate,        kJointHasNoBone,
+    kJointIsTip,       kJointNotAboveTip, kJointRepeated,
+    kJointsOutOfOrder, kKeysOutOfOrder,   kLimitExceeded,
+    kMissing,          kMissingRole,      kNoEffect,
+    kNonUniformScale,  kNotBelow,         kNotFinite,
+    kOutOfRange,       kOutsideHistory,   kProcessorInactive,
+    kSnapshotCutOff,   kSnapshotDamaged,  kSnapshotTooNew,
+    kSolveInvalid,     kUnknownBone,      kUnknownEntity,
+    kUnknownEnum,      kUnknownField,     kUnknownGround,
+    kUnknownLayer,     kUnknownMode,      kUnknownParameter,
+    kUnknownRig,       kUnknownRole,      kUnknownSession,
+    kUnknownSlot,      kUnknownStage,     kUnknownStance,
+    kUnknownState,     kUnknownTag,       kUnknownType,
+    kWrongLength,      kWrongType,        kZeroLength,
 });
 
 }  // namespace code

@@ -15,8 +15,8 @@ namespace sinew {
 
 // Each is the first of a column for every bone and socket.
 struct PoseColumns {
-  PoseView In(CacheLine* block) const {
-    return {&rotations.In(block), &translations.In(block), &scales.In(block)};
+  PoseView In(CacheLine* block, const uint8_t* scaled = nullptr) const {
+    return {&rotations.In(block), &translations.In(block), &scales.In(block), scaled};
   }
 
   Column<Quatf> rotations;

@@ -37,13 +37,15 @@ struct Block {
   uint32_t stale = kWholePose;
   // The same for the world roots.
   bool roots_stale = true;
+  std::vector<uint8_t> scaled;  // See PoseView.
 
   // Stages write to empty lanes too, so once it has run they are no longer as new.
   bool has_run = false;
 
   // Of the last tick.
-  BonePath corrected;
+  BonePath turned;
   BonePath shifted;
+  BonePath rescaled;
   LaneMask invalid;
   uint32_t sets_skipped = 0;
 };

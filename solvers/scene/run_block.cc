@@ -91,6 +91,21 @@ void KeepPosePart(const BlockView& view, Column<Value> input, Column<Value> outp
   for (size_t i = 0; i < count; ++i) CopyColumn(view.columns, input[i], output[i], lanes);
 }
 
+// Keeps one part of the bones that stages changed on this tick, or on the one before.
+template <typename Part, typename Value>
+void KeepChanges(const BlockView& view, Part part, Column<Value> output, uint8_t mark,
+                 const BonePath& now, BonePath& before) {
+  const LaneMask good = LaneMask::All() - view.invalid;
+  const auto keep = [&](BoneIndex bone) {
+    view[output[Number(bone)]].CopyLanes((view.pose.*part)(bone), good);
+  };
+  for (const BoneIndex bone : before) {
+    if (!view.draft.IsMarked(bone, mark)) keep(bone);
+  }
+  for (const BoneIndex bone : now) keep(bone);
+  before = now;
+}
+
 // Makes the solved pose the last good one. Bones that no solver moved are copied only when their
 // input has changed, so a tick's cost follows the solvers and not the skeleton.
 void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
@@ -105,24 +120,13 @@ void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
     KeepPosePart(view, input.translations, output.translations, count, good);
   }
   if ((block.stale & kScales) != 0) KeepPosePart(view, input.scales, output.scales, count, good);
-  const auto keep = [&](BoneIndex bone) {
-    view[output.rotations[Number(bone)]].CopyLanes(view.pose.rotation(bone), good);
-  };
-  for (const BoneIndex bone : block.corrected) {
-    if (!view.draft.IsClaimed(bone)) keep(bone);
-  }
-  for (const BoneIndex bone : view.draft.claimed()) keep(bone);
-  block.corrected = view.draft.claimed();
-
-  const auto keep_shift = [&](BoneIndex bone) {
-    view[output.translations[Number(bone)]].CopyLanes(view.pose.translation(bone), good);
-  };
-  for (const BoneIndex bone : block.shifted) {
-    if (!view.draft.IsShifted(bone)) keep_shift(bone);
-  }
-  for (const BoneIndex bone : view.draft.shifted()) keep_shift(bone);
-  block.shifted = view.draft.shifted();
-  block.stale = view.invalid.none() ? 0 : block.stale | kRotations | kTranslations;
+  KeepChanges(view, &PoseView::rotation, output.rotations, PoseView::kTurned, view.draft.turned(),
+              block.turned);
+  KeepChanges(view, &PoseView::translation, output.translations, PoseView::kShifted,
+              view.draft.shifted(), block.shifted);
+  KeepChanges(view, &PoseView::scale, output.scales, PoseView::kRescaled, view.draft.rescaled(),
+              block.rescaled);
+  block.stale = view.invalid.none() ? 0 : kWholePose;
 }
 
 // The lanes in which a solver has shifted a bone to no place that a pose could put it.
@@ -137,6 +141,16 @@ LaneMask BrokenTranslations(const BlockView& view) {
   return broken;
 }
 
+void FindScaledBones(const Schema& schema, Block& block) {
+  block.scaled.resize(schema.skeleton.node_count());
+  for (size_t bone = 0; bone < block.scaled.size(); ++bone) {
+    block.scaled[bone] = 0;
+    for (const auto& row : schema.input.scales[bone].In(block.memory.data()).row) {
+      for (const float factor : row) block.scaled[bone] |= factor != 1 ? 1 : 0;
+    }
+  }
+}
+
 Workspace& ThreadWorkspace() {
   thread_local Workspace workspace;
   return workspace;
@@ -148,8 +162,10 @@ BlockView BeginBlock(const Schema& schema, const Anchors& anchors, const Ground&
   workspace.Fit(schema);
   CacheLine* memory = block.memory.data();
 
+  if ((block.stale & kScales) != 0) FindScaledBones(schema, block);
+
   // Every tick starts from the input pose, so nothing accumulates.
-  const PoseView input = schema.input.In(memory);
+  const PoseView input = schema.input.In(memory, block.scaled.data());
   return {
       .columns = memory,
       .scratch = workspace.scratch.data(),
@@ -168,17 +184,16 @@ void SolveBlock(const Rig& rig, float dt, BlockView& view, Block& block) {
   const Schema& schema = rig.schema;
   Workspace& workspace = ThreadWorkspace();
   CacheLine* memory = block.memory.data();
-  const PoseView input = schema.input.In(memory);
   schema.dt.In(memory).Fill(dt);
   schema.layout.SaveState(memory, workspace.saved_state.data());
 
   MoveRoots(schema, view, block);
   for (const auto& stage : rig.stages) stage->Run(view);
 
-  view.invalid |= BrokenRotations(view.pose, view.draft.claimed()) | BrokenTranslations(view);
-  if ((block.stale & kScales) != 0) {
+  view.invalid |= BrokenRotations(view.pose, view.draft.turned()) | BrokenTranslations(view);
+  if ((block.stale & kScales) != 0 || !view.draft.rescaled().empty()) {
     view.invalid |=
-        OverScaled(input, schema.skeleton, static_cast<float>(kMostCombinedScale * 1.01),
+        OverScaled(view.pose, schema.skeleton, static_cast<float>(kMostCombinedScale * 1.01),
                    workspace.combined_scales);
   }
   view.invalid &= view.live;

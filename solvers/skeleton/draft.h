@@ -1,4 +1,4 @@
-// The pose that solvers work on.
+// The pose that stages work on.
 #pragma once
 
 #include <vector>
@@ -7,58 +7,71 @@
 
 namespace sinew {
 
-// An input pose with solved transforms laid over it. A bone is copied only when a solver that is
-// about to act claims it, so bones that are only read, and sets that are off, cost nothing.
+// An input pose with changed transforms laid over it. A part of a bone is copied only when a stage
+// is about to change it, so bones that are only read, and sets that are off, cost nothing.
 class Draft {
  public:
   // Starts again from `input`, which is never written.
   PoseView Begin(const PoseView& input, size_t bone_count) {
-    for (const BoneIndex bone : claimed_) marks_[Number(bone)] = 0;
-    claimed_.clear();
-    shifted_.clear();
-    if (rotations_.size() < bone_count) {
+    for (BonePath* changed : {&turned_, &shifted_, &rescaled_}) {
+      for (const BoneIndex bone : *changed) marks_[Number(bone)] = 0;
+      changed->clear();
+      changed->reserve(bone_count);
+    }
+    if (marks_.size() < bone_count) {
+      marks_.resize(bone_count);
       rotations_.resize(bone_count);
       translations_.resize(bone_count);
-      shifted_.reserve(bone_count);
-      marks_.resize(bone_count);
-      claimed_.reserve(bone_count);
+      scales_.resize(bone_count);
     }
     input_ = input;
-    return input.WithOverlay(rotations_.data(), translations_.data(), marks_.data());
+    return input.WithOverlay(rotations_.data(), translations_.data(), scales_.data(),
+                             marks_.data());
   }
 
-  // Only claimed bones may be rotated.
-  void Claim(BoneSpan bones) {
-    for (const BoneIndex bone : bones) {
-      if (IsClaimed(bone)) continue;
-      marks_[Number(bone)] = PoseView::kTurned;
-      claimed_.push_back(bone);
-      rotations_[Number(bone)] = input_.rotation(bone);
-    }
+  // Each gives one part of a bone, to be changed.
+  Rows<Quatf>& Turn(BoneIndex bone) {
+    if (Mark(bone, PoseView::kTurned, turned_)) rotations_[Number(bone)] = input_.rotation(bone);
+    return rotations_[Number(bone)];
   }
-
-  // The translation of a claimed bone, to be changed.
   Rows<Vec3f>& Shift(BoneIndex bone) {
-    if (!IsShifted(bone)) {
-      marks_[Number(bone)] |= PoseView::kShifted;
-      shifted_.push_back(bone);
+    if (Mark(bone, PoseView::kShifted, shifted_)) {
       translations_[Number(bone)] = input_.translation(bone);
     }
     return translations_[Number(bone)];
   }
+  Rows<Vec3f>& Rescale(BoneIndex bone) {
+    if (Mark(bone, PoseView::kRescaled, rescaled_)) scales_[Number(bone)] = input_.scale(bone);
+    return scales_[Number(bone)];
+  }
 
-  bool IsShifted(BoneIndex bone) const { return (marks_[Number(bone)] & PoseView::kShifted) != 0; }
+  // Lets a kernel write these bones' rotations through the PoseView.
+  void Claim(BoneSpan bones) {
+    for (const BoneIndex bone : bones) Turn(bone);
+  }
+
+  bool IsMarked(BoneIndex bone, uint8_t mark) const { return (marks_[Number(bone)] & mark) != 0; }
+  const BonePath& turned() const { return turned_; }
   const BonePath& shifted() const { return shifted_; }
-  bool IsClaimed(BoneIndex bone) const { return marks_[Number(bone)] != 0; }
-  const BonePath& claimed() const { return claimed_; }
+  const BonePath& rescaled() const { return rescaled_; }
 
  private:
+  // Returns whether the mark is new.
+  bool Mark(BoneIndex bone, uint8_t mark, BonePath& marked) {
+    if (IsMarked(bone, mark)) return false;
+    marks_[Number(bone)] |= mark;
+    marked.push_back(bone);
+    return true;
+  }
+
   PoseView input_ = {nullptr, nullptr, nullptr};
+  std::vector<uint8_t> marks_;
   std::vector<Rows<Quatf>> rotations_;
   std::vector<Rows<Vec3f>> translations_;
-  std::vector<uint8_t> marks_;
-  BonePath claimed_;
+  std::vector<Rows<Vec3f>> scales_;
+  BonePath turned_;
   BonePath shifted_;
+  BonePath rescaled_;
 };
 
 }  // namespace sinew

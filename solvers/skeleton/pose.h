@@ -22,19 +22,23 @@ using BoneSpan = std::span<const BoneIndex>;
 // Local transforms, each in the space of its bone's parent.
 class PoseView {
  public:
-  PoseView(Rows<Quatf>* rotations, const Rows<Vec3f>* translations, const Rows<Vec3f>* scales)
-      : rotations_(rotations), translations_(translations), scales_(scales) {}
+  // `scaled`, if it is given, has a 0 for each bone whose scale is 1, 1, 1 in every lane.
+  PoseView(Rows<Quatf>* rotations, const Rows<Vec3f>* translations, const Rows<Vec3f>* scales,
+           const uint8_t* scaled = nullptr)
+      : rotations_(rotations), translations_(translations), scales_(scales), scaled_(scaled) {}
 
   // The marks of a bone in an overlay.
   static constexpr uint8_t kTurned = 1;
   static constexpr uint8_t kShifted = 2;
+  static constexpr uint8_t kRescaled = 4;
 
   // The same pose, but a bone that is marked in `laid_over` has that part in the overlay.
   PoseView WithOverlay(Rows<Quatf>* rotations, const Rows<Vec3f>* translations,
-                       const uint8_t* laid_over) const {
+                       const Rows<Vec3f>* scales, const uint8_t* laid_over) const {
     PoseView view = *this;
     view.overlaid_rotations_ = rotations;
     view.overlaid_translations_ = translations;
+    view.overlaid_scales_ = scales;
     view.laid_over_ = laid_over;
     return view;
   }
@@ -45,7 +49,13 @@ class PoseView {
   const Rows<Vec3f>& translation(BoneIndex bone) const {
     return (IsMarked(bone, kShifted) ? overlaid_translations_ : translations_)[Number(bone)];
   }
-  const Rows<Vec3f>& scale(BoneIndex bone) const { return scales_[Number(bone)]; }
+  const Rows<Vec3f>& scale(BoneIndex bone) const {
+    return (IsMarked(bone, kRescaled) ? overlaid_scales_ : scales_)[Number(bone)];
+  }
+  // If not, kernels can skip its scale: multiplying and dividing by 1 change no bits.
+  bool MayBeScaled(BoneIndex bone) const {
+    return scaled_ == nullptr || scaled_[Number(bone)] != 0 || IsMarked(bone, kRescaled);
+  }
 
  private:
   bool IsMarked(BoneIndex bone, uint8_t mark) const {
@@ -55,8 +65,10 @@ class PoseView {
   Rows<Quatf>* rotations_;
   const Rows<Vec3f>* translations_;
   const Rows<Vec3f>* scales_;
+  const uint8_t* scaled_;
   Rows<Quatf>* overlaid_rotations_ = nullptr;
   const Rows<Vec3f>* overlaid_translations_ = nullptr;
+  const Rows<Vec3f>* overlaid_scales_ = nullptr;
   const uint8_t* laid_over_ = nullptr;
 };
 
