@@ -1,8 +1,8 @@
 # sinew_proto has the messages, which the engine uses; sinew_grpc adds the stubs, which it must not.
 
 set(topics
-  animation custom frame geometry ground guard hitboxes problem rig scenario scene service snapshot
-  solvers tick weights)
+  animation custom frame geometry ground guard hitboxes problem rig saved_history scenario scene
+  service snapshot solvers tick weights)
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 
 list(TRANSFORM topics PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/sinew/v1/ OUTPUT_VARIABLE protos)

@@ -47,7 +47,10 @@ struct Limits {
   uint64_t observers = 256;
   uint64_t update_period = 64;
   uint64_t history_ticks = 256;
-  uint64_t rays = 10'000;  // In one tick or one request.
+  uint64_t history_bytes = uint64_t{1} << 30;
+  uint64_t rays = 10'000;             // In one tick or one request.
+  uint64_t ray_sessions = 256;        // That one ray ignores, or shows.
+  uint64_t shown_hitboxes = 100'000;  // Over the rays of one tick or one request.
   uint64_t ground_pieces = 1024;
   uint64_t ground_triangles = 4'000'000;     // A cell of a height field is two.
   uint64_t scene_bytes = uint64_t{4} << 30;  // The sessions' columns.
@@ -97,7 +100,10 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"observers", &Limits::observers},
     {"update_period", &Limits::update_period},
     {"history_ticks", &Limits::history_ticks},
+    {"history_bytes", &Limits::history_bytes},
     {"rays", &Limits::rays},
+    {"ray_sessions", &Limits::ray_sessions},
+    {"shown_hitboxes", &Limits::shown_hitboxes},
     {"ground_pieces", &Limits::ground_pieces},
     {"ground_triangles", &Limits::ground_triangles},
     {"scene_bytes", &Limits::scene_bytes},
