@@ -1,8 +1,17 @@
 find_package(benchmark CONFIG REQUIRED)
 
-sinew_program(sinew-bench
-  SOURCES limb_work.cc main.cc scene_work.cc
-  LIBRARIES sinew_engine sinew_mannequin Eigen3::Eigen benchmark::benchmark)
+set(SINEW_OZZ_ROOT "" CACHE PATH "Where ozz-animation is installed, for sinew-bench to race it")
+if(SINEW_OZZ_ROOT)
+  add_subdirectory(ozz)
+else()
+  sinew_library(sinew_bench_peer SOURCES peer_absent.cc)
+endif()
 
-# It fails if the two limb solvers disagree, or a tick has a problem.
-add_test(NAME Benchmarks.Run COMMAND sinew-bench --benchmark_min_time=0.0001)
+sinew_program(sinew-bench
+  SOURCES
+    cast.cc limb_work.cc main.cc people_work.cc scenes.cc skipping_work.cc untidy_work.cc
+  LIBRARIES sinew_engine sinew_mannequin sinew_bench_peer Eigen3::Eigen benchmark::benchmark)
+
+# It fails if the two sides of a comparison disagree, or a tick has a problem.
+add_test(NAME Benchmarks.Run COMMAND sinew-bench --summary --characters=16
+  limb skipping humanoid memory)

@@ -1,14 +1,13 @@
-// Both sides take local rotations, a target, a pole and a weight for each character, in the layout
-// that suits them, and write two local rotations. The scalar side is spared scales and degenerate
-// cases, which the kernel pays for.
+// Sinew and Eigen take local rotations, a target, a pole and a weight for each character, in the
+// layout that suits them, and write two local rotations. Eigen is spared degenerate cases, which
+// the kernel pays for.
 #include <Eigen/Geometry>
 #include <algorithm>
 #include <memory>
-#include <random>
-#include <stdexcept>
 #include <vector>
 
 #include "solvers/ik/limb_kernel.h"
+#include "tests/benchmarks/peer.h"
 #include "tests/benchmarks/work.h"
 
 namespace sinew::bench {
@@ -64,46 +63,42 @@ struct LaneLimbs {
   Rows<float> weight;
 };
 
-ScalarLimb RandomLimb(std::mt19937& random) {
-  std::uniform_real_distribution<float> unit(0, 1);
-  std::normal_distribution<float> normal;
-  const auto direction = [&] {
-    return Vector3f{normal(random), normal(random), normal(random)}.normalized();
-  };
-  ScalarLimb limb;
-  limb.root_position = direction();
-  limb.mid_offset = Vector3f(0.25F + 0.1F * unit(random), 0, 0);
-  limb.tip_offset = Vector3f(0.25F + 0.1F * unit(random), 0, 0);
-  limb.root = AngleAxisf(3 * unit(random), direction());
-  limb.mid = AngleAxisf(0.2F + 2 * unit(random), Vector3f::UnitY());
-  const Vector3f aim = direction();
-  limb.target = limb.root_position + aim * (0.15F + 0.6F * unit(random));
-  limb.pole = limb.root_position + aim.cross(direction()).normalized() + aim * unit(random);
-  limb.weight = std::min(1.0F, 0.1F + 1.8F * unit(random));  // Half are at full weight.
-  return limb;
+ScalarLimb ToScalar(const LoneLimb& limb) {
+  const auto vector = [](const Vec3f& v) { return Vector3f(v.x, v.y, v.z); };
+  const auto rotation = [](const Quatf& q) { return Quaternionf(q.w, q.x, q.y, q.z); };
+  return {.root_position = vector(limb.position),
+          .mid_offset = {limb.upper_length, 0, 0},
+          .tip_offset = {limb.lower_length, 0, 0},
+          .target = vector(limb.target),
+          .pole = vector(limb.pole),
+          .root = rotation(limb.root),
+          .mid = rotation(limb.mid),
+          .weight = limb.weight,
+          .solved_root = Quaternionf::Identity(),
+          .solved_mid = Quaternionf::Identity()};
 }
 
-void CopyToLane(const ScalarLimb& limb, size_t lane, LaneLimbs& block) {
-  const auto vector = [](const Vector3f& v) { return Vec3f{v.x(), v.y(), v.z()}; };
-  const auto rotation = [](const Quaternionf& q) { return Quatf{q.x(), q.y(), q.z(), q.w()}; };
-  block.incoming[0].Set(lane, rotation(limb.root));
-  block.incoming[1].Set(lane, rotation(limb.mid));
+void CopyToLane(const LoneLimb& limb, size_t lane, LaneLimbs& block) {
+  block.incoming[0].Set(lane, limb.root);
+  block.incoming[1].Set(lane, limb.mid);
   block.rotations[2].Set(lane, {});
-  block.translations[0].Set(lane, vector(limb.root_position));
-  block.translations[1].Set(lane, vector(limb.mid_offset));
-  block.translations[2].Set(lane, vector(limb.tip_offset));
+  block.translations[0].Set(lane, limb.position);
+  block.translations[1].Set(lane, {limb.upper_length, 0, 0});
+  block.translations[2].Set(lane, {limb.lower_length, 0, 0});
   for (Rows<Vec3f>& scale : block.scales) scale.Set(lane, {1, 1, 1});
-  block.target.position.Set(lane, vector(limb.target));
-  block.pole.position.Set(lane, vector(limb.pole));
-  block.target.is.filled = block.pole.is.filled = LaneMask::All();
+  block.target.position.Set(lane, limb.target);
+  block.pole.position.Set(lane, limb.pole);
+  block.target.is.filled |= LaneMask::Only(lane);
+  block.pole.is.filled |= LaneMask::Only(lane);
   block.weight.Set(lane, limb.weight);
 }
 
 struct LimbCrowd {
-  LimbCrowd() : blocks(kCharacters / kLanes) {
-    std::mt19937 random(1);
-    for (size_t i = 0; i < kCharacters; ++i) {
-      CopyToLane(limbs.emplace_back(RandomLimb(random)), i % kLanes, blocks[i / kLanes]);
+  explicit LimbCrowd(const std::vector<LoneLimb>& given)
+      : blocks((given.size() + kLanes - 1) / kLanes) {
+    for (size_t i = 0; i < given.size(); ++i) {
+      limbs.push_back(ToScalar(given[i]));
+      CopyToLane(given[i], i % kLanes, blocks[i / kLanes]);
     }
   }
 
@@ -112,23 +107,33 @@ struct LimbCrowd {
   }
 
   void SolveOnLanes() {
+    // What a scene tells the kernel of sessions that were sent no scales.
+    static constexpr uint8_t kScaled[3] = {};
     for (LaneLimbs& block : blocks) {
       std::ranges::copy(block.incoming, block.rotations);
       SolveLimb(shape, {block.target, &block.pole, block.weight},
-                {block.rotations, block.translations, block.scales});
+                {block.rotations, block.translations, block.scales, kScaled});
     }
   }
 
-  void CheckAgreement() const {
-    for (size_t i = 0; i < limbs.size(); ++i) {
-      const auto apart = [&](size_t bone, const Quaternionf& scalar) {
-        const Quatf q = blocks[i / kLanes].rotations[bone].Get(i % kLanes);
-        return scalar.angularDistance(Quaternionf(q.w, q.x, q.y, q.z));
-      };
-      if (!(apart(0, limbs[i].solved_root) + apart(1, limbs[i].solved_mid) < 0.01F)) {
-        throw std::runtime_error("the limb solvers disagree on character " + std::to_string(i));
+  Rotations ByEigen() const {
+    Rotations rotations;
+    for (const ScalarLimb& limb : limbs) {
+      for (const Quaternionf& q : {limb.solved_root, limb.solved_mid}) {
+        rotations.push_back({q.x(), q.y(), q.z(), q.w()});
       }
     }
+    return rotations;
+  }
+
+  Rotations ByLanes() const {
+    Rotations rotations;
+    for (size_t i = 0; i < limbs.size(); ++i) {
+      for (const int bone : {0, 1}) {
+        rotations.push_back(blocks[i / kLanes].rotations[bone].Get(i % kLanes));
+      }
+    }
+    return rotations;
   }
 
   LimbShape shape = {.upper = {BoneIndex{0}},
@@ -141,15 +146,29 @@ struct LimbCrowd {
   std::vector<LaneLimbs> blocks;
 };
 
-}  // namespace
-
-void AddLimbWorks(Works& works) {
-  const auto crowd = std::make_shared<LimbCrowd>();
+Works LimbWorks(int count) {
+  const std::vector<LoneLimb> limbs = RandomLimbs(count);
+  const auto crowd = std::make_shared<LimbCrowd>(limbs);
   crowd->SolveWithEigen();
   crowd->SolveOnLanes();
-  crowd->CheckAgreement();
-  works["limb/scalar"] = [crowd] { crowd->SolveWithEigen(); };
-  works["limb/lanes"] = [crowd] { crowd->SolveOnLanes(); };
+  CheckSameRotations(crowd->ByLanes(), crowd->ByEigen(), "Eigen's limbs");
+  Works works = {{"limb/scalar", {[crowd] { crowd->SolveWithEigen(); }, 1.0 * count}},
+                 {"limb/lanes", {[crowd] { crowd->SolveOnLanes(); }, 1.0 * count}}};
+  if (const std::optional<Peer> ozz = OzzLimbs(limbs)) {
+    ozz->pass();
+    CheckSameRotations(crowd->ByLanes(), ozz->rotations(), "ozz's limbs");
+    works["limb/ozz"] = {ozz->pass, 1.0 * count};
+  }
+  return works;
 }
+
+void ConcludeLimbs(Summary& summary) {
+  summary.AddRatio("limb_vs_ozz", "limb/ozz", "limb/lanes");
+  summary.AddRatio("limb_vs_scalar", "limb/scalar", "limb/lanes");
+}
+
+}  // namespace
+
+const Suite kLimbSuite = {"limb", LimbWorks, ConcludeLimbs};
 
 }  // namespace sinew::bench

@@ -1,85 +1,134 @@
-// sinew-bench: `--summary` prints the headline ratios as one JSON object. Without it, this is a
-// Google Benchmark program that times each piece of work.
+// sinew-bench [--summary] [--characters=N] [SUITE...]
+//
+// `--summary` prints the headline ratios as one JSON object. Without it, this is a Google Benchmark
+// program that times each piece of work.
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <chrono>
+#include <cmath>
+#include <ctime>
 #include <iostream>
-#include <string_view>
-#include <vector>
+#include <span>
+#include <stdexcept>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "absl/strings/strip.h"
 #include "solvers/math/simd.h"
 #include "tests/benchmarks/work.h"
 
 namespace sinew::bench {
 namespace {
 
-// Median nanoseconds for each character. The works take turns, so that a noisy machine slows all of
-// them alike; each is run once untimed first, so that it starts with its own data in cache.
-std::map<std::string, double> MedianTimes(const Works& works) {
-  constexpr int kRounds = 301;
-  std::map<std::string, std::vector<double>> samples;
-  for (int round = 0; round < kRounds; ++round) {
-    for (const auto& [name, work] : works) {
-      work();
-      const auto start = std::chrono::steady_clock::now();
-      work();
-      const std::chrono::duration<double, std::nano> time =
-          std::chrono::steady_clock::now() - start;
-      samples[name].push_back(time.count() / kCharacters);
-    }
+// They run in this order, so each can read the times of those before it.
+constexpr const Suite* kSuites[] = {
+    &kLimbSuite,    &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite,
+    &kThreadsSuite, &kUntidySuite,   &kMemorySuite,   &kScaleSuite,
+};
+
+struct Request {
+  bool summary = false;
+  int characters = kCharacters;
+  std::vector<const Suite*> suites;
+};
+
+const Suite* SuiteCalled(absl::string_view name) {
+  std::vector<absl::string_view> names;
+  for (const Suite* suite : kSuites) {
+    if (suite->name == name) return suite;
+    names.emplace_back(suite->name);
   }
-  std::map<std::string, double> medians;
-  for (auto& [name, times] : samples) {
-    std::ranges::sort(times);
-    medians[name] = times[kRounds / 2];
-  }
-  return medians;
+  throw std::runtime_error(
+      absl::StrCat("cannot read \"", name,
+                   "\"; give --summary, --characters=N or some of: ", absl::StrJoin(names, ", ")));
 }
 
-void PrintSummary(const Works& works) {
-  const std::map<std::string, double> ns = MedianTimes(works);
-  const double bare_tick = ns.at("tick/no_set");
-  const std::pair<const char*, double> ratios[] = {
-      {"limb_vs_scalar", ns.at("limb/scalar") / ns.at("limb/lanes")},
-      {"gated_vs_on", (ns.at("tick/set_off") - bare_tick) / (ns.at("tick/set_on") - bare_tick)},
-      {"arm_200_vs_20_bones", ns.at("tick/arm_in_200_bones") / ns.at("tick/arm_in_20_bones")},
-  };
+Request ReadRequest(std::span<char*> arguments) {
+  Request request;
+  for (absl::string_view argument : arguments) {
+    if (argument == "--summary") {
+      request.summary = true;
+    } else if (!absl::ConsumePrefix(&argument, "--characters=")) {
+      request.suites.push_back(SuiteCalled(argument));
+    } else if (!absl::SimpleAtoi(argument, &request.characters) || request.characters < 16 ||
+               request.characters > 4 * kCharacters) {
+      throw std::runtime_error(absl::StrCat("--characters must be from 16 to ", 4 * kCharacters));
+    }
+  }
+  if (request.suites.empty()) request.suites.assign(std::begin(kSuites), std::end(kSuites));
+  return request;
+}
+
+double Seconds(Clock clock) {
+  timespec now = {};
+  clock_gettime(clock == Clock::kWall ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+// Records each work's median. They take turns, so that a noisy machine slows all of them alike.
+// Each is run once untimed first, so that it starts with its own data in cache.
+void TimeInTurns(const Suite& suite, Summary& summary) {
+  const Works works = suite.works(summary.characters);
+  std::map<std::string, std::vector<double>> samples;
+  const double end = Seconds(Clock::kWall) + suite.seconds * summary.characters / kCharacters;
+  for (int round = 0; round < 3 || Seconds(Clock::kWall) < end; ++round) {
+    for (const auto& [name, work] : works) {
+      work.pass();
+      const double start = Seconds(suite.clock);
+      work.pass();
+      samples[name].push_back(1e9 * (Seconds(suite.clock) - start) / work.characters);
+    }
+  }
+  for (auto& [name, times] : samples) {
+    std::ranges::sort(times);
+    summary.ns[name] = times[times.size() / 2];
+  }
+}
+
+void PrintSummary(const Request& request) {
+  Summary summary = {.characters = request.characters};
+  for (const Suite* suite : request.suites) {
+    if (suite->works != nullptr) TimeInTurns(*suite, summary);
+    suite->conclude(summary);
+  }
   std::cout << "{";
-  for (const auto& [key, ratio] : ratios)
-    std::cout << absl::StrFormat(R"("%s": %.3f, )", key, ratio);
-  std::cout << R"("simd": ")" << SimdTarget() << R"(", "ns_per_character": {)";
+  for (const auto& [key, figure] : summary.figures) {
+    std::cout << absl::StrFormat(
+        R"("%s": %s, )", key,
+        figure && std::isfinite(*figure) ? absl::StrFormat("%.3f", *figure) : "null");
+  }
+  std::cout << absl::StrFormat(R"("characters": %d, "simd": "%s", "ns_per_character": {)",
+                               summary.characters, std::string(SimdTarget()));
   const char* separator = "";
-  for (const auto& [name, time] : ns) {
+  for (const auto& [name, time] : summary.ns) {
     std::cout << absl::StrFormat(R"(%s"%s": %.1f)", std::exchange(separator, ", "), name, time);
   }
   std::cout << "}}\n";
 }
 
-int Run(int argc, char** argv) {
-  if (const absl::Status status = UseSimdTargetFromEnvironment(); !status.ok()) {
-    throw std::runtime_error(std::string(status.message()));
-  }
-  const bool summary = argc == 2 && argv[1] == std::string_view("--summary");
-  if (!summary) {
-    benchmark::Initialize(&argc, argv);
-    if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
-  }
+void RunGoogleBenchmark(const Request& request) {
   Works works;
-  AddLimbWorks(works);
-  AddSceneWorks(works);
-  if (summary) {
-    PrintSummary(works);
-    return 0;
+  for (const Suite* suite : request.suites) {
+    if (suite->works != nullptr) works.merge(suite->works(request.characters));
   }
   for (const auto& entry : works) {
-    benchmark::RegisterBenchmark(entry.first.c_str(), [&entry](benchmark::State& state) {
-      while (state.KeepRunningBatch(kCharacters)) entry.second();
+    const Work& work = entry.second;
+    benchmark::RegisterBenchmark(entry.first.c_str(), [&work](benchmark::State& state) {
+      while (state.KeepRunningBatch(std::llround(work.characters))) work.pass();
     });
   }
   benchmark::RunSpecifiedBenchmarks();
-  return 0;
+}
+
+void Run(int argc, char** argv) {
+  if (const absl::Status status = UseSimdTargetFromEnvironment(); !status.ok()) {
+    throw std::runtime_error(std::string(status.message()));
+  }
+  benchmark::Initialize(&argc, argv);
+  const Request request = ReadRequest(std::span(argv, argc).subspan(1));
+  (request.summary ? PrintSummary : RunGoogleBenchmark)(request);
 }
 
 }  // namespace
@@ -87,7 +136,8 @@ int Run(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   try {
-    return sinew::bench::Run(argc, argv);
+    sinew::bench::Run(argc, argv);
+    return 0;
   } catch (const std::exception& error) {
     std::cerr << "sinew-bench: " << error.what() << "\n";
     return 1;
