@@ -96,6 +96,7 @@ std::optional<uint32_t> Compiler::SlotNumber(const std::string& name, const Path
   }
   slots_.emplace_back();
   schema_.slots.push_back(SlotColumns::Declare(schema_.layout, ColumnKey("slot", name)));
+  if (corrects_slots) schema_.slots.back().correction = AddScratch<SlotCorrection>();
   return schema_.slot_names.Intern(name);
 }
 
@@ -124,6 +125,7 @@ Scratch<TargetRows> Compiler::Target(const std::string& slot, const Path& path,
   const std::optional<uint32_t> number = SlotNumber(slot, path);
   if (!number) return {};
   TargetBinding::Source source = {Slot(slot, path), slots_[*number].rules};
+  if (tip) slots_[*number].tips.push_back(*tip);
   std::string key = ColumnKey("target", slot);
   if (source.rules.Has<BlendModifier>()) {
     if (tip) {

@@ -89,6 +89,9 @@ class Compiler {
   Scratch<TargetRows> RestPlaceTarget(BoneIndex tip, BoneIndex measured_in,
                                       bool with_rotation = false);
 
+  // The tips that the solvers compiled so far bring to Schema::slots[number].
+  const BonePath& TipsOf(uint32_t number) const { return slots_[number].tips; }
+
   // Other inputs of a session.
   const AimerReader& Aimer();
   Column<float> Speed();
@@ -116,6 +119,7 @@ class Compiler {
   uint64_t condition_count = 0;
   uint64_t joint_sweeps = 0;
   uint64_t legs = 0;
+  bool corrects_slots = false;  // Slots get a SlotCorrection, which a guard must fill in.
 
   // Kept by whoever compiles a stage: its columns' prefix, and the targets and bones that it asked
   // for.
@@ -127,6 +131,7 @@ class Compiler {
   struct SlotUse {
     SlotRules rules;
     std::optional<SavedPath> unread;  // Where it was described, until a stage reads it.
+    BonePath tips;
   };
 
   std::optional<uint32_t> SlotNumber(const std::string& name, const Path& path);

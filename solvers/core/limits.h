@@ -58,6 +58,7 @@ struct Limits {
 
   // Listed for one rig or one frame. One more says how many were left out.
   uint64_t problems = 10'000;
+  uint64_t violations = 10'000;
 };
 
 struct NamedLimit {
@@ -109,6 +110,7 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"scene_bytes", &Limits::scene_bytes},
     {"frame_bytes", &Limits::frame_bytes},
     {"problems", &Limits::problems},
+    {"violations", &Limits::violations},
 });
 
 }  // namespace sinew

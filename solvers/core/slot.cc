@@ -38,6 +38,9 @@ void SlotColumns::Read(const BlockView& block, TargetRows& target) const {
     target.given_rotation.Set(lane, world.rotation.As<float>());
   }
   target.is.has_rotation &= target.is.filled;
+  if (correction) {
+    target.given_position.CopyLanes(block[*correction].position, block[*correction].lanes);
+  }
 }
 
 AimerColumns AimerColumns::Declare(Layout& layout) {

@@ -1,12 +1,20 @@
 // Targets as sessions give them: in slots, and as the aimer.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "solvers/core/block_view.h"
 #include "solvers/core/target_kernel.h"
 
 namespace sinew {
+
+// What a guard puts in place of a slot's position for this tick, in the space that Read gives it
+// in.
+struct SlotCorrection {
+  Rows<Vec3d> position;
+  LaneMask lanes;
+};
 
 struct SlotColumns {
   static SlotColumns Declare(Layout& layout, const std::string& key);
@@ -16,7 +24,7 @@ struct SlotColumns {
   }
   // The lanes that have filled it, and whose anchor, if they name one, exists.
   LaneMask Present(const BlockView& block) const;
-  // Fills in the given target, with anchors followed into world space.
+  // Fills in the given target, with anchors followed into world space, and then corrected.
   void Read(const BlockView& block, TargetRows& target) const;
 
   Column<uint32_t> flags;
@@ -24,6 +32,7 @@ struct SlotColumns {
   Column<Quatf> rotation;
   Column<uint64_t> anchor_name;
   Column<uint64_t> anchor_session;
+  std::optional<Scratch<SlotCorrection>> correction;  // In a rig with a guard.
 };
 
 struct AimerColumns {
