@@ -38,8 +38,11 @@ sinew_library(sinew_ik
   SOURCES
     ik/aim.cc ik/chain.cc ik/chain_joints.cc ik/custom_body.cc ik/custom_solver.cc ik/limb.cc
     ik/limb_shape.cc ik/look_at.cc ik/read_links.cc ik/report.cc ik/solver_group.cc
-    ik/grounder.cc ik/humanoid.cc ik/parts.cc ik/role_forms.cc
-  KERNELS ik/aim_kernel.cc ik/chain_kernel.cc ik/limb_kernel.cc ik/look_at_kernel.cc
+    ik/grounder.cc ik/humanoid.cc ik/parts.cc ik/role_forms.cc ik/weapon_aim.cc
+    ik/weapon_aim_shape.cc
+  KERNELS
+    ik/aim_kernel.cc ik/chain_kernel.cc ik/limb_kernel.cc ik/look_at_kernel.cc
+    ik/weapon_aim_kernel.cc
   PUBLIC sinew_ground)
 
 sinew_library(sinew_rig

@@ -34,6 +34,8 @@ absl::Status ScaleRig(double scale, ImportedRig& imported) {
   }
   for (v1::Socket& socket : *rig.mutable_sockets()) {
     if (socket.offset().has_translation()) ScaleTranslation(scale, *socket.mutable_offset());
+    if (socket.has_front()) *socket.mutable_front() = MessageOf(scale * VectorOf(socket.front()));
+    if (socket.has_rear()) *socket.mutable_rear() = MessageOf(scale * VectorOf(socket.rear()));
   }
   return absl::OkStatus();
 }

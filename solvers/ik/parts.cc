@@ -7,12 +7,17 @@
 
 namespace sinew {
 
+v1::SolverDiagnostics& AddPart(const std::string& name, float weight, v1::SolverDiagnostics& out) {
+  v1::SolverDiagnostics& part = *out.add_parts();
+  part.set_name(name);
+  part.set_applied_weight(out.applied_weight() * weight);
+  return part;
+}
+
 v1::SolverDiagnostics& ExplainPart(const Solver& part, const std::string& name, float weight,
                                    const BlockView& block, size_t lane,
                                    v1::SolverDiagnostics& out) {
-  v1::SolverDiagnostics& explained = *out.add_parts();
-  explained.set_name(name);
-  explained.set_applied_weight(out.applied_weight() * weight);
+  v1::SolverDiagnostics& explained = AddPart(name, weight, out);
   part.Explain(block, lane, explained);
   return explained;
 }

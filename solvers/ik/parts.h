@@ -7,7 +7,10 @@
 
 namespace sinew {
 
-// Adds what `part` says to `out.parts`. It acted at `weight` of the whole's weight.
+// Adds an entry to `out.parts`, for a part that acted at `weight` of the whole's weight.
+v1::SolverDiagnostics& AddPart(const std::string& name, float weight, v1::SolverDiagnostics& out);
+
+// The same, filled in by `part`.
 v1::SolverDiagnostics& ExplainPart(const Solver& part, const std::string& name, float weight,
                                    const BlockView& block, size_t lane, v1::SolverDiagnostics& out);
 

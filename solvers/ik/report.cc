@@ -31,7 +31,10 @@ bool ConcludeIfOffOrArrived(Diagnostics& out) {
 void ConcludeShort(const Ending& ending, double left, const char* unit, Diagnostics& out) {
   std::string* status = out.mutable_status();
   absl::StrAppendFormat(status, "Ends %.4g%s short", left, unit);
-  if (ending.clamped) {
+  if (ending.too_near) {
+    out.set_outcome(Diagnostics::OUT_OF_REACH);
+    status->append(": the target is too near to aim at.");
+  } else if (ending.clamped) {
     out.set_outcome(Diagnostics::LIMITED);
     status->append(", against a limit.");
   } else if (ending.stalled) {
@@ -44,6 +47,12 @@ void ConcludeShort(const Ending& ending, double left, const char* unit, Diagnost
     out.set_outcome(Diagnostics::PARTIAL);
     absl::StrAppendFormat(status, ", at weight %.3g.", out.applied_weight());
   }
+}
+
+void ConcludeAngle(const Ending& ending, double left, double tolerance, Diagnostics& out) {
+  out.set_degrees_left(static_cast<float>(left));
+  out.set_arrived(left <= tolerance);
+  if (!ConcludeIfOffOrArrived(out)) ConcludeShort(ending, left, " degrees", out);
 }
 
 }  // namespace
@@ -67,6 +76,13 @@ struct SolverReport::Measures {
     Vec3d origin;
   };
 
+  void SetGoal(const Vec3d& point, Diagnostics& out) {
+    goal = point;
+    distance = Length(goal - first);
+    out.set_target_distance(ReportedLength(distance));
+  }
+
+  Vec3d first;  // The first joint.
   Affine end;
   Vec3d goal;
   double distance = 0;  // From the first joint to the goal.
@@ -98,14 +114,13 @@ bool SolverReport::Begin(const BlockView& block, size_t lane, const Ending& endi
   Transformd root = block.root.Get(lane);
   root.translation = {};
   Measures::Affine frame = Measures::Affine().Then(root);
-  Vec3d first;
   Vec3d last;
   size_t joints_passed = 0;
   uint32_t bone_count = 0;
   for (const BoneIndex bone : to_end_) {
     frame = frame.Then(LocalTransform(block.pose, bone, lane));
     const bool is_joint = joints_passed < joints_.size() && joints_[joints_passed].bone == bone;
-    if (is_joint && joints_passed++ == 0) first = last = frame.origin;
+    if (is_joint && joints_passed++ == 0) measures.first = last = frame.origin;
     if (joints_passed > 0) ++bone_count;
     if (!is_joint && bone != to_end_.back()) continue;
     const double link = Length(frame.origin - std::exchange(last, frame.origin));
@@ -137,16 +152,26 @@ bool SolverReport::Begin(const BlockView& block, size_t lane, const Ending& endi
         target.is.anchored.Has(lane) ? "the entity or session of the target" : "a target", goal_);
     return false;
   }
-  measures.goal = target.OffsetFromRoot(block.root, lane);
-  measures.distance = Length(measures.goal - first);
-  out.set_target_distance(ReportedLength(measures.distance));
+  measures.SetGoal(target.OffsetFromRoot(block.root, lane), out);
   return true;
 }
 
 void SolverReport::Reach(const BlockView& block, size_t lane, const Ending& ending,
                          double tolerance, Diagnostics& out) const {
   Measures measures;
+  if (Begin(block, lane, ending, measures, out)) ConcludeReach(ending, measures, tolerance, out);
+}
+
+void SolverReport::ReachPoint(const BlockView& block, size_t lane, const Ending& ending,
+                              const Vec3d& point, double tolerance, Diagnostics& out) const {
+  Measures measures;
   if (!Begin(block, lane, ending, measures, out)) return;
+  measures.SetGoal(point, out);
+  ConcludeReach(ending, measures, tolerance, out);
+}
+
+void SolverReport::ConcludeReach(const Ending& ending, const Measures& measures, double tolerance,
+                                 Diagnostics& out) {
   const double left = Length(measures.goal - measures.end.origin);
   out.set_distance_left(ReportedLength(left));
   out.set_arrived(left <= tolerance);
@@ -171,9 +196,13 @@ void SolverReport::Ray(const BlockView& block, size_t lane, const Ending& ending
   if (!Begin(block, lane, ending, measures, out)) return;
   const double left =
       DegreesBetween(measures.end.Vector(axis.As<double>()), measures.goal - measures.end.origin);
-  out.set_degrees_left(static_cast<float>(left));
-  out.set_arrived(left <= kAimedDegrees);
-  if (!ConcludeIfOffOrArrived(out)) ConcludeShort(ending, left, " degrees", out);
+  ConcludeAngle(ending, left, kAimedDegrees, out);
+}
+
+void SolverReport::Angle(const BlockView& block, size_t lane, const Ending& ending, double degrees,
+                         double tolerance, Diagnostics& out) const {
+  Measures measures;
+  if (Begin(block, lane, ending, measures, out)) ConcludeAngle(ending, degrees, tolerance, out);
 }
 
 }  // namespace sinew

@@ -19,6 +19,7 @@ struct Ending {
   bool clamped = false;
   bool stalled = false;
   bool out_of_sweeps = false;
+  bool too_near = false;  // For a ray: it cannot meet a target that near.
 };
 
 // Explains a solver that turns `joints`, base first, for the sake of `end`.
@@ -33,9 +34,15 @@ class SolverReport {
   // For an end that should come within `tolerance` of the target.
   void Reach(const BlockView& block, size_t lane, const Ending& ending, double tolerance,
              v1::SolverDiagnostics& out) const;
+  // The same for a `point` other than the target: see TargetRows::OffsetFromRoot.
+  void ReachPoint(const BlockView& block, size_t lane, const Ending& ending, const Vec3d& point,
+                  double tolerance, v1::SolverDiagnostics& out) const;
   // For an `axis` of the end that should point at the target.
   void Ray(const BlockView& block, size_t lane, const Ending& ending, const Vec3f& axis,
            v1::SolverDiagnostics& out) const;
+  // For a ray that the solver has measured on the returned pose, `degrees` from the target.
+  void Angle(const BlockView& block, size_t lane, const Ending& ending, double degrees,
+             double tolerance, v1::SolverDiagnostics& out) const;
 
  private:
   struct Measures;
@@ -43,6 +50,8 @@ class SolverReport {
   // Sets what both kinds share. False if the solver is waiting, which is then all there is to say.
   bool Begin(const BlockView& block, size_t lane, const Ending& ending, Measures& measures,
              v1::SolverDiagnostics& out) const;
+  static void ConcludeReach(const Ending& ending, const Measures& measures, double tolerance,
+                            v1::SolverDiagnostics& out);
 
   std::vector<Joint> joints_;
   std::vector<std::string> joint_names_;

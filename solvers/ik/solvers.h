@@ -18,5 +18,7 @@ std::unique_ptr<Solver> CompileHumanoid(const v1::Solver& message, const Path& p
                                         Compiler& compiler);
 std::unique_ptr<Solver> CompileLookAt(const v1::Solver& message, const Path& path,
                                       Compiler& compiler);
+std::unique_ptr<Solver> CompileWeaponAim(const v1::Solver& message, const Path& path,
+                                         Compiler& compiler);
 
 }  // namespace sinew

@@ -70,6 +70,32 @@ void CheckCombinedScales(const Skeleton& skeleton, const Path& path, Problems& p
   }
 }
 
+// The least rotation that takes +Z to the unit vector `direction`.
+Quatd Facing(const Vec3d& direction) {
+  const Vec3d halfway = Normalized(direction + Vec3d{0, 0, 1});
+  return Length(halfway) > 0 ? Quatd{-halfway.y, halfway.x, 0, halfway.z} : Quatd{0, 1, 0, 0};
+}
+
+Transformd ReadSocketOffset(const v1::Socket& socket, const Path& path, Problems& problems) {
+  if (!socket.has_front() && !socket.has_rear()) {
+    return ReadTransform(socket.offset(), path.Field("offset"), problems);
+  }
+  const uint64_t errors = problems.error_count();
+  const Vec3d front = ReadVector(socket.front(), kPositionRange, path.Field("front"), problems);
+  const Vec3d rear = ReadVector(socket.rear(), kPositionRange, path.Field("rear"), problems);
+  if (socket.has_offset()) {
+    problems.Error(code::kConflict, path.Field("offset"),
+                   "`front` and `rear` place the socket too; keep one or the other");
+  } else if (!socket.has_front()) {
+    problems.Error(code::kMissing, path.Field("front"),
+                   "`rear` needs it; give the point where the socket sits");
+  } else if (Length(front - rear) < 1e-30 && problems.error_count() == errors) {
+    problems.Error(code::kZeroLength, path.Field("front"),
+                   "it lies on `rear`, which gives no direction; move them apart");
+  }
+  return {front, Facing(Normalized(front - rear)).As<float>().As<double>()};
+}
+
 }  // namespace
 
 BonePath ReadSkeleton(const v1::Rig& rig, const Path& path, const Limits& limits,
@@ -82,8 +108,7 @@ BonePath ReadSkeleton(const v1::Rig& rig, const Path& path, const Limits& limits
 
   Nodes nodes;
   BonePath cut_off;
-  const auto add = [&](const std::string& parent, const Path& parent_path,
-                       const v1::Transform& rest, const Path& rest_path) {
+  const auto add = [&](const std::string& parent, const Path& parent_path) -> Transformd& {
     const auto bone = static_cast<BoneIndex>(nodes.size());
     Skeleton::Node& node = nodes.emplace_back();
     if (!parent.empty()) {
@@ -92,15 +117,17 @@ BonePath ReadSkeleton(const v1::Rig& rig, const Path& path, const Limits& limits
       if (number) node.parent = static_cast<BoneIndex>(*number);
       if (!number) cut_off.push_back(bone);
     }
-    node.rest = ReadTransform(rest, rest_path, problems);
+    return node.rest;
   };
   for (int i = 0; i < rig.bones_size(); ++i) {
     const Path at = path.Item("bones", i);
-    add(rig.bones(i).parent(), at.Field("parent"), rig.bones(i).rest(), at.Field("rest"));
+    Transformd& rest = add(rig.bones(i).parent(), at.Field("parent"));
+    rest = ReadTransform(rig.bones(i).rest(), at.Field("rest"), problems);
   }
   for (int i = 0; i < rig.sockets_size(); ++i) {
     const Path at = path.Item("sockets", i);
-    add(rig.sockets(i).bone(), at.Field("bone"), rig.sockets(i).offset(), at.Field("offset"));
+    Transformd& rest = add(rig.sockets(i).bone(), at.Field("bone"));
+    rest = ReadSocketOffset(rig.sockets(i), at, problems);
   }
   CutCycles(schema.point_names, path, problems, nodes, cut_off);
 

@@ -29,6 +29,7 @@ const Registry& BuiltInTypes() {
               {"humanoid", CompileHumanoid},
               {"limb", CompileLimb},
               {"look_at", CompileLookAt},
+              {"weapon_aim", CompileWeaponAim},
           },
   };
   return kTypes;

@@ -3,6 +3,21 @@
 #include <stdexcept>
 
 namespace sinew::test {
+namespace {
+
+v1::Transform OffsetOf(const v1::Socket& socket) {
+  if (!socket.has_front()) return socket.offset();
+  const Eigen::Vector3d way = ToEigen(socket.front()) - ToEigen(socket.rear());
+  const Eigen::Vector3d across = Eigen::Vector3d::UnitZ().cross(way);
+  const Eigen::AngleAxisd turn(std::atan2(across.norm(), way.z()),
+                               across.norm() > 0 ? across.normalized() : Eigen::Vector3d::UnitY());
+  v1::Transform offset;
+  *offset.mutable_translation() = socket.front();
+  *offset.mutable_rotation() = ToMessage(Eigen::Quaterniond(turn));
+  return offset;
+}
+
+}  // namespace
 
 Eigen::Vector3d ToEigen(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
 
@@ -40,7 +55,7 @@ Oracle::Oracle(const v1::Rig& rig) {
     nodes_.push_back({bone.name(), bone.parent(), bone.rest()});
   }
   for (const v1::Socket& socket : rig.sockets()) {
-    nodes_.push_back({socket.name(), socket.bone(), socket.offset()});
+    nodes_.push_back({socket.name(), socket.bone(), OffsetOf(socket)});
   }
 }
 
