@@ -22,6 +22,14 @@ void operator delete(void* memory, size_t) noexcept { std::free(memory); }
 namespace sinew::test {
 namespace {
 
+uint64_t AllocationsOnceSteady(Scene& scene, const v1::Tick& tick) {
+  for (int i = 0; i < 10; ++i) EXPECT_EQ(Step(scene, tick).problems_size(), 0);
+  const uint64_t before = allocation_count;
+  EXPECT_GT(before, 0);
+  for (int i = 0; i < 10; ++i) scene.Step(tick).IgnoreError();
+  return allocation_count - before;
+}
+
 TEST(AllocationTest, ASteadyTickAllocatesNothing) {
   const auto scene = FadingArmScene(R"({"output": {"form": "BLOCKS", "world": ["grip"]}})");
   auto tick = FromJson<v1::Tick>(R"({"entities": {"a long name for an entity": {}},
@@ -31,13 +39,7 @@ TEST(AllocationTest, ASteadyTickAllocatesNothing) {
       "blocks": [{"ids": "AgAAAAAAAAA=", "globalWeights": "AACAPw==",
                   "shared": {"targets": {"t": {"position": {"y": 0.4}}}}}]})");
   Step(*scene, R"({"spawn": [{"id": 1, "rig": "arm"}, {"id": 2, "rig": "arm"}]})");
-  for (int i = 0; i < 10; ++i) ASSERT_EQ(Step(*scene, tick).problems_size(), 0);
-
-  const uint64_t before = allocation_count;
-  ASSERT_GT(before, 0);
-  for (int i = 0; i < 10; ++i) scene->Step(tick).IgnoreError();
-  const uint64_t after = allocation_count;
-  EXPECT_EQ(after, before);
+  EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
 }
 
 TEST(AllocationTest, NorDoesOneOnTheGround) {
@@ -48,12 +50,19 @@ TEST(AllocationTest, NorDoesOneOnTheGround) {
       "root": {"translation": {"z": -0.1}}, "ground_hits": {"leftFoot": {}},
       "targets": {"look": {"position": {"x": 1}}}}]})");
   Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
-  for (int i = 0; i < 10; ++i) ASSERT_EQ(Step(*scene, tick).problems_size(), 0);
+  EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
+}
 
-  const uint64_t before = allocation_count;
-  for (int i = 0; i < 10; ++i) scene->Step(tick).IgnoreError();
-  const uint64_t after = allocation_count;
-  EXPECT_EQ(after, before);
+TEST(AllocationTest, NorDoesOneThatAimsAWeapon) {
+  v1::Scene description;
+  (*description.mutable_rigs())["rig"] =
+      With(Figure(R"({"weapon_aim": {"target": "t", "muzzle": "gun", "foregrip": "gun"}})"),
+           R"({"sockets": [{"name": "gun", "bone": "rightHand", "front": {"z": 0.4}}]})");
+  const auto scene = MakeScene(description);
+  const auto tick = FromJson<v1::Tick>(R"({"updates": [{"id": 1, "global_weight": 0.5,
+      "targets": {"t": {"position": {"y": 3, "z": 5}}}}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
+  EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
 }
 
 }  // namespace
