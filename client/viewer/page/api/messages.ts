@@ -93,9 +93,17 @@ export interface Parameter {
   initial?: number;
 }
 
+export interface Socket {
+  name?: string;
+  bone?: string;
+  offset?: Transform;
+  front?: Vec3;
+  rear?: Vec3;
+}
+
 export interface Rig {
   bones?: { name?: string; parent?: string; rest?: Transform }[];
-  sockets?: { name?: string; bone?: string; offset?: Transform }[];
+  sockets?: Socket[];
   parameters?: Parameter[];
   controller?: { states?: string[]; modes?: string[]; stances?: string[] };
   tags?: string[];

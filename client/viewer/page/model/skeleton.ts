@@ -1,7 +1,7 @@
 // A rig's bones and sockets as one tree. It takes any rig: an unknown parent, or one that would close
 // a cycle, counts as none.
-import { Box3, Matrix4, Vector3 } from 'three';
-import type { Pose, Rig, Transform } from '../api/messages';
+import { Box3, Matrix4, Quaternion, Vector3 } from 'three';
+import type { Pose, Rig, Socket, Transform } from '../api/messages';
 import { Y, Z, direction, matrix, originOf, quaternion, scaleOf, vector } from './geometry';
 
 export interface Node {
@@ -21,6 +21,13 @@ export function ancestorsOf(node: Node | undefined): Node[] {
   const ancestors: Node[] = [];
   for (let above = node?.parent; above; above = above.parent) ancestors.push(above);
   return ancestors.reverse();
+}
+
+function offsetOf({ offset, front, rear }: Socket): Transform | undefined {
+  if (!front) return offset;
+  const way = direction(vector(front).sub(vector(rear)), Z);
+  const { x, y, z, w } = new Quaternion().setFromUnitVectors(Z, way);
+  return { translation: front, rotation: { x, y, z, w } };
 }
 
 export class Skeleton {
@@ -45,10 +52,10 @@ export class Skeleton {
     const bones = rig.bones ?? [];
     const entries = [
       ...bones,
-      ...(rig.sockets ?? []).map(({ name, bone, offset }) => ({
-        name,
-        parent: bone,
-        rest: offset,
+      ...(rig.sockets ?? []).map((socket) => ({
+        name: socket.name,
+        parent: socket.bone,
+        rest: offsetOf(socket),
       })),
     ];
     const all = entries.map(({ name = '', rest = {} }, index): Node => ({
