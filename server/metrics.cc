@@ -2,7 +2,9 @@
 
 #include <prometheus/text_serializer.h>
 
+#include <ctime>
 #include <utility>
+#include <vector>
 
 #include "solvers/core/problem_code.h"
 
@@ -24,6 +26,16 @@ prometheus::Histogram& AddTimer(prometheus::Registry& registry, const char* name
                                                            1e-3, 2e-3,   4e-3, 8e-3, 0.016,  0.033,
                                                            0.1,  0.25,   1,    10};
   return prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add({}, seconds);
+}
+
+// Under the name that Prometheus's other client libraries give it.
+prometheus::MetricFamily ProcessCpu() {
+  prometheus::ClientMetric used;
+  used.counter.value = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+  return {"process_cpu_seconds_total",
+          "CPU time of the whole process, in user and kernel mode.",
+          prometheus::MetricType::Counter,
+          {used}};
 }
 
 }  // namespace
@@ -66,7 +78,9 @@ void Metrics::CountTick(const TickStats& stats, const v1::Frame& frame) {
 }
 
 std::string Metrics::ToText() const {
-  return prometheus::TextSerializer().Serialize(registry_.Collect());
+  std::vector<prometheus::MetricFamily> families = registry_.Collect();
+  families.push_back(ProcessCpu());
+  return prometheus::TextSerializer().Serialize(families);
 }
 
 double Stopwatch::Lap() {

@@ -29,6 +29,7 @@ constexpr auto kCommands = std::to_array<NamedCommand>({
     {"view", cli::DefineView},
     {"explain", cli::DefineExplain},
     {"chain", cli::DefineChain},
+    {"load", cli::DefineLoad},
 });
 
 // `app` is the program or a command, and `typed` the words that name it.

@@ -18,6 +18,7 @@ Action DefineChain(CLI::App& command);
 Action DefineCheck(CLI::App& command);
 Action DefineExplain(CLI::App& command);
 Action DefineImport(CLI::App& command);
+Action DefineLoad(CLI::App& command);
 Action DefineRun(CLI::App& command);
 Action DefineView(CLI::App& command);
 

@@ -14,15 +14,29 @@
 
 namespace sinew::cli {
 
+absl::StatusOr<std::string> PickRigName(const ResolvedScenario& file, const std::string& name) {
+  const auto& rigs = file.scenario.scene().rigs();
+  if (name.empty() && rigs.size() == 1) return rigs.begin()->first;
+  if (rigs.contains(name)) return name;
+  std::vector<std::string> names;
+  for (const auto& rig : rigs) names.push_back(rig.first);
+  std::ranges::sort(names);
+  return Refusal(code::kUnknownRig, PlaceInFile(file.file, 0, "scene.rigs"),
+                 absl::StrCat(name.empty() ? "--rig is not given" : "no rig " + Quoted(name), "; ",
+                              MendForUnknown(name, names)));
+}
+
+absl::Status NotAScenario(const std::string& file) {
+  return Refusal(code::kConflict, PlaceInFile(file),
+                 "it is one rig, not a scenario; leave out --rig");
+}
+
 absl::StatusOr<RigFile> RigFile::Read(const std::string& path, const std::string& name) {
   absl::StatusOr<Document> document = ReadDocument(path, Assume::kRig);
   if (!document.ok()) return document.status();
   RigFile file;
   if (auto* imported = std::get_if<ImportedRig>(&*document)) {
-    if (!name.empty()) {
-      return Refusal(code::kConflict, PlaceInFile(imported->file),
-                     "it is one rig, not a scenario; leave out --rig");
-    }
+    if (!name.empty()) return NotAScenario(imported->file);
     file.file_ = imported->file;
     file.rig_ = std::move(imported->rig);
     file.warnings_ = std::move(imported->warnings);
@@ -34,27 +48,15 @@ absl::StatusOr<RigFile> RigFile::Read(const std::string& path, const std::string
   if (!resolved.ok()) return resolved.status();
   file.file_ = written.file;
   file.scenario_ = written.scenario;
-  if (absl::Status picked = file.PickRig(*resolved, name); !picked.ok()) return picked;
+  const absl::StatusOr<std::string> picked = PickRigName(*resolved, name);
+  if (!picked.ok()) return picked.status();
+  file.name_ = *picked;
+  file.rig_ = resolved->scenario.scene().rigs().at(*picked);
   if (resolved->imports.contains(file.name_)) {
     const v1::Rig& overlay = (*file.scenario_->mutable_scene()->mutable_rigs())[file.name_];
     if (absl::Status kept = file.KeepOwnSets(overlay); !kept.ok()) return kept;
   }
   return file;
-}
-
-absl::Status RigFile::PickRig(const ResolvedScenario& resolved, const std::string& name) {
-  const auto& rigs = resolved.scenario.scene().rigs();
-  name_ = name.empty() && rigs.size() == 1 ? rigs.begin()->first : name;
-  if (const auto rig = rigs.find(name_); rig != rigs.end()) {
-    rig_ = rig->second;
-    return absl::OkStatus();
-  }
-  std::vector<std::string> names;
-  for (const auto& rig : rigs) names.push_back(rig.first);
-  std::ranges::sort(names);
-  return Refusal(code::kUnknownRig, PlaceInFile(file_, 0, "scene.rigs"),
-                 absl::StrCat(name.empty() ? "--rig is not given" : "no rig " + Quoted(name), "; ",
-                              MendForUnknown(name, names)));
 }
 
 // Merging by names can neither remove nor reorder, so a chain can be edited only where it is whole.

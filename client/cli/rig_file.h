@@ -9,6 +9,11 @@
 
 namespace sinew::cli {
 
+// The rig that --rig names. It may be empty if the scenario has only one.
+absl::StatusOr<std::string> PickRigName(const ResolvedScenario& file, const std::string& name);
+// The refusal of --rig for a file that is a model or a rig.
+absl::Status NotAScenario(const std::string& file);
+
 class RigFile {
  public:
   // `path` is a model, a rig or a scenario. `name` picks one of a scenario's rigs, and may be empty
@@ -25,7 +30,6 @@ class RigFile {
   absl::Status Write(const std::string& output) const;
 
  private:
-  absl::Status PickRig(const ResolvedScenario& resolved, const std::string& name);
   absl::Status KeepOwnSets(const v1::Rig& overlay);
 
   std::string file_;

@@ -59,6 +59,8 @@ class Client {
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;
 
  private:
+  friend class RawStreams;
+
   explicit Client(std::shared_ptr<const Transport> transport);
 
   std::shared_ptr<const Transport> transport_;

@@ -5,6 +5,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <ranges>
 #include <span>
 #include <string>
@@ -32,6 +33,17 @@ template <ColumnNumber T>
 std::span<T> WriteColumn(std::string* column, size_t count) {
   column->resize(count * sizeof(T));
   return {reinterpret_cast<T*>(column->data()), count};
+}
+
+// Makes `column` `rows` long, and fills it with the std::array that `row_of(i)` gives for each.
+template <typename RowOf>
+void FillColumn(std::string* column, size_t rows, RowOf row_of) {
+  constexpr size_t kRowBytes = sizeof(row_of(rows));
+  static_assert(ColumnNumber<typename decltype(row_of(rows))::value_type>);
+  column->resize(rows * kRowBytes);
+  for (size_t i = 0; i < rows; ++i) {
+    std::memcpy(column->data() + i * kRowBytes, row_of(i).data(), kRowBytes);
+  }
 }
 
 // A view of the whole numbers in `column`, which lasts until the column changes.

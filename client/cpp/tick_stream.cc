@@ -24,10 +24,7 @@ class TickStream::Call {
   ~Call() {
     Cancel();
     AwaitEnd();
-    queue_.Shutdown();
-    void* tag = nullptr;
-    for (bool ok = false; queue_.Next(&tag, &ok);) {
-    }
+    ShutDownAndDrain(queue_);
   }
 
   absl::Status Send(const v1::Tick& tick) {

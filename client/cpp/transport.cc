@@ -78,22 +78,24 @@ absl::StatusOr<std::shared_ptr<const Transport>> Transport::Connect(const std::s
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // Retries copy every message, and whether a tick is safe to repeat is for the caller to say.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
-  std::unique_ptr<Stub> stub = v1::IkService::NewStub(
-      grpc::CreateCustomChannel(destination->uri, grpc::InsecureChannelCredentials(), arguments));
+  std::shared_ptr<const Transport> transport(new Transport(
+      grpc::CreateCustomChannel(destination->uri, grpc::InsecureChannelCredentials(), arguments),
+      options));
 
   grpc::ClientContext context;
   context.set_deadline(After(options.connect_timeout));
   v1::GetServerInfoResponse info;
-  if (const grpc::Status status = stub->GetServerInfo(&context, {}, &info); !status.ok()) {
+  if (const grpc::Status status = transport->stub().GetServerInfo(&context, {}, &info);
+      !status.ok()) {
     return absl::UnavailableError(absl::StrCat("unreachable: no Sinew server answers at ",
                                                QuotedAddress(address), "; is sinewd running? (",
                                                absl::CHexEscape(status.error_message()), ")"));
   }
-  return std::shared_ptr<const Transport>(new Transport(std::move(stub), options));
+  return transport;
 }
 
-Transport::Transport(std::unique_ptr<Stub> stub, const ClientOptions& options)
-    : stub_(std::move(stub)), options_(options) {}
+Transport::Transport(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options)
+    : channel_(std::move(channel)), stub_(v1::IkService::NewStub(channel_)), options_(options) {}
 
 absl::Status Transport::FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
@@ -101,6 +103,13 @@ absl::Status Transport::FromGrpc(const grpc::Status& status) {
 
 std::chrono::system_clock::time_point Transport::CallDeadline() const {
   return After(options_.call_timeout);
+}
+
+void ShutDownAndDrain(grpc::CompletionQueue& queue) {
+  queue.Shutdown();
+  void* tag = nullptr;
+  for (bool ok = false; queue.Next(&tag, &ok);) {
+  }
 }
 
 }  // namespace sinew

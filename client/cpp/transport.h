@@ -1,7 +1,9 @@
 // The gRPC side of a client. It is private to the library.
 #pragma once
 
+#include <grpcpp/channel.h>
 #include <grpcpp/client_context.h>
+#include <grpcpp/completion_queue.h>
 
 #include <chrono>
 #include <memory>
@@ -34,15 +36,20 @@ class Transport {
 
   static absl::Status FromGrpc(const grpc::Status& status);
 
+  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   Stub& stub() const { return *stub_; }
   // For a call or a wait that starts now.
   std::chrono::system_clock::time_point CallDeadline() const;
 
  private:
-  Transport(std::unique_ptr<Stub> stub, const ClientOptions& options);
+  Transport(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options);
 
+  std::shared_ptr<grpc::Channel> channel_;
   std::unique_ptr<Stub> stub_;
   ClientOptions options_;
 };
+
+// What a queue needs before it is destroyed. It waits for the operations that are still running.
+void ShutDownAndDrain(grpc::CompletionQueue& queue);
 
 }  // namespace sinew

@@ -19,10 +19,7 @@ class WatchStream::Call {
     context_.TryCancel();
     while (Next(std::chrono::seconds(1)).ok()) {
     }
-    queue_.Shutdown();
-    void* tag = nullptr;
-    for (bool ok = false; queue_.Next(&tag, &ok);) {
-    }
+    ShutDownAndDrain(queue_);
   }
 
   absl::StatusOr<std::optional<v1::WatchResponse>> Next(std::chrono::milliseconds patience) {

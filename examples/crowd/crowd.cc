@@ -56,12 +56,7 @@ v1::Rig ReachingRig() {
   return rig;
 }
 
-// A column of float64 x, y, z.
-template <typename PointOf>
-void FillPoints(std::string* column, size_t count, PointOf point_of) {
-  const std::span<double> numbers = WriteColumn<double>(column, 3 * count);
-  for (size_t i = 0; i < count; ++i) Eigen::Vector3d::Map(&numbers[3 * i]) = point_of(i);
-}
+std::array<double, 3> AsRow(const Eigen::Vector3d& v) { return {v.x(), v.y(), v.z()}; }
 
 }  // namespace
 
@@ -82,14 +77,15 @@ v1::Tick Crowd::MakeTick(int number) const {
     (*scene.mutable_rigs())["mannequin"] = rig_;
     scene.mutable_output()->set_form(v1::Output::BLOCKS);
     block.set_spawn("mannequin");
-    FillPoints(block.mutable_root_positions(), ids_.size(), Root);
+    FillColumn(block.mutable_root_positions(), ids_.size(),
+               [](size_t i) { return AsRow(Root(i)); });
   }
 
   for (const Arm& arm : arms_) {
     v1::Block::Targets& targets = *block.add_targets();
     targets.set_slot(arm.side);
-    FillPoints(targets.mutable_positions(), ids_.size(),
-               [&](size_t i) { return Target(i, arm, number); });
+    FillColumn(targets.mutable_positions(), ids_.size(),
+               [&](size_t i) { return AsRow(Target(i, arm, number)); });
   }
 
   v1::Block::Parameters& reaching = *block.add_parameters();

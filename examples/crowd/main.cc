@@ -16,8 +16,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "client/cpp/client.h"
+#include "client/load/metrics_page.h"
 #include "examples/crowd/crowd.h"
-#include "examples/crowd/metrics_page.h"
 
 ABSL_FLAG(std::string, server, "", "The server's HOST:PORT or unix:PATH. Required");
 ABSL_FLAG(std::string, metrics, "", "The server's metrics address. Without it, none are printed");
@@ -80,14 +80,14 @@ absl::Status Report(Totals totals) {
 
 absl::Status PrintMetrics(const std::string& address) {
   if (address.empty()) return absl::OkStatus();
-  const absl::StatusOr<std::string> page = FetchMetricsPage(address);
+  const absl::StatusOr<MetricsPage> page = MetricsPage::Fetch(address);
   if (!page.ok()) return page.status();
   absl::PrintF("metrics:\n");
   for (const char* name : {"sinew_ticks_total", "sinew_characters_solved_total",
                            "sinew_sets_skipped_total", "sinew_sessions"}) {
-    const absl::StatusOr<std::string> line = MetricLine(*page, name);
-    if (!line.ok()) return line.status();
-    absl::PrintF("  %s\n", *line);
+    const absl::StatusOr<double> value = page->Value(name);
+    if (!value.ok()) return value.status();
+    absl::PrintF("  %s %.0f\n", name, *value);
   }
   return absl::OkStatus();
 }

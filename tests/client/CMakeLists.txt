@@ -11,6 +11,8 @@ function(sinew_test_uses_programs name)
     SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 endfunction()
 
+add_subdirectory(load)
+
 sinew_test(sinew_cli_test
   SOURCES
     cli/chain_test.cc cli/commands_test.cc cli/explain_test.cc cli/run_test.cc

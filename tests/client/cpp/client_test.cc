@@ -2,8 +2,12 @@
 
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
+#include <numeric>
+#include <random>
 
+#include "client/cpp/rotations.h"
 #include "tests/server/fixture.h"
 
 namespace sinew::test {
@@ -21,6 +25,35 @@ TEST(ColumnTest, NumbersAreLittleEndianAndComeBackTheSame) {
   EXPECT_EQ(weights, std::string("\0\0\x80\x3f\0\0\0\xc0", 8));
   weights += 'x';
   EXPECT_EQ(ReadColumn<float>(weights).size(), 2);
+}
+
+TEST(ColumnTest, RotationsPackAsTheFormatSays) {
+  // The identity, its negative, and one whose largest part is a negative y.
+  const std::array<float, 12> rotations = {0, 0, 0, 1, 0, 0, 0, -1, 0.6F, -0.8F, 0, 0};
+  constexpr uint32_t kIdentity = 511 | 511 << 10 | 511 << 20 | 3U << 30;
+  const std::string column = PackRotations(rotations, v1::SMALLEST_THREE_32);
+  EXPECT_EQ(column, ToColumn(std::array<uint32_t, 3>{
+                        kIdentity, kIdentity, (511 - 434) | 511 << 10 | 511 << 20 | 1 << 30}));
+  EXPECT_THAT(UnpackRotations(column.substr(0, 7), v1::SMALLEST_THREE_32),
+              testing::ElementsAre(0, 0, 0, 1));
+}
+
+TEST(ColumnTest, PackedRotationsComeBackWithinTheirFormatsError) {
+  std::mt19937 random(1);
+  std::normal_distribution<float> normal;
+  for (const auto& [format, error] : {std::pair{v1::FLOAT32, 0.0},
+                                      {v1::SMALLEST_THREE_48, 7e-5},
+                                      {v1::SMALLEST_THREE_32, 2.2e-3}}) {
+    for (int i = 0; i < 2000; ++i) {
+      std::array q = {normal(random), normal(random), normal(random), normal(random)};
+      const float length = std::hypot(std::hypot(q[0], q[1]), q[2], q[3]);
+      for (float& part : q) part /= length;
+      const std::vector<float> back = UnpackRotations(PackRotations(q, format), format);
+      const float sign =
+          std::copysign(1.0F, std::inner_product(q.begin(), q.end(), back.begin(), 0.0F));
+      for (size_t part = 0; part < q.size(); ++part) ASSERT_NEAR(sign * back[part], q[part], error);
+    }
+  }
 }
 
 TEST_F(ClientTest, AnAddressMustBeAHostAndPortOrASocket) {

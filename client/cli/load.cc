@@ -1,0 +1,180 @@
+#include <unistd.h>
+
+#include <iostream>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
+#include "client/cli/commands.h"
+#include "client/cli/console.h"
+#include "client/cli/interruption.h"
+#include "client/cli/load_plan.h"
+#include "client/importers/file.h"
+#include "client/load/plot.h"
+#include "client/load/study.h"
+
+namespace sinew::cli {
+namespace {
+
+// One line of standard error, if that is a terminal.
+class ProgressDisplay {
+ public:
+  ~ProgressDisplay() { Clear(); }
+
+  void Show(const load::Progress& progress) {
+    constexpr std::chrono::milliseconds kPause(200);
+    if (shown_ && load::Clock::now() < *shown_ + kPause) return;
+    shown_ = load::Clock::now();
+    std::cerr << kEraseLine + load::ProgressLine(progress);
+  }
+
+  void Clear() {
+    if (std::exchange(shown_, std::nullopt)) std::cerr << kEraseLine;
+  }
+
+ private:
+  static constexpr const char* kEraseLine = "\r\x1b[K";
+
+  std::optional<load::Clock::time_point> shown_;
+};
+
+// Prints the text as it comes, unless JSON is wanted.
+absl::Status Measure(const load::Study& study, bool json, const Registry& types,
+                     load::Report& report) {
+  absl::Status printed;
+  const auto print = [&](const std::string& text) {
+    if (!json) printed.Update(Print(text));
+  };
+  const Interruption interruption;
+  ProgressDisplay display;
+  load::Observer observer = {.interrupted = [&] { return interruption.Requested(); }};
+  if (isatty(STDERR_FILENO))
+    observer.show = [&](const load::Progress& progress) { display.Show(progress); };
+
+  print(load::Heading(report) + (study.IsSeries() ? load::TableHeader() : ""));
+  const auto on_trial = [&](const load::Outcome& outcome) {
+    display.Clear();
+    print(study.IsSeries() ? load::TableRow(outcome) : load::Details(outcome));
+  };
+  absl::Status status = load::RunStudy(study, types, observer, on_trial, report);
+  display.Clear();
+  if (study.IsSeries() && !report.trials.empty()) print(load::Conclusion(report));
+  status.Update(printed);
+  return status;
+}
+
+absl::Status Load(const LoadFlags& flags, const Registry& types) {
+  const absl::StatusOr<LoadPlan> plan = PlanLoad(flags, types);
+  if (!plan.ok()) return plan.status();
+  const load::TrialOptions& trial = plan->study.trial;
+  const absl::StatusOr<Client> client = load::ConnectFor(trial);
+  if (!client.ok()) return client.status();
+  absl::StatusOr<v1::GetServerInfoResponse> server = client->GetServerInfo();
+  if (!server.ok()) return server.status();
+  if (!trial.metrics.empty()) {
+    if (const auto usage = load::ServerUsage::Read(trial.metrics); !usage.ok())
+      return usage.status();
+  }
+
+  load::Report report = {.workload = plan->description, .server = *std::move(server)};
+  absl::Status status = Measure(plan->study, flags.json, types, report);
+  if (report.trials.empty()) return status;
+  if (flags.json) status.Update(Print(load::ToJsonText(report)));
+  if (!flags.plot.empty()) status.Update(WriteFile(flags.plot, load::PlotLatency(report)));
+  return status;
+}
+
+// CLI::Range lets NaN through, and reads -1 as a large unsigned number.
+CLI::Validator Within(double least, double most) {
+  const auto check = [least, most](const std::string& text) -> std::string {
+    double value = 0;
+    if (absl::SimpleAtod(text, &value) && value >= least && value <= most) return "";
+    return absl::StrFormat("%s is not a number from %.10g to %.10g", text, least, most);
+  };
+  return {check, ""};
+}
+
+template <typename Number>
+CLI::Option* AddNumber(CLI::App& command, const char* name, Number& value, double least,
+                       double most, const char* help) {
+  return command.add_option(name, value, help)->type_name("N")->check(Within(least, most));
+}
+
+void AddChoice(CLI::App& command, const char* name, std::string& value,
+               const std::vector<std::string>& choices, const char* help) {
+  command.add_option(name, value, help)
+      ->type_name(absl::StrJoin(choices, "|"))
+      ->check(CLI::IsMember(choices).description(""));
+}
+
+}  // namespace
+
+Action DefineLoad(CLI::App& command) {
+  constexpr double kMostCharacters = 1e8;
+  const auto flags = std::make_shared<LoadFlags>();
+  load::TrialOptions& trial = flags->trial;
+  command.description("Measure a running server's latency and capacity");
+  command.add_option(
+      "FILE", flags->file,
+      "A model or a rig to make up ticks for, or a scenario to replay. Default: builtin:mannequin");
+  command.add_option("--server", trial.server, "The sinewd at HOST:PORT or unix:PATH")
+      ->type_name("ADDR")
+      ->required();
+  command
+      .add_option("--metrics", trial.metrics,
+                  "Its metrics, at HOST:PORT, for its own split of the time")
+      ->type_name("ADDR");
+  command.add_option("--rig", flags->rig, "Make up ticks for this rig of the scenario")
+      ->type_name("NAME");
+  AddChoice(command, "--preset", flags->preset, {"shooter", "crowd"},
+            "200 scenes of 10 at 60 Hz with poses, or one of 10,000 at 30 Hz with clips");
+  AddNumber(command, "--scenes", flags->scenes, 1, load::kMostScenes, "Default: 1");
+  AddNumber(command, "--characters", flags->characters, 1, kMostCharacters,
+            "In each scene. Default: 1000");
+  AddNumber(command, "--rate", flags->rate, kLeastLoadRate, kMostLoadRate,
+            "Ticks a second. Default: 60, or the scenario's");
+  AddNumber(command, "--seconds", flags->seconds, 0.01, kMostLoadSeconds,
+            "Of each run. Default: 10; 3 in a series; or the whole scenario");
+  AddNumber(command, "--warm-up", trial.warm_up_seconds, 0, 60,
+            "Seconds of made-up ticks that are not timed. Default: 0.5");
+  AddChoice(command, "--motion", flags->motion, {"poses", "clips"},
+            "Stream every bone's rotation (default), or have the server play clips");
+  AddChoice(command, "--bones", flags->bones, {"corrected", "all"},
+            "The bones in each frame. Default: corrected");
+  AddChoice(command, "--rotations", flags->rotations, {"float", "48", "32"},
+            "Floats (default), or so many bits for a rotation, both ways");
+  AddNumber(command, "--sweep", flags->sweep, 1, kMostCharacters,
+            "Run with each of these numbers of characters in all")
+      ->type_name("N,N,...")
+      ->delimiter(',')
+      ->allow_extra_args(false);
+  command.add_flag("--find-capacity", flags->find_capacity,
+                   "Search for the most characters whose p99 stays inside the tick");
+  AddChoice(command, "--vary", flags->vary, {"scenes", "characters"},
+            "What a series changes. Default: characters if there is one scene");
+  AddNumber(command, "--max-characters", flags->max_characters, 1, kMostCharacters,
+            "Never run more. Default: 1000000");
+  command.add_option("--plot", flags->plot, "Draw latency against load")->type_name("FILE.svg");
+  command.add_flag("--json", flags->json, "Print one JSON object");
+  AddNumber(command, "--connections", trial.connections, 1, load::kMostScenes,
+            "Default: one for each scene, up to 256");
+  AddNumber(command, "--threads", trial.drivers, 1, 256,
+            "Threads that send, each with one that receives. Default: 1");
+  AddNumber(command, "--timeout", trial.timeout_seconds, 0.1, 3600,
+            "Seconds that the server may be silent or behind. Default: 10");
+  command.footer(
+      R"(Ticks are sent when they are due, whether or not the last was answered, and latency counts from
+then. It exits 1 if the server fails or returns a wrong pose, and 0 however slow it is.
+
+Examples:
+  sinew load --server 127.0.0.1:50051 --metrics 127.0.0.1:9464 --preset shooter
+  sinew load --server 127.0.0.1:50051 hero.glb --find-capacity --plot latency.svg)");
+  return [flags](const Registry& types) { return Finish(Load(*flags, types)); };
+}
+
+}  // namespace sinew::cli

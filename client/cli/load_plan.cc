@@ -1,0 +1,140 @@
+#include "client/cli/load_plan.h"
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+#include <utility>
+#include <variant>
+
+#include "absl/strings/str_cat.h"
+#include "client/cli/console.h"
+#include "client/cli/rig_file.h"
+#include "client/importers/imports.h"
+#include "client/load/made_up_ticks.h"
+#include "client/load/recording.h"
+#include "solvers/core/text.h"
+
+namespace sinew::cli {
+namespace {
+
+struct LoadPreset {
+  uint64_t scenes;
+  uint64_t characters;
+  double rate;
+  const char* motion;
+};
+
+LoadPreset PresetNamed(const std::string& name) {
+  if (name == "shooter") return {200, 10, 60, "poses"};
+  if (name == "crowd") return {1, 10'000, 30, "clips"};
+  return {1, 1000, 60, "poses"};
+}
+
+template <typename T>
+T GivenOr(const T& flag, const std::type_identity_t<T>& otherwise) {
+  return flag == T() ? otherwise : flag;
+}
+
+absl::Status CheckPlotName(const std::string& plot) {
+  if (plot.empty()) return absl::OkStatus();
+  if (ExtensionOf(plot) != ".svg") {
+    return Refusal(code::kWrongFormat, PlaceInFile(plot), "the plot's name must end in .svg");
+  }
+  const std::filesystem::path folder = std::filesystem::path(plot).parent_path();
+  if (std::error_code ignored; folder.empty() || is_directory(folder, ignored))
+    return absl::OkStatus();
+  return Refusal(code::kFileAccess, PlaceInFile(plot), "its folder does not exist");
+}
+
+load::Study StudyOf(const LoadFlags& flags) {
+  return {.trial = flags.trial,
+          .sweep = flags.sweep,
+          .find_capacity = flags.find_capacity,
+          .max_characters = flags.max_characters};
+}
+
+LoadPlan PlanCrowd(const LoadFlags& flags, const std::string& name, v1::Rig rig,
+                   const Registry& types) {
+  const LoadPreset preset = PresetNamed(flags.preset);
+  load::Study study = StudyOf(flags);
+  study.characters = GivenOr(flags.characters, preset.characters);
+  study.trial.scenes = GivenOr(flags.scenes, preset.scenes);
+  study.trial.rate = GivenOr(flags.rate, preset.rate);
+  study.trial.seconds = GivenOr(flags.seconds, study.IsSeries() ? 3 : 10);
+  study.vary_scenes = flags.vary.empty() ? study.trial.scenes > 1 : flags.vary == "scenes";
+
+  const bool clips = GivenOr(flags.motion, preset.motion) == "clips";
+  const bool floats = GivenOr(flags.rotations, "float") == "float";
+  load::CrowdStyle style = {.rate = study.trial.rate};
+  if (clips) style.motion = load::Motion::kClips;
+  if (flags.bones == "all") style.bones = v1::Output::ALL;
+  if (!floats)
+    style.rotations = flags.rotations == "32" ? v1::SMALLEST_THREE_32 : v1::SMALLEST_THREE_48;
+
+  load::Cast cast = load::MakeCast(std::move(rig), types);
+  std::string description = absl::StrCat(
+      name, cast.added_solver.empty() ? "" : " with ", cast.added_solver, ": ",
+      Counted(cast.rig.bones_size(), "bone"), ", ", Counted(cast.slots.size(), "target"), ", ",
+      clips ? "server-side clips" : "streamed poses",
+      floats ? "" : ", " + flags.rotations + "-bit rotations",
+      flags.bones == "all" ? ", all bones out" : "");
+  study.make_workload = [cast = std::move(cast), style](uint64_t characters, uint64_t max_bytes) {
+    return load::MadeUpWorkload(cast, style, characters, max_bytes);
+  };
+  return {std::move(description), std::move(study)};
+}
+
+absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenario& file) {
+  for (const auto& [name, given] : {std::pair{"--preset", !flags.preset.empty()},
+                                    {"--characters", flags.characters > 0},
+                                    {"--motion", !flags.motion.empty()},
+                                    {"--bones", !flags.bones.empty()},
+                                    {"--rotations", !flags.rotations.empty()},
+                                    {"--vary characters", flags.vary == "characters"}}) {
+    if (!given) continue;
+    return Refusal(code::kConflict, PlaceInFile(file.file),
+                   absl::StrCat("a scenario is replayed as it is; leave out ", name,
+                                ", or make up ticks for one of its rigs with --rig"));
+  }
+  load::Study study = StudyOf(flags);
+  study.vary_scenes = true;
+  study.trial.scenes = GivenOr(flags.scenes, 1);
+  study.trial.rate = GivenOr(
+      flags.rate, std::clamp(load::RecordedRate(file.scenario), kLeastLoadRate, kMostLoadRate));
+  const double ticks = GivenOr(flags.seconds, kMostLoadSeconds) * study.trial.rate;
+  absl::StatusOr<load::Workload> workload =
+      load::RecordedWorkload(file.scenario, std::max(std::llround(ticks), 1LL));
+  if (!workload.ok()) return workload.status();
+
+  study.characters = workload->script.characters;
+  std::string description = absl::StrCat(Printable(file.file), ": ",
+                                         Counted(workload->script.ticks.size(), "recorded tick"));
+  study.make_workload = [workload = std::move(workload)](uint64_t, uint64_t) { return workload; };
+  return LoadPlan{std::move(description), std::move(study)};
+}
+
+}  // namespace
+
+absl::StatusOr<LoadPlan> PlanLoad(const LoadFlags& flags, const Registry& types) {
+  if (absl::Status plot = CheckPlotName(flags.plot); !plot.ok()) return plot;
+  absl::StatusOr<Document> document =
+      ReadDocument(GivenOr(flags.file, "builtin:mannequin"), Assume::kRig);
+  if (!document.ok()) return document.status();
+  if (auto* imported = std::get_if<ImportedRig>(&*document)) {
+    if (!flags.rig.empty()) return NotAScenario(imported->file);
+    Warn(imported->warnings);
+    return PlanCrowd(flags, Printable(imported->file), std::move(imported->rig), types);
+  }
+
+  const absl::StatusOr<ResolvedScenario> file =
+      ResolveImports(std::get<ScenarioDocument>(*std::move(document)));
+  if (!file.ok()) return file.status();
+  Warn(file->warnings);
+  if (flags.rig.empty()) return PlanReplay(flags, *file);
+  const absl::StatusOr<std::string> name = PickRigName(*file, flags.rig);
+  if (!name.ok()) return name.status();
+  return PlanCrowd(flags, absl::StrCat("rig ", Quoted(*name), " of ", Printable(file->file)),
+                   file->scenario.scene().rigs().at(*name), types);
+}
+
+}  // namespace sinew::cli

@@ -1,0 +1,100 @@
+#include "client/load/cast.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "solvers/core/text.h"
+#include "solvers/rig/check.h"
+
+namespace sinew::load {
+namespace {
+
+// Returns what it added, in words.
+std::string AddSolver(const std::vector<BonePlace>& bones, const Registry& types, v1::Rig& rig) {
+  v1::Solver& solver = *rig.add_sets()->add_solvers();
+  solver.mutable_humanoid();
+  if (CheckRig(rig, types).ok()) return "a humanoid solver";
+
+  constexpr int kMostLinks = 8;
+  const BonePlace& tip = *std::ranges::max_element(bones, {}, &BonePlace::depth);
+  v1::Chain& chain = *solver.mutable_chain();
+  chain.set_tip(tip.name);
+  chain.set_bones_above_tip(std::min(tip.depth, kMostLinks));
+  chain.set_target("tip");
+  if (CheckRig(rig, types).ok()) return "a chain to " + Quoted(tip.name);
+  rig.clear_sets();
+  return "";
+}
+
+// The bone or role that reaches for `slot`. By default a slot has the name of its role.
+std::string ReacherOf(const v1::Rig& rig, const std::string& slot) {
+  static const std::map<std::string, std::string> kLimbTips = {{"leftArm", "leftHand"},
+                                                               {"rightArm", "rightHand"},
+                                                               {"leftLeg", "leftFoot"},
+                                                               {"rightLeg", "rightFoot"}};
+  for (const v1::IkSet& set : rig.sets()) {
+    for (const v1::Solver& solver : set.solvers()) {
+      if (solver.chain().target() == slot) return solver.chain().tip();
+      for (const v1::Chain::Tip& tip : solver.chain().tips()) {
+        if (tip.target() == slot) return tip.bone();
+      }
+      if (solver.limb().target() != slot) continue;
+      const auto by_role = kLimbTips.find(solver.limb().role());
+      return by_role == kLimbTips.end() ? solver.limb().tip() : by_role->second;
+    }
+  }
+  return slot;
+}
+
+std::vector<std::string> GatesOf(const v1::Rig& rig) {
+  std::set<std::string> gates;
+  for (const v1::IkSet& set : rig.sets()) {
+    for (const v1::WeightProcessor& processor : set.processors()) {
+      if (processor.has_parameter() && !processor.invert())
+        gates.insert(processor.parameter().name());
+    }
+  }
+  std::vector<std::string> declared;
+  for (const v1::Parameter& parameter : rig.parameters()) {
+    if (gates.contains(parameter.name())) declared.push_back(parameter.name());
+  }
+  return declared;
+}
+
+Vec3d ToVector(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
+
+}  // namespace
+
+Cast MakeCast(v1::Rig rig, const Registry& types) {
+  Cast cast;
+  const std::vector<BonePlace> bones = ListBones(rig);
+  if (rig.sets().empty() && !bones.empty()) cast.added_solver = AddSolver(bones, types, rig);
+
+  std::map<std::string, Vec3d> places;
+  Vec3d middle;
+  for (const BonePlace& bone : bones) {
+    places[bone.name] = ToVector(bone.position);
+    middle = middle + ToVector(bone.position) * (1.0 / static_cast<double>(bones.size()));
+  }
+  double size = 0;
+  for (const auto& [name, place] : places) size = std::max(size, Length(place - middle));
+  if (size > 0) cast.size = size;
+  for (const auto& [role, bone] : rig.roles()) places.emplace(role, places[bone]);
+
+  // A tip's target is drawn in from where the tip rests, so that it is in reach. Gazes, aims and
+  // poles get a point in front.
+  const Vec3d forward = rig.has_forward() ? Normalized(ToVector(rig.forward())) : Vec3d{0, 0, 1};
+  const v1::CheckRigResponse checked = CheckRig(rig, types);
+  for (const std::string& slot : checked.slots()) {
+    const auto tip = places.find(ReacherOf(rig, slot));
+    cast.slots.push_back({slot, tip == places.end() ? middle + forward * (3 * cast.size)
+                                                    : middle + (tip->second - middle) * 0.8});
+  }
+  cast.gates = GatesOf(rig);
+  cast.rig = std::move(rig);
+  return cast;
+}
+
+}  // namespace sinew::load

@@ -1,0 +1,30 @@
+// Any rig, made ready for made-up ticks.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sinew/v1/rig.pb.h"
+#include "solvers/core/registry.h"
+#include "solvers/math/geometry.h"
+
+namespace sinew::load {
+
+struct Cast {
+  struct Slot {
+    std::string name;
+    Vec3d home;  // What its target circles, in character space.
+  };
+
+  v1::Rig rig;
+  std::string added_solver;  // In words. Empty if the rig had sets of its own.
+  double size = 1;           // The farthest that a bone is from the middle of the rest pose.
+  std::vector<Slot> slots;
+  std::vector<std::string> gates;  // The parameters that must be 1 for sets to act.
+};
+
+// A rig with no sets gets a humanoid solver if its roles allow, and else a chain down its longest
+// line of bones. Whether the rig is sound is for the server to say, which may know more types.
+Cast MakeCast(v1::Rig rig, const Registry& types);
+
+}  // namespace sinew::load

@@ -1,0 +1,102 @@
+#include "client/load/driver.h"
+
+#include <ctime>
+#include <utility>
+
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
+
+namespace sinew::load {
+namespace {
+
+std::vector<Client> ClientsOf(const std::vector<Driver::Seat>& seats) {
+  std::vector<Client> clients;
+  for (const Driver::Seat& seat : seats) clients.push_back(seat.client);
+  return clients;
+}
+
+// Messages that are joined end to end parse as one.
+grpc::ByteBuffer AddressedTo(const std::string& scene, const grpc::ByteBuffer& tick) {
+  v1::Tick address;
+  address.set_scene(scene);
+  std::vector<grpc::Slice> slices;
+  tick.Dump(&slices);
+  slices.emplace_back(address.SerializeAsString());
+  return {slices.data(), slices.size()};
+}
+
+// Of the calling thread, which began at `start`.
+double BusyShare(Clock::time_point start) {
+  timespec used = {};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used);
+  return Seconds(std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec)) /
+         (Clock::now() - start);
+}
+
+// By default Linux lets a sleep run 50 microseconds over, which would count as latency.
+void WakeOnTime() {
+#ifdef __linux__
+  prctl(PR_SET_TIMERSLACK, 1);
+#endif
+}
+
+}  // namespace
+
+Driver::Driver(std::vector<Seat> seats, const Script& script, Tally& tally)
+    : seats_(std::move(seats)), script_(script), tally_(tally), streams_(ClientsOf(seats_)) {
+  for (size_t i = 0; i < seats_.size(); ++i)
+    streams_.Send(i, AddressedTo(seats_[i].id, script.Tick(0)));
+  collector_ = std::thread([this] { Collect(); });
+}
+
+Driver::~Driver() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
+  }
+  stop_asked_.notify_one();
+  if (pacer_.joinable()) pacer_.join();
+  streams_.Cancel();
+  collector_.join();
+}
+
+void Driver::Start(const Schedule& schedule) {
+  pacer_ = std::thread([this, schedule] {
+    const Clock::time_point start = Clock::now();
+    WakeOnTime();
+    Pace(schedule);
+    tally_.ThreadEnded(BusyShare(start));
+  });
+}
+
+void Driver::Pace(const Schedule& schedule) {
+  for (uint64_t tick = 1; tick <= schedule.last; ++tick) {
+    const grpc::ByteBuffer& bytes = script_.Tick(tick);
+    for (size_t i = 0; i < seats_.size(); ++i) {
+      if (!SleepUntil(schedule.Due(seats_[i].scene, tick))) return;
+      tally_.Sent(seats_[i].scene, tick, bytes.Length(), Clock::now());
+      streams_.Send(i, bytes);
+    }
+  }
+}
+
+bool Driver::SleepUntil(Clock::time_point time) {
+  if (Clock::now() < time) {
+    std::unique_lock lock(mutex_);
+    stop_asked_.wait_until(lock, time, [&] { return stopping_.load(); });
+  }
+  return !stopping_;
+}
+
+void Driver::Collect() {
+  const Clock::time_point start = Clock::now();
+  absl::StatusOr<RawStreams::Answer> answer;
+  while ((answer = streams_.Next()).ok()) {
+    tally_.Received(seats_[answer->stream].scene, answer->frame, Clock::now());
+  }
+  if (!stopping_) tally_.Fail(answer.status());
+  tally_.ThreadEnded(BusyShare(start));
+}
+
+}  // namespace sinew::load

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "client/load/report.h"
+
+namespace sinew::load {
+
+// Latency against load, as an SVG picture that stands alone. `report` has at least one trial.
+std::string PlotLatency(const Report& report);
+
+}  // namespace sinew::load

@@ -1,0 +1,18 @@
+// A scenario as a workload.
+#pragma once
+
+#include <cstdint>
+
+#include "absl/status/statusor.h"
+#include "client/load/script.h"
+#include "sinew/v1/scenario.pb.h"
+
+namespace sinew::load {
+
+// Its first tick, and up to `timed_ticks` more.
+absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks);
+
+// Ticks a second, by the median `dt` of the ticks after the first.
+double RecordedRate(const v1::Scenario& scenario);
+
+}  // namespace sinew::load

@@ -1,0 +1,105 @@
+#include "client/load/study.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "client/load/capacity.h"
+
+namespace sinew::load {
+namespace {
+
+// A load is a number of steps: scenes, or else characters in each scene.
+class StudyRun {
+ public:
+  StudyRun(const Study& study, const Registry& types, const Observer& observer,
+           const std::function<void(const Outcome&)>& on_trial, Report& report)
+      : study_(study),
+        types_(types),
+        observer_(observer),
+        on_trial_(on_trial),
+        report_(report),
+        given_steps_(study.vary_scenes ? study.trial.scenes : study.characters),
+        step_characters_(
+            std::max<uint64_t>(study.vary_scenes ? study.characters : study.trial.scenes, 1)) {}
+
+  absl::Status Run() {
+    if (!study_.IsSeries()) return Try(given_steps_);
+    for (const uint64_t characters : study_.sweep) {
+      const uint64_t steps =
+          std::max<uint64_t>((characters + step_characters_ / 2) / step_characters_, 1);
+      if (absl::Status tried = Try(steps); !tried.ok()) return tried;
+    }
+    return study_.find_capacity ? Search() : absl::OkStatus();
+  }
+
+ private:
+  absl::Status Search() {
+    uint64_t most = std::max<uint64_t>(study_.max_characters / step_characters_, 1);
+    if (study_.vary_scenes) most = std::min(most, kMostScenes);
+    bool limited = false;  // The lowest load that failed was refused, and not too slow.
+    const absl::StatusOr<uint64_t> found =
+        FindCapacity(given_steps_, most, [&](uint64_t steps) -> absl::StatusOr<Verdict> {
+          const absl::Status tried = Try(steps);
+          if (absl::IsResourceExhausted(tried) && steps > 1) {
+            limited = true;
+            return Verdict::kOverloaded;
+          }
+          if (!tried.ok()) return tried;
+          const Outcome& outcome = report_.trials.back();
+          if (outcome.KeptUp()) return Verdict::kKeptUp;
+          limited = false;
+          return outcome.counts.latency.Quantile(0.9) < outcome.period() ? Verdict::kStumbled
+                                                                         : Verdict::kOverloaded;
+        });
+    if (!found.ok()) return found.status();
+    report_.capacity = {.characters = *found * step_characters_,
+                        .at_limit = limited || *found == most};
+    return absl::OkStatus();
+  }
+
+  absl::Status Try(uint64_t steps) {
+    TrialOptions options = study_.trial;
+    uint64_t characters = study_.characters;
+    (study_.vary_scenes ? options.scenes : characters) = steps;
+    if (options.scenes > kMostScenes || options.scenes * characters > study_.max_characters) {
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "limit-exceeded: %d scenes of %d characters are too many; the most is %d scenes, and "
+          "--max-characters is %d",
+          options.scenes, characters, kMostScenes, study_.max_characters));
+    }
+    const auto limit = report_.server.limits().find("message_bytes");
+    const absl::StatusOr<Workload> workload = study_.make_workload(
+        characters, limit == report_.server.limits().end() ? INT32_MAX : limit->second);
+    if (!workload.ok()) return workload.status();
+
+    absl::StatusOr<Outcome> tried = RunTrial(*workload, options, types_, observer_);
+    if (!tried.ok()) return tried.status();
+    const Outcome& outcome = report_.trials.emplace_back(*std::move(tried));
+    on_trial_(outcome);
+    if (outcome.poses.wrong > 0) {
+      return absl::DataLossError(
+          absl::StrFormat("wrong-pose: %s: the server's pose is not the embedded engine's; are the "
+                          "two of one version?",
+                          outcome.poses.first_wrong));
+    }
+    return outcome.ending == Ending::kInterrupted ? Interrupted() : absl::OkStatus();
+  }
+
+  const Study& study_;
+  const Registry& types_;
+  const Observer& observer_;
+  const std::function<void(const Outcome&)>& on_trial_;
+  Report& report_;
+  const uint64_t given_steps_;
+  const uint64_t step_characters_;
+};
+
+}  // namespace
+
+absl::Status RunStudy(const Study& study, const Registry& types, const Observer& observer,
+                      const std::function<void(const Outcome&)>& on_trial, Report& report) {
+  return StudyRun(study, types, observer, on_trial, report).Run();
+}
+
+}  // namespace sinew::load

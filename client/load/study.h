@@ -1,0 +1,37 @@
+// A whole load test: one trial, a sweep of loads, or the search for the capacity.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <vector>
+
+#include "absl/status/status.h"
+#include "client/load/report.h"
+#include "client/load/trial.h"
+
+namespace sinew::load {
+
+struct Study {
+  // For a number of characters in each scene, and the largest tick that the server takes.
+  std::function<absl::StatusOr<Workload>(uint64_t characters, uint64_t max_tick_bytes)>
+      make_workload;
+  uint64_t characters = 1;  // In each scene.
+  TrialOptions trial;
+
+  // A series changes one of these two numbers, and keeps the other.
+  bool vary_scenes = false;
+  std::vector<uint64_t> sweep;  // Characters in all.
+  bool find_capacity = false;
+  uint64_t max_characters = 1'000'000;  // In all.
+
+  bool IsSeries() const { return find_capacity || !sweep.empty(); }
+};
+
+inline constexpr uint64_t kMostScenes = 10'000;
+
+// Adds each trial to `report`, whose `server` must be filled in, and then calls `on_trial`. It
+// stops at an error, a wrong pose or an interruption, and what was measured until then stays.
+absl::Status RunStudy(const Study& study, const Registry& types, const Observer& observer,
+                      const std::function<void(const Outcome&)>& on_trial, Report& report);
+
+}  // namespace sinew::load

@@ -1,0 +1,241 @@
+#include "client/load/trial.h"
+
+#include <algorithm>
+#include <cmath>
+#include <memory>
+#include <random>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "client/load/driver.h"
+#include "solvers/core/problem_code.h"
+#include "solvers/core/text.h"
+
+namespace sinew::load {
+namespace {
+
+constexpr std::chrono::milliseconds kPollPeriod(50);
+// After the last tick was due, frames are awaited for this long.
+constexpr Seconds kLastFramesWait(1);
+// Bounds the replay that checks the poses: characters, summed over its ticks.
+constexpr uint64_t kMostReplayed = 1'000'000;
+
+Schedule PlanTicks(const Workload& workload, const TrialOptions& options) {
+  Schedule schedule = {.period = Seconds(1 / options.rate), .scenes = options.scenes};
+  if (workload.recorded) {
+    schedule.last = workload.script.ticks.size() - 1;
+  } else {
+    schedule.first_timed = 1 + std::llround(options.warm_up_seconds * options.rate);
+    schedule.last =
+        schedule.first_timed + std::max(std::llround(options.seconds * options.rate), 1LL) - 1;
+  }
+  return schedule;
+}
+
+class Trial {
+ public:
+  Trial(const Workload& workload, const TrialOptions& options, const Observer& observer)
+      : workload_(workload),
+        options_(options),
+        observer_(observer),
+        schedule_(PlanTicks(workload, options)),
+        tally_(schedule_,
+               std::min(schedule_.last, kMostReplayed / (workload.checked().characters + 1) + 1)),
+        outcome_{.scenes = options.scenes,
+                 .characters_in_scene = workload.script.characters,
+                 .rate = options.rate} {}
+
+  absl::StatusOr<Outcome> Run(const Registry& types) {
+    absl::Status status = CreateScenes();
+    if (status.ok()) status = FillScenes();
+    if (status.ok()) status = TickScenes();
+    drivers_.clear();
+    status.Update(DeleteScenes());
+    if (!status.ok()) return status;
+
+    outcome_.counts = tally_.counts();
+    outcome_.poses = CheckPoses(workload_.checked(), tally_.kept(), types);
+    return std::move(outcome_);
+  }
+
+ private:
+  absl::Status CreateScenes() {
+    std::random_device random;
+    const std::string prefix = absl::StrFormat("load-%08x%08x-", random(), random());
+    v1::Scene scene = workload_.script.scene;
+    for (size_t i = 0; i < options_.scenes; ++i) {
+      if (observer_.interrupted()) return Interrupted();
+      absl::StatusOr<Client> client =
+          i < options_.connections ? ConnectFor(options_) : seats_[i % options_.connections].client;
+      if (!client.ok()) return client.status();
+      scene.set_id(prefix + std::to_string(i));
+      // Listed first: a call that fails may still have created it.
+      seats_.push_back({i, scene.id(), *std::move(client)});
+      if (const auto created = seats_.back().client.CreateScene(scene); !created.ok()) {
+        return Explained(created.status());
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status FillScenes() {
+    const size_t count = std::min(options_.drivers, options_.scenes);
+    for (size_t first = 0; first < count; ++first) {
+      std::vector<Driver::Seat> seats;
+      for (size_t i = first; i < seats_.size(); i += count) seats.push_back(seats_[i]);
+      drivers_.push_back(std::make_unique<Driver>(std::move(seats), workload_.script, tally_));
+    }
+    const Clock::time_point sent = Clock::now();
+    for (auto standing = tally_.standing(); standing.fewest_frames == 0;
+         standing = tally_.standing()) {
+      if (observer_.interrupted()) return Interrupted();
+      if (absl::Status alive = CheckAlive(standing, sent); !alive.ok()) return alive;
+      std::this_thread::sleep_for(kPollPeriod / 10);
+    }
+    return workload_.recorded ? absl::OkStatus() : FirstError(tally_.kept().at(0));
+  }
+
+  // A scene that refused its characters would give fine figures.
+  static absl::Status FirstError(const grpc::ByteBuffer& bytes) {
+    v1::Frame frame;
+    if (!FromWire(bytes, frame)) return absl::DataLossError("malformed: the answer is not a frame");
+    for (const v1::Problem& problem : frame.problems()) {
+      if (problem.severity() == v1::Problem::SEVERITY_WARNING) continue;
+      const bool limit = problem.code() == code::kLimitExceeded.name;
+      return {limit ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kInvalidArgument,
+              ToLine(problem)};
+    }
+    return absl::OkStatus();
+  }
+
+  absl::Status TickScenes() {
+    schedule_ = tally_.StartAt(Clock::now() + std::chrono::milliseconds(10));
+    for (const std::unique_ptr<Driver>& driver : drivers_) driver->Start(schedule_);
+
+    // The metrics are read just before the first timed tick, and after the last.
+    const Clock::time_point timed_from = schedule_.Due(0, schedule_.first_timed);
+    const auto lead = std::chrono::duration_cast<Clock::duration>(schedule_.period / 4);
+    if (absl::Status watched = WatchUntil(timed_from - lead); !watched.ok()) return watched;
+    const absl::StatusOr<std::optional<ServerUsage>> before = ReadUsage();
+    if (absl::Status watched = WatchUntil(Clock::time_point::max()); !watched.ok()) return watched;
+    const Clock::time_point end = Clock::now();
+    drivers_.clear();
+
+    if (outcome_.ending == Ending::kFellBehind) tally_.GiveUp(end);
+    outcome_.seconds = outcome_.ending == Ending::kComplete ? PlannedSeconds() : TimedSeconds(end);
+    const absl::StatusOr<std::optional<ServerUsage>> after = ReadUsage();
+    if (!before.ok()) return before.status();
+    if (!after.ok()) return after.status();
+    if (*before && *after) outcome_.server = (*after)->Since(**before);
+    return absl::OkStatus();
+  }
+
+  // Or until the run has ended.
+  absl::Status WatchUntil(Clock::time_point time) {
+    while (outcome_.ending == Ending::kNotYet && Clock::now() < time) {
+      std::this_thread::sleep_until(std::min<Clock::time_point>(Clock::now() + kPollPeriod, time));
+      const Tally::Standing standing = tally_.standing();
+      outcome_.ending = EndingAt(standing);
+      if (outcome_.ending != Ending::kNotYet) break;
+      if (absl::Status alive = CheckAlive(standing, standing.oldest_due); !alive.ok()) return alive;
+      if (observer_.show) {
+        observer_.show(
+            {outcome_.characters(), TimedSeconds(Clock::now()), PlannedSeconds(), tally_.counts()});
+      }
+    }
+    return absl::OkStatus();
+  }
+
+  Ending EndingAt(const Tally::Standing& standing) const {
+    if (standing.fewest_frames > schedule_.last) return Ending::kComplete;
+    if (observer_.interrupted()) return Ending::kInterrupted;
+    const Clock::time_point now = Clock::now();
+    const bool overdue = now > schedule_.Due(0, schedule_.last + 2) + kLastFramesWait ||
+                         now - standing.oldest_due > Seconds(options_.timeout_seconds);
+    // Only a server that is still answering has fallen behind. A silent one soon times out.
+    const bool answering = standing.failure.ok() && now - standing.last_frame < 2 * kPollPeriod;
+    return overdue && answering ? Ending::kFellBehind : Ending::kNotYet;
+  }
+
+  double TimedSeconds(Clock::time_point until) const {
+    const Seconds passed = until - schedule_.Due(0, schedule_.first_timed);
+    return std::clamp(passed.count(), 0.0, PlannedSeconds());
+  }
+
+  double PlannedSeconds() const {
+    return static_cast<double>(schedule_.last + 1 - schedule_.first_timed) / options_.rate;
+  }
+
+  absl::StatusOr<std::optional<ServerUsage>> ReadUsage() const {
+    if (options_.metrics.empty()) return std::nullopt;
+    return ServerUsage::Read(options_.metrics);
+  }
+
+  // A frame has been owed since `owed_since`.
+  absl::Status CheckAlive(const Tally::Standing& standing, Clock::time_point owed_since) const {
+    if (!standing.failure.ok()) return Explained(standing.failure);
+    const Seconds silence = Clock::now() - std::max(standing.last_frame, owed_since);
+    if (silence.count() < options_.timeout_seconds) return absl::OkStatus();
+    return Explained(absl::DeadlineExceededError(""));
+  }
+
+  absl::Status DeleteScenes() const {
+    for (const Driver::Seat& seat : seats_) {
+      const absl::Status deleted = seat.client.DeleteScene(seat.id);
+      if (!deleted.ok() && !absl::IsNotFound(deleted)) return Explained(deleted);
+    }
+    return absl::OkStatus();
+  }
+
+  // gRPC's own words for a broken connection name neither the server nor the cause.
+  absl::Status Explained(const absl::Status& status) const {
+    const std::string server = Quoted(options_.server);
+    if (absl::IsDeadlineExceeded(status)) {
+      return absl::DeadlineExceededError(absl::StrFormat(
+          "timeout: %s: the server has not answered for %g s, and may keep scenes called load-*; "
+          "lower the load, or raise --timeout",
+          server, options_.timeout_seconds));
+    }
+    if (!absl::IsUnavailable(status)) return status;
+    return absl::UnavailableError(
+        absl::StrFormat("server-lost: %s: the server went away during the run (%s)", server,
+                        Quoted(std::string(status.message()))));
+  }
+
+  const Workload& workload_;
+  const TrialOptions& options_;
+  const Observer& observer_;
+  Schedule schedule_;
+  Tally tally_;
+  Outcome outcome_;
+  std::vector<Driver::Seat> seats_;
+  std::vector<std::unique_ptr<Driver>> drivers_;
+};
+
+}  // namespace
+
+bool Outcome::KeptUp() const {
+  return ending == Ending::kComplete && counts.latency.Quantile(0.99) <= period();
+}
+
+bool Outcome::TesterBound() const {
+  constexpr double kSaturated = 0.9;
+  const double lateness = counts.lateness.Quantile(0.99);
+  return counts.busiest_thread > kSaturated ||
+         (lateness > period() / 4 && lateness > counts.latency.Quantile(0.99) / 2);
+}
+
+absl::StatusOr<Client> ConnectFor(const TrialOptions& options) {
+  const auto timeout =
+      std::chrono::ceil<std::chrono::milliseconds>(Seconds(options.timeout_seconds));
+  return Client::Connect(options.server, {.connect_timeout = timeout, .call_timeout = timeout});
+}
+
+absl::StatusOr<Outcome> RunTrial(const Workload& workload, const TrialOptions& options,
+                                 const Registry& types, const Observer& observer) {
+  return Trial(workload, options, observer).Run(types);
+}
+
+}  // namespace sinew::load
