@@ -12,7 +12,7 @@ sinew_library(sinew_core
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
     core/joints.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
     core/text.cc core/values.cc core/version.cc
-  KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc
+  KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc core/wire_kernel.cc
   PUBLIC
     sinew_proto absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::statusor
     absl::str_format absl::strings)
@@ -26,13 +26,21 @@ sinew_library(sinew_ground
   PUBLIC sinew_core
   PRIVATE embree)
 
+sinew_library(sinew_animation
+  SOURCES
+    animation/animator.cc animation/clip_library.cc animation/layer.cc animation/read_animator.cc
+    animation/read_skins.cc animation/state.cc
+  KERNELS animation/mix_kernel.cc animation/skin_kernel.cc
+  PUBLIC sinew_core)
+
 sinew_library(sinew_weights
   SOURCES
-    weights/condition.cc weights/controller_conditions.cc weights/custom_stage.cc
+    weights/animator_state.cc weights/condition.cc weights/controller_conditions.cc
+    weights/custom_stage.cc
     weights/from_parameter.cc weights/gates.cc weights/ik_set.cc weights/look_at_range.cc
     weights/weight_chain.cc
   KERNELS weights/weight_kernel.cc
-  PUBLIC sinew_core)
+  PUBLIC sinew_animation)
 
 sinew_library(sinew_ik
   SOURCES
@@ -54,10 +62,9 @@ sinew_library(sinew_rig
 
 sinew_library(sinew_engine
   SOURCES
-    scene/block_reader.cc scene/describe_inputs.cc scene/look.cc
-    scene/followed_points.cc scene/group.cc scene/inspect.cc
-    scene/output_plan.cc
-    scene/patch.cc scene/population.cc scene/result_layout.cc scene/results.cc scene/run_block.cc
-    scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc
-    scene/update_rules.cc
+    scene/block_plays.cc scene/block_reader.cc scene/checksum.cc scene/delivery.cc
+    scene/describe_inputs.cc scene/detail.cc scene/followed_points.cc scene/group.cc
+    scene/inspect.cc scene/keep_pose.cc scene/look.cc scene/output_plan.cc scene/patch.cc
+    scene/population.cc scene/result_layout.cc scene/results.cc scene/roots.cc scene/run_block.cc
+    scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
   PUBLIC sinew_rig Threads::Threads)

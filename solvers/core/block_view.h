@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "solvers/core/anchors.h"
 #include "solvers/core/columns.h"
@@ -22,6 +23,9 @@ struct BlockView {
     return handle.In(scratch);
   }
 
+  // The lanes in which a stage or an output needs `bone`. In the others it need not be animated.
+  LaneMask Wanting(BoneIndex bone) const { return wanted.empty() ? live : wanted[Number(bone)]; }
+
   CacheLine* columns;
   CacheLine* scratch;
   // While stages run, the pose as solved so far; afterwards, the pose that is returned.
@@ -30,7 +34,8 @@ struct BlockView {
   RootView root;
   const Anchors& anchors;
   const Ground& ground;
-  const Rows<float>& dt;
+  const Rows<float>& dt;  // Since each session's last update.
+  std::span<const LaneMask> wanted;
 
   LaneMask live;       // Hold a session. The others hold harmless numbers.
   LaneMask explained;  // Asked for diagnostics or shapes.

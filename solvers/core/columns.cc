@@ -20,12 +20,12 @@ void CopyScalars(size_t lines, const CacheLine* from, size_t from_lane, CacheLin
   }
 }
 
-std::vector<NameBits> Renumber(std::span<const std::string> from, std::span<const std::string> to) {
-  std::vector<NameBits> renumbered(from.size());
-  for (size_t i = 0; i < from.size(); ++i) {
-    const auto same = std::ranges::find(to, from[i]);
-    if (same != to.end()) renumbered[i].Add(static_cast<size_t>(same - to.begin()));
-  }
+std::vector<uint32_t> Renumber(const Choices& from, const Choices& to) {
+  if (from == nullptr || to == nullptr) return {};
+  std::unordered_map<std::string_view, uint32_t> numbers;
+  for (size_t i = 0; i < to->size(); ++i) numbers.emplace((*to)[i], i + 1);
+  std::vector<uint32_t> renumbered = {0};
+  for (const std::string& name : *from) renumbered.push_back(numbers[name]);
   return renumbered;
 }
 
@@ -34,6 +34,12 @@ std::vector<NameBits> Renumber(std::span<const std::string> from, std::span<cons
 Column<NameBits> Layout::AddChoice(std::string name, ColumnKind kind,
                                    std::vector<std::string> choices) {
   const Column<NameBits> column = Add(std::move(name), kind, NameBits{});
+  columns_.back().choices = std::make_shared<const std::vector<std::string>>(std::move(choices));
+  return column;
+}
+
+Column<uint32_t> Layout::AddNumbered(std::string name, ColumnKind kind, Choices choices) {
+  const Column<uint32_t> column = Add(std::move(name), kind, uint32_t{0});
   columns_.back().choices = std::move(choices);
   return column;
 }
@@ -43,10 +49,14 @@ void Layout::Register(Info column) {
     state_columns_.push_back(static_cast<uint32_t>(columns_.size()));
     for (uint32_t i = 0; i < column.lines; ++i) state_lines_.push_back(column.line + i);
   }
+  if (runs_.empty() || runs_.back().scalar_bytes != column.scalar_bytes) {
+    runs_.push_back({column.line, 0, column.scalar_bytes});
+  }
+  runs_.back().lines += column.lines;
   columns_.push_back(std::move(column));
 }
 
-void Layout::CopyValue(const Info& column, const CacheLine* from, size_t from_lane, CacheLine* to,
+void Layout::CopyValue(const auto& column, const CacheLine* from, size_t from_lane, CacheLine* to,
                        size_t to_lane) {
   if (column.scalar_bytes == 4) {
     CopyScalars<4>(column.lines, from, from_lane, to, to_lane);
@@ -68,8 +78,8 @@ bool Layout::IsInitial(const Info& column, Lane session) const {
 }
 
 void Layout::Reset(Lane session) const {
-  for (const Info& column : columns_) {
-    CopyValue(column, &initial_[column.line], 0, session.memory + column.line, session.index);
+  for (const Run& run : runs_) {
+    CopyValue(run, &initial_[run.line], 0, session.memory + run.line, session.index);
   }
 }
 
@@ -81,8 +91,8 @@ void Layout::ResetState(Lane session) const {
 }
 
 void Layout::Copy(Lane from, Lane to) const {
-  for (const Info& column : columns_) {
-    CopyValue(column, from.memory + column.line, from.index, to.memory + column.line, to.index);
+  for (const Run& run : runs_) {
+    CopyValue(run, from.memory + run.line, from.index, to.memory + run.line, to.index);
   }
 }
 
@@ -116,8 +126,13 @@ void Migration::Carry(Lane from, Lane to) const {
     if (match.renumbered.empty()) {
       Layout::CopyValue(*match.to, from.memory + match.from->line, from.index,
                         to.memory + match.to->line, to.index);
+    } else if (match.to->lines == Column<uint32_t>::kLines) {
+      to.Set(Column<uint32_t>{match.to->line},
+             match.renumbered[from.Get(Column<uint32_t>{match.from->line})]);
     } else if (const auto choice = from.Get(Column<NameBits>{match.from->line}).First()) {
-      to.Set(Column<NameBits>{match.to->line}, match.renumbered[*choice]);
+      const uint32_t number = match.renumbered[*choice + 1];
+      to.Set(Column<NameBits>{match.to->line},
+             number == 0 ? NameBits() : NameBits::Only(number - 1));
     }
   }
 }

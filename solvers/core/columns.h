@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -67,6 +68,9 @@ struct Lane {
   }
 };
 
+// The names that a column chooses among.
+using Choices = std::shared_ptr<const std::vector<std::string>>;
+
 // The columns of one rig.
 class Layout {
  public:
@@ -83,6 +87,8 @@ class Layout {
 
   // A column that holds one of `choices`, or none. Another rig may list them in another order.
   Column<NameBits> AddChoice(std::string name, ColumnKind kind, std::vector<std::string> choices);
+  // The same for a long list: it holds 0 for none, or else the choice's index plus 1.
+  Column<uint32_t> AddNumbered(std::string name, ColumnKind kind, Choices choices);
 
   template <typename T>
   Scratch<T> AddScratch(size_t count = 1) {
@@ -114,16 +120,24 @@ class Layout {
     uint32_t line;
     uint32_t lines;
     uint32_t scalar_bytes;
-    std::vector<std::string> choices;
+    Choices choices;  // Null in most.
+  };
+
+  // Neighbouring lines whose scalars are of one size.
+  struct Run {
+    uint32_t line;
+    uint32_t lines;
+    uint32_t scalar_bytes;
   };
 
   void Register(Info column);
   // Each copies one session's value of a column, given the column's first line in both blocks.
-  static void CopyValue(const Info& column, const CacheLine* from, size_t from_lane, CacheLine* to,
+  static void CopyValue(const auto& column, const CacheLine* from, size_t from_lane, CacheLine* to,
                         size_t to_lane);
   bool IsInitial(const Info& column, Lane session) const;
 
   std::vector<Info> columns_;
+  std::vector<Run> runs_;
   std::vector<CacheLine> initial_;
   std::vector<uint32_t> state_columns_;
   std::vector<uint32_t> state_lines_;
@@ -142,7 +156,8 @@ class Migration {
   struct Match {
     const Layout::Info* from;
     const Layout::Info* to;
-    std::vector<NameBits> renumbered;  // What each of `from->choices` becomes.
+    // What each choice of `from` becomes. Both count from 1, and 0 is none.
+    std::vector<uint32_t> renumbered;
   };
 
   const Layout* from_;

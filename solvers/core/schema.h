@@ -29,6 +29,21 @@ inline constexpr uint32_t kRotations = 1;
 inline constexpr uint32_t kTranslations = 2;
 inline constexpr uint32_t kScales = 4;
 inline constexpr uint32_t kWholePose = kRotations | kTranslations | kScales;
+// With those, in Schema::posed: the session has sent a pose, even if it is the rest pose.
+inline constexpr uint32_t kStreamed = 8;
+
+// How often a session is updated.
+struct DetailColumns {
+  Column<uint32_t> given_period;  // 0: as its level says.
+  Column<int32_t> given_level;    // -1: by its distance.
+  Column<float> level;            // As of its last update.
+  Column<double> waited;          // Seconds since then.
+};
+
+// Whether another session follows a bone of this one that would not otherwise be sampled.
+enum Followed : uint32_t { kNotFollowed, kFollowedNext, kFollowedAndSampled };
+
+class Animator;
 
 struct RootColumns {
   RootView In(const CacheLine* block) const {
@@ -102,7 +117,11 @@ struct Schema {
   StandingColumns standing;
   PoseColumns input;
   Column<uint32_t> posed;  // The parts of `input` that may differ from the rest pose.
-  PoseColumns output;      // The last good result.
+  Column<float> pose_weight;
+  Column<uint32_t> followed;
+  DetailColumns detail;
+  Column<uint64_t> returned;  // For Output.changed_only: the checksum that was last sent.
+  PoseColumns output;         // The last good result.
   std::vector<ParameterColumn> parameters;
   std::vector<Column<uint32_t>> tags;  // Each is 0 or 1.
   ControllerColumns controller;
@@ -110,6 +129,7 @@ struct Schema {
   std::vector<SlotColumns> slots;
   std::vector<HitColumns> ground_hits;  // One for each of `foot_names`.
   std::vector<SetDials> sets;
+  const Animator* animator = nullptr;  // Every rig has one, among its stages.
 
   // The bones that stages read, and among them those that they can change. Both rise.
   BonePath read_bones;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "solvers/animation/animator.h"
+#include "solvers/animation/read_skins.h"
 #include "solvers/core/joints.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_inputs.h"
@@ -12,6 +14,27 @@
 
 namespace sinew {
 namespace {
+
+void CheckAnimationCounts(const v1::Rig& rig, const Path& path, const Limits& limits,
+                          Problems& problems) {
+  const auto check = [&](int64_t count, uint64_t limit, std::string_view name, const Path& at) {
+    problems.WithinLimit(static_cast<uint64_t>(count), limit, name, at);
+  };
+  const v1::Animator& animator = rig.animator();
+  const Path at = path.Field("animator");
+  check(rig.clips_size(), limits.clips, "clips", path.Field("clips"));
+  check(animator.states_size(), limits.states, "states", at.Field("states"));
+  check(animator.layers_size(), limits.layers, "layers", at.Field("layers"));
+  int64_t transitions = 0;
+  for (const auto& transition : animator.transitions())
+    transitions += 1 + transition.conditions_size();
+  check(transitions, limits.transitions, "transitions", at.Field("transitions"));
+  for (int i = 0; i < animator.states_size(); ++i) {
+    check(animator.states(i).blend().points_size(),
+          std::min<uint64_t>(limits.blend_points, State::kMostPoints), "blend_points",
+          at.Item("states", i));
+  }
+}
 
 // These come first and stop the check, so that the rest of it has a bounded cost.
 bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
@@ -37,6 +60,7 @@ bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& l
     check(rig.slots(i).modifiers_size(), limits.modifiers_per_slot, "modifiers_per_slot",
           slot.Field("modifiers"));
   }
+  CheckAnimationCounts(rig, path, limits, problems);
   check(rig.sets_size(), limits.sets, "sets", path.Field("sets"));
   for (int i = 0; i < rig.sets_size(); ++i) {
     const Path set = path.Item("sets", i);
@@ -81,6 +105,13 @@ void DeclareSessionColumns(Schema& schema) {
   // Scales that were safe in one tree of bones can multiply to an overflow in another.
   schema.output = DeclarePose("output", ColumnKind::kDerived, schema);
   schema.posed = layout.Add("posed", ColumnKind::kValue, uint32_t{0});
+  schema.pose_weight = layout.Add("pose_weight", ColumnKind::kValue, 1.0F);
+  schema.followed = layout.Add("followed", ColumnKind::kDerived, uint32_t{kNotFollowed});
+  schema.returned = layout.Add("returned", ColumnKind::kDerived, uint64_t{0});
+  schema.detail = {layout.Add("detail.given_period", ColumnKind::kValue, uint32_t{0}),
+                   layout.Add("detail.given_level", ColumnKind::kValue, int32_t{-1}),
+                   layout.Add("detail.level", ColumnKind::kValue, 0.0F),
+                   layout.Add("detail.waited", ColumnKind::kValue, 0.0)};
   schema.root = DeclareRoot("root", layout);
   schema.root_entity = layout.Add("root.entity", ColumnKind::kValue, uint64_t{0});
   schema.world_root = DeclareRoot("world_root", layout);
@@ -130,6 +161,10 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   compiler.joints = ReadRigJoints(message, path, compiler);
   ReadInputs(message, path, compiler);
   ReadSlots(message, path, compiler);
+  rig->skin = ReadSkins(message, path, compiler);
+  auto animator = std::make_unique<Animator>(message, path, compiler);
+  schema.animator = animator.get();
+  rig->stages.push_back(std::move(animator));
   for (int i = 0; i < message.sets_size(); ++i) {
     rig->stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
   }

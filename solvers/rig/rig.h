@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sinew/v1/rig.pb.h"
+#include "solvers/animation/skin_kernel.h"
 #include "solvers/core/compiler.h"
 #include "solvers/core/stage.h"
 
@@ -14,6 +15,7 @@ struct Rig {
   v1::Rig message;
   Schema schema;
   std::vector<std::unique_ptr<Stage>> stages;
+  std::vector<SkinJoint> skin;
 };
 
 // Null if it has errors, all of which are then in `problems`.

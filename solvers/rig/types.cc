@@ -12,6 +12,7 @@ const Registry& BuiltInTypes() {
       .processors =
           {
               {"aimer_has_target", CompileAimerHasTarget},
+              {"animator_state", CompileAnimatorState},
               {"compare", CompileCompare},
               {"conditions", CompileConditions},
               {"look_at_range", CompileLookAtRange},

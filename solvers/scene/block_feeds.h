@@ -2,58 +2,27 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <string_view>
 
 #include "absl/container/inlined_vector.h"
-#include "sinew/v1/tick.pb.h"
-#include "solvers/scene/update_rules.h"
+#include "solvers/scene/feed.h"
 
 namespace sinew {
-
-static_assert(std::endian::native == std::endian::little, "Blocks are read and written by memcpy.");
-
-// Item `index` of a column of bytes, which need not be aligned.
-template <typename Value>
-Value ItemAt(std::string_view bytes, size_t index) {
-  Value value;
-  std::memcpy(&value, bytes.data() + index * sizeof(Value), sizeof(Value));
-  return value;
-}
-
-template <typename Value>
-struct Feed {
-  size_t items_in_row() const { return bones == nullptr ? 1 : bones->size(); }
-  size_t row_bytes() const {
-    return choices.empty() ? items_in_row() * sizeof(Value) : sizeof(uint32_t);
-  }
-  bool Reads(size_t row) const { return filled.empty() || filled[row] != 0; }
-
-  std::string_view field;
-  std::string_view bytes;
-  Column<Value> column;
-  Range range{};                    // Rotations have none.
-  std::optional<Value> otherwise;   // What every row gets if `bytes` is empty. Nothing: an error.
-  const BoneList* bones = nullptr;  // A row has an item for each; `column` is then bone 0's.
-  std::string_view filled;          // A row that has a 0 here gets a default `Value`.
-  std::span<const Value> choices;   // If there are any, `bytes` holds indices into them.
-};
-
-// Whether `bytes` is `rows` times `row_bytes` long; an error if not.
-bool CheckColumnLength(std::string_view bytes, size_t rows, size_t row_bytes, const Path& path,
-                       Problems& problems);
 
 inline PoseChange PoseChangeOf(const v1::Block& block, const BoneList& bones) {
   const uint32_t parts = (block.rotations().empty() ? 0 : kRotations) |
                          (block.translations().empty() ? 0 : kTranslations) |
                          (block.scales().empty() ? 0 : kScales);
-  return {.some = parts, .all = bones.covers_all() ? parts : 0};
+  return {.some = parts == 0 ? 0 : parts | kStreamed, .all = bones.covers_all() ? parts : 0};
 }
 
 inline bool HasRoots(const v1::Block& block) {
   return !block.root_positions().empty() || !block.root_rotations().empty() ||
          !block.root_scales().empty();
+}
+
+inline bool SetsDetail(const v1::Block& block) {
+  return !block.update_periods().empty() || !block.levels().empty();
 }
 
 inline bool FollowsSessions(const v1::Block& block) {
@@ -89,6 +58,12 @@ class FeedLister {
     IfGiven(
         Feed<float>{"global_weights", block.global_weights(), schema_.global_weight, kUnitRange},
         path);
+    IfGiven(Feed<float>{"pose_weights", block.pose_weights(), schema_.pose_weight, kUnitRange},
+            path);
+    IfGiven(Feed<uint32_t>{"update_periods", block.update_periods(), schema_.detail.given_period,
+                           PeriodRange(source_.limits)},
+            path);
+    IfGiven(Feed<int32_t>{"levels", block.levels(), schema_.detail.given_level, kLevelRange}, path);
     if (block.has_aimers()) ListAimers(block.aimers(), path.Field("aimers"));
     if (block.has_controllers()) ListControllers(block.controllers(), path.Field("controllers"));
     ListEach(block.sockets(), "sockets");
@@ -128,8 +103,7 @@ class FeedLister {
       choices.push_back(read(names.names(i), path.Item("names", i)));
     }
     if (choices.empty()) {
-      problems_.Error(code::kMissing, path.Field("names"),
-                      "the list is empty; give the names that `indices` choose from");
+      ReportNoNames(path, problems_);
       return;
     }
     visit_(Feed<Value>{.field = "indices",
@@ -160,7 +134,12 @@ class FeedLister {
   void ListPose(const v1::Block& block, const Path& path) const {
     const PoseColumns& pose = schema_.input;
     const BoneList* bones = &source_.bones;
-    IfGiven(Feed<Quatf>{"rotations", block.rotations(), pose.rotations, {}, {}, bones}, path);
+    IfGiven(Feed<Quatf>{.field = "rotations",
+                        .bytes = block.rotations(),
+                        .column = pose.rotations,
+                        .bones = bones,
+                        .packing = ReadPacking(block.rotation_format(), path, problems_)},
+            path);
     IfGiven(
         Feed<Vec3f>{
             "translations", block.translations(), pose.translations, kPositionRange, {}, bones},

@@ -1,6 +1,8 @@
 #include "solvers/scene/block_reader.h"
 
 #include <algorithm>
+#include <limits>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/scene/block_feeds.h"
@@ -8,9 +10,25 @@
 namespace sinew {
 namespace {
 
-using BlockRows = std::span<BlockReader::Row>;
+using BlockRows = std::span<BlockRow>;
 
-// The quick test, and the slow report of a value that fails it.
+// A quick test of many values at once. If it fails, they may still be good.
+template <typename Value>
+bool AreAllGood(std::string_view bytes, const Range& range) {
+  if constexpr (std::is_same_v<Value, Quatf>) {
+    return FloatsAreWithin(bytes, std::numeric_limits<float>::max());
+  } else if constexpr (std::is_same_v<Value, Vec3d>) {
+    return DoublesAreWithin(bytes, range.max);
+  } else if constexpr (std::is_same_v<Value, Vec3f> || std::is_same_v<Value, float>) {
+    // Each such bound is a float, or rounds down to one.
+    return range.min == -range.max && !range.whole &&
+           FloatsAreWithin(bytes, static_cast<float>(range.max));
+  } else {
+    return false;
+  }
+}
+
+// The test of one value, and the slow report of a value that fails it.
 bool IsGood(const Quatf& rotation, const Range&) { return UnitRotation(rotation).has_value(); }
 bool IsGood(const NameBits&, const Range&) { return true; }
 bool IsGood(uint64_t id, const Range& range) { return range.Holds(static_cast<double>(id)); }
@@ -27,12 +45,9 @@ void ReportBad(const Value& value, const Range& range, const Path& path, Problem
   }
 }
 
-Quatf Stored(const Quatf& rotation) { return UnitRotation(rotation).value_or(Quatf{}); }
-auto Stored(const auto& value) { return value; }
-
 template <typename Value>
 void CheckValues(const Feed<Value>& feed, BlockRows rows, const Path& path, Problems& problems) {
-  if (feed.bytes.empty()) return;
+  if (feed.bytes.empty() || feed.packing != Packing::kFloats) return;
   if (!feed.choices.empty()) {
     const Range indices = {0, static_cast<double>(feed.choices.size() - 1), true};
     CheckValues(
@@ -42,37 +57,23 @@ void CheckValues(const Feed<Value>& feed, BlockRows rows, const Path& path, Prob
     return;
   }
   const size_t width = feed.items_in_row();
-  for (BlockReader::Row& row : rows) {
-    if (!feed.Reads(row.number)) continue;
+  const size_t row_bytes = feed.row_bytes();
+  // Most of a message with many rigs is other groups' rows.
+  const bool much_is_ours = 4 * rows.size() * row_bytes >= feed.bytes.size();
+  if (much_is_ours && AreAllGood<Value>(feed.bytes, feed.range)) return;
+  for (BlockRow& row : rows) {
+    if (!feed.Reads(row.number) ||
+        (width > 1 &&
+         AreAllGood<Value>(feed.bytes.substr(row.number * row_bytes, row_bytes), feed.range))) {
+      continue;
+    }
     for (size_t item = row.number * width; item < (row.number + 1) * width; ++item) {
       const auto value = ItemAt<Value>(feed.bytes, item);
       if (IsGood(value, feed.range)) continue;
-      problems.set_session(row.id);
+      problems.set_session(row.session->id);
       ReportBad(value, feed.range, path.Item(feed.field, static_cast<int64_t>(item)), problems);
       row.bad = true;
       break;
-    }
-  }
-}
-
-template <typename Value>
-void WriteValues(const Feed<Value>& feed, BlockRows rows) {
-  const size_t width = feed.items_in_row();
-  for (const BlockReader::Row& row : rows) {
-    if (row.bad) continue;
-    if (!feed.Reads(row.number)) {
-      row.lane.Set(feed.column, Value{});
-    } else if (feed.bytes.empty()) {
-      row.lane.Set(feed.column, feed.otherwise.value_or(Value{}));
-    } else if (!feed.choices.empty()) {
-      row.lane.Set(feed.column, feed.choices[ItemAt<uint32_t>(feed.bytes, row.number)]);
-    } else if (feed.bones == nullptr) {
-      row.lane.Set(feed.column, Stored(ItemAt<Value>(feed.bytes, row.number)));
-    } else {
-      for (size_t i = 0; i < width; ++i) {
-        row.lane.Set(feed.column[(*feed.bones)[i]],
-                     Stored(ItemAt<Value>(feed.bytes, row.number * width + i)));
-      }
     }
   }
 }
@@ -93,22 +94,50 @@ bool CheckColumnLength(std::string_view bytes, size_t rows, size_t row_bytes, co
   return false;
 }
 
+void ReportNoNames(const Path& names, Problems& problems) {
+  problems.Error(code::kMissing, names.Field("names"),
+                 "the list is empty; give the names that `indices` choose from");
+}
+
+void BlockReader::BeginTick() {
+  guesses_used_ = 0;
+  deliveries_used_ = 0;
+  waiting_.clear();
+}
+
+void BlockReader::Flush() {
+  for (Block* block : waiting_) Unpack(block->sessions[0]->group->rig().schema, *block);
+  waiting_.clear();
+  deliveries_used_ = 0;
+}
+
 void BlockReader::Apply(const v1::Block& block, const Path& path) {
+  // What is shared is written at once, and must come after the messages before.
+  constexpr size_t kMostDeliveries = 4096;
+  if (block.has_shared() || deliveries_used_ > kMostDeliveries) Flush();
   if (block.has_entities()) ApplyEntities(block.entities(), path.Field("entities"));
   if (!FindRows(block, path)) return;
 
-  const auto differ = [](const Row& a, const Row& b) { return a.group != b.group; };
-  if (std::ranges::adjacent_find(rows_, differ) != rows_.end()) {
-    std::ranges::sort(rows_, [](const Row& a, const Row& b) {
-      return a.group == b.group ? a.number < b.number : a.group->name() < b.group->name();
-    });
-  }
+  const auto differ = [](const BlockRow& a, const BlockRow& b) { return a.group != b.group; };
+  if (std::ranges::adjacent_find(rows_, differ) != rows_.end()) SortRowsByGroup();
   for (auto first = rows_.begin(); first != rows_.end();) {
     const auto last =
-        std::find_if(first, rows_.end(), [&](const Row& row) { return differ(*first, row); });
+        std::find_if(first, rows_.end(), [&](const BlockRow& row) { return differ(*first, row); });
     ApplyToGroup(block, {first, last}, path);
     first = last;
   }
+}
+
+// By their rigs' names, keeping their order.
+void BlockReader::SortRowsByGroup() {
+  for (const auto& [name, group] : population_.groups()) group->tally = 0;
+  for (const BlockRow& row : rows_) ++row.group->tally;
+  size_t first = 0;
+  for (const auto& [name, group] : population_.groups())
+    first += std::exchange(group->tally, first);
+  sorted_rows_.resize(rows_.size());
+  for (const BlockRow& row : rows_) sorted_rows_[row.group->tally++] = row;
+  std::swap(rows_, sorted_rows_);
 }
 
 void BlockReader::ApplyEntities(const v1::Block::Entities& entities, const Path& path) {
@@ -168,20 +197,28 @@ bool BlockReader::FindRows(const v1::Block& block, const Path& path) {
   }
 
   rows_.clear();
-  for (size_t row = 0; row < count; ++row) {
+  guesses_.resize(std::max(guesses_.size(), guesses_used_ + count));
+  for (uint32_t row = 0; row < count; ++row) {
     const auto id = ItemAt<uint64_t>(ids, row);
-    problems_.set_session(id);
-    if (Place* place = population_.FindSession(id, id_path(row))) {
-      rows_.push_back({row, id, place, destination != nullptr ? destination : place->group});
+    Session*& session = guesses_[guesses_used_++];
+    if (session == nullptr || session->id != id || id == 0) {
+      problems_.set_session(id);
+      session = population_.FindSession(id, id_path(row));
+      if (session == nullptr) continue;
     }
+    rows_.push_back({session, destination != nullptr ? destination : session->group, row});
   }
   return true;
 }
 
-void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, const Path& path) {
+void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows, const Path& path) {
   Group& group = *rows.front().group;
   const Schema& schema = group.rig().schema;
-  const BoneList bones(block.bones(), schema.skeleton);
+  if (deliveries_used_ == deliveries_.size()) deliveries_.emplace_back();
+  Delivery& delivery = deliveries_[deliveries_used_++];
+  delivery.feeds.clear();
+  delivery.choices_used = 0;
+  const BoneList& bones = delivery.bones.emplace(block.bones(), schema.skeleton);
   const size_t count = block.ids().size() / sizeof(uint64_t);
   const FeedSource source = {block, count, schema, bones, limits_, path, problems_};
 
@@ -189,8 +226,9 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, cons
   problems_.set_session(0);
   const uint64_t errors = problems_.error_count();
   const Path shared_path = path.Field("shared");
-  shared_.Read(block.shared(), schema, shared_path);
+  if (block.has_shared()) shared_.Read(block.shared(), schema, shared_path);
   bones.Check(path, problems_);
+  plays_.Read(block, count, *schema.animator, path, problems_);
   const std::string_view stands = block.stand_on_ground();
   if (!stands.empty())
     CheckColumnLength(stands, count, 1, path.Field("stand_on_ground"), problems_);
@@ -200,27 +238,42 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<Row> rows, cons
   });
   if (problems_.error_count() > errors) return;
 
-  VisitFeeds(source,
-             [&](const auto& feed, const Path& at) { CheckValues(feed, rows, at, problems_); });
+  VisitFeeds(source, [&](const auto& feed, const Path& at) {
+    CheckValues(feed, rows, at, problems_);
+    delivery.Add(feed);
+  });
+  plays_.Check(rows, path, problems_);
+  delivery.pose = PoseChangeOf(block, bones);
+  delivery.moves_roots = HasRoots(block) || block.has_root_entities();
+  delivery.moves_sockets = !block.sockets().empty();
+  if (FollowsSessions(block)) population_.may_have_followers = true;
 
   // A move fills the gap that it leaves, so no lane is known until all have moved.
-  for (Row& row : rows) {
-    problems_.set_session(row.id);
-    row.bad = row.bad || !population_.Move(*row.place, group, shared_path.Field("rig"));
+  for (BlockRow& row : block.has_shared() ? rows : BlockRows()) {
+    problems_.set_session(row.session->id);
+    row.bad = row.bad || !population_.Move(*row.session, group, shared_path.Field("rig"));
+    if (!row.bad) shared_.Apply(*row.session);
   }
-  const PoseChange pose = PoseChangeOf(block, bones);
-  const bool moves_roots = HasRoots(block) || block.has_root_entities();
-  for (Row& row : rows) {
+  const bool sets_detail = SetsDetail(block);
+  for (const BlockRow& row :
+       stands.empty() && plays_.empty() && !sets_detail ? BlockRows() : rows) {
     if (row.bad) continue;
-    row.lane = row.place->lane();
-    if (block.has_shared()) shared_.Apply(*row.place);
-    if (!stands.empty()) population_.SetStanding(*row.place, stands[row.number] != 0);
-    if (pose.some != 0) BeginPose(*row.place, pose);
-    if (moves_roots) row.place->block().roots_stale = true;
-    if (!block.sockets().empty()) row.place->block().stale = kWholePose;
+    if (!stands.empty()) population_.SetStanding(*row.session, stands[row.number] != 0);
+    if (sets_detail) population_.ReviewPeriod(*row.session);
+    plays_.Apply(row);
   }
-  if (FollowsSessions(block)) population_.may_have_followers = true;
-  VisitFeeds(source, [&](const auto& feed, const Path&) { WriteValues(feed, rows); });
+  if (!delivery.feeds.empty()) Post(delivery, rows);
+}
+
+void BlockReader::Post(const Delivery& delivery, std::span<const BlockRow> rows) {
+  for (const BlockRow& row : rows) {
+    if (row.bad) continue;
+    std::vector<Parcel>& parcels = row.session->block->parcels;
+    if (parcels.empty()) waiting_.push_back(row.session->block);
+    if (parcels.empty() || parcels.back().delivery != &delivery) parcels.push_back({&delivery});
+    parcels.back().lanes |= LaneMask::Only(row.session->index);
+    parcels.back().rows[row.session->index] = row.number;
+  }
 }
 
 }  // namespace sinew

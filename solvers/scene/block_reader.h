@@ -1,14 +1,17 @@
 // Applies Block messages: many sessions' updates as columns of bytes.
 #pragma once
 
+#include <deque>
 #include <vector>
 
 #include "sinew/v1/tick.pb.h"
+#include "solvers/scene/block_plays.h"
+#include "solvers/scene/delivery.h"
 #include "solvers/scene/patch.h"
 
 namespace sinew {
 
-// One is reused for every block, so that it stops allocating.
+// One is reused for every tick, so that it stops allocating.
 class BlockReader {
  public:
   BlockReader(Population& population, Anchors& anchors, const Limits& limits, Problems& problems)
@@ -18,29 +21,34 @@ class BlockReader {
         problems_(problems),
         shared_(population, limits, problems) {}
 
+  void BeginTick();
+  // Checks it, and leaves most of it as parcels. It must last until those are unpacked.
   void Apply(const v1::Block& block, const Path& path);
-
-  // One session's row of the message.
-  struct Row {
-    size_t number;
-    uint64_t id;
-    Place* place;
-    Group* group;  // The one that it is in, or is moving to.
-    Lane lane{};
-    bool bad = false;
-  };
+  // Unpacks every parcel now. Whoever would move sessions, or read their inputs, calls this first.
+  void Flush();
 
  private:
   void ApplyEntities(const v1::Block::Entities& entities, const Path& path);
   bool FindRows(const v1::Block& block, const Path& path);
-  void ApplyToGroup(const v1::Block& block, std::span<Row> rows, const Path& path);
+  void SortRowsByGroup();
+  void ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows, const Path& path);
+  void Post(const Delivery& delivery, std::span<const BlockRow> rows);
 
   Population& population_;
   Anchors& anchors_;
   const Limits& limits_;
   Problems& problems_;
   Patch shared_;
-  std::vector<Row> rows_;
+  BlockPlays plays_;
+  std::vector<BlockRow> rows_;
+  std::vector<BlockRow> sorted_rows_;
+
+  // The sessions of the last tick's rows. Clients tend to send the same ones in the same order.
+  std::vector<Session*> guesses_;
+  size_t guesses_used_ = 0;
+  std::deque<Delivery> deliveries_;
+  size_t deliveries_used_ = 0;
+  std::vector<Block*> waiting_;
 };
 
 }  // namespace sinew

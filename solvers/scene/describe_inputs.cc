@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_set.h"
+#include "solvers/animation/animator.h"
 
 namespace sinew {
 namespace {
@@ -12,17 +13,17 @@ namespace {
 // Adds one session to a tick, with the entities that it follows.
 class InputWriter {
  public:
-  InputWriter(const Population& population, const Anchors& anchors, const Place& place,
+  InputWriter(const Population& population, const Anchors& anchors, const Session& session,
               v1::Tick& tick)
       : population_(population),
         anchors_(anchors),
-        schema_(place.group->rig().schema),
-        lane_(place.lane()),
+        schema_(session.group->rig().schema),
+        lane_(session.lane()),
         tick_(tick),
         update_(*tick.add_updates()) {
     v1::Spawn& spawn = *tick.add_spawn();
-    spawn.set_id(place.session().id);
-    spawn.set_rig(place.group->name());
+    spawn.set_id(session.id);
+    spawn.set_rig(session.group->name());
     update_.set_id(spawn.id());
   }
 
@@ -35,6 +36,7 @@ class InputWriter {
     WriteAimer();
     WriteFacts();
     WriteControls();
+    WritePlays();
   }
 
  private:
@@ -53,6 +55,8 @@ class InputWriter {
   }
 
   void WritePose() {
+    update_.set_pose_weight(lane_.Get(schema_.pose_weight));
+    if ((lane_.Get(schema_.posed) & kStreamed) == 0) return;
     v1::Pose& pose = *update_.mutable_pose();
     WritePosePart(kRotations, schema_.input.rotations, *pose.mutable_rotations());
     WritePosePart(kTranslations, schema_.input.translations, *pose.mutable_translations());
@@ -81,7 +85,7 @@ class InputWriter {
     }
     target.set_session(key.session);
     if (key.name == 0) return true;
-    const Place* leader = population_.Find(key.session);
+    const Session* leader = population_.Find(key.session);
     if (leader == nullptr) return false;
     const Schema& schema = leader->group->rig().schema;
     const auto point = schema.points_by_hash.find(key.name);
@@ -175,6 +179,23 @@ class InputWriter {
     }
   }
 
+  // Each layer's current state, as it stands. A fade that is under way is left out.
+  void WritePlays() {
+    const Animator& animator = *schema_.animator;
+    for (const Layer& layer : animator.layers()) {
+      const VoiceColumns& current = layer.voices[lane_.Get(layer.voice_count) - 1];
+      const uint32_t state = lane_.Get(current.state);
+      if (state < kFirstState && layer.name.empty()) continue;
+      v1::Play& play = *update_.add_play();
+      play.set_layer(layer.name);
+      if (!layer.name.empty()) play.set_weight(lane_.Get(layer.weight));
+      if (state < kFirstState) continue;
+      play.set_state(animator.state_names()[state - kFirstState]);
+      play.set_at_seconds(static_cast<float>(lane_.Get(current.phase) *
+                                             layer.states[state - kFirstState].SecondsIn(lane_)));
+    }
+  }
+
   const Population& population_;
   const Anchors& anchors_;
   const Schema& schema_;
@@ -201,11 +222,11 @@ v1::Tick DescribeInputs(const Population& population, const Anchors& anchors,
   absl::flat_hash_set<uint64_t> seen;
   absl::flat_hash_set<const Group*> groups;
   for (const uint64_t id : sessions) {
-    const Place* place = population.Find(id);
-    if (place == nullptr || !seen.insert(id).second) continue;
-    InputWriter(population, anchors, *place, tick).WriteAll();
-    if (groups.insert(place->group).second) {
-      DescribeVectors(place->group->rig().message, anchors, tick);
+    const Session* session = population.Find(id);
+    if (session == nullptr || !seen.insert(id).second) continue;
+    InputWriter(population, anchors, *session, tick).WriteAll();
+    if (groups.insert(session->group).second) {
+      DescribeVectors(session->group->rig().message, anchors, tick);
     }
   }
   return tick;

@@ -7,47 +7,86 @@ namespace sinew {
 Group::Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output)
     : name_(std::move(name)), rig_(std::move(rig)), scene_plan_(PlanFor(scene_output)) {}
 
-size_t Group::Add(uint64_t id) {
-  const size_t index = size_++;
-  if (index % kLanes == 0) blocks_.push_back(std::make_unique<Block>(rig_->schema.layout));
-  Block& block = BlockOf(index);
-  if (block.has_run) rig_->schema.layout.Reset(LaneOf(index));
-  ++block.count;
-  block.stale = kWholePose;
+void Group::Seat(Session& session, Cadence cadence) {
+  std::vector<std::unique_ptr<Block>>& blocks = cohorts_[cadence];
+  if (blocks.empty() || blocks.back()->count == kLanes) {
+    if (spares_.empty()) spares_.push_back(std::make_unique<Block>(rig_->schema.layout));
+    blocks.push_back(std::move(spares_.back()));
+    spares_.pop_back();
+    blocks.back()->cadence = cadence;
+  }
+  Block& block = *blocks.back();
+  session.group = this;
+  session.block = &block;
+  session.index = static_cast<uint32_t>(block.count++);
+  block.sessions[session.index] = &session;
+  block.invalid -= LaneMask::Only(session.index);
   block.roots_stale = true;
-  SessionAt(index) = {id, scene_plan_};
-  return index;
+  ++size_;
 }
 
-size_t Group::Adopt(const Group& from, size_t index) {
+void Group::Add(Session& session) {
+  Seat(session, {});
+  if (session.block->has_run) rig_->schema.layout.Reset(session.lane());
+  session.output = scene_plan_;
+}
+
+void Group::Adopt(Session& session) {
+  const Group& from = *session.group;
   if (migration_source_ != from.rig_) {
     migration_source_ = from.rig_;
     migration_.emplace(from.rig_->schema.layout, rig_->schema.layout);
   }
-  const Session& session = from.SessionAt(index);
-  const size_t adopted = Add(session.id);
-  if (migration_) migration_->Carry(from.LaneOf(index), LaneOf(adopted));
-  if (session.output != from.scene_plan_) {
-    SessionAt(adopted).output = PlanFor(session.output->request);
-  }
-  return adopted;
+  const Lane old_lane = session.lane();
+  Seat(session, session.block->cadence);
+  rig_->schema.layout.Reset(session.lane());
+  if (migration_) migration_->Carry(old_lane, session.lane());
+  session.block->stale = kWholePose;
+  session.block->cadence_stale = true;
+  session.output =
+      session.output == from.scene_plan_ ? scene_plan_ : PlanFor(session.output->request);
 }
 
-void Group::Remove(size_t index) {
-  const Layout& layout = rig_->schema.layout;
-  const size_t last = --size_;
-  if (index != last) {
-    layout.Copy(LaneOf(last), LaneOf(index));
-    SessionAt(index) = SessionAt(last);
-    BlockOf(index).stale = kWholePose;
-    BlockOf(index).roots_stale = true;
+void Group::SetPeriod(Session& session, uint32_t period) {
+  Block& from = *session.block;
+  const size_t index = session.index;
+  Seat(session, Cadence::Of(session.id, period));
+  MoveColumns(from, index, session);
+  Vacate(from, index);
+}
+
+void Group::MoveColumns(Block& from, size_t index, const Session& to) const {
+  rig_->schema.layout.Copy({from.memory.data(), index}, to.lane());
+  Block& block = *to.block;
+  // Only the old block knows which bones of the output are not the input's.
+  block.stale |= from.stale | (from.turned.empty() ? 0 : kRotations) |
+                 (from.shifted.empty() ? 0 : kTranslations) |
+                 (from.rescaled.empty() && from.scaled == block.scaled ? 0 : kScales);
+  block.roots_stale = true;
+  block.cadence_stale = block.cadence_stale || from.cadence_stale;
+  block.invalid -= LaneMask::Only(to.index);
+  if (from.invalid.Has(index)) block.invalid |= LaneMask::Only(to.index);
+}
+
+void Group::Vacate(Block& block, size_t index) {
+  constexpr size_t kMostSpares = 16;
+  std::vector<std::unique_ptr<Block>>& blocks = cohorts_[block.cadence];
+  Block& tail = *blocks.back();
+  const size_t last = --tail.count;
+  if (&tail != &block || index != last) {
+    Session& moved = *tail.sessions[last];
+    moved.block = &block;
+    moved.index = static_cast<uint32_t>(index);
+    block.sessions[index] = &moved;
+    MoveColumns(tail, last, moved);
   }
-  if (--BlockOf(last).count == 0) {
-    blocks_.pop_back();
-  } else {
-    layout.Reset(LaneOf(last));
-    SessionAt(last) = {};
+  rig_->schema.layout.Reset({tail.memory.data(), last});
+  --size_;
+  if (last > 0) return;
+  if (spares_.size() < kMostSpares && spares_.size() * kLanes < size_) {
+    spares_.push_back(std::move(blocks.back()));
   }
+  blocks.pop_back();
 }
 
 std::shared_ptr<const OutputPlan> Group::PlanFor(const v1::Output& output) {

@@ -1,56 +1,18 @@
 // The sessions of one rig, packed into blocks.
 #pragma once
 
-#include <array>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "solvers/scene/output_plan.h"
+#include "solvers/scene/block.h"
 
 namespace sinew {
 
-struct ResultColumns;
-
-// Where in the frame a session's result goes. Either pointer may be null.
-struct ResultPlace {
-  v1::SessionResult* readable = nullptr;
-  const ResultColumns* columns = nullptr;
-  size_t row = 0;
-};
-
-// What a session has besides its columns.
-struct Session {
-  uint64_t id = 0;
-  std::shared_ptr<const OutputPlan> output;
-  ResultPlace result;
-};
-
-struct Block {
-  explicit Block(const Layout& layout) : memory(layout.initial()) {}
-
-  std::vector<CacheLine> memory;
-  std::array<Session, kLanes> sessions;
-  size_t count = 0;  // Sessions fill the first lanes.
-  // The parts of the input pose that the output columns have not caught up with.
-  uint32_t stale = kWholePose;
-  // The same for the world roots.
-  bool roots_stale = true;
-  std::vector<uint8_t> scaled;  // See PoseView.
-
-  // Stages write to empty lanes too, so once it has run they are no longer as new.
-  bool has_run = false;
-
-  // Of the last tick.
-  BonePath turned;
-  BonePath shifted;
-  BonePath rescaled;
-  LaneMask invalid;
-  uint32_t sets_skipped = 0;
-};
-
-// Every block but the last is full, however sessions come and go.
+// Sessions that update on the same ticks share blocks. Of those, every block but the last is full,
+// however sessions come and go.
 class Group {
  public:
   Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output);
@@ -58,29 +20,38 @@ class Group {
   const std::string& name() const { return name_; }
   const Rig& rig() const { return *rig_; }
   const std::shared_ptr<const Rig>& shared_rig() const { return rig_; }
-  const std::vector<std::unique_ptr<Block>>& blocks() const { return blocks_; }
   size_t size() const { return size_; }
 
-  Block& BlockOf(size_t index) const { return *blocks_[index / kLanes]; }
-  Lane LaneOf(size_t index) const { return {BlockOf(index).memory.data(), index % kLanes}; }
-  Session& SessionAt(size_t index) const { return BlockOf(index).sessions[index % kLanes]; }
+  template <typename Visit>
+  void ForEachBlock(const Visit& visit) const {
+    for (const auto& [cadence, blocks] : cohorts_) {
+      for (const std::unique_ptr<Block>& block : blocks) visit(*block);
+    }
+  }
 
-  bool Stands(size_t index) const { return LaneOf(index).Get(rig_->schema.standing.wanted) != 0; }
-
-  // Appends a new session, and returns its index.
-  size_t Add(uint64_t id);
-  // The same, with all that session `index` of `from` has.
-  size_t Adopt(const Group& from, size_t index);
-  // The last session moves into the gap.
-  void Remove(size_t index);
+  // Gives a new session a lane.
+  void Add(Session& session);
+  // Copies a session of another group, which still has its old lane, and makes it this one's.
+  void Adopt(Session& session);
+  // Moves one of its sessions among those that update on every `period` ticks.
+  void SetPeriod(Session& session, uint32_t period);
+  // Frees a lane. The last session of the same cadence moves into the gap.
+  void Vacate(Block& block, size_t index);
 
   // Sessions with equal outputs share one plan.
   std::shared_ptr<const OutputPlan> PlanFor(const v1::Output& output);
 
+  size_t tally = 0;  // For whoever is sorting sessions by group.
+
  private:
+  // The lane is left as it was.
+  void Seat(Session& session, Cadence cadence);
+  void MoveColumns(Block& from, size_t index, const Session& to) const;
+
   std::string name_;
   std::shared_ptr<const Rig> rig_;
-  std::vector<std::unique_ptr<Block>> blocks_;
+  std::map<Cadence, std::vector<std::unique_ptr<Block>>> cohorts_;
+  std::vector<std::unique_ptr<Block>> spares_;  // So that changes of level stop allocating.
   size_t size_ = 0;
 
   absl::flat_hash_map<std::string, std::weak_ptr<const OutputPlan>> plans_;

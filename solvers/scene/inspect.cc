@@ -1,13 +1,12 @@
 #include "solvers/scene/inspect.h"
 
 #include <algorithm>
-#include <deque>
+#include <map>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
 #include "solvers/core/text.h"
-#include "solvers/scene/results.h"
-#include "solvers/scene/run_block.h"
+#include "solvers/scene/result_layout.h"
 
 namespace sinew {
 namespace {
@@ -40,28 +39,11 @@ class Selection {
   absl::flat_hash_map<uint64_t, bool> found_;
 };
 
-// A block that has a selected session, with stand-ins for its sessions that take the new output.
+// A block that has a selected session.
 struct Visit {
-  const Rig* rig;
-  const Block* block;
-  std::array<Session, kLanes> sessions;
+  const Rig* rig = nullptr;
+  std::array<ResultPlace, kLanes> results;
 };
-
-void PlanVisits(const Group& group, const v1::Output& output, Selection& selection,
-                std::deque<Visit>& visits, std::vector<ResultLayout::Entry>& entries) {
-  std::shared_ptr<const OutputPlan> plan;
-  for (size_t i = 0; i < group.size(); ++i) {
-    const uint64_t id = group.SessionAt(i).id;
-    if (!selection.Has(id)) continue;
-    selection.MarkFound(id);
-    if (plan == nullptr) plan = std::make_shared<const OutputPlan>(output, group.rig());
-    const Block* block = &group.BlockOf(i);
-    if (visits.empty() || visits.back().block != block) visits.push_back({&group.rig(), block});
-    Session& stand_in = visits.back().sessions[i % kLanes];
-    stand_in = {id, plan};
-    entries.push_back({id, &group, &stand_in, group.Stands(i)});
-  }
-}
 
 void ReportUnknownPoints(const Population& population, const v1::Output& output,
                          Problems& problems) {
@@ -83,21 +65,32 @@ void ReportUnknownPoints(const Population& population, const v1::Output& output,
 v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
                           std::span<const uint64_t> ids) {
   Selection selection(ids);
-  std::deque<Visit> visits;
-  std::vector<ResultLayout::Entry> entries;
-  for (const auto& [name, group] : scene.population.groups()) {
-    PlanVisits(*group, output, selection, visits, entries);
-  }
+  std::map<const Group*, OutputPlan> plans;
+  std::map<const Block*, Visit> visits;
+  v1::Output whole = output;
+  whole.clear_changed_only();
 
   v1::Frame frame;
   frame.set_number(scene.last_frame.number());
   ResultLayout results;
-  results.Arrange(entries, scene.limits, frame);
-  for (const Visit& visit : visits) {
-    Block copy = *visit.block;
-    copy.sessions = visit.sessions;
-    DescribeBlock(*visit.rig, scene.anchors, scene.ground, *visit.block, copy);
+  results.Begin(scene.limits, frame);
+  for (const Session* session : scene.population.roster()) {
+    if (!selection.Has(session->id)) continue;
+    selection.MarkFound(session->id);
+    const Rig& rig = session->group->rig();
+    Visit& visit = visits[session->block];
+    visit.rig = &rig;
+    results.Add(*session, plans.try_emplace(session->group, whole, rig).first->second,
+                visit.results[session->index]);
   }
+  results.End();
+  for (const auto& [block, visit] : visits) {
+    Block copy = *block;
+    copy.results = visit.results;
+    DescribeBlock(*visit.rig, scene.surroundings, *block, copy);
+    frame.set_checksum(frame.checksum() + copy.checksum);
+  }
+  results.Complete();
 
   for (const v1::Problem& problem : scene.last_frame.problems()) {
     if (problem.session() == 0 || selection.Has(problem.session())) *frame.add_problems() = problem;

@@ -6,13 +6,13 @@
 
 #include "sinew/v1/frame.pb.h"
 #include "solvers/scene/population.h"
+#include "solvers/scene/run_block.h"
 
 namespace sinew {
 
 struct InspectedScene {
   const Population& population;
-  const Anchors& anchors;
-  const Ground& ground;
+  Surroundings surroundings;
   const v1::Frame& last_frame;
   const Limits& limits;
 };

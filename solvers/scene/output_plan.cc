@@ -1,6 +1,9 @@
 #include "solvers/scene/output_plan.h"
 
 #include <algorithm>
+#include <tuple>
+
+#include "solvers/animation/animator.h"
 
 namespace sinew {
 namespace {
@@ -22,6 +25,11 @@ uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
       bytes += kDiagnosticBytes * (1 + set.solvers.dials.size() + set.processors.dials.size());
     }
   }
+  bytes += plan.matrices * 64;
+  if (plan.request.playing()) {
+    bytes += rig.schema.animator->layers().size() * 4 * (plan.in_blocks() ? 21 : kDiagnosticBytes);
+  }
+  if (plan.request.state()) bytes += rig.schema.layout.session_bytes();
   if (plan.request.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;
   return bytes;
 }
@@ -42,20 +50,37 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig) : request(outpu
     listed[*number] = true;
     points.push_back({name, schema.skeleton.PathTo(static_cast<BoneIndex>(*number))});
   }
+  packing = static_cast<Packing>(output.rotation_format());
+  if (output.skinning_matrices()) matrices = rig.skin.size();
   frame_bytes = EstimateFrameBytes(*this, rig);
 }
 
 bool OutputPlan::Is(const v1::Output& output) const {
-  return output.bones() == request.bones() && output.form() == request.form() &&
-         output.diagnostics() == request.diagnostics() && output.shapes() == request.shapes() &&
+  const auto settings = [](const v1::Output& of) {
+    return std::tuple(of.bones(), of.form(), of.diagnostics(), of.shapes(), of.playing(),
+                      of.skinning_matrices(), of.level(), of.rotation_format(), of.changed_only(),
+                      of.checksum(), of.state());
+  };
+  return settings(output) == settings(request) &&
          std::equal(output.world().begin(), output.world().end(), request.world().begin(),
                     request.world().end());
+}
+
+Packing ReadPacking(v1::RotationFormat format, const Path& message, Problems& problems) {
+  if (v1::RotationFormat_IsValid(format)) return static_cast<Packing>(format);
+  CheckEnum(format, v1::RotationFormat_descriptor(), message.Field("rotation_format"), problems);
+  return Packing::kFloats;
 }
 
 void CheckOutput(const v1::Output& output, const Limits& limits, const Path& path,
                  Problems& problems) {
   CheckEnum(output.bones(), v1::Output::Bones_descriptor(), path.Field("bones"), problems);
   CheckEnum(output.form(), v1::Output::Form_descriptor(), path.Field("form"), problems);
+  if (ReadPacking(output.rotation_format(), path, problems) != Packing::kFloats &&
+      output.form() != v1::Output::BLOCKS) {
+    problems.Error(code::kConflict, path.Field("rotation_format"),
+                   "only columns can be packed; set `form` to BLOCKS");
+  }
   if (!problems.WithinLimit(static_cast<uint64_t>(output.world_size()),
                             limits.bones + limits.sockets, "bones + sockets",
                             path.Field("world"))) {

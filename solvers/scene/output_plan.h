@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sinew/v1/scene.pb.h"
+#include "solvers/core/wire_kernel.h"
 #include "solvers/rig/rig.h"
 
 namespace sinew {
@@ -23,13 +24,23 @@ struct OutputPlan {
   // It asks for what only stages can tell, which has no columns.
   bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
+  bool has_readable_part() const { return !in_blocks() || explained() || request.state(); }
+  // Every bone has to be animated for it.
+  bool needs_whole_pose() const {
+    return all_bones() || request.skinning_matrices() || request.checksum();
+  }
 
   v1::Output request;
   BonePath bones;  // Those whose local transforms are returned.
   bool has_translations = false;
+  Packing packing = Packing::kFloats;
   std::vector<Point> points;
+  size_t matrices = 0;
   uint64_t frame_bytes = 0;  // About what one session's result takes in memory.
 };
+
+// `message` has a field `rotation_format`.
+Packing ReadPacking(v1::RotationFormat format, const Path& message, Problems& problems);
 
 // Checks what does not depend on a rig.
 void CheckOutput(const v1::Output& output, const Limits& limits, const Path& path,

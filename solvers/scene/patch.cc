@@ -1,6 +1,7 @@
 #include "solvers/scene/patch.h"
 
 #include "absl/strings/str_cat.h"
+#include "solvers/animation/animator.h"
 #include "solvers/core/text.h"
 #include "solvers/scene/sorted_map.h"
 
@@ -18,7 +19,14 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
     Set(schema.root_entity,
         ReadAnchorName(update.root_entity(), limits_, path.Field("root_entity"), problems_));
   }
+  if (update.clear_pose()) pose_.emplace();
   if (update.has_pose()) ReadPose(update.pose(), path.Field("pose"));
+  if (update.has_pose_weight()) {
+    Set(schema.pose_weight,
+        ReadFloat(update.pose_weight(), kUnitRange, path.Field("pose_weight"), problems_));
+  }
+  for (int i = 0; i < update.play_size(); ++i) ReadPlay(update.play(i), path.Item("play", i));
+  ReadDetail(update, path);
   ReadSockets(update, path);
   ReadTargets(update, path);
   if (update.has_aimer()) ReadAimer(update.aimer(), path.Field("aimer"));
@@ -37,14 +45,14 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
   return problems_.error_count() == errors;
 }
 
-void Patch::Apply(const Place& place) const {
-  const Lane lane = place.lane();
+void Patch::Apply(Session& session) const {
+  const Lane lane = session.lane();
+  Block& block = *session.block;
   if (update_->teleport()) schema_->layout.ResetState(lane);
-  if (update_->has_root() || update_->has_root_entity()) place.block().roots_stale = true;
-  if (pose_) BeginPose(place, *pose_);
-  if (!update_->sockets().empty() || !update_->reset_sockets().empty()) {
-    place.block().stale = kWholePose;
-  }
+  if (update_->has_root() || update_->has_root_entity()) block.roots_stale = true;
+  if (update_->has_update_period() || update_->has_level()) population_.ReviewPeriod(session);
+  if (pose_) BeginPose(*schema_, *pose_, LaneMask::Only(lane.index), block);
+  if (!update_->sockets().empty() || !update_->reset_sockets().empty()) block.stale = kWholePose;
   for (const Write& write : writes_) {
     auto* row = reinterpret_cast<std::byte*>(lane.memory + write.line);
     if (write.bytes == 4) {
@@ -53,8 +61,8 @@ void Patch::Apply(const Place& place) const {
       std::memcpy(row + 8 * lane.index, &write.bits, 8);
     }
   }
-  if (update_->has_stand_on_ground()) population_.SetStanding(place, update_->stand_on_ground());
-  if (update_->has_output()) population_.SetOutput(place, update_->output());
+  if (update_->has_stand_on_ground()) population_.SetStanding(session, update_->stand_on_ground());
+  if (update_->has_output()) population_.SetOutput(session, update_->output());
 }
 
 void Patch::ReadRoot(const v1::Transform& root, const Path& path) {
@@ -109,7 +117,7 @@ void Patch::ReadPose(const v1::Pose& pose, const Path& path) {
   if (ReadPosePart(pose.scales(), bones, input.scales, kScaleRange, "scales", path)) {
     parts |= kScales;
   }
-  pose_ = {.some = parts, .all = bones.covers_all() ? parts : 0};
+  pose_ = {.some = parts | kStreamed, .all = bones.covers_all() ? parts : 0};
 
   ForEachSorted(pose.named(), [&](const std::string& name, const v1::Transform& local) {
     const Path at = path.Entry("named", name);
@@ -166,7 +174,7 @@ void Patch::ReadTarget(const v1::Target& target, const SlotColumns& slot, const 
 
 // It is no error, because the other session may yet move to a rig that has it.
 void Patch::WarnOfUnknownSocket(const v1::Target& target, const Path& path) {
-  const Place* leader = population_.Find(target.session());
+  const Session* leader = population_.Find(target.session());
   if (leader == nullptr || target.socket().empty() ||
       leader->group->rig().schema.point_names.Find(target.socket())) {
     return;
@@ -286,6 +294,47 @@ void Patch::ReadControl(const v1::Control& control, const Path& path) {
     Set(dial->weight, ReadFloat(control.weight(), kUnitRange, path.Field("weight"), problems_));
   }
   if (control.has_active()) Set(dial->active, control.active() ? 1.0F : 0.0F);
+}
+
+void Patch::ReadPlay(const v1::Play& play, const Path& path) {
+  const Animator& animator = *schema_->animator;
+  const Layer* layer = animator.ResolveLayer(play.layer(), path.Field("layer"), problems_);
+  if (layer == nullptr) return;
+  if (play.has_weight()) {
+    if (play.layer().empty()) ReportWeightWithoutLayer(path.Field("weight"), problems_);
+    Set(layer->weight, ReadFloat(play.weight(), kUnitRange, path.Field("weight"), problems_));
+  }
+  uint32_t state = kStopped;
+  if (!play.state().empty()) {
+    if (play.stop()) problems_.Error(code::kConflict, path, "it has `state` and `stop`; keep one");
+    state =
+        kFirstState +
+        animator.state_names().Resolve(play.state(), path.Field("state"), problems_).value_or(0);
+  } else if (!play.stop()) {
+    if (play.has_weight() && !play.has_at_seconds() && !play.has_fade_seconds() && !play.once())
+      return;
+    problems_.Error(code::kMissing, path.Field("state"),
+                    "nothing is to play; give a `state`, or `stop`");
+  }
+  Set(layer->command.state, state);
+  Set(layer->command.at_seconds,
+      play.has_at_seconds()
+          ? ReadFloat(play.at_seconds(), kSecondsRange, path.Field("at_seconds"), problems_)
+          : kRigsChoice);
+  Set(layer->command.fade_seconds, ReadFadeOfPlay(play, path, problems_));
+  Set(layer->command.once, play.once() ? 1 : 0);
+}
+
+void Patch::ReadDetail(const v1::SessionUpdate& update, const Path& path) {
+  if (update.has_update_period()) {
+    ReadNumber(update.update_period(), PeriodRange(limits_), path.Field("update_period"),
+               problems_);
+    Set(schema_->detail.given_period, update.update_period());
+  }
+  if (update.has_level()) {
+    ReadNumber(update.level(), kLevelRange, path.Field("level"), problems_);
+    Set(schema_->detail.given_level, update.level());
+  }
 }
 
 void Patch::ReadOutput(const v1::Output& output, const Path& path) {

@@ -20,7 +20,7 @@ class Patch {
   // after an error.
   bool Read(const v1::SessionUpdate& update, const Schema& schema, const Path& path);
   // For any number of sessions of that schema.
-  void Apply(const Place& place) const;
+  void Apply(Session& session) const;
 
  private:
   struct Write {
@@ -64,6 +64,8 @@ class Patch {
   void ReadSockets(const v1::SessionUpdate& update, const Path& path);
   void ReadParameters(const v1::SessionUpdate& update, const Path& path);
   void ReadControl(const v1::Control& control, const Path& path);
+  void ReadPlay(const v1::Play& play, const Path& path);
+  void ReadDetail(const v1::SessionUpdate& update, const Path& path);
   void ReadOutput(const v1::Output& output, const Path& path);
 
   Population& population_;

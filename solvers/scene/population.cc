@@ -1,9 +1,31 @@
 #include "solvers/scene/population.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include "absl/strings/str_cat.h"
 #include "solvers/core/text.h"
 
 namespace sinew {
+
+bool Population::TakeChanged() {
+  if (!ended_.empty()) {
+    const auto has_ended = [](const Session* session) { return session->id == 0; };
+    std::erase_if(roster_, has_ended);
+    std::erase_if(arrived_, has_ended);
+    unused_.insert(unused_.end(), ended_.begin(), ended_.end());
+    ended_.clear();
+  }
+  if (!arrived_.empty()) {
+    std::ranges::sort(arrived_, {}, &Session::id);
+    scratch_.clear();
+    std::ranges::merge(roster_, arrived_, std::back_inserter(scratch_), {}, &Session::id,
+                       &Session::id);
+    std::swap(roster_, scratch_);
+    arrived_.clear();
+  }
+  return std::exchange(changed_, false);
+}
 
 Group* Population::FindGroup(const std::string& rig, const Path& path) const {
   const auto entry = groups_.find(rig);
@@ -16,16 +38,16 @@ Group* Population::FindGroup(const std::string& rig, const Path& path) const {
   return nullptr;
 }
 
-Place* Population::FindSession(uint64_t id, const Path& path) {
-  const auto entry = places_.find(id);
-  if (entry != places_.end()) return &entry->second;
+Session* Population::FindSession(uint64_t id, const Path& path) {
+  const auto entry = by_id_.find(id);
+  if (entry != by_id_.end()) return entry->second;
   problems_.Error(code::kUnknownSession, path, absl::StrCat("no session ", id, "; spawn it first"));
   return nullptr;
 }
 
-const Place* Population::Find(uint64_t id) const {
-  const auto entry = places_.find(id);
-  return entry == places_.end() ? nullptr : &entry->second;
+const Session* Population::Find(uint64_t id) const {
+  const auto entry = by_id_.find(id);
+  return entry == by_id_.end() ? nullptr : entry->second;
 }
 
 void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path) {
@@ -43,8 +65,10 @@ void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
                                    ", which is no bone or socket of this rig, and is left out"));
   }
   auto group = std::make_unique<Group>(name, std::move(rig), scene_output_);
-  for (size_t i = 0; old != nullptr && i < old->size(); ++i) {
-    places_[old->SessionAt(i).id] = {group.get(), group->Adopt(*old, i)};
+  if (old != nullptr) {
+    old->ForEachBlock([&](const Block& block) {
+      for (const size_t lane : block.live()) group->Adopt(*block.sessions[lane]);
+    });
   }
   groups_[name] = std::move(group);
   changed_ = true;
@@ -53,36 +77,76 @@ void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
 void Population::Spawn(uint64_t id, Group& group, const Path& path) {
   if (id == 0) {
     problems_.Error(code::kMissing, path, "a session's id cannot be 0; give any other number");
-  } else if (places_.contains(id)) {
+  } else if (by_id_.contains(id)) {
     problems_.Error(code::kDuplicate, path,
                     absl::StrCat("session ", id, " exists; despawn it first, or use another id"));
   } else if (problems_.WithinLimit(size() + 1, limits_.sessions, "sessions", path) &&
              Reserve(1, nullptr, &group.rig(), path)) {
-    places_[id] = {&group, group.Add(id)};
+    if (unused_.empty()) unused_.push_back(&sessions_.emplace_back());
+    Session* session = unused_.back();
+    unused_.pop_back();
+    session->id = id;
+    group.Add(*session);
+    by_id_[id] = session;
+    arrived_.push_back(session);
     changed_ = true;
   }
 }
 
 void Population::Despawn(uint64_t id, const Path& path) {
-  const Place* place = FindSession(id, path);
-  if (place == nullptr) return;
-  Reserve(1, &place->group->rig(), nullptr, path);
-  Vacate(*place);
-  places_.erase(id);
+  Session* session = FindSession(id, path);
+  if (session == nullptr) return;
+  Reserve(1, &session->group->rig(), nullptr, path);
+  session->group->Vacate(*session->block, session->index);
+  *session = {};
+  by_id_.erase(id);
+  ended_.push_back(session);
+  changed_ = true;
 }
 
-bool Population::Move(Place& place, Group& to, const Path& path) {
-  if (place.group == &to) return true;
-  if (!Reserve(1, &place.group->rig(), &to.rig(), path)) return false;
-  Vacate(std::exchange(place, {&to, to.Adopt(*place.group, place.index)}));
+bool Population::Move(Session& session, Group& to, const Path& path) {
+  Group& from = *session.group;
+  if (&from == &to) return true;
+  if (!Reserve(1, &from.rig(), &to.rig(), path)) return false;
+  Block& block = *session.block;
+  const size_t index = session.index;
+  to.Adopt(session);
+  from.Vacate(block, index);
+  changed_ = true;
   return true;
 }
 
-void Population::SetOutput(const Place& place, const v1::Output& output) {
-  Session& session = place.session();
+void Population::SetOutput(Session& session, const v1::Output& output) {
   if (session.output->Is(output)) return;
-  session.output = place.group->PlanFor(output);
+  session.output = session.group->PlanFor(output);
+  session.lane().Set(session.group->rig().schema.returned, 0);
   changed_ = true;
+}
+
+void Population::SetStanding(Session& session, bool stands) {
+  session.block->roots_stale = true;
+  changed_ = changed_ || session.stands != stands;
+  session.stands = stands;
+  session.lane().Set(session.group->rig().schema.standing.wanted, stands ? 1 : 0);
+}
+
+void Population::Regroup(const Detail& detail) {
+  const auto period_of = [&](const Session& session) {
+    return detail.PeriodOf(session.group->rig().schema.detail, session.lane());
+  };
+  scratch_.clear();
+  for (const auto& [name, group] : groups_) {
+    group->ForEachBlock([&](Block& block) {
+      if (!std::exchange(block.cadence_stale, false)) return;
+      for (const size_t lane : block.live()) {
+        Session* session = block.sessions[lane];
+        if (period_of(*session) != block.cadence.period) scratch_.push_back(session);
+      }
+    });
+  }
+  for (Session* session : scratch_) session->group->SetPeriod(*session, period_of(*session));
+  changed_ = changed_ || !scratch_.empty();
+  periods_changed_ = false;
 }
 
 bool Population::Reserve(uint64_t count, const Rig* from, const Rig* to, const Path& path) {
@@ -93,13 +157,6 @@ bool Population::Reserve(uint64_t count, const Rig* from, const Rig* to, const P
   if (!problems_.WithinLimit(total, limits_.scene_bytes, "scene_bytes", path)) return false;
   bytes_ = total;
   return true;
-}
-
-void Population::Vacate(const Place& place) {
-  place.group->Remove(place.index);
-  if (place.index < place.group->size())
-    places_.find(place.session().id)->second.index = place.index;
-  changed_ = true;
 }
 
 }  // namespace sinew

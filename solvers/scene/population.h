@@ -1,25 +1,19 @@
 // A scene's rigs and sessions.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
+#include <span>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "solvers/scene/detail.h"
 #include "solvers/scene/group.h"
 
 namespace sinew {
-
-// Where a session is now. It changes as others leave.
-struct Place {
-  Block& block() const { return group->BlockOf(index); }
-  Lane lane() const { return group->LaneOf(index); }
-  Session& session() const { return group->SessionAt(index); }
-
-  Group* group;
-  size_t index;
-};
 
 // A change that is refused reports why, and leaves everything as it was.
 class Population {
@@ -30,29 +24,36 @@ class Population {
       : scene_output_(std::move(scene_output)), limits_(limits), problems_(problems) {}
 
   const Groups& groups() const { return groups_; }
-  size_t size() const { return places_.size(); }
-  // Whether sessions, their rigs or their outputs have changed since the last call.
-  bool TakeChanged() { return std::exchange(changed_, false); }
+  size_t size() const { return by_id_.size(); }
+  // Every session by rising id, as of the last call of TakeChanged.
+  std::span<Session* const> roster() const { return roster_; }
+  // Whether sessions, their lanes or their outputs have changed since the last call.
+  bool TakeChanged();
 
-  // Both report what they cannot find. A Place* lasts until the next spawn or despawn.
+  // Both report what they cannot find. A Session is never freed: once it has ended, its id is 0 or
+  // another session's.
   Group* FindGroup(const std::string& rig, const Path& path) const;
-  Place* FindSession(uint64_t id, const Path& path);
+  Session* FindSession(uint64_t id, const Path& path);
 
   // Null, in silence, if there is none.
-  const Place* Find(uint64_t id) const;
+  const Session* Find(uint64_t id) const;
 
   // Adds a rig, or replaces one and moves its sessions over.
   void SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path);
   void Spawn(uint64_t id, Group& group, const Path& path);
   void Despawn(uint64_t id, const Path& path);
-  bool Move(Place& place, Group& to, const Path& path);
-  void SetOutput(const Place& place, const v1::Output& output);
+  bool Move(Session& session, Group& to, const Path& path);
+  void SetOutput(Session& session, const v1::Output& output);
   // A standing root is returned, so this changes the frame's shape too.
-  void SetStanding(const Place& place, bool stands) {
-    place.block().roots_stale = true;
-    changed_ = changed_ || place.group->Stands(place.index) != stands;
-    place.lane().Set(place.group->rig().schema.standing.wanted, stands ? 1 : 0);
+  void SetStanding(Session& session, bool stands);
+  // Says that a tick may have changed the session's period.
+  void ReviewPeriod(const Session& session) {
+    session.block->cadence_stale = true;
+    periods_changed_ = true;
   }
+  bool periods_changed() const { return periods_changed_; }
+  // Moves the sessions of blocks with `cadence_stale` to the blocks that their periods call for.
+  void Regroup(const Detail& detail);
 
   // Set when a target names a session. While it is false, no tick looks for those that do.
   bool may_have_followers = false;
@@ -60,15 +61,22 @@ class Population {
  private:
   // Accounts for `count` sessions that go from one rig to another, either of which may be null.
   bool Reserve(uint64_t count, const Rig* from, const Rig* to, const Path& path);
-  void Vacate(const Place& place);
 
   v1::Output scene_output_;
   const Limits& limits_;
   Problems& problems_;
   Groups groups_;
-  absl::flat_hash_map<uint64_t, Place> places_;
   uint64_t bytes_ = 0;
   bool changed_ = false;
+  bool periods_changed_ = false;
+
+  std::deque<Session> sessions_;
+  absl::flat_hash_map<uint64_t, Session*> by_id_;
+  std::vector<Session*> roster_;
+  std::vector<Session*> arrived_;  // Not yet in the roster.
+  std::vector<Session*> ended_;    // Still in it.
+  std::vector<Session*> unused_;
+  std::vector<Session*> scratch_;
 };
 
 }  // namespace sinew

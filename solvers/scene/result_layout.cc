@@ -1,106 +1,192 @@
+#include "solvers/scene/result_layout.h"
+
 #include <algorithm>
+#include <cstring>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/scene/results.h"
+#include "solvers/animation/animator.h"
 
 namespace sinew {
 namespace {
 
-// Keeps the first `count` of `items` as they are, to be overwritten.
+// The messages that are cut off are kept for later.
 template <typename Message>
-void Truncate(google::protobuf::RepeatedPtrField<Message>& items, int count) {
-  items.DeleteSubrange(count, items.size() - count);
+void Truncate(google::protobuf::RepeatedPtrField<Message>& items, size_t count) {
+  while (static_cast<size_t>(items.size()) > count) items.RemoveLast();
 }
 
+// An item that is there is left as it is, to be overwritten.
 template <typename Message>
-Message* NextItem(google::protobuf::RepeatedPtrField<Message>& items, int& used) {
-  return used++ < items.size() ? items.Mutable(used - 1) : items.Add();
+Message* ItemOrNew(google::protobuf::RepeatedPtrField<Message>& items, size_t index) {
+  return index < static_cast<size_t>(items.size()) ? items.Mutable(static_cast<int>(index))
+                                                   : items.Add();
 }
 
-char* Sized(std::string* bytes, size_t size) {
-  bytes->resize(size);
-  return bytes->data();
+// Takes out the items for which `goes(index)`, and keeps the order of the rest.
+template <typename Message, typename Goes>
+bool RemoveItems(google::protobuf::RepeatedPtrField<Message>& items, const Goes& goes) {
+  const int count = items.size();
+  int kept = 0;
+  for (int i = 0; i < count; ++i) {
+    if (!goes(static_cast<size_t>(i))) items.SwapElements(kept++, i);
+  }
+  Truncate(items, static_cast<size_t>(kept));
+  return kept < count;
 }
 
-ResultColumns ShapeResultBlock(const OutputPlan& plan, bool has_roots, v1::ResultBlock& block) {
+template <typename Value>
+void AppendItem(const Value& value, std::string* bytes) {
+  bytes->append(reinterpret_cast<const char*>(&value), sizeof(value));
+}
+
+// Sizes every column for `rows`.
+ResultColumns ShapeResultBlock(const OutputPlan& plan, size_t rows, bool has_roots,
+                               v1::ResultBlock& block) {
   block.clear_bones();
   block.clear_world();
   if (!plan.all_bones()) {
     for (const BoneIndex bone : plan.bones) block.add_bones(static_cast<uint32_t>(bone));
   }
   for (const OutputPlan::Point& point : plan.points) block.add_world(point.name);
+  block.set_rotation_format(plan.request.rotation_format());
+  if (!plan.request.playing()) block.clear_playing();
 
-  const size_t rows = block.ids().size() / sizeof(uint64_t);
-  const size_t rotations = rows * plan.bones.size();
-  const size_t others = plan.all_bones() ? rotations : 0;
-  const size_t points = rows * plan.points.size();
-  char* roots = Sized(block.mutable_root_positions(), has_roots ? rows * sizeof(Vec3d) : 0);
-  return {
-      Sized(block.mutable_rotations(), rotations * sizeof(Quatf)),
-      Sized(block.mutable_translations(), (plan.has_translations ? rotations : 0) * sizeof(Vec3f)),
-      Sized(block.mutable_scales(), others * sizeof(Vec3f)),
-      Sized(block.mutable_world_positions(), points * sizeof(Vec3d)),
-      Sized(block.mutable_world_rotations(), points * sizeof(Quatf)),
-      Sized(block.mutable_world_scales(), points * sizeof(Vec3f)),
-      has_roots ? roots : nullptr};
+  const auto sized = [&](std::string* bytes, size_t row_bytes) {
+    bytes->resize(rows * row_bytes);
+    return row_bytes == 0 ? nullptr : bytes->data();
+  };
+  const size_t vectors = plan.bones.size() * sizeof(Vec3f);
+  const size_t points = plan.points.size();
+  sized(block.mutable_ids(), sizeof(uint64_t));
+  return {sized(block.mutable_rotations(), plan.bones.size() * BytesOf(plan.packing)),
+          sized(block.mutable_translations(), plan.has_translations ? vectors : 0),
+          sized(block.mutable_scales(), plan.all_bones() ? vectors : 0),
+          sized(block.mutable_world_positions(), points * sizeof(Vec3d)),
+          sized(block.mutable_world_rotations(), points * sizeof(Quatf)),
+          sized(block.mutable_world_scales(), points * sizeof(Vec3f)),
+          sized(block.mutable_skinning_matrices(), plan.matrices * 16 * sizeof(float)),
+          sized(block.mutable_levels(), plan.request.level() ? sizeof(uint32_t) : 0),
+          sized(block.mutable_checksums(), plan.request.checksum() ? sizeof(uint64_t) : 0),
+          sized(block.mutable_root_positions(), has_roots ? sizeof(Vec3d) : 0)};
 }
 
 }  // namespace
 
-void ResultLayout::Arrange(const Population& population, const Limits& limits, v1::Frame& frame) {
-  everyone_.clear();
-  for (const auto& [name, group] : population.groups()) {
-    for (size_t i = 0; i < group->size(); ++i) {
-      Session& session = group->SessionAt(i);
-      everyone_.push_back({session.id, group.get(), &session, group->Stands(i)});
-    }
-  }
-  Arrange(everyone_, limits, frame);
+void ResultLayout::Begin(const Limits& limits, v1::Frame& frame) {
+  frame_ = &frame;
+  bytes_left_ = limits.frame_bytes;
+  readable_.clear();
+  some_changed_only_ = false;
+  sheets_used_ = 0;
+  by_plan_.erase(by_plan_.begin(), by_plan_.end());  // Unlike clear(), this keeps the memory.
+  last_sheet_ = nullptr;
+  left_out_ = 0;
 }
 
-void ResultLayout::Arrange(std::span<Entry> entries, const Limits& limits, v1::Frame& frame) {
-  std::ranges::sort(entries, {}, &Entry::id);
-
-  struct OpenBlock {
-    v1::ResultBlock* message;
-    ResultColumns* columns;
-    bool has_roots;
-  };
-  absl::flat_hash_map<const OutputPlan*, OpenBlock> open_blocks;
-  int readable_used = 0;
-  int blocks_used = 0;
-  uint64_t bytes = 0;
-  columns_.clear();
-  left_out_ = 0;
-  for (const auto& [id, group, entered, stands] : entries) {
-    Session& session = *entered;
-    const OutputPlan& plan = *session.output;
-    session.result = {};
-    if (bytes + plan.frame_bytes > limits.frame_bytes) {
-      if (left_out_++ == 0) first_left_out_ = id;
-      continue;
-    }
-    bytes += plan.frame_bytes;
-    if (!plan.in_blocks() || plan.explained()) {
-      session.result.readable = NextItem(*frame.mutable_sessions(), readable_used);
-    }
-    if (!plan.in_blocks()) continue;
-
-    OpenBlock& block = open_blocks[&plan];
-    if (block.message == nullptr) {
-      block = {NextItem(*frame.mutable_blocks(), blocks_used), &columns_.emplace_back()};
-      block.message->set_rig(group->name());
-      block.message->clear_ids();
-    }
-    block.has_roots = block.has_roots || stands;
-    session.result.columns = block.columns;
-    session.result.row = block.message->ids().size() / sizeof(id);
-    block.message->mutable_ids()->append(reinterpret_cast<const char*>(&id), sizeof(id));
+ResultLayout::Sheet& ResultLayout::SheetFor(const OutputPlan& plan, const Group& group) {
+  if (last_sheet_ != nullptr && last_sheet_->plan == &plan) return *last_sheet_;
+  Sheet*& sheet = by_plan_[&plan];
+  if (sheet == nullptr) {
+    if (sheets_used_ == sheets_.size()) sheets_.emplace_back();
+    sheet = &sheets_[sheets_used_];
+    sheet->plan = &plan;
+    sheet->message = ItemOrNew(*frame_->mutable_blocks(), sheets_used_++);
+    sheet->message->set_rig(group.name());
+    sheet->members.clear();
+    sheet->has_roots = false;
   }
-  Truncate(*frame.mutable_sessions(), readable_used);
-  Truncate(*frame.mutable_blocks(), blocks_used);
-  for (const auto& [plan, block] : open_blocks) {
-    *block.columns = ShapeResultBlock(*plan, block.has_roots, *block.message);
+  last_sheet_ = sheet;
+  return *sheet;
+}
+
+void ResultLayout::Add(const Session& session, const OutputPlan& plan, ResultPlace& place) {
+  place = {&plan};
+  if (plan.frame_bytes > bytes_left_) {
+    if (left_out_++ == 0) first_left_out_ = session.id;
+    return;
+  }
+  bytes_left_ -= plan.frame_bytes;
+  some_changed_only_ = some_changed_only_ || plan.request.changed_only();
+  if (plan.has_readable_part()) {
+    place.readable = ItemOrNew(*frame_->mutable_sessions(), readable_.size());
+    place.readable->set_id(session.id);
+    readable_.push_back(&place);
+  }
+  if (!plan.in_blocks()) return;
+  Sheet& sheet = SheetFor(plan, *session.group);
+  sheet.has_roots = sheet.has_roots || session.stands;
+  place.columns = &sheet.columns;
+  place.row = static_cast<uint32_t>(sheet.members.size());
+  sheet.members.push_back({&session, &place});
+}
+
+void ResultLayout::End() {
+  Truncate(*frame_->mutable_sessions(), readable_.size());
+  Truncate(*frame_->mutable_blocks(), sheets_used_);
+  for (size_t i = 0; i < sheets_used_; ++i) {
+    Sheet& sheet = sheets_[i];
+    sheet.columns =
+        ShapeResultBlock(*sheet.plan, sheet.members.size(), sheet.has_roots, *sheet.message);
+    char* id = sheet.message->mutable_ids()->data();
+    for (const Member& member : sheet.members) {
+      std::memcpy(id, &member.session->id, sizeof(uint64_t));
+      id += sizeof(uint64_t);
+    }
+  }
+}
+
+bool ResultLayout::Complete() {
+  bool spoilt = false;
+  for (size_t i = 0; i < sheets_used_; ++i) {
+    const v1::Output& output = sheets_[i].plan->request;
+    if (output.changed_only()) spoilt |= RemoveUnchanged(sheets_[i]);
+    if (output.playing()) WritePlaying(sheets_[i]);
+  }
+  if (!some_changed_only_) return false;
+  RemoveItems(*frame_->mutable_blocks(), [&](size_t i) { return sheets_[i].members.empty(); });
+  return RemoveItems(*frame_->mutable_sessions(),
+                     [&](size_t i) { return readable_[i]->unchanged; }) ||
+         spoilt;
+}
+
+bool ResultLayout::RemoveUnchanged(Sheet& sheet) {
+  const size_t rows = sheet.members.size();
+  if (std::erase_if(sheet.members, [](const Member& member) { return member.place->unchanged; }) ==
+      0) {
+    return false;
+  }
+  v1::ResultBlock& block = *sheet.message;
+  for (std::string* column :
+       {block.mutable_ids(), block.mutable_rotations(), block.mutable_translations(),
+        block.mutable_scales(), block.mutable_world_positions(), block.mutable_world_rotations(),
+        block.mutable_world_scales(), block.mutable_skinning_matrices(), block.mutable_levels(),
+        block.mutable_checksums(), block.mutable_root_positions()}) {
+    const size_t row_bytes = column->size() / rows;
+    for (size_t i = 0; row_bytes > 0 && i < sheet.members.size(); ++i) {
+      std::memmove(column->data() + i * row_bytes,
+                   column->data() + sheet.members[i].place->row * row_bytes, row_bytes);
+    }
+    column->resize(sheet.members.size() * row_bytes);
+  }
+  return true;
+}
+
+void ResultLayout::WritePlaying(const Sheet& sheet) {
+  v1::PlayingColumns& out = *sheet.message->mutable_playing();
+  out.Clear();
+  for (const Member& member : sheet.members) {
+    uint32_t count = 0;
+    const Animator& animator = *member.session->group->rig().schema.animator;
+    animator.ForEachPlaying(member.session->lane(), [&](uint32_t layer, const Cue& cue) {
+      ++count;
+      AppendItem(layer, out.mutable_layers());
+      AppendItem(cue.state, out.mutable_states());
+      AppendItem(cue.clip->number, out.mutable_clips());
+      AppendItem(cue.seconds, out.mutable_seconds());
+      AppendItem(static_cast<float>(cue.weight), out.mutable_weights());
+      AppendItem(static_cast<uint8_t>(cue.current), out.mutable_current());
+    });
+    AppendItem(count, out.mutable_counts());
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstring>
 
+#include "solvers/animation/animator.h"
+#include "solvers/scene/checksum.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {
@@ -12,49 +14,36 @@ void PutItem(char* bytes, size_t index, const Value& value) {
   std::memcpy(bytes + index * sizeof(Value), &value, sizeof(Value));
 }
 
-// One lane's values of `bones`, one after another. `first` is bone 0's column.
-template <typename Value>
-void GatherBones(const Rows<Value>* first, BoneSpan bones, size_t lane, char* out) {
-  for (size_t i = 0; i < bones.size(); ++i) PutItem(out, i, first[Number(bones[i])].Get(lane));
+bool HasPlace(const ResultPlace& place) {
+  return place.readable != nullptr || place.columns != nullptr;
 }
 
-char* SizedFloats(google::protobuf::RepeatedField<float>* floats, size_t count) {
-  floats->Resize(static_cast<int>(count), 0);
-  return count == 0 ? nullptr : reinterpret_cast<char*>(floats->mutable_data());
-}
-
-struct PoseBytes {
-  char* rotations = nullptr;
-  char* translations = nullptr;
-  char* scales = nullptr;
-};
-
-PoseBytes RowOfPoseColumns(const OutputPlan& plan, const ResultPlace& place) {
-  const size_t first = place.row * plan.bones.size();
-  const size_t others = plan.all_bones() ? first * sizeof(Vec3f) : 0;
-  return {place.columns->rotations + first * sizeof(Quatf),
-          place.columns->translations + (plan.has_translations ? first * sizeof(Vec3f) : 0),
-          place.columns->scales + others};
-}
-
-PoseBytes ShapePose(const OutputPlan& plan, v1::Pose& pose) {
+void ShapePose(const OutputPlan& plan, v1::Pose& pose) {
   pose.clear_bones();
   if (!plan.all_bones()) {
     for (const BoneIndex bone : plan.bones) pose.add_bones(static_cast<uint32_t>(bone));
   }
-  const size_t others = plan.all_bones() ? 3 * plan.bones.size() : 0;
-  return {
-      SizedFloats(pose.mutable_rotations(), 4 * plan.bones.size()),
-      SizedFloats(pose.mutable_translations(), plan.has_translations ? 3 * plan.bones.size() : 0),
-      SizedFloats(pose.mutable_scales(), others)};
+  const auto count = static_cast<int>(plan.bones.size());
+  pose.mutable_rotations()->Resize(4 * count, 0);
+  pose.mutable_translations()->Resize(plan.has_translations ? 3 * count : 0, 0);
+  pose.mutable_scales()->Resize(plan.all_bones() ? 3 * count : 0, 0);
 }
 
-// Clears what `result` held before and `plan` will not overwrite.
-void ShapeResult(const OutputPlan& plan, uint64_t id, v1::SessionResult& result) {
-  result.set_id(id);
+// Makes room for what `plan` asks for, and clears what else `result` held before.
+void ShapeResult(const OutputPlan& plan, v1::SessionResult& result) {
   result.clear_sets();
   result.clear_shapes();
-  if (plan.in_blocks() || plan.request.bones() == v1::Output::NONE) result.clear_pose();
+  result.clear_playing();
+  result.clear_level();
+  result.clear_checksum();
+  result.clear_state();
+  result.mutable_skinning_matrices()->Resize(
+      plan.in_blocks() ? 0 : 16 * static_cast<int>(plan.matrices), 0);
+  if (plan.in_blocks() || plan.request.bones() == v1::Output::NONE) {
+    result.clear_pose();
+  } else {
+    ShapePose(plan, *result.mutable_pose());
+  }
   if (result.world().empty()) return;
   const bool same_points = !plan.in_blocks() && result.world().size() == plan.points.size() &&
                            std::ranges::all_of(plan.points, [&](const auto& point) {
@@ -63,83 +52,194 @@ void ShapeResult(const OutputPlan& plan, uint64_t id, v1::SessionResult& result)
   if (!same_points) result.clear_world();
 }
 
-void WritePose(const OutputPlan& plan, const ResultPlace& place, const PoseView& pose,
-               size_t lane) {
-  if (plan.request.bones() == v1::Output::NONE) return;
-  const PoseBytes out = plan.in_blocks() ? RowOfPoseColumns(plan, place)
-                                         : ShapePose(plan, *place.readable->mutable_pose());
-  GatherBones(&pose.rotation({}), plan.bones, lane, out.rotations);
-  if (plan.has_translations) GatherBones(&pose.translation({}), plan.bones, lane, out.translations);
-  if (plan.all_bones()) GatherBones(&pose.scale({}), plan.bones, lane, out.scales);
-}
+// Writes the results of the lanes of a block that share a plan.
+class ResultWriter {
+ public:
+  ResultWriter(const Rig& rig, const OutputPlan& plan, const BlockView& solved, LaneMask lanes,
+               Block& block)
+      : rig_(rig), plan_(plan), solved_(solved), lanes_(lanes), block_(block) {}
 
-void WriteRoot(const Schema& schema, const ResultPlace& place, const BlockView& solved,
-               size_t lane) {
-  if (place.columns != nullptr && place.columns->root_positions != nullptr) {
-    PutItem(place.columns->root_positions, place.row, solved.root.position.Get(lane));
+  void Write() const {
+    if (plan_.has_readable_part()) {
+      for (const size_t lane : lanes_) WriteReadable(lane, *block_.results[lane].readable);
+    }
+    if (!plan_.bones.empty()) WritePose();
+    if (plan_.matrices > 0) WriteMatrices();
+    for (size_t i = 0; i < plan_.points.size(); ++i) WriteWorld(i);
+    if (plan_.request.checksum() || plan_.request.changed_only()) WriteChecksums();
+    if (!plan_.in_blocks()) return;
+    const ResultColumns& columns = *block_.results[*lanes_.begin()].columns;
+    for (const size_t lane : columns.root_positions == nullptr ? LaneMask() : lanes_) {
+      PutItem(columns.root_positions, block_.results[lane].row, solved_.root.position.Get(lane));
+    }
+    for (const size_t lane : plan_.request.level() ? lanes_ : LaneMask()) {
+      PutItem(columns.levels, block_.results[lane].row, LevelOf(lane));
+    }
   }
-  if (place.readable == nullptr) return;
-  if (place.columns == nullptr && solved[schema.standing.wanted].Get(lane) != 0) {
-    Write(solved.root.Get(lane), *place.readable->mutable_root());
-  } else {
-    place.readable->clear_root();
-  }
-}
 
-void WriteWorld(const OutputPlan& plan, const Block& block, const BlockView& solved,
-                LaneMask lanes) {
-  for (size_t i = 0; i < plan.points.size(); ++i) {
+ private:
+  uint32_t LevelOf(size_t lane) const {
+    return static_cast<uint32_t>(solved_[rig_.schema.detail.level].Get(lane));
+  }
+
+  // Each lane's row of a column, or else the floats that `field` picks from its readable result.
+  // Kernels write every lane, so the others get a row that nobody reads.
+  template <typename Field>
+  RowsOut RowsOf(char* ResultColumns::* column, size_t row_bytes, const Field& field) const {
+    RowsOut rows;
+    if (lanes_ != LaneMask::All()) {
+      thread_local std::vector<char> unread;
+      unread.resize(std::max(unread.size(), row_bytes));
+      rows.fill(unread.data());
+    }
+    for (const size_t lane : lanes_) {
+      const ResultPlace& place = block_.results[lane];
+      rows[lane] = place.columns != nullptr
+                       ? place.columns->*column + place.row * row_bytes
+                       : reinterpret_cast<char*>(field(*place.readable)->mutable_data());
+    }
+    return rows;
+  }
+
+  void WritePose() const {
+    const PoseView& pose = solved_.pose;
+    const BoneSpan bones = plan_.bones;
+    const size_t vectors = bones.size() * sizeof(Vec3f);
+    WriteRotations(&pose.rotation({}), bones, plan_.packing,
+                   RowsOf(&ResultColumns::rotations, bones.size() * BytesOf(plan_.packing),
+                          [](auto& result) { return result.mutable_pose()->mutable_rotations(); }));
+    if (!plan_.has_translations) return;
+    WriteVectors(&pose.translation({}), bones,
+                 RowsOf(&ResultColumns::translations, vectors, [](auto& result) {
+                   return result.mutable_pose()->mutable_translations();
+                 }));
+    if (!plan_.all_bones()) return;
+    WriteVectors(&pose.scale({}), bones, RowsOf(&ResultColumns::scales, vectors, [](auto& result) {
+      return result.mutable_pose()->mutable_scales();
+    }));
+  }
+
+  void WriteMatrices() const {
+    const Skeleton& skeleton = rig_.schema.skeleton;
+    thread_local std::vector<Columns<Rows<Vec3f>>> scratch;
+    scratch.resize(std::max(scratch.size(), skeleton.node_count()));
+    const RowsOut rows =
+        RowsOf(&ResultColumns::skinning_matrices, plan_.matrices * 16 * sizeof(float),
+               [](auto& result) { return result.mutable_skinning_matrices(); });
+    WriteSkinningMatrices(solved_.pose, skeleton, rig_.skin, scratch, rows.data());
+  }
+
+  void WriteWorld(size_t point) const {
     TransformRows in_character;
-    Locate(solved.pose, plan.points[i].path, in_character);
-    for (const size_t lane : lanes) {
-      const Transformd world = Compose(solved.root.Get(lane), in_character.Get(lane));
-      const ResultPlace& place = block.sessions[lane].result;
-      if (!plan.in_blocks()) {
-        Write(world, (*place.readable->mutable_world())[plan.points[i].name]);
+    Locate(solved_.pose, plan_.points[point].path, in_character);
+    for (const size_t lane : lanes_) {
+      const Transformd world = Compose(solved_.root.Get(lane), in_character.Get(lane));
+      const ResultPlace& place = block_.results[lane];
+      if (!plan_.in_blocks()) {
+        sinew::Write(world, (*place.readable->mutable_world())[plan_.points[point].name]);
         continue;
       }
-      const size_t item = place.row * plan.points.size() + i;
+      const size_t item = place.row * plan_.points.size() + point;
       PutItem(place.columns->world_positions, item, world.translation);
       PutItem(place.columns->world_rotations, item, world.rotation.As<float>());
       PutItem(place.columns->world_scales, item, world.scale.As<float>());
     }
   }
-}
 
-void WriteExplanations(const Rig& rig, const v1::Output& output, const BlockView& solved,
-                       size_t lane, v1::SessionResult& result) {
-  Canvas canvas(solved.root.Get(lane), result);
-  for (const auto& stage : rig.stages) {
-    if (output.diagnostics()) stage->Explain(solved, lane, result);
-    if (output.shapes()) stage->Draw(solved, lane, canvas);
+  // What a session plays, or its level, can change while the bones that are returned do not.
+  uint64_t Fingerprint(size_t lane, uint64_t checksum) const {
+    if (plan_.request.level()) checksum += Scrambled(LevelOf(lane));
+    if (!plan_.request.playing()) return checksum;
+    rig_.schema.animator->ForEachPlaying(
+        {solved_.columns, lane}, [&](uint32_t layer, const Cue& cue) {
+          checksum = Scrambled(checksum ^ (uint64_t{layer} << 32 | cue.state));
+          checksum = Scrambled(checksum ^ std::bit_cast<uint32_t>(cue.seconds));
+          checksum = Scrambled(checksum ^ std::bit_cast<uint64_t>(cue.weight));
+        });
+    return checksum;
   }
-}
+
+  void WriteChecksums() const {
+    const Rows<uint64_t> checksums = PoseChecksums(rig_.schema, solved_.columns);
+    for (const size_t lane : lanes_) {
+      ResultPlace& place = block_.results[lane];
+      const uint64_t checksum = checksums.Get(lane);
+      if (plan_.request.changed_only()) {
+        const uint64_t now = Fingerprint(lane, checksum);
+        place.unchanged = now == std::exchange(solved_[rig_.schema.returned].row[0][lane], now);
+      }
+      if (!plan_.request.checksum()) continue;
+      block_.checksum += PartOfSceneChecksum(block_.sessions[lane]->id, checksum);
+      if (plan_.in_blocks()) {
+        PutItem(place.columns->checksums, place.row, checksum);
+      } else {
+        place.readable->set_checksum(checksum);
+      }
+    }
+  }
+
+  void WritePlaying(size_t lane, v1::SessionResult& result) const {
+    const Animator& animator = *rig_.schema.animator;
+    animator.ForEachPlaying({solved_.columns, lane}, [&](uint32_t layer, const Cue& cue) {
+      v1::Playing& playing = *result.add_playing();
+      playing.set_layer(animator.layers()[layer].name);
+      playing.set_state(animator.state_names()[cue.state]);
+      playing.set_clip(animator.clips().names()[cue.clip->number]);
+      playing.set_seconds(cue.seconds);
+      playing.set_weight(static_cast<float>(cue.weight));
+      playing.set_current(cue.current);
+    });
+  }
+
+  void WriteReadable(size_t lane, v1::SessionResult& result) const {
+    const v1::Output& output = plan_.request;
+    const bool has_all = !plan_.in_blocks();
+    ShapeResult(plan_, result);
+    if (has_all && block_.sessions[lane]->stands) {
+      sinew::Write(solved_.root.Get(lane), *result.mutable_root());
+    } else {
+      result.clear_root();
+    }
+    if (has_all && output.level()) result.set_level(LevelOf(lane));
+    if (has_all && output.playing()) WritePlaying(lane, result);
+    if (!plan_.explained()) return;
+    Canvas canvas(solved_.root.Get(lane), result);
+    for (const auto& stage : rig_.stages) {
+      if (output.diagnostics()) stage->Explain(solved_, lane, result);
+      if (output.shapes()) stage->Draw(solved_, lane, canvas);
+    }
+  }
+
+  const Rig& rig_;
+  const OutputPlan& plan_;
+  const BlockView& solved_;
+  LaneMask lanes_;
+  Block& block_;
+};
 
 }  // namespace
 
-void WriteResults(const Rig& rig, const Block& block, const BlockView& solved) {
-  LaneMask want_world;
-  for (const size_t lane : solved.live) {
-    const Session& session = block.sessions[lane];
-    const ResultPlace& place = session.result;
-    if (place.readable == nullptr && place.columns == nullptr) continue;
-    if (place.readable != nullptr) ShapeResult(*session.output, session.id, *place.readable);
-    WritePose(*session.output, place, solved.pose, lane);
-    WriteRoot(rig.schema, place, solved, lane);
-    if (!session.output->points.empty()) want_world |= LaneMask::Only(lane);
-    if (!solved.explained.Has(lane)) continue;
-    WriteExplanations(rig, session.output->request, solved, lane, *place.readable);
+LaneMask ExplainedLanes(const Block& block) {
+  LaneMask explained;
+  for (size_t lane = 0; lane < block.count; ++lane) {
+    const ResultPlace& place = block.results[lane];
+    if (place.readable != nullptr && place.plan->explained()) explained |= LaneMask::Only(lane);
   }
+  return explained;
+}
 
-  // Forward kinematics runs once for all the lanes that share a plan.
-  while (want_world.any()) {
-    const OutputPlan* plan = block.sessions[*want_world.begin()].output.get();
-    LaneMask sharing;
-    for (const size_t lane : want_world) {
-      if (block.sessions[lane].output.get() == plan) sharing |= LaneMask::Only(lane);
+void WriteResults(const Rig& rig, const BlockView& solved, Block& block) {
+  block.checksum = 0;
+  for (LaneMask left = solved.live; left.any();) {
+    const ResultPlace& first = block.results[*left.begin()];
+    LaneMask alike;
+    for (const size_t lane : left) {
+      const ResultPlace& place = block.results[lane];
+      if (place.plan == first.plan && HasPlace(place) == HasPlace(first))
+        alike |= LaneMask::Only(lane);
     }
-    WriteWorld(*plan, block, solved, sharing);
-    want_world -= sharing;
+    if (HasPlace(first)) ResultWriter(rig, *first.plan, solved, alike, block).Write();
+    left -= alike;
   }
 }
 

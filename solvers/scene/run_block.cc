@@ -2,169 +2,64 @@
 
 #include <algorithm>
 
-#include "solvers/ground/standing.h"
+#include "solvers/animation/animator.h"
+#include "solvers/scene/delivery.h"
+#include "solvers/scene/keep_pose.h"
 #include "solvers/scene/results.h"
-#include "solvers/skeleton/pose_kernel.h"
+#include "solvers/scene/roots.h"
 
 namespace sinew {
 namespace {
 
 // A thread's memory for the block in hand.
 struct Workspace {
-  void Fit(const Schema& schema) {
+  static Workspace& For(const Schema& schema) {
+    thread_local Workspace workspace;
     const auto grow = [](auto& vector, size_t size) {
       vector.resize(std::max(vector.size(), size));
     };
-    grow(scratch, schema.layout.scratch_lines());
-    grow(saved_state, schema.layout.state_lines());
-    grow(combined_scales, schema.skeleton.node_count());
+    grow(workspace.scratch, schema.layout.scratch_lines());
+    grow(workspace.saved_state, schema.layout.state_lines());
+    return workspace;
   }
 
   std::vector<CacheLine> scratch;
   std::vector<CacheLine> saved_state;
+  std::vector<LaneMask> wanted;
   Draft draft;
-  std::vector<Rows<float>> combined_scales;
 };
 
-template <typename Value>
-void CopyColumn(CacheLine* memory, Column<Value> from, Column<Value> to, LaneMask lanes) {
-  to.In(memory).CopyLanes(from.In(memory), lanes);
-}
-
-LaneMask RidingLanes(const Rows<uint64_t>& entities) {
-  uint64_t any = 0;
-  for (const uint64_t entity : entities.row[0]) any |= entity;
-  LaneMask riding;
-  for (size_t lane = 0; any != 0 && lane < kLanes; ++lane) {
-    if (entities.Get(lane) != 0) riding |= LaneMask::Only(lane);
-  }
-  return riding;
-}
-
-// Sets the world roots. One whose entity does not exist stays where it was.
-void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
-  if (!block.roots_stale) return;
-  CacheLine* memory = block.memory.data();
-  const RootColumns& given = schema.root;
-  const RootColumns& world = schema.world_root;
-  const Rows<uint64_t>& entities = schema.root_entity.In(memory);
-  const LaneMask riding = RidingLanes(entities);
-  CopyColumn(memory, given.position, world.position, LaneMask::All() - riding);
-  CopyColumn(memory, given.rotation, world.rotation, LaneMask::All() - riding);
-  CopyColumn(memory, given.scale, world.scale, LaneMask::All() - riding);
-  for (const size_t index : riding) {
-    const Transformd* entity = anchors.Find({entities.Get(index)});
-    if (entity == nullptr) continue;
-    const Transformd placed = Compose(*entity, given.In(memory).Get(index));
-    const Lane lane = {memory, index};
-    lane.Set(world.position, placed.translation);
-    lane.Set(world.rotation, placed.rotation.As<float>());
-    lane.Set(world.scale, placed.scale.As<float>());
-  }
-  schema.solved.In(memory).Fill(1);
-  block.roots_stale = riding.any();  // An entity can move on any tick.
-}
-
-void MoveRoots(const Schema& schema, const BlockView& view, Block& block) {
-  if (!block.roots_stale && !schema.speed) return;
-  const Rows<Vec3d> before = view.root.position;
-  PlaceRoots(schema, view.anchors, block);
-  // The ground can change on any tick, and is probed from the root as it was given.
-  if (StandRoots(schema, before, view).any()) block.roots_stale = true;
-  if (schema.speed) MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
-}
-
-LaneMask ExplainedLanes(const Block& block) {
-  LaneMask explained;
-  for (size_t lane = 0; lane < block.count; ++lane) {
-    const Session& session = block.sessions[lane];
-    if (session.result.readable != nullptr && session.output->explained()) {
-      explained |= LaneMask::Only(lane);
+// For each bone, the lanes in which it has to be animated. `plan_of(lane)` may be null.
+template <typename PlanOf>
+void FindWantedBones(const Schema& schema, const Block& block, const PlanOf& plan_of,
+                     std::vector<LaneMask>& wanted) {
+  wanted.assign(schema.skeleton.node_count(), LaneMask());
+  LaneMask whole;
+  for (const size_t lane : block.live()) {
+    const OutputPlan* plan = plan_of(lane);
+    if (schema.followed.In(block.memory.data()).Get(lane) != kNotFollowed ||
+        (plan != nullptr && plan->needs_whole_pose())) {
+      whole |= LaneMask::Only(lane);
+    } else if (plan != nullptr) {
+      for (const OutputPlan::Point& point : plan->points) {
+        for (const BoneIndex bone : point.path) wanted[Number(bone)] |= LaneMask::Only(lane);
+      }
     }
   }
-  return explained;
+  for (LaneMask& lanes : wanted) lanes |= whole;
+  for (const BoneIndex bone : schema.read_bones) wanted[Number(bone)] = block.live();
 }
 
-template <typename Value>
-void KeepPosePart(const BlockView& view, Column<Value> input, Column<Value> output, size_t count,
-                  LaneMask lanes) {
-  for (size_t i = 0; i < count; ++i) CopyColumn(view.columns, input[i], output[i], lanes);
-}
-
-// Keeps one part of the bones that stages changed on this tick, or on the one before.
-template <typename Part, typename Value>
-void KeepChanges(const BlockView& view, Part part, Column<Value> output, uint8_t mark,
-                 const BonePath& now, BonePath& before) {
-  const LaneMask good = LaneMask::All() - view.invalid;
-  const auto keep = [&](BoneIndex bone) {
-    view[output[Number(bone)]].CopyLanes((view.pose.*part)(bone), good);
-  };
-  for (const BoneIndex bone : before) {
-    if (!view.draft.IsMarked(bone, mark)) keep(bone);
-  }
-  for (const BoneIndex bone : now) keep(bone);
-  before = now;
-}
-
-// Makes the solved pose the last good one. Bones that no solver moved are copied only when their
-// input has changed, so a tick's cost follows the solvers and not the skeleton.
-void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
-  const LaneMask good = LaneMask::All() - view.invalid;
-  const size_t count = schema.skeleton.node_count();
-  const PoseColumns& input = schema.input;
-  const PoseColumns& output = schema.output;
-  if ((block.stale & kRotations) != 0) {
-    KeepPosePart(view, input.rotations, output.rotations, count, good);
-  }
-  if ((block.stale & kTranslations) != 0) {
-    KeepPosePart(view, input.translations, output.translations, count, good);
-  }
-  if ((block.stale & kScales) != 0) KeepPosePart(view, input.scales, output.scales, count, good);
-  KeepChanges(view, &PoseView::rotation, output.rotations, PoseView::kTurned, view.draft.turned(),
-              block.turned);
-  KeepChanges(view, &PoseView::translation, output.translations, PoseView::kShifted,
-              view.draft.shifted(), block.shifted);
-  KeepChanges(view, &PoseView::scale, output.scales, PoseView::kRescaled, view.draft.rescaled(),
-              block.rescaled);
-  block.stale = view.invalid.none() ? 0 : kWholePose;
-}
-
-// The lanes in which a solver has shifted a bone to no place that a pose could put it.
-LaneMask BrokenTranslations(const BlockView& view) {
-  LaneMask broken;
-  for (const BoneIndex bone : view.draft.shifted()) {
-    for (const size_t lane : view.live) {
-      if (!kPositionRange.Holds(view.pose.translation(bone).Get(lane)))
-        broken |= LaneMask::Only(lane);
-    }
-  }
-  return broken;
-}
-
-void FindScaledBones(const Schema& schema, Block& block) {
-  block.scaled.resize(schema.skeleton.node_count());
-  for (size_t bone = 0; bone < block.scaled.size(); ++bone) {
-    block.scaled[bone] = 0;
-    for (const auto& row : schema.input.scales[bone].In(block.memory.data()).row) {
-      for (const float factor : row) block.scaled[bone] |= factor != 1 ? 1 : 0;
-    }
-  }
-}
-
-Workspace& ThreadWorkspace() {
-  thread_local Workspace workspace;
-  return workspace;
-}
-
-BlockView BeginBlock(const Schema& schema, const Anchors& anchors, const Ground& ground,
+BlockView BeginBlock(const Schema& schema, const Surroundings& scene, Workspace& workspace,
                      Block& block) {
-  Workspace& workspace = ThreadWorkspace();
-  workspace.Fit(schema);
-  CacheLine* memory = block.memory.data();
-
   if ((block.stale & kScales) != 0) FindScaledBones(schema, block);
-
+  workspace.wanted.clear();
+  if (schema.animator->has_clips()) {
+    FindWantedBones(
+        schema, block, [&](size_t lane) { return block.results[lane].plan; }, workspace.wanted);
+  }
   // Every tick starts from the input pose, so nothing accumulates.
+  CacheLine* memory = block.memory.data();
   const PoseView input = schema.input.In(memory, block.scaled.data());
   return {
       .columns = memory,
@@ -172,61 +67,102 @@ BlockView BeginBlock(const Schema& schema, const Anchors& anchors, const Ground&
       .pose = workspace.draft.Begin(input, schema.skeleton.node_count()),
       .draft = workspace.draft,
       .root = schema.world_root.In(memory),
-      .anchors = anchors,
-      .ground = ground,
+      .anchors = scene.anchors,
+      .ground = scene.ground,
       .dt = schema.dt.In(memory),
-      .live = LaneMask::First(block.count),
+      .wanted = workspace.wanted,
+      .live = block.live(),
       .explained = ExplainedLanes(block),
   };
 }
 
-void SolveBlock(const Rig& rig, float dt, BlockView& view, Block& block) {
+void SolveBlock(const Rig& rig, const Detail& detail, Workspace& workspace, BlockView& view,
+                Block& block) {
   const Schema& schema = rig.schema;
-  Workspace& workspace = ThreadWorkspace();
-  CacheLine* memory = block.memory.data();
-  schema.dt.In(memory).Fill(dt);
-  schema.layout.SaveState(memory, workspace.saved_state.data());
-
+  schema.layout.SaveState(view.columns, workspace.saved_state.data());
   MoveRoots(schema, view, block);
+  if (detail.Measure(schema.detail, view)) block.cadence_stale = true;
   for (const auto& stage : rig.stages) stage->Run(view);
 
-  view.invalid |= BrokenRotations(view.pose, view.draft.turned()) | BrokenTranslations(view);
-  if ((block.stale & kScales) != 0 || !view.draft.rescaled().empty()) {
-    view.invalid |=
-        OverScaled(view.pose, schema.skeleton, static_cast<float>(kMostCombinedScale * 1.01),
-                   workspace.combined_scales);
-  }
-  view.invalid &= view.live;
+  view.invalid = (view.invalid | BrokenPoses(schema, view, block)) & view.live;
   for (const size_t lane : view.invalid) {
-    schema.layout.RestoreState(workspace.saved_state.data(), {memory, lane});
+    schema.layout.RestoreState(workspace.saved_state.data(), {view.columns, lane});
   }
   KeepPose(schema, view, block);
-  block.has_run = true;
   block.invalid = view.invalid;
   block.sets_skipped = view.sets_skipped;
 }
 
-}  // namespace
-
-void RunBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, float dt,
-              Block& block) {
-  BlockView view = BeginBlock(rig.schema, anchors, ground, block);
-  SolveBlock(rig, dt, view, block);
-  view.pose = rig.schema.output.In(block.memory.data());
-  WriteResults(rig, block, view);
+// Time passes for every session. One that updates then takes all that has gathered.
+void PassTime(const Schema& schema, double dt, Block& block) {
+  CacheLine* memory = block.memory.data();
+  if (schema.animator->has_clips()) {
+    for (const size_t lane : block.live()) schema.animator->Advance({memory, lane}, dt);
+  }
+  auto& waited = schema.detail.waited.In(memory).row[0];
+  for (double& seconds : waited) seconds += dt;
+  block.has_run = true;
+  if (!block.due) return;
+  auto& since_update = schema.dt.In(memory).row[0];
+  for (size_t lane = 0; lane < kLanes; ++lane)
+    since_update[lane] = static_cast<float>(waited[lane]);
+  std::ranges::fill(waited, 0);
 }
 
-void DescribeBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, const Block& block,
-                   Block& copy) {
-  BlockView view = BeginBlock(rig.schema, anchors, ground, copy);
-  if (view.explained.any()) {
-    // Diagnostics read the scratch, which did not outlast the tick. Only that is kept of this run.
-    SolveBlock(rig, 0, view, copy);
-    std::ranges::copy(block.memory, copy.memory.begin());
+template <typename Value>
+void CopyPart(Column<Value> column, LaneMask lanes, const Block& from, CacheLine* to) {
+  column.In(to).CopyLanes(column.In(from.memory.data()), lanes);
+}
+
+// Makes `copy` what `block` is, but for the bones that only `copy` has animated.
+void PutBack(const Schema& schema, const Block& block, Block& copy) {
+  std::vector<CacheLine> memory = block.memory;
+  if (schema.animator->has_clips()) {
+    std::vector<LaneMask> wanted;
+    FindWantedBones(
+        schema, block, [&](size_t lane) { return block.sessions[lane]->output.get(); }, wanted);
+    for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
+      const LaneMask missing = block.live() - wanted[bone];
+      CopyPart(schema.output.rotations[bone], missing, copy, memory.data());
+      CopyPart(schema.output.translations[bone], missing, copy, memory.data());
+      CopyPart(schema.output.scales[bone], missing, copy, memory.data());
+    }
   }
-  view.invalid = block.invalid;
-  view.pose = rig.schema.output.In(copy.memory.data());
-  WriteResults(rig, copy, view);
+  std::ranges::copy(memory, copy.memory.begin());
+}
+
+}  // namespace
+
+void RunBlock(const Rig& rig, const Surroundings& scene, double dt, Block& block) {
+  const Schema& schema = rig.schema;
+  Unpack(schema, block);
+  PassTime(schema, dt, block);
+  if (!block.due) return;
+
+  Workspace& workspace = Workspace::For(schema);
+  BlockView view = BeginBlock(schema, scene, workspace, block);
+  SolveBlock(rig, scene.detail, workspace, view, block);
+  for (uint32_t& followed : view[schema.followed].row[0]) {
+    followed = followed == kNotFollowed ? kNotFollowed : kFollowedAndSampled;
+  }
+  view.pose = schema.output.In(view.columns);
+  WriteResults(rig, view, block);
+}
+
+void DescribeBlock(const Rig& rig, const Surroundings& scene, const Block& block, Block& copy) {
+  const Schema& schema = rig.schema;
+  Workspace& workspace = Workspace::For(schema);
+  BlockView view = BeginBlock(schema, scene, workspace, copy);
+  if (view.explained.any() || schema.animator->has_clips()) {
+    // Diagnostics read the scratch, which did not outlast the tick, and the tick animated only the
+    // bones that it needed. Nothing else is kept of this run.
+    view[schema.dt].Fill(0);
+    SolveBlock(rig, scene.detail, workspace, view, copy);
+    PutBack(schema, block, copy);
+  }
+  view.invalid = block.invalid & view.live;
+  view.pose = schema.output.In(view.columns);
+  WriteResults(rig, view, copy);
 }
 
 }  // namespace sinew

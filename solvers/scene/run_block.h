@@ -1,16 +1,23 @@
 // Takes one block through a whole tick, while it is in cache.
 #pragma once
 
-#include "solvers/scene/group.h"
+#include "solvers/scene/block.h"
+#include "solvers/scene/detail.h"
 
 namespace sinew {
 
-// Threads may run different blocks at once.
-void RunBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, float dt, Block& block);
+// What the blocks of a scene share. None of it changes while they run.
+struct Surroundings {
+  const Anchors& anchors;
+  const Ground& ground;
+  const Detail& detail;
+};
 
-// Writes the results of `block`'s last tick again. `copy` is a copy of it whose sessions have the
-// outputs and places that are wanted now.
-void DescribeBlock(const Rig& rig, const Anchors& anchors, const Ground& ground, const Block& block,
-                   Block& copy);
+// For every block, due or not. Threads may run different blocks at once.
+void RunBlock(const Rig& rig, const Surroundings& scene, double dt, Block& block);
+
+// Writes the results of `block`'s last update again. `copy` is a copy of it with the results that
+// are wanted now.
+void DescribeBlock(const Rig& rig, const Surroundings& scene, const Block& block, Block& copy);
 
 }  // namespace sinew

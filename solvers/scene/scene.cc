@@ -11,7 +11,7 @@
 #include "solvers/scene/describe_inputs.h"
 #include "solvers/scene/followed_points.h"
 #include "solvers/scene/inspect.h"
-#include "solvers/scene/results.h"
+#include "solvers/scene/result_layout.h"
 #include "solvers/scene/run_block.h"
 #include "solvers/scene/thread_pool.h"
 #include "solvers/scene/tick_reader.h"
@@ -54,6 +54,8 @@ struct Scene::Parts {
         problems(scene_options.limits.problems),
         options(ReadSceneSettings(description, scene_options, problems)),
         ground(anchors, options.limits, options.world_up, options.metres_per_unit),
+        detail(description.level_of_detail(), options.limits, top.Field("level_of_detail"),
+               problems),
         population(problems.error_count() == 0 ? description.output() : v1::Output(),
                    options.limits, problems),
         reader(population, anchors, ground, options, problems) {
@@ -61,38 +63,59 @@ struct Scene::Parts {
     settings.clear_ground();
   }
 
-  void ListBlocks();
-  void Solve(float dt);
+  // Lists the blocks, finds those that are due, and gives their sessions room in the frame.
+  void Plan();
+  void Solve(double dt);
   void Summarise();
 
+  const Path top;
   v1::Scene settings;
   ThreadPool* pool;
   Problems problems;
   RigOptions options;
   Anchors anchors;
   Ground ground;
+  Detail detail;
   Population population;
   TickReader reader;
   std::vector<v1::Problem> warnings;
 
   std::vector<std::pair<const Rig*, Block*>> blocks;
+  bool frame_has_everyone = false;  // And they are where the layout put them.
   std::vector<uint64_t> invalid_sessions;
   ResultLayout results;
   v1::Frame frame;
   TickStats stats;
 };
 
-void Scene::Parts::ListBlocks() {
-  blocks.clear();
-  for (const auto& [name, group] : population.groups()) {
-    for (const auto& block : group->blocks()) blocks.emplace_back(&group->rig(), block.get());
+void Scene::Parts::Plan() {
+  if (population.TakeChanged()) {
+    frame_has_everyone = false;
+    blocks.clear();
+    for (const auto& entry : population.groups()) {
+      const Rig* rig = &entry.second->rig();
+      entry.second->ForEachBlock([&](Block& block) { blocks.emplace_back(rig, &block); });
+    }
   }
+  if (frame_has_everyone) return;
+  frame_has_everyone = true;
+  for (const auto& [rig, block] : blocks) {
+    block->due = block->cadence.Includes(frame.number());
+    frame_has_everyone = frame_has_everyone && block->cadence.period == 1;
+  }
+  results.Begin(options.limits, frame);
+  for (const Session* session : population.roster()) {
+    Block& block = *session->block;
+    if (block.due) results.Add(*session, *session->output, block.results[session->index]);
+  }
+  results.End();
 }
 
-void Scene::Parts::Solve(float dt) {
+void Scene::Parts::Solve(double dt) {
+  const Surroundings surroundings = {anchors, ground, detail};
   const auto run = [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i)
-      RunBlock(*blocks[i].first, anchors, ground, dt, *blocks[i].second);
+      RunBlock(*blocks[i].first, surroundings, dt, *blocks[i].second);
   };
   if (pool == nullptr) {
     run(0, blocks.size());
@@ -105,12 +128,18 @@ void Scene::Parts::Solve(float dt) {
 }
 
 void Scene::Parts::Summarise() {
-  stats = {.characters_solved = population.size()};
+  if (results.Complete()) frame_has_everyone = false;
+  stats = {};
   invalid_sessions.clear();
+  uint64_t checksum = 0;
   for (const auto& [rig, block] : blocks) {
+    if (!block->due) continue;
+    stats.characters_solved += block->count;
     stats.sets_skipped += block->sets_skipped;
-    for (const size_t lane : block->invalid) invalid_sessions.push_back(block->sessions[lane].id);
+    checksum += block->checksum;
+    for (const size_t lane : block->invalid) invalid_sessions.push_back(block->sessions[lane]->id);
   }
+  frame.set_checksum(checksum);
   std::ranges::sort(invalid_sessions);
   for (const uint64_t id : invalid_sessions) {
     problems.set_session(id);
@@ -136,8 +165,7 @@ absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& descriptio
   const StandardFloatMode float_mode;
   auto parts = std::make_unique<Parts>(description, options);
   parts->reader.SetRigs(description.rigs());
-  const Path top;
-  parts->ground.Set(description.ground(), top.Field("ground"), parts->problems);
+  parts->ground.Set(description.ground(), parts->top.Field("ground"), parts->problems);
   parts->warnings = parts->problems.Take();
   if (absl::Status status = ErrorsAsStatus(parts->warnings); !status.ok()) return status;
   return std::unique_ptr<Scene>(new Scene(std::move(parts)));
@@ -162,11 +190,14 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
 
   const StandardFloatMode float_mode;
   scene.frame.set_number(last + 1);
-  const float dt = scene.reader.Apply(tick);
-  if (scene.population.TakeChanged()) {
-    scene.ListBlocks();
-    scene.results.Arrange(scene.population, scene.options.limits, scene.frame);
-  }
+  // For the levels that the last tick measured, and then for the periods that this one gives.
+  scene.population.Regroup(scene.detail);
+  const double dt = scene.reader.Apply(tick);
+  if (scene.population.periods_changed() || scene.population.may_have_followers)
+    scene.reader.Flush();
+  if (scene.population.periods_changed()) scene.population.Regroup(scene.detail);
+  scene.Plan();
+  scene.detail.FindObservers(scene.anchors);
   MeasureFollowedPoints(scene.population, scene.anchors);
   scene.Solve(dt);
   scene.Summarise();
@@ -177,15 +208,16 @@ absl::StatusOr<v1::Frame> Scene::Inspect(const v1::Output& output,
                                          std::span<const uint64_t> sessions) const {
   const Parts& scene = *parts_;
   const Limits& limits = scene.options.limits;
-  const Path top;
+  const Path& top = scene.top;
   Problems problems(limits.problems);
   CheckOutput(output, limits, top.Field("output"), problems);
   problems.WithinLimit(sessions.size(), limits.sessions, "sessions", top.Field("sessions"));
   if (absl::Status status = ErrorsAsStatus(problems.Take()); !status.ok()) return status;
 
   const StandardFloatMode float_mode;
-  return InspectSessions({scene.population, scene.anchors, scene.ground, scene.frame, limits},
-                         output, sessions);
+  return InspectSessions(
+      {scene.population, {scene.anchors, scene.ground, scene.detail}, scene.frame, limits}, output,
+      sessions);
 }
 
 v1::Tick Scene::DescribeInputs(std::span<const uint64_t> sessions) const {
@@ -194,13 +226,11 @@ v1::Tick Scene::DescribeInputs(std::span<const uint64_t> sessions) const {
 
 std::vector<uint64_t> Scene::FirstSessions(size_t count) const {
   std::vector<uint64_t> ids;
-  ids.reserve(session_count());
-  for (const auto& [name, group] : parts_->population.groups()) {
-    for (size_t i = 0; i < group->size(); ++i) ids.push_back(group->SessionAt(i).id);
+  for (const Session* session :
+       parts_->population.roster().first(std::min(count, session_count()))) {
+    ids.push_back(session->id);
   }
-  const auto end = ids.begin() + static_cast<ptrdiff_t>(std::min(count, ids.size()));
-  std::ranges::partial_sort(ids, end);
-  return {ids.begin(), end};
+  return ids;
 }
 
 v1::Scene Scene::Describe() const {

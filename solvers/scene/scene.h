@@ -41,10 +41,10 @@ class Scene {
                                                        const SceneOptions& options = {});
   ~Scene();
 
-  // Applies `tick` and solves every session. The frame is the scene's own, and lasts until the next
-  // call. Bad contents are problems in the frame. Only a wrong `number` (FAILED_PRECONDITION) or a
-  // `repeat` (INVALID_ARGUMENT) is an error, and then nothing is applied. `scene` and `open` are
-  // for whoever routes ticks to scenes, and are not read.
+  // Applies `tick` and solves every session that is due. The frame is the scene's own, and lasts
+  // until the next call. Bad contents are problems in the frame. Only a wrong `number`
+  // (FAILED_PRECONDITION) or a `repeat` (INVALID_ARGUMENT) is an error, and then nothing is
+  // applied. `scene` and `open` are for whoever routes ticks to scenes, and are not read.
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
 
   // The last tick's results again, as `output` asks for them, for `sessions` or else for all. It

@@ -16,8 +16,9 @@ void TickReader::SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs
   });
 }
 
-float TickReader::Apply(const v1::Tick& tick) {
-  const float dt = ReadDt(tick);
+double TickReader::Apply(const v1::Tick& tick) {
+  const double dt = ReadDt(tick);
+  blocks_.BeginTick();
   SetRigs(tick.rigs());
   ApplyGround(tick);
   ApplySpawns(tick);
@@ -33,9 +34,9 @@ float TickReader::Apply(const v1::Tick& tick) {
   return dt;
 }
 
-float TickReader::ReadDt(const v1::Tick& tick) {
-  if (!tick.has_dt()) return 1.0F / 60;
-  const float dt = ReadFloat(tick.dt(), kSecondsRange, top_.Field("dt"), problems_);
+double TickReader::ReadDt(const v1::Tick& tick) {
+  if (!tick.has_dt()) return 1.0 / 60;
+  const double dt = ReadNumber(tick.dt(), kSecondsRange, top_.Field("dt"), problems_);
   return kSecondsRange.Holds(tick.dt()) ? dt : 0;
 }
 
@@ -97,13 +98,13 @@ void TickReader::ApplyVectors(const v1::Tick& tick) {
 
 void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) {
   problems_.set_session(update.id());
-  Place* place = population_.FindSession(update.id(), path.Field("id"));
-  if (place == nullptr) return;
-  Group* group =
-      update.rig().empty() ? place->group : population_.FindGroup(update.rig(), path.Field("rig"));
+  Session* session = population_.FindSession(update.id(), path.Field("id"));
+  if (session == nullptr) return;
+  Group* group = update.rig().empty() ? session->group
+                                      : population_.FindGroup(update.rig(), path.Field("rig"));
   if (group != nullptr && patch_.Read(update, group->rig().schema, path) &&
-      population_.Move(*place, *group, path.Field("rig"))) {
-    patch_.Apply(*place);
+      population_.Move(*session, *group, path.Field("rig"))) {
+    patch_.Apply(*session);
   }
 }
 

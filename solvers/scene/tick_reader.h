@@ -20,11 +20,13 @@ class TickReader {
         blocks_(population, anchors, options.limits, problems) {}
 
   void SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs);
-  // Returns the tick's dt.
-  float Apply(const v1::Tick& tick);
+  // Returns the tick's dt. Blocks are left with parcels that point into `tick`: see delivery.h.
+  double Apply(const v1::Tick& tick);
+  // Unpacks those now.
+  void Flush() { blocks_.Flush(); }
 
  private:
-  float ReadDt(const v1::Tick& tick);
+  double ReadDt(const v1::Tick& tick);
   void ApplyGround(const v1::Tick& tick);
   void ApplySpawns(const v1::Tick& tick);
   void ApplyEntities(const v1::Tick& tick);

@@ -38,15 +38,23 @@ bool BoneList::Check(const Path& pose, Problems& problems) const {
   return true;
 }
 
-void BeginPose(const Place& place, PoseChange change) {
-  const Schema& schema = place.group->rig().schema;
-  const Lane lane = place.lane();
-  const uint32_t left_over = lane.Get(schema.posed) & ~change.all;
-  if ((left_over & kRotations) != 0) RestorePosePart(schema.input.rotations, schema, lane);
-  if ((left_over & kTranslations) != 0) RestorePosePart(schema.input.translations, schema, lane);
-  if ((left_over & kScales) != 0) RestorePosePart(schema.input.scales, schema, lane);
-  lane.Set(schema.posed, change.some);
-  place.block().stale |= left_over | change.some;
+void BeginPose(const Schema& schema, PoseChange change, LaneMask lanes, Block& block) {
+  uint32_t changed = change.some;
+  for (const size_t index : lanes) {
+    const Lane lane = {block.memory.data(), index};
+    const uint32_t left_over = lane.Get(schema.posed) & kWholePose & ~change.all;
+    lane.Set(schema.posed, change.some);
+    if (left_over == 0) continue;
+    changed |= left_over;
+    if ((left_over & kRotations) != 0) RestorePosePart(schema.input.rotations, schema, lane);
+    if ((left_over & kTranslations) != 0) RestorePosePart(schema.input.translations, schema, lane);
+    if ((left_over & kScales) != 0) RestorePosePart(schema.input.scales, schema, lane);
+  }
+  block.stale |= changed & kWholePose;
+}
+
+void ReportWeightWithoutLayer(const Path& path, Problems& problems) {
+  problems.Error(code::kConflict, path, "the state machine has no weight; name a `layer`");
 }
 
 uint32_t ReadSlotFlags(const TargetFrame& frame, const Path& path, Problems& problems) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "sinew/v1/tick.pb.h"
+#include "solvers/animation/layer.h"
 #include "solvers/scene/population.h"
 
 namespace sinew {
@@ -21,6 +22,7 @@ class BoneList {
 
   size_t size() const { return listed_.empty() ? all_ : listed_.size(); }
   size_t operator[](size_t i) const { return listed_.empty() ? i : listed_[i]; }
+  const uint32_t* listed() const { return listed_.empty() ? nullptr : listed_.data(); }
   bool covers_all() const { return size() == all_; }
 
  private:
@@ -30,12 +32,21 @@ class BoneList {
 
 // The parts of the input pose that an update gives.
 struct PoseChange {
-  uint32_t some = 0;  // For any bone.
+  uint32_t some = 0;  // For any bone, with kStreamed unless it clears the pose.
   uint32_t all = 0;   // For every bone.
 };
 
 // Puts back the rest pose wherever `change` will not overwrite the last one.
-void BeginPose(const Place& place, PoseChange change);
+void BeginPose(const Schema& schema, PoseChange change, LaneMask lanes, Block& block);
+
+// Of a Play or a Block.Plays.
+template <typename Message>
+float ReadFadeOfPlay(const Message& play, const Path& path, Problems& problems) {
+  return play.has_fade_seconds()
+             ? ReadFloat(play.fade_seconds(), kSecondsRange, path.Field("fade_seconds"), problems)
+             : kRigsChoice;
+}
+void ReportWeightWithoutLayer(const Path& path, Problems& problems);
 
 // What a Target or a Block.Targets says of its frame.
 struct TargetFrame {

@@ -16,6 +16,9 @@ class IkSet final : public Stage {
       : name_(std::move(name)),
         dial_(dials.set),
         global_weight_(compiler.schema().global_weight),
+        level_(compiler.schema().detail.level),
+        max_level_(set.has_max_level() ? std::optional(static_cast<float>(set.max_level()))
+                                       : std::nullopt),
         fade_{ReadFloat(set.fade_in_seconds(), kSecondsRange, path.Field("fade_in_seconds"),
                         compiler.problems()),
               ReadFloat(set.fade_out_seconds(), kSecondsRange, path.Field("fade_out_seconds"),
@@ -32,8 +35,9 @@ class IkSet final : public Stage {
 
   void Run(BlockView& block) const override {
     Rows<float> chain;
-    const LaneMask open =
-        chain_.Evaluate(block, block.live & AboveZero(block[dial_.active]), chain);
+    LaneMask active = block.live & AboveZero(block[dial_.active]);
+    if (max_level_) active -= Passes(block[level_], {.value = *max_level_, .above = true});
+    const LaneMask open = chain_.Evaluate(block, active, chain);
     Product(open, block[dial_.weight], block[global_weight_], chain, block[final_]);
     const FadedLanes faded = Follow(fade_, block.dt, block[final_], block[applied_]);
     const LaneMask acting = faded.above_zero & block.live;
@@ -65,6 +69,7 @@ class IkSet final : public Stage {
     chain_.Explain(block, lane, out);
     if (block[global_weight_].Get(lane) == 0) out.set_held_by("global weight");
     if (block[dial_.weight].Get(lane) == 0) out.set_held_by("set weight");
+    if (max_level_ && block[level_].Get(lane) > *max_level_) out.set_held_by("level of detail");
     if (block[dial_.active].Get(lane) == 0) out.set_held_by("inactive");
 
     for (const Member& member : members_) {
@@ -121,6 +126,8 @@ class IkSet final : public Stage {
   std::string name_;
   Dial dial_;
   Column<float> global_weight_;
+  Column<float> level_;
+  std::optional<float> max_level_;
   Fade fade_;
   Column<float> applied_;
   Scratch<Rows<float>> final_;

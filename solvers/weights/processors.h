@@ -13,6 +13,7 @@ using ProcessorFactory = std::unique_ptr<Processor>(const v1::WeightProcessor& m
                                                     const Path& path, Compiler& compiler);
 
 ProcessorFactory CompileAimerHasTarget;
+ProcessorFactory CompileAnimatorState;
 ProcessorFactory CompileCompare;
 ProcessorFactory CompileConditions;
 ProcessorFactory CompileFromParameter;

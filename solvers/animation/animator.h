@@ -1,0 +1,72 @@
+// The stage that plays a rig's clips: the state machine, the streamed pose over it, then the
+// layers.
+#pragma once
+
+#include <vector>
+
+#include "solvers/animation/clip_library.h"
+#include "solvers/animation/layer.h"
+#include "solvers/animation/mix_kernel.h"
+#include "solvers/animation/read_animator.h"
+#include "solvers/core/stage.h"
+
+namespace sinew {
+
+class Animator final : public Stage {
+ public:
+  Animator(const v1::Rig& rig, const Path& path, Compiler& compiler);
+
+  // Whether there is anything to play.
+  bool has_clips() const { return !clips_.clips().empty(); }
+  const ClipLibrary& clips() const { return clips_; }
+  const NameTable& state_names() const { return graph_.state_names; }
+  // The state machine, and then Animator.layers.
+  const std::vector<Layer>& layers() const { return graph_.layers; }
+  const NameTable& layer_names() const { return graph_.layer_names; }
+  // The state machine for "". Null, after an error, if there is none.
+  const Layer* ResolveLayer(const std::string& name, const Path& path, Problems& problems) const;
+
+  // Moves a session's clocks on, and sets the parameters that curves drive. It is cheap, and is
+  // done on every tick, so that a session's level of detail has no bearing on what it plays.
+  void Advance(Lane session, double dt) const;
+
+  // Poses the bones that are wanted, as the clocks stand.
+  void Run(BlockView& block) const override;
+  void Explain(const BlockView& /*block*/, size_t /*lane*/,
+               v1::SessionResult& /*out*/) const override {}
+
+  // Calls `visit(layer's number, cue)` for what a session is playing. The weights are of the whole.
+  template <typename Visit>
+  void ForEachPlaying(Lane session, const Visit& visit) const {
+    for (uint32_t number = 0; number < layers().size(); ++number) {
+      const double strength = layers()[number].StrengthIn(session);
+      layers()[number].ForEachCue(session, [&](Cue cue) {
+        cue.weight *= strength;
+        visit(number, cue);
+      });
+    }
+  }
+
+ private:
+  // The lanes whose pose is not simply the one that they gave.
+  struct Acting {
+    LaneMask lanes;
+    std::array<LaneMask, kParts> posed;  // Those of them that gave each part.
+  };
+
+  void DriveParameters(Lane session) const;
+  Acting Prepare(BlockView& block, Mix& mix) const;
+  template <typename MixBone>
+  void PosePart(Part part, const Acting& acting, const BlockView& block, const MixBone& mix) const;
+
+  ClipLibrary clips_;
+  AnimatorGraph graph_;
+  size_t bone_count_;
+  Column<uint32_t> posed_;
+  Column<float> pose_weight_;
+  size_t most_passes_ = 0;  // Of one layer.
+  Scratch<LayerMix> mixes_;
+  Scratch<Pass> passes_;
+};
+
+}  // namespace sinew

@@ -1,0 +1,110 @@
+// One stack of playing states. The state machine is the bottom layer, over the rest pose.
+//
+// A cross-fade keeps every state that still has weight playing, and stores no pose. So a session's
+// animation is a few numbers, which a client can turn into the same pose, and IK cannot leak into
+// it.
+#pragma once
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "solvers/animation/state.h"
+
+namespace sinew {
+
+// What a column of states holds: one of these, or a state's number plus kFirstState.
+inline constexpr uint32_t kNoState = 0;
+inline constexpr uint32_t kStopped = 1;
+inline constexpr uint32_t kFirstState = 2;
+
+// In a command, a time that is left to the rig.
+inline constexpr float kRigsChoice = -1;
+
+// A Play that waits for the tick's solve.
+struct CommandColumns {
+  Column<uint32_t> state;
+  Column<float> at_seconds;
+  Column<float> fade_seconds;
+  Column<uint32_t> once;
+};
+
+// A state that is playing, or else silence.
+struct VoiceColumns {
+  Column<uint32_t> state;
+  Column<uint32_t> ending;
+  Column<double> phase;  // 0 to 1.
+  Column<double> weight;
+};
+
+// One clip's part in a layer.
+struct Cue {
+  uint32_t state;
+  const Clip* clip;
+  float seconds;
+  double weight;  // Within the layer, whose silence has what the cues leave.
+  bool current;
+};
+
+struct Layer {
+  static constexpr size_t kVoices = 6;
+
+  // `choices` are "" for kStopped, and then the states' names.
+  void DeclareColumns(const std::string& key, float rigs_weight, const Choices& choices,
+                      Layout& layout);
+
+  // Obeys a waiting command, takes the transitions that fall due, and moves the clocks and fades
+  // on.
+  void Advance(Lane session, double dt) const;
+
+  // The session's weight times the parameter.
+  double StrengthIn(Lane session) const {
+    const float given = session.Get(weight);
+    return weight_parameter ? given * std::clamp(session.Get(*weight_parameter), 0.0F, 1.0F)
+                            : given;
+  }
+
+  // Calls `visit` with each, oldest first, and returns the weight of silence.
+  template <typename Visit>
+  double ForEachCue(Lane session, const Visit& visit) const {
+    double silence = 0;
+    const size_t count = session.Get(voice_count);
+    for (size_t i = 0; i < count; ++i) {
+      const uint32_t state = session.Get(voices[i].state);
+      const double share = session.Get(voices[i].weight);
+      if (state < kFirstState) {
+        silence += share;
+        continue;
+      }
+      const double phase = session.Get(voices[i].phase);
+      for (const auto& [point, part] : states[state - kFirstState].MixIn(session)) {
+        visit(Cue{state - kFirstState, point->clip,
+                  static_cast<float>(point->from_seconds + phase * point->seconds), share * part,
+                  i + 1 == count});
+      }
+    }
+    return silence;
+  }
+
+  std::string name;  // Empty for the state machine.
+  std::span<const State> states;
+  std::span<const Transition> from_any_state;
+  uint32_t initial = kNoState;
+  double blend_in_seconds = 0;
+  double blend_out_seconds = 0;
+  std::optional<Column<float>> weight_parameter;
+  std::vector<float> mask;  // A strength for each bone.
+  bool additive = false;
+  const Clip* reference = nullptr;  // Null: each clip's own start.
+  float reference_seconds = 0;
+
+  Column<float> weight;
+  CommandColumns command;
+  Column<uint32_t> voice_count;  // From 1. The last voice is the current one.
+  std::array<VoiceColumns, kVoices> voices;
+  Column<double> fade_seconds;  // Of the current voice.
+  Column<double> played;        // By the current voice, in lengths.
+};
+
+}  // namespace sinew

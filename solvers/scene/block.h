@@ -1,0 +1,100 @@
+// Up to 16 sessions of one rig, which update on the same ticks.
+#pragma once
+
+#include <array>
+#include <compare>
+#include <memory>
+#include <vector>
+
+#include "solvers/scene/output_plan.h"
+
+namespace sinew {
+
+struct Block;
+struct Delivery;
+class Group;
+struct ResultColumns;
+
+// SplitMix64's finaliser: every bit of the result depends on every bit of `word`.
+constexpr uint64_t Scrambled(uint64_t word) {
+  word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9;
+  word = (word ^ word >> 27) * 0x94D049BB133111EB;
+  return word ^ word >> 31;
+}
+
+// The ticks on which a session updates.
+struct Cadence {
+  static Cadence Of(uint64_t id, uint32_t period) {
+    return {period, static_cast<uint32_t>(Scrambled(id) % period)};
+  }
+
+  bool Includes(uint64_t tick) const { return period == 1 || tick % period == phase; }
+  auto operator<=>(const Cadence&) const = default;
+
+  uint32_t period = 1;
+  uint32_t phase = 0;
+};
+
+// What a session has besides its columns. It stays at one address, though its lane changes.
+struct Session {
+  Lane lane() const;
+
+  uint64_t id = 0;  // 0 once it has ended.
+  Group* group = nullptr;
+  Block* block = nullptr;
+  uint32_t index = 0;   // Of its lane.
+  bool stands = false;  // As Schema::standing.wanted says.
+  std::shared_ptr<const OutputPlan> output;
+};
+
+// What a session's result is, and where in the frame it goes. Either of the last two may be null.
+struct ResultPlace {
+  const OutputPlan* plan = nullptr;
+  v1::SessionResult* readable = nullptr;
+  const ResultColumns* columns = nullptr;
+  uint32_t row = 0;
+  bool unchanged = false;  // It is to be taken out of the frame again: see Output.changed_only.
+};
+
+// The rows of one Block message that are for one block's sessions.
+struct Parcel {
+  const Delivery* delivery;
+  LaneMask lanes;
+  std::array<uint32_t, kLanes> rows;
+};
+
+struct Block {
+  explicit Block(const Layout& layout) : memory(layout.initial()) {}
+
+  LaneMask live() const { return LaneMask::First(count); }
+
+  std::vector<CacheLine> memory;
+  size_t count = 0;  // Sessions fill the first lanes.
+  Cadence cadence;
+  bool due = false;  // It updates on this tick.
+  // Some session's period may no longer be that of `cadence`.
+  bool cadence_stale = false;
+  // The world roots have not caught up with the given ones.
+  bool roots_stale = true;
+  // Stages write to empty lanes too, so once it has run they are no longer as new.
+  bool has_run = false;
+  // The parts of the input pose that the output columns, and `scaled`, have not caught up with.
+  uint32_t stale = kWholePose;
+  // Checked, and waiting to be written until the block is in cache.
+  std::vector<Parcel> parcels;
+  std::array<Session*, kLanes> sessions{};
+  std::array<ResultPlace, kLanes> results;
+  std::vector<uint8_t> scaled;  // See PoseView.
+
+  // Of its last update.
+  BonePath turned;
+  BonePath shifted;
+  BonePath rescaled;
+  LaneMask invalid;
+  uint32_t sets_skipped = 0;
+  uint64_t checksum = 0;  // Its part of Frame.checksum.
+};
+
+inline Lane Session::lane() const { return {block->memory.data(), index}; }
+
+}  // namespace sinew

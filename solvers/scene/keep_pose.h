@@ -1,0 +1,18 @@
+// From the draft to the output columns, which hold each session's last good pose.
+#pragma once
+
+#include "solvers/scene/block.h"
+
+namespace sinew {
+
+// Brings Block::scaled up to date with the input pose.
+void FindScaledBones(const Schema& schema, Block& block);
+
+// The lanes whose draft is no pose that a client could have sent.
+LaneMask BrokenPoses(const Schema& schema, const BlockView& view, const Block& block);
+
+// Keeps the draft, but in the invalid lanes. Bones that no stage changed are copied only when their
+// input has changed, so a tick's cost follows the stages and not the skeleton.
+void KeepPose(const Schema& schema, const BlockView& view, Block& block);
+
+}  // namespace sinew

@@ -1,0 +1,59 @@
+// Gives each session's result a place in a frame. The frame is overwritten in place, so that a
+// steady scene allocates nothing.
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "absl/container/flat_hash_map.h"
+#include "solvers/scene/group.h"
+#include "solvers/scene/results.h"
+
+namespace sinew {
+
+class ResultLayout {
+ public:
+  // Begin, then Add for each session by rising id, then End. The places then hold for as many ticks
+  // as the sessions, their lanes and their plans stay as they are.
+  void Begin(const Limits& limits, v1::Frame& frame);
+  void Add(const Session& session, const OutputPlan& plan, ResultPlace& place);
+  void End();
+
+  // After the results are written: takes out those that are unchanged, and adds the columns whose
+  // rows differ in length. Returns whether that has spoilt the places.
+  bool Complete();
+  // Reports the sessions that there was no room for.
+  void ReportLeftOut(const Limits& limits, Problems& problems) const;
+
+ private:
+  struct Member {
+    const Session* session;
+    const ResultPlace* place;
+  };
+
+  // One ResultBlock.
+  struct Sheet {
+    const OutputPlan* plan = nullptr;
+    v1::ResultBlock* message = nullptr;
+    ResultColumns columns{};
+    std::vector<Member> members;
+    bool has_roots = false;
+  };
+
+  Sheet& SheetFor(const OutputPlan& plan, const Group& group);
+  static bool RemoveUnchanged(Sheet& sheet);
+  static void WritePlaying(const Sheet& sheet);
+
+  v1::Frame* frame_ = nullptr;
+  uint64_t bytes_left_ = 0;
+  std::vector<const ResultPlace*> readable_;
+  bool some_changed_only_ = false;
+  std::deque<Sheet> sheets_;
+  size_t sheets_used_ = 0;
+  absl::flat_hash_map<const OutputPlan*, Sheet*> by_plan_;
+  Sheet* last_sheet_ = nullptr;
+  uint64_t left_out_ = 0;
+  uint64_t first_left_out_ = 0;
+};
+
+}  // namespace sinew

@@ -1,0 +1,58 @@
+#include "solvers/scene/roots.h"
+
+#include "solvers/ground/standing.h"
+
+namespace sinew {
+namespace {
+
+template <typename Value>
+void CopyColumn(CacheLine* memory, Column<Value> from, Column<Value> to, LaneMask lanes) {
+  to.In(memory).CopyLanes(from.In(memory), lanes);
+}
+
+LaneMask RidingLanes(const Rows<uint64_t>& entities) {
+  uint64_t any = 0;
+  for (const uint64_t entity : entities.row[0]) any |= entity;
+  LaneMask riding;
+  for (size_t lane = 0; any != 0 && lane < kLanes; ++lane) {
+    if (entities.Get(lane) != 0) riding |= LaneMask::Only(lane);
+  }
+  return riding;
+}
+
+// Sets the world roots. One whose entity does not exist stays where it was.
+void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
+  if (!block.roots_stale) return;
+  CacheLine* memory = block.memory.data();
+  const RootColumns& given = schema.root;
+  const RootColumns& world = schema.world_root;
+  const Rows<uint64_t>& entities = schema.root_entity.In(memory);
+  const LaneMask riding = RidingLanes(entities);
+  CopyColumn(memory, given.position, world.position, LaneMask::All() - riding);
+  CopyColumn(memory, given.rotation, world.rotation, LaneMask::All() - riding);
+  CopyColumn(memory, given.scale, world.scale, LaneMask::All() - riding);
+  for (const size_t index : riding) {
+    const Transformd* entity = anchors.Find({entities.Get(index)});
+    if (entity == nullptr) continue;
+    const Transformd placed = Compose(*entity, given.In(memory).Get(index));
+    const Lane lane = {memory, index};
+    lane.Set(world.position, placed.translation);
+    lane.Set(world.rotation, placed.rotation.As<float>());
+    lane.Set(world.scale, placed.scale.As<float>());
+  }
+  schema.solved.In(memory).Fill(1);
+  block.roots_stale = riding.any();  // An entity can move on any tick.
+}
+
+}  // namespace
+
+void MoveRoots(const Schema& schema, const BlockView& view, Block& block) {
+  if (!block.roots_stale && !schema.speed) return;
+  const Rows<Vec3d> before = view.root.position;
+  PlaceRoots(schema, view.anchors, block);
+  // The ground can change on any tick, and is probed from the root as it was given.
+  if (StandRoots(schema, before, view).any()) block.roots_stale = true;
+  if (schema.speed) MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
+}
+
+}  // namespace sinew

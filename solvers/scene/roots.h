@@ -1,0 +1,11 @@
+// From the roots that sessions gave to where they are in the world.
+#pragma once
+
+#include "solvers/scene/block.h"
+
+namespace sinew {
+
+// Follows the entities that they ride, stands them on the ground, and measures their speed.
+void MoveRoots(const Schema& schema, const BlockView& view, Block& block);
+
+}  // namespace sinew
