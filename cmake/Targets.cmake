@@ -41,6 +41,11 @@ function(sinew_library name)
   if(arg_KERNELS)
     target_link_libraries(${name} PRIVATE sinew_highway)
     set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    # g++'s generic tuning copies structs 16 bytes at a time, and the 32-byte load that follows has
+    # to wait for both halves. This one copies whole vectors. It adds no instruction to any target.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+      set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -mtune=icelake-server)
+    endif()
   endif()
 endfunction()
 

@@ -22,10 +22,8 @@ LaneMask SlotColumns::Present(const BlockView& block) const {
 }
 
 void SlotColumns::Read(const BlockView& block, TargetRows& target) const {
-  target.is = SplitFlags(block[flags]);
+  ReadGiven(block[flags], block[position], block[rotation], target);
   target.is.filled &= block.live;
-  target.given_position = block[position];
-  target.given_rotation = block[rotation];
   for (const size_t lane : target.is.anchored & block.live) {
     const Transformd* frame = block.anchors.Find(AnchorOf(block.columns, lane));
     if (frame == nullptr) {

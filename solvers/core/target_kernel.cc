@@ -13,16 +13,24 @@ HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 namespace {
 
-SlotFlags SplitFlagLanes(const Rows<uint32_t>& flags) {
+SINEW_INLINE SlotFlags SplitFlagLanes(const Rows<uint32_t>& flags) {
   SlotFlags split;
   for (const Slice slice : kSlices) {
     split.filled |= ToLanes(HasAny(flags, kSlotFilled, slice), slice);
     split.in_world |= ToLanes(HasAny(flags, kSlotInWorld, slice), slice);
+    if (!Any(HasAny(flags, ~(kSlotFilled | kSlotInWorld), slice))) continue;
     split.has_rotation |= ToLanes(HasAny(flags, kSlotHasRotation, slice), slice);
     split.anchored |= ToLanes(HasAny(flags, kSlotAnchored, slice), slice);
     split.defaulted |= ToLanes(HasAny(flags, kSlotDefaulted, slice), slice);
   }
   return split;
+}
+
+void ReadGivenLanes(const Rows<uint32_t>& flags, const Rows<Vec3d>& position,
+                    const Rows<Quatf>& rotation, TargetRows& target) {
+  target.is = SplitFlagLanes(flags);
+  target.given_position = Converted<double>(position);
+  if ((target.is.has_rotation | target.is.anchored).any()) target.given_rotation = rotation;
 }
 
 void JoinFlagLanes(SlotFlags is, LaneMask lanes, Rows<uint32_t>& flags) {
@@ -36,14 +44,18 @@ void JoinFlagLanes(SlotFlags is, LaneMask lanes, Rows<uint32_t>& flags) {
 }
 
 void ToCharacterSpaceLanes(const RootView& roots, TargetRows& target) {
+  const SlotFlags& is = target.is;
+  if ((is.filled - is.in_world).any()) target.position = Converted<float>(target.given_position);
+  if (is.has_rotation.any()) target.rotation = target.given_rotation;
+  if ((is.filled & is.in_world).none()) return;
   const Rows<Vec3f> from_root = Difference(target.given_position, roots.position);
-  const Rows<Vec3f> as_given = Converted<float>(target.given_position);
   for (const Slice slice : kSlices) {
     const Root root = Load(roots, slice);
-    const Mask in_world = Load(target.is.in_world, slice);
-    Store(Select(in_world, ToCharacterAxes(root, Load(from_root, slice)), Load(as_given, slice)),
+    const Mask in_world = Load(is.in_world, slice);
+    Store(Select(in_world, ToCharacterAxes(root, Load(from_root, slice)),
+                 Load(target.position, slice)),
           target.position, slice);
-    if (target.is.has_rotation.none()) continue;
+    if (is.has_rotation.none()) continue;
     const Quat given = Load(target.given_rotation, slice);
     Store(Select(in_world, ToCharacterAxes(root, given), given), target.rotation, slice);
   }
@@ -139,6 +151,7 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 HWY_EXPORT(SplitFlagLanes);
+HWY_EXPORT(ReadGivenLanes);
 HWY_EXPORT(JoinFlagLanes);
 HWY_EXPORT(ToCharacterSpaceLanes);
 HWY_EXPORT(PlaceFrameLanes);
@@ -151,6 +164,11 @@ HWY_EXPORT(MeasureSpeedLanes);
 
 SlotFlags SplitFlags(const Rows<uint32_t>& flags) {
   return HWY_DYNAMIC_DISPATCH(SplitFlagLanes)(flags);
+}
+
+void ReadGiven(const Rows<uint32_t>& flags, const Rows<Vec3d>& position,
+               const Rows<Quatf>& rotation, TargetRows& target) {
+  HWY_DYNAMIC_DISPATCH(ReadGivenLanes)(flags, position, rotation, target);
 }
 
 void JoinFlags(const SlotFlags& is, LaneMask lanes, Rows<uint32_t>& flags) {

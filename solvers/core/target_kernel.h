@@ -27,7 +27,7 @@ struct TargetRows {
   // The same in character space. The rotation is set only if some lane has one.
   Rows<Vec3f> position;
   Rows<Quatf> rotation;
-  // Every number of a lane that is not filled is garbage.
+  // Every number of a lane that is not filled is garbage, and so is a rotation that it lacks.
   SlotFlags is;
 
   // In world axes and units, but measured from the root's position.
@@ -48,7 +48,12 @@ struct BoneFrame {
 };
 
 SlotFlags SplitFlags(const Rows<uint32_t>& flags);
-// The inverse, in `lanes`, for a target whose anchor has been followed. An empty lane gets 0.
+// Fills in `is` and the given target from a slot's columns. Rotations that no lane has are not
+// read.
+void ReadGiven(const Rows<uint32_t>& flags, const Rows<Vec3d>& position,
+               const Rows<Quatf>& rotation, TargetRows& target);
+// The inverse of SplitFlags, in `lanes`, for a target whose anchor has been followed. An empty lane
+// gets 0.
 void JoinFlags(const SlotFlags& is, LaneMask lanes, Rows<uint32_t>& flags);
 
 // Fills in `position` and `rotation`.

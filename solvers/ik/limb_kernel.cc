@@ -29,11 +29,11 @@ struct Bend {
   Mask clamped;
 };
 
-// The bones seen along a bend axis, and how far the tip lies along that axis from the root.
+// The bones, and the distance that they should span, as seen along a bend axis.
 struct Triangle {
   Float upper;
   Float lower;
-  Float depth;
+  Float span;
 };
 
 // The cosine and sine of half an angle, times some positive number.
@@ -56,8 +56,8 @@ SINEW_INLINE Float SoftenedSpan(const Elbow& elbow, const Float& distance, float
 }
 
 // The law of cosines in half angles, which stays exact at full reach and fully folded.
-SINEW_INLINE HalfAngle BendToSpan(const Triangle& sides, const Float& span) {
-  const Float across = Sqrt(Max(span * span - sides.depth * sides.depth, 0.0F));
+SINEW_INLINE HalfAngle BendToSpan(const Triangle& sides) {
+  const Float& across = sides.span;
   const Float longest = sides.upper + sides.lower;
   const Float shortest = Abs(sides.upper - sides.lower);
   // A slack of a few float steps is rounding, which the square root would turn into a visible bend.
@@ -66,26 +66,27 @@ SINEW_INLINE HalfAngle BendToSpan(const Triangle& sides, const Float& span) {
           Sqrt(slack * (longest + across))};
 }
 
-SINEW_INLINE Triangle SeenAlong(const Vec3& axis, const Elbow& elbow) {
+SINEW_INLINE Triangle SeenAlong(const Vec3& axis, const Elbow& elbow, const Float& span) {
+  const Float depth = Dot(axis, elbow.upper + elbow.lower);
   return {Length(Cross(axis, elbow.upper)), Length(Cross(axis, elbow.lower)),
-          Dot(axis, elbow.upper + elbow.lower)};
+          Sqrt(Max(span * span - depth * depth, 0.0F))};
 }
 
 // A free joint bends in the plane that it came in.
 SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const Float& span) {
   const Vec3 normal = Cross(elbow.upper, elbow.lower);
-  Triangle sides = {Length(elbow.upper), Length(elbow.lower), 0.0F};
+  Triangle sides = {Length(elbow.upper), Length(elbow.lower), span};
   Float cosine = Dot(elbow.upper, elbow.lower);  // Both are times the product of the sides.
   Float sine = Length(normal);
   Vec3 axis = normal * (1.0F / sine);
 
   const Mask straight = sine <= sides.upper * sides.lower * shape.straight_sine;
-  if (Any(straight)) {
+  if (Any(straight)) [[unlikely]] {
     const Vec3 usual = Rotate(elbow.rotation, Splat(shape.straight_axis));
-    const Triangle seen = SeenAlong(usual, elbow);
+    const Triangle seen = SeenAlong(usual, elbow, span);
     axis = Select(straight, usual, axis);
     sides = {Select(straight, seen.upper, sides.upper), Select(straight, seen.lower, sides.lower),
-             Select(straight, seen.depth, sides.depth)};
+             Select(straight, seen.span, sides.span)};
     cosine = Select(straight, cosine - Dot(usual, elbow.upper) * Dot(usual, elbow.lower), cosine);
     sine = Select(straight, Dot(usual, normal), sine);
   }
@@ -95,7 +96,7 @@ SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const F
   const Mask open = cosine >= 0.0F;
   const HalfAngle now = {Select(open, product + cosine, sine),
                          Select(open, sine, product - cosine)};
-  const HalfAngle wanted = BendToSpan(sides, span);
+  const HalfAngle wanted = BendToSpan(sides);
   const HalfAngle turn = {wanted.cosine * now.cosine + wanted.sine * now.sine,
                           wanted.sine * now.cosine - wanted.cosine * now.sine};
   // A bone of length 0 leaves nothing to bend.
@@ -103,8 +104,7 @@ SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const F
   const Float unit = 1.0F / Sqrt(square);
   const Quat bend =
       Select(square < 1e-36F, NoRotation(), Quat{axis * (turn.sine * unit), turn.cosine * unit});
-  return {
-      {Normalized(bend * elbow.rotation), elbow.upper, Rotate(bend, elbow.lower)}, axis, NoLanes()};
+  return {{bend * elbow.rotation, elbow.upper, Rotate(bend, elbow.lower)}, axis, NoLanes()};
 }
 
 // A hinge can span a distance bent either way. Unless told to take the `other`, it takes the way
@@ -115,10 +115,10 @@ SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const F
   const Vec3 lower_in_joint = Unrotate(elbow.rotation, elbow.lower);
   const Elbow rest = {Splat(hinge.rest), elbow.upper, Rotate(Splat(hinge.rest), lower_in_joint)};
   const Vec3 axis = Rotate(rest.rotation, Splat(hinge.axis));
-  const Triangle sides = SeenAlong(axis, rest);
+  const Triangle sides = SeenAlong(axis, rest, span);
   const Float rest_bend =
       Atan2(Dot(axis, Cross(rest.upper, rest.lower)), Dot(Reject(rest.upper, axis), rest.lower));
-  const HalfAngle half = BendToSpan(sides, span);
+  const HalfAngle half = BendToSpan(sides);
   const Float bend = 2.0F * Atan2(half.sine, half.cosine);
 
   const Float came = Dot(axis, Cross(elbow.upper, elbow.lower));
@@ -153,6 +153,12 @@ SINEW_OUTLINE Bend LimitBend(const Joint& ball, const Bend& bend) {
       legal.clamped};
 }
 
+SINEW_INLINE Bend BendJoint(const LimbShape& shape, const Elbow& elbow, const Float& span) {
+  if (shape.mid.hinged) return BendHinge(shape, elbow, span, false);
+  const Bend bend = BendFreely(shape, elbow, span);
+  return shape.mid.free() ? bend : LimitBend(shape.mid, bend);
+}
+
 // A direction perpendicular to the unit vector `from`, carried along the shortest arc to `to`.
 // That rotation is a mirror in the plane between them. Opposites have no such plane, and turn about
 // the direction itself.
@@ -164,7 +170,7 @@ SINEW_INLINE Vec3 CarryAlong(const Vec3& direction, const Vec3& from, const Vec3
 }
 
 // Turns `side`, which is perpendicular to the unit vector `aim`, about it to face `pole`.
-SINEW_INLINE Vec3 RollToPole(const Vec3& aim, const Vec3& side, const Vec3& pole) {
+SINEW_OUTLINE Vec3 RollToPole(const Vec3& aim, const Vec3& side, const Vec3& pole) {
   const Vec3 across = Cross(aim, side);
   const Float x = Dot(pole, side);
   const Float y = Dot(pole, across);
@@ -267,81 +273,173 @@ SINEW_OUTLINE Mask TurnTip(const Pose& pose, const LimbShape& shape, const Quat&
   return legal.clamped & (weight > 0.0F);
 }
 
-SINEW_INLINE Mask SolveSlice(const LimbShape& shape, const LimbGoal& goal, const Pose& pose,
-                             const Float& weight) {
-  const Slice slice = pose.slice;
-  const BoneSpan upper_helpers = BoneSpan(shape.upper).subspan(1);
-  const Quat root = Rotation(pose, shape.root.bone);
-  const Vec3 root_position = Translation(pose, shape.root.bone);
-  const Vec3 root_scale = Scale(pose, shape.root.bone);
-  const Vec3 target =
-      PointInto(pose, shape.above, Load(goal.target.position, slice)) - root_position;
+// From the space of the middle joint's parent to the root's, before its rotation. In a plain
+// limb those are the same space.
+template <bool kPlain>
+struct UpperBone {
+  SINEW_INLINE Vec3 VectorOut(const Vec3& vector) const {
+    if constexpr (kPlain) return vector;
+    return Scaled(pose, root, VectorOutOf(pose, helpers, vector));
+  }
+  SINEW_INLINE Vec3 AxisOut(const Vec3& axis) const {
+    if constexpr (kPlain) return axis;
+    return Mirrored(pose, root, AxisOutOf(pose, helpers, axis));
+  }
+  // A length goes in by the mean scale.
+  SINEW_INLINE Float LengthIn(const Float& length) const {
+    if constexpr (kPlain) return length;
+    const Vec3 scale = ScaleOutOf(pose, helpers, Scale(pose, root));
+    return length * (3.0F / (Abs(scale.x) + Abs(scale.y) + Abs(scale.z)));
+  }
+  // From the root to a point.
+  SINEW_INLINE Vec3 FromRoot(const Vec3& point) const {
+    if constexpr (kPlain) return point;
+    return helpers.empty() ? point : point - PointInto(pose, helpers, {0.0F, 0.0F, 0.0F});
+  }
+
+  const Pose& pose;
+  BoneIndex root;
+  BoneSpan helpers;
+};
+
+// The target and the pole, measured from the root in its parent's space. A pole of zero has no say.
+struct Aims {
+  Vec3 target;
+  Vec3 pole;
+};
+
+SINEW_INLINE Aims AimsFromRoot(const LimbShape& shape, const LimbGoal& goal, const Pose& pose,
+                               bool has_pole) {
+  const Vec3 zero = {0.0F, 0.0F, 0.0F};
+  Vec3 target = Load(goal.target.position, pose.slice);
+  if (!has_pole) {
+    return {PointInto(pose, shape.above, target) - Translation(pose, shape.root.bone), zero};
+  }
+  Vec3 pole = Load(goal.pole->position, pose.slice);
+  PointsInto(pose, shape.above, target, pole);
+  const Vec3 root = Translation(pose, shape.root.bone);
+  return {target - root, Select(Load(goal.pole->is.filled, pose.slice), pole - root, zero)};
+}
+
+// Where the bent limb goes: its line, and the side that its joint is on. A pole that is well off
+// the line settles both, in the lanes that are `clear`.
+struct Facing {
+  Basis basis;
+  Mask clear;
+};
+
+SINEW_INLINE Facing FacePole(const Aims& aims) {
+  const Float square = Dot(aims.target, aims.target);
+  const Vec3 aim = aims.target * (1.0F / Sqrt(square));
+  const Vec3 normal = Cross(aims.pole, aim);
+  const Float off_line = Dot(normal, normal);
+  const Float least = Dot(aims.pole, aims.pole) * (kPoleFadeEnd * kPoleFadeEnd) + kTinySquare;
+  return {{aim, Cross(aim, normal) * (1.0F / Sqrt(off_line))},
+          (square >= kTinySquare) & (off_line > least)};
+}
+
+// Swings the line that the limb `came` along onto the target, and takes the bend `axis` along.
+SINEW_INLINE Basis SwingPlane(const Quat& root, const Vec3& came, const Vec3& axis,
+                              const Vec3& target) {
+  const Vec3 incoming_line = Rotate(root, came);
+  const Vec3 aim = NormalizedOr(target, incoming_line);
+  return {aim, UnitCross(aim, CarryAlong(Rotate(root, axis), incoming_line, aim))};
+}
+
+// The rotations of the root and the middle joint, at full weight.
+struct Solution {
+  Quat root;
+  Quat mid;
+  Mask clamped;
+};
+
+template <bool kPlain>
+SINEW_INLINE Solution Reach(const LimbShape& shape, const LimbGoal& goal, const Pose& pose,
+                            const Mask& lanes) {
+  const UpperBone<kPlain> upper = {pose, shape.root.bone, BoneSpan(shape.upper).subspan(1)};
+  const bool has_pole = goal.pole != nullptr && goal.pole->is.filled.any();
+  const Aims aims = AimsFromRoot(shape, goal, pose, has_pole);
+  const Float distance = upper.LengthIn(Length(aims.target));
 
   // Bend the middle joint until the tip is as far from the root as the target is.
+  const Vec3 lower = Scaled(pose, shape.mid.bone, EndPosition(pose, shape.lower));
   const Quat mid = Rotation(pose, shape.mid.bone);
-  const Elbow elbow = {
-      mid, Translation(pose, shape.mid.bone) - PointInto(pose, upper_helpers, {0.0F, 0.0F, 0.0F}),
-      Rotate(mid, Scale(pose, shape.mid.bone) * EndPosition(pose, shape.lower))};
-  const Vec3 scale = ScaleOutOf(pose, upper_helpers, root_scale);
-  const Float distance = Length(target) * (3.0F / (Abs(scale.x) + Abs(scale.y) + Abs(scale.z)));
+  const Elbow elbow = {mid, upper.FromRoot(Translation(pose, shape.mid.bone)), Rotate(mid, lower)};
   const Float span = SoftenedSpan(elbow, distance, shape.softness);
-  Bend bend =
-      shape.mid.hinged ? BendHinge(shape, elbow, span, false) : BendFreely(shape, elbow, span);
-  if (!shape.mid.hinged && !shape.mid.free()) bend = LimitBend(shape.mid, bend);
+  const Bend bend = kPlain ? BendFreely(shape, elbow, span) : BendJoint(shape, elbow, span);
+  if (!kPlain && shape.root.hinged) {
+    const HingedReach reach = ReachOnHinge(shape, pose, elbow, span, bend, aims.target, aims.pole);
+    return {Settled(reach.root.rotation, Rotation(pose, shape.root.bone), distance),
+            Settled(reach.bend.elbow.rotation, mid, distance),
+            reach.root.clamped | reach.bend.clamped};
+  }
+  const Quat solved_mid = Settled(bend.elbow.rotation, mid, distance);
 
   // The bent limb's line and the side that its joint is on, before the root's rotation. A limb that
   // is folded flat has the line that it would open along.
-  const Vec3 axis = MirrorAxis(AxisOutOf(pose, upper_helpers, bend.axis), root_scale);
+  const Vec3 axis = upper.AxisOut(bend.axis);
   const Vec3 tip = bend.elbow.upper + bend.elbow.lower + Cross(bend.axis, elbow.upper) * 1e-12F;
-  const Vec3 line =
-      NormalizedOr(root_scale * VectorOutOf(pose, upper_helpers, tip), {1.0F, 0.0F, 0.0F});
+  const Vec3 line = NormalizedOr(upper.VectorOut(tip), {1.0F, 0.0F, 0.0F});
   const Basis bent = {line, UnitCross(line, axis)};
 
-  // Swing that line onto the target, taking the bend plane along, then roll it to face the pole.
-  const Vec3 came = root_scale * VectorOutOf(pose, upper_helpers, elbow.upper + elbow.lower);
-  const Vec3 incoming_line = Rotate(root, NormalizedOr(came, line));
-  const Vec3 aim = NormalizedOr(target, incoming_line);
-  Vec3 side = UnitCross(aim, CarryAlong(Rotate(root, axis), incoming_line, aim));
-  Vec3 pole = {0.0F, 0.0F, 0.0F};
-  if (goal.pole != nullptr && goal.pole->is.filled.any()) {
-    const Vec3 point = PointInto(pose, shape.above, Load(goal.pole->position, slice));
-    pole = Select(Load(goal.pole->is.filled, slice), point - root_position, pole);
-    side = RollToPole(aim, side, pole);
+  // Turn the root to put that line on the target, and that side toward the pole.
+  const Quat root = Rotation(pose, shape.root.bone);
+  Facing facing = has_pole ? FacePole(aims) : Facing{bent, NoLanes()};
+  if (Any(lanes & !facing.clear)) {
+    const Vec3 came = NormalizedOr(upper.VectorOut(elbow.upper + elbow.lower), line);
+    Basis swung = SwingPlane(root, came, axis, aims.target);
+    if (has_pole) swung.second = RollToPole(swung.first, swung.second, aims.pole);
+    facing.basis = {swung.first, Select(facing.clear, facing.basis.second, swung.second)};
   }
-  // An overflow, or a scale of 0, must come out as NaN and not as a plausible pose.
-  const Float witness = 1.0F + 0.0F * distance;
-  Constrained solved_root;
-  if (shape.root.hinged) {
-    const HingedReach reach = ReachOnHinge(shape, pose, elbow, span, bend, target, pole);
-    bend = reach.bend;
-    solved_root = {NearestSign(reach.root.rotation * witness, root), reach.root.clamped};
-  } else {
-    solved_root =
-        Constrain(shape.root, NearestSign(RotationBetween(bent, {aim, side}) * witness, root));
-  }
-  const Quat solved_mid = NearestSign(bend.elbow.rotation, mid);
+  const Quat solved_root = Settled(LongRotationBetween(bent, facing.basis), root, distance);
+  if constexpr (kPlain) return {solved_root, solved_mid, NoLanes()};
+  const Constrained legal = Constrain(shape.root, solved_root);
+  return {legal.rotation, solved_mid, bend.clamped | legal.clamped};
+}
 
-  Mask clamped = bend.clamped | solved_root.clamped;
+// Gives the tip the target's rotation, as it will be under the solved joints.
+SINEW_OUTLINE Mask MatchRotation(const LimbShape& shape, const TargetRows& target, const Pose& pose,
+                                 Quat root, Quat mid, const Float& weight) {
+  Quat wanted = RotationInto(pose, shape.above, Load(target.rotation, pose.slice));
+  wanted = Mirrored(pose, shape.root.bone, Inverse(root) * wanted);
+  wanted = RotationInto(pose, BoneSpan(shape.upper).subspan(1), wanted);
+  wanted = Mirrored(pose, shape.mid.bone, Inverse(mid) * wanted);
+  const Mask has_rotation = Load(target.is.has_rotation, pose.slice);
+  return TurnTip(pose, shape, wanted, Select(has_rotation, weight * shape.rotation_weight, 0.0F));
+}
+
+template <bool kPlain>
+SINEW_INLINE void BlendIn(const Pose& pose, const Joint& joint, const Quat& to,
+                          const Float& weight) {
+  const Quat from = Rotation(pose, joint.bone);
+  SetRotation(pose, joint.bone,
+              kPlain ? Blend(from, to, weight) : BlendJoint(joint, from, to, weight));
+}
+
+// Most limbs are plain: two free joints, with no helper bone and no scale between them. For those,
+// `kPlain` leaves out steps that would change no bits, so that the rest can stay in registers.
+template <bool kPlain>
+SINEW_OUTLINE Mask SolveSlice(const LimbShape& shape, const LimbGoal& goal, const Pose& pose,
+                              const Float& weight) {
+  const Mask lanes = weight > 0.0F;
+  const Solution solved = Reach<kPlain>(shape, goal, pose, lanes);
+  Mask clamped = solved.clamped;
   if (goal.target.is.has_rotation.any() && shape.rotation_weight > 0) {
-    Quat wanted = RotationInto(pose, shape.above, Load(goal.target.rotation, slice));
-    wanted = Mirror(Inverse(solved_root.rotation) * wanted, root_scale);
-    wanted = Mirror(Inverse(solved_mid) * RotationInto(pose, upper_helpers, wanted),
-                    Scale(pose, shape.mid.bone));
-    const Mask has_rotation = Load(goal.target.is.has_rotation, slice);
-    clamped = clamped | TurnTip(pose, shape, wanted,
-                                Select(has_rotation, weight * shape.rotation_weight, 0.0F));
+    clamped = clamped | MatchRotation(shape, goal.target, pose, solved.root, solved.mid, weight);
   }
-  SetRotation(pose, shape.root.bone, BlendJoint(shape.root, root, solved_root.rotation, weight));
-  SetRotation(pose, shape.mid.bone, BlendJoint(shape.mid, mid, solved_mid, weight));
-  return clamped & (weight > 0.0F);
+  BlendIn<kPlain>(pose, shape.mid, solved.mid, weight);
+  BlendIn<kPlain>(pose, shape.root, solved.root, weight);
+  return clamped & lanes;
 }
 
 LaneMask SolveLimbLanes(const LimbShape& shape, const LimbGoal& goal, const PoseView& view) {
+  const bool plain = shape.upper.size() == 1 && !view.MayBeScaled(shape.root.bone) &&
+                     shape.root.free() && shape.mid.free();
+  const auto solve = plain ? SolveSlice<true> : SolveSlice<false>;
   LaneMask clamped;
   for (const Slice slice : kSlices) {
     const Float weight = Select(Load(goal.target.is.filled, slice), Load(goal.weight, slice), 0.0F);
-    if (Any(weight > 0.0F))
-      clamped |= ToLanes(SolveSlice(shape, goal, {view, slice}, weight), slice);
+    if (Any(weight > 0.0F)) clamped |= ToLanes(solve(shape, goal, {view, slice}, weight), slice);
   }
   return clamped;
 }

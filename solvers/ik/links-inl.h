@@ -35,6 +35,8 @@ struct Link {
   Vec3 offset;  // To the next joint, in this link's frame.
   Quat base;    // What the bones between this joint and the one before add to its turn.
   Vec3 scale;   // Of its parent's space.
+  bool based;   // Without such bones, `base` is no rotation.
+  bool scaled;  // If not, `scale` is 1 in every lane.
   Quat zero;    // A hinge's turn at angle 0,
   Vec3 axis;    // and its axis in the frame before it.
 
@@ -52,11 +54,13 @@ struct Link {
 using Links = std::span<Link>;
 
 SINEW_INLINE Quat ToTurn(const Link& link, const Quat& local) {
-  return link.base * Mirror(local, link.scale);
+  const Quat mirrored = link.scaled ? Mirror(local, link.scale) : local;
+  return link.based ? link.base * mirrored : mirrored;
 }
 
 SINEW_INLINE Quat ToLocal(const Link& link, const Quat& turn) {
-  return Mirror(Inverse(link.base) * turn, link.scale);
+  const Quat mirrored = link.based ? Inverse(link.base) * turn : turn;
+  return link.scaled ? Mirror(mirrored, link.scale) : mirrored;
 }
 
 // Copies one of each link's stances to another, in `lanes`.
@@ -132,8 +136,10 @@ SINEW_INLINE End Origin() { return {{0.0F, 0.0F, 0.0F}, NoRotation()}; }
 
 // Forward kinematics.
 SINEW_OUTLINE End Place(Links links) {
-  End end = Origin();
-  for (Link& link : links) {
+  Link& first = links.front();
+  PlaceAt(first, Origin());
+  End end = {Rotate(first.now.turn, first.offset), first.now.turn};
+  for (Link& link : links.subspan(1)) {
     PlaceAt(link, end);
     end = After(link);
   }
@@ -155,34 +161,37 @@ SINEW_OUTLINE Links LoadLinks(const LinksShape& shape, const Pose& pose) {
   if (storage.size() < shape.links.size()) storage.resize(shape.links.size());
   const Links links(reinterpret_cast<Link*>(storage.data()), shape.links.size());
 
-  Quat base = NoRotation();
-  Vec3 scale = {1.0F, 1.0F, 1.0F};
+  Link& first = links.front();
+  first.based = first.scaled = false;
+  first.scale = {1.0F, 1.0F, 1.0F};
   for (size_t i = 0; i < links.size(); ++i) {
     Link& link = links[i];
     const Joint& joint = shape.links[i].joint;
     link.joint = &joint;
-    link.base = base;
-    link.scale = scale;
     link.now = {ToTurn(link, Rotation(pose, joint.bone)), 0.0F, NoLanes()};
-    link.best = link.saved = link.now;
     if (joint.hinged) {
       link.zero = ToTurn(link, Splat(joint.rest));
-      link.axis = Rotate(link.zero, MirrorAxis(Splat(joint.axis), scale));
+      link.axis = Rotate(link.zero, MirrorAxis(Splat(joint.axis), link.scale));
     }
 
     const BoneSpan to_next = shape.links[i].to_next;
-    scale = scale * Scale(pose, joint.bone);
+    const Vec3 scale = Scaled(pose, joint.bone, link.scale);
     link.offset = to_next.empty() ? Origin().position : scale * EndPosition(pose, to_next);
-    if (to_next.empty()) break;
+    if (i + 1 == links.size()) break;
+    Link& next = links[i + 1];
     const BoneSpan between = to_next.first(to_next.size() - 1);
-    base = Mirror(RotationOutOf(pose, between, NoRotation()), scale);
-    scale = ScaleOutOf(pose, between, scale);
+    next.based = !between.empty();
+    if (next.based) next.base = Mirror(EndRotation(pose, between), scale);
+    next.scaled = link.scaled || next.based || pose.view.MayBeScaled(joint.bone);
+    next.scale = ScaleOutOf(pose, between, scale);
   }
   return links;
 }
 
+// Readies the links for sweeps.
 SINEW_INLINE void MakeLegal(Links links) {
   for (Link& link : links) {
+    link.best = link.saved = link.now;
     if (!link.joint->free()) SetTurn(link, link.now.turn, !NoLanes());
   }
 }
@@ -194,7 +203,7 @@ SINEW_INLINE Vec3 PointInLinks(const LinksShape& shape, const Pose& pose, const 
 
 // The scale inside the last joint.
 SINEW_INLINE Vec3 EndScale(Links links, const Pose& pose) {
-  return links.back().scale * Scale(pose, links.back().joint->bone);
+  return Scaled(pose, links.back().joint->bone, links.back().scale);
 }
 
 // A direction in the end's own space, in the last link's frame.
@@ -210,9 +219,8 @@ SINEW_OUTLINE void StoreLinks(Links links, const Pose& pose, const Float& weight
                               const Float& witness) {
   for (const Link& link : links) {
     const Quat incoming = Rotation(pose, link.joint->bone);
-    const Quat solved = NearestSign(Normalized(ToLocal(link, link.now.turn)), incoming);
-    SetRotation(pose, link.joint->bone,
-                BlendJoint(*link.joint, incoming, solved * (1.0F + 0.0F * witness), weight));
+    const Quat solved = Settled(ToLocal(link, link.now.turn), incoming, witness);
+    SetRotation(pose, link.joint->bone, BlendJoint(*link.joint, incoming, solved, weight));
   }
 }
 

@@ -54,7 +54,11 @@ SINEW_INLINE Vec3 Rotate(const Quat& q, const Vec3& v) {
   return v + twice * q.w + Cross(q.v, twice);
 }
 
-SINEW_INLINE Vec3 Unrotate(const Quat& q, const Vec3& v) { return Rotate({q.v, -q.w}, v); }
+SINEW_INLINE Vec3 Unrotate(const Quat& q, const Vec3& v) {
+  const Vec3 half = Cross(q.v, v);
+  const Vec3 twice = half + half;
+  return v - twice * q.w + Cross(q.v, twice);
+}
 
 // `axis` has length 1.
 SINEW_INLINE Quat AboutAxis(const Vec3& axis, const Float& angle) {
@@ -72,6 +76,12 @@ SINEW_INLINE Quat NearestSign(const Quat& q, const Quat& reference) {
   return q * FlipSign(1.0F, Dot(q, reference));
 }
 
+// Normalized and NearestSign in one product. It is NaN where `witness` is not finite: an overflow,
+// or a scale of 0, must not come out as a plausible pose.
+SINEW_INLINE Quat Settled(const Quat& q, const Quat& reference, const Float& witness) {
+  return q * (FlipSign(1.0F + 0.0F * witness, Dot(q, reference)) / Sqrt(Dot(q, q)));
+}
+
 // At a steady speed along the shortest arc.
 SINEW_INLINE Quat Slerp(const Quat& from, const Quat& to, const Float& t) {
   // The textbook weights are sin(t * arc) / sin(arc). Normalising supplies the common factor.
@@ -80,6 +90,14 @@ SINEW_INLINE Quat Slerp(const Quat& from, const Quat& to, const Float& t) {
   const Float s = 1.0F - t;
   return Normalized(from * (s * SincOfSquare(s * s * squared_arc)) +
                     to * FlipSign(t * SincOfSquare(t * t * squared_arc), cosine));
+}
+
+// Slerp from no rotation.
+SINEW_INLINE Quat PartOf(const Quat& q, const Float& t) {
+  const Float squared_arc = SquaredAcos(Abs(q.w));
+  const Float square = t * t * squared_arc;
+  return {q.v * FlipSign(t * SincOfSquare(square) / SincOfSquare(squared_arc), q.w),
+          CosineOfSquare(square)};
 }
 
 // Slerp that returns the very bits of `from` at weight 0, and of `to` at weight 1.
@@ -110,9 +128,8 @@ struct Basis {
   Vec3 second;
 };
 
-// The rotation that takes `from` to `to`. Unlike a product of shortest arcs, it is as exact at half
-// a turn as anywhere else.
-SINEW_INLINE Quat RotationBetween(const Basis& from, const Basis& to) {
+// RotationBetween, with a length from 2 to 4.
+SINEW_INLINE Quat LongRotationBetween(const Basis& from, const Basis& to) {
   const Vec3 from_third = Cross(from.first, from.second);
   const Vec3 to_third = Cross(to.first, to.second);
   // The matrix's columns: where it takes each axis.
@@ -125,12 +142,19 @@ SINEW_INLINE Quat RotationBetween(const Basis& from, const Basis& to) {
   const Float xy = x.y + y.x;
   const Float xz = x.z + z.x;
   const Float yz = y.z + z.y;
-  const Quat by_x = {{1.0F + x.x - y.y - z.z, xy, xz}, times_w.x};
-  const Quat by_y = {{xy, 1.0F - x.x + y.y - z.z, yz}, times_w.y};
-  const Quat by_z = {{xz, yz, 1.0F - x.x - y.y + z.z}, times_w.z};
-  const Quat by_w = {times_w, 1.0F + x.x + y.y + z.z};
-  return Normalized(
-      Select(z.z < 0.0F, Select(x.x > y.y, by_x, by_y), Select(x.x < -y.y, by_z, by_w)));
+  const Float above = 1.0F + z.z;
+  const Float below = 1.0F - z.z;
+  const Quat by_x = {{below + (x.x - y.y), xy, xz}, times_w.x};
+  const Quat by_y = {{xy, below - (x.x - y.y), yz}, times_w.y};
+  const Quat by_z = {{xz, yz, above - (x.x + y.y)}, times_w.z};
+  const Quat by_w = {times_w, above + (x.x + y.y)};
+  return Select(z.z < 0.0F, Select(x.x > y.y, by_x, by_y), Select(x.x + y.y < 0.0F, by_z, by_w));
+}
+
+// The rotation that takes `from` to `to`. Unlike a product of shortest arcs, it is as exact at half
+// a turn as anywhere else.
+SINEW_INLINE Quat RotationBetween(const Basis& from, const Basis& to) {
+  return Normalized(LongRotationBetween(from, to));
 }
 
 // An axis of rotation as seen through the mirrors in `scale`.

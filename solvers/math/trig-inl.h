@@ -31,6 +31,12 @@ SINEW_INLINE Float SincOfSquare(const Float& square) {
   return Polynomial(square, 1.0F, -0.16666666F, 0.00833324214F, -0.000198227395F, 2.63475639e-06F);
 }
 
+// cos(a), likewise.
+SINEW_INLINE Float CosineOfSquare(const Float& square) {
+  return Polynomial(square, 1.0F, -0.5F, 0.0416666594F, -0.00138886516F, 2.47745797e-05F,
+                    -2.62975174e-07F);
+}
+
 // acos(cosine) squared, for a cosine from 0 to 1. Unlike acos itself, it is smooth at 1.
 SINEW_INLINE Float SquaredAcos(const Float& cosine) {
   const Float gap = 1.0F - cosine;
@@ -50,9 +56,7 @@ SINEW_INLINE SineCosine SinCos(const Float& angle) {
   const Float rest = (angle - half_turns * 3.140625F) - half_turns * 9.67653590e-4F;
   const Float sign = 1.0F - 2.0F * Abs(half_turns - 2.0F * Round(half_turns * 0.5F));
   const Float square = rest * rest;
-  return {sign * rest * SincOfSquare(square),
-          sign * Polynomial(square, 1.0F, -0.5F, 0.0416666594F, -0.00138886516F, 2.47745797e-05F,
-                            -2.62975174e-07F)};
+  return {sign * rest * SincOfSquare(square), sign * CosineOfSquare(square)};
 }
 
 // From -pi to pi; 0 at the origin. Either zero counts as positive.

@@ -64,7 +64,9 @@ SINEW_INLINE Vec3 NormalizedOr(const Vec3& v, const Vec3& fallback) {
   const Float square = Dot(v, v);
   const Vec3 unit = v * (1.0F / Sqrt(square));
   const Mask tiny = square < kTinySquare;
-  return Any(tiny) ? Select(tiny, fallback, unit) : unit;
+  if (Any(tiny)) [[unlikely]]
+    return Select(tiny, fallback, unit);
+  return unit;
 }
 
 // Some unit vector that is perpendicular to a unit `v`.
@@ -80,7 +82,9 @@ SINEW_INLINE Vec3 UnitCross(const Vec3& a, const Vec3& b) {
   const Float square = Dot(cross, cross);
   const Vec3 unit = cross * (1.0F / Sqrt(square));
   const Mask parallel = square < 1e-4F;
-  return Any(parallel) ? Select(parallel, AnyPerpendicular(a), unit) : unit;
+  if (Any(parallel)) [[unlikely]]
+    return Select(parallel, AnyPerpendicular(a), unit);
+  return unit;
 }
 
 }  // namespace sinew::HWY_NAMESPACE

@@ -36,19 +36,45 @@ SINEW_INLINE void SetRotation(const Pose& pose, BoneIndex bone, const Quat& rota
   Store(rotation, pose.view.rotation(bone), pose.slice);
 }
 
+// Each of these applies a bone's scale, or its mirrors. A scale of 1 changes no bits, so skipping
+// it gives a lane what it would have got beside a scaled neighbour.
+SINEW_INLINE Vec3 Scaled(const Pose& pose, BoneIndex bone, const Vec3& vector) {
+  if (pose.view.MayBeScaled(bone)) [[unlikely]]
+    return Scale(pose, bone) * vector;
+  return vector;
+}
+
+SINEW_INLINE Vec3 Unscaled(const Pose& pose, BoneIndex bone, const Vec3& vector) {
+  if (pose.view.MayBeScaled(bone)) [[unlikely]]
+    return vector / Scale(pose, bone);
+  return vector;
+}
+
+SINEW_INLINE Vec3 Mirrored(const Pose& pose, BoneIndex bone, const Vec3& axis) {
+  if (pose.view.MayBeScaled(bone)) [[unlikely]]
+    return MirrorAxis(axis, Scale(pose, bone));
+  return axis;
+}
+
+SINEW_INLINE Quat Mirrored(const Pose& pose, BoneIndex bone, const Quat& rotation) {
+  return {Mirrored(pose, bone, rotation.v), rotation.w};
+}
+
 // One bone's step for each kind of thing, outward and inward.
 struct VectorStep {
   static SINEW_INLINE Vec3 Out(const Pose& pose, BoneIndex bone, const Vec3& vector) {
-    return Rotate(Rotation(pose, bone), Scale(pose, bone) * vector);
+    const Vec3 scaled = Scaled(pose, bone, vector);
+    return Rotate(Rotation(pose, bone), scaled);
   }
   static SINEW_INLINE Vec3 In(const Pose& pose, BoneIndex bone, const Vec3& vector) {
-    return Unrotate(Rotation(pose, bone), vector) / Scale(pose, bone);
+    return Unscaled(pose, bone, Unrotate(Rotation(pose, bone), vector));
   }
 };
 
 struct PointStep {
   static SINEW_INLINE Vec3 Out(const Pose& pose, BoneIndex bone, const Vec3& point) {
-    return Translation(pose, bone) + VectorStep::Out(pose, bone, point);
+    const Vec3 turned = VectorStep::Out(pose, bone, point);
+    return Translation(pose, bone) + turned;
   }
   static SINEW_INLINE Vec3 In(const Pose& pose, BoneIndex bone, const Vec3& point) {
     return VectorStep::In(pose, bone, point - Translation(pose, bone));
@@ -57,19 +83,19 @@ struct PointStep {
 
 struct AxisStep {
   static SINEW_INLINE Vec3 Out(const Pose& pose, BoneIndex bone, const Vec3& axis) {
-    return Rotate(Rotation(pose, bone), MirrorAxis(axis, Scale(pose, bone)));
+    return Rotate(Rotation(pose, bone), Mirrored(pose, bone, axis));
   }
   static SINEW_INLINE Vec3 In(const Pose& pose, BoneIndex bone, const Vec3& axis) {
-    return MirrorAxis(Unrotate(Rotation(pose, bone), axis), Scale(pose, bone));
+    return Mirrored(pose, bone, Unrotate(Rotation(pose, bone), axis));
   }
 };
 
 struct RotationStep {
   static SINEW_INLINE Quat Out(const Pose& pose, BoneIndex bone, const Quat& rotation) {
-    return Rotation(pose, bone) * Mirror(rotation, Scale(pose, bone));
+    return Rotation(pose, bone) * Mirrored(pose, bone, rotation);
   }
   static SINEW_INLINE Quat In(const Pose& pose, BoneIndex bone, const Quat& rotation) {
-    return Mirror(Inverse(Rotation(pose, bone)) * rotation, Scale(pose, bone));
+    return Mirrored(pose, bone, Inverse(Rotation(pose, bone)) * rotation);
   }
 };
 
@@ -112,6 +138,14 @@ SINEW_INLINE Vec3 PointInto(const Pose& pose, BoneSpan path, const Vec3& point) 
   return path.empty() ? point : WalkIn<PointStep>(pose, path, point);
 }
 
+// PointInto for two at once: one is worked on while the other waits for its last step.
+SINEW_INLINE void PointsInto(const Pose& pose, BoneSpan path, Vec3& first, Vec3& second) {
+  for (const BoneIndex bone : path) {
+    first = PointStep::In(pose, bone, first);
+    second = PointStep::In(pose, bone, second);
+  }
+}
+
 SINEW_INLINE Vec3 AxisInto(const Pose& pose, BoneSpan path, const Vec3& axis) {
   return path.empty() ? axis : WalkIn<AxisStep>(pose, path, axis);
 }
@@ -121,7 +155,7 @@ SINEW_INLINE Quat RotationInto(const Pose& pose, BoneSpan path, const Quat& rota
 }
 
 SINEW_INLINE Vec3 ScaleOutOf(const Pose& pose, BoneSpan path, Vec3 scale) {
-  for (size_t i = path.size(); i-- > 0;) scale = Scale(pose, path[i]) * scale;
+  for (size_t i = path.size(); i-- > 0;) scale = Scaled(pose, path[i], scale);
   return scale;
 }
 
