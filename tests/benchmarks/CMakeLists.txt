@@ -13,5 +13,4 @@ sinew_program(sinew-bench
   LIBRARIES sinew_engine sinew_mannequin sinew_bench_peer Eigen3::Eigen benchmark::benchmark)
 
 # It fails if the two sides of a comparison disagree, or a tick has a problem.
-add_test(NAME Benchmarks.Run COMMAND sinew-bench --summary --characters=16
-  limb skipping humanoid memory)
+add_test(NAME Benchmarks.Run COMMAND sinew-bench --summary --characters=16)
