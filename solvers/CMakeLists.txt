@@ -53,12 +53,19 @@ sinew_library(sinew_ik
     ik/weapon_aim_kernel.cc
   PUBLIC sinew_ground)
 
+sinew_library(sinew_authority
+  SOURCES
+    authority/guard.cc authority/guard_anatomy.cc authority/guard_settings.cc
+    authority/guard_target_settings.cc
+  KERNELS authority/guard_kernel.cc
+  PUBLIC sinew_core)
+
 sinew_library(sinew_rig
   SOURCES
     rig/chain_authoring.cc rig/chain_fixes.cc rig/check.cc rig/hinge_guess.cc
     rig/read_inputs.cc rig/read_skeleton.cc rig/read_slots.cc rig/rig.cc rig/types.cc
-    rig/unknown_content.cc
-  PUBLIC sinew_ik sinew_weights)
+    rig/guard_fit.cc rig/rotation_fit.cc rig/unknown_content.cc
+  PUBLIC sinew_authority sinew_ik sinew_weights)
 
 sinew_library(sinew_engine
   SOURCES
@@ -67,4 +74,5 @@ sinew_library(sinew_engine
     scene/inspect.cc scene/keep_pose.cc scene/look.cc scene/output_plan.cc scene/patch.cc
     scene/population.cc scene/result_layout.cc scene/results.cc scene/roots.cc scene/run_block.cc
     scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
+    scene/violations.cc
   PUBLIC sinew_rig Threads::Threads)

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "solvers/core/anchors.h"
 #include "solvers/core/columns.h"
+#include "solvers/core/finding.h"
 #include "solvers/skeleton/draft.h"
 
 namespace sinew {
@@ -36,6 +38,7 @@ struct BlockView {
   const Ground& ground;
   const Rows<float>& dt;  // Since each session's last update.
   std::span<const LaneMask> wanted;
+  std::vector<Finding>& findings;  // The guard adds to them.
 
   LaneMask live;       // Hold a session. The others hold harmless numbers.
   LaneMask explained;  // Asked for diagnostics or shapes.

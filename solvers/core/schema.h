@@ -118,6 +118,7 @@ struct Schema {
   PoseColumns input;
   Column<uint32_t> posed;  // The parts of `input` that may differ from the rest pose.
   Column<float> pose_weight;
+  Column<uint32_t> guarded;  // 0 or 1.
   Column<uint32_t> followed;
   DetailColumns detail;
   Column<uint64_t> returned;  // For Output.changed_only: the checksum that was last sent.
@@ -134,7 +135,8 @@ struct Schema {
   // The bones that stages read, and among them those that they can change. Both rise.
   BonePath read_bones;
   BonePath moved_bones;
-  bool shifts_bones = false;  // Some stage can change a translation too.
+  bool shifts_bones = false;   // Some stage can change a translation too.
+  bool corrects_pose = false;  // A guard can change any part of any bone.
 };
 
 }  // namespace sinew

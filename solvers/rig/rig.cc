@@ -4,6 +4,7 @@
 
 #include "solvers/animation/animator.h"
 #include "solvers/animation/read_skins.h"
+#include "solvers/authority/guard.h"
 #include "solvers/core/joints.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_inputs.h"
@@ -34,42 +35,6 @@ void CheckAnimationCounts(const v1::Rig& rig, const Path& path, const Limits& li
           std::min<uint64_t>(limits.blend_points, State::kMostPoints), "blend_points",
           at.Item("states", i));
   }
-}
-
-// These come first and stop the check, so that the rest of it has a bounded cost.
-bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
-                           Problems& problems) {
-  const uint64_t errors = problems.error_count();
-  const auto check = [&](int count, uint64_t limit, std::string_view name, const Path& at) {
-    problems.WithinLimit(static_cast<uint64_t>(count), limit, name, at);
-  };
-  check(rig.bones_size(), limits.bones, "bones", path.Field("bones"));
-  check(rig.joints_size(), limits.bones, "bones", path.Field("joints"));
-  check(rig.sockets_size(), limits.sockets, "sockets", path.Field("sockets"));
-  check(rig.parameters_size(), limits.parameters, "parameters", path.Field("parameters"));
-  check(rig.tags_size(), limits.tags, "tags", path.Field("tags"));
-  const Path controller = path.Field("controller");
-  const uint64_t most_names = std::min<uint64_t>(limits.controller_names, NameBits::kMostNames);
-  check(rig.controller().states_size(), most_names, "controller_names", controller.Field("states"));
-  check(rig.controller().modes_size(), most_names, "controller_names", controller.Field("modes"));
-  check(rig.controller().stances_size(), most_names, "controller_names",
-        controller.Field("stances"));
-  check(rig.slots_size(), limits.slots, "slots", path.Field("slots"));
-  for (int i = 0; i < rig.slots_size(); ++i) {
-    const Path slot = path.Item("slots", i);
-    check(rig.slots(i).modifiers_size(), limits.modifiers_per_slot, "modifiers_per_slot",
-          slot.Field("modifiers"));
-  }
-  CheckAnimationCounts(rig, path, limits, problems);
-  check(rig.sets_size(), limits.sets, "sets", path.Field("sets"));
-  for (int i = 0; i < rig.sets_size(); ++i) {
-    const Path set = path.Item("sets", i);
-    check(rig.sets(i).solvers_size(), limits.solvers_per_set, "solvers_per_set",
-          set.Field("solvers"));
-    check(rig.sets(i).processors_size(), limits.processors_per_set, "processors_per_set",
-          set.Field("processors"));
-  }
-  return problems.error_count() == errors;
 }
 
 // One column for each bone and socket, in order, starting at its rest value.
@@ -106,6 +71,7 @@ void DeclareSessionColumns(Schema& schema) {
   schema.output = DeclarePose("output", ColumnKind::kDerived, schema);
   schema.posed = layout.Add("posed", ColumnKind::kValue, uint32_t{0});
   schema.pose_weight = layout.Add("pose_weight", ColumnKind::kValue, 1.0F);
+  schema.guarded = layout.Add("guarded", ColumnKind::kValue, uint32_t{1});
   schema.followed = layout.Add("followed", ColumnKind::kDerived, uint32_t{kNotFollowed});
   schema.returned = layout.Add("returned", ColumnKind::kDerived, uint64_t{0});
   schema.detail = {layout.Add("detail.given_period", ColumnKind::kValue, uint32_t{0}),
@@ -141,7 +107,55 @@ void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {
   }
 }
 
+// A guard is compiled last, since it judges the slots that the sets name, and runs before them.
+void AddGuard(const v1::Guard& message, const Path& path, Compiler& compiler, Rig& rig) {
+  GuardStages guard = CompileGuard(message, path, compiler);
+  rig.stages.insert(rig.stages.begin() + 1, std::move(guard.targets));  // After the animator.
+  rig.stages.insert(rig.stages.begin(), std::move(guard.pose));
+}
+
 }  // namespace
+
+bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
+                           Problems& problems) {
+  const uint64_t errors = problems.error_count();
+  const auto check = [&](int count, uint64_t limit, std::string_view name, const Path& at) {
+    problems.WithinLimit(static_cast<uint64_t>(count), limit, name, at);
+  };
+  check(rig.bones_size(), limits.bones, "bones", path.Field("bones"));
+  check(rig.joints_size(), limits.bones, "bones", path.Field("joints"));
+  check(rig.sockets_size(), limits.sockets, "sockets", path.Field("sockets"));
+  check(rig.parameters_size(), limits.parameters, "parameters", path.Field("parameters"));
+  check(rig.tags_size(), limits.tags, "tags", path.Field("tags"));
+  const Path controller = path.Field("controller");
+  const uint64_t most_names = std::min<uint64_t>(limits.controller_names, NameBits::kMostNames);
+  check(rig.controller().states_size(), most_names, "controller_names", controller.Field("states"));
+  check(rig.controller().modes_size(), most_names, "controller_names", controller.Field("modes"));
+  check(rig.controller().stances_size(), most_names, "controller_names",
+        controller.Field("stances"));
+  check(rig.slots_size(), limits.slots, "slots", path.Field("slots"));
+  for (int i = 0; i < rig.slots_size(); ++i) {
+    const Path slot = path.Item("slots", i);
+    check(rig.slots(i).modifiers_size(), limits.modifiers_per_slot, "modifiers_per_slot",
+          slot.Field("modifiers"));
+  }
+  CheckAnimationCounts(rig, path, limits, problems);
+  check(rig.sets_size(), limits.sets, "sets", path.Field("sets"));
+  for (int i = 0; i < rig.sets_size(); ++i) {
+    const Path set = path.Item("sets", i);
+    check(rig.sets(i).solvers_size(), limits.solvers_per_set, "solvers_per_set",
+          set.Field("solvers"));
+    check(rig.sets(i).processors_size(), limits.processors_per_set, "processors_per_set",
+          set.Field("processors"));
+  }
+  return problems.error_count() == errors;
+}
+
+void ReadBody(const v1::Rig& message, const Path& path, Compiler& compiler) {
+  ReadFacing(message, path, compiler);
+  compiler.roles = Roles(message, compiler.schema(), path, compiler.problems());
+  compiler.joints = ReadRigJoints(message, path, compiler);
+}
 
 std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
                                       const RigOptions& options, Problems& problems) {
@@ -156,9 +170,8 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   DeclareSessionColumns(schema);
 
   Compiler compiler(schema, std::move(cut_off), options, problems);
-  ReadFacing(message, path, compiler);
-  compiler.roles = Roles(message, schema, path, problems);
-  compiler.joints = ReadRigJoints(message, path, compiler);
+  compiler.corrects_slots = message.has_guard();
+  ReadBody(message, path, compiler);
   ReadInputs(message, path, compiler);
   ReadSlots(message, path, compiler);
   rig->skin = ReadSkins(message, path, compiler);
@@ -168,6 +181,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   for (int i = 0; i < message.sets_size(); ++i) {
     rig->stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
   }
+  if (message.has_guard()) AddGuard(message.guard(), path.Field("guard"), compiler, *rig);
   compiler.Finish();
 
   if (problems.error_count() > errors) return nullptr;

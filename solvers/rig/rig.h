@@ -22,4 +22,11 @@ struct Rig {
 std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
                                       const RigOptions& options, Problems& problems);
 
+// Two of its steps, for tools that need only a part of a rig. The first must pass before anything
+// else is read, so that the rest has a bounded cost. The second gives `compiler` the rig's facing,
+// roles and joints.
+bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
+                           Problems& problems);
+void ReadBody(const v1::Rig& message, const Path& path, Compiler& compiler);
+
 }  // namespace sinew

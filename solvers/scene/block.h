@@ -91,6 +91,7 @@ struct Block {
   BonePath shifted;
   BonePath rescaled;
   LaneMask invalid;
+  std::vector<Finding> findings;
   uint32_t sets_skipped = 0;
   uint64_t checksum = 0;  // Its part of Frame.checksum.
 };

@@ -64,6 +64,9 @@ class FeedLister {
                            PeriodRange(source_.limits)},
             path);
     IfGiven(Feed<int32_t>{"levels", block.levels(), schema_.detail.given_level, kLevelRange}, path);
+    if (!block.guarded().empty()) {
+      ListSwitches(block.guarded(), schema_.guarded, 1U, path.Field("guarded"));
+    }
     if (block.has_aimers()) ListAimers(block.aimers(), path.Field("aimers"));
     if (block.has_controllers()) ListControllers(block.controllers(), path.Field("controllers"));
     ListEach(block.sockets(), "sockets");

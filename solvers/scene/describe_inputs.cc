@@ -30,6 +30,7 @@ class InputWriter {
   void WriteAll() {
     Write(schema_.world_root.In(lane_.memory).Get(lane_.index), *update_.mutable_root());
     update_.set_global_weight(lane_.Get(schema_.global_weight));
+    update_.set_guarded(lane_.Get(schema_.guarded) != 0);
     WritePose();
     WriteSockets();
     WriteTargets();

@@ -92,6 +92,9 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
   }
   results.Complete();
 
+  for (const v1::Violation& violation : scene.last_frame.violations()) {
+    if (selection.Has(violation.session())) *frame.add_violations() = violation;
+  }
   for (const v1::Problem& problem : scene.last_frame.problems()) {
     if (problem.session() == 0 || selection.Has(problem.session())) *frame.add_problems() = problem;
   }

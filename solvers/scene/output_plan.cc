@@ -38,7 +38,9 @@ uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
 
 OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig) : request(output) {
   const Schema& schema = rig.schema;
-  if (output.bones() == v1::Output::CORRECTED) bones = schema.moved_bones;
+  const bool corrected = output.bones() == v1::Output::CORRECTED;
+  has_all_bones = output.bones() == v1::Output::ALL || (corrected && schema.corrects_pose);
+  if (corrected && !has_all_bones) bones = schema.moved_bones;
   for (size_t i = 0; all_bones() && i < schema.skeleton.bone_count(); ++i) {
     bones.push_back(static_cast<BoneIndex>(i));
   }

@@ -20,7 +20,7 @@ struct OutputPlan {
   OutputPlan(const v1::Output& output, const Rig& rig);
 
   bool Is(const v1::Output& output) const;
-  bool all_bones() const { return request.bones() == v1::Output::ALL; }
+  bool all_bones() const { return has_all_bones; }
   // It asks for what only stages can tell, which has no columns.
   bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
@@ -32,6 +32,7 @@ struct OutputPlan {
 
   v1::Output request;
   BonePath bones;  // Those whose local transforms are returned.
+  bool has_all_bones = false;
   bool has_translations = false;
   Packing packing = Packing::kFloats;
   std::vector<Point> points;

@@ -25,6 +25,7 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
     Set(schema.pose_weight,
         ReadFloat(update.pose_weight(), kUnitRange, path.Field("pose_weight"), problems_));
   }
+  if (update.has_guarded()) Set(schema.guarded, update.guarded() ? 1 : 0);
   for (int i = 0; i < update.play_size(); ++i) ReadPlay(update.play(i), path.Item("play", i));
   ReadDetail(update, path);
   ReadSockets(update, path);

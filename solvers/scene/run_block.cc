@@ -71,6 +71,7 @@ BlockView BeginBlock(const Schema& schema, const Surroundings& scene, Workspace&
       .ground = scene.ground,
       .dt = schema.dt.In(memory),
       .wanted = workspace.wanted,
+      .findings = block.findings,
       .live = block.live(),
       .explained = ExplainedLanes(block),
   };
@@ -82,6 +83,7 @@ void SolveBlock(const Rig& rig, const Detail& detail, Workspace& workspace, Bloc
   schema.layout.SaveState(view.columns, workspace.saved_state.data());
   MoveRoots(schema, view, block);
   if (detail.Measure(schema.detail, view)) block.cadence_stale = true;
+  block.findings.clear();
   for (const auto& stage : rig.stages) stage->Run(view);
 
   view.invalid = (view.invalid | BrokenPoses(schema, view, block)) & view.live;

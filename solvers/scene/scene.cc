@@ -15,6 +15,7 @@
 #include "solvers/scene/run_block.h"
 #include "solvers/scene/thread_pool.h"
 #include "solvers/scene/tick_reader.h"
+#include "solvers/scene/violations.h"
 
 namespace sinew {
 namespace {
@@ -84,6 +85,7 @@ struct Scene::Parts {
   bool frame_has_everyone = false;  // And they are where the layout put them.
   std::vector<uint64_t> invalid_sessions;
   ResultLayout results;
+  ViolationList violations;
   v1::Frame frame;
   TickStats stats;
 };
@@ -137,6 +139,7 @@ void Scene::Parts::Summarise() {
     stats.characters_solved += block->count;
     stats.sets_skipped += block->sets_skipped;
     checksum += block->checksum;
+    violations.Add(*rig, *block);
     for (const size_t lane : block->invalid) invalid_sessions.push_back(block->sessions[lane]->id);
   }
   frame.set_checksum(checksum);
@@ -150,6 +153,7 @@ void Scene::Parts::Summarise() {
         "threw or gave NaN");
   }
   results.ReportLeftOut(options.limits, problems);
+  stats.violations = violations.Write(options.limits, problems, frame);
 
   frame.clear_problems();
   if (frame.number() == 1) frame.mutable_problems()->Add(warnings.begin(), warnings.end());

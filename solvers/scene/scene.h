@@ -1,6 +1,7 @@
 // The engine's front door: ticks in, frames out.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -29,7 +30,9 @@ struct SceneOptions {
 struct TickStats {
   uint64_t characters_solved = 0;
   uint64_t sets_skipped = 0;  // For each session, the sets whose applied weight was 0.
-  bool repeated = false;      // The last number came again, and nothing was applied.
+  // Indexed by Violation.Rule. It has those that the frame had no room for, too.
+  std::array<uint64_t, v1::Violation::Rule_ARRAYSIZE> violations{};
+  bool repeated = false;  // The last number came again, and nothing was applied.
 };
 
 // A match or a shard. One thread at a time may use it. Each line of an error starts with a stable

@@ -16,3 +16,8 @@ sinew_test(sinew_ground_test
     humanoid/real_bodies_test.cc humanoid/stance.cc
   LIBRARIES sinew_importers)
 target_compile_definitions(sinew_ground_test PRIVATE SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+sinew_test(sinew_guard_test
+  SOURCES authority/guard_fit_test.cc authority/guard_test.cc
+  LIBRARIES sinew_importers sinew_mannequin)
+target_compile_definitions(sinew_guard_test PRIVATE SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,0 +1,232 @@
+#include "solvers/authority/guard_settings.h"
+
+#include <algorithm>
+
+#include "absl/strings/str_cat.h"
+#include "solvers/authority/guard_anatomy.h"
+
+namespace sinew {
+namespace {
+
+constexpr Range kTurnSpeedRange = {0, 1e9};
+constexpr double kDefaultDegreesPerSecond = 3600;
+constexpr double kScaleTolerance = 1e-3;  // Of the rest scale.
+
+float GuardRadians(double degrees) { return static_cast<float>(degrees * kRadiansPerDegree); }
+
+GuardRules ReadRules(const v1::Guard& message, const Path& path, const Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  const v1::Guard::Rules& given = message.rules();
+  GuardRules rules = {{v1::Guard::OFF, given.stretch(), given.scale(), given.joint(),
+                       given.turn_speed(), given.target_distance(), given.target_speed()}};
+
+  // With no tolerance, rounding would make a corrected value illegal.
+  rules.tolerance_radians =
+      GuardRadians(ReadNumber(message.has_tolerance_degrees() ? message.tolerance_degrees() : 0.5,
+                              {0.01F, 180}, path.Field("tolerance_degrees"), problems));
+  rules.tolerance = message.has_tolerance()
+                        ? ReadFloat(message.tolerance(), {1e-9F, kPositionRange.max},
+                                    path.Field("tolerance"), problems)
+                        : compiler.Metres(0.001);
+  rules.catch_up_seconds = ReadFloat(message.catch_up_seconds(), kSecondsRange,
+                                     path.Field("catch_up_seconds"), problems);
+  return rules;
+}
+
+BoxRange ReadBox(const v1::Guard::Box& box, const Vec3d& rest, double tolerance, const Path& path,
+                 Problems& problems) {
+  const Vec3d min = ReadVector(box.min(), {kPositionRange.min, 0}, path.Field("min"), problems);
+  const Vec3d max = ReadVector(box.max(), kExtentRange, path.Field("max"), problems);
+  return {(rest + min).As<float>(), (rest + max).As<float>(), static_cast<float>(tolerance)};
+}
+
+void ReadAngles(const v1::Guard::Angles& angles, float Vec3f::* part, const Path& path,
+                Problems& problems, RotationRange& range) {
+  range.low.*part = GuardRadians(
+      ReadNumber(angles.min_degrees(), {-360, 0}, path.Field("min_degrees"), problems));
+  range.high.*part =
+      GuardRadians(ReadNumber(angles.max_degrees(), {0, 360}, path.Field("max_degrees"), problems));
+}
+
+std::optional<RotationRange> ReadRotationRange(const v1::Guard::Rotation& message, BoneIndex bone,
+                                               const Path& path, const Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  const uint64_t errors = problems.error_count();
+  const bool limits = message.has_twist() || message.has_bend() || message.has_side();
+  if (!limits && !message.has_twist_axis() && !message.has_bend_axis()) return std::nullopt;
+  const Vec3d twist_axis =
+      message.has_twist_axis()
+          ? ReadDirection(message.twist_axis(), path.Field("twist_axis"), problems)
+          : DefaultTwistAxis(compiler.skeleton(), bone);
+  const Vec3d bend_axis = message.has_bend_axis() ? ReadDirection(message.bend_axis(),
+                                                                  path.Field("bend_axis"), problems)
+                                                  : DefaultBendAxis(twist_axis);
+  if (Length(Cross(twist_axis, bend_axis)) < 1e-3 && problems.error_count() == errors) {
+    problems.Error(code::kConflict, path.Field("bend_axis"),
+                   "it lies along the twist axis; give one across the bone, or another twist_axis");
+  }
+
+  RotationRange range = RangeAbout(compiler.joints[Number(bone)].rest, twist_axis, bend_axis);
+  if (message.has_bend())
+    ReadAngles(message.bend(), &Vec3f::x, path.Field("bend"), problems, range);
+  if (message.has_side())
+    ReadAngles(message.side(), &Vec3f::y, path.Field("side"), problems, range);
+  if (message.has_twist()) {
+    ReadAngles(message.twist(), &Vec3f::z, path.Field("twist"), problems, range);
+  }
+  return limits && problems.error_count() == errors ? std::optional(range) : std::nullopt;
+}
+
+// A range about the hinge's axis, with the angles that `listed` leaves on that line.
+RotationRange AlongHinge(const Joint& hinge, const RotationRange& listed) {
+  const Vec3d axis = hinge.axis.As<double>();
+  RotationRange range = RangeAbout(hinge.rest, axis, DefaultBendAxis(axis));
+  const auto narrow = [&](const Vec3f& other, float low, float high) {
+    const auto share = static_cast<float>(Dot(axis, other.As<double>()));
+    if (std::abs(share) < 0.05F || high - low >= RotationRange::kAny) return;
+    range.low.z = std::max(range.low.z, std::min(low / share, high / share));
+    range.high.z = std::min(range.high.z, std::max(low / share, high / share));
+  };
+  narrow(listed.bend_axis, listed.low.x, listed.high.x);
+  narrow(listed.side_axis, listed.low.y, listed.high.y);
+  narrow(listed.twist_axis, listed.low.z, listed.high.z);
+  return range;
+}
+
+// What both the rig's joint and the guard allow. It is one range, because two corrections in a row
+// could each undo the other.
+RotationRange WithinJoint(const Joint& joint, const std::optional<RotationRange>& listed,
+                          const Path& path, Problems& problems) {
+  const Vec3d axis = joint.axis.As<double>();
+  RotationRange range = RangeAbout(joint.rest, axis, DefaultBendAxis(axis));
+  if (listed && joint.hinged) {
+    range = AlongHinge(joint, *listed);
+  } else if (listed && Length(listed->twist_axis.As<double>() - axis) < 1e-4) {
+    range = *listed;
+  } else if (listed) {
+    problems.Warning(code::kNoEffect, path,
+                     "the bone's entry in `joints` twists about another axis, so only that is "
+                     "used; give both the same axis, or fit the guard again");
+  }
+  if (joint.hinged) range.cone = 0;
+  if (joint.coned) range.cone = std::min(range.cone, joint.cone);
+  if (!joint.limited) return range;
+
+  const bool any_twist = range.twists_freely();
+  const float low = joint.centre - joint.half_range;
+  const float high = joint.centre + joint.half_range;
+  range.low.z = any_twist ? low : std::max(range.low.z, low);
+  range.high.z = any_twist ? high : std::min(range.high.z, high);
+  if (range.low.z > range.high.z) {
+    problems.Error(code::kConflict, path,
+                   "it shares no angle with the bone's entry in `joints`; widen it, or remove it");
+  }
+  return range;
+}
+
+// Reads the limits of one bone after another.
+class BoneLimitsReader {
+ public:
+  BoneLimitsReader(const v1::Guard& message, const Path& path, const GuardRules& rules,
+                   const Compiler& compiler)
+      : rules_(rules),
+        compiler_(compiler),
+        defaults_(DefaultBoneLimits(compiler)),
+        units_(ParentUnits(compiler.skeleton())),
+        degrees_per_second_(ReadNumber(
+            message.has_max_degrees_per_second() ? message.max_degrees_per_second()
+                                                 : kDefaultDegreesPerSecond,
+            kTurnSpeedRange, path.Field("max_degrees_per_second"), compiler.problems())) {}
+
+  BoneLimits Read(BoneIndex bone, const v1::Guard::Bone& listed, const Path& path) const {
+    Problems& problems = compiler_.problems();
+    const v1::Guard::Bone& usual = defaults_[Number(bone)];
+    const Transformd& rest = compiler_.skeleton().rest(bone);
+    const double size =
+        std::max({std::abs(rest.scale.x), std::abs(rest.scale.y), std::abs(rest.scale.z)});
+    const Path rotation = path.Field("rotation");
+    BoneLimits limits = {
+        bone,
+        ReadBox((listed.has_translation() ? listed : usual).translation(), rest.translation,
+                rules_.tolerance / units_[Number(bone)], path.Field("translation"), problems),
+        ReadBox(listed.scale(), rest.scale, kScaleTolerance * size, path.Field("scale"), problems),
+        ReadRotationRange((listed.has_rotation() ? listed : usual).rotation(), bone, rotation,
+                          compiler_),
+        GuardRadians(listed.has_max_degrees_per_second()
+                         ? ReadNumber(listed.max_degrees_per_second(), kTurnSpeedRange,
+                                      path.Field("max_degrees_per_second"), problems)
+                         : degrees_per_second_)};
+    if (const Joint& joint = compiler_.joints[Number(bone)]; !joint.free()) {
+      limits.rotation = WithinJoint(joint, limits.rotation, rotation, problems);
+    }
+    if (!rules_.Checks(GuardRule::kStretch)) limits.translation.reset();
+    if (!rules_.Checks(GuardRule::kScale)) limits.scale.reset();
+    if (!rules_.Checks(GuardRule::kJoint)) limits.rotation.reset();
+    if (!rules_.Checks(GuardRule::kTurnSpeed)) limits.radians_per_second = 0;
+    return limits;
+  }
+
+ private:
+  const GuardRules& rules_;
+  const Compiler& compiler_;
+  std::vector<v1::Guard::Bone> defaults_;
+  std::vector<double> units_;
+  double degrees_per_second_;
+};
+
+std::vector<BoneLimits> ReadBoneLimits(const v1::Guard& message, const Path& path,
+                                       const GuardRules& rules, const Compiler& compiler) {
+  const BoneLimitsReader reader(message, path, rules, compiler);
+  std::vector<BoneLimits> limits(compiler.skeleton().bone_count());
+  std::vector<bool> listed(limits.size());
+  for (int i = 0; i < message.bones_size(); ++i) {
+    const Path at = path.Item("bones", i);
+    const std::optional<BoneIndex> bone = compiler.Bone(message.bones(i).bone(), at.Field("bone"));
+    if (!bone) continue;
+    if (listed[Number(*bone)]) {
+      compiler.problems().Error(
+          code::kDuplicate, at.Field("bone"),
+          absl::StrCat(compiler.QuotedName(*bone), " is listed already; merge the two"));
+    }
+    listed[Number(*bone)] = true;
+    limits[Number(*bone)] = reader.Read(*bone, message.bones(i), at);
+  }
+  for (size_t i = 0; i < limits.size(); ++i) {
+    if (!listed[i]) limits[i] = reader.Read(static_cast<BoneIndex>(i), {}, path);
+  }
+  return limits;
+}
+
+}  // namespace
+
+GuardSettings ReadGuard(const v1::Guard& message, const Path& path, Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  GuardSettings settings = {ReadRules(message, path, compiler)};
+  if (problems.WithinLimit(static_cast<uint64_t>(message.bones_size()), compiler.limits().bones,
+                           "bones", path.Field("bones"))) {
+    settings.bones = ReadBoneLimits(message, path, settings.rules, compiler);
+  }
+  if (problems.WithinLimit(static_cast<uint64_t>(message.targets_size()), compiler.limits().slots,
+                           "slots", path.Field("targets"))) {
+    settings.targets = ReadTargetLimits(message, path, settings.rules, compiler);
+  }
+  return settings;
+}
+
+RotationRange RangeAbout(const Quatf& rest, const Vec3d& twist_axis, const Vec3d& bend_axis) {
+  const Vec3d side_axis = Normalized(Cross(twist_axis, bend_axis));
+  return {.rest = rest,
+          .bend_axis = Cross(side_axis, twist_axis).As<float>(),
+          .side_axis = side_axis.As<float>(),
+          .twist_axis = twist_axis.As<float>()};
+}
+
+Vec3d DefaultTwistAxis(const Skeleton& skeleton, BoneIndex bone) {
+  return skeleton.TowardChild(bone).value_or(Vec3d{0, 1, 0});
+}
+
+Vec3d DefaultBendAxis(const Vec3d& twist_axis) {
+  return Length(Cross(twist_axis, {1, 0, 0})) > 0.5 ? Vec3d{1, 0, 0} : Vec3d{0, 0, 1};
+}
+
+}  // namespace sinew

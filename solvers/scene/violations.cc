@@ -1,0 +1,68 @@
+#include "solvers/scene/violations.h"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+
+namespace sinew {
+namespace {
+
+void WriteViolation(uint64_t session, const Finding& finding, const Schema& schema,
+                    v1::Violation& out) {
+  out.set_session(session);
+  out.set_rule(static_cast<v1::Violation::Rule>(finding.rule));
+  out.set_amount(finding.amount);
+  out.set_corrected(finding.corrected);
+  if (finding.of_target()) {
+    out.set_slot(schema.slot_names[finding.subject]);
+    Write(finding.legal_position, *out.mutable_legal_position());
+  } else {
+    out.set_bone(schema.bone_names[finding.subject]);
+  }
+}
+
+}  // namespace
+
+void ViolationList::Add(const Rig& rig, const Block& block) {
+  LaneMask lanes;
+  for (const Finding& finding : block.findings) {
+    lanes |= LaneMask::Only(finding.lane);
+    ++counts_[static_cast<size_t>(finding.rule)];
+  }
+  for (const size_t lane : lanes) {
+    offenders_.push_back({block.sessions[lane]->id, lane, &rig.schema, &block});
+  }
+}
+
+ViolationCounts ViolationList::Write(const Limits& limits, Problems& problems, v1::Frame& frame) {
+  frame.clear_violations();
+  std::ranges::sort(offenders_, {}, &Offender::id);
+  uint64_t room = limits.violations;
+  for (const Offender& offender : offenders_) {
+    if (room == 0) break;
+    for (const Finding& finding : offender.block->findings) {
+      if (finding.lane != offender.lane || room == 0) continue;
+      WriteViolation(offender.id, finding, *offender.schema, *frame.add_violations());
+      --room;
+    }
+  }
+  offenders_.clear();
+
+  const uint64_t total = std::accumulate(counts_.begin(), counts_.end(), uint64_t{0});
+  if (total > limits.violations) {
+    const Path top;
+    problems.set_session(0);
+    problems.Warning(code::kLimitExceeded, top.Field("violations"),
+                     absl::StrCat(total - limits.violations,
+                                  " more were left out, past the limit "
+                                  "`violations` of ",
+                                  limits.violations,
+                                  ", though the guards acted "
+                                  "on them; if these sessions are honest, widen the guard"));
+  }
+  return std::exchange(counts_, {});
+}
+
+}  // namespace sinew

@@ -1,0 +1,37 @@
+// Gathers what the guards found in each block into the frame.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "sinew/v1/frame.pb.h"
+#include "solvers/scene/block.h"
+
+namespace sinew {
+
+// How many there were of each Violation.Rule.
+using ViolationCounts = std::array<uint64_t, kGuardRuleSlots>;
+
+// It keeps its memory from tick to tick.
+class ViolationList {
+ public:
+  // The block must stay as it is until Write.
+  void Add(const Rig& rig, const Block& block);
+  // Replaces the frame's violations with those added since the last call: by session, and then in
+  // the order that they were found. The counts include those past the limit.
+  ViolationCounts Write(const Limits& limits, Problems& problems, v1::Frame& frame);
+
+ private:
+  struct Offender {
+    uint64_t id;
+    size_t lane;
+    const Schema* schema;
+    const Block* block;
+  };
+
+  std::vector<Offender> offenders_;
+  ViolationCounts counts_{};
+};
+
+}  // namespace sinew
