@@ -11,6 +11,7 @@
 #include "client/cli/console.h"
 #include "client/importers/document.h"
 #include "client/importers/imports.h"
+#include "client/importers/keys.h"
 #include "solvers/core/text.h"
 #include "solvers/rig/check.h"
 
@@ -32,11 +33,18 @@ std::string BoneTable(const std::vector<BonePlace>& bones) {
   return table;
 }
 
+std::string ClipTable(const v1::Rig& rig) {
+  if (rig.clips().empty()) return "";
+  std::string table = "\n  seconds  clip\n";
+  for (const v1::Clip& clip : rig.clips()) table += ClipLine(clip) + "\n";
+  return table;
+}
+
 // `place` turns a path in the rig into a place in a file.
 template <typename Place>
 absl::Status PrintBones(const v1::Rig& rig, const Registry& types, Place place) {
   const std::vector<BonePlace> bones = ListBones(rig);
-  if (!bones.empty()) return Print(BoneTable(bones));
+  if (!bones.empty()) return Print(BoneTable(bones) + ClipTable(rig));
 
   v1::Rig skeleton;
   *skeleton.mutable_bones() = rig.bones();
@@ -80,7 +88,7 @@ absl::Status Bones(const std::string& path, const Registry& types) {
 
 Action DefineBones(CLI::App& command) {
   const auto file = std::make_shared<std::string>();
-  command.description("Print the bones as a tree, with their indices and rest positions");
+  command.description("Print the bones as a tree, with indices and rest positions, and the clips");
   command.add_option("FILE", *file, "A model, a rig or a scenario")->required();
   command.footer(R"(Positions are in character space.
 

@@ -12,6 +12,7 @@
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
 #include "client/importers/document.h"
+#include "client/importers/keys.h"
 #include "client/importers/level.h"
 #include "solvers/core/text.h"
 
@@ -20,11 +21,15 @@ namespace {
 
 struct ImportFlags {
   std::string file;
+  std::vector<std::string> clip_files;
   std::string output = "-";
   double scale = 1;
   std::vector<std::string> roles;
   std::optional<std::string> forward;
   std::optional<std::string> up;
+  std::vector<std::string> clips;
+  bool no_clips = false;
+  bool in_place = false;
   bool no_roles = false;
   bool ground = false;
 };
@@ -56,7 +61,11 @@ absl::Status ReadAxisFlag(const char* flag, const std::optional<std::string>& te
 }
 
 absl::StatusOr<ImportOptions> ReadImportFlags(const ImportFlags& flags) {
-  ImportOptions options{.scale = flags.scale, .find_roles = !flags.no_roles};
+  ImportOptions options{.scale = flags.scale,
+                        .find_roles = !flags.no_roles,
+                        .clip_files = flags.clip_files,
+                        .in_place = flags.in_place};
+  if (flags.no_clips || !flags.clips.empty()) options.clips = flags.clips;
   for (const std::string& text : flags.roles) {
     const size_t equals = text.find('=');
     if (equals == std::string::npos) {
@@ -88,6 +97,9 @@ absl::Status Import(const ImportFlags& flags) {
   const absl::StatusOr<ImportedRig> imported = ReadRig(flags.file, *options);
   if (!imported.ok()) return imported.status();
   for (const std::string& note : imported->notes) std::cerr << "note: " << note << '\n';
+  if (!imported->rig.clips().empty()) std::cerr << "note: clips, in seconds\n";
+  for (const v1::Clip& clip : imported->rig.clips())
+    std::cerr << "note: " << ClipLine(clip) << '\n';
   Warn(imported->warnings);
   return WriteMessage(imported->rig, flags.output);
 }
@@ -96,15 +108,30 @@ absl::Status Import(const ImportFlags& flags) {
 
 Action DefineImport(CLI::App& command) {
   const auto flags = std::make_shared<ImportFlags>();
-  command.description("Turn a model's skeleton into a rig, or a level into ground");
+  command.description("Turn a model's skeleton and clips into a rig, or a level into ground");
   command
       .add_option("FILE", flags->file, "A glTF, GLB, VRM, BVH or URDF model, or a rig to convert")
       ->required();
+  CLI::Option* clip_files = command.add_option(
+      "CLIP_FILE", flags->clip_files, "Further files, whose clips are added by their bones' names");
   AddOutputOption(command, flags->output);
   command.add_option("--scale", flags->scale,
                      "Multiply every length: 0.01 turns centimetres into metres");
   CLI::Option* ground =
       command.add_flag("--ground", flags->ground, "Read a glTF level's meshes, and write a Ground");
+  clip_files->excludes(ground);
+  CLI::Option* clips = command.add_option("--clips", flags->clips, "Bring in only these clips")
+                           ->type_name("NAME,...")
+                           ->delimiter(',')
+                           ->allow_extra_args(false)
+                           ->excludes(ground);
+  command.add_flag("--no-clips", flags->no_clips, "Bring in no clips")
+      ->excludes(ground)
+      ->excludes(clips)
+      ->excludes(clip_files);
+  command
+      .add_flag("--in-place", flags->in_place, "Take the travel along the floor out of each clip")
+      ->excludes(ground);
   command.add_option("--role", flags->roles, "Give a role to a bone, or with ROLE= to none")
       ->type_name("ROLE=BONE")
       ->allow_extra_args(false)
@@ -117,6 +144,7 @@ Action DefineImport(CLI::App& command) {
   command.add_option("--up", flags->up, "The model's up")->type_name("AXIS")->excludes(ground);
   command.footer(R"(Examples:
   sinew import hero.glb -o hero.json
+  sinew import hero.glb walk.glb run.glb --clips Idle,Walk,Run --in-place -o hero.pb
   sinew import walk.bvh --scale 0.01 --role head=Skull
   sinew import robot.urdf -o robot.json
   sinew import --ground level.glb -o level.json

@@ -7,13 +7,14 @@ find_package(nlohmann_json 3 CONFIG REQUIRED)
 find_package(TinyGLTF CONFIG REQUIRED)
 find_package(urdfdom CONFIG REQUIRED)
 
-sinew_library(sinew_mannequin SOURCES mannequin.cc PUBLIC sinew_proto)
+sinew_library(sinew_mannequin SOURCES mannequin.cc mannequin_clips.cc puppet.cc PUBLIC sinew_proto)
 
 sinew_library(sinew_importers
   SOURCES
-    bone_names.cc bvh.cc bvh_parser.cc document.cc encoding.cc figure.cc file.cc gltf.cc
-    gltf_buffers.cc gltf_fields.cc humanoid.cc imports.cc json.cc level.cc limbs.cc matrix.cc
-    merge.cc message_reader.cc message_writer.cc model.cc refusal.cc roles.cc suggest.cc units.cc
+    bone_names.cc bvh.cc bvh_parser.cc clip_choice.cc clip_files.cc document.cc encoding.cc
+    figure.cc file.cc gltf.cc gltf_buffers.cc gltf_fields.cc gltf_motion.cc humanoid.cc imports.cc
+    in_place.cc json.cc keys.cc level.cc limbs.cc matrix.cc merge.cc message_reader.cc
+    message_writer.cc model.cc refusal.cc rehang.cc roles.cc sampling.cc suggest.cc units.cc
     urdf.cc urdf_joint.cc vrm.cc xml.cc
   PUBLIC sinew_engine
   PRIVATE

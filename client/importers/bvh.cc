@@ -1,6 +1,7 @@
 #include "client/importers/bvh.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numbers>
 #include <utility>
@@ -10,6 +11,8 @@
 #include "client/importers/bvh_parser.h"
 #include "client/importers/figure.h"
 #include "client/importers/humanoid.h"
+#include "client/importers/keys.h"
+#include "client/importers/sampling.h"
 
 namespace sinew {
 namespace {
@@ -174,6 +177,44 @@ absl::StatusOr<ImportedRig> ZeroPoseOf(const BvhFile& bvh, const std::string& fi
   return RigFromNodes(nodes, file);
 }
 
+absl::Status AddBvhClip(const BvhFile& bvh, const std::string& name, ClipChoice& choice,
+                        ImportedRig& imported) {
+  const std::string place = PlaceInFile(imported.file);
+  const auto time = [&](size_t frame) { return static_cast<double>(frame) * bvh.frame_seconds; };
+  if (time(bvh.frames - 1) > 1e6) {
+    return Refusal(code::kOutOfRange, place, "the motion lasts over 1e6 s; correct Frame Time");
+  }
+  v1::Clip& clip = *imported.rig.add_clips();
+  clip.set_name(name);
+  clip.set_seconds(static_cast<float>(time(bvh.frames - 1)));
+
+  const BvhSampler sampler(bvh);
+  for (size_t i = 0; i < bvh.joints.size(); ++i) {
+    const BvhJoint& joint = bvh.joints[i];
+    const v1::Bone& bone = imported.rig.bones(static_cast<int>(i));
+    // What has no channel needs a key too, if the rest pose has taken it from its zero pose.
+    const bool turns = std::ranges::any_of(joint.channels, &BvhChannel::rotates) ||
+                       !RotationOf(bone.rest().rotation()).vec().isZero(0);
+    const bool slides = !std::ranges::all_of(joint.channels, &BvhChannel::rotates) ||
+                        VectorOf(bone.rest().translation()) != joint.offset;
+    if (!turns && !slides) continue;
+    if (absl::Status spent = choice.Spend(bvh.frames * (turns && slides ? 2 : 1), place);
+        !spent.ok()) {
+      return spent;
+    }
+    v1::Clip::Track& track = *clip.add_tracks();
+    track.set_bone(bone.name());
+    for (size_t frame = 0; frame < bvh.frames; ++frame) {
+      const auto at = static_cast<float>(time(frame));
+      if (turns) AddKey(at, sampler.Rotation(frame, joint), *track.mutable_rotation());
+      if (slides) AddKey(at, sampler.Translation(frame, joint), *track.mutable_translation());
+    }
+    if (turns) CollapseIfConstant(*track.mutable_rotation());
+    if (slides) CollapseIfConstant(*track.mutable_translation());
+  }
+  return absl::OkStatus();
+}
+
 }  // namespace
 
 bool IsBvh(const File& file) {
@@ -183,13 +224,18 @@ bool IsBvh(const File& file) {
          absl::AsciiStrToUpper(file.bytes.substr(first, 9)) == "HIERARCHY";
 }
 
-absl::StatusOr<ImportedRig> ImportBvh(const File& file) {
+absl::StatusOr<ImportedRig> ImportBvh(const File& file, ClipChoice& choice) {
   const absl::StatusOr<BvhFile> bvh = ParseBvh(file);
   if (!bvh.ok()) return bvh.status();
   absl::StatusOr<ImportedRig> imported = ZeroPoseOf(*bvh, file.name);
   if (!imported.ok()) return imported;
   imported->source = RigSource::kMotionCapture;
   ChooseRestPose(*bvh, *imported);
+  if (bvh->frames == 0) return imported;
+  for (const auto& chosen : choice.Choose(std::array{ClipNameOfFile(file.name)}, *imported)) {
+    if (absl::Status added = AddBvhClip(*bvh, chosen.name, choice, *imported); !added.ok())
+      return added;
+  }
   return imported;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/importers/clip_choice.h"
 #include "client/importers/file.h"
 #include "client/importers/model.h"
 #include "sinew/v1/geometry.pb.h"
@@ -15,8 +16,8 @@ bool IsBvh(const File& file);
 
 // The bones keep BVH's frames, so the file's rotations are their local rotations as they are. The
 // End Site of "Head" becomes a bone "Head_end". At rest a humanoid stands on height 0 with its legs
-// straight down; anything else is in the zero pose.
-absl::StatusOr<ImportedRig> ImportBvh(const File& file);
+// straight down; anything else is in the zero pose. The motion is a clip, named for the file.
+absl::StatusOr<ImportedRig> ImportBvh(const File& file, ClipChoice& choice);
 
 struct BvhFrame {
   v1::Transform root;  // The first joint's travel along the floor. It does not turn.

@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "client/importers/bvh.h"
+#include "client/importers/clip_choice.h"
+#include "client/importers/clip_files.h"
 #include "client/importers/encoding.h"
 #include "client/importers/gltf.h"
+#include "client/importers/in_place.h"
 #include "client/importers/json.h"
 #include "client/importers/mannequin.h"
 #include "client/importers/message_reader.h"
@@ -44,11 +47,11 @@ bool HasAnyFieldOf(const JsonValue& json, const google::protobuf::Descriptor& ty
   });
 }
 
-absl::StatusOr<Document> ParseJsonDocument(const File& file, Assume assume) {
+absl::StatusOr<Document> ParseJsonDocument(const File& file, Assume assume, ClipChoice& choice) {
   const absl::StatusOr<JsonValue> json = ParseJsonTree(file.bytes, file.name);
   if (!json.ok()) return json.status();
   if (json->Find("asset") != nullptr || ExtensionOf(file.name) == ".gltf") {
-    return ImportGltf(*json, file.name);
+    return ImportGltf(*json, file.name, choice);
   }
 
   const bool like_rig = HasAnyFieldOf(*json, *v1::Rig::descriptor());
@@ -102,7 +105,7 @@ absl::StatusOr<Document> ParseBinaryDocument(const File& file, Assume assume) {
   return document;
 }
 
-absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume) {
+absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume, ClipChoice& choice) {
   if (file.bytes.empty()) {
     return Refusal(code::kCutOff, PlaceInFile(file.name),
                    std::string("it is empty; ") + kKnownFormats);
@@ -111,10 +114,10 @@ absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume) {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    "it is a Git LFS pointer, not the file itself; run `git lfs pull`");
   }
-  if (IsGlb(file)) return ImportGlb(file);
-  if (IsBvh(file)) return ImportBvh(file);
+  if (IsGlb(file)) return ImportGlb(file, choice);
+  if (IsBvh(file)) return ImportBvh(file, choice);
   if (IsXml(file)) return ImportUrdf(file);
-  if (LooksLikeJson(file)) return ParseJsonDocument(file, assume);
+  if (LooksLikeJson(file)) return ParseJsonDocument(file, assume, choice);
   if (ExtensionOf(file.name) == ".glb" || ExtensionOf(file.name) == ".vrm") {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    R"(it does not start with "glTF", as a GLB does; export the model again)");
@@ -122,12 +125,73 @@ absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume) {
   return ParseBinaryDocument(file, assume);
 }
 
+ImportedRig* RigIn(absl::StatusOr<Document>& document) {
+  return document.ok() ? std::get_if<ImportedRig>(&*document) : nullptr;
+}
+
+absl::StatusOr<ImportedRig> OnlyRig(absl::StatusOr<Document> document) {
+  if (!document.ok()) return document.status();
+  if (const auto* scenario = std::get_if<ScenarioDocument>(&*document)) {
+    return Refusal(code::kWrongFormat, PlaceInFile(scenario->file),
+                   "it is a scenario; give a model or a rig");
+  }
+  return std::get<ImportedRig>(*std::move(document));
+}
+
+// A model's reader chooses as it goes, so that it reads no keys in vain.
+absl::StatusOr<Document> WithChosenClips(absl::StatusOr<Document> document, ClipChoice& choice) {
+  ImportedRig* imported = RigIn(document);
+  if (imported != nullptr && imported->source == RigSource::kRig)
+    choice.ChooseAmongWritten(*imported);
+  return document;
+}
+
+// As the file has it, but for the clips that are not chosen.
+absl::StatusOr<Document> ParseAsItIs(const File& file, Assume assume, ClipChoice& choice) {
+  if (!HasUtf16Mark(file.bytes))
+    return WithChosenClips(ParseAnyFormat(file, assume, choice), choice);
+  const absl::StatusOr<File> utf8 = Utf16ToUtf8(file);
+  if (!utf8.ok()) return utf8.status();
+  return WithChosenClips(ParseAnyFormat(*utf8, assume, choice), choice);
+}
+
+absl::StatusOr<Document> ReadAsItIs(const std::string& path, Assume assume, ClipChoice& choice) {
+  if (IsBuiltInModel(path)) {
+    if (path == "builtin:mannequin") {
+      return WithChosenClips(ImportedRig{.file = path, .rig = Mannequin()}, choice);
+    }
+    return Refusal(code::kFileAccess, PlaceInFile(path),
+                   "no such built-in model; there is builtin:mannequin");
+  }
+  const absl::StatusOr<File> file = ReadFile(path);
+  if (!file.ok()) return file.status();
+  return ParseAsItIs(*file, assume, choice);
+}
+
+absl::Status AddClipFiles(const ImportOptions& options, ClipChoice& choice, ImportedRig& imported) {
+  for (const std::string& path : options.clip_files) {
+    const size_t offered = choice.offered();
+    absl::StatusOr<ImportedRig> source = OnlyRig(ReadAsItIs(path, Assume::kRig, choice));
+    if (!source.ok()) return source.status();
+    if (choice.offered() == offered) {
+      return Refusal(code::kMissing, PlaceInFile(source->file),
+                     "it has no clips to add; export it with its animation");
+    }
+    absl::Status status = AdoptClips(*std::move(source), options.scale, choice, imported);
+    if (!status.ok()) return status;
+  }
+  return choice.Finish(imported);
+}
+
 absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
-                                     const ImportOptions& options) {
-  auto* imported = document.ok() ? std::get_if<ImportedRig>(&*document) : nullptr;
+                                     const ImportOptions& options, ClipChoice& choice) {
+  ImportedRig* imported = RigIn(document);
   if (imported == nullptr) return document;
-  if (absl::Status status = ScaleRig(options.scale, *imported); !status.ok()) return status;
-  if (absl::Status status = AssignRoles(options, *imported); !status.ok()) return status;
+  absl::Status status = ScaleRig(options.scale, *imported);
+  if (status.ok()) status = AssignRoles(options, choice, *imported);
+  if (status.ok()) status = AddClipFiles(options, choice, *imported);
+  if (!status.ok()) return status;
+  if (options.in_place) PutClipsInPlace(*imported);
   CheckUnits(options, *imported);
   return document;
 }
@@ -136,34 +200,18 @@ absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
 
 absl::StatusOr<Document> ParseDocument(const File& file, Assume assume,
                                        const ImportOptions& options) {
-  if (!HasUtf16Mark(file.bytes)) return WithOptions(ParseAnyFormat(file, assume), options);
-  const absl::StatusOr<File> utf8 = Utf16ToUtf8(file);
-  if (!utf8.ok()) return utf8.status();
-  return WithOptions(ParseAnyFormat(*utf8, assume), options);
+  ClipChoice choice(options);
+  return WithOptions(ParseAsItIs(file, assume, choice), options, choice);
 }
 
 absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume,
                                       const ImportOptions& options) {
-  if (IsBuiltInModel(path)) {
-    if (path == "builtin:mannequin") {
-      return WithOptions(ImportedRig{.file = path, .rig = Mannequin()}, options);
-    }
-    return Refusal(code::kFileAccess, PlaceInFile(path),
-                   "no such built-in model; there is builtin:mannequin");
-  }
-  const absl::StatusOr<File> file = ReadFile(path);
-  if (!file.ok()) return file.status();
-  return ParseDocument(*file, assume, options);
+  ClipChoice choice(options);
+  return WithOptions(ReadAsItIs(path, assume, choice), options, choice);
 }
 
 absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options) {
-  absl::StatusOr<Document> document = ReadDocument(path, Assume::kRig, options);
-  if (!document.ok()) return document.status();
-  if (const auto* scenario = std::get_if<ScenarioDocument>(&*document)) {
-    return Refusal(code::kWrongFormat, PlaceInFile(scenario->file),
-                   "it is a scenario; give a model or a rig");
-  }
-  return std::get<ImportedRig>(*std::move(document));
+  return OnlyRig(ReadDocument(path, Assume::kRig, options));
 }
 
 bool IsBuiltInModel(const std::string& path) { return path.starts_with("builtin:"); }

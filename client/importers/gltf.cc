@@ -12,6 +12,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "client/importers/gltf_motion.h"
 #include "client/importers/matrix.h"
 #include "client/importers/refusal.h"
 #include "client/importers/vrm.h"
@@ -248,13 +249,18 @@ absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
   return GltfNodes(model, file);
 }
 
-absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file) {
+absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file,
+                                       ClipChoice& choice, std::string_view glb_binary) {
   absl::StatusOr<std::vector<ModelNode>> nodes = ReadGltfNodes(document, file);
   if (!nodes.ok()) return nodes.status();
   const std::optional<VrmHumanoid> vrm = ReadVrmHumanoid(document, file, *nodes);
+  MarkAnimatedNodes(document, *nodes);
   absl::StatusOr<ImportedRig> imported = RigFromNodes(*nodes, file);
   if (!imported.ok()) return imported;
   imported->source = RigSource::kModel;
+  if (absl::Status read = ReadGltfMotion(document, glb_binary, choice, *imported); !read.ok()) {
+    return read;
+  }
   if (!vrm) return imported;
 
   imported->warnings.insert(imported->warnings.end(), vrm->warnings.begin(), vrm->warnings.end());
@@ -266,12 +272,12 @@ absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_vi
 
 bool IsGlb(const File& file) { return file.bytes.starts_with("glTF"); }
 
-absl::StatusOr<ImportedRig> ImportGlb(const File& file) {
+absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice) {
   const absl::StatusOr<GlbChunks> chunks = SplitGlb(file);
   if (!chunks.ok()) return chunks.status();
   const absl::StatusOr<JsonValue> document = ParseJsonTree(chunks->json, file.name);
   if (!document.ok()) return document.status();
-  return ImportGltf(*document, file.name);
+  return ImportGltf(*document, file.name, choice, chunks->binary);
 }
 
 }  // namespace sinew

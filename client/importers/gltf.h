@@ -1,10 +1,11 @@
-// Skeletons from glTF 2.0 and VRM. No mesh, buffer or image is read, and no other file is opened.
+// Skeletons, skins and clips from glTF 2.0 and VRM. No mesh or image is read.
 #pragma once
 
 #include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/importers/clip_choice.h"
 #include "client/importers/file.h"
 #include "client/importers/json.h"
 #include "client/importers/model.h"
@@ -16,11 +17,12 @@ absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
                                                      std::string_view file);
 
 // The joints of every skin are joints for RigFromNodes. `file` is what problems call the document.
-absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file);
+absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file,
+                                       ClipChoice& choice, std::string_view glb_binary = {});
 
 // The same, from the binary container.
 bool IsGlb(const File& file);
-absl::StatusOr<ImportedRig> ImportGlb(const File& file);
+absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice);
 
 // Views into the file.
 struct GlbChunks {

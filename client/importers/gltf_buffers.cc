@@ -85,7 +85,9 @@ GltfBuffers::GltfBuffers(GltfFields& fields, std::string model_path, std::string
       max_bytes_(max_bytes) {}
 
 std::vector<double> GltfBuffers::Read(const Part& accessor, size_t width) {
-  const std::string type = width == 1 ? "SCALAR" : absl::StrCat("VEC", width);
+  std::string type = absl::StrCat("VEC", width);
+  if (width == 1) type = "SCALAR";
+  if (width == 16) type = "MAT4";
   if (accessor.Text("type") != type) {
     fields_.Fail(code::kWrongType, accessor,
                  absl::StrCat("its type must be ", type, " for this use; export the model again"));
@@ -264,7 +266,7 @@ bool GltfBuffers::Spend(const Part& part, size_t bytes) {
   if (bytes > max_bytes_ - spent_bytes_) {
     fields_.Fail(code::kLimitExceeded, part,
                  absl::StrCat("the data unpacks to over the limit of ", max_bytes_,
-                              " bytes; export a simpler collision mesh"));
+                              " bytes; export a simpler mesh, or fewer clips"));
   }
   if (fields_.ok()) spent_bytes_ += bytes;
   return fields_.ok();

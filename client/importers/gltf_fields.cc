@@ -25,6 +25,20 @@ std::string GltfFields::Part::Text(std::string_view key) const {
   return member != nullptr ? member->text : "";
 }
 
+std::vector<GltfFields::Part> GltfFields::Items(const Part& part, const std::string& key) {
+  const std::optional<Part> array = part.Member(key);
+  if (!array) return {};
+  if (array->json->kind != JsonValue::Kind::kArray) {
+    Fail(code::kWrongType, *array, "it must be an array; export the model again");
+    return {};
+  }
+  std::vector<Part> items;
+  for (const JsonValue& item : array->json->items) {
+    items.push_back({&item, absl::StrCat(array->path, "[", items.size(), "]")});
+  }
+  return items;
+}
+
 GltfFields::Part GltfFields::Required(const Part& part, const std::string& key) {
   if (std::optional<Part> member = part.Member(key)) return *std::move(member);
   Fail(code::kMissing, part, absl::StrCat("it has no ", key, "; export the model again"));
@@ -66,8 +80,11 @@ std::span<const JsonValue> GltfFields::List(std::string_view list) const {
 }
 
 void GltfFields::Fail(ProblemCode code, const Part& part, std::string message) {
-  if (ok())
-    status_ = Refusal(code, PlaceInFile(file_, part.json->line, part.path), std::move(message));
+  if (ok()) status_ = Refusal(code, Place(part), std::move(message));
+}
+
+std::string GltfFields::Place(const Part& part) const {
+  return PlaceInFile(file_, part.json->line, part.path);
 }
 
 }  // namespace sinew

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "absl/status/status.h"
 #include "client/importers/json.h"
@@ -34,6 +35,9 @@ class GltfFields {
     std::string path;
   };
 
+  Part Root() const { return {&document_, ""}; }
+  // The elements of an array that `part` may lack.
+  std::vector<Part> Items(const Part& part, const std::string& key);
   Part Required(const Part& part, const std::string& key);
   // A whole number below 2^32. It is required unless there is a `fallback`.
   size_t Size(const Part& part, const std::string& key, std::optional<size_t> fallback = {});
@@ -44,6 +48,8 @@ class GltfFields {
   std::span<const JsonValue> List(std::string_view list) const;
 
   void Fail(ProblemCode code, const Part& part, std::string message);
+  void Fail(const absl::Status& status) { status_.Update(status); }
+  std::string Place(const Part& part) const;
 
  private:
   const JsonValue& document_;

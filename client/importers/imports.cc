@@ -1,12 +1,15 @@
 #include "client/importers/imports.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "solvers/core/limits.h"
+#include "solvers/core/names.h"
 #include "solvers/core/text.h"
 
 namespace sinew {
@@ -16,6 +19,37 @@ std::string BesideFile(const std::string& file, const std::string& path) {
   if (IsBuiltInModel(path)) return path;
   const std::string joined = (std::filesystem::path(file).parent_path() / path).string();
   return joined == "-" ? "./-" : joined;
+}
+
+ImportOptions OptionsOfImport(const v1::Import& import, const ResolvedScenario& resolved) {
+  const v1::Scene& scene = resolved.scenario.scene();
+  ImportOptions options{
+      .scale = import.has_scale() ? import.scale() : 1,
+      .metres_per_unit = scene.has_metres_per_unit() ? scene.metres_per_unit() : 1,
+      .in_place = import.in_place()};
+  if (import.no_clips() || !import.clips().empty()) {
+    options.clips.emplace(import.clips().begin(), import.clips().end());
+  }
+  for (const std::string& path : import.clip_paths()) {
+    options.clip_files.push_back(BesideFile(resolved.file, path));
+  }
+  return options;
+}
+
+// Curves under a misspelt name would make a clip of their own, in silence.
+void WarnOfStrayCurves(const v1::Rig& overlay, const std::string& place, ImportedRig& imported) {
+  std::vector<std::string> names;
+  for (const v1::Clip& clip : imported.rig.clips()) names.push_back(clip.name());
+  for (int i = 0; i < overlay.clips_size(); ++i) {
+    const v1::Clip& clip = overlay.clips(i);
+    if (!clip.tracks().empty() || std::ranges::count(names, clip.name()) != 0) continue;
+    if (const std::string* likeliest = LikeliestName(clip.name(), names)) {
+      imported.warnings.push_back(WarningAt(
+          code::kUnknownClip, absl::StrCat(place, ".clips[", i, "].name"),
+          absl::StrFormat("the import has no clip %s, so this one moves no bone; did you mean %s?",
+                          Quoted(clip.name()), Quoted(*likeliest))));
+    }
+  }
 }
 
 // `place` is that of the import itself.
@@ -32,11 +66,12 @@ ProblemList AddImport(const v1::Import& import, const std::string& place,
   if (import.path().empty()) {
     return {ErrorAt(code::kMissing, place + ".path", "name a model or rig file")};
   }
+  if (import.no_clips() && (!import.clips().empty() || !import.clip_paths().empty())) {
+    return {ErrorAt(code::kConflict, place + ".no_clips",
+                    "the import names clips too; remove those, or this")};
+  }
 
-  const v1::Scene& scene = resolved.scenario.scene();
-  const ImportOptions options{
-      .scale = import.has_scale() ? import.scale() : 1,
-      .metres_per_unit = scene.has_metres_per_unit() ? scene.metres_per_unit() : 1};
+  const ImportOptions options = OptionsOfImport(import, resolved);
   absl::StatusOr<ImportedRig> imported = ReadRig(BesideFile(resolved.file, import.path()), options);
   if (!imported.ok()) {
     ProblemList problems = ProblemsOf(imported.status());
@@ -46,6 +81,8 @@ ProblemList AddImport(const v1::Import& import, const std::string& place,
     return problems;
   }
   v1::Rig& rig = (*resolved.scenario.mutable_scene()->mutable_rigs())[import.rig()];
+  WarnOfStrayCurves(rig, PlaceInFile(resolved.file, 0, "scene.rigs[" + Quoted(import.rig()) + "]"),
+                    *imported);
   resolved.imports[import.rig()] = {imported->file, MergeByNames(rig, imported->rig)};
   rig = std::move(imported->rig);
   return std::move(imported->warnings);

@@ -3,6 +3,8 @@
 #include <array>
 #include <string>
 
+#include "client/importers/mannequin_clips.h"
+
 namespace sinew {
 namespace {
 
@@ -55,14 +57,20 @@ void AddChain(const std::array<Link, N>& links, const std::string& side, std::st
   }
 }
 
-}  // namespace
-
-v1::Rig Mannequin() {
+v1::Rig BuildMannequin() {
   v1::Rig rig;
   AddChain(kTrunk, "", "", rig);
   for (const char* side : {"left", "right"}) AddChain(kArm, side, "upperChest", rig);
   for (const char* side : {"left", "right"}) AddChain(kLeg, side, "hips", rig);
+  AddCrossbowAndClips(rig);
   return rig;
+}
+
+}  // namespace
+
+v1::Rig Mannequin() {
+  static const v1::Rig* const kRig = new v1::Rig(BuildMannequin());
+  return *kRig;
 }
 
 }  // namespace sinew

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "sinew/v1/animation.pb.h"
 #include "sinew/v1/geometry.pb.h"
 #include "solvers/core/text.h"
 
@@ -37,6 +38,9 @@ struct MergePaths {
 
 // What a list's element or a map's entry is matched by. Empty if it has nothing of the kind.
 std::string MergeKey(const Message& element) {
+  if (const auto* state = dynamic_cast<const v1::Animator::State*>(&element)) {
+    return state->name().empty() ? state->clip() : state->name();
+  }
   for (const char* name : {"name", "bone", "key"}) {
     const FieldDescriptor* field = element.GetDescriptor()->FindFieldByName(name);
     if (field != nullptr && field->type() == FieldDescriptor::TYPE_STRING &&
@@ -49,7 +53,10 @@ std::string MergeKey(const Message& element) {
 
 bool IsReplacedWhole(const FieldDescriptor& field) {
   return field.message_type() == v1::Vec3::descriptor() ||
-         field.message_type() == v1::Quat::descriptor();
+         field.message_type() == v1::Quat::descriptor() ||
+         field.message_type() == v1::Clip::Keys::descriptor() ||
+         field.message_type() == v1::Animator::Mask::descriptor() ||
+         field.containing_type() == v1::Skin::descriptor();
 }
 
 void MergeFields(const Message& overlay, Message& base, const MergePaths& paths,
@@ -95,7 +102,7 @@ void MergeFields(const Message& overlay, Message& base, const MergePaths& paths,
     if (is_message && field->is_repeated()) {
       MergeList(overlay, base, *field, place, origins);
       reflection.ClearField(plain.get(), field);
-    } else if (field->is_repeated()) {
+    } else if (field->is_repeated() && !IsReplacedWhole(*field)) {
       for (int i = 0; i < reflection.FieldSize(overlay, field); ++i) {
         const MergePaths element = place.Element(reflection.FieldSize(base, field) + i, i);
         origins.Add(element.merged, element.overlay);

@@ -27,7 +27,7 @@ class MergeOrigins {
 // Lays `overlay` over `base`, which has the same type.
 //
 // - A field that the overlay sets replaces the base's. Messages merge field by field, except that a
-//   Vec3 or a Quat is replaced whole.
+//   Vec3, a Quat, a clip's keys, a layer's mask and a skin's lists are replaced whole.
 // - In a list, an element merges into the base's element with the same `name` or, for types without
 //   one, the same `bone`. Maps go by key. Other elements are appended, and so is the overlay's
 //   second element of one name, which leaves it for the engine to report.

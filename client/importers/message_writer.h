@@ -14,7 +14,8 @@ std::string ToBinary(const google::protobuf::Message& message);
 
 enum class JsonLayout : uint8_t { kOneLine, kIndented };
 
-// The proto3 mapping of one of the API's messages. It ends with a newline.
+// The proto3 mapping of one of the API's messages. It ends with a newline. When it is indented, a
+// list of numbers is on one line, and its floats have the fewest digits that read back the same.
 absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message, JsonLayout layout);
 
 }  // namespace sinew

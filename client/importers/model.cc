@@ -42,7 +42,7 @@ void KeepJointsAndAncestors(std::span<const ModelNode> nodes, std::vector<size_t
   std::vector<bool> kept(nodes.size());
   for (const size_t i : std::views::reverse(order)) {
     const ModelNode& node = nodes[i];
-    if (node.is_joint) kept[i] = true;
+    if (node.is_joint || node.is_animated) kept[i] = true;
     if (kept[i] && node.parent) kept[*node.parent] = true;
   }
   std::erase_if(order, [&](size_t i) { return !kept[i]; });
@@ -82,7 +82,7 @@ absl::StatusOr<ImportedRig> RigFromNodes(std::span<const ModelNode> nodes, std::
   KeepJointsAndAncestors(nodes, bones);
   const std::vector<std::string> names = UniqueNames(nodes, bones);
 
-  ImportedRig imported{.file = std::string(file)};
+  ImportedRig imported{.file = std::string(file), .bones_of_nodes = names};
   for (const size_t i : bones) {
     const ModelNode& node = nodes[i];
     v1::Bone& bone = *imported.rig.add_bones();

@@ -13,6 +13,7 @@
 #include "absl/status/statusor.h"
 #include "client/importers/refusal.h"
 #include "sinew/v1/rig.pb.h"
+#include "solvers/core/limits.h"
 
 namespace sinew {
 
@@ -24,6 +25,10 @@ struct ImportOptions {
   std::map<std::string, std::string> roles;  // The bone for each role. "" takes the role away.
   std::optional<v1::Vec3> forward;
   std::optional<v1::Vec3> up;
+  std::optional<std::vector<std::string>> clips;  // By name. Without the list, all of them.
+  std::vector<std::string> clip_files;            // Further files, for their clips.
+  bool in_place = false;                          // Takes the travel out of each clip.
+  uint64_t max_keys = Limits().clip_keys;
 };
 
 // Only a model and motion capture have their roles guessed.
@@ -34,7 +39,8 @@ struct ImportedRig {
   v1::Rig rig;
   ProblemList warnings;  // What the import had to change or leave out.
   RigSource source = RigSource::kRig;
-  std::vector<std::string> notes;  // What it chose, as lines for a person.
+  std::vector<std::string> notes;           // What it chose, as lines for a person.
+  std::vector<std::string> bones_of_nodes;  // For each of a model's nodes; empty if it is no bone.
 };
 
 // One node of a model's hierarchy, as its file has it.
@@ -45,11 +51,12 @@ struct ModelNode {
   v1::Transform rest;
   std::vector<double> matrix;  // The 16 numbers that `rest` was made from, if it was.
   bool is_joint = false;
+  bool is_animated = false;
   bool sheared = false;  // `rest` only comes near the file's matrix.
   std::string role;      // If the file states one.
 };
 
-// The joints and every node above or between them, depth first; with no joints, all the nodes.
+// The joints, the animated nodes and every node above those, depth first; with no joints, all.
 // Nodes keep their names. Node 7 becomes "node_7" if it has none, and "arm_7" if a joint, or an
 // earlier node of its own sort, is "arm" too. Parents that form a cycle are refused.
 absl::StatusOr<ImportedRig> RigFromNodes(std::span<const ModelNode> nodes, std::string_view file);

@@ -26,6 +26,7 @@ inline constexpr ProblemCode kReparented{"reparented"};
 inline constexpr ProblemCode kRestOutsideLimit{"rest-outside-limit"};
 inline constexpr ProblemCode kRolesUnsure{"roles-unsure"};
 inline constexpr ProblemCode kShearDropped{"shear-dropped"};
+inline constexpr ProblemCode kUnknownClip{"unknown-clip"};
 inline constexpr ProblemCode kWrongFormat{"wrong-format"};
 }  // namespace code
 

@@ -10,7 +10,7 @@
 #include "absl/strings/str_format.h"
 #include "client/importers/figure.h"
 #include "client/importers/humanoid.h"
-#include "client/importers/matrix.h"
+#include "client/importers/rehang.h"
 #include "client/importers/suggest.h"
 #include "solvers/core/role_names.h"
 #include "solvers/core/text.h"
@@ -95,13 +95,16 @@ absl::Status OverrideAxes(const ImportOptions& options, ImportedRig& imported) {
 }
 
 // A leg can only move a foot that hangs from it.
-void AttachLooseFoot(const Figure& figure, const std::string& side, ImportedRig& imported) {
+absl::Status AttachLooseFoot(const Figure& figure, const std::string& side, ClipChoice& choice,
+                             ImportedRig& imported) {
   v1::Rig& rig = imported.rig;
   const std::optional<size_t> shin = BoneWithRole(rig, side + "LowerLeg");
   const std::optional<size_t> foot = BoneWithRole(rig, side + "Foot");
-  if (!shin || !foot || figure.Carries(*shin, *foot) || figure.Carries(*foot, *shin)) return;
+  if (!shin || !foot || figure.Carries(*shin, *foot) || figure.Carries(*foot, *shin)) {
+    return absl::OkStatus();
+  }
 
-  v1::Bone& bone = *rig.mutable_bones(static_cast<int>(*foot));
+  const v1::Bone& bone = rig.bones(static_cast<int>(*foot));
   const std::string& shin_name = rig.bones(static_cast<int>(*shin)).name();
   const Eigen::Affine3d local = figure.Frame(*shin).inverse() * figure.Frame(*foot);
   const std::string loose =
@@ -109,13 +112,13 @@ void AttachLooseFoot(const Figure& figure, const std::string& side, ImportedRig&
   if (imported.source == RigSource::kMotionCapture || !local.matrix().allFinite()) {
     rig.mutable_roles()->erase(side + "Foot");
     rig.mutable_roles()->erase(side + "Toes");
-    return AddDoubt(imported, loose + ", so it has no role; parent it there and export it again");
+    AddDoubt(imported, loose + ", so it has no role; parent it there and export it again");
+    return absl::OkStatus();
   }
-  bone.set_parent(shin_name);
-  *bone.mutable_rest() = DecomposeMatrix(std::span<const double, 16>(local.data(), 16)).transform;
   imported.warnings.push_back(
       WarningAt(code::kReparented, PlaceInFile(imported.file),
                 loose + " in the file, but does in the rig; send its poses in that bone's space"));
+  return Rehang(bone.name(), shin_name, choice, imported);
 }
 
 std::string AxisText(const v1::Vec3& axis) {
@@ -144,7 +147,7 @@ bool IsRoleName(std::string_view name) {
   return std::ranges::find(RoleNames(), name) != RoleNames().end();
 }
 
-absl::Status AssignRoles(const ImportOptions& options, ImportedRig& imported) {
+absl::Status AssignRoles(const ImportOptions& options, ClipChoice& choice, ImportedRig& imported) {
   const bool has_body =
       imported.source == RigSource::kModel || imported.source == RigSource::kMotionCapture;
   if (!options.find_roles) {
@@ -156,7 +159,10 @@ absl::Status AssignRoles(const ImportOptions& options, ImportedRig& imported) {
   if (absl::Status status = OverrideAxes(options, imported); !status.ok()) return status;
   if (!has_body) return absl::OkStatus();
   const Figure figure(imported.rig);
-  for (const char* side : {"left", "right"}) AttachLooseFoot(figure, side, imported);
+  for (const char* side : {"left", "right"}) {
+    if (absl::Status status = AttachLooseFoot(figure, side, choice, imported); !status.ok())
+      return status;
+  }
   NoteChoices(imported);
   return absl::OkStatus();
 }

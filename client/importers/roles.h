@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "client/importers/clip_choice.h"
 #include "client/importers/model.h"
 
 namespace sinew {
@@ -14,6 +15,6 @@ bool IsRoleName(std::string_view name);
 
 // Keeps the roles that the file states, or else guesses a model's, and lays `options` over them.
 // What it chose goes in the notes, and what it doubts in the warnings.
-absl::Status AssignRoles(const ImportOptions& options, ImportedRig& imported);
+absl::Status AssignRoles(const ImportOptions& options, ClipChoice& choice, ImportedRig& imported);
 
 }  // namespace sinew

@@ -12,6 +12,14 @@ void ScaleTranslation(double scale, v1::Transform& transform) {
   *transform.mutable_translation() = MessageOf(scale * VectorOf(transform.translation()));
 }
 
+void ScaleBindMatrices(double scale, v1::Skin& skin) {
+  auto& numbers = *skin.mutable_inverse_bind_matrices();
+  for (int last_column = 12; last_column + 4 <= numbers.size(); last_column += 16) {
+    for (int i = last_column; i < last_column + 3; ++i)
+      numbers[i] = static_cast<float>(scale * numbers[i]);
+  }
+}
+
 }  // namespace
 
 absl::Status CheckImportScale(double scale, const std::string& file) {
@@ -20,13 +28,23 @@ absl::Status CheckImportScale(double scale, const std::string& file) {
                  absl::StrFormat("%g is not from 1e-9 to 1e9; centimetres take 0.01", scale));
 }
 
+void ScaleClip(double scale, v1::Clip& clip) {
+  for (v1::Clip::Track& track : *clip.mutable_tracks()) {
+    if (!track.has_translation()) continue;
+    for (float& x : *track.mutable_translation()->mutable_values())
+      x = static_cast<float>(scale * x);
+  }
+}
+
 absl::Status ScaleRig(double scale, ImportedRig& imported) {
   if (scale == 1) return absl::OkStatus();
   if (absl::Status status = CheckImportScale(scale, imported.file); !status.ok()) return status;
   v1::Rig& rig = imported.rig;
-  if (!rig.sets().empty() || !rig.slots().empty() || rig.has_aimer()) {
+  if (!rig.sets().empty() || !rig.slots().empty() || rig.has_aimer() || rig.has_guard() ||
+      rig.has_hitboxes()) {
     return Refusal(code::kConflict, PlaceInFile(imported.file, 0, "scale"),
-                   "its sets, slots or aimer may hold lengths too; scale the model that it came "
+                   "its sets, slots, aimer, guard or hitboxes may hold lengths too; scale the "
+                   "model that it came "
                    "from, or set the scene's metres_per_unit");
   }
   for (v1::Bone& bone : *rig.mutable_bones()) {
@@ -37,6 +55,8 @@ absl::Status ScaleRig(double scale, ImportedRig& imported) {
     if (socket.has_front()) *socket.mutable_front() = MessageOf(scale * VectorOf(socket.front()));
     if (socket.has_rear()) *socket.mutable_rear() = MessageOf(scale * VectorOf(socket.rear()));
   }
+  for (v1::Clip& clip : *rig.mutable_clips()) ScaleClip(scale, clip);
+  for (v1::Skin& skin : *rig.mutable_skins()) ScaleBindMatrices(scale, skin);
   return absl::OkStatus();
 }
 

@@ -9,6 +9,8 @@ namespace sinew {
 // Refuses a factor that is not above 0, or is absurd.
 absl::Status CheckImportScale(double scale, const std::string& file);
 
+void ScaleClip(double scale, v1::Clip& clip);
+// A skin then suits a mesh that has been scaled as much.
 absl::Status ScaleRig(double scale, ImportedRig& imported);
 
 // Warns of a body that is far too large or small for `options`' unit.

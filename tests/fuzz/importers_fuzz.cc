@@ -8,6 +8,7 @@
 
 #include "client/importers/bvh.h"
 #include "client/importers/document.h"
+#include "client/importers/keys.h"
 #include "client/importers/level.h"
 
 namespace sinew {
@@ -28,8 +29,27 @@ bool Accepted(const absl::Status& status) {
   return false;
 }
 
+void CheckMotion(const v1::Rig& rig, const std::set<std::string>& bones) {
+  std::set<std::string> clips;
+  for (const v1::Clip& clip : rig.clips()) {
+    Require(!clip.name().empty() && clips.insert(clip.name()).second, "clips' names are unique");
+    std::set<std::string> unmoved = bones;
+    for (const v1::Clip::Track& track : clip.tracks()) {
+      Require(unmoved.erase(track.bone()) == 1, "each track has a bone of its own");
+      Require(!track.has_translation() || AreSound(track.translation(), 3), "slides are sound");
+      Require(!track.has_rotation() || AreSound(track.rotation(), 4), "turns are sound");
+      Require(!track.has_scale() || AreSound(track.scale(), 3), "scales are sound");
+    }
+  }
+  for (const v1::Skin& skin : rig.skins()) {
+    Require(skin.inverse_bind_matrices_size() == 16 * skin.bones_size(), "joints have matrices");
+    for (const std::string& bone : skin.bones()) Require(bones.contains(bone), "joints are bones");
+  }
+}
+
 void FuzzDocument(const File& file) {
-  const absl::StatusOr<Document> document = ParseDocument(file, Assume::kRig);
+  const absl::StatusOr<Document> document = ParseDocument(
+      file, Assume::kRig, {.in_place = file.bytes.size() % 2 == 0, .max_keys = 10'000});
   const auto* imported =
       Accepted(document.status()) ? std::get_if<ImportedRig>(&*document) : nullptr;
   if (imported == nullptr || imported->source == RigSource::kRig) return;
@@ -40,6 +60,7 @@ void FuzzDocument(const File& file) {
   for (const v1::Bone& bone : imported->rig.bones()) {
     Require(bone.parent().empty() || names.contains(bone.parent()), "parents exist");
   }
+  CheckMotion(imported->rig, names);
   for (const auto& [role, bone] : imported->rig.roles()) {
     Require(names.erase(bone) == 1, "each role has a bone of its own");
   }

@@ -47,6 +47,22 @@ TEST(MergeTest, ReplacesAVectorOrARotationWhole) {
                   "scale": {"x": 2}}}]})");
 }
 
+TEST(MergeTest, ReplacesKeysMasksAndASkinsListsWhole) {
+  const std::string overlay = R"({"skins": [{"name": "s", "bones": ["b"]}],
+      "clips": [{"name": "c", "curves": [{"name": "k", "keys": {"times": [1], "values": [2]}}]}],
+      "animator": {"layers": [{"name": "l", "mask": {"bones": ["b"]}}]}})";
+  ExpectMerge(R"({"skins": [{"name": "s", "bones": ["a"]}], "clips": [{"name": "c", "curves":
+      [{"name": "k", "keys": {"times": [0], "values": [0], "interpolation": "STEP"}}]}],
+      "animator": {"layers": [{"name": "l", "mask": {"bones": ["a"]}}]}})",
+              overlay, overlay);
+}
+
+TEST(MergeTest, AStateWithNoNameGoesByItsClip) {
+  ExpectMerge<v1::Animator>(R"({"states": [{"clip": "walk"}]})",
+                            R"({"states": [{"name": "walk", "once": true}]})",
+                            R"({"states": [{"name": "walk", "clip": "walk", "once": true}]})");
+}
+
 TEST(MergeTest, KeepsTheOverlaysRepeatsForTheEngineToReport) {
   ExpectMerge(R"({"bones": [{"name": "a"}]})",
               R"({"bones": [{"name": "a"}, {"name": "a"}, {"name": "b"}, {"name": "b"}]})",

@@ -181,7 +181,8 @@ class Person {
 
 ImportedRig WithRoles(const v1::Rig& rig, const ImportOptions& options = {}) {
   ImportedRig imported{.file = "m", .rig = rig, .source = RigSource::kModel};
-  const absl::Status status = AssignRoles(options, imported);
+  ClipChoice choice(options);
+  const absl::Status status = AssignRoles(options, choice, imported);
   if (!status.ok()) throw std::invalid_argument(std::string(status.message()));
   return imported;
 }

@@ -1,0 +1,260 @@
+#include "client/importers/gltf_motion.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
+#include "client/importers/gltf_buffers.h"
+#include "client/importers/gltf_fields.h"
+#include "client/importers/keys.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+namespace {
+
+bool IsTransformPath(const std::string& path) {
+  return path == "translation" || path == "rotation" || path == "scale";
+}
+
+// Faults go to `fields`.
+class GltfMotionReader {
+ public:
+  using Part = GltfFields::Part;
+
+  GltfMotionReader(const JsonValue& document, std::string_view glb_binary, ClipChoice& choice,
+                   ImportedRig& imported)
+      : fields_(document, imported.file),
+        buffers_(fields_, imported.file, glb_binary,
+                 kBytesBeside + kBytesPerKey * choice.max_keys()),
+        choice_(choice),
+        imported_(imported) {}
+
+  absl::Status ReadSkins() {
+    uint64_t bones = 0;
+    for (const Part& skin : fields_.Items(fields_.Root(), "skins")) {
+      const std::vector<Part> joints = fields_.Items(skin, "joints");
+      bones += joints.size();
+      if (bones > Limits().skin_bones) {
+        LeaveOut(skin, absl::StrCat("this skin and those after it are left out: they go over the "
+                                    "limit skin_bones, of ",
+                                    Limits().skin_bones));
+        break;
+      }
+      if (!joints.empty()) ReadSkin(skin, joints);
+    }
+    return fields_.status();
+  }
+
+  absl::Status ReadClips() {
+    const std::vector<Part> animations = fields_.Items(fields_.Root(), "animations");
+    std::vector<std::string> names;
+    for (const Part& animation : animations) names.push_back(animation.Text("name"));
+    for (const auto& [index, name] : choice_.Choose(names, imported_)) {
+      v1::Clip clip;
+      clip.set_name(name);
+      ReadClip(animations[index], clip);
+      if (!fields_.ok()) break;
+      *imported_.rig.add_clips() = std::move(clip);
+    }
+    if (morphs_) imported_.notes.emplace_back("the clips' morph weights are left out");
+    return fields_.status();
+  }
+
+ private:
+  static constexpr size_t kBytesPerKey = 64;
+  static constexpr size_t kBytesBeside = 2 << 20;  // Enough for the skins.
+  static constexpr size_t kMatrixNumbers = 16;
+
+  void ReadSkin(const Part& source, const std::vector<Part>& joints) {
+    v1::Skin skin;
+    skin.set_name(source.Text("name"));
+    for (const Part& joint : joints) skin.add_bones(BoneOf(joint));
+    auto& matrices = *skin.mutable_inverse_bind_matrices();
+    const auto numbers = static_cast<int>(joints.size() * kMatrixNumbers);
+    if (source.Member("inverseBindMatrices")) {
+      const Part accessor = fields_.Follow(source, "inverseBindMatrices", "accessors");
+      ReadFloats(accessor, kMatrixNumbers, matrices);
+      if (matrices.size() < numbers) {
+        return Refuse(
+            code::kWrongLength, accessor,
+            absl::StrFormat("it has %d matrices for the %d joints of %s",
+                            matrices.size() / kMatrixNumbers, joints.size(), source.path));
+      }
+      matrices.Truncate(numbers);
+    } else {
+      // glTF's default is the identity, where Sinew's would be the rest pose.
+      for (int i = 0; i < numbers; ++i) matrices.Add(i % kMatrixNumbers % 5 == 0 ? 1 : 0);
+    }
+    if (fields_.ok()) *imported_.rig.add_skins() = std::move(skin);
+  }
+
+  void ReadClip(const Part& animation, v1::Clip& clip) {
+    const std::vector<Part> samplers = fields_.Items(animation, "samplers");
+    std::map<std::string, v1::Clip::Track*> tracks;
+    float seconds = 0;
+    for (const Part& channel : fields_.Items(animation, "channels")) {
+      const Part target = fields_.Required(channel, "target");
+      const std::optional<Part> node = target.Member("node");
+      const std::string path = target.Text("path");
+      if (!node || (!IsTransformPath(path) && path != "weights")) continue;  // An extension's.
+      const size_t sampler = fields_.Size(channel, "sampler");
+      if (sampler >= samplers.size()) {
+        Refuse(code::kOutOfRange, channel,
+               absl::StrFormat("its sampler, %d, is not among the clip's %d", sampler,
+                               samplers.size()));
+      }
+      if (!fields_.ok()) return;
+
+      v1::Clip::Keys keys;
+      ReadTimes(fields_.Follow(samplers[sampler], "input", "accessors"), keys);
+      if (!fields_.ok()) return;
+      seconds = std::max(seconds, keys.times(keys.times_size() - 1));
+      if (path == "weights") {
+        morphs_ = true;
+        continue;
+      }
+      ReadValues(samplers[sampler], path == "rotation" ? 4 : 3, keys);
+      v1::Clip::Track*& track = tracks[BoneOf(*node)];
+      if (!fields_.ok()) return;
+      if (track == nullptr) (track = clip.add_tracks())->set_bone(BoneOf(*node));
+      Store(channel, path, std::move(keys), *track);
+    }
+    clip.set_seconds(seconds);
+  }
+
+  void Store(const Part& channel, const std::string& path, v1::Clip::Keys keys,
+             v1::Clip::Track& track) {
+    v1::Clip::Keys* place = nullptr;
+    if (path == "translation") place = track.mutable_translation();
+    if (path == "rotation") place = track.mutable_rotation();
+    if (place == nullptr) place = track.mutable_scale();
+    if (!place->times().empty()) {
+      return LeaveOut(channel,
+                      absl::StrFormat("it is left out: an earlier channel has the %s of %s", path,
+                                      Quoted(track.bone())));
+    }
+    CollapseIfConstant(keys);
+    *place = std::move(keys);
+  }
+
+  void ReadTimes(const Part& accessor, v1::Clip::Keys& keys) {
+    constexpr float kLatest = 1e6;
+    const size_t count = fields_.Size(accessor, "count");
+    fields_.Fail(choice_.Spend(count, fields_.Place(accessor)));
+    if (count == 0) Refuse(code::kMissing, accessor, "it has no keys");
+    ReadFloats(accessor, 1, *keys.mutable_times());
+    for (int i = 0; i < keys.times_size() && fields_.ok(); ++i) {
+      const float time = keys.times(i);
+      if (time < 0 || time > kLatest) {
+        Refuse(code::kOutOfRange, accessor,
+               absl::StrFormat("key %d is at %g s, which is not from 0 to 1e6", i, time));
+      } else if (i > 0 && time < keys.times(i - 1)) {
+        Refuse(code::kKeysOutOfOrder, accessor,
+               absl::StrFormat("key %d is at %g s, before the last at %g s", i, time,
+                               keys.times(i - 1)));
+      }
+    }
+  }
+
+  void ReadValues(const Part& sampler, size_t width, v1::Clip::Keys& keys) {
+    const std::string interpolation = sampler.Text("interpolation");
+    const bool cubic = interpolation == "CUBICSPLINE";
+    if (cubic || interpolation == "STEP") {
+      keys.set_interpolation(cubic ? v1::Clip::CUBIC : v1::Clip::STEP);
+    } else if (!interpolation.empty() && interpolation != "LINEAR") {
+      Refuse(code::kUnknownEnum, sampler,
+             Quoted(interpolation) + " is not LINEAR, STEP or CUBICSPLINE");
+    }
+    const Part accessor = fields_.Follow(sampler, "output", "accessors");
+    const size_t count = fields_.Size(accessor, "count");
+    const size_t each = cubic ? 3 : 1;
+    if (count != each * keys.times().size()) {
+      Refuse(code::kWrongLength, sampler,
+             absl::StrFormat("it has %d values for %d keys, which need %d each", count,
+                             keys.times_size(), each));
+    }
+    ReadFloats(accessor, width, *keys.mutable_values());
+    for (size_t i = each / 2; width == 4 && i < count && fields_.ok(); i += each) {
+      if (std::ranges::count(std::span(keys.values().data() + 4 * i, 4), 0) == 4) {
+        Refuse(code::kZeroLength, accessor, absl::StrCat("rotation ", i, " is all zeros"));
+      }
+    }
+  }
+
+  void ReadFloats(const Part& accessor, size_t width, google::protobuf::RepeatedField<float>& out) {
+    const std::vector<double> values = buffers_.Read(accessor, width);
+    out.Reserve(static_cast<int>(values.size()));
+    for (const double value : values) {
+      if (!std::isfinite(value)) {
+        return Refuse(code::kNotFinite, accessor,
+                      absl::StrCat("element ", out.size() / width, " is not finite"));
+      }
+      out.Add(static_cast<float>(value));
+    }
+  }
+
+  std::string BoneOf(const Part& node) {
+    const size_t index = fields_.Size(node);
+    if (index < imported_.bones_of_nodes.size()) return imported_.bones_of_nodes[index];
+    Refuse(code::kOutOfRange, node,
+           absl::StrFormat("%d is not an index into the file's %d nodes", index,
+                           imported_.bones_of_nodes.size()));
+    return "";
+  }
+
+  void Refuse(ProblemCode code, const Part& part, const std::string& cause) {
+    fields_.Fail(code, part, cause + "; export the model again");
+  }
+
+  void LeaveOut(const Part& part, std::string message) {
+    imported_.warnings.push_back(
+        WarningAt(code::kLeftOut, fields_.Place(part), std::move(message)));
+  }
+
+  GltfFields fields_;
+  GltfBuffers buffers_;
+  ClipChoice& choice_;
+  ImportedRig& imported_;
+  bool morphs_ = false;
+};
+
+// A skeleton is of use without its buffers.
+absl::Status WarnIfAbsent(const absl::Status& status, const char* loss, ImportedRig& imported) {
+  if (status.ok()) return status;
+  const v1::Problem problem = ProblemsOf(status)[0];
+  if (problem.code() != code::kFileAccess.name) return status;
+  imported.warnings.push_back(
+      WarningAt(code::kLeftOut, problem.path(), absl::StrCat(loss, ": ", problem.message())));
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+void MarkAnimatedNodes(const JsonValue& document, std::span<ModelNode> nodes) {
+  GltfFields fields(document, "");  // A fault is reported if its clip is chosen.
+  for (const GltfFields::Part& animation : fields.Items(fields.Root(), "animations")) {
+    for (const GltfFields::Part& channel : fields.Items(animation, "channels")) {
+      const GltfFields::Part target = fields.Required(channel, "target");
+      const std::optional<GltfFields::Part> node = target.Member("node");
+      if (!node || !IsTransformPath(target.Text("path"))) continue;
+      if (const size_t i = fields.Size(*node); i < nodes.size()) nodes[i].is_animated = true;
+    }
+  }
+}
+
+absl::Status ReadGltfMotion(const JsonValue& document, std::string_view glb_binary,
+                            ClipChoice& choice, ImportedRig& imported) {
+  const auto reader = [&] { return GltfMotionReader(document, glb_binary, choice, imported); };
+  absl::Status status = WarnIfAbsent(reader().ReadSkins(), "skins are left out", imported);
+  if (!status.ok()) return status;
+  status = reader().ReadClips();
+  return choice.by_name() ? status : WarnIfAbsent(status, "clips are left out", imported);
+}
+
+}  // namespace sinew

@@ -1,0 +1,201 @@
+#include "client/importers/in_place.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "absl/strings/str_format.h"
+#include "client/importers/figure.h"
+#include "client/importers/keys.h"
+#include "client/importers/sampling.h"
+#include "solvers/core/text.h"
+
+namespace sinew {
+namespace {
+
+using Eigen::Vector3d;
+
+// A bone that a clip slides along the floor. Its places are in character space, at height 0.
+class Slider {
+ public:
+  Slider(const v1::Rig& rig, const v1::Clip& clip, v1::Clip::Track& track, const Vector3d& up)
+      : keys_(track.mutable_translation()) {
+    std::vector<const v1::Bone*> above = Lineage(rig, track.bone());
+    const Vector3d rest = VectorOf(above.back()->rest().translation());
+    above.pop_back();
+    const Eigen::Matrix3d to_character = MovingChain(above, clip).FrameAt(0).linear();
+    to_floor_ = (Eigen::Matrix3d::Identity() - up * up.transpose()) * to_character;
+    to_local_ = to_character.inverse();
+    rest_ = to_floor_ * rest;
+  }
+
+  bool CanSlide() const { return to_local_.allFinite(); }
+  double start() const { return keys_->times(0); }
+  double seconds() const { return keys_->times(keys_->times_size() - 1) - start(); }
+  const auto& times() const { return keys_->times(); }
+  // From where it is at rest.
+  Vector3d At(double time) const { return to_floor_ * VectorAt(*keys_, time) - rest_; }
+  Vector3d Drift() const { return At(start() + seconds()) - At(start()); }
+
+  double Reach() const {
+    double reach = 0;
+    for (const float time : times()) reach = std::max(reach, At(time).norm());
+    return reach;
+  }
+
+  // `travel` gives a place for a time.
+  template <typename Travel>
+  void Subtract(const Travel& travel) {
+    const auto subtract = [&](int element, const Vector3d& amount) {
+      const Vector3d local = to_local_ * amount;
+      for (int i = 0; i < 3; ++i) {
+        float& value = (*keys_->mutable_values())[3 * element + i];
+        value = static_cast<float>(value - local[i]);
+      }
+    };
+    for (int key = 0; key < keys_->times_size(); ++key) {
+      const double time = keys_->times(key);
+      if (keys_->interpolation() != v1::Clip::CUBIC) {
+        subtract(key, travel.At(time));
+        continue;
+      }
+      constexpr double kStep = 1e-3;
+      const Vector3d slope = (travel.At(time + kStep) - travel.At(time - kStep)) / (2 * kStep);
+      subtract(3 * key, slope);
+      subtract(3 * key + 1, travel.At(time));
+      subtract(3 * key + 2, slope);
+    }
+  }
+
+ private:
+  v1::Clip::Keys* keys_;
+  Eigen::Matrix3d to_floor_;
+  Eigen::Matrix3d to_local_;
+  Vector3d rest_;
+};
+
+// Where a root would go to carry a slider: at a steady speed from its start to its end. If that
+// leaves it more than `sway` off, as stops and bends do, the root follows its mean over a stride.
+class FloorTravel {
+ public:
+  FloorTravel(const Slider& body, double sway) : body_(body), start_(body.start()) {
+    if (body.seconds() > 0) velocity_ = body.Drift() / body.seconds();
+    const Vector3d first = body.At(start_);
+    const auto strays = [&](float time) { return (OffLine(time) - first).norm() > sway; };
+    if (std::ranges::any_of(body.times(), strays)) TabulateMeans();
+    if (means_.empty()) {
+      if (first.norm() > sway) offset_ = first;
+    } else if (means_[0].norm() <= sway) {
+      offset_ = -means_[0];
+    }
+  }
+
+  const Vector3d& velocity() const { return velocity_; }
+
+  Vector3d At(double time) const {
+    Vector3d place = offset_ + velocity_ * (time - start_);
+    if (means_.empty()) return place;
+    const double step = (time - start_) / step_seconds_;
+    const auto before = static_cast<int64_t>(std::clamp(std::floor(step), -1.0, 1e15));
+    const double part = step - std::floor(step);
+    return place + (1 - part) * means_[Wrapped(before)] + part * means_[Wrapped(before + 1)];
+  }
+
+ private:
+  Vector3d OffLine(double time) const { return body_.At(time) - velocity_ * (time - start_); }
+
+  // What is off the line ends as it starts, so it can be taken as a loop.
+  size_t Wrapped(int64_t step) const {
+    return static_cast<size_t>((step % steps_ + steps_) % steps_);
+  }
+
+  void TabulateMeans() {
+    constexpr double kStrideSeconds = 1;
+    if (body_.seconds() <= kStrideSeconds) return;
+    steps_ = std::max<int64_t>(body_.times().size(), 64);
+    step_seconds_ = body_.seconds() / static_cast<double>(steps_);
+    std::vector<Vector3d> places;
+    for (int64_t i = 0; i < steps_; ++i) {
+      places.push_back(OffLine(start_ + static_cast<double>(i) * step_seconds_));
+    }
+    const auto half = static_cast<int64_t>(kStrideSeconds / 2 / step_seconds_);
+    Vector3d sum = Vector3d::Zero();
+    for (int64_t i = -half; i <= half; ++i) sum += places[Wrapped(i)];
+    for (int64_t i = 0; i < steps_; ++i) {
+      means_.emplace_back(sum / static_cast<double>(2 * half + 1));
+      sum += places[Wrapped(i + half + 1)] - places[Wrapped(i - half)];
+    }
+  }
+
+  const Slider& body_;
+  double start_;
+  Vector3d velocity_ = Vector3d::Zero();
+  Vector3d offset_ = Vector3d::Zero();
+  int64_t steps_ = 0;
+  double step_seconds_ = 0;
+  std::vector<Vector3d> means_;
+};
+
+Vector3d UpOf(const v1::Rig& rig) {
+  if (rig.has_up()) return VectorOf(rig.up()).normalized();
+  const bool faces_y = rig.forward().y() != 0 && rig.forward().x() == 0 && rig.forward().z() == 0;
+  return faces_y ? Vector3d::UnitZ() : Vector3d::UnitY();
+}
+
+struct Sliders {
+  std::vector<Slider> trunk;  // One of these carries the body.
+  std::vector<Slider> loose;  // Nothing that slides carries these, such as a prop or a control.
+};
+
+Sliders SlidersOf(const v1::Rig& rig, v1::Clip& clip) {
+  std::set<std::string> trunk;
+  if (const auto hips = rig.roles().find("hips"); hips != rig.roles().end()) {
+    for (const v1::Bone* bone : Lineage(rig, hips->second)) trunk.insert(bone->name());
+  }
+  std::map<std::string, v1::Clip::Track*> sliding;
+  for (v1::Clip::Track& track : *clip.mutable_tracks()) {
+    if (AreSound(track.translation(), 3) && track.translation().times_size() > 1) {
+      sliding.emplace(track.bone(), &track);
+    }
+  }
+  Sliders sliders;
+  std::set<std::string> carried;
+  for (const v1::Bone& bone : rig.bones()) {
+    const auto track = sliding.find(bone.name());
+    const bool is_carried = carried.contains(bone.parent());
+    if (is_carried || track != sliding.end()) carried.insert(bone.name());
+    if (track == sliding.end() || (is_carried && !trunk.contains(bone.name()))) continue;
+    const Slider slider(rig, clip, *track->second, UpOf(rig));
+    const bool in_trunk = trunk.empty() || trunk.contains(bone.name());
+    if (slider.CanSlide()) (in_trunk ? sliders.trunk : sliders.loose).push_back(slider);
+  }
+  return sliders;
+}
+
+}  // namespace
+
+void PutClipsInPlace(ImportedRig& imported) {
+  v1::Rig& rig = imported.rig;
+  const double sway = 0.1 * Figure(rig).extent();
+  for (v1::Clip& clip : *rig.mutable_clips()) {
+    Sliders sliders = SlidersOf(rig, clip);
+    if (sliders.trunk.empty()) continue;
+    Slider& body = *std::ranges::max_element(sliders.trunk, {}, &Slider::Reach);
+    const FloorTravel travel(body, sway);
+    const Vector3d drift = body.Drift();
+    for (Slider& other : rig.roles().contains("hips") ? sliders.loose : sliders.trunk) {
+      const bool goes_along = (other.Drift() - drift).norm() < drift.norm() / 2;
+      if (&other != &body && goes_along) other.Subtract(travel);
+    }
+    body.Subtract(travel);
+    if (drift.norm() > sway / 10) {
+      imported.notes.push_back(absl::StrFormat("in place: %s went at %.3g units a second",
+                                               Quoted(clip.name()), travel.velocity().norm()));
+    }
+  }
+}
+
+}  // namespace sinew

@@ -1,0 +1,12 @@
+// Clips that go nowhere, for a game that moves the root itself.
+#pragma once
+
+#include "client/importers/model.h"
+
+namespace sinew {
+
+// Takes the travel along the floor out of each clip, and leaves the bob, the sway and the turns.
+// The notes say how fast each went.
+void PutClipsInPlace(ImportedRig& imported);
+
+}  // namespace sinew

@@ -1,0 +1,17 @@
+// Gives a bone another parent, and leaves it where it was: at rest, and all through every clip.
+#pragma once
+
+#include <string>
+
+#include "absl/status/status.h"
+#include "client/importers/clip_choice.h"
+#include "client/importers/model.h"
+
+namespace sinew {
+
+// Both are bones of the rig. The bone gets linear keys: at the times of all those that bear on it,
+// and between them where it would stray by over 0.02 degrees, or 1/10,000 of the skeleton's size.
+absl::Status Rehang(const std::string& bone, const std::string& parent, ClipChoice& choice,
+                    ImportedRig& imported);
+
+}  // namespace sinew
