@@ -4,3 +4,4 @@ import './demos_test';
 import './ground_test';
 import './page_server_test';
 import './sources_test';
+import './three_test';
