@@ -9,21 +9,39 @@ namespace sinew {
 
 // A moment of a clip, for each lane.
 struct Cursors {
-  // Puts a lane, which is then in `lanes`, at a moment.
+  // The lanes that play one clip, whose tracks are so looked up once for all of them.
+  struct Player {
+    const Clip* clip;
+    LaneMask lanes;
+    const Timeline* timeline;  // The one that was searched last.
+  };
+
+  // Puts a lane, which is then in `lanes`, at a moment. Emptying `lanes` starts again.
   void Place(size_t lane, const Clip& clip, float at_seconds) {
+    if (lanes.none()) {
+      player_count = 0;
+      from = to = {};
+      cubic = {};
+    }
+    size_t i = 0;
+    while (i < player_count && players[i].clip != &clip) ++i;
+    if (i == player_count) players[player_count++] = {&clip, {}, nullptr};
+    players[i].lanes |= LaneMask::Only(lane);
     lanes |= LaneMask::Only(lane);
-    clips[lane] = &clip;
     seconds[lane] = at_seconds;
-    timelines[lane] = nullptr;
-    spans[lane] = {};
   }
 
   LaneMask lanes;
-  const Clip* clips[kLanes];
+  size_t player_count;
+  Player players[kLanes];
   float seconds[kLanes];
-  // Where the moment fell on the timeline that was searched last.
-  const Timeline* timelines[kLanes];
-  KeySpan spans[kLanes];
+
+  // Each lane's KeySpan on its player's timeline, with the keys as offsets in bytes.
+  std::array<size_t, kLanes> from;
+  std::array<size_t, kLanes> to;
+  Rows<float> fraction;
+  Rows<float> cubic_seconds;
+  LaneMask cubic;
 };
 
 // Every lane's first clip in a layer, or its second, and so on.

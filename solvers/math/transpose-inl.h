@@ -18,12 +18,12 @@ namespace sinew::HWY_NAMESPACE {
 // `at` has an address for each lane of the block. None need be aligned.
 SINEW_INLINE Quat LoadRecords(const char* const* at, size_t offset, Slice slice) {
   Rows<Quatf> rows;
-  for (size_t lane = slice.first_lane; lane < slice.first_lane + kSliceLanes; ++lane) {
+  SINEW_UNROLL for (size_t i = 0; i < kSliceLanes; ++i) {
     Quatf record;
-    std::memcpy(&record, at[lane] + offset, sizeof(record));
-    rows.Set(lane, record);
+    std::memcpy(&record, at[slice.first_lane + i] + offset, sizeof(record));
+    rows.Set(i, record);
   }
-  return Load(rows, slice);
+  return Load(rows, kSlices[0]);
 }
 
 SINEW_INLINE void StoreRecords(const Quat& records, char* const* at, size_t offset, Slice slice) {
