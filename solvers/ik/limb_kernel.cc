@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "solvers/ik/limb_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/skeleton/joint-inl.h"
+#include "solvers/ik/elbow-inl.h"
 #include "solvers/skeleton/kinematics-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -14,150 +14,6 @@ namespace {
 // Between these sines of its angle from the line to the target, a pole goes from no say to all.
 constexpr float kPoleFadeStart = 0.01F;
 constexpr float kPoleFadeEnd = 0.1F;
-
-// The two bones, in the space of the middle joint's parent.
-struct Elbow {
-  Quat rotation;  // The middle joint's.
-  Vec3 upper;     // From the root to the middle joint.
-  Vec3 lower;     // From there to the tip.
-};
-
-// The same after bending, with the axis that it is now bent anticlockwise about.
-struct Bend {
-  Elbow elbow;
-  Vec3 axis;
-  Mask clamped;
-};
-
-// The bones, and the distance that they should span, as seen along a bend axis.
-struct Triangle {
-  Float upper;
-  Float lower;
-  Float span;
-};
-
-// The cosine and sine of half an angle, times some positive number.
-struct HalfAngle {
-  Float cosine;
-  Float sine;
-};
-
-// How far the limb should span for a target `distance` away.
-SINEW_INLINE Float SoftenedSpan(const Elbow& elbow, const Float& distance, float softness) {
-  if (softness == 0) return distance;
-  // The slack falls as a square, so the joint's angle falls at a steady rate. It is straight once
-  // the target is as far beyond the reach as the soft zone is long.
-  const Float reach = Length(elbow.upper) + Length(elbow.lower);
-  const Float zone = reach * softness;
-  const Float left = Max(reach + zone - distance, 0.0F);
-  const Float soft = reach - left * left / (4.0F * zone);
-  const Float span_as_it_came = Min(Length(elbow.upper + elbow.lower), distance);
-  return Select(distance > reach - zone, Max(span_as_it_came, soft), distance);
-}
-
-// The law of cosines in half angles, which stays exact at full reach and fully folded.
-SINEW_INLINE HalfAngle BendToSpan(const Triangle& sides) {
-  const Float& across = sides.span;
-  const Float longest = sides.upper + sides.lower;
-  const Float shortest = Abs(sides.upper - sides.lower);
-  // A slack of a few float steps is rounding, which the square root would turn into a visible bend.
-  const Float slack = Select(across > longest * (1 - 5e-7F), 0.0F, longest - across);
-  return {Sqrt(Max((across - shortest) * (across + shortest), 0.0F)),
-          Sqrt(slack * (longest + across))};
-}
-
-SINEW_INLINE Triangle SeenAlong(const Vec3& axis, const Elbow& elbow, const Float& span) {
-  const Float depth = Dot(axis, elbow.upper + elbow.lower);
-  return {Length(Cross(axis, elbow.upper)), Length(Cross(axis, elbow.lower)),
-          Sqrt(Max(span * span - depth * depth, 0.0F))};
-}
-
-// A free joint bends in the plane that it came in.
-SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const Float& span) {
-  const Vec3 normal = Cross(elbow.upper, elbow.lower);
-  Triangle sides = {Length(elbow.upper), Length(elbow.lower), span};
-  Float cosine = Dot(elbow.upper, elbow.lower);  // Both are times the product of the sides.
-  Float sine = Length(normal);
-  Vec3 axis = normal * (1.0F / sine);
-
-  const Mask straight = sine <= sides.upper * sides.lower * shape.straight_sine;
-  if (Any(straight)) [[unlikely]] {
-    const Vec3 usual = Rotate(elbow.rotation, Splat(shape.straight_axis));
-    const Triangle seen = SeenAlong(usual, elbow, span);
-    axis = Select(straight, usual, axis);
-    sides = {Select(straight, seen.upper, sides.upper), Select(straight, seen.lower, sides.lower),
-             Select(straight, seen.span, sides.span)};
-    cosine = Select(straight, cosine - Dot(usual, elbow.upper) * Dot(usual, elbow.lower), cosine);
-    sine = Select(straight, Dot(usual, normal), sine);
-  }
-
-  // Of the two half-angle identities, take the one that does not cancel.
-  const Float product = sides.upper * sides.lower;
-  const Mask open = cosine >= 0.0F;
-  const HalfAngle now = {Select(open, product + cosine, sine),
-                         Select(open, sine, product - cosine)};
-  const HalfAngle wanted = BendToSpan(sides);
-  const HalfAngle turn = {wanted.cosine * now.cosine + wanted.sine * now.sine,
-                          wanted.sine * now.cosine - wanted.cosine * now.sine};
-  // A bone of length 0 leaves nothing to bend.
-  const Float square = turn.cosine * turn.cosine + turn.sine * turn.sine;
-  const Float unit = 1.0F / Sqrt(square);
-  const Quat bend =
-      Select(square < 1e-36F, NoRotation(), Quat{axis * (turn.sine * unit), turn.cosine * unit});
-  return {{bend * elbow.rotation, elbow.upper, Rotate(bend, elbow.lower)}, axis, NoLanes()};
-}
-
-// A hinge can span a distance bent either way. Unless told to take the `other`, it takes the way
-// that its limit allows, and otherwise the way that it came.
-SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const Float& span,
-                             bool other) {
-  const Joint& hinge = shape.mid;
-  const Vec3 lower_in_joint = Unrotate(elbow.rotation, elbow.lower);
-  const Elbow rest = {Splat(hinge.rest), elbow.upper, Rotate(Splat(hinge.rest), lower_in_joint)};
-  const Vec3 axis = Rotate(rest.rotation, Splat(hinge.axis));
-  const Triangle sides = SeenAlong(axis, rest, span);
-  const Float rest_bend =
-      Atan2(Dot(axis, Cross(rest.upper, rest.lower)), Dot(Reject(rest.upper, axis), rest.lower));
-  const HalfAngle half = BendToSpan(sides);
-  const Float bend = 2.0F * Atan2(half.sine, half.cosine);
-
-  const Float came = Dot(axis, Cross(elbow.upper, elbow.lower));
-  Float way = Select(Abs(came) > sides.upper * sides.lower * shape.straight_sine, came,
-                     Dot(Splat(shape.straight_axis), Splat(hinge.axis)));
-  if (hinge.limited) {
-    // A knee that may pass straight by a few degrees still has only one way to bend.
-    const Float usual_bend = WrapAngle(rest_bend + hinge.centre);
-    way = Select(Abs(usual_bend) > hinge.half_range / 2, usual_bend, way);
-    const Float this_way = NearRange(hinge, FlipSign(bend, way) - rest_bend);
-    const Float other_way = NearRange(hinge, FlipSign(bend, -way) - rest_bend);
-    way = Select(Abs(other_way - LimitAngle(hinge, other_way)) + 1e-4F <
-                     Abs(this_way - LimitAngle(hinge, this_way)),
-                 -way, way);
-  }
-  if (other) way = -way;
-  const Float wanted = NearRange(hinge, FlipSign(bend, way) - rest_bend);
-  const Float angle = LimitAngle(hinge, wanted);
-  const Quat rotation = Normalized(HingeRotation(hinge, angle));
-  return {{rotation, elbow.upper, Rotate(rotation, lower_in_joint)},
-          axis * FlipSign(1.0F, way),
-          Abs(angle - wanted) > 1e-4F};
-}
-
-// A ball joint's limits may undo some of its bend.
-SINEW_OUTLINE Bend LimitBend(const Joint& ball, const Bend& bend) {
-  const Elbow& elbow = bend.elbow;
-  const Constrained legal = Constrain(ball, elbow.rotation);
-  return {
-      {legal.rotation, elbow.upper, Rotate(legal.rotation, Unrotate(elbow.rotation, elbow.lower))},
-      bend.axis,
-      legal.clamped};
-}
-
-SINEW_INLINE Bend BendJoint(const LimbShape& shape, const Elbow& elbow, const Float& span) {
-  if (shape.mid.hinged) return BendHinge(shape, elbow, span, false);
-  const Bend bend = BendFreely(shape, elbow, span);
-  return shape.mid.free() ? bend : LimitBend(shape.mid, bend);
-}
 
 // A direction perpendicular to the unit vector `from`, carried along the shortest arc to `to`.
 // That rotation is a mirror in the plane between them. Opposites have no such plane, and turn about
@@ -302,6 +158,19 @@ struct UpperBone {
   BoneSpan helpers;
 };
 
+// From the root to the tip. A limb that is folded flat has the line that it would open along.
+template <bool kPlain>
+SINEW_INLINE Vec3 LineOf(const Bend& bend, const UpperBone<kPlain>& upper) {
+  const Vec3 tip = upper.VectorOut(bend.elbow.upper + bend.elbow.lower);
+  const Float square = Dot(tip, tip);
+  const Vec3 line = tip * (1.0F / Sqrt(square));
+  const Mask folded = square < kTinySquare;
+  if (!Any(folded)) [[likely]]
+    return line;
+  const Vec3 opening = upper.VectorOut(Cross(bend.axis, bend.elbow.upper));
+  return Select(folded, NormalizedOr(opening, {1.0F, 0.0F, 0.0F}), line);
+}
+
 // The target and the pole, measured from the root in its parent's space. A pole of zero has no say.
 struct Aims {
   Vec3 target;
@@ -370,16 +239,12 @@ SINEW_INLINE Solution Reach(const LimbShape& shape, const LimbGoal& goal, const 
   if (!kPlain && shape.root.hinged) {
     const HingedReach reach = ReachOnHinge(shape, pose, elbow, span, bend, aims.target, aims.pole);
     return {Settled(reach.root.rotation, Rotation(pose, shape.root.bone), distance),
-            Settled(reach.bend.elbow.rotation, mid, distance),
-            reach.root.clamped | reach.bend.clamped};
+            reach.bend.elbow.rotation, reach.root.clamped | reach.bend.clamped};
   }
-  const Quat solved_mid = Settled(bend.elbow.rotation, mid, distance);
 
-  // The bent limb's line and the side that its joint is on, before the root's rotation. A limb that
-  // is folded flat has the line that it would open along.
+  // The bent limb's line and the side that its joint is on, before the root's rotation.
   const Vec3 axis = upper.AxisOut(bend.axis);
-  const Vec3 tip = bend.elbow.upper + bend.elbow.lower + Cross(bend.axis, elbow.upper) * 1e-12F;
-  const Vec3 line = NormalizedOr(upper.VectorOut(tip), {1.0F, 0.0F, 0.0F});
+  const Vec3 line = LineOf(bend, upper);
   const Basis bent = {line, UnitCross(line, axis)};
 
   // Turn the root to put that line on the target, and that side toward the pole.
@@ -392,9 +257,9 @@ SINEW_INLINE Solution Reach(const LimbShape& shape, const LimbGoal& goal, const 
     facing.basis = {swung.first, Select(facing.clear, facing.basis.second, swung.second)};
   }
   const Quat solved_root = Settled(LongRotationBetween(bent, facing.basis), root, distance);
-  if constexpr (kPlain) return {solved_root, solved_mid, NoLanes()};
+  if constexpr (kPlain) return {solved_root, bend.elbow.rotation, NoLanes()};
   const Constrained legal = Constrain(shape.root, solved_root);
-  return {legal.rotation, solved_mid, bend.clamped | legal.clamped};
+  return {legal.rotation, bend.elbow.rotation, bend.clamped | legal.clamped};
 }
 
 // Gives the tip the target's rotation, as it will be under the solved joints.

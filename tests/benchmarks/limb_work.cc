@@ -57,10 +57,10 @@ struct LaneLimbs {
   Rows<Quatf> incoming[2];
   Rows<Quatf> rotations[3];
   Rows<Vec3f> translations[3];
-  Rows<Vec3f> scales[3];
+  Rows<float> weight;
   TargetRows target;
   TargetRows pole;
-  Rows<float> weight;
+  Rows<Vec3f> scales[3];
 };
 
 ScalarLimb ToScalar(const LoneLimb& limb) {

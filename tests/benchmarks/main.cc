@@ -53,8 +53,8 @@ Request ReadRequest(std::span<char*> arguments) {
     } else if (!absl::ConsumePrefix(&argument, "--characters=")) {
       request.suites.push_back(SuiteCalled(argument));
     } else if (!absl::SimpleAtoi(argument, &request.characters) || request.characters < 16 ||
-               request.characters > 4 * kCharacters) {
-      throw std::runtime_error(absl::StrCat("--characters must be from 16 to ", 4 * kCharacters));
+               request.characters > kCharacters) {
+      throw std::runtime_error(absl::StrCat("--characters must be from 16 to ", kCharacters));
     }
   }
   if (request.suites.empty()) request.suites.assign(std::begin(kSuites), std::end(kSuites));
