@@ -13,7 +13,7 @@ add_subdirectory(weights)
 sinew_test(sinew_ground_test
   SOURCES
     ground/ground_test.cc ground/grounding_test.cc humanoid/figures.cc humanoid/humanoid_test.cc
-    humanoid/real_bodies_test.cc humanoid/stance.cc
+    humanoid/crossbow_test.cc humanoid/real_bodies_test.cc humanoid/stance.cc
   LIBRARIES sinew_importers)
 target_compile_definitions(sinew_ground_test PRIVATE SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
