@@ -11,7 +11,7 @@ sinew_library(sinew_core
     core/canvas.cc
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
     core/joints.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
-    core/text.cc core/values.cc core/version.cc
+    core/shared_by_content.cc core/text.cc core/values.cc core/version.cc
   KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc core/wire_kernel.cc
   PUBLIC
     sinew_proto absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::statusor
@@ -64,7 +64,7 @@ sinew_library(sinew_rig
   SOURCES
     rig/chain_authoring.cc rig/chain_fixes.cc rig/check.cc rig/hinge_guess.cc
     rig/read_inputs.cc rig/read_skeleton.cc rig/read_slots.cc rig/rig.cc rig/types.cc
-    rig/guard_fit.cc rig/rotation_fit.cc rig/unknown_content.cc
+    rig/guard_fit.cc rig/rotation_fit.cc rig/shared_rig.cc rig/unknown_content.cc
   PUBLIC sinew_authority sinew_ik sinew_weights)
 
 sinew_library(sinew_engine

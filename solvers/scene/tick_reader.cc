@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/core/text.h"
+#include "solvers/rig/shared_rig.h"
 #include "solvers/scene/sorted_map.h"
 
 namespace sinew {
@@ -11,7 +12,7 @@ void TickReader::SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs
   ForEachSorted(rigs, [&](const std::string& name, const v1::Rig& message) {
     const Path path = top_.Entry("rigs", name);
     const bool named = CheckName(name, options_.limits, path, problems_);
-    std::shared_ptr<const Rig> rig = CompileRig(message, path, options_, problems_);
+    std::shared_ptr<const Rig> rig = CompileOrShareRig(message, path, options_, problems_);
     if (named && rig != nullptr) population_.SetRig(name, std::move(rig), path);
   });
 }

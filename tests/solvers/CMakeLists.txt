@@ -8,6 +8,7 @@ sinew_test(sinew_solvers_test
     scene/inspect_test.cc scene/look_test.cc scene/scene_test.cc
   LIBRARIES sinew_engine)
 
+add_subdirectory(animation)
 add_subdirectory(weights)
 
 sinew_test(sinew_ground_test
