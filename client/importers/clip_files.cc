@@ -17,6 +17,8 @@
 namespace sinew {
 namespace {
 
+constexpr size_t kMostRehung = 256;
+
 std::map<std::string, std::string> ParentsByBone(const v1::Rig& rig) {
   std::map<std::string, std::string> parents;
   for (const v1::Bone& bone : rig.bones()) parents.emplace(bone.name(), bone.parent());
@@ -24,11 +26,19 @@ std::map<std::string, std::string> ParentsByBone(const v1::Rig& rig) {
 }
 
 absl::Status HangAsIn(const v1::Rig& rig, ClipChoice& choice, ImportedRig& source) {
+  if (source.rig.clips().empty()) return absl::OkStatus();
   const std::map<std::string, std::string> parents = ParentsByBone(source.rig);
+  size_t rehung = 0;
   for (const v1::Bone& bone : rig.bones()) {
     const auto own = parents.find(bone.name());
     if (own == parents.end() || own->second == bone.parent() || !parents.contains(bone.parent())) {
       continue;
+    }
+    if (++rehung > kMostRehung) {
+      return Refusal(code::kLimitExceeded, PlaceInFile(source.file),
+                     absl::StrFormat("over %d of its bones, such as %s, have other parents in the "
+                                     "rig; export it from the same skeleton",
+                                     kMostRehung, Quoted(bone.name())));
     }
     if (absl::Status status = Rehang(bone.name(), bone.parent(), choice, source); !status.ok()) {
       return status;

@@ -21,16 +21,13 @@ using Eigen::Vector3d;
 // A bone that a clip slides along the floor. Its places are in character space, at height 0.
 class Slider {
  public:
-  Slider(const v1::Rig& rig, const v1::Clip& clip, v1::Clip::Track& track, const Vector3d& up)
-      : keys_(track.mutable_translation()) {
-    std::vector<const v1::Bone*> above = Lineage(rig, track.bone());
-    const Vector3d rest = VectorOf(above.back()->rest().translation());
-    above.pop_back();
-    const Eigen::Matrix3d to_character = MovingChain(above, clip).FrameAt(0).linear();
-    to_floor_ = (Eigen::Matrix3d::Identity() - up * up.transpose()) * to_character;
-    to_local_ = to_character.inverse();
-    rest_ = to_floor_ * rest;
-  }
+  // `to_character` is from the space of the bone's parent.
+  Slider(const v1::Bone& bone, v1::Clip::Keys& keys, const Eigen::Matrix3d& to_character,
+         const Vector3d& up)
+      : keys_(&keys),
+        to_floor_((Eigen::Matrix3d::Identity() - up * up.transpose()) * to_character),
+        to_local_(to_character.inverse()),
+        rest_(to_floor_ * VectorOf(bone.rest().translation())) {}
 
   bool CanSlide() const { return to_local_.allFinite(); }
   double start() const { return keys_->times(0); }
@@ -163,12 +160,15 @@ Sliders SlidersOf(const v1::Rig& rig, v1::Clip& clip) {
   }
   Sliders sliders;
   std::set<std::string> carried;
+  std::map<std::string, Eigen::Matrix3d> spaces;  // Of parents, as the clip starts.
   for (const v1::Bone& bone : rig.bones()) {
     const auto track = sliding.find(bone.name());
     const bool is_carried = carried.contains(bone.parent());
     if (is_carried || track != sliding.end()) carried.insert(bone.name());
     if (track == sliding.end() || (is_carried && !trunk.contains(bone.name()))) continue;
-    const Slider slider(rig, clip, *track->second, UpOf(rig));
+    const auto [space, is_new] = spaces.try_emplace(bone.parent());
+    if (is_new) space->second = MovingChain(Lineage(rig, bone.parent()), clip).FrameAt(0).linear();
+    const Slider slider(bone, *track->second->mutable_translation(), space->second, UpOf(rig));
     const bool in_trunk = trunk.empty() || trunk.contains(bone.name());
     if (slider.CanSlide()) (in_trunk ? sliders.trunk : sliders.loose).push_back(slider);
   }
