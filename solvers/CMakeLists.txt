@@ -21,7 +21,7 @@ target_compile_definitions(sinew_core PRIVATE SINEW_VERSION="${PROJECT_VERSION}"
 sinew_library(sinew_ground
   SOURCES
     ground/foot.cc ground/ground.cc ground/piece.cc ground/ray.cc ground/read_footing.cc
-    ground/standing.cc ground/triangle_index.cc
+    ground/standing.cc ground/sweep.cc ground/triangle_index.cc
   KERNELS ground/footing_kernel.cc
   PUBLIC sinew_core
   PRIVATE embree)
@@ -57,8 +57,11 @@ sinew_library(sinew_authority
   SOURCES
     authority/guard.cc authority/guard_anatomy.cc authority/guard_settings.cc
     authority/guard_target_settings.cc
-  KERNELS authority/guard_kernel.cc
-  PUBLIC sinew_core)
+    authority/history.cc authority/history_moment.cc authority/history_recorder.cc
+    authority/history_saving.cc authority/hitbox_figure.cc authority/hitbox_fit.cc
+    authority/hitbox_set.cc authority/ray_answers.cc authority/ray_tree.cc
+  KERNELS authority/guard_kernel.cc authority/hitbox_kernel.cc
+  PUBLIC sinew_ground absl::inlined_vector)
 
 sinew_library(sinew_rig
   SOURCES
@@ -73,6 +76,6 @@ sinew_library(sinew_engine
     scene/describe_inputs.cc scene/detail.cc scene/followed_points.cc scene/group.cc
     scene/inspect.cc scene/keep_pose.cc scene/look.cc scene/output_plan.cc scene/patch.cc
     scene/population.cc scene/result_layout.cc scene/results.cc scene/roots.cc scene/run_block.cc
-    scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
+    scene/rewind.cc scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
     scene/violations.cc
   PUBLIC sinew_rig Threads::Threads)

@@ -10,18 +10,32 @@
 namespace sinew {
 namespace {
 
+bool IsFlattened(const Vec3d& scale) {
+  return std::min({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)}) < 1e-12;
+}
+
 // A ray's t means the same in every frame.
 std::optional<RayHit> CastAtPlatform(const GroundPiece& piece, const Transformd& frame,
                                      const Ray& ray) {
   const Vec3d& scale = frame.scale;
-  if (std::min({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)}) < 1e-12) {
-    return std::nullopt;
-  }
+  if (IsFlattened(scale)) return std::nullopt;
   const Vec3d shrink = {1 / scale.x, 1 / scale.y, 1 / scale.z};
   const auto inward = [&](const Vec3d& v) { return shrink * Rotate(Inverse(frame.rotation), v); };
   std::optional<RayHit> hit = piece.Cast(
       {inward(ray.origin - frame.translation), inward(ray.direction), ray.near, ray.far});
   if (hit) hit->normal = Rotate(frame.rotation, shrink * hit->normal);
+  return hit;
+}
+
+// The piece is scaled and not the ray, or the sphere would not stay round.
+std::optional<RayHit> SweepAtPlatform(const GroundPiece& piece, const Transformd& frame,
+                                      const Ray& ray, double radius) {
+  if (IsFlattened(frame.scale)) return std::nullopt;
+  const Quatd back = Inverse(frame.rotation);
+  const Vec3d direction = Normalized(Rotate(back, ray.direction));
+  std::optional<RayHit> hit = piece.Sweep(
+      {Rotate(back, ray.origin - frame.translation), direction, 0, ray.far}, radius, frame.scale);
+  if (hit) hit->normal = Rotate(frame.rotation, hit->normal);
   return hit;
 }
 
@@ -114,6 +128,30 @@ std::optional<RayHit> Ground::Cast(const Ray& ray) const {
     first->normal = Normalized(first->normal * (Dot(first->normal, ray.direction) > 0 ? -1 : 1));
   }
   return first;
+}
+
+std::optional<Ground::Obstruction> Ground::Sweep(const Ray& ray, double radius,
+                                                 FindCarrier find) const {
+  std::optional<Obstruction> first;
+  for (const Entry& entry : entries_) {
+    const std::optional<Transformd> frame = entry.carrier == 0 ? Transformd{} : find(entry.carrier);
+    if (!frame) continue;
+    const std::optional<RayHit> hit = radius > 0
+                                          ? SweepAtPlatform(*entry.piece, *frame, ray, radius)
+                                          : CastAtPlatform(*entry.piece, *frame, ray);
+    if (hit && (!first || hit->t < first->hit.t)) {
+      const bool faces_away = radius == 0 && Dot(hit->normal, ray.direction) > 0;
+      first = {{std::abs(hit->t), hit->normal * (faces_away ? -1 : 1), entry.carrier}, &entry.name};
+    }
+  }
+  return first;
+}
+
+void Ground::ForEachPlatform(absl::FunctionRef<void(uint64_t, const Transformd&)> visit) const {
+  for (const Entry& entry : entries_) {
+    const Transformd* frame = entry.carrier == 0 ? nullptr : anchors_.Find({entry.carrier});
+    if (frame != nullptr) visit(entry.carrier, *frame);
+  }
 }
 
 }  // namespace sinew

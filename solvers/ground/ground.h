@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "solvers/core/anchors.h"
 #include "solvers/core/limits.h"
 #include "solvers/ground/piece.h"
@@ -25,6 +26,17 @@ class Ground {
 
   // The first hit, in world space; of two at the same t, that of the older piece.
   std::optional<RayHit> Cast(const Ray& ray) const;
+
+  struct Obstruction {
+    RayHit hit;
+    const std::string* piece;  // Its name.
+  };
+  using FindCarrier = absl::FunctionRef<std::optional<Transformd>(uint64_t carrier)>;
+  // The same for a sphere, as in sweep.h, with the platforms where `find` puts them. The radius may
+  // be 0.
+  std::optional<Obstruction> Sweep(const Ray& ray, double radius, FindCarrier find) const;
+  // Calls `visit(carrier, frame)` for each platform whose entity exists.
+  void ForEachPlatform(absl::FunctionRef<void(uint64_t, const Transformd&)> visit) const;
 
   const Vec3d& up() const { return up_; }
   double metre() const { return metre_; }  // In world units.

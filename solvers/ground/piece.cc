@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/core/values.h"
+#include "solvers/ground/sweep.h"
 #include "solvers/ground/triangle_index.h"
 
 namespace sinew {
@@ -12,6 +13,10 @@ namespace {
 
 struct PlanePiece final : GroundPiece {
   std::optional<RayHit> Cast(const Ray& ray) const override { return HitPlane(ray, point, normal); }
+  std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const override {
+    return SweepAtPlane(ray, radius, point * scale,
+                        {normal.x / scale.x, normal.y / scale.y, normal.z / scale.z});
+  }
   void Describe(v1::Ground& out) const override { *out.add_planes() = message; }
 
   v1::Ground::Plane message;
@@ -22,6 +27,9 @@ struct PlanePiece final : GroundPiece {
 struct TrianglePiece : GroundPiece {
   std::optional<RayHit> Cast(const Ray& ray) const final {
     return index->Cast({ray.origin - origin, ray.direction, ray.near, ray.far});
+  }
+  std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const final {
+    return index->Sweep({ray.origin - origin * scale, ray.direction, 0, ray.far}, radius, scale);
   }
 
   Vec3d origin;

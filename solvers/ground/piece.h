@@ -15,6 +15,8 @@ class GroundPiece {
 
   // In the frame of the piece's entity, or the world's.
   virtual std::optional<RayHit> Cast(const Ray& ray) const = 0;
+  // A sphere, as in sweep.h, against the piece with `scale` applied. No factor of that is 0.
+  virtual std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const = 0;
   // Adds the message that it was made from.
   virtual void Describe(v1::Ground& out) const = 0;
 };

@@ -10,6 +10,8 @@
 #include <limits>
 #include <utility>
 
+#include "solvers/ground/sweep.h"
+
 namespace sinew {
 namespace {
 
@@ -50,13 +52,24 @@ struct Box {
   Vec3d high = low * -1;
 };
 
-struct Search : EmbreeContext {
-  TriangleTest test;
-  std::optional<RayHit> best;
-  uint32_t best_triangle = 0;
+}  // namespace
+
+struct TriangleIndex::FirstHit {
+  void Consider(const std::optional<RayHit>& other, uint32_t other_triangle) {
+    if (!other || (hit && std::pair(hit->t, triangle) <= std::pair(other->t, other_triangle)))
+      return;
+    hit = other;
+    triangle = other_triangle;
+  }
+
+  std::optional<RayHit> hit;
+  uint32_t triangle = 0;
 };
 
-}  // namespace
+struct TriangleIndex::Search : EmbreeContext {
+  TriangleTest test;
+  FirstHit first;
+};
 
 struct TriangleIndex::Callbacks {
   static void Bound(const RTCBoundsFunctionArguments* arguments) {
@@ -74,13 +87,74 @@ struct TriangleIndex::Callbacks {
     const auto& index = *static_cast<const TriangleIndex*>(arguments->geometryUserPtr);
     auto& search = *static_cast<Search*>(arguments->context);
     const uint32_t triangle = arguments->primID;
-    const std::optional<RayHit> hit = search.test.Hit(index.corners_(triangle));
-    if (hit && (!search.best ||
-                std::pair(hit->t, triangle) < std::pair(search.best->t, search.best_triangle))) {
-      search.best = hit;
-      search.best_triangle = triangle;
-    }
+    search.first.Consider(search.test.Hit(index.corners_(triangle)), triangle);
   }
+};
+
+// Embree sweeps no spheres, but it lists the triangles near a point. So the path is cut in halves,
+// the nearer first, until the ball around each part holds only a few.
+class TriangleIndex::Sweeper {
+ public:
+  Sweeper(const TriangleIndex& index, const Ray& ray, double radius, const Vec3d& scale)
+      : index_(index), ray_(ray), radius_(radius), scale_(scale) {
+    const Vec3d shrink = {1 / scale.x, 1 / scale.y, 1 / scale.z};
+    unscaled_ = {ray.origin * shrink, ray.direction * shrink, 0, ray.far};
+    reach_ = radius * std::max({std::abs(shrink.x), std::abs(shrink.y), std::abs(shrink.z)}) +
+             1e-13 * Length(unscaled_.origin);
+  }
+
+  std::optional<RayHit> Run() {
+    if (const std::optional<Ray> inside = index_.Clip(unscaled_, reach_)) {
+      SearchPart(inside->near, inside->far);
+    }
+    return first_.hit;
+  }
+
+ private:
+  static constexpr int kFew = 32;
+
+  void SearchPart(double near, double far) {
+    if (first_.hit && first_.hit->t < near) return;
+    const double middle = (near + far) / 2;
+    const double half_length = (far - middle) * Length(unscaled_.direction);
+    const bool can_halve = half_length > reach_ + Length(index_.half_size_) / 4096;
+    allowance_ = can_halve ? kFew : std::numeric_limits<int64_t>::max();
+
+    const Vec3f centre = (unscaled_.At(middle) - index_.centre_).As<float>();
+    RTCPointQuery ball = {
+        .x = centre.x,
+        .y = centre.y,
+        .z = centre.z,
+        .radius = static_cast<float>((half_length + reach_) * (1 + 1e-5) + index_.padding_)};
+    RTCPointQueryContext context;
+    rtcInitPointQueryContext(&context);
+    rtcPointQuery(index_.scene_.get(), &ball, &context, Consider, this);
+    if (allowance_ >= 0) return;
+    SearchPart(near, middle);
+    SearchPart(middle, far);
+  }
+
+  // True if it has shrunk the ball, to end the query.
+  static bool Consider(RTCPointQueryFunctionArguments* arguments) {
+    auto& self = *static_cast<Sweeper*>(arguments->userPtr);
+    if (--self.allowance_ < 0) {
+      arguments->query->radius = 0;
+      return true;
+    }
+    Triangle3d corners = self.index_.corners_(arguments->primID);
+    for (Vec3d& corner : corners) corner = corner * self.scale_;
+    self.first_.Consider(SweepAtTriangle(self.ray_, self.radius_, corners), arguments->primID);
+    return false;
+  }
+
+  const TriangleIndex& index_;
+  Ray ray_;
+  double radius_;
+  Vec3d scale_;
+  Ray unscaled_;  // Among the triangles as Embree has them, where the sphere is within `reach_`.
+  double reach_;
+  int64_t allowance_ = 0;
+  FirstHit first_;
 };
 
 void TriangleIndex::Release::operator()(RTCSceneTy* scene) const { rtcReleaseScene(scene); }
@@ -112,15 +186,16 @@ std::unique_ptr<TriangleIndex> TriangleIndex::Build(uint32_t count, Corners corn
   return rtcGetDeviceError(device) == RTC_ERROR_NONE ? std::move(index) : nullptr;
 }
 
-std::optional<Ray> TriangleIndex::Clip(Ray ray) const {
+std::optional<Ray> TriangleIndex::Clip(Ray ray, double margin) const {
   const Vec3d origin = ray.origin - centre_;
+  const Vec3d half = half_size_ + Vec3d{margin, margin, margin};
   for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
     if (ray.direction.*axis == 0) {
-      if (std::abs(origin.*axis) > half_size_.*axis) return std::nullopt;
+      if (std::abs(origin.*axis) > half.*axis) return std::nullopt;
       continue;
     }
-    const double first = (-(half_size_.*axis) - origin.*axis) / ray.direction.*axis;
-    const double second = (half_size_.*axis - origin.*axis) / ray.direction.*axis;
+    const double first = (-(half.*axis) - origin.*axis) / ray.direction.*axis;
+    const double second = (half.*axis - origin.*axis) / ray.direction.*axis;
     ray.near = std::max(ray.near, std::min(first, second));
     ray.far = std::min(ray.far, std::max(first, second));
   }
@@ -146,8 +221,13 @@ std::optional<RayHit> TriangleIndex::Cast(const Ray& ray) const {
                .mask = ~0U};
   Search search = {{}, TriangleTest(unit)};
   Traverse(scene_.get(), search, query);
-  if (search.best) search.best->t /= length;
-  return search.best;
+  if (search.first.hit) search.first.hit->t /= length;
+  return search.first.hit;
+}
+
+std::optional<RayHit> TriangleIndex::Sweep(const Ray& ray, double radius,
+                                           const Vec3d& scale) const {
+  return Sweeper(*this, ray, radius, scale).Run();
 }
 
 }  // namespace sinew

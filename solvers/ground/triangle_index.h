@@ -21,17 +21,22 @@ class TriangleIndex {
 
   // Of hits at the same t, that of the lowest triangle. Threads may cast at once.
   std::optional<RayHit> Cast(const Ray& ray) const;
+  // The same for a sphere, as in sweep.h, against the triangles with `scale` applied.
+  std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const;
 
  private:
   struct Callbacks;
+  struct FirstHit;
+  struct Search;
+  class Sweeper;
   struct Release {
     void operator()(RTCSceneTy* scene) const;
   };
 
   TriangleIndex(uint32_t count, Corners corners);
 
-  // The part of `ray` that is inside the box around all the triangles.
-  std::optional<Ray> Clip(Ray ray) const;
+  // The part of `ray` that is within `margin` of the box around all the triangles.
+  std::optional<Ray> Clip(Ray ray, double margin = 0) const;
 
   Corners corners_;
   Vec3d centre_;  // Embree's floats are measured from here.

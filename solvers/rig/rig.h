@@ -6,6 +6,7 @@
 
 #include "sinew/v1/rig.pb.h"
 #include "solvers/animation/skin_kernel.h"
+#include "solvers/authority/hitbox_set.h"
 #include "solvers/core/compiler.h"
 #include "solvers/core/stage.h"
 
@@ -16,6 +17,7 @@ struct Rig {
   Schema schema;
   std::vector<std::unique_ptr<Stage>> stages;
   std::vector<SkinJoint> skin;
+  std::unique_ptr<const HitboxSet> hitboxes;  // Null if it has none.
 };
 
 // Null if it has errors, all of which are then in `problems`.

@@ -30,6 +30,7 @@ uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
     bytes += rig.schema.animator->layers().size() * 4 * (plan.in_blocks() ? 21 : kDiagnosticBytes);
   }
   if (plan.request.state()) bytes += rig.schema.layout.session_bytes();
+  if (plan.request.hitboxes() && rig.hitboxes != nullptr) bytes += rig.hitboxes->list->bytes();
   if (plan.request.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;
   return bytes;
 }
@@ -61,7 +62,7 @@ bool OutputPlan::Is(const v1::Output& output) const {
   const auto settings = [](const v1::Output& of) {
     return std::tuple(of.bones(), of.form(), of.diagnostics(), of.shapes(), of.playing(),
                       of.skinning_matrices(), of.level(), of.rotation_format(), of.changed_only(),
-                      of.checksum(), of.state());
+                      of.checksum(), of.state(), of.hitboxes());
   };
   return settings(output) == settings(request) &&
          std::equal(output.world().begin(), output.world().end(), request.world().begin(),

@@ -24,7 +24,9 @@ struct OutputPlan {
   // It asks for what only stages can tell, which has no columns.
   bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
-  bool has_readable_part() const { return !in_blocks() || explained() || request.state(); }
+  bool has_readable_part() const {
+    return !in_blocks() || explained() || request.state() || request.hitboxes();
+  }
   // Every bone has to be animated for it.
   bool needs_whole_pose() const {
     return all_bones() || request.skinning_matrices() || request.checksum();

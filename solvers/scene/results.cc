@@ -64,6 +64,7 @@ class ResultWriter {
       for (const size_t lane : lanes_) WriteReadable(lane, *block_.results[lane].readable);
     }
     if (!plan_.bones.empty()) WritePose();
+    if (HasHitboxes()) WriteHitboxes();
     if (plan_.matrices > 0) WriteMatrices();
     for (size_t i = 0; i < plan_.points.size(); ++i) WriteWorld(i);
     if (plan_.request.checksum() || plan_.request.changed_only()) WriteChecksums();
@@ -127,6 +128,15 @@ class ResultWriter {
         RowsOf(&ResultColumns::skinning_matrices, plan_.matrices * 16 * sizeof(float),
                [](auto& result) { return result.mutable_skinning_matrices(); });
     WriteSkinningMatrices(solved_.pose, skeleton, rig_.skin, scratch, rows.data());
+  }
+
+  bool HasHitboxes() const { return plan_.request.hitboxes() && rig_.hitboxes != nullptr; }
+
+  void WriteHitboxes() const {
+    const PlacedHitboxes placed(*rig_.hitboxes, solved_.pose, solved_.root);
+    for (const size_t lane : lanes_) {
+      placed.Describe(lane, *block_.results[lane].readable->mutable_hitboxes());
+    }
   }
 
   void WriteWorld(size_t point) const {
@@ -195,6 +205,7 @@ class ResultWriter {
     const v1::Output& output = plan_.request;
     const bool has_all = !plan_.in_blocks();
     ShapeResult(plan_, result);
+    if (!HasHitboxes()) result.clear_hitboxes();
     if (has_all && block_.sessions[lane]->stands) {
       sinew::Write(solved_.root.Get(lane), *result.mutable_root());
     } else {

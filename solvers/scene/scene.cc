@@ -12,6 +12,7 @@
 #include "solvers/scene/followed_points.h"
 #include "solvers/scene/inspect.h"
 #include "solvers/scene/result_layout.h"
+#include "solvers/scene/rewind.h"
 #include "solvers/scene/run_block.h"
 #include "solvers/scene/thread_pool.h"
 #include "solvers/scene/tick_reader.h"
@@ -59,7 +60,8 @@ struct Scene::Parts {
                problems),
         population(problems.error_count() == 0 ? description.output() : v1::Output(),
                    options.limits, problems),
-        reader(population, anchors, ground, options, problems) {
+        reader(population, anchors, ground, options, problems),
+        rewind(description.history(), population, ground, options.limits, pool, problems) {
     settings.clear_rigs();
     settings.clear_ground();
   }
@@ -79,6 +81,7 @@ struct Scene::Parts {
   Detail detail;
   Population population;
   TickReader reader;
+  Rewind rewind;
   std::vector<v1::Problem> warnings;
 
   std::vector<std::pair<const Rig*, Block*>> blocks;
@@ -93,6 +96,7 @@ struct Scene::Parts {
 void Scene::Parts::Plan() {
   if (population.TakeChanged()) {
     frame_has_everyone = false;
+    rewind.Rearrange();
     blocks.clear();
     for (const auto& entry : population.groups()) {
       const Rig* rig = &entry.second->rig();
@@ -204,6 +208,8 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   scene.detail.FindObservers(scene.anchors);
   MeasureFollowedPoints(scene.population, scene.anchors);
   scene.Solve(dt);
+  scene.rewind.EndTick(last + 1, scene.problems);
+  scene.rewind.Answer(tick.rays(), last + 1, scene.problems, *scene.frame.mutable_rays());
   scene.Summarise();
   return &scene.frame;
 }
@@ -222,6 +228,21 @@ absl::StatusOr<v1::Frame> Scene::Inspect(const v1::Output& output,
   return InspectSessions(
       {scene.population, {scene.anchors, scene.ground, scene.detail}, scene.frame, limits}, output,
       sessions);
+}
+
+absl::StatusOr<v1::RaycastResponse> Scene::Raycast(const v1::RaycastRequest& request) const {
+  Rewind& rewind = parts_->rewind;  // What it records and indexes here changes no answer.
+  Problems problems(parts_->options.limits.problems);
+  v1::RaycastResponse response;
+  const StandardFloatMode float_mode;
+  rewind.Answer(request.rays(), last_number(), problems, *response.mutable_rays());
+  if (response.rays_size() != request.rays_size()) return ErrorsAsStatus(problems.Take());
+  for (v1::Problem& problem : problems.Take()) *response.add_problems() = std::move(problem);
+  const History& history = rewind.history();
+  const bool recorded = history.last_number() == last_number();
+  response.set_first_number(recorded ? history.first_number() : last_number());
+  response.set_last_number(last_number());
+  return response;
 }
 
 v1::Tick Scene::DescribeInputs(std::span<const uint64_t> sessions) const {

@@ -58,6 +58,10 @@ class Scene {
   absl::StatusOr<v1::Frame> Inspect(const v1::Output& output,
                                     std::span<const uint64_t> sessions = {}) const;
 
+  // Casts rays at the last tick, or at the history. It changes nothing. A bad ray is a problem in
+  // the answer; only too many is an error (INVALID_ARGUMENT). `id` is not read.
+  absl::StatusOr<v1::RaycastResponse> Raycast(const v1::RaycastRequest& request) const;
+
   // What `sessions` were given, as a tick that would give it to them again. See
   // WatchResponse.inputs. Ids that the scene lacks are left out.
   v1::Tick DescribeInputs(std::span<const uint64_t> sessions) const;

@@ -9,7 +9,8 @@ endif()
 
 sinew_program(sinew-bench
   SOURCES
-    cast.cc limb_work.cc main.cc people_work.cc scenes.cc skipping_work.cc untidy_work.cc
+    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc scenes.cc skipping_work.cc
+    untidy_work.cc
   LIBRARIES sinew_engine sinew_mannequin sinew_bench_peer Eigen3::Eigen benchmark::benchmark)
 
 # It fails if the two sides of a comparison disagree, or a tick has a problem.

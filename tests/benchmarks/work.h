@@ -60,5 +60,6 @@ extern const Suite kThreadsSuite;
 extern const Suite kScaleSuite;
 extern const Suite kMemorySuite;
 extern const Suite kUntidySuite;  // The crowd as real scenes have it.
+extern const Suite kRaySuite;     // Rewound rays, and their history.
 
 }  // namespace sinew::bench

@@ -9,6 +9,7 @@ sinew_test(sinew_solvers_test
   LIBRARIES sinew_engine)
 
 add_subdirectory(animation)
+add_subdirectory(authority)
 add_subdirectory(weights)
 
 sinew_test(sinew_ground_test

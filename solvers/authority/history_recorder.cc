@@ -1,0 +1,97 @@
+#include "solvers/authority/history_recorder.h"
+
+#include <algorithm>
+
+namespace sinew {
+namespace {
+
+Arrival ArrivalOf(const HitboxSet& hitboxes, const Schema& schema, Lane session) {
+  if (session.Get(schema.solved) == 0) return Arrival::kUnplaced;
+  const bool unbroken =
+      session.Get(hitboxes.same_place) != 0 && session.Get(hitboxes.same_rig) != 0;
+  return unbroken ? Arrival::kMoved : Arrival::kJumped;
+}
+
+}  // namespace
+
+void Recorder::Clear() {
+  sources_.clear();
+  seats_.clear();
+  shape_.lists.clear();
+}
+
+void Recorder::AddBlock(const HitboxSet& hitboxes, const Schema& schema, CacheLine* memory,
+                        std::span<const uint64_t> ids) {
+  auto& lists = shape_.lists;
+  if (lists.empty() || lists.back() != hitboxes.list) lists.push_back(hitboxes.list);
+  for (uint32_t lane = 0; lane < ids.size(); ++lane) {
+    seats_.push_back({ids[lane], static_cast<uint32_t>(sources_.size()), lane});
+  }
+  sources_.push_back(
+      {&hitboxes, &schema, memory, static_cast<uint32_t>(lists.size() - 1), ids.size()});
+}
+
+void Recorder::Arrange() {
+  std::ranges::sort(seats_, {}, &Seat::id);
+  shape_.bodies = seats_.size();
+  shape_.numbers = 0;
+  for (uint32_t body = 0; body < seats_.size(); ++body) {
+    Seat& seat = seats_[body];
+    Source& source = sources_[seat.source];
+    source.bodies[seat.lane] = body;
+    seat.first_number = shape_.numbers;
+    shape_.numbers += source.hitboxes->list->number_count();
+  }
+}
+
+size_t Recorder::Begin(uint64_t number, const Ground& ground, History& history) {
+  platforms_.clear();
+  ground.ForEachPlatform(
+      [&](uint64_t name, const Transformd& frame) { platforms_.push_back({name, frame}); });
+  std::ranges::sort(platforms_, {}, &TickRecord::Platform::name);
+  const auto repeats = std::ranges::unique(platforms_, {}, &TickRecord::Platform::name);
+  platforms_.erase(repeats.begin(), repeats.end());
+  shape_.platforms = platforms_.size();
+
+  // Without a past, a tick is recorded only if someone asks, and that must change no column.
+  follows_motion_ = history.past_ticks() > 0;
+  record_ = history.Add(number, shape_);
+  if (record_ == nullptr) return 0;
+  std::ranges::copy(platforms_, record_->platforms.begin());
+  return sources_.size();
+}
+
+void Recorder::RecordBlock(size_t index, bool updated) const {
+  const auto& [hitboxes, schema, memory, list, count, bodies] = sources_[index];
+  const RootView root = schema->world_root.In(memory);
+  const PlacedHitboxes placed(*hitboxes, schema->output.In(memory), root);
+  const PlacedRows& rows = placed.rows();
+  std::array<float*, kLanes> destinations{};
+  for (size_t lane = 0; lane < count; ++lane) {
+    const Seat& seat = seats_[bodies[lane]];
+    TickRecord::Body& body = record_->bodies[bodies[lane]];
+    float* numbers = &record_->numbers[seat.first_number];
+    const Arrival arrival = ArrivalOf(*hitboxes, *schema, {memory, lane});
+    if (arrival == Arrival::kUnplaced || !rows.sound.Has(lane)) {
+      body = {.id = seat.id, .first_number = seat.first_number, .list = list};
+      std::fill_n(numbers, hitboxes->list->number_count(), 0.0F);
+      continue;
+    }
+    body = {seat.id,
+            root.position.Get(lane),
+            rows.low.Get(lane),
+            rows.high.Get(lane),
+            seat.first_number,
+            list,
+            arrival};
+    destinations[lane] = numbers;
+  }
+  placed.CopyNumbers(destinations);
+
+  // A jump shows only on the update that follows it, so until then it is remembered.
+  if (!updated || !follows_motion_) return;
+  hitboxes->same_place.In(memory).Fill(1);
+  hitboxes->same_rig.In(memory).Fill(1);
+}
+
+}  // namespace sinew

@@ -1,0 +1,54 @@
+// Writes blocks of solved sessions into a history.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "solvers/authority/history.h"
+#include "solvers/authority/hitbox_set.h"
+#include "solvers/ground/ground.h"
+
+namespace sinew {
+
+class Recorder {
+ public:
+  // Whenever sessions have changed lanes: Clear, AddBlock for each block that has hitboxes, with a
+  // rig's blocks together, and then Arrange.
+  void Clear();
+  void AddBlock(const HitboxSet& hitboxes, const Schema& schema, CacheLine* memory,
+                std::span<const uint64_t> ids);
+  void Arrange();
+
+  // Starts a tick's record, and returns how many blocks it awaits.
+  size_t Begin(uint64_t number, const Ground& ground, History& history);
+  // Blocks are numbered as they were added. Threads may do different ones at once. `updated` is
+  // whether it was solved on this tick.
+  void RecordBlock(size_t index, bool updated) const;
+
+ private:
+  struct Source {
+    const HitboxSet* hitboxes;
+    const Schema* schema;
+    CacheLine* memory;
+    uint32_t list;
+    size_t count;
+    std::array<uint32_t, kLanes> bodies;  // Each lane's index into `seats_`, and so the record's.
+  };
+
+  struct Seat {
+    uint64_t id;
+    uint32_t source;
+    uint32_t lane;
+    size_t first_number;
+  };
+
+  std::vector<Source> sources_;
+  std::vector<Seat> seats_;  // By rising id.
+  std::vector<TickRecord::Platform> platforms_;
+  RecordShape shape_;
+  TickRecord* record_ = nullptr;
+  bool follows_motion_ = false;
+};
+
+}  // namespace sinew

@@ -1,0 +1,151 @@
+#include "solvers/authority/hitbox_set.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "solvers/authority/hitbox_fit.h"
+
+namespace sinew {
+namespace {
+
+constexpr Range kHitboxSizeRange = {1e-9, 1e9};
+
+HitboxShape ReadBox(const v1::Hitbox::Box& box, const Path& path, Problems& problems) {
+  const Vec3d centre = ReadVector(box.centre(), kPositionRange, path.Field("centre"), problems);
+  const Quatd turn = ReadRotation(box.rotation(), path.Field("rotation"), problems).As<double>();
+  const Vec3d half =
+      ReadVector(box.half_size(), kHitboxSizeRange, path.Field("half_size"), problems);
+  return {.kind = HitboxKind::kBox,
+          .centre = centre.As<float>(),
+          .half_axes = {Rotate(turn, {half.x, 0, 0}).As<float>(),
+                        Rotate(turn, {0, half.y, 0}).As<float>(),
+                        Rotate(turn, {0, 0, half.z}).As<float>()}};
+}
+
+HitboxShape ReadHitboxShape(const v1::Hitbox& hitbox, const Path& path, Problems& problems) {
+  if (hitbox.has_box()) return ReadBox(hitbox.box(), path.Field("box"), problems);
+  const Path at = path.Field(hitbox.has_capsule() ? "capsule" : "sphere");
+  const auto point = [&](const v1::Vec3& v, std::string_view field) {
+    return ReadVector(v, kPositionRange, at.Field(field), problems).As<float>();
+  };
+  const auto radius = [&](double given) {
+    return ReadFloat(given, kHitboxSizeRange, at.Field("radius"), problems);
+  };
+  if (hitbox.has_capsule()) {
+    const v1::Hitbox::Capsule& capsule = hitbox.capsule();
+    return {HitboxKind::kCapsule, point(capsule.from(), "from"), point(capsule.to(), "to"),
+            radius(capsule.radius())};
+  }
+  if (hitbox.has_sphere()) {
+    const v1::Hitbox::Sphere& sphere = hitbox.sphere();
+    return {HitboxKind::kSphere, point(sphere.centre(), "centre"), {}, radius(sphere.radius())};
+  }
+  problems.Error(code::kMissing, path, "it has no shape; give a `capsule`, a `sphere` or a `box`");
+  return {};
+}
+
+std::vector<BoneHitbox> ReadHitboxes(const v1::Hitboxes& message, const Path& path,
+                                     Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  std::vector<BoneHitbox> hitboxes;
+  if (message.has_humanoid()) {
+    hitboxes = FitHitboxes(message.humanoid(), path.Field("humanoid"), compiler);
+  }
+  NameTable names("hitbox", code::kUnknownBone);
+  for (int i = 0; i < message.shapes_size(); ++i) {
+    const v1::Hitbox& given = message.shapes(i);
+    const Path at = path.Item("shapes", i);
+    BoneHitbox hitbox = {given.name().empty() ? given.bone() : given.name()};
+    names.Declare(hitbox.name, compiler.limits(), at.Field("name"), problems);
+    if (!given.bone().empty()) hitbox.bone = compiler.BoneOrSocket(given.bone(), at.Field("bone"));
+    hitbox.shape = ReadHitboxShape(given, at, problems);
+    const auto fitted = std::ranges::find(hitboxes, hitbox.name, &BoneHitbox::name);
+    (fitted == hitboxes.end() ? hitboxes.emplace_back() : *fitted) = std::move(hitbox);
+  }
+  return hitboxes;
+}
+
+// Adds the steps down to the last bone of `path` that `plan` lacks, and returns that bone's frame.
+uint32_t PlanFrame(BoneSpan path, std::vector<uint32_t>& frame_of_bone, HitboxPlan& plan) {
+  uint32_t frame = 0;
+  for (const BoneIndex bone : path) {
+    uint32_t& own = frame_of_bone[Number(bone)];
+    if (own == 0) {
+      plan.steps.push_back({bone, frame});
+      own = static_cast<uint32_t>(plan.steps.size());
+    }
+    frame = own;
+  }
+  return frame;
+}
+
+struct PlacingMemory {
+  std::vector<FrameRows> frames;
+  PlacedRows rows;
+  std::vector<float> one_lane;
+};
+
+PlacingMemory& ThreadPlacingMemory() {
+  thread_local PlacingMemory memory;
+  return memory;
+}
+
+template <typename T>
+void GrowTo(std::vector<T>& vector, size_t size) {
+  if (vector.size() < size) vector.resize(size);
+}
+
+}  // namespace
+
+std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Hitboxes& hitboxes, const Path& path,
+                                                 Compiler& compiler) {
+  const auto within_limit = [&](size_t count) {
+    return compiler.problems().WithinLimit(count, compiler.limits().hitboxes, "hitboxes",
+                                           path.Field("shapes"));
+  };
+  if (!within_limit(static_cast<size_t>(hitboxes.shapes_size()))) return nullptr;
+  const std::vector<BoneHitbox> read = ReadHitboxes(hitboxes, path, compiler);
+  if (read.empty() || !within_limit(read.size())) return nullptr;
+
+  Schema& schema = compiler.schema();
+  auto set = std::make_unique<HitboxSet>();
+  HitboxList list;
+  std::vector<uint32_t> frame_of_bone(schema.skeleton.node_count());
+  for (const auto& [name, bone, shape] : read) {
+    list.Add({name, bone ? schema.point_names[Number(*bone)] : "", shape.kind});
+    const uint32_t frame = bone ? PlanFrame(compiler.Read(*bone), frame_of_bone, set->plan) : 0;
+    set->plan.riders.push_back({shape, frame});
+  }
+  set->list = std::make_shared<const HitboxList>(std::move(list));
+  set->same_place = schema.layout.Add("hitboxes.same_place", ColumnKind::kState, uint32_t{0});
+  set->same_rig = schema.layout.Add("hitboxes.same_rig", ColumnKind::kDerived, uint32_t{0});
+  return set;
+}
+
+PlacedHitboxes::PlacedHitboxes(const HitboxSet& set, const PoseView& pose, const RootView& root)
+    : list_(*set.list), root_(root), rows_(ThreadPlacingMemory().rows) {
+  std::vector<FrameRows>& frames = ThreadPlacingMemory().frames;
+  GrowTo(frames, set.plan.steps.size() + 1);
+  GrowTo(rows_.numbers, list_.number_count());
+  GrowTo(ThreadPlacingMemory().one_lane, list_.number_count());
+  PlaceHitboxes(set.plan, pose, root, frames, rows_);
+}
+
+void PlacedHitboxes::CopyNumbers(const std::array<float*, kLanes>& out) const {
+  float* unread = ThreadPlacingMemory().one_lane.data();
+  std::array<char*, kLanes> rows;
+  std::ranges::transform(out, rows.begin(), [&](float* numbers) {
+    return reinterpret_cast<char*>(numbers == nullptr ? unread : numbers);
+  });
+  ScatterNumbers(std::span(rows_.numbers).first(list_.number_count()), rows.data());
+}
+
+void PlacedHitboxes::Describe(size_t lane,
+                              google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const {
+  if (!rows_.sound.Has(lane)) return out.Clear();
+  std::vector<float>& numbers = ThreadPlacingMemory().one_lane;
+  for (size_t i = 0; i < list_.number_count(); ++i) numbers[i] = rows_.numbers[i].Get(lane);
+  Figure{&list_, numbers.data(), numbers.data(), 0, root_.position.Get(lane)}.Describe(out);
+}
+
+}  // namespace sinew

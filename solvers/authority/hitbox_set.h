@@ -1,0 +1,42 @@
+// A rig's hitboxes, checked and ready to be placed.
+#pragma once
+
+#include <memory>
+
+#include "solvers/authority/hitbox_figure.h"
+#include "solvers/core/compiler.h"
+
+namespace sinew {
+
+struct HitboxSet {
+  std::shared_ptr<const HitboxList> list;
+  HitboxPlan plan;
+  // A history sets both to 1. A teleport resets the first and a change of rig the second, so while
+  // both stand, the session has come from its last record without a jump.
+  Column<uint32_t> same_place;
+  Column<uint32_t> same_rig;
+};
+
+// Null if there are none. It says that their bones are read.
+std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Hitboxes& hitboxes, const Path& path,
+                                                 Compiler& compiler);
+
+// The hitboxes of a block's sessions, in the thread's own memory. It lasts until that thread makes
+// another.
+class PlacedHitboxes {
+ public:
+  PlacedHitboxes(const HitboxSet& set, const PoseView& pose, const RootView& root);
+
+  const PlacedRows& rows() const { return rows_; }
+  // Each is null, or has room for that lane's numbers.
+  void CopyNumbers(const std::array<float*, kLanes>& out) const;
+  // Overwrites `out`, in world space. A lane that is not sound has none.
+  void Describe(size_t lane, google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const;
+
+ private:
+  const HitboxList& list_;
+  RootView root_;
+  PlacedRows& rows_;
+};
+
+}  // namespace sinew

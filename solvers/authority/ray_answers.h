@@ -1,0 +1,19 @@
+// From Ray messages to RayResults.
+#pragma once
+
+#include "sinew/v1/hitboxes.pb.h"
+#include "solvers/authority/history.h"
+#include "solvers/core/problems.h"
+#include "solvers/ground/ground.h"
+
+namespace sinew {
+
+using RayMessages = google::protobuf::RepeatedPtrField<v1::Ray>;
+using RayResults = google::protobuf::RepeatedPtrField<v1::RayResult>;
+
+// Overwrites `results`, with one for each ray; past the limit `rays`, with none. A bad ray is
+// reported at rays[i], and costs no other. The last tick of `history` is the present.
+void AnswerRays(const RayMessages& rays, History& history, const Ground& ground,
+                const Limits& limits, Problems& problems, RayResults& results);
+
+}  // namespace sinew

@@ -1,0 +1,74 @@
+#include "solvers/scene/rewind.h"
+
+#include "absl/strings/str_cat.h"
+#include "solvers/math/float_mode.h"
+#include "solvers/scene/thread_pool.h"
+
+namespace sinew {
+namespace {
+
+constexpr size_t kBlocksForEachRecording = 32;
+
+}  // namespace
+
+Rewind::Rewind(const v1::History& settings, const Population& population, const Ground& ground,
+               const Limits& limits, ThreadPool* pool, Problems& problems)
+    : population_(population),
+      ground_(ground),
+      limits_(limits),
+      pool_(pool),
+      history_(settings.ticks(), limits.history_bytes) {
+  const Path top;
+  const Path path = top.Field("history");
+  problems.WithinLimit(settings.ticks(), limits.history_ticks, "history_ticks",
+                       path.Field("ticks"));
+}
+
+void Rewind::EndTick(uint64_t number, Problems& problems) {
+  if (history_.past_ticks() == 0) return;
+  Record(number);
+  if (!history_.overflowed()) return;
+  const uint64_t kept = history_.first_number() == 0 ? 0 : number + 1 - history_.first_number();
+  const Path top;
+  problems.set_session(0);
+  problems.Warning(
+      code::kLimitExceeded, top.Field("history"),
+      absl::StrCat("only ", kept, " ticks fit in the limit `history_bytes` of ",
+                   limits_.history_bytes, "; keep fewer ticks, or use fewer hitboxes"));
+}
+
+void Rewind::Answer(const RayMessages& rays, uint64_t number, Problems& problems,
+                    RayResults& results) {
+  if (!rays.empty() && history_.last_number() != number) Record(number);
+  AnswerRays(rays, history_, ground_, limits_, problems, results);
+}
+
+void Rewind::Record(uint64_t number) {
+  if (!std::exchange(arranged_, true)) Arrange();
+  const size_t blocks = recorder_.Begin(number, ground_, history_);
+  const auto record = [&](size_t begin, size_t end) {
+    const StandardFloatMode float_mode;
+    for (size_t i = begin; i < end; ++i) recorder_.RecordBlock(i, blocks_[i]->due);
+  };
+  if (pool_ == nullptr) return record(0, blocks);
+  pool_->ParallelFor(blocks, kBlocksForEachRecording, record);
+}
+
+void Rewind::Arrange() {
+  recorder_.Clear();
+  blocks_.clear();
+  for (const auto& entry : population_.groups()) {
+    const Rig& rig = entry.second->rig();
+    if (rig.hitboxes == nullptr) continue;
+    entry.second->ForEachBlock([&](Block& block) {
+      std::array<uint64_t, kLanes> ids;
+      for (const size_t lane : block.live()) ids[lane] = block.sessions[lane]->id;
+      recorder_.AddBlock(*rig.hitboxes, rig.schema, block.memory.data(),
+                         std::span(ids).first(block.count));
+      blocks_.push_back(&block);
+    });
+  }
+  recorder_.Arrange();
+}
+
+}  // namespace sinew

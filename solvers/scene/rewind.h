@@ -1,0 +1,44 @@
+// A scene's history: when it is recorded, and the rays that are asked of it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "solvers/authority/history_recorder.h"
+#include "solvers/authority/ray_answers.h"
+#include "solvers/scene/population.h"
+
+namespace sinew {
+
+class ThreadPool;
+
+class Rewind {
+ public:
+  // What it is given must outlive it. `pool` may be null.
+  Rewind(const v1::History& settings, const Population& population, const Ground& ground,
+         const Limits& limits, ThreadPool* pool, Problems& problems);
+
+  // Sessions have come, gone or changed lanes.
+  void Rearrange() { arranged_ = false; }
+  // After each solve. Without a past to keep, it does nothing.
+  void EndTick(uint64_t number, Problems& problems);
+  // `number` is the scene's last tick.
+  void Answer(const RayMessages& rays, uint64_t number, Problems& problems, RayResults& results);
+
+  History& history() { return history_; }
+
+ private:
+  void Record(uint64_t number);
+  void Arrange();
+
+  const Population& population_;
+  const Ground& ground_;
+  const Limits& limits_;
+  ThreadPool* pool_;
+  History history_;
+  Recorder recorder_;
+  std::vector<const Block*> blocks_;  // The recorder's.
+  bool arranged_ = false;
+};
+
+}  // namespace sinew
