@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "solvers/core/problem_code.h"
 
 namespace sinew {
@@ -64,6 +65,14 @@ Metrics::Metrics()
   for (const ProblemCode& known : code::kAll) {
     problems_[known.name] = &family.Add({{"code", std::string(known.name)}});
   }
+  auto& violations = prometheus::BuildCounter()
+                         .Name("sinew_violations_total")
+                         .Help("What pose guards found.")
+                         .Register(registry_);
+  for (size_t rule = v1::Violation::STRETCH; rule <= v1::Violation::Rule_MAX; ++rule) {
+    const std::string& name = v1::Violation::Rule_Name(static_cast<v1::Violation::Rule>(rule));
+    violations_[rule] = &violations.Add({{"rule", absl::AsciiStrToLower(name)}});
+  }
 }
 
 void Metrics::CountTick(const TickStats& stats, const v1::Frame& frame) {
@@ -71,6 +80,9 @@ void Metrics::CountTick(const TickStats& stats, const v1::Frame& frame) {
   ticks.Increment();
   characters_solved.Increment(static_cast<double>(stats.characters_solved));
   sets_skipped.Increment(static_cast<double>(stats.sets_skipped));
+  for (const auto& [rule, series] : violations_) {
+    if (stats.violations[rule] > 0) series->Increment(static_cast<double>(stats.violations[rule]));
+  }
   for (const v1::Problem& problem : frame.problems()) {
     const auto series = problems_.find(problem.code());
     if (series != problems_.end()) series->second->Increment();

@@ -23,6 +23,7 @@ class Metrics {
  private:
   prometheus::Registry registry_;
   std::map<std::string_view, prometheus::Counter*> problems_;
+  std::map<size_t, prometheus::Counter*> violations_;  // By Violation.Rule.
 
  public:
   Metrics();

@@ -222,8 +222,7 @@ CLI::App& AddChainCommand(CLI::App& parent, const char* name, const char* descri
   CLI::App& command = *parent.add_subcommand(name, description);
   command.add_option("FILE", options.file, "A model, a rig or a scenario")->required();
   AddOutputOption(command, options.output);
-  command.add_option("--rig", options.rig, "Which rig of a scenario. Default: its only one")
-      ->type_name("NAME");
+  AddRigOption(command, options.rig);
   return command;
 }
 

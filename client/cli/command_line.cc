@@ -29,6 +29,7 @@ constexpr auto kCommands = std::to_array<NamedCommand>({
     {"view", cli::DefineView},
     {"explain", cli::DefineExplain},
     {"chain", cli::DefineChain},
+    {"guard", cli::DefineGuard},
     {"load", cli::DefineLoad},
 });
 
@@ -58,6 +59,11 @@ void cli::AddServerOption(CLI::App& command, std::string& address) {
                   "Use the sinewd at HOST:PORT or unix:PATH. Default: the engine in this process")
       ->type_name("ADDR")
       ->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+}
+
+void cli::AddRigOption(CLI::App& command, std::string& rig) {
+  command.add_option("--rig", rig, "Which rig of a scenario. Default: its only one")
+      ->type_name("NAME");
 }
 
 void cli::AddOutputOption(CLI::App& command, std::string& output) {

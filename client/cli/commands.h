@@ -17,6 +17,7 @@ Action DefineBones(CLI::App& command);
 Action DefineChain(CLI::App& command);
 Action DefineCheck(CLI::App& command);
 Action DefineExplain(CLI::App& command);
+Action DefineGuard(CLI::App& command);
 Action DefineImport(CLI::App& command);
 Action DefineLoad(CLI::App& command);
 Action DefineRun(CLI::App& command);
@@ -24,6 +25,8 @@ Action DefineView(CLI::App& command);
 
 // --server, for every command that can use one.
 void AddServerOption(CLI::App& command, std::string& address);
+// --rig, for every command that reads a RigFile.
+void AddRigOption(CLI::App& command, std::string& rig);
 // -o, for every command that calls WriteMessage.
 void AddOutputOption(CLI::App& command, std::string& output);
 

@@ -104,6 +104,9 @@ absl::Status RigFile::Write(const std::string& output) const {
   }
   MergeByNames(changes, written);
   *written.mutable_sets() = rig_.sets();
+  if (ToBinary(rig_.guard()) != ToBinary(imported_->guard())) {
+    *written.mutable_guard()->mutable_bones() = rig_.guard().bones();
+  }
   return WriteMessage(scenario, output);
 }
 

@@ -52,7 +52,7 @@ constexpr auto kAnatomy = [] {
       {"Eye", kPlain, kForward, kUpward, {-50, 50}, kOutward, {-55, 55}, 15},
       {"Shoulder", kPlain, kOutward, kForward, {-45, 45}, kUpward, {-35, 55}, 45},
       {"UpperArm", kBall, kOutward, kForward, {-100, 150}, kUpward, {-135, 120}, 135, "LowerArm"},
-      {"LowerArm", kHinge, kOutward, kForward, {-15, 160}, kUpward, {-25, 25}, 110, "Hand"},
+      {"LowerArm", kHinge, kOutward, kForward, {-15, 160}, kUpward, {-100, 100}, 110, "Hand"},
       {"Hand", kLoose, kOutward, kForward, {-90, 90}, kUpward, {-90, 90}, 135},
       {"UpperLeg", kBall, kDownward, kForward, {-70, 140}, kOutward, {-50, 95}, 80, "LowerLeg"},
       {"LowerLeg", kHinge, kDownward, kBackward, {-10, 165}, kOutward, {-20, 20}, 45, "Foot"},
@@ -65,8 +65,10 @@ constexpr auto kAnatomy = [] {
   });
 }();
 
-// A limb that rests bent by more than this shows which way it bends.
+// A limb that rests bent by more than this shows which way it bends, and needs less room to the
+// side. A straight arm does not: some motion capture bends its elbows 30 degrees off forward.
 constexpr double kTellingBendDegrees = 12;
+constexpr DegreeSpan kSideOfKnownHinge = {-20, 20};
 
 // `span`, as seen from a rest pose that is already `offset` into it.
 void WriteAngles(const DegreeSpan& span, double offset, v1::Guard::Angles& out) {
@@ -87,6 +89,7 @@ class RestingJoint {
     const Vec3d pointing = Pointing();
     Vec3d side_way = Way(anatomy_.side_way);
     Vec3d bend_way = Way(anatomy_.bend_way);
+    DegreeSpan side = anatomy_.side;
     double bent = 0;
     double aside = 0;
     if (anatomy_.kind == kBall) {
@@ -100,6 +103,7 @@ class RestingJoint {
       bent = DegreesBetween(upper, pointing);
       if (bent > kTellingBendDegrees) {
         bend_way = upper * -1;
+        side = kSideOfKnownHinge;
       } else {
         bent = DegreesBetween(upper, bend_way) - DegreesBetween(pointing, bend_way);
       }
@@ -119,9 +123,9 @@ class RestingJoint {
     WriteAngles(anatomy_.bend, bent, *range.mutable_bend());
     // A positive turn about the third axis takes the bone toward `bend_axis`.
     if (Dot(bend_axis, Local(side_way)) >= 0) {
-      WriteAngles(anatomy_.side, aside, *range.mutable_side());
+      WriteAngles(side, aside, *range.mutable_side());
     } else {
-      WriteAngles({-anatomy_.side.max, -anatomy_.side.min}, -aside, *range.mutable_side());
+      WriteAngles({-side.max, -side.min}, -aside, *range.mutable_side());
     }
     return range;
   }
@@ -241,7 +245,8 @@ std::vector<v1::Guard::Bone> DefaultBoneLimits(const Compiler& compiler) {
   const Skeleton& skeleton = compiler.skeleton();
   const std::vector<double> units = ParentUnits(skeleton);
   double body_size = 0;
-  for (const Transformd& frame : RestFrames(skeleton)) {
+  const std::vector<Transformd> frames = RestFrames(skeleton);
+  for (const Transformd& frame : std::span(frames).first(skeleton.bone_count())) {
     body_size = std::max(body_size, Length(frame.translation));
   }
   const std::optional<BoneIndex> hips = compiler.roles.Find("hips");

@@ -53,7 +53,7 @@ SINEW_OUTLINE Quat FromParts(const RotationRange& range, const Vec3& parts) {
   const Float half = 0.5F * SwingOf(parts);
   const Vec3 swing = Splat(range.bend_axis) * parts.x + Splat(range.side_axis) * parts.y;
   return Normalized(Splat(range.rest) *
-                    Quat{swing * (0.5F * SincOfSquare(half * half)), SinCos(half).cosine} *
+                    Quat{swing * (0.5F * SincOfSquare(half * half)), CosineOfSquare(half * half)} *
                     AboutAxis(Splat(range.twist_axis), parts.z));
 }
 

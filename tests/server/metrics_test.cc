@@ -40,6 +40,25 @@ TEST_F(MetricsTest, CountersFollowTheWorkAndARepeatedTickIsNoWork) {
   }
 }
 
+TEST_F(MetricsTest, ViolationsAreCountedByRuleFromTheStart) {
+  const auto count = [&](const std::string& rule) {
+    return Metric("sinew_violations_total{rule=\"" + rule + "\"}");
+  };
+  for (const char* rule :
+       {"stretch", "scale", "joint", "turn_speed", "target_distance", "target_speed"}) {
+    EXPECT_EQ(count(rule), 0) << rule;
+  }
+  const auto tick = FromJson<v1::Tick>(R"({"scene": "a", "number": 1,
+      "open": {"rigs": {"r": {"bones": [{"name": "a"}, {"name": "b"}], "guard": {}}}},
+      "spawn": [{"id": 1, "rig": "r"}],
+      "updates": [{"id": 1, "pose": {"scales": [2, 2, 2, 3, 3, 3]}}]})");
+  TickStream stream = client().OpenStream();
+  EXPECT_EQ(Must(stream.Step(tick)).violations_size(), 2);
+  Must(stream.Step(FromJson<v1::Tick>(R"({"number": 1})")));
+  EXPECT_EQ(count("scale"), 2);
+  EXPECT_EQ(count("stretch"), 0);
+}
+
 TEST_F(MetricsTest, GaugesRiseAndReturnToZero) {
   TickStream stream = client().OpenStream();
   Must(stream.Step(OpeningTick("a", 5)));

@@ -15,10 +15,20 @@ namespace {
 using Eigen::Vector3d;
 using testing::ElementsAre;
 
+const std::filesystem::path kGuardAssets =
+    std::filesystem::path(SINEW_SOURCE_DIR) / "../shared/assets";
+
 v1::Rig Fitted(v1::Rig rig, const GuardFit& fit = {}) {
   Problems problems(10);
   *rig.mutable_guard() = FitGuard(rig, fit, {}, problems).value();
   return rig;
+}
+
+// Every second clip, from the first or from the second.
+std::vector<std::string> HalfOfTheClips(const v1::Rig& rig, int first) {
+  std::vector<std::string> names;
+  for (int i = first; i < rig.clips_size(); i += 2) names.push_back(rig.clips(i).name());
+  return names;
 }
 
 struct StreamedClips {
@@ -145,10 +155,21 @@ class Cheats {
 
 TEST(GuardFitTest, AnatomyCatchesTheThreeCheatsWhetherOrNotItIsWrittenOut) {
   Cheats(With(Mannequin(), R"({"guard": {}})")).ExpectEachCorrectedAndReported();
-  const v1::Rig written = Fitted(Mannequin());
+  v1::Rig written = Mannequin();
+  written.clear_clips();
+  written = Fitted(written);
   EXPECT_EQ(written.guard().bones_size(), written.bones_size());
   EXPECT_EQ(CheckRig(written).problems_size(), 0);
   Cheats(written).ExpectEachCorrectedAndReported();
+}
+
+TEST(GuardFitTest, TheMannequinsClipsPassItsAnatomyAndTheirOwnFit) {
+  for (const v1::Rig& rig : {With(Mannequin(), R"({"guard": {}})"), Fitted(Mannequin())}) {
+    const StreamedClips streamed =
+        StreamClips(rig, {"idle", "walk", "run", "lean", "attack"}, 1.0 / 23);
+    EXPECT_GT(streamed.frames, 50);
+    EXPECT_EQ(streamed.flagged + streamed.changed, 0);
+  }
 }
 
 TEST(GuardFitTest, AnatomyFollowsTheRestPoseAndEitherHandedness) {
@@ -208,9 +229,59 @@ TEST(GuardFitTest, RangesHoldWhatLiesBetweenKeysEvenWithNoMargin) {
 
 TEST(GuardFitTest, RefusesUnknownClipsAndBadMargins) {
   Problems problems(10);
-  EXPECT_FALSE(FitGuard(Mannequin(), {.clips = {"walk"}, .margin_degrees = -1}, {}, problems));
+  EXPECT_FALSE(FitGuard(Mannequin(), {.clips = {"fly"}, .margin_degrees = -1}, {}, problems));
   EXPECT_THAT(Places(problems.Take()),
               ElementsAre("out-of-range @ margin_degrees", "animator-invalid @ clips"));
+}
+
+class RogueGuardTest : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (!std::filesystem::exists(kGuardAssets)) GTEST_SKIP() << "no " << kGuardAssets;
+    rig_ = ReadRig(kGuardAssets / "Rogue.glb").value().rig;
+    ASSERT_EQ(rig_.clips_size(), 76);
+    rig_ = Fitted(rig_, {.clips = HalfOfTheClips(rig_, 0)});
+  }
+
+  v1::Rig rig_;
+};
+
+TEST_F(RogueGuardTest, EveryFrameOfTheFittedHalfPassesUntouched) {
+  // The keys are 1/30 s apart, so the first rate meets each of them and the second falls between.
+  for (const double dt : {1.0 / 30, 1.0 / 47}) {
+    const StreamedClips streamed = StreamClips(rig_, HalfOfTheClips(rig_, 0), dt);
+    EXPECT_GT(streamed.frames, 40 / dt);
+    EXPECT_EQ(streamed.flagged, 0);
+    EXPECT_EQ(streamed.changed, 0);
+  }
+}
+
+TEST_F(RogueGuardTest, MostFramesOfTheOtherHalfPass) {
+  const StreamedClips streamed = StreamClips(rig_, HalfOfTheClips(rig_, 1), 1.0 / 60);
+  std::cout << streamed.flagged << " of " << streamed.frames << " frames are flagged\n";
+  EXPECT_GT(streamed.flagged, 0);
+  EXPECT_LT(streamed.flagged, streamed.frames / 3);
+  EXPECT_EQ(streamed.changed, streamed.flagged);
+}
+
+TEST_F(RogueGuardTest, TheThreeCheatsAreCorrectedAndReported) {
+  Cheats(rig_).ExpectEachCorrectedAndReported();
+}
+
+TEST(GuardFitTest, AnatomyPassesCapturedMotionAndCatchesCheatsOnRealBodies) {
+  if (!std::filesystem::exists(kGuardAssets)) GTEST_SKIP() << "no " << kGuardAssets;
+  for (const char* name : {"walk.bvh", "CesiumMan.glb"}) {
+    const v1::Rig rig =
+        With(ReadRig(kGuardAssets / name, {.in_place = true}).value().rig, R"({"guard": {}})");
+    const StreamedClips streamed = StreamClips(rig, {rig.clips(0).name()}, 1.0 / 30);
+    EXPECT_GT(streamed.frames, 30) << name;
+    EXPECT_EQ(streamed.flagged, 0) << name;
+  }
+  for (const char* name : {"walk.bvh", "cryptovoxels.vrm", "Rogue.glb"}) {
+    SCOPED_TRACE(name);
+    Cheats(With(ReadRig(kGuardAssets / name).value().rig, R"({"guard": {}})"))
+        .ExpectEachCorrectedAndReported();
+  }
 }
 
 }  // namespace

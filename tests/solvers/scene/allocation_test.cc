@@ -65,6 +65,22 @@ TEST(AllocationTest, NorDoesOneThatAimsAWeapon) {
   EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
 }
 
+TEST(AllocationTest, NorDoesOneThatAGuardFindsNothingIn) {
+  v1::Scene description;
+  (*description.mutable_rigs())["rig"] = With(Figure(R"({"humanoid": {}})"), R"({"guard": {}})");
+  const auto scene = MakeScene(description);
+  const auto tick = FromJson<v1::Tick>(R"({"updates": [{"id": 1,
+      "pose": {"bones": [0], "rotations": [0, 0.1, 0, 1], "translations": [0, 0.9, 0]},
+      "targets": {"leftFoot": {"position": {"y": 0.3}}}}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
+  for (int i = 0; i < 10; ++i) ASSERT_EQ(Step(*scene, tick).violations_size(), 0);
+
+  const uint64_t before = allocation_count;
+  for (int i = 0; i < 10; ++i) scene->Step(tick).IgnoreError();
+  const uint64_t after = allocation_count;
+  EXPECT_EQ(after, before);
+}
+
 }  // namespace
 }  // namespace sinew::test
 #endif
