@@ -15,6 +15,16 @@ namespace {
 constexpr float kPoleFadeStart = 0.01F;
 constexpr float kPoleFadeEnd = 0.1F;
 
+// The side of `line` that a limb bent about `axis` has its joint on. Both are unit vectors, and
+// nearly always perpendicular, which saves waiting for a square root.
+SINEW_INLINE Vec3 SideOf(const Vec3& line, const Vec3& axis) {
+  const Vec3 side = Cross(line, axis);
+  const Mask skew = Abs(Dot(side, side) - 1.0F) > 2e-6F;
+  if (Any(skew)) [[unlikely]]
+    return Select(skew, UnitCross(line, axis), side);
+  return side;
+}
+
 // A direction perpendicular to the unit vector `from`, carried along the shortest arc to `to`.
 // That rotation is a mirror in the plane between them. Opposites have no such plane, and turn about
 // the direction itself.
@@ -212,7 +222,7 @@ SINEW_INLINE Basis SwingPlane(const Quat& root, const Vec3& came, const Vec3& ax
                               const Vec3& target) {
   const Vec3 incoming_line = Rotate(root, came);
   const Vec3 aim = NormalizedOr(target, incoming_line);
-  return {aim, UnitCross(aim, CarryAlong(Rotate(root, axis), incoming_line, aim))};
+  return {aim, SideOf(aim, CarryAlong(Rotate(root, axis), incoming_line, aim))};
 }
 
 // The rotations of the root and the middle joint, at full weight.
@@ -245,7 +255,7 @@ SINEW_INLINE Solution Reach(const LimbShape& shape, const LimbGoal& goal, const 
   // The bent limb's line and the side that its joint is on, before the root's rotation.
   const Vec3 axis = upper.AxisOut(bend.axis);
   const Vec3 line = LineOf(bend, upper);
-  const Basis bent = {line, UnitCross(line, axis)};
+  const Basis bent = {line, SideOf(line, axis)};
 
   // Turn the root to put that line on the target, and that side toward the pole.
   const Quat root = Rotation(pose, shape.root.bone);
