@@ -22,13 +22,11 @@ void Recorder::Clear() {
 
 void Recorder::AddBlock(const HitboxSet& hitboxes, const Schema& schema, CacheLine* memory,
                         std::span<const uint64_t> ids) {
-  auto& lists = shape_.lists;
-  if (lists.empty() || lists.back() != hitboxes.list) lists.push_back(hitboxes.list);
   for (uint32_t lane = 0; lane < ids.size(); ++lane) {
     seats_.push_back({ids[lane], static_cast<uint32_t>(sources_.size()), lane});
   }
   sources_.push_back(
-      {&hitboxes, &schema, memory, static_cast<uint32_t>(lists.size() - 1), ids.size()});
+      {&hitboxes, &schema, memory, static_cast<uint32_t>(shape_.lists.size() - 1), ids.size()});
 }
 
 void Recorder::Arrange() {

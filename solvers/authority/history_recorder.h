@@ -13,9 +13,10 @@ namespace sinew {
 
 class Recorder {
  public:
-  // Whenever sessions have changed lanes: Clear, AddBlock for each block that has hitboxes, with a
-  // rig's blocks together, and then Arrange.
+  // Whenever sessions have changed lanes: Clear; for each rig that has hitboxes and sessions,
+  // AddRig and then AddBlock for each of its blocks; and last Arrange.
   void Clear();
+  void AddRig(const HitboxSet& hitboxes) { shape_.lists.push_back(hitboxes.list); }
   void AddBlock(const HitboxSet& hitboxes, const Schema& schema, CacheLine* memory,
                 std::span<const uint64_t> ids);
   void Arrange();

@@ -38,22 +38,30 @@ void SortByCode(std::span<uint64_t> keys, std::span<uint64_t> spare) {
   }
 }
 
+// Floats that hold `box`, measured from `origin`.
+std::array<Vec3f, 2> RoundOutward(const Bounds& box, const Vec3d& origin) {
+  const auto moved = [](const Vec3d& v, double way) {
+    return (v + Vec3d{std::abs(v.x), std::abs(v.y), std::abs(v.z)} * (way * 0x1p-23)).As<float>();
+  };
+  return {moved(box.low - origin, -1), moved(box.high - origin, 1)};
+}
+
 // A sphere on a ray, ready to meet many boxes.
 class BoxTest {
  public:
-  BoxTest(const Ray& ray, double radius) {
+  BoxTest(const Ray& ray, double radius, const Vec3d& origin) {
     const auto slowness = [](double speed) { return std::abs(speed) > 1e-200 ? 1 / speed : 1e200; };
     // Far more than rounding can move a hit.
-    const double reach = radius * (1 + 1e-9) + 1e-13 * Length(ray.origin);
-    from_low_ = ray.origin + Vec3d{reach, reach, reach};
-    from_high_ = ray.origin - Vec3d{reach, reach, reach};
+    const double reach = radius * (1 + 1e-9) + 1e-13 * (Length(ray.origin) + Length(origin));
+    from_low_ = ray.origin - origin + Vec3d{reach, reach, reach};
+    from_high_ = ray.origin - origin - Vec3d{reach, reach, reach};
     slowness_ = {slowness(ray.direction.x), slowness(ray.direction.y), slowness(ray.direction.z)};
   }
 
   // Infinite for a miss.
-  double Entry(const Bounds& box) const {
-    const Vec3d a = (box.low - from_low_) * slowness_;
-    const Vec3d b = (box.high - from_high_) * slowness_;
+  double Entry(const std::array<Vec3f, 2>& box) const {
+    const Vec3d a = (box[0].As<double>() - from_low_) * slowness_;
+    const Vec3d b = (box[1].As<double>() - from_high_) * slowness_;
     const double entry = std::max(std::max(std::min(a.x, b.x), std::min(a.y, b.y)),
                                   std::max(std::min(a.z, b.z), 0.0));
     const double exit =
@@ -77,7 +85,7 @@ Bounds Union(const Bounds& a, const Bounds& b) {
 
 class RayTree::Builder {
  public:
-  Builder(Workspace& workspace, std::vector<Node>& nodes) : workspace_(workspace), nodes_(nodes) {}
+  Builder(Workspace& workspace, RayTree& tree) : workspace_(workspace), tree_(tree) {}
 
   // Returns the link to a tree of `keys`, and sets `bounds` to hold them.
   uint32_t Add(std::span<uint64_t> keys, size_t depth, Bounds& bounds) {
@@ -86,12 +94,13 @@ class RayTree::Builder {
       return kLeaf | IndexOf(keys[0]);
     }
     const size_t split = depth < kMostSplitsByPlace ? SplitByPlace(keys) : keys.size() / 2;
-    Node node;
-    node.links = {Add(keys.first(split), depth + 1, node.bounds[0]),
-                  Add(keys.subspan(split), depth + 1, node.bounds[1])};
-    bounds = Union(node.bounds[0], node.bounds[1]);
-    nodes_.push_back(node);
-    return static_cast<uint32_t>(nodes_.size() - 1);
+    Bounds second;
+    const std::array links = {Add(keys.first(split), depth + 1, bounds),
+                              Add(keys.subspan(split), depth + 1, second)};
+    tree_.nodes_.push_back(
+        {{RoundOutward(bounds, tree_.origin_), RoundOutward(second, tree_.origin_)}, links});
+    bounds = Union(bounds, second);
+    return static_cast<uint32_t>(tree_.nodes_.size() - 1);
   }
 
   // Lays a grid of cubes over the boxes of `keys`, and sorts them by their cells.
@@ -124,7 +133,7 @@ class RayTree::Builder {
   }
 
   Workspace& workspace_;
-  std::vector<Node>& nodes_;
+  RayTree& tree_;
 };
 
 void RayTree::Reset(size_t count) {
@@ -140,8 +149,18 @@ void RayTree::Build(Workspace& workspace) {
   workspace.keys.resize(count);
   workspace.spare_keys.resize(count);
   std::iota(workspace.keys.begin(), workspace.keys.end(), 0);
-  Builder builder(workspace, nodes_);
+  Builder builder(workspace, *this);
   builder.Sort(workspace.keys);
+  // A median, which no stray box can pull away from the crowd.
+  const auto median = [&](double Vec3d::* axis) {
+    std::array<double, 9> samples;
+    for (size_t i = 0; i < samples.size(); ++i) {
+      samples[i] = workspace.boxes[count * i / samples.size()].low.*axis;
+    }
+    std::ranges::sort(samples);
+    return samples[samples.size() / 2];
+  };
+  origin_ = {median(&Vec3d::x), median(&Vec3d::y), median(&Vec3d::z)};
   Bounds all;
   root_ = builder.Add(workspace.keys, 0, all);
   empty_ = false;
@@ -157,7 +176,7 @@ void RayTree::Visit(const Ray& ray, double radius,
   std::array<Waiting, kMostSplitsByPlace + 34> stack;
   size_t waiting = 0;
   stack[waiting++] = {root_, 0};
-  const BoxTest test(ray, radius);
+  const BoxTest test(ray, radius, origin_);
   double far = ray.far;
   while (waiting > 0) {
     Waiting next = stack[--waiting];

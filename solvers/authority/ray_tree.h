@@ -1,5 +1,6 @@
 // Finds the boxes that a ray passes through, the nearer ones first. It is built anew for each tick,
-// so it is quick to build, and keeps its memory. Its doubles serve anywhere in the world.
+// so it is quick to build, and keeps its memory. It is measured from amid its own boxes, so it
+// serves anywhere in the world.
 #pragma once
 
 #include <array>
@@ -36,7 +37,7 @@ class RayTree {
     std::vector<uint64_t> spare_keys;
   };
 
-  static constexpr size_t kBytesForEachBox = 104;
+  static constexpr size_t kBytesForEachBox = 64;
 
   // Empties it, and makes room for so many boxes.
   void Reset(size_t count);
@@ -53,13 +54,16 @@ class RayTree {
   // Set in a link to a box, as against a node.
   static constexpr uint32_t kLeaf = 1U << 31;
 
-  struct Node {
-    std::array<Bounds, 2> bounds;
+  // One cache line, since waiting for memory is most of a ray's time in a large crowd. Its floats
+  // are from `origin_`, and rounded outward.
+  struct alignas(64) Node {
+    std::array<std::array<Vec3f, 2>, 2> bounds;
     std::array<uint32_t, 2> links;
   };
   static_assert(sizeof(Node) <= kBytesForEachBox);
 
   std::vector<Node> nodes_;
+  Vec3d origin_;
   bool empty_ = true;
   uint32_t root_ = 0;
 };

@@ -59,7 +59,8 @@ void Rewind::Arrange() {
   blocks_.clear();
   for (const auto& entry : population_.groups()) {
     const Rig& rig = entry.second->rig();
-    if (rig.hitboxes == nullptr) continue;
+    if (rig.hitboxes == nullptr || entry.second->size() == 0) continue;
+    recorder_.AddRig(*rig.hitboxes);
     entry.second->ForEachBlock([&](Block& block) {
       std::array<uint64_t, kLanes> ids;
       for (const size_t lane : block.live()) ids[lane] = block.sessions[lane]->id;
