@@ -74,6 +74,11 @@ absl::StatusOr<v1::InspectSceneResponse> HostedScene::Inspect(
   return response;
 }
 
+absl::StatusOr<v1::RaycastResponse> HostedScene::Raycast(const v1::RaycastRequest& request) const {
+  if (engine_ == nullptr) return Deleted();
+  return engine_->Raycast(request);
+}
+
 absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& request,
                                                     uint64_t& description_seen) const {
   if (engine_ == nullptr) return Deleted();

@@ -44,6 +44,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
                                         const std::shared_ptr<TickSource>& source);
   absl::StatusOr<v1::GetSceneResponse> Describe() const;
   absl::StatusOr<v1::InspectSceneResponse> Inspect(const v1::InspectSceneRequest& request) const;
+  absl::StatusOr<v1::RaycastResponse> Raycast(const v1::RaycastRequest& request) const;
   // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
   // last one did.
   absl::StatusOr<v1::WatchResponse> Look(const v1::WatchRequest& request,

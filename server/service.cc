@@ -155,6 +155,13 @@ IkHandlers::Reactor* IkHandlers::InspectScene(Context* /*context*/, const Bytes*
                                                 });
 }
 
+IkHandlers::Reactor* IkHandlers::Raycast(Context* /*context*/, const Bytes* in, Bytes* out) {
+  const auto cast = [](const auto& request, const HostedScene& scene) {
+    return EncodeOr(scene.Raycast(request));
+  };
+  return HandleInScene<v1::RaycastRequest>(in, out, cast);
+}
+
 RawWatchReactor* IkHandlers::Watch(Context* context, const Bytes* in) {
   return WatchCall::Start(runtime_, scenes_, watches_, *context, *in);
 }

@@ -24,12 +24,13 @@ using RawIkService =
     v1::IkService::WithRawCallbackMethod_CreateScene<
     v1::IkService::WithRawCallbackMethod_GetScene<
     v1::IkService::WithRawCallbackMethod_InspectScene<
+    v1::IkService::WithRawCallbackMethod_Raycast<
     v1::IkService::WithRawCallbackMethod_Watch<
     v1::IkService::WithRawCallbackMethod_ListScenes<
     v1::IkService::WithRawCallbackMethod_DeleteScene<
     v1::IkService::WithRawCallbackMethod_CheckRig<
     v1::IkService::WithRawCallbackMethod_GetServerInfo<
-    v1::IkService::Service>>>>>>>>>>>;
+    v1::IkService::Service>>>>>>>>>>>>;
 // clang-format on
 
 // gRPC's threads only hand bytes over. All the work is done on the pool.
@@ -54,6 +55,7 @@ class IkHandlers final : public RawIkService {
   Reactor* CreateScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* GetScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* InspectScene(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* Raycast(Context* context, const Bytes* in, Bytes* out) override;
   RawWatchReactor* Watch(Context* context, const Bytes* in) override;
   Reactor* ListScenes(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* DeleteScene(Context* context, const Bytes* in, Bytes* out) override;

@@ -49,6 +49,10 @@ absl::StatusOr<v1::Frame> Client::InspectScene(const std::string& id, const v1::
   return std::move(*response->mutable_frame());
 }
 
+absl::StatusOr<v1::RaycastResponse> Client::Raycast(const v1::RaycastRequest& request) const {
+  return transport_->Call(&Transport::Stub::Raycast, request);
+}
+
 WatchStream Client::Watch(const v1::WatchRequest& request) const { return {transport_, request}; }
 
 absl::StatusOr<std::vector<v1::SceneInfo>> Client::ListScenes() const {

@@ -47,6 +47,8 @@ class Client {
   // affected.
   absl::StatusOr<v1::Frame> InspectScene(const std::string& id, const v1::Output& output,
                                          std::span<const uint64_t> sessions = {}) const;
+  // Casts rays at a scene, now or in its history. Its writer is not affected.
+  absl::StatusOr<v1::RaycastResponse> Raycast(const v1::RaycastRequest& request) const;
   // Follows a scene that someone else ticks. The stream may outlive the client.
   WatchStream Watch(const v1::WatchRequest& request) const;
   // Every scene, by rising id.

@@ -81,6 +81,22 @@ TEST(AllocationTest, NorDoesOneThatAGuardFindsNothingIn) {
   EXPECT_EQ(after, before);
 }
 
+TEST(AllocationTest, NorDoesOneThatKeepsAHistoryAndCastsRays) {
+  auto description = FromJson<v1::Scene>(R"({"history": {"ticks": 4}, "output": {"hitboxes": true},
+      "ground": {"meshes": [{"entity": "raft", "vertices": [-9,0,-9, 9,0,-9, 0,0,9],
+                             "triangles": [0, 1, 2]}]}})");
+  (*description.mutable_rigs())["rig"] = With(Figure(), R"({"hitboxes": {"humanoid": {}}})");
+  const auto scene = MakeScene(description);
+  const auto tick = FromJson<v1::Tick>(R"({"entities": {"raft": {}}, "rays": [
+      {"origin": {"y": 9}, "direction": {"y": -1}, "show_hit": true},
+      {"origin": {"x": 2, "y": 9}, "direction": {"y": -1}, "radius": 0.1, "blocked_by_ground": true}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}, {"id": 2, "rig": "rig"}]})");
+  EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
+  const v1::Frame frame = Step(*scene, tick);
+  EXPECT_EQ(frame.rays(0).hitbox(), "head");
+  EXPECT_EQ(frame.rays(1).outcome(), v1::RayResult::GROUND);
+}
+
 }  // namespace
 }  // namespace sinew::test
 #endif
