@@ -43,10 +43,14 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Step(const v1::Tick& tick,
   Stopwatch watch;
   const absl::StatusOr<const v1::Frame*> frame = engine_->Step(tick);
   if (!frame.ok()) return frame.status();
-  metrics.solve_seconds.Observe(watch.Lap());
+  const double solve_seconds = watch.Lap();
   absl::StatusOr<grpc::ByteBuffer> bytes = Encode(**frame);
-  metrics.encode_seconds.Observe(watch.Lap());
+  const double encode_seconds = watch.Lap();
+  quick_ =
+      std::chrono::duration<double>(solve_seconds + encode_seconds) < runtime_.options.quick_tick;
 
+  metrics.solve_seconds.Observe(solve_seconds);
+  metrics.encode_seconds.Observe(encode_seconds);
   metrics.CountTick(engine_->stats(), **frame);
   UpdateInfo(!tick.rigs().empty() || tick.has_ground() || !tick.remove_ground().empty());
   HandTo(source);

@@ -32,6 +32,8 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   // It rises with every tick, and when the scene is closed. To read it holds nothing up.
   uint64_t revision() const { return revision_; }
   bool closed() const { return closed_; }
+  // Its last tick took less than ServerOptions::quick_tick.
+  bool quick() const { return quick_; }
 
   // Gives `task` the scene to itself: now, on this thread, or later, on the pool.
   void InTurn(std::function<void(HostedScene&)> task);
@@ -67,6 +69,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   std::weak_ptr<TickSource> writer_;
   std::atomic<uint64_t> revision_ = 0;
   std::atomic<bool> closed_ = false;
+  std::atomic<bool> quick_ = false;
   uint64_t description_revision_ = 0;
 
   mutable std::mutex info_mutex_;

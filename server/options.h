@@ -65,6 +65,9 @@ struct ServerOptions {
   const Registry* types = &BuiltInTypes();  // It must outlive the server.
   ServerLimits limits;
   Limits engine_limits;
+  // After a tick that took less than this, a scene's next small one is solved by the thread that
+  // read it, since to wake another would take about as long. 0: never.
+  std::chrono::microseconds quick_tick = std::chrono::microseconds(500);
   // A stream or a watch is cancelled when one of its frames has taken this long to leave.
   std::chrono::milliseconds write_timeout = std::chrono::seconds(30);
   // How long a stopping server lets answers leave before it cancels what is still open.

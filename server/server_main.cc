@@ -9,6 +9,7 @@
 #include <string>
 
 #include "absl/strings/str_format.h"
+#include "absl/synchronization/mutex.h"
 #include "server/log.h"
 #include "server/server.h"
 #include "solvers/core/version.h"
@@ -16,14 +17,6 @@
 
 namespace sinew {
 namespace {
-
-// By default glibc hands large buffers back to the kernel, and every tick faults them in again.
-void KeepFreedMemory() {
-#ifdef __GLIBC__
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
-#endif
-}
 
 // Threads inherit the mask, so these reach nothing but sigwait.
 sigset_t BlockStopSignals() {
@@ -36,7 +29,7 @@ sigset_t BlockStopSignals() {
 }
 
 int ServeUntilSignalled(const ServerOptions& options) {
-  KeepFreedMemory();
+  TuneProcess();
   std::signal(SIGPIPE, SIG_IGN);
   const sigset_t stop_signals = BlockStopSignals();
 
@@ -58,6 +51,17 @@ int ServeUntilSignalled(const ServerOptions& options) {
 }
 
 }  // namespace
+
+void TuneProcess() {
+  // Debian builds Abseil with its checks on, so that each lock in gRPC updates a graph of all
+  // locks.
+  absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
+#ifdef __GLIBC__
+  // By default glibc hands large buffers back to the kernel, and every tick faults them in again.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+#endif
+}
 
 int ServerMain(int argc, const char* const* argv, const Registry& types) {
   ServerOptions options{.types = &types};

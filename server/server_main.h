@@ -9,4 +9,7 @@ namespace sinew {
 // starting any thread, since it takes over those signals. It also tunes malloc.
 int ServerMain(int argc, const char* const* argv, const Registry& types = BuiltInTypes());
 
+// The settings for speed that ServerMain makes for the whole process, before it starts a thread.
+void TuneProcess();
+
 }  // namespace sinew

@@ -64,6 +64,7 @@ void StreamCall::OnReadDone(bool ok) {
   if (ok && !end_) {
     runtime_.metrics.received_bytes.Increment(static_cast<double>(incoming_.Length()));
     ticks_.emplace_back().bytes.Swap(&incoming_);
+    SolveHereIfQuick(lock);
   }
   Advance(std::move(lock));
 }
@@ -83,6 +84,28 @@ void StreamCall::OnWriteDone(bool ok) {
 void StreamCall::OnCancel() { End(CallEnded()); }
 
 void StreamCall::OnDone() { self_.reset(); }
+
+size_t StreamCall::InFlight() const {
+  return ticks_.size() + (solving_ ? 1 : 0) + frames_.size() + (writing_since_ ? 1 : 0);
+}
+
+void StreamCall::ClaimTick() {
+  solving_ = true;
+  solving_tick_ = ticks_.front();
+  ticks_.pop_front();
+}
+
+// gRPC keeps the call alive until the reaction returns.
+void StreamCall::SolveHereIfQuick(std::unique_lock<std::mutex>& lock) {
+  if (InFlight() > 1) return;
+  const std::unique_lock shortcut = router_.TryShortcut(ticks_.front(), scene_.get());
+  if (!shortcut) return;
+  ClaimTick();
+  solving_tick_.on_transport = true;
+  lock.unlock();
+  router_.Submit(solving_tick_, shared_from_this(), scene_);
+  lock.lock();
+}
 
 void StreamCall::Stop(absl::Status reason) {
   if (!end_) end_ = std::move(reason);
@@ -106,9 +129,7 @@ StreamCall::Action StreamCall::ClaimAction() {
   if (std::exchange(cancel_wanted_, false)) return Action::kCancel;
 
   if (!solving_ && !ticks_.empty()) {
-    solving_ = true;
-    solving_tick_ = ticks_.front();
-    ticks_.pop_front();
+    ClaimTick();
     return Action::kSolve;
   }
   if (!writing_since_ && !frames_.empty()) {
@@ -118,8 +139,7 @@ StreamCall::Action StreamCall::ClaimAction() {
     return Action::kWrite;
   }
 
-  const size_t in_flight =
-      ticks_.size() + (solving_ ? 1 : 0) + frames_.size() + (writing_since_ ? 1 : 0);
+  const size_t in_flight = InFlight();
   if (end_ || input_closed_) {
     if (in_flight > 0) return Action::kNone;
     finished_ = true;

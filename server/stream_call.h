@@ -24,8 +24,9 @@ using RawStreamReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuf
 //
 //   read ──▶ ticks_ ──▶ the pool ──▶ frames_ ──▶ write
 //
-// Every event changes the state and calls Advance, which alone starts anything. Other threads share
-// ownership, so to reach a stream that gRPC has finished with is harmless.
+// Every event changes the state and calls Advance, which starts whatever can start. The one
+// exception is a lone, quick tick, which skips the pool: see TickRouter::TryShortcut. Other threads
+// share ownership, so to reach a stream that gRPC has finished with is harmless.
 class StreamCall final : public RawStreamReactor,
                          public TickSource,
                          public std::enable_shared_from_this<StreamCall> {
@@ -53,7 +54,10 @@ class StreamCall final : public RawStreamReactor,
   void OnCancel() override;
   void OnDone() override;
 
-  // These three need the lock.
+  // These need the lock.
+  size_t InFlight() const;
+  void ClaimTick();
+  void SolveHereIfQuick(std::unique_lock<std::mutex>& lock);
   void Stop(absl::Status reason);
   void Advance(std::unique_lock<std::mutex> lock);
   Action ClaimAction();

@@ -1,5 +1,6 @@
 #include "server/tick_router.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -18,6 +19,13 @@ size_t Fingerprint(const v1::Scene& description) {
   return std::hash<std::string>()(bytes);
 }
 
+// The last tick's time says nothing about that of one which compiles or spawns.
+bool IsRoutine(const v1::Tick& tick) {
+  const auto spawns = [](const v1::Block& block) { return !block.spawn().empty(); };
+  return tick.rigs().empty() && !tick.has_ground() && tick.restore().empty() &&
+         tick.spawn().empty() && std::ranges::none_of(tick.blocks(), spawns);
+}
+
 }  // namespace
 
 void TickRouter::Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
@@ -32,15 +40,25 @@ void TickRouter::Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
   if (!routed.ok()) return source->Answer(routed.status());
   scene = *routed;
 
-  (*routed)->InTurn([this, tick = *std::move(decoded), source = std::move(source), thread_wait,
-                     scene_wait = Stopwatch()](HostedScene& hosted) mutable {
+  const bool leave_transport = arrival.on_transport && !IsRoutine(**decoded);
+  auto step = [this, tick = *std::move(decoded), source = std::move(source), thread_wait,
+               scene_wait = Stopwatch()](HostedScene& hosted) mutable {
     runtime_.metrics.queue_seconds.Observe(thread_wait + scene_wait.Lap());
     absl::StatusOr<grpc::ByteBuffer> frame = hosted.Step(*tick, source);
     // A refused tick leaves nothing behind. A cancelled one may have its retry next in line.
     const bool refused = !frame.ok() && !absl::IsCancelled(frame.status());
     if (refused && tick->has_open() && hosted.IsUnused()) scenes_.Delete(hosted);
     source->Answer(std::move(frame));
-  });
+  };
+  if (!leave_transport) return (*routed)->InTurn(std::move(step));
+  runtime_.pool.Post([hosted = *routed, step = std::move(step)] { hosted->InTurn(step); });
+}
+
+std::unique_lock<std::mutex> TickRouter::TryShortcut(const Arrival& arrival,
+                                                     const HostedScene* scene) {
+  constexpr size_t kMostBytes = size_t{256} << 10;
+  if (scene == nullptr || !scene->quick() || arrival.bytes.Length() > kMostBytes) return {};
+  return {shortcut_, std::try_to_lock};
 }
 
 absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(

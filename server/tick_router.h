@@ -4,6 +4,7 @@
 #include <grpcpp/support/byte_buffer.h>
 
 #include <memory>
+#include <mutex>
 
 #include "absl/status/statusor.h"
 #include "server/runtime.h"
@@ -16,6 +17,7 @@ namespace sinew {
 struct Arrival {
   grpc::ByteBuffer bytes;
   Stopwatch waiting;
+  bool on_transport = false;  // It is being submitted by the gRPC thread that read it.
 };
 
 class TickRouter {
@@ -23,9 +25,14 @@ class TickRouter {
   TickRouter(Runtime runtime, SceneTable& scenes) : runtime_(runtime), scenes_(scenes) {}
 
   // Parses a tick, steps its scene and answers `source`, perhaps after returning. Call it on the
-  // pool. `scene` is the one that `source` serves: null until its first tick sets it.
+  // pool, or while holding the shortcut. `scene` is the one that `source` serves: null until its
+  // first tick sets it.
   void Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
               std::shared_ptr<HostedScene>& scene);
+
+  // The right to Submit on a thread of gRPC's. It is given for a small tick of a quick scene, and
+  // to one thread at a time: so if the tick is slow after all, the others still serve every call.
+  std::unique_lock<std::mutex> TryShortcut(const Arrival& arrival, const HostedScene* scene);
 
  private:
   absl::StatusOr<std::shared_ptr<HostedScene>> Route(const v1::Tick& tick,
@@ -35,6 +42,7 @@ class TickRouter {
 
   const Runtime runtime_;
   SceneTable& scenes_;
+  std::mutex shortcut_;  // Never waited for.
 };
 
 }  // namespace sinew

@@ -1,4 +1,9 @@
 // How a tick finds its scene, and its turn.
+#include <atomic>
+#include <chrono>
+#include <thread>
+
+#include "solvers/weights/custom_processor.h"
 #include "tests/server/fixture.h"
 
 namespace sinew::test {
@@ -98,6 +103,116 @@ TEST_F(RoutingTest, CallsThatWaitForABusySceneHoldNoThread) {
   numbers.reserve(waiting.size());
   for (auto& call : waiting) numbers.push_back(Must(call.get()).number());
   EXPECT_THAT(numbers, testing::UnorderedElementsAre(2, 3, 4, 5, 6, 7));
+}
+
+// Quick ticks are solved by the thread that read them, and that changes nothing else.
+
+std::atomic<std::thread::id> solving_thread;
+// The thread that takes this from true to false then waits for `solve_released`.
+std::atomic<bool> hold_next_solve;
+std::atomic<bool> solve_released;
+
+struct NoMemory {
+  float unused = 0;
+};
+
+class ThreadProbe final : public CustomProcessor<NoMemory> {
+ public:
+  explicit ThreadProbe(CustomSetup& /*setup*/) {}
+
+  float Evaluate(const Character& /*character*/, float /*incoming*/,
+                 NoMemory& /*state*/) const override {
+    solving_thread = std::this_thread::get_id();
+    if (hold_next_solve.exchange(false)) Eventually([] { return solve_released.load(); });
+    return 1;
+  }
+
+  std::string Label() const override { return "Probe"; }
+};
+
+class ShortcutTest : public ServerTest {
+ protected:
+  ShortcutTest() {
+    options.threads = 1;
+    options.quick_tick = std::chrono::hours(1);
+    EXPECT_THAT(RegisterProcessor<ThreadProbe>(types, "probe"), Succeeds());
+  }
+
+  // A first tick is always solved by the pool.
+  TickStream OpenProbed(const std::string& id) {
+    v1::Tick tick = OpeningTick(id);
+    v1::Rig& rig = tick.mutable_open()->mutable_rigs()->at("arm");
+    rig.mutable_sets(0)->add_processors()->mutable_custom()->set_type("probe");
+    TickStream stream = client().OpenStream();
+    Must(stream.Step(tick));
+    pool_thread_ = solving_thread;
+    return stream;
+  }
+
+  // It first lets the server see that the last frame has left.
+  bool SkipsThePool(TickStream& stream, const v1::Tick& tick) const {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    Must(stream.Step(tick));
+    return solving_thread != pool_thread_;
+  }
+
+ private:
+  std::thread::id pool_thread_;
+};
+
+TEST_F(ShortcutTest, OnlyASmallRoutineTickSkipsThePool) {
+  TickStream stream = OpenProbed("a");
+  EXPECT_TRUE(Eventually([&] { return SkipsThePool(stream, {}); }));
+
+  v1::Tick large;
+  large.add_blocks()->set_rotations(std::string(1 << 20, 'x'));
+  EXPECT_FALSE(SkipsThePool(stream, large));
+  for (const char* tick :
+       {R"({"rigs": {"b": {"bones": [{"name": "b"}]}}})", R"({"ground": {}})",
+        R"({"spawn": [{"id": 2, "rig": "arm"}]})", R"({"blocks": [{"spawn": "arm"}]})"}) {
+    EXPECT_FALSE(SkipsThePool(stream, FromJson<v1::Tick>(tick))) << tick;
+  }
+}
+
+TEST_F(ShortcutTest, ASlowScenesTicksGoToThePool) {
+  options.quick_tick = {};
+  TickStream stream = OpenProbed("a");
+  for (int i = 0; i < 5; ++i) EXPECT_FALSE(SkipsThePool(stream, {}));
+}
+
+TEST_F(ShortcutTest, ATickThatTurnsOutSlowHoldsUpNoOtherCall) {
+  TickStream slow = OpenProbed("slow");
+  TickStream other = OpenProbed("other");
+  const std::thread::id pool_thread = solving_thread;
+  ASSERT_TRUE(Eventually([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    solve_released = false;
+    hold_next_solve = true;
+    slow.Send({}).IgnoreError();
+    Eventually([] { return !hold_next_solve; });
+    if (solving_thread != pool_thread) return true;
+    solve_released = true;
+    return !slow.Receive().ok();
+  }));
+
+  for (int i = 0; i < 3; ++i) EXPECT_FALSE(SkipsThePool(other, {}));
+  const uint64_t before = Must(client().ListScenes()).at(1).last_number();
+  slow.Cancel();
+  solve_released = true;
+  EXPECT_TRUE(MetricSettlesAt("sinew_streams", 1));
+  EXPECT_EQ(Must(client().GetScene("slow")).info().last_number(), before + 1);
+}
+
+TEST_F(ShortcutTest, TicksThatTakeEitherWayKeepTheirOrderAndBits) {
+  const std::vector<v1::Tick> ticks = Script("a", 60, 3);
+  std::vector<std::string> frames;
+  TickStream stream = client().OpenStream();
+  for (const v1::Tick& tick : ticks) {
+    ASSERT_THAT(stream.Send(tick), Succeeds());
+    const bool in_burst = tick.number() % 10 > 5;
+    while (!in_burst && stream.pending() > 0) frames.push_back(Bits(Must(stream.Receive())));
+  }
+  EXPECT_EQ(frames, EmbeddedBits(ticks));
 }
 
 }  // namespace
