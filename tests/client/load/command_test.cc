@@ -83,6 +83,14 @@ TEST_F(LoadCommandTest, PrintsATableAndNoProgressOffATerminal) {
   EXPECT_EQ(result.err, "");
 }
 
+TEST_F(LoadCommandTest, TheCrowdIsSentOnlyRootsAndTargets) {
+  const nlohmann::json run =
+      Report({"--preset", "crowd", "--characters", "40", "--seconds", "0.1"})["runs"][0];
+  EXPECT_EQ(run["rate_hz"], 30);
+  EXPECT_NEAR(run["sent_bytes"].get<double>() / (40 * 3), 8 + 6 * 24, 5);
+  EXPECT_EQ(run["poses"]["checked"], 4 * 16);
+}
+
 TEST_F(LoadCommandTest, ReplaysARecordingAtItsOwnRateInEachScene) {
   const std::string path = folder.Write("run.json", R"({
       "imports": [{"rig": "m", "path": "builtin:mannequin"}], "scene": {"output": {"bones": "ALL"}},
