@@ -9,9 +9,15 @@ endif()
 
 sinew_program(sinew-bench
   SOURCES
-    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc scenes.cc skipping_work.cc
-    untidy_work.cc
-  LIBRARIES sinew_engine sinew_mannequin sinew_bench_peer Eigen3::Eigen benchmark::benchmark)
+    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc scenes.cc service_work.cc
+    skipping_work.cc untidy_work.cc
+  LIBRARIES
+    sinew_engine sinew_mannequin sinew_bench_peer sinew_client sinew_test_process Eigen3::Eigen
+    benchmark::benchmark)
+
+# It finds these two servers in its own folder.
+sinew_program(sinew-bench-echo SOURCES echo_main.cc LIBRARIES sinew_server gRPC::grpc++)
+add_dependencies(sinew-bench sinewd sinew-bench-echo)
 
 # It fails if the two sides of a comparison disagree, or a tick has a problem.
 add_test(NAME Benchmarks.Run COMMAND sinew-bench --summary --characters=16)

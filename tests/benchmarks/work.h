@@ -59,7 +59,9 @@ extern const Suite kCrowdSuite;     // Animation and IK, beside ozz.
 extern const Suite kThreadsSuite;
 extern const Suite kScaleSuite;
 extern const Suite kMemorySuite;
-extern const Suite kUntidySuite;  // The crowd as real scenes have it.
-extern const Suite kRaySuite;     // Rewound rays, and their history.
+extern const Suite kUntidySuite;   // The crowd as real scenes have it.
+extern const Suite kRaySuite;      // Rewound rays, and their history.
+extern const Suite kServiceSuite;  // All of a real server's CPU time, beside ozz.
+extern const Suite kLatencySuite;  // A small tick's round trip, beside a bare echo.
 
 }  // namespace sinew::bench
