@@ -30,7 +30,7 @@ absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t
   Script& script = workload.script;
   script.scene = scenario.scene();
   int64_t sessions = 0;
-  const absl::Status read = ForEachTick(scenario, [&](const v1::Tick& tick) {
+  absl::Status read = ForEachTick(scenario, [&](const v1::Tick& tick) {
     script.ticks.push_back(ToWire(tick));
     sessions = std::max<int64_t>(sessions + SessionsAdded(tick), 0);
     script.characters = std::max<uint64_t>(script.characters, sessions);

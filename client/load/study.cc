@@ -40,7 +40,7 @@ class StudyRun {
     bool limited = false;  // The lowest load that failed was refused, and not too slow.
     const absl::StatusOr<uint64_t> found =
         FindCapacity(given_steps_, most, [&](uint64_t steps) -> absl::StatusOr<Verdict> {
-          const absl::Status tried = Try(steps);
+          absl::Status tried = Try(steps);
           if (absl::IsResourceExhausted(tried) && steps > 1) {
             limited = true;
             return Verdict::kOverloaded;
