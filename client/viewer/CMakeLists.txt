@@ -1,6 +1,6 @@
 # The server behind `sinew view`, with its page, the demos and the API's description inside it.
 
-file(GLOB_RECURSE page CONFIGURE_DEPENDS page/*)
+file(GLOB_RECURSE page CONFIGURE_DEPENDS page/* ${PROJECT_SOURCE_DIR}/examples/demos/source/*)
 file(GLOB demos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/demos/*.json)
 file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/sinew/v1/*.proto)
 
@@ -16,6 +16,6 @@ target_link_libraries(sinew_viewer_assets PRIVATE sinew_options)
 set_target_properties(sinew_viewer_assets PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 sinew_library(sinew_viewer
-  SOURCES calls.cc model_files.cc page_server.cc players.cc shelf.cc
+  SOURCES calls.cc hollow_clips.cc model_files.cc page_server.cc players.cc shelf.cc
   PUBLIC sinew_engine
   PRIVATE sinew_client sinew_importers sinew_viewer_assets PkgConfig::httplib)

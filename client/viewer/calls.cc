@@ -13,6 +13,7 @@
 #include "client/importers/message_reader.h"
 #include "client/importers/message_writer.h"
 #include "client/viewer/assets.h"
+#include "client/viewer/hollow_clips.h"
 #include "client/viewer/model_files.h"
 #include "solvers/rig/chain_authoring.h"
 #include "solvers/rig/chain_fixes.h"
@@ -32,6 +33,11 @@ Answer JsonOf(const google::protobuf::Message& message) {
 template <typename Message>
 Answer JsonOf(const absl::StatusOr<Message>& message) {
   return message.ok() ? JsonOf(*message) : message.status();
+}
+
+Answer HollowJsonOf(v1::WatchResponse& response) {
+  if (response.has_scene()) HollowClips(*response.mutable_scene());
+  return JsonOf(response);
 }
 
 std::string JsonList(const std::vector<std::string>& texts) {
@@ -102,23 +108,23 @@ Answer Calls::Get(std::string_view call, const Request& request) {
   if (call == "schema") return DescribeApi();
   if (call == "open") return Open(request);
   if (call == "model") return Model(request);
+  if (call == "crowd") return Crowd(request);
   if (call == "scenes") return Scenes();
   if (call != "revision") return NoSuchCall();
   return absl::StrFormat(R"({"revision":%s})", JsonString(shelf_.Revision(request["file"])));
 }
 
 Answer Calls::Post(std::string_view call, const Request& request) {
-  if (call == "play") {
-    v1::Scenario scenario;
-    if (absl::Status read = ReadBody(request, scenario); !read.ok()) return read;
-    return JsonOf(players_.Play(request["player"], scenario));
-  }
+  if (call == "play") return Play(request);
   v1::Rig rig;
   if (absl::Status read = ReadBody(request, rig); !read.ok()) return read;
+  if (absl::Status filled = Refill(request, request["rig"], rig); !filled.ok()) return filled;
   if (call == "check") return JsonOf(CheckRig(rig, types_));
   if (call == "save") return Save(rig);
+  if (call == "export") return ToJson(rig, JsonLayout::kIndented);
   if (call != "edit") return NoSuchCall();
   const absl::Status edited = EditRig(request, rig);
+  HollowClips(rig);
   return edited.ok() ? JsonOf(rig) : edited;
 }
 
@@ -128,10 +134,10 @@ absl::Status Calls::Watch(const std::string& scene,
   if (!client.ok()) return client.status();
   WatchStream stream = client->Watch(PageWatchRequest(scene));
   while (true) {
-    const auto update = stream.Next(std::chrono::milliseconds(250));
+    auto update = stream.Next(std::chrono::milliseconds(250));
     if (!update.ok()) return update.status();
-    const std::optional<v1::WatchResponse>& response = *update;
-    const Answer line = response ? JsonOf(*response) : Answer("\n");
+    std::optional<v1::WatchResponse>& response = *update;
+    const Answer line = response ? HollowJsonOf(*response) : Answer("\n");
     if (!line.ok() || !send(*line)) return line.status();
   }
 }
@@ -143,32 +149,60 @@ std::string Calls::Menu() const {
                          JsonString(options_.save_to));
 }
 
-Answer Calls::Open(const Request& request) const {
-  const absl::StatusOr<OpenedFile> file = shelf_.Open(request["file"]);
-  if (!file.ok()) return file.status();
+Answer Calls::Open(const Request& request) {
+  const auto opened = shelf_.Open(request["file"]);
+  if (!opened.ok()) return opened.status();
+  const OpenedFile& file = **opened;
   v1::CheckRigResponse report;
-  report.mutable_problems()->Add(file->warnings.begin(), file->warnings.end());
+  report.mutable_problems()->Add(file.warnings.begin(), file.warnings.end());
   std::vector<std::string> models;
-  models.reserve(file->models.size());
-  for (const auto& [rig, path] : file->models) models.push_back(rig);
+  models.reserve(file.models.size());
+  for (const auto& [rig, path] : file.models) models.push_back(rig);
 
-  const Answer scenario = JsonOf(file->scenario);
+  v1::Scenario hollow = file.scenario;
+  if (hollow.has_scene()) HollowClips(*hollow.mutable_scene());
+  const Answer scenario = JsonOf(hollow);
   const Answer warnings = JsonOf(report);
   if (!scenario.ok() || !warnings.ok()) return scenario.ok() ? warnings : scenario;
   return absl::StrFormat(R"({"scenario":%s,"warnings":%s,"models":%s})", *scenario, *warnings,
                          JsonList(models));
 }
 
-Answer Calls::Model(const Request& request) const {
-  const absl::StatusOr<OpenedFile> file = shelf_.Open(request["file"]);
+Answer Calls::Model(const Request& request) {
+  const auto file = shelf_.Recall(request["file"]);
   if (!file.ok()) return file.status();
-  const auto model = file->models.find(request["rig"]);
-  if (model == file->models.end()) return absl::NotFoundError("missing: that rig has no model");
+  const std::map<std::string, std::string>& models = (*file)->models;
+  const auto model = models.find(request["rig"]);
+  if (model == models.end()) return absl::NotFoundError("missing: that rig has no model");
   const std::string uri = request["part"];
   absl::StatusOr<File> part =
       uri.empty() ? ReadFile(model->second) : ReadModelPart(model->second, uri);
   if (!part.ok()) return part.status();
   return std::move(part->bytes);
+}
+
+Answer Calls::Crowd(const Request& request) {
+  const absl::StatusOr<v1::Frame> frame = players_.Crowd(request["player"]);
+  return frame.ok() ? Answer(ToBinary(*frame)) : frame.status();
+}
+
+Answer Calls::Play(const Request& request) {
+  v1::Scenario scenario;
+  if (absl::Status read = ReadBody(request, scenario); !read.ok()) return read;
+  if (scenario.has_scene()) {
+    for (auto& [name, rig] : *scenario.mutable_scene()->mutable_rigs()) {
+      if (absl::Status filled = Refill(request, name, rig); !filled.ok()) return filled;
+    }
+  }
+  absl::StatusOr<v1::WatchResponse> seen = players_.Play(request["player"], scenario);
+  return seen.ok() ? HollowJsonOf(*seen) : seen.status();
+}
+
+absl::Status Calls::Refill(const Request& request, const std::string& name, v1::Rig& rig) {
+  if (request["file"].empty()) return absl::OkStatus();
+  const auto file = shelf_.Recall(request["file"]);
+  if (file.ok()) RefillClips((*file)->scenario.scene(), name, rig);
+  return file.status();
 }
 
 Answer Calls::Scenes() const {

@@ -24,7 +24,7 @@ struct Request {
 // The answer that stands for a refusal: one line of JSON.
 std::string ToErrorJson(const absl::Status& status);
 
-// Any thread may use it. Answers are JSON, except a model's bytes.
+// Any thread may use it. Answers are JSON, except a model's and a crowd's bytes.
 class Calls {
  public:
   using Answer = absl::StatusOr<std::string>;
@@ -41,8 +41,12 @@ class Calls {
 
  private:
   std::string Menu() const;
-  Answer Open(const Request& request) const;
-  Answer Model(const Request& request) const;
+  Answer Open(const Request& request);
+  Answer Model(const Request& request);
+  Answer Crowd(const Request& request);
+  Answer Play(const Request& request);
+  // Gives a rig from the page the clips that it has in the request's file, if that names one.
+  absl::Status Refill(const Request& request, const std::string& name, v1::Rig& rig);
   Answer Scenes() const;
   Answer Save(const v1::Rig& rig) const;
 

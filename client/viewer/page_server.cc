@@ -94,8 +94,8 @@ struct PageServer::Parts {
     if (call == "watch") return Relay(asked["scene"], response);
     Calls::Answer answer =
         request.method == "POST" ? calls.Post(call, asked) : calls.Get(call, asked);
-    const char* type =
-        answer.ok() && call == "model" ? "application/octet-stream" : "application/json";
+    const bool is_binary = answer.ok() && (call == "model" || call == "crowd");
+    const char* type = is_binary ? "application/octet-stream" : "application/json";
     Reply(response, answer.ok() ? *std::move(answer) : ToErrorJson(answer.status()), type);
   }
 

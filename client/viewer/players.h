@@ -23,16 +23,21 @@ class Players {
   explicit Players(const Registry& types) : types_(types) {}
 
   // Applies the ticks to the scene of `player`, which the scenario's own, if it has one, first
-  // replaces. The answer is as of the last tick, but has the problems of them all.
+  // replaces. The answer is as of the last tick, but has the problems of them all. Of a crowd,
+  // it has only the first few sessions.
   absl::StatusOr<v1::WatchResponse> Play(const std::string& player, const v1::Scenario& scenario);
+  // The sessions that Play left out, as blocks: packed poses, levels of detail, and the world
+  // transforms of the bones that have no parent.
+  absl::StatusOr<v1::Frame> Crowd(const std::string& player);
 
  private:
   struct Player {
     std::string id;
     std::unique_ptr<Scene> scene;
+    v1::Output crowd_output;
   };
 
-  absl::StatusOr<Scene*> SceneFor(const std::string& player, const v1::Scenario& scenario);
+  absl::StatusOr<Player*> PlayerFor(const std::string& player, const v1::Scenario& scenario);
 
   const Registry& types_;
   std::mutex mutex_;

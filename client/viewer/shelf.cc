@@ -65,16 +65,26 @@ absl::StatusOr<Document> Shelf::Read(const std::string& name) const {
                                           " is no demo, and was not given to `sinew view`"));
 }
 
-absl::StatusOr<OpenedFile> Shelf::Open(const std::string& name) const {
+absl::StatusOr<std::shared_ptr<const OpenedFile>> Shelf::Open(const std::string& name) {
   absl::StatusOr<Document> document = Read(name);
   if (!document.ok()) return document.status();
   absl::StatusOr<OpenedFile> opened = OpenDocument(*std::move(document));
-  if (opened.ok() && IsUsersFile(name) && !options_.model.empty()) {
+  if (!opened.ok()) return opened.status();
+  if (IsUsersFile(name) && !options_.model.empty()) {
     for (const auto& rig : opened->scenario.scene().rigs()) {
       opened->models.emplace(rig.first, options_.model);
     }
   }
-  return opened;
+  const std::lock_guard lock(mutex_);
+  return opened_[name] = std::make_shared<const OpenedFile>(*std::move(opened));
+}
+
+absl::StatusOr<std::shared_ptr<const OpenedFile>> Shelf::Recall(const std::string& name) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (const auto known = opened_.find(name); known != opened_.end()) return known->second;
+  }
+  return Open(name);
 }
 
 std::string Shelf::Revision(const std::string& name) {

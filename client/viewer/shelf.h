@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -25,7 +26,10 @@ class Shelf {
 
   static std::vector<std::string> Demos();
 
-  absl::StatusOr<OpenedFile> Open(const std::string& name) const;
+  // Reads the file anew.
+  absl::StatusOr<std::shared_ptr<const OpenedFile>> Open(const std::string& name);
+  // The file as it was last opened, which is what a page has. It opens one that never was.
+  absl::StatusOr<std::shared_ptr<const OpenedFile>> Recall(const std::string& name);
   // It changes whenever the file, or one that it imports, is saved.
   std::string Revision(const std::string& name);
 
@@ -41,6 +45,7 @@ class Shelf {
   const Options& options_;
   std::mutex mutex_;
   std::map<std::string, Imports> imports_;
+  std::map<std::string, std::shared_ptr<const OpenedFile>> opened_;
 };
 
 }  // namespace sinew::viewer

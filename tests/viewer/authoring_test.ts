@@ -4,7 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Rig } from '../../client/viewer/page/api/messages';
-import { EngineTap, point } from './engine_tap';
+import { point } from './engine_tap';
 import {
   SINEW_ROOT,
   click,
@@ -97,10 +97,10 @@ test(
   "clicks alone make the skinned fox's head follow a target",
   { skip: !existsSync(fox) && `no ${fox}` },
   (t) =>
-    withPage(t, [fox], '', async (page) => {
-      const model = page.waitForResponse(/\/api\/model/);
-      const engine = await EngineTap.on(page);
-      await model;
+    withPage(t, [fox], '', async (page, engine) => {
+      await page.waitForFunction(() =>
+        performance.getEntries().some(({ name }) => name.includes('/api/model')),
+      );
       await click(page, 'b_Head_05', 'treeitem');
       await click(page, 'Look-at');
       await shows(page, 'b_Head_05 look-at look_at 0 outcome', 'arrived');

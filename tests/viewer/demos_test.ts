@@ -2,8 +2,19 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { EngineTap } from './engine_tap';
-import { SINEW_ROOT, click, drag, eventually, label, rewind, shows, withPage } from './harness';
+import { GUIDES } from '../../client/viewer/page/demos/guides';
+import {
+  SINEW_ROOT,
+  changesThePicture,
+  click,
+  drag,
+  eventually,
+  label,
+  problemsOn,
+  rewind,
+  shows,
+  withPage,
+} from './harness';
 
 test('every demo opens, plays and solves without a problem', (t) =>
   withPage(t, [], '', async (page) => {
@@ -12,6 +23,8 @@ test('every demo opens, plays and solves without a problem', (t) =>
     );
     assert(demos.length >= 6);
     for (const name of demos.reverse().map((file) => file.replace('.json', ''))) {
+      // Each of these has a test of its own.
+      if (GUIDES.has(`demo:${name}`)) continue;
       const opened = page.waitForResponse((response) =>
         response.url().endsWith(`open?file=demo%3A${name}`),
       );
@@ -21,11 +34,7 @@ test('every demo opens, plays and solves without a problem', (t) =>
       await eventually(async () =>
         assert(parseInt((await label(page, 'Position').textContent()) ?? '') > 5),
       );
-      assert.deepEqual(
-        await page.locator('#problems li, #complaint:visible').allTextContents(),
-        [],
-        name,
-      );
+      assert.deepEqual(await problemsOn(page), [], name);
     }
   }));
 
@@ -34,8 +43,7 @@ test('the tip follows a dragged target, until the input is undone', async (t) =>
     ['reach', 'hand', 'leftHand'],
     ['robot_arm', 'gripper', 'gripper'],
   ] as const) {
-    await withPage(t, [], `#file=demo:${demo}`, async (page) => {
-      const engine = await EngineTap.on(page);
+    await withPage(t, [], `#file=demo:${demo}`, async (page, engine) => {
       await rewind(page);
       await eventually(() => assert.equal(engine.last.frame?.number, '1'));
       const start = engine.target(slot);
@@ -65,8 +73,7 @@ test('a gate drops the weight and is named, until it is switched off', (t) =>
   }));
 
 test('scrubbing and stepping reach the same tick with the same pose', (t) =>
-  withPage(t, [], '#file=demo:animal', async (page) => {
-    const engine = await EngineTap.on(page);
+  withPage(t, [], '#file=demo:animal', async (page, engine) => {
     const poseAt = async (tick: string) => {
       await eventually(() => assert.equal(engine.last.frame?.number, tick));
       return engine.last.frame?.sessions?.[0]?.pose;
@@ -81,8 +88,7 @@ test('scrubbing and stepping reach the same tick with the same pose', (t) =>
   }));
 
 test('a gizmo can be hidden, coloured and sized, and a bone lights up', (t) =>
-  withPage(t, [], '#file=demo:robot_arm', async (page) => {
-    const engine = await EngineTap.on(page);
+  withPage(t, [], '#file=demo:robot_arm', async (page, engine) => {
     await rewind(page);
     await eventually(() => assert.equal(engine.last.frame?.number, '1'));
     const reported = (
@@ -98,15 +104,9 @@ test('a gizmo can be hidden, coloured and sized, and a bone lights up', (t) =>
     );
 
     await click(page, 'Gizmos', 'tab');
-    const changesThePicture = async (action: () => Promise<void>) => {
-      const picture = () => page.locator('canvas').screenshot();
-      const before = await picture();
-      await action();
-      await eventually(async () => assert(!before.equals(await picture())));
-    };
-    await changesThePicture(() => label(page, 'Chain links colour').fill('#ff0000'));
-    await changesThePicture(() => label(page, 'Joint axes size').fill('2'));
-    await changesThePicture(() => click(page, 'elbow', 'treeitem'));
+    await changesThePicture(page, () => label(page, 'Chain links colour').fill('#ff0000'));
+    await changesThePicture(page, () => label(page, 'Joint axes size').fill('2'));
+    await changesThePicture(page, () => click(page, 'elbow', 'treeitem'));
     await label(page, 'Limits and angles').uncheck();
     await eventually(async () => assert.equal(await page.locator('.labels span').count(), 0));
   }));

@@ -11,20 +11,17 @@ export class EngineTap {
   last: WatchResponse = {};
   rig: Rig = {};
 
-  static async on(page: Page) {
-    const tap = new EngineTap();
+  constructor(page: Page) {
     page.on('response', (response) => {
       if (!response.url().includes('/api/play')) return;
       response.json().then(
         (update: WatchResponse) => {
-          tap.last = update;
-          tap.rig = Object.values(update.scene?.rigs ?? {})[0] ?? tap.rig;
+          this.last = update;
+          this.rig = Object.values(update.scene?.rigs ?? {})[0] ?? this.rig;
         },
         () => undefined,
       );
     });
-    await page.reload();
-    return tap;
   }
 
   frameOf(name: string): Matrix4 {

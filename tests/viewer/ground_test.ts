@@ -3,7 +3,6 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import type { Page } from 'playwright-core';
-import { EngineTap } from './engine_tap';
 import { SINEW_ROOT, click, drag, eventually, folder, label, rewind, withPage } from './harness';
 
 /** The part of the picture that has the ground's blue-grey, and the contacts' lime. */
@@ -70,8 +69,7 @@ test('a humanoid has five handles, and a hand follows its own', (t) => {
   const file = join(folder(t), 'standing.json');
   const still = { ...ticks?.[0], repeat: 2 };
   writeFileSync(file, JSON.stringify({ imports, scene: { ...scene, ground: {} }, ticks: [still] }));
-  return withPage(t, [file], '', async (page) => {
-    const engine = await EngineTap.on(page);
+  return withPage(t, [file], '', async (page, engine) => {
     await rewind(page);
     await eventually(async () =>
       assert.deepEqual(await page.locator('.handle').allTextContents(), [

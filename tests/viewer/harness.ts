@@ -10,6 +10,7 @@ import { createInterface } from 'node:readline';
 import { after, type TestContext } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Browser, type Page, chromium } from 'playwright-core';
+import { EngineTap } from './engine_tap';
 
 export const { SINEW_BIN = '', SINEW_ROOT = '', SINEW_CHROMIUM = '' } = process.env;
 const PATIENCE = 30_000;
@@ -45,7 +46,7 @@ export async function withPage(
   t: TestContext,
   args: string[],
   hash: string,
-  body: (page: Page) => Promise<void>,
+  body: (page: Page, engine: EngineTap) => Promise<void>,
 ) {
   const { address } = await start(t, 'sinew', ['view', ...args]);
   browser ??= chromium.launch({
@@ -53,6 +54,7 @@ export async function withPage(
     args: ['--enable-unsafe-swiftshader', '--disable-quic'],
   });
   const page = await (await browser).newPage({ viewport: { width: 900, height: 480 } });
+  const engine = new EngineTap(page);
   const errors: string[] = [];
   page.setDefaultTimeout(PATIENCE);
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
@@ -67,7 +69,7 @@ export async function withPage(
   );
   try {
     await page.goto(address + hash);
-    await body(page);
+    await body(page, engine);
   } finally {
     await page.close();
     assert.deepEqual(errors, []);
@@ -75,6 +77,9 @@ export async function withPage(
 }
 
 export const label = (page: Page, name: string) => page.getByLabel(name, { exact: true });
+/** One of a demo's own controls. */
+export const knob = (page: Page, name: string) =>
+  page.locator('#demo').getByLabel(name, { exact: true });
 export const click = (page: Page, name: string, role: 'button' | 'tab' | 'treeitem' = 'button') =>
   page.getByRole(role, { name, exact: true }).click();
 
@@ -96,15 +101,34 @@ export const shows = (page: Page, name: string, text: string) =>
 export async function rewind(page: Page) {
   await label(page, 'Position').filter({ hasText: '/' }).waitFor();
   await label(page, 'Tick').fill('1');
-  await page.getByRole('button', { name: 'Play' }).waitFor();
+  await page.getByRole('button', { name: 'Play', exact: true }).waitFor();
+}
+
+export const problemsOn = (page: Page) =>
+  page.locator('#problems li, #complaint:visible').allTextContents();
+
+/** Pauses there, and waits for its frame, which must have no problems. */
+export async function scrubTo(page: Page, engine: EngineTap, tick: number) {
+  await label(page, 'Position').filter({ hasText: '/' }).waitFor();
+  await label(page, 'Tick').fill(String(tick));
+  await eventually(() => assert.equal(engine.last.frame?.number, String(tick)));
+  assert.deepEqual(engine.last.frame?.problems, undefined);
+  assert.deepEqual(await problemsOn(page), []);
 }
 
 export async function drag(page: Page, name: string, right: number, down: number) {
-  const handle = label(page, `Drag ${name}`);
+  const handle = label(page, `Drag ${name}`).last();
   await handle.hover();
   const box = await handle.boundingBox();
   assert(box);
   await page.mouse.down();
   await page.mouse.move(box.x + box.width / 2 + right, box.y + box.height / 2 + down, { steps: 3 });
   await page.mouse.up();
+}
+
+export async function changesThePicture(page: Page, action: () => Promise<void>) {
+  const picture = () => page.locator('canvas').screenshot();
+  const before = await picture();
+  await action();
+  await eventually(async () => assert(!before.equals(await picture())));
 }

@@ -1,5 +1,7 @@
 // One process, so that the tests share one browser.
+import './animation_test';
 import './authoring_test';
+import './authority_test';
 import './demos_test';
 import './ground_test';
 import './page_server_test';

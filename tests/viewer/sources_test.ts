@@ -15,6 +15,11 @@ const arm = (tip: string) => ({
   sets: [{ name: tip, solvers: [{ name: 'arm', limb: { root: 'shoulder', tip, target: tip } }] }],
 });
 
+const WAVE = {
+  name: 'wave',
+  tracks: [{ bone: 'wrist', rotation: { times: [0, 2], values: [0, 0, 0, 1, 1, 0, 0, 0] } }],
+};
+
 test('a file that does not load gives a message, each save is reloaded, and names stay text', async (t) => {
   const here = folder(t);
   const [scenario, rig] = [join(here, 'scenario.json'), join(here, 'arm.json')];
@@ -62,11 +67,21 @@ test('a live scene is shown, and found again after its server has gone away', as
     const ticks = [
       {
         spawn: [{ id: 7, rig: 'arm' }],
-        updates: [{ id: 7, targets: { wrist: { position: { y: reach } } } }],
+        updates: [
+          {
+            id: 7,
+            play: [{ state: 'wave' }],
+            updatePeriod: 60,
+            targets: { wrist: { position: { y: reach } } },
+          },
+        ],
         repeat: 100_000,
       },
     ];
-    writeFileSync(scenario, JSON.stringify({ scene: { rigs: { arm: arm('wrist') } }, ticks }));
+    writeFileSync(
+      scenario,
+      JSON.stringify({ scene: { rigs: { arm: { ...arm('wrist'), clips: [WAVE] } } }, ticks }),
+    );
     // Its output is never read, so it soon waits, and the scene stays.
     const writer = spawn(sinew, ['run', scenario, '--server', address], {
       stdio: ['ignore', 'pipe', 'ignore'],
@@ -80,6 +95,7 @@ test('a live scene is shown, and found again after its server has gone away', as
     await shows(page, 'wrist arm outcome', 'arrived');
     await label(page, 'Drag wrist').waitFor();
     assert(await label(page, 'wrist weight').isDisabled());
+    assert.match(await label(page, 'state machine clips').innerText(), /^wave\s.* \/ 2.00 s/);
     await first.stop();
     await page.getByRole('alert').filter({ hasText: 'Trying again' }).waitFor();
     await serve(2);

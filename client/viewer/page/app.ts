@@ -3,11 +3,14 @@ import type { Object3D } from 'three';
 import { type Menu, type OpenedFile, messageOf } from './api/http';
 import type { Problem } from './api/messages';
 import type { Schema } from './api/schema';
+import { GUIDES } from './demos/guides';
 import { gripsOf } from './model/grips';
 import { type Character, World } from './model/world';
 import { BoneTree } from './panels/bone_tree';
+import { DemoPanel } from './panels/demo_panel';
 import { byId, el, fill, setText } from './panels/dom';
 import { drawGizmoPanel } from './panels/gizmo_panel';
+import { drawLegend } from './panels/legend';
 import { Notices } from './panels/notices';
 import { RigPanel } from './panels/rig_panel';
 import { SessionPanel } from './panels/session_panel';
@@ -32,9 +35,8 @@ export class App implements Audience {
     () => this.refresh(),
     () => this.refresh(),
   );
-  private readonly sessionPanel = new SessionPanel(byId('session'), (...change) =>
-    this.player?.overrides.set(...change),
-  );
+  private readonly sessionPanel = new SessionPanel(byId('session'), () => this.player);
+  private readonly demoPanel = new DemoPanel(byId('demo'));
   private readonly transport = new Transport(byId('transport'));
   private readonly notices = new Notices((fix) => void this.rigPanel.edit({ action: 'fix', fix }));
   private readonly sessions = el('select', { ariaLabel: 'Session', oninput: () => this.refresh() });
@@ -68,6 +70,7 @@ export class App implements Audience {
     this.playback.abort();
     const { signal } = (this.source = new AbortController());
     [this.player, this.fileProblems, this.framed] = [undefined, [], false];
+    this.view.guide = 'file' in choice ? GUIDES.get(choice.file) : undefined;
     this.transport.detach();
     this.notices.clear();
     this.view.skins.setModels(new Map());
@@ -92,7 +95,7 @@ export class App implements Audience {
     this.fillNewSlots();
     this.refresh();
     if (this.framed || world.characters.length === 0) return;
-    this.view.frame(world);
+    this.view.frame(world, this.view.guide?.camera);
     this.framed = true;
   }
 
@@ -108,7 +111,7 @@ export class App implements Audience {
     this.playback.abort();
     const { signal } = (this.playback = new AbortController());
     const before = this.player;
-    const player = (this.player = new Player(scenario, this.tab));
+    const player = (this.player = new Player(scenario, name, this.tab));
     if (before && !before.playing && before.timeline.length > 1) {
       player.playing = false;
       player.seek(before.position);
@@ -138,11 +141,9 @@ export class App implements Audience {
   }
 
   private listSessions(total: number): void {
-    const { characters } = this.world;
-    setText(
-      byId('count'),
-      total > characters.length ? `the first ${characters.length} of ${total}` : '',
-    );
+    const { characters, drawnCount } = this.world;
+    const drawn = total > drawnCount ? `the first ${drawnCount} of ${total}` : `${total} sessions`;
+    setText(byId('count'), total > characters.length ? drawn : '');
     const list = characters.map(({ id, rigName }) => `${id} ${rigName}`).join();
     if (list === this.sessionList) return;
     this.sessionList = list;
@@ -172,8 +173,10 @@ export class App implements Audience {
     document.body.classList.toggle('read-only', !player);
     this.tree.update(chosen?.skeleton);
     this.view.draw(this.world, { character: chosen, bone: this.tree.lit });
-    this.sessionPanel.update(chosen, player !== undefined);
-    this.rigPanel.update(draft, chosen?.rigName ?? '', this.tree.chosen);
+    this.sessionPanel.update(chosen);
+    this.demoPanel.update(this.view.guide, player && { world: this.world, player });
+    drawLegend(byId('legend'), this.world);
+    this.rigPanel.update(draft, this.tree.chosen);
     this.transport.update(player);
     this.notices.list(draft?.check ?? {}, [...this.fileProblems, ...this.tickProblems]);
   }

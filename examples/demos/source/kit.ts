@@ -3,7 +3,7 @@
 export type Point = [x: number, y: number, z: number];
 export interface Demo {
   imports?: object[];
-  scene: { rigs: Record<string, object>; ground?: object };
+  scene: { rigs: Record<string, object>; [field: string]: object };
   ticks: object[];
 }
 
@@ -22,6 +22,10 @@ export const at = (point: Point): object => ({ translation: vec(point) });
 export const sin = (turns: number): number => Math.sin(2 * Math.PI * turns);
 export const cos = (turns: number): number => Math.cos(2 * Math.PI * turns);
 export const unit = (value: number): number => rounded(Math.min(1, Math.max(0, value)));
+/** Eases from 0 to 1. */
+export const smooth = (value: number): number => (1 - cos(unit(value) / 2)) / 2;
+export const base64 = ({ buffer }: ArrayBufferView): string =>
+  Buffer.from(buffer).toString('base64');
 
 export const turned = (axis: 'x' | 'y' | 'z', degrees: number): object => ({
   rotation: { [axis]: rounded(sin(degrees / 720)), w: rounded(cos(degrees / 720)) },
@@ -42,21 +46,27 @@ export function line(parent: string | undefined, offsets: Record<string, Point>)
   }));
 }
 
-/** A tick that starts session 1, and then a loop. `during` gets how far through it is, from 0 to 1. */
-export function loop(
-  rig: string,
-  start: object,
-  seconds: number,
-  during: (phase: number, tick: number) => { updates?: object[]; entities?: object },
-): object[] {
-  const count = seconds * TICKS_PER_SECOND;
-  const [first, ...rest] = Array.from({ length: count }, (_, tick) => during(tick / count, tick));
-  return [
-    {
-      spawn: [{ id: 1, rig }],
-      ...first,
-      updates: [{ id: 1, ...start }, ...(first?.updates ?? [])],
-    },
-    ...rest,
-  ];
+/** The mannequin, with those clips or else with all. */
+export const mannequin = (rig: string, ...clips: string[]): object[] => [
+  { rig, path: 'builtin:mannequin', clips: clips.length > 0 ? clips : undefined },
+];
+
+interface Tick {
+  updates?: object[];
+  [field: string]: unknown;
 }
+/** `phase` is how far through the demo it is, from 0 to 1. */
+type Script = (phase: number, tick: number) => Tick;
+
+/** The first also has the spawns, updates and blocks of `start`. */
+export function ticksOf(start: Tick, seconds: number, during: Script): object[] {
+  const count = Math.round(seconds * TICKS_PER_SECOND);
+  const [first, ...rest] = Array.from({ length: count }, (_, tick) => during(tick / count, tick));
+  const updates = [...(start.updates ?? []), ...(first?.updates ?? [])];
+  const { spawn, blocks = first?.blocks } = start;
+  return [{ spawn, ...first, updates: updates.length > 0 ? updates : undefined, blocks }, ...rest];
+}
+
+/** The ticks of a demo that has one session. */
+export const loop = (rig: string, start: object, seconds: number, during: Script): object[] =>
+  ticksOf({ spawn: [{ id: 1, rig }], updates: [{ id: 1, ...start }] }, seconds, during);

@@ -1,7 +1,5 @@
 // The demos of the mannequin.
-import { type Demo, at, cos, line, loop, sin, turned, unit, vec } from './kit';
-
-const imports = (rig: string): object[] => [{ rig, path: 'builtin:mannequin' }];
+import { type Demo, at, cos, line, loop, mannequin, sin, turned, unit, vec } from './kit';
 
 const AT_EASE = {
   named: {
@@ -15,7 +13,7 @@ const AT_EASE = {
 };
 
 export const reach: Demo = {
-  imports: imports('hero'),
+  imports: mannequin('hero'),
   scene: {
     rigs: {
       hero: {
@@ -79,7 +77,7 @@ export const reach: Demo = {
 };
 
 export const watch: Demo = {
-  imports: imports('sentry'),
+  imports: mannequin('sentry'),
   scene: {
     rigs: {
       sentry: {
@@ -132,7 +130,7 @@ const ARCHERS_DAY = new Map<number, object>([
 ]);
 
 export const bow: Demo = {
-  imports: imports('archer'),
+  imports: mannequin('archer'),
   scene: {
     rigs: {
       archer: {

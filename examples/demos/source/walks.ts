@@ -1,6 +1,6 @@
 // The demos of ground. Each gait is animated for a flat floor, and the engine fits it to the ground.
 import { HOUND } from './creatures';
-import { type Demo, type Point, at, cos, loop, rounded, sin, turned, vec } from './kit';
+import { type Demo, type Point, at, cos, loop, mannequin, rounded, sin, turned, vec } from './kit';
 
 const SECONDS = 6;
 /** The part of each cycle in which a foot is planted. */
@@ -84,7 +84,7 @@ const rootHeight = (z: number): number =>
   Math.max(0, Math.min((z - 0.3) * 0.375, 0.6, ((4.25 - z) * 0.6) / 1.65));
 
 export const stepsAndSlope: Demo = {
-  imports: [{ rig: 'walker', path: 'builtin:mannequin' }],
+  imports: mannequin('walker'),
   scene: {
     rigs: {
       walker: {

@@ -1,7 +1,10 @@
 // Writes the demos into the folder that it is given, with one tick on each line.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { crossbow, layers } from './animated';
+import { cheat, rewind } from './authority';
 import { animal, tentacles } from './creatures';
+import { crowd } from './crowd';
 import { robotArm, turret } from './machines';
 import { bow, reach, watch } from './people';
 import { animalOnAHill, stepsAndSlope } from './walks';
@@ -10,7 +13,12 @@ const DEMOS = {
   animal,
   animal_on_a_hill: animalOnAHill,
   bow_aim: bow,
+  cheat,
+  crossbow,
+  crowd,
+  layers,
   reach,
+  rewind,
   robot_arm: robotArm,
   steps_and_slope: stepsAndSlope,
   tentacles,

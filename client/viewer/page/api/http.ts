@@ -1,4 +1,5 @@
 // The calls that `sinew view` answers. client/viewer/page_server.cc is their other end.
+import { type ResultBlock, readBlocks } from './blocks';
 import type { CheckRigResponse, Problem, Rig, Scenario, WatchResponse } from './messages';
 
 export interface Menu {
@@ -14,6 +15,12 @@ export interface OpenedFile {
   /** The rigs that have a glTF model to wear. */
   models: string[];
   warnings: { problems?: Problem[] };
+}
+
+/** Where a rig came from, which is where `sinew view` finds its clips' keys. */
+export interface Home {
+  file: string;
+  rig: string;
 }
 
 export type RigEdit =
@@ -42,26 +49,43 @@ async function send(address: string, init: RequestInit): Promise<Response> {
   return response;
 }
 
-export async function call<T>(name: string, query: Query = {}, body?: object): Promise<T> {
+function request(name: string, query: Query, body?: object): Promise<Response> {
   const headers = { 'Content-Type': 'application/json' };
-  const response = await send(
+  return send(
     url(name, query),
     body ? { method: 'POST', headers, body: JSON.stringify(body) } : {},
   );
-  return parse<T>(await response.text());
 }
+
+export const call = async <T>(name: string, query: Query = {}, body?: object): Promise<T> =>
+  parse<T>(await (await request(name, query, body)).text());
 
 export const fetchMenu = (): Promise<Menu> => call('menu');
 export const openFile = (file: string): Promise<OpenedFile> => call('open', { file });
 export const fetchRevision = (file: string): Promise<{ revision: string }> =>
   call('revision', { file });
 export const listScenes = (): Promise<{ scenes?: { id: string }[] }> => call('scenes');
-export const checkRig = (rig: Rig): Promise<CheckRigResponse> => call('check', {}, rig);
-export const editRig = (rig: Rig, edit: RigEdit): Promise<Rig> => call('edit', edit, rig);
-export const saveRig = (rig: Rig): Promise<object> => call('save', {}, rig);
+export const checkRig = (rig: Rig, home: Home): Promise<CheckRigResponse> =>
+  call('check', { ...home }, rig);
+export const editRig = (rig: Rig, home: Home, edit: RigEdit): Promise<Rig> =>
+  call('edit', { ...home, ...edit }, rig);
+export const saveRig = (rig: Rig, home: Home): Promise<object> => call('save', { ...home }, rig);
+/** The text of the rig's file. */
+export async function exportRig(rig: Rig, home: Home): Promise<string> {
+  const text = await (await request('export', { ...home }, rig)).text();
+  parse(text);
+  return text;
+}
 /** Applies the ticks to the player's scene, which `scenario.scene` first replaces if it is there. */
-export const play = (player: string, scenario: Scenario): Promise<WatchResponse> =>
-  call('play', { player }, scenario);
+export const play = (player: string, file: string, scenario: Scenario): Promise<WatchResponse> =>
+  call('play', { player, file }, scenario);
+
+/** The sessions that `play` left out. */
+export async function fetchCrowd(player: string): Promise<ResultBlock[]> {
+  const response = await request('crowd', { player });
+  if (response.headers.get('Content-Type') === 'application/json') parse(await response.text());
+  return readBlocks(await response.arrayBuffer());
+}
 
 /** Yields a live scene's updates until it ends, which it does by throwing. */
 export async function* watch(scene: string, signal: AbortSignal): AsyncGenerator<WatchResponse> {

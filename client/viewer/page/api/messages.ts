@@ -56,6 +56,13 @@ export interface Pointer extends Span {
   axis?: Vec3;
   socket?: string;
 }
+export interface WeaponAim {
+  target?: string;
+  muzzle?: string;
+  maxPitchDegrees?: number;
+  holdingArm?: Limb;
+  otherArm?: Limb;
+}
 export interface Solver {
   name?: string;
   active?: boolean;
@@ -67,6 +74,7 @@ export interface Solver {
     look?: Pointer;
   };
   grounder?: { legs?: Limb[] };
+  weaponAim?: WeaponAim;
 }
 
 export interface LookAtRange {
@@ -101,6 +109,25 @@ export interface Socket {
   rear?: Vec3;
 }
 
+export interface Blend {
+  parameter?: string;
+  parameterY?: string;
+  points?: { x?: number; y?: number }[];
+}
+export interface Animator {
+  states?: { name?: string; clip?: string; blend?: Blend }[];
+  initial?: string;
+  layers?: { name?: string; initial?: string }[];
+}
+export interface Play {
+  state?: string;
+  layer?: string;
+  fadeSeconds?: number;
+  stop?: boolean;
+  weight?: number;
+  once?: boolean;
+}
+
 export interface Rig {
   bones?: { name?: string; parent?: string; rest?: Transform }[];
   sockets?: Socket[];
@@ -114,6 +141,10 @@ export interface Rig {
   roles?: Record<string, string>;
   forward?: Vec3;
   up?: Vec3;
+  /** Their keys stay in `sinew view`. */
+  clips?: { name?: string; seconds?: number }[];
+  animator?: Animator;
+  guard?: object;
 }
 
 export interface HeightField {
@@ -164,11 +195,20 @@ export interface SessionUpdate {
   sockets?: Record<string, Transform>;
   globalWeight?: number;
   controls?: Control[];
+  play?: Play[];
+  guarded?: boolean;
 }
 export interface Block {
   ids?: string;
   shared?: SessionUpdate;
   entities?: { names: string[]; positions: string; rotations: string; scales: string };
+}
+export interface Ray {
+  origin?: Vec3;
+  direction?: Vec3;
+  maxDistance?: number;
+  radius?: number;
+  tick?: string;
 }
 export interface Tick {
   number?: string;
@@ -182,12 +222,19 @@ export interface Tick {
   vectors?: Record<string, Vec3>;
   updates?: SessionUpdate[];
   blocks?: Block[];
+  rays?: Ray[];
+  restore?: string;
+}
+export interface Band {
+  period?: number;
 }
 export interface Scene {
   rigs?: Record<string, Rig>;
   up?: Vec3;
   ground?: Ground;
   output?: object;
+  levelOfDetail?: { bands?: Band[] };
+  history?: object;
 }
 export interface Scenario {
   scene?: Scene;
@@ -214,6 +261,9 @@ export interface SolverDiagnostics {
   degreesLeft?: number;
   parts?: SolverDiagnostics[];
   feet?: FootDiagnostics[];
+  muzzlePosition?: Vec3;
+  muzzleDirection?: Vec3;
+  pitchDegrees?: number;
 }
 export interface ProcessorDiagnostics {
   name?: string;
@@ -233,16 +283,53 @@ export interface Shape {
   line?: { from?: Vec3; to?: Vec3 };
   sphere?: { centre?: Vec3; radius?: number };
 }
+export interface Playing {
+  layer?: string;
+  state?: string;
+  clip?: string;
+  seconds?: number;
+  weight?: number;
+  current?: boolean;
+}
+export interface Hitbox {
+  name?: string;
+  capsule?: { from?: Vec3; to?: Vec3; radius?: number };
+  sphere?: { centre?: Vec3; radius?: number };
+  box?: { centre?: Vec3; rotation?: Quat; halfSize?: Vec3 };
+}
+export interface Violation {
+  session?: string;
+  bone?: string;
+  slot?: string;
+  rule?: string;
+  amount?: number;
+  corrected?: boolean;
+  legalPosition?: Vec3;
+}
+export interface RayResult {
+  outcome?: string;
+  session?: string;
+  hitbox?: string;
+  point?: Vec3;
+  normal?: Vec3;
+  distance?: number;
+  shown?: { session?: string; hitboxes?: Hitbox[] }[];
+}
 export interface SessionResult {
   id?: string;
   pose?: Pose;
   root?: Transform;
   sets?: SetDiagnostics[];
   shapes?: Shape[];
+  playing?: Playing[];
+  level?: number;
+  hitboxes?: Hitbox[];
 }
 export interface Frame {
   number?: string;
   sessions?: SessionResult[];
+  violations?: Violation[];
+  rays?: RayResult[];
   problems?: Problem[];
 }
 

@@ -1,24 +1,23 @@
 // How each grounded foot met the ground.
 import type { Vector3 } from 'three';
-import type { FootDiagnostics, Vec3 } from '../api/messages';
+import type { FootDiagnostics } from '../api/messages';
 import { Y, squareTo, vector } from '../model/geometry';
 import type { World } from '../model/world';
 import type { Kind } from './kind';
 import { type Pen, arc } from './pen';
 
 function drawFoot(pen: Pen, world: World, foot: FootDiagnostics, unit: number): void {
-  const place = (point: Vec3 | undefined): Vector3 => vector(point).applyMatrix4(world.worldToView);
   const normals: Vector3[] = [];
   for (const { start, end, hit, normal } of foot.rays ?? []) {
     pen.faulty = !hit;
-    pen.dashedLine(place(start), place(hit ?? end));
+    pen.dashedLine(world.toView(start), world.toView(hit ?? end));
     if (!hit) continue;
     const way = vector(normal).transformDirection(world.worldToView);
-    pen.arrow(place(hit), way, 1.6 * unit, 0.4 * unit);
+    pen.arrow(world.toView(hit), way, 1.6 * unit, 0.4 * unit);
     normals.push(way);
   }
 
-  const [sole, up = Y] = [place(foot.sole), normals[0]];
+  const [sole, up = Y] = [world.toView(foot.sole), normals[0]];
   const rim = arc(sole, up, squareTo(up).multiplyScalar(unit), 0, 360);
   pen.faulty = false;
   if (foot.grounded) pen.line(...rim);

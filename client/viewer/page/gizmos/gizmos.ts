@@ -4,12 +4,30 @@ import { el } from '../panels/dom';
 import type { Stage } from '../scene/stage';
 import { LINKS, REACH } from './chains';
 import { CONTACTS } from './contacts';
+import { HITBOXES, SHOTS } from './hitboxes';
 import { AXES, LIMITS } from './joints';
+import type { Subject } from './kind';
+import { MUZZLES } from './muzzles';
 import { type Label, Pen, type Style } from './pen';
 import { SHAPES } from './shapes';
 import { PLUMB_LINES, RANGES, RAYS } from './sight';
+import { VIOLATIONS } from './violations';
 
-const KINDS = [LINKS, AXES, LIMITS, REACH, RANGES, RAYS, PLUMB_LINES, CONTACTS, SHAPES];
+const KINDS = [
+  LINKS,
+  AXES,
+  LIMITS,
+  REACH,
+  RANGES,
+  RAYS,
+  MUZZLES,
+  PLUMB_LINES,
+  CONTACTS,
+  VIOLATIONS,
+  HITBOXES,
+  SHOTS,
+  SHAPES,
+];
 
 export class Gizmos {
   readonly ghost: Style = { shown: true, colour: '#8fb8ff', size: 1 };
@@ -34,15 +52,27 @@ export class Gizmos {
     ];
   }
 
-  /** Only `chosen` gets labels. */
-  draw(world: World, characters: Character[], chosen: Character | undefined): void {
-    this.labels = [];
+  /** Only `chosen` gets labels, beside the `captions`. */
+  draw(
+    world: World,
+    characters: Character[],
+    chosen: Character | undefined,
+    captions: Label[],
+  ): void {
+    this.labels = [...captions];
     for (const [kind, pen] of this.pens) {
+      const subject = (character: Character): Subject => ({
+        world,
+        character,
+        unit: 0.05 * character.size * pen.style.size,
+      });
       pen.begin();
       for (const character of pen.style.shown ? characters : []) {
         pen.labels = [];
-        kind.draw(pen, { world, character, unit: 0.05 * character.size * pen.style.size });
-        if (character === chosen) this.labels.push(...pen.labels);
+        kind.draw?.(pen, subject(character));
+        if (character !== chosen) continue;
+        kind.drawOnce?.(pen, subject(character));
+        this.labels.push(...pen.labels);
       }
       pen.end();
     }

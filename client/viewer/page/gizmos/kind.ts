@@ -14,5 +14,8 @@ export interface Kind {
   colour: string;
   /** Of its lines, in pixels. */
   width: number;
-  draw(pen: Pen, subject: Subject): void;
+  /** For each character that has gizmos. */
+  draw?(pen: Pen, subject: Subject): void;
+  /** For the scene as a whole. The subject is the chosen character. */
+  drawOnce?(pen: Pen, subject: Subject): void;
 }

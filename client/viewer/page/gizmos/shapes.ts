@@ -1,7 +1,5 @@
 // What custom stages ask to have drawn.
-import type { Vector3 } from 'three';
-import type { Vec3 } from '../api/messages';
-import { X, Y, Z, vector } from '../model/geometry';
+import { X, Y, Z } from '../model/geometry';
 import type { Kind } from './kind';
 
 export const SHAPES: Kind = {
@@ -9,12 +7,11 @@ export const SHAPES: Kind = {
   colour: '#f4f1de',
   width: 1.5,
   draw(pen, { world, character }) {
-    const place = (point: Vec3 | undefined): Vector3 =>
-      vector(point).applyMatrix4(world.worldToView);
     for (const { line, sphere } of character.result.shapes ?? []) {
-      if (line) pen.line(place(line.from), place(line.to));
+      if (line) pen.line(world.toView(line.from), world.toView(line.to));
       if (sphere)
-        for (const axis of [X, Y, Z]) pen.circle(place(sphere.centre), axis, sphere.radius ?? 0);
+        for (const axis of [X, Y, Z])
+          pen.circle(world.toView(sphere.centre), axis, sphere.radius ?? 0);
     }
   },
 };

@@ -3,7 +3,7 @@ import type { Vector3 } from 'three';
 import type { SessionUpdate, Target } from '../api/messages';
 import type { Overrides } from '../sources/overrides';
 import { along, originOf, squareTo, toVec3, vector } from './geometry';
-import { type Linkage, linkagesOf } from './links';
+import { type Linkage, linkagesOf, weaponAimsOf } from './links';
 import type { Character, World } from './world';
 
 export interface Grip {
@@ -75,6 +75,10 @@ export function gripsOf(world: World, owner: Character): Grip[] {
     add(linkage.target, 'target', () => startOfTarget(owner, linkage));
     add(linkage.pole, 'pole', () => startOfPole(owner, linkage));
   }
+  for (const { target, muzzle } of weaponAimsOf(owner.rig))
+    add(target, 'target', () =>
+      along(owner.positionOf(owner.skeleton.find(muzzle)), owner.forward, owner.size),
+    );
   for (const name of targets.keys()) add(name, 'target');
 
   const aim = world.aimOf(owner);

@@ -1,6 +1,6 @@
 // Which bones a rig's solvers name. It reads faulty solvers too, as they are written.
 import type { Vector3 } from 'three';
-import type { Chain, Joint, Rig, Solver, Span } from '../api/messages';
+import type { Chain, Joint, Rig, Solver, Span, WeaponAim } from '../api/messages';
 import { Z, direction } from './geometry';
 import { spellOut } from './roles';
 import { type Node, Skeleton, ancestorsOf } from './skeleton';
@@ -85,6 +85,9 @@ function linkagesOfSolver(rig: Rig, { limb, chain, lookAt, aim }: Solver): Linka
     ];
   });
 }
+
+export const weaponAimsOf = ({ sets = [] }: Rig): WeaponAim[] =>
+  sets.flatMap(({ solvers = [] }) => solvers.flatMap(({ weaponAim }) => weaponAim ?? []));
 
 const cache = new WeakMap<Rig, Linkage[]>();
 

@@ -37,11 +37,15 @@ function withHead(rig: Rig, look: Pointer): Pointer {
 }
 
 export function spellOut(rig: Rig, solver: Solver): Solver[] {
-  const { limb, lookAt, aim, humanoid, grounder } = solver;
+  const { limb, lookAt, aim, humanoid, grounder, weaponAim } = solver;
   if (limb) return [{ limb: withBones(rig, limb) }];
   if (aim) return [{ aim: withBones(rig, aim) }];
   if (lookAt) return [{ lookAt: withHead(rig, lookAt) }];
   if (grounder) return (grounder.legs ?? BOTH_LEGS).map((leg) => ({ limb: withBones(rig, leg) }));
+  if (weaponAim)
+    return [weaponAim.holdingArm, weaponAim.otherArm].flatMap((arm) =>
+      arm ? [{ limb: withBones(rig, arm) }] : [],
+    );
   if (!humanoid) return [solver];
   return [
     ...PARTS.map(([role, part]) => ({

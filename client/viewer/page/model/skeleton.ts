@@ -35,7 +35,7 @@ export class Skeleton {
 
   /** Depth first. */
   readonly nodes: Node[] = [];
-  /** Its longest side at rest. */
+  /** Its bones' longest side at rest. */
   readonly size: number;
   readonly forward: Vector3;
   readonly up: Vector3;
@@ -84,7 +84,7 @@ export class Skeleton {
     all.filter((node) => !node.parent).forEach(visit);
 
     const sides = new Box3()
-      .setFromPoints(all.map((node) => originOf(node.restFrame)))
+      .setFromPoints(all.slice(0, bones.length).map((node) => originOf(node.restFrame)))
       .getSize(new Vector3());
     this.size = Math.max(sides.x, sides.y, sides.z) || 1;
     const isAlong = (v: Vector3, axis: Vector3): boolean => Math.abs(v.dot(axis)) > 0.999;

@@ -1,7 +1,11 @@
 // One moment of a scene, in view space: +Y is up, and the characters are near the origin.
 import { Matrix4, Quaternion, Vector3 } from 'three';
+import type { ResultBlock } from '../api/blocks';
 import type {
+  Band,
   Ground,
+  Ray,
+  RayResult,
   Rig,
   Scene,
   SessionResult,
@@ -9,16 +13,17 @@ import type {
   Target,
   Transform,
   Vec3,
+  Violation,
   WatchResponse,
 } from '../api/messages';
 import { Y, direction, matrix, originOf, vector } from './geometry';
 import { type Node, Skeleton } from './skeleton';
+import { Troop } from './troop';
 
 export class Character {
   readonly skeleton: Skeleton;
-  /** By node index: the engine's pose, and the pose that it was given. */
+  /** By node index: the engine's pose. */
   readonly frames: Matrix4[];
-  readonly inputFrames: Matrix4[];
   readonly size: number;
 
   constructor(
@@ -28,11 +33,17 @@ export class Character {
     readonly root: Matrix4,
     readonly inputs: SessionUpdate,
     readonly result: SessionResult,
+    readonly violations: Violation[],
   ) {
     this.skeleton = Skeleton.of(rig);
     this.frames = this.skeleton.place(root, result.pose, inputs.sockets);
-    this.inputFrames = this.skeleton.place(root, inputs.pose, inputs.sockets);
     this.size = this.skeleton.size * root.getMaxScaleOnAxis();
+  }
+
+  /** The pose that it was given. While clips play, only the engine knows that. */
+  get inputFrames(): Matrix4[] | undefined {
+    const { pose, sockets } = this.inputs;
+    return this.result.playing ? undefined : this.skeleton.place(this.root, pose, sockets);
   }
 
   frameOf(node: Node | undefined): Matrix4 {
@@ -60,6 +71,11 @@ const ORIGIN_STEP = 4096;
 
 export class World {
   readonly characters: Character[] = [];
+  /** The rest of a crowd. */
+  readonly troops: Troop[];
+  /** Of the levels of detail from 1 on. */
+  readonly bands: Band[];
+  readonly shots: { ray: Ray; result: RayResult }[];
   readonly entities: Map<string, Transform>;
   readonly vectors: Map<string, Vec3>;
   readonly worldToView: Matrix4;
@@ -70,8 +86,11 @@ export class World {
   constructor(
     { inputs = {}, frame = {} }: WatchResponse,
     rigs: ReadonlyMap<string, Rig>,
-    { up, ground }: Scene,
+    { up, ground, levelOfDetail }: Scene,
+    crowd: ResultBlock[] = [],
   ) {
+    this.bands = levelOfDetail?.bands ?? [];
+    this.shots = (inputs.rays ?? []).map((ray, i) => ({ ray, result: frame.rays?.[i] ?? {} }));
     this.up = direction(up, Y);
     this.ground = ground;
     this.entities = new Map(Object.entries(inputs.entities ?? {}));
@@ -91,8 +110,20 @@ export class World {
       const update = updates.get(id) ?? {};
       const result = results.get(id) ?? {};
       const root = matrix(result.root ?? update.root).premultiply(this.worldToView);
-      if (rig) this.characters.push(new Character(id, name, rig, root, update, result));
+      const violations = frame.violations?.filter(({ session }) => session === id) ?? [];
+      if (rig) this.characters.push(new Character(id, name, rig, root, update, result, violations));
     }
+    this.troops = crowd.map(
+      (block) => new Troop(block, rigs.get(block.rig) ?? {}, this.worldToView),
+    );
+  }
+
+  get drawnCount(): number {
+    return this.troops.reduce((sum, { levels }) => sum + levels.length, this.characters.length);
+  }
+
+  toView(point: Vec3 | undefined): Vector3 {
+    return vector(point).applyMatrix4(this.worldToView);
   }
 
   find(id: string | undefined): Character | undefined {

@@ -1,6 +1,6 @@
 // Authoring: new solvers, the chosen bone's joint, every setting of the rig, and saving it.
-import { type RigEdit, editRig, messageOf, saveRig } from '../api/http';
-import type { Joint, Rig } from '../api/messages';
+import { type RigEdit, editRig, exportRig, messageOf, saveRig } from '../api/http';
+import type { Joint } from '../api/messages';
 import type { Schema } from '../api/schema';
 import { type SolverKind, addSolver } from '../model/authoring';
 import { Skeleton, ancestorsOf } from '../model/skeleton';
@@ -22,10 +22,8 @@ export interface RigPanelListener {
   tell(message: string): void;
 }
 
-function download(name: string, rig: Rig): void {
-  const href = URL.createObjectURL(
-    new Blob([`${JSON.stringify(rig, null, 1)}\n`], { type: 'application/json' }),
-  );
+function download(name: string, json: string): void {
+  const href = URL.createObjectURL(new Blob([json], { type: 'application/json' }));
   el('a', { href, download: name }).click();
   URL.revokeObjectURL(href);
 }
@@ -33,7 +31,6 @@ function download(name: string, rig: Rig): void {
 export class RigPanel {
   private readonly form: Form;
   private draft: Draft | undefined;
-  private name = '';
   private tip = '';
   private root = '';
 
@@ -46,10 +43,10 @@ export class RigPanel {
     this.form = new Form(schema, () => this.draft?.touch());
   }
 
-  update(draft: Draft | undefined, name: string, tip: string): void {
+  update(draft: Draft | undefined, tip: string): void {
     if (draft === this.draft && tip === this.tip) return;
     if (tip !== this.tip) this.root = '';
-    [this.draft, this.name, this.tip] = [draft, name, tip];
+    [this.draft, this.tip] = [draft, tip];
     this.redraw();
   }
 
@@ -58,7 +55,7 @@ export class RigPanel {
     const { draft } = this;
     if (!draft) return;
     try {
-      draft.rig = await editRig(draft.rig, edit);
+      draft.rig = await editRig(draft.rig, draft.home, edit);
     } catch (error) {
       this.listener.tell(messageOf(error));
     }
@@ -86,7 +83,7 @@ export class RigPanel {
       ...this.drawChains(draft),
       ...this.drawJoint(draft),
       el('h2', {}, 'Settings'),
-      this.form.draw('.sinew.v1.Rig', draft.rig, '', ['bones']),
+      this.form.draw('.sinew.v1.Rig', draft.rig, '', ['bones', 'clips', 'skins']),
     );
   }
 
@@ -189,8 +186,10 @@ export class RigPanel {
     ];
   }
 
-  private async save({ rig }: Draft): Promise<void> {
-    if (!this.saveTo) return download(`${this.name}.json`, rig);
-    this.listener.tell(await saveRig(rig).then(() => `Saved ${this.saveTo}`, messageOf));
+  private async save({ rig, home }: Draft): Promise<void> {
+    const saved = this.saveTo
+      ? saveRig(rig, home).then(() => `Saved ${this.saveTo}`)
+      : exportRig(rig, home).then((json) => download(`${home.rig}.json`, json));
+    this.listener.tell((await saved.catch(messageOf)) ?? '');
   }
 }

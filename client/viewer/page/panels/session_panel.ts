@@ -6,22 +6,26 @@ import type {
   SessionUpdate,
   SetDiagnostics,
 } from '../api/messages';
+import { blendPointsOn } from '../model/animation';
 import type { Character } from '../model/world';
-import { type Control, choice, number, row, toggle } from './controls';
+import type { Player } from '../sources/player';
+import { drawAnimation } from './animation_panel';
+import { Bindings } from './bindings';
+import { button, choice, number, row, toggle } from './controls';
 import { type Child, el, fill, setText } from './dom';
-
-type Change = (session: string, key: string, update: SessionUpdate) => void;
+import { drawGuard } from './guard_panel';
 
 export class SessionPanel {
   private built: Character | undefined;
-  private refreshers: ((character: Character) => void)[] = [];
+  private bindings = new Bindings<Character>();
 
+  /** Without a player, it can only be looked at. */
   constructor(
     private readonly host: HTMLElement,
-    private readonly change: Change,
+    private readonly player: () => Player | undefined,
   ) {}
 
-  update(character: Character | undefined, editable: boolean): void {
+  update(character: Character | undefined): void {
     const { built } = this;
     if (
       character?.rig !== built?.rig ||
@@ -29,24 +33,36 @@ export class SessionPanel {
       character?.result.sets?.length !== built?.result.sets?.length
     ) {
       this.built = character;
-      this.refreshers = [];
+      this.bindings = new Bindings();
       fill(
         this.host,
         character &&
           el(
             'fieldset',
-            { disabled: !editable },
+            { disabled: !this.player() },
+            character.rig.guard &&
+              drawGuard(this.bindings, (guarded) =>
+                this.change(character.id, 'guarded', { guarded }),
+              ),
             ...this.drawSets(character),
+            ...this.drawAnimation(character),
             ...this.drawInputs(character),
           ),
       );
     }
-    if (character) for (const refresh of this.refreshers) refresh(character);
+    if (character) this.bindings.refresh(character);
   }
 
-  private bind<T>(control: Control<T>, read: (character: Character) => T): HTMLElement {
-    this.refreshers.push((character) => control.show(read(character)));
-    return control.element;
+  private change(id: string, key: string, update: SessionUpdate): void {
+    this.player()?.overrides.set(id, key, update);
+  }
+
+  private drawAnimation({ id, rig }: Character): Child[] {
+    return drawAnimation(rig, this.bindings, {
+      command: (play) => this.player()?.command(id, { play: [play] }),
+      setWeight: (layer, weight) =>
+        this.change(id, `layer ${layer}`, { play: [{ layer, weight }] }),
+    });
   }
 
   private drawSets(character: Character): Child[] {
@@ -66,18 +82,16 @@ export class SessionPanel {
   private drawSet({ id, rig }: Character, first: SetDiagnostics, index: number): HTMLElement {
     const set = first.name ?? '';
     const settings: IkSet = rig.sets?.[index] ?? {};
-    const live = (render: (now: SetDiagnostics) => void): number =>
-      this.refreshers.push(({ result }) => render(result.sets?.[index] ?? {}));
+    const live = (render: (now: SetDiagnostics) => void): void =>
+      this.bindings.follow(({ result }) => render(result.sets?.[index] ?? {}));
     const control = (part: Omit<Switch, 'set'>): void =>
-      this.change(id, JSON.stringify([set, part.solver, part.processor, 'weight' in part]), {
-        controls: [{ set, ...part }],
-      });
+      this.player()?.overrides.setControl(id, { set, ...part });
     const given = ({ inputs }: Character, part: Omit<Switch, 'set'>): Switch | undefined =>
       inputs.controls?.find(
         (one) => one.set === set && one.solver === part.solver && one.processor === part.processor,
       );
     const onOff = (label: string, part: Omit<Switch, 'set'>, usual = true): HTMLElement =>
-      this.bind(
+      this.bindings.bind(
         toggle(label, (active) => control({ ...part, active })),
         (now) => given(now, part)?.active ?? usual,
       );
@@ -152,7 +166,7 @@ export class SessionPanel {
       row(
         'weight',
         "This session's own weight for the set",
-        this.bind(
+        this.bindings.bind(
           number(`${set} weight`, { range: [0, 1] }, (value) => control({ weight: value ?? 1 })),
           (now) => given(now, {})?.weight ?? settings.weight ?? 1,
         ),
@@ -165,29 +179,36 @@ export class SessionPanel {
 
   private drawInputs({ id, rig }: Character): Child[] {
     const parameters = (rig.parameters ?? []).map(({ name = '', type = 'FLOAT', initial = 0 }) => {
-      const set = (value = initial): void =>
-        this.change(id, `parameter ${name}`, { parameters: { [name]: value } });
+      const set = (value = initial): void => this.player()?.overrides.setParameter(id, name, value);
       const read = ({ inputs }: Character): number =>
         new Map(Object.entries(inputs.parameters ?? {})).get(name) ?? initial;
-      if (type === 'BOOL' || type === 'TRIGGER')
+      if (type === 'TRIGGER') {
+        const fire = button('Fire', () =>
+          this.player()?.command(id, { parameters: { [name]: 1 } }),
+        );
+        fire.ariaLabel = `Fire ${name}`;
+        const waiting = el('small');
+        this.bindings.follow((now) =>
+          setText(waiting, read(now) ? 'set, until a transition uses it' : ''),
+        );
+        return row(name, 'A trigger', fire, waiting);
+      }
+      if (type === 'BOOL')
         return row(
           name,
           '',
-          this.bind(
+          this.bindings.bind(
             toggle(name, (on) => set(Number(on))),
             (now) => read(now) !== 0,
           ),
         );
       const whole = type === 'INT';
+      const known = [0, whole ? 10 : 1, initial, ...blendPointsOn(rig, name)];
       return row(
         name,
         '',
-        this.bind(
-          number(
-            name,
-            { whole, range: [Math.min(0, initial), Math.max(whole ? 10 : 1, initial)] },
-            set,
-          ),
+        this.bindings.bind(
+          number(name, { whole, range: [Math.min(...known), Math.max(...known)] }, set),
           read,
         ),
       );
@@ -207,7 +228,7 @@ export class SessionPanel {
         row(
           key,
           '',
-          this.bind(
+          this.bindings.bind(
             choice(key, ['', ...options], (value) => tell(key, value)),
             (now) => now.inputs.controller?.[key] ?? '',
           ),
@@ -224,7 +245,7 @@ export class SessionPanel {
         row(
           key,
           '',
-          this.bind(
+          this.bindings.bind(
             number(key, { whole: true }, (value) => tell(key, value ?? 0)),
             (now) => now.inputs.controller?.[key] ?? 0,
           ),
@@ -234,7 +255,7 @@ export class SessionPanel {
       row(
         tag,
         'A tag',
-        this.bind(
+        this.bindings.bind(
           toggle(tag, (on) => this.change(id, `tag ${tag}`, { tags: { [tag]: on } })),
           (now) => now.inputs.tags?.[tag] === true,
         ),
@@ -249,7 +270,7 @@ export class SessionPanel {
       row(
         'global weight',
         'Scales every set',
-        this.bind(global, (now) => now.inputs.globalWeight ?? 1),
+        this.bindings.bind(global, (now) => now.inputs.globalWeight ?? 1),
       ),
       ...parameters,
       ...names,

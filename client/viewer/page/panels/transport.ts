@@ -18,8 +18,8 @@ export class Transport {
   private readonly release = el(
     'button',
     {
-      title: 'Let go of everything that you dragged or switched',
-      onclick: () => this.player?.forgetOverrides(),
+      title: 'Let go of everything that you dragged, switched or played',
+      onclick: () => this.player?.forgetInputs(),
     },
     'Undo my inputs',
   );
@@ -43,13 +43,13 @@ export class Transport {
     this.player = player;
     this.host.hidden = !player;
     if (!player) return;
-    const { playing, position, timeline, overrides } = player;
+    const { playing, position, timeline, hasInputs } = player;
     setText(this.toggle, playing ? 'Pause' : 'Play');
     setText(this.counter, `${position} / ${timeline.length}`);
     this.scrubber.max = String(timeline.length);
     this.scrubber.value = String(position);
     this.toggle.disabled = this.scrubber.disabled = timeline.length < 2;
-    this.release.disabled = overrides.blocks.length === 0;
+    this.release.disabled = !hasInputs;
   }
 
   detach(): void {

@@ -19,6 +19,8 @@ interface Lump {
 }
 
 const HEAD = /(^|[^a-z])head$/i;
+/** They are parts of a weapon, which is drawn whole or not at all. */
+const CROSSBOW_SOCKETS = ['crossbow', 'muzzle', 'foregrip'];
 
 // In hundredths of the skeleton's size, along the character's axes at rest.
 const LUMPS: Lump[] = [
@@ -61,7 +63,9 @@ function design(skeleton: Skeleton): Figure {
   for (const node of nodes.toReversed()) reaches[node.index] = node.isSocket ? 0 : carried(node);
 
   const radii: number[] = [];
-  for (const { index, isSocket, parent } of nodes) {
+  const hasCrossbow = skeleton.find('crossbow')?.isSocket;
+  for (const { index, name, isSocket, parent } of nodes) {
+    if (hasCrossbow && isSocket && CROSSBOW_SOCKETS.includes(name)) continue;
     // A bone called "root" marks the ground, and is no part of the body.
     const share = isSocket
       ? 0.003
@@ -90,6 +94,12 @@ function design(skeleton: Skeleton): Figure {
 
 const figures = new WeakMap<Skeleton, Figure>();
 
+export function figureOf(skeleton: Skeleton): Figure {
+  const figure = figures.get(skeleton) ?? design(skeleton);
+  figures.set(skeleton, figure);
+  return figure;
+}
+
 /** `thickness` scales the rods. With `unlike`, only the rods that part from that pose are drawn. */
 export function drawFigure(
   solids: Solids,
@@ -99,8 +109,7 @@ export function drawFigure(
   thickness: number,
   unlike?: Matrix4[],
 ): void {
-  const figure = figures.get(skeleton) ?? design(skeleton);
-  figures.set(skeleton, figure);
+  const figure = figureOf(skeleton);
   const frameOf = (node: Node): Matrix4 => frames[node.index] ?? new Matrix4();
 
   for (const node of skeleton.nodes) {

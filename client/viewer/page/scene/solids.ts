@@ -20,6 +20,15 @@ export const TAPER = 0.8;
 const BALL = new SphereGeometry(1, 20, 14);
 const ROD = new CylinderGeometry(TAPER, 1, 1, 16, 1, true).translate(0, 0.5, 0);
 
+/** What stretches a unit rod along +Y between two points, if they differ. */
+export function rodFrame(from: Vector3, to: Vector3, radius: number): Matrix4 | undefined {
+  const span = to.clone().sub(from);
+  const length = span.length();
+  if (length === 0) return undefined;
+  const turn = new Quaternion().setFromUnitVectors(Y, span.divideScalar(length));
+  return new Matrix4().compose(from, turn, new Vector3(radius, length, radius));
+}
+
 class Batch {
   private mesh: InstancedMesh;
 
@@ -90,10 +99,7 @@ export class Solids {
   }
 
   rod(from: Vector3, to: Vector3, radius: number, colour: Color): void {
-    const span = to.clone().sub(from);
-    const length = span.length();
-    if (length === 0) return;
-    const turn = new Quaternion().setFromUnitVectors(Y, span.divideScalar(length));
-    this.rods.add(new Matrix4().compose(from, turn, new Vector3(radius, length, radius)), colour);
+    const frame = rodFrame(from, to, radius);
+    if (frame) this.rods.add(frame, colour);
   }
 }

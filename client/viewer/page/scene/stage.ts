@@ -9,6 +9,7 @@ import {
   DirectionalLight,
   Fog,
   HemisphereLight,
+  MathUtils,
   Mesh,
   MeshLambertMaterial,
   PerspectiveCamera,
@@ -50,6 +51,24 @@ export function makeFloor(): Mesh {
   });
 }
 
+/** A ball to look at. The angles are in degrees: round from +Z toward +X, and above level. */
+export interface Shot {
+  centre: [number, number, number];
+  radius: number;
+  heading: number;
+  elevation?: number;
+}
+
+/** All of `bounds`, from ahead of `forward`. */
+export function shotOf(bounds: Box3, forward: Vector3): Shot {
+  const { center, radius } = bounds.getBoundingSphere(new Sphere());
+  // What is longer than it is tall is best seen more from its side.
+  const sides = bounds.getSize(new Vector3());
+  const aside = Math.abs(sides.dot(forward)) > 1.4 * sides.y ? 54 : 26;
+  const heading = MathUtils.radToDeg(Math.atan2(forward.x, forward.z)) - aside;
+  return { centre: center.toArray(), radius, heading };
+}
+
 export class Stage {
   readonly scene = new Scene();
   readonly floor = makeFloor();
@@ -89,16 +108,14 @@ export class Stage {
     }).observe(host);
   }
 
-  /** Fits the camera, the shadows and the floor to `bounds`, seen from ahead of `forward`. */
-  frame(bounds: Box3, forward: Vector3, floorLevel: number): void {
-    const { center, radius } = bounds.getBoundingSphere(new Sphere());
-    // What is longer than it is tall is best seen more from its side.
-    const sides = bounds.getSize(new Vector3());
-    const heading =
-      Math.atan2(forward.x, forward.z) -
-      (Math.abs(sides.dot(forward)) > 1.4 * sides.y ? 0.95 : 0.45);
+  /** Fits the camera, the shadows and the floor to `shot`. */
+  frame(shot: Shot, floorLevel: number): void {
+    const { radius, elevation = 17 } = shot;
+    const [center, heading] = [new Vector3(...shot.centre), MathUtils.degToRad(shot.heading)];
     const distance = (3.3 * radius) / Math.min(1, this.camera.aspect);
-    this.camera.position.setFromSphericalCoords(distance, 1.27, heading).add(center);
+    this.camera.position
+      .setFromSphericalCoords(distance, MathUtils.degToRad(90 - elevation), heading)
+      .add(center);
     this.camera.near = radius / 50;
     this.camera.far = radius * 200;
     this.camera.updateProjectionMatrix();

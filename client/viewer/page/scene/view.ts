@@ -1,14 +1,18 @@
 // Draws a world: its characters, their ghosts, targets and gizmos.
 import { Box3, Color, MeshBasicMaterial, MeshStandardMaterial, type Vector3 } from 'three';
+import type { Guide } from '../demos/guide';
 import { Gizmos } from '../gizmos/gizmos';
-import { Z, matrix, originOf } from '../model/geometry';
+import type { Label } from '../gizmos/pen';
+import { Y, Z, along, matrix, originOf } from '../model/geometry';
 import { type Grip, gripsOf } from '../model/grips';
 import type { Character, World } from '../model/world';
-import { drawFigure, paletteOf } from './figure';
+import { drawCrossbow } from './crossbow';
+import { Crowd, colourOfLevel } from './crowd';
+import { type Palette, drawFigure, paletteOf } from './figure';
 import { Handles } from './handles';
 import { Skins } from './skins';
 import { Solids } from './solids';
-import { Stage } from './stage';
+import { type Shot, Stage, shotOf } from './stage';
 import { Terrain } from './terrain';
 
 /** In a larger crowd, only the chosen character has handles, gizmos and a ghost. */
@@ -23,7 +27,20 @@ export interface Selection {
   bone: string;
 }
 
+function paletteFor(world: World, { result }: Character, chosen: boolean): Palette {
+  if (world.bands.length > 0) return { ...OTHER, body: colourOfLevel(result.level ?? 0) };
+  return chosen ? CHOSEN : OTHER;
+}
+
+function captionsOf(world: World, { captions = {} }: Partial<Guide> = {}): Label[] {
+  return Object.entries(captions).flatMap(([id, text]) => {
+    const one = world.find(id);
+    return one ? [{ text, colour: '', point: along(originOf(one.root), Y, -0.16 * one.size) }] : [];
+  });
+}
+
 export class View {
+  guide: Guide | undefined;
   readonly skins = new Skins();
   readonly gizmos: Gizmos;
   readonly stage: Stage;
@@ -34,6 +51,7 @@ export class View {
   private readonly highlight = new Solids(
     new MeshBasicMaterial({ transparent: true, opacity: 0.9, depthTest: false }),
   );
+  private readonly crowd = new Crowd();
   private readonly terrain = new Terrain();
   private readonly handles: Handles;
   private points: Vector3[] = [];
@@ -49,6 +67,7 @@ export class View {
     this.stage.scene.add(
       this.terrain.group,
       this.skins.group,
+      this.crowd.group,
       this.bodies.group,
       this.ghosts.group,
       this.highlight.group,
@@ -62,13 +81,14 @@ export class View {
   draw(world: World, selection: Selection): void {
     for (const layer of [this.skins, this.bodies, this.ghosts, this.highlight]) layer.clear();
     this.drawGround(world);
+    this.crowd.draw(world.troops, world.bands.length > 0);
     const detailed = world.characters.filter(
-      (one) => world.characters.length <= MOST_DETAILED || one === selection.character,
+      (one) => world.drawnCount <= MOST_DETAILED || one === selection.character,
     );
     for (const character of world.characters)
       this.drawCharacter(
         character,
-        character === selection.character,
+        paletteFor(world, character, character === selection.character),
         detailed.includes(character),
       );
     if (selection.character) this.lightBone(selection.character, selection.bone);
@@ -85,26 +105,28 @@ export class View {
       ),
     );
     this.handles.update(grips);
-    this.gizmos.draw(world, detailed, selection.character);
+    this.gizmos.draw(world, detailed, selection.character, captionsOf(world, this.guide));
     this.points = [...grips.values()].map((grip) => grip.position);
     this.stage.requestPaint();
   }
 
-  /** Brings all of the world that was last drawn into view. */
-  frame(world: World): void {
+  /** Brings `shot`, or else all of the world that was last drawn, into view. */
+  frame(world: World, shot?: Shot): void {
     const [first] = world.characters;
     const size = first?.size ?? 1;
     const bones = new Box3().setFromPoints(
-      world.characters.flatMap((one) => one.frames.map(originOf)),
+      world.characters.flatMap((one) => one.frames.slice(0, one.rig.bones?.length).map(originOf)),
     );
     const bounds = bones.clone().union(this.skins.bounds);
+    for (const troop of world.troops) bounds.union(troop.bounds);
     if (bounds.isEmpty()) bounds.expandByPoint(Z);
     const floorLevel = Math.min(bounds.min.y, first ? originOf(first.root).y : 0);
     for (const point of this.points)
       if (bones.distanceToPoint(point) < 2 * size) bounds.expandByPoint(point);
     const nearby = bones.clone().expandByScalar(4 * size);
     for (const piece of this.terrain.bounds) if (nearby.containsBox(piece)) bounds.union(piece);
-    this.stage.frame(bounds.expandByScalar(0.07 * size), first?.forward ?? Z, floorLevel);
+    bounds.expandByScalar(0.07 * size);
+    this.stage.frame(shot ?? shotOf(bounds, first?.forward ?? Z), floorLevel);
     this.drawGround(world);
   }
 
@@ -114,14 +136,16 @@ export class View {
     this.terrain.draw(world, floor.position, floor.scale.x);
   }
 
-  private drawCharacter(character: Character, chosen: boolean, detailed: boolean): void {
-    const { skeleton, frames, inputFrames, root } = character;
+  private drawCharacter(character: Character, palette: Palette, detailed: boolean): void {
+    const { skeleton, frames, root } = character;
     const scale = root.getMaxScaleOnAxis();
     const skinned = this.skins.draw(character);
-    if (!skinned) drawFigure(this.bodies, skeleton, frames, chosen ? CHOSEN : OTHER, scale);
+    if (!skinned) drawFigure(this.bodies, skeleton, frames, palette, scale);
+    if (!skinned) drawCrossbow(this.bodies, character);
 
     const { shown, colour, size } = this.gizmos.ghost;
-    if (detailed && shown)
+    const inputFrames = detailed && shown && character.inputFrames;
+    if (inputFrames)
       drawFigure(
         this.ghosts,
         skeleton,

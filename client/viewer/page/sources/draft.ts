@@ -1,5 +1,5 @@
 // A rig that the user can edit, and what the engine thinks of it.
-import { checkRig } from '../api/http';
+import { type Home, checkRig } from '../api/http';
 import type { CheckRigResponse, Rig } from '../api/messages';
 
 export class Draft {
@@ -10,6 +10,7 @@ export class Draft {
 
   constructor(
     public rig: Rig,
+    readonly home: Home,
     private readonly changed: () => void,
   ) {}
 
@@ -24,7 +25,7 @@ export class Draft {
     const copy = structuredClone(this.rig);
     this.stale = false;
     try {
-      this.check = await checkRig(copy);
+      this.check = await checkRig(copy, this.home);
       this.checked = copy;
     } catch (error) {
       this.stale = true;
@@ -35,8 +36,11 @@ export class Draft {
   /** The rig itself or, if it fails its check, one with no IK that takes the same inputs. */
   get runnable(): Rig {
     if (this.check.ok) return this.checked;
-    const { bones, sockets, parameters, controller, tags, forward, up } = this.checked;
+    const { bones, sockets, parameters, controller, tags, forward, up, clips, animator } =
+      this.checked;
+    const animates = !this.check.problems?.some(({ path = '' }) => /^(clips|animator)/.test(path));
     return {
+      ...(animates && { clips, animator }),
       bones,
       sockets,
       parameters,

@@ -1,6 +1,8 @@
 // Plays a scenario on the engine. To go back, or to change a rig, is to play it again from the start.
-import { messageOf, play } from '../api/http';
-import type { Scenario, Scene, Tick } from '../api/messages';
+import { fetchCrowd, messageOf, play } from '../api/http';
+import type { Ray, Scenario, Scene, SessionUpdate, Tick } from '../api/messages';
+import { startsByItself } from '../model/animation';
+import { Commands } from './commands';
 import { Draft } from './draft';
 import { Overrides } from './overrides';
 import { Platforms } from './platforms';
@@ -12,35 +14,49 @@ const SETTLE_SECONDS = 1.5;
 const RETRY_MILLISECONDS = 1000;
 /** The most that one step catches up after a slow frame or a hidden tab. */
 const LONGEST_STEP_SECONDS = 0.25;
+/** A still scene that has clips gets a timeline of this length to play them in. */
+const OPEN_TICKS = 3600;
 
 export class Player {
   readonly timeline: Timeline;
   readonly drafts: Map<string, Draft>;
   readonly overrides = new Overrides(() => {
-    this.unsettled = SETTLE_SECONDS;
+    // Empty ticks would move these on.
+    if ((this.hasClipsPlaying || this.hasHistory) && !this.playing) this.seek(this.position);
+    else this.unsettled = SETTLE_SECONDS;
   });
   playing: boolean;
   /** How many ticks have been played, or will have been after a seek. */
   position = 1;
+  /** Rays ask about a tick that is so much later than the one that they name. */
+  rayShift = 0;
 
   private readonly scene: Scene;
   private readonly builder = new WorldBuilder();
   private readonly platforms = new Platforms();
+  private readonly commands = new Commands();
+  private readonly isOpenEnded: boolean;
+  private hasClipsPlaying = false;
+  private hasHistory = false;
   private mustRestart = true;
   private unsettled = 0;
   private owedSeconds = 0;
 
   constructor(
     scenario: Scenario,
+    private readonly file: string,
     private readonly id: string,
   ) {
-    this.scene = scenario.scene ?? {};
-    this.timeline = new Timeline(scenario.ticks ?? []);
-    this.playing = this.timeline.length > 1;
+    // A snapshot has its own rigs, which cannot be edited.
+    this.scene = (scenario.ticks?.[0]?.restore ? undefined : scenario.scene) ?? {};
+    const [ticks, rigs] = [scenario.ticks ?? [], Object.values(this.scene.rigs ?? {})];
+    this.isOpenEnded = new Timeline(ticks).length === 1 && rigs.some(({ clips }) => clips);
+    this.timeline = new Timeline(this.isOpenEnded ? [...ticks, { repeat: OPEN_TICKS - 1 }] : ticks);
+    this.playing = this.isOpenEnded ? rigs.some(startsByItself) : this.timeline.length > 1;
     this.drafts = new Map(
       Object.entries(this.scene.rigs ?? {}).map(([name, rig]) => [
         name,
-        new Draft(rig, () => this.seek(this.position)),
+        new Draft(rig, { file, rig: name }, () => this.seek(this.position)),
       ]),
     );
   }
@@ -51,8 +67,26 @@ export class Player {
     this.unsettled = 0;
   }
 
-  forgetOverrides(): void {
+  /** It happens once, on the next tick, so a paused scenario goes on. */
+  command(session: string, update: SessionUpdate): void {
+    this.commands.add(Math.min(this.position, this.timeline.length - 1), session, update);
+    if (this.position === this.timeline.length) this.seek(this.position - 1);
+    this.playing = this.timeline.length > 1;
+  }
+
+  shiftRays(ticks: number): void {
+    this.rayShift = ticks;
+    if (!this.playing) this.seek(this.position);
+  }
+
+  get hasInputs(): boolean {
+    return this.overrides.blocks.length > 0 || !this.commands.isEmpty || this.rayShift !== 0;
+  }
+
+  forgetInputs(): void {
     this.overrides.clear();
+    this.commands.clear();
+    this.rayShift = 0;
     this.seek(this.position);
   }
 
@@ -89,18 +123,22 @@ export class Player {
         ...this.scene,
         rigs: Object.fromEntries([...this.drafts].map(([name, draft]) => [name, draft.runnable])),
       };
-      ticks = this.timeline.slice(0, this.position);
+      ticks = this.commands.weave(this.timeline, 0, this.position);
     } else if (ticks.length === 0) {
       return;
     }
 
-    const own = this.overrides.blocks;
-    const update = await play(this.id, {
+    const update = await play(this.id, this.file, {
       scene,
-      ticks: ticks.map((tick) => ({ ...tick, blocks: [...(tick.blocks ?? []), ...own] })),
+      ticks: ticks.map((tick) => this.withInputs(tick)),
     });
+    const sessions = update.frame?.sessions ?? [];
+    const isCrowd = Number(update.info?.sessionCount) > sessions.length;
+    const crowd = isCrowd ? await fetchCrowd(this.id) : [];
     if (signal.aborted) return;
+    this.hasClipsPlaying = sessions.some(({ playing }) => playing);
     if (update.scene) {
+      this.hasHistory = update.scene.history !== undefined;
       const faulty = [...this.drafts]
         .filter(([, draft]) => !draft.check.ok)
         .map(([name, draft]) => [name, draft.checked] as const);
@@ -120,7 +158,14 @@ export class Player {
     this.builder.present(
       { ...update, inputs: { ...update.inputs, entities }, frame: { ...update.frame, problems } },
       audience,
+      crowd,
     );
+  }
+
+  private withInputs({ blocks = [], rays, ...tick }: Tick): Tick {
+    const shifted = (ray: Ray): Ray =>
+      ray.tick ? { ...ray, tick: String(BigInt(ray.tick) + BigInt(this.rayShift)) } : ray;
+    return { ...tick, blocks: [...blocks, ...this.overrides.blocks], rays: rays?.map(shifted) };
   }
 
   private ticksDue(seconds: number): Tick[] {
@@ -135,8 +180,14 @@ export class Player {
     for (this.owedSeconds += seconds; this.owedSeconds >= this.timeline.secondsAt(this.position);) {
       this.owedSeconds -= this.timeline.secondsAt(this.position++);
     }
-    if (this.position > this.timeline.length) this.seek(1);
-    return this.position > from ? this.timeline.slice(from, this.position) : [];
+    if (this.position > this.timeline.length) this.startOver();
+    return this.position > from ? this.commands.weave(this.timeline, from, this.position) : [];
+  }
+
+  private startOver(): void {
+    if (this.isOpenEnded) this.commands.carryOver();
+    else this.commands.clear();
+    this.seek(1);
   }
 
   /** For rigs that the engine will not take in any form. */

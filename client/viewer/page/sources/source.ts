@@ -1,3 +1,4 @@
+import type { ResultBlock } from '../api/blocks';
 import type { Problem, Rig, Scene, WatchResponse } from '../api/messages';
 import { World } from '../model/world';
 
@@ -26,8 +27,8 @@ export class WorldBuilder {
     );
   }
 
-  present(update: WatchResponse, audience: Audience): void {
-    const world = new World(update, this.rigs, this.scene);
+  present(update: WatchResponse, audience: Audience, crowd: ResultBlock[] = []): void {
+    const world = new World(update, this.rigs, this.scene, crowd);
     audience.show(world, update.frame?.problems ?? [], Number(update.info?.sessionCount ?? 0));
   }
 }

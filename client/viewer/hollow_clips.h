@@ -1,0 +1,19 @@
+// Keys are nearly all of an animated rig, and the page needs none of them. They stay in this
+// process.
+#pragma once
+
+#include <string>
+
+#include "sinew/v1/rig.pb.h"
+#include "sinew/v1/scene.pb.h"
+
+namespace sinew::viewer {
+
+// Leaves each clip only its name and its length.
+void HollowClips(v1::Rig& rig);
+void HollowClips(v1::Scene& scene);
+
+// Gives `rig`, if it has clips, those of the rig called `name` in `whole`, if there is one.
+void RefillClips(const v1::Scene& whole, const std::string& name, v1::Rig& rig);
+
+}  // namespace sinew::viewer

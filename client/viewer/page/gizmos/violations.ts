@@ -1,0 +1,24 @@
+// The bones and targets that a guard objects to.
+import { X, Y, Z } from '../model/geometry';
+import { ruleOf } from '../model/violations';
+import type { Kind } from './kind';
+
+export const VIOLATIONS: Kind = {
+  title: 'Violations',
+  colour: '#ffc857',
+  width: 3,
+  draw(pen, { world, character, unit }) {
+    for (const violation of character.violations) {
+      const { bone, slot = '', rule, corrected, legalPosition } = violation;
+      const node = character.skeleton.find(bone);
+      const place = node ? character.positionOf(node) : world.toView(legalPosition);
+      pen.faulty = !corrected;
+      for (const axis of [X, Y, Z]) pen.circle(place, axis, unit);
+      if (rule === 'STRETCH') pen.line(character.positionOf(node?.parent), place);
+      const wanted = world.positionOf(character.inputs.targets?.[slot], character);
+      if (wanted) pen.dashedLine(place, wanted);
+      pen.label(place, ruleOf(violation));
+    }
+    pen.faulty = false;
+  },
+};

@@ -1,0 +1,133 @@
+import assert from 'node:assert/strict';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import type { Rig } from '../../client/viewer/page/api/messages';
+import type { EngineTap } from './engine_tap';
+import {
+  SINEW_ROOT,
+  click,
+  drag,
+  eventually,
+  knob,
+  label,
+  rewind,
+  scrubTo,
+  shows,
+  withPage,
+} from './harness';
+
+const fox = join(SINEW_ROOT, '../shared/assets/Fox.glb');
+
+const statesOf = (engine: EngineTap, session = 0) =>
+  engine.last.frame?.sessions?.[session]?.playing?.map(({ state }) => state);
+
+test("the crossbow's controls steer the muzzle of one guard, and not the other's", (t) =>
+  withPage(t, [], '#file=demo:crossbow', async (page, engine) => {
+    const pitchOf = (session: number) =>
+      engine.last.frame?.sessions?.[session]?.sets?.[0]?.solvers?.[0]?.pitchDegrees ?? NaN;
+    const pitches = (least: number, most: number) =>
+      eventually(() => assert(pitchOf(0) >= least && pitchOf(0) <= most, `${pitchOf(0)}`));
+    await scrubTo(page, engine, 130);
+
+    await knob(page, 'target pitch').fill('-60');
+    await pitches(-45.1, -44.9);
+    assert(Math.abs(pitchOf(1)) < 1);
+    await eventually(async () => assert(!(await knob(page, 'target sweeps').isChecked())));
+    await knob(page, 'pitch limit').fill('30');
+    await pitches(-30.1, -29.9);
+    await knob(page, 'strength').fill('0.5');
+    await pitches(-20, -10);
+    await knob(page, 'IK').uncheck();
+    await pitches(-1, 1);
+    await knob(page, 'IK').check();
+    await drag(page, 'target', 0, -200);
+    await pitches(2, 20);
+
+    await knob(page, 'attack speed').fill('1.2');
+    await eventually(() => assert.deepEqual(statesOf(engine), ['idle']));
+    await knob(page, 'attack speed').fill('0.1');
+    await eventually(() => assert.deepEqual(statesOf(engine), ['attack']));
+    await knob(page, 'auto attack').uncheck();
+    await eventually(() => assert.deepEqual(statesOf(engine), ['idle']));
+    await click(page, 'Attack');
+    await scrubTo(page, engine, 600);
+    assert.deepEqual(statesOf(engine, 1), ['attack']);
+    await shows(page, 'aim final weight', '0.50');
+  }));
+
+test('speed blends the gaits, a layer leans, and another attacks', (t) =>
+  withPage(t, [], '#file=demo:layers', async (page, engine) => {
+    const gaits = () => label(page, 'state machine clips').locator('span').allTextContents();
+    await scrubTo(page, engine, 10);
+    assert.deepEqual(await gaits(), ['move · walk']);
+    await knob(page, 'speed').fill('2');
+    await eventually(async () => assert.deepEqual(await gaits(), ['move · walk', 'move · run']));
+
+    const [head, foot] = [engine.positionOf('head'), engine.positionOf('leftFoot')];
+    await knob(page, 'lean').fill('1');
+    await shows(page, 'lean playing weight', '1.00');
+    assert(Math.abs(engine.positionOf('head').x - head.x) > 0.08);
+    assert(engine.positionOf('leftFoot').distanceTo(foot) < 1e-6);
+    await label(page, 'lean weight').fill('0.5');
+    await shows(page, 'lean playing weight', '0.50');
+
+    // Between two of the scenario's own attacks.
+    await scrubTo(page, engine, 200);
+    await shows(page, 'upper body playing weight', '0.00');
+    await click(page, 'Attack');
+    await scrubTo(page, engine, 250);
+    await shows(page, 'upper body playing weight', '1.00');
+    await click(page, 'Undo my inputs');
+    await shows(page, 'upper body playing weight', '0.00');
+  }));
+
+test('all of a crowd is drawn, at levels that follow the target', (t) =>
+  withPage(t, [], '#file=demo:crowd', async (page, engine) => {
+    const counts = async () =>
+      (await page.locator('#legend li').allTextContents()).map((line) =>
+        Number(line.split(': ')[1]),
+      );
+    await scrubTo(page, engine, 3);
+    // Most were not due on this tick.
+    await eventually(async () =>
+      assert.equal(
+        (await counts()).reduce((a, b) => a + b, 0),
+        2000,
+      ),
+    );
+    const before = await counts();
+    assert(before.length === 4 && before.every((count) => count > 30), before.join());
+    await drag(page, 'aimer', 0, -60);
+    await eventually(async () => assert.notDeepEqual(await counts(), before));
+    assert(!(await knob(page, 'target flies').isChecked()));
+  }));
+
+test(
+  "a model's clips play, and their keys go to its saved rig but not to the page",
+  { skip: !existsSync(fox) && `no ${fox}` },
+  (t) =>
+    withPage(t, [fox], '', async (page, engine) => {
+      await rewind(page);
+      await eventually(() => assert.equal(engine.last.frame?.number, '1'));
+      const atRest = engine.positionOf('b_Head_05');
+      await label(page, 'state machine state').selectOption('Run');
+      await shows(page, 'state machine playing weight', '1.00');
+      assert.deepEqual(statesOf(engine), ['Run']);
+      assert(engine.positionOf('b_Head_05').distanceTo(atRest) > 1);
+      assert.deepEqual(Object.keys(engine.rig.clips?.[0] ?? {}), ['name', 'seconds']);
+      await click(page, 'Stop state machine');
+      await shows(page, 'state machine playing weight', '0.00');
+
+      await click(page, 'Rig', 'tab');
+      const [download] = await Promise.all([
+        page.waitForEvent('download'),
+        click(page, 'Save rig as JSON'),
+      ]);
+      const { clips = [] } = JSON.parse(readFileSync(await download.path(), 'utf8')) as Rig;
+      assert.deepEqual(
+        clips.map((clip) => 'tracks' in clip),
+        [true, true, true],
+      );
+    }),
+);
