@@ -1,8 +1,8 @@
 # sinew_proto has the messages, which the engine uses; sinew_grpc adds the stubs, which it must not.
 
 set(topics
-  animation custom frame geometry ground guard hitboxes problem rig saved_history scenario scene
-  service snapshot solvers tick weights)
+  animation custom frame geometry ground guard hitboxes problem recording rig saved_history
+  saved_scene scenario scene service snapshot solvers tick weights)
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 
 list(TRANSFORM topics PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/sinew/v1/ OUTPUT_VARIABLE protos)
@@ -19,6 +19,11 @@ add_custom_command(
 add_library(sinew_proto STATIC ${sources})
 target_include_directories(sinew_proto SYSTEM PUBLIC ${out})
 target_link_libraries(sinew_proto PUBLIC sinew_options protobuf::libprotobuf)
+# Generated files define statics of the same names.
+set_target_properties(sinew_proto PROPERTIES UNITY_BUILD OFF)
+if(SINEW_ENGINE_ONLY)
+  return()
+endif()
 
 add_custom_command(
   OUTPUT ${out}/sinew/v1/service.grpc.pb.cc ${out}/sinew/v1/service.grpc.pb.h
@@ -29,6 +34,4 @@ add_custom_command(
   COMMENT "Generating the gRPC stubs")
 add_library(sinew_grpc STATIC ${out}/sinew/v1/service.grpc.pb.cc)
 target_link_libraries(sinew_grpc PUBLIC sinew_proto gRPC::grpc++)
-
-# Generated files define statics of the same names.
-set_target_properties(sinew_proto sinew_grpc PROPERTIES UNITY_BUILD OFF)
+set_target_properties(sinew_grpc PROPERTIES UNITY_BUILD OFF)

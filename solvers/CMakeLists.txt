@@ -4,6 +4,15 @@ add_library(sinew_highway INTERFACE)
 target_link_libraries(sinew_highway INTERFACE hwy::hwy)
 target_compile_definitions(sinew_highway INTERFACE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # Highway marks its NEON functions +crypto, and g++ will not inline those into the constructors
+  # that it writes itself unless the whole file has it. No such instruction is used.
+  target_compile_options(sinew_highway INTERFACE -march=armv8-a+crypto)
+endif()
+
+# Apart, so that a client can write recordings without the engine.
+find_package(ZLIB REQUIRED)
+sinew_library(sinew_seal SOURCES core/seal.cc PUBLIC protobuf::libprotobuf PRIVATE ZLIB::ZLIB)
 
 sinew_library(sinew_core
   SOURCES
@@ -78,4 +87,5 @@ sinew_library(sinew_engine
     scene/population.cc scene/result_layout.cc scene/results.cc scene/roots.cc scene/run_block.cc
     scene/rewind.cc scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
     scene/violations.cc
-  PUBLIC sinew_rig Threads::Threads)
+    scene/checkpoint.cc scene/session_codec.cc scene/session_state.cc scene/snapshot.cc
+  PUBLIC sinew_rig sinew_seal Threads::Threads)

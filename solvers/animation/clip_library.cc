@@ -189,7 +189,8 @@ class ClipLibrary::Reader {
       return std::nullopt;
     }
     schema.parameters.push_back(
-        {schema.layout.Add(ColumnKey("parameter", name) + "FLOAT", ColumnKind::kValue, 0.0F),
+        {schema.layout.Add(ColumnKey("parameter", name) + "FLOAT", ColumnKind::kValue, 0.0F,
+                           ColumnRangeOf(kFloatRange)),
          kFloatRange});
     return schema.parameter_names.Intern(name);
   }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/container/flat_hash_set.h"
 #include "solvers/math/geometry.h"
 
 namespace sinew {
@@ -50,11 +51,20 @@ class Anchors {
 
   void SetSessionPoint(const AnchorKey& key, const Transformd& world) {
     session_points_[key] = world;
+    leaders_.insert(key.session);
   }
+  // Some target follows the session.
+  bool Leads(uint64_t session) const { return leaders_.contains(session); }
   // Unlike clear(), this keeps the memory for the next tick.
   void ForgetSessionPoints() {
     session_points_.erase(session_points_.begin(), session_points_.end());
+    leaders_.erase(leaders_.begin(), leaders_.end());
   }
+
+  // Each is in no order.
+  const auto& entities() const { return entities_; }
+  const auto& session_points() const { return session_points_; }
+  const auto& vectors() const { return vectors_; }
 
  private:
   template <typename Key, typename Value>
@@ -66,6 +76,7 @@ class Anchors {
   absl::flat_hash_map<AnchorKey, Transformd> entities_;
   absl::flat_hash_map<AnchorKey, std::string> entity_names_;
   absl::flat_hash_map<AnchorKey, Transformd> session_points_;
+  absl::flat_hash_set<uint64_t> leaders_;
   absl::flat_hash_map<uint64_t, Vec3d> vectors_;
 };
 

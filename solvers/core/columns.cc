@@ -96,6 +96,10 @@ void Layout::Copy(Lane from, Lane to) const {
   }
 }
 
+void Layout::Copy(const Info& column, Lane from, Lane to) {
+  CopyValue(column, from.memory + column.line, from.index, to.memory + column.line, to.index);
+}
+
 void Layout::SaveState(const CacheLine* block, CacheLine* saved) const {
   for (const uint32_t line : state_lines_) *saved++ = block[line];
 }

@@ -5,8 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "solvers/core/name_bits.h"
@@ -71,17 +73,53 @@ struct Lane {
 // The names that a column chooses among.
 using Choices = std::shared_ptr<const std::vector<std::string>>;
 
+// What each number of a column can be. Saved sessions are held to it, since anyone can write one.
+struct ColumnRange {
+  double min;
+  double max;
+};
+
+inline constexpr ColumnRange kZeroToOne = {0, 1};
+
+enum class ScalarType : uint8_t { kFloat, kDouble, kInt32, kUint32, kUint64 };
+
+template <typename Scalar>
+constexpr ScalarType TypeOfScalar() {
+  if (std::is_floating_point_v<Scalar>) {
+    return sizeof(Scalar) == 4 ? ScalarType::kFloat : ScalarType::kDouble;
+  }
+  if (sizeof(Scalar) == 8) return ScalarType::kUint64;
+  return std::is_signed_v<Scalar> ? ScalarType::kInt32 : ScalarType::kUint32;
+}
+
 // The columns of one rig.
 class Layout {
  public:
-  // Names are unique, and carry a session's values from one rig to another.
+  struct Info {
+    std::string name;
+    ColumnKind kind;
+    uint32_t line;
+    uint32_t lines;
+    uint32_t scalar_bytes;
+    ScalarType type;
+    ColumnRange range;
+    bool unit;        // A rotation of length 1.
+    Choices choices;  // Null in most.
+  };
+
+  // Names are unique, and carry a session's values from one rig to another. A column
+  // holds its initial value, or else one within `range`. Without one, numbers are within 1e30
+  // and a rotation is of length 1.
   template <typename Value>
-  Column<Value> Add(std::string name, ColumnKind kind, const Value& initial) {
+  Column<Value> Add(std::string name, ColumnKind kind, const Value& initial,
+                    std::optional<ColumnRange> range = std::nullopt) {
+    using Scalar = typename Rows<Value>::Scalar;
     const Column<Value> column = {static_cast<uint32_t>(initial_.size())};
     initial_.resize(initial_.size() + column.kLines);
     column.In(initial_.data()).Fill(initial);
-    Register(
-        {std::move(name), kind, column.line, column.kLines, sizeof(typename Rows<Value>::Scalar)});
+    Register({std::move(name), kind, column.line, column.kLines, sizeof(Scalar),
+              TypeOfScalar<Scalar>(), range.value_or(ColumnRange{-1e30, 1e30}),
+              std::is_same_v<Value, Quatf> && !range});
     return column;
   }
 
@@ -97,6 +135,7 @@ class Layout {
     return scratch;
   }
 
+  std::span<const Info> columns() const { return columns_; }
   // A block in which every session is new.
   const std::vector<CacheLine>& initial() const { return initial_; }
   size_t session_bytes() const { return initial_.size() * sizeof(CacheLine) / kLanes; }
@@ -106,6 +145,8 @@ class Layout {
   void Reset(Lane session) const;
   void ResetState(Lane session) const;
   void Copy(Lane from, Lane to) const;
+  static void Copy(const Info& column, Lane from, Lane to);
+  bool IsInitial(const Info& column, Lane session) const;
 
   // `saved` has room for state_lines().
   void SaveState(const CacheLine* block, CacheLine* saved) const;
@@ -113,15 +154,6 @@ class Layout {
 
  private:
   friend class Migration;
-
-  struct Info {
-    std::string name;
-    ColumnKind kind;
-    uint32_t line;
-    uint32_t lines;
-    uint32_t scalar_bytes;
-    Choices choices;  // Null in most.
-  };
 
   // Neighbouring lines whose scalars are of one size.
   struct Run {
@@ -134,7 +166,6 @@ class Layout {
   // Each copies one session's value of a column, given the column's first line in both blocks.
   static void CopyValue(const auto& column, const CacheLine* from, size_t from_lane, CacheLine* to,
                         size_t to_lane);
-  bool IsInitial(const Info& column, Lane session) const;
 
   std::vector<Info> columns_;
   std::vector<Run> runs_;

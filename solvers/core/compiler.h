@@ -98,8 +98,9 @@ class Compiler {
 
   // Columns, named within the stage being compiled.
   template <typename Value>
-  Column<Value> AddColumn(const std::string& name, ColumnKind kind, const Value& initial) {
-    return schema_.layout.Add(scope + name, kind, initial);
+  Column<Value> AddColumn(const std::string& name, ColumnKind kind, const Value& initial,
+                          std::optional<ColumnRange> range = std::nullopt) {
+    return schema_.layout.Add(scope + name, kind, initial, range);
   }
 
   template <typename T>

@@ -13,6 +13,9 @@
 
 namespace sinew {
 
+constexpr ColumnRange ColumnRangeOf(const Range& range) { return {range.min, range.max}; }
+inline constexpr ColumnRange kPositionColumn = ColumnRangeOf(kPositionRange);
+
 // Each is the first of a column for every bone and socket.
 struct PoseColumns {
   PoseView In(CacheLine* block, const uint8_t* scaled = nullptr) const {

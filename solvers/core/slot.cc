@@ -1,11 +1,13 @@
 #include "solvers/core/slot.h"
 
+#include "solvers/core/schema.h"
+
 namespace sinew {
 
 SlotColumns SlotColumns::Declare(Layout& layout, const std::string& key) {
   constexpr ColumnKind kKind = ColumnKind::kValue;
-  return {layout.Add(key + "flags", kKind, uint32_t{0}),
-          layout.Add(key + "position", kKind, Vec3d{}),
+  return {layout.Add(key + "flags", kKind, uint32_t{0}, ColumnRange{0, kSlotDefaulted - 1}),
+          layout.Add(key + "position", kKind, Vec3d{}, kPositionColumn),
           layout.Add(key + "rotation", kKind, Quatf{}),
           layout.Add(key + "anchor.name", kKind, uint64_t{0}),
           layout.Add(key + "anchor.session", kKind, uint64_t{0})};
@@ -43,7 +45,7 @@ void SlotColumns::Read(const BlockView& block, TargetRows& target) const {
 
 AimerColumns AimerColumns::Declare(Layout& layout) {
   return {SlotColumns::Declare(layout, "aimer.target."),
-          layout.Add("aimer.direction", ColumnKind::kValue, Vec3f{}),
+          layout.Add("aimer.direction", ColumnKind::kValue, Vec3f{}, kPositionColumn),
           layout.Add("aimer.direction.flags", ColumnKind::kValue, uint32_t{0})};
 }
 

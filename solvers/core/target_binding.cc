@@ -9,6 +9,8 @@ namespace sinew {
 namespace {
 
 constexpr Quatf kNoSpin = {0, 0, 0, 0};
+// A spring moves each part of a rotation by itself, so the length is not 1.
+constexpr ColumnRange kSwing = {-16, 16};
 
 // Fills `lanes` of `target` with another.
 void FillLanes(LaneMask lanes, const SlotFlags& is, const Rows<Vec3d>& position,
@@ -44,18 +46,19 @@ void DropBroken(BlockView& block, const SetActivity& set, TargetRows& target) {
 
 }  // namespace
 
-TargetBinding::Memory TargetBinding::Memory::Declare(Layout& layout, const std::string& key) {
+TargetBinding::Memory TargetBinding::Memory::Declare(Layout& layout, const std::string& key,
+                                                     std::optional<ColumnRange> rotation) {
   return {layout.Add(key + "flags", ColumnKind::kState, uint32_t{0}),
           layout.Add(key + "position", ColumnKind::kState, Vec3d{}),
-          layout.Add(key + "rotation", ColumnKind::kState, Quatf{})};
+          layout.Add(key + "rotation", ColumnKind::kState, Quatf{}, rotation)};
 }
 
 TargetBinding::TargetBinding(std::string key, Source source, Layout& layout)
     : key_(std::move(key)), source_(std::move(source)), target_(layout.AddScratch<TargetRows>()) {
   if (!source_.rules.Has<SpringModifier>()) return;
-  spring_ = {Memory::Declare(layout, key_ + "spring."),
+  spring_ = {Memory::Declare(layout, key_ + "spring.", kSwing),
              layout.Add(key_ + "spring.velocity", ColumnKind::kState, Vec3f{}),
-             layout.Add(key_ + "spring.spin", ColumnKind::kState, kNoSpin)};
+             layout.Add(key_ + "spring.spin", ColumnKind::kState, kNoSpin, kSwing)};
 }
 
 void TargetBinding::HoldWhileFading(Layout& layout) {

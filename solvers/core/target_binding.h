@@ -58,7 +58,8 @@ class TargetBinding {
  private:
   // A target of the tick before.
   struct Memory {
-    static Memory Declare(Layout& layout, const std::string& key);
+    static Memory Declare(Layout& layout, const std::string& key,
+                          std::optional<ColumnRange> rotation = std::nullopt);
 
     Column<uint32_t> flags;
     Column<Vec3d> position;

@@ -14,10 +14,11 @@ HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
     return schema.ground_hits[*known];
   }
   const std::string key = ColumnKey("ground_hit", name);
-  const HitColumns hit = {schema.layout.Add(key + "given", ColumnKind::kValue, uint32_t{0}),
-                          schema.layout.Add(key + "found", ColumnKind::kValue, uint32_t{0}),
-                          schema.layout.Add(key + "point", ColumnKind::kValue, Vec3d{}),
-                          schema.layout.Add(key + "normal", ColumnKind::kValue, Vec3f{})};
+  const HitColumns hit = {
+      schema.layout.Add(key + "given", ColumnKind::kValue, uint32_t{0}, kZeroToOne),
+      schema.layout.Add(key + "found", ColumnKind::kValue, uint32_t{0}, kZeroToOne),
+      schema.layout.Add(key + "point", ColumnKind::kValue, Vec3d{}, kPositionColumn),
+      schema.layout.Add(key + "normal", ColumnKind::kValue, Vec3f{}, kPositionColumn)};
   const std::string role = compiler.roles.RoleOf(foot);
   schema.foot_names.Intern(name);
   if (!role.empty() && !schema.bone_names.Find(role)) schema.foot_names.Intern(role);

@@ -105,6 +105,12 @@ void Ground::Remove(const std::string& name, const Path& path, Problems& problem
   entries_.erase(entry);
 }
 
+void Ground::RollBack(const Pieces& pieces) {
+  entries_ = pieces;
+  triangles_ = 0;
+  for (const Entry& entry : entries_) triangles_ += entry.triangles;
+}
+
 void Ground::Describe(v1::Ground& out) const {
   for (const Entry& entry : entries_) entry.piece->Describe(out);
 }

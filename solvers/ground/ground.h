@@ -15,6 +15,14 @@ namespace sinew {
 
 class Ground {
  public:
+  struct Entry {
+    std::string name;
+    uint64_t carrier;
+    uint64_t triangles;
+    std::shared_ptr<const GroundPiece> piece;
+  };
+  using Pieces = std::vector<Entry>;  // Oldest first.
+
   // `anchors` has the entities that carry platforms. It and `limits` must outlive this.
   Ground(const Anchors& anchors, const Limits& limits, const Vec3d& up, double metres_per_unit)
       : anchors_(anchors), limits_(limits), up_(up), metre_(1 / metres_per_unit) {}
@@ -23,6 +31,9 @@ class Ground {
   void Set(const v1::Ground& ground, const Path& path, Problems& problems);
   void Remove(const std::string& name, const Path& path, Problems& problems);
   void Describe(v1::Ground& out) const;
+  const Pieces& pieces() const { return entries_; }
+  // To what pieces() once was.
+  void RollBack(const Pieces& pieces);
 
   // The first hit, in world space; of two at the same t, that of the older piece.
   std::optional<RayHit> Cast(const Ray& ray) const;
@@ -42,13 +53,6 @@ class Ground {
   double metre() const { return metre_; }  // In world units.
 
  private:
-  struct Entry {
-    std::string name;
-    uint64_t carrier;
-    uint64_t triangles;
-    std::unique_ptr<GroundPiece> piece;
-  };
-
   template <typename Message>
   void SetPiece(const Message& message, std::set<std::string>& named, const Path& path,
                 Problems& problems);
@@ -58,7 +62,7 @@ class Ground {
   const Limits& limits_;
   Vec3d up_;
   double metre_;
-  std::vector<Entry> entries_;
+  Pieces entries_;
   uint64_t triangles_ = 0;
 };
 

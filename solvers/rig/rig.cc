@@ -40,53 +40,61 @@ void CheckAnimationCounts(const v1::Rig& rig, const Path& path, const Limits& li
 // One column for each bone and socket, in order, starting at its rest value.
 template <typename Value, typename Part>
 Column<Value> DeclarePosePart(const std::string& name, Part Transformd::* part, ColumnKind kind,
-                              Schema& schema) {
+                              std::optional<ColumnRange> range, Schema& schema) {
   const auto first = static_cast<uint32_t>(schema.layout.initial().size());
   for (size_t i = 0; i < schema.skeleton.node_count(); ++i) {
     const Part& rest = schema.skeleton.rest(static_cast<BoneIndex>(i)).*part;
     schema.layout.Add(ColumnKey("bone", schema.point_names[i]) + name, kind,
-                      rest.template As<float>());
+                      rest.template As<float>(), range);
   }
   return {first};
 }
 
-PoseColumns DeclarePose(const std::string& name, ColumnKind scales, Schema& schema) {
+PoseColumns DeclarePose(const std::string& name, ColumnKind scales, const Range& scale_range,
+                        Schema& schema) {
   return {DeclarePosePart<Quatf>(name + ".rotation", &Transformd::rotation, ColumnKind::kSetting,
-                                 schema),
+                                 std::nullopt, schema),
           DeclarePosePart<Vec3f>(name + ".translation", &Transformd::translation,
-                                 ColumnKind::kSetting, schema),
-          DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, scales, schema)};
+                                 ColumnKind::kSetting, kPositionColumn, schema),
+          DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, scales,
+                                 ColumnRangeOf(scale_range), schema)};
 }
 
-RootColumns DeclareRoot(const std::string& name, Layout& layout) {
-  return {layout.Add(name + ".position", ColumnKind::kValue, Vec3d{}),
+RootColumns DeclareRoot(const std::string& name, ColumnRange positions, ColumnRange scales,
+                        Layout& layout) {
+  return {layout.Add(name + ".position", ColumnKind::kValue, Vec3d{}, positions),
           layout.Add(name + ".rotation", ColumnKind::kValue, Quatf{}),
-          layout.Add(name + ".scale", ColumnKind::kValue, Vec3f{1, 1, 1})};
+          layout.Add(name + ".scale", ColumnKind::kValue, Vec3f{1, 1, 1}, scales)};
 }
 
 void DeclareSessionColumns(Schema& schema) {
+  constexpr ColumnRange kLevels = {0, 255};
   Layout& layout = schema.layout;
-  schema.input = DeclarePose("input", ColumnKind::kSetting, schema);
+  schema.input = DeclarePose("input", ColumnKind::kSetting, kScaleRange, schema);
   // Scales that were safe in one tree of bones can multiply to an overflow in another.
-  schema.output = DeclarePose("output", ColumnKind::kDerived, schema);
-  schema.posed = layout.Add("posed", ColumnKind::kValue, uint32_t{0});
-  schema.pose_weight = layout.Add("pose_weight", ColumnKind::kValue, 1.0F);
-  schema.guarded = layout.Add("guarded", ColumnKind::kValue, uint32_t{1});
-  schema.followed = layout.Add("followed", ColumnKind::kDerived, uint32_t{kNotFollowed});
+  schema.output = DeclarePose("output", ColumnKind::kDerived, kFloatRange, schema);
+  schema.posed =
+      layout.Add("posed", ColumnKind::kValue, uint32_t{0}, ColumnRange{0, kWholePose | kStreamed});
+  schema.pose_weight = layout.Add("pose_weight", ColumnKind::kValue, 1.0F, kZeroToOne);
+  schema.guarded = layout.Add("guarded", ColumnKind::kValue, uint32_t{1}, kZeroToOne);
+  schema.followed = layout.Add("followed", ColumnKind::kDerived, uint32_t{kNotFollowed},
+                               ColumnRange{0, kFollowedAndSampled});
   schema.returned = layout.Add("returned", ColumnKind::kDerived, uint64_t{0});
   schema.detail = {layout.Add("detail.given_period", ColumnKind::kValue, uint32_t{0}),
-                   layout.Add("detail.given_level", ColumnKind::kValue, int32_t{-1}),
-                   layout.Add("detail.level", ColumnKind::kValue, 0.0F),
-                   layout.Add("detail.waited", ColumnKind::kValue, 0.0)};
-  schema.root = DeclareRoot("root", layout);
+                   layout.Add("detail.given_level", ColumnKind::kValue, int32_t{-1}, kLevels),
+                   layout.Add("detail.level", ColumnKind::kValue, 0.0F, kLevels),
+                   layout.Add("detail.waited", ColumnKind::kValue, 0.0, ColumnRange{0, 1e12})};
+  schema.root = DeclareRoot("root", kPositionColumn, ColumnRangeOf(kScaleRange), layout);
   schema.root_entity = layout.Add("root.entity", ColumnKind::kValue, uint64_t{0});
-  schema.world_root = DeclareRoot("world_root", layout);
-  schema.standing = {layout.Add("standing", ColumnKind::kValue, uint32_t{0}),
-                     layout.Add("standing.ray_up", ColumnKind::kValue, 1e12F),
-                     layout.Add("standing.stood", ColumnKind::kState, uint32_t{0})};
-  schema.solved = layout.Add("solved", ColumnKind::kValue, uint32_t{0});
+  // An entity that it rides scales it again.
+  schema.world_root = DeclareRoot("world_root", {-1e19, 1e19}, {-1.01e12, 1.01e12}, layout);
+  schema.standing = {
+      layout.Add("standing", ColumnKind::kValue, uint32_t{0}, kZeroToOne),
+      layout.Add("standing.ray_up", ColumnKind::kValue, 1e12F, ColumnRange{0, kPositionRange.max}),
+      layout.Add("standing.stood", ColumnKind::kState, uint32_t{0}, kZeroToOne)};
+  schema.solved = layout.Add("solved", ColumnKind::kValue, uint32_t{0}, kZeroToOne);
   schema.dt = layout.Add("dt", ColumnKind::kValue, 0.0F);
-  schema.global_weight = layout.Add("global_weight", ColumnKind::kValue, 1.0F);
+  schema.global_weight = layout.Add("global_weight", ColumnKind::kValue, 1.0F, kZeroToOne);
 }
 
 void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {

@@ -226,7 +226,7 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows,
   problems_.set_session(0);
   const uint64_t errors = problems_.error_count();
   const Path shared_path = path.Field("shared");
-  if (block.has_shared()) shared_.Read(block.shared(), schema, shared_path);
+  if (block.has_shared()) shared_.Read(block.shared(), group, shared_path);
   bones.Check(path, problems_);
   plays_.Read(block, count, *schema.animator, path, problems_);
   const std::string_view stands = block.stand_on_ground();

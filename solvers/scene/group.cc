@@ -5,15 +5,25 @@
 namespace sinew {
 
 Group::Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output)
-    : name_(std::move(name)), rig_(std::move(rig)), scene_plan_(PlanFor(scene_output)) {}
+    : name_(std::move(name)),
+      rig_(std::move(rig)),
+      codec_(rig_->schema),
+      scene_plan_(PlanFor(scene_output)) {}
+
+Block& Group::AddBlock(Cadence cadence) {
+  if (spares_.empty()) spares_.push_back(std::make_unique<Block>(rig_->schema.layout));
+  Block& block = *cohorts_[cadence].emplace_back(std::move(spares_.back()));
+  spares_.pop_back();
+  block.cadence = cadence;
+  return block;
+}
 
 void Group::Seat(Session& session, Cadence cadence) {
-  std::vector<std::unique_ptr<Block>>& blocks = cohorts_[cadence];
+  const std::vector<std::unique_ptr<Block>>& blocks = cohorts_[cadence];
   if (blocks.empty() || blocks.back()->count == kLanes) {
-    if (spares_.empty()) spares_.push_back(std::make_unique<Block>(rig_->schema.layout));
-    blocks.push_back(std::move(spares_.back()));
-    spares_.pop_back();
-    blocks.back()->cadence = cadence;
+    // A spare from ClearBlocks still holds its sessions.
+    if (!spares_.empty() && spares_.back()->count > 0) *spares_.back() = Block(rig_->schema.layout);
+    AddBlock(cadence);
   }
   Block& block = *blocks.back();
   session.group = this;
@@ -87,6 +97,21 @@ void Group::Vacate(Block& block, size_t index) {
     spares_.push_back(std::move(blocks.back()));
   }
   blocks.pop_back();
+}
+
+void Group::ClearBlocks() {
+  for (auto& [cadence, blocks] : cohorts_) {
+    for (; !blocks.empty(); blocks.pop_back()) {
+      spares_.push_back(std::move(blocks.back()));
+    }
+  }
+  size_ = 0;
+}
+
+void Group::AddCopy(const Block& block) {
+  Block& copy = AddBlock(block.cadence) = block;
+  for (const size_t lane : copy.live()) copy.sessions[lane]->block = &copy;
+  size_ += copy.count;
 }
 
 std::shared_ptr<const OutputPlan> Group::PlanFor(const v1::Output& output) {

@@ -8,6 +8,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "solvers/scene/block.h"
+#include "solvers/scene/session_codec.h"
 
 namespace sinew {
 
@@ -20,6 +21,7 @@ class Group {
   const std::string& name() const { return name_; }
   const Rig& rig() const { return *rig_; }
   const std::shared_ptr<const Rig>& shared_rig() const { return rig_; }
+  const SessionCodec& codec() const { return codec_; }
   size_t size() const { return size_; }
 
   template <typename Visit>
@@ -38,18 +40,26 @@ class Group {
   // Frees a lane. The last session of the same cadence moves into the gap.
   void Vacate(Block& block, size_t index);
 
+  // Takes every block away, and then gives it copies of those that it once had, in their order.
+  // Their sessions are pointed at them.
+  void ClearBlocks();
+  void AddCopy(const Block& block);
+
   // Sessions with equal outputs share one plan.
   std::shared_ptr<const OutputPlan> PlanFor(const v1::Output& output);
+  bool IsScenePlan(const OutputPlan& plan) const { return &plan == scene_plan_.get(); }
 
   size_t tally = 0;  // For whoever is sorting sessions by group.
 
  private:
   // The lane is left as it was.
   void Seat(Session& session, Cadence cadence);
+  Block& AddBlock(Cadence cadence);
   void MoveColumns(Block& from, size_t index, const Session& to) const;
 
   std::string name_;
   std::shared_ptr<const Rig> rig_;
+  SessionCodec codec_;
   std::map<Cadence, std::vector<std::unique_ptr<Block>>> cohorts_;
   std::vector<std::unique_ptr<Block>> spares_;  // So that changes of level stop allocating.
   size_t size_ = 0;

@@ -7,13 +7,17 @@
 
 namespace sinew {
 
-bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Path& path) {
+bool Patch::Read(const v1::SessionUpdate& update, const Group& group, const Path& path) {
+  const Schema& schema = group.rig().schema;
   const uint64_t errors = problems_.error_count();
   schema_ = &schema;
   update_ = &update;
   writes_.clear();
   pose_.reset();
 
+  if (!update.restore().empty()) {
+    restored_.Read(update.restore(), group, limits_, path.Field("restore"), problems_);
+  }
   if (update.has_root()) ReadRoot(update.root(), path.Field("root"));
   if (update.has_root_entity()) {
     Set(schema.root_entity,
@@ -49,6 +53,7 @@ bool Patch::Read(const v1::SessionUpdate& update, const Schema& schema, const Pa
 void Patch::Apply(Session& session) const {
   const Lane lane = session.lane();
   Block& block = *session.block;
+  if (!update_->restore().empty()) restored_.Apply(session, population_);
   if (update_->teleport()) schema_->layout.ResetState(lane);
   if (update_->has_root() || update_->has_root_entity()) block.roots_stale = true;
   if (update_->has_update_period() || update_->has_level()) population_.ReviewPeriod(session);

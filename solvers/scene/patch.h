@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sinew/v1/tick.pb.h"
+#include "solvers/scene/session_state.h"
 #include "solvers/scene/update_rules.h"
 
 namespace sinew {
@@ -18,8 +19,8 @@ class Patch {
 
   // Reads all of `update`, which must outlive the calls to Apply, but its `id` and `rig`. False
   // after an error.
-  bool Read(const v1::SessionUpdate& update, const Schema& schema, const Path& path);
-  // For any number of sessions of that schema.
+  bool Read(const v1::SessionUpdate& update, const Group& group, const Path& path);
+  // For any number of sessions of that group.
   void Apply(Session& session) const;
 
  private:
@@ -73,6 +74,7 @@ class Patch {
   Problems& problems_;
   const Schema* schema_ = nullptr;
   const v1::SessionUpdate* update_ = nullptr;
+  StagedState restored_;
   std::vector<Write> writes_;
   std::optional<PoseChange> pose_;
 };

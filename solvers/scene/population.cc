@@ -8,7 +8,7 @@
 
 namespace sinew {
 
-bool Population::TakeChanged() {
+void Population::UpdateRoster() {
   if (!ended_.empty()) {
     const auto has_ended = [](const Session* session) { return session->id == 0; };
     std::erase_if(roster_, has_ended);
@@ -24,6 +24,10 @@ bool Population::TakeChanged() {
     std::swap(roster_, scratch_);
     arrived_.clear();
   }
+}
+
+bool Population::TakeChanged() {
+  UpdateRoster();
   return std::exchange(changed_, false);
 }
 
@@ -64,7 +68,7 @@ void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
                       absl::StrCat("the scene's output asks for ", Quoted(point),
                                    ", which is no bone or socket of this rig, and is left out"));
   }
-  auto group = std::make_unique<Group>(name, std::move(rig), scene_output_);
+  auto group = std::make_shared<Group>(name, std::move(rig), scene_output_);
   if (old != nullptr) {
     old->ForEachBlock([&](const Block& block) {
       for (const size_t lane : block.live()) group->Adopt(*block.sessions[lane]);
@@ -130,6 +134,13 @@ void Population::SetStanding(Session& session, bool stands) {
   session.lane().Set(session.group->rig().schema.standing.wanted, stands ? 1 : 0);
 }
 
+void Population::ReviewEverything(Session& session) {
+  session.block->stale = kWholePose;
+  SetStanding(session, session.lane().Get(session.group->rig().schema.standing.wanted) != 0);
+  ReviewPeriod(session);
+  may_have_followers = true;
+}
+
 void Population::Regroup(const Detail& detail) {
   const auto period_of = [&](const Session& session) {
     return detail.PeriodOf(session.group->rig().schema.detail, session.lane());
@@ -147,6 +158,58 @@ void Population::Regroup(const Detail& detail) {
   for (Session* session : scratch_) session->group->SetPeriod(*session, period_of(*session));
   changed_ = changed_ || !scratch_.empty();
   periods_changed_ = false;
+}
+
+void Population::CopyTo(Copy& copy) const {
+  copy.owner = identity_;
+  copy.groups = groups_;
+  copy.sessions.assign(sessions_.begin(), sessions_.end());
+  copy.roster = roster_;
+  copy.bytes = bytes_;
+  copy.may_have_followers = may_have_followers;
+  size_t used = 0;
+  for (const auto& [name, group] : groups_) {
+    group->ForEachBlock([&](const Block& block) {
+      if (used < copy.blocks.size()) {
+        copy.blocks[used] = block;
+      } else {
+        copy.blocks.push_back(block);
+      }
+      ++used;
+    });
+  }
+  while (copy.blocks.size() > used) copy.blocks.pop_back();
+}
+
+bool Population::RollBack(const Copy& copy) {
+  if (copy.owner != identity_) return false;
+  const Session ended;
+  const auto saved = [&](size_t i) -> const Session& {
+    return i < copy.sessions.size() ? copy.sessions[i] : ended;
+  };
+  // An id can have been ended and spawned again at another address, so all go before any comes.
+  for (size_t i = 0; i < sessions_.size(); ++i) {
+    if (sessions_[i].id != saved(i).id) by_id_.erase(sessions_[i].id);
+  }
+  unused_.clear();
+  for (size_t i = 0; i < sessions_.size(); ++i) {
+    Session& session = sessions_[i];
+    if (saved(i).id == 0) {
+      unused_.push_back(&session);
+    } else if (session.id != saved(i).id) {
+      by_id_[saved(i).id] = &session;
+    }
+    session = saved(i);
+  }
+
+  groups_ = copy.groups;
+  for (const auto& [name, group] : groups_) group->ClearBlocks();
+  for (const Block& block : copy.blocks) block.sessions[0]->group->AddCopy(block);
+  roster_ = copy.roster;
+  bytes_ = copy.bytes;
+  may_have_followers = copy.may_have_followers;
+  changed_ = true;
+  return true;
 }
 
 bool Population::Reserve(uint64_t count, const Rig* from, const Rig* to, const Path& path) {

@@ -18,15 +18,27 @@ namespace sinew {
 // A change that is refused reports why, and leaves everything as it was.
 class Population {
  public:
-  using Groups = std::map<std::string, std::unique_ptr<Group>>;
+  using Groups = std::map<std::string, std::shared_ptr<Group>>;
+
+  // A population between two ticks. Its pointers to sessions hold, since none is ever freed.
+  struct Copy {
+    std::shared_ptr<const int> owner;
+    Groups groups;
+    std::vector<Session> sessions;
+    std::vector<Session*> roster;
+    std::vector<Block> blocks;
+    uint64_t bytes = 0;
+    bool may_have_followers = false;
+  };
 
   Population(v1::Output scene_output, const Limits& limits, Problems& problems)
       : scene_output_(std::move(scene_output)), limits_(limits), problems_(problems) {}
 
   const Groups& groups() const { return groups_; }
   size_t size() const { return by_id_.size(); }
-  // Every session by rising id, as of the last call of TakeChanged.
+  // Every session by rising id, as of the last call of UpdateRoster or TakeChanged.
   std::span<Session* const> roster() const { return roster_; }
+  void UpdateRoster();
   // Whether sessions, their lanes or their outputs have changed since the last call.
   bool TakeChanged();
 
@@ -51,9 +63,15 @@ class Population {
     session.block->cadence_stale = true;
     periods_changed_ = true;
   }
+  // Says that any of the session's columns may have changed.
+  void ReviewEverything(Session& session);
   bool periods_changed() const { return periods_changed_; }
   // Moves the sessions of blocks with `cadence_stale` to the blocks that their periods call for.
   void Regroup(const Detail& detail);
+
+  void CopyTo(Copy& copy) const;
+  // False, and nothing changes, if `copy` is another's.
+  bool RollBack(const Copy& copy);
 
   // Set when a target names a session. While it is false, no tick looks for those that do.
   bool may_have_followers = false;
@@ -62,6 +80,8 @@ class Population {
   // Accounts for `count` sessions that go from one rig to another, either of which may be null.
   bool Reserve(uint64_t count, const Rig* from, const Rig* to, const Path& path);
 
+  // Its address cannot be another population's while a Copy holds it.
+  const std::shared_ptr<const int> identity_ = std::make_shared<int>();
   v1::Output scene_output_;
   const Limits& limits_;
   Problems& problems_;

@@ -4,6 +4,7 @@
 
 #include "solvers/animation/animator.h"
 #include "solvers/scene/checksum.h"
+#include "solvers/scene/session_state.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {
@@ -213,6 +214,7 @@ class ResultWriter {
     }
     if (has_all && output.level()) result.set_level(LevelOf(lane));
     if (has_all && output.playing()) WritePlaying(lane, result);
+    if (output.state()) WriteSessionState(*block_.sessions[lane], solved_, *result.mutable_state());
     if (!plan_.explained()) return;
     Canvas canvas(solved_.root.Get(lane), result);
     for (const auto& stage : rig_.stages) {

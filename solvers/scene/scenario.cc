@@ -18,11 +18,27 @@ absl::Status CheckRunnable(const v1::Scenario& scenario) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "conflict: ticks[%d].open: a scenario has one scene; describe it in `scene`", i));
     }
+    if (i > 0 && !scenario.ticks(i).restore().empty()) {
+      return absl::InvalidArgumentError(absl::StrFormat(
+          "conflict: ticks[%d].restore: a scenario has one scene; restore it in the first tick",
+          i));
+    }
   }
   return absl::OkStatus();
 }
 
 }  // namespace
+
+const std::string& SnapshotOf(const v1::Scenario& scenario) {
+  return (scenario.ticks().empty() ? v1::Tick::default_instance() : scenario.ticks(0)).restore();
+}
+
+absl::StatusOr<std::unique_ptr<Scene>> StartScene(const v1::Scenario& scenario,
+                                                  const SceneOptions& options) {
+  const std::string& snapshot = SnapshotOf(scenario);
+  return snapshot.empty() ? Scene::Create(scenario.scene(), options)
+                          : Scene::Restore(snapshot, options);
+}
 
 uint64_t CountTicks(const v1::Scenario& scenario) {
   uint64_t count = 0;
@@ -37,6 +53,7 @@ absl::Status ForEachTick(const v1::Scenario& scenario,
     v1::Tick tick = scenario.ticks(i);
     const uint32_t times = tick.repeat();
     tick.clear_scene();
+    tick.clear_restore();
     tick.clear_repeat();
     status = step(tick);
 

@@ -14,6 +14,8 @@
 #include "solvers/scene/result_layout.h"
 #include "solvers/scene/rewind.h"
 #include "solvers/scene/run_block.h"
+#include "solvers/scene/session_state.h"
+#include "solvers/scene/snapshot.h"
 #include "solvers/scene/thread_pool.h"
 #include "solvers/scene/tick_reader.h"
 #include "solvers/scene/violations.h"
@@ -70,6 +72,16 @@ struct Scene::Parts {
   void Plan();
   void Solve(double dt);
   void Summarise();
+  v1::Scene SettingsAndRigs() const;
+  SceneContents contents() {
+    return {population, anchors, ground, rewind.history(), frame, frame_is_foreign};
+  }
+  // After the contents have been replaced.
+  void Resume() {
+    detail.FindObservers(anchors);
+    rewind.Rearrange();
+    stats = {};
+  }
 
   const Path top;
   v1::Scene settings;
@@ -90,8 +102,17 @@ struct Scene::Parts {
   ResultLayout results;
   ViolationList violations;
   v1::Frame frame;
+  bool frame_is_foreign = false;
   TickStats stats;
 };
+
+v1::Scene Scene::Parts::SettingsAndRigs() const {
+  v1::Scene description = settings;
+  for (const auto& [name, group] : population.groups()) {
+    (*description.mutable_rigs())[name] = group->rig().message;
+  }
+  return description;
+}
 
 void Scene::Parts::Plan() {
   if (population.TakeChanged()) {
@@ -179,6 +200,74 @@ absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& descriptio
   return std::unique_ptr<Scene>(new Scene(std::move(parts)));
 }
 
+absl::StatusOr<std::string_view> Scene::OpenSnapshot(std::string_view snapshot) {
+  const Path top;
+  Problems problems(1);
+  const std::optional<std::string_view> contents =
+      OpenSaved(kSnapshotFormat, "snapshot", snapshot, top.Field("snapshot"), problems);
+  if (!contents) return ErrorsAsStatus(problems.Take());
+  return *contents;
+}
+
+absl::Status Scene::NotASnapshot() {
+  return absl::InvalidArgumentError(
+      "snapshot-damaged: snapshot: what it holds is not a scene; take the snapshot again");
+}
+
+absl::StatusOr<std::unique_ptr<Scene>> Scene::Restore(std::string_view snapshot,
+                                                      const SceneOptions& options) {
+  const absl::StatusOr<std::string_view> contents = OpenSnapshot(snapshot);
+  if (!contents.ok()) return contents.status();
+  v1::SavedScene saved;
+  if (!saved.ParseFromArray(contents->data(), static_cast<int>(contents->size()))) {
+    return NotASnapshot();
+  }
+  return Restore(saved, options);
+}
+
+absl::StatusOr<std::unique_ptr<Scene>> Scene::Restore(const v1::SavedScene& saved,
+                                                      const SceneOptions& options) {
+  absl::StatusOr<std::unique_ptr<Scene>> created = Create(saved.scene(), options);
+  if (!created.ok()) return created;
+  Parts& scene = *(*created)->parts_;
+  const Limits& limits = scene.options.limits;
+  const StandardFloatMode float_mode;
+  LoadContents(saved, limits, scene.contents(), scene.problems);
+  absl::Status status = ErrorsAsStatus(scene.problems.Take());
+  if (status.ok() && saved.has_history()) {
+    status = scene.rewind.history().Load(saved.history(), scene.frame.number(), limits);
+  }
+  if (!status.ok()) return status;
+  scene.Resume();
+  return created;
+}
+
+absl::StatusOr<std::string> Scene::Snapshot() const {
+  const StandardFloatMode float_mode;
+  v1::SavedScene saved;
+  *saved.mutable_scene() = parts_->SettingsAndRigs();
+  saved.mutable_scene()->clear_id();
+  SaveContents(parts_->contents(), saved);
+  if (saved.ByteSizeLong() > kMostSealedBytes) {
+    return absl::ResourceExhaustedError(
+        "limit-exceeded: the snapshot would be over 2 GiB; keep less history, or split the scene");
+  }
+  std::string bytes = SortedBytes(saved);
+  Seal(kSnapshotFormat, bytes);
+  return bytes;
+}
+
+void Scene::Save(Checkpoint& checkpoint) const { checkpoint.Take(parts_->contents()); }
+
+absl::Status Scene::RollBack(const Checkpoint& checkpoint) {
+  if (!checkpoint.PutBack(parts_->contents())) {
+    return absl::InvalidArgumentError(
+        "conflict: checkpoint: this scene did not save it; use a snapshot to go between scenes");
+  }
+  parts_->Resume();
+  return absl::OkStatus();
+}
+
 absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   Parts& scene = *parts_;
   const uint64_t last = last_number();
@@ -197,6 +286,7 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   }
 
   const StandardFloatMode float_mode;
+  if (std::exchange(scene.frame_is_foreign, false)) scene.frame.Clear();
   scene.frame.set_number(last + 1);
   // For the levels that the last tick measured, and then for the periods that this one gives.
   scene.population.Regroup(scene.detail);
@@ -259,10 +349,7 @@ std::vector<uint64_t> Scene::FirstSessions(size_t count) const {
 }
 
 v1::Scene Scene::Describe() const {
-  v1::Scene description = parts_->settings;
-  for (const auto& [name, group] : parts_->population.groups()) {
-    (*description.mutable_rigs())[name] = group->rig().message;
-  }
+  v1::Scene description = parts_->SettingsAndRigs();
   v1::Ground ground;
   parts_->ground.Describe(ground);
   if (ground.ByteSizeLong() > 0) *description.mutable_ground() = std::move(ground);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -14,8 +15,12 @@
 #include "sinew/v1/tick.pb.h"
 #include "solvers/core/limits.h"
 #include "solvers/rig/types.h"
+#include "solvers/scene/checkpoint.h"
 
 namespace sinew {
+namespace v1 {
+class SavedScene;
+}  // namespace v1
 
 class ThreadPool;
 
@@ -42,12 +47,23 @@ class Scene {
   // INVALID_ARGUMENT has one line for each error of the description and its rigs.
   static absl::StatusOr<std::unique_ptr<Scene>> Create(const v1::Scene& description,
                                                        const SceneOptions& options = {});
+  // A scene that goes on exactly as the one that gave `snapshot` would have. INVALID_ARGUMENT if it
+  // is damaged, cut off, too new or past a limit.
+  static absl::StatusOr<std::unique_ptr<Scene>> Restore(std::string_view snapshot,
+                                                        const SceneOptions& options = {});
+  // The same in steps, for a caller that bounds the memory that parsing takes: the bytes of the
+  // SavedScene, the error if they do not parse, and the scene.
+  static absl::StatusOr<std::string_view> OpenSnapshot(std::string_view snapshot);
+  static absl::Status NotASnapshot();
+  static absl::StatusOr<std::unique_ptr<Scene>> Restore(const v1::SavedScene& saved,
+                                                        const SceneOptions& options = {});
   ~Scene();
 
   // Applies `tick` and solves every session that is due. The frame is the scene's own, and lasts
   // until the next call. Bad contents are problems in the frame. Only a wrong `number`
   // (FAILED_PRECONDITION) or a `repeat` (INVALID_ARGUMENT) is an error, and then nothing is
-  // applied. `scene` and `open` are for whoever routes ticks to scenes, and are not read.
+  // applied. `scene`, `open` and `restore` are for whoever routes ticks to scenes, and are not
+  // read.
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
 
   // The last tick's results again, as `output` asks for them, for `sessions` or else for all. It
@@ -61,6 +77,15 @@ class Scene {
   // Casts rays at the last tick, or at the history. It changes nothing. A bad ray is a problem in
   // the answer; only too many is an error (INVALID_ARGUMENT). `id` is not read.
   absl::StatusOr<v1::RaycastResponse> Raycast(const v1::RaycastRequest& request) const;
+
+  // The whole scene, as bytes for any process, CPU or later version. RESOURCE_EXHAUSTED at 2 GiB.
+  absl::StatusOr<std::string> Snapshot() const;
+
+  // For prediction: copies the scene as it is, far more cheaply than Snapshot.
+  void Save(Checkpoint& checkpoint) const;
+  // Makes the scene what it was then, tick number included, as often as asked. INVALID_ARGUMENT,
+  // and nothing changes, unless it was this scene that last saved into `checkpoint`.
+  absl::Status RollBack(const Checkpoint& checkpoint);
 
   // What `sessions` were given, as a tick that would give it to them again. See
   // WatchResponse.inputs. Ids that the scene lacks are left out.

@@ -103,7 +103,7 @@ void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) 
   if (session == nullptr) return;
   Group* group = update.rig().empty() ? session->group
                                       : population_.FindGroup(update.rig(), path.Field("rig"));
-  if (group != nullptr && patch_.Read(update, group->rig().schema, path) &&
+  if (group != nullptr && patch_.Read(update, *group, path) &&
       population_.Move(*session, *group, path.Field("rig"))) {
     patch_.Apply(*session);
   }

@@ -23,7 +23,7 @@ class IkSet final : public Stage {
                         compiler.problems()),
               ReadFloat(set.fade_out_seconds(), kSecondsRange, path.Field("fade_out_seconds"),
                         compiler.problems())},
-        applied_(compiler.AddColumn("applied", ColumnKind::kState, kNoWeightYet)),
+        applied_(compiler.AddColumn("applied", ColumnKind::kState, kNoWeightYet, kZeroToOne)),
         final_(compiler.AddScratch<Rows<float>>()),
         chain_(set, path, compiler, dials.processors) {
     const std::string set_scope = compiler.scope;

@@ -61,10 +61,10 @@ template <typename Message>
 Dial DeclareDial(const Message& message, const Path& path, Compiler& compiler) {
   const float weight = message.has_weight() ? message.weight() : 1;
   const bool active = !message.has_active() || message.active();
-  return {
-      compiler.AddColumn("weight", ColumnKind::kSetting,
-                         ReadFloat(weight, kUnitRange, path.Field("weight"), compiler.problems())),
-      compiler.AddColumn("active", ColumnKind::kSetting, active ? 1.0F : 0.0F)};
+  return {compiler.AddColumn(
+              "weight", ColumnKind::kSetting,
+              ReadFloat(weight, kUnitRange, path.Field("weight"), compiler.problems()), kZeroToOne),
+          compiler.AddColumn("active", ColumnKind::kSetting, active ? 1.0F : 0.0F, kZeroToOne)};
 }
 
 }  // namespace sinew
