@@ -1,4 +1,5 @@
 add_subdirectory(cpp)
+add_subdirectory(recording)
 add_subdirectory(importers)
 add_subdirectory(load)
 add_subdirectory(viewer)

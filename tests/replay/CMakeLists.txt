@@ -1,0 +1,19 @@
+sinew_program(sinew-exact SOURCES exact_main.cc LIBRARIES sinew_engine sinew_recording)
+if(SINEW_ENGINE_ONLY)
+  return()
+endif()
+
+sinew_program(sinew-pin
+  SOURCES everything.cc pin_main.cc
+  LIBRARIES sinew_mannequin sinew_recording sinew_test_support)
+target_compile_options(sinew-pin PRIVATE -O0)
+set_target_properties(sinew-pin PROPERTIES EXCLUDE_FROM_ALL ON)
+
+sinew_test(sinew_replay_test
+  SOURCES
+    checkpoint_test.cc checksum_test.cc everything_test.cc recording_test.cc session_state_test.cc
+    snapshot_test.cc
+  LIBRARIES sinew_mannequin sinew_recording)
+add_dependencies(sinew_replay_test sinew-exact)
+target_compile_definitions(sinew_replay_test PRIVATE
+  SINEW_EXACT="$<TARGET_FILE:sinew-exact>" SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
