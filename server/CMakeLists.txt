@@ -19,8 +19,8 @@ target_link_libraries(sinew_health PUBLIC sinew_options protobuf::libprotobuf)
 
 sinew_library(sinew_server
   SOURCES
-    address.cc hang_up.cc hosted_scene.cc http_endpoint.cc log.cc metrics.cc scene_table.cc
-    server.cc server_main.cc service.cc status.cc strand.cc stream_call.cc stream_set.cc
+    address.cc hang_up.cc hosted_scene.cc http_endpoint.cc log.cc metrics.cc restore.cc
+    scene_table.cc server.cc server_main.cc service.cc status.cc strand.cc stream_call.cc stream_set.cc
     tick_router.cc unary_call.cc watch_call.cc watch_set.cc wire.cc
   PUBLIC sinew_engine
   PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::httplib

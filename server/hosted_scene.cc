@@ -15,6 +15,7 @@ HostedScene::HostedScene(Runtime runtime, std::string id, Opening opening,
     : runtime_(runtime),
       id_(std::move(id)),
       opening_(opening),
+      opened_at_(engine->last_number()),
       strand_(std::make_shared<Strand>(runtime.pool)),
       engine_(std::move(engine)) {
   info_.set_id(id_);
@@ -34,8 +35,8 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Step(const v1::Tick& tick,
                                                    const std::shared_ptr<TickSource>& source) {
   if (engine_ == nullptr) return Deleted();
   if (source->HasEnded()) return CallEnded();
-  if (tick.has_open() && engine_->last_number() > 0) {
-    const bool retry = tick.number() == 1 && engine_->last_number() == 1;
+  if (OpensAScene(tick) && engine_->last_number() != opened_at_) {
+    const bool retry = tick.number() == opened_at_ + 1 && engine_->last_number() == tick.number();
     if (!retry) return SceneExists(id_);
   }
 
@@ -83,6 +84,28 @@ absl::StatusOr<v1::RaycastResponse> HostedScene::Raycast(const v1::RaycastReques
   return engine_->Raycast(request);
 }
 
+absl::StatusOr<v1::SnapshotResponse> HostedScene::Snapshot() const {
+  if (engine_ == nullptr) return Deleted();
+  absl::StatusOr<std::string> snapshot = engine_->Snapshot();
+  if (!snapshot.ok()) return snapshot.status();
+  v1::SnapshotResponse response;
+  response.set_snapshot(*std::move(snapshot));
+  response.set_last_number(engine_->last_number());
+  return response;
+}
+
+absl::Status HostedScene::Replace(std::unique_ptr<Scene> engine) {
+  if (engine_ == nullptr) return Deleted();
+  engine_ = std::move(engine);
+  UpdateInfo(/*description_changed=*/true);
+  if (const std::shared_ptr<TickSource> writer = std::exchange(writer_, {}).lock()) {
+    writer->End(absl::AbortedError(absl::StrFormat(
+        "taken-over: scene %s was restored to tick %d; go on from there on a new stream",
+        Quoted(id_), engine_->last_number())));
+  }
+  return absl::OkStatus();
+}
+
 absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& request,
                                                     uint64_t& description_seen) const {
   if (engine_ == nullptr) return Deleted();
@@ -91,7 +114,9 @@ absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& requ
       std::exchange(description_seen, description_revision_) != description_revision_);
 }
 
-bool HostedScene::IsUnused() const { return engine_ != nullptr && engine_->last_number() == 0; }
+bool HostedScene::IsUnused() const {
+  return engine_ != nullptr && engine_->last_number() == opened_at_;
+}
 
 void HostedScene::Close() {
   if (engine_ == nullptr) return;
@@ -126,6 +151,8 @@ void HostedScene::UpdateInfo(bool description_changed) {
     for (std::string& name : engine_->RigNames()) info_.add_rigs(std::move(name));
   }
 }
+
+bool OpensAScene(const v1::Tick& tick) { return tick.has_open() || !tick.restore().empty(); }
 
 absl::Status SceneExists(const std::string& id) {
   return absl::AlreadyExistsError(absl::StrFormat(

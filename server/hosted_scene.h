@@ -20,7 +20,8 @@ namespace sinew {
 
 class HostedScene : public std::enable_shared_from_this<HostedScene> {
  public:
-  // Stands for the Tick.open that created a scene, so that a retry can be told from a clash of ids.
+  // Stands for the Tick.open or Tick.restore that created a scene, so that a retry can be told from
+  // a clash of ids.
   using Opening = std::optional<size_t>;
 
   HostedScene(Runtime runtime, std::string id, Opening opening, std::unique_ptr<Scene> engine);
@@ -47,11 +48,14 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   absl::StatusOr<v1::GetSceneResponse> Describe() const;
   absl::StatusOr<v1::InspectSceneResponse> Inspect(const v1::InspectSceneRequest& request) const;
   absl::StatusOr<v1::RaycastResponse> Raycast(const v1::RaycastRequest& request) const;
+  absl::StatusOr<v1::SnapshotResponse> Snapshot() const;
+  // Puts `engine` in the place of the scene, and ends the writer.
+  absl::Status Replace(std::unique_ptr<Scene> engine);
   // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
   // last one did.
   absl::StatusOr<v1::WatchResponse> Look(const v1::WatchRequest& request,
                                          uint64_t& description_seen) const;
-  // The engine's scene has applied no tick, and is still there.
+  // The engine's scene has applied no tick here, and is still there.
   bool IsUnused() const;
   // Frees the engine's scene, and ends the writer.
   void Close();
@@ -64,6 +68,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   const Runtime runtime_;
   const std::string id_;
   const Opening opening_;
+  const uint64_t opened_at_;  // The last tick's number then.
   const std::shared_ptr<Strand> strand_;
   std::unique_ptr<Scene> engine_;  // Null once closed.
   std::weak_ptr<TickSource> writer_;
@@ -76,6 +81,8 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   v1::SceneInfo info_;
 };
 
+// It has `open` or `restore`.
+bool OpensAScene(const v1::Tick& tick);
 absl::Status SceneExists(const std::string& id);
 
 }  // namespace sinew

@@ -44,6 +44,12 @@ std::string SceneTable::MakeUpId() {
 absl::StatusOr<SceneTable::Created> SceneTable::Create(const std::string& id,
                                                        const v1::Scene& description,
                                                        HostedScene::Opening opening) {
+  return Add(id, [&] { return Scene::Create(description, runtime_.scene_options()); }, opening);
+}
+
+absl::StatusOr<SceneTable::Created> SceneTable::Add(
+    const std::string& id, absl::FunctionRef<absl::StatusOr<std::unique_ptr<Scene>>()> make,
+    HostedScene::Opening opening) {
   const uint64_t name_bytes = runtime_.options.engine_limits.name_bytes;
   if (id.size() > name_bytes) {
     return absl::InvalidArgumentError(
@@ -55,8 +61,7 @@ absl::StatusOr<SceneTable::Created> SceneTable::Create(const std::string& id,
   if (absl::Status room = CheckRoomFor(id); !room.ok()) return room;
   lock.unlock();
 
-  absl::StatusOr<std::unique_ptr<Scene>> engine =
-      Scene::Create(description, runtime_.scene_options());
+  absl::StatusOr<std::unique_ptr<Scene>> engine = make();
   if (!engine.ok()) return engine.status();
   Created created{.warnings = (*engine)->warnings()};
   created.scene = std::make_shared<HostedScene>(runtime_, id, opening, *std::move(engine));

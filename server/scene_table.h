@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "server/hosted_scene.h"
 #include "server/runtime.h"
@@ -30,6 +31,10 @@ class SceneTable {
   // `description.id` is not read.
   absl::StatusOr<Created> Create(const std::string& id, const v1::Scene& description,
                                  HostedScene::Opening opening = {});
+  // The same with the scene that `make` gives, which is called only if there is room for it.
+  absl::StatusOr<Created> Add(const std::string& id,
+                              absl::FunctionRef<absl::StatusOr<std::unique_ptr<Scene>>()> make,
+                              HostedScene::Opening opening = {});
   absl::StatusOr<std::shared_ptr<HostedScene>> Find(const std::string& id) const;
   absl::StatusOr<v1::ListScenesResponse> List(const v1::ListScenesRequest& request) const;
   // Closes `scene` and frees its id. Call it in the scene's turn.

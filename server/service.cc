@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "server/restore.h"
 #include "server/status.h"
 #include "server/wire.h"
 #include "solvers/core/version.h"
@@ -36,7 +37,8 @@ absl::StatusOr<grpc::ByteBuffer> SolveScenario(const Runtime& runtime,
                          absl::StrFormat("this scenario has %d, so use Stream", ticks));
   }
   const absl::StatusOr<std::unique_ptr<Scene>> created =
-      Scene::Create(scenario.scene(), runtime.scene_options());
+      SnapshotOf(scenario).empty() ? Scene::Create(scenario.scene(), runtime.scene_options())
+                                   : RestoreScene(runtime, SnapshotOf(scenario));
   if (!created.ok()) return created.status();
   Scene& scene = **created;
 
@@ -75,6 +77,32 @@ absl::StatusOr<v1::CreateSceneResponse> CreateIn(SceneTable& scenes, const v1::S
   *response.mutable_info() = created->scene->Info();
   response.mutable_problems()->Add(created->warnings.begin(), created->warnings.end());
   return response;
+}
+
+// The snapshot is checked whole before any scene is touched.
+void RestoreIn(SceneTable& scenes, const Runtime& runtime, const v1::RestoreRequest& request,
+               const CallPointer& call) {
+  const absl::StatusOr<std::shared_ptr<HostedScene>> found = scenes.Find(request.id());
+  v1::RestoreResponse response;
+  if (absl::IsNotFound(found.status())) {
+    const auto created =
+        scenes.Add(request.id(), [&] { return RestoreScene(runtime, request.snapshot()); });
+    if (!created.ok()) return call->Answer(created.status());
+    response.set_last_number(created->scene->Info().last_number());
+    return call->Answer(Encode(response));
+  }
+  if (!found.ok()) return call->Answer(found.status());
+
+  absl::StatusOr<std::unique_ptr<Scene>> restored = RestoreScene(runtime, request.snapshot());
+  if (!restored.ok()) return call->Answer(restored.status());
+  response.set_last_number((*restored)->last_number());
+  // A task must be copyable.
+  const auto engine = std::make_shared<std::unique_ptr<Scene>>(*std::move(restored));
+  (*found)->InTurn([engine, response, call](HostedScene& scene) {
+    const absl::Status replaced =
+        call->HasEnded() ? CallEnded() : scene.Replace(std::move(*engine));
+    call->Answer(replaced.ok() ? Encode(response) : replaced);
+  });
 }
 
 v1::GetServerInfoResponse DescribeServer(const ServerOptions& options) {
@@ -164,6 +192,17 @@ IkHandlers::Reactor* IkHandlers::Raycast(Context* /*context*/, const Bytes* in, 
 
 RawWatchReactor* IkHandlers::Watch(Context* context, const Bytes* in) {
   return WatchCall::Start(runtime_, scenes_, watches_, *context, *in);
+}
+
+IkHandlers::Reactor* IkHandlers::Snapshot(Context* /*context*/, const Bytes* in, Bytes* out) {
+  return HandleInScene<v1::SnapshotRequest>(
+      in, out, [](const auto&, const HostedScene& scene) { return EncodeOr(scene.Snapshot()); });
+}
+
+IkHandlers::Reactor* IkHandlers::Restore(Context* /*context*/, const Bytes* in, Bytes* out) {
+  return Handle<v1::RestoreRequest>(in, out, [this](const auto& request, const auto& call) {
+    RestoreIn(scenes_, runtime_, request, call);
+  });
 }
 
 IkHandlers::Reactor* IkHandlers::ListScenes(Context* /*context*/, const Bytes* in, Bytes* out) {

@@ -26,11 +26,13 @@ using RawIkService =
     v1::IkService::WithRawCallbackMethod_InspectScene<
     v1::IkService::WithRawCallbackMethod_Raycast<
     v1::IkService::WithRawCallbackMethod_Watch<
+    v1::IkService::WithRawCallbackMethod_Snapshot<
+    v1::IkService::WithRawCallbackMethod_Restore<
     v1::IkService::WithRawCallbackMethod_ListScenes<
     v1::IkService::WithRawCallbackMethod_DeleteScene<
     v1::IkService::WithRawCallbackMethod_CheckRig<
     v1::IkService::WithRawCallbackMethod_GetServerInfo<
-    v1::IkService::Service>>>>>>>>>>>>;
+    v1::IkService::Service>>>>>>>>>>>>>>;
 // clang-format on
 
 // gRPC's threads only hand bytes over. All the work is done on the pool.
@@ -57,6 +59,8 @@ class IkHandlers final : public RawIkService {
   Reactor* InspectScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* Raycast(Context* context, const Bytes* in, Bytes* out) override;
   RawWatchReactor* Watch(Context* context, const Bytes* in) override;
+  Reactor* Snapshot(Context* context, const Bytes* in, Bytes* out) override;
+  Reactor* Restore(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* ListScenes(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* DeleteScene(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* CheckRig(Context* context, const Bytes* in, Bytes* out) override;

@@ -7,15 +7,17 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "server/restore.h"
 #include "server/wire.h"
 #include "solvers/core/text.h"
 
 namespace sinew {
 namespace {
 
-size_t Fingerprint(const v1::Scene& description) {
+size_t Fingerprint(const v1::Tick& tick) {
+  if (!tick.has_open()) return std::hash<std::string>()(tick.restore());
   std::string bytes;
-  AppendField(v1::Tick::kOpenFieldNumber, description, UINT64_MAX, bytes);
+  AppendField(v1::Tick::kOpenFieldNumber, tick.open(), UINT64_MAX, bytes);
   return std::hash<std::string>()(bytes);
 }
 
@@ -47,7 +49,7 @@ void TickRouter::Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
     absl::StatusOr<grpc::ByteBuffer> frame = hosted.Step(*tick, source);
     // A refused tick leaves nothing behind. A cancelled one may have its retry next in line.
     const bool refused = !frame.ok() && !absl::IsCancelled(frame.status());
-    if (refused && tick->has_open() && hosted.IsUnused()) scenes_.Delete(hosted);
+    if (refused && OpensAScene(*tick) && hosted.IsUnused()) scenes_.Delete(hosted);
     source->Answer(std::move(frame));
   };
   if (!leave_transport) return (*routed)->InTurn(std::move(step));
@@ -71,13 +73,18 @@ absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(
         Quoted(opened), Quoted(named)));
   }
 
+  if (tick.has_open() && !tick.restore().empty()) {
+    return absl::InvalidArgumentError(
+        "conflict: restore: the tick has `open` too, and each creates the scene; keep one");
+  }
+
   if (served != nullptr) {
     if (!named.empty() && named != served->id()) {
       return absl::InvalidArgumentError(
           absl::StrFormat("conflict: scene: this stream serves %s; open another stream for %s",
                           Quoted(served->id()), Quoted(named)));
     }
-    if (tick.has_open() && served->opening() != Fingerprint(tick.open())) {
+    if (OpensAScene(tick) && served->opening() != Fingerprint(tick)) {
       return SceneExists(served->id());
     }
     return served;
@@ -87,13 +94,16 @@ absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(
     return absl::InvalidArgumentError(
         "missing: scene: name the scene in a Step, and in a stream's first tick");
   }
-  return tick.has_open() ? Open(named, tick.open()) : scenes_.Find(named);
+  return OpensAScene(tick) ? Open(named, tick) : scenes_.Find(named);
 }
 
 absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Open(const std::string& id,
-                                                              const v1::Scene& description) {
-  const size_t opening = Fingerprint(description);
-  absl::StatusOr<SceneTable::Created> created = scenes_.Create(id, description, opening);
+                                                              const v1::Tick& tick) {
+  const size_t opening = Fingerprint(tick);
+  const auto restore = [&] { return RestoreScene(runtime_, tick.restore()); };
+  absl::StatusOr<SceneTable::Created> created = tick.has_open()
+                                                    ? scenes_.Create(id, tick.open(), opening)
+                                                    : scenes_.Add(id, restore, opening);
   if (created.ok()) return std::move(created->scene);
 
   // The same `open` again may be a retry. The scene can tell, by the tick's number.

@@ -37,8 +37,7 @@ class TickRouter {
  private:
   absl::StatusOr<std::shared_ptr<HostedScene>> Route(const v1::Tick& tick,
                                                      const std::shared_ptr<HostedScene>& served);
-  absl::StatusOr<std::shared_ptr<HostedScene>> Open(const std::string& id,
-                                                    const v1::Scene& description);
+  absl::StatusOr<std::shared_ptr<HostedScene>> Open(const std::string& id, const v1::Tick& tick);
 
   const Runtime runtime_;
   SceneTable& scenes_;

@@ -55,6 +55,21 @@ absl::StatusOr<v1::RaycastResponse> Client::Raycast(const v1::RaycastRequest& re
 
 WatchStream Client::Watch(const v1::WatchRequest& request) const { return {transport_, request}; }
 
+absl::StatusOr<v1::SnapshotResponse> Client::Snapshot(const std::string& id) const {
+  v1::SnapshotRequest request;
+  request.set_id(id);
+  return transport_->Call(&Transport::Stub::Snapshot, request);
+}
+
+absl::StatusOr<uint64_t> Client::Restore(const std::string& id, std::string snapshot) const {
+  v1::RestoreRequest request;
+  request.set_id(id);
+  request.set_snapshot(std::move(snapshot));
+  const auto response = transport_->Call(&Transport::Stub::Restore, request);
+  if (!response.ok()) return response.status();
+  return response->last_number();
+}
+
 absl::StatusOr<std::vector<v1::SceneInfo>> Client::ListScenes() const {
   std::vector<v1::SceneInfo> scenes;
   v1::ListScenesRequest request;

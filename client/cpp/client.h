@@ -51,6 +51,10 @@ class Client {
   absl::StatusOr<v1::RaycastResponse> Raycast(const v1::RaycastRequest& request) const;
   // Follows a scene that someone else ticks. The stream may outlive the client.
   WatchStream Watch(const v1::WatchRequest& request) const;
+  // The whole scene as of its last tick. Its writer is not affected.
+  absl::StatusOr<v1::SnapshotResponse> Snapshot(const std::string& id) const;
+  // Creates the scene, or replaces it and ends its stream. Returns the number of its last tick.
+  absl::StatusOr<uint64_t> Restore(const std::string& id, std::string snapshot) const;
   // Every scene, by rising id.
   absl::StatusOr<std::vector<v1::SceneInfo>> ListScenes() const;
   // One page of them.
