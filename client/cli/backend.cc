@@ -28,7 +28,10 @@ class LocalBackend final : public Backend {
   }
 
   absl::Status Play(const v1::Scenario& scenario, FrameHandler handle) override {
-    const auto scene = Scene::Create(SceneWithoutId(scenario), {.pool = &pool_, .types = &types_});
+    const SceneOptions options = {.pool = &pool_, .types = &types_};
+    const auto scene = SnapshotOf(scenario).empty()
+                           ? Scene::Create(SceneWithoutId(scenario), options)
+                           : Scene::Restore(SnapshotOf(scenario), options);
     if (!scene.ok()) return scene.status();
     return ForEachTick(scenario, [&](const v1::Tick& tick) {
       const absl::StatusOr<const v1::Frame*> frame = (*scene)->Step(tick);
@@ -51,14 +54,20 @@ class RemoteBackend final : public Backend {
 
   absl::Status Play(const v1::Scenario& scenario, FrameHandler handle) override {
     const Interruption interruption;
-    const auto created = client_.CreateScene(SceneWithoutId(scenario));
+    // For a snapshot too, so that the server picks an id that is free.
+    const std::string& snapshot = SnapshotOf(scenario);
+    const auto created =
+        client_.CreateScene(snapshot.empty() ? SceneWithoutId(scenario) : v1::Scene());
     if (!created.ok()) return created.status();
 
     const std::string& id = created->info().id();
-    absl::Status played = Stream(id, scenario, [&](const v1::Frame& frame) {
-      return interruption.Requested() ? absl::CancelledError("cancelled: stopped by a signal")
-                                      : handle(frame);
-    });
+    absl::Status played =
+        snapshot.empty() ? absl::OkStatus() : client_.Restore(id, snapshot).status();
+    if (played.ok())
+      played = Stream(id, scenario, [&](const v1::Frame& frame) {
+        return interruption.Requested() ? absl::CancelledError("cancelled: stopped by a signal")
+                                        : handle(frame);
+      });
     // A server that goes away after the last frame has taken the scene with it.
     client_.DeleteScene(id).IgnoreError();
     return played;

@@ -1,10 +1,12 @@
 #include "client/cli/command_line.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <iostream>
 #include <map>
 #include <string>
+#include <thread>
 #include <vector>
 
 #include "client/cli/commands.h"
@@ -26,6 +28,7 @@ constexpr auto kCommands = std::to_array<NamedCommand>({
     {"bones", cli::DefineBones},
     {"check", cli::DefineCheck},
     {"run", cli::DefineRun},
+    {"replay", cli::DefineReplay},
     {"view", cli::DefineView},
     {"explain", cli::DefineExplain},
     {"chain", cli::DefineChain},
@@ -64,6 +67,16 @@ void cli::AddServerOption(CLI::App& command, std::string& address) {
 void cli::AddRigOption(CLI::App& command, std::string& rig) {
   command.add_option("--rig", rig, "Which rig of a scenario. Default: its only one")
       ->type_name("NAME");
+}
+
+void cli::AddThreadsOption(CLI::App& command, int& threads) {
+  constexpr int kMaxThreads = 1024;
+  threads = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, kMaxThreads);
+  command
+      .add_option("--threads", threads,
+                  "How many threads solve in this process. Default: one for each core")
+      ->type_name("N")
+      ->check(CLI::Range(1, kMaxThreads).description(""));
 }
 
 void cli::AddOutputOption(CLI::App& command, std::string& output) {

@@ -20,6 +20,7 @@ Action DefineExplain(CLI::App& command);
 Action DefineGuard(CLI::App& command);
 Action DefineImport(CLI::App& command);
 Action DefineLoad(CLI::App& command);
+Action DefineReplay(CLI::App& command);
 Action DefineRun(CLI::App& command);
 Action DefineView(CLI::App& command);
 
@@ -27,6 +28,8 @@ Action DefineView(CLI::App& command);
 void AddServerOption(CLI::App& command, std::string& address);
 // --rig, for every command that reads a RigFile.
 void AddRigOption(CLI::App& command, std::string& rig);
+// --threads, which starts as one for each core.
+void AddThreadsOption(CLI::App& command, int& threads);
 // -o, for every command that calls WriteMessage.
 void AddOutputOption(CLI::App& command, std::string& output);
 

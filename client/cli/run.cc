@@ -1,7 +1,8 @@
-#include <algorithm>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
-#include <thread>
+#include <utility>
 
 #include "client/cli/backend.h"
 #include "client/cli/commands.h"
@@ -9,25 +10,61 @@
 #include "client/cli/playback.h"
 #include "client/importers/imports.h"
 #include "client/importers/message_writer.h"
+#include "client/recording/recording_writer.h"
 
 namespace sinew::cli {
 namespace {
 
-constexpr int kMaxThreads = 1024;
-
 struct RunOptions {
   std::string file;
+  std::string record;
   BackendOptions backend;
 };
 
+// Records a scenario as it is played. The file is not touched until a tick has been answered.
+class ScenarioRecorder {
+ public:
+  ScenarioRecorder(std::string path, const v1::Scenario& scenario)
+      : path_(std::move(path)), scenario_(scenario) {}
+
+  // `index` is that of the tick in the scenario, which comes again for each of its repeats.
+  absl::Status Add(int index, const v1::Frame& frame) {
+    if (!writer_) {
+      absl::StatusOr<RecordingWriter> created = RecordingWriter::Create(path_);
+      if (!created.ok()) return created.status();
+      writer_.emplace(*std::move(created)).StartFrom(scenario_.scene());
+    }
+    const v1::Tick& written = scenario_.ticks(index);
+    v1::Tick tick = std::exchange(last_index_, index) == index ? v1::Tick() : written;
+    if (written.has_dt()) tick.set_dt(written.dt());
+    tick.clear_repeat();
+    return writer_->Add(tick, frame);
+  }
+
+ private:
+  std::string path_;
+  const v1::Scenario& scenario_;
+  std::optional<RecordingWriter> writer_;
+  int last_index_ = -1;
+};
+
 absl::Status Run(const RunOptions& options, const Registry& types) {
+  if (std::error_code no_such_file;
+      std::filesystem::equivalent(options.file, options.record, no_such_file)) {
+    return Refusal(code::kConflict, PlaceInFile(options.record),
+                   "--record would overwrite the scenario; give another name");
+  }
   const absl::StatusOr<ResolvedScenario> scenario = ReadScenario(options.file);
   if (!scenario.ok()) return scenario.status();
   Warn(scenario->warnings);
 
   const auto backend = OpenBackend(options.backend, types);
   if (!backend.ok()) return backend.status();
-  return PlayFile(**backend, *scenario, [](const v1::Frame& frame, int) {
+  ScenarioRecorder recorder(options.record, scenario->scenario);
+  return PlayFile(**backend, *scenario, [&](const v1::Frame& frame, int tick) {
+    if (!options.record.empty()) {
+      if (absl::Status recorded = recorder.Add(tick, frame); !recorded.ok()) return recorded;
+    }
     const absl::StatusOr<std::string> line = ToJson(frame, JsonLayout::kOneLine);
     return line.ok() ? Print(*line) : line.status();
   });
@@ -37,16 +74,15 @@ absl::Status Run(const RunOptions& options, const Registry& types) {
 
 Action DefineRun(CLI::App& command) {
   const auto options = std::make_shared<RunOptions>();
-  options->backend.threads =
-      std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, kMaxThreads);
   command.description("Play a scenario, and print one frame as JSON on each line");
-  command.add_option("SCENARIO", options->file, "A .json or binary .pb scenario")->required();
+  command.add_option("SCENARIO", options->file, "A .json or binary .pb scenario, or a recording")
+      ->required();
   AddServerOption(command, options->backend.server);
+  AddThreadsOption(command, options->backend.threads);
   command
-      .add_option("--threads", options->backend.threads,
-                  "How many threads solve in this process. Default: one for each core")
-      ->type_name("N")
-      ->check(CLI::Range(1, kMaxThreads).description(""));
+      .add_option("--record", options->record,
+                  "Also write the ticks and their frames to a file, for `sinew replay`")
+      ->type_name("FILE");
   command.footer(R"(The output is the same, byte for byte, in this process and through a server.
 It exits 0 if every tick was answered. A refused update is a problem in its frame.
 

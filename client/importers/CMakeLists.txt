@@ -16,7 +16,7 @@ sinew_library(sinew_importers
     in_place.cc json.cc keys.cc level.cc limbs.cc matrix.cc merge.cc message_reader.cc
     message_writer.cc model.cc refusal.cc rehang.cc roles.cc sampling.cc suggest.cc units.cc
     urdf.cc urdf_joint.cc vrm.cc xml.cc
-  PUBLIC sinew_engine
+  PUBLIC sinew_engine sinew_recording
   PRIVATE
     sinew_mannequin absl::cord console_bridge::console_bridge Eigen3::Eigen EXPAT::EXPAT
     meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF

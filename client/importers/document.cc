@@ -105,6 +105,14 @@ absl::StatusOr<Document> ParseBinaryDocument(const File& file, Assume assume) {
   return document;
 }
 
+absl::StatusOr<Document> RecordedScenario(const File& file) {
+  ScenarioDocument document{.file = file.name};
+  absl::StatusOr<Recording> recording = OpenRecording(file, document.warnings);
+  if (!recording.ok()) return recording.status();
+  document.scenario = std::move(recording->scenario);
+  return document;
+}
+
 absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume, ClipChoice& choice) {
   if (file.bytes.empty()) {
     return Refusal(code::kCutOff, PlaceInFile(file.name),
@@ -114,6 +122,7 @@ absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume, ClipCho
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    "it is a Git LFS pointer, not the file itself; run `git lfs pull`");
   }
+  if (IsRecording(file.bytes)) return RecordedScenario(file);
   if (IsGlb(file)) return ImportGlb(file, choice);
   if (IsBvh(file)) return ImportBvh(file, choice);
   if (IsXml(file)) return ImportUrdf(file);
@@ -212,6 +221,19 @@ absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume,
 
 absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options) {
   return OnlyRig(ReadDocument(path, Assume::kRig, options));
+}
+
+absl::StatusOr<Recording> OpenRecording(const File& file, ProblemList& warnings) {
+  absl::StatusOr<Recording> recording = ParseRecording(file.bytes);
+  if (!recording.ok()) {
+    ProblemList problems = ProblemsOf(recording.status());
+    for (v1::Problem& problem : problems) problem.set_path(PlaceInFile(file.name));
+    return Refusal(problems);
+  }
+  if (!recording->cut_off.empty()) {
+    warnings.push_back(WarningAt(code::kCutOff, PlaceInFile(file.name), recording->cut_off));
+  }
+  return recording;
 }
 
 bool IsBuiltInModel(const std::string& path) { return path.starts_with("builtin:"); }

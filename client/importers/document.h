@@ -8,6 +8,7 @@
 #include "absl/status/statusor.h"
 #include "client/importers/file.h"
 #include "client/importers/model.h"
+#include "client/recording/recording.h"
 #include "sinew/v1/scenario.pb.h"
 
 namespace sinew {
@@ -16,6 +17,7 @@ namespace sinew {
 struct ScenarioDocument {
   std::string file;
   v1::Scenario scenario;
+  ProblemList warnings;
 };
 
 using Document = std::variant<ImportedRig, ScenarioDocument>;
@@ -23,7 +25,7 @@ using Document = std::variant<ImportedRig, ScenarioDocument>;
 // What to take a file for if its contents do not show which it is.
 enum class Assume : uint8_t { kRig, kScenario };
 
-// A glTF, VRM, BVH or URDF model, or a Rig or a Scenario as JSON or binary protobuf.
+// A glTF, VRM, BVH or URDF model, a recording, or a Rig or a Scenario as JSON or binary protobuf.
 absl::StatusOr<Document> ParseDocument(const File& file, Assume assume,
                                        const ImportOptions& options = {});
 
@@ -32,6 +34,9 @@ absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume,
                                       const ImportOptions& options = {});
 // The same, but a scenario is refused.
 absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options = {});
+
+// With its frames. If the file was cut off, `warnings` gets one that says so.
+absl::StatusOr<Recording> OpenRecording(const File& file, ProblemList& warnings);
 
 bool IsBuiltInModel(const std::string& path);
 

@@ -112,7 +112,7 @@ absl::StatusOr<ResolvedScenario> ResolveImports(ScenarioDocument document) {
                                    imports.size(), Limits().rigs));
   }
 
-  ProblemList problems;
+  ProblemList problems = std::move(document.warnings);
   for (int i = 0; i < imports.size(); ++i) {
     const std::string place = PlaceInFile(resolved.file, 0, absl::StrCat("imports[", i, "]"));
     const ProblemList found = AddImport(imports[i], place, resolved);

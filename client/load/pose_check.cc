@@ -53,7 +53,8 @@ void ComparePoses(const v1::Frame& expected, const grpc::ByteBuffer& bytes, Pose
 }  // namespace
 
 PoseCheck CheckPoses(const Script& script, const KeptFrames& frames, const Registry& types) {
-  const auto scene = Scene::Create(script.scene, {.types = &types});
+  const auto scene = script.snapshot.empty() ? Scene::Create(script.scene, {.types = &types})
+                                             : Scene::Restore(script.snapshot, {.types = &types});
   if (!scene.ok()) return {.obstacle = std::string(scene.status().message())};
 
   PoseCheck check;

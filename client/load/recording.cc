@@ -29,7 +29,13 @@ absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t
   Workload workload = {.recorded = true};
   Script& script = workload.script;
   script.scene = scenario.scene();
+  script.snapshot = SnapshotOf(scenario);
   int64_t sessions = 0;
+  if (!script.snapshot.empty()) {
+    // One that this build cannot restore may still be good on the server.
+    const auto restored = Scene::Restore(script.snapshot);
+    if (restored.ok()) sessions = static_cast<int64_t>((*restored)->session_count());
+  }
   absl::Status read = ForEachTick(scenario, [&](const v1::Tick& tick) {
     script.ticks.push_back(ToWire(tick));
     sessions = std::max<int64_t>(sessions + SessionsAdded(tick), 0);

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "sinew/v1/scene.pb.h"
@@ -19,6 +20,7 @@ struct Script {
   }
 
   v1::Scene scene;
+  std::string snapshot;                 // If it is not empty, it takes the place of `scene`.
   std::vector<grpc::ByteBuffer> ticks;  // At least two. After the last comes tick 1 again.
   uint64_t characters = 0;              // The most that a scene has at once.
 };

@@ -65,6 +65,7 @@ class Trial {
     std::random_device random;
     const std::string prefix = absl::StrFormat("load-%08x%08x-", random(), random());
     v1::Scene scene = workload_.script.scene;
+    const std::string& snapshot = workload_.script.snapshot;
     for (size_t i = 0; i < options_.scenes; ++i) {
       if (observer_.interrupted()) return Interrupted();
       absl::StatusOr<Client> client =
@@ -73,9 +74,10 @@ class Trial {
       scene.set_id(prefix + std::to_string(i));
       // Listed first: a call that fails may still have created it.
       seats_.push_back({i, scene.id(), *std::move(client)});
-      if (const auto created = seats_.back().client.CreateScene(scene); !created.ok()) {
-        return Explained(created.status());
-      }
+      const Client& owner = seats_.back().client;
+      const absl::Status created = snapshot.empty() ? owner.CreateScene(scene).status()
+                                                    : owner.Restore(scene.id(), snapshot).status();
+      if (!created.ok()) return Explained(created);
     }
     return absl::OkStatus();
   }

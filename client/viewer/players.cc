@@ -57,8 +57,8 @@ v1::WatchRequest PageWatchRequest(const std::string& scene_id) {
 absl::StatusOr<Players::Player*> Players::PlayerFor(const std::string& player,
                                                     const v1::Scenario& scenario) {
   auto found = std::ranges::find(players_, player, &Player::id);
-  if (scenario.has_scene()) {
-    auto scene = Scene::Create(scenario.scene(), {.types = &types_});
+  if (scenario.has_scene() || !SnapshotOf(scenario).empty()) {
+    auto scene = StartScene(scenario, {.types = &types_});
     if (!scene.ok()) return scene.status();
     if (found == players_.end()) found = players_.insert(found, {player});
     found->scene = *std::move(scene);
@@ -82,7 +82,7 @@ absl::StatusOr<v1::WatchResponse> Players::Play(const std::string& player,
   if (!found.ok()) return found.status();
   Scene& scene = *(*found)->scene;
 
-  bool rigs_changed = scenario.has_scene();
+  bool rigs_changed = scenario.has_scene() || !SnapshotOf(scenario).empty();
   google::protobuf::RepeatedPtrField<v1::Problem> problems;
   google::protobuf::RepeatedPtrField<v1::Ray> rays;
   google::protobuf::RepeatedPtrField<v1::RayResult> hits;
