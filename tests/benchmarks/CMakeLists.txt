@@ -9,8 +9,8 @@ endif()
 
 sinew_program(sinew-bench
   SOURCES
-    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc scenes.cc service_work.cc
-    skipping_work.cc untidy_work.cc
+    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc saving_work.cc scenes.cc
+    service_work.cc skipping_work.cc untidy_work.cc
   LIBRARIES
     sinew_engine sinew_mannequin sinew_bench_peer sinew_client sinew_test_process Eigen3::Eigen
     benchmark::benchmark)

@@ -24,8 +24,8 @@ namespace {
 
 // They run in this order, so each can read the times of those before it.
 constexpr const Suite* kSuites[] = {
-    &kLimbSuite,   &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite,   &kThreadsSuite, &kUntidySuite,
-    &kMemorySuite, &kScaleSuite,    &kRaySuite,      &kServiceSuite, &kLatencySuite,
+    &kLimbSuite,   &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite,  &kThreadsSuite, &kUntidySuite,
+    &kMemorySuite, &kScaleSuite,    &kRaySuite,      &kSavingSuite, &kServiceSuite, &kLatencySuite,
 };
 
 struct Request {

@@ -17,7 +17,7 @@ class Stepper {
 
   const v1::Frame& Step(const v1::Tick& other);
   const v1::Frame& Step() { return Step(tick); }
-  const Scene& scene() const { return *scene_; }
+  Scene& scene() const { return *scene_; }
 
   v1::Tick tick;
 

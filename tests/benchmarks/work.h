@@ -61,6 +61,7 @@ extern const Suite kScaleSuite;
 extern const Suite kMemorySuite;
 extern const Suite kUntidySuite;   // The crowd as real scenes have it.
 extern const Suite kRaySuite;      // Rewound rays, and their history.
+extern const Suite kSavingSuite;   // Checkpoints and snapshots.
 extern const Suite kServiceSuite;  // All of a real server's CPU time, beside ozz.
 extern const Suite kLatencySuite;  // A small tick's round trip, beside a bare echo.
 
