@@ -5,5 +5,6 @@ import './authority_test';
 import './demos_test';
 import './ground_test';
 import './page_server_test';
+import './recording_test';
 import './sources_test';
 import './three_test';
