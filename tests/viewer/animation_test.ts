@@ -82,7 +82,7 @@ test('speed blends the gaits, a layer leans, and another attacks', (t) =>
     await shows(page, 'upper body playing weight', '0.00');
   }));
 
-test('all of a crowd is drawn, at levels that follow the target', (t) =>
+test('all of a crowd is drawn, at four levels, and its target can be stopped', (t) =>
   withPage(t, [], '#file=demo:crowd', async (page, engine) => {
     const counts = async () =>
       (await page.locator('#legend li').allTextContents()).map((line) =>
@@ -96,11 +96,14 @@ test('all of a crowd is drawn, at levels that follow the target', (t) =>
         2000,
       ),
     );
-    const before = await counts();
-    assert(before.length === 4 && before.every((count) => count > 30), before.join());
-    await drag(page, 'aimer', 0, -60);
-    await eventually(async () => assert.notDeepEqual(await counts(), before));
-    assert(!(await knob(page, 'target flies').isChecked()));
+    const levels = await counts();
+    assert(levels.length === 4 && levels.every((count) => count > 30), levels.join());
+
+    const target = engine.last.inputs?.entities?.target?.translation;
+    await knob(page, 'target flies').dispatchEvent('click');
+    await scrubTo(page, engine, 4);
+    assert(target);
+    assert.deepEqual(engine.last.inputs?.entities?.target?.translation, target);
   }));
 
 test(
