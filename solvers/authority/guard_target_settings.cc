@@ -51,14 +51,14 @@ TargetLimits ReadOneTarget(uint32_t slot, const v1::Guard::Target& listed, const
   std::optional<BoneIndex> from = limb ? std::optional(limb->root) : std::nullopt;
   if (!listed.from().empty()) from = compiler.BoneOrSocket(listed.from(), path.Field("from"));
 
-  TargetLimits limits = {slot, from ? compiler.Read(*from) : BonePath(), 0,
-                         compiler.Metres(kDefaultMetresPerSecond)};
+  const BonePath to_origin = from ? compiler.Read(*from) : BonePath();
+  TargetLimits limits = {slot, to_origin, 0, compiler.Metres(kDefaultMetresPerSecond)};
   if (listed.has_max_distance()) {
     limits.distance =
         ReadFloat(listed.max_distance(), kExtentRange, path.Field("max_distance"), problems);
-  } else if (limb && from) {
-    limits.distance = static_cast<float>(
-        std::min(kDefaultReach * LengthOfBones(compiler.skeleton(), *from, limb->tip), 1e12));
+  } else if (limb && !to_origin.empty()) {
+    limits.distance = static_cast<float>(std::min(
+        kDefaultReach * LengthOfBones(compiler.skeleton(), to_origin.back(), limb->tip), 1e12));
   }
   if (listed.has_max_speed()) {
     limits.speed = ReadFloat(listed.max_speed(), kExtentRange, path.Field("max_speed"), problems);
