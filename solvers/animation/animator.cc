@@ -1,6 +1,8 @@
 #include "solvers/animation/animator.h"
 
 #include <algorithm>
+#include <iterator>
+#include <utility>
 
 namespace sinew {
 namespace {
@@ -68,25 +70,30 @@ void Animator::Advance(Lane session, double dt) const {
 }
 
 void Animator::DriveParameters(Lane session) const {
-  for (const auto& entry : clips_.driven()) {
-    const uint32_t parameter = entry.first;
-    double value = entry.second.initial;
-    for (const Layer& layer : layers()) {
-      // What a cue's value is measured from.
-      const auto base = [&](const Cue& cue) -> double {
-        if (!layer.additive) return value;
-        const Clip* reference = layer.reference != nullptr ? layer.reference : cue.clip;
-        const Track* curve = reference->FindCurve(parameter);
-        return curve != nullptr ? SampleCurve(*curve, layer.reference_seconds) : 0;
-      };
-      double change = 0;
-      layer.ForEachCue(session, [&](const Cue& cue) {
-        const Track* curve = cue.clip->FindCurve(parameter);
-        if (curve != nullptr) change += (SampleCurve(*curve, cue.seconds) - base(cue)) * cue.weight;
-      });
-      value += change * layer.StrengthIn(session);
-    }
-    session.Set(entry.second.value, static_cast<float>(value));
+  // By parameter: its value so far, and with the layer in hand.
+  thread_local std::vector<std::pair<double, double>> values;
+  values.resize(std::max<size_t>(values.size(), std::prev(clips_.driven().end())->first + 1));
+  for (const auto& [parameter, driven] : clips_.driven())
+    values[parameter] = {driven.initial, driven.initial};
+  for (const Layer& layer : layers()) {
+    const double strength = layer.StrengthIn(session);
+    layer.ForEachCue(session, [&](const Cue& cue) {
+      const Clip* reference = layer.reference != nullptr ? layer.reference : cue.clip;
+      for (const auto& [parameter, track] : cue.clip->curves) {
+        double base = values[parameter].first;
+        if (layer.additive) {
+          const Track* curve = reference->FindCurve(parameter);
+          base = curve != nullptr ? SampleCurve(*curve, layer.reference_seconds) : 0;
+        }
+        values[parameter].second +=
+            (SampleCurve(track, cue.seconds) - base) * cue.weight * strength;
+      }
+    });
+    for (const auto& entry : clips_.driven())
+      values[entry.first].first = values[entry.first].second;
+  }
+  for (const auto& [parameter, driven] : clips_.driven()) {
+    session.Set(driven.value, static_cast<float>(values[parameter].first));
   }
 }
 

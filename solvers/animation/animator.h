@@ -23,6 +23,7 @@ class Animator final : public Stage {
   // The state machine, and then Animator.layers.
   const std::vector<Layer>& layers() const { return graph_.layers; }
   const NameTable& layer_names() const { return graph_.layer_names; }
+  size_t most_cues() const { return layers().size() * most_passes_; }
   // The state machine for "". Null, after an error, if there is none.
   const Layer* ResolveLayer(const std::string& name, const Path& path, Problems& problems) const;
 

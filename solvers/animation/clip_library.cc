@@ -106,6 +106,18 @@ std::optional<KeyValue> SteadyValue(const std::vector<KeyValue>& values, Timelin
   return first;
 }
 
+// Whether a pose with these keys might be past what a client could send.
+bool CouldOverflow(Part part, const v1::Clip::Keys& keys, const KeyValue& rest) {
+  if (part == Part::kRotation) return false;
+  if (part == Part::kScale && KindOfKeys(keys) == Timeline::Kind::kCubic) return true;
+  size_t axis = 0;
+  return std::ranges::any_of(keys.values(), [&](float value) {
+    const float at_rest = rest[axis++ % 3];
+    return part == Part::kScale ? std::abs(value - at_rest) > 1e-4F * std::abs(at_rest)
+                                : std::abs(value) > 1e5F;
+  });
+}
+
 }  // namespace
 
 // Compiles one clip into the library.
@@ -155,6 +167,9 @@ class ClipLibrary::Reader {
     clip_.tracks[index][bone] = *track;
     library_.moves_[index][bone] = 1;
     library_.moves_any_[index] = true;
+    // Whether a solve is valid must not depend on which bones an output asks for.
+    if (CouldOverflow(part, keys, library_.rest_[index][bone]))
+      compiler_.Read(static_cast<BoneIndex>(bone));
   }
 
   void ReadTrack(const v1::Clip::Track& track, const Path& path) {

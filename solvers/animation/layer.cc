@@ -40,7 +40,7 @@ class Player {
   void Advance(double dt) {
     if (current().state == kNoState && layer_.initial != kNoState) StartInitial(0);
     Obey();
-    for (int taken = 0; taken < kMostTransitions && current().state >= kFirstState; ++taken) {
+    for (int taken = 0; taken < kMostTransitions; ++taken) {
       const Due due = is_machine() ? NextTransition() : Due{SecondsToFinish()};
       if (due.seconds > dt + kNearly) break;
       Elapse(due.seconds);
@@ -75,7 +75,7 @@ class Player {
     uint32_t ending;
     double phase;
     double weight;
-    double pace;  // Lengths in a second: negative if backward, infinite if the length is 0.
+    double pace;  // Lengths in a second: negative if backward, infinite if it has no length.
   };
 
   struct Due {
@@ -89,11 +89,12 @@ class Player {
   const State& StateOf(uint32_t state) const { return layer_.states[state - kFirstState]; }
 
   bool PlaysOnce(const Voice& voice) const {
+    if (voice.state < kFirstState) return false;
     return voice.ending == kAsStateSays ? StateOf(voice.state).once : voice.ending == kOnce;
   }
 
   double PaceOf(uint32_t state) const {
-    if (state < kFirstState) return 0;
+    if (state < kFirstState) return kNever;
     const double seconds = StateOf(state).SecondsIn(session_);
     return seconds > 1e-9 ? StateOf(state).SpeedIn(session_) / seconds : kNever;
   }
@@ -101,8 +102,8 @@ class Player {
   // How far the current voice is through its lap, in the direction that it is going.
   double Progress() const {
     const Voice& voice = current();
-    return voice.pace >= 0 || (voice.phase == 0 && !PlaysOnce(voice)) ? voice.phase
-                                                                      : 1 - voice.phase;
+    return !std::signbit(voice.pace) || (voice.phase == 0 && !PlaysOnce(voice)) ? voice.phase
+                                                                                : 1 - voice.phase;
   }
 
   double SecondsToPlay(double lengths) const {
@@ -129,7 +130,9 @@ class Player {
         next = {seconds, &transition};
       }
     };
-    for (const Transition& transition : StateOf(current().state).transitions) offer(transition);
+    if (current().state >= kFirstState) {
+      for (const Transition& transition : StateOf(current().state).transitions) offer(transition);
+    }
     for (const Transition& transition : layer_.from_any_state) {
       if (transition.to != current().state) offer(transition);
     }
@@ -180,9 +183,9 @@ class Player {
     voice = {state, ending, 0, 0, PaceOf(state)};
     fade_seconds_ = fade_seconds;
     played_ = 0;
-    if (state >= kFirstState && voice.pace != kNever) {
+    if (voice.pace != kNever) {
       MoveTo(at_seconds >= 0 ? at_seconds / StateOf(state).SecondsIn(session_)
-                             : StateOf(state).start_at.value_or(voice.pace < 0 ? 1 : 0),
+                             : StateOf(state).start_at.value_or(std::signbit(voice.pace) ? 1 : 0),
              voice);
       played_ = Progress();
     }
@@ -281,7 +284,9 @@ void Layer::DeclareColumns(const std::string& key, float rigs_weight, const Choi
 
 void Layer::Advance(Lane session, double dt) const {
   const bool silent = session.Get(voice_count) == 1 && session.Get(voices[0].state) == kNoState;
-  if (silent && initial == kNoState && session.Get(command.state) == kNoState) return;
+  if (silent && initial == kNoState && from_any_state.empty() &&
+      session.Get(command.state) == kNoState)
+    return;
   Player player(*this, session);
   player.Advance(dt);
   player.Save();

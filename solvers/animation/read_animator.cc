@@ -15,9 +15,8 @@ constexpr Range kSpeedRange = {-1e6, 1e6};
 
 class AnimatorReader {
  public:
-  AnimatorReader(const v1::Rig& rig, const ClipLibrary& clips, Compiler& compiler)
-      : rig_(rig),
-        clips_(clips),
+  AnimatorReader(const ClipLibrary& clips, Compiler& compiler)
+      : clips_(clips),
         compiler_(compiler),
         schema_(compiler.schema()),
         problems_(compiler.limits().problems) {}
@@ -147,10 +146,10 @@ class AnimatorReader {
     Transition::Condition condition = {
         .parameter = ParameterIn(message.parameter(), path, "parameter"),
         .value = ReadFloat(message.value(), kFloatRange, path.Field("value"), problems_),
-        .is_trigger = std::ranges::any_of(rig_.parameters(), [&](const v1::Parameter& parameter) {
-          return parameter.type() == v1::Parameter::TRIGGER &&
-                 parameter.name() == message.parameter();
-        })};
+    };
+    if (const std::optional<uint32_t> number = schema_.parameter_names.Find(message.parameter())) {
+      condition.is_trigger = schema_.parameters[*number].is_trigger;
+    }
     const v1::Comparison op = message.op();
     if (op != v1::COMPARISON_UNSPECIFIED) {
       condition.below = op == v1::LESS || op == v1::LESS_OR_EQUAL || op == v1::NOT_EQUAL;
@@ -280,7 +279,6 @@ class AnimatorReader {
     }
   }
 
-  const v1::Rig& rig_;
   const ClipLibrary& clips_;
   Compiler& compiler_;
   Schema& schema_;
@@ -293,7 +291,7 @@ class AnimatorReader {
 
 AnimatorGraph ReadAnimator(const v1::Rig& rig, const ClipLibrary& clips, const Path& path,
                            Compiler& compiler) {
-  return AnimatorReader(rig, clips, compiler).Read(rig.animator(), path.Field("animator"));
+  return AnimatorReader(clips, compiler).Read(rig.animator(), path.Field("animator"));
 }
 
 }  // namespace sinew

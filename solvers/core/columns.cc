@@ -31,6 +31,30 @@ std::vector<uint32_t> Renumber(const Choices& from, const Choices& to) {
 
 }  // namespace
 
+Layout::Layout() : initial_(1) { initial_[0].bytes[0] = std::byte{1}; }
+
+void Layout::BeginRare() { narrow_lines_ = static_cast<uint32_t>(initial_.size()); }
+
+bool Layout::UsesRare(Lane session) const {
+  return IsWide(session.memory) && std::ranges::any_of(columns_, [&](const Info& column) {
+           return IsRare(column.line) && !IsInitial(column, session);
+         });
+}
+
+std::vector<CacheLine> Layout::NewNarrowBlock() const {
+  const auto lines = static_cast<ptrdiff_t>(std::min<size_t>(narrow_lines_, initial_.size()));
+  std::vector<CacheLine> block(initial_.begin(), initial_.begin() + lines);
+  block[0] = {};
+  return block;
+}
+
+void Layout::Widen(std::vector<CacheLine>& block) const {
+  if (IsWide(block.data())) return;
+  block.reserve(initial_.size());
+  block.insert(block.end(), initial_.begin() + std::ssize(block), initial_.end());
+  block[0] = initial_[0];
+}
+
 Column<NameBits> Layout::AddChoice(std::string name, ColumnKind kind,
                                    std::vector<std::string> choices) {
   const Column<NameBits> column = Add(std::move(name), kind, NameBits{});
@@ -49,7 +73,8 @@ void Layout::Register(Info column) {
     state_columns_.push_back(static_cast<uint32_t>(columns_.size()));
     for (uint32_t i = 0; i < column.lines; ++i) state_lines_.push_back(column.line + i);
   }
-  if (runs_.empty() || runs_.back().scalar_bytes != column.scalar_bytes) {
+  if (runs_.empty() || runs_.back().scalar_bytes != column.scalar_bytes ||
+      column.line == narrow_lines_) {
     runs_.push_back({column.line, 0, column.scalar_bytes});
   }
   runs_.back().lines += column.lines;
@@ -65,7 +90,15 @@ void Layout::CopyValue(const auto& column, const CacheLine* from, size_t from_la
   }
 }
 
+void Layout::CopyIfKept(const auto& column, const CacheLine* from, size_t from_lane,
+                        Lane to) const {
+  if (!Has(column.line, to.memory)) return;
+  CopyValue(column, Source(column.line, from) + column.line, from_lane, to.memory + column.line,
+            to.index);
+}
+
 bool Layout::IsInitial(const Info& column, Lane session) const {
+  if (!Has(column.line, session.memory)) return true;
   const size_t end = (column.line + column.lines) * sizeof(CacheLine);
   for (size_t at = column.line * sizeof(CacheLine) + session.index * column.scalar_bytes; at < end;
        at += column.scalar_bytes * kLanes) {
@@ -78,9 +111,7 @@ bool Layout::IsInitial(const Info& column, Lane session) const {
 }
 
 void Layout::Reset(Lane session) const {
-  for (const Run& run : runs_) {
-    CopyValue(run, &initial_[run.line], 0, session.memory + run.line, session.index);
-  }
+  for (const Run& run : runs_) CopyIfKept(run, initial_.data(), 0, session);
 }
 
 void Layout::ResetState(Lane session) const {
@@ -91,13 +122,11 @@ void Layout::ResetState(Lane session) const {
 }
 
 void Layout::Copy(Lane from, Lane to) const {
-  for (const Run& run : runs_) {
-    CopyValue(run, from.memory + run.line, from.index, to.memory + run.line, to.index);
-  }
+  for (const Run& run : runs_) CopyIfKept(run, from.memory, from.index, to);
 }
 
-void Layout::Copy(const Info& column, Lane from, Lane to) {
-  CopyValue(column, from.memory + column.line, from.index, to.memory + column.line, to.index);
+void Layout::Copy(const Info& column, Lane from, Lane to) const {
+  CopyIfKept(column, from.memory, from.index, to);
 }
 
 void Layout::SaveState(const CacheLine* block, CacheLine* saved) const {
@@ -112,7 +141,7 @@ void Layout::RestoreState(const CacheLine* saved, Lane session) const {
   }
 }
 
-Migration::Migration(const Layout& from, const Layout& to) : from_(&from) {
+Migration::Migration(const Layout& from, const Layout& to) : from_(&from), to_(&to) {
   std::unordered_map<std::string_view, const Layout::Info*> old_columns;
   for (const Layout::Info& column : from.columns_) old_columns.emplace(column.name, &column);
   for (const Layout::Info& column : to.columns_) {
@@ -122,6 +151,12 @@ Migration::Migration(const Layout& from, const Layout& to) : from_(&from) {
       matches_.push_back({old->second, &column, Renumber(old->second->choices, column.choices)});
     }
   }
+}
+
+bool Migration::NeedsWide(Lane from) const {
+  return std::ranges::any_of(matches_, [&](const Match& match) {
+    return to_->IsRare(match.to->line) && !from_->IsInitial(*match.from, from);
+  });
 }
 
 void Migration::Carry(Lane from, Lane to) const {

@@ -92,9 +92,12 @@ constexpr ScalarType TypeOfScalar() {
   return std::is_signed_v<Scalar> ? ScalarType::kInt32 : ScalarType::kUint32;
 }
 
-// The columns of one rig.
+// The columns of one rig. The last are **rare**: most sessions never change them, so a block is
+// narrow, and lacks them, until one does. Every method here takes blocks of either width.
 class Layout {
  public:
+  Layout();
+
   struct Info {
     std::string name;
     ColumnKind kind;
@@ -135,8 +138,24 @@ class Layout {
     return scratch;
   }
 
+  // The columns that are added from now on are rare. None may be state.
+  void BeginRare();
+  bool IsRare(uint32_t line) const { return line >= narrow_lines_; }
+  // A block's first line holds only this.
+  static bool IsWide(const CacheLine* block) { return block->bytes[0] != std::byte{0}; }
+  bool Has(uint32_t line, const CacheLine* block) const { return !IsRare(line) || IsWide(block); }
+  // The memory to read the column at `line` from.
+  const CacheLine* Source(uint32_t line, const CacheLine* block) const {
+    return Has(line, block) ? block : initial_.data();
+  }
+  // Whether it needs a wide block.
+  bool UsesRare(Lane session) const;
+  std::vector<CacheLine> NewNarrowBlock() const;
+  // It moves, if it was narrow.
+  void Widen(std::vector<CacheLine>& block) const;
+
   std::span<const Info> columns() const { return columns_; }
-  // A block in which every session is new.
+  // A wide block in which every session is new.
   const std::vector<CacheLine>& initial() const { return initial_; }
   size_t session_bytes() const { return initial_.size() * sizeof(CacheLine) / kLanes; }
   size_t scratch_lines() const { return scratch_lines_; }
@@ -145,7 +164,7 @@ class Layout {
   void Reset(Lane session) const;
   void ResetState(Lane session) const;
   void Copy(Lane from, Lane to) const;
-  static void Copy(const Info& column, Lane from, Lane to);
+  void Copy(const Info& column, Lane from, Lane to) const;
   bool IsInitial(const Info& column, Lane session) const;
 
   // `saved` has room for state_lines().
@@ -166,12 +185,14 @@ class Layout {
   // Each copies one session's value of a column, given the column's first line in both blocks.
   static void CopyValue(const auto& column, const CacheLine* from, size_t from_lane, CacheLine* to,
                         size_t to_lane);
+  void CopyIfKept(const auto& column, const CacheLine* from, size_t from_lane, Lane to) const;
 
   std::vector<Info> columns_;
   std::vector<Run> runs_;
   std::vector<CacheLine> initial_;
   std::vector<uint32_t> state_columns_;
   std::vector<uint32_t> state_lines_;
+  uint32_t narrow_lines_ = UINT32_MAX;
   uint32_t scratch_lines_ = 0;
 };
 
@@ -180,8 +201,10 @@ class Migration {
  public:
   Migration(const Layout& from, const Layout& to);
 
-  // Gives a new session `to` the values of `from` whose names it shares.
+  // Gives a new session `to` the values of `from` whose names it shares. Its block must be wide
+  // if NeedsWide says so.
   void Carry(Lane from, Lane to) const;
+  bool NeedsWide(Lane from) const;
 
  private:
   struct Match {
@@ -192,6 +215,7 @@ class Migration {
   };
 
   const Layout* from_;
+  const Layout* to_;
   std::vector<Match> matches_;
 };
 

@@ -16,12 +16,14 @@ namespace sinew {
 constexpr ColumnRange ColumnRangeOf(const Range& range) { return {range.min, range.max}; }
 inline constexpr ColumnRange kPositionColumn = ColumnRangeOf(kPositionRange);
 
-// Each is the first of a column for every bone and socket.
+// Each is the first of a column for every bone and socket. Translations and scales may be rare.
 struct PoseColumns {
   PoseView In(CacheLine* block, const uint8_t* scaled = nullptr) const {
-    return {&rotations.In(block), &translations.In(block), &scales.In(block), scaled};
+    return {&rotations.In(block), &translations.In(layout->Source(translations.line, block)),
+            &scales.In(layout->Source(scales.line, block)), scaled};
   }
 
+  const Layout* layout = nullptr;
   Column<Quatf> rotations;
   Column<Vec3f> translations;
   Column<Vec3f> scales;
@@ -76,6 +78,7 @@ struct HitColumns {
 struct ParameterColumn {
   Column<float> value;
   Range range;
+  bool is_trigger = false;
 };
 
 // The weight and the switch of a set, a solver or a processor. The switch is 0 or 1.

@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/core/names.h"
+#include "solvers/core/shared_by_content.h"
 #include "solvers/core/text.h"
 
 namespace sinew {
@@ -69,7 +70,10 @@ void Ground::SetPiece(const Message& message, std::set<std::string>& named, cons
       !problems.WithinLimit(triangles, limits_.ground_triangles, "ground_triangles", path)) {
     return;
   }
-  std::unique_ptr<GroundPiece> piece = ReadPiece(message, up_, path, problems);
+  std::string content = ContentOf(message) + message.GetTypeName();
+  AppendContent(up_, content);
+  std::shared_ptr<const GroundPiece> piece = SharedByContent<GroundPiece>(
+      std::move(content), [&] { return ReadPiece(message, up_, path, problems); });
   if (piece == nullptr) return;
   triangles_ = triangles;
   Entry& entry = replaces ? *old : entries_.emplace_back();

@@ -30,7 +30,8 @@ void DeclareParameters(const v1::Rig& rig, const Path& path, const Limits& limit
                              v1::Parameter::Type_Name(parameter.type());
     const float initial = ReadFloat(parameter.initial(), range, at.Field("initial"), problems);
     schema.parameters.push_back(
-        {schema.layout.Add(name, ColumnKind::kValue, initial, ColumnRangeOf(range)), range});
+        {schema.layout.Add(name, ColumnKind::kValue, initial, ColumnRangeOf(range)), range,
+         parameter.type() == v1::Parameter::TRIGGER});
   }
 }
 

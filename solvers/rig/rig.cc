@@ -50,14 +50,34 @@ Column<Value> DeclarePosePart(const std::string& name, Part Transformd::* part, 
   return {first};
 }
 
-PoseColumns DeclarePose(const std::string& name, ColumnKind scales, const Range& scale_range,
-                        Schema& schema) {
-  return {DeclarePosePart<Quatf>(name + ".rotation", &Transformd::rotation, ColumnKind::kSetting,
-                                 std::nullopt, schema),
-          DeclarePosePart<Vec3f>(name + ".translation", &Transformd::translation,
-                                 ColumnKind::kSetting, kPositionColumn, schema),
-          DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, scales,
-                                 ColumnRangeOf(scale_range), schema)};
+void DeclareRotations(const std::string& name, Schema& schema, PoseColumns& pose) {
+  pose.layout = &schema.layout;
+  pose.rotations = DeclarePosePart<Quatf>(name + ".rotation", &Transformd::rotation,
+                                          ColumnKind::kSetting, std::nullopt, schema);
+}
+
+// These come last. Few clients stream them, and the output's are the input's unless a stage changes
+// them, so most blocks do without.
+void DeclareTranslationsAndScales(bool guarded, Schema& schema) {
+  const auto translations = [&](const std::string& name) {
+    return DeclarePosePart<Vec3f>(name + ".translation", &Transformd::translation,
+                                  ColumnKind::kSetting, kPositionColumn, schema);
+  };
+  const auto scales = [&](const std::string& name, ColumnKind kind, const Range& range) {
+    return DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, kind, ColumnRangeOf(range),
+                                  schema);
+  };
+  const ClipLibrary& clips = schema.animator->clips();
+  const bool rescales = guarded || clips.Moves(Part::kScale);
+  const bool shifts = rescales || schema.shifts_bones || clips.Moves(Part::kTranslation);
+  if (!shifts) schema.layout.BeginRare();
+  schema.output.translations = translations("output");
+  if (shifts && !rescales) schema.layout.BeginRare();
+  // Scales that were safe in one tree of bones can multiply to an overflow in another.
+  schema.output.scales = scales("output", ColumnKind::kDerived, kFloatRange);
+  if (rescales) schema.layout.BeginRare();
+  schema.input.translations = translations("input");
+  schema.input.scales = scales("input", ColumnKind::kSetting, kScaleRange);
 }
 
 RootColumns DeclareRoot(const std::string& name, ColumnRange positions, ColumnRange scales,
@@ -70,14 +90,13 @@ RootColumns DeclareRoot(const std::string& name, ColumnRange positions, ColumnRa
 void DeclareSessionColumns(Schema& schema) {
   constexpr ColumnRange kLevels = {0, 255};
   Layout& layout = schema.layout;
-  schema.input = DeclarePose("input", ColumnKind::kSetting, kScaleRange, schema);
-  // Scales that were safe in one tree of bones can multiply to an overflow in another.
-  schema.output = DeclarePose("output", ColumnKind::kDerived, kFloatRange, schema);
+  DeclareRotations("input", schema, schema.input);
+  DeclareRotations("output", schema, schema.output);
   schema.posed =
       layout.Add("posed", ColumnKind::kValue, uint32_t{0}, ColumnRange{0, kWholePose | kStreamed});
   schema.pose_weight = layout.Add("pose_weight", ColumnKind::kValue, 1.0F, kZeroToOne);
   schema.guarded = layout.Add("guarded", ColumnKind::kValue, uint32_t{1}, kZeroToOne);
-  schema.followed = layout.Add("followed", ColumnKind::kDerived, uint32_t{kNotFollowed},
+  schema.followed = layout.Add("followed", ColumnKind::kValue, uint32_t{kNotFollowed},
                                ColumnRange{0, kFollowedAndSampled});
   schema.returned = layout.Add("returned", ColumnKind::kDerived, uint64_t{0});
   schema.detail = {layout.Add("detail.given_period", ColumnKind::kValue, uint32_t{0}),
@@ -192,6 +211,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   if (message.has_guard()) AddGuard(message.guard(), path.Field("guard"), compiler, *rig);
   rig->hitboxes = CompileHitboxes(message.hitboxes(), path.Field("hitboxes"), compiler);
   compiler.Finish();
+  DeclareTranslationsAndScales(message.has_guard(), schema);
 
   if (problems.error_count() > errors) return nullptr;
   rig->message = message;

@@ -64,7 +64,7 @@ struct Parcel {
 };
 
 struct Block {
-  explicit Block(const Layout& layout) : memory(layout.initial()) {}
+  explicit Block(const Layout& layout) : memory(layout.NewNarrowBlock()) {}
 
   LaneMask live() const { return LaneMask::First(count); }
 

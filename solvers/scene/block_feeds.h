@@ -154,6 +154,8 @@ class FeedLister {
                    const Path& path) const {
     const Limits& limits = source_.limits;
     const std::string_view filled = targets.filled();
+    // The slot's flags will say that it has no anchor, so its columns are not read.
+    if (targets.sessions().empty() && targets.entity().empty() && !targets.has_entities()) return;
     visit_(
         Feed<uint64_t>{
             "sessions", targets.sessions(), slot.anchor_session, {1, 0x1p64}, 0, {}, filled},
@@ -250,7 +252,12 @@ class FeedLister {
     if (auto number =
             schema_.parameter_names.Resolve(values.name(), path.Field("name"), problems_)) {
       const ParameterColumn& parameter = schema_.parameters[*number];
-      visit_(Feed<float>{"values", values.values(), parameter.value, parameter.range}, path);
+      visit_(Feed<float>{.field = "values",
+                         .bytes = values.values(),
+                         .column = parameter.value,
+                         .range = parameter.range,
+                         .skips_zeros = parameter.is_trigger},
+             path);
     }
   }
 

@@ -5,7 +5,7 @@ namespace sinew {
 Rows<uint64_t> PoseChecksums(const Schema& schema, const CacheLine* block) {
   Rows<uint64_t> sums{};
   const auto stir = [&](auto first, size_t count) {
-    Stir(block + first.line, count * first.kLines, sums);
+    Stir(schema.layout.Source(first.line, block) + first.line, count * first.kLines, sums);
   };
   const size_t nodes = schema.skeleton.node_count();
   stir(schema.output.rotations, nodes);

@@ -16,6 +16,11 @@ class Unpacker {
       lanes -= LaneMask::Only(lane);
       column.Set(lane, Value{});
     }
+    if constexpr (std::is_same_v<Value, float>) {
+      for (const size_t lane : feed.skips_zeros ? parcel_.lanes : LaneMask()) {
+        if (ItemAt<float>(feed.bytes, parcel_.rows[lane]) == 0) lanes -= LaneMask::Only(lane);
+      }
+    }
     if (lanes.none()) return;
     if (feed.bytes.empty()) {
       Fill(feed.otherwise.value_or(Value{}), lanes, column);
@@ -76,6 +81,9 @@ class Unpacker {
 void Unpack(const Schema& schema, Block& block) {
   for (const Parcel& parcel : block.parcels) {
     const Delivery& delivery = *parcel.delivery;
+    if (delivery.moves_sockets || (delivery.pose.some & (kTranslations | kScales)) != 0) {
+      schema.layout.Widen(block.memory);
+    }
     if (delivery.pose.some != 0) BeginPose(schema, delivery.pose, parcel.lanes, block);
     if (delivery.moves_roots) block.roots_stale = true;
     if (delivery.moves_sockets) block.stale = kWholePose;

@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "solvers/animation/animator.h"
+#include "solvers/core/frames.h"
 
 namespace sinew {
 namespace {
@@ -51,7 +52,8 @@ class InputWriter {
                      google::protobuf::RepeatedField<float>& out) const {
     if ((lane_.Get(schema_.posed) & part) == 0) return;
     for (size_t bone = 0; bone < schema_.skeleton.bone_count(); ++bone) {
-      for (const auto& row : first[bone].In(lane_.memory).row) out.Add(row[lane_.index]);
+      for (const auto& row : first[bone].In(schema_.layout.Source(first.line, lane_.memory)).row)
+        out.Add(row[lane_.index]);
     }
   }
 
@@ -65,12 +67,10 @@ class InputWriter {
   }
 
   void WriteSockets() {
-    const PoseColumns& input = schema_.input;
+    const PoseView input = schema_.input.In(lane_.memory);
     for (size_t i = 0; i < schema_.socket_names.size(); ++i) {
-      const size_t node = schema_.skeleton.bone_count() + i;
-      const Transformd offset = {lane_.Get(input.translations[node]).As<double>(),
-                                 lane_.Get(input.rotations[node]).As<double>(),
-                                 lane_.Get(input.scales[node]).As<double>()};
+      const auto socket = static_cast<BoneIndex>(schema_.skeleton.bone_count() + i);
+      const Transformd offset = LocalTransform(input, socket, lane_.index);
       Write(offset, (*update_.mutable_sockets())[schema_.socket_names[i]]);
     }
   }

@@ -48,6 +48,7 @@ struct Feed {
   std::string_view filled;          // A row that has a 0 here gets a default `Value`.
   std::span<const Value> choices;   // If there are any, `bytes` holds indices into them.
   Packing packing = Packing::kFloats;
+  bool skips_zeros = false;  // A row of 0 changes nothing.
 };
 
 // Whether `bytes` is `rows` times `row_bytes` long; an error if not.

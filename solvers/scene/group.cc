@@ -49,6 +49,8 @@ void Group::Adopt(Session& session) {
   }
   const Lane old_lane = session.lane();
   Seat(session, session.block->cadence);
+  if (migration_ && migration_->NeedsWide(old_lane))
+    rig_->schema.layout.Widen(session.block->memory);
   rig_->schema.layout.Reset(session.lane());
   if (migration_) migration_->Carry(old_lane, session.lane());
   session.block->stale = kWholePose;
@@ -66,8 +68,11 @@ void Group::SetPeriod(Session& session, uint32_t period) {
 }
 
 void Group::MoveColumns(Block& from, size_t index, const Session& to) const {
-  rig_->schema.layout.Copy({from.memory.data(), index}, to.lane());
+  const Layout& layout = rig_->schema.layout;
+  const Lane source = {from.memory.data(), index};
   Block& block = *to.block;
+  if (!Layout::IsWide(block.memory.data()) && layout.UsesRare(source)) layout.Widen(block.memory);
+  layout.Copy(source, to.lane());
   // Only the old block knows which bones of the output are not the input's.
   block.stale |= from.stale | (from.turned.empty() ? 0 : kRotations) |
                  (from.shifted.empty() ? 0 : kTranslations) |

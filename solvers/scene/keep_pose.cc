@@ -1,7 +1,6 @@
 #include "solvers/scene/keep_pose.h"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "solvers/skeleton/pose_kernel.h"
@@ -44,12 +43,14 @@ void KeepPart(const BlockView& view, Read part, Column<Value> output, size_t sta
 
 void FindScaledBones(const Schema& schema, Block& block) {
   block.scaled.resize(schema.skeleton.node_count());
+  const Layout& layout = schema.layout;
+  const Column<Vec3f> scales = schema.input.scales;
   for (size_t bone = 0; bone < block.scaled.size(); ++bone) {
     int others = 0;
     // A lane can go back to rest at any time, as a session leaves or arrives.
     for (const CacheLine* memory :
-         {std::as_const(block.memory).data(), schema.layout.initial().data()}) {
-      for (const auto& row : schema.input.scales[bone].In(memory).row) {
+         {layout.Source(scales.line, block.memory.data()), layout.initial().data()}) {
+      for (const auto& row : scales[bone].In(memory).row) {
         for (const float factor : row) others += factor != 1 ? 1 : 0;
       }
     }
@@ -76,9 +77,14 @@ void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
   const Draft& draft = view.draft;
   KeepPart(view, &PoseView::rotation, output.rotations, stale(kRotations), draft.turned(),
            block.turned);
-  KeepPart(view, &PoseView::translation, output.translations, stale(kTranslations), draft.shifted(),
-           block.shifted);
-  KeepPart(view, &PoseView::scale, output.scales, stale(kScales), draft.rescaled(), block.rescaled);
+  if (schema.layout.Has(output.translations.line, view.columns)) {
+    KeepPart(view, &PoseView::translation, output.translations, stale(kTranslations),
+             draft.shifted(), block.shifted);
+  }
+  if (schema.layout.Has(output.scales.line, view.columns)) {
+    KeepPart(view, &PoseView::scale, output.scales, stale(kScales), draft.rescaled(),
+             block.rescaled);
+  }
   block.stale = view.invalid.none() ? 0 : kWholePose;
 }
 

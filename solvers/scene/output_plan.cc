@@ -27,7 +27,7 @@ uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
   }
   bytes += plan.matrices * 64;
   if (plan.request.playing()) {
-    bytes += rig.schema.animator->layers().size() * 4 * (plan.in_blocks() ? 21 : kDiagnosticBytes);
+    bytes += rig.schema.animator->most_cues() * (plan.in_blocks() ? 21 : kDiagnosticBytes);
   }
   if (plan.request.state()) bytes += rig.schema.layout.session_bytes();
   if (plan.request.hitboxes() && rig.hitboxes != nullptr) bytes += rig.hitboxes->list->bytes();

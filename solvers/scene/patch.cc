@@ -14,6 +14,7 @@ bool Patch::Read(const v1::SessionUpdate& update, const Group& group, const Path
   update_ = &update;
   writes_.clear();
   pose_.reset();
+  widens_ = false;
 
   if (!update.restore().empty()) {
     restored_.Read(update.restore(), group, limits_, path.Field("restore"), problems_);
@@ -51,9 +52,10 @@ bool Patch::Read(const v1::SessionUpdate& update, const Group& group, const Path
 }
 
 void Patch::Apply(Session& session) const {
-  const Lane lane = session.lane();
-  Block& block = *session.block;
   if (!update_->restore().empty()) restored_.Apply(session, population_);
+  Block& block = *session.block;
+  if (widens_) schema_->layout.Widen(block.memory);
+  const Lane lane = session.lane();
   if (update_->teleport()) schema_->layout.ResetState(lane);
   if (update_->has_root() || update_->has_root_entity()) block.roots_stale = true;
   if (update_->has_update_period() || update_->has_level()) population_.ReviewPeriod(session);

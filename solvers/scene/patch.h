@@ -34,6 +34,7 @@ class Patch {
   void Set(Column<Value> column, const std::type_identity_t<Value>& value) {
     using Scalar = typename Rows<Value>::Scalar;
     uint32_t line = column.line;
+    widens_ = widens_ || schema_->layout.IsRare(line);
     for (const Scalar scalar : std::bit_cast<typename Rows<Value>::Components>(value)) {
       Write& write = writes_.emplace_back(Write{0, line, sizeof(Scalar)});
       std::memcpy(&write.bits, &scalar, sizeof(Scalar));
@@ -77,6 +78,7 @@ class Patch {
   StagedState restored_;
   std::vector<Write> writes_;
   std::optional<PoseChange> pose_;
+  bool widens_ = false;
 };
 
 }  // namespace sinew

@@ -177,7 +177,8 @@ class ResultWriter {
       const uint64_t checksum = checksums.Get(lane);
       if (plan_.request.changed_only()) {
         const uint64_t now = Fingerprint(lane, checksum);
-        place.unchanged = now == std::exchange(solved_[rig_.schema.returned].row[0][lane], now);
+        const uint64_t before = std::exchange(solved_[rig_.schema.returned].row[0][lane], now);
+        place.unchanged = now == before && !plan_.explained() && !plan_.request.state();
       }
       if (!plan_.request.checksum()) continue;
       block_.checksum += PartOfSceneChecksum(block_.sessions[lane]->id, checksum);

@@ -112,8 +112,9 @@ void PassTime(const Schema& schema, double dt, Block& block) {
 }
 
 template <typename Value>
-void CopyPart(Column<Value> column, LaneMask lanes, const Block& from, CacheLine* to) {
-  column.In(to).CopyLanes(column.In(from.memory.data()), lanes);
+void CopyPart(const Layout& layout, Column<Value> column, LaneMask lanes, const Block& from,
+              CacheLine* to) {
+  if (layout.Has(column.line, to)) column.In(to).CopyLanes(column.In(from.memory.data()), lanes);
 }
 
 // Makes `copy` what `block` is, but for the bones that only `copy` has animated.
@@ -125,9 +126,9 @@ void PutBack(const Schema& schema, const Block& block, Block& copy) {
         schema, block, [&](size_t lane) { return block.sessions[lane]->output.get(); }, wanted);
     for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
       const LaneMask missing = block.live() - wanted[bone];
-      CopyPart(schema.output.rotations[bone], missing, copy, memory.data());
-      CopyPart(schema.output.translations[bone], missing, copy, memory.data());
-      CopyPart(schema.output.scales[bone], missing, copy, memory.data());
+      CopyPart(schema.layout, schema.output.rotations[bone], missing, copy, memory.data());
+      CopyPart(schema.layout, schema.output.translations[bone], missing, copy, memory.data());
+      CopyPart(schema.layout, schema.output.scales[bone], missing, copy, memory.data());
     }
   }
   std::ranges::copy(memory, copy.memory.begin());

@@ -138,8 +138,11 @@ uint32_t SkeletonKeyOf(const Schema& schema) {
 
 Extent LeastExtentWith(const ColumnInfo& column, const Schema& schema) {
   if (column.line == schema.returned.line) return Extent::kEverything;
-  const bool in_pose = column.line >= schema.output.rotations.line &&
-                       column.line < schema.output.scales[schema.skeleton.node_count()].line;
+  const auto is_of = [&](auto first) {
+    return column.line >= first.line && column.line < first[schema.skeleton.node_count()].line;
+  };
+  const PoseColumns& pose = schema.output;
+  const bool in_pose = is_of(pose.rotations) || is_of(pose.translations) || is_of(pose.scales);
   return in_pose || column.line == schema.solved.line || column.line == schema.followed.line
              ? Extent::kWithPose
              : Extent::kCarriedOver;
@@ -247,9 +250,11 @@ std::optional<CodecFault> SessionCodec::ReadChosen(const ColumnInfo& column,
   return std::nullopt;
 }
 
-void SessionCodec::Copy(Lane from, Lane to, Extent extent) const {
+void SessionCodec::Copy(Lane from, const Session& to, Extent extent) const {
+  const Layout& layout = schema_.layout;
+  if (layout.UsesRare(from)) layout.Widen(to.block->memory);
   for (const Entry& entry : entries_) {
-    if (entry.least <= extent) Layout::Copy(*entry.column, from, to);
+    if (entry.least <= extent) layout.Copy(*entry.column, from, to.lane());
   }
 }
 

@@ -17,6 +17,8 @@
 
 namespace sinew {
 
+struct Session;
+
 // How much of a session is meant. Each has all of the one before.
 enum class Extent : uint8_t {
   kCarriedOver,  // What its next update reads.
@@ -42,7 +44,7 @@ class SessionCodec {
   void Write(Lane session, Extent extent, std::string& bytes) const;
   // `session` must be as new. After a fault it holds values that are not safe to solve.
   std::optional<Fault> Read(std::string_view bytes, const Limits& limits, Lane session) const;
-  void Copy(Lane from, Lane to, Extent extent) const;
+  void Copy(Lane from, const Session& to, Extent extent) const;
 
  private:
   using NumbersByHash = absl::flat_hash_map<uint64_t, uint32_t>;

@@ -65,7 +65,7 @@ void StagedState::Read(std::string_view state, const Group& group, const Limits&
 }
 
 void StagedState::Apply(Session& session, Population& population) const {
-  session.group->codec().Copy({block_.data(), 0}, session.lane(), extent_);
+  session.group->codec().Copy({block_.data(), 0}, session, extent_);
   session.lane().Set(session.group->rig().schema.returned, 0);
   population.ReviewEverything(session);
 }

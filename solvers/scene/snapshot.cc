@@ -142,8 +142,14 @@ class SceneLoader {
     Session& session = *population.FindSession(saved.id(), path);
     if (saved.has_output()) population.SetOutput(session, saved.output());
     if (saved.failed()) session.block->invalid |= LaneMask::Only(session.index);
-    const auto fault = group->codec().Read(saved.values(), limits_, session.lane());
+    const Layout& layout = group->rig().schema.layout;
+    if (staged_for_ != group) staged_ = layout.initial();
+    staged_for_ = group;
+    const Lane staged = {staged_.data(), 0};
+    layout.Reset(staged);
+    const auto fault = group->codec().Read(saved.values(), limits_, staged);
     if (!fault) {
+      group->codec().Copy(staged, session, Extent::kEverything);
       population.ReviewEverything(session);
     } else if (fault->foreign) {
       problems_.Error(code::kSnapshotTooNew, path,
@@ -167,6 +173,8 @@ class SceneLoader {
   const uint64_t errors_before_ = problems_.error_count();
   const Path top_;
   const Path path_ = top_.Field("snapshot");
+  std::vector<CacheLine> staged_;  // A wide block, whose first lane each session is read into.
+  const Group* staged_for_ = nullptr;
 };
 
 }  // namespace

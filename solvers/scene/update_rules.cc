@@ -9,6 +9,7 @@ namespace {
 
 template <typename Value>
 void RestorePosePart(Column<Value> first, const Schema& schema, Lane lane) {
+  if (!schema.layout.Has(first.line, lane.memory)) return;
   for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
     lane.Set(first[bone], first[bone].In(schema.layout.initial().data()).Get(0));
   }
