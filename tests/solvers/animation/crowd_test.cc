@@ -156,5 +156,56 @@ TEST(AnimatedCrowdTest, CommandsAndWhatIsPlayingHaveColumnsWithTheSameMeaning) {
   EXPECT_THAT(NumbersOf<float>(playing.weights()), ElementsAre(1, 0.25, 1, 0.5));
 }
 
+TEST(AnimatedCrowdTest, FiringOneSessionsTriggerInABlockLeavesAnothersSet) {
+  Troupe troupe(DancerWith(R"("initial": "ten", "transitions": [
+      {"to": "fifty", "exitTime": 1, "fadeSeconds": 0, "conditions": [{"parameter": "go"}]}])"),
+                R"({"output": {"playing": true}})", 2);
+  auto tick = FromJson<v1::Tick>(R"({"dt": 0.6, "blocks": [{"parameters": [{"name": "go"}]}]})");
+  tick.mutable_blocks(0)->set_ids(BytesOf<uint64_t>({1, 2}));
+  tick.mutable_blocks(0)->mutable_parameters(0)->set_values(BytesOf<float>({1, 0}));
+  troupe.Tick(tick);
+  tick.mutable_blocks(0)->mutable_parameters(0)->set_values(BytesOf<float>({0, 1}));
+  const v1::Frame frame = troupe.Tick(tick);
+  for (const int i : {0, 1}) EXPECT_EQ(frame.sessions(i).playing(0).state(), "fifty");
+}
+
+TEST(AnimatedCrowdTest, WhetherASolveIsValidDoesNotDependOnTheOutput) {
+  const v1::Rig rig =
+      Dancer(R"({"animator": {"initial": "huge"}, "clips": [{"name": "huge", "tracks": [
+      {"bone": "hips", "scale": {"times": [0], "values": [1e5, 1e5, 1e5]}},
+      {"bone": "leg", "scale": {"times": [0], "values": [1e5, 1e5, 1e5]}}]}]})");
+  for (const char* output :
+       {R"({"output": {"bones": "ALL"}})", R"({"output": {"bones": "NONE"}})"}) {
+    EXPECT_THAT(Places(Troupe(rig, output, 1).Tick().problems()),
+                testing::ElementsAre("solve-invalid @ "));
+  }
+}
+
+TEST(AnimatedCrowdTest, StreamedScalesAndTranslationsFollowASessionFromBlockToBlock) {
+  Troupe troupe(Dancer(), R"({"output": {"world": ["leg"], "checksum": true}})", 33);
+  const auto leg_of = [&](uint64_t id, const v1::Tick& tick) {
+    troupe.Tick(tick);
+    troupe.Tick();
+    const v1::Frame frame =
+        troupe.scene->Inspect(FromJson<v1::Output>(R"({"world": ["leg"]})"), {&id, 1}).value();
+    return ToEigen(frame.sessions(0).world().at("leg").translation());
+  };
+  const auto tick = [](const std::string& json) { return FromJson<v1::Tick>(json); };
+  const auto moved = IsAt(1, -0.8, 0);
+  EXPECT_THAT(leg_of(33, tick(R"({"updates": [{"id": 33, "pose": {"named": {"hips": {
+      "translation": {"x": 1}, "scale": {"x": 2, "y": 2, "z": 2}}}}}]})")),
+              moved);
+  EXPECT_THAT(leg_of(33, tick(R"({"despawn": [1]})")), moved);
+  EXPECT_THAT(leg_of(33, tick(R"({"updates": [{"id": 33, "updatePeriod": 2}]})")), moved);
+  v1::Tick replace;
+  (*replace.mutable_rigs())["rig"] = Dancer(R"({"tags": ["new"]})");
+  EXPECT_THAT(leg_of(33, replace), moved);
+  troupe.scene = Scene::Restore(troupe.scene->Snapshot().value()).value();
+  EXPECT_THAT(leg_of(33, {}), moved);
+  EXPECT_THAT(leg_of(2, {}), IsAt(0, -0.4, 0));
+  EXPECT_THAT(leg_of(33, tick(R"({"updates": [{"id": 33, "clearPose": true}]})")),
+              IsAt(0, -0.4, 0));
+}
+
 }  // namespace
 }  // namespace sinew::test

@@ -155,5 +155,19 @@ TEST(MachineTest, AReplacedRigKeepsWhatIsPlayingByName) {
   EXPECT_THAT(replace(R"([{"name": "c", "clip": "ninety"}])"), IsAngle(90));
 }
 
+TEST(MachineTest, ATransitionFromAnyStateLeavesTheRestPose) {
+  Puppet puppet(
+      DancerWith(R"("transitions": [{"to": "fifty", "conditions": [{"parameter": "go"}]}])"));
+  EXPECT_EQ(After(puppet, 1), 0);
+  EXPECT_THAT(After(puppet, 0.1, kGo), IsAngle(25));
+}
+
+TEST(MachineTest, ABackwardOneShotThatStartsPausedStartsAtItsEnd) {
+  Puppet puppet(DancerWith(
+      R"("states": [{"clip": "rise", "once": true, "speed": -1, "speedParameter": "x"}])"));
+  EXPECT_THAT(After(puppet, 1), IsAngle(100));
+  EXPECT_THAT(After(puppet, 0.25, R"({"parameters": {"x": 1}})"), IsAngle(75));
+}
+
 }  // namespace
 }  // namespace sinew::test

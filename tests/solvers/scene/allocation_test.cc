@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "tests/solvers/animation/dancer.h"
 #include "tests/solvers/humanoid/figures.h"
 #include "tests/solvers/scene/fading_arm.h"
 
@@ -95,6 +96,23 @@ TEST(AllocationTest, NorDoesOneThatKeepsAHistoryAndCastsRays) {
   const v1::Frame frame = Step(*scene, tick);
   EXPECT_EQ(frame.rays(0).hitbox(), "head");
   EXPECT_EQ(frame.rays(1).outcome(), v1::RayResult::GROUND);
+}
+
+TEST(AllocationTest, NorDoesAnAnimatedCrowdAtMixedLevelsOfDetail) {
+  v1::Rig rig = DancerWith(R"("initial": "rise", "layers": [{"name": "top", "additive": true}])");
+  *rig.mutable_clips(3)->add_curves() =
+      FromJson<v1::Clip::Curve>(R"({"name": "x", "keys": {"times": [0, 1], "values": [0, 1]}})");
+  Troupe troupe(rig,
+                R"({"output": {"form": "BLOCKS", "bones": "ALL", "playing": true, "checksum": true,
+      "skinning_matrices": true, "rotation_format": "SMALLEST_THREE_32", "changed_only": true}})",
+                4);
+  auto tick = FromJson<v1::Tick>(R"({"blocks": [{"parameters": [{"name": "y"}],
+      "shared": {"play": [{"layer": "top", "state": "lean"}]}}]})");
+  tick.mutable_blocks(0)->set_ids(BytesOf<uint64_t>({1, 2, 3, 4}));
+  tick.mutable_blocks(0)->set_update_periods(BytesOf<uint32_t>({1, 2, 2, 3}));
+  tick.mutable_blocks(0)->mutable_parameters(0)->set_values(BytesOf<float>({1, 2, 3, 4}));
+  for (int i = 0; i < 60; ++i) troupe.Tick(tick);
+  EXPECT_EQ(AllocationsOnceSteady(*troupe.scene, tick), 0);
 }
 
 }  // namespace

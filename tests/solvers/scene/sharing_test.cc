@@ -1,3 +1,4 @@
+#include "solvers/ground/ground.h"
 #include "solvers/rig/shared_rig.h"
 #include "tests/solvers/scene/fading_arm.h"
 
@@ -36,6 +37,22 @@ TEST(SharingTest, EachSceneHearsTheWarningsUnderItsOwnNameAndOutlivesTheFirst) {
   EXPECT_THAT(Places(frame.problems()),
               testing::ElementsAre(testing::StartsWith(R"(no-effect @ rigs["b"].slots[0])")));
   EXPECT_THAT(ToEigen(frame.sessions(0).world().at("j2").translation()), IsAt(0, 0.5, 0));
+}
+
+TEST(SharingTest, EqualPiecesOfGroundAreOne) {
+  const Anchors anchors;
+  const Limits limits;
+  Problems problems(10);
+  const auto piece_of = [&](const std::string& heights) {
+    Ground ground(anchors, limits, {0, 1, 0}, 1);
+    ground.Set(
+        FromJson<v1::Ground>(R"({"heightFields": [{"columns": 2, "heights": )" + heights + "}]}"),
+        Path(), problems);
+    return ground.pieces().at(0).piece;
+  };
+  const auto first = piece_of("[0, 1, 2, 3]");
+  EXPECT_EQ(piece_of("[0, 1, 2, 3]"), first);
+  EXPECT_NE(piece_of("[0, 1, 2, 4]"), first);
 }
 
 }  // namespace
