@@ -48,10 +48,13 @@ TargetLimits ReadOneTarget(uint32_t slot, const v1::Guard::Target& listed, const
                            const GuardRules& rules, Compiler& compiler) {
   Problems& problems = compiler.problems();
   const std::optional<GuardedLimb> limb = LimbReaching(slot, compiler);
-  std::optional<BoneIndex> from = limb ? std::optional(limb->root) : std::nullopt;
-  if (!listed.from().empty()) from = compiler.BoneOrSocket(listed.from(), path.Field("from"));
+  BonePath to_origin;
+  if (listed.from().empty()) {
+    if (limb) to_origin = compiler.Read(limb->root);
+  } else if (const auto from = compiler.BoneOrSocket(listed.from(), path.Field("from"))) {
+    to_origin = compiler.Read(*from);
+  }
 
-  const BonePath to_origin = from ? compiler.Read(*from) : BonePath();
   TargetLimits limits = {slot, to_origin, 0, compiler.Metres(kDefaultMetresPerSecond)};
   if (listed.has_max_distance()) {
     limits.distance =
