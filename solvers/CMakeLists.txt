@@ -20,10 +20,10 @@ sinew_library(sinew_core
     core/canvas.cc
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
     core/joints.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
-    core/shared_by_content.cc core/text.cc core/values.cc core/version.cc
+    core/text.cc core/values.cc core/version.cc
   KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc core/wire_kernel.cc
   PUBLIC
-    sinew_proto absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::statusor
+    sinew_proto sinew_seal absl::flat_hash_map absl::flat_hash_set absl::function_ref absl::statusor
     absl::str_format absl::strings)
 target_compile_definitions(sinew_core PRIVATE SINEW_VERSION="${PROJECT_VERSION}")
 
@@ -88,4 +88,4 @@ sinew_library(sinew_engine
     scene/rewind.cc scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
     scene/violations.cc
     scene/checkpoint.cc scene/session_codec.cc scene/session_state.cc scene/snapshot.cc
-  PUBLIC sinew_rig sinew_seal Threads::Threads)
+  PUBLIC sinew_rig Threads::Threads)

@@ -30,7 +30,7 @@ constexpr auto kCurves = std::to_array<Curve>({{"p99", 0.99, "#d55e00"}, {"p50",
 
 std::string Grouped(double number) {
   std::string digits = absl::StrFormat("%.0f", number);
-  for (auto i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, ",");
+  for (auto i = std::ssize(digits) - 3; i > 0; i -= 3) digits.insert(i, 1, ',');
   return digits;
 }
 

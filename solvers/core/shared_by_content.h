@@ -1,8 +1,6 @@
 // Equal messages are compiled once in a process, however many scenes are sent them.
 #pragma once
 
-#include <google/protobuf/message_lite.h>
-
 #include <memory>
 #include <mutex>
 #include <string>
@@ -11,12 +9,12 @@
 #include <unordered_map>
 #include <utility>
 
+#include "solvers/core/seal.h"
+
 namespace sinew {
 
-// Equal messages give equal bytes, within one program.
-std::string ContentOf(const google::protobuf::MessageLite& message);
-
-// For the settings that a compiled form depends on too. `value` must have no padding.
+// Content is a message's SortedBytes, and the settings that its compiled form depends on. `value`
+// must have no padding.
 template <typename Value>
   requires std::is_trivially_copyable_v<Value>
 void AppendContent(const Value& value, std::string& content) {

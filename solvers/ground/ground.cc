@@ -70,7 +70,7 @@ void Ground::SetPiece(const Message& message, std::set<std::string>& named, cons
       !problems.WithinLimit(triangles, limits_.ground_triangles, "ground_triangles", path)) {
     return;
   }
-  std::string content = ContentOf(message) + message.GetTypeName();
+  std::string content = SortedBytes(message) + message.GetTypeName();
   AppendContent(up_, content);
   std::shared_ptr<const GroundPiece> piece = SharedByContent<GroundPiece>(
       std::move(content), [&] { return ReadPiece(message, up_, path, problems); });

@@ -28,7 +28,7 @@ void ReportUnder(const Path& rig, const std::vector<v1::Problem>& found, Problem
 
 std::shared_ptr<const Rig> CompileOrShareRig(const v1::Rig& message, const Path& path,
                                              const RigOptions& options, Problems& problems) {
-  std::string content = ContentOf(message);
+  std::string content = SortedBytes(message);
   AppendContent(reinterpret_cast<uintptr_t>(options.types), content);
   AppendContent(options.limits, content);
   AppendContent(options.metres_per_unit, content);
