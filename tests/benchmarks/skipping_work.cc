@@ -17,6 +17,7 @@ void AddLimb(const std::string& root, const std::string& tip, v1::IkSet& set) {
 // The mannequin with one set, gated by the parameter "ik", that solves this many of its limbs.
 v1::Rig ReachingMannequin(int limbs) {
   v1::Rig rig = Mannequin();
+  rig.clear_clips();
   rig.add_parameters()->set_name("ik");
   v1::IkSet& set = *rig.add_sets();
   set.add_processors()->mutable_parameter()->set_name("ik");
