@@ -65,7 +65,8 @@ class CharacterTest : public testing::TestWithParam<Character> {
       model_ = kSourceDir / "../shared/assets" / model_;
       if (!std::filesystem::exists(model_)) GTEST_SKIP() << "no " << model_;
     }
-    const ProcessResult imported = folder_.Sinew({"import", model_, "-o", "rig.json"});
+    const ProcessResult imported =
+        folder_.Sinew({"import", model_, "--no-clips", "-o", "rig.json"});
     ASSERT_EQ(imported.exit_code, 0) << imported.err;
     rig_ = FromJson<v1::Rig>(Contents(folder_.PathOf("rig.json")));
     AddLimbs();

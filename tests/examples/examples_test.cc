@@ -32,9 +32,15 @@ TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
     SCOPED_TRACE(entry.path());
     ++scenarios;
     EXPECT_THAT(folder.Sinew({"check", entry.path()}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
-    const ProcessResult local = folder.Sinew({"run", entry.path()});
+    std::string path = entry.path();
+    if (entry.path().filename() == "crowd.json") {  // All its frames are 180 MB of JSON.
+      v1::Scenario start = ReadScenario(path).value().scenario;
+      start.mutable_ticks()->DeleteSubrange(2, start.ticks_size() - 2);
+      path = folder.Write("crowd.pb", start.SerializeAsString());
+    }
+    const ProcessResult local = folder.Sinew({"run", path});
     EXPECT_EQ(local.exit_code, 0) << local.err;
-    EXPECT_EQ(folder.Sinew({"run", entry.path(), "--server", server.address()}).out, local.out);
+    EXPECT_EQ(folder.Sinew({"run", path, "--server", server.address()}).out, local.out);
   }
   EXPECT_GE(scenarios, 9);
 }
@@ -62,6 +68,14 @@ TEST(ExamplesTest, EachSolversExampleArrives) {
     ASSERT_FALSE(frames.empty()) << name;
     EXPECT_EQ(frames.back().sessions(0).sets(0).solvers(0).status(), "Arrived.") << name;
   }
+}
+
+TEST(ExamplesTest, TheShootersHeadIsPutBackAndHitWhereItWas) {
+  const std::vector<v1::Frame> frames =
+      FramesOf(Workspace().Sinew({"run", kSourceDir / "examples/shooter.json"}).out);
+  ASSERT_EQ(frames.size(), 7U);
+  EXPECT_EQ(frames[6].violations().at(0).bone(), "head");
+  EXPECT_EQ(frames[6].rays().at(0).hitbox(), "head");
 }
 
 TEST(ExamplesTest, ACustomServerRunsItsOwnProcessorAndSolver) {
