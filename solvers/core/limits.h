@@ -24,8 +24,9 @@ struct Limits {
   uint64_t slots = 1024;
   uint64_t modifiers_per_slot = 8;
   uint64_t iterations = 1000;
-  uint64_t chain_joints = 256;  // Of one chain, look-at or aim.
+  uint64_t chain_joints = 256;  // Of one chain, look-at, aim or whole body.
   uint64_t chain_tips = 64;
+  uint64_t effectors = 32;    // Of one whole body.
   uint64_t legs = 256;        // That are grounded, over all its solvers.
   uint64_t twist_bones = 16;  // Of one limb.
   // Over all its solvers: joints times iterations, plus the depth of each tip.
@@ -83,6 +84,7 @@ inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
     {"iterations", &Limits::iterations},
     {"chain_joints", &Limits::chain_joints},
     {"chain_tips", &Limits::chain_tips},
+    {"effectors", &Limits::effectors},
     {"legs", &Limits::legs},
     {"twist_bones", &Limits::twist_bones},
     {"joint_sweeps", &Limits::joint_sweeps},
