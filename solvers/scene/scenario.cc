@@ -46,22 +46,36 @@ uint64_t CountTicks(const v1::Scenario& scenario) {
   return count;
 }
 
+absl::StatusOr<ScenarioTicks> ScenarioTicks::Of(const v1::Scenario& scenario) {
+  if (absl::Status runnable = CheckRunnable(scenario); !runnable.ok()) return runnable;
+  return ScenarioTicks(scenario);
+}
+
+const v1::Tick* ScenarioTicks::Next() {
+  if (repeats_left_ > 0) {
+    --repeats_left_;
+    const v1::Tick& repeated = scenario_->ticks(next_ - 1);
+    tick_.Clear();
+    if (repeated.has_dt()) tick_.set_dt(repeated.dt());
+    return &tick_;
+  }
+  if (next_ == scenario_->ticks_size()) return nullptr;
+  tick_ = scenario_->ticks(next_++);
+  repeats_left_ = std::max(tick_.repeat(), 1U) - 1;
+  tick_.clear_scene();
+  tick_.clear_restore();
+  tick_.clear_repeat();
+  return &tick_;
+}
+
 absl::Status ForEachTick(const v1::Scenario& scenario,
                          absl::FunctionRef<absl::Status(const v1::Tick&)> step) {
-  absl::Status status = CheckRunnable(scenario);
-  for (int i = 0; status.ok() && i < scenario.ticks_size(); ++i) {
-    v1::Tick tick = scenario.ticks(i);
-    const uint32_t times = tick.repeat();
-    tick.clear_scene();
-    tick.clear_restore();
-    tick.clear_repeat();
-    status = step(tick);
-
-    v1::Tick wait;
-    if (tick.has_dt()) wait.set_dt(tick.dt());
-    for (uint32_t done = 1; status.ok() && done < times; ++done) status = step(wait);
+  absl::StatusOr<ScenarioTicks> ticks = ScenarioTicks::Of(scenario);
+  if (!ticks.ok()) return ticks.status();
+  while (const v1::Tick* tick = ticks->Next()) {
+    if (absl::Status stepped = step(*tick); !stepped.ok()) return stepped;
   }
-  return status;
+  return absl::OkStatus();
 }
 
 }  // namespace sinew

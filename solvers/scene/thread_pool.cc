@@ -7,9 +7,15 @@
 namespace sinew {
 
 struct ThreadPool::Loop {
+  // False if there was none left.
+  bool RunRange() {
+    const size_t begin = next.fetch_add(grain);
+    if (begin < count) body(begin, std::min(begin + grain, count));
+    return begin < count;
+  }
+
   void RunRanges() {
-    for (size_t begin = next.fetch_add(grain); begin < count; begin = next.fetch_add(grain)) {
-      body(begin, std::min(begin + grain, count));
+    while (RunRange()) {
     }
   }
 
@@ -21,8 +27,13 @@ struct ThreadPool::Loop {
   Loop* below = nullptr;
 };
 
-ThreadPool::ThreadPool(int workers) {
-  for (int i = 0; i < workers; ++i) workers_.emplace_back([this] { Work(); });
+ThreadPool::ThreadPool(int workers, const std::function<void()>& on_start) {
+  for (int i = 0; i < workers; ++i) {
+    workers_.emplace_back([this, on_start] {
+      if (on_start) on_start();
+      Work();
+    });
+  }
 }
 
 ThreadPool::~ThreadPool() {
@@ -38,6 +49,7 @@ void ThreadPool::Post(std::function<void()> task) {
   // Notified under the lock: the task may be the last thing that the pool's owner is waiting for.
   const std::lock_guard lock(mutex_);
   tasks_.push_back(std::move(task));
+  tasks_waiting_ = true;
   work_arrived_.notify_one();
 }
 
@@ -75,6 +87,7 @@ void ThreadPool::Work() {
     if (!tasks_.empty()) {
       std::function<void()> task = std::move(tasks_.front());
       tasks_.pop_front();
+      tasks_waiting_ = !tasks_.empty();
       lock.unlock();
       task();
       task = nullptr;
@@ -82,7 +95,8 @@ void ThreadPool::Work() {
     } else if (Loop* loop = UnfinishedLoop()) {
       ++loop->helpers;
       lock.unlock();
-      loop->RunRanges();
+      while (!tasks_waiting_ && loop->RunRange()) {
+      }
       lock.lock();
       if (--loop->helpers == 0) helper_left_.notify_all();
     } else if (stopping_) {

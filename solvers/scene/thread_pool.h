@@ -1,6 +1,7 @@
 // Threads that scenes share.
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <deque>
@@ -17,8 +18,8 @@ namespace sinew {
 class ThreadPool {
  public:
   // A thread that calls ParallelFor works too, so a program that steps a scene on N threads wants
-  // N - 1 workers.
-  explicit ThreadPool(int workers);
+  // N - 1 workers. Each calls `on_start` first.
+  explicit ThreadPool(int workers, const std::function<void()>& on_start = {});
   // Runs the tasks that are still queued, then joins.
   ~ThreadPool();
 
@@ -42,7 +43,8 @@ class ThreadPool {
   std::condition_variable work_arrived_;
   std::condition_variable helper_left_;
   std::deque<std::function<void()>> tasks_;
-  Loop* loops_ = nullptr;  // A list through the stacks of ParallelFor's callers.
+  std::atomic<bool> tasks_waiting_ = false;  // For helpers, which do not hold the lock.
+  Loop* loops_ = nullptr;                    // A list through the stacks of ParallelFor's callers.
   bool stopping_ = false;
   std::vector<std::thread> workers_;
 };

@@ -1,5 +1,5 @@
 # The benchmarks start programs too.
-sinew_library(sinew_test_process SOURCES process.cc)
+sinew_library(sinew_test_process SOURCES certificates.cc process.cc)
 
 sinew_library(sinew_test_support
   SOURCES crowd.cc messages.cc oracle.cc puppet.cc random_geometry.cc

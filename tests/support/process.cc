@@ -168,11 +168,11 @@ bool IsOnPath(const std::string& program) {
   return false;
 }
 
-std::string FetchMetrics(const std::string& address) {
+HttpAnswer FetchPage(const std::string& address, const std::string& path) {
   sockaddr_in server{.sin_family = AF_INET};
   server.sin_port = htons(std::stoi(AfterPrefix("127.0.0.1:", address)));
   server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  const std::string request = "GET /metrics HTTP/1.0\r\n\r\n";
+  const std::string request = "GET " + path + " HTTP/1.0\r\n\r\n";
 
   std::string answer;
   const int connection = OrThrow(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");
@@ -186,10 +186,14 @@ std::string FetchMetrics(const std::string& address) {
   close(connection);
 
   const size_t body = answer.find("\r\n\r\n");
-  if (body == std::string::npos || answer.find(" 200 ") > answer.find('\r')) {
-    throw std::runtime_error("no metrics at " + address + ": " + answer);
-  }
-  return answer.substr(body + 4);
+  if (body == std::string::npos) return {};
+  return {.status = std::stoi(answer.substr(answer.find(' '))), .body = answer.substr(body + 4)};
+}
+
+std::string FetchMetrics(const std::string& address) {
+  const HttpAnswer answer = FetchPage(address, "/metrics");
+  if (answer.status != 200) throw std::runtime_error("no metrics at " + address);
+  return answer.body;
 }
 
 double MetricValue(const std::string& page, const std::string& series) {

@@ -59,7 +59,14 @@ ProcessResult RunProcess(const std::vector<std::string>& argv, const ProcessOpti
 
 bool IsOnPath(const std::string& program);
 
-// The page /metrics of the server at `address`, which is 127.0.0.1:PORT.
+struct HttpAnswer {
+  int status = 0;  // 0 if nothing answered.
+  std::string body;
+};
+
+// `address` is 127.0.0.1:PORT.
+HttpAnswer FetchPage(const std::string& address, const std::string& path);
+// The page /metrics of the server there.
 std::string FetchMetrics(const std::string& address);
 // The value on that page of a series such as `sinew_problems_total{code="missing"}`.
 double MetricValue(const std::string& page, const std::string& series);
@@ -78,6 +85,8 @@ class ServerProcess {
   std::string Metrics() const { return FetchMetrics(metrics_address_); }
   double Metric(const std::string& series) const { return MetricValue(Metrics(), series); }
 
+  void Signal(int signal) { process_.Signal(signal); }
+  ProcessResult Wait() { return process_.Wait(); }
   // Sends `signal` and waits for the end. Without this, the destructor kills the server.
   ProcessResult Stop(int signal = SIGTERM);
 
