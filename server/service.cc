@@ -111,8 +111,8 @@ v1::GetServerInfoResponse DescribeServer(const ServerOptions& options) {
   info.set_simd_target(std::string(SimdTarget()));
   info.set_threads(options.threads);
   auto& limits = *info.mutable_limits();
-  for (const auto& [name, value] : kNamedLimits) {
-    limits[std::string(name)] = options.engine_limits.*value;
+  for (const NamedLimit& limit : kNamedLimits) {
+    limits[std::string(limit.name)] = options.engine_limits.*limit.value;
   }
   for (const auto& [name, value] : kNamedServerLimits) {
     limits[std::string(name)] = options.limits.*value;

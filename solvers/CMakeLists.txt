@@ -19,7 +19,7 @@ sinew_library(sinew_core
     math/simd.cc skeleton/skeleton.cc core/columns.cc core/compiler.cc
     core/canvas.cc
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
-    core/joints.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
+    core/joints.cc core/limits.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
     core/text.cc core/values.cc core/version.cc
   KERNELS skeleton/pose_kernel.cc core/modifier_kernel.cc core/target_kernel.cc core/wire_kernel.cc
   PUBLIC

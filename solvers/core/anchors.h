@@ -35,16 +35,19 @@ class Anchors {
   const Vec3d* FindVector(uint64_t name) const { return FindIn(vectors_, name); }
 
   void SetEntity(const AnchorKey& key, const std::string& name, const Transformd& world) {
-    if (entities_.insert_or_assign(key, world).second) entity_names_[key] = name;
+    if (!entities_.insert_or_assign(key, world).second) return;
+    entity_names_[key] = name;
+    name_bytes_ += name.size();
   }
   bool RemoveEntity(const AnchorKey& key) {
-    entity_names_.erase(key);
+    if (const auto name = entity_names_.extract(key)) name_bytes_ -= name.mapped().size();
     return entities_.erase(key) > 0;
   }
   const std::string* FindEntityName(const AnchorKey& key) const {
     return FindIn(entity_names_, key);
   }
   size_t entity_count() const { return entities_.size(); }
+  size_t name_bytes() const { return name_bytes_; }  // Of all the entities.
 
   void SetVector(uint64_t name, const Vec3d& direction) { vectors_[name] = direction; }
   size_t vector_count() const { return vectors_.size(); }
@@ -78,6 +81,7 @@ class Anchors {
   absl::flat_hash_map<AnchorKey, Transformd> session_points_;
   absl::flat_hash_set<uint64_t> leaders_;
   absl::flat_hash_map<uint64_t, Vec3d> vectors_;
+  size_t name_bytes_ = 0;
 };
 
 }  // namespace sinew

@@ -1,8 +1,9 @@
-// How much the engine accepts. Past a limit, the refusal is quick and names it.
+// How much the engine accepts. Past a limit, the refusal is quick and names it and its flag.
 #pragma once
 
-#include <array>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace sinew {
@@ -52,10 +53,12 @@ struct Limits {
   uint64_t rays = 10'000;             // In one tick or one request.
   uint64_t ray_sessions = 256;        // That one ray ignores, or shows.
   uint64_t shown_hitboxes = 100'000;  // Over the rays of one tick or one request.
+  uint64_t ray_work = 50'000'000;  // Boxes, hitboxes and ground that those rays are tested against.
   uint64_t ground_pieces = 1024;
   uint64_t ground_triangles = 4'000'000;     // A cell of a height field is two.
-  uint64_t scene_bytes = uint64_t{4} << 30;  // The sessions' columns.
+  uint64_t scene_bytes = uint64_t{4} << 30;  // The sessions' columns, with their empty lanes.
   uint64_t frame_bytes = uint64_t{1} << 30;  // An estimate of the results of one tick, in memory.
+  uint64_t tick_work = 10'000'000'000;  // Lanes times Rig::work. It bounds a tick's updates too.
 
   // Listed for one rig or one frame. One more says how many were left out.
   uint64_t problems = 10'000;
@@ -65,54 +68,16 @@ struct Limits {
 struct NamedLimit {
   std::string_view name;
   uint64_t Limits::* value;
+  uint64_t most;             // The greatest safe value. Scene::Create refuses more.
+  std::string_view meaning;  // One line, for --help.
 };
 
-inline constexpr auto kNamedLimits = std::to_array<NamedLimit>({
-    {"name_bytes", &Limits::name_bytes},
-    {"bones", &Limits::bones},
-    {"sockets", &Limits::sockets},
-    {"parameters", &Limits::parameters},
-    {"sets", &Limits::sets},
-    {"solvers_per_set", &Limits::solvers_per_set},
-    {"processors_per_set", &Limits::processors_per_set},
-    {"tags", &Limits::tags},
-    {"controller_names", &Limits::controller_names},
-    {"conditions", &Limits::conditions},
-    {"condition_depth", &Limits::condition_depth},
-    {"slots", &Limits::slots},
-    {"modifiers_per_slot", &Limits::modifiers_per_slot},
-    {"iterations", &Limits::iterations},
-    {"chain_joints", &Limits::chain_joints},
-    {"chain_tips", &Limits::chain_tips},
-    {"effectors", &Limits::effectors},
-    {"legs", &Limits::legs},
-    {"twist_bones", &Limits::twist_bones},
-    {"joint_sweeps", &Limits::joint_sweeps},
-    {"clips", &Limits::clips},
-    {"clip_keys", &Limits::clip_keys},
-    {"states", &Limits::states},
-    {"transitions", &Limits::transitions},
-    {"blend_points", &Limits::blend_points},
-    {"layers", &Limits::layers},
-    {"skin_bones", &Limits::skin_bones},
-    {"hitboxes", &Limits::hitboxes},
-    {"rigs", &Limits::rigs},
-    {"sessions", &Limits::sessions},
-    {"entities", &Limits::entities},
-    {"vectors", &Limits::vectors},
-    {"observers", &Limits::observers},
-    {"update_period", &Limits::update_period},
-    {"history_ticks", &Limits::history_ticks},
-    {"history_bytes", &Limits::history_bytes},
-    {"rays", &Limits::rays},
-    {"ray_sessions", &Limits::ray_sessions},
-    {"shown_hitboxes", &Limits::shown_hitboxes},
-    {"ground_pieces", &Limits::ground_pieces},
-    {"ground_triangles", &Limits::ground_triangles},
-    {"scene_bytes", &Limits::scene_bytes},
-    {"frame_bytes", &Limits::frame_bytes},
-    {"problems", &Limits::problems},
-    {"violations", &Limits::violations},
-});
+// Every field of Limits, in order.
+extern const std::span<const NamedLimit> kNamedLimits;
+
+// The sinewd flag that sets a limit: --max-clip-keys for clip_keys.
+std::string LimitFlag(std::string_view name);
+// How every refusal names one: "the limit `bones` of 2048 (--max-bones)".
+std::string DescribeLimit(std::string_view name, uint64_t value);
 
 }  // namespace sinew

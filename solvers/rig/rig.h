@@ -18,6 +18,7 @@ struct Rig {
   std::vector<std::unique_ptr<Stage>> stages;
   std::vector<SkinJoint> skin;
   std::unique_ptr<const HitboxSet> hitboxes;  // Null if it has none.
+  uint64_t work = 0;  // The most that one session's update takes, for the limit `tick_work`.
 };
 
 // Null if it has errors, all of which are then in `problems`.

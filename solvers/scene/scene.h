@@ -61,9 +61,9 @@ class Scene {
 
   // Applies `tick` and solves every session that is due. The frame is the scene's own, and lasts
   // until the next call. Bad contents are problems in the frame. Only a wrong `number`
-  // (FAILED_PRECONDITION) or a `repeat` (INVALID_ARGUMENT) is an error, and then nothing is
-  // applied. `scene`, `open` and `restore` are for whoever routes ticks to scenes, and are not
-  // read.
+  // (FAILED_PRECONDITION), or a `repeat`, `heartbeat` or `snapshot` (INVALID_ARGUMENT), is an
+  // error, and then nothing is applied. `scene`, `open` and `restore` are for whoever routes ticks
+  // to scenes, and are not read.
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
 
   // The last tick's results again, as `output` asks for them, for `sessions` or else for all. It
@@ -93,6 +93,21 @@ class Scene {
   // The `count` lowest ids, rising.
   std::vector<uint64_t> FirstSessions(size_t count) const;
 
+  // For a host that has a budget of memory. No result depends on these.
+  //
+  // What the scene holds, with the room that its sessions can come to need unasked. It counts rigs
+  // and ground in full, though scenes may share them. Its cost follows the rigs and the distinct
+  // outputs, not the sessions. docs/api.md says how near it is to the heap.
+  uint64_t memory_bytes() const;
+  // The most that `tick` can add to that, besides the frame's problems, which last for one tick.
+  // It is 0 for a tick like the ones before, once the history is full.
+  uint64_t MostGrowth(const v1::Tick& tick) const;
+  // The most that it can be after Create or Restore. Neither compiles anything.
+  static uint64_t MostBytes(const v1::Scene& description, const Limits& limits);
+  static uint64_t MostBytes(const v1::SavedScene& saved, const Limits& limits);
+
+  // The description, without the rigs and the ground.
+  const v1::Scene& settings() const;
   // The description, with the rigs and the ground as they are now.
   v1::Scene Describe() const;
   std::vector<std::string> RigNames() const;
