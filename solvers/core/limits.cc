@@ -30,6 +30,7 @@ constexpr auto kLimitTable = std::to_array<NamedLimit>({
     {"slots", &Limits::slots, 16'384, "Target slots in a rig"},
     {"modifiers_per_slot", &Limits::modifiers_per_slot, 64, "Modifiers on a slot"},
     {"iterations", &Limits::iterations, 100'000, "Iterations of one solver"},
+    {"restarts", &Limits::restarts, 10'000, "Restarts of a DLS chain in a tick"},
     {"chain_joints", &Limits::chain_joints, 1024,
      "Joints in a chain, a look-at, an aim or a whole body"},
     {"chain_tips", &Limits::chain_tips, 256, "Tips of a chain"},

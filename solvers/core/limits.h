@@ -25,6 +25,7 @@ struct Limits {
   uint64_t slots = 1024;
   uint64_t modifiers_per_slot = 8;
   uint64_t iterations = 1000;
+  uint64_t restarts = 250;      // Of one chain.
   uint64_t chain_joints = 256;  // Of one chain, look-at, aim or whole body.
   uint64_t chain_tips = 64;
   uint64_t effectors = 32;    // Of one whole body.
