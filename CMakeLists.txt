@@ -4,7 +4,8 @@ project(Sinew VERSION 0.1.0 DESCRIPTION "An inverse-kinematics service" LANGUAGE
 option(SINEW_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(SINEW_ENGINE_ONLY "Build only the embedded engine and recordings, with no gRPC" OFF)
 option(SINEW_WERROR "Treat warnings as errors" OFF)
-option(SINEW_SANITIZE "Build with AddressSanitizer and UBSan" OFF)
+option(SINEW_PRECOMPILE "Precompile the headers of libraries" OFF)
+option(SINEW_SANITIZE "Build with AddressSanitizer, UBSan and coverage for the fuzzers" OFF)
 option(SINEW_VIEWER "Bundle the page of `sinew view`, if Node.js is there" ON)
 
 include(cmake/Targets.cmake)
@@ -20,6 +21,7 @@ if(NOT SINEW_ENGINE_ONLY)
 endif()
 
 add_subdirectory(proto)
+sinew_precompile(sinew_headers)
 add_subdirectory(solvers)
 if(SINEW_ENGINE_ONLY)
   add_subdirectory(client/recording)

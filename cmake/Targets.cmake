@@ -8,6 +8,14 @@ if(SINEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${SINEW_CCACHE})
 endif()
 
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
+  include(CheckLinkerFlag)
+  check_linker_flag(CXX -fuse-ld=mold SINEW_HAS_MOLD)
+  if(SINEW_HAS_MOLD)
+    add_link_options(-fuse-ld=mold)
+  endif()
+endif()
+
 # What a target needs to include the project's headers and get the same bits from them.
 add_library(sinew_options INTERFACE)
 target_include_directories(sinew_options INTERFACE ${PROJECT_SOURCE_DIR})
@@ -15,17 +23,16 @@ target_compile_features(sinew_options INTERFACE cxx_std_20)
 target_compile_options(sinew_options INTERFACE -ffp-contract=off -fno-math-errno)
 
 if(SINEW_SANITIZE)
-  target_compile_options(sinew_options INTERFACE
-    -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all
-    -fno-omit-frame-pointer)
-  target_compile_definitions(sinew_options INTERFACE _GLIBCXX_ASSERTIONS)
-  target_link_options(sinew_options INTERFACE -fsanitize=address,undefined)
+  include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 
 function(sinew_warnings target)
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers -Wno-psabi
     $<$<BOOL:${SINEW_WERROR}>:-Werror>)
+  # Clang blames a caller of std::stable_sort for what libstdc++ calls in turn.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endfunction()
 
 # sinew_library(NAME SOURCES ... [KERNELS ...] [PUBLIC ...] [PRIVATE ...])
@@ -38,9 +45,11 @@ function(sinew_library name)
   add_library(${name} STATIC ${arg_SOURCES} ${arg_KERNELS})
   target_link_libraries(${name} PUBLIC sinew_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
   sinew_warnings(${name})
+  sinew_reuse_headers(${name} sinew_headers)
   if(arg_KERNELS)
     target_link_libraries(${name} PRIVATE sinew_highway)
-    set_source_files_properties(${arg_KERNELS} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+    set_source_files_properties(${arg_KERNELS} PROPERTIES
+      SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
     # g++'s generic tuning copies structs 16 bytes at a time, and the 32-byte load that follows has
     # to wait for both halves. This one copies whole vectors. It adds no instruction to any target.
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
@@ -55,4 +64,5 @@ function(sinew_program name)
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE sinew_options ${arg_LIBRARIES})
   sinew_warnings(${name})
+  sinew_reuse_headers(${name} sinew_headers)
 endfunction()

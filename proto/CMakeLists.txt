@@ -16,10 +16,23 @@ add_custom_command(
   COMMAND protobuf::protoc -I ${CMAKE_CURRENT_SOURCE_DIR} --cpp_out=${out} ${protos}
   DEPENDS ${protos}
   COMMENT "Generating the messages")
-add_library(sinew_proto STATIC ${sources})
+
+# Most generated files take less time than the headers that they share, so they are joined. Each
+# defines two statics of the same names. The messages of every tick stay apart.
+set(joined "#include <google/protobuf/generated_message_reflection.h>\n")
+foreach(topic IN LISTS topics)
+  if(CMAKE_UNITY_BUILD AND NOT topic MATCHES "^(frame|geometry|tick)$")
+    set_source_files_properties(${out}/sinew/v1/${topic}.pb.cc PROPERTIES HEADER_FILE_ONLY ON)
+    string(APPEND joined
+      "#define schemas ${topic}_schemas\n#define file_default_instances ${topic}_instances\n"
+      "#include \"sinew/v1/${topic}.pb.cc\"\n#undef schemas\n#undef file_default_instances\n")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT joined.pb.cc CONTENT "${joined}")
+
+add_library(sinew_proto STATIC ${out}/joined.pb.cc ${sources})
 target_include_directories(sinew_proto SYSTEM PUBLIC ${out})
 target_link_libraries(sinew_proto PUBLIC sinew_options protobuf::libprotobuf)
-# Generated files define statics of the same names.
 set_target_properties(sinew_proto PROPERTIES UNITY_BUILD OFF)
 if(SINEW_ENGINE_ONLY)
   return()

@@ -19,5 +19,10 @@ sinew_program(sinew-bench
 sinew_program(sinew-bench-echo SOURCES echo_main.cc LIBRARIES sinew_server gRPC::grpc++)
 add_dependencies(sinew-bench sinewd sinew-bench-echo)
 
-# It fails if the two sides of a comparison disagree, or a tick has a problem.
-add_test(NAME Benchmarks.Run COMMAND sinew-bench --summary --characters=16)
+if(SINEW_SANITIZE)
+  # Here they are only for clang-tidy to read.
+  set_target_properties(sinew-bench sinew-bench-echo sinew_bench_peer PROPERTIES EXCLUDE_FROM_ALL ON)
+else()
+  # It fails if the two sides of a comparison disagree, or a tick has a problem.
+  add_test(NAME Benchmarks.Run COMMAND sinew-bench --summary --characters=16)
+endif()

@@ -7,6 +7,7 @@ sinew_program(sinew-pin
   SOURCES everything.cc pin_main.cc
   LIBRARIES sinew_mannequin sinew_recording sinew_test_support)
 target_compile_options(sinew-pin PRIVATE -O0)
+sinew_reuse_headers(sinew-pin sinew_test_headers)
 set_target_properties(sinew-pin PROPERTIES EXCLUDE_FROM_ALL ON)
 
 sinew_test(sinew_replay_test

@@ -296,7 +296,7 @@ TEST(InPlaceTest, GoesByTheCharactersUpAndMendsSlopes) {
 
 // The left foot hangs from the hips, and the leg moves without it.
 std::string LooseFootedDance(const std::string& name) {
-  const std::string seed = Contents(kSourceDir / "tests/fuzz/seeds/loose_foot.gltf");
+  const std::string seed = Contents(kSourceDir / "tests/fuzz/seeds/importers/loose_foot.gltf");
   const size_t nodes = seed.find(R"("nodes")");
   return AnimatedGltf(seed.substr(nodes, seed.rfind('}') - nodes))
       .Channel(7, "rotation", {0, 1}, {0, 0, 0, 1, -0.6F, 0, 0, 0.8F})
