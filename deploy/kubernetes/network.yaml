@@ -1,0 +1,21 @@
+# Anybody may call the proxies. Metrics need no token, so only the namespace `monitoring` may read
+# them. The cluster's network plugin must enforce policies for this to hold.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: sinew
+spec:
+  podSelector:
+    matchExpressions:
+      - {key: app.kubernetes.io/name, operator: In, values: [sinewd, sinew-proxy]}
+  policyTypes: [Ingress]
+  ingress:
+    - ports: [{port: 50050}]
+    - from:
+        - podSelector:
+            matchLabels: {app.kubernetes.io/name: sinew-proxy}
+      ports: [{port: 50049}, {port: 50051}, {port: 9464}]
+    - from:
+        - namespaceSelector:
+            matchLabels: {kubernetes.io/metadata.name: monitoring}
+      ports: [{port: 9463}, {port: 9464}]
