@@ -86,6 +86,6 @@ sinew_library(sinew_engine
     scene/inspect.cc scene/keep_pose.cc scene/look.cc scene/output_plan.cc scene/patch.cc
     scene/population.cc scene/result_layout.cc scene/results.cc scene/roots.cc scene/run_block.cc
     scene/rewind.cc scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
-    scene/violations.cc
+    scene/violations.cc scene/census.cc scene/forecast.cc scene/rig_size.cc
     scene/checkpoint.cc scene/session_codec.cc scene/session_state.cc scene/snapshot.cc
   PUBLIC sinew_rig Threads::Threads)

@@ -6,12 +6,10 @@ namespace sinew {
 namespace {
 
 // A body that jumps is on a track in two ticks' indices.
-constexpr uint64_t kBodyBytes = 320;
 static_assert(sizeof(TickRecord::Body) +
                   2 * (sizeof(MotionIndex::Track) + RayTree::kBytesForEachBox) <=
-              kBodyBytes);
-constexpr uint64_t kPlatformBytes = 88;
-static_assert(sizeof(TickRecord::Platform) <= kPlatformBytes);
+              History::kBodyBytes);
+static_assert(sizeof(TickRecord::Platform) <= History::kPlatformBytes);
 
 template <typename T>
 void ResizeClosely(std::vector<T>& vector, size_t count) {
@@ -40,6 +38,8 @@ TickRecord* History::Add(uint64_t number, const RecordShape& shape) {
     slot = std::move(slots_.front());
     slots_.erase(slots_.begin());
     bytes_ -= slot.bytes;
+    // A ray's work is counted, so an index must not depend on when it was first asked for.
+    if (!slots_.empty()) slots_.front().indexed = false;
   }
   if (bytes > most_bytes_) return nullptr;
 

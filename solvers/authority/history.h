@@ -22,6 +22,8 @@ class History {
       : past_ticks_(past_ticks), most_bytes_(most_bytes) {}
 
   // What a record counts for, with its index. It is the same on every machine.
+  static constexpr uint64_t kBodyBytes = 320;
+  static constexpr uint64_t kPlatformBytes = 88;
   static uint64_t BytesOf(const RecordShape& shape);
 
   // Makes way for a newer tick, and returns a record of that shape, whose bodies, numbers and
@@ -32,6 +34,12 @@ class History {
   // It holds the ticks from the first to the last, unless the first is 0.
   uint64_t first_number() const { return slots_.empty() ? 0 : last_number_ + 1 - slots_.size(); }
   uint64_t last_number() const { return last_number_; }
+  uint64_t most_bytes() const { return most_bytes_; }
+  uint64_t bytes() const { return bytes_; }
+  // The least that the next Add drops.
+  uint64_t bytes_due_to_go() const {
+    return slots_.size() > past_ticks_ ? slots_.front().bytes : 0;
+  }
   // The last Add dropped a tick, or was refused, for want of bytes.
   bool overflowed() const { return overflowed_; }
 

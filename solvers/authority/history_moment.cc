@@ -99,21 +99,24 @@ std::optional<Figure> Moment::FigureOn(const Track& track) const {
 }
 
 std::optional<SessionHit> Moment::Sweep(const Ray& ray, double radius,
-                                        std::span<const uint64_t> ignored) const {
+                                        std::span<const uint64_t> ignored, uint64_t& work) const {
   std::optional<SessionHit> best;
   const auto consider = [&](const Track& track) {
+    work += 1 + ignored.size() / 16;
     if (std::ranges::find(ignored, track.id) != ignored.end()) return;
     const std::optional<Figure> figure = FigureOn(track);
+    if (figure) work += figure->list->entries().size();
     // The whole ray each time, so that no hit depends on those that were found before it.
     const std::optional<FigureHit> met = figure ? figure->Sweep(ray, radius) : std::nullopt;
     if (met && (!best || std::pair(met->hit.t, track.id) < std::pair(best->hit.t, best->session))) {
       best = {met->hit, track.id, &figure->list->entries()[met->hitbox].name};
     }
   };
-  index_.tree.Visit(ray, radius, [&](uint32_t track) {
+  const uint64_t nodes = index_.tree.Visit(ray, radius, [&](uint32_t track) {
     consider(index_.tracks[track]);
     return best ? best->hit.t : ray.far;
   });
+  work += nodes;
   return best;
 }
 

@@ -45,9 +45,10 @@ class Moment {
          const MotionIndex& index)
       : before_(&before), after_(after), fraction_(fraction), index_(index) {}
 
-  // Of sessions at the same distance, that with the lowest id.
-  std::optional<SessionHit> Sweep(const Ray& ray, double radius,
-                                  std::span<const uint64_t> ignored) const;
+  // Of sessions at the same distance, that with the lowest id. It adds the boxes and the
+  // hitboxes that it tested to `work`.
+  std::optional<SessionHit> Sweep(const Ray& ray, double radius, std::span<const uint64_t> ignored,
+                                  uint64_t& work) const;
   // Both are nothing if it was not there.
   std::optional<Figure> FindSession(uint64_t id) const;
   std::optional<Transformd> FindPlatform(uint64_t name) const;

@@ -63,16 +63,30 @@ absl::Status Damaged(std::string_view field, int index, const char* fault) {
                                                  "]: ", fault, "; use an undamaged copy"));
 }
 
+absl::Status PastLimit(std::string_view name, uint64_t limit) {
+  return absl::InvalidArgumentError(absl::StrCat("limit-exceeded: history: it is over ",
+                                                 DescribeLimit(name, limit),
+                                                 "; restore it where that is higher"));
+}
+
+absl::Status CheckListLimits(const v1::SavedHistory::List& saved, const Limits& limits) {
+  if (std::cmp_greater(saved.hitboxes_size(), limits.hitboxes)) {
+    return PastLimit("hitboxes", limits.hitboxes);
+  }
+  for (const v1::Hitbox& hitbox : saved.hitboxes()) {
+    if (std::max(hitbox.name().size(), hitbox.bone().size()) > limits.name_bytes) {
+      return PastLimit("name_bytes", limits.name_bytes);
+    }
+  }
+  return absl::OkStatus();
+}
+
 // Null if it is not one that a rig could have.
-SharedList LoadList(const v1::SavedHistory::List& saved, const Limits& limits) {
-  const auto count = static_cast<uint64_t>(saved.hitboxes_size());
-  if (count == 0 || count > limits.hitboxes) return nullptr;
+SharedList LoadList(const v1::SavedHistory::List& saved) {
+  if (saved.hitboxes().empty()) return nullptr;
   HitboxList list;
   for (const v1::Hitbox& hitbox : saved.hitboxes()) {
-    if (hitbox.kind_case() == v1::Hitbox::KIND_NOT_SET ||
-        std::max(hitbox.name().size(), hitbox.bone().size()) > limits.name_bytes) {
-      return nullptr;
-    }
+    if (hitbox.kind_case() == v1::Hitbox::KIND_NOT_SET) return nullptr;
     const HitboxKind round = hitbox.has_sphere() ? HitboxKind::kSphere : HitboxKind::kCapsule;
     list.Add({hitbox.name(), hitbox.bone(), hitbox.has_box() ? HitboxKind::kBox : round});
   }
@@ -197,7 +211,8 @@ absl::Status History::Load(const v1::SavedHistory& saved, uint64_t last_number,
   }
   std::vector<SharedList> lists;
   for (int i = 0; i < saved.lists_size(); ++i) {
-    lists.push_back(LoadList(saved.lists(i), limits));
+    if (absl::Status status = CheckListLimits(saved.lists(i), limits); !status.ok()) return status;
+    lists.push_back(LoadList(saved.lists(i)));
     if (lists.back() == nullptr) return Damaged("lists", i, "no rig could have these hitboxes");
   }
 
@@ -209,11 +224,7 @@ absl::Status History::Load(const v1::SavedHistory& saved, uint64_t last_number,
       return Damaged("records", i, fault);
     }
     TickRecord* record = loaded.Add(loaded.last_number_ + 1, shape);
-    if (loaded.overflowed_) {
-      return absl::InvalidArgumentError(
-          absl::StrCat("limit-exceeded: history: it is over the limit `history_bytes` of ",
-                       most_bytes_, "; restore it where that is higher"));
-    }
+    if (loaded.overflowed_) return PastLimit("history_bytes", most_bytes_);
     if (const char* fault = FillRecord(saved.records(i), *record)) {
       return Damaged("records", i, fault);
     }

@@ -8,8 +8,6 @@
 namespace sinew {
 namespace {
 
-constexpr uint64_t kHitboxMessageBytes = 384;
-
 // The numbers of one of a figure's hitboxes, blended.
 class Solid {
  public:
@@ -93,7 +91,7 @@ void WriteBox(const Solid& box, const Vec3d& centre, v1::Hitbox::Box& out) {
 
 void HitboxList::Add(Entry entry) {
   number_count_ += NumberCount(entry.kind);
-  bytes_ += kHitboxMessageBytes + entry.name.size() + entry.bone.size();
+  bytes_ += kEntryBytes + entry.name.size() + entry.bone.size();
   entries_.push_back(std::move(entry));
 }
 

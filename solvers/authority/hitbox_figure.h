@@ -23,6 +23,8 @@ class HitboxList {
     bool operator==(const Entry&) const = default;
   };
 
+  static constexpr uint64_t kEntryBytes = 384;  // Of `bytes`, besides its names.
+
   void Add(Entry entry);
 
   const std::vector<Entry>& entries() const { return entries_; }

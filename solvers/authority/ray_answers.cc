@@ -6,6 +6,7 @@
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
 #include "solvers/core/values.h"
+#include "solvers/core/work_budget.h"
 
 namespace sinew {
 namespace {
@@ -17,14 +18,16 @@ std::string WhatIsHeld(const History& history, uint64_t asked) {
   const uint64_t first = history.first_number();
   const uint64_t last = history.last_number();
   if (last == 0) return "is empty; send a tick first";
+  const std::string limit = DescribeLimit("history_bytes", history.most_bytes());
   if (first == 0) {
-    return absl::StrCat("is empty, as tick ", last,
-                        " alone is over the limit `history_bytes`; use fewer hitboxes or sessions");
+    return absl::StrCat("is empty, as tick ", last, " alone is over ", limit,
+                        "; use fewer hitboxes or sessions");
   }
   const bool too_large = last - first < history.past_ticks() && first > 1;
-  const char* mend = asked >= last ? "wait for a later tick"
-                     : too_large   ? "use fewer hitboxes or sessions: `history_bytes` cut it short"
-                                   : "raise the scene's `history.ticks`";
+  const std::string mend = asked >= last ? "wait for a later tick"
+                           : too_large
+                               ? "use fewer hitboxes or sessions: " + limit + " cut it short"
+                               : "raise the scene's `history.ticks`";
   return absl::StrCat("runs from tick ", first, " to tick ", last, "; ask within that, or ", mend);
 }
 
@@ -49,17 +52,23 @@ void WriteContact(const Ray& ray, double radius, const RayHit& hit, v1::RayResul
 class RayAnswerer {
  public:
   RayAnswerer(History& history, const Ground& ground, const Limits& limits, Problems& problems)
-      : history_(history), ground_(ground), limits_(limits), problems_(problems) {}
+      : history_(history),
+        ground_(ground),
+        limits_(limits),
+        problems_(problems),
+        budget_("ray_work", limits.ray_work,
+                "this ray and all after it were refused; cast fewer, shorter or thinner rays") {}
 
   // False if it is refused.
   bool Answer(const v1::Ray& message, const Path& path, v1::RayResult& result) {
+    if (budget_.exceeded()) return false;
     const uint64_t errors = problems_.error_count();
     const Ray ray = ReadRay(message, path);
     if (problems_.error_count() > errors) return false;
     const std::optional<Moment> moment = FindMoment(message, path);
     if (!moment) return false;
-    Cast(message, ray, *moment, result);
-    return Show(message, *moment, path, result);
+    const uint64_t work = Cast(message, ray, *moment, result);
+    return budget_.Spend(work, path, problems_) && Show(message, *moment, path, result);
   }
 
  private:
@@ -90,14 +99,18 @@ class RayAnswerer {
     return std::nullopt;
   }
 
-  void Cast(const v1::Ray& message, const Ray& ray, const Moment& moment, v1::RayResult& result) {
+  // Returns its work.
+  uint64_t Cast(const v1::Ray& message, const Ray& ray, const Moment& moment,
+                v1::RayResult& result) {
     const double radius = message.radius();
+    uint64_t work = 0;
     const std::optional<SessionHit> body = moment.Sweep(
-        ray, radius, {message.ignore().data(), static_cast<size_t>(message.ignore_size())});
+        ray, radius, {message.ignore().data(), static_cast<size_t>(message.ignore_size())}, work);
     std::optional<Ground::Obstruction> ground;
     if (message.blocked_by_ground()) {
-      ground = ground_.Sweep({ray.origin, ray.direction, 0, body ? body->hit.t : ray.far}, radius,
-                             [&](uint64_t platform) { return moment.FindPlatform(platform); });
+      ground = ground_.Sweep(
+          {ray.origin, ray.direction, 0, body ? body->hit.t : ray.far}, radius,
+          [&](uint64_t platform) { return moment.FindPlatform(platform); }, work);
     }
     if (ground && (!body || ground->hit.t < body->hit.t)) {
       WriteOutcome(v1::RayResult::GROUND, result);
@@ -111,6 +124,7 @@ class RayAnswerer {
     } else {
       WriteOutcome(v1::RayResult::MISS, result);
     }
+    return work;
   }
 
   bool Show(const v1::Ray& message, const Moment& moment, const Path& path, v1::RayResult& result) {
@@ -142,6 +156,7 @@ class RayAnswerer {
   const Ground& ground_;
   const Limits& limits_;
   Problems& problems_;
+  WorkBudget budget_;
   uint64_t shown_ = 0;
 };
 

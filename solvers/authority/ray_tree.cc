@@ -166,9 +166,9 @@ void RayTree::Build(Workspace& workspace) {
   empty_ = false;
 }
 
-void RayTree::Visit(const Ray& ray, double radius,
-                    absl::FunctionRef<double(uint32_t)> visit) const {
-  if (empty_) return;
+uint64_t RayTree::Visit(const Ray& ray, double radius,
+                        absl::FunctionRef<double(uint32_t)> visit) const {
+  if (empty_) return 0;
   struct Waiting {
     uint32_t link;
     double entry;
@@ -178,9 +178,11 @@ void RayTree::Visit(const Ray& ray, double radius,
   stack[waiting++] = {root_, 0};
   const BoxTest test(ray, radius, origin_);
   double far = ray.far;
+  uint64_t opened = 0;
   while (waiting > 0) {
     Waiting next = stack[--waiting];
     while (next.entry <= far && (next.link & kLeaf) == 0) {
+      ++opened;
       const Node& node = nodes_[next.link];
       next = {node.links[0], test.Entry(node.bounds[0])};
       Waiting other = {node.links[1], test.Entry(node.bounds[1])};
@@ -189,6 +191,7 @@ void RayTree::Visit(const Ray& ray, double radius,
     }
     if (next.entry <= far) far = visit(next.link - kLeaf);
   }
+  return opened;
 }
 
 }  // namespace sinew

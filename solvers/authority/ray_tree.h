@@ -45,8 +45,8 @@ class RayTree {
 
   // Calls `visit` with the index of each box that a sphere on the ray may touch. That returns how
   // far the ray now goes; a box at just that distance is still visited. The direction is of length
-  // 1, and the ray starts at t = 0.
-  void Visit(const Ray& ray, double radius, absl::FunctionRef<double(uint32_t)> visit) const;
+  // 1, and the ray starts at t = 0. Returns how many nodes it opened.
+  uint64_t Visit(const Ray& ray, double radius, absl::FunctionRef<double(uint32_t)> visit) const;
 
  private:
   class Builder;

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "solvers/core/limits.h"
 
 namespace sinew {
 namespace {
@@ -30,8 +31,7 @@ bool Problems::WithinLimit(uint64_t count, uint64_t limit, std::string_view name
                            const Path& path) {
   if (count <= limit) return true;
   Error(code::kLimitExceeded, path,
-        absl::StrFormat("%d is over the limit `%s` of %d; use fewer", count, std::string(name),
-                        limit));
+        absl::StrFormat("%d is over %s; use fewer", count, DescribeLimit(name, limit)));
   return false;
 }
 
@@ -51,7 +51,8 @@ std::vector<v1::Problem> Problems::Take() {
     list_.push_back(MakeProblem(
         error_count_ > 0 ? v1::Problem::SEVERITY_ERROR : v1::Problem::SEVERITY_WARNING,
         code::kLimitExceeded,
-        absl::StrFormat("%d more problems are not listed; mend these first", unlisted_)));
+        absl::StrFormat("%d more problems are past %s, and are not listed; mend these first",
+                        unlisted_, DescribeLimit("problems", most_))));
   }
   session_ = error_count_ = unlisted_ = 0;
   return std::exchange(list_, {});

@@ -30,12 +30,13 @@ std::optional<RayHit> CastAtPlatform(const GroundPiece& piece, const Transformd&
 
 // The piece is scaled and not the ray, or the sphere would not stay round.
 std::optional<RayHit> SweepAtPlatform(const GroundPiece& piece, const Transformd& frame,
-                                      const Ray& ray, double radius) {
+                                      const Ray& ray, double radius, uint64_t& work) {
   if (IsFlattened(frame.scale)) return std::nullopt;
   const Quatd back = Inverse(frame.rotation);
   const Vec3d direction = Normalized(Rotate(back, ray.direction));
-  std::optional<RayHit> hit = piece.Sweep(
-      {Rotate(back, ray.origin - frame.translation), direction, 0, ray.far}, radius, frame.scale);
+  std::optional<RayHit> hit =
+      piece.Sweep({Rotate(back, ray.origin - frame.translation), direction, 0, ray.far}, radius,
+                  frame.scale, work);
   if (hit) hit->normal = Rotate(frame.rotation, hit->normal);
   return hit;
 }
@@ -75,9 +76,10 @@ void Ground::SetPiece(const Message& message, std::set<std::string>& named, cons
   std::shared_ptr<const GroundPiece> piece = SharedByContent<GroundPiece>(
       std::move(content), [&] { return ReadPiece(message, up_, path, problems); });
   if (piece == nullptr) return;
-  triangles_ = triangles;
   Entry& entry = replaces ? *old : entries_.emplace_back();
-  entry = Entry{name, entity.empty() ? 0 : NameHash(entity), own, std::move(piece)};
+  entry = Entry{name, entity.empty() ? 0 : NameHash(entity), own, BytesOfPiece(message, own),
+                std::move(piece)};
+  Recount();
 }
 
 void Ground::Set(const v1::Ground& ground, const Path& path, Problems& problems) {
@@ -105,14 +107,22 @@ void Ground::Remove(const std::string& name, const Path& path, Problems& problem
         absl::StrCat("no piece of ground ", Quoted(name), " to remove; check its spelling"));
     return;
   }
-  triangles_ -= entry->triangles;
   entries_.erase(entry);
+  Recount();
 }
 
 void Ground::RollBack(const Pieces& pieces) {
   entries_ = pieces;
-  triangles_ = 0;
-  for (const Entry& entry : entries_) triangles_ += entry.triangles;
+  Recount();
+}
+
+void Ground::Recount() {
+  triangles_ = bytes_ = platform_count_ = 0;
+  for (const Entry& entry : entries_) {
+    triangles_ += entry.triangles;
+    bytes_ += entry.bytes;
+    platform_count_ += entry.carrier == 0 ? 0 : 1;
+  }
 }
 
 void Ground::Describe(v1::Ground& out) const {
@@ -140,14 +150,15 @@ std::optional<RayHit> Ground::Cast(const Ray& ray) const {
   return first;
 }
 
-std::optional<Ground::Obstruction> Ground::Sweep(const Ray& ray, double radius,
-                                                 FindCarrier find) const {
+std::optional<Ground::Obstruction> Ground::Sweep(const Ray& ray, double radius, FindCarrier find,
+                                                 uint64_t& work) const {
+  work += entries_.size();
   std::optional<Obstruction> first;
   for (const Entry& entry : entries_) {
     const std::optional<Transformd> frame = entry.carrier == 0 ? Transformd{} : find(entry.carrier);
     if (!frame) continue;
     const std::optional<RayHit> hit = radius > 0
-                                          ? SweepAtPlatform(*entry.piece, *frame, ray, radius)
+                                          ? SweepAtPlatform(*entry.piece, *frame, ray, radius, work)
                                           : CastAtPlatform(*entry.piece, *frame, ray);
     if (hit && (!first || hit->t < first->hit.t)) {
       const bool faces_away = radius == 0 && Dot(hit->normal, ray.direction) > 0;

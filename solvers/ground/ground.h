@@ -19,6 +19,7 @@ class Ground {
     std::string name;
     uint64_t carrier;
     uint64_t triangles;
+    uint64_t bytes;
     std::shared_ptr<const GroundPiece> piece;
   };
   using Pieces = std::vector<Entry>;  // Oldest first.
@@ -32,6 +33,8 @@ class Ground {
   void Remove(const std::string& name, const Path& path, Problems& problems);
   void Describe(v1::Ground& out) const;
   const Pieces& pieces() const { return entries_; }
+  uint64_t bytes() const { return bytes_; }
+  uint64_t platform_count() const { return platform_count_; }
   // To what pieces() once was.
   void RollBack(const Pieces& pieces);
 
@@ -44,8 +47,9 @@ class Ground {
   };
   using FindCarrier = absl::FunctionRef<std::optional<Transformd>(uint64_t carrier)>;
   // The same for a sphere, as in sweep.h, with the platforms where `find` puts them. The radius may
-  // be 0.
-  std::optional<Obstruction> Sweep(const Ray& ray, double radius, FindCarrier find) const;
+  // be 0. It adds the pieces to `work`, and about how many triangles a sphere is tested against.
+  std::optional<Obstruction> Sweep(const Ray& ray, double radius, FindCarrier find,
+                                   uint64_t& work) const;
   // Calls `visit(carrier, frame)` for each platform whose entity exists.
   void ForEachPlatform(absl::FunctionRef<void(uint64_t, const Transformd&)> visit) const;
 
@@ -57,6 +61,7 @@ class Ground {
   void SetPiece(const Message& message, std::set<std::string>& named, const Path& path,
                 Problems& problems);
   std::vector<Entry>::iterator Find(const std::string& name);
+  void Recount();
 
   const Anchors& anchors_;
   const Limits& limits_;
@@ -64,6 +69,8 @@ class Ground {
   double metre_;
   Pieces entries_;
   uint64_t triangles_ = 0;
+  uint64_t bytes_ = 0;
+  uint64_t platform_count_ = 0;
 };
 
 }  // namespace sinew

@@ -13,7 +13,8 @@ namespace {
 
 struct PlanePiece final : GroundPiece {
   std::optional<RayHit> Cast(const Ray& ray) const override { return HitPlane(ray, point, normal); }
-  std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const override {
+  std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale,
+                              uint64_t& /*work*/) const override {
     return SweepAtPlane(ray, radius, point * scale,
                         {normal.x / scale.x, normal.y / scale.y, normal.z / scale.z});
   }
@@ -28,8 +29,11 @@ struct TrianglePiece : GroundPiece {
   std::optional<RayHit> Cast(const Ray& ray) const final {
     return index->Cast({ray.origin - origin, ray.direction, ray.near, ray.far});
   }
-  std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const final {
-    return index->Sweep({ray.origin - origin * scale, ray.direction, 0, ray.far}, radius, scale);
+  std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale,
+                              uint64_t& work) const final {
+    const Ray local = {ray.origin - origin * scale, ray.direction, 0, ray.far};
+    work += index->SweepWork(local, radius, scale);
+    return index->Sweep(local, radius, scale);
   }
 
   Vec3d origin;
@@ -111,6 +115,15 @@ uint64_t TriangleCount(const v1::Ground::HeightField& field) {
   const uint64_t columns = field.columns();
   const uint64_t rows = columns == 0 ? 0 : static_cast<uint64_t>(field.heights_size()) / columns;
   return rows == 0 ? 0 : 2 * (columns - 1) * (rows - 1);
+}
+
+uint64_t BytesOfPiece(const google::protobuf::Message& piece, uint64_t triangles) {
+  constexpr uint64_t kPieceBytes = 512;
+  constexpr uint64_t kIndexBytes = 8192;
+  constexpr uint64_t kIndexedTriangleBytes = 96;
+  // It is kept as a message, and as the key that scenes share it by.
+  return kPieceBytes + 2 * piece.SpaceUsedLong() +
+         (triangles == 0 ? 0 : kIndexBytes + triangles * kIndexedTriangleBytes);
 }
 
 std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec3d& up,

@@ -16,7 +16,9 @@ class GroundPiece {
   // In the frame of the piece's entity, or the world's.
   virtual std::optional<RayHit> Cast(const Ray& ray) const = 0;
   // A sphere, as in sweep.h, against the piece with `scale` applied. No factor of that is 0.
-  virtual std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const = 0;
+  // It adds about how many triangles it tests to `work`.
+  virtual std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale,
+                                      uint64_t& work) const = 0;
   // Adds the message that it was made from.
   virtual void Describe(v1::Ground& out) const = 0;
 };
@@ -25,6 +27,9 @@ class GroundPiece {
 inline uint64_t TriangleCount(const v1::Ground::Plane& /*plane*/) { return 0; }
 uint64_t TriangleCount(const v1::Ground::Mesh& mesh);
 uint64_t TriangleCount(const v1::Ground::HeightField& field);
+
+// About what a piece takes in memory, with its index.
+uint64_t BytesOfPiece(const google::protobuf::Message& piece, uint64_t triangles);
 
 // Each is null after an error. None reads the name or the entity. `up` is the scene's.
 std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec3d& up,

@@ -110,6 +110,13 @@ class TriangleIndex::Sweeper {
     return first_.hit;
   }
 
+  // The share of the triangles that lie in a strip twice as wide as the sphere.
+  double Share() const {
+    if (!index_.Clip(unscaled_, reach_)) return 0;
+    const double share = 2 * reach_ / Length(index_.half_size_);
+    return share < 1 ? share : 1;
+  }
+
  private:
   static constexpr int kFew = 32;
 
@@ -159,7 +166,8 @@ class TriangleIndex::Sweeper {
 
 void TriangleIndex::Release::operator()(RTCSceneTy* scene) const { rtcReleaseScene(scene); }
 
-TriangleIndex::TriangleIndex(uint32_t count, Corners corners) : corners_(std::move(corners)) {
+TriangleIndex::TriangleIndex(uint32_t count, Corners corners)
+    : count_(count), corners_(std::move(corners)) {
   Box box;
   for (uint32_t i = 0; i < count; ++i) box.Add(corners_(i));
   centre_ = (box.low + box.high) * 0.5;
@@ -228,6 +236,10 @@ std::optional<RayHit> TriangleIndex::Cast(const Ray& ray) const {
 std::optional<RayHit> TriangleIndex::Sweep(const Ray& ray, double radius,
                                            const Vec3d& scale) const {
   return Sweeper(*this, ray, radius, scale).Run();
+}
+
+uint64_t TriangleIndex::SweepWork(const Ray& ray, double radius, const Vec3d& scale) const {
+  return static_cast<uint64_t>(count_ * Sweeper(*this, ray, radius, scale).Share());
 }
 
 }  // namespace sinew

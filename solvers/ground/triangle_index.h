@@ -23,6 +23,9 @@ class TriangleIndex {
   std::optional<RayHit> Cast(const Ray& ray) const;
   // The same for a sphere, as in sweep.h, against the triangles with `scale` applied.
   std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const;
+  // About how many triangles that tests, if they are spread evenly. Embree's own count would depend
+  // on the CPU.
+  uint64_t SweepWork(const Ray& ray, double radius, const Vec3d& scale) const;
 
  private:
   struct Callbacks;
@@ -38,6 +41,7 @@ class TriangleIndex {
   // The part of `ray` that is within `margin` of the box around all the triangles.
   std::optional<Ray> Clip(Ray ray, double margin = 0) const;
 
+  uint32_t count_;
   Corners corners_;
   Vec3d centre_;  // Embree's floats are measured from here.
   Vec3d half_size_;

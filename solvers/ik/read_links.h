@@ -1,6 +1,7 @@
 // What the solvers that turn a line of joints check and compile alike.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -30,9 +31,12 @@ std::optional<LinksShape> ReadLinks(const std::vector<Joint>& joints, BoneIndex 
 
 template <typename Message>
 uint32_t ReadIterations(const Message& message, const Path& path, const Compiler& compiler) {
-  const Range allowed = {1, static_cast<double>(compiler.limits().iterations), true};
-  return static_cast<uint32_t>(ReadNumber(message.has_iterations() ? message.iterations() : 10,
-                                          allowed, path.Field("iterations"), compiler.problems()));
+  const uint32_t asked = message.has_iterations() ? message.iterations() : 10;
+  const uint64_t most = compiler.limits().iterations;
+  const Path at = path.Field("iterations");
+  if (!compiler.problems().WithinLimit(asked, most, "iterations", at)) return 1;
+  return static_cast<uint32_t>(ReadNumber(
+      asked, {1, std::max(static_cast<double>(most), 1.0), true}, at, compiler.problems()));
 }
 
 // One of a bone's six axes.

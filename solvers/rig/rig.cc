@@ -141,6 +141,29 @@ void AddGuard(const v1::Guard& message, const Path& path, Compiler& compiler, Ri
   rig.stages.insert(rig.stages.begin(), std::move(guard.pose));
 }
 
+// In steps of about one joint swept, or one track sampled, in one lane.
+uint64_t MostWork(const Rig& rig, const Compiler& compiler) {
+  constexpr uint64_t kColumnBytesForEachStep = 16;
+  constexpr uint64_t kLegWork = 100;
+  const Schema& schema = rig.schema;
+  const ClipLibrary& clips = schema.animator->clips();
+  uint64_t tracks = clips.driven().size();
+  for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
+    for (const Part part : {Part::kRotation, Part::kTranslation, Part::kScale}) {
+      tracks += clips.Moves(part, static_cast<BoneIndex>(bone)) ? 1 : 0;
+    }
+  }
+  // Each of these can find a bone's place, through all those above it.
+  uint64_t lookups = compiler.condition_count + schema.slots.size();
+  for (const SetDials& set : schema.sets) {
+    lookups += set.solvers.dials.size() + set.processors.dials.size();
+  }
+  return schema.layout.session_bytes() / kColumnBytesForEachStep + compiler.joint_sweeps +
+         compiler.legs * kLegWork + tracks * schema.animator->most_cues() +
+         static_cast<uint64_t>(rig.message.animator().transitions_size()) +
+         lookups * std::max<uint64_t>(schema.read_bones.size() / 2, 1);
+}
+
 }  // namespace
 
 bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
@@ -215,6 +238,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
 
   if (problems.error_count() > errors) return nullptr;
   rig->message = message;
+  rig->work = MostWork(*rig, compiler);
   return rig;
 }
 

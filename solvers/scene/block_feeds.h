@@ -60,8 +60,11 @@ class FeedLister {
         path);
     IfGiven(Feed<float>{"pose_weights", block.pose_weights(), schema_.pose_weight, kUnitRange},
             path);
-    IfGiven(Feed<uint32_t>{"update_periods", block.update_periods(), schema_.detail.given_period,
-                           PeriodRange(source_.limits)},
+    IfGiven(Feed<uint32_t>{.field = "update_periods",
+                           .bytes = block.update_periods(),
+                           .column = schema_.detail.given_period,
+                           .range = PeriodRange(source_.limits),
+                           .limit = "update_period"},
             path);
     IfGiven(Feed<int32_t>{"levels", block.levels(), schema_.detail.given_level, kLevelRange}, path);
     if (!block.guarded().empty()) {

@@ -35,7 +35,14 @@ bool IsGood(uint64_t id, const Range& range) { return range.Holds(static_cast<do
 bool IsGood(const auto& value, const Range& range) { return range.Holds(value); }
 
 template <typename Value>
-void ReportBad(const Value& value, const Range& range, const Path& path, Problems& problems) {
+void ReportBad(const Value& value, const Feed<Value>& feed, const Path& path, Problems& problems) {
+  const Range& range = feed.range;
+  if constexpr (std::is_same_v<Value, uint32_t>) {
+    if (!feed.limit.empty()) {
+      problems.WithinLimit(value, static_cast<uint64_t>(range.max), feed.limit, path);
+      return;
+    }
+  }
   if constexpr (std::is_same_v<Value, Quatf>) {
     ReadRotation(value, path, problems);
   } else if constexpr (std::is_arithmetic_v<Value>) {
@@ -71,7 +78,7 @@ void CheckValues(const Feed<Value>& feed, BlockRows rows, const Path& path, Prob
       const auto value = ItemAt<Value>(feed.bytes, item);
       if (IsGood(value, feed.range)) continue;
       problems.set_session(row.session->id);
-      ReportBad(value, feed.range, path.Item(feed.field, static_cast<int64_t>(item)), problems);
+      ReportBad(value, feed, path.Item(feed.field, static_cast<int64_t>(item)), problems);
       row.bad = true;
       break;
     }
@@ -99,10 +106,15 @@ void ReportNoNames(const Path& names, Problems& problems) {
                  "the list is empty; give the names that `indices` choose from");
 }
 
-void BlockReader::BeginTick() {
+void BlockReader::EndTick() {
+  // One odd tick after another could otherwise leave each delivery as large as a whole message.
+  constexpr size_t kMostKeptLines = size_t{1} << 16;
   guesses_used_ = 0;
   deliveries_used_ = 0;
   waiting_.clear();
+  size_t lines = 0;
+  for (const Delivery& delivery : deliveries_) lines += delivery.lines_held();
+  if (lines > kMostKeptLines) deliveries_.clear();
 }
 
 void BlockReader::Flush() {
@@ -120,7 +132,7 @@ void BlockReader::Apply(const v1::Block& block, const Path& path) {
 
   const auto differ = [](const BlockRow& a, const BlockRow& b) { return a.group != b.group; };
   if (std::ranges::adjacent_find(rows_, differ) != rows_.end()) SortRowsByGroup();
-  for (auto first = rows_.begin(); first != rows_.end();) {
+  for (auto first = rows_.begin(); first != rows_.end() && !budget_.exceeded();) {
     const auto last =
         std::find_if(first, rows_.end(), [&](const BlockRow& row) { return differ(*first, row); });
     ApplyToGroup(block, {first, last}, path);
@@ -232,11 +244,15 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows,
   const std::string_view stands = block.stand_on_ground();
   if (!stands.empty())
     CheckColumnLength(stands, count, 1, path.Field("stand_on_ground"), problems_);
+  uint64_t row_work = UpdateWork(schema) + (block.has_shared() ? shared_.write_count() : 0) +
+                      static_cast<uint64_t>(block.plays_size());
   VisitFeeds(source, [&](const auto& feed, const Path& at) {
+    ++row_work;
     if (feed.bytes.empty() && feed.otherwise) return;
     CheckColumnLength(feed.bytes, count, feed.row_bytes(), at.Field(feed.field), problems_);
   });
-  if (problems_.error_count() > errors) return;
+  if (!budget_.Spend(rows.size() * row_work, path, problems_) || problems_.error_count() > errors)
+    return;
 
   VisitFeeds(source, [&](const auto& feed, const Path& at) {
     CheckValues(feed, rows, at, problems_);

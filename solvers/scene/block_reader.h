@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sinew/v1/tick.pb.h"
+#include "solvers/core/work_budget.h"
 #include "solvers/scene/block_plays.h"
 #include "solvers/scene/delivery.h"
 #include "solvers/scene/patch.h"
@@ -14,18 +15,21 @@ namespace sinew {
 // One is reused for every tick, so that it stops allocating.
 class BlockReader {
  public:
-  BlockReader(Population& population, Anchors& anchors, const Limits& limits, Problems& problems)
+  BlockReader(Population& population, Anchors& anchors, const Limits& limits, WorkBudget& budget,
+              Problems& problems)
       : population_(population),
         anchors_(anchors),
         limits_(limits),
+        budget_(budget),
         problems_(problems),
         shared_(population, limits, problems) {}
 
-  void BeginTick();
   // Checks it, and leaves most of it as parcels. It must last until those are unpacked.
   void Apply(const v1::Block& block, const Path& path);
   // Unpacks every parcel now. Whoever would move sessions, or read their inputs, calls this first.
   void Flush();
+  // Once every parcel has been unpacked.
+  void EndTick();
 
  private:
   void ApplyEntities(const v1::Block::Entities& entities, const Path& path);
@@ -37,6 +41,7 @@ class BlockReader {
   Population& population_;
   Anchors& anchors_;
   const Limits& limits_;
+  WorkBudget& budget_;
   Problems& problems_;
   Patch shared_;
   BlockPlays plays_;

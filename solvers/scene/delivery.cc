@@ -90,7 +90,9 @@ void Unpack(const Schema& schema, Block& block) {
     const Unpacker unpacker(parcel, block.memory.data());
     for (const auto& feed : delivery.feeds) std::visit(unpacker, feed);
   }
+  constexpr size_t kMostKeptParcels = 4 * kLanes;
   block.parcels.clear();
+  if (block.parcels.capacity() > kMostKeptParcels) block.parcels.shrink_to_fit();
 }
 
 }  // namespace sinew

@@ -28,6 +28,13 @@ struct Delivery {
     feeds.emplace_back(feed);
   }
 
+  // About how many cache lines it keeps for the next message.
+  size_t lines_held() const {
+    size_t lines = feeds.capacity() * sizeof(feeds[0]) / sizeof(CacheLine);
+    for (const std::vector<CacheLine>& kept : choices) lines += kept.capacity();
+    return lines;
+  }
+
   std::vector<FeedOfAny<float, int32_t, uint32_t, uint64_t, Vec3f, Vec3d, Quatf, NameBits>> feeds;
   std::vector<std::vector<CacheLine>> choices;
   size_t choices_used = 0;

@@ -6,6 +6,16 @@
 #include "absl/strings/str_cat.h"
 
 namespace sinew {
+namespace {
+
+uint32_t ReadBandPeriod(uint32_t period, const Limits& limits, const Path& path,
+                        Problems& problems) {
+  if (!problems.WithinLimit(period, limits.update_period, "update_period", path)) return 1;
+  return static_cast<uint32_t>(
+      ReadNumber(period, {1, std::max(PeriodRange(limits).max, 1.0), true}, path, problems));
+}
+
+}  // namespace
 
 Detail::Detail(const v1::LevelOfDetail& settings, const Limits& limits, const Path& path,
                Problems& problems) {
@@ -38,11 +48,17 @@ Detail::Detail(const v1::LevelOfDetail& settings, const Limits& limits, const Pa
           absl::StrCat(distance, " is not beyond ", before, "; list bands from near to far"));
     }
     before = distance;
-    const double period = ReadNumber(settings.bands(i).period(), {1, PeriodRange(limits).max, true},
-                                     at.Field("period"), problems);
+    const uint32_t period =
+        ReadBandPeriod(settings.bands(i).period(), limits, at.Field("period"), problems);
     const double beyond = distance * (1 + margin);
-    bands_.push_back({distance * distance, beyond * beyond, static_cast<uint32_t>(period)});
+    bands_.push_back({distance * distance, beyond * beyond, period});
   }
+}
+
+Periods Detail::periods() const {
+  Periods periods;
+  for (const Band& band : bands_) periods.Add(band.period);
+  return periods;
 }
 
 void Detail::FindObservers(const Anchors& anchors) {

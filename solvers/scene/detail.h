@@ -6,6 +6,7 @@
 #include "sinew/v1/animation.pb.h"
 #include "solvers/core/block_view.h"
 #include "solvers/core/schema.h"
+#include "solvers/scene/periods.h"
 
 namespace sinew {
 
@@ -19,6 +20,9 @@ class Detail {
  public:
   Detail(const v1::LevelOfDetail& settings, const Limits& limits, const Path& path,
          Problems& problems);
+
+  // Those that its levels can give a session.
+  Periods periods() const;
 
   // Once in a tick, before any block is measured.
   void FindObservers(const Anchors& anchors);

@@ -49,6 +49,7 @@ struct Feed {
   std::span<const Value> choices;   // If there are any, `bytes` holds indices into them.
   Packing packing = Packing::kFloats;
   bool skips_zeros = false;  // A row of 0 changes nothing.
+  std::string_view limit;    // The name of the limit that `range` ends at, if it does.
 };
 
 // Whether `bytes` is `rows` times `row_bytes` long; an error if not.

@@ -4,9 +4,11 @@
 
 namespace sinew {
 
-Group::Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output)
+Group::Group(std::string name, std::shared_ptr<const Rig> rig, const RigSize& rig_size,
+             const v1::Output& scene_output)
     : name_(std::move(name)),
       rig_(std::move(rig)),
+      rig_size_(rig_size),
       codec_(rig_->schema),
       scene_plan_(PlanFor(scene_output)) {}
 
@@ -59,6 +61,11 @@ void Group::Adopt(Session& session) {
       session.output == from.scene_plan_ ? scene_plan_ : PlanFor(session.output->request);
 }
 
+void Group::ForgetMigration() {
+  migration_.reset();
+  migration_source_.reset();
+}
+
 void Group::SetPeriod(Session& session, uint32_t period) {
   Block& from = *session.block;
   const size_t index = session.index;
@@ -102,6 +109,7 @@ void Group::Vacate(Block& block, size_t index) {
     spares_.push_back(std::move(blocks.back()));
   }
   blocks.pop_back();
+  while (spares_.size() * kLanes >= size_ + kLanes) spares_.pop_back();
 }
 
 void Group::ClearBlocks() {
@@ -120,19 +128,29 @@ void Group::AddCopy(const Block& block) {
 }
 
 std::shared_ptr<const OutputPlan> Group::PlanFor(const v1::Output& output) {
-  if (plans_.size() >= plans_before_sweep_) {
-    absl::erase_if(plans_, [](const auto& entry) { return entry.second.expired(); });
-    plans_before_sweep_ = 2 * plans_.size() + 64;
-  }
+  if (plans_.size() >= plans_before_sweep_) SweepPlans();
   v1::Output known = output;
   known.DiscardUnknownFields();
-  std::weak_ptr<const OutputPlan>& entry = plans_[known.SerializeAsString()];
-  std::shared_ptr<const OutputPlan> plan = entry.lock();
+  KnownPlan& entry = plans_[known.SerializeAsString()];
+  if (entry.bytes == 0) {
+    entry.bytes = rig_size_.PlanBytes(known);
+    plan_bytes_ += entry.bytes;
+  }
+  std::shared_ptr<const OutputPlan> plan = entry.plan.lock();
   if (plan == nullptr) {
-    plan = std::make_shared<const OutputPlan>(known, *rig_);
-    entry = plan;
+    plan = std::make_shared<const OutputPlan>(known, *rig_, rig_size_);
+    entry.plan = plan;
   }
   return plan;
+}
+
+void Group::SweepPlans() {
+  absl::erase_if(plans_, [&](const auto& entry) {
+    const bool unused = entry.second.plan.expired();
+    if (unused) plan_bytes_ -= entry.second.bytes;
+    return unused;
+  });
+  plans_before_sweep_ = 2 * plans_.size() + 64;
 }
 
 }  // namespace sinew

@@ -16,11 +16,13 @@ namespace sinew {
 // however sessions come and go.
 class Group {
  public:
-  Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output);
+  Group(std::string name, std::shared_ptr<const Rig> rig, const RigSize& rig_size,
+        const v1::Output& scene_output);
 
   const std::string& name() const { return name_; }
   const Rig& rig() const { return *rig_; }
   const std::shared_ptr<const Rig>& shared_rig() const { return rig_; }
+  const RigSize& rig_size() const { return rig_size_; }
   const SessionCodec& codec() const { return codec_; }
   size_t size() const { return size_; }
 
@@ -35,6 +37,8 @@ class Group {
   void Add(Session& session);
   // Copies a session of another group, which still has its old lane, and makes it this one's.
   void Adopt(Session& session);
+  // Lets go of the rig that Adopt last copied from.
+  void ForgetMigration();
   // Moves one of its sessions among those that update on every `period` ticks.
   void SetPeriod(Session& session, uint32_t period);
   // Frees a lane. The last session of the same cadence moves into the gap.
@@ -48,10 +52,18 @@ class Group {
   // Sessions with equal outputs share one plan.
   std::shared_ptr<const OutputPlan> PlanFor(const v1::Output& output);
   bool IsScenePlan(const OutputPlan& plan) const { return &plan == scene_plan_.get(); }
+  // Forgets the plans that nobody has.
+  void SweepPlans();
+  uint64_t plan_bytes() const { return plan_bytes_; }
 
   size_t tally = 0;  // For whoever is sorting sessions by group.
 
  private:
+  struct KnownPlan {
+    std::weak_ptr<const OutputPlan> plan;
+    uint64_t bytes = 0;
+  };
+
   // The lane is left as it was.
   void Seat(Session& session, Cadence cadence);
   Block& AddBlock(Cadence cadence);
@@ -59,12 +71,14 @@ class Group {
 
   std::string name_;
   std::shared_ptr<const Rig> rig_;
+  RigSize rig_size_;
   SessionCodec codec_;
   std::map<Cadence, std::vector<std::unique_ptr<Block>>> cohorts_;
   std::vector<std::unique_ptr<Block>> spares_;  // So that changes of level stop allocating.
   size_t size_ = 0;
 
-  absl::flat_hash_map<std::string, std::weak_ptr<const OutputPlan>> plans_;
+  absl::flat_hash_map<std::string, KnownPlan> plans_;
+  uint64_t plan_bytes_ = 0;
   size_t plans_before_sweep_ = 64;
   std::shared_ptr<const OutputPlan> scene_plan_;
 

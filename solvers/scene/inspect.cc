@@ -80,8 +80,10 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
     const Rig& rig = session->group->rig();
     Visit& visit = visits[session->block];
     visit.rig = &rig;
-    results.Add(*session, plans.try_emplace(session->group, whole, rig).first->second,
-                visit.results[session->index]);
+    results.Add(
+        *session,
+        plans.try_emplace(session->group, whole, rig, session->group->rig_size()).first->second,
+        visit.results[session->index]);
   }
   results.End();
   for (const auto& [block, visit] : visits) {

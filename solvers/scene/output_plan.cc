@@ -3,41 +3,40 @@
 #include <algorithm>
 #include <tuple>
 
-#include "solvers/animation/animator.h"
+#include "absl/strings/str_cat.h"
 
 namespace sinew {
 namespace {
 
 // Generous sizes of protobuf's objects, with their strings and map nodes.
+constexpr uint64_t kRotationBytes = 20;
+constexpr uint64_t kTransformBytes = 40;
 constexpr uint64_t kResultBytes = 256;
 constexpr uint64_t kWorldEntryBytes = 320;
 constexpr uint64_t kDiagnosticBytes = 384;
 constexpr uint64_t kShapeBytes = 192;
 
-uint64_t EstimateFrameBytes(const OutputPlan& plan, const Rig& rig) {
-  uint64_t bytes = plan.bones.size() * (plan.has_translations ? 40 : 20);
-  bytes += plan.in_blocks() ? 8 : kResultBytes;
-  for (const OutputPlan::Point& point : plan.points) {
-    bytes += plan.in_blocks() ? 52 : kWorldEntryBytes + point.name.size();
-  }
-  if (plan.request.diagnostics()) {
-    for (const SetDials& set : rig.schema.sets) {
-      bytes += kDiagnosticBytes * (1 + set.solvers.dials.size() + set.processors.dials.size());
-    }
-  }
-  bytes += plan.matrices * 64;
-  if (plan.request.playing()) {
-    bytes += rig.schema.animator->most_cues() * (plan.in_blocks() ? 21 : kDiagnosticBytes);
-  }
-  if (plan.request.state()) bytes += rig.schema.layout.session_bytes();
-  if (plan.request.hitboxes() && rig.hitboxes != nullptr) bytes += rig.hitboxes->list->bytes();
-  if (plan.request.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;
+uint64_t BytesOfPoint(const v1::Output& output, const std::string& name) {
+  return output.form() == v1::Output::BLOCKS ? 52 : kWorldEntryBytes + name.size();
+}
+
+// All but the pose and the points.
+uint64_t BytesOfExtras(const v1::Output& output, const RigSize& rig) {
+  const bool in_blocks = output.form() == v1::Output::BLOCKS;
+  uint64_t bytes = in_blocks ? 8 : kResultBytes;
+  if (output.diagnostics()) bytes += rig.dials * kDiagnosticBytes;
+  if (output.skinning_matrices()) bytes += rig.matrices * 64;
+  if (output.playing()) bytes += rig.cues * (in_blocks ? 21 : kDiagnosticBytes);
+  if (output.state()) bytes += rig.session_bytes;
+  if (output.hitboxes()) bytes += rig.hitbox_bytes;
+  if (output.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;
   return bytes;
 }
 
 }  // namespace
 
-OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig) : request(output) {
+OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& size)
+    : request(output) {
   const Schema& schema = rig.schema;
   const bool corrected = output.bones() == v1::Output::CORRECTED;
   has_all_bones = output.bones() == v1::Output::ALL || (corrected && schema.corrects_pose);
@@ -55,7 +54,17 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig) : request(outpu
   }
   packing = static_cast<Packing>(output.rotation_format());
   if (output.skinning_matrices()) matrices = rig.skin.size();
-  frame_bytes = EstimateFrameBytes(*this, rig);
+  frame_bytes = bones.size() * (has_translations ? kTransformBytes : kRotationBytes) +
+                BytesOfExtras(output, size);
+  for (const Point& point : points) frame_bytes += BytesOfPoint(output, point.name);
+}
+
+uint64_t MostResultBytes(const v1::Output& output, const RigSize& rig) {
+  uint64_t bytes = BytesOfExtras(output, rig);
+  if (output.bones() == v1::Output::ALL) bytes += rig.bones * kTransformBytes;
+  if (output.bones() == v1::Output::CORRECTED) bytes += rig.corrected_bones * kTransformBytes;
+  for (const std::string& name : output.world()) bytes += BytesOfPoint(output, name);
+  return bytes;
 }
 
 bool OutputPlan::Is(const v1::Output& output) const {
@@ -84,9 +93,11 @@ void CheckOutput(const v1::Output& output, const Limits& limits, const Path& pat
     problems.Error(code::kConflict, path.Field("rotation_format"),
                    "only columns can be packed; set `form` to BLOCKS");
   }
-  if (!problems.WithinLimit(static_cast<uint64_t>(output.world_size()),
-                            limits.bones + limits.sockets, "bones + sockets",
-                            path.Field("world"))) {
+  if (static_cast<uint64_t>(output.world_size()) > limits.bones + limits.sockets) {
+    problems.Error(code::kLimitExceeded, path.Field("world"),
+                   absl::StrCat(output.world_size(), " is over the sum of ",
+                                DescribeLimit("bones", limits.bones), " and ",
+                                DescribeLimit("sockets", limits.sockets), "; use fewer"));
     return;
   }
   for (int i = 0; i < output.world_size(); ++i) {

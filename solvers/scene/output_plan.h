@@ -7,6 +7,7 @@
 #include "sinew/v1/scene.pb.h"
 #include "solvers/core/wire_kernel.h"
 #include "solvers/rig/rig.h"
+#include "solvers/scene/rig_size.h"
 
 namespace sinew {
 
@@ -17,7 +18,7 @@ struct OutputPlan {
   };
 
   // Leaves out the names that `rig` lacks.
-  OutputPlan(const v1::Output& output, const Rig& rig);
+  OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& size);
 
   bool Is(const v1::Output& output) const;
   bool all_bones() const { return has_all_bones; }
@@ -41,6 +42,9 @@ struct OutputPlan {
   size_t matrices = 0;
   uint64_t frame_bytes = 0;  // About what one session's result takes in memory.
 };
+
+// The most that OutputPlan::frame_bytes can be.
+uint64_t MostResultBytes(const v1::Output& output, const RigSize& rig);
 
 // `message` has a field `rotation_format`.
 Packing ReadPacking(v1::RotationFormat format, const Path& message, Problems& problems);

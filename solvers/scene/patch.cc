@@ -335,8 +335,8 @@ void Patch::ReadPlay(const v1::Play& play, const Path& path) {
 
 void Patch::ReadDetail(const v1::SessionUpdate& update, const Path& path) {
   if (update.has_update_period()) {
-    ReadNumber(update.update_period(), PeriodRange(limits_), path.Field("update_period"),
-               problems_);
+    problems_.WithinLimit(update.update_period(), limits_.update_period, "update_period",
+                          path.Field("update_period"));
     Set(schema_->detail.given_period, update.update_period());
   }
   if (update.has_level()) {

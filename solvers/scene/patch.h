@@ -22,6 +22,7 @@ class Patch {
   bool Read(const v1::SessionUpdate& update, const Group& group, const Path& path);
   // For any number of sessions of that group.
   void Apply(Session& session) const;
+  size_t write_count() const { return writes_.size(); }
 
  private:
   struct Write {

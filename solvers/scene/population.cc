@@ -28,7 +28,9 @@ void Population::UpdateRoster() {
 
 bool Population::TakeChanged() {
   UpdateRoster();
-  return std::exchange(changed_, false);
+  if (!std::exchange(changed_, false)) return false;
+  for (const auto& [name, group] : groups_) group->SweepPlans();
+  return true;
 }
 
 Group* Population::FindGroup(const std::string& rig, const Path& path) const {
@@ -54,12 +56,16 @@ const Session* Population::Find(uint64_t id) const {
   return entry == by_id_.end() ? nullptr : entry->second;
 }
 
-void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path) {
+void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
+                        const RigSize& size, const Path& path) {
   const auto entry = groups_.find(name);
   const Group* old = entry == groups_.end() ? nullptr : entry->second.get();
+  const auto load_under = [&](const Rig& of) {
+    return LoadOf(of, old->size(), periods_.cohorts());
+  };
   const bool fits = old == nullptr
                         ? problems_.WithinLimit(groups_.size() + 1, limits_.rigs, "rigs", path)
-                        : Reserve(old->size(), &old->rig(), rig.get(), path);
+                        : Reserve(load_ - load_under(old->rig()) + load_under(*rig), path);
   if (!fits) return;
 
   for (const std::string& point : scene_output_.world()) {
@@ -68,13 +74,14 @@ void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
                       absl::StrCat("the scene's output asks for ", Quoted(point),
                                    ", which is no bone or socket of this rig, and is left out"));
   }
-  auto group = std::make_shared<Group>(name, std::move(rig), scene_output_);
+  auto group = std::make_shared<Group>(name, std::move(rig), size, scene_output_);
   if (old != nullptr) {
     old->ForEachBlock([&](const Block& block) {
-      for (const size_t lane : block.live()) group->Adopt(*block.sessions[lane]);
+      for (const size_t lane : block.live()) Adopt(*block.sessions[lane], *group);
     });
   }
   groups_[name] = std::move(group);
+  for (const auto& each : groups_) each.second->ForgetMigration();
   changed_ = true;
 }
 
@@ -85,12 +92,14 @@ void Population::Spawn(uint64_t id, Group& group, const Path& path) {
     problems_.Error(code::kDuplicate, path,
                     absl::StrCat("session ", id, " exists; despawn it first, or use another id"));
   } else if (problems_.WithinLimit(size() + 1, limits_.sessions, "sessions", path) &&
-             Reserve(1, nullptr, &group.rig(), path)) {
+             Reserve(load_ + LoadOfLast(group.rig(), group.size() + 1), path)) {
     if (unused_.empty()) unused_.push_back(&sessions_.emplace_back());
     Session* session = unused_.back();
     unused_.pop_back();
     session->id = id;
     group.Add(*session);
+    periods_.Add(1);
+    result_bytes_ += session->output->frame_bytes;
     by_id_[id] = session;
     arrived_.push_back(session);
     changed_ = true;
@@ -100,8 +109,12 @@ void Population::Spawn(uint64_t id, Group& group, const Path& path) {
 void Population::Despawn(uint64_t id, const Path& path) {
   Session* session = FindSession(id, path);
   if (session == nullptr) return;
-  Reserve(1, &session->group->rig(), nullptr, path);
+  const uint32_t period = session->block->cadence.period;
+  load_ = load_ - LoadOfLast(session->group->rig(), session->group->size());
+  result_bytes_ -= session->output->frame_bytes;
   session->group->Vacate(*session->block, session->index);
+  periods_.Remove(period);
+  if (!periods_.Has(period)) load_ = TotalLoad(periods_.cohorts());
   *session = {};
   by_id_.erase(id);
   ended_.push_back(session);
@@ -111,10 +124,12 @@ void Population::Despawn(uint64_t id, const Path& path) {
 bool Population::Move(Session& session, Group& to, const Path& path) {
   Group& from = *session.group;
   if (&from == &to) return true;
-  if (!Reserve(1, &from.rig(), &to.rig(), path)) return false;
+  const Load load =
+      load_ - LoadOfLast(from.rig(), from.size()) + LoadOfLast(to.rig(), to.size() + 1);
+  if (!Reserve(load, path)) return false;
   Block& block = *session.block;
   const size_t index = session.index;
-  to.Adopt(session);
+  Adopt(session, to);
   from.Vacate(block, index);
   changed_ = true;
   return true;
@@ -122,7 +137,9 @@ bool Population::Move(Session& session, Group& to, const Path& path) {
 
 void Population::SetOutput(Session& session, const v1::Output& output) {
   if (session.output->Is(output)) return;
+  result_bytes_ -= session.output->frame_bytes;
   session.output = session.group->PlanFor(output);
+  result_bytes_ += session.output->frame_bytes;
   session.lane().Set(session.group->rig().schema.returned, 0);
   changed_ = true;
 }
@@ -146,17 +163,36 @@ void Population::Regroup(const Detail& detail) {
     return detail.PeriodOf(session.group->rig().schema.detail, session.lane());
   };
   scratch_.clear();
+  with_new_periods_.clear();
   for (const auto& [name, group] : groups_) {
     group->ForEachBlock([&](Block& block) {
       if (!std::exchange(block.cadence_stale, false)) return;
       for (const size_t lane : block.live()) {
         Session* session = block.sessions[lane];
-        if (period_of(*session) != block.cadence.period) scratch_.push_back(session);
+        const uint32_t period = period_of(*session);
+        if (period == block.cadence.period) continue;
+        (periods_.Has(period) ? scratch_ : with_new_periods_).push_back(session);
       }
     });
   }
-  for (Session* session : scratch_) session->group->SetPeriod(*session, period_of(*session));
-  changed_ = changed_ || !scratch_.empty();
+  const uint64_t cohorts = periods_.cohorts();
+  for (Session* session : scratch_) SetPeriod(*session, period_of(*session));
+  // Which of these are refused must not depend on their lanes.
+  std::ranges::sort(with_new_periods_, {}, &Session::id);
+  const Path top;
+  for (Session* session : with_new_periods_) {
+    const uint32_t period = period_of(*session);
+    problems_.set_session(session->id);
+    if (!periods_.Has(period) &&
+        !Reserve(TotalLoad(periods_.cohorts() + period), top.Field("update_period"))) {
+      session->lane().Set(session->group->rig().schema.detail.given_period, 0);
+    }
+    SetPeriod(*session, period_of(*session));
+  }
+  if (periods_.cohorts() != cohorts || !with_new_periods_.empty()) {
+    load_ = TotalLoad(periods_.cohorts());
+    problems_.set_session(0);
+  }
   periods_changed_ = false;
 }
 
@@ -165,7 +201,8 @@ void Population::CopyTo(Copy& copy) const {
   copy.groups = groups_;
   copy.sessions.assign(sessions_.begin(), sessions_.end());
   copy.roster = roster_;
-  copy.bytes = bytes_;
+  copy.periods = periods_;
+  copy.result_bytes = result_bytes_;
   copy.may_have_followers = may_have_followers;
   size_t used = 0;
   for (const auto& [name, group] : groups_) {
@@ -206,20 +243,51 @@ bool Population::RollBack(const Copy& copy) {
   for (const auto& [name, group] : groups_) group->ClearBlocks();
   for (const Block& block : copy.blocks) block.sessions[0]->group->AddCopy(block);
   roster_ = copy.roster;
-  bytes_ = copy.bytes;
+  periods_ = copy.periods;
+  load_ = TotalLoad(periods_.cohorts());
+  result_bytes_ = copy.result_bytes;
   may_have_followers = copy.may_have_followers;
   changed_ = true;
   return true;
 }
 
-bool Population::Reserve(uint64_t count, const Rig* from, const Rig* to, const Path& path) {
-  const auto bytes = [&](const Rig* rig) {
-    return rig == nullptr ? 0 : count * rig->schema.layout.session_bytes();
-  };
-  const uint64_t total = bytes_ - bytes(from) + bytes(to);
-  if (!problems_.WithinLimit(total, limits_.scene_bytes, "scene_bytes", path)) return false;
-  bytes_ = total;
+Population::Load Population::LoadOf(const Rig& rig, uint64_t sessions, uint64_t cohorts) {
+  const uint64_t lanes = MostLanes(sessions, cohorts);
+  return {lanes * rig.schema.layout.session_bytes(), lanes * rig.work};
+}
+
+Population::Load Population::TotalLoad(uint64_t cohorts) const {
+  Load total;
+  for (const auto& [name, group] : groups_)
+    total = total + LoadOf(group->rig(), group->size(), cohorts);
+  return total;
+}
+
+Population::Load Population::LoadOfLast(const Rig& rig, uint64_t sessions) const {
+  return LoadOf(rig, sessions, periods_.cohorts()) - LoadOf(rig, sessions - 1, periods_.cohorts());
+}
+
+bool Population::Reserve(const Load& load, const Path& path) {
+  if (!problems_.WithinLimit(load.bytes, limits_.scene_bytes, "scene_bytes", path) ||
+      !problems_.WithinLimit(load.work, limits_.tick_work, "tick_work", path)) {
+    return false;
+  }
+  load_ = load;
   return true;
+}
+
+void Population::Adopt(Session& session, Group& to) {
+  result_bytes_ -= session.output->frame_bytes;
+  to.Adopt(session);
+  result_bytes_ += session.output->frame_bytes;
+}
+
+void Population::SetPeriod(Session& session, uint32_t period) {
+  if (period == session.block->cadence.period) return;
+  periods_.Remove(session.block->cadence.period);
+  periods_.Add(period);
+  session.group->SetPeriod(session, period);
+  changed_ = true;
 }
 
 }  // namespace sinew

@@ -27,15 +27,27 @@ class Population {
     std::vector<Session> sessions;
     std::vector<Session*> roster;
     std::vector<Block> blocks;
-    uint64_t bytes = 0;
+    Periods periods;
+    uint64_t result_bytes = 0;
     bool may_have_followers = false;
   };
 
-  Population(v1::Output scene_output, const Limits& limits, Problems& problems)
-      : scene_output_(std::move(scene_output)), limits_(limits), problems_(problems) {}
+  // `periods` are those that sessions can be given with no chance to refuse.
+  Population(v1::Output scene_output, Periods periods, const Limits& limits, Problems& problems)
+      : scene_output_(std::move(scene_output)),
+        limits_(limits),
+        problems_(problems),
+        periods_(std::move(periods)) {
+    periods_.Add(1);
+  }
 
   const Groups& groups() const { return groups_; }
   size_t size() const { return by_id_.size(); }
+  size_t sessions_made() const { return sessions_.size(); }  // With those that have ended.
+  const v1::Output& scene_output() const { return scene_output_; }
+  const Periods& periods() const { return periods_; }
+  // The sum of every session's OutputPlan::frame_bytes.
+  uint64_t result_bytes() const { return result_bytes_; }
   // Every session by rising id, as of the last call of UpdateRoster or TakeChanged.
   std::span<Session* const> roster() const { return roster_; }
   void UpdateRoster();
@@ -51,7 +63,8 @@ class Population {
   const Session* Find(uint64_t id) const;
 
   // Adds a rig, or replaces one and moves its sessions over.
-  void SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path);
+  void SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const RigSize& size,
+              const Path& path);
   void Spawn(uint64_t id, Group& group, const Path& path);
   void Despawn(uint64_t id, const Path& path);
   bool Move(Session& session, Group& to, const Path& path);
@@ -66,7 +79,8 @@ class Population {
   // Says that any of the session's columns may have changed.
   void ReviewEverything(Session& session);
   bool periods_changed() const { return periods_changed_; }
-  // Moves the sessions of blocks with `cadence_stale` to the blocks that their periods call for.
+  // Moves the sessions of blocks with `cadence_stale` to the blocks that their periods call for. A
+  // session whose new period would take the scene past a limit goes back to that of its level.
   void Regroup(const Detail& detail);
 
   void CopyTo(Copy& copy) const;
@@ -77,8 +91,23 @@ class Population {
   bool may_have_followers = false;
 
  private:
-  // Accounts for `count` sessions that go from one rig to another, either of which may be null.
-  bool Reserve(uint64_t count, const Rig* from, const Rig* to, const Path& path);
+  // What the limits `scene_bytes` and `tick_work` count.
+  struct Load {
+    Load operator+(const Load& other) const { return {bytes + other.bytes, work + other.work}; }
+    Load operator-(const Load& other) const { return {bytes - other.bytes, work - other.work}; }
+
+    uint64_t bytes = 0;
+    uint64_t work = 0;
+  };
+
+  static Load LoadOf(const Rig& rig, uint64_t sessions, uint64_t cohorts);
+  Load TotalLoad(uint64_t cohorts) const;
+  // What the last of `sessions` adds to the load of a rig.
+  Load LoadOfLast(const Rig& rig, uint64_t sessions) const;
+  // Makes `load` the scene's, if it is within the limits.
+  bool Reserve(const Load& load, const Path& path);
+  void Adopt(Session& session, Group& to);
+  void SetPeriod(Session& session, uint32_t period);
 
   // Its address cannot be another population's while a Copy holds it.
   const std::shared_ptr<const int> identity_ = std::make_shared<int>();
@@ -86,7 +115,9 @@ class Population {
   const Limits& limits_;
   Problems& problems_;
   Groups groups_;
-  uint64_t bytes_ = 0;
+  Periods periods_;
+  Load load_;
+  uint64_t result_bytes_ = 0;
   bool changed_ = false;
   bool periods_changed_ = false;
 
@@ -97,6 +128,7 @@ class Population {
   std::vector<Session*> ended_;    // Still in it.
   std::vector<Session*> unused_;
   std::vector<Session*> scratch_;
+  std::vector<Session*> with_new_periods_;
 };
 
 }  // namespace sinew

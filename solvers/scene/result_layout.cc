@@ -110,6 +110,8 @@ void ResultLayout::Add(const Session& session, const OutputPlan& plan, ResultPla
   if (plan.has_readable_part()) {
     place.readable = ItemOrNew(*frame_->mutable_sessions(), readable_.size());
     place.readable->set_id(session.id);
+    if (readable_.size() == readable_held_bytes_.size()) readable_held_bytes_.emplace_back();
+    Hold(plan.frame_bytes, readable_held_bytes_[readable_.size()]);
     readable_.push_back(&place);
   }
   if (!plan.in_blocks()) return;
@@ -125,6 +127,7 @@ void ResultLayout::End() {
   Truncate(*frame_->mutable_blocks(), sheets_used_);
   for (size_t i = 0; i < sheets_used_; ++i) {
     Sheet& sheet = sheets_[i];
+    Hold(sheet.members.size() * sheet.plan->frame_bytes, sheet.held_bytes);
     sheet.columns =
         ShapeResultBlock(*sheet.plan, sheet.members.size(), sheet.has_roots, *sheet.message);
     char* id = sheet.message->mutable_ids()->data();
@@ -133,6 +136,18 @@ void ResultLayout::End() {
       id += sizeof(uint64_t);
     }
   }
+}
+
+void ResultLayout::Hold(uint64_t bytes, uint64_t& held) {
+  if (bytes <= held) return;
+  held_bytes_ += bytes - held;
+  held = bytes;
+}
+
+void ResultLayout::Release() {
+  google::protobuf::RepeatedPtrField<v1::SessionResult>().Swap(frame_->mutable_sessions());
+  google::protobuf::RepeatedPtrField<v1::ResultBlock>().Swap(frame_->mutable_blocks());
+  *this = {};
 }
 
 bool ResultLayout::Complete() {
@@ -196,8 +211,9 @@ void ResultLayout::ReportLeftOut(const Limits& limits, Problems& problems) const
   problems.Error(code::kLimitExceeded, Path(),
                  absl::StrCat(left_out_,
                               " sessions, of which this is the first, have no result: the "
-                              "frame would be over the limit `frame_bytes` of ",
-                              limits.frame_bytes, "; ask for less output, or for blocks"));
+                              "frame would be over ",
+                              DescribeLimit("frame_bytes", limits.frame_bytes),
+                              "; ask for less output, or for blocks"));
 }
 
 }  // namespace sinew

@@ -19,6 +19,12 @@ class ResultLayout {
   void Add(const Session& session, const OutputPlan& plan, ResultPlace& place);
   void End();
 
+  // The frame keeps the memory of the largest result that each place has had. This is their sum, in
+  // which a result that is partly in blocks counts twice.
+  uint64_t held_bytes() const { return held_bytes_; }
+  // Frees that, and every place.
+  void Release();
+
   // After the results are written: takes out those that are unchanged, and adds the columns whose
   // rows differ in length. Returns whether that has spoilt the places.
   bool Complete();
@@ -38,8 +44,10 @@ class ResultLayout {
     ResultColumns columns{};
     std::vector<Member> members;
     bool has_roots = false;
+    uint64_t held_bytes = 0;
   };
 
+  void Hold(uint64_t bytes, uint64_t& held);
   Sheet& SheetFor(const OutputPlan& plan, const Group& group);
   static bool RemoveUnchanged(Sheet& sheet);
   static void WritePlaying(const Sheet& sheet);
@@ -47,6 +55,8 @@ class ResultLayout {
   v1::Frame* frame_ = nullptr;
   uint64_t bytes_left_ = 0;
   std::vector<const ResultPlace*> readable_;
+  std::vector<uint64_t> readable_held_bytes_;
+  uint64_t held_bytes_ = 0;
   bool some_changed_only_ = false;
   std::deque<Sheet> sheets_;
   size_t sheets_used_ = 0;

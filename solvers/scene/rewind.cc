@@ -31,10 +31,10 @@ void Rewind::EndTick(uint64_t number, Problems& problems) {
   const uint64_t kept = history_.first_number() == 0 ? 0 : number + 1 - history_.first_number();
   const Path top;
   problems.set_session(0);
-  problems.Warning(
-      code::kLimitExceeded, top.Field("history"),
-      absl::StrCat("only ", kept, " ticks fit in the limit `history_bytes` of ",
-                   limits_.history_bytes, "; keep fewer ticks, or use fewer hitboxes"));
+  problems.Warning(code::kLimitExceeded, top.Field("history"),
+                   absl::StrCat("only ", kept, " ticks fit in ",
+                                DescribeLimit("history_bytes", limits_.history_bytes),
+                                "; keep fewer ticks, or use fewer hitboxes"));
 }
 
 void Rewind::Answer(const RayMessages& rays, uint64_t number, Problems& problems,

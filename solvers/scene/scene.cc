@@ -1,6 +1,7 @@
 #include "solvers/scene/scene.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -10,6 +11,7 @@
 #include "solvers/math/simd.h"
 #include "solvers/scene/describe_inputs.h"
 #include "solvers/scene/followed_points.h"
+#include "solvers/scene/forecast.h"
 #include "solvers/scene/inspect.h"
 #include "solvers/scene/result_layout.h"
 #include "solvers/scene/rewind.h"
@@ -25,6 +27,35 @@ namespace {
 
 // Less work than this is not worth waking a thread for.
 constexpr size_t kBlocksForEachTask = 16;
+// A server has its own top.
+constexpr Range kLeaseRange = {0.1, std::numeric_limits<double>::max()};
+
+absl::Status CheckLimits(const Limits& limits) {
+  for (const NamedLimit& limit : kNamedLimits) {
+    if (limits.*limit.value <= limit.most) continue;
+    return absl::InvalidArgumentError(
+        absl::StrCat("out-of-range: ", DescribeLimit(limit.name, limits.*limit.value),
+                     " is not safe; set it to ", limit.most, " or less"));
+  }
+  return absl::OkStatus();
+}
+
+absl::Status CheckIsForEngine(const v1::Tick& tick) {
+  if (tick.repeat() > 1) {
+    return absl::InvalidArgumentError(
+        "conflict: repeat: only a scenario can repeat a tick; send each tick by itself");
+  }
+  if (tick.heartbeat()) {
+    return absl::InvalidArgumentError(
+        "conflict: heartbeat: only a server's Stream and Step take one; leave this tick out");
+  }
+  if (tick.snapshot()) {
+    return absl::InvalidArgumentError(
+        "conflict: snapshot: only a server's Stream and Step put one in a frame; clear it, and "
+        "take a snapshot after the tick");
+  }
+  return absl::OkStatus();
+}
 
 RigOptions ReadSceneSettings(const v1::Scene& scene, const SceneOptions& options,
                              Problems& problems) {
@@ -35,6 +66,9 @@ RigOptions ReadSceneSettings(const v1::Scene& scene, const SceneOptions& options
   if (scene.has_metres_per_unit()) {
     read.metres_per_unit =
         ReadNumber(scene.metres_per_unit(), {1e-6, 1e6}, top.Field("metres_per_unit"), problems);
+  }
+  if (scene.has_lease_seconds()) {
+    ReadNumber(scene.lease_seconds(), kLeaseRange, top.Field("lease_seconds"), problems);
   }
   CheckOutput(scene.output(), options.limits, top.Field("output"), problems);
   return read;
@@ -61,17 +95,23 @@ struct Scene::Parts {
         detail(description.level_of_detail(), options.limits, top.Field("level_of_detail"),
                problems),
         population(problems.error_count() == 0 ? description.output() : v1::Output(),
-                   options.limits, problems),
+                   detail.periods(), options.limits, problems),
         reader(population, anchors, ground, options, problems),
-        rewind(description.history(), population, ground, options.limits, pool, problems) {
+        rewind(description.history(), population, ground, options.limits, pool, problems),
+        settings_bytes(BytesOfSettings(description, options.limits)) {
     settings.clear_rigs();
     settings.clear_ground();
   }
 
   // Lists the blocks, finds those that are due, and gives their sessions room in the frame.
   void Plan();
+  void PlaceResults();
   void Solve(double dt);
   void Summarise();
+  void ListProblems();
+  Holdings holdings() {
+    return {population, anchors, ground, rewind.history(), peaks, options.limits};
+  }
   v1::Scene SettingsAndRigs() const;
   SceneContents contents() {
     return {population, anchors, ground, rewind.history(), frame, frame_is_foreign};
@@ -104,6 +144,12 @@ struct Scene::Parts {
   v1::Frame frame;
   bool frame_is_foreign = false;
   TickStats stats;
+
+  // For memory_bytes.
+  Peaks peaks;
+  uint64_t settings_bytes;
+  uint64_t passing_bytes =
+      0;  // The frame's problems, or what a snapshot left. The next tick frees them.
 };
 
 v1::Scene Scene::Parts::SettingsAndRigs() const {
@@ -130,6 +176,16 @@ void Scene::Parts::Plan() {
     block->due = block->cadence.Includes(frame.number());
     frame_has_everyone = frame_has_everyone && block->cadence.period == 1;
   }
+  PlaceResults();
+  // Results that have shrunk, or changed places, leave memory behind.
+  constexpr uint64_t kNotWorthFreeing = 16 << 10;
+  const uint64_t needed = std::min(population.result_bytes(), options.limits.frame_bytes);
+  if (results.held_bytes() <= 2 * needed + kNotWorthFreeing) return;
+  results.Release();
+  PlaceResults();
+}
+
+void Scene::Parts::PlaceResults() {
   results.Begin(options.limits, frame);
   for (const Session* session : population.roster()) {
     Block& block = *session->block;
@@ -179,10 +235,16 @@ void Scene::Parts::Summarise() {
   }
   results.ReportLeftOut(options.limits, problems);
   stats.violations = violations.Write(options.limits, problems, frame);
+  ListProblems();
+}
 
-  frame.clear_problems();
+void Scene::Parts::ListProblems() {
+  if (!frame.problems().empty()) {
+    google::protobuf::RepeatedPtrField<v1::Problem>().Swap(frame.mutable_problems());
+  }
   if (frame.number() == 1) frame.mutable_problems()->Add(warnings.begin(), warnings.end());
   for (v1::Problem& problem : problems.Take()) *frame.add_problems() = std::move(problem);
+  passing_bytes = frame.problems().empty() ? 0 : frame.problems().SpaceUsedExcludingSelfLong();
 }
 
 Scene::Scene(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
@@ -191,6 +253,7 @@ Scene::~Scene() = default;
 absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& description,
                                                      const SceneOptions& options) {
   if (absl::Status status = UseSimdTargetFromEnvironment(); !status.ok()) return status;
+  if (absl::Status status = CheckLimits(options.limits); !status.ok()) return status;
   const StandardFloatMode float_mode;
   auto parts = std::make_unique<Parts>(description, options);
   parts->reader.SetRigs(description.rigs());
@@ -233,6 +296,8 @@ absl::StatusOr<std::unique_ptr<Scene>> Scene::Restore(const v1::SavedScene& save
   const Limits& limits = scene.options.limits;
   const StandardFloatMode float_mode;
   LoadContents(saved, limits, scene.contents(), scene.problems);
+  if (scene.problems.error_count() == 0) scene.population.Regroup(scene.detail);
+  scene.passing_bytes = BytesOfLeftovers(saved);
   absl::Status status = ErrorsAsStatus(scene.problems.Take());
   if (status.ok() && saved.has_history()) {
     status = scene.rewind.history().Load(saved.history(), scene.frame.number(), limits);
@@ -271,10 +336,7 @@ absl::Status Scene::RollBack(const Checkpoint& checkpoint) {
 absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   Parts& scene = *parts_;
   const uint64_t last = last_number();
-  if (tick.repeat() > 1) {
-    return absl::InvalidArgumentError(
-        "conflict: repeat: only a scenario can repeat a tick; send each tick by itself");
-  }
+  if (absl::Status status = CheckIsForEngine(tick); !status.ok()) return status;
   if (tick.number() != 0 && tick.number() == last) {
     scene.stats = {.repeated = true};
     return &scene.frame;
@@ -286,7 +348,7 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   }
 
   const StandardFloatMode float_mode;
-  if (std::exchange(scene.frame_is_foreign, false)) scene.frame.Clear();
+  if (std::exchange(scene.frame_is_foreign, false)) scene.frame = v1::Frame();
   scene.frame.set_number(last + 1);
   // For the levels that the last tick measured, and then for the periods that this one gives.
   scene.population.Regroup(scene.detail);
@@ -298,9 +360,12 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   scene.detail.FindObservers(scene.anchors);
   MeasureFollowedPoints(scene.population, scene.anchors);
   scene.Solve(dt);
+  scene.reader.EndTick();
   scene.rewind.EndTick(last + 1, scene.problems);
   scene.rewind.Answer(tick.rays(), last + 1, scene.problems, *scene.frame.mutable_rays());
   scene.Summarise();
+  scene.peaks.Include(tick, scene.options.limits);
+  scene.peaks.entities = std::max<uint64_t>(scene.peaks.entities, scene.anchors.entity_count());
   return &scene.frame;
 }
 
@@ -348,6 +413,26 @@ std::vector<uint64_t> Scene::FirstSessions(size_t count) const {
   return ids;
 }
 
+uint64_t Scene::memory_bytes() const {
+  return parts_->settings_bytes + parts_->passing_bytes +
+         Census::Of(parts_->holdings()).Total(parts_->options.limits);
+}
+
+uint64_t Scene::MostGrowth(const v1::Tick& tick) const {
+  const Holdings holdings = parts_->holdings();
+  const uint64_t now = Census::Of(holdings).Total(holdings.limits);
+  return std::max(MostBytesAfter(tick, holdings), now) - now;
+}
+
+uint64_t Scene::MostBytes(const v1::Scene& description, const Limits& limits) {
+  return BytesOfSettings(description, limits) + MostBytesOfCreated(description, limits);
+}
+
+uint64_t Scene::MostBytes(const v1::SavedScene& saved, const Limits& limits) {
+  return BytesOfSettings(saved.scene(), limits) + BytesOfLeftovers(saved) +
+         MostBytesOfRestored(saved, limits);
+}
+
 v1::Scene Scene::Describe() const {
   v1::Scene description = parts_->SettingsAndRigs();
   v1::Ground ground;
@@ -362,6 +447,7 @@ std::vector<std::string> Scene::RigNames() const {
   return names;
 }
 
+const v1::Scene& Scene::settings() const { return parts_->settings; }
 const std::vector<v1::Problem>& Scene::warnings() const { return parts_->warnings; }
 uint64_t Scene::last_number() const { return parts_->frame.number(); }
 uint64_t Scene::session_count() const { return parts_->population.size(); }

@@ -152,7 +152,8 @@ Extent LeastExtentWith(const ColumnInfo& column, const Schema& schema) {
 std::optional<CodecFault> CheckWholeSession(const Schema& schema, const Limits& limits,
                                             Lane session) {
   if (session.Get(schema.detail.given_period) > limits.update_period) {
-    return CodecFault{.cause = "its period is past the limit `update_period`"};
+    return CodecFault{.cause = "its period is past " +
+                               DescribeLimit("update_period", limits.update_period)};
   }
   for (const Layer& layer : schema.animator->layers()) {
     double total = 0;

@@ -13,22 +13,25 @@ void TickReader::SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs
     const Path path = top_.Entry("rigs", name);
     const bool named = CheckName(name, options_.limits, path, problems_);
     std::shared_ptr<const Rig> rig = CompileOrShareRig(message, path, options_, problems_);
-    if (named && rig != nullptr) population_.SetRig(name, std::move(rig), path);
+    if (!named || rig == nullptr) return;
+    RigSize size = RigSize::Foresee(message, options_.limits);
+    size.Settle(*rig);
+    population_.SetRig(name, std::move(rig), size, path);
   });
 }
 
 double TickReader::Apply(const v1::Tick& tick) {
   const double dt = ReadDt(tick);
-  blocks_.BeginTick();
+  budget_.Renew();
   SetRigs(tick.rigs());
   ApplyGround(tick);
   ApplySpawns(tick);
   ApplyEntities(tick);
   ApplyVectors(tick);
-  for (int i = 0; i < tick.updates_size(); ++i) {
+  for (int i = 0; i < tick.updates_size() && !budget_.exceeded(); ++i) {
     ApplyUpdate(tick.updates(i), top_.Item("updates", i));
   }
-  for (int i = 0; i < tick.blocks_size(); ++i) {
+  for (int i = 0; i < tick.blocks_size() && !budget_.exceeded(); ++i) {
     problems_.set_session(0);
     blocks_.Apply(tick.blocks(i), top_.Item("blocks", i));
   }
@@ -103,8 +106,8 @@ void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) 
   if (session == nullptr) return;
   Group* group = update.rig().empty() ? session->group
                                       : population_.FindGroup(update.rig(), path.Field("rig"));
-  if (group != nullptr && patch_.Read(update, *group, path) &&
-      population_.Move(*session, *group, path.Field("rig"))) {
+  if (group != nullptr && budget_.Spend(UpdateWork(group->rig().schema), path, problems_) &&
+      patch_.Read(update, *group, path) && population_.Move(*session, *group, path.Field("rig"))) {
     patch_.Apply(*session);
   }
 }

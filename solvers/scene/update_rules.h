@@ -10,6 +10,10 @@
 
 namespace sinew {
 
+// What one update counts for against the limit `tick_work`. However short its message, it can reset
+// or copy every column.
+inline uint64_t UpdateWork(const Schema& schema) { return schema.layout.session_bytes() / 16; }
+
 // The bones that a pose's arrays cover.
 class BoneList {
  public:

@@ -54,13 +54,12 @@ ViolationCounts ViolationList::Write(const Limits& limits, Problems& problems, v
   if (total > limits.violations) {
     const Path top;
     problems.set_session(0);
-    problems.Warning(code::kLimitExceeded, top.Field("violations"),
-                     absl::StrCat(total - limits.violations,
-                                  " more were left out, past the limit "
-                                  "`violations` of ",
-                                  limits.violations,
-                                  ", though the guards acted "
-                                  "on them; if these sessions are honest, widen the guard"));
+    problems.Warning(
+        code::kLimitExceeded, top.Field("violations"),
+        absl::StrCat(
+            total - limits.violations, " more were left out, past ",
+            DescribeLimit("violations", limits.violations),
+            ", though the guards acted on them; if these sessions are honest, widen the guard"));
   }
   return std::exchange(counts_, {});
 }

@@ -93,7 +93,9 @@ TEST(SweepTest, TheIndexFindsWhatTryingEveryTriangleFindsOnAScaledPlatform) {
     for (const Triangle3d& corners : triangles) {
       if (const auto hit = SweepAtTriangle(ray, radius, corners)) first = std::min(first, hit->t);
     }
-    const auto found = ground.Sweep(ray, radius, [&](uint64_t) { return std::optional(frame); });
+    uint64_t work = 0;
+    const auto found =
+        ground.Sweep(ray, radius, [&](uint64_t) { return std::optional(frame); }, work);
     EXPECT_NEAR(found ? found->hit.t : ray.far, first, 1e-6) << i;
     hits += found ? 1 : 0;
   }
