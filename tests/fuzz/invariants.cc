@@ -27,8 +27,13 @@ void CheckFrame(const v1::Frame& frame) {
   for (const v1::ResultBlock& block : frame.blocks()) {
     const std::array<std::string_view, 8> floats = {
         block.rotation_format() == v1::FLOAT32 ? std::string_view(block.rotations()) : "",
-        block.translations(), block.scales(), block.world_rotations(), block.world_scales(),
-        block.skinning_matrices(), block.playing().seconds(), block.playing().weights()};
+        block.translations(),
+        block.scales(),
+        block.world_rotations(),
+        block.world_scales(),
+        block.skinning_matrices(),
+        block.playing().seconds(),
+        block.playing().weights()};
     Require(std::ranges::all_of(floats, ColumnIsFinite<float>) &&
                 ColumnIsFinite<double>(block.world_positions()) &&
                 ColumnIsFinite<double>(block.root_positions()),
@@ -61,7 +66,8 @@ const v1::Frame* CheckedStep(Scene& scene, const v1::Tick& tick) {
     Require(scene.last_number() == number, "a refused tick takes no number");
     return nullptr;
   }
-  if (scene.stats().repeated) return *frame;  // It may be a snapshot's own, which can hold any bytes.
+  if (scene.stats().repeated)
+    return *frame;  // It may be a snapshot's own, which can hold any bytes.
   CheckFrame(**frame);
   Require(scene.memory_bytes() <= most + (*frame)->problems().SpaceUsedExcludingSelfLong(),
           "memory grows within MostGrowth");
@@ -85,18 +91,21 @@ void CheckInspection(const Scene& scene) {
 void CheckSuccessor(Scene& scene, const v1::Tick& tick) {
   const absl::StatusOr<std::string> snapshot = scene.Snapshot();
   Require(snapshot.ok(), "a scene can be saved");
-  const absl::StatusOr<std::unique_ptr<Scene>> successor = Scene::Restore(*snapshot, {.limits = kFuzzLimits});
+  const absl::StatusOr<std::unique_ptr<Scene>> successor =
+      Scene::Restore(*snapshot, {.limits = kFuzzLimits});
   if (!successor.ok()) std::cerr << successor.status() << '\n';
   Require(successor.ok(), "a scene's own snapshot is restored");
   const v1::Frame* own = CheckedStep(scene, tick);
   const v1::Frame* other = CheckedStep(**successor, tick);
-  Require(own == nullptr ? other == nullptr : other != nullptr && SortedBytes(*own) == SortedBytes(*other),
+  Require(own == nullptr ? other == nullptr
+                         : other != nullptr && SortedBytes(*own) == SortedBytes(*other),
           "a restored scene gives the same frame");
 }
 
 void CheckScenario(const v1::Scenario& scenario) {
   const uint64_t most = Scene::MostBytes(scenario.scene(), kFuzzLimits);
-  const absl::StatusOr<std::unique_ptr<Scene>> made = Scene::Create(scenario.scene(), {.limits = kFuzzLimits});
+  const absl::StatusOr<std::unique_ptr<Scene>> made =
+      Scene::Create(scenario.scene(), {.limits = kFuzzLimits});
   if (!Accepted(made.status())) return;
   Scene& scene = **made;
   Require(scene.memory_bytes() <= most, "a new scene is within MostBytes");

@@ -92,6 +92,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t mos
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
-  if (const auto input = sinew::fuzz::ParseInput(data, size)) sinew::fuzz::TheTarget().check(*input);
+  if (const auto input = sinew::fuzz::ParseInput(data, size))
+    sinew::fuzz::TheTarget().check(*input);
   return 0;
 }

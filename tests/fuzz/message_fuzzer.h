@@ -1,5 +1,5 @@
-// Fuzzing with protobuf messages of one type. A program defines TheTarget, and message_fuzzer.cc has
-// what libFuzzer calls.
+// Fuzzing with protobuf messages of one type. A program defines TheTarget, and message_fuzzer.cc
+// has what libFuzzer calls.
 #pragma once
 
 #include <google/protobuf/message.h>

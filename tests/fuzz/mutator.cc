@@ -20,8 +20,8 @@ using google::protobuf::Reflection;
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 // The ends of the engine's ranges, and of floats.
 constexpr auto kEdgeNumbers = std::to_array<double>(
-    {0,    1,     0.5,   2,   90,  180, 360,  720,  1e-3, 1e-6,   1e-12, 1e-20,     1e-38,
-     1e-45, 1e3,  1e6,   1e9, 1e12, 1e13, 1e19, 1e30, 3e38, 1e300, kInfinity, NAN});
+    {0,     1,   0.5, 2,   90,   180,  360,  720,  1e-3, 1e-6,  1e-12,     1e-20, 1e-38,
+     1e-45, 1e3, 1e6, 1e9, 1e12, 1e13, 1e19, 1e30, 3e38, 1e300, kInfinity, NAN});
 constexpr auto kEdgeIntegers = std::to_array<uint64_t>(
     {0, 1, 2, 3, 4, 7, 8, 9, 16, 17, 100, 255, 256, INT32_MAX, UINT32_MAX, INT64_MAX, UINT64_MAX});
 
@@ -95,7 +95,8 @@ void Mutator::ListWords(const PartsByType& parts) {
         if (field->type() != Field::TYPE_STRING) continue;
         words_[field->full_name()].push_back(
             field->is_repeated()
-                ? in.GetRepeatedString(*message, field, static_cast<int>(Below(in.FieldSize(*message, field))))
+                ? in.GetRepeatedString(*message, field,
+                                       static_cast<int>(Below(in.FieldSize(*message, field))))
                 : in.GetString(*message, field));
       }
     }
@@ -112,7 +113,9 @@ void Mutator::Mutate(Message& whole, Message& part) {
   const google::protobuf::Descriptor& type = *message.GetDescriptor();
   if (type.field_count() == 0) return;
   const std::vector<const Field*> set = FieldsThatAreSet(message);
-  const Field& field = !set.empty() && OneIn(2) ? *Pick(set) : *type.field(static_cast<int>(Below(type.field_count())));
+  const Field& field = !set.empty() && OneIn(2)
+                           ? *Pick(set)
+                           : *type.field(static_cast<int>(Below(type.field_count())));
 
   if (field.type() == Field::TYPE_STRING || field.type() == Field::TYPE_MESSAGE) {
     if (&whole != &part) ListParts(whole, parts);
@@ -159,8 +162,9 @@ void Mutator::MutateValue(Message& message, const Field& field, int index) {
   const auto integer = [&]<typename Value>(Value old) {
     return static_cast<Value>(NewInteger(static_cast<uint64_t>(old)));
   };
-#define SINEW_ACCESSORS(Type) \
-  &Reflection::Get##Type, &Reflection::Set##Type, &Reflection::GetRepeated##Type, &Reflection::SetRepeated##Type
+#define SINEW_ACCESSORS(Type)                                                     \
+  &Reflection::Get##Type, &Reflection::Set##Type, &Reflection::GetRepeated##Type, \
+      &Reflection::SetRepeated##Type
   switch (field.cpp_type()) {
     case Field::CPPTYPE_INT32:
       return change(SINEW_ACCESSORS(Int32), integer);
@@ -182,7 +186,8 @@ void Mutator::MutateValue(Message& message, const Field& field, int index) {
       });
     case Field::CPPTYPE_STRING:
       return change(SINEW_ACCESSORS(String), [&](std::string old) {
-        return field.type() == Field::TYPE_BYTES ? NewBytes(std::move(old)) : NewText(field, std::move(old));
+        return field.type() == Field::TYPE_BYTES ? NewBytes(std::move(old))
+                                                 : NewText(field, std::move(old));
       });
     case Field::CPPTYPE_MESSAGE:
       break;

@@ -66,14 +66,16 @@ v1::Scenario StretchOf(const v1::Scenario& whole, int from) {
     v1::Tick& kept = *stretch.add_ticks();
     if (tick.ByteSizeLong() <= kMostTickBytes) kept = tick;
     kept.clear_repeat();
-    for (v1::Ray& ray : *kept.mutable_rays()) ray.set_tick(std::min<uint64_t>(ray.tick(), stretch.ticks_size() - 1));
+    for (v1::Ray& ray : *kept.mutable_rays())
+      ray.set_tick(std::min<uint64_t>(ray.tick(), stretch.ticks_size() - 1));
   }
   return stretch;
 }
 
 // With only its first few sessions, which are most of a snapshot.
 std::unique_ptr<Scene> Played(const v1::Scenario& scenario) {
-  std::unique_ptr<Scene> scene = Required(Scene::Create(scenario.scene(), {.limits = {.sessions = 7}}));
+  std::unique_ptr<Scene> scene =
+      Required(Scene::Create(scenario.scene(), {.limits = {.sessions = 7}}));
   for (const v1::Tick& tick : scenario.ticks()) Required(scene->Step(tick));
   return scene;
 }
@@ -126,7 +128,8 @@ std::vector<v1::SavedScene> SeedSnapshots() {
     const std::unique_ptr<Scene> scene = Played(scenario);
     const std::string snapshot = Required(scene->Snapshot());
     v1::SavedScene& saved = seeds.emplace_back();
-    Require(saved.ParseFromString(std::string(Required(Scene::OpenSnapshot(snapshot)))), "a snapshot parses");
+    Require(saved.ParseFromString(std::string(Required(Scene::OpenSnapshot(snapshot)))),
+            "a snapshot parses");
     KeepFirst(1, *saved.mutable_last_frame()->mutable_problems());
     KeepFirst(2, *saved.mutable_last_frame()->mutable_sessions());
   }

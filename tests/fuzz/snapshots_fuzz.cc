@@ -17,7 +17,9 @@ Target::Message& ChooseContents(Target::Message& input, Mutator& mutator) {
   const size_t choice = mutator.Below(10);
   if (choice < 5) return any_of(*saved.mutable_sessions());
   if (choice < 7 && saved.has_history()) return *saved.mutable_history();
-  if (choice == 7) return any_of(mutator.Below(2) == 0 ? *saved.mutable_entities() : *saved.mutable_followed_points());
+  if (choice == 7)
+    return any_of(mutator.Below(2) == 0 ? *saved.mutable_entities()
+                                        : *saved.mutable_followed_points());
   return input;
 }
 
@@ -43,7 +45,8 @@ void CheckSnapshot(const Target::Message& input) {
   Require(parsed.ParseFromString(snapshot), "a message parses");
   const uint64_t most = Scene::MostBytes(parsed, kFuzzLimits);
   Seal(kSnapshotFormat, snapshot);
-  const absl::StatusOr<std::unique_ptr<Scene>> restored = Scene::Restore(snapshot, {.limits = kFuzzLimits});
+  const absl::StatusOr<std::unique_ptr<Scene>> restored =
+      Scene::Restore(snapshot, {.limits = kFuzzLimits});
   if (!Accepted(restored.status())) return;
   Scene& scene = **restored;
   Require(scene.memory_bytes() <= most, "a restored scene is within MostBytes");
@@ -55,7 +58,8 @@ void CheckSnapshot(const Target::Message& input) {
 }  // namespace
 
 Target TheTarget() {
-  return {v1::SavedScene::default_instance(), BoxedSeeds<SeedSnapshots>, ChooseContents, CheckSnapshot};
+  return {v1::SavedScene::default_instance(), BoxedSeeds<SeedSnapshots>, ChooseContents,
+          CheckSnapshot};
 }
 
 }  // namespace sinew::fuzz

@@ -105,7 +105,7 @@ TEST(AnimationRefusalTest, ABadCommandCostsItsUpdateAndANegativeDtPassesNoTime) 
              {R"("play": [{"layer": "top"}])", "missing @ updates[0].play[0].state"},
              {R"("parameters": {"z": 1})", R"(unknown-parameter @ updates[0].parameters["z"])"},
              {R"("poseWeight": 2)", "out-of-range @ updates[0].pose_weight"},
-             {R"("updatePeriod": 65)", "out-of-range @ updates[0].update_period"},
+             {R"("updatePeriod": 65)", "limit-exceeded @ updates[0].update_period"},
              {R"("level": -2)", "out-of-range @ updates[0].level"}}) {
     puppet.Tick(R"({"dt": 0, "updates": [{"id": 1, )" + update + "}]}");
     EXPECT_THAT(Places(puppet.frame().problems()), testing::ElementsAre(place));

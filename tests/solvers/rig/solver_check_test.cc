@@ -18,7 +18,7 @@ TEST(SolverCheckTest, EachSettingOutsideItsRangeIsReportedByPath) {
   const std::string aim = R"("aim": {"tip": "j2", "target": "t", )";
   const std::tuple<std::string, std::string, std::string> cases[] = {
       {chain + R"("iterations": 0)", "out-of-range", "chain.iterations"},
-      {chain + R"("iterations": 1001)", "out-of-range", "chain.iterations"},
+      {chain + R"("iterations": 1001)", "limit-exceeded", "chain.iterations"},
       {chain + R"("tolerance": -1)", "out-of-range", "chain.tolerance"},
       {chain + R"("spread": 0.96)", "out-of-range", "chain.spread"},
       {chain + R"("bendStrength": "NaN")", "not-finite", "chain.bend_strength"},
