@@ -2,6 +2,8 @@
 
 find_package(CLI11 CONFIG REQUIRED)
 find_package(prometheus-cpp CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(OpenSSL REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
 
@@ -19,12 +21,14 @@ target_link_libraries(sinew_health PUBLIC sinew_options protobuf::libprotobuf)
 
 sinew_library(sinew_server
   SOURCES
-    address.cc hang_up.cc hosted_scene.cc http_endpoint.cc log.cc metrics.cc restore.cc
-    scene_table.cc server.cc server_main.cc service.cc status.cc strand.cc stream_call.cc stream_set.cc
-    tick_router.cc unary_call.cc watch_call.cc watch_set.cc wire.cc
+    access/access.cc access/caller.cc access/gate.cc access/reloader.cc access/tls.cc
+    access/token_file.cc address.cc flags.cc hang_up.cc hosted_scene.cc housed_engine.cc
+    http_endpoint.cc keeper.cc ledger.cc log.cc machine.cc metrics.cc options.cc scene_table.cc
+    server.cc server_main.cc service.cc solve.cc status.cc strand.cc stream_call.cc tick_router.cc
+    unary_call.cc watch_call.cc watch_set.cc wire.cc workers.cc
   PUBLIC sinew_engine
   PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::httplib
-    CLI11::CLI11 absl::cleanup absl::time)
+    CLI11::CLI11 OpenSSL::SSL nlohmann_json::nlohmann_json absl::cleanup absl::time)
 # One unity file: most of its time goes on the headers that all of these share.
 set_target_properties(sinew_server PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 

@@ -1,23 +1,36 @@
 #include "server/hosted_scene.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_format.h"
+#include "server/machine.h"
 #include "server/status.h"
 #include "server/wire.h"
 #include "solvers/core/text.h"
 #include "solvers/scene/look.h"
 
 namespace sinew {
+namespace {
 
-HostedScene::HostedScene(Runtime runtime, std::string id, Opening opening,
-                         std::unique_ptr<Scene> engine)
+std::chrono::duration<double> LeaseOf(const v1::Scene& scene, const ServerOptions& options) {
+  using Seconds = std::chrono::duration<double>;
+  const Seconds wanted = scene.has_lease_seconds() ? Seconds(scene.lease_seconds()) : options.lease;
+  return std::min(wanted, Seconds(options.limits.lease_seconds));
+}
+
+}  // namespace
+
+HostedScene::HostedScene(Runtime runtime, Account& account, std::string id, Opening opening,
+                         HousedEngine engine)
     : runtime_(runtime),
+      account_(account),
       id_(std::move(id)),
       opening_(opening),
       opened_at_(engine->last_number()),
-      strand_(std::make_shared<Strand>(runtime.pool)),
-      engine_(std::move(engine)) {
+      strand_(std::make_shared<Strand>(runtime.workers)),
+      engine_(std::move(engine)),
+      pace_(runtime.options, account) {
   info_.set_id(id_);
   UpdateInfo(/*description_changed=*/true);
 }
@@ -27,108 +40,138 @@ v1::SceneInfo HostedScene::Info() const {
   return info_;
 }
 
-void HostedScene::InTurn(std::function<void(HostedScene&)> task) {
-  strand_->Run([self = shared_from_this(), task = std::move(task)] { task(*self); });
+void HostedScene::InTurn(Duty duty, std::function<void(HostedScene&)> task) {
+  strand_->Run(duty, [self = shared_from_this(), task = std::move(task)] { task(*self); });
 }
 
-absl::StatusOr<grpc::ByteBuffer> HostedScene::Step(const v1::Tick& tick,
+void HostedScene::ReadInTurn(std::function<void(HostedScene&)> task) {
+  InTurn(reading_duty(), [task = std::move(task)](HostedScene& scene) {
+    const std::chrono::nanoseconds before = ThreadCpuTime();
+    task(scene);
+    scene.pace_.RecordReading(ThreadCpuTime() - before);
+  });
+}
+
+absl::StatusOr<grpc::ByteBuffer> HostedScene::Step(v1::Tick& tick,
                                                    const std::shared_ptr<TickSource>& source) {
-  if (engine_ == nullptr) return Deleted();
+  if (!engine_) return end_;
   if (source->HasEnded()) return CallEnded();
-  if (OpensAScene(tick) && engine_->last_number() != opened_at_) {
-    const bool retry = tick.number() == opened_at_ + 1 && engine_->last_number() == tick.number();
-    if (!retry) return SceneExists(id_);
+  if (absl::Status opening = CheckOpening(tick); !opening.ok()) return opening;
+
+  // Before the tick, so that a refusal leaves the scene as it was.
+  const bool snapshot = tick.snapshot();
+  const uint64_t answer_bytes =
+      (tick.heartbeat() ? 0 : frame_bytes_) + (snapshot ? engine_->copy_bytes() : 0);
+  const absl::StatusOr<Claim> room = Claim::Take(account_, Resource::kMemory, answer_bytes,
+                                                 ForMessage(answer_bytes, Priority::kRunning));
+  if (!room.ok()) return room.status();
+  tick.clear_snapshot();
+
+  absl::StatusOr<grpc::ByteBuffer> bytes;
+  if (tick.heartbeat()) {
+    v1::Frame beat;
+    beat.set_number((*engine_)->last_number());
+    beat.set_heartbeat(true);
+    bytes = Pack(beat, snapshot, source->IsToLeave());
+  } else {
+    bytes = Solve(tick, snapshot, source->IsToLeave());
   }
-
-  Metrics& metrics = runtime_.metrics;
-  Stopwatch watch;
-  const absl::StatusOr<const v1::Frame*> frame = engine_->Step(tick);
-  if (!frame.ok()) return frame.status();
-  const double solve_seconds = watch.Lap();
-  absl::StatusOr<grpc::ByteBuffer> bytes = Encode(**frame);
-  const double encode_seconds = watch.Lap();
-  quick_ =
-      std::chrono::duration<double>(solve_seconds + encode_seconds) < runtime_.options.quick_tick;
-
-  metrics.solve_seconds.Observe(solve_seconds);
-  metrics.encode_seconds.Observe(encode_seconds);
-  metrics.CountTick(engine_->stats(), **frame);
-  UpdateInfo(!tick.rigs().empty() || tick.has_ground() || !tick.remove_ground().empty());
+  if (!bytes.ok()) return bytes;
+  used_ = true;
+  Renew();
   HandTo(source);
   return bytes;
 }
 
-absl::StatusOr<v1::GetSceneResponse> HostedScene::Describe() const {
-  if (engine_ == nullptr) return Deleted();
-  v1::GetSceneResponse response;
-  *response.mutable_info() = Info();
-  *response.mutable_scene() = engine_->Describe();
-  response.mutable_scene()->set_id(id_);
-  return response;
+absl::Status HostedScene::CheckOpening(const v1::Tick& tick) const {
+  const uint64_t last = (*engine_)->last_number();
+  if (!OpensAScene(tick) || last == opened_at_) return absl::OkStatus();
+  const bool retry = tick.number() == opened_at_ + 1 && tick.number() == last;
+  return retry ? absl::OkStatus() : SceneExists(id_);
 }
 
-absl::StatusOr<v1::InspectSceneResponse> HostedScene::Inspect(
-    const v1::InspectSceneRequest& request) const {
-  if (engine_ == nullptr) return Deleted();
-  const auto& ids = request.sessions();
-  absl::StatusOr<v1::Frame> frame =
-      engine_->Inspect(request.output(), {ids.data(), static_cast<size_t>(ids.size())});
+absl::StatusOr<grpc::ByteBuffer> HostedScene::Solve(const v1::Tick& tick, bool snapshot,
+                                                    bool draining) {
+  Stopwatch watch;
+  const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
+  const absl::StatusOr<const v1::Frame*> frame = engine_->Step(tick);
   if (!frame.ok()) return frame.status();
-  v1::InspectSceneResponse response;
-  *response.mutable_frame() = *std::move(frame);
-  return response;
+  const double solve_seconds = watch.Lap();
+  absl::StatusOr<grpc::ByteBuffer> bytes = Pack(**frame, snapshot, draining);
+  const double encode_seconds = watch.Lap();
+  frame_bytes_ = (*frame)->GetCachedSize();
+  pace_.RecordTick(solve_seconds + encode_seconds, ThreadCpuTime() - cpu_before);
+
+  Metrics& metrics = runtime_.metrics;
+  metrics.solve_seconds.Observe(solve_seconds);
+  metrics.encode_seconds.Observe(encode_seconds);
+  metrics.CountTick((*engine_)->stats(), **frame);
+  UpdateInfo(!tick.rigs().empty() || tick.has_ground() || !tick.remove_ground().empty());
+  return bytes;
 }
 
-absl::StatusOr<v1::RaycastResponse> HostedScene::Raycast(const v1::RaycastRequest& request) const {
-  if (engine_ == nullptr) return Deleted();
-  return engine_->Raycast(request);
+absl::StatusOr<grpc::ByteBuffer> HostedScene::Pack(const v1::Frame& frame, bool snapshot,
+                                                   bool draining) const {
+  if (!snapshot && !draining) return Encode(frame);
+  v1::Frame more;
+  more.set_draining(draining);
+  if (snapshot) {
+    absl::StatusOr<std::string> saved = (*engine_)->Snapshot();
+    if (!saved.ok()) return saved.status();
+    more.set_snapshot(*std::move(saved));
+  }
+  return Encode(frame, &more);
 }
 
-absl::StatusOr<v1::SnapshotResponse> HostedScene::Snapshot() const {
-  if (engine_ == nullptr) return Deleted();
-  absl::StatusOr<std::string> snapshot = engine_->Snapshot();
-  if (!snapshot.ok()) return snapshot.status();
-  v1::SnapshotResponse response;
-  response.set_snapshot(*std::move(snapshot));
-  response.set_last_number(engine_->last_number());
-  return response;
+absl::StatusOr<grpc::ByteBuffer> HostedScene::Copy(
+    absl::FunctionRef<absl::StatusOr<grpc::ByteBuffer>(const Scene&)> read) const {
+  if (!engine_) return end_;
+  const absl::StatusOr<Claim> room =
+      Claim::Take(account_, Resource::kMemory, engine_->copy_bytes());
+  if (!room.ok()) return room.status();
+  return read(**engine_);
 }
 
-absl::Status HostedScene::Replace(std::unique_ptr<Scene> engine) {
-  if (engine_ == nullptr) return Deleted();
-  engine_ = std::move(engine);
+absl::Status HostedScene::Replace(HousedEngine engine) {
+  if (!engine_) return end_;
+  engine_.emplace(std::move(engine));
+  used_ = true;
   UpdateInfo(/*description_changed=*/true);
+  Renew();
   if (const std::shared_ptr<TickSource> writer = std::exchange(writer_, {}).lock()) {
     writer->End(absl::AbortedError(absl::StrFormat(
         "taken-over: scene %s was restored to tick %d; go on from there on a new stream",
-        Quoted(id_), engine_->last_number())));
+        Quoted(id_), (*engine_)->last_number())));
   }
   return absl::OkStatus();
 }
 
 absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& request,
-                                                    uint64_t& description_seen) const {
-  if (engine_ == nullptr) return Deleted();
-  return LookAtScene(
-      *engine_, request,
-      std::exchange(description_seen, description_revision_) != description_revision_);
+                                                    uint64_t& description_seen, Claim& room) const {
+  if (!engine_) return end_;
+  const bool describe =
+      std::exchange(description_seen, description_revision_) != description_revision_;
+  if (describe) {
+    absl::Status added = room.Add((*engine_)->memory_bytes(), Priority::kGrowth);
+    if (!added.ok()) return added;
+  }
+  return LookAtScene(**engine_, request, describe);
 }
 
-bool HostedScene::IsUnused() const {
-  return engine_ != nullptr && engine_->last_number() == opened_at_;
+bool HostedScene::HasWriter() const {
+  const std::shared_ptr<TickSource> writer = writer_.lock();
+  return writer != nullptr && !writer->HasEnded();
 }
 
-void HostedScene::Close() {
-  if (engine_ == nullptr) return;
-  runtime_.metrics.sessions.Decrement(static_cast<double>(engine_->session_count()));
+void HostedScene::Close(absl::Status reason) {
+  if (!engine_) return;
+  runtime_.metrics.sessions.Decrement(static_cast<double>((*engine_)->session_count()));
   engine_.reset();
+  end_ = std::move(reason);
   closed_ = true;
   ++revision_;
-  if (const std::shared_ptr<TickSource> writer = writer_.lock()) writer->End(Deleted());
-}
-
-absl::Status HostedScene::Deleted() const {
-  return absl::NotFoundError(absl::StrFormat("scene-deleted: scene %s was deleted", Quoted(id_)));
+  pace_.End();
+  if (const std::shared_ptr<TickSource> writer = writer_.lock()) writer->End(end_);
 }
 
 void HostedScene::HandTo(const std::shared_ptr<TickSource>& source) {
@@ -139,17 +182,20 @@ void HostedScene::HandTo(const std::shared_ptr<TickSource>& source) {
 }
 
 void HostedScene::UpdateInfo(bool description_changed) {
+  constexpr uint64_t kLargeBytes = 8 << 20;
+  const Scene& engine = **engine_;
+  large_ = engine.memory_bytes() > kLargeBytes;
   const std::lock_guard lock(info_mutex_);
-  runtime_.metrics.sessions.Increment(static_cast<double>(engine_->session_count()) -
+  runtime_.metrics.sessions.Increment(static_cast<double>(engine.session_count()) -
                                       static_cast<double>(info_.session_count()));
-  info_.set_last_number(engine_->last_number());
-  info_.set_session_count(engine_->session_count());
+  info_.set_last_number(engine.last_number());
+  info_.set_session_count(engine.session_count());
   ++revision_;
-  if (description_changed) {
-    ++description_revision_;
-    info_.clear_rigs();
-    for (std::string& name : engine_->RigNames()) info_.add_rigs(std::move(name));
-  }
+  if (!description_changed) return;
+  ++description_revision_;
+  info_.clear_rigs();
+  for (std::string& name : engine.RigNames()) info_.add_rigs(std::move(name));
+  lease_ = LeaseOf(engine.settings(), runtime_.options);
 }
 
 bool OpensAScene(const v1::Tick& tick) { return tick.has_open() || !tick.restore().empty(); }

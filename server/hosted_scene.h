@@ -11,6 +11,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/housed_engine.h"
+#include "server/pace.h"
 #include "server/runtime.h"
 #include "server/strand.h"
 #include "server/tick_source.h"
@@ -24,8 +26,10 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   // a clash of ids.
   using Opening = std::optional<size_t>;
 
-  HostedScene(Runtime runtime, std::string id, Opening opening, std::unique_ptr<Scene> engine);
+  HostedScene(Runtime runtime, Account& account, std::string id, Opening opening,
+              HousedEngine engine);
 
+  Account& account() const { return account_; }
   const std::string& id() const { return id_; }
   const Opening& opening() const { return opening_; }
   // As of the last tick. It does not wait for one that is running.
@@ -33,48 +37,69 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   // It rises with every tick, and when the scene is closed. To read it holds nothing up.
   uint64_t revision() const { return revision_; }
   bool closed() const { return closed_; }
-  // Its last tick took less than ServerOptions::quick_tick.
-  bool quick() const { return quick_; }
+  Pace& pace() { return pace_; }
+  // For work that may go over the whole scene.
+  Duty reading_duty() const { return large_ ? Duty::kHeavy : pace_.reading_duty(); }
 
-  // Gives `task` the scene to itself: now, on this thread, or later, on the pool.
-  void InTurn(std::function<void(HostedScene&)> task);
+  // Starts the lease again.
+  void Renew() { renewed_at_ = SteadyClock::now(); }
+  bool LeaseHasRunOut() const { return SteadyClock::now() - renewed_at_.load() > lease_.load(); }
+
+  // Gives `task` the scene to itself: now, on this thread, or later, on a worker.
+  void InTurn(Duty duty, std::function<void(HostedScene&)> task);
+  // The same for a task that is no tick. Its time counts toward the scene's load.
+  void ReadInTurn(std::function<void(HostedScene&)> task);
 
   // The rest is only for such a task.
 
-  // Applies `tick` and serialises its frame. If the tick is accepted, `source` becomes the scene's
-  // one writer, and the one before is ended.
-  absl::StatusOr<grpc::ByteBuffer> Step(const v1::Tick& tick,
-                                        const std::shared_ptr<TickSource>& source);
-  absl::StatusOr<v1::GetSceneResponse> Describe() const;
-  absl::StatusOr<v1::InspectSceneResponse> Inspect(const v1::InspectSceneRequest& request) const;
-  absl::StatusOr<v1::RaycastResponse> Raycast(const v1::RaycastRequest& request) const;
-  absl::StatusOr<v1::SnapshotResponse> Snapshot() const;
+  // Applies `tick`, unless it is a heartbeat, and serialises its frame. If the tick is accepted,
+  // `source` becomes the scene's one writer, and the one before is ended.
+  absl::StatusOr<grpc::ByteBuffer> Step(v1::Tick& tick, const std::shared_ptr<TickSource>& source);
+  // Gives what `read` does, called with the engine's scene.
+  template <typename Read>
+  auto Glance(Read read) const -> decltype(read(std::declval<const Scene&>())) {
+    if (!engine_) return end_;
+    return read(**engine_);
+  }
+  // The same for an answer that may be as large as the scene, and must have room first.
+  absl::StatusOr<grpc::ByteBuffer> Copy(
+      absl::FunctionRef<absl::StatusOr<grpc::ByteBuffer>(const Scene&)> read) const;
   // Puts `engine` in the place of the scene, and ends the writer.
-  absl::Status Replace(std::unique_ptr<Scene> engine);
+  absl::Status Replace(HousedEngine engine);
   // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
-  // last one did.
+  // last one did, and then it adds room for them to `room`.
   absl::StatusOr<v1::WatchResponse> Look(const v1::WatchRequest& request,
-                                         uint64_t& description_seen) const;
-  // The engine's scene has applied no tick here, and is still there.
-  bool IsUnused() const;
-  // Frees the engine's scene, and ends the writer.
-  void Close();
+                                         uint64_t& description_seen, Claim& room) const;
+  // It has accepted no tick or heartbeat.
+  bool IsUnused() const { return !used_; }
+  bool HasWriter() const;
+  // Frees the engine's scene, and ends the writer and all later tasks with `reason`.
+  void Close(absl::Status reason);
 
  private:
-  absl::Status Deleted() const;
+  absl::Status CheckOpening(const v1::Tick& tick) const;
+  absl::StatusOr<grpc::ByteBuffer> Solve(const v1::Tick& tick, bool snapshot, bool draining);
+  absl::StatusOr<grpc::ByteBuffer> Pack(const v1::Frame& frame, bool snapshot, bool draining) const;
   void HandTo(const std::shared_ptr<TickSource>& source);
   void UpdateInfo(bool description_changed);
 
   const Runtime runtime_;
+  Account& account_;
   const std::string id_;
   const Opening opening_;
   const uint64_t opened_at_;  // The last tick's number then.
   const std::shared_ptr<Strand> strand_;
-  std::unique_ptr<Scene> engine_;  // Null once closed.
+  std::optional<HousedEngine> engine_;  // Empty once closed.
+  absl::Status end_;
   std::weak_ptr<TickSource> writer_;
+  bool used_ = false;
+  size_t frame_bytes_ = 0;  // Of the last tick.
+  Pace pace_;
   std::atomic<uint64_t> revision_ = 0;
   std::atomic<bool> closed_ = false;
-  std::atomic<bool> quick_ = false;
+  std::atomic<bool> large_ = false;
+  std::atomic<SteadyClock::time_point> renewed_at_ = SteadyClock::now();
+  std::atomic<std::chrono::duration<double>> lease_;
   uint64_t description_revision_ = 0;
 
   mutable std::mutex info_mutex_;

@@ -5,9 +5,20 @@
 #include <utility>
 
 namespace sinew {
+namespace {
+
+httplib::Server::Handler Verdict(const std::function<bool()>& is_well, const char* otherwise) {
+  return [is_well, otherwise](const httplib::Request&, httplib::Response& response) {
+    const bool well = is_well();
+    response.status = well ? 200 : 503;
+    response.set_content(well ? "ok\n" : otherwise, "text/plain");
+  };
+}
+
+}  // namespace
 
 absl::StatusOr<std::unique_ptr<HttpEndpoint>> HttpEndpoint::Start(const ListenAddress& address,
-                                                                  const Metrics& metrics) {
+                                                                  const Pages& pages) {
   if (!address.path.empty())
     return CannotListen("--metrics", address.ToString(), "write HOST:PORT");
 
@@ -23,9 +34,11 @@ absl::StatusOr<std::unique_ptr<HttpEndpoint>> HttpEndpoint::Start(const ListenAd
   server->set_keep_alive_timeout(1);
   server->set_read_timeout(1);
   server->set_payload_max_length(0);
-  server->Get("/metrics", [&metrics](const httplib::Request&, httplib::Response& response) {
-    response.set_content(metrics.ToText(), "text/plain; version=0.0.4; charset=utf-8");
+  server->Get("/metrics", [pages](const httplib::Request&, httplib::Response& response) {
+    response.set_content(pages.metrics(), "text/plain; version=0.0.4; charset=utf-8");
   });
+  server->Get("/livez", Verdict(pages.live, "stuck: the workers have stopped taking tasks\n"));
+  server->Get("/readyz", Verdict(pages.ready, "not ready: starting, draining or stuck\n"));
 
   const char* host = address.host.c_str();
   int port = address.port;

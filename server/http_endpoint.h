@@ -2,12 +2,13 @@
 #pragma once
 
 #include <atomic>
+#include <functional>
 #include <memory>
+#include <string>
 #include <thread>
 
 #include "absl/status/statusor.h"
 #include "server/address.h"
-#include "server/metrics.h"
 
 namespace httplib {
 class Server;
@@ -15,11 +16,17 @@ class Server;
 
 namespace sinew {
 
-// Serves /metrics. prometheus-cpp's own server takes no other pages, and two seconds to stop.
+// prometheus-cpp's own server takes no other pages, and two seconds to stop.
 class HttpEndpoint {
  public:
+  struct Pages {
+    std::function<std::string()> metrics;  // /metrics
+    std::function<bool()> live;            // /livez
+    std::function<bool()> ready;           // /readyz
+  };
+
   static absl::StatusOr<std::unique_ptr<HttpEndpoint>> Start(const ListenAddress& address,
-                                                             const Metrics& metrics);
+                                                             const Pages& pages);
   ~HttpEndpoint();
 
   int port() const { return port_; }

@@ -1,17 +1,97 @@
 #include "server/log.h"
 
-#include <cstdio>
+#include <google/protobuf/stubs/logging.h>
+#include <grpc/support/log.h>
 
-#include "absl/strings/str_format.h"
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstdio>
+#include <map>
+#include <mutex>
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <utility>
+
+#include "absl/strings/ascii.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
 
 namespace sinew {
+namespace {
 
-void Log(const std::string& line) {
-  const std::string now =
-      absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone());
-  std::fputs(absl::StrFormat("%s %s\n", now, line).c_str(), stderr);
+std::atomic<uint64_t> suppressed_lines = 0;
+
+// A token bucket.
+class Ration {
+ public:
+  // How many were refused since the last that was not. Nothing if this one is refused too.
+  std::optional<uint64_t> Take() {
+    const auto now = std::chrono::steady_clock::now();
+    const std::chrono::duration<double> waited = now - std::exchange(counted_at_, now);
+    lines_ = std::min(kBurst, lines_ + waited.count());
+    if (lines_ < 1) {
+      ++refused_;
+      return std::nullopt;
+    }
+    --lines_;
+    return std::exchange(refused_, 0);
+  }
+
+ private:
+  static constexpr double kBurst = 10;
+
+  double lines_ = kBurst;
+  std::chrono::steady_clock::time_point counted_at_ = std::chrono::steady_clock::now();
+  uint64_t refused_ = 0;
+};
+
+std::optional<uint64_t> TakeRation(std::string_view event) {
+  static std::mutex mutex;
+  // Never destroyed: gRPC's threads may log while the process exits.
+  static auto& rations = *new std::map<std::string_view, Ration>;
+  const std::lock_guard lock(mutex);
+  return rations[event].Take();
+}
+
+void LogFromLibrary(const std::string& text) {
+  const std::string lower = absl::AsciiStrToLower(text);
+  const bool may_hold_token =
+      lower.find("authorization") != lower.npos || lower.find("bearer") != lower.npos;
+  Log(Level::kWarning, "library", {{"text", may_hold_token ? "(withheld)" : text}});
+}
+
+}  // namespace
+
+void Log(Level level, std::string_view event, std::initializer_list<LogField> fields) {
+  constexpr std::array kLevels = {"info", "warning", "error"};
+  constexpr size_t kMostValueBytes = 1024;
+  const std::optional<uint64_t> suppressed = TakeRation(event);
+  if (!suppressed) {
+    ++suppressed_lines;
+    return;
+  }
+
+  nlohmann::ordered_json line;
+  line["time"] = absl::FormatTime("%Y-%m-%dT%H:%M:%E3SZ", absl::Now(), absl::UTCTimeZone());
+  line["level"] = kLevels[static_cast<size_t>(level)];
+  line["event"] = event;
+  for (const auto& [key, value] : fields) line[key] = value.substr(0, kMostValueBytes);
+  if (*suppressed > 0) line["suppressed"] = *suppressed;
+  const std::string text =
+      line.dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);
+  std::fputs((text + '\n').c_str(), stderr);
+}
+
+uint64_t SuppressedLogLines() { return suppressed_lines; }
+
+void CaptureLibraryLogs() {
+  gpr_set_log_function([](gpr_log_func_args* line) {
+    if (line->severity == GPR_LOG_SEVERITY_ERROR) LogFromLibrary(line->message);
+  });
+  google::protobuf::SetLogHandler([](google::protobuf::LogLevel, const char*, int,
+                                     const std::string& text) { LogFromLibrary(text); });
 }
 
 }  // namespace sinew

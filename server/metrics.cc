@@ -2,12 +2,16 @@
 
 #include <prometheus/text_serializer.h>
 
+#include <chrono>
 #include <ctime>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/ascii.h"
+#include "server/log.h"
+#include "server/machine.h"
 #include "solvers/core/problem_code.h"
+#include "solvers/core/version.h"
+#include "solvers/math/simd.h"
 
 namespace sinew {
 namespace {
@@ -29,19 +33,51 @@ prometheus::Histogram& AddTimer(prometheus::Registry& registry, const char* name
   return prometheus::BuildHistogram().Name(name).Help(help).Register(registry).Add({}, seconds);
 }
 
-// Under the name that Prometheus's other client libraries give it.
-prometheus::MetricFamily ProcessCpu() {
-  prometheus::ClientMetric used;
-  used.counter.value = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
-  return {"process_cpu_seconds_total",
-          "CPU time of the whole process, in user and kernel mode.",
-          prometheus::MetricType::Counter,
-          {used}};
+prometheus::Family<prometheus::Counter>& AddCounters(prometheus::Registry& registry,
+                                                     const char* name, const char* help) {
+  return prometheus::BuildCounter().Name(name).Help(help).Register(registry);
+}
+
+// What never changes.
+void AddFacts(prometheus::Registry& registry, const ServerOptions& options) {
+  const auto family = [&](const char* name, const char* help) -> auto& {
+    return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
+  };
+  family("sinew_build_info", "Always 1.")
+      .Add({{"version", std::string(Version())}, {"simd", std::string(SimdTarget())}})
+      .Set(1);
+  auto& limits = family("sinew_limit", "The value of each of the server's own limits.");
+  for (const NamedServerLimit& limit : kNamedServerLimits) {
+    limits.Add({{"name", std::string(limit.name)}})
+        .Set(static_cast<double>(options.limits.*limit.value));
+  }
+  AddGauge(registry, "process_start_time_seconds", "When the server started, in Unix time.")
+      .Set(static_cast<double>(std::time(nullptr)));
+}
+
+// What is read at each scrape, under the names that Prometheus's other client libraries give it.
+void AppendReadings(std::vector<prometheus::MetricFamily>& families) {
+  const auto add = [&](prometheus::MetricType type, const char* name, auto value,
+                       const char* help) {
+    prometheus::ClientMetric reading;
+    reading.counter.value = reading.gauge.value = static_cast<double>(value);
+    families.push_back({name, help, type, {reading}});
+  };
+  using enum prometheus::MetricType;
+  const ProcessUsage usage = MeasureProcess();
+  add(Counter, "process_cpu_seconds_total", std::chrono::duration<double>(ProcessCpuTime()).count(),
+      "CPU time of the whole process, in user and kernel mode.");
+  add(Gauge, "process_resident_memory_bytes", usage.resident_bytes, "Memory in use.");
+  add(Gauge, "process_virtual_memory_bytes", usage.virtual_bytes, "Address space in use.");
+  add(Gauge, "process_open_fds", usage.open_files, "Open files and sockets.");
+  add(Gauge, "process_max_fds", usage.most_files, "The most that may be open.");
+  add(Counter, "sinew_logs_suppressed_total", SuppressedLogLines(),
+      "Lines left out of the log because their event came too often.");
 }
 
 }  // namespace
 
-Metrics::Metrics()
+Metrics::Metrics(const ServerOptions& options)
     : ticks(AddCounter(registry_, "sinew_ticks_total", "Ticks applied.")),
       characters_solved(AddCounter(registry_, "sinew_characters_solved_total",
                                    "Sessions solved, summed over ticks.")),
@@ -49,26 +85,44 @@ Metrics::Metrics()
                               "IK sets whose applied weight was 0, for each session and tick.")),
       received_bytes(AddCounter(registry_, "sinew_received_bytes_total", "Bytes of requests.")),
       sent_bytes(AddCounter(registry_, "sinew_sent_bytes_total", "Bytes of answers.")),
+      scenes_expired(
+          AddCounter(registry_, "sinew_scenes_expired_total", "Scenes whose lease ran out.")),
+      streams_stalled(AddCounter(registry_, "sinew_streams_stalled_total",
+                                 "Streams cancelled because their client stopped reading.")),
+      reload_failures(AddCounter(registry_, "sinew_reload_failures_total",
+                                 "Changes to the TLS or token files that were refused.")),
+      ready(AddGauge(registry_, "sinew_ready", "1 until the server drains.")),
+      tick_load(AddGauge(registry_, "sinew_tick_load",
+                         "The share of the threads that live scenes take. 1 is all.")),
+      memory_bytes(AddGauge(registry_, "sinew_memory_bytes",
+                            "Scenes and messages, as counted against the limit memory_bytes.")),
+      certificate_expiry(AddGauge(registry_, "sinew_tls_certificate_expiry_timestamp_seconds",
+                                  "When the certificate expires, in Unix time. 0 without TLS.")),
       scenes(AddGauge(registry_, "sinew_scenes", "Live scenes.")),
       sessions(AddGauge(registry_, "sinew_sessions", "Sessions in live scenes.")),
       streams(AddGauge(registry_, "sinew_streams", "Open tick streams.")),
-      calls(AddGauge(registry_, "sinew_calls", "Open calls, other than streams.")),
+      watches(AddGauge(registry_, "sinew_watches", "Open watches.")),
+      calls(AddGauge(registry_, "sinew_calls", "Other open calls.")),
       queue_seconds(AddTimer(registry_, "sinew_queue_seconds",
                              "Time that a tick waited for a thread and for its scene.")),
       decode_seconds(AddTimer(registry_, "sinew_decode_seconds", "Time to parse a tick.")),
       solve_seconds(AddTimer(registry_, "sinew_solve_seconds", "Time to apply and solve a tick.")),
       encode_seconds(AddTimer(registry_, "sinew_encode_seconds", "Time to serialise a frame.")) {
-  auto& family = prometheus::BuildCounter()
-                     .Name("sinew_problems_total")
-                     .Help("Problems listed in frames.")
-                     .Register(registry_);
+  AddFacts(registry_, options);
+  auto& problems = AddCounters(registry_, "sinew_problems_total", "Problems listed in frames.");
   for (const ProblemCode& known : code::kAll) {
-    problems_[known.name] = &family.Add({{"code", std::string(known.name)}});
+    problems_[known.name] = &problems.Add({{"code", std::string(known.name)}});
   }
-  auto& violations = prometheus::BuildCounter()
-                         .Name("sinew_violations_total")
-                         .Help("What pose guards found.")
-                         .Register(registry_);
+  auto& refusals = AddCounters(registry_, "sinew_refusals_total", "Calls that met a limit.");
+  for (const NamedServerLimit& limit : kNamedServerLimits) {
+    refusals_[limit.name] = &refusals.Add({{"limit", std::string(limit.name)}});
+  }
+  auto& denials =
+      AddCounters(registry_, "sinew_access_denied_total", "Calls that were not let in.");
+  for (const char* reason : {"unauthenticated", "read-only", "misrouted"}) {
+    denials_[reason] = &denials.Add({{"reason", reason}});
+  }
+  auto& violations = AddCounters(registry_, "sinew_violations_total", "What pose guards found.");
   for (size_t rule = v1::Violation::STRETCH; rule <= v1::Violation::Rule_MAX; ++rule) {
     const std::string& name = v1::Violation::Rule_Name(static_cast<v1::Violation::Rule>(rule));
     violations_[rule] = &violations.Add({{"rule", absl::AsciiStrToLower(name)}});
@@ -91,13 +145,8 @@ void Metrics::CountTick(const TickStats& stats, const v1::Frame& frame) {
 
 std::string Metrics::ToText() const {
   std::vector<prometheus::MetricFamily> families = registry_.Collect();
-  families.push_back(ProcessCpu());
+  AppendReadings(families);
   return prometheus::TextSerializer().Serialize(families);
-}
-
-double Stopwatch::Lap() {
-  const SteadyClock::time_point now = SteadyClock::now();
-  return std::chrono::duration<double>(now - std::exchange(lap_start_, now)).count();
 }
 
 }  // namespace sinew

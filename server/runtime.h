@@ -1,21 +1,18 @@
 #pragma once
 
+#include "server/drain.h"
 #include "server/metrics.h"
 #include "server/options.h"
-#include "solvers/scene/scene.h"
-#include "solvers/scene/thread_pool.h"
+#include "server/workers.h"
 
 namespace sinew {
 
 // What every part of one server shares. It is cheap to copy.
 struct Runtime {
   const ServerOptions& options;
-  ThreadPool& pool;
+  Workers& workers;
   Metrics& metrics;
-
-  SceneOptions scene_options() const {
-    return {.pool = &pool, .types = options.types, .limits = options.engine_limits};
-  }
+  const Drain& drain;
 };
 
 }  // namespace sinew

@@ -8,6 +8,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "server/log.h"
 #include "server/status.h"
 #include "solvers/core/text.h"
 
@@ -17,6 +18,15 @@ namespace {
 constexpr uint32_t kDefaultPageSize = 100;
 constexpr uint32_t kMaxPageSize = 1000;
 constexpr absl::string_view kPageTokenMark = "after:";
+constexpr size_t kExpiredIdsKept = 10'000;
+
+absl::Status SceneExpired(const std::string& id) {
+  return absl::NotFoundError(
+      absl::StrFormat("scene-expired: the lease of scene %s ran out, and it was freed; restore it, "
+                      "and keep a stream "
+                      "open or send heartbeats, or raise its lease_seconds",
+                      Quoted(id)));
+}
 
 std::string ToPageToken(const std::string& last_id) {
   return absl::WebSafeBase64Escape(std::string(kPageTokenMark) + last_id);
@@ -41,49 +51,65 @@ std::string SceneTable::MakeUpId() {
   return absl::StrFormat("scene-%016x", std::uniform_int_distribution<uint64_t>()(random));
 }
 
-absl::StatusOr<SceneTable::Created> SceneTable::Create(const std::string& id,
-                                                       const v1::Scene& description,
-                                                       HostedScene::Opening opening) {
-  return Add(id, [&] { return Scene::Create(description, runtime_.scene_options()); }, opening);
+absl::StatusOr<HousedEngine> SceneTable::Build(Account& account, Source source) const {
+  if (runtime_.drain.begun()) return ServerDraining();
+  const HousedEngine::Site site = {runtime_.options, account, runtime_.workers.helpers()};
+  const auto* const* description = std::get_if<const v1::Scene*>(&source);
+  absl::StatusOr<HousedEngine> engine =
+      description != nullptr ? HousedEngine::Create(site, **description)
+                             : HousedEngine::Restore(site, std::get<std::string_view>(source));
+  const auto longest_lease = static_cast<double>(account.limits().lease_seconds);
+  if (engine.ok() && (*engine)->settings().lease_seconds() > longest_lease) {
+    return account.Refuse(&ServerLimits::lease_seconds, "shorten the scene's lease_seconds");
+  }
+  return engine;
 }
 
-absl::StatusOr<SceneTable::Created> SceneTable::Add(
-    const std::string& id, absl::FunctionRef<absl::StatusOr<std::unique_ptr<Scene>>()> make,
-    HostedScene::Opening opening) {
+absl::StatusOr<SceneTable::Created> SceneTable::Add(Account& account, const std::string& id,
+                                                    Source source, HostedScene::Opening opening) {
   const uint64_t name_bytes = runtime_.options.engine_limits.name_bytes;
   if (id.size() > name_bytes) {
     return absl::InvalidArgumentError(
-        absl::StrFormat("limit-exceeded: the scene's id has %d bytes, and the limit on name_bytes "
-                        "is %d; shorten it",
-                        id.size(), name_bytes));
+        absl::StrFormat("limit-exceeded: the scene's id has %d bytes, over %s; shorten it",
+                        id.size(), DescribeLimit("name_bytes", name_bytes)));
   }
   std::unique_lock lock(mutex_);
-  if (absl::Status room = CheckRoomFor(id); !room.ok()) return room;
+  if (ShelfOf(account).scenes.contains(id)) return SceneExists(id);
   lock.unlock();
 
-  absl::StatusOr<std::unique_ptr<Scene>> engine = make();
+  absl::StatusOr<Claim> place = Claim::Take(account, Resource::kScenes);
+  if (!place.ok()) return place.status();
+  if (absl::Status load = account.CheckLoad(); !load.ok()) return load;
+  absl::StatusOr<HousedEngine> engine = Build(account, source);
   if (!engine.ok()) return engine.status();
-  Created created{.warnings = (*engine)->warnings()};
-  created.scene = std::make_shared<HostedScene>(runtime_, id, opening, *std::move(engine));
 
   lock.lock();
-  if (absl::Status room = CheckRoomFor(id); !room.ok()) return room;
-  scenes_.emplace(id, created.scene);
-  runtime_.metrics.scenes.Increment();
+  Shelf& shelf = shelves_[&account];
+  if (shelf.scenes.contains(id)) return SceneExists(id);
+  Created created{.warnings = (*engine)->warnings()};
+  created.scene = std::make_shared<HostedScene>(runtime_, account, id, opening, *std::move(engine));
+  shelf.scenes.emplace(id, Entry{created.scene, *std::move(place)});
+  std::erase(shelf.expired, id);
   return created;
 }
 
-absl::StatusOr<std::shared_ptr<HostedScene>> SceneTable::Find(const std::string& id) const {
+absl::StatusOr<std::shared_ptr<HostedScene>> SceneTable::Find(const Caller& caller,
+                                                              const std::string& id) const {
   if (id.empty()) return absl::InvalidArgumentError("missing: id: give the scene's id");
+  if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
   const std::lock_guard lock(mutex_);
-  if (const auto found = scenes_.find(id); found != scenes_.end()) return found->second;
+  const Shelf& shelf = ShelfOf(caller.account());
+  if (const auto found = shelf.scenes.find(id); found != shelf.scenes.end()) {
+    return found->second.scene;
+  }
+  if (std::ranges::find(shelf.expired, id) != shelf.expired.end()) return SceneExpired(id);
   return absl::NotFoundError(absl::StrFormat(
       "unknown-scene: this server has no scene %s; create it with Tick.open or CreateScene",
       Quoted(id)));
 }
 
 absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
-    const v1::ListScenesRequest& request) const {
+    const Account& account, const v1::ListScenesRequest& request) const {
   const absl::StatusOr<std::string> after = FromPageToken(request.page_token());
   if (!after.ok()) return after.status();
   const size_t size =
@@ -93,31 +119,53 @@ absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
   std::vector<std::shared_ptr<HostedScene>> page;
   {
     const std::lock_guard lock(mutex_);
-    auto next = scenes_.upper_bound(*after);
-    for (; next != scenes_.end() && page.size() < size; ++next) page.push_back(next->second);
-    if (next != scenes_.end()) response.set_next_page_token(ToPageToken(page.back()->id()));
+    const std::map<std::string, Entry>& scenes = ShelfOf(account).scenes;
+    auto next = scenes.upper_bound(*after);
+    for (; next != scenes.end() && page.size() < size; ++next) page.push_back(next->second.scene);
+    if (next != scenes.end()) response.set_next_page_token(ToPageToken(page.back()->id()));
   }
   for (const std::shared_ptr<HostedScene>& scene : page) *response.add_scenes() = scene->Info();
   return response;
 }
 
-void SceneTable::Delete(HostedScene& scene) {
-  {
-    const std::lock_guard lock(mutex_);
-    const auto found = scenes_.find(scene.id());
-    if (found == scenes_.end() || found->second.get() != &scene) return;
-    scenes_.erase(found);
-    runtime_.metrics.scenes.Decrement();
+std::vector<std::shared_ptr<HostedScene>> SceneTable::All() const {
+  std::vector<std::shared_ptr<HostedScene>> all;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [account, shelf] : shelves_) {
+    for (const auto& [id, entry] : shelf.scenes) all.push_back(entry.scene);
   }
-  scene.Close();
+  return all;
 }
 
-absl::Status SceneTable::CheckRoomFor(const std::string& id) const {
-  if (scenes_.contains(id)) return SceneExists(id);
-  const uint64_t limit = runtime_.options.limits.scenes;
-  if (scenes_.size() >= limit)
-    return LimitExceeded("scenes", limit, "delete one, or use another server");
-  return absl::OkStatus();
+void SceneTable::Delete(HostedScene& scene) {
+  if (!Remove(scene, /*expired=*/false)) return;
+  scene.Close(absl::NotFoundError(
+      absl::StrFormat("scene-deleted: scene %s was deleted", Quoted(scene.id()))));
+}
+
+void SceneTable::Expire(HostedScene& scene) {
+  if (scene.HasWriter()) scene.Renew();
+  if (!scene.LeaseHasRunOut() || !Remove(scene, /*expired=*/true)) return;
+  runtime_.metrics.scenes_expired.Increment();
+  scene.Close(SceneExpired(scene.id()));
+  Log(Level::kInfo, "expired", {{"scene", scene.id()}, {"tenant", scene.account().tenant()}});
+}
+
+const SceneTable::Shelf& SceneTable::ShelfOf(const Account& account) const {
+  static const Shelf kEmpty;
+  const auto found = shelves_.find(&account);
+  return found == shelves_.end() ? kEmpty : found->second;
+}
+
+bool SceneTable::Remove(const HostedScene& scene, bool expired) {
+  const std::lock_guard lock(mutex_);
+  Shelf& shelf = shelves_[&scene.account()];
+  const auto found = shelf.scenes.find(scene.id());
+  if (found == shelf.scenes.end() || found->second.scene.get() != &scene) return false;
+  shelf.scenes.erase(found);
+  if (expired) shelf.expired.push_back(scene.id());
+  if (shelf.expired.size() > kExpiredIdsKept) shelf.expired.pop_front();
+  return true;
 }
 
 }  // namespace sinew

@@ -1,13 +1,15 @@
-// A server's scenes, by id.
+// A server's scenes, by tenant and id.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
+#include <string_view>
+#include <variant>
 #include <vector>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "server/hosted_scene.h"
 #include "server/runtime.h"
@@ -23,29 +25,50 @@ class SceneTable {
     std::vector<v1::Problem> warnings;
   };
 
+  using Source = std::variant<const v1::Scene*, std::string_view>;
+
   explicit SceneTable(Runtime runtime) : runtime_(runtime) {}
 
   // An id that no server is likely to have.
   static std::string MakeUpId();
 
-  // `description.id` is not read.
-  absl::StatusOr<Created> Create(const std::string& id, const v1::Scene& description,
-                                 HostedScene::Opening opening = {});
-  // The same with the scene that `make` gives, which is called only if there is room for it.
-  absl::StatusOr<Created> Add(const std::string& id,
-                              absl::FunctionRef<absl::StatusOr<std::unique_ptr<Scene>>()> make,
+  // A scene for the table, or to replace one: from a description, whose id is not read, or a
+  // snapshot. It is refused while the server drains.
+  absl::StatusOr<HousedEngine> Build(Account& account, Source source) const;
+
+  absl::StatusOr<Created> Add(Account& account, const std::string& id, Source source,
                               HostedScene::Opening opening = {});
-  absl::StatusOr<std::shared_ptr<HostedScene>> Find(const std::string& id) const;
-  absl::StatusOr<v1::ListScenesResponse> List(const v1::ListScenesRequest& request) const;
-  // Closes `scene` and frees its id. Call it in the scene's turn.
+  // Checks the caller's route too.
+  absl::StatusOr<std::shared_ptr<HostedScene>> Find(const Caller& caller,
+                                                    const std::string& id) const;
+  absl::StatusOr<v1::ListScenesResponse> List(const Account& account,
+                                              const v1::ListScenesRequest& request) const;
+  std::vector<std::shared_ptr<HostedScene>> All() const;
+
+  // These close `scene` and free its id. Call them in the scene's turn.
   void Delete(HostedScene& scene);
+  // Only if its lease has run out, and no stream holds it.
+  void Expire(HostedScene& scene);
 
  private:
-  absl::Status CheckRoomFor(const std::string& id) const;
+  struct Entry {
+    std::shared_ptr<HostedScene> scene;
+    Claim place;
+  };
+
+  // One tenant's.
+  struct Shelf {
+    std::map<std::string, Entry> scenes;
+    std::deque<std::string> expired;  // The latest ids, oldest first.
+  };
+
+  const Shelf& ShelfOf(const Account& account) const;
+  // False if it was not there.
+  bool Remove(const HostedScene& scene, bool expired);
 
   const Runtime runtime_;
   mutable std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<HostedScene>> scenes_;
+  std::map<const Account*, Shelf> shelves_;
 };
 
 }  // namespace sinew

@@ -2,26 +2,30 @@
 
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
+#include <grpcpp/resource_quota.h>
 #include <grpcpp/security/server_credentials.h>
 #include <grpcpp/server.h>
 #include <grpcpp/server_builder.h>
 
 #include <algorithm>
+#include <atomic>
 #include <climits>
 #include <future>
 #include <mutex>
+#include <optional>
 #include <utility>
 
-#include "absl/strings/str_format.h"
+#include "server/access/access.h"
 #include "server/address.h"
 #include "server/hang_up.h"
 #include "server/health.pb.h"
 #include "server/http_endpoint.h"
-#include "server/log.h"
+#include "server/keeper.h"
+#include "server/ledger.h"
 #include "server/metrics.h"
 #include "server/service.h"
+#include "server/status.h"
 #include "solvers/math/simd.h"
-#include "solvers/scene/thread_pool.h"
 
 namespace sinew {
 namespace {
@@ -39,6 +43,13 @@ void EnableHealthAndReflection() {
 void ConfigureTransport(const ServerLimits& limits, grpc::ServerBuilder& builder) {
   // Otherwise a second server binds the same port, and scenes are split between the two.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
+
+  // For what gRPC holds before we see it, and for reflection, whose every call takes a thread.
+  constexpr uint64_t kLeastTransportBytes = 256 << 20;
+  constexpr int kMostReflectionThreads = 32;
+  grpc::ResourceQuota quota;
+  quota.Resize(std::max(limits.memory_bytes / 4, kLeastTransportBytes + 2 * limits.message_bytes));
+  builder.SetResourceQuota(quota.SetMaxThreads(kMostReflectionThreads));
 
   // With room to spare, so that the refusal is ours and names the limit.
   builder.SetMaxReceiveMessageSize(
@@ -59,21 +70,68 @@ void ConfigureTransport(const ServerLimits& limits, grpc::ServerBuilder& builder
 
 class Server::Parts {
  public:
-  explicit Parts(ServerOptions options)
-      : options_(std::move(options)),
-        pool_(std::make_unique<ThreadPool>(options_.threads)),
-        service_({.options = options_, .pool = *pool_, .metrics = metrics_}) {}
+  explicit Parts(ServerOptions options) : options_(std::move(options)) {}
 
   ~Parts() {
+    ready_ = false;
     if (grpc_ != nullptr) StopGrpc();
+    keeper_.reset();
     // A worker may still be returning from the task that ended a call.
-    pool_.reset();
+    workers_.Stop();
   }
 
-  absl::Status ServeMetrics() {
+  absl::Status Start() {
+    absl::Status status = access_.Load();
+    if (status.ok()) status = ServeHttp();
+    if (status.ok()) status = ServeGrpc();
+    if (!status.ok()) return status;
+    keeper_.emplace(runtime_, access_, scenes_, streams_);
+    ready_ = true;
+    return absl::OkStatus();
+  }
+
+  void BeginDrain() {
+    if (!drain_.Begin()) return;
+    ready_ = false;
+    grpc_->GetHealthCheckService()->SetServingStatus(false);
+    streams_.Refuse(ServerDraining());
+    const std::vector<std::shared_ptr<StreamCall>> streams = streams_.All();
+    for (size_t i = 0; i < streams.size(); ++i) {
+      streams[i]->LeaveAfter(drain_.NoticeTime(i, streams.size()));
+    }
+  }
+
+  bool IsDrained() const {
+    // A client of Step cannot be seen to leave, only to fall silent.
+    constexpr std::chrono::seconds kSilence(1);
+    if (!drain_.begun()) return false;
+    const SteadyClock::time_point now = SteadyClock::now();
+    const bool untold = now < drain_.NoticeTime(0, 1) || now - service_.stepped_at() < kSilence;
+    const bool stepping = ledger_.Held(Resource::kScenes) > 0 && untold;
+    const bool calling = ledger_.Held(Resource::kStreams) + ledger_.Held(Resource::kCalls) > 0;
+    return (!stepping && !calling) || now >= drain_.Deadline();
+  }
+
+  const std::string& address() const { return address_; }
+  const std::string& metrics_address() const { return metrics_address_; }
+
+ private:
+  bool IsLive() const { return workers_.AreMoving(SteadyClock::now() - options_.stuck_after); }
+  bool IsReady() const { return ready_ && IsLive(); }
+
+  std::string Scrape() {
+    ledger_.Report();
+    metrics_.ready.Set(IsReady() ? 1 : 0);
+    return metrics_.ToText();
+  }
+
+  absl::Status ServeHttp() {
     const absl::StatusOr<ListenAddress> address = FindFreeAddress("--metrics", options_.metrics);
     if (!address.ok()) return address.status();
-    absl::StatusOr<std::unique_ptr<HttpEndpoint>> http = HttpEndpoint::Start(*address, metrics_);
+    absl::StatusOr<std::unique_ptr<HttpEndpoint>> http =
+        HttpEndpoint::Start(*address, {.metrics = [this] { return Scrape(); },
+                                       .live = [this] { return IsLive(); },
+                                       .ready = [this] { return IsReady(); }});
     if (!http.ok()) return http.status();
     http_ = *std::move(http);
     metrics_address_ = address->WithPort(http_->port()).ToString();
@@ -83,12 +141,13 @@ class Server::Parts {
   absl::Status ServeGrpc() {
     const absl::StatusOr<ListenAddress> address = FindFreeAddress("--listen", options_.listen);
     if (!address.ok()) return address.status();
+    if (absl::Status safe = CheckExposure(*address, options_); !safe.ok()) return safe;
 
     EnableHealthAndReflection();
     grpc::ServerBuilder builder;
     ConfigureTransport(options_.limits, builder);
     int port = 0;
-    builder.AddListeningPort(address->ToUri(), grpc::InsecureServerCredentials(), &port);
+    builder.AddListeningPort(address->ToUri(), access_.Credentials(), &port);
     builder.RegisterService(&service_);
     grpc_ = builder.BuildAndStart();
     if (grpc_ == nullptr) return CannotListen("--listen", options_.listen, "gRPC cannot bind it");
@@ -96,28 +155,33 @@ class Server::Parts {
     grpc_->GetHealthCheckService()->SetServingStatus(v1::IkService::service_full_name(), true);
     bound_ = address->WithPort(port);
     address_ = bound_.ToString();
-    if (!address->IsLocal()) Log("warning: whoever can reach " + address_ + " can use any scene");
     return absl::OkStatus();
   }
 
-  const std::string& address() const { return address_; }
-  const std::string& metrics_address() const { return metrics_address_; }
-
- private:
   void StopGrpc() {
     grpc_->GetHealthCheckService()->Shutdown();
     // Shutdown would wait out the grace for an idle stream, and then cancel it with no reason.
-    service_.EndStreams();
-    const std::future<void> stopped = std::async(std::launch::async, [this] {
-      grpc_->Shutdown(std::chrono::system_clock::now() + options_.stop_grace);
-    });
-    if (stopped.wait_for(options_.stop_grace) == std::future_status::timeout) HangUp(bound_);
+    streams_.Close(ServerStopping());
+    watches_.Close();
+    const auto grace = drain_.begun() ? drain_.StopGrace() : options_.stop_grace;
+    const std::future<void> stopped = std::async(
+        std::launch::async, [&] { grpc_->Shutdown(std::chrono::system_clock::now() + grace); });
+    if (stopped.wait_for(grace) == std::future_status::timeout) HangUp(bound_);
   }
 
   const ServerOptions options_;
-  Metrics metrics_;
-  std::unique_ptr<ThreadPool> pool_;
-  IkHandlers service_;
+  Metrics metrics_{options_};
+  Ledger ledger_{options_, metrics_};
+  Access access_{options_, ledger_, metrics_};
+  sinew::Drain drain_{options_};
+  Workers workers_{options_.threads};
+  const Runtime runtime_ = {options_, workers_, metrics_, drain_};
+  SceneTable scenes_{runtime_};
+  StreamSet streams_;
+  WatchSet watches_;
+  IkHandlers service_{runtime_, access_.gate(), scenes_, streams_, watches_};
+  std::optional<Keeper> keeper_;
+  std::atomic<bool> ready_ = false;
   std::unique_ptr<HttpEndpoint> http_;
   std::unique_ptr<grpc::Server> grpc_;
   ListenAddress bound_;
@@ -126,20 +190,19 @@ class Server::Parts {
 };
 
 absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
-  if (options.threads < 1 || options.threads > ServerOptions::kMaxThreads) {
-    return absl::InvalidArgumentError(absl::StrFormat("out-of-range: --threads: %d; give 1 to %d",
-                                                      options.threads, ServerOptions::kMaxThreads));
-  }
+  if (absl::Status sound = CheckOptions(options); !sound.ok()) return sound;
   if (absl::Status simd = UseSimdTargetFromEnvironment(); !simd.ok()) return simd;
 
   auto parts = std::make_unique<Parts>(options);
-  if (absl::Status served = parts->ServeMetrics(); !served.ok()) return served;
-  if (absl::Status served = parts->ServeGrpc(); !served.ok()) return served;
+  if (absl::Status started = parts->Start(); !started.ok()) return started;
   return std::unique_ptr<Server>(new Server(std::move(parts)));
 }
 
 Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
 Server::~Server() = default;
+
+void Server::Drain() { parts_->BeginDrain(); }
+bool Server::IsDrained() const { return parts_->IsDrained(); }
 
 const std::string& Server::address() const { return parts_->address(); }
 const std::string& Server::metrics_address() const { return parts_->metrics_address(); }

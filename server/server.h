@@ -16,6 +16,11 @@ class Server {
   // Ends every call and frees every scene.
   ~Server();
 
+  // Turns not-ready, refuses new scenes and streams, and tells the streams that there are to leave.
+  void Drain();
+  // Since Drain, all who were ticking have left, or the grace is nearly over: destroy the server.
+  bool IsDrained() const;
+
   // Numeric, with the ports that were picked.
   const std::string& address() const;
   const std::string& metrics_address() const;

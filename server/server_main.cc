@@ -1,15 +1,17 @@
 #include "server/server_main.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
-#include <CLI/CLI.hpp>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <string>
+#include <thread>
 
-#include "absl/strings/str_format.h"
 #include "absl/synchronization/mutex.h"
+#include "server/flags.h"
 #include "server/log.h"
 #include "server/server.h"
 #include "solvers/core/version.h"
@@ -28,8 +30,36 @@ sigset_t BlockStopSignals() {
   return signals;
 }
 
+// Each connection takes one, and the usual soft limit of 1,024 is far below that on streams.
+void AllowManyFiles() {
+  if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
+    files.rlim_cur = files.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &files);
+  }
+}
+
+// Stopping waits for the ticks that are running, and one that is stuck would make it wait for ever.
+void GiveUpAfter(std::chrono::milliseconds time) {
+  std::thread([time] {
+    std::this_thread::sleep_for(time);
+    Log(Level::kError, "stuck");
+    std::_Exit(EXIT_FAILURE);
+  }).detach();
+}
+
+// Another signal cuts it short.
+void DrainUntilDone(Server& server, const sigset_t& signals) {
+  constexpr timespec kPeriod = {.tv_nsec = 10'000'000};
+  Log(Level::kInfo, "draining");
+  server.Drain();
+  while (!server.IsDrained() && sigtimedwait(&signals, nullptr, &kPeriod) < 0) {
+  }
+}
+
 int ServeUntilSignalled(const ServerOptions& options) {
   TuneProcess();
+  AllowManyFiles();
+  CaptureLibraryLogs();
   std::signal(SIGPIPE, SIG_IGN);
   const sigset_t stop_signals = BlockStopSignals();
 
@@ -41,12 +71,17 @@ int ServeUntilSignalled(const ServerOptions& options) {
   std::cout << "listening on " << (*server)->address() << '\n'
             << "metrics on " << (*server)->metrics_address() << '\n'
             << std::flush;
-  Log(absl::StrFormat("serving: version %s, simd %s, threads %d", std::string(Version()),
-                      std::string(SimdTarget()), options.threads));
+  Log(Level::kInfo, "serving",
+      {{"version", std::string(Version())},
+       {"simd", std::string(SimdTarget())},
+       {"threads", std::to_string(options.threads)},
+       {"memory_bytes", std::to_string(options.limits.memory_bytes)}});
 
   int received = 0;
   sigwait(&stop_signals, &received);
-  Log(received == SIGTERM ? "stopping on SIGTERM" : "stopping on SIGINT");
+  GiveUpAfter(options.drain_grace + std::chrono::seconds(4));
+  if (received == SIGTERM) DrainUntilDone(**server, stop_signals);
+  Log(Level::kInfo, "stopping");
   return EXIT_SUCCESS;
 }
 
@@ -65,23 +100,7 @@ void TuneProcess() {
 
 int ServerMain(int argc, const char* const* argv, const Registry& types) {
   ServerOptions options{.types = &types};
-
-  CLI::App app("Serves inverse kinematics over gRPC.");
-  app.set_version_flag("--version", "sinewd " + std::string(Version()));
-  app.add_option("--listen", options.listen, "HOST:PORT or unix:PATH for gRPC; port 0 picks one")
-      ->type_name("ADDR")
-      ->capture_default_str();
-  app.add_option("--metrics", options.metrics, "HOST:PORT for Prometheus; port 0 picks one")
-      ->type_name("ADDR")
-      ->capture_default_str();
-  app.add_option("--threads", options.threads, "Threads that solve; one for each core by default")
-      ->type_name("N");
-  app.footer("SINEW_SIMD=scalar, sse4, avx2, avx512 or neon forces an instruction set.");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-  }
+  if (const std::optional<int> exit_code = ReadFlags(argc, argv, options)) return *exit_code;
   return ServeUntilSignalled(options);
 }
 

@@ -5,8 +5,8 @@
 
 namespace sinew {
 
-// Reads sinewd's flags, serves until SIGTERM or SIGINT, and returns the exit code. Call it before
-// starting any thread, since it takes over those signals. It also tunes malloc.
+// Reads sinewd's flags, serves until SIGINT or a drain by SIGTERM, and returns the exit code. Call
+// it before starting any thread, since it takes over those signals. It also tunes malloc.
 int ServerMain(int argc, const char* const* argv, const Registry& types = BuiltInTypes());
 
 // The settings for speed that ServerMain makes for the whole process, before it starts a thread.

@@ -3,105 +3,101 @@
 #include <string>
 #include <utility>
 
-#include "absl/strings/str_format.h"
-#include "server/restore.h"
+#include "server/solve.h"
 #include "server/status.h"
 #include "server/wire.h"
 #include "solvers/core/version.h"
 #include "solvers/math/simd.h"
 #include "solvers/rig/check.h"
-#include "solvers/scene/scenario.h"
 
 namespace sinew {
 namespace {
 
 using CallPointer = std::shared_ptr<UnaryCall>;
+using Answer = absl::StatusOr<grpc::ByteBuffer>;
 
-template <typename Response>
-absl::StatusOr<grpc::ByteBuffer> EncodeOr(const absl::StatusOr<Response>& response) {
-  if (!response.ok()) return response.status();
-  return Encode(*response);
-}
+// A call that ends as it starts.
+template <typename Reactor>
+class Refusal final : public Reactor {
+ public:
+  explicit Refusal(const absl::Status& reason) { this->Finish(ToGrpc(reason)); }
+  void OnDone() override { delete this; }
+};
 
-// A SolveResponse. Each frame is serialised as it comes, so none is copied and the size is known.
-absl::StatusOr<grpc::ByteBuffer> SolveScenario(const Runtime& runtime,
-                                               const v1::SolveRequest& request,
-                                               const UnaryCall& call) {
-  if (!request.has_scenario()) {
-    return absl::InvalidArgumentError("missing: scenario: give a scene and its ticks");
-  }
-  const v1::Scenario& scenario = request.scenario();
-  const ServerLimits& limits = runtime.options.limits;
-  if (const uint64_t ticks = CountTicks(scenario); ticks > limits.solve_ticks) {
-    return LimitExceeded("solve_ticks", limits.solve_ticks,
-                         absl::StrFormat("this scenario has %d, so use Stream", ticks));
-  }
-  const absl::StatusOr<std::unique_ptr<Scene>> created =
-      SnapshotOf(scenario).empty() ? Scene::Create(scenario.scene(), runtime.scene_options())
-                                   : RestoreScene(runtime, SnapshotOf(scenario));
-  if (!created.ok()) return created.status();
-  Scene& scene = **created;
-
-  std::string response;
-  uint64_t characters = 0;
-  absl::Status status = ForEachTick(scenario, [&](const v1::Tick& tick) {
-    if (call.HasEnded()) return CallEnded();
-    Stopwatch watch;
-    const absl::StatusOr<const v1::Frame*> frame = scene.Step(tick);
-    if (!frame.ok()) return frame.status();
-    runtime.metrics.solve_seconds.Observe(watch.Lap());
-    runtime.metrics.CountTick(scene.stats(), **frame);
-
-    characters += scene.session_count();
-    if (characters > limits.solve_characters) {
-      return LimitExceeded("solve_characters", limits.solve_characters, "use Stream");
-    }
-    if (!AppendField(v1::SolveResponse::kFramesFieldNumber, **frame, limits.solve_response_bytes,
-                     response)) {
-      return LimitExceeded("solve_response_bytes", limits.solve_response_bytes,
-                           "ask for less output, or use Stream");
-    }
-    runtime.metrics.encode_seconds.Observe(watch.Lap());
-    return absl::OkStatus();
-  });
-  if (!status.ok()) return status;
-  return ToByteBuffer(std::move(response));
-}
-
-absl::StatusOr<v1::CreateSceneResponse> CreateIn(SceneTable& scenes, const v1::Scene& description) {
-  const std::string id = description.id().empty() ? SceneTable::MakeUpId() : description.id();
-  const absl::StatusOr<SceneTable::Created> created = scenes.Create(id, description);
+Answer CreateIn(SceneTable& scenes, const Caller& caller, const v1::Scene& description) {
+  std::string id = description.id().empty() ? caller.route() : description.id();
+  if (id.empty()) id = SceneTable::MakeUpId();
+  if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
+  const absl::StatusOr<SceneTable::Created> created =
+      scenes.Add(caller.account(), id, &description);
   if (!created.ok()) return created.status();
 
   v1::CreateSceneResponse response;
   *response.mutable_info() = created->scene->Info();
   response.mutable_problems()->Add(created->warnings.begin(), created->warnings.end());
-  return response;
+  return Encode(response);
 }
 
 // The snapshot is checked whole before any scene is touched.
-void RestoreIn(SceneTable& scenes, const Runtime& runtime, const v1::RestoreRequest& request,
-               const CallPointer& call) {
-  const absl::StatusOr<std::shared_ptr<HostedScene>> found = scenes.Find(request.id());
+void RestoreIn(SceneTable& scenes, const v1::RestoreRequest& request, const CallPointer& call) {
+  Account& account = call->caller().account();
+  const absl::StatusOr<std::shared_ptr<HostedScene>> found =
+      scenes.Find(call->caller(), request.id());
   v1::RestoreResponse response;
   if (absl::IsNotFound(found.status())) {
-    const auto created =
-        scenes.Add(request.id(), [&] { return RestoreScene(runtime, request.snapshot()); });
+    const auto created = scenes.Add(account, request.id(), request.snapshot());
     if (!created.ok()) return call->Answer(created.status());
     response.set_last_number(created->scene->Info().last_number());
     return call->Answer(Encode(response));
   }
   if (!found.ok()) return call->Answer(found.status());
 
-  absl::StatusOr<std::unique_ptr<Scene>> restored = RestoreScene(runtime, request.snapshot());
+  absl::StatusOr<HousedEngine> restored = scenes.Build(account, request.snapshot());
   if (!restored.ok()) return call->Answer(restored.status());
   response.set_last_number((*restored)->last_number());
   // A task must be copyable.
-  const auto engine = std::make_shared<std::unique_ptr<Scene>>(*std::move(restored));
-  (*found)->InTurn([engine, response, call](HostedScene& scene) {
+  const auto engine = std::make_shared<HousedEngine>(*std::move(restored));
+  (*found)->InTurn((*found)->reading_duty(), [engine, response, call](HostedScene& scene) {
     const absl::Status replaced =
         call->HasEnded() ? CallEnded() : scene.Replace(std::move(*engine));
     call->Answer(replaced.ok() ? Encode(response) : replaced);
+  });
+}
+
+Answer DescribeScene(const v1::GetSceneRequest& /*request*/, const HostedScene& hosted) {
+  return hosted.Copy([&](const Scene& scene) {
+    v1::GetSceneResponse response;
+    *response.mutable_info() = hosted.Info();
+    *response.mutable_scene() = scene.Describe();
+    response.mutable_scene()->set_id(hosted.id());
+    return Encode(response);
+  });
+}
+
+Answer InspectIn(const v1::InspectSceneRequest& request, const HostedScene& hosted) {
+  return hosted.Copy([&](const Scene& scene) -> Answer {
+    const auto& ids = request.sessions();
+    absl::StatusOr<v1::Frame> frame =
+        scene.Inspect(request.output(), {ids.data(), static_cast<size_t>(ids.size())});
+    if (!frame.ok()) return frame.status();
+    v1::InspectSceneResponse response;
+    *response.mutable_frame() = *std::move(frame);
+    return Encode(response);
+  });
+}
+
+Answer CastIn(const v1::RaycastRequest& request, const HostedScene& hosted) {
+  return hosted.Glance([&](const Scene& scene) { return Encode(scene.Raycast(request)); });
+}
+
+Answer SaveScene(const v1::SnapshotRequest& /*request*/, const HostedScene& hosted) {
+  return hosted.Copy([](const Scene& scene) -> Answer {
+    absl::StatusOr<std::string> snapshot = scene.Snapshot();
+    if (!snapshot.ok()) return snapshot.status();
+    v1::SnapshotResponse response;
+    response.set_snapshot(*std::move(snapshot));
+    response.set_last_number(scene.last_number());
+    return Encode(response);
   });
 }
 
@@ -114,8 +110,8 @@ v1::GetServerInfoResponse DescribeServer(const ServerOptions& options) {
   for (const NamedLimit& limit : kNamedLimits) {
     limits[std::string(limit.name)] = options.engine_limits.*limit.value;
   }
-  for (const auto& [name, value] : kNamedServerLimits) {
-    limits[std::string(name)] = options.limits.*value;
+  for (const NamedServerLimit& limit : kNamedServerLimits) {
+    limits[std::string(limit.name)] = options.limits.*limit.value;
   }
   for (const auto& [name, factory] : options.types->processors) info.add_processor_types(name);
   for (const auto& [name, factory] : options.types->solvers) info.add_solver_types(name);
@@ -124,111 +120,145 @@ v1::GetServerInfoResponse DescribeServer(const ServerOptions& options) {
 
 }  // namespace
 
-IkHandlers::IkHandlers(Runtime runtime)
-    : runtime_(runtime), scenes_(runtime), router_(runtime, scenes_), streams_(runtime) {}
+IkHandlers::IkHandlers(Runtime runtime, const Gate& gate, SceneTable& scenes, StreamSet& streams,
+                       WatchSet& watches)
+    : runtime_(runtime),
+      gate_(gate),
+      scenes_(scenes),
+      streams_(streams),
+      watches_(watches),
+      router_(runtime, scenes) {}
 
-template <typename Request, typename Handler>
-IkHandlers::Reactor* IkHandlers::Handle(const Bytes* in, Bytes* out, Handler handler) {
-  const auto parse = [this, handler](Arrival& arrival, const CallPointer& call) {
-    const auto request = Decode<Request>(arrival.bytes, runtime_.options.limits);
-    if (!request.ok()) return call->Answer(request.status());
-    handler(**request, call);
-  };
-  return UnaryCall::Start(runtime_, open_calls_, *in, *out, parse);
+absl::StatusOr<IkHandlers::Admitted> IkHandlers::Admit(const Context& context, Right right,
+                                                       Resource kind) const {
+  absl::StatusOr<Caller> caller = gate_.Admit(context, right);
+  if (!caller.ok()) return caller.status();
+  // Counted here, since gRPC's own limit makes calls wait in silence.
+  absl::StatusOr<Claim> place = Claim::Take(caller->account(), kind);
+  if (!place.ok()) return place.status();
+  return Admitted{*std::move(caller), *std::move(place)};
+}
+
+IkHandlers::Reactor* IkHandlers::StartUnary(Context* context, Right right, Duty duty,
+                                            const Bytes* in, Bytes* out,
+                                            UnaryCall::Handler handler) {
+  absl::StatusOr<Admitted> call = Admit(*context, right, Resource::kCalls);
+  if (!call.ok()) return new Refusal<Reactor>(call.status());
+  if (duty == Duty::kLight) duty = TickRouter::DutyFor(*in, nullptr);
+  return UnaryCall::Start(runtime_, std::move(call->caller), std::move(call->place), duty, *in,
+                          *out, std::move(handler));
 }
 
 template <typename Request, typename Handler>
-IkHandlers::Reactor* IkHandlers::HandleInScene(const Bytes* in, Bytes* out, Handler handler) {
-  return Handle<Request>(in, out, [this, handler](const Request& request, const CallPointer& call) {
-    const absl::StatusOr<std::shared_ptr<HostedScene>> found = scenes_.Find(request.id());
+IkHandlers::Reactor* IkHandlers::Handle(Context* context, Right right, Duty duty, const Bytes* in,
+                                        Bytes* out, Handler handler) {
+  const auto parse = [handler, duty](Arrival& arrival, const CallPointer& call) {
+    const auto request = Decode<Request>(arrival.bytes, call->caller().account(), PriorityOf(duty));
+    if (!request.ok()) return call->Answer(request.status());
+    handler(*request, call);
+  };
+  return StartUnary(context, right, duty, in, out, parse);
+}
+
+template <typename Request, typename Handler>
+IkHandlers::Reactor* IkHandlers::HandleInScene(Context* context, Right right, const Bytes* in,
+                                               Bytes* out, Handler handler) {
+  const auto find = [this, handler](const auto& request, const CallPointer& call) {
+    const auto found = scenes_.Find(call->caller(), request->id());
     if (!found.ok()) return call->Answer(found.status());
-    (*found)->InTurn(
-        [handler, request, call](HostedScene& scene) { call->Answer(handler(request, scene)); });
-  });
+    (*found)->ReadInTurn([handler, request, call](HostedScene& scene) {
+      call->Answer(call->HasEnded() ? CallEnded() : handler(*request, scene));
+    });
+  };
+  return Handle<Request>(context, right, Duty::kLight, in, out, find);
 }
 
 RawStreamReactor* IkHandlers::Stream(Context* context) {
-  return StreamCall::Start(runtime_, router_, streams_, *context);
-}
-
-IkHandlers::Reactor* IkHandlers::Step(Context* /*context*/, const Bytes* in, Bytes* out) {
-  const auto submit = [this](Arrival& arrival, const CallPointer& call) {
-    std::shared_ptr<HostedScene> scene;
-    router_.Submit(arrival, call, scene);
-  };
-  return UnaryCall::Start(runtime_, open_calls_, *in, *out, submit);
-}
-
-IkHandlers::Reactor* IkHandlers::Solve(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return Handle<v1::SolveRequest>(in, out, [this](const auto& request, const auto& call) {
-    call->Answer(SolveScenario(runtime_, request, *call));
-  });
-}
-
-IkHandlers::Reactor* IkHandlers::CreateScene(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return Handle<v1::CreateSceneRequest>(in, out, [this](const auto& request, const auto& call) {
-    call->Answer(EncodeOr(CreateIn(scenes_, request.scene())));
-  });
-}
-
-IkHandlers::Reactor* IkHandlers::GetScene(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::GetSceneRequest>(
-      in, out, [](const auto&, const HostedScene& scene) { return EncodeOr(scene.Describe()); });
-}
-
-IkHandlers::Reactor* IkHandlers::InspectScene(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::InspectSceneRequest>(in, out,
-                                                [](const auto& request, const HostedScene& scene) {
-                                                  return EncodeOr(scene.Inspect(request));
-                                                });
-}
-
-IkHandlers::Reactor* IkHandlers::Raycast(Context* /*context*/, const Bytes* in, Bytes* out) {
-  const auto cast = [](const auto& request, const HostedScene& scene) {
-    return EncodeOr(scene.Raycast(request));
-  };
-  return HandleInScene<v1::RaycastRequest>(in, out, cast);
+  absl::StatusOr<Admitted> call = Admit(*context, Right::kWrite, Resource::kStreams);
+  if (!call.ok()) return new Refusal<RawStreamReactor>(call.status());
+  return StreamCall::Start(runtime_, router_, streams_, *context, std::move(call->caller),
+                           std::move(call->place));
 }
 
 RawWatchReactor* IkHandlers::Watch(Context* context, const Bytes* in) {
-  return WatchCall::Start(runtime_, scenes_, watches_, *context, *in);
+  absl::StatusOr<Admitted> call = Admit(*context, Right::kRead, Resource::kWatches);
+  if (!call.ok()) return new Refusal<RawWatchReactor>(call.status());
+  return WatchCall::Start(runtime_, scenes_, watches_, *context, std::move(call->caller),
+                          std::move(call->place), *in);
 }
 
-IkHandlers::Reactor* IkHandlers::Snapshot(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::SnapshotRequest>(
-      in, out, [](const auto&, const HostedScene& scene) { return EncodeOr(scene.Snapshot()); });
+IkHandlers::Reactor* IkHandlers::Step(Context* context, const Bytes* in, Bytes* out) {
+  const auto submit = [this](Arrival& arrival, const CallPointer& call) {
+    stepped_at_ = SteadyClock::now();
+    router_.Submit(arrival, call, call->scene());
+  };
+  return StartUnary(context, Right::kWrite, Duty::kLight, in, out, submit);
 }
 
-IkHandlers::Reactor* IkHandlers::Restore(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return Handle<v1::RestoreRequest>(in, out, [this](const auto& request, const auto& call) {
-    RestoreIn(scenes_, runtime_, request, call);
-  });
+IkHandlers::Reactor* IkHandlers::Solve(Context* context, const Bytes* in, Bytes* out) {
+  const auto solve = [this](const auto& request, const CallPointer& call) {
+    StartSolve(runtime_, request, call);
+  };
+  return Handle<v1::SolveRequest>(context, Right::kWrite, Duty::kSetup, in, out, solve);
 }
 
-IkHandlers::Reactor* IkHandlers::ListScenes(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return Handle<v1::ListScenesRequest>(in, out, [this](const auto& request, const auto& call) {
-    call->Answer(EncodeOr(scenes_.List(request)));
-  });
+IkHandlers::Reactor* IkHandlers::CreateScene(Context* context, const Bytes* in, Bytes* out) {
+  const auto create = [this](const auto& request, const CallPointer& call) {
+    call->Answer(CreateIn(scenes_, call->caller(), request->scene()));
+  };
+  return Handle<v1::CreateSceneRequest>(context, Right::kWrite, Duty::kSetup, in, out, create);
 }
 
-IkHandlers::Reactor* IkHandlers::DeleteScene(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::DeleteSceneRequest>(in, out, [this](const auto&, HostedScene& scene) {
+IkHandlers::Reactor* IkHandlers::Restore(Context* context, const Bytes* in, Bytes* out) {
+  const auto restore = [this](const auto& request, const CallPointer& call) {
+    RestoreIn(scenes_, *request, call);
+  };
+  return Handle<v1::RestoreRequest>(context, Right::kWrite, Duty::kSetup, in, out, restore);
+}
+
+IkHandlers::Reactor* IkHandlers::DeleteScene(Context* context, const Bytes* in, Bytes* out) {
+  const auto remove = [this](const v1::DeleteSceneRequest&, HostedScene& scene) {
     scenes_.Delete(scene);
     return Encode(v1::DeleteSceneResponse());
-  });
+  };
+  return HandleInScene<v1::DeleteSceneRequest>(context, Right::kWrite, in, out, remove);
 }
 
-IkHandlers::Reactor* IkHandlers::CheckRig(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return Handle<v1::CheckRigRequest>(in, out, [this](const auto& request, const auto& call) {
-    const ServerOptions& options = runtime_.options;
-    call->Answer(Encode(sinew::CheckRig(request.rig(), *options.types, options.engine_limits)));
-  });
+IkHandlers::Reactor* IkHandlers::GetScene(Context* context, const Bytes* in, Bytes* out) {
+  return HandleInScene<v1::GetSceneRequest>(context, Right::kRead, in, out, DescribeScene);
 }
 
-IkHandlers::Reactor* IkHandlers::GetServerInfo(Context* /*context*/, const Bytes* in, Bytes* out) {
-  return Handle<v1::GetServerInfoRequest>(in, out, [this](const auto&, const auto& call) {
+IkHandlers::Reactor* IkHandlers::InspectScene(Context* context, const Bytes* in, Bytes* out) {
+  return HandleInScene<v1::InspectSceneRequest>(context, Right::kRead, in, out, InspectIn);
+}
+
+IkHandlers::Reactor* IkHandlers::Raycast(Context* context, const Bytes* in, Bytes* out) {
+  return HandleInScene<v1::RaycastRequest>(context, Right::kRead, in, out, CastIn);
+}
+
+IkHandlers::Reactor* IkHandlers::Snapshot(Context* context, const Bytes* in, Bytes* out) {
+  return HandleInScene<v1::SnapshotRequest>(context, Right::kRead, in, out, SaveScene);
+}
+
+IkHandlers::Reactor* IkHandlers::ListScenes(Context* context, const Bytes* in, Bytes* out) {
+  const auto list = [this](const auto& request, const CallPointer& call) {
+    call->Answer(Encode(scenes_.List(call->caller().account(), *request)));
+  };
+  return Handle<v1::ListScenesRequest>(context, Right::kRead, Duty::kLight, in, out, list);
+}
+
+IkHandlers::Reactor* IkHandlers::CheckRig(Context* context, const Bytes* in, Bytes* out) {
+  const auto check = [&options = runtime_.options](const auto& request, const CallPointer& call) {
+    call->Answer(Encode(sinew::CheckRig(request->rig(), *options.types, options.engine_limits)));
+  };
+  return Handle<v1::CheckRigRequest>(context, Right::kRead, Duty::kSetup, in, out, check);
+}
+
+IkHandlers::Reactor* IkHandlers::GetServerInfo(Context* context, const Bytes* in, Bytes* out) {
+  const auto describe = [this](const auto& /*request*/, const CallPointer& call) {
     call->Answer(Encode(DescribeServer(runtime_.options)));
-  });
+  };
+  return Handle<v1::GetServerInfoRequest>(context, Right::kRead, Duty::kLight, in, out, describe);
 }
 
 }  // namespace sinew

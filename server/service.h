@@ -2,13 +2,12 @@
 #pragma once
 
 #include <atomic>
-#include <cstdint>
 #include <memory>
 
+#include "server/access/gate.h"
 #include "server/runtime.h"
 #include "server/scene_table.h"
 #include "server/stream_call.h"
-#include "server/stream_set.h"
 #include "server/tick_router.h"
 #include "server/unary_call.h"
 #include "server/watch_set.h"
@@ -35,16 +34,14 @@ using RawIkService =
     v1::IkService::Service>>>>>>>>>>>>>>;
 // clang-format on
 
-// gRPC's threads only hand bytes over. All the work is done on the pool.
+// gRPC's threads only let calls in and hand bytes over. The workers do the rest.
 class IkHandlers final : public RawIkService {
  public:
-  explicit IkHandlers(Runtime runtime);
+  IkHandlers(Runtime runtime, const Gate& gate, SceneTable& scenes, StreamSet& streams,
+             WatchSet& watches);
 
-  // Ends every stream and watch, and refuses new ones.
-  void EndStreams() {
-    streams_.Close();
-    watches_.Close();
-  }
+  // When the last Step came.
+  SteadyClock::time_point stepped_at() const { return stepped_at_; }
 
  private:
   using Context = grpc::CallbackServerContext;
@@ -66,20 +63,32 @@ class IkHandlers final : public RawIkService {
   Reactor* CheckRig(Context* context, const Bytes* in, Bytes* out) override;
   Reactor* GetServerInfo(Context* context, const Bytes* in, Bytes* out) override;
 
-  // Parses the request on the pool, and calls `handler(request, call)` there.
+  // A call that has been let in, and its place among those of its kind.
+  struct Admitted {
+    Caller caller;
+    Claim place;
+  };
+
+  absl::StatusOr<Admitted> Admit(const Context& context, Right right, Resource kind) const;
+  Reactor* StartUnary(Context* context, Right right, Duty duty, const Bytes* in, Bytes* out,
+                      UnaryCall::Handler handler);
+  // Parses the request on a worker, and calls `handler(request, call)` there.
   template <typename Request, typename Handler>
-  Reactor* Handle(const Bytes* in, Bytes* out, Handler handler);
+  Reactor* Handle(Context* context, Right right, Duty duty, const Bytes* in, Bytes* out,
+                  Handler handler);
   // Answers with `handler(request, scene)`, called in the turn of the scene that the request's id
   // names.
   template <typename Request, typename Handler>
-  Reactor* HandleInScene(const Bytes* in, Bytes* out, Handler handler);
+  Reactor* HandleInScene(Context* context, Right right, const Bytes* in, Bytes* out,
+                         Handler handler);
 
   const Runtime runtime_;
-  SceneTable scenes_;
+  const Gate& gate_;
+  SceneTable& scenes_;
+  StreamSet& streams_;
+  WatchSet& watches_;
   TickRouter router_;
-  StreamSet streams_;
-  WatchSet watches_{runtime_};
-  std::atomic<uint64_t> open_calls_ = 0;
+  std::atomic<SteadyClock::time_point> stepped_at_;
 };
 
 }  // namespace sinew

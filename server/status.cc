@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "solvers/core/text.h"
 
 namespace sinew {
 namespace {
@@ -50,9 +51,14 @@ grpc::Status ToGrpc(const absl::Status& status) {
   return {static_cast<grpc::StatusCode>(status.code()), CutToFit(status.message())};
 }
 
-absl::Status LimitExceeded(const std::string& limit, uint64_t value, const std::string& mend) {
-  return absl::ResourceExhaustedError(
-      absl::StrFormat("limit-exceeded: this server's limit on %s is %d; %s", limit, value, mend));
+absl::Status BadSetting(const std::string& flag, const std::string& value, const std::string& why) {
+  return absl::InvalidArgumentError(
+      absl::StrFormat("bad-setting: %s %s: %s", flag, Quoted(value), why));
+}
+
+absl::Status ServerDraining() {
+  return absl::UnavailableError(
+      "draining: this server is about to stop, and takes nothing new; call another");
 }
 
 absl::Status ServerStopping() {

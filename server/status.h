@@ -3,7 +3,6 @@
 
 #include <grpcpp/support/status.h>
 
-#include <cstdint>
 #include <string>
 
 #include "absl/status/status.h"
@@ -13,12 +12,13 @@ namespace sinew {
 // Cuts the text to fit in gRPC's metadata, past whose limit a client would lose the code as well.
 grpc::Status ToGrpc(const absl::Status& status);
 
-// `limit` is a name in kNamedServerLimits.
-absl::Status LimitExceeded(const std::string& limit, uint64_t value, const std::string& mend);
+// For a server that cannot start.
+absl::Status BadSetting(const std::string& flag, const std::string& value, const std::string& why);
 
 // For work that is dropped because nobody waits for it any more.
 absl::Status CallEnded();
 
+absl::Status ServerDraining();
 absl::Status ServerStopping();
 
 }  // namespace sinew

@@ -4,27 +4,29 @@
 
 namespace sinew {
 
-void Strand::Run(std::function<void()> task) {
+void Strand::Run(Duty duty, std::function<void()> task) {
   {
     const std::lock_guard lock(mutex_);
-    if (std::exchange(busy_, true)) {
-      waiting_.push_back(std::move(task));
-      return;
-    }
+    if (std::exchange(busy_, true)) return waiting_.push_back({duty, std::move(task)});
   }
+  if (!Workers::Suits(duty)) return Post({duty, std::move(task)});
   task();
   PassOn();
 }
 
-// The next task joins the back of the pool's queue, so that a busy strand starves no other.
+void Strand::Post(Turn turn) {
+  workers_.Post(turn.duty, [self = shared_from_this(), task = std::move(turn.task)] {
+    task();
+    self->PassOn();
+  });
+}
+
+// The next task joins the back of its queue, so that a busy strand starves no other.
 void Strand::PassOn() {
   const std::lock_guard lock(mutex_);
   busy_ = !waiting_.empty();
   if (!busy_) return;
-  pool_.Post([self = shared_from_this(), task = std::move(waiting_.front())] {
-    task();
-    self->PassOn();
-  });
+  Post(std::move(waiting_.front()));
   waiting_.pop_front();
 }
 

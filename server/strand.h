@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "solvers/scene/thread_pool.h"
+#include "server/workers.h"
 
 namespace sinew {
 
@@ -13,18 +13,24 @@ namespace sinew {
 // owned by a shared_ptr.
 class Strand : public std::enable_shared_from_this<Strand> {
  public:
-  explicit Strand(ThreadPool& pool) : pool_(pool) {}
+  explicit Strand(Workers& workers) : workers_(workers) {}
 
-  // Runs `task` on this thread if the strand is idle, and otherwise later, on the pool.
-  void Run(std::function<void()> task);
+  // Runs `task` on this thread if the strand is idle and the thread suits it, and otherwise later.
+  void Run(Duty duty, std::function<void()> task);
 
  private:
+  struct Turn {
+    Duty duty;
+    std::function<void()> task;
+  };
+
+  void Post(Turn turn);
   void PassOn();
 
-  ThreadPool& pool_;
+  Workers& workers_;
   std::mutex mutex_;
   bool busy_ = false;
-  std::deque<std::function<void()>> waiting_;
+  std::deque<Turn> waiting_;
 };
 
 }  // namespace sinew

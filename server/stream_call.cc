@@ -4,14 +4,15 @@
 
 #include "server/log.h"
 #include "server/status.h"
-#include "server/stream_set.h"
-#include "solvers/core/text.h"
+#include "server/wire.h"
 
 namespace sinew {
 
 RawStreamReactor* StreamCall::Start(Runtime runtime, TickRouter& router, StreamSet& streams,
-                                    grpc::CallbackServerContext& context) {
-  const auto call = std::make_shared<StreamCall>(runtime, router, streams, context);
+                                    grpc::CallbackServerContext& context, Caller caller,
+                                    Claim place) {
+  const auto call = std::make_shared<StreamCall>(runtime, router, streams, context,
+                                                 std::move(caller), std::move(place));
   call->self_ = call;
   absl::Status admitted = streams.Add(call);
   std::unique_lock lock(call->mutex_);
@@ -21,12 +22,19 @@ RawStreamReactor* StreamCall::Start(Runtime runtime, TickRouter& router, StreamS
 }
 
 StreamCall::StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
-                       grpc::CallbackServerContext& context)
-    : runtime_(runtime), router_(router), streams_(streams), context_(context) {}
+                       grpc::CallbackServerContext& context, Caller caller, Claim place)
+    : runtime_(runtime),
+      router_(router),
+      streams_(streams),
+      context_(context),
+      caller_(std::move(caller)),
+      place_(std::move(place)),
+      buffers_(caller_.account(), Resource::kMemory) {}
 
 void StreamCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
   std::unique_lock lock(mutex_);
   solving_ = false;
+  solving_bytes_ = 0;
   if (!answer.ok()) {
     Stop(answer.status());
   } else if (!output_broken_) {
@@ -46,9 +54,17 @@ bool StreamCall::HasEnded() const {
   return end_.has_value();
 }
 
-void StreamCall::CancelIfStalled(SteadyClock::time_point cutoff) {
+bool StreamCall::IsToLeave() const {
+  return runtime_.drain.begun() && SteadyClock::now() >= leave_after_.load();
+}
+
+void StreamCall::Poll(SteadyClock::time_point now) {
+  if (absl::Status token = caller_.CheckToken(); !token.ok()) End(std::move(token));
   std::unique_lock lock(mutex_);
-  if (!writing_since_ || *writing_since_ >= cutoff || output_broken_) return;
+  // While a tick is being solved, the scene is its to set, and the lease its to renew.
+  if (!end_ && !solving_ && scene_ != nullptr) scene_->Renew();
+  const bool stalled = writing_since_ && now - *writing_since_ > runtime_.options.write_timeout;
+  if (!stalled || output_broken_) return;
   // A status would wait behind the frame that is stuck.
   cancel_wanted_ = true;
   output_broken_ = true;
@@ -63,8 +79,13 @@ void StreamCall::OnReadDone(bool ok) {
   input_closed_ = !ok;
   if (ok && !end_) {
     runtime_.metrics.received_bytes.Increment(static_cast<double>(incoming_.Length()));
-    ticks_.emplace_back().bytes.Swap(&incoming_);
-    SolveHereIfQuick(lock);
+    if (absl::Status room = MakeRoomFor(incoming_); room.ok()) {
+      ticks_.emplace_back().bytes.Swap(&incoming_);
+      SolveHereIfQuick(lock);
+    } else {
+      incoming_.Clear();
+      Stop(std::move(room));
+    }
   }
   Advance(std::move(lock));
 }
@@ -73,6 +94,7 @@ void StreamCall::OnWriteDone(bool ok) {
   outgoing_.Clear();
   std::unique_lock lock(mutex_);
   writing_since_.reset();
+  writing_bytes_ = 0;
   if (!ok) {
     output_broken_ = true;
     frames_.clear();
@@ -89,9 +111,24 @@ size_t StreamCall::InFlight() const {
   return ticks_.size() + (solving_ ? 1 : 0) + frames_.size() + (writing_since_ ? 1 : 0);
 }
 
+// Small ticks are counted afterwards, with the rest.
+absl::Status StreamCall::MakeRoomFor(const grpc::ByteBuffer& tick) {
+  if (tick.Length() <= kSmallMessageBytes) return absl::OkStatus();
+  counted_bytes_ += tick.Length();
+  return buffers_.Add(tick.Length(), Priority::kRunning);
+}
+
+void StreamCall::CountBuffers() {
+  size_t bytes = solving_bytes_ + writing_bytes_;
+  for (const Arrival& tick : ticks_) bytes += tick.bytes.Length();
+  for (const grpc::ByteBuffer& frame : frames_) bytes += frame.Length();
+  if (std::exchange(counted_bytes_, bytes) != bytes) buffers_.Set(bytes);
+}
+
 void StreamCall::ClaimTick() {
   solving_ = true;
   solving_tick_ = ticks_.front();
+  solving_bytes_ = solving_tick_.bytes.Length();
   ticks_.pop_front();
 }
 
@@ -122,13 +159,16 @@ void StreamCall::Advance(std::unique_lock<std::mutex> lock) {
     lock.lock();
   }
   advancing_ = false;
+  CountBuffers();
 }
 
 StreamCall::Action StreamCall::ClaimAction() {
   if (finished_) return Action::kNone;
   if (std::exchange(cancel_wanted_, false)) return Action::kCancel;
 
-  if (!solving_ && !ticks_.empty()) {
+  // A frame cannot be refused once it is made, so large ones are not made far ahead.
+  const bool backed_up = !frames_.empty() && frames_.back().Length() > kSmallMessageBytes;
+  if (!solving_ && !ticks_.empty() && !backed_up) {
     ClaimTick();
     return Action::kSolve;
   }
@@ -136,6 +176,7 @@ StreamCall::Action StreamCall::ClaimAction() {
     writing_since_ = SteadyClock::now();
     outgoing_.Swap(&frames_.front());
     frames_.pop_front();
+    writing_bytes_ = outgoing_.Length();
     return Action::kWrite;
   }
 
@@ -158,12 +199,17 @@ void StreamCall::Perform(Action action) {
     case Action::kNone:
       return;
     case Action::kCancel:
-      Log("cancelled a stream whose client stopped reading: " + Quoted(context_.peer()));
+      runtime_.metrics.streams_stalled.Increment();
+      Log(Level::kWarning, "stalled",
+          {{"peer", context_.peer()}, {"tenant", caller_.account().tenant()}});
+      // A frozen client's write ends only with its connection, which is too long to hold a place.
+      place_.Set(0);
       return context_.TryCancel();
     case Action::kSolve:
-      return runtime_.pool.Post([self = shared_from_this()] {
-        self->router_.Submit(self->solving_tick_, self, self->scene_);
-      });
+      return runtime_.workers.Post(TickRouter::DutyFor(solving_tick_.bytes, scene_.get()),
+                                   [self = shared_from_this()] {
+                                     self->router_.Submit(self->solving_tick_, self, self->scene_);
+                                   });
     case Action::kWrite:
       runtime_.metrics.sent_bytes.Increment(static_cast<double>(outgoing_.Length()));
       return StartWrite(&outgoing_);
@@ -171,7 +217,9 @@ void StreamCall::Perform(Action action) {
       return StartRead(&incoming_);
     case Action::kFinish:
       // Before the client can learn of it, so that it can open another in its place.
+      place_.Set(0);
       streams_.Remove(shared_from_this());
+      if (scene_ != nullptr) scene_->Renew();
       return Finish(ToGrpc(*end_));
   }
 }

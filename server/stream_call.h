@@ -4,47 +4,54 @@
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
+#include <atomic>
 #include <cstdint>
 #include <deque>
 #include <memory>
 #include <mutex>
 #include <optional>
 
+#include "server/call_set.h"
 #include "server/runtime.h"
 #include "server/tick_router.h"
 #include "server/tick_source.h"
 
 namespace sinew {
 
-class StreamSet;
+class StreamCall;
+using StreamSet = CallSet<StreamCall>;
 
 using RawStreamReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuffer>;
 
 // Reads, solves and writes overlap, one of each at a time:
 //
-//   read ──▶ ticks_ ──▶ the pool ──▶ frames_ ──▶ write
+//   read ──▶ ticks_ ──▶ a worker ──▶ frames_ ──▶ write
 //
 // Every event changes the state and calls Advance, which starts whatever can start. The one
-// exception is a lone, quick tick, which skips the pool: see TickRouter::TryShortcut. Other threads
-// share ownership, so to reach a stream that gRPC has finished with is harmless.
+// exception is a lone, quick tick, which skips the workers: see TickRouter::TryShortcut. Other
+// threads share ownership, so to reach a stream that gRPC has finished with is harmless.
 class StreamCall final : public RawStreamReactor,
                          public TickSource,
                          public std::enable_shared_from_this<StreamCall> {
  public:
   static RawStreamReactor* Start(Runtime runtime, TickRouter& router, StreamSet& streams,
-                                 grpc::CallbackServerContext& context);
+                                 grpc::CallbackServerContext& context, Caller caller, Claim place);
 
   // For Start.
   StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
-             grpc::CallbackServerContext& context);
+             grpc::CallbackServerContext& context, Caller caller, Claim place);
 
   void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
   // The frames of ticks that did apply are still sent, and then `reason`.
   void End(absl::Status reason) override;
   bool HasEnded() const override;
+  const Caller& caller() const override { return caller_; }
+  bool IsToLeave() const override;
 
-  // Cancels the stream if the frame that it is writing started out before `cutoff`.
-  void CancelIfStalled(SteadyClock::time_point cutoff);
+  void LeaveAfter(SteadyClock::time_point time) { leave_after_ = time; }
+  // Renews its scene's lease. Ends the stream if its token is withdrawn, and cancels it if a frame
+  // has been stuck too long.
+  void Poll(SteadyClock::time_point now);
 
  private:
   enum class Action : uint8_t { kNone, kCancel, kSolve, kWrite, kRead, kFinish };
@@ -56,6 +63,8 @@ class StreamCall final : public RawStreamReactor,
 
   // These need the lock.
   size_t InFlight() const;
+  absl::Status MakeRoomFor(const grpc::ByteBuffer& tick);
+  void CountBuffers();
   void ClaimTick();
   void SolveHereIfQuick(std::unique_lock<std::mutex>& lock);
   void Stop(absl::Status reason);
@@ -69,6 +78,10 @@ class StreamCall final : public RawStreamReactor,
   StreamSet& streams_;
   grpc::CallbackServerContext& context_;  // Gone once the call is finished.
   std::shared_ptr<StreamCall> self_;      // gRPC's share, until OnDone.
+  const Caller caller_;
+  Claim place_;
+  Claim buffers_;  // For the ticks and frames that wait.
+  std::atomic<SteadyClock::time_point> leave_after_ = SteadyClock::time_point::max();
 
   // Each belongs to the read, solve or write that is running.
   grpc::ByteBuffer incoming_;
@@ -79,6 +92,9 @@ class StreamCall final : public RawStreamReactor,
   mutable std::mutex mutex_;
   std::deque<Arrival> ticks_;
   std::deque<grpc::ByteBuffer> frames_;
+  size_t solving_bytes_ = 0;
+  size_t writing_bytes_ = 0;
+  size_t counted_bytes_ = 0;
   bool reading_ = false;
   bool solving_ = false;
   std::optional<SteadyClock::time_point> writing_since_;

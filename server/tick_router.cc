@@ -1,13 +1,15 @@
 #include "server/tick_router.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/str_format.h"
-#include "server/restore.h"
+#include "server/status.h"
 #include "server/wire.h"
 #include "solvers/core/text.h"
 
@@ -21,50 +23,99 @@ size_t Fingerprint(const v1::Tick& tick) {
   return std::hash<std::string>()(bytes);
 }
 
-// The last tick's time says nothing about that of one which compiles or spawns.
+// The last tick's time says nothing about that of one which compiles, spawns or saves.
 bool IsRoutine(const v1::Tick& tick) {
   const auto spawns = [](const v1::Block& block) { return !block.spawn().empty(); };
-  return tick.rigs().empty() && !tick.has_ground() && tick.restore().empty() &&
+  return tick.rigs().empty() && !tick.has_ground() && !OpensAScene(tick) && !tick.snapshot() &&
          tick.spawn().empty() && std::ranges::none_of(tick.blocks(), spawns);
+}
+
+absl::Status CheckHeartbeat(const v1::Tick& tick) {
+  constexpr std::array kAllowed = {v1::Tick::kHeartbeatFieldNumber, v1::Tick::kSceneFieldNumber,
+                                   v1::Tick::kOpenFieldNumber, v1::Tick::kRestoreFieldNumber,
+                                   v1::Tick::kSnapshotFieldNumber};
+  if (!tick.heartbeat()) return absl::OkStatus();
+  std::vector<const google::protobuf::FieldDescriptor*> fields;
+  v1::Tick::GetReflection()->ListFields(tick, &fields);
+  for (const auto* field : fields) {
+    if (std::ranges::count(kAllowed, field->number()) > 0) continue;
+    return absl::InvalidArgumentError(
+        absl::StrFormat("conflict: %s: a heartbeat applies nothing; send this in a tick of its own",
+                        field->name()));
+  }
+  return absl::OkStatus();
 }
 
 }  // namespace
 
+struct TickRouter::Errand {
+  std::shared_ptr<v1::Tick> tick;
+  std::shared_ptr<TickSource> source;
+  size_t wire_bytes;
+  bool on_transport;
+  double thread_wait;
+  Stopwatch scene_wait;
+};
+
+Duty TickRouter::DutyFor(const grpc::ByteBuffer& bytes, HostedScene* scene) {
+  if (bytes.Length() > kSmallMessageBytes) return Duty::kHeavy;
+  return scene == nullptr ? Duty::kLight : scene->pace().duty();
+}
+
 void TickRouter::Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
                         std::shared_ptr<HostedScene>& scene) {
   const double thread_wait = arrival.waiting.Lap();
-  absl::StatusOr<std::shared_ptr<const v1::Tick>> decoded =
-      Decode<v1::Tick>(arrival.bytes, runtime_.options.limits);
-  if (!decoded.ok()) return source->Answer(decoded.status());
+  const size_t wire_bytes = arrival.bytes.Length();
+  absl::StatusOr<std::shared_ptr<v1::Tick>> tick =
+      Decode<v1::Tick>(arrival.bytes, source->caller().account());
+  if (!tick.ok()) return source->Answer(tick.status());
+  if (absl::Status beat = CheckHeartbeat(**tick); !beat.ok()) return source->Answer(beat);
   runtime_.metrics.decode_seconds.Observe(arrival.waiting.Lap());
 
-  const absl::StatusOr<std::shared_ptr<HostedScene>> routed = Route(**decoded, scene);
-  if (!routed.ok()) return source->Answer(routed.status());
-  scene = *routed;
-
-  const bool leave_transport = arrival.on_transport && !IsRoutine(**decoded);
-  auto step = [this, tick = *std::move(decoded), source = std::move(source), thread_wait,
-               scene_wait = Stopwatch()](HostedScene& hosted) mutable {
-    runtime_.metrics.queue_seconds.Observe(thread_wait + scene_wait.Lap());
-    absl::StatusOr<grpc::ByteBuffer> frame = hosted.Step(*tick, source);
-    // A refused tick leaves nothing behind. A cancelled one may have its retry next in line.
-    const bool refused = !frame.ok() && !absl::IsCancelled(frame.status());
-    if (refused && OpensAScene(*tick) && hosted.IsUnused()) scenes_.Delete(hosted);
-    source->Answer(std::move(frame));
-  };
-  if (!leave_transport) return (*routed)->InTurn(std::move(step));
-  runtime_.pool.Post([hosted = *routed, step = std::move(step)] { hosted->InTurn(step); });
+  const bool compiles = scene == nullptr && OpensAScene(**tick);
+  Errand errand = {*std::move(tick), std::move(source), wire_bytes, arrival.on_transport,
+                   thread_wait};
+  if (!compiles) return Deliver(std::move(errand), scene);
+  runtime_.workers.Post(Duty::kSetup, [this, errand, &scene] { Deliver(errand, scene); });
 }
 
-std::unique_lock<std::mutex> TickRouter::TryShortcut(const Arrival& arrival,
-                                                     const HostedScene* scene) {
-  constexpr size_t kMostBytes = size_t{256} << 10;
-  if (scene == nullptr || !scene->quick() || arrival.bytes.Length() > kMostBytes) return {};
+void TickRouter::Deliver(Errand errand, std::shared_ptr<HostedScene>& scene) {
+  // A player who joins a match, or a platform that moves, is under this.
+  constexpr size_t kSlightChangeBytes = 16 << 10;
+  if (errand.source->HasEnded()) return errand.source->Answer(CallEnded());
+  const absl::StatusOr<std::shared_ptr<HostedScene>> routed =
+      Route(errand.source->caller(), *errand.tick, scene);
+  if (!routed.ok()) return errand.source->Answer(routed.status());
+  const std::shared_ptr<HostedScene>& hosted = *routed;
+  scene = hosted;
+
+  const bool routine = IsRoutine(*errand.tick);
+  Duty duty = errand.tick->snapshot() ? hosted->reading_duty() : hosted->pace().duty();
+  if (!routine && errand.wire_bytes > kSlightChangeBytes) duty = Duty::kHeavy;
+  const bool leave_transport = errand.on_transport && !routine;
+  auto run = [this, errand = std::move(errand)](HostedScene& turn) mutable { Run(errand, turn); };
+  if (!leave_transport) return hosted->InTurn(duty, std::move(run));
+  runtime_.workers.Post(duty, [hosted, duty, run = std::move(run)] { hosted->InTurn(duty, run); });
+}
+
+void TickRouter::Run(Errand& errand, HostedScene& scene) {
+  runtime_.metrics.queue_seconds.Observe(errand.thread_wait + errand.scene_wait.Lap());
+  absl::StatusOr<grpc::ByteBuffer> frame = scene.Step(*errand.tick, errand.source);
+  // A refused tick leaves nothing behind. A cancelled one may have its retry next in line.
+  const bool refused = !frame.ok() && !absl::IsCancelled(frame.status());
+  if (refused && OpensAScene(*errand.tick) && scene.IsUnused()) scenes_.Delete(scene);
+  errand.source->Answer(std::move(frame));
+}
+
+std::unique_lock<std::mutex> TickRouter::TryShortcut(const Arrival& arrival, HostedScene* scene) {
+  if (scene == nullptr || !scene->pace().quick() || arrival.bytes.Length() > kSmallMessageBytes) {
+    return {};
+  }
   return {shortcut_, std::try_to_lock};
 }
 
 absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(
-    const v1::Tick& tick, const std::shared_ptr<HostedScene>& served) {
+    const Caller& caller, const v1::Tick& tick, const std::shared_ptr<HostedScene>& served) {
   const std::string& opened = tick.open().id();
   const std::string& named = tick.scene().empty() ? opened : tick.scene();
   if (!opened.empty() && opened != named) {
@@ -94,21 +145,23 @@ absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(
     return absl::InvalidArgumentError(
         "missing: scene: name the scene in a Step, and in a stream's first tick");
   }
-  return OpensAScene(tick) ? Open(named, tick) : scenes_.Find(named);
+  return OpensAScene(tick) ? Open(caller, named, tick) : scenes_.Find(caller, named);
 }
 
-absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Open(const std::string& id,
+absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Open(const Caller& caller,
+                                                              const std::string& id,
                                                               const v1::Tick& tick) {
+  if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
   const size_t opening = Fingerprint(tick);
-  const auto restore = [&] { return RestoreScene(runtime_, tick.restore()); };
-  absl::StatusOr<SceneTable::Created> created = tick.has_open()
-                                                    ? scenes_.Create(id, tick.open(), opening)
-                                                    : scenes_.Add(id, restore, opening);
+  using Source = SceneTable::Source;
+  absl::StatusOr<SceneTable::Created> created =
+      scenes_.Add(caller.account(), id,
+                  tick.has_open() ? Source(&tick.open()) : Source(tick.restore()), opening);
   if (created.ok()) return std::move(created->scene);
 
   // The same `open` again may be a retry. The scene can tell, by the tick's number.
   if (absl::IsAlreadyExists(created.status())) {
-    absl::StatusOr<std::shared_ptr<HostedScene>> existing = scenes_.Find(id);
+    absl::StatusOr<std::shared_ptr<HostedScene>> existing = scenes_.Find(caller, id);
     if (existing.ok() && (*existing)->opening() == opening) return existing;
   }
   return created.status();

@@ -24,20 +24,29 @@ class TickRouter {
  public:
   TickRouter(Runtime runtime, SceneTable& scenes) : runtime_(runtime), scenes_(scenes) {}
 
-  // Parses a tick, steps its scene and answers `source`, perhaps after returning. Call it on the
-  // pool, or while holding the shortcut. `scene` is the one that `source` serves: null until its
-  // first tick sets it.
+  // The workers to Submit on.
+  static Duty DutyFor(const grpc::ByteBuffer& bytes, HostedScene* scene);
+
+  // Parses a tick, steps its scene and answers `source`, perhaps after returning. Call it on a
+  // worker, or while holding the shortcut. `scene` is the one that `source` serves: null until its
+  // first tick sets it. It must last until the answer.
   void Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
               std::shared_ptr<HostedScene>& scene);
 
   // The right to Submit on a thread of gRPC's. It is given for a small tick of a quick scene, and
   // to one thread at a time: so if the tick is slow after all, the others still serve every call.
-  std::unique_lock<std::mutex> TryShortcut(const Arrival& arrival, const HostedScene* scene);
+  std::unique_lock<std::mutex> TryShortcut(const Arrival& arrival, HostedScene* scene);
 
  private:
-  absl::StatusOr<std::shared_ptr<HostedScene>> Route(const v1::Tick& tick,
+  struct Errand;
+
+  // Sets `scene` to the one that the tick is for, and runs the tick there.
+  void Deliver(Errand errand, std::shared_ptr<HostedScene>& scene);
+  void Run(Errand& errand, HostedScene& scene);
+  absl::StatusOr<std::shared_ptr<HostedScene>> Route(const Caller& caller, const v1::Tick& tick,
                                                      const std::shared_ptr<HostedScene>& served);
-  absl::StatusOr<std::shared_ptr<HostedScene>> Open(const std::string& id, const v1::Tick& tick);
+  absl::StatusOr<std::shared_ptr<HostedScene>> Open(const Caller& caller, const std::string& id,
+                                                    const v1::Tick& tick);
 
   const Runtime runtime_;
   SceneTable& scenes_;

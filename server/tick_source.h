@@ -3,6 +3,7 @@
 #include <grpcpp/support/byte_buffer.h>
 
 #include "absl/status/statusor.h"
+#include "server/access/caller.h"
 
 namespace sinew {
 
@@ -16,6 +17,10 @@ class TickSource {
   // Its ticks that are still waiting will not apply. The first reason stands.
   virtual void End(absl::Status reason) = 0;
   virtual bool HasEnded() const = 0;
+
+  virtual const Caller& caller() const = 0;
+  // Its frames are now to say that the server is draining.
+  virtual bool IsToLeave() const = 0;
 };
 
 }  // namespace sinew

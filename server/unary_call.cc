@@ -3,21 +3,23 @@
 #include <utility>
 
 #include "server/status.h"
+#include "server/wire.h"
 
 namespace sinew {
 
-grpc::ServerUnaryReactor* UnaryCall::Start(Runtime runtime, std::atomic<uint64_t>& open_calls,
+grpc::ServerUnaryReactor* UnaryCall::Start(Runtime runtime, Caller caller, Claim place, Duty duty,
                                            const grpc::ByteBuffer& request,
                                            grpc::ByteBuffer& response, Handler handler) {
-  const auto call = std::make_shared<UnaryCall>(runtime, open_calls, request, response);
+  const auto call =
+      std::make_shared<UnaryCall>(runtime, std::move(caller), std::move(place), request, response);
   call->self_ = call;
-  runtime.metrics.calls.Increment();
   runtime.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
 
-  if (const uint64_t limit = runtime.options.limits.calls; ++open_calls > limit) {
-    call->Answer(LimitExceeded("calls", limit, "try again when some have ended"));
+  const Priority priority = ForMessage(request.Length(), PriorityOf(duty));
+  if (absl::Status room = call->buffers_.Add(request.Length(), priority); !room.ok()) {
+    call->Answer(room);
   } else {
-    runtime.pool.Post([call, handler = std::move(handler)] {
+    runtime.workers.Post(duty, [call, handler = std::move(handler)] {
       if (call->HasEnded()) return call->Answer(CallEnded());
       handler(call->request_, call);
     });
@@ -25,21 +27,39 @@ grpc::ServerUnaryReactor* UnaryCall::Start(Runtime runtime, std::atomic<uint64_t
   return call.get();
 }
 
-UnaryCall::UnaryCall(Runtime runtime, std::atomic<uint64_t>& open_calls,
-                     const grpc::ByteBuffer& request, grpc::ByteBuffer& response)
-    : runtime_(runtime), open_calls_(open_calls), request_{.bytes = request}, response_(response) {}
+UnaryCall::UnaryCall(Runtime runtime, Caller caller, Claim place, const grpc::ByteBuffer& request,
+                     grpc::ByteBuffer& response)
+    : runtime_(runtime),
+      caller_(std::move(caller)),
+      place_(std::move(place)),
+      buffers_(caller_.account(), Resource::kMemory),
+      request_{.bytes = request},
+      request_bytes_(request.Length()),
+      response_(response) {}
 
 void UnaryCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
+  // A Step's frame had its room before the tick was applied.
+  if (answer.ok() && scene_ == nullptr && answer->Length() > kSmallMessageBytes) {
+    if (absl::Status room = buffers_.Add(answer->Length(), Priority::kRunning); !room.ok()) {
+      answer = room;
+    }
+  }
   if (answer.ok()) {
     runtime_.metrics.sent_bytes.Increment(static_cast<double>(answer->Length()));
+    buffers_.Set(request_bytes_ + answer->Length());
     response_.Swap(&*answer);
   }
+  ended_ = true;
   Finish(ToGrpc(answer.status()));
 }
 
+bool UnaryCall::IsToLeave() const {
+  return runtime_.drain.begun() && SteadyClock::now() >= runtime_.drain.NoticeTime(0, 1);
+}
+
 void UnaryCall::OnDone() {
-  --open_calls_;
-  runtime_.metrics.calls.Decrement();
+  place_.Set(0);
+  buffers_.Set(0);
   self_.reset();
 }
 

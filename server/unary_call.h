@@ -4,7 +4,6 @@
 #include <grpcpp/support/server_callback.h>
 
 #include <atomic>
-#include <cstdint>
 #include <functional>
 #include <memory>
 
@@ -14,33 +13,47 @@
 
 namespace sinew {
 
+// For the memory that a request takes.
+constexpr Priority PriorityOf(Duty duty) {
+  return duty == Duty::kSetup ? Priority::kNewWork : Priority::kRunning;
+}
+
 class UnaryCall final : public grpc::ServerUnaryReactor, public TickSource {
  public:
   // It must see that the call is answered, once, then or later.
   using Handler = std::function<void(Arrival& request, const std::shared_ptr<UnaryCall>& call)>;
 
-  // Runs `handler` on the pool, unless the call is refused or cancelled first. `open_calls` counts
-  // it until its answer has left.
-  static grpc::ServerUnaryReactor* Start(Runtime runtime, std::atomic<uint64_t>& open_calls,
+  // Runs `handler` on a worker, unless the call is cancelled first. `place` is held until the
+  // answer has left.
+  static grpc::ServerUnaryReactor* Start(Runtime runtime, Caller caller, Claim place, Duty duty,
                                          const grpc::ByteBuffer& request,
                                          grpc::ByteBuffer& response, Handler handler);
 
   // For Start.
-  UnaryCall(Runtime runtime, std::atomic<uint64_t>& open_calls, const grpc::ByteBuffer& request,
+  UnaryCall(Runtime runtime, Caller caller, Claim place, const grpc::ByteBuffer& request,
             grpc::ByteBuffer& response);
 
   void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
   void End(absl::Status /*reason*/) override { ended_ = true; }
   bool HasEnded() const override { return ended_; }
+  const Caller& caller() const override { return caller_; }
+  bool IsToLeave() const override;
+
+  // For the router.
+  std::shared_ptr<HostedScene>& scene() { return scene_; }
 
  private:
   void OnCancel() override { ended_ = true; }
   void OnDone() override;
 
   const Runtime runtime_;
-  std::atomic<uint64_t>& open_calls_;
+  const Caller caller_;
+  Claim place_;
+  Claim buffers_;
   Arrival request_;
+  const size_t request_bytes_;  // gRPC keeps them until the end.
   grpc::ByteBuffer& response_;
+  std::shared_ptr<HostedScene> scene_;
   std::shared_ptr<UnaryCall> self_;  // gRPC's share, until OnDone.
   std::atomic<bool> ended_ = false;
 };

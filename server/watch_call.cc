@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "server/status.h"
+#include "server/tick_router.h"
 #include "server/watch_set.h"
 #include "server/wire.h"
 
@@ -20,34 +21,41 @@ constexpr int kWatchersShare = 10;
 }  // namespace
 
 RawWatchReactor* WatchCall::Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
-                                  grpc::CallbackServerContext& context,
+                                  grpc::CallbackServerContext& context, Caller caller, Claim place,
                                   const grpc::ByteBuffer& request) {
-  const auto call = std::make_shared<WatchCall>(runtime, watches, context);
+  const auto call =
+      std::make_shared<WatchCall>(runtime, watches, context, std::move(caller), std::move(place));
   call->self_ = call;
   runtime.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
   if (absl::Status admitted = watches.Add(call); !admitted.ok()) {
     call->Send(admitted);
     return call.get();
   }
-  runtime.pool.Post([call, &scenes, request] {
+  runtime.workers.Post(TickRouter::DutyFor(request, nullptr), [call, &scenes, request] {
     if (absl::Status opened = call->Open(scenes, request); !opened.ok()) return call->Send(opened);
     call->Look();
   });
   return call.get();
 }
 
-WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context)
-    : runtime_(runtime), watches_(watches), context_(context) {}
+WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context,
+                     Caller caller, Claim place)
+    : runtime_(runtime),
+      watches_(watches),
+      context_(context),
+      caller_(std::move(caller)),
+      place_(std::move(place)),
+      buffer_(caller_.account(), Resource::kMemory) {}
 
 absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
-  const ServerLimits& limits = runtime_.options.limits;
-  auto request = Decode<v1::WatchRequest>(bytes, limits);
+  Account& account = caller_.account();
+  auto request = Decode<v1::WatchRequest>(bytes, account);
   if (!request.ok()) return request.status();
   request_ = *std::move(request);
 
   if (std::max<uint64_t>(request_->sessions().size(), request_->max_sessions()) >
-      limits.watched_sessions) {
-    return LimitExceeded("watched_sessions", limits.watched_sessions, "watch fewer");
+      account.limits().watched_sessions) {
+    return account.Refuse(&ServerLimits::watched_sessions, "watch fewer");
   }
   const double hz = request_->has_max_rate_hz() ? request_->max_rate_hz() : kUsualWatchHz;
   const bool in_range = hz >= kSlowestWatchHz && hz <= kFastestWatchHz;  // Not for NaN.
@@ -56,13 +64,14 @@ absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
   }
   period_ = std::chrono::ceil<SteadyClock::duration>(std::chrono::duration<double>(1 / hz));
 
-  absl::StatusOr<std::shared_ptr<HostedScene>> scene = scenes.Find(request_->id());
+  absl::StatusOr<std::shared_ptr<HostedScene>> scene = scenes.Find(caller_, request_->id());
   if (!scene.ok()) return scene.status();
   scene_ = *std::move(scene);
   return absl::OkStatus();
 }
 
 void WatchCall::Poll(SteadyClock::time_point now) {
+  if (absl::Status token = caller_.CheckToken(); !token.ok()) End(std::move(token));
   const std::lock_guard lock(mutex_);
   if (phase_ == Phase::kWriting && now - writing_since_ > runtime_.options.write_timeout) {
     // A status would wait behind the answer that is stuck.
@@ -72,19 +81,19 @@ void WatchCall::Poll(SteadyClock::time_point now) {
   if (phase_ != Phase::kIdle || scene_->revision() == revision_seen_) return;
   if (now < next_look_ && !scene_->closed()) return;
   phase_ = Phase::kLooking;
-  runtime_.pool.Post([self = shared_from_this()] { self->Look(); });
+  runtime_.workers.Post(Duty::kLight, [self = shared_from_this()] { self->Look(); });
 }
 
 void WatchCall::Look() {
-  scene_->InTurn([this, self = shared_from_this()](const HostedScene& scene) {
+  scene_->ReadInTurn([this, self = shared_from_this()](const HostedScene& scene) {
     const SteadyClock::time_point start = SteadyClock::now();
     revision_seen_ = scene.revision();
     const auto response = std::make_shared<absl::StatusOr<v1::WatchResponse>>(
-        scene.Look(*request_, description_seen_));
+        scene.Look(*request_, description_seen_, buffer_));
     const SteadyClock::duration cost = SteadyClock::now() - start;
     next_look_ = start + std::max(period_, cost * kWatchersShare * watches_.count());
     // Serialising does not need the scene's turn.
-    runtime_.pool.Post([self, response] { self->Send(*response); });
+    runtime_.workers.Post(scene.reading_duty(), [self, response] { self->Send(*response); });
   });
 }
 
@@ -100,6 +109,7 @@ void WatchCall::Send(const absl::StatusOr<v1::WatchResponse>& response) {
   writing_since_ = SteadyClock::now();
   lock.unlock();
   runtime_.metrics.sent_bytes.Increment(static_cast<double>(bytes->Length()));
+  buffer_.Set(bytes->Length());
   outgoing_.Swap(&*bytes);
   StartWrite(&outgoing_);
 }
@@ -126,6 +136,7 @@ void WatchCall::End(absl::Status reason) {
 
 void WatchCall::OnWriteDone(bool ok) {
   outgoing_.Clear();
+  buffer_.Set(0);
   if (!ok) End(CallEnded());
   Rest();
 }
@@ -133,6 +144,8 @@ void WatchCall::OnWriteDone(bool ok) {
 void WatchCall::OnCancel() { End(CallEnded()); }
 
 void WatchCall::OnDone() {
+  place_.Set(0);
+  buffer_.Set(0);
   watches_.Remove(self_);
   self_.reset();
 }

@@ -24,13 +24,15 @@ using RawWatchReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
 class WatchCall final : public RawWatchReactor, public std::enable_shared_from_this<WatchCall> {
  public:
   static RawWatchReactor* Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
-                                grpc::CallbackServerContext& context,
+                                grpc::CallbackServerContext& context, Caller caller, Claim place,
                                 const grpc::ByteBuffer& request);
 
   // For Start.
-  WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context);
+  WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context, Caller caller,
+            Claim place);
 
-  // Starts a look if one is due, or cancels the call if an answer has been stuck for too long.
+  // Starts a look if one is due. Ends the call if its token is withdrawn, and cancels it if an
+  // answer has been stuck for too long.
   void Poll(SteadyClock::time_point now);
   // An answer that is on its way is still sent, and then `reason`.
   void End(absl::Status reason);
@@ -52,6 +54,9 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   WatchSet& watches_;
   grpc::CallbackServerContext& context_;  // Gone once the call is finished.
   std::shared_ptr<WatchCall> self_;       // gRPC's share, until OnDone.
+  const Caller caller_;
+  Claim place_;
+  Claim buffer_;  // For the answer that is leaving.
 
   // These belong to the look or the write that is running, and otherwise to Poll.
   std::shared_ptr<const v1::WatchRequest> request_;

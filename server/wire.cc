@@ -12,7 +12,6 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "server/status.h"
 
 namespace sinew {
 namespace {
@@ -41,6 +40,7 @@ class ParsedSizeMeter {
     return input_.ConsumedEntireMessage();
   }
 
+  uint64_t total() const { return total_; }
   bool over_limit() const { return total_ > limit_; }
 
  private:
@@ -103,20 +103,25 @@ absl::Status Malformed(const pb::Descriptor& type) {
       type.full_name()));
 }
 
-absl::Status CheckSize(const pb::Descriptor& type, grpc::ByteBuffer& bytes,
-                       const ServerLimits& limits) {
+// What parsing will take, from above; or 0 for a message so small that it is quicker to try.
+absl::StatusOr<uint64_t> ParsedSize(const pb::Descriptor& type, grpc::ByteBuffer& bytes,
+                                    const Account& account) {
+  const ServerLimits& limits = account.limits();
   const size_t size = bytes.Length();
   if (size > limits.message_bytes) {
-    return LimitExceeded("message_bytes", limits.message_bytes,
-                         absl::StrFormat("this message has %d, so split it up", size));
+    return account.Refuse(&ServerLimits::message_bytes,
+                          absl::StrFormat("this message has %d, so split it up", size));
   }
-  if (size <= limits.parsed_bytes / ParsedSizeMeter::kMostPerWireByte) return absl::OkStatus();
+  if (size <= kSmallMessageBytes &&
+      size <= limits.parsed_bytes / ParsedSizeMeter::kMostPerWireByte) {
+    return 0;
+  }
 
   ParsedSizeMeter meter(bytes, limits.parsed_bytes);
-  if (meter.Measure(type)) return absl::OkStatus();
+  if (meter.Measure(type)) return meter.total();
   if (!meter.over_limit()) return Malformed(type);
-  return LimitExceeded("parsed_bytes", limits.parsed_bytes,
-                       "this message has too many parts, so send blocks or split it up");
+  return account.Refuse(&ServerLimits::parsed_bytes,
+                        "this message has too many parts, so send blocks or split it up");
 }
 
 // Most requests then take one allocation, besides those of their long strings.
@@ -126,6 +131,14 @@ pb::ArenaOptions ArenaFor(size_t wire_bytes) {
   options.start_block_size = std::min(2048 + 8 * wire_bytes, options.max_block_size);
   return options;
 }
+
+struct CountedArena {
+  CountedArena(size_t wire_bytes, Claim claim)
+      : memory(std::move(claim)), arena(ArenaFor(wire_bytes)) {}
+
+  Claim memory;
+  pb::Arena arena;
+};
 
 // `size` is what ByteSizeLong has just returned.
 void Serialise(const pb::Message& message, size_t size, void* destination) {
@@ -142,30 +155,40 @@ void AppendVarint(uint64_t value, std::string& bytes) {
 
 }  // namespace
 
-absl::StatusOr<std::shared_ptr<const pb::Message>> Decode(const pb::Message& prototype,
-                                                          grpc::ByteBuffer& bytes,
-                                                          const ServerLimits& limits) {
+absl::StatusOr<std::shared_ptr<pb::Message>> Decode(const pb::Message& prototype,
+                                                    grpc::ByteBuffer& bytes, Account& account,
+                                                    Priority priority) {
   const pb::Descriptor& type = *prototype.GetDescriptor();
   if (!bytes.Valid()) return Malformed(type);
-  if (absl::Status size = CheckSize(type, bytes, limits); !size.ok()) return size;
+  const size_t wire_bytes = bytes.Length();
+  const absl::StatusOr<uint64_t> size = ParsedSize(type, bytes, account);
+  if (!size.ok()) return size.status();
+  absl::StatusOr<Claim> memory =
+      Claim::Take(account, Resource::kMemory, std::max<uint64_t>(*size, wire_bytes),
+                  ForMessage(wire_bytes, priority));
+  if (!memory.ok()) return memory.status();
 
-  auto arena = std::make_shared<pb::Arena>(ArenaFor(bytes.Length()));
-  pb::Message* message = prototype.New(arena.get());
+  const auto home = std::make_shared<CountedArena>(wire_bytes, *std::move(memory));
+  pb::Message* message = prototype.New(&home->arena);
   if (grpc::ProtoBufferReader reader(&bytes); !message->ParseFromZeroCopyStream(&reader)) {
     return Malformed(type);
   }
   bytes.Clear();
-  return std::shared_ptr<const pb::Message>(arena, message);
+  home->memory.Set(home->arena.SpaceAllocated() + wire_bytes);  // Long strings lie outside it.
+  return std::shared_ptr<pb::Message>(home, message);
 }
 
-absl::StatusOr<grpc::ByteBuffer> Encode(const pb::Message& message) {
+absl::StatusOr<grpc::ByteBuffer> Encode(const pb::Message& message, const pb::Message* more) {
   const size_t size = message.ByteSizeLong();
-  if (size > INT_MAX) {
+  const size_t more_size = more == nullptr ? 0 : more->ByteSizeLong();
+  if (size + more_size > INT_MAX) {
     return absl::ResourceExhaustedError(
         "limit-exceeded: the answer is over the 2 GiB that a message can hold; ask for less");
   }
-  const grpc::Slice slice(size);
-  Serialise(message, size, const_cast<uint8_t*>(slice.begin()));
+  const grpc::Slice slice(size + more_size);
+  auto* bytes = const_cast<uint8_t*>(slice.begin());
+  Serialise(message, size, bytes);
+  if (more_size > 0) Serialise(*more, more_size, bytes + size);
   return grpc::ByteBuffer(&slice, 1);
 }
 

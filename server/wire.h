@@ -9,25 +9,42 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/options.h"
+#include "server/ledger.h"
 
 namespace sinew {
 
-// Parses `bytes`, and frees them, into a message like `prototype` that has an arena to itself.
-absl::StatusOr<std::shared_ptr<const google::protobuf::Message>> Decode(
-    const google::protobuf::Message& prototype, grpc::ByteBuffer& bytes,
-    const ServerLimits& limits);
+// Up to this size a message is parsed before it is counted, and by any thread.
+inline constexpr size_t kSmallMessageBytes = size_t{256} << 10;
 
-template <typename Message>
-absl::StatusOr<std::shared_ptr<const Message>> Decode(grpc::ByteBuffer& bytes,
-                                                      const ServerLimits& limits) {
-  auto message = Decode(Message::default_instance(), bytes, limits);
-  if (!message.ok()) return message.status();
-  return std::static_pointer_cast<const Message>(*std::move(message));
+constexpr Priority ForMessage(size_t bytes, Priority priority) {
+  const bool small = priority == Priority::kRunning && bytes <= kSmallMessageBytes;
+  return small ? Priority::kSmallMessage : priority;
 }
 
-// Equal messages give equal bytes: maps are sorted.
-absl::StatusOr<grpc::ByteBuffer> Encode(const google::protobuf::Message& message);
+// Parses `bytes`, and frees them, into a message like `prototype` that has an arena to itself. It
+// counts as memory of `account` for as long as it lasts.
+absl::StatusOr<std::shared_ptr<google::protobuf::Message>> Decode(
+    const google::protobuf::Message& prototype, grpc::ByteBuffer& bytes, Account& account,
+    Priority priority);
+
+template <typename Message>
+absl::StatusOr<std::shared_ptr<Message>> Decode(grpc::ByteBuffer& bytes, Account& account,
+                                                Priority priority = Priority::kRunning) {
+  auto message = Decode(Message::default_instance(), bytes, account, priority);
+  if (!message.ok()) return message.status();
+  return std::static_pointer_cast<Message>(*std::move(message));
+}
+
+// Equal messages give equal bytes: maps are sorted. `more`, of the same type, is read as part of
+// it.
+absl::StatusOr<grpc::ByteBuffer> Encode(const google::protobuf::Message& message,
+                                        const google::protobuf::Message* more = nullptr);
+
+template <typename Message>
+absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<Message>& message) {
+  if (!message.ok()) return message.status();
+  return Encode(*message);
+}
 
 // Appends `message` to `bytes` as one value of field `number`, unless that would take them past
 // `max_bytes`.

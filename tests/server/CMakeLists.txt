@@ -1,7 +1,8 @@
 # The client library's tests need a server, and share this program.
 sinew_test(sinew_server_test
   SOURCES
-    fixture.cc raw_call.cc limits_test.cc metrics_test.cc promises_test.cc raycast_test.cc
+    fixture.cc raw_call.cc access_test.cc drain_test.cc lease_test.cc pressure_test.cc
+    limits_test.cc metrics_test.cc promises_test.cc raycast_test.cc
     routing_test.cc scenes_test.cc sinewd_test.cc snapshot_test.cc status_test.cc
     unruly_client_test.cc watch_test.cc
     ../client/cpp/client_test.cc

@@ -60,6 +60,12 @@ v1::Tick EmptyTick(const std::string& id, uint64_t number) {
   return tick;
 }
 
+v1::Tick Heartbeat(const std::string& id) {
+  v1::Tick tick = EmptyTick(id);
+  tick.set_heartbeat(true);
+  return tick;
+}
+
 std::vector<v1::Tick> Script(const std::string& id, int ticks, uint64_t sessions) {
   std::mt19937 random(7);
   std::uniform_real_distribution<double> coordinate(-0.3, 0.3);
@@ -114,7 +120,32 @@ Server& ServerTest::server() {
   return *server_;
 }
 
-const std::string& ServerTest::address() { return server().address(); }
+ServerProcess& ServerTest::StartSinewd(const std::vector<std::string>& flags,
+                                       const ProcessOptions& process) {
+  return sinewd_.emplace(SINEWD_PATH, flags, process);
+}
+
+ProcessResult ServerTest::AwaitExit() {
+  ProcessResult result = sinewd_->Wait();
+  EXPECT_EQ(result.exit_code, 0) << result.err;
+  sinewd_.reset();
+  return result;
+}
+
+void ServerTest::TearDown() {
+  if (!sinewd_) return;
+  client_.reset();
+  sinewd_->Signal(SIGINT);
+  AwaitExit();
+}
+
+const std::string& ServerTest::address() {
+  return sinewd_ ? sinewd_->address() : server().address();
+}
+
+const std::string& ServerTest::metrics_address() {
+  return sinewd_ ? sinewd_->metrics_address() : server().metrics_address();
+}
 
 const Client& ServerTest::client() {
   if (!client_)
@@ -123,11 +154,24 @@ const Client& ServerTest::client() {
 }
 
 double ServerTest::Metric(const std::string& series) {
-  return MetricValue(FetchMetrics(server().metrics_address()), series);
+  return MetricValue(FetchMetrics(metrics_address()), series);
 }
 
 bool ServerTest::MetricSettlesAt(const std::string& series, double value) {
   return Eventually([&] { return Metric(series) == value; });
+}
+
+void ServerTest::ExpectNothingHeld() {
+  for (const char* gauge : {"sinew_streams", "sinew_watches", "sinew_calls"}) {
+    EXPECT_TRUE(MetricSettlesAt(gauge, 0)) << gauge;
+  }
+  for (const v1::SceneInfo& scene : Must(client().ListScenes())) {
+    client().DeleteScene(scene.id()).IgnoreError();  // It may have just expired.
+  }
+  for (const char* gauge :
+       {"sinew_scenes", "sinew_sessions", "sinew_memory_bytes", "sinew_tick_load"}) {
+    EXPECT_TRUE(MetricSettlesAt(gauge, 0)) << gauge << " is " << Metric(gauge);
+  }
 }
 
 }  // namespace sinew::test

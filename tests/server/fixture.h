@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <future>
@@ -49,6 +50,11 @@ MATCHER_P3(Fails, status_code, stable_code, words, "") {
 
 using enum absl::StatusCode;
 
+inline auto Exceeds(std::string limit) {
+  std::ranges::replace(limit, '_', '-');
+  return Fails(kResourceExhausted, "limit-exceeded", "(--max-" + limit + ")");
+}
+
 // Waits a generous while for `condition`.
 bool Eventually(const std::function<bool()>& condition);
 
@@ -59,6 +65,7 @@ v1::Tick OpeningTick(const std::string& id, uint64_t sessions = 1);
 // The same, with frames of 128 bytes for each session.
 v1::Tick OpeningTickWithLargeFrames(const std::string& id, uint64_t sessions);
 v1::Tick EmptyTick(const std::string& id, uint64_t number = 0);
+v1::Tick Heartbeat(const std::string& id);
 // Numbered ticks that open a scene, move targets and fade weights, so that each frame depends on
 // all the ticks before it.
 std::vector<v1::Tick> Script(const std::string& id, int ticks, uint64_t sessions = 20);
@@ -80,24 +87,39 @@ class Turnstile {
   std::promise<void> released_;
 };
 
-// The server starts at its first use, so a test can change `options` before that.
+// The server starts at its first use, so a test can change `options` before that, or ask for the
+// real program instead.
 class ServerTest : public testing::Test {
  protected:
+  // Unless the test has waited for it, it must exit with 0 at the end: so also with no leak.
+  ServerProcess& StartSinewd(const std::vector<std::string>& flags = {},
+                             const ProcessOptions& process = {});
+  ProcessResult AwaitExit();
+  void TearDown() override;
+
   const std::string& address();
+  const std::string& metrics_address();
   const Client& client();
   double Metric(const std::string& series);
   bool MetricSettlesAt(const std::string& series, double value);
+  // Deletes the scenes that are left first.
+  void ExpectNothingHeld();
   void StopServer() { server_.reset(); }
 
   Registry types = BuiltInTypes();
   Turnstile turnstile{types};
-  ServerOptions options{
-      .listen = "127.0.0.1:0", .metrics = "127.0.0.1:0", .threads = 2, .types = &types};
+  // In this process, the tests' own work would count as load.
+  ServerOptions options{.listen = "127.0.0.1:0",
+                        .metrics = "127.0.0.1:0",
+                        .threads = 2,
+                        .types = &types,
+                        .limits = {.load_percent = 100'000}};
 
  private:
   Server& server();
 
   std::unique_ptr<Server> server_;
+  std::optional<ServerProcess> sinewd_;
   std::optional<Client> client_;
 };
 

@@ -1,4 +1,6 @@
 // Each limit, at its value and just past it.
+#include <thread>
+
 #include "tests/server/fixture.h"
 #include "tests/server/raw_call.h"
 
@@ -6,10 +8,6 @@ namespace sinew::test {
 namespace {
 
 using ServerLimitTest = ServerTest;
-
-auto Exceeds(const std::string& limit) {
-  return Fails(kResourceExhausted, "limit-exceeded", " " + limit + " ");
-}
 
 v1::Scenario IdleScenario(uint32_t ticks, uint64_t sessions) {
   v1::Scenario scenario;
@@ -92,6 +90,34 @@ TEST_F(ServerLimitTest, Calls) {
   EXPECT_THAT(held.get(), Succeeds());
   ASSERT_TRUE(MetricSettlesAt("sinew_calls", 0));
   EXPECT_THAT(shared.GetServerInfo(), Succeeds());
+}
+
+TEST_F(ServerLimitTest, LeaseSeconds) {
+  options.limits.lease_seconds = 60;
+  v1::Scene scene = ArmScene("a");
+  scene.set_lease_seconds(60.001);
+  EXPECT_THAT(client().CreateScene(scene), Exceeds("lease_seconds"));
+  scene.set_lease_seconds(60);
+  EXPECT_THAT(client().CreateScene(scene), Succeeds());
+  EXPECT_EQ(Metric(R"(sinew_refusals_total{limit="lease_seconds"})"), 1);
+}
+
+TEST_F(ServerLimitTest, TicksInFlight) {
+  options.limits.ticks_in_flight = 3;
+  TickStream stream = client().OpenStream();
+  Must(stream.Step(OpeningTick("a")));
+  const v1::Tick held = Turnstile::HeldTick("a");
+  const v1::Tick next = EmptyTick("a");
+  const double before = Metric("sinew_received_bytes_total");
+  for (const v1::Tick& tick : {held, next, next, next, next}) stream.Send(tick).IgnoreError();
+  turnstile.AwaitArrival();
+  const double read = before + static_cast<double>(held.ByteSizeLong() + 2 * next.ByteSizeLong());
+  EXPECT_TRUE(MetricSettlesAt("sinew_received_bytes_total", read));
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  EXPECT_EQ(Metric("sinew_received_bytes_total"), read);
+  turnstile.Release();
+  EXPECT_THAT(stream.Close(), Succeeds());
+  EXPECT_EQ(Metric("sinew_ticks_total"), 6);
 }
 
 TEST_F(ServerLimitTest, SolveTicksIsCheckedBeforeAnyWork) {

@@ -107,7 +107,7 @@ TEST_F(RoutingTest, CallsThatWaitForABusySceneHoldNoThread) {
 
 // Quick ticks are solved by the thread that read them, and that changes nothing else.
 
-std::atomic<std::thread::id> solving_thread;
+std::atomic<bool> solved_by_a_worker;
 // The thread that takes this from true to false then waits for `solve_released`.
 std::atomic<bool> hold_next_solve;
 std::atomic<bool> solve_released;
@@ -122,7 +122,9 @@ class ThreadProbe final : public CustomProcessor<NoMemory> {
 
   float Evaluate(const Character& /*character*/, float /*incoming*/,
                  NoMemory& /*state*/) const override {
-    solving_thread = std::this_thread::get_id();
+    std::array<char, 16> name{};
+    pthread_getname_np(pthread_self(), name.data(), name.size());
+    solved_by_a_worker = std::string_view(name.data()).starts_with("sinew-");
     if (hold_next_solve.exchange(false)) Eventually([] { return solve_released.load(); });
     return 1;
   }
@@ -134,30 +136,25 @@ class ShortcutTest : public ServerTest {
  protected:
   ShortcutTest() {
     options.threads = 1;
-    options.quick_tick = std::chrono::hours(1);
+    options.quick_tick = options.heavy_tick = std::chrono::hours(1);
     EXPECT_THAT(RegisterProcessor<ThreadProbe>(types, "probe"), Succeeds());
   }
 
-  // A first tick is always solved by the pool.
   TickStream OpenProbed(const std::string& id) {
     v1::Tick tick = OpeningTick(id);
     v1::Rig& rig = tick.mutable_open()->mutable_rigs()->at("arm");
     rig.mutable_sets(0)->add_processors()->mutable_custom()->set_type("probe");
     TickStream stream = client().OpenStream();
     Must(stream.Step(tick));
-    pool_thread_ = solving_thread;
     return stream;
   }
 
   // It first lets the server see that the last frame has left.
-  bool SkipsThePool(TickStream& stream, const v1::Tick& tick) const {
+  static bool SkipsThePool(TickStream& stream, const v1::Tick& tick) {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     Must(stream.Step(tick));
-    return solving_thread != pool_thread_;
+    return !solved_by_a_worker;
   }
-
- private:
-  std::thread::id pool_thread_;
 };
 
 TEST_F(ShortcutTest, OnlyASmallRoutineTickSkipsThePool) {
@@ -183,14 +180,13 @@ TEST_F(ShortcutTest, ASlowScenesTicksGoToThePool) {
 TEST_F(ShortcutTest, ATickThatTurnsOutSlowHoldsUpNoOtherCall) {
   TickStream slow = OpenProbed("slow");
   TickStream other = OpenProbed("other");
-  const std::thread::id pool_thread = solving_thread;
   ASSERT_TRUE(Eventually([&] {
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
     solve_released = false;
     hold_next_solve = true;
     slow.Send({}).IgnoreError();
     Eventually([] { return !hold_next_solve; });
-    if (solving_thread != pool_thread) return true;
+    if (!solved_by_a_worker) return true;
     solve_released = true;
     return !slow.Receive().ok();
   }));

@@ -1,10 +1,12 @@
-// The real program: its flags, its output and its signals.
+// The real program: its flags and its output.
+#include <google/protobuf/struct.pb.h>
 #include <unistd.h>
 
-#include <cstdlib>
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
+#include "absl/strings/ascii.h"
 #include "solvers/core/version.h"
 #include "tests/server/fixture.h"
 #include "tests/server/raw_call.h"
@@ -104,30 +106,63 @@ TEST_F(SinewdTest, ADeadServersSocketIsTakenButAFileIsLeftAlone) {
   EXPECT_EQ(InfoAt(socket).version(), Version());
 }
 
-void ExpectSigtermToEndABusyServer(const std::string& listen) {
-  // Shorter than the write timeout, and than the calls' own deadlines.
-  ServerProcess server(SINEWD_PATH, {"--listen", listen}, {.timeout = std::chrono::seconds(25)});
-  TickStream idle = Must(Client::Connect(server.address())).OpenStream();
-  Must(idle.Step(OpeningTick("idle")));
-  RawCall watch(server.address(), "/grpc.health.v1.Health/Watch");
-  watch.Write("");
-  ASSERT_TRUE(watch.Read());
-  RawCall frozen(server.address(), kStreamMethod);
-  frozen.Write(Bits(OpeningTickWithLargeFrames("frozen", 24'000)));
-  for (int i = 0; i < 20; ++i) frozen.Write("");
-  ASSERT_TRUE(Eventually([&] { return server.Metric("sinew_ticks_total") >= 5; }));
-
-  const ProcessResult result = server.Stop(SIGTERM);
-  EXPECT_EQ(result.exit_code, 0) << result.err;
-  EXPECT_THAT(idle.Step({}), Fails(kUnavailable, "", ""));
+TEST_F(SinewdTest, EveryLimitHasAFlagAndAVariableAndTheFlagWins) {
+  const auto defaults = InfoAt(ServerProcess(SINEWD_PATH).address()).limits();
+  std::vector<std::string> flags;
+  ProcessOptions process;
+  for (const auto& [name, value] : defaults) {
+    process.env["SINEWD_MAX_" + absl::AsciiStrToUpper(name)] = std::to_string(value - 1);
+    flags.insert(flags.end(), {LimitFlag(name), std::to_string(value - 2)});
+  }
+  const auto by_variable = InfoAt(ServerProcess(SINEWD_PATH, {}, process).address()).limits();
+  const auto by_flag = InfoAt(ServerProcess(SINEWD_PATH, flags, process).address()).limits();
+  for (const auto& [name, value] : defaults) {
+    EXPECT_EQ(by_variable.at(name), value - 1) << name;
+    EXPECT_EQ(by_flag.at(name), value - 2) << name;
+  }
 }
 
-TEST_F(SinewdTest, SigtermEndsItWithAnIdleStreamAFrozenClientAndAHealthWatchOpen) {
-  // Otherwise gRPC drains a client's socket now and then, though nobody reads the stream.
-  setenv("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS", "0", 1);
-  ExpectSigtermToEndABusyServer("127.0.0.1:0");
-  ExpectSigtermToEndABusyServer("unix:" + testing::TempDir() + "sinew-" + std::to_string(getpid()));
-  unsetenv("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS");
+TEST_F(SinewdTest, ABadNumberIsNamedWhereverItComesFrom) {
+  const auto refusal = [](const std::string& variable, const std::string& value) {
+    return Refusal("127.0.0.1:0", "127.0.0.1:0", "1", {.env = {{variable, value}}});
+  };
+  for (const char* value : {"0", "-1", "1.5", "2GB", "1e3", "99999999999GiB", "2048MiB"}) {
+    EXPECT_THAT(refusal("SINEWD_MAX_MESSAGE_BYTES", value), HasSubstr("--max-message-bytes"));
+  }
+  for (const char* value : {"-1", "nan", "inf", "5s"}) {
+    EXPECT_THAT(refusal("SINEWD_LEASE", value), HasSubstr("--lease"));
+  }
+  EXPECT_THAT(refusal("SINEWD_MAX_BLEND_POINTS", "33"), HasSubstr("give 1 to 32"));
+  EXPECT_THAT(refusal("SINEWD_TENANT_SHARE", "101"), HasSubstr("--tenant-share"));
+  EXPECT_THAT(refusal("SINEWD_INSECURE", "perhaps"), HasSubstr("--insecure"));
+}
+
+TEST_F(SinewdTest, EachLineOfTheLogIsJsonAndAFloodIsCut) {
+  ServerProcess server(SINEWD_PATH, {"--max-message-bytes", "1KiB", "--lease", "0.1"});
+  const Client client = Must(Client::Connect(server.address()));
+  Must(client.CreateScene(ArmScene("\"}\n\x1b[2J")));
+  for (int i = 0; i < 200; ++i) EXPECT_FALSE(client.Step(OpeningTick("a", 150)).ok());
+  EXPECT_FALSE(SendRaw(server.address(), kStreamMethod, "\x0a\x01\xff").ok());
+  ASSERT_TRUE(Eventually([&] { return server.Metric("sinew_scenes") == 0; }));
+  const double suppressed = server.Metric("sinew_logs_suppressed_total");
+  EXPECT_GT(server.Metric("process_resident_memory_bytes"), 1e6);
+  EXPECT_LT(server.Metric("process_open_fds"), server.Metric("process_max_fds"));
+
+  std::map<std::string, int> events;
+  std::istringstream log(server.Stop().err);
+  for (std::string text; std::getline(log, text);) {
+    const auto line = FromJson<google::protobuf::Struct>(text).fields();
+    const std::string& event = line.at("event").string_value();
+    ++events[event];
+    if (event == "expired") {
+      EXPECT_EQ(line.at("scene").string_value(), "\"}\n\x1b[2J");
+    }
+  }
+  EXPECT_GT(suppressed, 0);
+  EXPECT_EQ(events["refused"] + suppressed, 200);
+  for (const char* event : {"serving", "expired", "library", "draining", "stopping"}) {
+    EXPECT_GT(events[event], 0) << event;
+  }
 }
 
 }  // namespace

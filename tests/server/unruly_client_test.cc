@@ -1,5 +1,6 @@
 // Clients that send nonsense, vanish, or never read.
 #include <chrono>
+#include <list>
 #include <random>
 #include <thread>
 
@@ -47,7 +48,7 @@ TEST_F(UnrulyClientTest, ADamagedTickIsCalledMalformedOnlyIfProtobufAgrees) {
 TEST_F(UnrulyClientTest, ACompressedMessageIsRefused) {
   grpc::ChannelArguments arguments;
   arguments.SetCompressionAlgorithm(GRPC_COMPRESS_GZIP);
-  RawCall stream(address(), kStreamMethod, arguments);
+  RawCall stream(address(), kStreamMethod, {.arguments = arguments});
   stream.Write(Bits(OpeningTick("a", 1000)));
   EXPECT_THAT(stream.Finish(), Fails(kUnimplemented, "", "gzip"));
   EXPECT_EQ(Metric("sinew_ticks_total"), 0);
@@ -70,6 +71,7 @@ TEST_F(UnrulyClientTest, ATickThatIsCancelledWhileItRunsAppliesOnceAndCanBeRetri
 }
 
 TEST_F(UnrulyClientTest, AThousandCancelsAtSeededMomentsLeakNothing) {
+  StartSinewd({"--threads", "2"});
   std::mt19937 random(11);
   for (int round = 0; round < 1000; ++round) {
     TickStream stream = client().OpenStream();
@@ -82,30 +84,52 @@ TEST_F(UnrulyClientTest, AThousandCancelsAtSeededMomentsLeakNothing) {
     std::this_thread::sleep_for(std::chrono::microseconds(random() % 500));
     stream.Cancel();
   }
-  EXPECT_TRUE(MetricSettlesAt("sinew_streams", 0));
   EXPECT_GT(Metric("sinew_ticks_total"), 0);
+  ExpectNothingHeld();
+}
 
-  for (const v1::SceneInfo& scene : Must(client().ListScenes())) {
-    ASSERT_THAT(client().DeleteScene(scene.id()), Succeeds());
+TEST_F(UnrulyClientTest, NoMethodLeaksOnACancelADeadlineAnErrorOrAShutdown) {
+  ServerProcess& server = StartSinewd({"--threads", "2"});
+  std::mt19937 random(5);
+  for (const MethodCall& method : EveryMethod("a")) {
+    for (int round = 0; round < 8; ++round) {
+      client().Step(OpeningTick("a", 100)).IgnoreError();
+      const std::chrono::microseconds moment(random() % 3000);
+      RawCall late(address(), method.path, {.deadline = moment});
+      late.Write(method.request);
+      late.Finish().IgnoreError();
+      RawCall cancelled(address(), method.path);
+      cancelled.Write(method.request);
+      std::this_thread::sleep_for(moment / 4);
+    }
+    EXPECT_FALSE(SendRaw(address(), method.path, "\xff").ok());
   }
-  for (const char* gauge : {"sinew_scenes", "sinew_sessions", "sinew_streams", "sinew_calls"}) {
-    EXPECT_TRUE(MetricSettlesAt(gauge, 0)) << gauge;
+  ExpectNothingHeld();
+
+  Must(client().Step(OpeningTick("a", 100)));
+  std::list<RawCall> open;
+  for (const MethodCall& method : EveryMethod("a")) {
+    open.emplace_back(address(), method.path).Write(method.request);
   }
+  server.Signal(SIGINT);
+  AwaitExit();
 }
 
 TEST_F(UnrulyClientTest, OneThatNeverReadsGetsFewTicksAppliedAndIsCutOff) {
-  options.write_timeout = std::chrono::seconds(2);
+  StartSinewd({"--write-timeout", "2", "--max-memory-bytes", "32MiB"});
   constexpr int kTicks = 256;  // Of a quarter of a MiB for each frame.
   RawCall deaf(address(), kStreamMethod);
   deaf.Write(Bits(OpeningTickWithLargeFrames("deaf", 2048)));
   for (int i = 1; i < kTicks; ++i) deaf.Write("");
   ASSERT_TRUE(Eventually([&] { return Metric("sinew_ticks_total") >= 4; }));
+  EXPECT_LT(Metric("sinew_memory_bytes"), 16 << 20);
 
   const std::vector<v1::Tick> script = Script("other", 5);
   const std::vector<std::string> expected = EmbeddedBits(script);
   for (int i = 0; i < 5; ++i) EXPECT_EQ(Bits(Must(client().Step(script[i]))), expected[i]);
 
   EXPECT_TRUE(MetricSettlesAt("sinew_streams", 0));
+  EXPECT_EQ(Metric("sinew_streams_stalled_total"), 1);
   EXPECT_LT(Must(client().GetScene("deaf")).info().last_number(), kTicks / 2);
   EXPECT_THAT(deaf.Finish(), Fails(kCancelled, "", ""));
 }
@@ -115,7 +139,7 @@ TEST_F(UnrulyClientTest, AQuietStreamOutlastsTheWriteTimeoutAndItsOwnPings) {
   grpc::ChannelArguments arguments;
   arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 1000);
   arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  RawCall stream(address(), kStreamMethod, arguments);
+  RawCall stream(address(), kStreamMethod, {.arguments = arguments});
   stream.Write(Bits(OpeningTick("a")));
   ASSERT_TRUE(stream.Read());
 

@@ -1,0 +1,41 @@
+// All that decides who may call, kept in step with its files.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "server/access/gate.h"
+#include "server/access/reloader.h"
+#include "server/access/tls.h"
+#include "server/address.h"
+
+namespace sinew {
+
+// Refuses to serve other machines without TLS and authentication, unless `options.insecure`.
+absl::Status CheckExposure(const ListenAddress& address, const ServerOptions& options);
+
+class Access {
+ public:
+  Access(const ServerOptions& options, Ledger& ledger, Metrics& metrics);
+
+  // Reads the files for the first time.
+  absl::Status Load();
+  // Takes up those that have changed. A bad one is logged, and the last good one stays.
+  void Reload();
+
+  const Gate& gate() const { return gate_; }
+  std::shared_ptr<grpc::ServerCredentials> Credentials() const;
+
+ private:
+  void FollowTls();
+  void FollowTokens();
+
+  const AccessOptions& options_;
+  Metrics& metrics_;
+  Gate gate_;
+  std::optional<Tls> tls_;
+  std::vector<Reloader> reloaders_;
+};
+
+}  // namespace sinew

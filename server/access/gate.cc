@@ -1,0 +1,106 @@
+#include "server/access/gate.h"
+
+#include <openssl/sha.h>
+
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
+#include "server/log.h"
+
+namespace sinew {
+namespace {
+
+// A header that comes twice has no one meaning, and counts as empty.
+std::optional<absl::string_view> Header(const grpc::CallbackServerContext& context,
+                                        const char* name) {
+  const auto [first, end] = context.client_metadata().equal_range(name);
+  if (first == end) return std::nullopt;
+  if (std::next(first) != end) return "";
+  return absl::string_view(first->second.data(), first->second.size());
+}
+
+std::string PercentDecoded(absl::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const bool escape = text.size() >= 3 && text[0] == '%' && absl::ascii_isxdigit(text[1]) &&
+                        absl::ascii_isxdigit(text[2]);
+    plain += escape ? absl::HexStringToBytes(text.substr(1, 2))[0] : text[0];
+    text.remove_prefix(escape ? 3 : 1);
+  }
+  return plain;
+}
+
+}  // namespace
+
+Gate::Gate(const ServerOptions& options, Ledger& ledger, Metrics& metrics)
+    : options_(options),
+      ledger_(ledger),
+      metrics_(metrics),
+      everybody_(options.access.tokens.empty() ? new Grant{ledger.AccountOf(""), true} : nullptr) {}
+
+void Gate::SetTokens(const std::vector<TokenEntry>& entries) {
+  std::map<Digest, std::shared_ptr<Grant>> grants;
+  std::set<std::string> tenants;
+  const std::lock_guard lock(mutex_);
+  for (const TokenEntry& entry : entries) {
+    tenants.insert(entry.tenant);
+    Account& account = ledger_.AccountOf(entry.tenant);
+    const Digest digest = DigestOf(entry.token);
+    const auto old = grants_.find(digest);
+    if (old != grants_.end() && &old->second->account == &account &&
+        old->second->may_write == entry.may_write) {
+      grants.insert(grants_.extract(old));
+    } else {
+      grants[digest].reset(new Grant{account, entry.may_write});
+    }
+  }
+  for (const auto& [digest, dropped] : grants_) dropped->revoked = true;
+  grants_ = std::move(grants);
+  ledger_.SetTenantCount(tenants.size());
+}
+
+absl::StatusOr<Caller> Gate::Admit(const grpc::CallbackServerContext& context, Right right) const {
+  const auto deny = [&](const char* reason) {
+    metrics_.denials(reason).Increment();
+    Log(Level::kWarning, "denied", {{"reason", reason}, {"peer", context.peer()}});
+  };
+  std::shared_ptr<const Grant> grant = GrantFor(context);
+  if (grant == nullptr) {
+    deny("unauthenticated");
+    return absl::UnauthenticatedError(
+        "unauthenticated: the call has no token that this server knows; send the header "
+        "`authorization: Bearer TOKEN`");
+  }
+  if (right == Right::kWrite && !grant->may_write) {
+    deny("read-only");
+    return absl::PermissionDeniedError(
+        "read-only: this token cannot tick, solve, create or delete; use a read-write one");
+  }
+  std::optional<std::string> route;
+  if (const auto header = Header(context, "sinew-scene")) route = PercentDecoded(*header);
+  return Caller(std::move(grant), std::move(route), options_.require_scene_header, metrics_);
+}
+
+Gate::Digest Gate::DigestOf(absl::string_view token) {
+  Digest digest{};
+  SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
+  return digest;
+}
+
+std::shared_ptr<const Grant> Gate::GrantFor(const grpc::CallbackServerContext& context) const {
+  if (everybody_ != nullptr) return everybody_;
+  constexpr absl::string_view kScheme = "Bearer ";
+  const absl::string_view header = Header(context, "authorization").value_or("");
+  if (!absl::StartsWithIgnoreCase(header, kScheme)) return nullptr;
+  const Digest digest = DigestOf(absl::StripAsciiWhitespace(header.substr(kScheme.size())));
+  const std::lock_guard lock(mutex_);
+  const auto found = grants_.find(digest);
+  return found == grants_.end() ? nullptr : found->second;
+}
+
+}  // namespace sinew

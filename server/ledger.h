@@ -1,0 +1,105 @@
+// Who holds how much of what the server has only so much of.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/metrics.h"
+#include "server/options.h"
+
+namespace sinew {
+
+enum class Resource : uint8_t { kScenes, kStreams, kWatches, kCalls, kMemory, kLoad, kCount };
+
+// The load of one thread that is always busy.
+inline constexpr uint64_t kFullLoad = 1'000'000;
+
+// The percentage of a limit up to which a claim is granted. As memory fills, new scenes are refused
+// first, then the growth of those that there are, and last the ticks that keep them going.
+enum class Priority : uint8_t {
+  kNewWork = 80,
+  kGrowth = 90,
+  kRunning = 100,
+  // Beyond any share too, so that a tenant who is over can still tick its matches, and delete.
+  kSmallMessage = 110,
+};
+
+class Ledger;
+
+// One tenant's holdings. It lasts as long as its ledger, and any thread may use it.
+class Account {
+ public:
+  Account(Ledger& ledger, std::string tenant) : ledger_(ledger), tenant_(std::move(tenant)) {}
+
+  const std::string& tenant() const { return tenant_; }
+  const ServerLimits& limits() const;
+
+  // Counts and logs that `limit` was met, and gives the error that names it and its flag.
+  absl::Status Refuse(ServerLimit limit, const std::string& mend) const;
+  // Refuses if the server is fully loaded, unless this tenant has less than its share of that.
+  absl::Status CheckLoad() const;
+  // Its share of the limit `memory_bytes`.
+  uint64_t MemoryShare() const;
+
+ private:
+  friend class Claim;
+
+  // `part` says how much of the limit was open to the request.
+  absl::Status Refuse(ServerLimit limit, const std::string& part, const std::string& mend) const;
+
+  Ledger& ledger_;
+  const std::string tenant_;
+  std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};
+};
+
+// An amount of one resource, which is given back at the end. Any thread may change it.
+class Claim {
+ public:
+  Claim(Account& account, Resource resource) : account_(account), resource_(resource) {}
+  Claim(Claim&& other) noexcept;
+  ~Claim() { Set(0); }
+
+  static absl::StatusOr<Claim> Take(Account& account, Resource resource, uint64_t amount = 1,
+                                    Priority priority = Priority::kRunning);
+  // Adds `amount` if both the server and the tenant have room for it.
+  absl::Status Add(uint64_t amount, Priority priority);
+  // For what is already there, or is gone: it cannot fail.
+  void Set(uint64_t amount);
+
+ private:
+  Account& account_;
+  const Resource resource_;
+  uint64_t amount_ = 0;
+};
+
+class Ledger {
+ public:
+  Ledger(const ServerOptions& options, Metrics& metrics);
+
+  Account& AccountOf(const std::string& tenant);
+  // For equal shares.
+  void SetTenantCount(size_t count);
+  uint64_t Held(Resource resource) const;
+  // Brings the gauges up to date.
+  void Report() const;
+
+ private:
+  friend class Account;
+  friend class Claim;
+
+  uint64_t ShareOf(uint64_t limit) const;
+  bool SharesOverlap() const;
+
+  const ServerOptions& options_;
+  Metrics& metrics_;
+  mutable std::mutex mutex_;  // For the accounts and the claims too.
+  std::map<std::string, Account> accounts_;
+  size_t tenant_count_ = 1;
+  std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};
+};
+
+}  // namespace sinew

@@ -1,0 +1,100 @@
+#include "server/solve.h"
+
+#include <string>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "server/housed_engine.h"
+#include "server/status.h"
+#include "server/wire.h"
+#include "solvers/scene/scenario.h"
+
+namespace sinew {
+namespace {
+
+struct SolveJob {
+  absl::Status Step(const v1::Tick& tick);
+
+  Runtime runtime;
+  std::shared_ptr<const v1::SolveRequest> request;
+  std::shared_ptr<UnaryCall> call;
+  ScenarioTicks ticks;
+  HousedEngine engine;
+  Claim response_memory;
+  // A SolveResponse. Each frame is serialised as it comes, so none is copied and the size is known.
+  std::string response;
+  uint64_t characters = 0;
+};
+
+absl::Status SolveJob::Step(const v1::Tick& tick) {
+  if (call->HasEnded()) return CallEnded();
+  if (absl::Status token = call->caller().CheckToken(); !token.ok()) return token;
+  const Account& account = call->caller().account();
+  Stopwatch watch;
+  const absl::StatusOr<const v1::Frame*> frame = engine.Step(tick);
+  if (!frame.ok()) return frame.status();
+  runtime.metrics.solve_seconds.Observe(watch.Lap());
+  runtime.metrics.CountTick(engine->stats(), **frame);
+
+  characters += engine->session_count();
+  if (characters > account.limits().solve_characters) {
+    return account.Refuse(&ServerLimits::solve_characters, "use Stream");
+  }
+  const size_t before = response.size();
+  if (!AppendField(v1::SolveResponse::kFramesFieldNumber, **frame,
+                   account.limits().solve_response_bytes, response)) {
+    return account.Refuse(&ServerLimits::solve_response_bytes,
+                          "ask for less output, or use Stream");
+  }
+  runtime.metrics.encode_seconds.Observe(watch.Lap());
+  return response_memory.Add(response.size() - before, Priority::kNewWork);
+}
+
+void RunSlice(const std::shared_ptr<SolveJob>& job) {
+  constexpr std::chrono::milliseconds kSlice(10);
+  const SteadyClock::time_point end = SteadyClock::now() + kSlice;
+  do {
+    const v1::Tick* tick = job->ticks.Next();
+    if (tick == nullptr) {
+      job->response_memory.Set(0);  // The call counts it from here on.
+      return job->call->Answer(ToByteBuffer(std::move(job->response)));
+    }
+    if (absl::Status stepped = job->Step(*tick); !stepped.ok()) return job->call->Answer(stepped);
+  } while (SteadyClock::now() < end);
+  job->runtime.workers.Post(Duty::kSetup, [job] { RunSlice(job); });
+}
+
+absl::StatusOr<ScenarioTicks> TicksToSolve(const v1::SolveRequest& request,
+                                           const Account& account) {
+  if (!request.has_scenario()) {
+    return absl::InvalidArgumentError("missing: scenario: give a scene and its ticks");
+  }
+  if (const uint64_t ticks = CountTicks(request.scenario()); ticks > account.limits().solve_ticks) {
+    return account.Refuse(&ServerLimits::solve_ticks,
+                          absl::StrFormat("this scenario has %d, so use Stream", ticks));
+  }
+  return ScenarioTicks::Of(request.scenario());
+}
+
+}  // namespace
+
+void StartSolve(Runtime runtime, std::shared_ptr<const v1::SolveRequest> request,
+                std::shared_ptr<UnaryCall> call) {
+  if (runtime.drain.begun()) return call->Answer(ServerDraining());
+  Account& account = call->caller().account();
+  absl::StatusOr<ScenarioTicks> ticks = TicksToSolve(*request, account);
+  if (!ticks.ok()) return call->Answer(ticks.status());
+
+  // With no helpers: they are the live scenes' own.
+  const HousedEngine::Site site = {runtime.options, account};
+  const std::string& snapshot = SnapshotOf(request->scenario());
+  absl::StatusOr<HousedEngine> engine =
+      snapshot.empty() ? HousedEngine::Create(site, request->scenario().scene())
+                       : HousedEngine::Restore(site, snapshot);
+  if (!engine.ok()) return call->Answer(engine.status());
+  RunSlice(std::make_shared<SolveJob>(SolveJob{runtime, std::move(request), std::move(call),
+                                               *std::move(ticks), *std::move(engine),
+                                               Claim(account, Resource::kMemory)}));
+}
+
+}  // namespace sinew

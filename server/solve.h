@@ -1,0 +1,15 @@
+#pragma once
+
+#include <memory>
+
+#include "server/runtime.h"
+#include "server/unary_call.h"
+#include "sinew/v1/service.pb.h"
+
+namespace sinew {
+
+// Runs the scenario and answers `call`. It goes in slices, between which other setup has its turn.
+void StartSolve(Runtime runtime, std::shared_ptr<const v1::SolveRequest> request,
+                std::shared_ptr<UnaryCall> call);
+
+}  // namespace sinew

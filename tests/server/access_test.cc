@@ -1,0 +1,319 @@
+// Who may call, and what they may touch. The calls are raw, to owe nothing to the client library.
+#include "server/access/access.h"
+
+#include <chrono>
+#include <set>
+#include <thread>
+
+#include "absl/strings/str_cat.h"
+#include "tests/server/fixture.h"
+#include "tests/server/raw_call.h"
+#include "tests/support/certificates.h"
+
+namespace sinew::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr char kStepMethod[] = "/sinew.v1.IkService/Step";
+constexpr char kRed[] = "secret-of-the-red-writer";
+constexpr char kRedReader[] = "secret-of-the-red-reader";
+constexpr char kBlue[] = "secret-of-the-blue-writer";
+
+CallSettings WithToken(const std::string& token) {
+  return {.headers = {{"authorization", "Bearer " + token}}};
+}
+
+class AccessTest : public ServerTest {
+ protected:
+  ServerProcess& StartWithTokens(std::vector<std::string> flags = {},
+                                 const ProcessOptions& process = {}) {
+    const std::string lines = std::string(kRed) + " red read-write\n" + kRedReader +
+                              " red read-only\n" + kBlue + " blue read-write\n";
+    flags.insert(flags.end(), {"--tokens", authority.Write("tokens", lines)});
+    return StartSinewd(flags, process);
+  }
+
+  absl::Status Step(const std::string& token, const v1::Tick& tick) {
+    return SendRaw(address(), kStepMethod, Bits(tick), WithToken(token));
+  }
+
+  std::vector<v1::SceneInfo> ScenesOf(const std::string& token) {
+    RawCall call(address(), "/sinew.v1.IkService/ListScenes", WithToken(token));
+    call.Write("");
+    v1::ListScenesResponse list;
+    EXPECT_TRUE(list.ParseFromString(call.Read().value_or("?")));
+    return {list.scenes().begin(), list.scenes().end()};
+  }
+
+  absl::Status Greet(const Authority& trusted, const Identity& own = {}) {
+    const auto credentials =
+        grpc::SslCredentials({ContentsOfFile(trusted.certificate()), ContentsOfFile(own.key),
+                              ContentsOfFile(own.certificate)});
+    return SendRaw(address(), "/sinew.v1.IkService/GetServerInfo", "",
+                   {.credentials = credentials});
+  }
+
+  Authority authority;
+};
+
+TEST_F(AccessTest, EveryMethodNeedsAKnownTokenAndNoneReachesTheLog) {
+  ServerProcess& server =
+      StartWithTokens({}, {.env = {{"GRPC_TRACE", "http"}, {"GRPC_VERBOSITY", "debug"}}});
+  const std::vector<CallSettings> strangers = {
+      {},
+      WithToken("secret-that-nobody-has"),
+      WithToken(std::string(kRed) + "x"),
+      {.headers = {{"authorization", kRed}}},
+      {.headers = {{"authorization", std::string("Bearer ") + kRed}, {"authorization", "secret"}}}};
+  for (const MethodCall& method : EveryMethod("a")) {
+    for (const CallSettings& stranger : strangers) {
+      const absl::Status status = Try(address(), method, stranger);
+      EXPECT_THAT(status, Fails(kUnauthenticated, "unauthenticated", "Bearer")) << method.name;
+      EXPECT_THAT(std::string(status.message()), Not(HasSubstr("secret")));
+    }
+  }
+  EXPECT_EQ(Metric(R"(sinew_access_denied_total{reason="unauthenticated"})"),
+            EveryMethod("a").size() * strangers.size());
+  EXPECT_THAT(SendRaw(address(), "/grpc.health.v1.Health/Check", ""), Succeeds());
+  EXPECT_THAT(Step(kRed, OpeningTick("a")), Succeeds());
+
+  server.Signal(SIGINT);
+  EXPECT_THAT(AwaitExit().err, testing::AllOf(HasSubstr("denied"), Not(HasSubstr("secret"))));
+}
+
+TEST_F(AccessTest, AReadOnlyTokenChangesNothing) {
+  StartWithTokens();
+  ASSERT_THAT(Step(kRed, OpeningTick("a")), Succeeds());
+  const std::set<std::string> reading = {"GetScene", "InspectScene", "Raycast",  "Watch",
+                                         "Snapshot", "ListScenes",   "CheckRig", "GetServerInfo"};
+  for (const MethodCall& method : EveryMethod("a")) {
+    const absl::Status status = Try(address(), method, WithToken(kRedReader));
+    if (reading.contains(method.name)) {
+      EXPECT_THAT(status, Succeeds()) << method.name;
+    } else {
+      EXPECT_THAT(status, Fails(kPermissionDenied, "read-only", "")) << method.name;
+    }
+  }
+  EXPECT_EQ(ScenesOf(kRedReader).at(0).last_number(), 1);
+}
+
+TEST_F(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
+  StartWithTokens();
+  const auto outcomes = [&] {
+    std::vector<absl::Status> all;
+    for (const MethodCall& method : EveryMethod("a")) {
+      all.push_back(Try(address(), method, WithToken(kBlue)));
+    }
+    return all;
+  };
+  const std::vector<absl::Status> alone = outcomes();
+  EXPECT_THAT(alone, testing::Contains(Fails(kNotFound, "unknown-scene", "")));
+
+  const std::vector<v1::Tick> script = Script("a", 2);
+  RawCall red(address(), kStreamMethod, WithToken(kRed));
+  red.Write(Bits(script[0]));
+  ASSERT_TRUE(red.Read());
+  EXPECT_EQ(outcomes(), alone);
+  EXPECT_THAT(ScenesOf(kBlue), testing::IsEmpty());
+  for (const MethodCall& method : EveryMethod("a")) {
+    if (!method.names_a_scene || method.name == "CreateScene" || method.name == "Restore") continue;
+    EXPECT_THAT(Try(address(), method, WithToken(kBlue)), Fails(kNotFound, "unknown-scene", ""));
+  }
+  red.Write(Bits(script[1]));
+  EXPECT_EQ(red.Read(), EmbeddedBits(script)[1]);
+}
+
+TEST_F(AccessTest, ATenantCannotTakeAnothersShare) {
+  StartWithTokens({"--max-scenes", "4", "--max-streams", "2", "--max-memory-bytes", "32MiB"});
+  const auto over_its_share = [](const char* limit) {
+    return testing::AllOf(Exceeds(limit), Fails(kResourceExhausted, "", "--tenant-share"));
+  };
+  RawCall stream(address(), kStreamMethod, WithToken(kRed));
+  stream.Write(Bits(OpeningTick("a")));
+  ASSERT_TRUE(stream.Read());
+  EXPECT_THAT(SendRaw(address(), kStreamMethod, "", WithToken(kRed)), over_its_share("streams"));
+  v1::Tick large = OpeningTick("b");
+  large.add_blocks()->set_rotations(std::string(17 << 20, 'x'));
+  EXPECT_THAT(Step(kRed, large), over_its_share("memory_bytes"));
+  EXPECT_THAT(Step(kRed, OpeningTick("b")), Succeeds());
+  EXPECT_THAT(Step(kRed, OpeningTick("c")), over_its_share("scenes"));
+
+  EXPECT_THAT(SendRaw(address(), kStreamMethod, Bits(OpeningTick("a")), WithToken(kBlue)),
+              Succeeds());
+  EXPECT_THAT(Step(kBlue, OpeningTick("b")), Succeeds());
+}
+
+TEST_F(AccessTest, ATenantWhoseShareShrinksBelowWhatItHoldsCanStillTickAndDelete) {
+  StartWithTokens({"--max-memory-bytes", "32MiB"});
+  ASSERT_THAT(Step(kRed, OpeningTick("match")), Succeeds());
+  ASSERT_THAT(Step(kRed, OpeningTickWithLargeFrames("crowd", 1000)), Succeeds());
+  std::string lines = std::string(kRed) + " red read-write\n";
+  for (int i = 100; i < 300; ++i) absl::StrAppend(&lines, kBlue, i, " ", i, " read-only\n");
+  authority.Write("tokens", lines);
+  ASSERT_TRUE(Eventually([&] { return absl::IsUnauthenticated(Step(kBlue, {})); }));
+
+  EXPECT_THAT(Step(kRed, OpeningTick("more")), Exceeds("memory_bytes"));
+  EXPECT_THAT(Step(kRed, EmptyTick("match")), Succeeds());
+  EXPECT_THAT(Try(address(), EveryMethod("crowd").back(), WithToken(kRed)), Succeeds());
+}
+
+TEST_F(AccessTest, OneTenantsLoadKeepsOutOnlyItsOwnNewScenes) {
+  StartWithTokens({"--threads", "1", "--max-load-percent", "2"});
+  ASSERT_THAT(Step(kRed, OpeningTickWithLargeFrames("busy", 5000)), Succeeds());
+  ASSERT_TRUE(Eventually([&] {
+    for (int i = 0; i < 10; ++i) Step(kRed, EmptyTick("busy")).IgnoreError();
+    return Metric("sinew_tick_load") > 0.1;
+  }));
+  EXPECT_THAT(Step(kRed, OpeningTick("a")), Exceeds("load_percent"));
+  EXPECT_THAT(Step(kBlue, OpeningTick("a")), Succeeds());
+}
+
+TEST_F(AccessTest, TokensAreReloadedAWithdrawnOneEndsItsCallsAndABadFileIsIgnored) {
+  StartWithTokens();
+  RawCall red(address(), kStreamMethod, WithToken(kRed));
+  RawCall blue(address(), kStreamMethod, WithToken(kBlue));
+  for (RawCall* stream : {&red, &blue}) {
+    stream->Write(Bits(OpeningTick("a")));
+    ASSERT_TRUE(stream->Read());
+  }
+  RawCall watch(address(), "/sinew.v1.IkService/Watch", WithToken(kRedReader));
+  watch.Write(Bits(FromJson<v1::WatchRequest>(R"({"id": "a"})")));
+  ASSERT_TRUE(watch.Read());
+
+  authority.Write("tokens", "half a li");
+  ASSERT_TRUE(MetricSettlesAt("sinew_reload_failures_total", 1));
+  EXPECT_EQ(ScenesOf(kRed).size(), 1);
+
+  authority.Write("tokens",
+                  std::string(kBlue) + " blue read-write\nthe-new-red-secret red read-write");
+  for (RawCall* ended : {&red, &watch}) {
+    EXPECT_FALSE(ended->Read());
+    EXPECT_THAT(ended->Finish(), Fails(kUnauthenticated, "unauthenticated", "withdrawn"));
+  }
+  EXPECT_THAT(Step("the-new-red-secret", EmptyTick("a", 2)), Succeeds());
+  blue.Write("");
+  EXPECT_TRUE(blue.Read());
+}
+
+TEST(TokenFileTest, ReadsWhatEditorsWrite) {
+  const std::string plain = "0123456789abcdef red read-write\nABCDEFGHIJKLMNOP#1 blue read-only\n";
+  for (const std::string& text :
+       {plain, "\xEF\xBB\xBF" + plain, plain.substr(0, plain.size() - 1),
+        std::string("# all\r\n\r\n 0123456789abcdef\tred  read-write # ours\r\n"
+                    "ABCDEFGHIJKLMNOP#1 blue read-only\r\n")}) {
+    using testing::FieldsAre;
+    EXPECT_THAT(Must(ParseTokenFile(text)),
+                testing::ElementsAre(FieldsAre("0123456789abcdef", "red", true),
+                                     FieldsAre("ABCDEFGHIJKLMNOP#1", "blue", false)));
+  }
+}
+
+TEST(TokenFileTest, NamesABadLineWithoutRepeatingIt) {
+  for (const char* line :
+       {"secret-0123456789", "secret red read-only", "secret-0123456789 red secret",
+        "secret-0123456789 red read-only secret", "secret-0123456789\xC3\xA9 red read-only",
+        "red secret-0123456789 read-only", "secret-that-came-before blue read-only"}) {
+    const auto parsed = ParseTokenFile(std::string("secret-that-came-before a read-only\n") + line);
+    EXPECT_THAT(parsed, Fails(kInvalidArgument, "line 2: ", "")) << line;
+    EXPECT_THAT(std::string(parsed.status().message()), Not(HasSubstr("secret")));
+  }
+  EXPECT_THAT(Must(ParseTokenFile("# nobody\n")), testing::IsEmpty());
+  EXPECT_THAT(ParseTokenFile("\xFF\xFEx"), Fails(kInvalidArgument, "", "UTF-16"));
+}
+
+TEST_F(AccessTest, ARenewedCertificateIsTakenUpAndABadOneIsNot) {
+  const Identity server = authority.Issue("server");
+  StartSinewd({"--tls-cert", server.certificate, "--tls-key", server.key});
+  const Authority next;
+  EXPECT_THAT(Greet(authority), Succeeds());
+  EXPECT_THAT(Greet(next), Fails(kUnavailable, "", ""));
+  EXPECT_THAT(SendRaw(address(), kStepMethod, ""), Fails(kUnavailable, "", ""));
+  const std::string expiry = "sinew_tls_certificate_expiry_timestamp_seconds";
+  const double first_expiry = Metric(expiry);
+  EXPECT_NEAR(first_expiry - Metric("process_start_time_seconds"), 2 * 86'400, 600);
+
+  const Identity renewed = next.Issue("server", 30);
+  authority.Write("server.crt", ContentsOfFile(renewed.certificate));
+  ASSERT_TRUE(MetricSettlesAt("sinew_reload_failures_total", 1));
+  std::this_thread::sleep_for(std::chrono::milliseconds(1200));  // gRPC looks once a second.
+  EXPECT_THAT(Greet(authority), Succeeds());
+
+  authority.Write("server.key", ContentsOfFile(renewed.key));
+  EXPECT_TRUE(Eventually([&] { return Greet(next).ok(); }));
+  EXPECT_NEAR(Metric(expiry) - first_expiry, 28 * 86'400, 600);
+}
+
+TEST_F(AccessTest, MutualTlsLetsInOnlyTheAuthoritysClients) {
+  const Identity server = authority.Issue("server");
+  const Authority clients;
+  StartSinewd({"--tls-cert", server.certificate, "--tls-key", server.key, "--tls-client-ca",
+               clients.certificate()});
+  EXPECT_THAT(Greet(authority, clients.Issue("friend")), Succeeds());
+  EXPECT_FALSE(Greet(authority, authority.Issue("stranger")).ok());
+  EXPECT_FALSE(Greet(authority).ok());
+}
+
+TEST_F(AccessTest, BadFilesAreNamedAtTheStart) {
+  const Identity one = authority.Issue("one");
+  const Identity two = authority.Issue("two");
+  const auto refused = [&](const AccessOptions& access, const std::string& words) {
+    options.access = access;
+    EXPECT_THAT(Server::Start(options), Fails(kInvalidArgument, "bad-setting", words));
+  };
+  refused({.tls_cert = one.certificate}, "--tls-key");
+  refused({.tls_client_ca = one.certificate}, "--tls-cert");
+  refused({.tls_cert = one.key, .tls_key = one.key}, "no usable certificate");
+  refused({.tls_cert = one.certificate, .tls_key = two.key}, "not the certificate's key");
+  refused({.tls_cert = one.certificate, .tls_key = one.key, .tls_client_ca = one.key},
+          "--tls-client-ca");
+  refused({.tokens = one.key + ".absent"}, "No such file");
+  refused({.tokens = testing::TempDir()}, "plain file");
+  refused({.tokens = one.key}, "line 1");
+}
+
+TEST_F(AccessTest, BeyondLoopbackItTakesTlsAndAuthenticationOrTheFlag) {
+  const auto allowed = [&](const std::string& host, const AccessOptions& access) {
+    options.access = access;
+    return CheckExposure({.host = host}, options).ok();
+  };
+  EXPECT_TRUE(allowed("127.0.0.1", {}));
+  EXPECT_TRUE(allowed("::1", {}));
+  EXPECT_FALSE(allowed("::", {}));
+  EXPECT_FALSE(allowed("0.0.0.0", {.tokens = "t"}));
+  EXPECT_FALSE(allowed("0.0.0.0", {.tls_cert = "c"}));
+  EXPECT_TRUE(allowed("0.0.0.0", {.tls_cert = "c", .tokens = "t"}));
+  EXPECT_TRUE(allowed("0.0.0.0", {.tls_cert = "c", .tls_client_ca = "a"}));
+  options.insecure = true;
+  EXPECT_TRUE(allowed("0.0.0.0", {}));
+
+  const ProcessResult result =
+      RunProcess({SINEWD_PATH, "--listen", "0.0.0.0:0", "--metrics", "127.0.0.1:0"});
+  EXPECT_EQ(result.exit_code, 1);
+  EXPECT_THAT(result.err, HasSubstr("--insecure"));
+}
+
+TEST_F(AccessTest, TheSceneHeaderMustMatchTheBodyOnEveryMethod) {
+  options.require_scene_header = true;
+  const std::string id = "a b/\xC3\xA9%";
+  const CallSettings routed = {.headers = {{"sinew-scene", "a%20b%2f%C3%A9%25"}}};
+  const auto misrouted = Fails(kInvalidArgument, "misrouted", "sinew-scene");
+  EXPECT_THAT(SendRaw(address(), kStepMethod, Bits(OpeningTick(id))), misrouted);
+  EXPECT_THAT(SendRaw(address(), "/sinew.v1.IkService/CreateScene", ""), misrouted);
+  EXPECT_EQ(Metric("sinew_scenes"), 0);
+  ASSERT_THAT(SendRaw(address(), "/sinew.v1.IkService/CreateScene", "", routed), Succeeds());
+
+  for (const MethodCall& method : EveryMethod(id)) {
+    SCOPED_TRACE(method.name);
+    if (method.names_a_scene) {
+      EXPECT_THAT(Try(address(), method), misrouted);
+      EXPECT_THAT(Try(address(), method, {.headers = {{"sinew-scene", "a%2"}}}), misrouted);
+    }
+    const absl::Status status = Try(address(), method, routed);
+    EXPECT_EQ(status.code(), method.name == "CreateScene" ? kAlreadyExists : kOk) << status;
+  }
+}
+
+}  // namespace
+}  // namespace sinew::test
