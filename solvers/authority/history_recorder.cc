@@ -20,13 +20,13 @@ void Recorder::Clear() {
   shape_.lists.clear();
 }
 
-void Recorder::AddBlock(const HitboxSet& hitboxes, const Schema& schema, CacheLine* memory,
+void Recorder::AddBlock(const HitboxSet& hitboxes, const Schema& schema,
                         std::span<const uint64_t> ids) {
   for (uint32_t lane = 0; lane < ids.size(); ++lane) {
     seats_.push_back({ids[lane], static_cast<uint32_t>(sources_.size()), lane});
   }
   sources_.push_back(
-      {&hitboxes, &schema, memory, static_cast<uint32_t>(shape_.lists.size() - 1), ids.size()});
+      {&hitboxes, &schema, static_cast<uint32_t>(shape_.lists.size() - 1), ids.size()});
 }
 
 void Recorder::Arrange() {
@@ -59,8 +59,8 @@ size_t Recorder::Begin(uint64_t number, const Ground& ground, History& history) 
   return sources_.size();
 }
 
-void Recorder::RecordBlock(size_t index, bool updated) const {
-  const auto& [hitboxes, schema, memory, list, count, bodies] = sources_[index];
+void Recorder::RecordBlock(size_t index, CacheLine* memory, bool updated) const {
+  const auto& [hitboxes, schema, list, count, bodies] = sources_[index];
   const RootView root = schema->world_root.In(memory);
   const PlacedHitboxes placed(*hitboxes, schema->output.In(memory), root);
   const PlacedRows& rows = placed.rows();

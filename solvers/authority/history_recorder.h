@@ -17,21 +17,20 @@ class Recorder {
   // AddRig and then AddBlock for each of its blocks; and last Arrange.
   void Clear();
   void AddRig(const HitboxSet& hitboxes) { shape_.lists.push_back(hitboxes.list); }
-  void AddBlock(const HitboxSet& hitboxes, const Schema& schema, CacheLine* memory,
-                std::span<const uint64_t> ids);
+  void AddBlock(const HitboxSet& hitboxes, const Schema& schema, std::span<const uint64_t> ids);
   void Arrange();
 
   // Starts a tick's record, and returns how many blocks it awaits.
   size_t Begin(uint64_t number, const Ground& ground, History& history);
   // Blocks are numbered as they were added. Threads may do different ones at once. `updated` is
-  // whether it was solved on this tick.
-  void RecordBlock(size_t index, bool updated) const;
+  // whether it was solved on this tick. Its `memory` is not kept, since that moves when it is
+  // widened.
+  void RecordBlock(size_t index, CacheLine* memory, bool updated) const;
 
  private:
   struct Source {
     const HitboxSet* hitboxes;
     const Schema* schema;
-    CacheLine* memory;
     uint32_t list;
     size_t count;
     std::array<uint32_t, kLanes> bodies;  // Each lane's index into `seats_`, and so the record's.

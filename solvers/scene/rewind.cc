@@ -48,7 +48,9 @@ void Rewind::Record(uint64_t number) {
   const size_t blocks = recorder_.Begin(number, ground_, history_);
   const auto record = [&](size_t begin, size_t end) {
     const StandardFloatMode float_mode;
-    for (size_t i = begin; i < end; ++i) recorder_.RecordBlock(i, blocks_[i]->due);
+    for (size_t i = begin; i < end; ++i) {
+      recorder_.RecordBlock(i, blocks_[i]->memory.data(), blocks_[i]->due);
+    }
   };
   if (pool_ == nullptr) return record(0, blocks);
   pool_->ParallelFor(blocks, kBlocksForEachRecording, record);
@@ -64,8 +66,7 @@ void Rewind::Arrange() {
     entry.second->ForEachBlock([&](Block& block) {
       std::array<uint64_t, kLanes> ids;
       for (const size_t lane : block.live()) ids[lane] = block.sessions[lane]->id;
-      recorder_.AddBlock(*rig.hitboxes, rig.schema, block.memory.data(),
-                         std::span(ids).first(block.count));
+      recorder_.AddBlock(*rig.hitboxes, rig.schema, std::span(ids).first(block.count));
       blocks_.push_back(&block);
     });
   }

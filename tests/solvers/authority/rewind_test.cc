@@ -229,6 +229,29 @@ TEST(RewindTest, AHistoryOverItsBytesLosesItsOldestTicksAndSaysSo) {
   EXPECT_EQ(range.Find(5), 5);
 }
 
+TEST(RewindTest, TheHistoryFollowsASessionThatIsFirstGivenATranslationLater) {
+  ShootingRange range;
+  range.Spawn(1);
+  range.Put(2, "", R"("pose": {"translations": [10, 0, 0]},)");
+  range.Put(3);
+  EXPECT_EQ(range.Find(1), 1);
+  EXPECT_EQ(range.Find(2), 12);
+  EXPECT_EQ(range.Find(3), 13);
+}
+
+TEST(RewindTest, ARaysWorkDoesNotDependOnWhenItsTickWasFirstAskedAbout) {
+  const auto refusal = [](bool asks_early) {
+    ShootingRange range(R"({"history": {"ticks": 1}})", {.limits = {.ray_work = 0}});
+    range.Spawn(1);
+    range.Put(2, "", R"("teleport": true,)");
+    if (asks_early) range.CastAll(ShootingRange::RayAt(2, 0));
+    range.Put(3);
+    return range.CastAll(ShootingRange::RayAt(2, 0)).problems().at(0).message();
+  };
+  EXPECT_THAT(refusal(false), HasSubstr("--max-ray-work"));
+  EXPECT_EQ(refusal(true), refusal(false));
+}
+
 TEST(RewindTest, ARayShowsTheHitboxesOfItsTime) {
   ShootingRange range;
   range.Put(2, R"("spawn": [{"id": 1, "rig": "ball"}, {"id": 5, "rig": "ball"}],)");
