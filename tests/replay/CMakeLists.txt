@@ -1,6 +1,13 @@
 sinew_program(sinew-exact SOURCES exact_main.cc LIBRARIES sinew_engine sinew_recording)
+sinew_program(sinew-races SOURCES races_main.cc LIBRARIES sinew_engine sinew_recording)
 if(SINEW_ENGINE_ONLY)
   return()
+endif()
+if(NOT SINEW_SANITIZE)
+  add_test(NAME RacesTest.ScenesThatShareThreadsGiveTheSameFrames
+    COMMAND sinew-races ${CMAKE_CURRENT_SOURCE_DIR}/everything.rec)
+else()
+  set_target_properties(sinew-races PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 sinew_program(sinew-pin
@@ -12,9 +19,9 @@ set_target_properties(sinew-pin PROPERTIES EXCLUDE_FROM_ALL ON)
 
 sinew_test(sinew_replay_test
   SOURCES
-    checkpoint_test.cc checksum_test.cc everything_test.cc recording_test.cc session_state_test.cc
-    snapshot_test.cc
-  LIBRARIES sinew_mannequin sinew_recording)
+    checkpoint_test.cc checksum_test.cc everything_test.cc footprint_test.cc recording_test.cc
+    session_state_test.cc snapshot_test.cc
+  LIBRARIES sinew_importers sinew_mannequin)
 add_dependencies(sinew_replay_test sinew-exact)
 target_compile_definitions(sinew_replay_test PRIVATE
   SINEW_EXACT="$<TARGET_FILE:sinew-exact>" SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -44,10 +44,12 @@ TEST(EverythingTest, HasEveryKindOfStageAndEveryPartOfASceneARigAndAFrame) {
   const std::unique_ptr<Scene> scene = EverythingAt(0);
   for (int i = 0; i < Everything().ticks_size(); ++i) ListUsedFields(StepOn(*scene), used);
 
-  // Custom stages are users' code. The rest are for routing, or are constants of the scene.
-  const std::set<std::string> exempt = {"custom", "id",      "scene",   "number", "open",
-                                        "repeat", "restore", "forward", "up",     "metres_per_unit",
-                                        "shapes"};
+  // Custom stages are users' code. The rest are for routing or for a server, or are constants of
+  // the scene.
+  const std::set<std::string> exempt = {
+      "custom",    "id",       "scene",   "number",          "open",   "repeat",
+      "restore",   "forward",  "up",      "metres_per_unit", "shapes", "lease_seconds",
+      "heartbeat", "snapshot", "draining"};
   const auto expect_used = [&](const auto* fields) {
     for (int i = 0; i < fields->field_count(); ++i) {
       if (exempt.contains(std::string(fields->field(i)->name()))) continue;

@@ -5,7 +5,7 @@ sinew_test(sinew_solvers_test
     ik/look_at_test.cc ik/shortcuts_test.cc ik/solver_properties.cc ik/solver_property_test.cc rig/chain_authoring_test.cc rig/check_test.cc
     ik/weapon_aim_property_test.cc ik/weapon_aim_test.cc rig/solver_check_test.cc
     scene/allocation_test.cc scene/bad_input_test.cc scene/blocks_test.cc scene/determinism_test.cc
-    scene/inspect_test.cc scene/look_test.cc scene/scene_test.cc
+    scene/inspect_test.cc scene/limits_test.cc scene/look_test.cc scene/scene_test.cc
   LIBRARIES sinew_engine)
 
 add_subdirectory(animation)

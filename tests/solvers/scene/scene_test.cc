@@ -145,6 +145,29 @@ TEST(SceneTest, ATeleportedSessionEqualsAFreshOne) {
   EXPECT_EQ(Bits(moved.result()), Bits(Puppet(FadingArm()).Update("{" + there).result()));
 }
 
+TEST(SceneTest, RefusesWhatOnlyAServerCanAnswer) {
+  const auto scene = FadingArmScene();
+  for (const std::string field : {"heartbeat", "snapshot"}) {
+    const absl::Status status =
+        scene->Step(FromJson<v1::Tick>("{\"" + field + "\": true}")).status();
+    EXPECT_TRUE(absl::IsInvalidArgument(status));
+    EXPECT_THAT(std::string(status.message()),
+                testing::StartsWith("conflict: " + field + ": only a server"));
+  }
+  EXPECT_EQ(scene->last_number(), 0);
+}
+
+TEST(SceneTest, KeepsALeaseInItsSettingsIfItIsOne) {
+  const auto scene = FadingArmScene(R"({"lease_seconds": 0.1})");
+  EXPECT_EQ(Bits(scene->settings()), Bits(FromJson<v1::Scene>(R"({"lease_seconds": 0.1})")));
+  for (const double seconds : {0.099, 0.0, -1.0, double{INFINITY}, double{NAN}}) {
+    v1::Scene description;
+    description.set_lease_seconds(seconds);
+    EXPECT_THAT(std::string(Scene::Create(description).status().message()),
+                testing::HasSubstr(": lease_seconds: "));
+  }
+}
+
 TEST(SceneTest, CountsTheSetsThatItSkips) {
   const auto scene = FadingArmScene();
   Step(*scene, kSpawnTwoArms);
