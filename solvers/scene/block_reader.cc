@@ -244,8 +244,8 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows,
   const std::string_view stands = block.stand_on_ground();
   if (!stands.empty())
     CheckColumnLength(stands, count, 1, path.Field("stand_on_ground"), problems_);
-  uint64_t row_work = UpdateWork(schema) + (block.has_shared() ? shared_.write_count() : 0) +
-                      static_cast<uint64_t>(block.plays_size());
+  uint64_t row_work = UpdateWork(schema) + static_cast<uint64_t>(block.plays_size());
+  if (block.has_shared()) row_work += shared_.Work();
   VisitFeeds(source, [&](const auto& feed, const Path& at) {
     ++row_work;
     if (feed.bytes.empty() && feed.otherwise) return;

@@ -28,7 +28,7 @@ class Addressees {
   size_t size_;
 };
 
-// It allocates only for a tick that changes a rig, a session's rig or output, or the periods.
+// It allocates only for a tick that has a rig, a spawn, a move, an output or a new period.
 class Forecast {
  public:
   explicit Forecast(const Holdings& scene)
@@ -226,16 +226,19 @@ class Forecast {
   void AddOutput(const v1::Output& output, const Addressees& ids) {
     RigSize widest = widest_;
     uint64_t changed = 0;
-    const OutputPlan* plan = nullptr;  // The last row's. Each is of one rig.
-    bool changes = true;
+    absl::flat_hash_map<const OutputPlan*, bool> changes;  // Each plan is of one rig.
     for (size_t row = 0; row < ids.size(); ++row) {
       const Session* session = population_.Find(ids[row]);
-      if (session != nullptr && session->output.get() != plan) {
-        plan = session->output.get();
-        changes = !destinations_.empty() || !plan->Is(output);
-        if (changes) widest.Cover(session->group->rig_size());
+      if (session == nullptr) {
+        changed += destinations_.empty() ? 0 : 1;
+        continue;
       }
-      if (session == nullptr ? !destinations_.empty() : changes) ++changed;
+      const auto [plan, is_new] = changes.try_emplace(session->output.get());
+      if (is_new) {
+        plan->second = !destinations_.empty() || !session->output->Is(output);
+        if (plan->second) widest.Cover(session->group->rig_size());
+      }
+      changed += plan->second ? 1 : 0;
     }
     if (changed == 0) return;
     const uint64_t plans = std::min(changed, population_.groups().size() + destinations_.size());

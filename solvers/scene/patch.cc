@@ -73,6 +73,10 @@ void Patch::Apply(Session& session) const {
   if (update_->has_output()) population_.SetOutput(session, update_->output());
 }
 
+uint64_t Patch::Work() const {
+  return writes_.size() + (update_->has_output() ? update_->output().ByteSizeLong() : 0);
+}
+
 void Patch::ReadRoot(const v1::Transform& root, const Path& path) {
   const Transformd read = ReadTransform(root, path, problems_);
   Set(schema_->root.position, read.translation);

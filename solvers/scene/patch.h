@@ -22,7 +22,8 @@ class Patch {
   bool Read(const v1::SessionUpdate& update, const Group& group, const Path& path);
   // For any number of sessions of that group.
   void Apply(Session& session) const;
-  size_t write_count() const { return writes_.size(); }
+  // What each of those counts for against the limit `tick_work`, besides UpdateWork.
+  uint64_t Work() const;
 
  private:
   struct Write {
