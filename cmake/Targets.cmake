@@ -55,6 +55,10 @@ function(sinew_library name)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -mtune=icelake-server)
     endif()
+    # Unoptimised, every operation on lanes would copy its operands through AddressSanitizer.
+    if(SINEW_SANITIZE)
+      set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -O1)
+    endif()
   endif()
 endfunction()
 

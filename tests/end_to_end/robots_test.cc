@@ -9,18 +9,14 @@
 #include "absl/strings/str_format.h"
 #include "tests/client/workspace.h"
 #include "tests/support/puppet.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
 
 constexpr double kQuarterTurn = std::numbers::pi / 2;
 
-// The tests' own kinematics are slow under the sanitizers.
-#ifdef NDEBUG
-constexpr int kRobotTargets = 10'000;
-#else
-constexpr int kRobotTargets = 500;
-#endif
+constexpr int kRobotTargets = kSanitized ? 100 : 10'000;
 
 struct Robot {
   const char* name;

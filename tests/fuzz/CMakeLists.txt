@@ -12,7 +12,10 @@ function(sinew_fuzzer name)
   else()
     target_sources(${target} PRIVATE replay_main.cc)
   endif()
+  add_dependencies(fuzzers ${target})
 endfunction()
+
+add_custom_target(fuzzers)
 
 sinew_fuzzer(importers LIBRARIES sinew_importers)
 

@@ -14,6 +14,7 @@
 #include "solvers/scene/snapshot.h"
 #include "tests/replay/files.h"
 #include "tests/support/messages.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 
@@ -23,11 +24,7 @@ using testing::StartsWith;
 
 inline const std::filesystem::path kReplayDir = SINEW_SOURCE_DIR "/tests/replay";
 
-#ifdef __SANITIZE_ADDRESS__
-inline constexpr int kStride = 7;  // Loops over every tick take only some.
-#else
-inline constexpr int kStride = 1;
-#endif
+inline constexpr int kStride = kSanitized ? 7 : 1;  // Loops over every tick may take only some.
 
 inline const v1::Scenario& Everything() {
   static const auto* const kScenario =

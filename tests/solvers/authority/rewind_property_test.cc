@@ -7,6 +7,7 @@
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -206,11 +207,7 @@ void ExpectAgreement(int rays, double far) {
 }
 
 TEST(RewindPropertyTest, RewoundHitsAgreeWithBruteForce) {
-#ifdef __SANITIZE_ADDRESS__
-  ExpectAgreement(5000, 0);
-#else
-  ExpectAgreement(100'000, 0);
-#endif
+  ExpectAgreement(kSanitized ? 5000 : 100'000, 0);
 }
 
 TEST(RewindPropertyTest, AndDoSoAMillionKilometresOut) { ExpectAgreement(2500, 1e9); }

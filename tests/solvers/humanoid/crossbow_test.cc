@@ -4,6 +4,7 @@
 #include "client/importers/imports.h"
 #include "tests/solvers/humanoid/figures.h"
 #include "tests/solvers/ik/side_view.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -113,7 +114,7 @@ Marksmanship Shoot(const v1::Rig& rig, const std::vector<Shot>& shots) {
 TEST(CrossbowTest, TheRogueAimsWhileItPlaysAndOnlyItsArmsChange) {
   if (!std::filesystem::exists(kRogueFile)) GTEST_SKIP() << "no " << kRogueFile;
   const Marksmanship marks =
-      Shoot(ArmedRogue(), {{"2H_Ranged_Aiming", 48}, {"2H_Ranged_Shoot", 32}});
+      Shoot(ArmedRogue(), {{"2H_Ranged_Aiming", kSanitized ? 6 : 48}, {"2H_Ranged_Shoot", kSanitized ? 3 : 32}});
   EXPECT_LT(marks.worst_miss, 0.1);
   EXPECT_LT(marks.worst_hold, 0.01);
   EXPECT_GE(marks.gripped, 0.8 * marks.frames);
@@ -142,7 +143,7 @@ TEST(CrossbowTest, WithYawTheRoguesRayMeetsATargetDeadAhead) {
 }
 
 TEST(CrossbowTest, TheMannequinNeedsNoSettings) {
-  const Marksmanship marks = Shoot(ReadRig("builtin:mannequin").value().rig, {{"attack", 36}});
+  const Marksmanship marks = Shoot(ReadRig("builtin:mannequin").value().rig, {{"attack", kSanitized ? 6 : 36}});
   EXPECT_LT(marks.worst_miss, 0.1);
   EXPECT_LT(marks.worst_hold, 0.01);
   EXPECT_EQ(marks.gripped, marks.frames);

@@ -2,6 +2,7 @@
 
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -103,6 +104,7 @@ v1::SessionUpdate RandomSolverUpdate(const v1::Rig& rig, std::mt19937& random) {
 }
 
 void ForSeeds(uint32_t count, const std::function<void(std::mt19937&)>& check) {
+  if (kSanitized) count = (count + 3) / 4;
   for (uint32_t seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     std::mt19937 random(seed);

@@ -26,7 +26,8 @@ void ExpectWhatHoldsForAllSolvers(const SolverCase& solver, std::mt19937& random
 // Random poses, roots, weights and targets for "t", for ExpectSameBitsEverywhere.
 v1::SessionUpdate RandomSolverUpdate(const v1::Rig& rig, std::mt19937& random);
 
-// Runs `check` for `count` fixed seeds, and names the first that fails.
+// Runs `check` for `count` fixed seeds, or a quarter under the sanitizers, and names the first that
+// fails.
 void ForSeeds(uint32_t count, const std::function<void(std::mt19937&)>& check);
 
 }  // namespace sinew::test

@@ -4,6 +4,7 @@
 #include "tests/solvers/ik/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -153,13 +154,8 @@ void TryFreeChain(int bones, const std::string& method, int targets, std::mt1993
 }
 
 TEST(ChainPropertyTest, FreeChainsOfThreeToThirtyBonesArriveWithTheDefaults) {
-#ifdef __SANITIZE_ADDRESS__
-  constexpr int kRigs = 1;
-  constexpr int kTargets = 4;
-#else
-  constexpr int kRigs = 10;
-  constexpr int kTargets = 36;
-#endif
+  constexpr int kRigs = kSanitized ? 1 : 10;
+  constexpr int kTargets = kSanitized ? 4 : 36;
   for (const std::string method : {"FABRIK", "CCD"}) {
     std::mt19937 random(8);
     Arrivals count;

@@ -6,12 +6,16 @@
 #include "tests/solvers/humanoid/figures.h"
 #include "tests/solvers/scene/fading_arm.h"
 
-// The sanitizers bring their own operator new.
-#ifndef __SANITIZE_ADDRESS__
 namespace {
 std::atomic<uint64_t> allocation_count = 0;
 }  // namespace
 
+#ifdef __SANITIZE_ADDRESS__
+// AddressSanitizer has an operator new of its own, which calls this.
+extern "C" void __sanitizer_malloc_hook(const volatile void*, size_t) {  // NOLINT(*-naming)
+  ++allocation_count;
+}
+#else
 void* operator new(size_t bytes) {
   ++allocation_count;
   if (void* memory = std::malloc(bytes)) return memory;
@@ -19,6 +23,7 @@ void* operator new(size_t bytes) {
 }
 void operator delete(void* memory) noexcept { std::free(memory); }
 void operator delete(void* memory, size_t) noexcept { std::free(memory); }
+#endif
 
 namespace sinew::test {
 namespace {
@@ -117,4 +122,3 @@ TEST(AllocationTest, NorDoesAnAnimatedCrowdAtMixedLevelsOfDetail) {
 
 }  // namespace
 }  // namespace sinew::test
-#endif

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/core/text.h"
 #include "tests/support/puppet.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace limits_test {
@@ -18,12 +19,6 @@ using testing::AllOf;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
-
-#ifdef __SANITIZE_ADDRESS__
-constexpr bool kSanitized = true;
-#else
-constexpr bool kSanitized = false;
-#endif
 
 // A scene with the rig "rig", and its first tick.
 struct Request {

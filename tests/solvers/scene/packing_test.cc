@@ -6,6 +6,7 @@
 #include "tests/solvers/animation/dancer.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -82,11 +83,7 @@ double WorstDegrees(const std::vector<Packable>& sent, const std::vector<Packabl
 }
 
 TEST(PackingTest, TheBytesAreAsDocumentedAndTheErrorIsInItsBound) {
-#ifdef __SANITIZE_ADDRESS__
-  constexpr size_t kSessions = 21;
-#else
-  constexpr size_t kSessions = 4001;  // A million rotations.
-#endif
+  constexpr size_t kSessions = kSanitized ? 21 : 4001;  // A million rotations.
   const std::vector<Packable> sent = AwkwardAndRandomRotations(250 * kSessions);
   for (const auto& [format, bits, bound] : {std::tuple(v1::SMALLEST_THREE_32, 10, 0.28),
                                             std::tuple(v1::SMALLEST_THREE_48, 15, 0.009)}) {
