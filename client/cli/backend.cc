@@ -1,9 +1,13 @@
 #include "client/cli/backend.h"
 
+#include <chrono>
+#include <iostream>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "client/cli/interruption.h"
 #include "client/cpp/client.h"
+#include "client/cpp/remote_scene.h"
 #include "solvers/math/simd.h"
 #include "solvers/rig/check.h"
 #include "solvers/scene/scenario.h"
@@ -46,7 +50,8 @@ class LocalBackend final : public Backend {
 
 class RemoteBackend final : public Backend {
  public:
-  explicit RemoteBackend(Client client) : client_(std::move(client)) {}
+  RemoteBackend(Client client, std::vector<std::string> servers, RemoteSceneOptions options)
+      : client_(std::move(client)), servers_(std::move(servers)), options_(std::move(options)) {}
 
   absl::StatusOr<v1::CheckRigResponse> CheckRig(const v1::Rig& rig) override {
     return client_.CheckRig(rig);
@@ -54,62 +59,71 @@ class RemoteBackend final : public Backend {
 
   absl::Status Play(const v1::Scenario& scenario, FrameHandler handle) override {
     const Interruption interruption;
-    // For a snapshot too, so that the server picks an id that is free.
     const std::string& snapshot = SnapshotOf(scenario);
-    const auto created =
-        client_.CreateScene(snapshot.empty() ? SceneWithoutId(scenario) : v1::Scene());
-    if (!created.ok()) return created.status();
+    absl::StatusOr<RemoteScene> scene =
+        snapshot.empty() ? RemoteScene::Open(servers_, SceneWithoutId(scenario), options_)
+                         : RemoteScene::Restore(servers_, "", snapshot, options_);
+    if (!scene.ok()) return scene.status();
 
-    const std::string& id = created->info().id();
-    absl::Status played =
-        snapshot.empty() ? absl::OkStatus() : client_.Restore(id, snapshot).status();
-    if (played.ok())
-      played = Stream(id, scenario, [&](const v1::Frame& frame) {
-        return interruption.Requested() ? absl::CancelledError("cancelled: stopped by a signal")
-                                        : handle(frame);
-      });
-    // A server that goes away after the last frame has taken the scene with it.
-    client_.DeleteScene(id).IgnoreError();
-    return played;
+    absl::Status received;
+    const auto receive_down_to = [&](uint64_t pending) {
+      while (received.ok() && scene->pending() > pending) {
+        if (interruption.Requested()) {
+          received = absl::CancelledError("cancelled: stopped by a signal");
+        } else if (scene->Ready(std::chrono::milliseconds(100))) {
+          const absl::StatusOr<v1::Frame> frame = scene->Receive();
+          received = frame.ok() ? handle(*frame) : frame.status();
+        }
+      }
+      return received;
+    };
+    const absl::Status sent = ForEachTick(scenario, [&](const v1::Tick& tick) {
+      const absl::Status status = scene->Send(tick);
+      return status.ok() ? receive_down_to(kTicksInFlight) : status;
+    });
+    // A scene that has failed still holds the frames that came before.
+    return receive_down_to(0).ok() ? sent : received;
   }
 
  private:
   // Enough to hide the round trip. It also bounds the frames that wait to be handled.
   static constexpr uint64_t kTicksInFlight = 16;
 
-  absl::Status Stream(const std::string& id, const v1::Scenario& scenario, FrameHandler handle) {
-    TickStream stream = client_.OpenStream();
-    absl::Status received;
-    const auto receive_down_to = [&](uint64_t pending) {
-      while (received.ok() && stream.pending() > pending) {
-        const absl::StatusOr<v1::Frame> frame = stream.Receive();
-        received = frame.ok() ? handle(*frame) : frame.status();
-      }
-      return received;
-    };
-    const absl::Status sent = ForEachTick(scenario, [&](v1::Tick tick) {
-      tick.set_scene(id);
-      const absl::Status status = stream.Send(tick);
-      return status.ok() ? receive_down_to(kTicksInFlight) : status;
-    });
-    // A stream that has failed still holds the frames that came before.
-    return receive_down_to(0).ok() ? sent : received;
-  }
-
   Client client_;
+  std::vector<std::string> servers_;
+  RemoteSceneOptions options_;
 };
+
+// It fails at once if no server answers, where a scene would wait for one.
+absl::StatusOr<std::unique_ptr<Backend>> OpenRemoteBackend(const BackendOptions& options) {
+  const absl::StatusOr<ClientOptions> access = options.access.Resolve();
+  if (!access.ok()) return access.status();
+  const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(
+      std::chrono::duration<double>(options.timeout_seconds));
+  const RemoteSceneOptions scene = {
+      .client = *access, .silence = timeout, .give_up = timeout, .on_move = [](const SceneMove& move) {
+        std::cerr << "warning: scene-moved: " + ToText(move) + "\n";
+      }};
+
+  std::string failures;
+  for (const std::string& server : options.servers) {
+    absl::StatusOr<Client> client = Client::Connect(server, *access);
+    if (client.ok()) {
+      return std::make_unique<RemoteBackend>(*std::move(client), options.servers, scene);
+    }
+    if (!absl::IsUnavailable(client.status())) return client.status();
+    absl::StrAppend(&failures, failures.empty() ? "" : "\n", client.status().message());
+  }
+  return absl::UnavailableError(failures);
+}
 
 }  // namespace
 
 absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const BackendOptions& options,
                                                      const Registry& types) {
-  if (options.server.empty()) {
-    if (absl::Status simd = UseSimdTargetFromEnvironment(); !simd.ok()) return simd;
-    return std::make_unique<LocalBackend>(types, options.threads);
-  }
-  absl::StatusOr<Client> client = Client::Connect(options.server);
-  if (!client.ok()) return client.status();
-  return std::make_unique<RemoteBackend>(*std::move(client));
+  if (!options.servers.empty()) return OpenRemoteBackend(options);
+  if (absl::Status simd = UseSimdTargetFromEnvironment(); !simd.ok()) return simd;
+  return std::make_unique<LocalBackend>(types, options.threads);
 }
 
 }  // namespace sinew::cli

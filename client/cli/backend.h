@@ -3,9 +3,11 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "client/cpp/access_flags.h"
 #include "sinew/v1/service.pb.h"
 #include "solvers/core/registry.h"
 
@@ -25,8 +27,10 @@ class Backend {
 };
 
 struct BackendOptions {
-  std::string server;  // Empty: in process.
-  int threads = 1;     // In process.
+  std::vector<std::string> servers;  // None: in process.
+  AccessFlags access;
+  double timeout_seconds = 10;
+  int threads = 1;  // In process.
 };
 
 // `types` must outlive the backend.

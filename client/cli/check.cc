@@ -67,7 +67,7 @@ Action DefineCheck(CLI::App& command) {
   const auto options = std::make_shared<CheckOptions>();
   command.description("List every problem of a file, each with its place and its mend");
   command.add_option("FILE", options->file, "A model, a rig or a scenario")->required();
-  AddServerOption(command, options->backend.server);
+  AddServerOptions(command, options->backend);
   command.add_flag("--json", options->json, "Print a CheckRigResponse as JSON");
   command.footer(R"(A scenario's ticks are played, to find the updates that would be refused.
 It exits 1 if there is an error, and 0 if there are only warnings.

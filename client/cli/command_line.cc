@@ -9,6 +9,8 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/numbers.h"
+#include "absl/strings/str_format.h"
 #include "client/cli/commands.h"
 #include "client/importers/refusal.h"
 #include "client/importers/suggest.h"
@@ -56,12 +58,30 @@ std::string UsageMistake(const CLI::App& app, const std::string& typed,
 
 }  // namespace
 
-void cli::AddServerOption(CLI::App& command, std::string& address) {
+// CLI::Range lets NaN through, and reads -1 as a large unsigned number.
+CLI::Validator cli::Within(double least, double most) {
+  const auto check = [least, most](const std::string& text) -> std::string {
+    double value = 0;
+    if (absl::SimpleAtod(text, &value) && value >= least && value <= most) return "";
+    return absl::StrFormat("%s is not a number from %.10g to %.10g", text, least, most);
+  };
+  return {check, ""};
+}
+
+void cli::AddServerOptions(CLI::App& command, BackendOptions& options) {
   command
-      .add_option("--server", address,
-                  "Use the sinewd at HOST:PORT or unix:PATH. Default: the engine in this process")
+      .add_option("--server", options.servers,
+                  "Use the sinewd at HOST:PORT or unix:PATH; repeat it for spares. Default: the "
+                  "engine in this process")
       ->type_name("ADDR")
+      ->allow_extra_args(false)
       ->check([](const std::string& value) { return value.empty() ? "it is empty" : ""; });
+  command
+      .add_option("--timeout", options.timeout_seconds,
+                  "Seconds that a server may be silent, and then to find another. Default: 10")
+      ->type_name("N")
+      ->check(Within(0.1, 3600));
+  AddAccessFlags(command, options.access);
 }
 
 void cli::AddRigOption(CLI::App& command, std::string& rig) {

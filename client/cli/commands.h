@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 
+#include "client/cli/backend.h"
 #include "solvers/core/registry.h"
 
 namespace sinew::cli {
@@ -24,8 +25,11 @@ Action DefineReplay(CLI::App& command);
 Action DefineRun(CLI::App& command);
 Action DefineView(CLI::App& command);
 
-// --server, for every command that can use one.
-void AddServerOption(CLI::App& command, std::string& address);
+// Accepts a number from `least` to `most`.
+CLI::Validator Within(double least, double most);
+
+// --server and what goes with it, for every command that opens a Backend.
+void AddServerOptions(CLI::App& command, BackendOptions& options);
 // --rig, for every command that reads a RigFile.
 void AddRigOption(CLI::App& command, std::string& rig);
 // --threads, which starts as one for each core.

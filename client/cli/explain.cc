@@ -79,12 +79,19 @@ absl::StatusOr<v1::Frame> PlayUpToTick(const ExplainOptions& options, const Regi
 }
 
 absl::StatusOr<v1::Frame> InspectLiveScene(const ExplainOptions& options) {
-  const absl::StatusOr<Client> client = Client::Connect(options.backend.server);
-  if (!client.ok()) return client.status();
+  const absl::StatusOr<ClientOptions> access = options.backend.access.Resolve();
+  if (!access.ok()) return access.status();
   v1::Output output;
   output.set_bones(v1::Output::NONE);
   output.set_diagnostics(true);
-  return client->InspectScene(options.scene, output, options.sessions);
+  absl::StatusOr<v1::Frame> frame;
+  for (const std::string& server : options.backend.servers) {
+    const absl::StatusOr<Client> client = Client::Connect(server, *access);
+    frame = client.ok() ? client->InspectScene(options.scene, output, options.sessions)
+                        : client.status();
+    if (!absl::IsNotFound(frame.status()) && !absl::IsUnavailable(frame.status())) break;
+  }
+  return frame;
 }
 
 absl::Status PrintExplanations(const v1::Frame& frame, const ExplainOptions& options) {
@@ -151,7 +158,7 @@ Action DefineExplain(CLI::App& command) {
       ->type_name("ID")
       ->allow_extra_args(false)
       ->transform(counting_number);
-  AddServerOption(command, options->backend.server);
+  AddServerOptions(command, options->backend);
   command
       .add_option("--scene", options->scene, "A live scene on that server, in place of a scenario")
       ->type_name("ID")

@@ -7,8 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "absl/strings/numbers.h"
-#include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
@@ -68,7 +66,10 @@ absl::Status Measure(const load::Study& study, bool json, const Registry& types,
   return status;
 }
 
-absl::Status Load(const LoadFlags& flags, const Registry& types) {
+absl::Status Load(LoadFlags flags, const Registry& types) {
+  const absl::StatusOr<ClientOptions> access = flags.access.Resolve();
+  if (!access.ok()) return access.status();
+  flags.trial.client = *access;
   const absl::StatusOr<LoadPlan> plan = PlanLoad(flags, types);
   if (!plan.ok()) return plan.status();
   const load::TrialOptions& trial = plan->study.trial;
@@ -87,16 +88,6 @@ absl::Status Load(const LoadFlags& flags, const Registry& types) {
   if (flags.json) status.Update(Print(load::ToJsonText(report)));
   if (!flags.plot.empty()) status.Update(WriteFile(flags.plot, load::PlotLatency(report)));
   return status;
-}
-
-// CLI::Range lets NaN through, and reads -1 as a large unsigned number.
-CLI::Validator Within(double least, double most) {
-  const auto check = [least, most](const std::string& text) -> std::string {
-    double value = 0;
-    if (absl::SimpleAtod(text, &value) && value >= least && value <= most) return "";
-    return absl::StrFormat("%s is not a number from %.10g to %.10g", text, least, most);
-  };
-  return {check, ""};
 }
 
 template <typename Number>
@@ -167,6 +158,7 @@ Action DefineLoad(CLI::App& command) {
             "Threads that send, each with one that receives. Default: 1");
   AddNumber(command, "--timeout", trial.timeout_seconds, 0.1, 3600,
             "Seconds that the server may be silent or behind. Default: 10");
+  AddAccessFlags(command, flags->access);
   command.footer(
       R"(Ticks are sent when they are due, whether or not the last was answered, and latency counts from
 then. It exits 1 if the server fails or returns a wrong pose, and 0 however slow it is.

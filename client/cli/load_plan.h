@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cpp/access_flags.h"
 #include "client/load/study.h"
 
 namespace sinew::cli {
@@ -32,6 +33,7 @@ struct LoadFlags {
   uint64_t max_characters = load::Study().max_characters;
   std::string plot;
   bool json = false;
+  AccessFlags access;
   load::TrialOptions trial;  // Less its scenes, rate and seconds.
 };
 

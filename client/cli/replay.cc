@@ -94,7 +94,7 @@ Action DefineReplay(CLI::App& command) {
   command.description("Play a recording again, and check that every frame has the same bits");
   command.add_option("RECORDING", options->file, "From `sinew run --record` or a client")
       ->required();
-  AddServerOption(command, options->backend.server);
+  AddServerOptions(command, options->backend);
   AddThreadsOption(command, options->backend.threads);
   command.footer(R"(If a frame differs, it names the first tick, session and bone, and exits 1.
 

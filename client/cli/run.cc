@@ -77,7 +77,7 @@ Action DefineRun(CLI::App& command) {
   command.description("Play a scenario, and print one frame as JSON on each line");
   command.add_option("SCENARIO", options->file, "A .json or binary .pb scenario, or a recording")
       ->required();
-  AddServerOption(command, options->backend.server);
+  AddServerOptions(command, options->backend);
   AddThreadsOption(command, options->backend.threads);
   command
       .add_option("--record", options->record,

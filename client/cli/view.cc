@@ -20,6 +20,7 @@ namespace {
 
 struct ViewOptions {
   viewer::Options page;
+  AccessFlags access;
   bool open = false;
 };
 
@@ -44,8 +45,13 @@ void OpenInBrowser(std::string url) {
   posix_spawnp(nullptr, opener.c_str(), nullptr, nullptr, arguments.data(), environ);
 }
 
-absl::Status View(const ViewOptions& options, const Registry& types) {
+absl::Status View(ViewOptions options, const Registry& types) {
   if (absl::Status checked = CheckViewOptions(options.page); !checked.ok()) return checked;
+  if (!options.page.server.empty()) {
+    const absl::StatusOr<ClientOptions> access = options.access.Resolve();
+    if (!access.ok()) return access.status();
+    options.page.client = *access;
+  }
   const Interruption interruption;
   // A tab that closes is no reason to stop.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
@@ -82,6 +88,7 @@ Action DefineView(CLI::App& command) {
       ->type_name("N")
       ->check(CLI::Range(0, 65535).description(""));
   command.add_flag("--open", options->open, "Open the page in the browser");
+  AddAccessFlags(command, options->access);
   command.footer(R"(It prints the page's address, and serves until Ctrl-C.
 
 Examples:

@@ -23,19 +23,19 @@ absl::StatusOr<v1::SolveResponse> Client::Solve(const v1::Scenario& scenario) co
 TickStream Client::OpenStream() const { return TickStream(transport_); }
 
 absl::StatusOr<v1::Frame> Client::Step(const v1::Tick& tick) const {
-  return transport_->Call(&Transport::Stub::Step, tick);
+  return transport_->Call(&Transport::Stub::Step, tick, SceneOf(tick));
 }
 
 absl::StatusOr<v1::CreateSceneResponse> Client::CreateScene(const v1::Scene& scene) const {
   v1::CreateSceneRequest request;
   *request.mutable_scene() = scene;
-  return transport_->Call(&Transport::Stub::CreateScene, request);
+  return transport_->Call(&Transport::Stub::CreateScene, request, scene.id());
 }
 
 absl::StatusOr<v1::GetSceneResponse> Client::GetScene(const std::string& id) const {
   v1::GetSceneRequest request;
   request.set_id(id);
-  return transport_->Call(&Transport::Stub::GetScene, request);
+  return transport_->Call(&Transport::Stub::GetScene, request, id);
 }
 
 absl::StatusOr<v1::Frame> Client::InspectScene(const std::string& id, const v1::Output& output,
@@ -44,13 +44,13 @@ absl::StatusOr<v1::Frame> Client::InspectScene(const std::string& id, const v1::
   request.set_id(id);
   *request.mutable_output() = output;
   request.mutable_sessions()->Add(sessions.begin(), sessions.end());
-  auto response = transport_->Call(&Transport::Stub::InspectScene, request);
+  auto response = transport_->Call(&Transport::Stub::InspectScene, request, id);
   if (!response.ok()) return response.status();
   return std::move(*response->mutable_frame());
 }
 
 absl::StatusOr<v1::RaycastResponse> Client::Raycast(const v1::RaycastRequest& request) const {
-  return transport_->Call(&Transport::Stub::Raycast, request);
+  return transport_->Call(&Transport::Stub::Raycast, request, request.id());
 }
 
 WatchStream Client::Watch(const v1::WatchRequest& request) const { return {transport_, request}; }
@@ -58,14 +58,14 @@ WatchStream Client::Watch(const v1::WatchRequest& request) const { return {trans
 absl::StatusOr<v1::SnapshotResponse> Client::Snapshot(const std::string& id) const {
   v1::SnapshotRequest request;
   request.set_id(id);
-  return transport_->Call(&Transport::Stub::Snapshot, request);
+  return transport_->Call(&Transport::Stub::Snapshot, request, id);
 }
 
 absl::StatusOr<uint64_t> Client::Restore(const std::string& id, std::string snapshot) const {
   v1::RestoreRequest request;
   request.set_id(id);
   request.set_snapshot(std::move(snapshot));
-  const auto response = transport_->Call(&Transport::Stub::Restore, request);
+  const auto response = transport_->Call(&Transport::Stub::Restore, request, id);
   if (!response.ok()) return response.status();
   return response->last_number();
 }
@@ -89,7 +89,7 @@ absl::StatusOr<v1::ListScenesResponse> Client::ListScenes(const v1::ListScenesRe
 absl::Status Client::DeleteScene(const std::string& id) const {
   v1::DeleteSceneRequest request;
   request.set_id(id);
-  return transport_->Call(&Transport::Stub::DeleteScene, request).status();
+  return transport_->Call(&Transport::Stub::DeleteScene, request, id).status();
 }
 
 absl::StatusOr<v1::CheckRigResponse> Client::CheckRig(const v1::Rig& rig) const {

@@ -1,7 +1,6 @@
 // A connection to a Sinew server.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "client/cpp/client_options.h"
 #include "client/cpp/columns.h"
 #include "client/cpp/tick_stream.h"
 #include "client/cpp/watch_stream.h"
@@ -18,25 +18,20 @@ namespace sinew {
 
 class Transport;
 
-struct ClientOptions {
-  // For a server that does not answer. One that refuses the connection fails at once.
-  std::chrono::milliseconds connect_timeout = std::chrono::seconds(5);
-  // For each call, and for each wait on a stream.
-  std::chrono::milliseconds call_timeout = std::chrono::minutes(5);
-};
-
 // Copies share one connection, and any number of threads may use them at once. An error has the
 // server's status code and text.
 class Client {
  public:
-  // `address` is HOST:PORT or unix:PATH. The error is UNAVAILABLE if no Sinew server answers there.
+  // `address` is HOST:PORT or unix:PATH. The error is UNAVAILABLE if no Sinew server answers there,
+  // and UNAUTHENTICATED if it refuses the token or its certificate is not trusted.
   static absl::StatusOr<Client> Connect(const std::string& address,
                                         const ClientOptions& options = {});
 
   // Runs a whole scenario, whose imports must have been resolved, in a scene of its own.
   absl::StatusOr<v1::SolveResponse> Solve(const v1::Scenario& scenario) const;
 
-  // The stream's first tick names its scene, or opens one. It may outlive the client.
+  // The stream starts with its first tick, which names its scene or opens one. It may outlive the
+  // client.
   TickStream OpenStream() const;
   // One tick without a stream.
   absl::StatusOr<v1::Frame> Step(const v1::Tick& tick) const;

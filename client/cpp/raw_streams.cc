@@ -25,6 +25,14 @@ bool FromWire(grpc::ByteBuffer bytes, google::protobuf::MessageLite& message) {
   return message.ParseFromZeroCopyStream(&reader);
 }
 
+// Messages that are joined end to end parse as one.
+grpc::ByteBuffer MergedWith(const grpc::ByteBuffer& bytes, const google::protobuf::MessageLite& more) {
+  std::vector<grpc::Slice> slices;
+  bytes.Dump(&slices);
+  slices.emplace_back(more.SerializeAsString());
+  return {slices.data(), slices.size()};
+}
+
 class RawStreams::Stream {
  public:
   enum class Operation : uint8_t { kStart, kWrite, kRead, kFinish };
@@ -34,16 +42,17 @@ class RawStreams::Stream {
     Operation operation;
   };
 
-  Stream(size_t index, const Transport& transport, grpc::CompletionQueue& queue) : index_(index) {
-    static const std::string kMethod =
-        "/" + std::string(v1::IkService::service_full_name()) + "/Stream";
-    call_ = grpc::GenericStub(transport.channel()).PrepareCall(&context_, kMethod, &queue);
-    call_->StartCall(&started_);
-  }
+  Stream(size_t index, std::shared_ptr<const Transport> transport, grpc::CompletionQueue& queue)
+      : index_(index), transport_(std::move(transport)), queue_(queue) {}
 
   void Send(const grpc::ByteBuffer& tick) {
     {
       const std::lock_guard lock(mutex_);
+      if (call_ == nullptr) {
+        // One that does not parse is for the server to refuse.
+        v1::Tick first;
+        Start(FromWire(tick, first) ? SceneOf(first) : "");
+      }
       if (std::exchange(writing_, true)) return waiting_.push_back(tick);
     }
     call_->Write(tick, &written_);
@@ -70,9 +79,22 @@ class RawStreams::Stream {
                      : Transport::FromGrpc(end_);
   }
 
-  void Cancel() { context_.TryCancel(); }
+  void Cancel() {
+    const std::lock_guard lock(mutex_);
+    context_.TryCancel();
+    // Only a call that has started can end, and so wake Next.
+    if (call_ == nullptr) Start("");
+  }
 
  private:
+  void Start(const std::string& scene) {
+    static const std::string kMethod =
+        "/" + std::string(v1::IkService::service_full_name()) + "/Stream";
+    transport_->Label(context_, scene);
+    call_ = grpc::GenericStub(transport_->channel()).PrepareCall(&context_, kMethod, &queue_);
+    call_->StartCall(&started_);
+  }
+
   void WriteNext() {
     grpc::ByteBuffer tick;
     {
@@ -93,6 +115,8 @@ class RawStreams::Stream {
   }
 
   const size_t index_;
+  const std::shared_ptr<const Transport> transport_;
+  grpc::CompletionQueue& queue_;
   grpc::ClientContext context_;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call_;
   Tag started_ = {this, Operation::kStart};
@@ -109,7 +133,7 @@ class RawStreams::Stream {
 
 RawStreams::RawStreams(std::span<const Client> clients) {
   for (const Client& client : clients) {
-    streams_.push_back(std::make_unique<Stream>(streams_.size(), *client.transport_, queue_));
+    streams_.push_back(std::make_unique<Stream>(streams_.size(), client.transport_, queue_));
   }
 }
 
@@ -122,9 +146,21 @@ void RawStreams::Send(size_t stream, const grpc::ByteBuffer& tick) { streams_[st
 
 absl::StatusOr<RawStreams::Answer> RawStreams::Next() {
   while (true) {
+    absl::StatusOr<std::optional<Answer>> answer = Next(std::chrono::milliseconds::max());
+    if (!answer.ok()) return answer.status();
+    if (answer->has_value()) return **std::move(answer);
+  }
+}
+
+absl::StatusOr<std::optional<RawStreams::Answer>> RawStreams::Next(
+    std::chrono::milliseconds patience) {
+  const auto deadline = DeadlineAfter(patience);
+  while (true) {
     void* event = nullptr;
     bool ok = false;
-    queue_.Next(&event, &ok);
+    if (queue_.AsyncNext(&event, &ok, deadline) != grpc::CompletionQueue::GOT_EVENT) {
+      return std::nullopt;
+    }
     const auto [stream, operation] = *static_cast<Stream::Tag*>(event);
     if (auto result = stream->Continue(operation, ok)) return *std::move(result);
   }

@@ -5,8 +5,10 @@
 #include <grpcpp/completion_queue.h>
 #include <grpcpp/support/byte_buffer.h>
 
+#include <chrono>
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -19,6 +21,8 @@ namespace sinew {
 grpc::ByteBuffer ToWire(const google::protobuf::MessageLite& message);
 // False if `bytes` are not such a message.
 bool FromWire(grpc::ByteBuffer bytes, google::protobuf::MessageLite& message);
+// The message `bytes` with the fields of `more` set. It shares the bytes.
+grpc::ByteBuffer MergedWith(const grpc::ByteBuffer& bytes, const google::protobuf::MessageLite& more);
 
 class RawStreams {
  public:
@@ -27,7 +31,8 @@ class RawStreams {
     grpc::ByteBuffer frame;
   };
 
-  // Opens one stream on each of `clients`, among which copies share a connection.
+  // One stream on each of `clients`, among which copies share a connection. Each starts with its
+  // first tick, which is parsed for the id of its scene.
   explicit RawStreams(std::span<const Client> clients);
   // Cancels the streams. Their scenes stay on the server.
   ~RawStreams();
@@ -38,6 +43,8 @@ class RawStreams {
   // Waits for a frame of any stream, or for the reason that one has ended. For one thread at a
   // time, and not after an error.
   absl::StatusOr<Answer> Next();
+  // The same, but nothing if there is neither within `patience`.
+  absl::StatusOr<std::optional<Answer>> Next(std::chrono::milliseconds patience);
   // Ends every stream, and so a wait in Next. Any thread may call.
   void Cancel();
 

@@ -14,12 +14,7 @@ namespace sinew {
 // writes would deadlock against a server that has stopped reading until its frames are taken.
 class TickStream::Call {
  public:
-  explicit Call(std::shared_ptr<const Transport> transport)
-      : transport_(std::move(transport)),
-        stream_(transport_->stub().AsyncStream(&context_, &queue_, &writing_)) {
-    Await([&] { return !writing_; });
-    StartRead();
-  }
+  explicit Call(std::shared_ptr<const Transport> transport) : transport_(std::move(transport)) {}
 
   ~Call() {
     Cancel();
@@ -28,6 +23,7 @@ class TickStream::Call {
   }
 
   absl::Status Send(const v1::Tick& tick) {
+    if (writable_ && stream_ == nullptr) Start(SceneOf(tick));
     if (!writable_ || !reading_) return WhyEnded();
     writing_ = true;
     stream_->Write(tick, &writing_);
@@ -38,9 +34,7 @@ class TickStream::Call {
   }
 
   absl::StatusOr<v1::Frame> Receive() {
-    if (pending_ == 0 && writable_ && reading_) {
-      return absl::FailedPreconditionError("no-frame-due: send a tick before receiving its frame");
-    }
+    if (pending_ == 0 && writable_ && (reading_ || stream_ == nullptr)) return NoFrameDue();
     Await([&] { return !frames_.empty() || !reading_; });
     if (frames_.empty()) return WhyEnded();
     v1::Frame frame = std::move(frames_.front());
@@ -61,6 +55,15 @@ class TickStream::Call {
   uint64_t pending() const { return pending_; }
 
  private:
+  // The headers name the scene, so they wait for the first tick.
+  void Start(const std::string& scene) {
+    transport_->Label(context_, scene);
+    writing_ = true;
+    stream_ = transport_->stub().AsyncStream(&context_, &queue_, &writing_);
+    Await([&] { return !writing_; });
+    StartRead();
+  }
+
   void StartRead() {
     reading_ = true;
     stream_->Read(&arriving_, &reading_);
@@ -90,6 +93,7 @@ class TickStream::Call {
 
   const absl::Status& AwaitEnd() {
     if (end_) return *end_;
+    if (stream_ == nullptr) return end_.emplace();
     Await([&] { return !reading_ && !writing_; });
     grpc::Status status;
     bool finishing = true;
@@ -109,7 +113,7 @@ class TickStream::Call {
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
   // An operation's tag is the flag that is up while it runs. Starting the call counts as a write.
-  bool writing_ = true;
+  bool writing_ = false;
   bool reading_ = false;
   bool writable_ = true;
   bool timed_out_ = false;

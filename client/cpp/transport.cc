@@ -1,18 +1,20 @@
 #include "client/cpp/transport.h"
 
+#include <arpa/inet.h>
 #include <grpcpp/create_channel.h>
-#include <grpcpp/security/credentials.h>
 #include <grpcpp/support/channel_arguments.h>
 
 #include <algorithm>
 #include <cstdint>
 #include <utility>
 
-#include "absl/strings/escaping.h"
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "client/cpp/access.h"
 
 namespace sinew {
 namespace {
@@ -22,13 +24,11 @@ struct Destination {
   bool local = false;
 };
 
-std::string QuotedAddress(const std::string& address) {
-  return absl::StrCat("\"", absl::CHexEscape(address.substr(0, 200)), "\"");
-}
-
-bool IsLoopback(absl::string_view host) {
+bool IsLoopback(const std::string& host) {
   if (absl::EqualsIgnoreCase(host, "localhost") || host == "[::1]") return true;
-  return absl::StartsWith(host, "127.") && host.find_first_not_of("0123456789.") == host.npos;
+  // A name such as 127.0.0.1.2 would be looked up, and could lead anywhere.
+  in_addr parsed = {};
+  return absl::StartsWith(host, "127.") && inet_pton(AF_INET, host.c_str(), &parsed) == 1;
 }
 
 // gRPC reads its target as a URI, in which these three have meanings.
@@ -54,55 +54,98 @@ absl::StatusOr<Destination> FindDestination(const std::string& address) {
     }
   }
   return absl::InvalidArgumentError(
-      absl::StrCat("bad-address: ", QuotedAddress(address), " is neither HOST:PORT nor unix:PATH"));
+      absl::StrCat("bad-address: ", client_internal::InQuotes(address), " is neither HOST:PORT nor unix:PATH"));
 }
 
-std::chrono::system_clock::time_point After(std::chrono::milliseconds wait) {
-  // Callers say "never" with the largest duration, which would overflow the clock.
-  constexpr std::chrono::milliseconds kLongest = std::chrono::years(10);
-  return std::chrono::system_clock::now() + std::clamp(wait, -kLongest, kLongest);
+std::string PercentEncoded(const std::string& text) {
+  std::string encoded;
+  for (const char c : text) {
+    if (absl::ascii_isalnum(c) || absl::StrContains("-._~", c)) {
+      encoded += c;
+    } else {
+      absl::StrAppendFormat(&encoded, "%%%02X", static_cast<unsigned char>(c));
+    }
+  }
+  return encoded;
+}
+
+grpc::ChannelArguments ArgumentsFor(const Destination& destination, const ClientOptions& options) {
+  grpc::ChannelArguments arguments;
+  arguments.SetMaxReceiveMessageSize(-1);
+  // gRPC sends even loopback calls to $http_proxy.
+  if (destination.local) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+  // A shared connection would pass one client's reconnection delay on to the next.
+  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+  // Retries copy every message, and whether a tick is safe to repeat is for the caller to say.
+  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  // Neither a deadline nor a cancel ends a call whose write is stuck in a full socket. Only
+  // TCP_USER_TIMEOUT does, which gRPC sets to the keepalive timeout if there are pings at all.
+  constexpr int kHourMs = 3'600'000;
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 2 * kHourMs);
+  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIMEOUT_MS,
+                   std::clamp<int64_t>(options.call_timeout.count(), 1000, kHourMs));
+  if (!options.tls.server_name.empty()) arguments.SetSslTargetNameOverride(options.tls.server_name);
+  return arguments;
 }
 
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Transport>> Transport::Connect(const std::string& address,
                                                                     const ClientOptions& options) {
-  const absl::StatusOr<Destination> destination = FindDestination(address);
-  if (!destination.ok()) return destination.status();
-
-  grpc::ChannelArguments arguments;
-  arguments.SetMaxReceiveMessageSize(-1);
-  // gRPC sends even loopback calls to $http_proxy.
-  if (destination->local) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // A shared connection would pass one client's reconnection delay on to the next.
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  // Retries copy every message, and whether a tick is safe to repeat is for the caller to say.
-  arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
+  if (absl::Status usable = Check(address, options); !usable.ok()) return usable;
+  const auto credentials = client_internal::LoadCredentials(options.tls);
+  if (!credentials.ok()) return credentials.status();
+  const Destination destination = *FindDestination(address);
   std::shared_ptr<const Transport> transport(new Transport(
-      grpc::CreateCustomChannel(destination->uri, grpc::InsecureChannelCredentials(), arguments),
+      grpc::CreateCustomChannel(destination.uri, *credentials, ArgumentsFor(destination, options)),
       options));
 
   grpc::ClientContext context;
-  context.set_deadline(After(options.connect_timeout));
+  transport->Label(context, "");
+  context.set_deadline(DeadlineAfter(options.connect_timeout));
   v1::GetServerInfoResponse info;
-  if (const grpc::Status status = transport->stub().GetServerInfo(&context, {}, &info);
-      !status.ok()) {
-    return absl::UnavailableError(absl::StrCat("unreachable: no Sinew server answers at ",
-                                               QuotedAddress(address), "; is sinewd running? (",
-                                               absl::CHexEscape(status.error_message()), ")"));
-  }
+  const grpc::Status status = transport->stub().GetServerInfo(&context, {}, &info);
+  if (!status.ok()) return client_internal::WhyNotConnected(FromGrpc(status), address, options);
   return transport;
+}
+
+absl::Status Transport::Check(const std::string& address, const ClientOptions& options) {
+  const absl::StatusOr<Destination> destination = FindDestination(address);
+  return destination.ok() ? client_internal::CheckToken(options, address, destination->local) : destination.status();
 }
 
 Transport::Transport(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options)
     : channel_(std::move(channel)), stub_(v1::IkService::NewStub(channel_)), options_(options) {}
+
+void Transport::Label(grpc::ClientContext& context, const std::string& scene) const {
+  if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);
+  // A longer id could overflow the metadata, and the server's reason for refusing it would be lost.
+  constexpr size_t kMostIdBytes = 1024;
+  if (!scene.empty() && scene.size() <= kMostIdBytes) {
+    context.AddMetadata("sinew-scene", PercentEncoded(scene));
+  }
+}
 
 absl::Status Transport::FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
 
 std::chrono::system_clock::time_point Transport::CallDeadline() const {
-  return After(options_.call_timeout);
+  return DeadlineAfter(options_.call_timeout);
+}
+
+const std::string& SceneOf(const v1::Tick& tick) {
+  return tick.scene().empty() ? tick.open().id() : tick.scene();
+}
+
+absl::Status NoFrameDue() {
+  return absl::FailedPreconditionError("no-frame-due: send a tick before receiving its frame");
+}
+
+std::chrono::system_clock::time_point DeadlineAfter(std::chrono::milliseconds wait) {
+  // Callers say "never" with the largest duration, which would overflow the clock.
+  constexpr std::chrono::milliseconds kLongest = std::chrono::years(10);
+  return std::chrono::system_clock::now() + std::clamp(wait, -kLongest, kLongest);
 }
 
 void ShutDownAndDrain(grpc::CompletionQueue& queue) {

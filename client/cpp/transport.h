@@ -23,10 +23,17 @@ class Transport {
 
   static absl::StatusOr<std::shared_ptr<const Transport>> Connect(const std::string& address,
                                                                   const ClientOptions& options);
+  // What can be known of those without a connection or a file.
+  static absl::Status Check(const std::string& address, const ClientOptions& options);
+
+  // Adds the token, and the header that proxies route by unless `scene` is empty.
+  void Label(grpc::ClientContext& context, const std::string& scene) const;
 
   template <typename Request, typename Response>
-  absl::StatusOr<Response> Call(Method<Request, Response> method, const Request& request) const {
+  absl::StatusOr<Response> Call(Method<Request, Response> method, const Request& request,
+                                const std::string& scene = "") const {
     grpc::ClientContext context;
+    Label(context, scene);
     context.set_deadline(CallDeadline());
     Response response;
     const grpc::Status status = (stub().*method)(&context, request, &response);
@@ -48,6 +55,14 @@ class Transport {
   std::unique_ptr<Stub> stub_;
   ClientOptions options_;
 };
+
+// The id that `tick` gives its scene, if any.
+const std::string& SceneOf(const v1::Tick& tick);
+
+absl::Status NoFrameDue();
+
+// The deadline of a wait that starts now.
+std::chrono::system_clock::time_point DeadlineAfter(std::chrono::milliseconds wait);
 
 // What a queue needs before it is destroyed. It waits for the operations that are still running.
 void ShutDownAndDrain(grpc::CompletionQueue& queue);

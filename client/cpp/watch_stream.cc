@@ -12,8 +12,10 @@ namespace sinew {
 class WatchStream::Call {
  public:
   Call(std::shared_ptr<const Transport> transport, const v1::WatchRequest& request)
-      : transport_(std::move(transport)),
-        reader_(transport_->stub().AsyncWatch(&context_, request, &queue_, this)) {}
+      : transport_(std::move(transport)) {
+    transport_->Label(context_, request.id());
+    reader_ = transport_->stub().AsyncWatch(&context_, request, &queue_, this);
+  }
 
   ~Call() {
     context_.TryCancel();
@@ -23,7 +25,7 @@ class WatchStream::Call {
   }
 
   absl::StatusOr<std::optional<v1::WatchResponse>> Next(std::chrono::milliseconds patience) {
-    const auto deadline = std::chrono::system_clock::now() + patience;
+    const auto deadline = DeadlineAfter(patience);
     while (phase_ != Phase::kEnded) {
       if (phase_ == Phase::kIdle) {
         phase_ = Phase::kReading;

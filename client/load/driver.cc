@@ -16,14 +16,10 @@ std::vector<Client> ClientsOf(const std::vector<Driver::Seat>& seats) {
   return clients;
 }
 
-// Messages that are joined end to end parse as one.
 grpc::ByteBuffer AddressedTo(const std::string& scene, const grpc::ByteBuffer& tick) {
   v1::Tick address;
   address.set_scene(scene);
-  std::vector<grpc::Slice> slices;
-  tick.Dump(&slices);
-  slices.emplace_back(address.SerializeAsString());
-  return {slices.data(), slices.size()};
+  return MergedWith(tick, address);
 }
 
 // Of the calling thread, which began at `start`.

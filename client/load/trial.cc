@@ -230,9 +230,10 @@ bool Outcome::TesterBound() const {
 }
 
 absl::StatusOr<Client> ConnectFor(const TrialOptions& options) {
-  const auto timeout =
+  ClientOptions client = options.client;
+  client.connect_timeout = client.call_timeout =
       std::chrono::ceil<std::chrono::milliseconds>(Seconds(options.timeout_seconds));
-  return Client::Connect(options.server, {.connect_timeout = timeout, .call_timeout = timeout});
+  return Client::Connect(options.server, client);
 }
 
 absl::StatusOr<Outcome> RunTrial(const Workload& workload, const TrialOptions& options,

@@ -56,10 +56,13 @@ Answer DescribeApi() {
   return JsonOf(files);
 }
 
-absl::StatusOr<Client> ConnectTo(const std::string& server) {
-  if (server.empty()) return absl::FailedPreconditionError("missing: give `sinew view` a --server");
-  constexpr std::chrono::seconds kPatience(2);
-  return Client::Connect(server, {.connect_timeout = kPatience, .call_timeout = kPatience});
+absl::StatusOr<Client> ConnectTo(const Options& options) {
+  if (options.server.empty()) {
+    return absl::FailedPreconditionError("missing: give `sinew view` a --server");
+  }
+  ClientOptions client = options.client;
+  client.connect_timeout = client.call_timeout = std::chrono::seconds(2);
+  return Client::Connect(options.server, client);
 }
 
 // The item of `items` whose index the query has under `key`, or null.
@@ -130,7 +133,7 @@ Answer Calls::Post(std::string_view call, const Request& request) {
 
 absl::Status Calls::Watch(const std::string& scene,
                           absl::FunctionRef<bool(const std::string&)> send) {
-  const absl::StatusOr<Client> client = ConnectTo(options_.server);
+  const absl::StatusOr<Client> client = ConnectTo(options_);
   if (!client.ok()) return client.status();
   WatchStream stream = client->Watch(PageWatchRequest(scene));
   while (true) {
@@ -206,7 +209,7 @@ absl::Status Calls::Refill(const Request& request, const std::string& name, v1::
 }
 
 Answer Calls::Scenes() const {
-  const absl::StatusOr<Client> client = ConnectTo(options_.server);
+  const absl::StatusOr<Client> client = ConnectTo(options_);
   return client.ok() ? JsonOf(client->ListScenes(v1::ListScenesRequest())) : client.status();
 }
 

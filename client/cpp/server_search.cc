@@ -1,0 +1,79 @@
+#include "client/cpp/server_search.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
+#include "client/cpp/access.h"
+
+namespace sinew::client_internal {
+namespace {
+
+constexpr std::chrono::milliseconds kFirstBackoff(20);
+constexpr std::chrono::milliseconds kLongestBackoff(1000);
+
+std::string OnOneLine(const absl::Status& status) {
+  return absl::StrReplaceAll(status.message(), {{"\n", "; "}});
+}
+
+}  // namespace
+
+ServerSearch::ServerSearch(std::vector<std::string> addresses, const RemoteSceneOptions& options)
+    : addresses_(std::move(addresses)), options_(options) {
+  Reset();
+}
+
+void ServerSearch::Reset() {
+  failures_.assign(addresses_.size(), absl::OkStatus());
+  deadline_ = Clock::now() + options_.give_up;
+  patience_ = options_.silence;
+  backoff_ = kFirstBackoff;
+}
+
+void ServerSearch::Lost(const absl::Status& cause) {
+  const bool silent = absl::IsDeadlineExceeded(cause);
+  if (silent) BeMorePatient();
+  next_ = silent || cause.ok() ? (current_ + 1) % addresses_.size() : current_;
+}
+
+absl::StatusOr<Link> ServerSearch::Round(const v1::Tick& opening, Attempt attempt, Verdict go_on) {
+  ClientOptions client = options_.client;
+  client.connect_timeout = options_.silence;
+  for (size_t tried = 1;; ++tried) {
+    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
+    client.call_timeout = std::clamp(left, options_.silence, patience_);
+    const size_t index = std::exchange(next_, (next_ + 1) % addresses_.size());
+    const absl::StatusOr<Placement> server = Placement::Connect(addresses_[index], client, opening);
+    absl::StatusOr<Link> link = server.ok() ? attempt(*server) : server.status();
+    failures_[index] = link.status();
+    if (link.ok()) current_ = index;
+    if (absl::IsDeadlineExceeded(link.status())) BeMorePatient();
+    if (link.ok() || !go_on(link.status()) || tried == addresses_.size() || OutOfTime()) {
+      return link;
+    }
+  }
+}
+
+ServerSearch::Clock::duration ServerSearch::Backoff() {
+  const Clock::duration most = std::exchange(backoff_, std::min(2 * backoff_, kLongestBackoff));
+  return most / 2 + Clock::duration(std::uniform_int_distribution<Clock::rep>(
+                        0, most.count() / 2)(random_));
+}
+
+absl::Status ServerSearch::GiveUp(const std::string& id, const absl::Status& cause) const {
+  std::string text = absl::StrFormat("gave-up: scene %s has had no server for %g s", InQuotes(id),
+                                     std::chrono::duration<double>(options_.give_up).count());
+  if (!cause.ok()) absl::StrAppendFormat(&text, ", since: %s", OnOneLine(cause));
+  for (size_t i = 0; i < addresses_.size(); ++i) {
+    if (failures_[i].ok()) continue;
+    absl::StrAppendFormat(&text, ". At %s: %s", InQuotes(addresses_[i]), OnOneLine(failures_[i]));
+  }
+  return absl::UnavailableError(text);
+}
+
+void ServerSearch::BeMorePatient() {
+  patience_ = std::min(2 * patience_, std::max(options_.give_up, options_.silence));
+}
+
+}  // namespace sinew::client_internal

@@ -1,0 +1,61 @@
+// Tries a scene's addresses in turn until one takes it. It is private to the library.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "absl/functional/function_ref.h"
+#include "absl/status/statusor.h"
+#include "client/cpp/placement.h"
+#include "client/cpp/remote_scene.h"
+
+namespace sinew::client_internal {
+
+// A search lasts from the loss of a server until the scene has made progress on another. Its waits
+// grow all that time, however many servers take the scene and lose it again.
+class ServerSearch {
+ public:
+  using Clock = std::chrono::steady_clock;
+  using Attempt = absl::FunctionRef<absl::StatusOr<Link>(const Placement&)>;
+  // Whether to go on to the next address after this failure.
+  using Verdict = absl::FunctionRef<bool(const absl::Status&)>;
+
+  // `options` must outlive it.
+  ServerSearch(std::vector<std::string> addresses, const RemoteSceneOptions& options);
+
+  // Starts the clock and the waits again.
+  void Reset();
+  // Notes why a link has ended. A connection that broke is tried first; after a silence or a
+  // drain, whose cause is OK, the other addresses are.
+  void Lost(const absl::Status& cause);
+  // Tries each address once, while there is time. The error is the last address's.
+  absl::StatusOr<Link> Round(const v1::Tick& opening, Attempt attempt, Verdict go_on);
+  // How long to wait before the next round. It is random, so that a dead server's scenes spread.
+  Clock::duration Backoff();
+
+  bool OutOfTime() const { return Clock::now() >= deadline_; }
+  absl::Status GiveUp(const std::string& id, const absl::Status& cause) const;
+
+  // The last that took the scene.
+  const std::string& address() const { return addresses_[current_]; }
+  // How long an answer may take.
+  std::chrono::milliseconds patience() const { return patience_; }
+
+ private:
+  void BeMorePatient();
+
+  const std::vector<std::string> addresses_;
+  const RemoteSceneOptions& options_;
+  std::vector<absl::Status> failures_;  // The last of each address.
+  size_t current_ = 0;
+  size_t next_ = 0;
+  Clock::time_point deadline_;
+  std::chrono::milliseconds patience_{};
+  std::chrono::milliseconds backoff_{};
+  std::minstd_rand random_{std::random_device()()};
+};
+
+}  // namespace sinew::client_internal
