@@ -1,7 +1,14 @@
+find_package(CLI11 2 CONFIG REQUIRED)
+
+sinew_library(sinew_example_arguments SOURCES arguments.cc PUBLIC sinew_client PRIVATE CLI11::CLI11)
+
 sinew_program(sinew-demo
   SOURCES crowd/crowd.cc crowd/main.cc
   LIBRARIES
-    sinew_client sinew_mannequin sinew_metrics_page absl::flags absl::flags_parse absl::str_format
-    Eigen3::Eigen)
+    sinew_example_arguments sinew_mannequin sinew_metrics_page absl::str_format Eigen3::Eigen)
+
+sinew_program(sinew-shards
+  SOURCES shards/main.cc shards/plaza.cc shards/sharded_crowd.cc
+  LIBRARIES sinew_engine sinew_example_arguments sinew_mannequin absl::str_format)
 
 sinew_program(sinew-custom-server SOURCES custom/main.cc LIBRARIES sinew_server)

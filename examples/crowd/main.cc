@@ -3,26 +3,19 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdio>
-#include <cstdlib>
 #include <string>
 #include <thread>
 #include <vector>
 
-#include "absl/flags/flag.h"
-#include "absl/flags/parse.h"
-#include "absl/flags/usage.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "client/cpp/client.h"
 #include "client/load/metrics_page.h"
+#include "examples/arguments.h"
 #include "examples/crowd/crowd.h"
-
-ABSL_FLAG(std::string, server, "", "The server's HOST:PORT or unix:PATH. Required");
-ABSL_FLAG(std::string, metrics, "", "The server's metrics address. Without it, none are printed");
-ABSL_FLAG(int, characters, 1000, "How many mannequins, from 1 to 100000");
-ABSL_FLAG(int, seconds, 4, "How long to run, from 1 to 3600");
 
 namespace sinew::demo {
 namespace {
@@ -92,15 +85,9 @@ absl::Status PrintMetrics(const std::string& address) {
   return absl::OkStatus();
 }
 
-absl::Status RunDemo() {
-  const std::string server = absl::GetFlag(FLAGS_server);
-  const int characters = absl::GetFlag(FLAGS_characters);
-  const int seconds = absl::GetFlag(FLAGS_seconds);
-  if (server.empty() || characters < 1 || characters > 100'000 || seconds < 1 || seconds > 3600) {
-    return absl::InvalidArgumentError(
-        "give --server ADDR; --characters is from 1 to 100000, and --seconds from 1 to 3600");
-  }
-  const absl::StatusOr<Client> client = Client::Connect(server);
+absl::Status RunDemo(const Servers& server, const std::string& metrics, int characters,
+                     int seconds) {
+  const absl::StatusOr<Client> client = Client::Connect(server.addresses[0], server.access);
   if (!client.ok()) return client.status();
   const absl::StatusOr<v1::GetServerInfoResponse> info = client->GetServerInfo();
   if (!info.ok()) return info.status();
@@ -113,7 +100,7 @@ absl::Status RunDemo() {
   const absl::StatusOr<Totals> totals =
       StreamCrowd(*client, scene, Crowd(characters), seconds * kTicksPerSecond);
   absl::Status status = totals.ok() ? Report(*totals) : totals.status();
-  status.Update(PrintMetrics(absl::GetFlag(FLAGS_metrics)));
+  status.Update(PrintMetrics(metrics));
   status.Update(client->DeleteScene(scene));
   return status;
 }
@@ -122,9 +109,16 @@ absl::Status RunDemo() {
 }  // namespace sinew::demo
 
 int main(int argc, char** argv) {
-  absl::SetProgramUsageMessage("streams a crowd of mannequins through the sinewd at --server");
-  absl::ParseCommandLine(argc, argv);
-  const absl::Status status = sinew::demo::RunDemo();
-  if (!status.ok()) absl::FPrintF(stderr, "error: %s\n", status.message());
-  return status.ok() ? EXIT_SUCCESS : EXIT_FAILURE;
+  namespace demo = sinew::demo;
+  std::string metrics;
+  int characters = 1000;
+  int seconds = 4;
+  const auto flags = std::to_array<demo::Flag>({
+      {"--metrics", "The server's metrics address. Without it, none are printed", &metrics},
+      {"--characters", "How many mannequins", demo::Count{&characters, 100'000}},
+      {"--seconds", "How long to run", demo::Count{&seconds, 3600}},
+  });
+  const demo::Servers server = demo::ReadArguments(
+      argc, argv, "Streams a crowd of mannequins through a server.", /*most_servers=*/1, flags);
+  return demo::Finish(demo::RunDemo(server, metrics, characters, seconds));
 }

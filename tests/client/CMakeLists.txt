@@ -15,8 +15,8 @@ add_subdirectory(load)
 
 sinew_test(sinew_cli_test
   SOURCES
-    cli/chain_test.cc cli/commands_test.cc cli/explain_test.cc cli/guard_test.cc cli/replay_test.cc
-    cli/run_test.cc
+    cli/access_test.cc cli/chain_test.cc cli/commands_test.cc cli/explain_test.cc cli/guard_test.cc
+    cli/replay_test.cc cli/run_test.cc
     importers/bvh_test.cc importers/clips_test.cc importers/encoding_test.cc importers/gltf_test.cc
     importers/imports_test.cc importers/json_test.cc importers/level_test.cc
     importers/mannequin_test.cc importers/roles_test.cc importers/urdf_test.cc

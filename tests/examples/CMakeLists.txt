@@ -1,6 +1,7 @@
 sinew_test(sinew_examples_test SOURCES examples_test.cc LIBRARIES sinew_importers)
 sinew_test_uses_programs(sinew_examples_test)
-add_dependencies(sinew_examples_test sinew-demo sinew-custom-server)
+add_dependencies(sinew_examples_test sinew-demo sinew-shards sinew-custom-server)
 target_compile_definitions(sinew_examples_test PRIVATE
   SINEW_DEMO="$<TARGET_FILE:sinew-demo>"
+  SINEW_SHARDS="$<TARGET_FILE:sinew-shards>"
   SINEW_CUSTOM_SERVER="$<TARGET_FILE:sinew-custom-server>")

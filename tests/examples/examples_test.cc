@@ -3,6 +3,7 @@
 
 #include "client/importers/imports.h"
 #include "tests/client/workspace.h"
+#include "tests/support/certificates.h"
 #include "tests/support/oracle.h"
 
 namespace sinew::test {
@@ -99,14 +100,40 @@ TEST(ExamplesTest, ACustomServerRunsItsOwnProcessorAndSolver) {
 }
 
 TEST(ExamplesTest, TheDemoReportsItsCrowdAndLeavesNoScene) {
-  const ServerProcess server(SINEW_SERVER);
+  const Authority authority;
+  const Identity own = authority.Issue("server");
+  const std::string token = "demo-0123456789abcdef";
+  const ServerProcess server(SINEW_SERVER,
+                             {"--tls-cert", own.certificate, "--tls-key", own.key, "--tokens",
+                              authority.Write("tokens", token + " red read-write\n")});
   const ProcessResult demo =
       RunProcess({SINEW_DEMO, "--server", server.address(), "--metrics", server.metrics_address(),
-                  "--characters", "40", "--seconds", "1"});
+                  "--characters", "40", "--seconds", "1", "--tls-ca", authority.certificate()},
+                 {.env = {{"SINEW_TOKEN", token}}});
   EXPECT_EQ(demo.exit_code, 0) << demo.err;
   EXPECT_THAT(demo.out, AllOf(HasSubstr("reach error: 0.00"), HasSubstr("p99"),
                               HasSubstr("sinew_ticks_total 60"), HasSubstr("sinew_sessions 40")));
   EXPECT_EQ(server.Metric("sinew_scenes"), 0);
+}
+
+TEST(ExamplesTest, ACrowdThatNoServerCanHoldIsSplitAndEqualsOneScene) {
+  const std::vector<std::string> small = {"--max-sessions", "40"};
+  const std::array<ServerProcess, 3> servers = {ServerProcess(SINEW_SERVER, small),
+                                                ServerProcess(SINEW_SERVER, small),
+                                                ServerProcess(SINEW_SERVER, small)};
+  const auto run = [&](std::vector<std::string> words) {
+    words.insert(words.begin(), {SINEW_SHARDS, "--agents", "60", "--ticks", "120"});
+    for (const ServerProcess& server : servers) {
+      words.insert(words.end(), {"--server", server.address()});
+    }
+    return RunProcess(words);
+  };
+  const ProcessResult split = run({});
+  EXPECT_EQ(split.exit_code, 0) << split.err;
+  EXPECT_THAT(split.out, testing::ContainsRegex("\n[1-9][0-9]* handovers: 60 agents"));
+  for (const ServerProcess& server : servers) EXPECT_EQ(server.Metric("sinew_ticks_total"), 120);
+  EXPECT_THAT(run({"--scenes", "1"}).err, HasSubstr("sessions"));
+  EXPECT_THAT(run({"--drop-state"}).err, HasSubstr("differs: "));
 }
 
 }  // namespace

@@ -138,14 +138,36 @@ TEST_F(RunCommandTest, ARunThatNobodyReadsAnyMoreDeletesItsScene) {
 }
 
 TEST_F(RunCommandTest, AServerThatDiesOrIsGoneFailsTheRun) {
-  const std::vector<std::string> arguments = RemoteRun(IdleCrowd(0, 5'000'000));
+  std::vector<std::string> arguments = RemoteRun(IdleCrowd(0, 5'000'000));
+  arguments.insert(arguments.end(), {"--timeout", "1"});
   Process run(arguments);
   run.AwaitLines(1);
   server().Stop(SIGKILL);
-  for (const ProcessResult& result : {run.Wait(), RunProcess(arguments)}) {
+  for (const auto& [result, code] :
+       {std::pair{run.Wait(), "error: gave-up: "}, {RunProcess(arguments), "error: unreachable: "}}) {
     EXPECT_EQ(result.exit_code, 1);
-    EXPECT_THAT(result.err, HasSubstr("error: "));
+    EXPECT_THAT(result.err, HasSubstr(code));
   }
+}
+
+TEST_F(RunCommandTest, ARunGoesOnAtASpareServerWithTheSameOutput) {
+  v1::Scenario scenario = IdleCrowd(1, 1000);
+  scenario.mutable_ticks(0)->MergeFrom(
+      FromJson<v1::Tick>(R"({"updates": [{"id": 1, "play": [{"state": "walk"}]}]})"));
+  const ServerProcess spare(SINEW_SERVER);
+  std::vector<std::string> arguments = RemoteRun(scenario);
+  const std::string expected = RunProcess({arguments.begin(), arguments.begin() + 3}).out;
+  arguments.insert(arguments.end(), {"--server", spare.address()});
+  // The pipe fills up, and holds the run in mid-scene until the server has gone.
+  arguments.insert(arguments.begin(),
+                   {"sh", "-c",
+                    R"("$0" "$@" | { read -r line; echo "$line"; kill -9 "$DOOMED"; cat; })"});
+  const ProcessResult result =
+      RunProcess(arguments, {.env = {{"DOOMED", std::to_string(server().pid())}}});
+  EXPECT_THAT(result.err, HasSubstr("warning: scene-moved: restored at"));
+  EXPECT_EQ(FramesOf(result.out).size(), 1000U);
+  EXPECT_TRUE(result.out == expected);
+  EXPECT_EQ(spare.Metric("sinew_scenes"), 0);
 }
 
 }  // namespace

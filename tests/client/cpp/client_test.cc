@@ -4,10 +4,12 @@
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
+#include <numbers>
 #include <numeric>
 #include <random>
 
 #include "client/cpp/rotations.h"
+#include "solvers/scene/scene.h"
 #include "tests/server/fixture.h"
 
 namespace sinew::test {
@@ -38,21 +40,62 @@ TEST(ColumnTest, RotationsPackAsTheFormatSays) {
               testing::ElementsAre(0, 0, 0, 1));
 }
 
-TEST(ColumnTest, PackedRotationsComeBackWithinTheirFormatsError) {
+// The identity, four rotations with tied parts, and then random ones, as x, y, z, w.
+std::vector<float> RotationsToPack(size_t count) {
+  const auto tie = static_cast<float>(std::sqrt(0.5));
+  std::vector<float> rotations = {0,   0,   0,    1,    0.5, -0.5, 0.5, 0.5, -0.5, 0.5,
+                                  0.5, 0.5, -tie, -0.0, 0,   tie,  0,   tie, tie,  0};
   std::mt19937 random(1);
   std::normal_distribution<float> normal;
-  for (const auto& [format, error] : {std::pair{v1::FLOAT32, 0.0},
-                                      {v1::SMALLEST_THREE_48, 7e-5},
-                                      {v1::SMALLEST_THREE_32, 2.2e-3}}) {
-    for (int i = 0; i < 2000; ++i) {
-      std::array q = {normal(random), normal(random), normal(random), normal(random)};
-      const float length = std::hypot(std::hypot(q[0], q[1]), q[2], q[3]);
-      for (float& part : q) part /= length;
-      const std::vector<float> back = UnpackRotations(PackRotations(q, format), format);
-      const float sign =
-          std::copysign(1.0F, std::inner_product(q.begin(), q.end(), back.begin(), 0.0F));
-      for (size_t part = 0; part < q.size(); ++part) ASSERT_NEAR(sign * back[part], q[part], error);
-    }
+  while (rotations.size() < 4 * count) {
+    const std::array q = {normal(random), normal(random), normal(random), normal(random)};
+    const float length = std::sqrt(q[0] * q[0] + q[1] * q[1] + q[2] * q[2] + q[3] * q[3]);
+    for (const float part : q) rotations.push_back(part / length);
+  }
+  return rotations;
+}
+
+// The engine's bytes for `rotations`, which it is given as the poses of sessions with 250 bones.
+std::string PackedByTheEngine(const std::vector<float>& rotations, v1::RotationFormat format) {
+  auto scene = FromJson<v1::Scene>(R"({"output": {"bones": "ALL", "form": "BLOCKS"}})");
+  scene.mutable_output()->set_rotation_format(format);
+  for (int i = 0; i < 250; ++i) (*scene.mutable_rigs())["r"].add_bones()->set_name(std::to_string(i));
+  v1::Tick tick = OpeningTick("", rotations.size() / 1000);
+  tick.mutable_blocks(0)->set_spawn("r");
+  tick.mutable_blocks(0)->set_rotations(ToColumn(rotations));
+  return Must(Must(Scene::Create(scene))->Step(tick))->blocks(0).rotations();
+}
+
+double WidestTurnInDegrees(const std::vector<float>& from, const std::vector<float>& to) {
+  double widest = 0;
+  for (size_t i = 0; i < from.size(); i += 4) {
+    const float* a = &from[i];
+    const float* b = &to.at(i);
+    const double sign = std::copysign(1.0, std::inner_product(a, a + 4, b, 0.0));
+    double square = 0;
+    for (int k = 0; k < 4; ++k) square += (a[k] - sign * b[k]) * (a[k] - sign * b[k]);
+    widest = std::max(widest, square);
+  }
+  return 4 * std::asin(std::sqrt(widest) / 2) * 180 / std::numbers::pi;
+}
+
+TEST(ColumnTest, PackedRotationsAreTheEnginesBytesAndWithinTheirBound) {
+#ifdef __SANITIZE_ADDRESS__
+  const std::vector<float> rotations = RotationsToPack(5'000);
+#else
+  const std::vector<float> rotations = RotationsToPack(1'000'000);
+#endif
+  std::vector<float> negated = rotations;
+  for (float& part : negated) part = -part;
+  EXPECT_TRUE(UnpackRotations(PackRotations(rotations, v1::FLOAT32), v1::FLOAT32) == rotations);
+  for (const auto& [format, bound] :
+       {std::pair{v1::SMALLEST_THREE_32, 0.28}, {v1::SMALLEST_THREE_48, 0.009}}) {
+    const std::string column = PackRotations(rotations, format);
+    EXPECT_TRUE(column == PackedByTheEngine(rotations, format));
+    EXPECT_TRUE(column == PackRotations(negated, format));
+    const std::vector<float> back = UnpackRotations(column, format);
+    EXPECT_THAT(std::vector(back.begin(), back.begin() + 4), testing::ElementsAre(0, 0, 0, 1));
+    EXPECT_LT(WidestTurnInDegrees(rotations, back), bound);
   }
 }
 
