@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "client/cpp/access.h"
 #include "client/cpp/placement.h"
@@ -49,6 +50,11 @@ absl::Status CheckSettings(const std::vector<std::string>& addresses,
         "out-of-range: RemoteSceneOptions: durations are from 1 ms to a year, and counts from 1");
   }
   return absl::OkStatus();
+}
+
+// Any other limit that ends a stream is the tick's own fault, and would on every server.
+bool IsShortOfMemory(const absl::Status& failure) {
+  return absl::IsResourceExhausted(failure) && absl::StrContains(failure.message(), "memory_bytes");
 }
 
 std::string MadeUpSceneId() {
@@ -166,7 +172,7 @@ class RemoteScene::Keeper {
     absl::Status status;
     while (status.ok()) {
       status = Serve();
-      if (MayPass(status) && !HasEnded()) status = Recover(status);
+      if ((MayPass(status) || IsShortOfMemory(status)) && !HasEnded()) status = Recover(status);
       ReportIfCaughtUp();
     }
     End(status);

@@ -34,7 +34,8 @@ void ServerSearch::Reset() {
 void ServerSearch::Lost(const absl::Status& cause) {
   const bool silent = absl::IsDeadlineExceeded(cause);
   if (silent) BeMorePatient();
-  next_ = silent || cause.ok() ? (current_ + 1) % addresses_.size() : current_;
+  const bool move_on = silent || cause.ok() || absl::IsResourceExhausted(cause);
+  next_ = (current_ + (move_on ? 1 : 0)) % addresses_.size();
 }
 
 absl::StatusOr<Link> ServerSearch::Round(const v1::Tick& opening, Attempt attempt, Verdict go_on) {

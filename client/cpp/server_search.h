@@ -28,8 +28,8 @@ class ServerSearch {
 
   // Starts the clock and the waits again.
   void Reset();
-  // Notes why a link has ended. A connection that broke is tried first; after a silence or a
-  // drain, whose cause is OK, the other addresses are.
+  // Notes why a link has ended. A connection that broke is tried first; after a silence, a
+  // refusal or a drain, whose cause is OK, the other addresses are.
   void Lost(const absl::Status& cause);
   // Tries each address once, while there is time. The error is the last address's.
   absl::StatusOr<Link> Round(const v1::Tick& opening, Attempt attempt, Verdict go_on);
