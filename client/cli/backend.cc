@@ -77,7 +77,9 @@ class RemoteBackend final : public Backend {
       }
       return received;
     };
-    const absl::Status sent = ForEachTick(scenario, [&](const v1::Tick& tick) {
+    const absl::Status sent = ForEachTick(scenario, [&](const v1::Tick& tick) -> absl::Status {
+      // A scenario may have neither, and the engine has the words for that.
+      if (tick.heartbeat() || tick.snapshot()) return (*Scene::Create({}))->Step(tick).status();
       const absl::Status status = scene->Send(tick);
       return status.ok() ? receive_down_to(kTicksInFlight) : status;
     });
@@ -100,10 +102,12 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenRemoteBackend(const BackendOptions&
   if (!access.ok()) return access.status();
   const auto timeout = std::chrono::ceil<std::chrono::milliseconds>(
       std::chrono::duration<double>(options.timeout_seconds));
-  const RemoteSceneOptions scene = {
-      .client = *access, .silence = timeout, .give_up = timeout, .on_move = [](const SceneMove& move) {
-        std::cerr << "warning: scene-moved: " + ToText(move) + "\n";
-      }};
+  const RemoteSceneOptions scene = {.client = *access,
+                                    .silence = timeout,
+                                    .give_up = timeout,
+                                    .on_move = [](const SceneMove& move) {
+                                      std::cerr << "warning: scene-moved: " + ToText(move) + "\n";
+                                    }};
 
   std::string failures;
   for (const std::string& server : options.servers) {

@@ -98,11 +98,11 @@ absl::Status WhyNotConnected(const absl::Status& failure, const std::string& add
   using enum absl::StatusCode;
 
   if (absl::IsUnauthenticated(failure) || absl::IsPermissionDenied(failure)) {
-    return explained(failure.code(),
-                     "unauthenticated: " + server +
-                         (options.token.empty()
-                              ? " wants a token; give one with --token-file or SINEW_TOKEN"
-                              : " does not accept this token; give one that it lists"));
+    return explained(
+        failure.code(),
+        "unauthenticated: " + server +
+            (options.token.empty() ? " wants a token; give one with --token-file or SINEW_TOKEN"
+                                   : " does not accept this token; give one that it lists"));
   }
   if (mentions({"empty address list", "Failed to create secure", "Empty update"})) {
     return absl::InvalidArgumentError(

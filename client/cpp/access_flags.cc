@@ -18,7 +18,8 @@ std::string Variable(const char* name) {
 
 // The error leaves the path out, since that may be a token which was given in its place.
 absl::StatusOr<std::string> FindToken(const std::string& file) {
-  absl::StatusOr<std::string> token = file.empty() ? Variable("SINEW_TOKEN") : client_internal::ReadSmallFile(file);
+  absl::StatusOr<std::string> token =
+      file.empty() ? Variable("SINEW_TOKEN") : client_internal::ReadSmallFile(file);
   if (token.ok()) absl::StripAsciiWhitespace(&*token);
   if (token.ok() && (file.empty() || !token->empty())) return token;
   return absl::InvalidArgumentError(

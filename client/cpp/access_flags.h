@@ -53,14 +53,13 @@ template <typename App>
 void AddAccessFlags(App& command, AccessFlags& flags) {
   for (const AccessFlag& flag : kAccessFlags) {
     const std::string help = std::string(flag.help) + " [" + flag.variable + "]";
-    auto* option = flag.value == nullptr
-                       ? command.add_flag(flag.name, flags.*flag.on, help)
-                       : command.add_option(flag.name, flags.*flag.text, help)
-                             ->type_name(flag.value)
-                             // Or an unset shell variable would turn TLS off.
-                             ->check([](const std::string& value) {
-                               return value.empty() ? "it is empty" : "";
-                             });
+    auto* option = flag.value == nullptr ? command.add_flag(flag.name, flags.*flag.on, help)
+                                         : command.add_option(flag.name, flags.*flag.text, help)
+                                               ->type_name(flag.value)
+                                               // Or an unset shell variable would turn TLS off.
+                                               ->check([](const std::string& value) {
+                                                 return value.empty() ? "it is empty" : "";
+                                               });
     option->group("Access to a server");
   }
   // As an unknown flag, it would be printed with its value.

@@ -26,7 +26,8 @@ bool FromWire(grpc::ByteBuffer bytes, google::protobuf::MessageLite& message) {
 }
 
 // Messages that are joined end to end parse as one.
-grpc::ByteBuffer MergedWith(const grpc::ByteBuffer& bytes, const google::protobuf::MessageLite& more) {
+grpc::ByteBuffer MergedWith(const grpc::ByteBuffer& bytes,
+                            const google::protobuf::MessageLite& more) {
   std::vector<grpc::Slice> slices;
   bytes.Dump(&slices);
   slices.emplace_back(more.SerializeAsString());

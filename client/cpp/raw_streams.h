@@ -22,7 +22,8 @@ grpc::ByteBuffer ToWire(const google::protobuf::MessageLite& message);
 // False if `bytes` are not such a message.
 bool FromWire(grpc::ByteBuffer bytes, google::protobuf::MessageLite& message);
 // The message `bytes` with the fields of `more` set. It shares the bytes.
-grpc::ByteBuffer MergedWith(const grpc::ByteBuffer& bytes, const google::protobuf::MessageLite& more);
+grpc::ByteBuffer MergedWith(const grpc::ByteBuffer& bytes,
+                            const google::protobuf::MessageLite& more);
 
 class RawStreams {
  public:

@@ -89,7 +89,8 @@ class RemoteScene::Keeper {
   absl::Status Send(const v1::Tick& tick) {
     const grpc::ByteBuffer wire = ToWire(tick);
     std::unique_lock lock(mutex_);
-    changed_.wait(lock, [&] { return !end_.ok() || log_.end() - answered_ < options_.ticks_ahead; });
+    changed_.wait(lock,
+                  [&] { return !end_.ok() || log_.end() - answered_ < options_.ticks_ahead; });
     if (!end_.ok()) return end_;
     absl::Status added = log_.Add(tick, wire);
     Flush();
@@ -253,8 +254,8 @@ class RemoteScene::Keeper {
     }
     if (absl::IsAborted(link.status())) return link.status();
     // Most of the time goes to ticks, however long the attempts take.
-    leave_at_ = Clock::now() + std::max<Clock::duration>(4 * (Clock::now() - leave_at_),
-                                                         options_.heartbeat / 4);
+    leave_at_ = Clock::now() +
+                std::max<Clock::duration>(4 * (Clock::now() - leave_at_), options_.heartbeat / 4);
     const std::lock_guard lock(mutex_);
     flowing_ = true;
     Flush();

@@ -58,8 +58,8 @@ absl::StatusOr<Link> ServerSearch::Round(const v1::Tick& opening, Attempt attemp
 
 ServerSearch::Clock::duration ServerSearch::Backoff() {
   const Clock::duration most = std::exchange(backoff_, std::min(2 * backoff_, kLongestBackoff));
-  return most / 2 + Clock::duration(std::uniform_int_distribution<Clock::rep>(
-                        0, most.count() / 2)(random_));
+  return most / 2 +
+         Clock::duration(std::uniform_int_distribution<Clock::rep>(0, most.count() / 2)(random_));
 }
 
 absl::Status ServerSearch::GiveUp(const std::string& id, const absl::Status& cause) const {

@@ -48,9 +48,8 @@ absl::Status TickLog::Check(const v1::Tick& tick) const {
         field));
   }
   if (!tick.scene().empty() && tick.scene() != opening_.scene()) {
-    return absl::InvalidArgumentError(absl::StrFormat("conflict: scene: this is %s, not %s",
-                                                      InQuotes(opening_.scene()),
-                                                      InQuotes(tick.scene())));
+    return absl::InvalidArgumentError(absl::StrFormat(
+        "conflict: scene: this is %s, not %s", InQuotes(opening_.scene()), InQuotes(tick.scene())));
   }
   const uint64_t last = NumberBefore(end());
   if (tick.number() == 0 || tick.number() == last || tick.number() == last + 1) {

@@ -53,8 +53,8 @@ absl::StatusOr<Destination> FindDestination(const std::string& address) {
       return Destination{.uri = "dns:///" + address, .local = IsLoopback(address.substr(0, colon))};
     }
   }
-  return absl::InvalidArgumentError(
-      absl::StrCat("bad-address: ", client_internal::InQuotes(address), " is neither HOST:PORT nor unix:PATH"));
+  return absl::InvalidArgumentError(absl::StrCat(
+      "bad-address: ", client_internal::InQuotes(address), " is neither HOST:PORT nor unix:PATH"));
 }
 
 std::string PercentEncoded(const std::string& text) {
@@ -111,7 +111,8 @@ absl::StatusOr<std::shared_ptr<const Transport>> Transport::Connect(const std::s
 
 absl::Status Transport::Check(const std::string& address, const ClientOptions& options) {
   const absl::StatusOr<Destination> destination = FindDestination(address);
-  return destination.ok() ? client_internal::CheckToken(options, address, destination->local) : destination.status();
+  return destination.ok() ? client_internal::CheckToken(options, address, destination->local)
+                          : destination.status();
 }
 
 Transport::Transport(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options)

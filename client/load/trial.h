@@ -18,7 +18,7 @@ namespace sinew::load {
 struct TrialOptions {
   std::string server;
   ClientOptions client;  // `timeout_seconds` takes the place of its timeouts.
-  std::string metrics;  // Empty: the server's own times are not read.
+  std::string metrics;   // Empty: the server's own times are not read.
   uint64_t scenes = 1;
   double rate = 60;
   double seconds = 10;

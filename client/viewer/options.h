@@ -13,7 +13,7 @@ struct Options {
   std::string model;               // A glTF for those of their rigs that come from none.
   std::string save_to;             // Empty: the browser downloads a saved rig.
   std::string server;              // Empty: no live scenes.
-  ClientOptions client;  // For that server. None of it goes to the page.
+  ClientOptions client;            // For that server. None of it goes to the page.
   std::string scene;               // The one to watch first.
   int port = 0;                    // 0 picks one.
 };

@@ -48,8 +48,9 @@ class AccessFlagsTest : public testing::Test {
   const Workspace folder;
   const Authority authority;
   const Identity own = authority.Issue("either");
-  const std::string tokens = folder.Write("tokens", std::string(kWriterToken) + " red read-write\n" +
-                                                        kReaderToken + " red read-only\n");
+  const std::string tokens =
+      folder.Write("tokens", std::string(kWriterToken) + " red read-write\n" + kReaderToken +
+                                 " red read-only\n");
   const ServerProcess server{
       SINEW_SERVER,
       {"--tls-cert", own.certificate, "--tls-key", own.key, "--tls-client-ca",
@@ -128,9 +129,9 @@ TEST_F(AccessFlagsTest, TheViewerUsesATokenAndKeepsItFromThePage) {
     return answers;
   };
   if (viewer::Assets().empty()) GTEST_SKIP() << "sinew is built without the viewer's page";
-  EXPECT_THAT(ask(kReaderToken), testing::AllOf(HasSubstr(R"("id":"live")"),
-                                                HasSubstr("unknown-scene"),
-                                                Not(HasSubstr(kEndOfAnyToken))));
+  EXPECT_THAT(ask(kReaderToken),
+              testing::AllOf(HasSubstr(R"("id":"live")"), HasSubstr("unknown-scene"),
+                             Not(HasSubstr(kEndOfAnyToken))));
   EXPECT_THAT(ask(kWrongToken),
               testing::AllOf(HasSubstr("does not accept"), Not(HasSubstr(kEndOfAnyToken))));
 }

@@ -89,6 +89,11 @@ TEST_F(RunCommandTest, ATickMayNotOpenAScene) {
   EXPECT_THAT(result.err, HasSubstr("<stdin>: ticks[1].open"));
 }
 
+TEST_F(RunCommandTest, ATickMayNotBeAHeartbeatOrAskForASnapshot) {
+  EXPECT_EQ(BothWays(R"({"ticks": [{}, {"heartbeat": true}]})").exit_code, 1);
+  EXPECT_EQ(BothWays(R"({"ticks": [{}, {"snapshot": true}]})").exit_code, 1);
+}
+
 TEST_F(RunCommandTest, ABrokenSceneIsRefusedWithAllItsProblemsHoweverMany) {
   auto scenario = FromJson<v1::Scenario>(R"({"scene": {"metres_per_unit": -1}, "ticks": [{}]})");
   for (int i = 0; i < 300; ++i) {
@@ -143,8 +148,8 @@ TEST_F(RunCommandTest, AServerThatDiesOrIsGoneFailsTheRun) {
   Process run(arguments);
   run.AwaitLines(1);
   server().Stop(SIGKILL);
-  for (const auto& [result, code] :
-       {std::pair{run.Wait(), "error: gave-up: "}, {RunProcess(arguments), "error: unreachable: "}}) {
+  for (const auto& [result, code] : {std::pair{run.Wait(), "error: gave-up: "},
+                                     {RunProcess(arguments), "error: unreachable: "}}) {
     EXPECT_EQ(result.exit_code, 1);
     EXPECT_THAT(result.err, HasSubstr(code));
   }
@@ -159,9 +164,9 @@ TEST_F(RunCommandTest, ARunGoesOnAtASpareServerWithTheSameOutput) {
   const std::string expected = RunProcess({arguments.begin(), arguments.begin() + 3}).out;
   arguments.insert(arguments.end(), {"--server", spare.address()});
   // The pipe fills up, and holds the run in mid-scene until the server has gone.
-  arguments.insert(arguments.begin(),
-                   {"sh", "-c",
-                    R"("$0" "$@" | { read -r line; echo "$line"; kill -9 "$DOOMED"; cat; })"});
+  arguments.insert(
+      arguments.begin(),
+      {"sh", "-c", R"("$0" "$@" | { read -r line; echo "$line"; kill -9 "$DOOMED"; cat; })"});
   const ProcessResult result =
       RunProcess(arguments, {.env = {{"DOOMED", std::to_string(server().pid())}}});
   EXPECT_THAT(result.err, HasSubstr("warning: scene-moved: restored at"));

@@ -11,7 +11,7 @@ constexpr const char* kListedToken = "listed-0123456789abcdef";
 
 TEST(ClientAccessTest, EveryCallCarriesTheTokenAndItsScene) {
   const Authority folder;
-  const auto server = StartSinewd(
+  const auto server = LaunchSinewd(
       {"--tokens", folder.Write("tokens", kListedToken + std::string(" red read-write\n"))});
   const Client client = Must(Client::Connect(server->address(), {.token = kListedToken}));
   const std::string id = "a b/%41,\n\xc3\xa9~";
@@ -35,7 +35,7 @@ TEST(ClientAccessTest, EveryCallCarriesTheTokenAndItsScene) {
 }
 
 TEST(ClientAccessTest, AStreamThatNeverHadATickClosesOrIsCancelled) {
-  const auto server = StartSinewd();
+  const auto server = LaunchSinewd();
   const Client client = Must(Client::Connect(server->address()));
   EXPECT_THAT(client.OpenStream().Close(), Succeeds());
   TickStream stream = client.OpenStream();
@@ -52,11 +52,11 @@ TEST(ClientAccessTest, EachWayOfFailingToConnectHasItsOwnError) {
   const Identity own = authority.Issue("server");
   const Identity known = authority.Issue("client");
   const Identity unknown = other.Issue("client");
-  const auto plain = StartSinewd();
-  const auto server = StartSinewd(
-      {"--tls-cert", own.certificate, "--tls-key", own.key, "--tls-client-ca",
-       authority.certificate(), "--tokens",
-       authority.Write("tokens", kListedToken + std::string(" red read-write\n"))});
+  const auto plain = LaunchSinewd();
+  const auto server =
+      LaunchSinewd({"--tls-cert", own.certificate, "--tls-key", own.key, "--tls-client-ca",
+                    authority.certificate(), "--tokens",
+                    authority.Write("tokens", kListedToken + std::string(" red read-write\n"))});
   const ClientOptions right = {
       .tls = {.ca = authority.certificate(), .certificate = known.certificate, .key = known.key},
       .token = kListedToken};

@@ -59,7 +59,8 @@ std::vector<float> RotationsToPack(size_t count) {
 std::string PackedByTheEngine(const std::vector<float>& rotations, v1::RotationFormat format) {
   auto scene = FromJson<v1::Scene>(R"({"output": {"bones": "ALL", "form": "BLOCKS"}})");
   scene.mutable_output()->set_rotation_format(format);
-  for (int i = 0; i < 250; ++i) (*scene.mutable_rigs())["r"].add_bones()->set_name(std::to_string(i));
+  for (int i = 0; i < 250; ++i)
+    (*scene.mutable_rigs())["r"].add_bones()->set_name(std::to_string(i));
   v1::Tick tick = OpeningTick("", rotations.size() / 1000);
   tick.mutable_blocks(0)->set_spawn("r");
   tick.mutable_blocks(0)->set_rotations(ToColumn(rotations));

@@ -6,7 +6,7 @@
 
 namespace sinew::test {
 
-std::unique_ptr<ServerProcess> StartSinewd(std::vector<std::string> flags) {
+std::unique_ptr<ServerProcess> LaunchSinewd(std::vector<std::string> flags) {
   return std::make_unique<ServerProcess>(
       SINEWD_PATH, flags,
       ProcessOptions{.env = {{"SINEWD_DRAIN_DELAY", "0"},

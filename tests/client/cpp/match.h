@@ -16,7 +16,7 @@
 namespace sinew::test {
 
 // A sinewd that starts to drain as soon as it is told to.
-std::unique_ptr<ServerProcess> StartSinewd(std::vector<std::string> flags = {});
+std::unique_ptr<ServerProcess> LaunchSinewd(std::vector<std::string> flags = {});
 
 // So patient that a busy machine causes no move.
 RemoteSceneOptions PatientOptions();

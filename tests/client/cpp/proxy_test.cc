@@ -21,7 +21,7 @@ namespace {
 // A server's place behind the proxies, which it may not have taken yet.
 struct Berth {
   void Start() {
-    server = StartSinewd(
+    server = LaunchSinewd(
         {"--listen", port.address(), "--metrics", metrics_port.address(), "--drain-delay", "1"});
   }
   int scenes() const { return static_cast<int>(server->Metric("sinew_scenes")); }

@@ -22,7 +22,7 @@ RemoteSceneOptions OptionsWith(const std::function<void(RemoteSceneOptions&)>& c
 class RemoteSceneTest : public testing::Test {
  protected:
   std::vector<std::string> BothServers() {
-    second = StartSinewd();
+    second = LaunchSinewd();
     return {first->address(), second->address()};
   }
 
@@ -34,7 +34,7 @@ class RemoteSceneTest : public testing::Test {
     relay.Cut();
   }
 
-  std::unique_ptr<ServerProcess> first = StartSinewd();
+  std::unique_ptr<ServerProcess> first = LaunchSinewd();
   std::unique_ptr<ServerProcess> second;
   Relay relay{first->address()};
   Client direct = Must(Client::Connect(first->address()));
@@ -84,7 +84,7 @@ TEST_F(RemoteSceneTest, BadSettingsAndBadScenesAreRefusedAtOnce) {
 }
 
 TEST_F(RemoteSceneTest, ItStartsOnTheFirstServerThatTakesIt) {
-  second = StartSinewd({"--max-scenes", "1"});
+  second = LaunchSinewd({"--max-scenes", "1"});
   const HeldPort nobody;
   const Match filler({second->address()}, ArmScene("filler"));
   Match match({nobody.address(), second->address(), first->address()}, ArmScene("a"));
@@ -137,7 +137,7 @@ TEST_F(RemoteSceneTest, ADrainMovesAPausedSceneToo) {
 }
 
 TEST_F(RemoteSceneTest, ItStaysOnADrainingServerUntilThereIsAnother) {
-  second = StartSinewd();
+  second = LaunchSinewd();
   relay.SetDown(true);
   Match match({second->address(), relay.address()}, ArmScene("a"));
   TickStream witness = Must(Client::Connect(second->address())).OpenStream();
