@@ -114,14 +114,17 @@ absl::Status WhyNotConnected(const absl::Status& failure, const std::string& add
                      "untrusted-server: the certificate of " + server +
                          " is for another name; use that name, or give it with --tls-name");
   }
-  if (mentions({"Ssl handshake failed"})) {
+  if (mentions({"wrong version number"})) {
     return explained(kUnauthenticated,
-                     "untrusted-server: " + server +
-                         " has no TLS, or a certificate that has expired or is from another "
-                         "authority; give its authority with --tls-ca");
+                     "untrusted-server: " + server + " has no TLS; turn it on there, or off here");
+  }
+  if (mentions({"certificate verify failed"})) {
+    return explained(kUnauthenticated, "untrusted-server: the certificate of " + server +
+                                           " has expired or is from another authority; give its "
+                                           "authority with --tls-ca");
   }
   if (mentions({"Socket closed", "Connection reset", "Broken pipe", "Handshake read failed",
-                "Unwrap failed", "Secure read failed"})) {
+                "Ssl handshake failed", "Unwrap failed", "Secure read failed"})) {
     const char* guess = !options.tls.on() ? "it may want TLS (--tls or --tls-ca)"
                         : options.tls.certificate.empty()
                             ? "it may want a client certificate (--tls-cert), or have no TLS"

@@ -51,6 +51,7 @@ inline constexpr auto kAccessFlags = std::to_array<AccessFlag>({
 // `command` is a CLI::App. This is a template so that the library does not depend on CLI11.
 template <typename App>
 void AddAccessFlags(App& command, AccessFlags& flags) {
+  constexpr const char* kGroup = "Access to a server";
   for (const AccessFlag& flag : kAccessFlags) {
     const std::string help = std::string(flag.help) + " [" + flag.variable + "]";
     auto* option = flag.value == nullptr ? command.add_flag(flag.name, flags.*flag.on, help)
@@ -60,12 +61,12 @@ void AddAccessFlags(App& command, AccessFlags& flags) {
                                                ->check([](const std::string& value) {
                                                  return value.empty() ? "it is empty" : "";
                                                });
-    option->group("Access to a server");
+    option->group(kGroup);
   }
   // As an unknown flag, it would be printed with its value.
-  command.add_option("--token")->group("")->check([](const std::string&) {
-    return "other users can read a command line; use --token-file or SINEW_TOKEN";
-  });
+  command.add_option("--token", "Refused: other users can read a command line")
+      ->group(kGroup)
+      ->check([](const std::string&) { return "use --token-file or SINEW_TOKEN"; });
 }
 
 }  // namespace sinew

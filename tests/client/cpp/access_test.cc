@@ -62,7 +62,9 @@ TEST(ClientAccessTest, EachWayOfFailingToConnectHasItsOwnError) {
       .token = kListedToken};
   EXPECT_THAT(Client::Connect(server->address(), right), Succeeds());
   EXPECT_THAT(Client::Connect(HeldPort().address(), right), Fails(kUnavailable, "unreachable", ""));
-  EXPECT_THAT(Client::Connect(plain->address(), right), Fails(kUnauthenticated, "", "no TLS"));
+  // Whether its first bytes or its hang-up arrive first is a race.
+  EXPECT_THAT(Client::Connect(plain->address(), right).status().ToString(),
+              testing::HasSubstr("no TLS"));
 
   struct Case {
     std::function<void(ClientOptions&)> spoil;
