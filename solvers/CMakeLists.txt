@@ -57,6 +57,7 @@ sinew_library(sinew_ik
     ik/limb_shape.cc ik/look_at.cc ik/read_links.cc ik/report.cc ik/solver_group.cc
     ik/grounder.cc ik/humanoid.cc ik/parts.cc ik/role_forms.cc ik/weapon_aim.cc
     ik/weapon_aim_shape.cc
+    ik/damped_step.cc ik/least_squares.cc ik/linkage.cc
   KERNELS
     ik/aim_kernel.cc ik/chain_kernel.cc ik/limb_kernel.cc ik/look_at_kernel.cc
     ik/weapon_aim_kernel.cc

@@ -28,6 +28,8 @@ struct ChainOptions {
   std::string root;
   std::string tip;
   std::string target;
+  std::string method;
+  bool match_rotation = false;
   std::vector<std::string> bones;
   bool fix = false;
 };
@@ -115,6 +117,10 @@ absl::Status BuildIn(RigFile& file, const ChainOptions& options) {
   if (!moved.ok()) return moved.status();
   if (!options.target.empty()) (*chain)->set_target(options.target);
   if ((*chain)->target().empty()) (*chain)->set_target(options.tip);
+  if (v1::Chain::Method method; v1::Chain::Method_Parse(options.method, &method)) {
+    (*chain)->set_method(method);
+  }
+  if (options.match_rotation) (*chain)->set_match_rotation(true);
 
   std::vector<std::string> joints;
   for (const v1::Joint& joint : (*chain)->joints()) joints.push_back(joint.bone());
@@ -226,6 +232,13 @@ CLI::App& AddChainCommand(CLI::App& parent, const char* name, const char* descri
   return command;
 }
 
+std::vector<std::string> MethodNames() {
+  const google::protobuf::EnumDescriptor& methods = *v1::Chain::Method_descriptor();
+  std::vector<std::string> names;
+  for (int i = 0; i < methods.value_count(); ++i) names.emplace_back(methods.value(i)->name());
+  return names;
+}
+
 void AddChainChoice(CLI::App& command, ChainOptions& options) {
   command.add_option("--set", options.set, "The chain's set. Default: any")->type_name("NAME");
   command.add_option("--solver", options.solver, "The chain's name. Default: any")
@@ -256,6 +269,10 @@ Examples:
       ->required();
   build.add_option("--target", options->target, "The slot to reach. Default: the tip's name")
       ->type_name("SLOT");
+  build.add_option("--method", options->method, "How it is solved. Default: as it was, or CCD")
+      ->transform(CLI::IsMember(MethodNames(), CLI::ignore_case));
+  build.add_flag("--match-rotation", options->match_rotation,
+                 "The tip takes the target's rotation too");
 
   CLI::App& add = AddChainCommand(command, "add", "Append bones that are not listed yet", *options);
   AddChainChoice(add, *options);

@@ -119,6 +119,7 @@ class Compiler {
   AimerReader aimer;
   uint64_t condition_count = 0;
   uint64_t joint_sweeps = 0;
+  uint64_t lone_sweeps = 0;  // Those of them that run on one character at a time.
   uint64_t legs = 0;
   bool corrects_slots = false;  // Slots get a SlotCorrection, which a guard must fill in.
 

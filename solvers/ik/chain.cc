@@ -31,14 +31,15 @@ class Chain final : public Solver {
         bend_toward_(strand.targets.pole),
         sweeps_(compiler.AddScratch<SweepReport>()),
         report_(strand.joints, strand.tip, strand.targets.goal, target_, compiler) {
-    if (remembers) memory_ = DeclareMemory(strand, compiler);
+    if (remembers) memory_ = DeclareMemory(strand, settings, compiler);
   }
 
   void Solve(BlockView& block, LaneMask, const Rows<float>& weight) const override {
     std::optional<ChainMemory> memory;
     if (memory_)
-      memory.emplace(
-          ChainMemory{&block[memory_->rotations], block[memory_->target], block[memory_->valid]});
+      memory.emplace(ChainMemory{&block[memory_->rotations], block[memory_->target],
+                                 block[memory_->valid],
+                                 memory_->frame ? &block[*memory_->frame] : nullptr});
     SolveChain(shape_, settings_,
                {.target = block[target_],
                 .bend_toward = bend_toward_ ? &block[*bend_toward_] : nullptr,
@@ -51,8 +52,14 @@ class Chain final : public Solver {
 
   void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
     const bool acted = report_.Acted(block, lane, out);
-    report_.Reach(block, lane, acted ? Ending::Of(block[sweeps_], lane) : Ending{},
-                  settings_.tolerance, out);
+    const Ending ending = acted ? Ending::Of(block[sweeps_], lane) : Ending{};
+    if (settings_.SolvesForPose()) {
+      report_.ReachPose(block, lane, ending, settings_.tolerance,
+                        settings_.least_squares->tolerance_degrees, out);
+    } else {
+      report_.Reach(block, lane, ending, settings_.tolerance, out);
+    }
+    if (settings_.least_squares) out.set_restarts(ending.restarts);
     out.set_has_pole(bend_toward_ && block[*bend_toward_].is.filled.Has(lane));
   }
 
@@ -61,9 +68,11 @@ class Chain final : public Solver {
     Column<Vec3f> target;
     Column<float> valid;
     Column<Quatf> rotations;  // The first of one for each joint.
+    std::optional<Column<Quatf>> frame;
   };
 
-  static MemoryColumns DeclareMemory(const Strand& strand, Compiler& compiler) {
+  static MemoryColumns DeclareMemory(const Strand& strand, const ChainSettings& settings,
+                                     Compiler& compiler) {
     const NameTable& names = compiler.schema().point_names;
     const std::string key = ColumnKey("tip", names[Number(strand.tip)]);
     MemoryColumns memory = {compiler.AddColumn(key + "target", ColumnKind::kState, Vec3f{}),
@@ -72,6 +81,9 @@ class Chain final : public Solver {
       const Column<Quatf> column = compiler.AddColumn(
           key + ColumnKey("joint", names[Number(joint.bone)]), ColumnKind::kState, joint.rest);
       if (&joint == &strand.joints.front()) memory.rotations = column;
+    }
+    if (settings.SolvesForPose()) {
+      memory.frame = compiler.AddColumn(key + "frame", ColumnKind::kState, Quatf{});
     }
     return memory;
   }
@@ -85,12 +97,51 @@ class Chain final : public Solver {
   SolverReport report_;
 };
 
+// DLS's defaults, unless the limits are lower.
+constexpr uint64_t kLeastSquaresSweeps = 500;
+constexpr uint64_t kLeastSquaresRestarts = 100;
+
+LeastSquaresSettings ReadLeastSquares(const v1::Chain& chain, float tolerance, const Path& path,
+                                      const Compiler& compiler) {
+  Problems& problems = compiler.problems();
+  const uint64_t most = compiler.limits().restarts;
+  const uint64_t restarts =
+      chain.has_restarts() ? chain.restarts() : std::min(kLeastSquaresRestarts, most);
+  problems.WithinLimit(restarts, most, "restarts", path.Field("restarts"));
+  if (chain.has_tolerance_degrees() && !chain.match_rotation()) {
+    problems.Warning(code::kNoEffect, path.Field("tolerance_degrees"),
+                     "it does nothing without `match_rotation`; set that, or remove it");
+  }
+  const double at_a_metre = tolerance * compiler.options().metres_per_unit / kRadiansPerDegree;
+  return {
+      .restarts = static_cast<uint32_t>(restarts),
+      .seed = chain.seed(),
+      .tolerance_degrees = ReadFloat(
+          chain.has_tolerance_degrees() ? chain.tolerance_degrees() : std::min(at_a_metre, 180.0),
+          {0, 180}, path.Field("tolerance_degrees"), problems)};
+}
+
+void WarnOfLeastSquaresSettings(const v1::Chain& chain, const Path& path, Problems& problems) {
+  const auto warn_if = [&](bool given, const char* field) {
+    if (!given) return;
+    problems.Warning(code::kNoEffect, path.Field(field),
+                     "only DLS uses it; set `method` to DLS, or remove it");
+  };
+  warn_if(chain.has_restarts(), "restarts");
+  warn_if(chain.seed() != 0, "seed");
+  warn_if(chain.has_tolerance_degrees(), "tolerance_degrees");
+}
+
 ChainSettings ReadChainSettings(const v1::Chain& chain, const Path& path,
                                 const Compiler& compiler) {
   Problems& problems = compiler.problems();
+  const bool least_squares = chain.method() == v1::Chain::DLS;
+  const auto most_sweeps =
+      static_cast<uint32_t>(std::min(kLeastSquaresSweeps, compiler.limits().iterations));
   ChainSettings settings = {
       .fabrik = chain.method() == v1::Chain::FABRIK,
-      .iterations = ReadIterations(chain, path, compiler),
+      .iterations = least_squares ? ReadIterations(chain, path, compiler, most_sweeps)
+                                  : ReadIterations(chain, path, compiler),
       .tolerance = ReadFloat(chain.has_tolerance() ? chain.tolerance() : compiler.Metres(0.001),
                              {0, kPositionRange.max}, path.Field("tolerance"), problems),
       .spread = ReadFloat(chain.spread(), {0, 0.95}, path.Field("spread"), problems),
@@ -98,6 +149,11 @@ ChainSettings ReadChainSettings(const v1::Chain& chain, const Path& path,
       .bend_strength =
           ReadFloat(chain.bend_strength(), kUnitRange, path.Field("bend_strength"), problems),
   };
+  if (least_squares) {
+    settings.least_squares = ReadLeastSquares(chain, settings.tolerance, path, compiler);
+  } else {
+    WarnOfLeastSquaresSettings(chain, path, problems);
+  }
   if (settings.bend_strength < 1) {
     settings.bend_halvings_per_second =
         static_cast<float>(60 * Halvings(1.0 - settings.bend_strength));
@@ -231,6 +287,9 @@ std::unique_ptr<Solver> CompileChain(const v1::Solver& message, const Path& path
       parts.push_back(CompileTwoBone(strand, settings, path, compiler));
     } else if (auto shape =
                    ReadLinks(strand.joints, strand.tip, settings.iterations, path, compiler)) {
+      if (settings.least_squares) {
+        compiler.lone_sweeps += strand.joints.size() * settings.iterations;
+      }
       parts.push_back(std::make_unique<Chain>(strand, *std::move(shape), settings,
                                               chain.start_from() == v1::Chain::LAST_SOLUTION,
                                               compiler));

@@ -4,6 +4,7 @@
 #define HWY_TARGET_INCLUDE "solvers/ik/chain_kernel.cc"
 #include <hwy/foreach_target.h>
 
+#include "solvers/ik/least_squares-inl.h"
 #include "solvers/ik/sweeps-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,6 +18,12 @@ constexpr float kFarthestTarget = 64;      // Farther, and floats cannot tell wh
 // After them, each sweep is followed by steps of all the joints together.
 constexpr float kShapingSweeps = 3;
 constexpr int kStepsAfterSweep = 2;
+// Least squares follows a target from its last solution, unless it leaps this far in one tick.
+constexpr float kLeap = 0.25F;
+constexpr float kLeapAngle = kPi / 4;
+// Its joints then keep to a pace: so many radians in a tick, and more as the target moves faster.
+constexpr float kPaceAngle = kPi / 18;
+constexpr float kPacePerStep = 4;
 
 struct Search {
   Vec3 target;
@@ -24,6 +31,10 @@ struct Search {
   Float sweeps;
   Float miss;  // From the end to the target.
   Mask stalled;
+  Float step;  // How far the target has moved since the last solution.
+  // These two are in the links' own units.
+  Float reach;
+  Float distance;
 };
 
 SINEW_INLINE Float Miss(Links links, const Search& search) {
@@ -166,8 +177,60 @@ SINEW_INLINE Quat FrameToMatch(const LinksShape& shape, Links links, const Chain
   return RotationInto(pose, shape.above, Load(goal.target.rotation, pose.slice)) * Inverse(end);
 }
 
-void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
-                const Pose& pose, const Float& weight, SweepReport& report) {
+// A target that creeps must be followed smoothly, and not in steps of the tolerance.
+SINEW_INLINE Float Tightened(const Float& threshold, const Float& step) {
+  return Select(step > 0.0F, Min(threshold, 0.1F * step), threshold);
+}
+
+// Scales the links to a reach of 1.
+SINEW_OUTLINE Search BeginSearch(const LinksShape& shape, const ChainSettings& settings,
+                                 const ChainGoal& goal, const Pose& pose, Links links,
+                                 const Vec3& target, const Mask& recalled) {
+  Float reach = 1e-15F;
+  for (const Link& link : links) reach = reach + Length(link.offset);
+  const Float per_reach = 1.0F / reach;
+  for (Link& link : links) link.offset = link.offset * per_reach;
+  const Float distance = Length(target);
+
+  Float step = 0.0F;
+  if (goal.memory != nullptr) {
+    step = Select(recalled, Length(target - Load(goal.memory->target, pose.slice)), 0.0F);
+  }
+  const Float threshold = Tightened(Threshold(shape, settings, goal, pose), step);
+  return {.target = target * Min(kFarthestTarget / distance, per_reach),
+          .threshold = Max(threshold * per_reach, kFinestThreshold),
+          .sweeps = 0.0F,
+          .miss = 1.0F,
+          .stalled = NoLanes(),
+          .step = step * per_reach,
+          .reach = reach,
+          .distance = distance};
+}
+
+// A free chain needs no search for a target out of reach. Returns the lanes that so are done.
+SINEW_INLINE Mask StraightenBeyondReach(const LinksShape& shape, Links links, const Vec3& target,
+                                        Search& search, const Mask& lanes) {
+  const Mask beyond = shape.free ? lanes & (search.distance >= search.reach) : NoLanes();
+  if (Any(beyond)) {
+    Straighten(links, target * (1.0F / search.distance), beyond);
+    search.sweeps = Select(beyond, 1.0F, 0.0F);
+    search.stalled = beyond;
+  }
+  return beyond;
+}
+
+// Applies `bend_toward`, and returns the lanes that it moved.
+SINEW_INLINE Mask BendToward(const LinksShape& shape, const ChainSettings& settings,
+                             const ChainGoal& goal, const Pose& pose, Links links,
+                             const Search& search, const Mask& lanes) {
+  if (goal.bend_toward == nullptr || goal.bend_toward->is.filled.none()) return NoLanes();
+  const Vec3 point = PointInLinks(shape, pose, Load(goal.bend_toward->position, pose.slice));
+  return RollToward(links, point * (1.0F / search.reach), BendPart(settings, goal, pose.slice),
+                    lanes & Load(goal.bend_toward->is.filled, pose.slice));
+}
+
+void SolveBySweeps(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
+                   const Pose& pose, const Float& weight, SweepReport& report) {
   const Slice slice = pose.slice;
   const Mask lanes = weight > 0.0F;
   const Links links = LoadLinks(shape, pose);
@@ -186,38 +249,15 @@ void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const Ch
     last.offset = Select(matches, Origin().position, last.offset);
   }
 
-  Float reach = 1e-15F;
-  for (const Link& link : links) reach = reach + Length(link.offset);
-  const Float per_reach = 1.0F / reach;
-  for (Link& link : links) link.offset = link.offset * per_reach;
-  const Float distance = Length(target);
-
-  Float threshold = Threshold(shape, settings, goal, pose);
-  if (goal.memory != nullptr) {
-    // A target that creeps must be followed smoothly, and not in steps of the tolerance.
-    const Float step = Length(target - Load(goal.memory->target, slice));
-    threshold = Select(recalled & (step > 0.0F), Min(threshold, 0.1F * step), threshold);
-  }
-  Search search = {target * Min(kFarthestTarget / distance, per_reach),
-                   Max(threshold * per_reach, kFinestThreshold), 0.0F, 1.0F, NoLanes()};
-
-  const Mask beyond = shape.free ? lanes & (distance >= reach) : NoLanes();
-  if (Any(beyond)) {
-    Straighten(links, target * (1.0F / distance), beyond);
-    search.sweeps = Select(beyond, 1.0F, 0.0F);
-    search.stalled = beyond;
-  }
+  Search search = BeginSearch(shape, settings, goal, pose, links, target, recalled);
+  const Mask beyond = StraightenBeyondReach(shape, links, target, search, lanes);
   Converge(links, shape, settings, search, lanes & !beyond);
   Mask moved = (!recalled) | matches | (search.sweeps > 0.0F);
 
-  if (goal.bend_toward != nullptr && goal.bend_toward->is.filled.any()) {
-    const Vec3 point = PointInLinks(shape, pose, Load(goal.bend_toward->position, slice));
-    const Mask rolled = RollToward(links, point * per_reach, BendPart(settings, goal, slice),
-                                   lanes & (!beyond) & Load(goal.bend_toward->is.filled, slice));
-    moved = moved | rolled;
-    // A limit on the pivot can pull the end off the target.
-    if (!shape.free) Converge(links, shape, settings, search, rolled);
-  }
+  const Mask rolled = BendToward(shape, settings, goal, pose, links, search, lanes & !beyond);
+  moved = moved | rolled;
+  // A limit on the pivot can pull the end off the target.
+  if (!shape.free && Any(rolled)) Converge(links, shape, settings, search, rolled);
   Mask unmatched = NoLanes();
   if (Any(matches)) {
     Place(links);
@@ -226,7 +266,7 @@ void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const Ch
   }
 
   if (goal.memory != nullptr) Remember(links, *goal.memory, target, lanes, moved, slice);
-  StoreLinks(links, pose, weight, distance + reach);
+  StoreLinks(links, pose, weight, search.distance + search.reach);
 
   const Mask short_of_it = lanes & (search.miss > search.threshold);
   Store(search.sweeps, report.sweeps, slice);
@@ -235,12 +275,65 @@ void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const Ch
   report.out_of_sweeps |= ToLanes(short_of_it & !search.stalled, slice);
 }
 
+void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
+                         const ChainGoal& goal, const Pose& pose, const Float& weight,
+                         SweepReport& report) {
+  const Slice slice = pose.slice;
+  const Mask lanes = weight > 0.0F;
+  const Links links = LoadLinks(shape, pose);
+  const Mask recalled = goal.memory != nullptr ? Recall(links, *goal.memory, slice) : NoLanes();
+  MakeLegal(links);
+
+  const Vec3 target = PointInLinks(shape, pose, Load(goal.target.position, slice));
+  const Mask matches =
+      settings.match_rotation ? lanes & Load(goal.target.is.has_rotation, slice) : NoLanes();
+  const Quat frame =
+      Any(matches) ? Normalized(FrameToMatch(shape, links, goal, pose)) : NoRotation();
+  Rows<Quatf>* const last_frame = goal.memory != nullptr ? goal.memory->frame : nullptr;
+  Float turn = 0.0F;  // Since the last solution, as a chord.
+  if (last_frame != nullptr) {
+    const Quat change = frame + NearestSign(Load(*last_frame, slice), frame) * -1.0F;
+    turn = Select(recalled & matches, 2.0F * Sqrt(Dot(change, change)), 0.0F);
+  }
+  Search search = BeginSearch(shape, settings, goal, pose, links, target, recalled);
+  const Mask beyond = StraightenBeyondReach(shape, links, target, search, lanes & !matches);
+  Store(search.sweeps, report.sweeps, slice);
+
+  const LeastSquaresSettings& own = *settings.least_squares;
+  const Float near_chord = 2.0F * SinCos(0.9F * own.tolerance_degrees * (kPi / 360)).sine;
+  const Quest quest = {.position = search.target,
+                       .frame = frame,
+                       .has_frame = matches,
+                       .near_distance = search.threshold,
+                       .near_angle = Tightened(near_chord, turn),
+                       .following = recalled & (search.step < kLeap) & (turn < kLeapAngle),
+                       .pace = kPaceAngle + kPacePerStep * (search.step + turn)};
+  const LeastSquaresEffort effort = {settings.iterations, own.restarts, own.seed};
+  const Mask stepped = Pursue(links, quest, effort, lanes & !beyond, slice, report);
+
+  const Mask rolled = BendToward(shape, settings, goal, pose, links, search, lanes & !beyond);
+  // The roll turns the end too, and a limit on the pivot can pull it off the target.
+  Pursue(links, quest, {.sweeps = effort.sweeps}, shape.free ? rolled & matches : rolled, slice,
+         report);
+
+  if (goal.memory != nullptr) {
+    Remember(links, *goal.memory, target, lanes, (!recalled) | beyond | stepped | rolled, slice);
+  }
+  if (last_frame != nullptr) {
+    const Quat taken = Select(matches, frame, Normalized(Place(links).frame));
+    Store(Select(lanes, taken, Load(*last_frame, slice)), *last_frame, slice);
+  }
+  StoreLinks(links, pose, weight, search.distance + search.reach);
+  report.stalled |= ToLanes(beyond, slice);
+}
+
 void SolveChainLanes(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
                      const PoseView& view, SweepReport& report) {
   report = {};
+  const auto solve = settings.least_squares ? SolveByLeastSquares : SolveBySweeps;
   for (const Slice slice : kSlices) {
     const Float weight = Select(Load(goal.target.is.filled, slice), Load(goal.weight, slice), 0.0F);
-    if (Any(weight > 0.0F)) SolveSlice(shape, settings, goal, {view, slice}, weight, report);
+    if (Any(weight > 0.0F)) solve(shape, settings, goal, {view, slice}, weight, report);
   }
 }
 

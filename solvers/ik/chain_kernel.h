@@ -1,13 +1,25 @@
 // The chain solve, on lanes.
 #pragma once
 
+#include <optional>
+
 #include "solvers/core/target_kernel.h"
 #include "solvers/ik/links.h"
 
 namespace sinew {
 
+struct LeastSquaresSettings {
+  uint32_t restarts = 0;
+  uint32_t seed = 0;
+  float tolerance_degrees = 0;
+};
+
 struct ChainSettings {
+  // The rotation is then a part of what all the joints solve for, and of arriving.
+  bool SolvesForPose() const { return least_squares && match_rotation; }
+
   bool fabrik = false;
+  std::optional<LeastSquaresSettings> least_squares;  // With neither, the method is CCD.
   uint32_t iterations = 10;
   float tolerance = 0;  // In world units.
   float spread = 0;
@@ -21,6 +33,8 @@ struct ChainMemory {
   Rows<Quatf>* rotations;  // One for each joint.
   Rows<Vec3f>& target;     // In the links' space.
   Rows<float>& valid;      // 0 until the first solve.
+  // The frame that the last link was to take. Null unless least squares matches a rotation.
+  Rows<Quatf>* frame;
 };
 
 struct ChainGoal {

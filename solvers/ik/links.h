@@ -22,9 +22,11 @@ struct LinksShape {
 // What a solver that works in sweeps tells its diagnostics.
 struct SweepReport {
   Rows<float> sweeps;
+  Rows<float> restarts;
   LaneMask clamped;        // It ended short, with a joint against its limit.
   LaneMask stalled;        // It ended short, and more sweeps would not help.
   LaneMask out_of_sweeps;  // It ended short for want of them.
+  LaneMask paced;          // It ended short, since its joints may turn no farther in one tick.
 };
 
 }  // namespace sinew

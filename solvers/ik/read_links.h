@@ -30,8 +30,9 @@ std::optional<LinksShape> ReadLinks(const std::vector<Joint>& joints, BoneIndex 
                                     uint32_t iterations, const Path& path, Compiler& compiler);
 
 template <typename Message>
-uint32_t ReadIterations(const Message& message, const Path& path, const Compiler& compiler) {
-  const uint32_t asked = message.has_iterations() ? message.iterations() : 10;
+uint32_t ReadIterations(const Message& message, const Path& path, const Compiler& compiler,
+                        uint32_t otherwise = 10) {
+  const uint32_t asked = message.has_iterations() ? message.iterations() : otherwise;
   const uint64_t most = compiler.limits().iterations;
   const Path at = path.Field("iterations");
   if (!compiler.problems().WithinLimit(asked, most, "iterations", at)) return 1;

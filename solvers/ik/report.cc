@@ -43,6 +43,9 @@ void ConcludeShort(const Ending& ending, double left, const char* unit, Diagnost
   } else if (ending.out_of_sweeps) {
     out.set_outcome(Diagnostics::OUT_OF_SWEEPS);
     absl::StrAppendFormat(status, " after all %d of its sweeps.", ending.iterations);
+  } else if (ending.paced) {
+    out.set_outcome(Diagnostics::PARTIAL);
+    status->append(": its joints may turn no farther in one tick.");
   } else {
     out.set_outcome(Diagnostics::PARTIAL);
     absl::StrAppendFormat(status, ", at weight %.3g.", out.applied_weight());
@@ -91,8 +94,12 @@ struct SolverReport::Measures {
 };
 
 Ending Ending::Of(const SweepReport& report, size_t lane) {
-  return {static_cast<uint32_t>(report.sweeps.Get(lane)), report.clamped.Has(lane),
-          report.stalled.Has(lane), report.out_of_sweeps.Has(lane)};
+  return {.iterations = static_cast<uint32_t>(report.sweeps.Get(lane)),
+          .clamped = report.clamped.Has(lane),
+          .stalled = report.stalled.Has(lane),
+          .out_of_sweeps = report.out_of_sweeps.Has(lane),
+          .paced = report.paced.Has(lane),
+          .restarts = static_cast<uint32_t>(report.restarts.Get(lane))};
 }
 
 std::string SlotInWords(const std::string& slot) { return "slot " + Quoted(slot); }
@@ -160,6 +167,30 @@ void SolverReport::Reach(const BlockView& block, size_t lane, const Ending& endi
                          double tolerance, Diagnostics& out) const {
   Measures measures;
   if (Begin(block, lane, ending, measures, out)) ConcludeReach(ending, measures, tolerance, out);
+}
+
+void SolverReport::ReachPose(const BlockView& block, size_t lane, const Ending& ending,
+                             double tolerance, double tolerance_degrees, Diagnostics& out) const {
+  Measures measures;
+  if (!Begin(block, lane, ending, measures, out)) return;
+  const TargetRows& target = block[target_];
+  if (!target.is.has_rotation.Has(lane)) return ConcludeReach(ending, measures, tolerance, out);
+
+  Transformd end;
+  for (size_t i = to_end_.size(); i-- > 0;) {
+    end = Compose(LocalTransform(block.pose, to_end_[i], lane), end);
+  }
+  const Quatd turn = Inverse(end.rotation) * target.rotation.Get(lane).As<double>();
+  const double degrees =
+      2 * DegreesBetween({1, 0, 0}, {std::abs(turn.w), Length({turn.x, turn.y, turn.z}), 0});
+  const double distance = Length(measures.goal - measures.end.origin);
+  if (distance <= tolerance) {
+    out.set_distance_left(ReportedLength(distance));
+    ConcludeAngle(ending, degrees, tolerance_degrees, out);
+  } else {
+    out.set_degrees_left(static_cast<float>(degrees));
+    ConcludeReach(ending, measures, tolerance, out);
+  }
 }
 
 void SolverReport::ReachPoint(const BlockView& block, size_t lane, const Ending& ending,

@@ -20,6 +20,8 @@ struct Ending {
   bool stalled = false;
   bool out_of_sweeps = false;
   bool too_near = false;  // For a ray: it cannot meet a target that near.
+  bool paced = false;
+  uint32_t restarts = 0;
 };
 
 // Explains a solver that turns `joints`, base first, for the sake of `end`.
@@ -34,7 +36,10 @@ class SolverReport {
   // For an end that should come within `tolerance` of the target.
   void Reach(const BlockView& block, size_t lane, const Ending& ending, double tolerance,
              v1::SolverDiagnostics& out) const;
-  // The same for a `point` other than the target: see TargetRows::OffsetFromRoot.
+  // The same, and within `tolerance_degrees` of the target's rotation if it has one.
+  void ReachPose(const BlockView& block, size_t lane, const Ending& ending, double tolerance,
+                 double tolerance_degrees, v1::SolverDiagnostics& out) const;
+  // As Reach, for a `point` other than the target: see TargetRows::OffsetFromRoot.
   void ReachPoint(const BlockView& block, size_t lane, const Ending& ending, const Vec3d& point,
                   double tolerance, v1::SolverDiagnostics& out) const;
   // For an `axis` of the end that should point at the target.

@@ -6,7 +6,8 @@ namespace sinew {
 namespace {
 
 bool FaresWorse(const v1::SolverDiagnostics& a, const v1::SolverDiagnostics& b) {
-  return a.ready() != b.ready() ? b.ready() : a.distance_left() > b.distance_left();
+  if (a.ready() != b.ready()) return b.ready();
+  return a.arrived() != b.arrived() ? b.arrived() : a.distance_left() > b.distance_left();
 }
 
 class SolverGroup final : public Solver {

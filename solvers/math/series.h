@@ -18,6 +18,25 @@ inline double DegreesBetween(const Vec3d& a, const Vec3d& b) {
   return 32 * tangent * sum / kRadiansPerDegree;
 }
 
+// `axis` has length 1. For angles of up to a few turns, it is good to about 1e-11.
+inline Quatd AboutAxis(const Vec3d& axis, double radians) {
+  constexpr double kTurn = 2 * std::numbers::pi;
+  // The sum has no bits left for a fraction, so this rounds.
+  const double turns = (radians * (1 / kTurn) + 0x1.8p52) - 0x1.8p52;
+  const double quarter = (radians - turns * kTurn) / 4;
+  const double square = quarter * quarter;
+  double sinc = 1;
+  double cosine = 1;
+#pragma GCC unroll 6
+  for (int power = 12; power > 0; power -= 2) {
+    sinc = 1 - square * (1.0 / (power * (power + 1))) * sinc;
+    cosine = 1 - square * (1.0 / (power * (power - 1))) * cosine;
+  }
+  const double sine = quarter * sinc;
+  const Vec3d v = axis * (2 * sine * cosine);
+  return {v.x, v.y, v.z, 1 - 2 * sine * sine};
+}
+
 // How many halvings leave `part` of 1, for a part above 0.
 inline double Halvings(double part) {
   int exponent = 0;

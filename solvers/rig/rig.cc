@@ -159,7 +159,8 @@ uint64_t MostWork(const Rig& rig, const Compiler& compiler) {
     lookups += set.solvers.dials.size() + set.processors.dials.size();
   }
   return schema.layout.session_bytes() / kColumnBytesForEachStep + compiler.joint_sweeps +
-         compiler.legs * kLegWork + tracks * schema.animator->most_cues() +
+         compiler.lone_sweeps * (kLanes - 1) + compiler.legs * kLegWork +
+         tracks * schema.animator->most_cues() +
          static_cast<uint64_t>(rig.message.animator().transitions_size()) +
          lookups * std::max<uint64_t>(schema.read_bones.size() / 2, 1);
 }

@@ -90,7 +90,7 @@ void ForeseeSets(const v1::Rig& rig, const Limits& limits, RigSize& size) {
       size.content_bytes += parts.strands * (kStrandBytes + size.depth * kAncestorBytes);
       joints += parts.strands * strand_joints;
       if (solver.chain().start_from() == v1::Chain::LAST_SOLUTION) {
-        remembered += parts.strands * (strand_joints + 1);
+        remembered += parts.strands * (strand_joints + 2);
       }
     }
     for (const v1::WeightProcessor& processor : set.processors()) {

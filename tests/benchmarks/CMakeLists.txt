@@ -7,17 +7,25 @@ else()
   sinew_library(sinew_bench_peer SOURCES peer_absent.cc)
 endif()
 
+find_package(orocos_kdl CONFIG QUIET)
+if(orocos_kdl_FOUND)
+  sinew_library(sinew_bench_kdl SOURCES kdl.cc PRIVATE ${orocos_kdl_LIBRARIES} Eigen3::Eigen)
+else()
+  sinew_library(sinew_bench_kdl SOURCES kdl_absent.cc)
+endif()
+
 sinew_program(sinew-bench
   SOURCES
-    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc saving_work.cc scenes.cc
-    service_work.cc skipping_work.cc untidy_work.cc
+    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc robot_work.cc saving_work.cc scenes.cc
+    service_work.cc skipping_work.cc untidy_work.cc work.cc
   LIBRARIES
-    sinew_engine sinew_mannequin sinew_bench_peer sinew_client sinew_test_process Eigen3::Eigen
-    benchmark::benchmark)
+    sinew_engine sinew_mannequin sinew_bench_kdl sinew_bench_peer sinew_client sinew_test_process
+    Eigen3::Eigen benchmark::benchmark)
+target_compile_definitions(sinew-bench PRIVATE SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
-# It finds these two servers in its own folder.
+# It finds `sinew` and these two servers in its own folder.
 sinew_program(sinew-bench-echo SOURCES echo_main.cc LIBRARIES sinew_server gRPC::grpc++)
-add_dependencies(sinew-bench sinewd sinew-bench-echo)
+add_dependencies(sinew-bench sinew sinewd sinew-bench-echo)
 
 if(SINEW_SANITIZE)
   # Here they are only for clang-tidy to read.

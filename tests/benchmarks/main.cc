@@ -1,4 +1,4 @@
-// sinew-bench [--summary] [--characters=N] [SUITE...]
+// sinew-bench [--summary] [--characters=N] [--poses=N] [SUITE...]
 //
 // `--summary` prints the headline ratios as one JSON object. Without it, this is a Google Benchmark
 // program that times each piece of work.
@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <iostream>
 #include <span>
 #include <stdexcept>
@@ -24,13 +23,17 @@ namespace {
 
 // They run in this order, so each can read the times of those before it.
 constexpr const Suite* kSuites[] = {
-    &kLimbSuite,   &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite,  &kThreadsSuite, &kUntidySuite,
-    &kMemorySuite, &kScaleSuite,    &kRaySuite,      &kSavingSuite, &kServiceSuite, &kLatencySuite,
+    &kLimbSuite,   &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite, &kThreadsSuite,
+    &kUntidySuite, &kMemorySuite,   &kScaleSuite,    &kRaySuite,   &kSavingSuite,
+    &kRobotSuite,  &kServiceSuite,  &kLatencySuite,
 };
+
+constexpr int kMostPoses = 100'000;
 
 struct Request {
   bool summary = false;
   int characters = kCharacters;
+  std::optional<int> poses;
   std::vector<const Suite*> suites;
 };
 
@@ -40,9 +43,9 @@ const Suite* SuiteCalled(absl::string_view name) {
     if (suite->name == name) return suite;
     names.emplace_back(suite->name);
   }
-  throw std::runtime_error(
-      absl::StrCat("cannot read \"", name,
-                   "\"; give --summary, --characters=N or some of: ", absl::StrJoin(names, ", ")));
+  throw std::runtime_error(absl::StrCat(
+      "cannot read \"", name,
+      "\"; give --summary, --characters=N, --poses=N or some of: ", absl::StrJoin(names, ", ")));
 }
 
 Request ReadRequest(std::span<char*> arguments) {
@@ -50,6 +53,11 @@ Request ReadRequest(std::span<char*> arguments) {
   for (absl::string_view argument : arguments) {
     if (argument == "--summary") {
       request.summary = true;
+    } else if (absl::ConsumePrefix(&argument, "--poses=")) {
+      int& poses = request.poses.emplace();
+      if (!absl::SimpleAtoi(argument, &poses) || poses < 1 || poses > kMostPoses) {
+        throw std::runtime_error(absl::StrCat("--poses must be from 1 to ", kMostPoses));
+      }
     } else if (!absl::ConsumePrefix(&argument, "--characters=")) {
       request.suites.push_back(SuiteCalled(argument));
     } else if (!absl::SimpleAtoi(argument, &request.characters) || request.characters < 16 ||
@@ -59,12 +67,6 @@ Request ReadRequest(std::span<char*> arguments) {
   }
   if (request.suites.empty()) request.suites.assign(std::begin(kSuites), std::end(kSuites));
   return request;
-}
-
-double Seconds(Clock clock) {
-  timespec now = {};
-  clock_gettime(clock == Clock::kWall ? CLOCK_MONOTONIC : CLOCK_THREAD_CPUTIME_ID, &now);
-  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
 }
 
 // Records each work's median. They take turns, so that a noisy machine slows all of them alike.
@@ -88,7 +90,8 @@ void TimeInTurns(const Suite& suite, Summary& summary) {
 }
 
 void PrintSummary(const Request& request) {
-  Summary summary = {.characters = request.characters};
+  Summary summary = {.characters = request.characters,
+                     .poses = request.poses.value_or(std::max(request.characters / 32, 1))};
   for (const Suite* suite : request.suites) {
     if (suite->works != nullptr) TimeInTurns(*suite, summary);
     suite->conclude(summary);

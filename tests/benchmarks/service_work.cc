@@ -2,7 +2,6 @@
 #include <algorithm>
 #include <chrono>
 #include <ctime>
-#include <filesystem>
 #include <stdexcept>
 #include <thread>
 
@@ -23,10 +22,6 @@ template <typename T>
 T OrThrow(absl::StatusOr<T> result) {
   if (!result.ok()) throw std::runtime_error(result.status().ToString());
   return *std::move(result);
-}
-
-std::string ProgramBesideThis(const char* name) {
-  return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
 }
 
 double Nanoseconds(clockid_t clock) {

@@ -35,12 +35,16 @@ struct Summary {
   }
 
   int characters = kCharacters;
+  int poses = 0;                     // For each robot arm.
   std::map<std::string, double> ns;  // For each character, of every work that has been timed.
   std::vector<std::pair<std::string, std::optional<double>>> figures;
 };
 
 // The thread's own CPU time is blind to other programs, but also to other threads.
 enum class Clock : uint8_t { kThread, kWall };
+
+double Seconds(Clock clock);
+std::string ProgramBesideThis(const char* name);
 
 // Works that are timed in turns, and the figures that come of them. main.cc lists the suites. One
 // that measures in a way of its own has no `works`, and does so in `conclude`.
@@ -62,6 +66,7 @@ extern const Suite kMemorySuite;
 extern const Suite kUntidySuite;   // The crowd as real scenes have it.
 extern const Suite kRaySuite;      // Rewound rays, and their history.
 extern const Suite kSavingSuite;   // Checkpoints and snapshots.
+extern const Suite kRobotSuite;    // Full poses of robot arms, beside KDL.
 extern const Suite kServiceSuite;  // All of a real server's CPU time, beside ozz.
 extern const Suite kLatencySuite;  // A small tick's round trip, beside a bare echo.
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <iostream>
 #include <numbers>
+#include <optional>
 #include <random>
 
 #include "absl/strings/str_format.h"
@@ -97,6 +98,29 @@ class RobotTest : public testing::TestWithParam<Robot> {
   }
 };
 
+v1::Target TargetAt(const Eigen::Affine3d& pose) {
+  v1::Target target;
+  *target.mutable_position() = ToMessage(Eigen::Vector3d(pose.translation()));
+  *target.mutable_rotation() = ToMessage(Eigen::Quaterniond(pose.linear()).normalized());
+  return target;
+}
+
+// The greater of the misses in metres and in radians.
+double PoseMiss(const Eigen::Affine3d& pose, const v1::Target& target) {
+  return std::max(
+      (pose.translation() - ToEigen(target.position())).norm(),
+      Eigen::Quaterniond(pose.linear()).normalized().angularDistance(ToEigen(target.rotation())));
+}
+
+v1::Rig WithLeastSquares(v1::Rig rig, v1::Chain::Start start) {
+  v1::Chain& chain = *rig.mutable_sets(0)->mutable_solvers(0)->mutable_chain();
+  chain.set_method(v1::Chain::DLS);
+  chain.set_match_rotation(true);
+  chain.set_tolerance(1e-5F);
+  chain.set_start_from(start);
+  return rig;
+}
+
 // Each session starts midway between the limits, with the tip of a random legal pose as its target.
 v1::Tick RandomReaches(const RobotArm& arm, const std::string& tip) {
   std::mt19937 random(11);
@@ -115,8 +139,7 @@ v1::Tick RandomReaches(const RobotArm& arm, const std::string& tip) {
     v1::SessionUpdate& update = *tick.add_updates();
     update.set_id(id);
     *update.mutable_pose() = midway;
-    *(*update.mutable_targets())["t"].mutable_position() =
-        ToMessage(arm.Posed(arm.PoseAt(any_legal)).Position(tip));
+    (*update.mutable_targets())["t"] = TargetAt(arm.Posed(arm.PoseAt(any_legal)).World(tip));
   }
   return tick;
 }
@@ -155,6 +178,76 @@ TEST_P(RobotTest, AHundredSweepsReachMostTargetsWithinTheLimits) {
       EXPECT_GE(arrived / kRobotTargets, robot.least_ccd_rate);
     }
   }
+}
+
+TEST_P(RobotTest, LeastSquaresSolvesAllButOneInAThousandFullPoses) {
+  const Robot& robot = GetParam();
+  const RobotArm arm(robot);
+  const v1::Tick tick = RandomReaches(arm, robot.tip);
+  auto scene = FromJson<v1::Scene>(R"({"output": {"diagnostics": true}})");
+  (*scene.mutable_rigs())["arm"] = WithLeastSquares(arm.rig(), v1::Chain::INPUT_POSE);
+  const v1::Frame frame = Step(*MakeScene(scene), tick);
+  ASSERT_THAT(Places(frame.problems()), testing::IsEmpty());
+
+  int solved = 0;
+  int misreported = 0;
+  double sweeps = 0;
+  double restarts = 0;
+  double breach = 0;
+  for (int i = 0; i < kRobotTargets; ++i) {
+    const Oracle body = arm.Posed(frame.sessions(i).pose());
+    const v1::SolverDiagnostics& report = frame.sessions(i).sets(0).solvers(0);
+    const bool arrived = PoseMiss(body.World(robot.tip), tick.updates(i).targets().at("t")) <= 1e-5;
+    solved += arrived ? 1 : 0;
+    misreported += arrived != report.arrived() ? 1 : 0;
+    sweeps += report.iterations();
+    restarts += report.restarts();
+    breach = std::max(breach, arm.WorstBreach(body));
+  }
+  std::cout << absl::StrFormat(
+      "%s, DLS: %d of %d poses, in %.1f sweeps and %.2f restarts on average\n", robot.name, solved,
+      kRobotTargets, sweeps / kRobotTargets, restarts / kRobotTargets);
+  EXPECT_GE(solved, kRobotTargets * 999 / 1000);
+  EXPECT_EQ(misreported, 0);
+  EXPECT_LT(breach, 0.001);
+}
+
+// Every joint swings at a rate of its own, so the paths cross singularities.
+TEST_P(RobotTest, LeastSquaresFollowsAMovingPoseWithoutChangingItsConfiguration) {
+  constexpr int kTicks = kRobotTargets / 10;
+  const Robot& robot = GetParam();
+  const RobotArm arm(robot);
+  Puppet follower(WithLeastSquares(arm.rig(), v1::Chain::LAST_SOLUTION));
+  std::optional<Oracle> before;
+  double widest_turn = 0;
+  int close = 0;
+  for (int tick = 0; tick < kTicks; ++tick) {
+    double rate = 0.004;
+    const v1::Pose leader = arm.PoseAt([&](const v1::Joint& joint) {
+      const double min = joint.limit().min_degrees();
+      const double max = joint.limit().max_degrees();
+      rate += 0.0023;
+      return (min + max) / 2 + std::min(0.3 * (max - min), 80.0) * std::sin(1 + rate * tick);
+    });
+    v1::SessionUpdate update;
+    if (tick == 0) *update.mutable_pose() = leader;
+    const v1::Target& target = (*update.mutable_targets())["t"] =
+        TargetAt(arm.Posed(leader).World(robot.tip));
+    const Oracle body = follower.Update(update).pose();
+    ASSERT_EQ(follower.solver().restarts(), 0);
+    close += PoseMiss(body.World(robot.tip), target) <= 1e-5 ? 1 : 0;
+    for (const v1::Joint& joint : arm.joints()) {
+      widest_turn =
+          std::max(widest_turn, Degrees(body.LocalRotation(joint.bone()),
+                                        before.value_or(body).LocalRotation(joint.bone())));
+    }
+    before = body;
+  }
+  std::cout << absl::StrFormat(
+      "%s, DLS: on the pose in %d of %d ticks; the widest turn is %.1f degrees\n", robot.name,
+      close, kTicks, widest_turn);
+  EXPECT_GE(close, kTicks * 99 / 100);
+  EXPECT_LT(widest_turn, 5);
 }
 
 INSTANTIATE_TEST_SUITE_P(Arms, RobotTest, testing::Values(kUr5, kPanda),

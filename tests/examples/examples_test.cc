@@ -63,7 +63,8 @@ TEST(ExamplesTest, TheMannequinFadesInAndThenFollowsTheBall) {
 }
 
 TEST(ExamplesTest, EachSolversExampleArrives) {
-  for (const char* name : {"leg.json", "rifle.json", "tail.json", "turret.json", "watcher.json"}) {
+  for (const char* name :
+       {"leg.json", "rifle.json", "six_axes.json", "tail.json", "turret.json", "watcher.json"}) {
     const std::vector<v1::Frame> frames =
         FramesOf(Workspace().Sinew({"run", kSourceDir / "examples/solvers" / name}).out);
     ASSERT_FALSE(frames.empty()) << name;

@@ -73,6 +73,7 @@ void NoteWhatActed(const v1::SessionResult& result, std::set<std::string>& seen)
   for (const v1::SetDiagnostics& set : result.sets()) {
     for (const v1::SolverDiagnostics& solver : set.solvers()) {
       if (solver.ready() && solver.applied_weight() > 0) seen.insert(solver.name());
+      if (solver.restarts() > 0) seen.insert("restart");
       for (const v1::FootDiagnostics& foot : solver.feet()) {
         if (foot.locked()) seen.insert("locked foot");
       }
@@ -94,9 +95,11 @@ TEST(EverythingTest, MakesEachOfThemAct) {
         Look(*scene, R"({"diagnostics": true, "level": true})", {1, 2, 20, 110, 119});
     for (const v1::SessionResult& result : look.sessions()) NoteWhatActed(result, seen);
   }
-  EXPECT_THAT(seen, IsSupersetOf({"body", "weapon", "point", "legs", "paw", "look", "ccd", "fabrik",
-                                  "two", "locked foot", "level 0", "level 1", "level 2", "HITBOX",
-                                  "GROUND", "STRETCH", "JOINT", "TARGET_DISTANCE"}));
+  EXPECT_THAT(seen, IsSupersetOf({"body",           "weapon", "point",       "legs",    "paw",
+                                  "look",           "ccd",    "fabrik",      "dls",     "dls on",
+                                  "restart",        "two",    "locked foot", "level 0", "level 1",
+                                  "level 2",        "HITBOX", "GROUND",      "STRETCH", "JOINT",
+                                  "TARGET_DISTANCE"}));
   EXPECT_THAT(problems, testing::ElementsAre("solve-invalid", "unknown-session"));
 }
 

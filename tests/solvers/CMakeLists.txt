@@ -3,7 +3,7 @@ sinew_test(sinew_solvers_test
     humanoid/figures.cc
     ik/aim_test.cc ik/chain_test.cc ik/custom_solver_test.cc ik/limb_property_test.cc ik/limb_test.cc
     ik/look_at_test.cc ik/shortcuts_test.cc ik/solver_properties.cc ik/solver_property_test.cc rig/chain_authoring_test.cc rig/check_test.cc
-    ik/weapon_aim_property_test.cc ik/weapon_aim_test.cc rig/solver_check_test.cc
+    ik/least_squares_test.cc ik/weapon_aim_property_test.cc ik/weapon_aim_test.cc rig/solver_check_test.cc
     scene/allocation_test.cc scene/bad_input_test.cc scene/blocks_test.cc scene/determinism_test.cc
     scene/inspect_test.cc scene/limits_test.cc scene/look_test.cc scene/scene_test.cc
   LIBRARIES sinew_engine)

@@ -42,6 +42,7 @@ test('a chain is authored by clicks, and saved where the user chose', async (t) 
       'the default comes from the proto',
     );
     await iterations.fill('25');
+    await label(page, 'sets[0].solvers[0].chain.method').selectOption('DLS');
     await click(page, 'Save rig as JSON');
     await page.getByText(`Saved ${saved}`).waitFor();
   });
@@ -55,7 +56,8 @@ test('a chain is authored by clicks, and saved where the user chose', async (t) 
     ['leftUpperLeg', 'leftLowerLeg'],
   );
   assert.deepEqual(chain.joints[1]?.limit, { maxDegrees: 135 });
-  assert.equal((chain as { iterations?: number }).iterations, 25);
+  const { iterations, method } = chain as { iterations?: number; method?: string };
+  assert.deepEqual([iterations, method], [25, 'DLS']);
 });
 
 test('a rig that fails its check is drawn with its misplaced link, and a fix mends it', async (t) => {

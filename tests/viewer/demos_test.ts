@@ -42,6 +42,7 @@ test('the tip follows a dragged target, until the input is undone', async (t) =>
   for (const [demo, slot, tip] of [
     ['reach', 'hand', 'leftHand'],
     ['robot_arm', 'gripper', 'gripper'],
+    ['robot_pose', 'gripper', 'gripper'],
   ] as const) {
     await withPage(t, [], `#file=demo:${demo}`, async (page, engine) => {
       await rewind(page);

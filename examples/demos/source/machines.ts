@@ -1,5 +1,5 @@
 // The demos of hinges and limits.
-import { type Demo, at, cos, hinge, line, loop, sin } from './kit';
+import { type Demo, at, cos, hinge, line, loop, rounded, sin } from './kit';
 
 export const robotArm: Demo = {
   scene: {
@@ -54,6 +54,93 @@ export const robotArm: Demo = {
       ]),
     },
   })),
+};
+
+/** A yaw, then a pitch, then a roll, each in turns. */
+function attitude(yaw: number, pitch: number, roll: number): object {
+  const [sy, sp, sr] = [sin(yaw / 2), sin(pitch / 2), sin(roll / 2)];
+  const [cy, cp, cr] = [cos(yaw / 2), cos(pitch / 2), cos(roll / 2)];
+  return {
+    x: rounded(cy * sp * cr + sy * cp * sr),
+    y: rounded(sy * cp * cr - cy * sp * sr),
+    z: rounded(cy * cp * sr - sy * sp * cr),
+    w: rounded(cy * cp * cr + sy * sp * sr),
+  };
+}
+
+export const robotPose: Demo = {
+  scene: {
+    ground: {
+      planes: [{ name: 'floor' }],
+      meshes: [
+        {
+          name: 'plate',
+          entity: 'plate',
+          vertices: [-0.15, -0.1, 0.01, 0.15, -0.1, 0.01, 0.15, 0.1, 0.01, -0.15, 0.1, 0.01],
+          triangles: [0, 2, 1, 0, 3, 2],
+        },
+      ],
+    },
+    rigs: {
+      robot: {
+        bones: [
+          ...line(undefined, {
+            base: [0, 0, 0],
+            waist: [0, 0.08, 0],
+            shoulder: [0, 0.18, 0],
+            elbow: [0, 0.45, 0],
+            forearm: [0, 0, 0.2],
+            wrist: [0, 0, 0.2],
+            palm: [0, 0, 0.1],
+            gripper: [0, 0, 0.11],
+          }),
+          ...line('palm', { leftKnuckle: [0.07, 0, 0.03], leftFinger: [0, 0, 0.08] }),
+          ...line('palm', { rightKnuckle: [-0.07, 0, 0.03], rightFinger: [0, 0, 0.08] }),
+        ],
+        joints: [
+          hinge('waist', 'Y', -170, 170),
+          hinge('shoulder', 'X', -60, 90),
+          hinge('elbow', 'X', -80, 70),
+          hinge('forearm', 'Z', -175, 175),
+          hinge('wrist', 'X', -120, 120),
+          hinge('palm', 'Z', -175, 175),
+        ],
+        sets: [
+          {
+            name: 'arm',
+            solvers: [
+              {
+                name: 'square to the plate',
+                chain: {
+                  root: 'waist',
+                  tip: 'gripper',
+                  target: 'gripper',
+                  method: 'DLS',
+                  match_rotation: true,
+                  start_from: 'LAST_SOLUTION',
+                },
+              },
+            ],
+          },
+        ],
+      },
+    },
+  },
+  ticks: loop('robot', { targets: { gripper: { entity: 'plate', rotation: {} } } }, 8, (phase) => {
+    const bearing = 0.12 + 0.1 * sin(phase);
+    return {
+      entities: {
+        plate: {
+          ...at([0.6 * sin(bearing), 0.4 + 0.08 * cos(2 * phase), 0.6 * cos(bearing)]),
+          rotation: attitude(
+            bearing + 0.1 * cos(phase),
+            0.18 + 0.07 * sin(2 * phase),
+            0.12 * sin(phase),
+          ),
+        },
+      },
+    };
+  }),
 };
 
 export const turret: Demo = {

@@ -5,7 +5,7 @@ import { crossbow, layers } from './animated';
 import { cheat, rewind } from './authority';
 import { animal, tentacles } from './creatures';
 import { crowd } from './crowd';
-import { robotArm, turret } from './machines';
+import { robotArm, robotPose, turret } from './machines';
 import { bow, reach, watch } from './people';
 import { animalOnAHill, stepsAndSlope } from './walks';
 
@@ -20,6 +20,7 @@ const DEMOS = {
   reach,
   rewind,
   robot_arm: robotArm,
+  robot_pose: robotPose,
   steps_and_slope: stepsAndSlope,
   tentacles,
   turret,

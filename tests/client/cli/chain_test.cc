@@ -48,6 +48,21 @@ TEST(ChainCommandTest, CommandsPipeFromAModelToASoundRig) {
   EXPECT_THAT(added.err, HasSubstr("1 fault"));
 }
 
+TEST(ChainCommandTest, BuildSetsAMethodWhichALaterBuildKeeps) {
+  const Workspace folder;
+  const auto build = [&](const std::string& file, const std::vector<std::string>& more) {
+    std::vector<std::string> arguments = {"chain", "build", file,  "--root",
+                                          "spine", "--tip", "head"};
+    arguments.insert(arguments.end(), more.begin(), more.end());
+    return folder.Sinew(arguments);
+  };
+  build("builtin:mannequin", {"--method", "dls", "--match-rotation", "-o", "r.json"});
+  const v1::Chain chain = FromJson<v1::Rig>(build("r.json", {}).out).sets(0).solvers(0).chain();
+  EXPECT_EQ(chain.method(), v1::Chain::DLS);
+  EXPECT_TRUE(chain.match_rotation());
+  EXPECT_THAT(build("r.json", {"--method", "newton"}).err, HasSubstr("CCD,FABRIK,TWO_BONE,DLS"));
+}
+
 TEST(ChainCommandTest, OfSeveralChainsOneMustBeNamedAndARefusalWritesNothing) {
   const Workspace folder;
   folder.Sinew(

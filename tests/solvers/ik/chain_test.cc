@@ -29,15 +29,16 @@ void ExpectHingeAt(const Puppet& lever, const Quaterniond& rest, double degrees)
   EXPECT_LT(Degrees(lever.pose().LocalRotation("j0"), rest * Turn(degrees, {0, 0, 1})), 0.05);
 }
 
-class EitherMethodTest : public testing::TestWithParam<const char*> {
+class EveryMethodTest : public testing::TestWithParam<const char*> {
  protected:
   static std::string Method() { return R"("method": ")" + std::string(GetParam()) + R"(",)"; }
+  static bool IsDls() { return std::string(GetParam()) == "DLS"; }
 };
 
-INSTANTIATE_TEST_SUITE_P(Chain, EitherMethodTest, testing::Values("CCD", "FABRIK"),
+INSTANTIATE_TEST_SUITE_P(Chain, EveryMethodTest, testing::Values("CCD", "FABRIK", "DLS"),
                          [](const auto& test) { return std::string(test.param); });
 
-TEST_P(EitherMethodTest, AStraightChainFoldsToReachAlongItsOwnLine) {
+TEST_P(EveryMethodTest, AStraightChainFoldsToReachAlongItsOwnLine) {
   for (const double z : {1.19, 1.0, 0.8, 0.5, 0.0, -0.6}) {
     Puppet chain(ChainRig({{0, 0, 0.4}, {0, 0, 0.4}, {0, 0, 0.4}}, Method()));
     const std::string first = Bits(chain.Aim("t", {0, 0, z}).result());
@@ -46,7 +47,7 @@ TEST_P(EitherMethodTest, AStraightChainFoldsToReachAlongItsOwnLine) {
   }
 }
 
-TEST_P(EitherMethodTest, TwoJointsFoldAndAKneeFollowsAFootUnderTheHipWithoutAPop) {
+TEST_P(EveryMethodTest, TwoJointsFoldAndAKneeFollowsAFootUnderTheHipWithoutAPop) {
   const v1::Rig leg = ChainRig({{0, -0.5, 0}, {0, -0.5, 0}}, Method());
   EXPECT_THAT(Puppet(leg).Aim("t", {0, -0.8, 0}).Position("j2"), IsAt(0, -0.8, 0, 0.001));
 
@@ -61,7 +62,7 @@ TEST_P(EitherMethodTest, TwoJointsFoldAndAKneeFollowsAFootUnderTheHipWithoutAPop
   EXPECT_THAT(hinged.Aim("t", {0.2, -0.8, 0}).Position("j2"), IsAt(0.2, -0.8, 0, 0.001));
 }
 
-TEST_P(EitherMethodTest, ALongChainFollowsACircleWithoutAPop) {
+TEST_P(EveryMethodTest, ALongChainFollowsACircleWithoutAPop) {
   Puppet rope(RopeRig(8, Method()));
   const auto at = [&](int step) {
     return rope.Aim("t", Turn(0.5 * step, {0, 0.3, 1}) * Vector3d(0.4, 0, 0.5)).pose();
@@ -76,30 +77,31 @@ TEST_P(EitherMethodTest, ALongChainFollowsACircleWithoutAPop) {
   }
 }
 
-TEST_P(EitherMethodTest, AHingeThatCannotMatchARotationIsReportedAsALimit) {
+TEST_P(EveryMethodTest, AHingeThatCannotMatchARotationIsReportedAsALimit) {
   Puppet chain(RopeRig(
       3, Method() +
              R"("matchRotation": true, "root": "j0", "joints": [{"bone": "j2", "hinge": "X"}],)"));
   chain.Update(
       R"({"targets": {"t": {"position": {"x": 0.3, "z": 0.4}, "rotation": {"y": 1, "w": 1}}}})");
-  EXPECT_EQ(chain.solver().outcome(), Outcome::LIMITED);
+  // For DLS the rotation is not the last joint's task, and no joint is at a stop.
+  EXPECT_EQ(chain.solver().outcome(), IsDls() ? Outcome::STALLED : Outcome::LIMITED);
 }
 
-TEST_P(EitherMethodTest, ArrivesNearFullReachInTheDefaultSweeps) {
+TEST_P(EveryMethodTest, ArrivesNearFullReachInTheDefaultSweeps) {
   Puppet chain(ChainRig({{1, 0, 0}, {1, 0, 0}, {1, 0, 0}}, Method()));
   const Vector3d target = Turn(37, {0, 0, 1}) * Vector3d(2.97, 0, 0);
   EXPECT_THAT(chain.Aim("t", target).Position("j3"), IsNear(target, 0.001));
   EXPECT_EQ(chain.solver().outcome(), Outcome::ARRIVED);
 }
 
-TEST_P(EitherMethodTest, PointsStraightAtATargetOutOfReach) {
+TEST_P(EveryMethodTest, PointsStraightAtATargetOutOfReach) {
   Puppet chain(RopeRig(5, Method()));
   chain.Update(R"({"pose": {"bones": [2], "rotations": [1, 0, 0, 1]}})").Aim("t", {3, 0, -4});
   EXPECT_THAT(chain.Position("j5"), IsAt(0.6, 0, -0.8));
   EXPECT_EQ(chain.solver().status(), "Out of reach: the target is 5 away and the reach is 1.");
 }
 
-TEST_P(EitherMethodTest, ALimitThatStraddlesHalfATurnHoldsWithEitherSignOfTheRest) {
+TEST_P(EveryMethodTest, ALimitThatStraddlesHalfATurnHoldsWithEitherSignOfTheRest) {
   for (const double sign : {1, -1}) {
     v1::Rig rig = ChainRig({{1, 0, 0}}, Method() + HingeAboutZ(-45, 45));
     const Quaterniond rest(0, 0, 0, sign);
@@ -112,7 +114,7 @@ TEST_P(EitherMethodTest, ALimitThatStraddlesHalfATurnHoldsWithEitherSignOfTheRes
   }
 }
 
-TEST_P(EitherMethodTest, AHingeKeepsItsSignAndMayPassHalfATurn) {
+TEST_P(EveryMethodTest, AHingeKeepsItsSignAndMayPassHalfATurn) {
   const Quaterniond rest = Quaterniond::Identity();
   Puppet lever(ChainRig({{1, 0, 0}}, Method() + HingeAboutZ(-90, 90)));
   ExpectHingeAt(lever.Aim("t", {0.866, -0.5, 0}), rest, -30);
@@ -120,15 +122,16 @@ TEST_P(EitherMethodTest, AHingeKeepsItsSignAndMayPassHalfATurn) {
   ExpectHingeAt(crank.Aim("t", {0, -1, 0}), rest, 270);
 }
 
-TEST_P(EitherMethodTest, PicksTheNearerStopRoundTheCircle) {
-  for (const char* sweeps : {R"("iterations": 1,)", "", R"("iterations": 100,)"}) {
+TEST_P(EveryMethodTest, PicksTheNearerStopRoundTheCircle) {
+  const char* fewest = IsDls() ? R"("iterations": 20,)" : R"("iterations": 1,)";
+  for (const char* sweeps : {fewest, "", R"("iterations": 100,)"}) {
     Puppet lever(ChainRig({{1, 0, 0}}, Method() + sweeps + HingeAboutZ(0, 150)));
     ExpectHingeAt(lever.Aim("t", Turn(-170, {0, 0, 1}) * Vector3d(1, 0, 0)),
                   Quaterniond::Identity(), 150);
   }
 }
 
-TEST_P(EitherMethodTest, AHingeDiscardsWhatIsNotAboutItsAxis) {
+TEST_P(EveryMethodTest, AHingeDiscardsWhatIsNotAboutItsAxis) {
   Puppet lever(ChainRig({{1, 0, 0}}, Method() + R"("joints": [{"bone": "j0", "limit": {
       "minDegrees": -180, "maxDegrees": 180, "axis": {"z": 2}}}],)"));
   lever.Update(R"({"pose": {"bones": [0], "rotations": [0.3, 0.2, 0, 1]}})")
@@ -137,7 +140,7 @@ TEST_P(EitherMethodTest, AHingeDiscardsWhatIsNotAboutItsAxis) {
   EXPECT_FALSE(lever.solver().clamped());
 }
 
-TEST_P(EitherMethodTest, ABallStaysInsideItsConeAndItsTwistRange) {
+TEST_P(EveryMethodTest, ABallStaysInsideItsConeAndItsTwistRange) {
   Puppet stick(With(RopeRig(1, Method()), R"({"joints": [
       {"bone": "j0", "coneDegrees": 30, "twist": {"minDegrees": -10, "maxDegrees": 20}}]})"));
   stick.Update(R"({"pose": {"bones": [0], "rotations": [0, 0, 1, 1]}})").Aim("t", {1, 0, 0});
@@ -146,18 +149,18 @@ TEST_P(EitherMethodTest, ABallStaysInsideItsConeAndItsTwistRange) {
   EXPECT_TRUE(stick.solver().clamped());
 }
 
-TEST_P(EitherMethodTest, MatchesAFullPose) {
+TEST_P(EveryMethodTest, MatchesAFullPose) {
   Puppet chain(RopeRig(4, Method() + R"("matchRotation": true,)"));
   const Quaterniond wanted = Turn(120, {1, 2, 0.5});
   chain.Update(R"({"pose": {"bones": [4], "rotations": [1, 0, 0, 2]}, "targets": {"t": {
       "position": {"x": 0.3, "z": 0.2}, "rotation": )" +
                Json(wanted) + "}}}");
   EXPECT_THAT(chain.Position("j4"), IsAt(0.3, 0, 0.2, 0.001));
-  EXPECT_LT(Degrees(chain.pose().Rotation("j4"), wanted), 0.001);
+  EXPECT_LT(Degrees(chain.pose().Rotation("j4"), wanted), IsDls() ? 0.057 : 0.001);
   EXPECT_THAT(chain.Aim("t", {0, 0.9, 0}).Position("j4"), IsAt(0, 0.9, 0, 0.001));
 }
 
-TEST_P(EitherMethodTest, FoldsTowardASlotWhileTheTipStays) {
+TEST_P(EveryMethodTest, FoldsTowardASlotWhileTheTipStays) {
   Puppet chain(RopeRig(4, Method() + R"("bendToward": "side", "bendStrength": 1,)"));
   chain.Aim("t", {0, 0.01, 0.7});
   for (const Vector3d& side : {Vector3d(1, 0, 0), Vector3d(-1, 0, 0)}) {
@@ -168,7 +171,7 @@ TEST_P(EitherMethodTest, FoldsTowardASlotWhileTheTipStays) {
   }
 }
 
-TEST_P(EitherMethodTest, FollowsATargetThatCreepsByLessThanTheTolerance) {
+TEST_P(EveryMethodTest, FollowsATargetThatCreepsByLessThanTheTolerance) {
   Puppet chain(RopeRig(4, Method() + R"("startFrom": "LAST_SOLUTION",)"));
   chain.Aim("t", {0.3, 0, 0.5});
   for (int step = 1; step <= 30; ++step) {

@@ -28,6 +28,13 @@ TEST(SolverCheckTest, EachSettingOutsideItsRangeIsReportedByPath) {
       {chain + R"("root": "aside")", "not-below", "chain.tip"},
       {chain + R"("method": 9)", "unknown-enum", "chain.method"},
       {chain + R"("method": "TWO_BONE")", "conflict", "chain.method"},
+      {chain + R"("method": "DLS", "restarts": 251)", "limit-exceeded", "chain.restarts"},
+      {chain + R"("method": "DLS", "matchRotation": true, "toleranceDegrees": 181)", "out-of-range",
+       "chain.tolerance_degrees"},
+      {chain + R"("method": "DLS", "tolerance": "NaN")", "not-finite", "chain.tolerance"},
+      {chain + R"("method": "DLS", "toleranceDegrees": 1)", "no-effect", "chain.tolerance_degrees"},
+      {chain + R"("restarts": 0)", "no-effect", "chain.restarts"},
+      {chain + R"("seed": 1)", "no-effect", "chain.seed"},
       {chain + R"("tips": [{"bone": "j2"}])", "conflict", "chain.tips"},
       {chain + R"("root": "j1", "joints": [{"bone": "j0"}])", "conflict", "chain.joints[0].bone"},
       {chain + R"("joints": [{"bone": "j0", "coneDegrees": 181}])", "out-of-range",
@@ -57,6 +64,13 @@ TEST(SolverCheckTest, ChainLengthAndARigsSweepsHaveLimits) {
   EXPECT_TRUE(CheckRig(rig, BuiltInTypes(), {.chain_joints = 3, .joint_sweeps = 34}).ok());
   EXPECT_FALSE(CheckRig(rig, BuiltInTypes(), {.chain_joints = 2}).ok());
   EXPECT_FALSE(CheckRig(rig, BuiltInTypes(), {.joint_sweeps = 33}).ok());
+
+  // Restarts share the sweeps, and defaults give way to lower limits.
+  const v1::Rig dls = RigWithSolver(R"("chain": {"tip": "j3", "target": "t", "method": "DLS"})");
+  EXPECT_TRUE(CheckRig(dls, BuiltInTypes(), {.joint_sweeps = 1504}).ok());
+  EXPECT_FALSE(CheckRig(dls, BuiltInTypes(), {.joint_sweeps = 1503}).ok());
+  EXPECT_TRUE(
+      CheckRig(dls, BuiltInTypes(), {.iterations = 20, .restarts = 2, .joint_sweeps = 64}).ok());
 
   const v1::Rig limb =
       RigWithSolver(R"("limb": {"root": "j0", "mid": "j1", "tip": "j3", "target": "t",

@@ -71,6 +71,20 @@ TEST(AllocationTest, NorDoesOneThatAimsAWeapon) {
   EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
 }
 
+TEST(AllocationTest, NorDoesOneThatRestartsLeastSquares) {
+  v1::Scene description;
+  (*description.mutable_rigs())["rig"] = With(LineOfBones({{1, 0, 0}, {1, 0, 0}}), R"({
+      "joints": [{"bone": "j0", "hinge": "Z"}, {"bone": "j1", "cone_degrees": 20}],
+      "sets": [{"solvers": [{"chain": {"tip": "j2", "target": "t", "method": "DLS"}}]}]})");
+  description.mutable_output()->set_diagnostics(true);
+  const auto scene = MakeScene(description);
+  const auto tick =
+      FromJson<v1::Tick>(R"({"updates": [{"id": 1, "targets": {"t": {"position": {"z": 1}}}}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
+  EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
+  EXPECT_GT(Step(*scene, tick).sessions(0).sets(0).solvers(0).restarts(), 0);
+}
+
 TEST(AllocationTest, NorDoesOneThatAGuardFindsNothingIn) {
   v1::Scene description;
   (*description.mutable_rigs())["rig"] = With(Figure(R"({"humanoid": {}})"), R"({"guard": {}})");

@@ -1,0 +1,70 @@
+// Carries links from lanes to the least-squares solver, which sees one character at a time, and
+// back.
+#if defined(SINEW_IK_LEAST_SQUARES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_IK_LEAST_SQUARES_INL_H_
+#undef SINEW_IK_LEAST_SQUARES_INL_H_
+#else
+#define SINEW_IK_LEAST_SQUARES_INL_H_
+#endif
+
+#include "solvers/ik/least_squares.h"
+#include "solvers/ik/links-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace sinew::HWY_NAMESPACE {
+
+// LeastSquaresGoal, on lanes.
+struct Quest {
+  Vec3 position;
+  Quat frame;
+  Mask has_frame;
+  Float near_distance;
+  Float near_angle;
+  Mask following;
+  Float pace;
+};
+
+// Leaves room for rounding the solution to floats, as far as floats can tell apart.
+SINEW_INLINE Float LessRounding(const Float& threshold) { return Max(threshold - 1e-6F, 1e-6F); }
+
+SINEW_INLINE void StoreQuest(const Quest& quest, Slice slice, LeastSquaresGoal& goal) {
+  // From farther, the joints' effects are too far from linear for steps to settle.
+  constexpr float kFarthest = 4;
+  Store(quest.position * Min(kFarthest / Length(quest.position), 1.0F), goal.position, slice);
+  Store(quest.frame, goal.frame, slice);
+  Store(LessRounding(quest.near_distance), goal.near_distance, slice);
+  Store(LessRounding(quest.near_angle), goal.near_angle, slice);
+  Store(quest.pace, goal.pace, slice);
+  goal.has_frame = ToLanes(quest.has_frame, slice);
+  goal.following = ToLanes(quest.following, slice);
+}
+
+SINEW_INLINE void StoreLink(const Link& link, Slice slice, LinkRows& rows) {
+  const Joint& joint = *link.joint;
+  const Quat zero = ToTurn(link, Splat(joint.rest));
+  const Vec3 axis = MirrorAxis(Splat(joint.axis), link.scale);
+  rows.joint = &joint;
+  Store(link.offset, rows.offset, slice);
+  Store(axis, rows.axis, slice);
+  Store(zero, rows.zero, slice);
+  Store(link.now.turn, rows.turn, slice);
+  Store(NearRange(joint, TwistAngle(Inverse(zero) * link.now.turn, axis)), rows.angle, slice);
+}
+
+// Solves `lanes`, and returns those that moved. Of their stances it keeps only `turn` up to date.
+SINEW_OUTLINE Mask Pursue(Links links, const Quest& quest, const LeastSquaresEffort& effort,
+                          const Mask& lanes, Slice slice, SweepReport& report) {
+  if (!Any(lanes)) return NoLanes();
+  const std::span<LinkRows> rows = SpareLinkRows(links.size());
+  for (size_t i = 0; i < links.size(); ++i) StoreLink(links[i], slice, rows[i]);
+  LeastSquaresGoal goal;
+  StoreQuest(quest, slice, goal);
+  const LaneMask moved = SolveLeastSquares(rows, goal, effort, ToLanes(lanes, slice), report);
+  for (size_t i = 0; i < links.size(); ++i) links[i].now.turn = Load(rows[i].turn, slice);
+  return Load(moved, slice);
+}
+
+}  // namespace sinew::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
