@@ -17,7 +17,7 @@ sinew_library(sinew_seal SOURCES core/seal.cc PUBLIC protobuf::libprotobuf PRIVA
 sinew_library(sinew_core
   SOURCES
     math/simd.cc skeleton/skeleton.cc core/columns.cc core/compiler.cc
-    core/canvas.cc
+    core/anatomy.cc core/canvas.cc core/rotation_ranges.cc
     core/custom_character.cc core/custom_settings.cc core/custom_setup.cc core/frames.cc
     core/joints.cc core/limits.cc core/names.cc core/path.cc core/problems.cc core/roles.cc core/slot.cc core/target_binding.cc
     core/text.cc core/values.cc core/version.cc
@@ -56,11 +56,11 @@ sinew_library(sinew_ik
     ik/aim.cc ik/chain.cc ik/chain_joints.cc ik/custom_body.cc ik/custom_solver.cc ik/limb.cc
     ik/limb_shape.cc ik/look_at.cc ik/read_links.cc ik/report.cc ik/solver_group.cc
     ik/grounder.cc ik/humanoid.cc ik/parts.cc ik/role_forms.cc ik/weapon_aim.cc
-    ik/weapon_aim_shape.cc
+    ik/weapon_aim_shape.cc ik/whole_body.cc ik/whole_body_settings.cc ik/whole_body_shape.cc
     ik/damped_step.cc ik/least_squares.cc ik/linkage.cc
   KERNELS
     ik/aim_kernel.cc ik/chain_kernel.cc ik/limb_kernel.cc ik/look_at_kernel.cc
-    ik/weapon_aim_kernel.cc
+    ik/posture_kernel.cc ik/weapon_aim_kernel.cc ik/whole_body_kernel.cc
   PUBLIC sinew_ground)
 
 sinew_library(sinew_authority

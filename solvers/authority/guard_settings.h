@@ -9,6 +9,7 @@
 #include "solvers/authority/guard_kernel.h"
 #include "solvers/core/compiler.h"
 #include "solvers/core/finding.h"
+#include "solvers/core/rotation_ranges.h"
 
 namespace sinew {
 
@@ -52,10 +53,5 @@ GuardSettings ReadGuard(const v1::Guard& message, const Path& path, Compiler& co
 // One part of that.
 std::vector<TargetLimits> ReadTargetLimits(const v1::Guard& message, const Path& path,
                                            const GuardRules& rules, Compiler& compiler);
-
-// A range with no limits yet. `twist_axis` has length 1, and `bend_axis` does not lie along it.
-RotationRange RangeAbout(const Quatf& rest, const Vec3d& twist_axis, const Vec3d& bend_axis);
-Vec3d DefaultTwistAxis(const Skeleton& skeleton, BoneIndex bone);
-Vec3d DefaultBendAxis(const Vec3d& twist_axis);
 
 }  // namespace sinew

@@ -20,5 +20,7 @@ std::unique_ptr<Solver> CompileLookAt(const v1::Solver& message, const Path& pat
                                       Compiler& compiler);
 std::unique_ptr<Solver> CompileWeaponAim(const v1::Solver& message, const Path& path,
                                          Compiler& compiler);
+std::unique_ptr<Solver> CompileWholeBody(const v1::Solver& message, const Path& path,
+                                         Compiler& compiler);
 
 }  // namespace sinew

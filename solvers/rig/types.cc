@@ -31,6 +31,7 @@ const Registry& BuiltInTypes() {
               {"limb", CompileLimb},
               {"look_at", CompileLookAt},
               {"weapon_aim", CompileWeaponAim},
+              {"whole_body", CompileWholeBody},
           },
   };
   return kTypes;

@@ -17,7 +17,7 @@ endif()
 sinew_program(sinew-bench
   SOURCES
     cast.cc limb_work.cc main.cc people_work.cc ray_work.cc robot_work.cc saving_work.cc scenes.cc
-    service_work.cc skipping_work.cc untidy_work.cc work.cc
+    service_work.cc skipping_work.cc untidy_work.cc whole_body_work.cc work.cc
   LIBRARIES
     sinew_engine sinew_mannequin sinew_bench_kdl sinew_bench_peer sinew_client sinew_test_process
     Eigen3::Eigen benchmark::benchmark)

@@ -125,16 +125,6 @@ Body MannequinBody(double height, bool extremities) {
   return body;
 }
 
-// In character space. With no `pose`, at rest.
-Transformd Place(const Body& body, int bone, std::span<const Quatf> pose = {}) {
-  Transformd placed;
-  for (; bone >= 0; bone = body.bones[bone].parent) {
-    const Quatd rotation = pose.empty() ? Quatd{} : pose[bone].As<double>();
-    placed = Compose({body.bones[bone].offset.As<double>(), rotation}, placed);
-  }
-  return placed;
-}
-
 // Clips move the hips by a few centimetres, which this leaves out; targets are metres away.
 void CheckGaze(const Body& body, std::span<const Quatf> pose, const Vec3f& target) {
   const Transformd head = Place(body, body.head, pose);
@@ -145,6 +135,15 @@ void CheckGaze(const Body& body, std::span<const Quatf> pose, const Vec3f& targe
 }
 
 }  // namespace
+
+Transformd Place(const Body& body, int bone, std::span<const Quatf> pose) {
+  Transformd placed;
+  for (; bone >= 0; bone = body.bones[bone].parent) {
+    const Quatd rotation = pose.empty() ? Quatd{} : pose[bone].As<double>();
+    placed = Compose({body.bones[bone].offset.As<double>(), rotation}, placed);
+  }
+  return placed;
+}
 
 Body PlainBody() { return MannequinBody(1, false); }
 

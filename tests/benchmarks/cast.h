@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -59,6 +60,9 @@ struct Character {
 Body PlainBody();
 // 65 bones: the same with fingers and end bones. Each seed gives another height and other clips.
 Body FullBody(unsigned seed = 0);
+
+// In character space. With no `pose`, at rest.
+Transformd Place(const Body& body, int bone, std::span<const Quatf> pose = {});
 
 std::vector<Character> RandomCharacters(const Body& body, int count);
 

@@ -23,9 +23,9 @@ namespace {
 
 // They run in this order, so each can read the times of those before it.
 constexpr const Suite* kSuites[] = {
-    &kLimbSuite,   &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite, &kThreadsSuite,
-    &kUntidySuite, &kMemorySuite,   &kScaleSuite,    &kRaySuite,   &kSavingSuite,
-    &kRobotSuite,  &kServiceSuite,  &kLatencySuite,
+    &kLimbSuite,    &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite,   &kWholeBodySuite,
+    &kThreadsSuite, &kUntidySuite,   &kMemorySuite,   &kScaleSuite,   &kRaySuite,
+    &kSavingSuite,  &kRobotSuite,    &kServiceSuite,  &kLatencySuite,
 };
 
 constexpr int kMostPoses = 100'000;

@@ -56,10 +56,11 @@ struct Suite {
   Clock clock = Clock::kThread;
 };
 
-extern const Suite kLimbSuite;      // The two-bone kernel, beside Eigen and ozz.
-extern const Suite kSkippingSuite;  // What gates and idle bones cost.
-extern const Suite kHumanoidSuite;  // Poses in, IK, poses out, beside ozz.
-extern const Suite kCrowdSuite;     // Animation and IK, beside ozz.
+extern const Suite kLimbSuite;       // The two-bone kernel, beside Eigen and ozz.
+extern const Suite kSkippingSuite;   // What gates and idle bones cost.
+extern const Suite kHumanoidSuite;   // Poses in, IK, poses out, beside ozz.
+extern const Suite kCrowdSuite;      // Animation and IK, beside ozz.
+extern const Suite kWholeBodySuite;  // Five effectors, beside the humanoid.
 extern const Suite kThreadsSuite;
 extern const Suite kScaleSuite;
 extern const Suite kMemorySuite;

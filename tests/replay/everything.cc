@@ -61,6 +61,8 @@ const std::map<int, const char*>& Events() {
        R"({"updates": [{"id": 22, "output": {"form": "BLOCKS", "checksum": true, "changed_only": true,
                                                   "rotation_format": "SMALLEST_THREE_48"}},
                            {"id": 23, "rig": "hero"}, {"id": 2, "play": [{"layer": "arms", "stop": true}]}]})"},
+      {24, R"({"updates": [{"id": 1, "targets": {"head": {"space": "CHARACTER",
+          "position": {"x": 0.1, "y": 1.3, "z": 0.2}, "rotation": {"x": 0.2, "y": 0.3, "w": 1}}}}]})"},
       {27, R"({"spawn": [{"id": 21, "rig": "beast"}], "updates": [
           {"id": 21, "output": {"changed_only": true}}, {"id": 1, "controller": {"state": "swim"}},
           {"id": 4, "play": [{"state": "flinch", "fade_seconds": 0.4}]}]})"},

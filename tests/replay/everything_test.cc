@@ -95,11 +95,11 @@ TEST(EverythingTest, MakesEachOfThemAct) {
         Look(*scene, R"({"diagnostics": true, "level": true})", {1, 2, 20, 110, 119});
     for (const v1::SessionResult& result : look.sessions()) NoteWhatActed(result, seen);
   }
-  EXPECT_THAT(seen, IsSupersetOf({"body",           "weapon", "point",       "legs",    "paw",
-                                  "look",           "ccd",    "fabrik",      "dls",     "dls on",
-                                  "restart",        "two",    "locked foot", "level 0", "level 1",
-                                  "level 2",        "HITBOX", "GROUND",      "STRETCH", "JOINT",
-                                  "TARGET_DISTANCE"}));
+  EXPECT_THAT(seen, IsSupersetOf({"body",    "weapon",  "point",          "legs",   "paw",
+                                  "look",    "ccd",     "fabrik",         "dls",    "dls on",
+                                  "restart", "haul",    "avatar",         "two",    "locked foot",
+                                  "level 0", "level 1", "level 2",        "HITBOX", "GROUND",
+                                  "STRETCH", "JOINT",   "TARGET_DISTANCE"}));
   EXPECT_THAT(problems, testing::ElementsAre("solve-invalid", "unknown-session"));
 }
 

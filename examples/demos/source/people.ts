@@ -1,7 +1,7 @@
 // The demos of the mannequin.
 import { type Demo, at, cos, line, loop, mannequin, sin, turned, unit, vec } from './kit';
 
-const AT_EASE = {
+export const AT_EASE = {
   named: {
     leftUpperArm: turned('z', -76),
     leftLowerArm: turned('y', -14),

@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crossbow, layers } from './animated';
 import { cheat, rewind } from './authority';
+import { pull, vrAvatar } from './bodies';
 import { animal, tentacles } from './creatures';
 import { crowd } from './crowd';
 import { robotArm, robotPose, turret } from './machines';
@@ -17,6 +18,7 @@ const DEMOS = {
   crossbow,
   crowd,
   layers,
+  pull,
   reach,
   rewind,
   robot_arm: robotArm,
@@ -24,6 +26,7 @@ const DEMOS = {
   steps_and_slope: stepsAndSlope,
   tentacles,
   turret,
+  vr_avatar: vrAvatar,
   watch,
 };
 const WIDTH = 100;

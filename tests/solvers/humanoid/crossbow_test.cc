@@ -113,8 +113,8 @@ Marksmanship Shoot(const v1::Rig& rig, const std::vector<Shot>& shots) {
 
 TEST(CrossbowTest, TheRogueAimsWhileItPlaysAndOnlyItsArmsChange) {
   if (!std::filesystem::exists(kRogueFile)) GTEST_SKIP() << "no " << kRogueFile;
-  const Marksmanship marks =
-      Shoot(ArmedRogue(), {{"2H_Ranged_Aiming", kSanitized ? 6 : 48}, {"2H_Ranged_Shoot", kSanitized ? 3 : 32}});
+  const Marksmanship marks = Shoot(ArmedRogue(), {{"2H_Ranged_Aiming", kSanitized ? 6 : 48},
+                                                  {"2H_Ranged_Shoot", kSanitized ? 3 : 32}});
   EXPECT_LT(marks.worst_miss, 0.1);
   EXPECT_LT(marks.worst_hold, 0.01);
   EXPECT_GE(marks.gripped, 0.8 * marks.frames);
@@ -143,7 +143,8 @@ TEST(CrossbowTest, WithYawTheRoguesRayMeetsATargetDeadAhead) {
 }
 
 TEST(CrossbowTest, TheMannequinNeedsNoSettings) {
-  const Marksmanship marks = Shoot(ReadRig("builtin:mannequin").value().rig, {{"attack", kSanitized ? 6 : 36}});
+  const Marksmanship marks =
+      Shoot(ReadRig("builtin:mannequin").value().rig, {{"attack", kSanitized ? 6 : 36}});
   EXPECT_LT(marks.worst_miss, 0.1);
   EXPECT_LT(marks.worst_hold, 0.01);
   EXPECT_EQ(marks.gripped, marks.frames);

@@ -1,6 +1,9 @@
 #include "tests/solvers/humanoid/figures.h"
 
+#include <map>
+
 #include "absl/strings/str_format.h"
+#include "tests/support/crowd.h"
 
 namespace sinew::test {
 
@@ -36,6 +39,39 @@ v1::Rig Figure(const std::string& solver_json) {
 
 v1::Rig GroundedFigure(const std::string& grounding_json) {
   return Figure(R"({"humanoid": {"grounding": )" + grounding_json + "}}");
+}
+
+v1::Rig Disguised(const v1::Rig& plain, const Eigen::Quaterniond& turn, double scale, double lift) {
+  std::mt19937 random(7);
+  v1::Rig rig =
+      With({}, R"({"bones": [{"name": "armature", "rest": {"rotation": )" + Json(turn) +
+                   R"(, "scale": )" + Json(Eigen::Vector3d(scale, scale, scale)) + "}}]}");
+  *rig.mutable_roles() = plain.roles();
+  *rig.mutable_up() = ToMessage(Eigen::Vector3d(turn * Eigen::Vector3d::UnitY()));
+  *rig.mutable_forward() = ToMessage(Eigen::Vector3d(turn * Eigen::Vector3d::UnitZ()));
+  std::map<std::string, Eigen::Isometry3d> frames = {{"armature", Eigen::Isometry3d::Identity()}};
+  const auto add = [&](const std::string& name, const std::string& parent,
+                       const Eigen::Vector3d& at) {
+    frames[name] =
+        Eigen::Translation3d(at + Eigen::Vector3d(0, lift, 0)) *
+        Turn(Uniform(random, 0, 360), {Uniform(random, -1, 1), Uniform(random, -1, 1), 0.5});
+    const Eigen::Isometry3d local = frames.at(parent).inverse() * frames[name];
+    v1::Bone& bone = *rig.add_bones();
+    bone.set_name(name);
+    bone.set_parent(parent);
+    *bone.mutable_rest()->mutable_translation() = ToMessage(Eigen::Vector3d(local.translation()));
+    *bone.mutable_rest()->mutable_rotation() = ToMessage(Eigen::Quaterniond(local.linear()));
+  };
+  const Oracle rest(plain);
+  for (const v1::Bone& bone : plain.bones()) {
+    std::string parent = bone.parent().empty() ? "armature" : bone.parent();
+    if (parent.ends_with("UpperLeg") || parent.ends_with("LowerArm")) {
+      add(parent + " twist", parent, (rest.Position(parent) + rest.Position(bone.name())) / 2);
+      parent += " twist";
+    }
+    add(bone.name(), parent, rest.Position(bone.name()));
+  }
+  return rig;
 }
 
 std::string SlopeTick(double degrees) {

@@ -14,6 +14,9 @@ v1::Rig Figure();
 v1::Rig Figure(const std::string& solver_json);
 // The same with a humanoid solver that has this Grounding.
 v1::Rig GroundedFigure(const std::string& grounding_json = "{}");
+// `plain` under an armature with this transform, with every bone's axes turned at random and
+// a helper bone inside each thigh and forearm.
+v1::Rig Disguised(const v1::Rig& plain, const Eigen::Quaterniond& turn, double scale, double lift);
 
 // Ticks that set the piece of ground called "ground". The plane rises toward +Z, through the
 // origin.

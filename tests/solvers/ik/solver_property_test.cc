@@ -52,6 +52,7 @@ constexpr const char* kEverySolver[] = {
     R"("lookAt": {"root": "j0", "tip": "j4", "target": "t", "halfLifeSeconds": 0.05})",
     R"("aim": {"root": "j0", "tip": "j4", "socket": "j5", "target": "t", "upAxis": {"y": 1}})",
     R"("limb": {"root": "j0", "mid": "j2", "tip": "j5", "target": "t"})",
+    R"("wholeBody": {"pelvis": "j0", "pelvisStiffness": 1, "effectors": [{"bone": "j5", "target": "t"}]})",
 };
 
 v1::Rig RandomRigFor(const std::string& solver, bool limited, std::mt19937& random) {

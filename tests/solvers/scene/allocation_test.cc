@@ -85,6 +85,17 @@ TEST(AllocationTest, NorDoesOneThatRestartsLeastSquares) {
   EXPECT_GT(Step(*scene, tick).sessions(0).sets(0).solvers(0).restarts(), 0);
 }
 
+TEST(AllocationTest, NorDoesOneThatPullsAWholeBody) {
+  v1::Scene description;
+  (*description.mutable_rigs())["rig"] = Figure(R"({"whole_body": {"preset": "HEAD_AND_HANDS"}})");
+  const auto scene = MakeScene(description);
+  const auto tick = FromJson<v1::Tick>(R"({"updates": [{"id": 1, "global_weight": 0.5,
+      "targets": {"head": {"position": {"y": 1.3}}, "leftHand": {"position": {"z": 5}}},
+      "output": {"diagnostics": true}}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
+  EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
+}
+
 TEST(AllocationTest, NorDoesOneThatAGuardFindsNothingIn) {
   v1::Scene description;
   (*description.mutable_rigs())["rig"] = With(Figure(R"({"humanoid": {}})"), R"({"guard": {}})");

@@ -63,6 +63,16 @@ export interface WeaponAim {
   holdingArm?: Limb;
   otherArm?: Limb;
 }
+export interface Effector {
+  bone?: string;
+  role?: string;
+  target?: string;
+}
+export interface WholeBody {
+  preset?: 'PINNED_FEET' | 'HEAD_AND_HANDS';
+  effectors?: Effector[];
+  pelvis?: string;
+}
 export interface Solver {
   name?: string;
   active?: boolean;
@@ -75,6 +85,7 @@ export interface Solver {
   };
   grounder?: { legs?: Limb[] };
   weaponAim?: WeaponAim;
+  wholeBody?: WholeBody;
 }
 
 export interface LookAtRange {

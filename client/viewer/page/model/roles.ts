@@ -1,5 +1,5 @@
-// Solvers that name roles, spelt out as the limbs, look-ats and aims that they stand for.
-import type { Limb, Pointer, Rig, Solver } from '../api/messages';
+// Solvers that name roles, spelt out as the limbs, chains, look-ats and aims that they stand for.
+import type { Effector, Limb, Pointer, Rig, Solver, WholeBody } from '../api/messages';
 import { toVec3 } from './geometry';
 import { Skeleton } from './skeleton';
 
@@ -16,6 +16,7 @@ const PARTS = [
   ['rightLeg', 'rightFoot'],
 ] as const;
 const SPINE = ['spine', 'chest', 'upperChest', 'neck'];
+const PRESET: Effector[] = ['head', ...PARTS.map(([, role]) => role)].map((role) => ({ role }));
 const BOTH_LEGS: Limb[] = [{ role: 'leftLeg' }, { role: 'rightLeg' }];
 
 function withBones<T extends Limb | Pointer>({ roles = {} }: Rig, span: T): T {
@@ -36,8 +37,23 @@ function withHead(rig: Rig, look: Pointer): Pointer {
   };
 }
 
+/** A limb for each hand and foot, and a chain from the pelvis for any other effector. */
+function pulledParts(rig: Rig, { preset, effectors = [], pelvis }: WholeBody): Solver[] {
+  const boneOf = ({ bone, role }: Effector) => (role ? rig.roles?.[role] : bone);
+  const implied = preset === 'HEAD_AND_HANDS' || effectors.length === 0 ? PRESET : [];
+  const listed = effectors.map(boneOf);
+  return [...effectors, ...implied.filter((each) => !listed.includes(boneOf(each)))].map((each) => {
+    const [tip, target] = [boneOf(each), each.target ?? each.role ?? each.bone];
+    const [role] = PARTS.find(([, part]) => tip && rig.roles?.[part] === tip) ?? [];
+    return role
+      ? { limb: withBones<Limb>(rig, { role, target }) }
+      : { chain: { root: pelvis ?? rig.roles?.hips, tip, target } };
+  });
+}
+
 export function spellOut(rig: Rig, solver: Solver): Solver[] {
-  const { limb, lookAt, aim, humanoid, grounder, weaponAim } = solver;
+  const { limb, lookAt, aim, humanoid, grounder, weaponAim, wholeBody } = solver;
+  if (wholeBody) return pulledParts(rig, wholeBody);
   if (limb) return [{ limb: withBones(rig, limb) }];
   if (aim) return [{ aim: withBones(rig, aim) }];
   if (lookAt) return [{ lookAt: withHead(rig, lookAt) }];

@@ -1,0 +1,54 @@
+// What a person would do where targets leave a choice, on lanes.
+#pragma once
+
+#include <array>
+
+#include "solvers/core/target_kernel.h"
+#include "solvers/ik/limb_kernel.h"
+
+namespace sinew {
+
+// Where an elbow or a knee goes of its own accord. Directions have length 1.
+struct LimbHabit {
+  BonePath to_mid;  // Both from the limb's root, which is included.
+  BonePath to_tip;
+  // In the space of the root's parent: a line amid all that the limb reaches, and the side of it
+  // that the joint is then on. For any other line, that side is carried along the shortest arc.
+  Vec3f line;
+  Vec3f side;
+  // In the tip's frame. A foot shows the axis that its knee bends about; a hand, which rolls too
+  // freely for that, shows only the way back to its elbow.
+  Vec3f clue;
+  bool clue_is_axis = false;
+  float heed = 0;  // The most that the clue turns the joint about the line, in radians.
+};
+
+// Places a pole for `limb`, which is still as it came in, to reach `goal`.
+void PlacePole(const LimbShape& limb, const LimbHabit& habit, const TargetRows& goal,
+               const PoseView& pose, TargetRows& pole);
+
+// Directions and lengths are in character space.
+struct CarryShape {
+  // Each from the top of the skeleton.
+  BonePath to_pelvis;
+  BonePath to_head;
+  std::array<BonePath, 2> to_hands;
+  Vec3f up;
+  Vec3f forward;
+  float size = 1;  // From the pelvis to the head.
+  bool turns = true;
+  bool moves = true;
+};
+
+struct CarryTick {
+  const PoseView& pose;
+  LaneMask lanes;
+  const TargetRows& head;
+  std::array<const TargetRows*, 2> hands;
+  Rows<Vec3f>& translation;  // The pelvis's, in `pose`.
+};
+
+// Slides and turns the whole body, level, until it stands under the head's target.
+void CarryUnderHead(const CarryShape& shape, const CarryTick& tick);
+
+}  // namespace sinew

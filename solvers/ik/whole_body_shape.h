@@ -1,0 +1,43 @@
+// What a whole body's kernels need to know of a rig.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "solvers/ik/posture_kernel.h"
+#include "solvers/ik/whole_body_kernel.h"
+#include "solvers/ik/whole_body_settings.h"
+
+namespace sinew {
+
+// An arm or a leg that only its tip pulls, which is solved in closed form.
+struct TetheredLimb {
+  struct Stop {
+    BoneIndex bone{};
+    JointStops stops;
+  };
+
+  size_t effector = 0;
+  LimbShape shape;
+  LimbHabit habit;
+  std::vector<Stop> anatomy;  // The limb solver knows only the rig's own joints.
+};
+
+// What keeps a body under its head.
+struct BodyCarrier {
+  CarryShape shape;
+  Scratch<TargetRows> head;
+  std::array<Scratch<TargetRows>, 2> hands;
+};
+
+struct WholeBodyShape {
+  TreeShape tree;
+  std::vector<TetheredLimb> limbs;
+  std::optional<BodyCarrier> carrier;
+};
+
+// Nothing after an error.
+std::optional<WholeBodyShape> ShapeWholeBody(const WholeBodySettings& settings, const Path& path,
+                                             Compiler& compiler);
+
+}  // namespace sinew
