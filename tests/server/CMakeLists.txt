@@ -7,5 +7,6 @@ sinew_test(sinew_server_test
     unruly_client_test.cc watch_test.cc
     ../client/cpp/client_test.cc
   LIBRARIES sinew_server sinew_health sinew_client gRPC::grpc++)
-target_compile_definitions(sinew_server_test PRIVATE SINEWD_PATH="$<TARGET_FILE:sinewd>")
+target_compile_definitions(sinew_server_test PRIVATE
+  SINEWD_PATH="$<TARGET_FILE:sinewd>" SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 add_dependencies(sinew_server_test sinewd)

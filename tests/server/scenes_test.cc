@@ -1,4 +1,7 @@
 // The methods that take no ticks.
+#include <fstream>
+#include <sstream>
+
 #include "server/health.pb.h"
 #include "solvers/core/version.h"
 #include "solvers/math/simd.h"
@@ -143,6 +146,15 @@ TEST_F(SceneCallTest, ServerInfoShowsThisServersOwnSettingsAndTypes) {
   EXPECT_EQ(info.limits().size(), kNamedLimits.size() + kNamedServerLimits.size());
   EXPECT_THAT(info.solver_types(), testing::IsSupersetOf({"limb", "tentacle"}));
   EXPECT_THAT(info.processor_types(), testing::Contains("parameter"));
+}
+
+TEST_F(SceneCallTest, TheManualListsEveryLimitThatAServerHas) {
+  std::ostringstream page;
+  page << std::ifstream(SINEW_SOURCE_DIR "/docs/limits.md").rdbuf();
+  const v1::GetServerInfoResponse info = Must(client().GetServerInfo());
+  for (const auto& [name, value] : info.limits()) {
+    EXPECT_THAT(page.str(), testing::ContainsRegex("\n\\| (`[a-z_]+`, )*`" + name + "`"));
+  }
 }
 
 TEST_F(SceneCallTest, HealthIsServingForTheServerAndForTheService) {

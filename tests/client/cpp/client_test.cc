@@ -11,6 +11,7 @@
 #include "client/cpp/rotations.h"
 #include "solvers/scene/scene.h"
 #include "tests/server/fixture.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -81,11 +82,7 @@ double WidestTurnInDegrees(const std::vector<float>& from, const std::vector<flo
 }
 
 TEST(ColumnTest, PackedRotationsAreTheEnginesBytesAndWithinTheirBound) {
-#ifdef __SANITIZE_ADDRESS__
-  const std::vector<float> rotations = RotationsToPack(5'000);
-#else
-  const std::vector<float> rotations = RotationsToPack(1'000'000);
-#endif
+  const std::vector<float> rotations = RotationsToPack(kSanitized ? 5'000 : 1'000'000);
   std::vector<float> negated = rotations;
   for (float& part : negated) part = -part;
   EXPECT_TRUE(UnpackRotations(PackRotations(rotations, v1::FLOAT32), v1::FLOAT32) == rotations);

@@ -4,6 +4,7 @@
 #include "tests/solvers/humanoid/figures.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -261,11 +262,7 @@ TEST(WholeBodyTest, AHandThatGoesInAndOutOfReachMovesTheBodySmoothly) {
   const Oracle rest(Figure());
   Puppet puppet(PulledFigure());
   std::vector<Vector3d> heads;
-#ifdef __SANITIZE_ADDRESS__
-  constexpr int kSteps = 10;
-#else
-  constexpr int kSteps = 400;
-#endif
+  constexpr int kSteps = kSanitized ? 10 : 400;
   for (int i = 0; i < kSteps && !HasFailure(); ++i) {
     const double turn = 2 * std::numbers::pi * i / 400;
     const Vector3d target(0.7 + 0.4 * std::sin(2 * turn), 1.1 + 0.9 * std::sin(turn),

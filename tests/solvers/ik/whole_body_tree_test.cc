@@ -4,6 +4,7 @@
 #include "tests/solvers/ik/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -52,11 +53,7 @@ TEST(WholeBodyTreeTest, BonesOfNoLengthAndALonePelvisStayFinite) {
 
 // Three branches, with any rest rotations and mirrors, go to the places of a random pose.
 TEST(WholeBodyTreeTest, RandomTreesReachTheTipsOfAnotherPose) {
-#ifdef __SANITIZE_ADDRESS__
-  constexpr uint32_t kTrees = 5;
-#else
-  constexpr uint32_t kTrees = 200;
-#endif
+  constexpr uint32_t kTrees = kSanitized ? 5 : 200;
   int arrived = 0;
   ForSeeds(kTrees, [&](std::mt19937& random) {
     v1::Rig tree = RandomSkeleton(random, 5, false);
