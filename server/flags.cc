@@ -92,7 +92,7 @@ void DefineFlags(CLI::App& app, ServerOptions& options) {
   FlagGroup serving(app, "Serving");
   serving.Text("--listen", "ADDR", options.listen,
                "HOST:PORT or unix:PATH for gRPC; port 0 picks one");
-  serving.Text("--metrics", "ADDR", options.metrics, "HOST:PORT for /metrics, /livez and /readyz");
+  serving.Text("--metrics", "ADDR", options.metrics, "HOST:PORT for /metrics and the probes");
   serving.Number("--threads", "N", options.threads, "Cores to solve on");
   serving.Switch("--require-scene-header", options.require_scene_header,
                  "Refuse a call for a scene without the header sinew-scene");

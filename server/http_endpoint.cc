@@ -38,7 +38,15 @@ absl::StatusOr<std::unique_ptr<HttpEndpoint>> HttpEndpoint::Start(const ListenAd
     response.set_content(pages.metrics(), "text/plain; version=0.0.4; charset=utf-8");
   });
   server->Get("/livez", Verdict(pages.live, "stuck: the workers have stopped taking tasks\n"));
-  server->Get("/readyz", Verdict(pages.ready, "not ready: starting, draining or stuck\n"));
+  const auto readiness = Verdict(pages.ready, "not ready: starting, draining or stuck\n");
+  server->Get("/readyz", readiness);
+  server->Get("/roomz", [=](const httplib::Request& request, httplib::Response& response) {
+    readiness(request, response);
+    if (response.status != 200 || pages.has_room()) return;
+    // By this status HAProxy keeps a server for the scenes that it has, and gives it no more.
+    response.status = 404;
+    response.set_content("full: at its limit on scenes, load or memory\n", "text/plain");
+  });
 
   const char* host = address.host.c_str();
   int port = address.port;

@@ -23,6 +23,7 @@ class HttpEndpoint {
     std::function<std::string()> metrics;  // /metrics
     std::function<bool()> live;            // /livez
     std::function<bool()> ready;           // /readyz
+    std::function<bool()> has_room;        // /roomz, while it is ready
   };
 
   static absl::StatusOr<std::unique_ptr<HttpEndpoint>> Start(const ListenAddress& address,

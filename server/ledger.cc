@@ -50,7 +50,7 @@ absl::Status Account::Refuse(ServerLimit limit, const std::string& part,
 }
 
 absl::Status Account::CheckLoad() const {
-  const uint64_t most = kFullLoad / 100 * limits().load_percent * ledger_.options_.threads;
+  const uint64_t most = ledger_.MostLoad();
   {
     const std::lock_guard lock(ledger_.mutex_);
     const size_t row = Row(Resource::kLoad);
@@ -130,6 +130,13 @@ uint64_t Ledger::Held(Resource resource) const {
   return held_[Row(resource)];
 }
 
+bool Ledger::HasRoom() const {
+  const ServerLimits& limits = options_.limits;
+  const auto percent = static_cast<uint64_t>(Priority::kNewWork);
+  return Held(Resource::kScenes) < limits.scenes && Held(Resource::kLoad) < MostLoad() &&
+         Held(Resource::kMemory) < limits.memory_bytes * percent / 100;
+}
+
 void Ledger::Report() const {
   const auto held = [this](Resource resource) { return static_cast<double>(Held(resource)); };
   metrics_.scenes.Set(held(Resource::kScenes));
@@ -138,6 +145,10 @@ void Ledger::Report() const {
   metrics_.calls.Set(held(Resource::kCalls));
   metrics_.memory_bytes.Set(held(Resource::kMemory));
   metrics_.tick_load.Set(held(Resource::kLoad) / kFullLoad / options_.threads);
+}
+
+uint64_t Ledger::MostLoad() const {
+  return kFullLoad / 100 * options_.limits.load_percent * options_.threads;
 }
 
 bool Ledger::SharesOverlap() const { return options_.tenant_share_percent * tenant_count_ > 100; }

@@ -84,6 +84,8 @@ class Ledger {
   // For equal shares.
   void SetTenantCount(size_t count);
   uint64_t Held(Resource resource) const;
+  // Whether the server as a whole could take another scene.
+  bool HasRoom() const;
   // Brings the gauges up to date.
   void Report() const;
 
@@ -92,6 +94,7 @@ class Ledger {
   friend class Claim;
 
   uint64_t ShareOf(uint64_t limit) const;
+  uint64_t MostLoad() const;
   bool SharesOverlap() const;
 
   const ServerOptions& options_;

@@ -131,7 +131,8 @@ class Server::Parts {
     absl::StatusOr<std::unique_ptr<HttpEndpoint>> http =
         HttpEndpoint::Start(*address, {.metrics = [this] { return Scrape(); },
                                        .live = [this] { return IsLive(); },
-                                       .ready = [this] { return IsReady(); }});
+                                       .ready = [this] { return IsReady(); },
+                                       .has_room = [this] { return ledger_.HasRoom(); }});
     if (!http.ok()) return http.status();
     http_ = *std::move(http);
     metrics_address_ = address->WithPort(http_->port()).ToString();

@@ -97,6 +97,7 @@ absl::Status WhyNotConnected(const absl::Status& failure, const std::string& add
   };
   using enum absl::StatusCode;
 
+  if (absl::IsResourceExhausted(failure)) return failure;
   if (absl::IsUnauthenticated(failure) || absl::IsPermissionDenied(failure)) {
     return explained(
         failure.code(),

@@ -68,11 +68,14 @@ absl::StatusOr<Link> Placement::Reclaim(const Standing& standing) const {
   }
 
   // Either frames were lost on the way, or this is a copy that an earlier move left behind.
-  const absl::Status reset = opening_->has_open()
-                                 ? client_.DeleteScene(id)
-                                 : client_.Restore(id, opening_->restore()).status();
-  if (!reset.ok()) return reset;
-  return opening_->has_open() ? Create() : TakeOver();
+  if (!opening_->has_open()) {
+    const absl::Status replaced = client_.Restore(id, opening_->restore()).status();
+    if (replaced.ok()) return TakeOver();
+    // Replacing a scene takes room for two of it.
+    if (!absl::IsResourceExhausted(replaced)) return replaced;
+  }
+  if (absl::Status deleted = client_.DeleteScene(id); !deleted.ok()) return deleted;
+  return Create();
 }
 
 absl::StatusOr<Link> Placement::TakeOver() const {

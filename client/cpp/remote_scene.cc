@@ -152,7 +152,8 @@ class RemoteScene::Keeper {
         return free;
       }
       absl::StatusOr<Link> link = server.Create();
-      unanswered |= MayPass(link.status());
+      unanswered |=
+          MayPass(link.status()) && !absl::StartsWith(link.status().message(), "draining");
       return link;
     };
     while (true) {

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sinew/v1/guard.pb.h"
 #include "solvers/core/registry.h"
 #include "solvers/core/roles.h"
 #include "solvers/core/schema.h"
@@ -114,7 +115,8 @@ class Compiler {
   // Unit vectors in character space.
   Vec3d forward = {0, 0, 1};
   Vec3d up = {0, 1, 0};
-  std::vector<Joint> joints;  // One for each bone.
+  std::vector<Joint> joints;                                // One for each bone.
+  std::vector<std::optional<v1::Guard::Rotation>> anatomy;  // The same, once a solver needs it.
   Roles roles;
   AimerReader aimer;
   uint64_t condition_count = 0;

@@ -200,6 +200,9 @@ void Seeker::Report(Halt halt, size_t lane, SweepReport& report) const {
 bool Seeker::Solve(std::span<LinkRows> links, const LeastSquaresGoal& goal,
                    LeastSquaresEffort effort, size_t lane, SweepReport& report) {
   linkage_.Load(links, lane, now_);
+  // Their first use may come long after the first tick.
+  trial_.reserve(now_.size());
+  best_.reserve(now_.size());
   goal_ = {goal.position.Get(lane).As<double>(), goal.frame.Get(lane).As<double>()};
   turning_ = goal.has_frame.Has(lane);
   near_distance_ = goal.near_distance.Get(lane);

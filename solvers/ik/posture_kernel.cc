@@ -117,16 +117,17 @@ void CarryUnderHeadLanes(const CarryShape& shape, const CarryTick& tick) {
     const Quat nod = Select(Load(tick.head.is.has_rotation, slice),
                             Load(tick.head.rotation, slice) * Inverse(FrameOf(pose, shape.to_head)),
                             NoRotation());
-    const Float yaw = shape.turns ? BodyYaw(shape, tick, pose, head, nod) : 0.0F;
+    const Float yaw = BodyYaw(shape, tick, pose, head, nod) * shape.turns;
 
     const Vec3 hips = PlaceOf(pose, shape.to_pelvis);
     const Vec3 neck = Load(tick.head.position, slice) - Rotate(nod, up) * (kNeckDepth * shape.size);
-    const Vec3 way = Reject(neck - hips - Rotate(AboutAxis(up, yaw), head - hips), up);
+    const Vec3 way =
+        Reject(neck - hips - Rotate(AboutAxis(up, yaw), head - hips), up) * shape.moves;
 
     const Quat rotation = Rotation(pose, pelvis);
     const Quat turned = AboutAxis(AxisInto(pose, above, up), yaw) * rotation;
     SetRotation(pose, pelvis, Select(lanes & (Abs(yaw) > kNoCarry), Normalized(turned), rotation));
-    if (!shape.moves) continue;
+    if (shape.moves == 0) continue;
     const Vec3 translation = Load(tick.translation, slice);
     Store(Select(lanes & (Length(way) > kNoCarry * shape.size),
                  translation + VectorInto(pose, above, way), translation),

@@ -36,8 +36,9 @@ struct CarryShape {
   Vec3f up;
   Vec3f forward;
   float size = 1;  // From the pelvis to the head.
-  bool turns = true;
-  bool moves = true;
+  // How much of the turn and of the way it makes.
+  float turns = 1;
+  float moves = 1;
 };
 
 struct CarryTick {

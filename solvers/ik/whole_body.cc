@@ -3,6 +3,7 @@
 
 #include "solvers/core/doubles.h"
 #include "solvers/ik/parts.h"
+#include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/solvers.h"
 #include "solvers/ik/whole_body_shape.h"
@@ -43,11 +44,9 @@ class IncomingBones {
   }
 
   // Takes `weight` of what has been done to them since.
-  void Blend(BlockView& block, const Rows<float>& weight, bool partly) const {
+  void Blend(BlockView& block, const Rows<float>& weight) const {
     for (size_t i = 0; i < bones_.size(); ++i) {
-      if (partly || !joints_[i].free()) {
-        LimitAndBlend(block.pose, joints_[i], block[rotations_[i]], weight);
-      }
+      LimitAndBlend(block.pose, joints_[i], block[rotations_[i]], weight);
     }
   }
 
@@ -91,7 +90,7 @@ class WholeBody final : public Solver {
 
     if (const std::optional<BodyCarrier>& carrier = shape_.carrier) {
       CarryUnderHead(carrier->shape, {block.pose,
-                                      lanes,
+                                      lanes - PinnedInPlace(block),
                                       block[carrier->head],
                                       {&block[carrier->hands[0]], &block[carrier->hands[1]]},
                                       translation});
@@ -99,15 +98,13 @@ class WholeBody final : public Solver {
     if (grounder_ != nullptr) grounder_->Solve(block, lanes, FullWeightIn(lanes));
     Pull(block, lanes, translation);
 
-    LaneMask partly;
     for (const size_t lane : lanes) {
       if (weight.Get(lane) == 1) continue;
-      partly |= LaneMask::Only(lane);
       const Vec3d from = came.Get(lane).As<double>();
       const Vec3d way = translation.Get(lane).As<double>() - from;
       if (Dot(way, way) > 0) translation.Set(lane, (from + way * weight.Get(lane)).As<float>());
     }
-    incoming_.Blend(block, weight, partly.any());
+    incoming_.Blend(block, weight);
   }
 
   bool NoticesIdling() const override { return grounder_ != nullptr; }
@@ -138,6 +135,15 @@ class WholeBody final : public Solver {
     SolverReport to_target;
     SolverReport to_held;
   };
+
+  // Where a pin has no target, the body must not be carried away from it.
+  LaneMask PinnedInPlace(const BlockView& block) const {
+    LaneMask pinned;
+    for (const Part& part : parts_) {
+      if (part.settings.pinned) pinned |= LaneMask::All() - block[part.settings.target].is.filled;
+    }
+    return pinned;
+  }
 
   void Pull(BlockView& block, LaneMask lanes, Rows<Vec3f>& translation) const {
     const std::span<EffectorRows> rows = {&block[rows_], parts_.size()};
@@ -224,6 +230,7 @@ class WholeBody final : public Solver {
 std::unique_ptr<Solver> CompileWholeBody(const v1::Solver& message, const Path& path,
                                          Compiler& compiler) {
   const v1::WholeBody& body = message.whole_body();
+  if (!SpendSweeps(0, path, compiler)) return nullptr;
   const std::optional<WholeBodySettings> settings = ReadWholeBody(body, path, compiler);
   if (!settings) return nullptr;
   std::optional<WholeBodyShape> shape = ShapeWholeBody(*settings, path, compiler);

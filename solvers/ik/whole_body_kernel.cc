@@ -120,6 +120,20 @@ SINEW_OUTLINE void Steer(const Tree& tree) {
   Place(tree);
 }
 
+// The place for the pelvis nearest to `wanted` from which each pin could still be reached.
+SINEW_OUTLINE Vec3 NearPins(const Tree& tree, Vec3 wanted) {
+  for (size_t i = 0; i < tree.pulls.size(); ++i) {
+    if (!tree.shape.effectors[i].pinned) continue;
+    const Pull& pin = tree.pulls[i];
+    const Vec3 away = wanted - pin.position;
+    const Float distance = Length(away);
+    const Float reach = Max(Length(PositionOf(tree, i)), 1.0F);
+    wanted = Select((pin.force > 0.0F) & (distance > reach),
+                    pin.position + away * (reach / distance), wanted);
+  }
+  return wanted;
+}
+
 // Takes the pelvis along with the effectors that bear it, once they are a stride away.
 SINEW_OUTLINE void Follow(Tree& tree) {
   Vec3 sum = NoVector();
@@ -137,7 +151,8 @@ SINEW_OUTLINE void Follow(Tree& tree) {
   Node& pelvis = tree.nodes[0];
   const Vec3 mean = sum * (1.0F / total);
   const Vec3 beyond = mean * (1.0F - kStride / Max(Length(mean), kStride));
-  pelvis.position = tree.home = (beyond + Rotated(pelvis.frame, sag)) * tree.shape.give;
+  pelvis.position = tree.home =
+      NearPins(tree, beyond + Rotated(pelvis.frame, sag)) * tree.shape.give;
 }
 
 // Starts each joint that comes in straight on its preferred bend. Its spring takes back what is not
@@ -148,9 +163,9 @@ SINEW_OUTLINE void StartBends(const Tree& tree, const Float& distance) {
     const std::optional<TreeJoint::Bend>& bend = tree.shape.joints[i].bend;
     if (!bend) continue;
     Node& node = tree.nodes[i];
-    const Vec3& next = tree.nodes[bend->next].lever;
-    const Float cosine =
-        Dot(node.lever, next) / Sqrt(Dot(node.lever, node.lever) * Dot(next, next));
+    const Vec3 next = bend->last ? Rotated(node.frame, tree.pulls[bend->next].offset)
+                                 : tree.nodes[bend->next].lever;
+    const Float cosine = Dot(node.lever, next) / Max(Length(node.lever) * Length(next), 1e-12F);
     // From straight to 18 degrees.
     const Float straightness = Clamp((cosine - 0.95F) * 20.0F, 0.0F, 1.0F);
     node.turn = Product(node.turn, Turned(Splat(bend->axis), bend->angle * share * straightness));

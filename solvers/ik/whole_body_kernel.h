@@ -24,8 +24,9 @@ struct JointStops {
 struct TreeJoint {
   // A joint that comes in straight has no side to bend to, until it is given a start.
   struct Bend {
-    size_t next = 0;  // The joint after it.
-    Vec3f axis;       // In its own frame.
+    size_t next = 0;  // The joint after it or, if it is the last, the effector.
+    bool last = false;
+    Vec3f axis;  // In its own frame.
     float angle = 0;
   };
 
@@ -54,6 +55,7 @@ struct TreeEffector {
   float position_weight = 1;
   float rotation_weight = 1;
   float strength = 0;  // The most that it pulls.
+  bool pinned = false;
   bool holds = false;  // What its slot does not give, the incoming pose does.
   // Its say in where the body stands, and in which way that faces, before anything bends.
   float bears = 0;

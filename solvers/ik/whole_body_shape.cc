@@ -73,6 +73,12 @@ Vec3d WayAcross(const Vec3d& line, const Vec3d& way) {
   return Normalized(Cross(Length(axis) > 1e-3 ? axis : Cross(line, DefaultBendAxis(line)), line));
 }
 
+// Worked out once, however many whole bodies a rig has.
+const std::vector<std::optional<v1::Guard::Rotation>>& AnatomyOf(Compiler& compiler) {
+  if (compiler.anatomy.empty()) compiler.anatomy = AnatomicalRanges(compiler);
+  return compiler.anatomy;
+}
+
 class WholeBodyShaper {
  public:
   WholeBodyShaper(const WholeBodySettings& settings, const Path& path, Compiler& compiler)
@@ -80,7 +86,7 @@ class WholeBodyShaper {
         path_(path),
         compiler_(compiler),
         skeleton_(compiler.skeleton()),
-        anatomy_(AnatomicalRanges(compiler)) {}
+        anatomy_(AnatomyOf(compiler)) {}
 
   std::optional<WholeBodyShape> Build() {
     const uint64_t errors = compiler_.problems().error_count();
@@ -222,6 +228,7 @@ class WholeBodyShaper {
     TreeEffector effector = {.position_weight = settings.position_weight,
                              .rotation_weight = settings.rotation_weight,
                              .strength = role.ends_with("Hand") ? kHandStrength : kUsualStrength,
+                             .pinned = settings.pinned,
                              .holds = settings.holds};
     if (settings.pinned || role.ends_with("Foot")) effector.bears = effector.steers = 1;
     if (settings.bone == settings_.pelvis) effector.bears = effector.steers = 20;
@@ -331,10 +338,13 @@ class WholeBodyShaper {
     const std::vector<TreeJoint>& joints = shape_.tree.joints;
     const TreeJoint& joint = joints[index];
     const auto next = std::ranges::find(joints, index, &TreeJoint::parent);
-    if (next == joints.end()) return std::nullopt;
+    const std::vector<TreeEffector>& effectors = shape_.tree.effectors;
+    const auto end = std::ranges::find(effectors, index, &TreeEffector::joint);
+    const bool last = next == joints.end();
+    if (last && (end == effectors.end() || end->tether || end->path.empty())) return std::nullopt;
     const Transformd here = InTree(joint.bone);
     const Vec3d upper = here.translation - InTree(joints[joint.parent].bone).translation;
-    const Vec3d lower = InTree(next->bone).translation - here.translation;
+    const Vec3d lower = InTree(last ? end->path.back() : next->bone).translation - here.translation;
     const double shorter = std::min(Length(upper), Length(lower));
     if (shorter == 0) return std::nullopt;
 
@@ -352,7 +362,7 @@ class WholeBodyShaper {
     }
     // A long line of short bones shares one bend.
     return TreeJoint::Bend{
-        static_cast<size_t>(next - joints.begin()),
+        static_cast<size_t>(last ? end - effectors.begin() : next - joints.begin()), last,
         Rotate(Inverse(here.rotation), Cross(WayAcross(line, way), line)).As<float>(),
         static_cast<float>(std::min(2 * shorter / shape_.tree.size, 0.6))};
   }
@@ -380,8 +390,10 @@ class WholeBodyShaper {
         static_cast<float>(std::max(Length(skeleton_.RestAlong(carry.to_head).translation -
                                            skeleton_.RestAlong(carry.to_pelvis).translation),
                                     1e-9));
-    carry.turns = shape_.tree.joints.front().turns;
-    carry.moves = shape_.tree.give > 0;
+    const EffectorSettings& head =
+        *std::ranges::find(settings_.effectors, carry.to_head.back(), &EffectorSettings::bone);
+    carry.turns = shape_.tree.joints.front().turns ? head.rotation_weight : 0;
+    carry.moves = shape_.tree.give * head.position_weight;
     shape_.carrier = std::move(carrier);
   }
 
@@ -389,7 +401,7 @@ class WholeBodyShaper {
   const Path& path_;
   Compiler& compiler_;
   const Skeleton& skeleton_;
-  std::vector<std::optional<v1::Guard::Rotation>> anatomy_;
+  const std::vector<std::optional<v1::Guard::Rotation>>& anatomy_;
   std::set<BoneIndex> scale_checked_;
   WholeBodyShape shape_;
 };

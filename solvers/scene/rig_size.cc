@@ -89,6 +89,8 @@ void ForeseeSets(const v1::Rig& rig, const Limits& limits, RigSize& size) {
                             (solver.has_custom() ? kCustomColumns : 0);
       size.content_bytes += parts.strands * (kStrandBytes + size.depth * kAncestorBytes);
       joints += parts.strands * strand_joints;
+      // Its diagnostics keep every bone down to each effector, whether or not it turns.
+      if (solver.has_whole_body()) joints += parts.strands * (size.depth - strand_joints);
       if (solver.chain().start_from() == v1::Chain::LAST_SOLUTION) {
         remembered += parts.strands * (strand_joints + 2);
       }

@@ -44,6 +44,7 @@ TEST_F(PressureTest, AsMemoryFillsNewScenesAreRefusedThenGrowthAndTicksGoOn) {
   EXPECT_THAT(client().Solve({}), Exceeds("memory_bytes"));
   EXPECT_LE(Metric("sinew_memory_bytes"), 24 << 20);
   EXPECT_EQ(FetchPage(metrics_address(), "/readyz").status, 200);
+  EXPECT_EQ(FetchPage(metrics_address(), "/roomz").status, 404);
 
   EXPECT_EQ(Metric("sinew_sessions"), 20 + sessions);
   for (const int i : {1, 2}) EXPECT_EQ(Bits(Must(match.Step(script[i]))), EmbeddedBits(script)[i]);

@@ -30,16 +30,20 @@ Proxy::Proxy(const std::vector<Slot>& slots, Settings settings) {
   }
 }
 
-bool Proxy::AwaitServers(int count) const {
-  return Eventually([&] {
-    const std::string page = Page();
+bool Proxy::AwaitServers(int count, int full) const {
+  const auto has = [](const std::string& page, const std::string& backend, int servers) {
+    const std::string labels = R"({proxy=")" + backend + '"';
     int passed = 0;
     for (const absl::string_view line : absl::StrSplit(page, '\n')) {
-      passed += absl::StartsWith(line, R"(haproxy_server_check_status{proxy="place")") &&
+      passed += absl::StartsWith(line, "haproxy_server_check_status" + labels) &&
                 absl::EndsWith(line, R"(state="L7OK"} 1)");
     }
-    return passed == count &&
-           MetricValue(page, R"(haproxy_backend_active_servers{proxy="place"})") == count;
+    return passed == servers &&
+           MetricValue(page, "haproxy_backend_active_servers" + labels + "}") == servers;
+  };
+  return Eventually([&] {
+    const std::string page = Page();
+    return has(page, "follow", count) && has(page, "place", count - full);
   });
 }
 

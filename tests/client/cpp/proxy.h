@@ -28,8 +28,9 @@ class Proxy {
   Proxy(const std::vector<Slot>& slots, Settings settings);
 
   const std::string& address() const { return port_.address(); }
-  // Waits until its checks have passed on `count` servers, and on no more.
-  bool AwaitServers(int count) const;
+  // Waits until its checks have passed on `count` servers and no more, of which `full` have no
+  // room.
+  bool AwaitServers(int count, int full = 0) const;
   // Waits until its table has `count` scenes.
   bool AwaitScenes(int count) const;
 

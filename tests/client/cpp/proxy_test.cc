@@ -20,9 +20,9 @@ namespace {
 
 // A server's place behind the proxies, which it may not have taken yet.
 struct Berth {
-  void Start() {
-    server = LaunchSinewd(
-        {"--listen", port.address(), "--metrics", metrics_port.address(), "--drain-delay", "1"});
+  void Start(int most_scenes = 1000) {
+    server = LaunchSinewd({"--listen", port.address(), "--metrics", metrics_port.address(),
+                           "--drain-delay", "1", "--max-scenes", std::to_string(most_scenes)});
   }
   int scenes() const { return static_cast<int>(server->Metric("sinew_scenes")); }
 
@@ -170,6 +170,30 @@ TEST_F(ProxyTest, FiftyScenesLoseNoFrameAsServersAreKilledAddedAndDrained) {
   EXPECT_EQ(kept.scenes() + added.scenes(), kScenes);
   matches.clear();
   EXPECT_EQ(kept.scenes() + added.scenes(), 0);
+}
+
+TEST_F(ProxyTest, AFullServerKeepsItsScenesAndIsGivenNoMore) {
+  constexpr int kScenes = 12;
+  auto& [full, killed, spare, unused] = berths;
+  full.Start(/*most_scenes=*/1);
+  proxy.emplace(Slots(3, 0), Proxy::Settings{{"SINEW_CHECK_INTERVAL", "50ms"}});
+  ASSERT_TRUE(proxy->AwaitServers(1));
+  const Client client = Must(Client::Connect(proxy->address()));
+  Must(client.OpenStream().Step(OpeningTick("first")));
+  ASSERT_TRUE(proxy->AwaitServers(1, /*full=*/1));
+  EXPECT_THAT(client.CreateScene(ArmScene("late")), Fails(kResourceExhausted, "", "--max-scenes"));
+
+  killed.Start();
+  ASSERT_TRUE(proxy->AwaitServers(2, /*full=*/1));
+  EXPECT_THAT(client.OpenStream().Step(EmptyTick("first", 2)), Succeeds());
+  for (int i = 0; i < kScenes; ++i) {
+    matches.emplace_back(proxy->address(), absl::StrFormat("match-%d", i));
+  }
+  spare.Start();
+  ASSERT_TRUE(proxy->AwaitServers(3, /*full=*/1));
+  killed.server->Stop(SIGKILL);
+  AwaitFrames(10);
+  EXPECT_EQ(spare.scenes(), kScenes);
 }
 
 TEST_F(ProxyTest, ASceneThatIsPausedForThreeIdleTimeoutsKeepsItsStream) {

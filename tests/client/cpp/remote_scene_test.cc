@@ -208,6 +208,18 @@ TEST_F(RemoteSceneTest, FramesThatWereLostOnTheWayAreSolvedAgain) {
   }
 }
 
+TEST_F(RemoteSceneTest, ATickThatItsServerHasNoMemoryForMovesIt) {
+  second = LaunchSinewd({"--max-memory-bytes", "2MiB"});
+  Match match({second->address(), first->address()}, ArmScene("a"));
+  ASSERT_THAT(match.Play(3), Succeeds());
+  v1::Tick large;
+  large.add_blocks()->set_rotations(std::string(size_t{3} << 20, 'x'));
+  ASSERT_THAT(match.Send(large), Succeeds());
+  ASSERT_THAT(match.PlayUntilMoves(1), Succeeds());
+  EXPECT_THAT(match.moves().at(0).cause, Fails(kResourceExhausted, "", "memory_bytes"));
+  EXPECT_EQ(match.scene().address(), first->address());
+}
+
 TEST_F(RemoteSceneTest, ItComesThroughCutsAtSeededMoments) {
   Match match({relay.address()}, ArmScene("a"));
   std::mt19937 random(1);

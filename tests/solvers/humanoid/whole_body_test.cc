@@ -322,6 +322,26 @@ TEST(WholeBodyTest, ATrackedHeadOutranksTheFeetAndTheHands) {
   EXPECT_GT(pose.Position("leftFoot").y(), 0.4);
 }
 
+TEST(WholeBodyTest, PinsHoldAgainstHipsAHeadOrAFootThatIsSentFarAway) {
+  const Oracle rest(Figure());
+  const std::string pin = R"({"role": "leftFoot", "pinned": true})";
+  for (const std::string slot : {"hips", "rightFoot"}) {
+    Puppet puppet(PulledFigure(R"("effectors": [{"role": ")" + slot + R"("}, )" + pin + "]"));
+    EXPECT_THAT(puppet.Aim(slot, {0, 1, 30}).Position("leftFoot"),
+                IsNear(rest.Position("leftFoot"), 0.01))
+        << slot;
+  }
+  Puppet avatar(PulledFigure(kAvatar + (R"(, "effectors": [)" + pin + "]")));
+  EXPECT_THAT(avatar.Update(Player({0.3, 1.45, 0}, 0)).Position("leftFoot"),
+              IsNear(rest.Position("leftFoot"), kArrived));
+}
+
+TEST(WholeBodyTest, AHeadWithNoWeightCarriesNothing) {
+  Puppet puppet(PulledFigure(kAvatar + std::string(R"(, "effectors": [
+      {"role": "head", "position_weight": 0, "rotation_weight": 0}])")));
+  ExpectFeetAsIn(Oracle(Figure()), puppet.Aim("head", {2, 1.5, 0}).pose());
+}
+
 TEST(WholeBodyTest, PinnedFeetStayWhereGroundingPutThem) {
   const std::string tread = R"({"ground": {"meshes": [)" + Slab(0.1, 0, 9, -9, 9, "high") + "," +
                             Slab(-0.1, -9, 0, -9, 9, "low") + "]}}";

@@ -1,6 +1,7 @@
 // The whole-body solver on skeletons that have no roles.
 #include <iostream>
 
+#include "absl/strings/str_format.h"
 #include "tests/solvers/ik/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
@@ -14,12 +15,13 @@ v1::Rig PulledTree(const v1::Rig& tree, const std::string& settings) {
 }
 
 TEST(WholeBodyTreeTest, AStraightLineThatIsPushedTogetherBendsAsHinted) {
-  for (const double side : {1, -1}) {
+  // With a stiff tip, the middle joint is the last that turns.
+  for (const auto& [side, tip_stiffness] : {std::pair(1, 0), {-1, 0}, {1, 1}, {-1, 1}}) {
     Puppet puppet(
-        PulledTree(LineOfBones({{0, 1, 0}, {0, 1, 0}}),
-                   R"("pelvis": "j0", "pelvis_stiffness": 1, "effectors": [{"bone": "j2"}],
-           "bones": [{"bone": "j1", "bend_hint": {"x": )" +
-                       std::to_string(side) + "}}]"));
+        PulledTree(LineOfBones({{0, 1, 0}, {0, 1, 0}}), absl::StrFormat(R"(
+        "pelvis": "j0", "pelvis_stiffness": 1, "effectors": [{"bone": "j2"}],
+        "bones": [{"bone": "j1", "bend_hint": {"x": %d}}, {"bone": "j2", "stiffness": %d}])",
+                                                                        side, tip_stiffness)));
     puppet.Aim("j2", {0, 1.2, 0});
     EXPECT_THAT(puppet.Position("j2"), IsAt(0, 1.2, 0, 0.001));
     EXPECT_THAT(puppet.Position("j1"), IsAt(0.8 * side, 0.6, 0, 0.001));
