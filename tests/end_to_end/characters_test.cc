@@ -55,7 +55,7 @@ constexpr auto kCharacters = std::to_array<Character>({
 
 // More than two blocks, so that a second thread has work and the last block is part full.
 constexpr int kSessions = 37;
-constexpr int kTicks = 3;
+constexpr int kPlayedTicks = 3;
 
 class CharacterTest : public testing::TestWithParam<Character> {
  protected:
@@ -116,7 +116,7 @@ class CharacterTest : public testing::TestWithParam<Character> {
   }
 
   void AddTicks() {
-    for (int number = 0; number < kTicks; ++number) {
+    for (int number = 0; number < kPlayedTicks; ++number) {
       v1::Tick& tick = *scenario_.add_ticks();
       for (int id = 1; id <= kSessions; ++id) {
         *tick.add_updates() = RandomUpdate(id);
@@ -163,13 +163,13 @@ class CharacterTest : public testing::TestWithParam<Character> {
 TEST_P(CharacterTest, LimbsLandWithinATenThousandthOfTheirLengthThroughAServer) {
   const ServerProcess server(SINEW_SERVER);
   const std::string output = Play("rig.json", {"--server", server.address()});
-  EXPECT_EQ(server.Metric("sinew_ticks_total"), kTicks);
+  EXPECT_EQ(server.Metric("sinew_ticks_total"), kPlayedTicks);
   EXPECT_TRUE(output == Play("rig.json", {}));
 
   const std::vector<v1::Frame> frames = FramesOf(output);
-  ASSERT_EQ(std::ssize(frames), kTicks);
+  ASSERT_EQ(std::ssize(frames), kPlayedTicks);
   double worst = 0;
-  for (int tick = 0; tick < kTicks; ++tick) {
+  for (int tick = 0; tick < kPlayedTicks; ++tick) {
     EXPECT_EQ(frames[tick].problems_size(), 0) << frames[tick].problems(0).message();
     ASSERT_EQ(frames[tick].sessions_size(), kSessions);
     for (int i = 0; i < kSessions; ++i) {
