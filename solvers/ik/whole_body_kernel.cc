@@ -150,7 +150,9 @@ SINEW_OUTLINE void Follow(Tree& tree) {
   }
   Node& pelvis = tree.nodes[0];
   const Vec3 mean = sum * (1.0F / total);
-  const Vec3 beyond = mean * (1.0F - kStride / Max(Length(mean), kStride));
+  // It lags less the farther they go, so that a body that is sent far arrives upright.
+  const Float lag = kStride / Max(Length(mean), kStride);
+  const Vec3 beyond = mean * (1.0F - lag * lag);
   pelvis.position = tree.home =
       NearPins(tree, beyond + Rotated(pelvis.frame, sag)) * tree.shape.give;
 }

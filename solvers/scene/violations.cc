@@ -1,6 +1,8 @@
 #include "solvers/scene/violations.h"
 
 #include <algorithm>
+#include <cmath>
+#include <limits>
 #include <numeric>
 #include <utility>
 
@@ -13,7 +15,8 @@ void WriteViolation(uint64_t session, const Finding& finding, const Schema& sche
                     v1::Violation& out) {
   out.set_session(session);
   out.set_rule(static_cast<v1::Violation::Rule>(finding.rule));
-  out.set_amount(finding.amount);
+  // A restored state can hold a place so far off that a speed from it overflows.
+  out.set_amount(std::fmin(finding.amount, std::numeric_limits<float>::max()));
   out.set_corrected(finding.corrected);
   if (finding.of_target()) {
     out.set_slot(schema.slot_names[finding.subject]);

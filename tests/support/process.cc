@@ -172,7 +172,7 @@ HttpAnswer FetchPage(const std::string& address, const std::string& path) {
   sockaddr_in server{.sin_family = AF_INET};
   server.sin_port = htons(std::stoi(AfterPrefix("127.0.0.1:", address)));
   server.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
-  const std::string request = "GET " + path + " HTTP/1.0\r\n\r\n";
+  const std::string request = "GET " + path + " HTTP/1.0\r\nHost: " + address + "\r\n\r\n";
 
   std::string answer;
   const int connection = OrThrow(socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0), "socket");

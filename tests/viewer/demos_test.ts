@@ -41,6 +41,7 @@ test('every demo opens, plays and solves without a problem', (t) =>
 test('the tip follows a dragged target, until the input is undone', async (t) => {
   for (const [demo, slot, tip] of [
     ['reach', 'hand', 'leftHand'],
+    ['pull', 'leftHand', 'leftHand'],
     ['robot_arm', 'gripper', 'gripper'],
     ['robot_pose', 'gripper', 'gripper'],
   ] as const) {

@@ -81,7 +81,10 @@ export const vrAvatar: Demo = {
             solvers: [
               {
                 name: 'body',
-                whole_body: { preset: 'HEAD_AND_HANDS', grounding: { foot_lock: {} } },
+                whole_body: {
+                  preset: 'HEAD_AND_HANDS',
+                  grounding: { foot_lock: { release_distance: 0.1, release_degrees: 20 } },
+                },
               },
             ],
           },
