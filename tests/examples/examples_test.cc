@@ -5,6 +5,7 @@
 #include "tests/client/workspace.h"
 #include "tests/support/certificates.h"
 #include "tests/support/oracle.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -34,10 +35,12 @@ TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
     ++scenarios;
     EXPECT_THAT(folder.Sinew({"check", entry.path()}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
     std::string path = entry.path();
-    if (entry.path().filename() == "crowd.json") {  // All its frames are 180 MB of JSON.
+    const bool crowd = entry.path().filename() == "crowd.json";  // Its frames are 180 MB of JSON.
+    if (crowd && kSanitized) continue;
+    if (crowd || kSanitized) {
       v1::Scenario start = ReadScenario(path).value().scenario;
-      start.mutable_ticks()->DeleteSubrange(2, start.ticks_size() - 2);
-      path = folder.Write("crowd.pb", start.SerializeAsString());
+      while (start.ticks_size() > (crowd ? 2 : 8)) start.mutable_ticks()->RemoveLast();
+      path = folder.Write("start.pb", start.SerializeAsString());
     }
     const ProcessResult local = folder.Sinew({"run", path});
     EXPECT_EQ(local.exit_code, 0) << local.err;

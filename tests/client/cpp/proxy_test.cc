@@ -14,6 +14,7 @@
 #include "absl/strings/str_format.h"
 #include "sinew/v1/service.grpc.pb.h"
 #include "tests/client/cpp/match.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -141,7 +142,7 @@ class ProxyTest : public testing::Test {
 };
 
 TEST_F(ProxyTest, FiftyScenesLoseNoFrameAsServersAreKilledAddedAndDrained) {
-  constexpr int kScenes = 50;
+  constexpr int kScenes = kSanitized ? 12 : 50;
   auto& [killed, drained, kept, added] = berths;
   ASSERT_TRUE(proxy.emplace(Slots(4, 3), Proxy::Settings()).AwaitServers(3));
   for (int i = 0; i < kScenes; ++i) {
@@ -149,7 +150,7 @@ TEST_F(ProxyTest, FiftyScenesLoseNoFrameAsServersAreKilledAddedAndDrained) {
   }
   AwaitFrames(10);
   // Most of the way to the first snapshot, so that the crash leaves much to replay.
-  EXPECT_EQ(Observe("steady:", [&] { AwaitFrames(60); }), 0);
+  EXPECT_EQ(Observe("steady:", [&] { AwaitFrames(kSanitized ? 5 : 60); }), 0);
 
   const int lost = killed.scenes();
   EXPECT_GT(lost, 0);
@@ -186,13 +187,14 @@ TEST_F(ProxyTest, AFullServerKeepsItsScenesAndIsGivenNoMore) {
   killed.Start();
   ASSERT_TRUE(proxy->AwaitServers(2, /*full=*/1));
   EXPECT_THAT(client.OpenStream().Step(EmptyTick("first", 2)), Succeeds());
+  std::list<Match> moving;
   for (int i = 0; i < kScenes; ++i) {
-    matches.emplace_back(proxy->address(), absl::StrFormat("match-%d", i));
+    moving.emplace_back(std::vector{proxy->address()}, ArmScene(absl::StrFormat("match-%d", i)));
   }
   spare.Start();
   ASSERT_TRUE(proxy->AwaitServers(3, /*full=*/1));
   killed.server->Stop(SIGKILL);
-  AwaitFrames(10);
+  for (Match& match : moving) EXPECT_THAT(match.Play(2), Succeeds());
   EXPECT_EQ(spare.scenes(), kScenes);
 }
 
@@ -228,7 +230,7 @@ absl::Status OpenUnderHeader(const std::string& address, const std::string& id,
 }
 
 TEST_F(ProxyTest, ASceneHasOneOwnerThroughTwoProxiesBeforeAndAfterAServerIsAdded) {
-  constexpr int kScenes = 24;
+  constexpr int kScenes = kSanitized ? 12 : 24;
   std::vector<Proxy::Slot> slots = Slots(3, 2);
   const std::array<HeldPort, 2> peers;
   const auto as_peer = [&](int i) {

@@ -102,7 +102,7 @@ TEST(LeastSquaresTest, ATargetWithoutARotationIsReachedByPositionAlone) {
 
 TEST(LeastSquaresTest, LimitedBallsReachFullPosesUnderAnyScalesAndMirrors) {
   int arrived = 0;
-  ForSeeds(40, [&](std::mt19937& random) {
+  const int seeds = ForSeeds(40, [&](std::mt19937& random) {
     v1::Rig rig = With(RandomSkeleton(random, 4, false), R"({"sets": [{"solvers": [{"chain": {
         "root": "j0", "tip": "j4", "target": "t", "method": "DLS", "matchRotation": true}}]}]})");
     v1::Pose legal;
@@ -133,7 +133,7 @@ TEST(LeastSquaresTest, LimitedBallsReachFullPosesUnderAnyScalesAndMirrors) {
                    ? 1
                    : 0;
   });
-  EXPECT_EQ(arrived, 40);
+  EXPECT_EQ(arrived, seeds);
 }
 
 TEST(LeastSquaresTest, RestartsFindWhatTheSlopeDoesNotAndAreCounted) {

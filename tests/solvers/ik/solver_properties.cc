@@ -103,13 +103,14 @@ v1::SessionUpdate RandomSolverUpdate(const v1::Rig& rig, std::mt19937& random) {
   return update;
 }
 
-void ForSeeds(uint32_t count, const std::function<void(std::mt19937&)>& check) {
+int ForSeeds(uint32_t count, const std::function<void(std::mt19937&)>& check) {
   if (kSanitized) count = (count + 3) / 4;
   for (uint32_t seed = 0; seed < count && !testing::Test::HasFailure(); ++seed) {
     SCOPED_TRACE("seed " + std::to_string(seed));
     std::mt19937 random(seed);
     check(random);
   }
+  return static_cast<int>(count);
 }
 
 }  // namespace sinew::test

@@ -27,7 +27,7 @@ void ExpectWhatHoldsForAllSolvers(const SolverCase& solver, std::mt19937& random
 v1::SessionUpdate RandomSolverUpdate(const v1::Rig& rig, std::mt19937& random);
 
 // Runs `check` for `count` fixed seeds, or a quarter under the sanitizers, and names the first that
-// fails.
-void ForSeeds(uint32_t count, const std::function<void(std::mt19937&)>& check);
+// fails. Returns how many there are.
+int ForSeeds(uint32_t count, const std::function<void(std::mt19937&)>& check);
 
 }  // namespace sinew::test

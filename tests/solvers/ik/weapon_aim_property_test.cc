@@ -34,10 +34,10 @@ v1::Rig RandomGunner(std::mt19937& random, bool shear, const std::string& settin
       "otherArm": {"root": "other j0", "tip": "other j2"}}}]}]})");
 }
 
-// Poses a gunner at random, and hands `check` its incoming pose.
+// Poses a gunner at random, and hands `check` its incoming pose. Returns how many.
 template <typename Check>
-void ForGunners(const std::string& settings, Check check) {
-  ForSeeds(40, [&](std::mt19937& random) {
+int ForGunners(const std::string& settings, Check check) {
+  return ForSeeds(40, [&](std::mt19937& random) {
     const bool shear = Chance(random, 0.3);
     const v1::Rig rig = RandomGunner(random, shear, settings);
     Puppet gunner(rig);
@@ -50,28 +50,29 @@ void ForGunners(const std::string& settings, Check check) {
 
 TEST(WeaponAimPropertyTest, OnAnySkeletonTheRayMeetsTheTargetFromTheSideOrHoldsItsLimit) {
   int gripped = 0;
-  ForGunners("", [&](Puppet& gunner, const Oracle& incoming, std::mt19937& random) {
-    for (int i = 0; i < 4; ++i) {
-      const Vector3d target =
-          AtPitch({Uniform(random, -9, 9), 0, 0}, Uniform(random, -80, 80), Uniform(random, 8, 30));
-      const Oracle pose = gunner.Aim("t", target).pose();
-      const double pitch = Pitch(Barrel(pose));
-      if (MissFromSide(pose, target) > 0.01) {
-        EXPECT_NEAR(std::abs(pitch), 45, 0.01);
-        EXPECT_GT(Pitch(target - pose.Position("muzzle")) / pitch, 1);
-        EXPECT_TRUE(gunner.solver().clamped());
-      }
-      EXPECT_LT(std::abs(pitch), 45.01);
-      EXPECT_NEAR(Heading(Barrel(pose)), Heading(Barrel(incoming)), 0.01);
-      EXPECT_NEAR(gunner.solver().degrees_left(), MissFromSide(pose, target), 0.01);
-      EXPECT_NEAR(gunner.solver().distance_left(), pose.Distance("other j2", "j4"), 2e-5);
-      gripped += pose.Distance("other j2", "j4") < 1e-4 ? 1 : 0;
-      for (const char* bone : {"top", "hook", "aside", "j4"}) {
-        EXPECT_EQ(pose.LocalRotation(bone).coeffs(), incoming.LocalRotation(bone).coeffs());
-      }
-    }
-  });
-  EXPECT_GT(gripped, 50);
+  const int gunners =
+      ForGunners("", [&](Puppet& gunner, const Oracle& incoming, std::mt19937& random) {
+        for (int i = 0; i < 4; ++i) {
+          const Vector3d target = AtPitch({Uniform(random, -9, 9), 0, 0}, Uniform(random, -80, 80),
+                                          Uniform(random, 8, 30));
+          const Oracle pose = gunner.Aim("t", target).pose();
+          const double pitch = Pitch(Barrel(pose));
+          if (MissFromSide(pose, target) > 0.01) {
+            EXPECT_NEAR(std::abs(pitch), 45, 0.01);
+            EXPECT_GT(Pitch(target - pose.Position("muzzle")) / pitch, 1);
+            EXPECT_TRUE(gunner.solver().clamped());
+          }
+          EXPECT_LT(std::abs(pitch), 45.01);
+          EXPECT_NEAR(Heading(Barrel(pose)), Heading(Barrel(incoming)), 0.01);
+          EXPECT_NEAR(gunner.solver().degrees_left(), MissFromSide(pose, target), 0.01);
+          EXPECT_NEAR(gunner.solver().distance_left(), pose.Distance("other j2", "j4"), 2e-5);
+          gripped += pose.Distance("other j2", "j4") < 1e-4 ? 1 : 0;
+          for (const char* bone : {"top", "hook", "aside", "j4"}) {
+            EXPECT_EQ(pose.LocalRotation(bone).coeffs(), incoming.LocalRotation(bone).coeffs());
+          }
+        }
+      });
+  EXPECT_GT(gripped, 1.25 * gunners);
 }
 
 TEST(WeaponAimPropertyTest, WithYawTheRayMeetsTheTargetItself) {

@@ -5,7 +5,6 @@
 #include "tests/solvers/ik/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
-#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -55,9 +54,8 @@ TEST(WholeBodyTreeTest, BonesOfNoLengthAndALonePelvisStayFinite) {
 
 // Three branches, with any rest rotations and mirrors, go to the places of a random pose.
 TEST(WholeBodyTreeTest, RandomTreesReachTheTipsOfAnotherPose) {
-  constexpr uint32_t kTrees = kSanitized ? 5 : 200;
   int arrived = 0;
-  ForSeeds(kTrees, [&](std::mt19937& random) {
+  const int trees = ForSeeds(200, [&](std::mt19937& random) {
     v1::Rig tree = RandomSkeleton(random, 5, false);
     const double length = ToEigen(tree.bones(0).rest().translation()).norm();
     for (const auto& [name, parent] :
@@ -87,8 +85,8 @@ TEST(WholeBodyTreeTest, RandomTreesReachTheTipsOfAnotherPose) {
     }
     arrived += miss < 0.001 ? 1 : 0;
   });
-  std::cout << arrived << " of " << kTrees << " trees arrived\n";
-  EXPECT_GE(arrived, 0.98 * kTrees);
+  std::cout << arrived << " of " << trees << " trees arrived\n";
+  EXPECT_GE(arrived, 0.98 * trees);
 }
 
 }  // namespace
