@@ -1,0 +1,129 @@
+// Addresses, certificates and tokens, and what to say when a server will not have them.
+import { readFile } from 'node:fs/promises';
+import { isIPv4 } from 'node:net';
+
+import { ChannelCredentials } from '@grpc/grpc-js';
+
+import { SinewError, type Status, quoted, textOf } from './errors.js';
+import type { AccessOptions, TlsOptions } from './options.js';
+
+export interface Destination {
+  uri: string;
+  local: boolean;
+}
+
+const invalid = (message: string): SinewError => new SinewError('INVALID_ARGUMENT', message);
+
+export const tlsOf = ({ tls }: AccessOptions): TlsOptions | undefined =>
+  tls === true ? {} : tls || undefined;
+
+// A name such as 127.0.0.1.2 would be looked up, and could lead anywhere.
+const isLoopback = (host: string): boolean =>
+  /^(localhost|\[::1\])$/i.test(host) || (isIPv4(host) && host.startsWith('127.'));
+
+function findDestination(address: string): Destination {
+  if (/^unix:.+$/.test(address)) return { uri: address, local: true };
+  const [, host, port] = /^([^\s/:]+|\[\S+\]):(\d+)$/.exec(address) ?? [];
+  if (host && Number(port) >= 1 && Number(port) <= 65535) {
+    return { uri: `dns:${address}`, local: isLoopback(host) };
+  }
+  throw invalid(`bad-address: ${quoted(String(address))} is neither HOST:PORT nor unix:PATH`);
+}
+
+/** Checks all that can be known without a connection or a file. */
+export function checkAccess(address: string, options: AccessOptions): Destination {
+  const destination = findDestination(address);
+  if (!options.token) return destination;
+  // gRPC would quote a bad header in its error.
+  if (!/^[!-~]{1,4096}$/.test(options.token)) {
+    throw invalid(
+      'bad-token: a token is one word of up to 4096 printable ASCII characters; give it alone, ' +
+        'without its tenant, its rights or a line break',
+    );
+  }
+  if (destination.local || options.tls || options.plaintextToken) return destination;
+  throw invalid(
+    `plaintext-token: anyone on the way to ${quoted(address)} could read the token; set tls, or ` +
+      'allow it with plaintextToken',
+  );
+}
+
+async function readPem(
+  tls: TlsOptions,
+  field: 'ca' | 'certificate' | 'key',
+  label: string,
+): Promise<Buffer | undefined> {
+  const path = tls[field];
+  if (!path) return undefined;
+  const refusal = (why: string): SinewError =>
+    invalid(`bad-certificate: tls.${field}: ${why}; give the path of a PEM file`);
+  // Node's own TLS options take the contents, and a key must not reach an error.
+  if (typeof path !== 'string' || path.includes('-----')) throw refusal('it is not a path');
+  const pem = await readFile(path).catch((error: unknown) => {
+    throw refusal(`cannot read ${quoted(path)}: ${textOf(error)}`);
+  });
+  if (!pem.includes(`${label}-----`)) throw refusal(`${quoted(path)} has no ${label}`);
+  return pem;
+}
+
+export async function loadCredentials(options: AccessOptions): Promise<ChannelCredentials> {
+  const tls = tlsOf(options);
+  if (!tls) return ChannelCredentials.createInsecure();
+  if (!tls.certificate !== !tls.key) {
+    throw invalid('bad-certificate: tls.certificate and tls.key go together; give both');
+  }
+  const ca = await readPem(tls, 'ca', 'CERTIFICATE');
+  const certificate = await readPem(tls, 'certificate', 'CERTIFICATE');
+  const key = await readPem(tls, 'key', 'PRIVATE KEY');
+  try {
+    return ChannelCredentials.createSsl(ca, key, certificate);
+  } catch (error) {
+    throw invalid(
+      'bad-certificate: the TLS files do not load; check that they are whole, and that the key ' +
+        `is the certificate's and has no passphrase (${textOf(error)})`,
+    );
+  }
+}
+
+/** gRPC gives every failure to connect as UNAVAILABLE, and only its text tells them apart. */
+export function whyNotConnected(
+  { status, message }: SinewError,
+  address: string,
+  options: AccessOptions,
+): SinewError {
+  const server = quoted(address);
+  const tls = tlsOf(options);
+  const explained = (status: Status, words: string): SinewError =>
+    new SinewError(status, `${words} (${message.replace(/\s+/g, ' ').trim()})`);
+  const untrusted = (words: string): SinewError =>
+    explained('UNAUTHENTICATED', `untrusted-server: ${server} ${words}`);
+
+  if (status === 'UNAUTHENTICATED' || status === 'PERMISSION_DENIED') {
+    const why = options.token
+      ? 'does not accept this token; give one that it lists'
+      : 'wants a token; give one in the option token';
+    return explained(status, `unauthenticated: ${server} ${why}`);
+  }
+  if (message.includes('does not match certificate')) {
+    return untrusted('has a certificate for another name; use that, or give it in tls.serverName');
+  }
+  if (/wrong version number|packet length too long/.test(message)) {
+    return untrusted('has no TLS; turn it on there, or off here');
+  }
+  if (/self.signed|unable to (verify|get)|certificate (has|is not|signature)/.test(message)) {
+    return untrusted(
+      'has a certificate that has expired or is from another authority; give that in tls.ca',
+    );
+  }
+  if (/ECONNRESET|EPIPE|Failed to connect|closed|disconnected|dropped|alert/.test(message)) {
+    const guess = !tls
+      ? 'it may want TLS'
+      : tls.certificate
+        ? "it may not trust the client's certificate, or have no TLS"
+        : 'it may want a client certificate, or have no TLS';
+    const words = `hung-up: ${server} took the connection and closed it; ${guess}`;
+    return explained('UNAVAILABLE', words);
+  }
+  const words = `unreachable: no Sinew server answers at ${server}; is sinewd running?`;
+  return explained('UNAVAILABLE', words);
+}

@@ -1,0 +1,101 @@
+// What a caller can set, with its defaults and ranges.
+import { SinewError } from './errors.js';
+
+/** The files are PEM, and are read again for each connection. */
+export interface TlsOptions {
+  /** The path of the authorities to trust. Default: Node's. */
+  ca?: string;
+  /** The path of the client's own certificate, for mutual TLS. */
+  certificate?: string;
+  /** The path of its key. */
+  key?: string;
+  /** The name in the server's certificate. Default: the address's host. */
+  serverName?: string;
+}
+
+/** How a client reaches a server, and proves who it is. */
+export interface AccessOptions {
+  /** `true`, or any object, turns TLS on. */
+  tls?: boolean | TlsOptions;
+  /** A bearer token. No error quotes it. */
+  token?: string;
+  /** Lets the token go beyond loopback without TLS. */
+  plaintextToken?: boolean;
+}
+
+export interface ClientOptions extends AccessOptions {
+  /** For a server that does not answer. A refused connection fails at once. Default 5 s. */
+  connectTimeoutMs?: number;
+  /** For each call, and for each frame that a stream owes. Default 5 min. */
+  callTimeoutMs?: number;
+}
+
+/** One interruption that a scene has come through. */
+export interface SceneMove {
+  /** Undefined if the server was draining. */
+  cause: SinewError | undefined;
+  /** Behind a proxy, both are the proxy's address. */
+  from: string;
+  to: string;
+  /** The scene was found as it had been left, and was not restored. */
+  tookOver: boolean;
+  /** Ticks that were solved again, and whose frames were dropped. */
+  replayed: number;
+  /** From the first sign of trouble until the next frame, or until all is ready for a tick. */
+  pauseMs: number;
+}
+
+export interface RemoteSceneOptions extends AccessOptions {
+  /** While paused. Keep it well under a proxy's idle timeout and the server's grace. Default 1 s. */
+  heartbeatMs?: number;
+  /**
+   * A connection that owes an answer for this long is dropped. So that a slow tick can finish, the
+   * time doubles after each silence, until there is a new frame. Default 2 s.
+   */
+  silenceMs?: number;
+  /** No attempt to find a server starts later than this after the last was lost. Default 30 s. */
+  giveUpMs?: number;
+  /** A snapshot is taken after so many ticks. Default 120. */
+  snapshotTicks?: number;
+  /** Or after so many bytes of ticks. Default 64 MiB. */
+  snapshotBytes?: number;
+  /** `send` waits while more than this many ticks have no answer. Default 256. */
+  ticksAhead?: number;
+  /** Hears of each move. What it throws is an uncaught exception, as from any event listener. */
+  onMove?: (move: SceneMove) => void;
+}
+
+export const CLIENT_DEFAULTS = { connectTimeoutMs: 5000, callTimeoutMs: 300_000 };
+
+export const SCENE_DEFAULTS = {
+  heartbeatMs: 1000,
+  silenceMs: 2000,
+  giveUpMs: 30_000,
+  snapshotTicks: 120,
+  snapshotBytes: 64 << 20,
+  ticksAhead: 256,
+};
+
+export type SceneSettings = RemoteSceneOptions & typeof SCENE_DEFAULTS;
+
+/** Node's timers fire at once if given more. */
+const LARGEST = 2 ** 31 - 1;
+
+/** Fills in the numbers that `options` lacks, and checks the rest. */
+export function withDefaults<Key extends string, Options extends Partial<Record<Key, number>>>(
+  defaults: Record<Key, number>,
+  options: Options,
+): Options & Record<Key, number> {
+  const numbers = { ...defaults };
+  for (const key in defaults) {
+    const value = options[key] ?? defaults[key];
+    if (typeof value !== 'number' || !(value >= 1 && value <= LARGEST)) {
+      throw new SinewError(
+        'INVALID_ARGUMENT',
+        `out-of-range: ${key}: it is ${value}; give a number from 1 to ${LARGEST}`,
+      );
+    }
+    numbers[key] = value;
+  }
+  return { ...options, ...numbers };
+}

@@ -1,0 +1,122 @@
+// Gives a scene a home on one server, and a stream to it.
+import { SinewError, notAFrame, orFailure, quoted } from './errors.js';
+import { IkService, type Tick, TickSchema } from './generated/v1.js';
+import { type TickInit, encode } from './messages.js';
+import { StreamCall } from './stream_call.js';
+import type { Transport } from './transport.js';
+
+const rpc = IkService.method;
+
+/** A stream that is a scene's writer, and is owed nothing yet. */
+export interface Link {
+  transport: Transport;
+  stream: StreamCall;
+  /** Of the scene's last tick. */
+  number: bigint;
+  /** The scene was found as it had been left. Otherwise it is the opening. */
+  tookOver: boolean;
+}
+
+/** The numbers of the last ticks that a scene's writer knows of. */
+export interface Standing {
+  /** Which its opening has applied. */
+  opening: bigint;
+  /** Whose frame it has. */
+  answered: bigint;
+  /** Which any server can have had from it. */
+  sent: bigint;
+}
+
+/** Whether `failure` is of the way to a server, or of that server, and so not the caller's. */
+export function mayPass({ status, code }: SinewError): boolean {
+  if (status === 'NOT_FOUND') return code !== 'scene-deleted';
+  // The last three are how a stream ends when a proxy resets it.
+  return ['UNAVAILABLE', 'DEADLINE_EXCEEDED', 'CANCELLED', 'INTERNAL', 'UNKNOWN'].includes(status);
+}
+
+export class Placement {
+  readonly #transport: Transport;
+  readonly #opening: Tick;
+  readonly #id: string;
+  readonly #patienceMs: () => number;
+
+  /** `opening` is as in TickLog. */
+  constructor(transport: Transport, opening: Tick, patienceMs: () => number) {
+    this.#transport = transport;
+    this.#opening = opening;
+    this.#id = opening.scene;
+    this.#patienceMs = patienceMs;
+  }
+
+  /** `create` alone would not do: a server takes the same opening from another for a retry. */
+  async checkFree(): Promise<void> {
+    const found = await orFailure(this.#lastNumber());
+    if (found instanceof SinewError) {
+      if (found.status === 'NOT_FOUND') return;
+      throw found;
+    }
+    throw new SinewError(
+      'ALREADY_EXISTS',
+      `scene-exists: there is already a scene ${quoted(this.#id)}; delete it, or choose another id`,
+    );
+  }
+
+  create(): Promise<Link> {
+    return this.#greet(this.#opening);
+  }
+
+  /** Creates the scene, takes it over or replaces it. ABORTED if someone else has ticked it. */
+  async resume(standing: Standing): Promise<Link> {
+    // It creates before it looks, since a proxy sends a look to the server that is being left.
+    const link = await this.create().catch((error: unknown) => {
+      if (!(error instanceof SinewError && error.status === 'ALREADY_EXISTS')) throw error;
+      return this.#reclaim(standing);
+    });
+    if (link.number === (link.tookOver ? standing.answered : standing.opening)) return link;
+    // A tick that was held up on the old stream has arrived. The next attempt will see it.
+    link.stream.cancel();
+    const words = `conflict: the scene moved to tick ${link.number} as it was resumed`;
+    throw new SinewError('UNAVAILABLE', words);
+  }
+
+  /** Casting no rays is the cheapest call that leaves the writer alone. */
+  async #lastNumber(): Promise<bigint> {
+    return (await this.#transport.call(rpc.raycast, { id: this.#id }, this.#id)).lastNumber;
+  }
+
+  async #reclaim({ answered, sent }: Standing): Promise<Link> {
+    const id = this.#id;
+    const found = await this.#lastNumber();
+    if (found > sent) {
+      throw new SinewError(
+        'ABORTED',
+        `taken-over: scene ${quoted(id)} is at tick ${found}, and this writer sent none past ` +
+          `${sent}; a scene has one writer`,
+      );
+    }
+    if (found === answered) return { ...(await this.#takeOver()), tookOver: true };
+
+    // Either frames were lost on the way, or this is a copy that an earlier move left behind.
+    if (this.#opening.open) {
+      await this.#transport.call(rpc.deleteScene, { id }, id);
+      return this.create();
+    }
+    await this.#transport.call(rpc.restore, { id, snapshot: this.#opening.restore }, id);
+    return this.#takeOver();
+  }
+
+  #takeOver(): Promise<Link> {
+    return this.#greet({ scene: this.#id, heartbeat: true });
+  }
+
+  async #greet(heartbeat: TickInit): Promise<Link> {
+    const stream = new StreamCall(this.#transport, this.#id, this.#patienceMs);
+    stream.write(encode(TickSchema, heartbeat));
+    const frame = await stream.next();
+    if (frame.heartbeat) {
+      return { transport: this.#transport, stream, number: frame.number, tookOver: false };
+    }
+    stream.cancel();
+    throw notAFrame();
+  }
+}

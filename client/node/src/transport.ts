@@ -1,0 +1,141 @@
+// The gRPC side of a client.
+import type { DescMessage, MessageInitShape, MessageShape } from '@bufbuild/protobuf';
+import * as grpc from '@grpc/grpc-js';
+
+import { checkAccess, loadCredentials, tlsOf, whyNotConnected } from './access.js';
+import { SinewError, fromGrpc, orFailure } from './errors.js';
+import { IkService } from './generated/v1.js';
+import { decode, encode } from './messages.js';
+import { CLIENT_DEFAULTS, type ClientOptions, withDefaults } from './options.js';
+
+interface Method<Request, Response> {
+  name: string;
+  input: Request;
+  output: Response;
+}
+
+const CHANNEL_OPTIONS: grpc.ChannelOptions = {
+  'grpc.max_receive_message_length': -1,
+  // With the default of 64 KiB, a crowd's frame would stop many times to wait for leave.
+  'grpc-node.flow_control_window': 16 << 20,
+  // A shared connection would pass one client's reconnection delay on to the next.
+  'grpc.use_local_subchannel_pool': 1,
+  // Whether a tick is safe to repeat is for the caller to say.
+  'grpc.enable_retries': 0,
+  'grpc.service_config_disable_resolution': 1,
+};
+
+/** A longer id could overflow the metadata, and the server's reason for refusing it be lost. */
+const MOST_ID_BYTES = 1024;
+
+const pathOf = ({ name }: { name: string }): string => `/${IkService.typeName}/${name}`;
+const asItIs = (wire: Buffer): Buffer => wire;
+
+const percentEncoded = (bytes: Buffer): string =>
+  bytes
+    .toString('latin1')
+    .replace(/[^\w.~-]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
+
+export class Transport {
+  readonly callTimeoutMs: number;
+  readonly #token: string | undefined;
+  #client: grpc.Client | undefined;
+
+  private constructor(client: grpc.Client, token: string | undefined, callTimeoutMs: number) {
+    this.#client = client;
+    this.#token = token;
+    this.callTimeoutMs = callTimeoutMs;
+  }
+
+  /** Resolves once a Sinew server has answered. */
+  static async connect(address: string, options: ClientOptions): Promise<Transport> {
+    const { connectTimeoutMs, callTimeoutMs } = withDefaults(CLIENT_DEFAULTS, options);
+    const { uri, local } = checkAccess(address, options);
+    const serverName = tlsOf(options)?.serverName;
+    const client = new grpc.Client(uri, await loadCredentials(options), {
+      ...CHANNEL_OPTIONS,
+      // gRPC sends even loopback calls to $http_proxy.
+      ...(local && { 'grpc.enable_http_proxy': 0 }),
+      ...(serverName && { 'grpc.ssl_target_name_override': serverName }),
+    });
+    const transport = new Transport(client, options.token, callTimeoutMs);
+    const { getServerInfo } = IkService.method;
+    const info = await orFailure(transport.call(getServerInfo, {}, '', connectTimeoutMs));
+    if (!(info instanceof SinewError)) return transport;
+    transport.close();
+    throw whyNotConnected(info, address, options);
+  }
+
+  call<Request extends DescMessage, Response extends DescMessage>(
+    method: Method<Request, Response>,
+    request: MessageInitShape<Request>,
+    scene?: string,
+    timeoutMs = this.callTimeoutMs,
+  ): Promise<MessageShape<Response>> {
+    return new Promise((resolve, reject) => {
+      this.#open.makeUnaryRequest(
+        pathOf(method),
+        asItIs,
+        (wire) => decode(method.output, wire),
+        encode(method.input, request),
+        this.#headers(scene),
+        { deadline: Date.now() + timeoutMs },
+        (error, response) =>
+          error ? reject(fromGrpc(error)) : resolve(response as MessageShape<Response>),
+      );
+    });
+  }
+
+  /** Ends when the caller stops, or quietly when `signal` aborts. */
+  async *follow<Request extends DescMessage, Response extends DescMessage>(
+    method: Method<Request, Response>,
+    request: MessageInitShape<Request>,
+    scene?: string,
+    signal?: AbortSignal,
+  ): AsyncGenerator<MessageShape<Response>, void> {
+    if (signal?.aborted) return;
+    const call = this.#open.makeServerStreamRequest(
+      pathOf(method),
+      asItIs,
+      (wire) => decode(method.output, wire),
+      encode(method.input, request),
+      this.#headers(scene),
+    );
+    const cancel = (): void => call.cancel();
+    signal?.addEventListener('abort', cancel);
+    call.on('error', () => undefined); // The cancel's comes after the loop has let go.
+    try {
+      yield* call as AsyncIterable<MessageShape<Response>>;
+    } catch (error) {
+      if (!signal?.aborted) throw fromGrpc(error as grpc.ServiceError);
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+      cancel();
+    }
+  }
+
+  /** Starts the RPC Stream, with its ticks and frames as bytes. */
+  stream(scene?: string): grpc.ClientDuplexStream<Buffer, Buffer> {
+    const path = pathOf(IkService.method.stream);
+    return this.#open.makeBidiStreamRequest(path, asItIs, asItIs, this.#headers(scene));
+  }
+
+  close(): void {
+    this.#client?.close();
+    this.#client = undefined;
+  }
+
+  get #open(): grpc.Client {
+    if (this.#client) return this.#client;
+    throw new SinewError('FAILED_PRECONDITION', 'client-closed: it was closed; connect again');
+  }
+
+  /** The token, and the header that proxies route by. */
+  #headers(scene = ''): grpc.Metadata {
+    const headers = new grpc.Metadata();
+    if (this.#token) headers.set('authorization', `Bearer ${this.#token}`);
+    const id = Buffer.from(scene);
+    if (id.length > 0 && id.length <= MOST_ID_BYTES) headers.set('sinew-scene', percentEncoded(id));
+    return headers;
+  }
+}

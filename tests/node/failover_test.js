@@ -1,0 +1,163 @@
+import assert from 'node:assert/strict';
+
+import { RemoteScene } from 'sinew-client';
+
+import { connectTo, openScene, startRelay, startServer, test, until } from './harness.js';
+import { ARM, EVERYTHING, assertEverythingsFrames, stepAll, stepAtOnce } from './scenarios.js';
+
+const { ticks } = EVERYTHING;
+const twoServers = (t) => Promise.all([startServer(t), startServer(t)]);
+
+for (const [options, replayed] of [
+  [{}, 13],
+  [{ snapshotTicks: 5 }, 3],
+  [{ snapshotBytes: 1 }, 1],
+]) {
+  test(`a kill replays ${replayed} of 13 ticks with ${JSON.stringify(options)}`, async (t) => {
+    const [first, second] = await twoServers(t);
+    const { scene, moves } = await openScene(t, [first, second], EVERYTHING.scene, options);
+    const before = await stepAll(scene, ticks.slice(0, 13));
+    await first.kill();
+    await assertEverythingsFrames([...before, ...(await stepAll(scene, ticks.slice(13)))]);
+    assert.deepEqual(
+      moves.map((move) => [move.cause.status, move.from, move.to, move.tookOver, move.replayed]),
+      [['UNAVAILABLE', first.address, second.address, false, replayed]],
+    );
+    assert.equal(scene.address, second.address);
+  });
+}
+
+test('two kills with ticks in flight lose and repeat no frame', async (t) => {
+  const servers = [...(await twoServers(t)), await startServer(t)];
+  const { scene } = await openScene(t, servers, EVERYTHING.scene, { snapshotTicks: 4 });
+  const frames = [];
+  for (const [i, tick] of ticks.entries()) {
+    await scene.send(tick);
+    if (i === 10 || i === 25) void servers.find(({ address }) => address === scene.address).kill();
+    if (scene.pending === 6) frames.push(await scene.receive());
+  }
+  while (scene.pending > 0) frames.push(await scene.receive());
+  await assertEverythingsFrames(frames);
+  assert.equal(scene.address, servers[2].address);
+});
+
+test('a drain with ticks in flight replays nothing, and lets the server exit', async (t) => {
+  const [first, second] = await twoServers(t);
+  const { scene, moves } = await openScene(t, [first, second], EVERYTHING.scene, {
+    heartbeatMs: 20,
+  });
+  const before = await stepAll(scene, ticks.slice(0, 9));
+  const exited = first.drain();
+  await until(async () => (await first.metric('sinew_ready').catch(() => 0)) === 0);
+  const during = await stepAtOnce(scene, ticks.slice(9, 25));
+  assert.equal(await exited, 0);
+  await assertEverythingsFrames([...before, ...during, ...(await stepAll(scene, ticks.slice(25)))]);
+  assert.deepEqual(
+    moves.map(({ cause, to, replayed }) => [cause, to, replayed]),
+    [[undefined, second.address, 0]],
+  );
+});
+
+test('a paused scene hears of a drain through its heartbeats', async (t) => {
+  const [first, second] = await twoServers(t);
+  const { scene, moves } = await openScene(t, [first, second], EVERYTHING.scene, {
+    heartbeatMs: 10,
+  });
+  const before = await stepAll(scene, ticks.slice(0, 9));
+  assert.equal(await first.drain(), 0);
+  await until(() => moves.length > 0);
+  assert.equal(moves[0].cause, undefined);
+  await assertEverythingsFrames([...before, ...(await stepAll(scene, ticks.slice(9)))]);
+});
+
+test('a scene goes on at a draining server until another will have it', async (t) => {
+  const first = await startServer(t);
+  const spare = { address: `unix:spare-${process.pid}.sock` };
+  const { scene, moves } = await openScene(t, [first, spare], EVERYTHING.scene, {
+    heartbeatMs: 10,
+  });
+  const exited = first.drain();
+  await until(async () => (await first.metric('sinew_ready')) === 0);
+  const before = await stepAll(scene, ticks.slice(0, 20));
+  assert.deepEqual(moves, []);
+  await startServer(t, '--listen', spare.address);
+  assert.equal(await exited, 0);
+  await assertEverythingsFrames([...before, ...(await stepAll(scene, ticks.slice(20)))]);
+  assert.equal(scene.address, spare.address);
+});
+
+test('after a broken connection the scene is taken over as it stands', async (t) => {
+  const relay = await startRelay(t, await startServer(t));
+  const { scene, moves } = await openScene(t, [relay], EVERYTHING.scene);
+  const before = await stepAll(scene, ticks.slice(0, 9));
+  relay.cut();
+  await assertEverythingsFrames([...before, ...(await stepAll(scene, ticks.slice(9)))]);
+  assert.deepEqual(
+    moves.map(({ tookOver, replayed }) => [tookOver, replayed]),
+    [[true, 0]],
+  );
+});
+
+for (const snapshotTicks of [4, 120]) {
+  test(`frames lost in a silence are made again, snapshotTicks ${snapshotTicks}`, async (t) => {
+    const relay = await startRelay(t, await startServer(t));
+    const options = { snapshotTicks, silenceMs: 300 };
+    const { scene, moves } = await openScene(t, [relay], EVERYTHING.scene, options);
+    const before = await stepAll(scene, ticks.slice(0, 9));
+    relay.mute();
+    await assertEverythingsFrames([...before, ...(await stepAtOnce(scene, ticks.slice(9)))]);
+    assert.ok(moves.some(({ cause, tookOver }) => cause.code === 'timeout' && !tookOver));
+  });
+}
+
+test('a program that blocks its event loop is not taken for a silent server', async (t) => {
+  const client = await connectTo(t, await startServer(t), { callTimeoutMs: 400 });
+  const stream = client.openStream();
+  const frame = stream.step({ open: { id: 'busy' } });
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 450);
+  assert.equal((await frame).number, 1n);
+});
+
+test('with no server left it hands out what arrived, and then gives up', async (t) => {
+  const server = await startServer(t);
+  const { scene } = await openScene(t, [server], ARM.scene, { giveUpMs: 100, ticksAhead: 1 });
+  await scene.send({});
+  await scene.send({}); // It waits for the first frame to arrive.
+  await server.kill();
+  await scene.send({}).catch(() => undefined);
+  const gaveUp = { status: 'UNAVAILABLE', code: 'gave-up', message: /At "127.0.0.1:.*unreachable/ };
+  await assert.rejects(scene.send({}), gaveUp);
+  assert.equal((await scene.receive()).number, 1n);
+  await scene.close();
+});
+
+test('a scene starts at the first server that answers, or gives up', async (t) => {
+  const [dead, live] = await twoServers(t);
+  await dead.kill();
+  assert.equal((await openScene(t, [dead, live], ARM.scene)).scene.address, live.address);
+  await assert.rejects(RemoteScene.open(dead.address, {}, { giveUpMs: 50 }), { code: 'gave-up' });
+});
+
+test('closing in mid-search ends the waits, and says that nothing was deleted', async (t) => {
+  const server = await startServer(t);
+  const { scene } = await openScene(t, [server], ARM.scene);
+  await server.kill();
+  const waiting = assert.rejects(scene.step({}), { code: 'scene-closed' });
+  await assert.rejects(scene.close(), { status: 'UNAVAILABLE' });
+  await waiting;
+});
+
+test('a scene that another writer ticked during an outage is left to that writer', async (t) => {
+  const server = await startServer(t);
+  const relay = await startRelay(t, server);
+  const { scene } = await openScene(t, [relay], ARM.scene);
+  const other = await connectTo(t, server);
+  relay.mute();
+  await other.step({ scene: scene.id });
+  relay.cut();
+  await until(async () => (await server.metric('sinew_streams')) === 0);
+  await other.step({ scene: scene.id });
+  await assert.rejects(scene.step({}), { status: 'ABORTED', code: 'taken-over' });
+  await scene.close();
+  assert.equal((await other.getScene(scene.id)).info.lastNumber, 2n);
+});
