@@ -1,0 +1,109 @@
+"""Arrays in: makes a v1.Block, with no loop over its rows."""
+
+import difflib
+import operator
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Unpack, get_args, is_typeddict
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _fields, v1
+from ._errors import invalid, quoted
+from ._fields import Column
+from ._rotations import Packer, packer_of
+
+
+def make_block(**fields: Unpack[_fields.Block]) -> v1.Block:
+    """As `v1.Block(...)`, but each column is an array and each part with columns is a dict.
+
+    An array has a row for each of `ids`, or is one row, which they all get. It is converted to its
+    column's type.
+    """
+    format = v1.Block(rotation_format=fields.get("rotation_format")).rotation_format
+    rows = _numbers(fields.get("ids", ()), Column("<u8"), "ids").size
+    layout = _Layout(rows, len(fields.get("bones", ())), packer_of(format))
+    return v1.Block(**layout.encode_fields(fields, _fields.Block, ""))
+
+
+@dataclass(frozen=True)
+class _Layout:
+    rows: int
+    bones: int  # 0 for all of the rig's, whose number only the server knows.
+    packer: Packer | None
+
+    def encode_fields(self, fields: object, kind: Any, path: str) -> dict[str, Any]:
+        """`kind` is one of the TypedDicts, whose annotations say how each field is encoded."""
+        if not isinstance(fields, Mapping):
+            raise invalid(f"wrong-type: {path[:-1]}: it is a {type(fields).__name__}; give a dict")
+        if kind is _fields.Entities:
+            self = replace(self, rows=len(fields.get("names", ())))
+        known = kind.__annotations__
+        for name in fields.keys() - known.keys():
+            near = difflib.get_close_matches(str(name), known, n=1)
+            mend = f"did you mean {quoted(near[0])}?" if near else f"it has {', '.join(known)}"
+            raise invalid(f"unknown-field: {path}{name}: {kind.__name__} has no such field; {mend}")
+        return {name: self._encode(fields[name], known[name], path + name) for name in fields}
+
+    def _encode(self, value: Any, kind: Any, path: str) -> Any:
+        if is_typeddict(kind):
+            return self.encode_fields(value, kind, f"{path}.")
+        match get_args(kind):
+            case [_, Column() as column]:
+                return self._encode_column(value, column, path)
+            case [item]:
+                if isinstance(value, str | Mapping):
+                    raise invalid(
+                        f"wrong-type: {path}: it is a {type(value).__name__}; give a list"
+                    )
+                return [self._encode(each, item, f"{path}[{i}]") for i, each in enumerate(value)]
+        return value
+
+    def _encode_column(self, value: object, column: Column, path: str) -> bytes:
+        numbers = _numbers(value, column, path)
+        row = column.shape
+        if column.for_each_bone:
+            row = (self.bones or (numbers.shape[-2] if numbers.ndim > 1 else 1), *row)
+        if numbers.shape not in (row, (self.rows, *row)) and (numbers.size or self.rows):
+            raise invalid(
+                f"wrong-length: {path}: its shape is {numbers.shape}; give {(self.rows, *row)}, "
+                f"or {row or 'one number'} for every row"
+            )
+        if not self.rows:
+            return b""
+        numbers = np.broadcast_to(numbers, (self.rows, *row))
+        if self.packer and path == "rotations":
+            _check_unit_length(numbers, path)
+            return self.packer.pack(numbers)
+        return np.ascontiguousarray(numbers).tobytes()
+
+
+def _numbers(value: object, column: Column, path: str) -> NDArray[Any]:
+    """Refuses what a cast would change in silence: fractions, and whole numbers out of range."""
+    dtype = np.dtype(column.dtype)
+    whole = dtype.kind != "f"
+    try:
+        numbers = np.asarray(value)
+        if whole and numbers.dtype.kind in "fO" and isinstance(value, Sequence):
+            # numpy takes a list of small and large ids for floats.
+            numbers = np.array([operator.index(number) for number in value], dtype=object)
+        elif numbers.size and numbers.dtype.kind not in ("biu" if whole else "biuf"):
+            raise TypeError(f"it holds {numbers.dtype}")
+    except (TypeError, ValueError) as failure:
+        wanted = "whole numbers" if whole else "numbers"
+        raise invalid(f"wrong-type: {path}: {failure}; give an array of {wanted}") from None
+    if whole and numbers.size and not np.can_cast(numbers.dtype, dtype):
+        least, most = np.iinfo(dtype).min, np.iinfo(dtype).max
+        for number in int(numbers.min()), int(numbers.max()):
+            if not least <= number <= most:
+                raise invalid(f"out-of-range: {path}: it has {number}; give {least} to {most}")
+    return numbers.astype(dtype, copy=False)
+
+
+def _check_unit_length(rotations: NDArray[np.float32], path: str) -> None:
+    """Any packed bytes are some rotation, so the server could not tell."""
+    sound = abs(np.einsum("...i,...i", rotations, rotations) - 1) < 0.01
+    if not sound.all():
+        place = np.argwhere(~sound)[0].tolist()
+        raise invalid(f"out-of-range: {path}{place}: its length is not 1; normalise it to pack it")

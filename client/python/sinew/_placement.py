@@ -1,0 +1,87 @@
+"""Gives a scene a home on one server, and a link to it."""
+
+from typing import NamedTuple
+
+from . import v1
+from ._client import Client
+from ._errors import Error, Status, quoted
+from ._link import Link
+from ._transport import Transport
+
+
+class Standing(NamedTuple):
+    """The numbers of the last ticks that a scene's writer knows of."""
+
+    opening: int  # Which its opening has applied.
+    answered: int  # Whose frame it has.
+    sent: int  # Which any server can have had from it.
+
+
+class Placement:
+    """One attempt. Each has a connection of its own: the last one's may be what has failed."""
+
+    def __init__(self, transport: Transport, opening: v1.Tick) -> None:
+        self._transport = transport
+        self._client = Client(transport)
+        self._opening = opening
+        self._id = opening.scene
+
+    def check_free(self) -> None:
+        """`create` alone would not do: a server takes another's equal opening for a retry."""
+        try:
+            self._last_number()
+        except Error as failure:
+            if failure.status == Status.NOT_FOUND:
+                return
+            raise
+        raise Error(
+            Status.ALREADY_EXISTS,
+            f"scene-exists: there is already a scene {quoted(self._id)}; delete it, or choose "
+            "another id",
+        )
+
+    def create(self) -> Link:
+        return Link(self._transport, self._opening)
+
+    def resume(self, standing: Standing) -> Link:
+        """Creates the scene, takes it over or replaces it. ABORTED if another has ticked it."""
+        # It creates before it looks, since a proxy sends a look to the server that is being left.
+        try:
+            link = self.create()
+        except Error as failure:
+            if failure.status != Status.ALREADY_EXISTS:
+                raise
+            link = self._reclaim(standing)
+        if link.number == (standing.answered if link.took_over else standing.opening):
+            return link
+        # A tick that was held up on the old stream has arrived. The next attempt will see it.
+        link.cancel()
+        raise Error(
+            Status.UNAVAILABLE, f"conflict: the scene moved to tick {link.number} as it was resumed"
+        )
+
+    def _reclaim(self, standing: Standing) -> Link:
+        found = self._last_number()
+        if found > standing.sent:
+            raise Error(
+                Status.ABORTED,
+                f"taken-over: scene {quoted(self._id)} is at tick {found}, and this writer sent "
+                f"none past {standing.sent}; a scene has one writer",
+            )
+        if found == standing.answered:
+            return self._take_over()
+        # Either frames were lost on the way, or this is a copy that an earlier move left behind.
+        if self._opening.HasField("open"):
+            self._client.delete_scene(self._id)
+            return self.create()
+        self._client.restore(self._id, self._opening.restore)
+        link = self._take_over()
+        link.took_over = False
+        return link
+
+    def _take_over(self) -> Link:
+        return Link(self._transport, v1.Tick(scene=self._id, heartbeat=True))
+
+    def _last_number(self) -> int:
+        # Casting no rays is the cheapest call that leaves the writer alone.
+        return self._client.raycast(v1.RaycastRequest(id=self._id)).last_number

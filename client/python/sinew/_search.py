@@ -1,0 +1,161 @@
+"""Tries a scene's addresses in turn until one takes it."""
+
+import random
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from time import monotonic
+
+from . import v1
+from ._access import find_destination
+from ._errors import Error, Status, invalid, may_pass, quoted
+from ._link import Link
+from ._options import RemoteSceneOptions
+from ._placement import Placement, Standing
+from ._transport import Transport
+
+_FIRST_BACKOFF = 0.02
+_LONGEST_BACKOFF = 1.0
+
+
+class ServerSearch:
+    """A search lasts from the loss of a server until the scene has made progress on another.
+
+    Its waits grow all that time, however many servers take the scene and lose it again.
+    """
+
+    def __init__(self, addresses: Sequence[str], options: RemoteSceneOptions) -> None:
+        if not addresses:
+            raise invalid("bad-address: give at least one")
+        # A mistake in a spare address must not wait for the day that it is needed.
+        for address in addresses:
+            find_destination(address, options.client)
+        self.called_off = threading.Event()
+        self._addresses = tuple(addresses)
+        self._options = options
+        self._random = random.Random()  # The caller may have seeded the module's.
+        self._current = self._next = 0
+        self.reset()
+
+    @property
+    def address(self) -> str:
+        """The last that took the scene."""
+        return self._addresses[self._current]
+
+    def reset(self) -> None:
+        """Starts the clock and the waits again."""
+        self.patience = self._options.silence  # How long an answer may take.
+        self._failures: dict[str, Error] = {}
+        self._deadline = monotonic() + self._options.give_up
+        self._backoff = _FIRST_BACKOFF
+
+    def first_home(self, opening: v1.Tick) -> Link:
+        """Creates the scene. A refusal ends the search, unless it says that a server is full."""
+        unanswered = False  # Once an opening has been, a scene that is found may be this one.
+        worth_waiting = False
+
+        def create(server: Placement) -> Link:
+            nonlocal unanswered
+            if not unanswered:
+                server.check_free()
+            try:
+                return server.create()
+            except Error as failure:
+                unanswered |= may_pass(failure)
+                raise
+
+        while True:
+            for _ in self._addresses:
+                outcome = self._attempt(opening, create)
+                if isinstance(outcome, Link):
+                    return outcome
+                if may_pass(outcome):
+                    worth_waiting = True
+                elif outcome.status != Status.RESOURCE_EXHAUSTED:
+                    raise outcome
+                if self._is_over():
+                    break
+            if not worth_waiting:
+                raise self._failures[self._addresses[self._next - 1]]
+            worth_waiting = False
+            self._rest()
+            if self._is_over():
+                raise self._give_up(opening.scene, None)
+
+    def next_home(self, opening: v1.Tick, standing: Standing, cause: Error, rest: bool) -> Link:
+        """Resumes the scene, in as many rounds as there is time for. It may `rest` first."""
+        self._note_loss(cause)
+        while True:
+            if rest:
+                self._rest()
+            if self._is_over():
+                raise self._give_up(opening.scene, cause)
+            if link := self._round(opening, standing):
+                return link
+            rest = True
+
+    def better_home(self, opening: v1.Tick, standing: Standing) -> Link | None:
+        """One round, for a scene whose server is draining."""
+        self._note_loss(None)
+        return self._round(opening, standing)
+
+    def _note_loss(self, cause: Error | None) -> None:
+        """A connection that broke is tried first. After any other loss, the others are."""
+        silent = cause is not None and cause.status == Status.DEADLINE_EXCEEDED
+        if silent:
+            self._be_more_patient()
+        move_on = cause is None or silent or cause.status == Status.RESOURCE_EXHAUSTED
+        self._next = (self._current + move_on) % len(self._addresses)
+
+    def _round(self, opening: v1.Tick, standing: Standing) -> Link | None:
+        """A refusal that would end a start is outwaited: a server may be full or set up wrongly."""
+        for _ in self._addresses:
+            outcome = self._attempt(opening, lambda server: server.resume(standing))
+            if isinstance(outcome, Link):
+                return outcome
+            if outcome.status == Status.ABORTED:
+                raise outcome
+            if self._is_over():
+                break
+        return None
+
+    def _attempt(self, opening: v1.Tick, place: Callable[[Placement], Link]) -> Link | Error:
+        """Tries the next address."""
+        index, self._next = self._next, (self._next + 1) % len(self._addresses)
+        address = self._addresses[index]
+        silence = self._options.silence
+        patience = min(max(self._deadline - monotonic(), silence), self.patience)
+        client = replace(self._options.client, connect_timeout=silence, call_timeout=patience)
+        transport = None
+        try:
+            transport = Transport(address, client)
+            link = place(Placement(transport, opening))
+        except Error as failure:
+            if transport:
+                transport.discard()
+            if failure.status == Status.DEADLINE_EXCEEDED:
+                self._be_more_patient()
+            self._failures[address] = failure
+            return failure
+        self._failures.pop(address, None)
+        self._current = index
+        return link
+
+    def _rest(self) -> None:
+        """For a random time, so that a dead server's scenes spread."""
+        self.called_off.wait(self._backoff * self._random.uniform(0.5, 1))
+        self._backoff = min(2 * self._backoff, _LONGEST_BACKOFF)
+
+    def _is_over(self) -> bool:
+        return self.called_off.is_set() or monotonic() >= self._deadline
+
+    def _be_more_patient(self) -> None:
+        self.patience = min(2 * self.patience, max(self._options.give_up, self._options.silence))
+
+    def _give_up(self, id: str, cause: Error | None) -> Error:
+        text = f"gave-up: scene {quoted(id)} has had no server for {self._options.give_up:g} s"
+        if cause:
+            text += f", since: {cause}"
+        for address, failure in self._failures.items():
+            text += f". At {quoted(address)}: {failure}"
+        return Error(Status.UNAVAILABLE, text.replace("\n", "; "))

@@ -1,0 +1,130 @@
+"""The gRPC side of a client."""
+
+import threading
+from collections.abc import Iterator
+from typing import Generic, TypeVar
+from urllib.parse import quote
+
+import grpc
+from google.protobuf.message import Message
+
+from . import v1
+from ._access import find_destination, load_credentials, why_not_connected
+from ._errors import Error, Status, from_grpc
+from ._options import ClientOptions
+
+Answer = TypeVar("Answer", bound=Message)
+
+_SERVICE = "/sinew.v1.IkService/"
+_HOUR_MS = 3_600_000
+# A longer id could overflow the metadata, and the server's reason for refusing it would be lost.
+_MOST_ID_BYTES = 1024
+
+
+class Answers(Generic[Answer]):
+    """Of a streaming call. One thread reads them, and any may cancel it."""
+
+    def __init__(self, call: grpc.Call) -> None:
+        self._call = call
+
+    def read(self) -> Answer | None:
+        """Waits for the next. None is the end of a call that went well."""
+        try:
+            return next(self._call, None)
+        except grpc.RpcError as failure:
+            raise from_grpc(failure) from None
+
+    def cancel(self) -> None:
+        self._call.cancel()
+
+
+class Transport:
+    """One connection to a Sinew server that has answered."""
+
+    def __init__(self, address: str, options: ClientOptions) -> None:
+        self.options = options
+        self._closed = False
+        self._channel = _open_channel(address, options)
+        try:
+            self.call(
+                "GetServerInfo",
+                v1.GetServerInfoRequest(),
+                v1.GetServerInfoResponse,
+                timeout=options.connect_timeout,
+            )
+        except Error as failure:
+            self.close()
+            raise why_not_connected(failure, address, options) from None
+
+    def call(
+        self,
+        method: str,
+        request: Message,
+        answer: type[Answer],
+        scene: str = "",
+        timeout: float | None = None,
+    ) -> Answer:
+        rpc = self._open().unary_unary(_SERVICE + method, None, answer.FromString)
+        try:
+            response: Answer = rpc(
+                request.SerializeToString(),
+                timeout=timeout or self.options.call_timeout,
+                metadata=self._headers(scene),
+            )
+        except grpc.RpcError as failure:
+            raise from_grpc(failure) from None
+        return response
+
+    def stream(self, ticks: Iterator[bytes], scene: str) -> Answers[v1.Frame]:
+        """A thread of gRPC's takes the ticks."""
+        rpc = self._open().stream_stream(_SERVICE + "Stream", None, v1.Frame.FromString)
+        return Answers(rpc(ticks, metadata=self._headers(scene)))
+
+    def watch(self, request: v1.WatchRequest) -> Answers[v1.WatchResponse]:
+        rpc = self._open().unary_stream(_SERVICE + "Watch", None, v1.WatchResponse.FromString)
+        return Answers(rpc(request.SerializeToString(), metadata=self._headers(request.id)))
+
+    def close(self) -> None:
+        """Cancels its calls, and waits for them."""
+        self._closed = True
+        self._channel.close()
+
+    def discard(self) -> None:
+        """Closes it without waiting, which a write that is stuck in a full socket would prolong."""
+        threading.Thread(target=self.close, name="sinew-discard", daemon=True).start()
+
+    def _open(self) -> grpc.Channel:
+        if self._closed:
+            raise Error(Status.FAILED_PRECONDITION, "client-closed: it was closed; connect again")
+        return self._channel
+
+    def _headers(self, scene: str) -> list[tuple[str, str]]:
+        headers = []
+        if self.options.token:
+            headers.append(("authorization", "Bearer " + self.options.token))
+        if 0 < len(scene.encode()) <= _MOST_ID_BYTES:
+            headers.append(("sinew-scene", quote(scene, safe="")))
+        return headers
+
+
+def _open_channel(address: str, options: ClientOptions) -> grpc.Channel:
+    destination = find_destination(address, options)
+    arguments: dict[str, int | str] = {
+        "grpc.max_receive_message_length": -1,
+        # gRPC sends even loopback calls to $http_proxy.
+        "grpc.enable_http_proxy": int(not destination.local),
+        # A shared connection would pass one client's reconnection delay on to the next.
+        "grpc.use_local_subchannel_pool": 1,
+        # Retries copy every message, and whether a tick is safe to repeat is for the caller to say.
+        "grpc.enable_retries": 0,
+        # Only TCP_USER_TIMEOUT ends a write that is stuck in a full socket. gRPC sets it to the
+        # keepalive timeout, if there are pings at all.
+        "grpc.keepalive_time_ms": 2 * _HOUR_MS,
+        "grpc.keepalive_timeout_ms": min(max(int(1000 * options.call_timeout), 1000), _HOUR_MS),
+    }
+    if options.tls is None:
+        return grpc.insecure_channel(destination.uri, list(arguments.items()))
+    if options.tls.server_name:
+        arguments["grpc.ssl_target_name_override"] = options.tls.server_name
+    credentials = load_credentials(options.tls)
+    return grpc.secure_channel(destination.uri, credentials, list(arguments.items()))

@@ -1,0 +1,32 @@
+import contextlib
+import faulthandler
+
+import pytest
+from support import Relay, Server
+
+
+@pytest.fixture(autouse=True)
+def _never_hang():
+    faulthandler.dump_traceback_later(120, exit=True, file=2)
+    yield
+    faulthandler.cancel_dump_traceback_later()
+
+
+@pytest.fixture(scope="session")
+def server():
+    """For tests that leave it running."""
+    with Server() as running:
+        yield running
+
+
+def _factory_of(kind):
+    @pytest.fixture
+    def factory():
+        with contextlib.ExitStack() as stack:
+            yield lambda *arguments: stack.enter_context(kind(*arguments))
+
+    return factory
+
+
+start_server = _factory_of(Server)
+start_relay = _factory_of(Relay)
