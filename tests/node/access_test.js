@@ -54,8 +54,9 @@ test('each way of being turned away has its own error', async (t) => {
   await assertRefused(address, { tls: { ca } }, 'unauthenticated', /wants a token/);
   await assertRefused(address, { tls: { ca }, token: `${token}0` }, 'unauthenticated', /accept/);
   await assertRefused(address, { tls: true, token }, 'untrusted-server', /another authority/);
-  const misnamed = { ca, serverName: 'other' };
-  await assertRefused(address, { tls: misnamed, token }, 'untrusted-server', /another name/);
+  for (const serverName of ['other', '127.0.0.2']) {
+    await assertRefused(address, { tls: { ca, serverName } }, 'untrusted-server', /another name/);
+  }
   await assertRefused(address, { token }, 'hung-up', /may want TLS/);
   await assertRefused(plain.address, { tls: { ca } }, 'untrusted-server', /has no TLS/);
   await plain.kill();

@@ -27,7 +27,10 @@ test('what is not a whole column is refused', () => {
 });
 
 test('ids keep all 64 bits, and a tick is copied as it is sent', async (t) => {
-  const { scene } = await openScene(t, [await startServer(t)], { rigs: ARM.scene.rigs, output: ALL });
+  const { scene } = await openScene(t, [await startServer(t)], {
+    rigs: ARM.scene.rigs,
+    output: ALL,
+  });
   const expected = BigUint64Array.of(2n ** 53n + 1n, 2n ** 64n - 1n);
   const ids = expected.slice();
   const answer = scene.step({ blocks: [{ spawn: 'arm', ids: toColumn(ids) }] });

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 
-import { RemoteScene } from 'sinew-client';
+import { RemoteScene, toColumn, v1 } from 'sinew-client';
 
 import { connectTo, openScene, startRelay, startServer, test, until } from './harness.js';
 import { ARM, EVERYTHING, assertEverythingsFrames, stepAll, stepAtOnce } from './scenarios.js';
@@ -20,8 +20,8 @@ for (const [options, replayed] of [
     await first.kill();
     await assertEverythingsFrames([...before, ...(await stepAll(scene, ticks.slice(13)))]);
     assert.deepEqual(
-      moves.map((move) => [move.cause.status, move.from, move.to, move.tookOver, move.replayed]),
-      [['UNAVAILABLE', first.address, second.address, false, replayed]],
+      moves.map((move) => [move.cause.name, move.from, move.to, move.tookOver, move.replayed]),
+      [['SinewError', first.address, second.address, false, replayed]],
     );
     assert.equal(scene.address, second.address);
   });
@@ -84,6 +84,21 @@ test('a scene goes on at a draining server until another will have it', async (t
   assert.equal(await exited, 0);
   await assertEverythingsFrames([...before, ...(await stepAll(scene, ticks.slice(20)))]);
   assert.equal(scene.address, spare.address);
+});
+
+test('a scene that outgrows its server moves to a larger one', async (t) => {
+  const small = await startServer(t, '--max-memory-bytes', '24MiB');
+  const large = await startServer(t);
+  const output = { form: v1.Output_Form.BLOCKS };
+  const { scene, moves } = await openScene(t, [small, large], { rigs: ARM.scene.rigs, output });
+  const each = 10_000;
+  for (let count = 0; moves.length === 0; count += each) {
+    assert.ok(count < 50 * each);
+    const ids = BigUint64Array.from({ length: each }, (_, i) => BigInt(count + i + 1));
+    const frame = await scene.step({ blocks: [{ spawn: 'arm', ids: toColumn(ids) }] });
+    assert.equal(frame.blocks[0].ids.length, 8 * (count + each));
+  }
+  assert.deepEqual([moves[0].cause.status, moves[0].to], ['RESOURCE_EXHAUSTED', large.address]);
 });
 
 test('after a broken connection the scene is taken over as it stands', async (t) => {

@@ -1,20 +1,22 @@
 // Addresses, certificates and tokens, and what to say when a server will not have them.
 import { readFile } from 'node:fs/promises';
-import { isIPv4 } from 'node:net';
+import { isIP, isIPv4 } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
 
-import { ChannelCredentials } from '@grpc/grpc-js';
+import { ChannelCredentials, type ChannelOptions } from '@grpc/grpc-js';
 
 import { SinewError, type Status, quoted, textOf } from './errors.js';
 import type { AccessOptions, TlsOptions } from './options.js';
 
-export interface Destination {
+interface Destination {
   uri: string;
+  host: string;
   local: boolean;
 }
 
 const invalid = (message: string): SinewError => new SinewError('INVALID_ARGUMENT', message);
 
-export const tlsOf = ({ tls }: AccessOptions): TlsOptions | undefined =>
+const tlsOf = ({ tls }: AccessOptions): TlsOptions | undefined =>
   tls === true ? {} : tls || undefined;
 
 // A name such as 127.0.0.1.2 would be looked up, and could lead anywhere.
@@ -22,10 +24,10 @@ const isLoopback = (host: string): boolean =>
   /^(localhost|\[::1\])$/i.test(host) || (isIPv4(host) && host.startsWith('127.'));
 
 function findDestination(address: string): Destination {
-  if (/^unix:.+$/.test(address)) return { uri: address, local: true };
+  if (/^unix:.+$/.test(address)) return { uri: address, host: 'localhost', local: true };
   const [, host, port] = /^([^\s/:]+|\[\S+\]):(\d+)$/.exec(address) ?? [];
   if (host && Number(port) >= 1 && Number(port) <= 65535) {
-    return { uri: `dns:${address}`, local: isLoopback(host) };
+    return { uri: `dns:${address}`, host: host.replace(/^\[|\]$/g, ''), local: isLoopback(host) };
   }
   throw invalid(`bad-address: ${quoted(String(address))} is neither HOST:PORT nor unix:PATH`);
 }
@@ -66,9 +68,8 @@ async function readPem(
   return pem;
 }
 
-export async function loadCredentials(options: AccessOptions): Promise<ChannelCredentials> {
-  const tls = tlsOf(options);
-  if (!tls) return ChannelCredentials.createInsecure();
+/** `name` is what the server's certificate must be for. */
+async function loadCredentials(tls: TlsOptions, name: string): Promise<ChannelCredentials> {
   if (!tls.certificate !== !tls.key) {
     throw invalid('bad-certificate: tls.certificate and tls.key go together; give both');
   }
@@ -76,13 +77,31 @@ export async function loadCredentials(options: AccessOptions): Promise<ChannelCr
   const certificate = await readPem(tls, 'certificate', 'CERTIFICATE');
   const key = await readPem(tls, 'key', 'PRIVATE KEY');
   try {
-    return ChannelCredentials.createSsl(ca, key, certificate);
+    return ChannelCredentials.createSsl(ca, key, certificate, {
+      checkServerIdentity: (_, theirs) => checkServerIdentity(name, theirs),
+    });
   } catch (error) {
     throw invalid(
       'bad-certificate: the TLS files do not load; check that they are whole, and that the key ' +
         `is the certificate's and has no passphrase (${textOf(error)})`,
     );
   }
+}
+
+/** What a channel to `address` is made from. */
+export async function prepareChannel(
+  address: string,
+  options: AccessOptions,
+): Promise<{ uri: string; credentials: ChannelCredentials; settings: ChannelOptions }> {
+  const { uri, host, local } = checkAccess(address, options);
+  // gRPC sends even loopback calls to $http_proxy.
+  const settings: ChannelOptions = local ? { 'grpc.enable_http_proxy': 0 } : {};
+  const tls = tlsOf(options);
+  if (!tls) return { uri, credentials: ChannelCredentials.createInsecure(), settings };
+  const name = tls.serverName || host;
+  // gRPC always puts a name in the handshake, where newer versions of Node refuse an IP address.
+  settings['grpc.ssl_target_name_override'] = isIP(name) ? 'sinew.invalid' : name;
+  return { uri, credentials: await loadCredentials(tls, name), settings };
 }
 
 /** gRPC gives every failure to connect as UNAVAILABLE, and only its text tells them apart. */

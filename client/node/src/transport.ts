@@ -2,7 +2,7 @@
 import type { DescMessage, MessageInitShape, MessageShape } from '@bufbuild/protobuf';
 import * as grpc from '@grpc/grpc-js';
 
-import { checkAccess, loadCredentials, tlsOf, whyNotConnected } from './access.js';
+import { prepareChannel, whyNotConnected } from './access.js';
 import { SinewError, fromGrpc, orFailure } from './errors.js';
 import { IkService } from './generated/v1.js';
 import { decode, encode } from './messages.js';
@@ -50,14 +50,8 @@ export class Transport {
   /** Resolves once a Sinew server has answered. */
   static async connect(address: string, options: ClientOptions): Promise<Transport> {
     const { connectTimeoutMs, callTimeoutMs } = withDefaults(CLIENT_DEFAULTS, options);
-    const { uri, local } = checkAccess(address, options);
-    const serverName = tlsOf(options)?.serverName;
-    const client = new grpc.Client(uri, await loadCredentials(options), {
-      ...CHANNEL_OPTIONS,
-      // gRPC sends even loopback calls to $http_proxy.
-      ...(local && { 'grpc.enable_http_proxy': 0 }),
-      ...(serverName && { 'grpc.ssl_target_name_override': serverName }),
-    });
+    const { uri, credentials, settings } = await prepareChannel(address, options);
+    const client = new grpc.Client(uri, credentials, { ...CHANNEL_OPTIONS, ...settings });
     const transport = new Transport(client, options.token, callTimeoutMs);
     const { getServerInfo } = IkService.method;
     const info = await orFailure(transport.call(getServerInfo, {}, '', connectTimeoutMs));
