@@ -1,5 +1,5 @@
 import contextlib
-import faulthandler
+import signal
 
 import pytest
 from support import Relay, Server
@@ -7,9 +7,10 @@ from support import Relay, Server
 
 @pytest.fixture(autouse=True)
 def _never_hang():
-    faulthandler.dump_traceback_later(120, exit=True, file=2)
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("it hangs"))
+    signal.alarm(120)
     yield
-    faulthandler.cancel_dump_traceback_later()
+    signal.alarm(0)
 
 
 @pytest.fixture(scope="session")

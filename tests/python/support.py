@@ -32,9 +32,7 @@ def run_in_process(scenario):
 
 
 def wait_until(holds):
-    deadline = time.monotonic() + 30
     while not holds():
-        assert time.monotonic() < deadline
         time.sleep(0.005)
 
 

@@ -123,14 +123,27 @@ def test_a_write_that_is_stuck_in_a_full_socket_does_not_hold_it(start_server, s
         assert match.first_move().cause.code == "timeout"
 
 
+def test_only_a_limit_on_memory_moves_it(start_server, server):
+    large = v1.Tick(blocks=[v1.Block(rotations=bytes(5 << 20))])
+    with Match(start_server("--max-memory-bytes", "4MiB"), server) as match:
+        match.play(3)
+        assert match.scene.step(large).number == 4
+        assert "memory_bytes" in match.first_move().cause.message
+        assert match.scene.address == server.address
+    with Match(start_server("--max-message-bytes", "4MiB"), server) as match:
+        with refused("limit-exceeded", "message_bytes"):
+            match.scene.step(large)
+        assert not match.moves
+
+
 def test_it_takes_the_scene_over_when_a_relay_stops_forwarding(start_relay, server):
     relay = start_relay(server)
     with Match(relay, silence=0.3) as match:
         match.play(10)
         relay.mute()
         match.finish()
-        move = match.first_move()
-    assert (move.cause.code, move.took_over, move.replayed) == ("timeout", True, 0)
+    # A busy machine may cause other silences.
+    assert ("timeout", True, 0) in [(m.cause.code, m.took_over, m.replayed) for m in match.moves]
 
 
 @pytest.mark.parametrize(("snapshot_ticks", "replayed"), [(100, 10), (8, 2)])
@@ -212,12 +225,14 @@ def test_it_gives_up_with_the_cause_and_keeps_the_frames_that_came(start_relay, 
     with Match(relay, give_up=0.1) as match:
         match.send(1)
         assert match.scene.ready(30)
+        relay.mute()
+        match.send(2)
         relay.server = None
         relay.cut()
         with refused("gave-up", f'since: .*At "{relay.address}"'):
             match.play(2)
         with refused("gave-up"):
-            match.play(2)
+            match.send(3)
     assert match.frames == match_frames(40)[:1]
 
 

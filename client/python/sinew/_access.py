@@ -64,6 +64,8 @@ def why_not_connected(failure: Error, address: str, options: ClientOptions) -> E
     def untrusted(words: str) -> Error:
         return explained(Status.UNAUTHENTICATED, f"untrusted-server: {words}")
 
+    if failure.status == Status.RESOURCE_EXHAUSTED:
+        return failure
     if failure.status in (Status.UNAUTHENTICATED, Status.PERMISSION_DENIED):
         wish = "does not accept this token" if options.token else "wants a token"
         return explained(

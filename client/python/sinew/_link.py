@@ -12,10 +12,12 @@ from ._transport import Transport
 class Link:
     """Sending never waits, and frames are read as they come, so neither can hold up the other."""
 
-    def __init__(self, transport: Transport, heartbeat: v1.Tick) -> None:
+    def __init__(
+        self, transport: Transport, heartbeat: v1.Tick, *, took_over: bool = False
+    ) -> None:
         """Returns once `heartbeat` has been answered. Nothing is then owed."""
         self.transport = transport
-        self.took_over = not (heartbeat.HasField("open") or heartbeat.restore)
+        self.took_over = took_over  # The scene is as it was left. Otherwise it is its opening.
         self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
         self._inbox: SimpleQueue[v1.Frame | Error] = SimpleQueue()
         self._answers = transport.stream(self._ticks(), heartbeat.scene)

@@ -46,6 +46,8 @@ class ClientOptions:
 
     def __post_init__(self) -> None:
         _check_durations(connect_timeout=self.connect_timeout, call_timeout=self.call_timeout)
+        if not isinstance(self.tls, TlsOptions | None):
+            raise TypeError("tls: give TlsOptions() to turn it on, or None")
         if len(self.token) > 4096 or not all("!" <= letter <= "~" for letter in self.token):
             raise invalid(
                 "bad-token: a token is one word of up to 4096 printable ASCII characters; give it "

@@ -68,19 +68,24 @@ class Placement:
                 f"taken-over: scene {quoted(self._id)} is at tick {found}, and this writer sent "
                 f"none past {standing.sent}; a scene has one writer",
             )
+        heartbeat = v1.Tick(scene=self._id, heartbeat=True)
         if found == standing.answered:
-            return self._take_over()
+            return Link(self._transport, heartbeat, took_over=True)
         # Either frames were lost on the way, or this is a copy that an earlier move left behind.
-        if self._opening.HasField("open"):
-            self._client.delete_scene(self._id)
-            return self.create()
-        self._client.restore(self._id, self._opening.restore)
-        link = self._take_over()
-        link.took_over = False
-        return link
+        if not self._opening.HasField("open") and self._replace():
+            return Link(self._transport, heartbeat)
+        self._client.delete_scene(self._id)
+        return self.create()
 
-    def _take_over(self) -> Link:
-        return Link(self._transport, v1.Tick(scene=self._id, heartbeat=True))
+    def _replace(self) -> bool:
+        """False if the server lacks the room, which is that for two of the scene."""
+        try:
+            self._client.restore(self._id, self._opening.restore)
+        except Error as failure:
+            if failure.status == Status.RESOURCE_EXHAUSTED:
+                return False
+            raise
+        return True
 
     def _last_number(self) -> int:
         # Casting no rays is the cheapest call that leaves the writer alone.

@@ -61,7 +61,7 @@ class ServerSearch:
             try:
                 return server.create()
             except Error as failure:
-                unanswered |= may_pass(failure)
+                unanswered |= may_pass(failure) and failure.code != "draining"
                 raise
 
         while True:
