@@ -12,7 +12,7 @@ const USAGE = `usage: crowd.js --rig FILE --server ADDR... [--metrics ADDR] [--c
 The rig is from \`sinew import builtin:mannequin\`. It reads SINEW_TOKEN and SINEW_TLS_CA.`;
 
 /** With ticks on their way, the server solves one while this program reads and makes others. */
-const TICKS_IN_FLIGHT = 3;
+const TICKS_IN_FLIGHT = 8;
 /** 0.01% of the mannequin's arm, in metres. */
 const TOLERANCE = 0.55e-4;
 const METRICS = ['sinew_ticks_total', 'sinew_characters_solved_total', 'sinew_sessions'];

@@ -6,6 +6,8 @@ const TICKS_PER_SECOND = 60;
 const ROW_LENGTH = 100;
 const SPACING = 6;
 const RING_RADIUS = 2;
+/** The walkers of a group are equally far round their rings. */
+const GROUPS = 7;
 /** That of the mannequin's clip, in metres a second. */
 const WALKING_SPEED = 1.25;
 const LANTERN = { right: 0.25, up: 1.25, ahead: 0.3 };
@@ -48,12 +50,16 @@ export class Walkers {
   /** Moves every root to where it is at tick `number`. */
   tick(number: number): TickInit {
     const [positions, rotations] = [this.#positions, this.#rotations];
-    for (let i = 0; i < this.#ids.length; ++i) {
-      const heading = headingOf(i, number);
-      positions[3 * i] = centreX(i) - RING_RADIUS * Math.cos(heading);
-      positions[3 * i + 2] = centreZ(i) + RING_RADIUS * Math.sin(heading);
-      rotations[4 * i + 1] = Math.sin(heading / 2);
-      rotations[4 * i + 3] = Math.cos(heading / 2);
+    for (let group = 0; group < GROUPS; ++group) {
+      const heading = headingOf(group, number);
+      const [x, z] = [-RING_RADIUS * Math.cos(heading), RING_RADIUS * Math.sin(heading)];
+      const [y, w] = [Math.sin(heading / 2), Math.cos(heading / 2)];
+      for (let i = group; i < this.#ids.length; i += GROUPS) {
+        positions[3 * i] = centreX(i) + x;
+        positions[3 * i + 2] = centreZ(i) + z;
+        rotations[4 * i + 1] = y;
+        rotations[4 * i + 3] = w;
+      }
     }
     const block = {
       ids: toColumn(this.#ids),
@@ -66,16 +72,17 @@ export class Walkers {
   /** How far, in metres, the worst hand of `frame` is from its lantern. */
   worstError(frame: v1.Frame): number {
     const hands = readColumn(Float64Array, frame.blocks[0]?.worldPositions ?? new Uint8Array());
-    const number = Number(frame.number);
     const radius = RING_RADIUS + LANTERN.right;
     let worst = 0;
-    for (let i = 0; i < this.#ids.length; ++i) {
-      const heading = headingOf(i, number);
+    for (let group = 0; group < GROUPS; ++group) {
+      const heading = headingOf(group, Number(frame.number));
       const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
-      const x = centreX(i) - radius * cos + LANTERN.ahead * sin - (hands[3 * i] ?? NaN);
-      const y = LANTERN.up - (hands[3 * i + 1] ?? NaN);
-      const z = centreZ(i) + radius * sin + LANTERN.ahead * cos - (hands[3 * i + 2] ?? NaN);
-      worst = Math.max(worst, x * x + y * y + z * z);
+      for (let i = group; i < this.#ids.length; i += GROUPS) {
+        const x = centreX(i) - radius * cos + LANTERN.ahead * sin - (hands[3 * i] ?? NaN);
+        const y = LANTERN.up - (hands[3 * i + 1] ?? NaN);
+        const z = centreZ(i) + radius * sin + LANTERN.ahead * cos - (hands[3 * i + 2] ?? NaN);
+        worst = Math.max(worst, x * x + y * y + z * z);
+      }
     }
     return Math.sqrt(worst);
   }
@@ -85,5 +92,5 @@ const centreX = (walker: number): number => SPACING * (walker % ROW_LENGTH);
 const centreZ = (walker: number): number => SPACING * Math.floor(walker / ROW_LENGTH);
 
 /** In radians about +Y, from +Z. */
-const headingOf = (walker: number, tick: number): number =>
-  (walker % 7) + (WALKING_SPEED / RING_RADIUS) * (tick / TICKS_PER_SECOND);
+const headingOf = (group: number, tick: number): number =>
+  group + (WALKING_SPEED / RING_RADIUS) * (tick / TICKS_PER_SECOND);
