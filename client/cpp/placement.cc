@@ -69,7 +69,7 @@ absl::StatusOr<Link> Placement::Reclaim(const Standing& standing) const {
 
   // Either frames were lost on the way, or this is a copy that an earlier move left behind.
   if (!opening_->has_open()) {
-    const absl::Status replaced = client_.Restore(id, opening_->restore()).status();
+    absl::Status replaced = client_.Restore(id, opening_->restore()).status();
     if (replaced.ok()) return TakeOver();
     // Replacing a scene takes room for two of it.
     if (!absl::IsResourceExhausted(replaced)) return replaced;

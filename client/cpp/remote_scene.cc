@@ -221,8 +221,9 @@ class RemoteScene::Keeper {
     const bool is_new = solved_ > answered_;
     if (!frame.snapshot().empty()) {
       const bool shared = is_new && log_[answered_].caller_wants_snapshot;
-      log_.Shorten(solved_, shared ? frame.snapshot() : std::move(*frame.mutable_snapshot()));
-      if (!shared) frame.clear_snapshot();
+      std::string snapshot = std::exchange(*frame.mutable_snapshot(), {});
+      if (shared) frame.set_snapshot(snapshot);
+      log_.Shorten(solved_, std::move(snapshot));
     }
     if (!is_new) return absl::OkStatus();
     ++answered_;

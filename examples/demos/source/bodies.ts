@@ -6,7 +6,7 @@ import { AT_EASE } from './people';
 function tour(stops: Point[], phase: number): Point {
   const along = phase * stops.length;
   const stop = (i: number): Point => stops[(Math.floor(along) + i) % stops.length] ?? [0, 0, 0];
-  const mix = (axis: 0 | 1 | 2) =>
+  const mix = (axis: 0 | 1 | 2): number =>
     stop(0)[axis] + (stop(1)[axis] - stop(0)[axis]) * smooth(along % 1);
   return [mix(0), mix(1), mix(2)];
 }
@@ -49,7 +49,7 @@ const HEADSET: Point[] = [
 function trackers(phase: number): Record<string, object> {
   const [x, y, z] = tour(HEADSET, phase);
   const yaw = 0.13 * sin(phase);
-  const hand = (side: number, out: number, up: number, ahead: number) => ({
+  const hand = (side: number, out: number, up: number, ahead: number): object => ({
     translation: vec([
       x + side * out * cos(yaw) + ahead * sin(yaw),
       y + up,

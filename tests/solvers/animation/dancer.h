@@ -115,7 +115,8 @@ std::string BytesOf(const std::vector<Number>& numbers) {
 template <typename Number>
 std::vector<Number> NumbersOf(const std::string& bytes) {
   const auto* first = reinterpret_cast<const Number*>(bytes.data());
-  return {first, first + bytes.size() / sizeof(Number)};
+  const size_t count = bytes.size() / sizeof(Number);
+  return {first, first + count};
 }
 
 }  // namespace sinew::test

@@ -39,7 +39,8 @@ function withHead(rig: Rig, look: Pointer): Pointer {
 
 /** A limb for each hand and foot, and a chain from the pelvis for any other effector. */
 function pulledParts(rig: Rig, { preset, effectors = [], pelvis }: WholeBody): Solver[] {
-  const boneOf = ({ bone, role }: Effector) => (role ? rig.roles?.[role] : bone);
+  const boneOf = ({ bone, role }: Effector): string | undefined =>
+    role ? rig.roles?.[role] : bone;
   const implied = preset === 'HEAD_AND_HANDS' || effectors.length === 0 ? PRESET : [];
   const listed = effectors.map(boneOf);
   return [...effectors, ...implied.filter((each) => !listed.includes(boneOf(each)))].map((each) => {
