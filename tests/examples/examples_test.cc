@@ -4,6 +4,7 @@
 #include "client/importers/imports.h"
 #include "tests/client/workspace.h"
 #include "tests/support/certificates.h"
+#include "tests/support/examples.h"
 #include "tests/support/oracle.h"
 #include "tests/support/sanitized.h"
 
@@ -28,14 +29,12 @@ TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
   const Workspace folder;
   const ServerProcess server(SINEW_SERVER);
   int scenarios = 0;
-  for (const auto& entry : std::filesystem::recursive_directory_iterator(kSourceDir / "examples")) {
-    if (entry.path().extension() != ".json") continue;
-    if (entry.path().parent_path().filename() == "custom") continue;  // It needs its own server.
-    SCOPED_TRACE(entry.path());
+  for (const auto& file : ExampleScenarios(kSourceDir, Demos::kIncluded)) {
+    SCOPED_TRACE(file);
     ++scenarios;
-    EXPECT_THAT(folder.Sinew({"check", entry.path()}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
-    std::string path = entry.path();
-    const bool crowd = entry.path().filename() == "crowd.json";  // Its frames are 180 MB of JSON.
+    EXPECT_THAT(folder.Sinew({"check", file}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
+    std::string path = file;
+    const bool crowd = file.filename() == "crowd.json";  // Its frames are 180 MB of JSON.
     if (crowd && kSanitized) continue;
     if (crowd || kSanitized) {
       v1::Scenario start = ReadScenario(path).value().scenario;

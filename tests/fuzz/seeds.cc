@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <set>
 
 #include "client/importers/imports.h"
 #include "client/recording/recording.h"
 #include "solvers/scene/scenario.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/replay/files.h"
+#include "tests/support/examples.h"
 
 namespace sinew::fuzz {
 namespace {
@@ -106,15 +106,7 @@ std::vector<v1::Scenario> SeedScenarios() {
     seeds.push_back(StretchOf(everything, from));
   }
 
-  std::set<std::filesystem::path> examples;
-  for (const auto& file : std::filesystem::recursive_directory_iterator(source / "examples")) {
-    // The demos are long, and the custom stages need a program of their own.
-    const std::filesystem::path folder = file.path().parent_path().filename();
-    if (file.path().extension() == ".json" && folder != "demos" && folder != "custom") {
-      examples.insert(file.path());
-    }
-  }
-  for (const std::filesystem::path& path : examples) {
+  for (const std::filesystem::path& path : test::ExampleScenarios(source, test::Demos::kLeftOut)) {
     v1::Scenario example = Required(ReadScenario(path)).scenario;
     Shrink(*example.mutable_scene());
     seeds.push_back(WithRestoredSession(StretchOf(example, 1)));

@@ -8,6 +8,7 @@
 #include "client/importers/mannequin.h"
 #include "sinew/v1/saved_scene.pb.h"
 #include "tests/replay/fixture.h"
+#include "tests/support/examples.h"
 
 namespace sinew::test {
 namespace footprint_test {
@@ -176,13 +177,9 @@ TEST(FootprintTest, TheRecordingStaysWithinItsForecasts) { PlayWithinForecast(Ev
 TEST(FootprintTest, SoDoesEveryExample) {
   int played = 0;
   for (const auto& file :
-       std::filesystem::recursive_directory_iterator(SINEW_SOURCE_DIR "/examples")) {
-    if (file.path().extension() != ".json" || file.path().parent_path().filename() == "custom" ||
-        (kStride > 1 && file.path().parent_path().filename() == "demos")) {
-      continue;
-    }
-    SCOPED_TRACE(file.path());
-    const v1::Scenario scenario = Required(ReadScenario(file.path())).scenario;
+       ExampleScenarios(SINEW_SOURCE_DIR, kSanitized ? Demos::kLeftOut : Demos::kIncluded)) {
+    SCOPED_TRACE(file);
+    const v1::Scenario scenario = Required(ReadScenario(file)).scenario;
     PlayWithinForecast(scenario, 2);
     // Rigs that come with their sessions are foreseen, and not measured.
     v1::Scenario at_once = scenario;
