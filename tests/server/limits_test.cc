@@ -1,13 +1,38 @@
 // Each limit, at its value and just past it.
+#include <sys/resource.h>
+
+#include <ctime>
 #include <thread>
 
 #include "tests/server/fixture.h"
 #include "tests/server/raw_call.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
 
-using ServerLimitTest = ServerTest;
+// Holds this process to so much of a resource, until the cap goes.
+class Cap {
+ public:
+  Cap(int resource, rlim_t most) : resource_(resource) {
+    getrlimit(resource_, &before_);
+    const rlimit capped = {std::min(most, before_.rlim_cur), before_.rlim_max};
+    // The sanitizers reserve terabytes, and are many times slower.
+    if (!kSanitized && setrlimit(resource_, &capped) != 0) throw std::runtime_error("setrlimit");
+  }
+  ~Cap() { setrlimit(resource_, &before_); }
+
+ private:
+  const int resource_;
+  rlimit before_ = {};
+};
+
+class ServerLimitTest : public ServerTest {
+  // Each thread's stack counts as data, and gRPC has some for each core.
+  Cap memory_{RLIMIT_DATA,
+              (rlim_t{1} << 30) + (rlim_t{32} << 20) * std::thread::hardware_concurrency()};
+  Cap time_{RLIMIT_CPU, static_cast<rlim_t>(std::clock() / CLOCKS_PER_SEC) + 30};
+};
 
 v1::Scenario IdleScenario(uint32_t ticks, uint64_t sessions) {
   v1::Scenario scenario;

@@ -9,7 +9,10 @@
 namespace sinew::test {
 namespace {
 
-using PromiseTest = ServerTest;
+class PromiseTest : public ServerTest {
+ protected:
+  void SetUp() override { StartSinewd({"--threads", "2", "--max-load-percent", "100000"}); }
+};
 
 std::vector<std::string> StreamInBursts(const Client& client, const std::vector<v1::Tick>& ticks,
                                         uint64_t burst, std::chrono::milliseconds pause = {}) {

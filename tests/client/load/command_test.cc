@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <chrono>
+#include <csignal>
 #include <nlohmann/json.hpp>
 #include <thread>
 
@@ -56,6 +57,23 @@ class LoadCommandTest : public testing::Test {
   Workspace folder;
   ServerProcess server{SINEW_SERVER};
 };
+
+TEST(KilledLoadTest, LeavesScenesThatTheirLeaseFrees) {
+  const ServerProcess server(SINEW_SERVER, {"--lease", "0.2"});
+  const auto settles = [&](const char* series, double value) {
+    for (int i = 0; i < 6000 && server.Metric(series) != value; ++i) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+    return server.Metric(series) == value;
+  };
+  Process load({SINEW_CLI, "load", "--server", server.address(), "--scenes", "3", "--characters",
+                "2", "--rate", "5", "--seconds", "60"});
+  ASSERT_TRUE(settles("sinew_sessions", 6));
+  load.Signal(SIGKILL);
+  EXPECT_TRUE(settles("sinew_scenes_expired_total", 3));
+  EXPECT_TRUE(settles("sinew_sessions", 0));
+  EXPECT_TRUE(settles("sinew_memory_bytes", 0));
+}
 
 TEST_F(LoadCommandTest, CountsWhatTheServerCounts) {
   const nlohmann::json run =
