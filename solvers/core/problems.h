@@ -27,8 +27,8 @@ class Problems {
   void set_session(uint64_t session) { session_ = session; }
   // Compare it before and after a check to learn whether that passed.
   uint64_t error_count() const { return error_count_; }
-  // Searching for a near name is slow, so only the first problems get one.
-  bool wants_suggestions() const { return list_.size() < 32; }
+  // Searching for a near name is slow, so only the first problems that are listed get one.
+  bool wants_suggestions() const { return list_.size() < most_ && list_.size() < 32; }
 
   // Returns the list, and starts a new one.
   std::vector<v1::Problem> Take();

@@ -14,6 +14,18 @@ v1::CheckRigResponse CheckArmWith(const std::string& json) {
   return CheckRig(With(LineOfBones({{0.3, 0, 0}, {0.4, 0, 0}}), json));
 }
 
+TEST(ProblemsTest, OnlyTheFirstThatAreListedAreWorthASearchForANearName) {
+  for (const auto& [most, searches] : {std::pair(0, 0), {1, 1}, {10'000, 32}}) {
+    Problems problems(most);
+    int wanted = 0;
+    for (int i = 0; i < 100; ++i) {
+      wanted += problems.wants_suggestions() ? 1 : 0;
+      problems.Error(code::kUnknownBone, {}, "no such bone");
+    }
+    EXPECT_EQ(wanted, searches) << most;
+  }
+}
+
 TEST(CheckRigTest, AGoodRigHasNoProblemsAndListsItsSlotsInOrder) {
   const v1::CheckRigResponse check = CheckArmWith(R"({"sets": [{
       "processors": [{"targetExists": {"slot": "hold"}}],
