@@ -15,7 +15,8 @@ function(sinew_test name)
   # Tests spend their time in the libraries, and compile several times faster unoptimised.
   target_compile_options(${name} PRIVATE -O0)
   sinew_reuse_headers(${name} sinew_test_headers)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 300)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
+    PROPERTIES TIMEOUT 300 LABELS ${name})
 endfunction()
 
 add_subdirectory(support)

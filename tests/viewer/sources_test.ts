@@ -63,7 +63,8 @@ test('a live scene is shown, and found again after its server has gone away', as
   const here = folder(t);
   const [address, scenario] = [`unix:${join(here, 'sinewd.sock')}`, join(here, 'long.json')];
   const serve = async (reach: number) => {
-    const server = await start(t, 'sinewd', ['--listen', address, '--metrics', '127.0.0.1:0']);
+    const flags = ['--metrics', '127.0.0.1:0', '--drain-delay', '0', '--drain-grace', '1'];
+    const server = await start(t, 'sinewd', ['--listen', address, ...flags]);
     const ticks = [
       {
         spawn: [{ id: 7, rig: 'arm' }],
@@ -87,8 +88,14 @@ test('a live scene is shown, and found again after its server has gone away', as
       stdio: ['ignore', 'pipe', 'ignore'],
     });
     const exited = once(writer, 'exit');
-    t.after(() => writer.kill('SIGKILL') && exited);
-    return server;
+    const stop = async () => {
+      // The writer goes first, or it would take its scene to the next server.
+      writer.kill('SIGKILL');
+      await exited;
+      await server.stop();
+    };
+    t.after(stop);
+    return { stop };
   };
   const first = await serve(0.4);
   await withPage(t, ['--server', address], '', async (page) => {
