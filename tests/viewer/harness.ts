@@ -53,7 +53,9 @@ export async function withPage(
     executablePath: SINEW_CHROMIUM,
     args: ['--enable-unsafe-swiftshader', '--disable-quic'],
   });
-  const page = await (await browser).newPage({ viewport: { width: 900, height: 480 } });
+  // Drawing in software is most of these tests' time, so it has a quarter of the pixels.
+  const screen = { viewport: { width: 900, height: 480 }, deviceScaleFactor: 0.5 };
+  const page = await (await browser).newPage(screen);
   const engine = new EngineTap(page);
   const errors: string[] = [];
   page.setDefaultTimeout(PATIENCE);
