@@ -1,6 +1,19 @@
 # How every target of the project is compiled.
 
+include(GNUInstallDirs)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set_property(CACHE CMAKE_BUILD_TYPE PROPERTY VALUE Release)
+endif()
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 64)
 set(CMAKE_CXX_EXTENSIONS OFF)
+# Any of the libraries may end up in a shared one. CMake's own switch would give programs another
+# flag, and they could not share precompiled headers.
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
+add_compile_options(-fPIC -fno-semantic-interposition -fno-math-errno)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(SINEW_CCACHE ccache)
@@ -18,13 +31,17 @@ endif()
 
 # What a target needs to include the project's headers and get the same bits from them.
 add_library(sinew_options INTERFACE)
-target_include_directories(sinew_options INTERFACE ${PROJECT_SOURCE_DIR})
+set(sinew_internal_headers ${CMAKE_INSTALL_INCLUDEDIR}/sinew/internal)
+target_include_directories(sinew_options INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${sinew_internal_headers}>)
 target_compile_features(sinew_options INTERFACE cxx_std_20)
-target_compile_options(sinew_options INTERFACE -ffp-contract=off -fno-math-errno)
+target_compile_options(sinew_options INTERFACE -ffp-contract=off)
 
 if(SINEW_SANITIZE)
   include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
 endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Messages.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 
 function(sinew_warnings target)
@@ -37,7 +54,7 @@ endfunction()
 
 # sinew_library(NAME SOURCES ... [KERNELS ...] [PUBLIC ...] [PRIVATE ...])
 #
-# Most of a file's compile time goes on protobuf's headers, so the presets join a target's SOURCES
+# Most of a file's compile time goes on protobuf's headers, so a target's SOURCES are joined
 # into unity files: names in anonymous namespaces must be unique within a target. Highway includes
 # each of the KERNELS again for every SIMD target, so those stay apart.
 function(sinew_library name)

@@ -26,7 +26,7 @@ x-sinewd: &sinewd
     - {type: bind, source: ./secrets/server, target: /secrets, read_only: true}
   networks: [inside]
   mem_limit: 2g
-  stop_grace_period: 30s # Past --drain-grace.
+  stop_grace_period: 30s # Past --drain-grace-seconds.
 
 services:
   sinewd-1: *sinewd

@@ -1,5 +1,3 @@
-find_package(CLI11 2 CONFIG REQUIRED)
-
 sinew_library(sinew_example_arguments SOURCES arguments.cc PUBLIC sinew_client PRIVATE CLI11::CLI11)
 
 sinew_program(sinew-demo
@@ -12,3 +10,11 @@ sinew_program(sinew-shards
   LIBRARIES sinew_engine sinew_example_arguments sinew_mannequin absl::str_format)
 
 sinew_program(sinew-custom-server SOURCES custom/main.cc LIBRARIES sinew_server)
+
+add_executable(sinew-predict c/predict.c)
+target_link_libraries(sinew-predict PRIVATE Sinew::c)
+target_compile_options(sinew-predict PRIVATE -Wall -Wextra -Wpedantic $<$<BOOL:${SINEW_WERROR}>:-Werror>)
+set_target_properties(sinew-predict PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF UNITY_BUILD OFF)
+if(SINEW_SANITIZE)
+  set_target_properties(sinew-predict PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

@@ -1,12 +1,5 @@
 # The server is a library, so that a program with stages of its own can be one too.
 
-find_package(CLI11 CONFIG REQUIRED)
-find_package(prometheus-cpp CONFIG REQUIRED)
-find_package(nlohmann_json CONFIG REQUIRED)
-find_package(OpenSSL REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
-
 set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(
@@ -16,7 +9,7 @@ add_custom_command(
   DEPENDS health.proto
   COMMENT "Generating the health messages")
 add_library(sinew_health STATIC ${generated}/server/health.pb.cc)
-target_include_directories(sinew_health SYSTEM PUBLIC ${generated})
+target_include_directories(sinew_health SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_link_libraries(sinew_health PUBLIC sinew_options protobuf::libprotobuf)
 
 sinew_library(sinew_server
@@ -27,8 +20,9 @@ sinew_library(sinew_server
     server.cc server_main.cc service.cc solve.cc status.cc strand.cc stream_call.cc tick_router.cc
     unary_call.cc watch_call.cc watch_set.cc wire.cc workers.cc
   PUBLIC sinew_engine
-  PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::httplib
-    CLI11::CLI11 OpenSSL::SSL nlohmann_json::nlohmann_json absl::cleanup absl::time)
+  PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::sinew_httplib
+    CLI11::CLI11 OpenSSL::SSL nlohmann_json::nlohmann_json absl::cleanup absl::time
+    $<TARGET_NAME_IF_EXISTS:absl::log_initialize>)
 # One unity file: most of its time goes on the headers that all of these share.
 set_target_properties(sinew_server PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 

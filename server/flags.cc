@@ -12,6 +12,7 @@
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
 #include "server/status.h"
+#include "shell/completion.h"
 #include "solvers/core/version.h"
 
 namespace sinew {
@@ -96,12 +97,12 @@ void DefineFlags(CLI::App& app, ServerOptions& options) {
   serving.Number("--threads", "N", options.threads, "Cores to solve on");
   serving.Switch("--require-scene-header", options.require_scene_header,
                  "Refuse a call for a scene without the header sinew-scene");
-  serving.Number("--lease", "SECONDS", options.lease, "How long a scene outlives its stream");
-  serving.Number("--write-timeout", "SECONDS", options.write_timeout,
+  serving.Number("--lease-seconds", "SECONDS", options.lease, "How long a scene outlives its stream");
+  serving.Number("--write-timeout-seconds", "SECONDS", options.write_timeout,
                  "How long a frame may wait for its client");
-  serving.Number("--drain-delay", "SECONDS", options.drain_delay,
+  serving.Number("--drain-delay-seconds", "SECONDS", options.drain_delay,
                  "From SIGTERM to telling the first stream");
-  serving.Number("--drain-grace", "SECONDS", options.drain_grace, "From SIGTERM to exit, at most");
+  serving.Number("--drain-grace-seconds", "SECONDS", options.drain_grace, "From SIGTERM to exit, at most");
 
   FlagGroup access(app, "Access");
   access.Text("--tls-cert", "FILE", options.access.tls_cert, "The certificate chain, as PEM");
@@ -110,7 +111,7 @@ void DefineFlags(CLI::App& app, ServerOptions& options) {
               "Clients must have a certificate from one of these authorities");
   access.Text("--tokens", "FILE", options.access.tokens,
               "Lines of TOKEN TENANT read-only, or read-write");
-  access.Number("--tenant-share", "PERCENT", options.tenant_share_percent,
+  access.Number("--tenant-share-percent", "PERCENT", options.tenant_share_percent,
                 "Of the server, for each tenant; 0 for equal shares");
   access.Switch("--insecure", options.insecure,
                 "Listen beyond loopback without TLS and authentication");
@@ -131,8 +132,14 @@ void DefineFlags(CLI::App& app, ServerOptions& options) {
 std::optional<int> ReadFlags(int argc, const char* const* argv, ServerOptions& options) {
   CLI::App app("Serves inverse kinematics over gRPC.");
   app.set_version_flag("--version", "sinewd " + std::string(Version()));
-  app.footer("SINEW_SIMD=scalar, sse4, avx2, avx512 or neon forces an instruction set.");
+  app.footer(R"(SINEW_SIMD=scalar, sse4, avx2, avx512 or neon forces an instruction set.
+
+Examples:
+  sinewd
+  sinewd --listen unix:sinew.sock --metrics 127.0.0.1:0 --threads 4
+  sinewd --listen 0.0.0.0:50051 --tls-cert server.pem --tls-key server.key --tokens tokens)");
   DefineFlags(app, options);
+  if (completion::Answer(app, argc, argv)) return EXIT_SUCCESS;
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -100,7 +100,7 @@ absl::Status Claim::Add(uint64_t amount, Priority priority) {
   std::string part;
   if (percent < 100) absl::StrAppendFormat(&part, ", such work may fill %d%% of that", percent);
   if (server_has_room && shared)
-    absl::StrAppend(&part, ", your tenant may have ", share, " (--tenant-share)");
+    absl::StrAppend(&part, ", your tenant may have ", share, " (--tenant-share-percent)");
   if (amount > 1) absl::StrAppend(&part, ", and this needs up to ", amount, " more");
   return account_.Refuse(kScarcities[row].limit, part, kScarcities[row].mend);
 }

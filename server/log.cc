@@ -1,7 +1,8 @@
 #include "server/log.h"
 
-#include <google/protobuf/stubs/logging.h>
+#include <google/protobuf/stubs/common.h>
 #include <grpc/support/log.h>
+#include <grpcpp/version_info.h>
 
 #include <algorithm>
 #include <array>
@@ -17,6 +18,17 @@
 #include "absl/strings/ascii.h"
 #include "absl/time/clock.h"
 #include "absl/time/time.h"
+
+// Each library once had a hook of its own. Both have since moved to Abseil's log, protobuf first.
+#define SINEW_GRPC_HAS_A_LOG_HOOK (GRPC_CPP_VERSION_MAJOR == 1 && GRPC_CPP_VERSION_MINOR < 65)
+#define SINEW_PROTOBUF_HAS_A_LOG_HOOK (GOOGLE_PROTOBUF_VERSION < 4022000)
+#if SINEW_PROTOBUF_HAS_A_LOG_HOOK
+#include <google/protobuf/stubs/logging.h>
+#else
+#include "absl/log/globals.h"
+#include "absl/log/initialize.h"
+#include "absl/log/log_sink_registry.h"
+#endif
 
 namespace sinew {
 namespace {
@@ -87,11 +99,25 @@ void Log(Level level, std::string_view event, std::initializer_list<LogField> fi
 uint64_t SuppressedLogLines() { return suppressed_lines; }
 
 void CaptureLibraryLogs() {
+#if SINEW_GRPC_HAS_A_LOG_HOOK
   gpr_set_log_function([](gpr_log_func_args* line) {
     if (line->severity == GPR_LOG_SEVERITY_ERROR) LogFromLibrary(line->message);
   });
+#endif
+#if SINEW_PROTOBUF_HAS_A_LOG_HOOK
   google::protobuf::SetLogHandler([](google::protobuf::LogLevel, const char*, int,
                                      const std::string& text) { LogFromLibrary(text); });
+#else
+  struct Sink : absl::LogSink {
+    void Send(const absl::LogEntry& line) override {
+      if (line.log_severity() < absl::LogSeverity::kError) return;
+      LogFromLibrary(std::string(line.text_message()));
+    }
+  };
+  absl::InitializeLog();
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kInfinity);
+  absl::AddLogSink(new Sink);
+#endif
 }
 
 }  // namespace sinew

@@ -14,7 +14,7 @@ absl::Status CheckOptions(const ServerOptions& options) {
     }
   };
   check("--threads", options.threads, 1, ServerOptions::kMaxThreads);
-  check("--tenant-share", options.tenant_share_percent, 0, 100);
+  check("--tenant-share-percent", options.tenant_share_percent, 0, 100);
   for (const NamedServerLimit& limit : kNamedServerLimits) {
     check(LimitFlag(limit.name), options.limits.*limit.value, 1, limit.most);
   }

@@ -1,5 +1,11 @@
 # The engine: no gRPC, no clock and no files. Each library may use only those before it.
 
+# Apart, so that a client can write recordings without the engine.
+sinew_library(sinew_seal SOURCES core/seal.cc PUBLIC protobuf::libprotobuf PRIVATE ZLIB::ZLIB)
+if(NOT engine IN_LIST sinew_components)
+  return()
+endif()
+
 add_library(sinew_highway INTERFACE)
 target_link_libraries(sinew_highway INTERFACE hwy::hwy)
 target_compile_definitions(sinew_highway INTERFACE
@@ -9,10 +15,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64" AND CMAKE_CXX_COMPILER_ID STRE
   # that it writes itself unless the whole file has it. No such instruction is used.
   target_compile_options(sinew_highway INTERFACE -march=armv8-a+crypto)
 endif()
-
-# Apart, so that a client can write recordings without the engine.
-find_package(ZLIB REQUIRED)
-sinew_library(sinew_seal SOURCES core/seal.cc PUBLIC protobuf::libprotobuf PRIVATE ZLIB::ZLIB)
 
 sinew_library(sinew_core
   SOURCES
@@ -86,7 +88,8 @@ sinew_library(sinew_engine
     scene/describe_inputs.cc scene/detail.cc scene/followed_points.cc scene/group.cc
     scene/inspect.cc scene/keep_pose.cc scene/look.cc scene/output_plan.cc scene/patch.cc
     scene/population.cc scene/result_layout.cc scene/results.cc scene/roots.cc scene/run_block.cc
-    scene/rewind.cc scene/scenario.cc scene/scene.cc scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
+    scene/rewind.cc scene/scenario.cc scene/scene.cc scene/scene_saving.cc scene/scene_step.cc
+    scene/thread_pool.cc scene/tick_reader.cc scene/update_rules.cc
     scene/violations.cc scene/census.cc scene/forecast.cc scene/rig_size.cc
     scene/checkpoint.cc scene/session_codec.cc scene/session_state.cc scene/snapshot.cc
   PUBLIC sinew_rig Threads::Threads)

@@ -1,12 +1,10 @@
 # The `sinew` program: a library, so that users can build it with types of their own.
 
-find_package(CLI11 2 CONFIG REQUIRED)
-
 sinew_library(sinew_cli
   SOURCES
     backend.cc bones.cc chain.cc check.cc command_line.cc console.cc explain.cc explanation.cc
-    guard.cc import.cc interruption.cc load.cc load_plan.cc playback.cc replay.cc rig_file.cc
-    run.cc view.cc
+    guard.cc import.cc interruption.cc load.cc load_plan.cc playback.cc progress.cc replay.cc
+    rig_file.cc run.cc view.cc
   PUBLIC sinew_engine
   PRIVATE sinew_client sinew_importers sinew_load sinew_viewer CLI11::CLI11)
 

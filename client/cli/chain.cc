@@ -270,7 +270,8 @@ Examples:
   build.add_option("--target", options->target, "The slot to reach. Default: the tip's name")
       ->type_name("SLOT");
   build.add_option("--method", options->method, "How it is solved. Default: as it was, or CCD")
-      ->transform(CLI::IsMember(MethodNames(), CLI::ignore_case));
+      ->type_name(absl::StrJoin(MethodNames(), "|"))
+->transform(CLI::IsMember(MethodNames(), CLI::ignore_case).description(""));
   build.add_flag("--match-rotation", options->match_rotation,
                  "The tip takes the target's rotation too");
 

@@ -9,11 +9,15 @@
 #include <thread>
 #include <vector>
 
+#include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "client/cli/commands.h"
 #include "client/importers/refusal.h"
 #include "client/importers/suggest.h"
+#include "shell/completion.h"
 #include "solvers/core/text.h"
 #include "solvers/core/version.h"
 
@@ -56,6 +60,18 @@ std::string UsageMistake(const CLI::App& app, const std::string& typed,
          SuggestOneOf(word, names) + help;
 }
 
+// A command's help shows its own examples, which are among those of the command above it.
+void HandDownExamples(CLI::App& command) {
+  for (CLI::App* inner : command.get_subcommands([](CLI::App*) { return true; })) {
+    const std::string start = absl::StrCat("  sinew ", command.get_name(), " ", inner->get_name());
+    std::string footer = "Examples:";
+    for (const absl::string_view line : absl::StrSplit(command.get_footer(), '\n')) {
+      if (absl::StartsWith(line, start)) absl::StrAppend(&footer, "\n", line);
+    }
+    inner->footer(footer);
+  }
+}
+
 }  // namespace
 
 // CLI::Range lets NaN through, and reads -1 as a large unsigned number.
@@ -79,7 +95,7 @@ void cli::AddServerOptions(CLI::App& command, BackendOptions& options) {
   command
       .add_option("--timeout", options.timeout_seconds,
                   "Seconds that a server may be silent, and then to find another. Default: 10")
-      ->type_name("N")
+      ->type_name("SECONDS")
       ->check(Within(0.1, 3600));
   AddAccessFlags(command, options.access);
 }
@@ -122,7 +138,9 @@ Examples:
   for (const auto& [name, define] : kCommands) {
     CLI::App* command = app.add_subcommand(name);
     actions[command] = define(*command);
+    HandDownExamples(*command);
   }
+  if (completion::Answer(app, argc, argv)) return EXIT_SUCCESS;
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& help) {

@@ -11,6 +11,7 @@
 #include "absl/strings/str_format.h"
 #include "client/cli/commands.h"
 #include "client/cli/console.h"
+#include "client/cli/progress.h"
 #include "client/cli/rig_file.h"
 #include "solvers/core/names.h"
 #include "solvers/core/text.h"
@@ -187,7 +188,12 @@ absl::StatusOr<TrialTally> TryGuardOfFile(const GuardOptions& options, const Reg
   if (!scene.ok()) return scene.status();
   GuardTrial trial(*std::move(scene));
   std::string table = " frames  flagged  share  clip\n";
-  for (const std::string& clip : *clips) table += trial.Run(clip);
+  ProgressDisplay display;
+  for (size_t i = 0; i < clips->size(); ++i) {
+    display.Show([&] { return absl::StrCat("clip ", i + 1, " of ", clips->size()); });
+    table += trial.Run((*clips)[i]);
+  }
+  display.Clear();
   table += trial.total().ToLine("in all") + "\n";
   if (absl::Status printed = Print(table); !printed.ok()) return printed;
   return trial.total();

@@ -142,7 +142,9 @@ Action DefineImport(CLI::App& command) {
       ->type_name("AXIS")
       ->excludes(ground);
   command.add_option("--up", flags->up, "The model's up")->type_name("AXIS")->excludes(ground);
-  command.footer(R"(Examples:
+  command.footer(R"(A rig comes with no IK. Give it sets in a scenario that imports it, in `sinew view`, or in code.
+
+Examples:
   sinew import hero.glb -o hero.json
   sinew import hero.glb walk.glb run.glb --clips Idle,Walk,Run --in-place -o hero.pb
   sinew import walk.bvh --scale 0.01 --role head=Skull

@@ -1,8 +1,4 @@
-#include <unistd.h>
-
-#include <iostream>
 #include <memory>
-#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -12,34 +8,13 @@
 #include "client/cli/console.h"
 #include "client/cli/interruption.h"
 #include "client/cli/load_plan.h"
+#include "client/cli/progress.h"
 #include "client/importers/file.h"
 #include "client/load/plot.h"
 #include "client/load/study.h"
 
 namespace sinew::cli {
 namespace {
-
-// One line of standard error, if that is a terminal.
-class ProgressDisplay {
- public:
-  ~ProgressDisplay() { Clear(); }
-
-  void Show(const load::Progress& progress) {
-    constexpr std::chrono::milliseconds kPause(200);
-    if (shown_ && load::Clock::now() < *shown_ + kPause) return;
-    shown_ = load::Clock::now();
-    std::cerr << kEraseLine + load::ProgressLine(progress);
-  }
-
-  void Clear() {
-    if (std::exchange(shown_, std::nullopt)) std::cerr << kEraseLine;
-  }
-
- private:
-  static constexpr const char* kEraseLine = "\r\x1b[K";
-
-  std::optional<load::Clock::time_point> shown_;
-};
 
 // Prints the text as it comes, unless JSON is wanted.
 absl::Status Measure(const load::Study& study, bool json, const Registry& types,
@@ -51,8 +26,9 @@ absl::Status Measure(const load::Study& study, bool json, const Registry& types,
   const Interruption interruption;
   ProgressDisplay display;
   load::Observer observer = {.interrupted = [&] { return interruption.Requested(); }};
-  if (isatty(STDERR_FILENO))
-    observer.show = [&](const load::Progress& progress) { display.Show(progress); };
+  observer.show = [&](const load::Progress& progress) {
+    display.Show([&] { return load::ProgressLine(progress); });
+  };
 
   print(load::Heading(report) + (study.IsSeries() ? load::TableHeader() : ""));
   const auto on_trial = [&](const load::Outcome& outcome) {
@@ -132,7 +108,7 @@ Action DefineLoad(CLI::App& command) {
   AddNumber(command, "--seconds", flags->seconds, 0.01, kMostLoadSeconds,
             "Of each run. Default: 10; 3 in a series; or the whole scenario");
   AddNumber(command, "--warm-up", trial.warm_up_seconds, 0, 60,
-            "Seconds of made-up ticks that are not timed. Default: 0.5");
+            "Seconds of made-up ticks that are not timed. Default: 0.5")->type_name("SECONDS");
   AddChoice(command, "--motion", flags->motion, {"poses", "clips"},
             "Stream every bone's rotation (default), or have the server play clips");
   AddChoice(command, "--bones", flags->bones, {"corrected", "all"},
@@ -157,7 +133,7 @@ Action DefineLoad(CLI::App& command) {
   AddNumber(command, "--threads", trial.drivers, 1, 256,
             "Threads that send, each with one that receives. Default: 1");
   AddNumber(command, "--timeout", trial.timeout_seconds, 0.1, 3600,
-            "Seconds that the server may be silent or behind. Default: 10");
+            "Seconds that the server may be silent or behind. Default: 10")->type_name("SECONDS");
   AddAccessFlags(command, flags->access);
   command.footer(
       R"(Ticks are sent when they are due, whether or not the last was answered, and latency counts from

@@ -84,7 +84,7 @@ LoadPlan PlanCrowd(const LoadFlags& flags, const std::string& name, v1::Rig rig,
   return {std::move(description), std::move(study)};
 }
 
-absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenario& file) {
+absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenario& file, const Registry& types) {
   for (const auto& [name, given] : {std::pair{"--preset", !flags.preset.empty()},
                                     {"--characters", flags.characters > 0},
                                     {"--motion", !flags.motion.empty()},
@@ -103,7 +103,7 @@ absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenar
       flags.rate, std::clamp(load::RecordedRate(file.scenario), kLeastLoadRate, kMostLoadRate));
   const double ticks = GivenOr(flags.seconds, kMostLoadSeconds) * study.trial.rate;
   absl::StatusOr<load::Workload> workload =
-      load::RecordedWorkload(file.scenario, std::max(std::llround(ticks), 1LL));
+      load::RecordedWorkload(file.scenario, std::max(std::llround(ticks), 1LL), types);
   if (!workload.ok()) return workload.status();
 
   study.characters = workload->script.characters;
@@ -130,7 +130,7 @@ absl::StatusOr<LoadPlan> PlanLoad(const LoadFlags& flags, const Registry& types)
       ResolveImports(std::get<ScenarioDocument>(*std::move(document)));
   if (!file.ok()) return file.status();
   Warn(file->warnings);
-  if (flags.rig.empty()) return PlanReplay(flags, *file);
+  if (flags.rig.empty()) return PlanReplay(flags, *file, types);
   const absl::StatusOr<std::string> name = PickRigName(*file, flags.rig);
   if (!name.ok()) return name.status();
   return PlanCrowd(flags, absl::StrCat("rig ", Quoted(*name), " of ", Printable(file->file)),

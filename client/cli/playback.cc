@@ -8,7 +8,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "client/cli/progress.h"
 #include "solvers/core/text.h"
+#include "solvers/scene/scenario.h"
 
 namespace sinew::cli {
 namespace {
@@ -109,8 +111,13 @@ absl::Status PlayFile(Backend& backend, const ResolvedScenario& file,
                       absl::FunctionRef<absl::Status(const v1::Frame&, int tick)> handle) {
   int tick = 0;
   uint32_t answers = 0;  // To that tick and its repeats.
+  uint64_t played = 0;
+  const uint64_t total = CountTicks(file.scenario);
+  ProgressDisplay display;
   absl::Status status = backend.Play(file.scenario, [&](const v1::Frame& frame) {
     absl::Status handled = handle(frame, tick);
+    ++played;
+    display.Show([&] { return absl::StrCat("tick ", played, " of ", total); });
     if (++answers >= file.scenario.ticks(tick).repeat()) {
       ++tick;
       answers = 0;

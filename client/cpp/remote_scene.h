@@ -15,6 +15,9 @@
 #include "sinew/v1/tick.pb.h"
 
 namespace sinew {
+namespace client_internal {
+class SceneKeeper;
+}  // namespace client_internal
 
 // One interruption that a scene has come through.
 struct SceneMove {
@@ -94,13 +97,11 @@ class RemoteScene {
   std::string address() const;
 
  private:
-  class Keeper;
-
   static absl::StatusOr<RemoteScene> Start(std::vector<std::string> addresses, v1::Tick opening,
                                            RemoteSceneOptions options);
-  explicit RemoteScene(std::unique_ptr<Keeper> keeper);
+  explicit RemoteScene(std::unique_ptr<client_internal::SceneKeeper> keeper);
 
-  std::unique_ptr<Keeper> keeper_;
+  std::unique_ptr<client_internal::SceneKeeper> keeper_;
 };
 
 }  // namespace sinew

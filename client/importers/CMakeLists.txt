@@ -1,12 +1,5 @@
 # Everything that reads files: models, rigs and scenarios.
 
-find_package(console_bridge CONFIG REQUIRED)
-find_package(EXPAT REQUIRED)
-find_package(meshoptimizer CONFIG REQUIRED)
-find_package(nlohmann_json 3 CONFIG REQUIRED)
-find_package(TinyGLTF CONFIG REQUIRED)
-find_package(urdfdom CONFIG REQUIRED)
-
 sinew_library(sinew_mannequin SOURCES mannequin.cc mannequin_clips.cc puppet.cc PUBLIC sinew_proto)
 
 sinew_library(sinew_importers

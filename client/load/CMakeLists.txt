@@ -1,14 +1,10 @@
 # The load tester behind `sinew load`.
 
-find_package(nlohmann_json 3 CONFIG REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
-
 # Apart, so that the demo needs no engine.
 sinew_library(sinew_metrics_page
   SOURCES metrics_page.cc
   PUBLIC absl::statusor
-  PRIVATE absl::strings PkgConfig::httplib)
+  PRIVATE absl::strings PkgConfig::sinew_httplib)
 
 sinew_library(sinew_load
   SOURCES

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "absl/functional/function_ref.h"
+#include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "client/cpp/raw_streams.h"
 #include "solvers/scene/scene.h"
@@ -12,7 +13,7 @@ namespace {
 
 using Poses = std::map<uint64_t, std::string>;
 
-// The bytes of the local and world transforms of each session that is `wanted`.
+// The bytes of the transforms and the checksum of each session that is `wanted`.
 Poses PosesOf(const v1::Frame& frame, absl::FunctionRef<bool(uint64_t)> wanted) {
   Poses poses;
   for (const v1::SessionResult& result : frame.sessions()) {
@@ -20,13 +21,14 @@ Poses PosesOf(const v1::Frame& frame, absl::FunctionRef<bool(uint64_t)> wanted) 
     std::string& pose = poses[result.id()] = result.pose().SerializeAsString();
     const std::map<std::string, v1::Transform> sorted(result.world().begin(), result.world().end());
     for (const auto& [name, transform] : sorted) pose += transform.SerializeAsString();
+    if (result.checksum() != 0) absl::StrAppend(&pose, result.checksum());
   }
   for (const v1::ResultBlock& block : frame.blocks()) {
     const std::span<const uint64_t> ids = ReadColumn<uint64_t>(block.ids());
     for (size_t row = 0; row < ids.size(); ++row) {
       if (!wanted(ids[row])) continue;
       for (const std::string* column : {&block.rotations(), &block.translations(), &block.scales(),
-                                        &block.world_positions(), &block.world_rotations()}) {
+                                        &block.world_positions(), &block.world_rotations(), &block.world_scales(), &block.root_positions(), &block.skinning_matrices(), &block.checksums()}) {
         const size_t row_bytes = column->size() / ids.size();
         poses[ids[row]].append(*column, row * row_bytes, row_bytes);
       }
@@ -41,6 +43,7 @@ void ComparePoses(const v1::Frame& expected, const grpc::ByteBuffer& bytes, Pose
   const Poses right = PosesOf(expected, [](uint64_t) { return true; });
   const Poses returned = PosesOf(actual, [&](uint64_t id) { return right.contains(id); });
   for (const auto& [id, pose] : right) {
+    if (pose.empty()) continue;
     ++check.checked;
     const auto found = returned.find(id);
     if (found != returned.end() && found->second == pose) continue;

@@ -20,7 +20,7 @@ int64_t SessionsAdded(const v1::Tick& tick) {
 
 }  // namespace
 
-absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks) {
+absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks, const Registry& types) {
   if (CountTicks(scenario) < 2) {
     return absl::InvalidArgumentError(
         "missing: ticks: a recording needs two or more, since the first is not timed; to make up "
@@ -33,7 +33,7 @@ absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t
   int64_t sessions = 0;
   if (!script.snapshot.empty()) {
     // One that this build cannot restore may still be good on the server.
-    const auto restored = Scene::Restore(script.snapshot);
+    const auto restored = Scene::Restore(script.snapshot, {.types = &types});
     if (restored.ok()) sessions = static_cast<int64_t>((*restored)->session_count());
   }
   absl::Status read = ForEachTick(scenario, [&](const v1::Tick& tick) {

@@ -6,11 +6,12 @@
 #include "absl/status/statusor.h"
 #include "client/load/script.h"
 #include "sinew/v1/scenario.pb.h"
+#include "solvers/core/registry.h"
 
 namespace sinew::load {
 
 // Its first tick, and up to `timed_ticks` more.
-absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks);
+absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks, const Registry& types);
 
 // Ticks a second, by the median `dt` of the ticks after the first.
 double RecordedRate(const v1::Scenario& scenario);

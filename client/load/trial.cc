@@ -184,11 +184,13 @@ class Trial {
   }
 
   absl::Status DeleteScenes() const {
+    absl::Status status;
     for (const Driver::Seat& seat : seats_) {
       const absl::Status deleted = seat.client.DeleteScene(seat.id);
-      if (!deleted.ok() && !absl::IsNotFound(deleted)) return Explained(deleted);
+      if (!deleted.ok() && !absl::IsNotFound(deleted)) status.Update(Explained(deleted));
+      if (absl::IsUnavailable(deleted) || absl::IsDeadlineExceeded(deleted)) break;
     }
-    return absl::OkStatus();
+    return status;
   }
 
   // gRPC's own words for a broken connection name neither the server nor the cause.

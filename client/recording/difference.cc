@@ -19,7 +19,10 @@ void DropWords(v1::SolverDiagnostics& solver) {
   for (v1::SolverDiagnostics& part : *solver.mutable_parts()) DropWords(part);
 }
 
-v1::Frame WithoutWords(v1::Frame frame) {
+// Without sentences, and without what a server adds for the sake of its stream.
+v1::Frame Essence(v1::Frame frame) {
+  frame.clear_snapshot();
+  frame.clear_draining();
   for (v1::Problem& problem : *frame.mutable_problems()) problem.clear_message();
   for (v1::SessionResult& result : *frame.mutable_sessions()) {
     for (v1::SetDiagnostics& set : *result.mutable_sets()) {
@@ -181,8 +184,8 @@ std::optional<Difference> FirstInSessions(const Pieces& recorded, const Pieces& 
 }  // namespace
 
 std::optional<Difference> FirstDifference(const v1::Frame& recorded, const v1::Frame& replayed) {
-  const v1::Frame one = WithoutWords(recorded);
-  const v1::Frame other = WithoutWords(replayed);
+  const v1::Frame one = Essence(recorded);
+  const v1::Frame other = Essence(replayed);
   if (SortedBytes(one) == SortedBytes(other)) return std::nullopt;
   if (auto found = FirstInSessions(PiecesOf(one), PiecesOf(other))) return found;
 
@@ -198,7 +201,7 @@ std::optional<Difference> FirstDifference(const v1::Frame& recorded, const v1::F
 
 // FNV-1a.
 void RunChecksum::Add(const v1::Frame& frame) {
-  for (const char byte : SortedBytes(WithoutWords(frame))) {
+  for (const char byte : SortedBytes(Essence(frame))) {
     sum_ = (sum_ ^ static_cast<uint8_t>(byte)) * 0x100000001B3;
   }
 }

@@ -25,12 +25,13 @@ class RecordFolder {
   void Add(v1::Record record) {
     v1::Tick& tick = *record.mutable_tick();
     if (std::exchange(first_, false)) Start(tick);
-    if (tick.number() != 0 && tick.number() == last_number_) return;
+    if (tick.heartbeat() || (tick.number() != 0 && tick.number() == last_number_)) return;
     // A number that is out of turn stays, so that playing it fails as it should.
     if (tick.number() == ++last_number_) tick.clear_number();
     tick.clear_scene();
     tick.clear_open();
     tick.clear_repeat();
+    tick.clear_snapshot();
     tick.set_restore(std::exchange(snapshot_, {}));
     *recording_.scenario.add_ticks() = std::move(tick);
     auto& frame = recording_.frames.emplace_back();

@@ -13,8 +13,8 @@
 namespace sinew {
 
 struct Recording {
-  // Its ticks have no numbers, and one that was sent again is there once. If it starts from a
-  // snapshot, that is the first tick's `restore`, and `scene` describes it.
+  // Its ticks have no numbers, one that was sent again is there once, and heartbeats are not there.
+  // If it starts from a snapshot, that is the first tick's `restore`, and `scene` describes it.
   v1::Scenario scenario;
   std::vector<std::optional<v1::Frame>> frames;  // One for each tick.
   // Not empty if the file ends in the middle of a record: what was lost, in words.

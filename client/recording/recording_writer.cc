@@ -17,12 +17,18 @@ absl::Status CannotWrite(const std::string& path) {
       absl::StrCat("file-access: ", absl::Utf8SafeCEscape(path), ": cannot write it: ", cause));
 }
 
+#ifdef _WIN32
+constexpr const char* kWriteAndDoNotInherit = "wbN";
+#else
+constexpr const char* kWriteAndDoNotInherit = "wbe";
+#endif
+
 bool StartsAScene(const v1::Tick& tick) { return tick.has_open() || !tick.restore().empty(); }
 
 }  // namespace
 
 absl::StatusOr<RecordingWriter> RecordingWriter::Create(const std::string& path) {
-  std::FILE* file = std::fopen(path.c_str(), "wbe");
+  std::FILE* file = std::fopen(path.c_str(), kWriteAndDoNotInherit);
   if (file == nullptr) return CannotWrite(path);
   return RecordingWriter(path, file);
 }

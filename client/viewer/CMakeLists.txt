@@ -18,4 +18,4 @@ set_target_properties(sinew_viewer_assets PROPERTIES UNITY_BUILD OFF EXPORT_COMP
 sinew_library(sinew_viewer
   SOURCES calls.cc hollow_clips.cc model_files.cc page_server.cc players.cc shelf.cc
   PUBLIC sinew_engine
-  PRIVATE sinew_client sinew_importers sinew_viewer_assets PkgConfig::httplib)
+  PRIVATE sinew_client sinew_importers sinew_viewer_assets PkgConfig::sinew_httplib)

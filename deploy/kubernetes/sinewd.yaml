@@ -17,7 +17,7 @@ spec:
       labels: {app.kubernetes.io/name: sinewd}
       annotations: {prometheus.io/scrape: "true", prometheus.io/port: "9464"}
     spec:
-      terminationGracePeriodSeconds: 30 # Past --drain-grace.
+      terminationGracePeriodSeconds: 30 # Past --drain-grace-seconds.
       automountServiceAccountToken: false
       enableServiceLinks: false # They would be SINEWD_ variables.
       securityContext:

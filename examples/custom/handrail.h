@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "solvers/ik/custom_solver.h"
+#include "sinew/engine.h"
 
 namespace sinew::examples {
 

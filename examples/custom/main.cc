@@ -3,8 +3,7 @@
 
 #include "examples/custom/handrail.h"
 #include "examples/weights/stamina.h"
-#include "server/server_main.h"
-#include "solvers/rig/types.h"
+#include "sinew/server.h"
 
 int main(int argc, char** argv) {
   sinew::Registry types = sinew::BuiltInTypes();

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <string>
 
-#include "solvers/weights/custom_processor.h"
+#include "sinew/engine.h"
 
 namespace sinew::examples {
 

@@ -177,9 +177,14 @@ class TargetGuard final : public GuardStage {
     const Schema& schema = compiler.schema();
     for (const SlotColumns& slot : schema.slots) corrections_.push_back(slot.correction.value());
     for (const TargetLimits& limits : settings.targets) {
-      const std::string key = ColumnKey("slot", schema.slot_names[limits.slot]);
-      targets_.push_back({limits, schema.slots[limits.slot], Pace(key, rules_, compiler),
-                          compiler.AddColumn(key + "last", ColumnKind::kState, Vec3f{})});
+      GuardedTarget& target = targets_.emplace_back(GuardedTarget{limits, schema.slots[limits.slot]});
+      if (limits.speed == 0) continue;
+      // A new rig that measures from another bone must not compare with the old offset.
+      const std::string key =
+          ColumnKey("slot", schema.slot_names[limits.slot]) +
+          ColumnKey("from", limits.from.empty() ? "" : schema.bone_names[Number(limits.from.back())]);
+      target.track = Track{Pace(key, rules_, compiler),
+                           compiler.AddColumn(key + "last", ColumnKind::kState, Vec3f{})};
     }
   }
 
@@ -190,11 +195,15 @@ class TargetGuard final : public GuardStage {
   }
 
  private:
+  struct Track {
+    Pace pace;
+    Column<Vec3f> last;  // The offset that last got through.
+  };
+
   struct GuardedTarget {
     TargetLimits limits;
     SlotColumns slot;
-    Pace pace;
-    Column<Vec3f> last;  // The offset that last got through.
+    std::optional<Track> track;  // If its speed is limited.
   };
 
   // A target, as an offset from the bone that it is measured from, in character space.
@@ -225,20 +234,22 @@ class TargetGuard final : public GuardStage {
     const TargetLimits& limits = target.limits;
     Reach reach;
     const LaneMask judged = Measure(target, guarded, block, reach);
-    Pace::Interval interval = target.pace.Begin(block, judged);
     Verdict<Vec3f> verdict;
     if (limits.distance > 0 && judged.any()) {
       JudgeDistance(limits.distance, rules_.tolerance, reach.offset, judged, verdict);
       Sentence(GuardRule::kTargetDistance, limits.slot, verdict, block, reach);
     }
-    if (limits.speed > 0 && judged.any()) {
-      Rows<Vec3f>& last = block[target.last];
+    if (!target.track) return;
+
+    Pace::Interval interval = target.track->pace.Begin(block, judged);
+    if (judged.any()) {
+      Rows<Vec3f>& last = block[target.track->last];
       JudgeMove({last, interval.seconds, interval.spent, limits.speed, rules_.tolerance},
                 reach.offset, interval.timed, verdict);
       Sentence(GuardRule::kTargetSpeed, limits.slot, verdict, block, reach);
       last.CopyLanes(reach.offset, judged);
     }
-    target.pace.End(block, judged, interval);
+    target.track->pace.End(block, judged, interval);
   }
 
   void Sentence(GuardRule rule, uint32_t slot, const Verdict<Vec3f>& verdict,

@@ -49,9 +49,9 @@ TargetLimits ReadOneTarget(uint32_t slot, const v1::Guard::Target& listed, const
   Problems& problems = compiler.problems();
   const std::optional<GuardedLimb> limb = LimbReaching(slot, compiler);
   BonePath to_origin;
-  if (listed.from().empty()) {
+  if (listed.measured_from().empty()) {
     if (limb) to_origin = compiler.Read(limb->root);
-  } else if (const auto from = compiler.BoneOrSocket(listed.from(), path.Field("from"))) {
+  } else if (const auto from = compiler.BoneOrSocket(listed.measured_from(), path.Field("measured_from"))) {
     to_origin = compiler.Read(*from);
   }
 

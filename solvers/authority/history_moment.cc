@@ -22,7 +22,7 @@ Bounds BoundsOf(const Body& body) {
 
 bool MovesBetween(const TickRecord& before, const Body& from, const TickRecord& after,
                   const Body& to) {
-  if (from.id != to.id || from.arrival == Arrival::kUnplaced || to.arrival != Arrival::kMoved) {
+  if (from.id != to.id || from.arrival == BodyArrival::kUnplaced || to.arrival != BodyArrival::kMoved) {
     return false;
   }
   // A restored session, or a restored history, can say that it moved, whatever came before.
@@ -42,16 +42,16 @@ void ForEachTrack(const TickRecord& before, const TickRecord& after, Add add) {
     if (from != nullptr && to != nullptr && MovesBetween(before, *from, after, *to)) {
       add(Track{to->id, i++, j++});
     } else if (to == nullptr || (from != nullptr && from->id <= to->id)) {
-      if (from->arrival != Arrival::kUnplaced) add(Track{from->id, i, kNoBody});
+      if (from->arrival != BodyArrival::kUnplaced) add(Track{from->id, i, kNoBody});
       ++i;
     } else {
-      if (to->arrival != Arrival::kUnplaced) add(Track{to->id, kNoBody, j});
+      if (to->arrival != BodyArrival::kUnplaced) add(Track{to->id, kNoBody, j});
       ++j;
     }
   }
 }
 
-Figure StillFigure(const TickRecord& record, uint32_t index) {
+HitboxFigure StillFigure(const TickRecord& record, uint32_t index) {
   const Body& body = record.bodies[index];
   const float* numbers = &record.numbers[body.first_number];
   return {record.lists[body.list].get(), numbers, numbers, 0, body.root};
@@ -83,15 +83,15 @@ void MotionIndex::Build(const TickRecord& before, const TickRecord& after,
   tree.Build(workspace);
 }
 
-std::optional<Figure> Moment::FigureOn(const Track& track) const {
+std::optional<HitboxFigure> Moment::FigureOn(const Track& track) const {
   if (before_ == nullptr) {
     if (track.after == kNoBody) return std::nullopt;
     return StillFigure(after_, track.after);
   }
   if (track.before == kNoBody) return std::nullopt;
-  Figure figure = StillFigure(*before_, track.before);
+  HitboxFigure figure = StillFigure(*before_, track.before);
   if (track.after == kNoBody) return figure;
-  const Figure next = StillFigure(after_, track.after);
+  const HitboxFigure next = StillFigure(after_, track.after);
   figure.to = next.to;
   figure.fraction = fraction_;
   figure.moved = (next.root - figure.root) * fraction_;
@@ -104,7 +104,7 @@ std::optional<SessionHit> Moment::Sweep(const Ray& ray, double radius,
   const auto consider = [&](const Track& track) {
     work += 1 + ignored.size() / 16;
     if (std::ranges::find(ignored, track.id) != ignored.end()) return;
-    const std::optional<Figure> figure = FigureOn(track);
+    const std::optional<HitboxFigure> figure = FigureOn(track);
     if (figure) work += figure->list->entries().size();
     // The whole ray each time, so that no hit depends on those that were found before it.
     const std::optional<FigureHit> met = figure ? figure->Sweep(ray, radius) : std::nullopt;
@@ -120,9 +120,9 @@ std::optional<SessionHit> Moment::Sweep(const Ray& ray, double radius,
   return best;
 }
 
-std::optional<Figure> Moment::FindSession(uint64_t id) const {
+std::optional<HitboxFigure> Moment::FindSession(uint64_t id) const {
   for (const Track& track : std::ranges::equal_range(index_.tracks, id, {}, &Track::id)) {
-    if (std::optional<Figure> figure = FigureOn(track)) return figure;
+    if (std::optional<HitboxFigure> figure = FigureOn(track)) return figure;
   }
   return std::nullopt;
 }

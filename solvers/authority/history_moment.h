@@ -50,11 +50,11 @@ class Moment {
   std::optional<SessionHit> Sweep(const Ray& ray, double radius, std::span<const uint64_t> ignored,
                                   uint64_t& work) const;
   // Both are nothing if it was not there.
-  std::optional<Figure> FindSession(uint64_t id) const;
+  std::optional<HitboxFigure> FindSession(uint64_t id) const;
   std::optional<Transformd> FindPlatform(uint64_t name) const;
 
  private:
-  std::optional<Figure> FigureOn(const MotionIndex::Track& track) const;
+  std::optional<HitboxFigure> FigureOn(const MotionIndex::Track& track) const;
 
   const TickRecord* before_ = nullptr;
   const TickRecord& after_;

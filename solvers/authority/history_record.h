@@ -10,7 +10,7 @@
 namespace sinew {
 
 // How a session came to be where a record has it. SavedHistory holds these numbers.
-enum class Arrival : uint8_t {
+enum class BodyArrival : uint8_t {
   kUnplaced = 0,  // It has had no update yet, or its scales are extreme. Its numbers are 0.
   kJumped = 1,    // By a spawn, a teleport or a change of rig.
   kMoved = 2,
@@ -25,7 +25,7 @@ struct TickRecord {
     Vec3f high;
     size_t first_number = 0;
     uint32_t list = 0;
-    Arrival arrival = Arrival::kUnplaced;
+    BodyArrival arrival = BodyArrival::kUnplaced;
   };
 
   // An entity that carries ground.

@@ -5,11 +5,11 @@
 namespace sinew {
 namespace {
 
-Arrival ArrivalOf(const HitboxSet& hitboxes, const Schema& schema, Lane session) {
-  if (session.Get(schema.solved) == 0) return Arrival::kUnplaced;
+BodyArrival ArrivalOf(const HitboxSet& hitboxes, const Schema& schema, Lane session) {
+  if (session.Get(schema.solved) == 0) return BodyArrival::kUnplaced;
   const bool unbroken =
       session.Get(hitboxes.same_place) != 0 && session.Get(hitboxes.same_rig) != 0;
-  return unbroken ? Arrival::kMoved : Arrival::kJumped;
+  return unbroken ? BodyArrival::kMoved : BodyArrival::kJumped;
 }
 
 }  // namespace
@@ -69,8 +69,8 @@ void Recorder::RecordBlock(size_t index, CacheLine* memory, bool updated) const 
     const Seat& seat = seats_[bodies[lane]];
     TickRecord::Body& body = record_->bodies[bodies[lane]];
     float* numbers = &record_->numbers[seat.first_number];
-    const Arrival arrival = ArrivalOf(*hitboxes, *schema, {memory, lane});
-    if (arrival == Arrival::kUnplaced || !rows.sound.Has(lane)) {
+    const BodyArrival arrival = ArrivalOf(*hitboxes, *schema, {memory, lane});
+    if (arrival == BodyArrival::kUnplaced || !rows.sound.Has(lane)) {
       body = {.id = seat.id, .first_number = seat.first_number, .list = list};
       std::fill_n(numbers, hitboxes->list->number_count(), 0.0F);
       continue;

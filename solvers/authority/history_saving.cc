@@ -143,7 +143,7 @@ const char* ReadRecordShape(const SavedRecord& saved, const std::vector<SharedLi
     return "its numbers do not fit its hitboxes";
   }
   if (!Rises(saved.ids()) || !Rises(saved.platforms())) return "its rows are out of order";
-  const bool in_range = AllWithin(saved.arrivals(), {0, static_cast<double>(Arrival::kMoved)}) &&
+  const bool in_range = AllWithin(saved.arrivals(), {0, static_cast<double>(BodyArrival::kMoved)}) &&
                         AllWithin(saved.positions(), kSavedRootRange) &&
                         AllWithin(saved.bounds(), kSavedNumberRange) &&
                         AllWithin(saved.numbers(), kSavedNumberRange) &&
@@ -157,9 +157,9 @@ const char* FillRecord(const SavedRecord& saved, TickRecord& record) {
   for (int i = 0; i < saved.ids_size(); ++i) {
     const double* root = saved.positions().data() + 3 * i;
     const float* b = saved.bounds().data() + kBoundsNumbers * i;
-    const auto arrival = static_cast<Arrival>(saved.arrivals(i));
+    const auto arrival = static_cast<BodyArrival>(saved.arrivals(i));
     const HitboxList& list = *record.lists[saved.session_lists(i)];
-    if (arrival != Arrival::kUnplaced && !CanBeHitboxes(list, &record.numbers[first_number])) {
+    if (arrival != BodyArrival::kUnplaced && !CanBeHitboxes(list, &record.numbers[first_number])) {
       return "a hitbox has a negative size, or a rotation that is not one";
     }
     record.bodies[i] = {saved.ids(i),

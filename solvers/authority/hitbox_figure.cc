@@ -11,7 +11,7 @@ namespace {
 // The numbers of one of a figure's hitboxes, blended.
 class Solid {
  public:
-  Solid(const Figure& figure, size_t first, HitboxKind kind)
+  Solid(const HitboxFigure& figure, size_t first, HitboxKind kind)
       : from_(figure.from + first),
         to_(figure.to + first),
         fraction_(figure.fraction),
@@ -107,7 +107,7 @@ Quatd BlendRotations(const Quatd& from, const Quatd& to, double fraction) {
   return {q.x * shrink, q.y * shrink, q.z * shrink, q.w * shrink};
 }
 
-std::optional<FigureHit> Figure::Sweep(const Ray& ray, double radius) const {
+std::optional<FigureHit> HitboxFigure::Sweep(const Ray& ray, double radius) const {
   const Ray from_root = {ray.origin - root - moved, ray.direction, 0, ray.far};
   std::optional<FigureHit> best;
   size_t first = 0;
@@ -122,7 +122,7 @@ std::optional<FigureHit> Figure::Sweep(const Ray& ray, double radius) const {
   return best;
 }
 
-void Figure::Describe(google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const {
+void HitboxFigure::Describe(google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const {
   ResizeMessages(out, list->entries().size());
   auto hitbox = out.begin();
   size_t first = 0;
@@ -133,8 +133,8 @@ void Figure::Describe(google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const
     hitbox->set_bone(bone);
     if (kind == HitboxKind::kCapsule) {
       v1::Hitbox::Capsule& capsule = *hitbox->mutable_capsule();
-      Write(centre, *capsule.mutable_from());
-      Write(root + (moved + solid.other_end()), *capsule.mutable_to());
+      Write(centre, *capsule.mutable_start());
+      Write(root + (moved + solid.other_end()), *capsule.mutable_end());
       capsule.set_radius(solid.radius());
     } else if (kind == HitboxKind::kSphere) {
       Write(centre, *hitbox->mutable_sphere()->mutable_centre());

@@ -47,7 +47,7 @@ struct FigureHit {
 
 // Hitboxes part of the way from one placing to another. Their points and sizes go in straight
 // lines, so limbs stay joined, and boxes turn the short way.
-struct Figure {
+struct HitboxFigure {
   // Of hitboxes at the same distance, the first. One that is scaled flat is never hit.
   std::optional<FigureHit> Sweep(const Ray& ray, double radius) const;
   // Overwrites `out`, in world space.

@@ -33,7 +33,7 @@ HitboxShape ReadHitboxShape(const v1::Hitbox& hitbox, const Path& path, Problems
   };
   if (hitbox.has_capsule()) {
     const v1::Hitbox::Capsule& capsule = hitbox.capsule();
-    return {HitboxKind::kCapsule, point(capsule.from(), "from"), point(capsule.to(), "to"),
+    return {HitboxKind::kCapsule, point(capsule.start(), "start"), point(capsule.end(), "end"),
             radius(capsule.radius())};
   }
   if (hitbox.has_sphere()) {
@@ -145,7 +145,7 @@ void PlacedHitboxes::Describe(size_t lane,
   if (!rows_.sound.Has(lane)) return out.Clear();
   std::vector<float>& numbers = ThreadPlacingMemory().one_lane;
   for (size_t i = 0; i < list_.number_count(); ++i) numbers[i] = rows_.numbers[i].Get(lane);
-  Figure{&list_, numbers.data(), numbers.data(), 0, root_.position.Get(lane)}.Describe(out);
+  HitboxFigure{&list_, numbers.data(), numbers.data(), 0, root_.position.Get(lane)}.Describe(out);
 }
 
 }  // namespace sinew

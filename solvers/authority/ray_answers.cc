@@ -134,10 +134,10 @@ class RayAnswerer {
     std::sort(ids.begin(), ids.end());
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 
-    absl::InlinedVector<std::pair<uint64_t, Figure>, 16> figures;
+    absl::InlinedVector<std::pair<uint64_t, HitboxFigure>, 16> figures;
     uint64_t total = shown_;
     for (const uint64_t id : ids) {
-      const std::optional<Figure> figure = moment.FindSession(id);
+      const std::optional<HitboxFigure> figure = moment.FindSession(id);
       if (!figure) continue;
       figures.emplace_back(id, *figure);
       total += figure->list->entries().size();

@@ -11,8 +11,8 @@ void Canvas::Line(const Vec3d& from, const Vec3d& to) {
   if (result_.shapes_size() >= kMostShapes) return;
   if (!kPositionRange.Holds(from) || !kPositionRange.Holds(to)) return;
   v1::Shape::Line& line = *result_.add_shapes()->mutable_line();
-  Write(Apply(character_to_world_, from), *line.mutable_from());
-  Write(Apply(character_to_world_, to), *line.mutable_to());
+  Write(Apply(character_to_world_, from), *line.mutable_start());
+  Write(Apply(character_to_world_, to), *line.mutable_end());
 }
 
 void Canvas::Sphere(const Vec3d& centre, double radius) {

@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "solvers/core/limits.h"
+#include "solvers/core/text.h"
 
 namespace sinew {
 namespace {
@@ -56,6 +57,15 @@ std::vector<v1::Problem> Problems::Take() {
   }
   session_ = error_count_ = unlisted_ = 0;
   return std::exchange(list_, {});
+}
+
+absl::Status ErrorsAsStatus(const std::vector<v1::Problem>& problems) {
+  std::string lines;
+  for (const v1::Problem& problem : problems) {
+    if (problem.severity() != v1::Problem::SEVERITY_ERROR) continue;
+    absl::StrAppend(&lines, lines.empty() ? "" : "\n", ToLine(problem));
+  }
+  return lines.empty() ? absl::OkStatus() : absl::InvalidArgumentError(lines);
 }
 
 }  // namespace sinew

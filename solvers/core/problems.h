@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "absl/status/status.h"
 #include "sinew/v1/problem.pb.h"
 #include "solvers/core/path.h"
 #include "solvers/core/problem_code.h"
@@ -42,5 +43,8 @@ class Problems {
   uint64_t unlisted_ = 0;
   std::vector<v1::Problem> list_;
 };
+
+// INVALID_ARGUMENT with a line for each error, if there is one.
+absl::Status ErrorsAsStatus(const std::vector<v1::Problem>& problems);
 
 }  // namespace sinew

@@ -72,16 +72,21 @@ Unsealed Unseal(const Format& format, std::string_view bytes) {
   return opened;
 }
 
-std::string SortedBytes(const google::protobuf::MessageLite& message) {
-  std::string bytes;
+bool WriteSorted(const google::protobuf::MessageLite& message, std::string& bytes) {
   const size_t size = message.ByteSizeLong();
+  if (size > kMostSealedBytes) return false;
   bytes.reserve(kSealHeadBytes + size + kSealTailBytes);  // So that Seal copies nothing.
   bytes.resize(size);
   google::protobuf::io::ArrayOutputStream array(bytes.data(), static_cast<int>(size));
   google::protobuf::io::CodedOutputStream output(&array);
   output.SetSerializationDeterministic(true);
   message.SerializeWithCachedSizes(&output);
-  output.Trim();
+  return true;
+}
+
+std::string SortedBytes(const google::protobuf::MessageLite& message) {
+  std::string bytes;
+  WriteSorted(message, bytes);
   return bytes;
 }
 

@@ -44,7 +44,10 @@ struct Unsealed {
 // Opens the envelope that `bytes` start with.
 Unsealed Unseal(const Format& format, std::string_view bytes);
 
-// Maps come out sorted, so equal messages give equal bytes.
+// Replaces `bytes`, unless there would be over kMostSealedBytes. Maps come out sorted, so equal
+// messages give equal bytes.
+bool WriteSorted(const google::protobuf::MessageLite& message, std::string& bytes);
+// The same, for a message that is known to fit.
 std::string SortedBytes(const google::protobuf::MessageLite& message);
 
 }  // namespace sinew

@@ -53,9 +53,10 @@ class Chain final : public Solver {
   void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
     const bool acted = report_.Acted(block, lane, out);
     const Ending ending = acted ? Ending::Of(block[sweeps_], lane) : Ending{};
-    if (settings_.SolvesForPose()) {
-      report_.ReachPose(block, lane, ending, settings_.tolerance,
-                        settings_.least_squares->tolerance_degrees, out);
+    if (settings_.match_rotation) {
+      const double degrees =
+          settings_.least_squares ? settings_.least_squares->tolerance_degrees : kAimedDegrees;
+      report_.ReachPose(block, lane, ending, settings_.tolerance, degrees, out);
     } else {
       report_.Reach(block, lane, ending, settings_.tolerance, out);
     }
@@ -192,16 +193,16 @@ bool CheckChainNaming(const v1::Chain& chain, const Path& path, const Compiler& 
 LimbTargets ReadTipTarget(const v1::Chain::Tip& message, std::optional<BoneIndex> tip,
                           bool with_rotation, const Path& path, Compiler& compiler) {
   if (!message.target().empty()) {
-    if (!message.rest_in().empty()) {
-      compiler.problems().Error(code::kConflict, path.Field("rest_in"),
+    if (!message.measured_in().empty()) {
+      compiler.problems().Error(code::kConflict, path.Field("measured_in"),
                                 "the tip has a `target`; remove one of the two");
     }
     return {SlotInWords(message.target()),
             compiler.Target(message.target(), path.Field("target"), tip)};
   }
   std::optional<BoneIndex> carrier;
-  if (!message.rest_in().empty()) {
-    carrier = compiler.BoneOrSocket(message.rest_in(), path.Field("rest_in"));
+  if (!message.measured_in().empty()) {
+    carrier = compiler.BoneOrSocket(message.measured_in(), path.Field("measured_in"));
   } else if (tip) {
     carrier = compiler.skeleton().PathTo(*tip).front();
   }

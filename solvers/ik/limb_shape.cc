@@ -103,12 +103,15 @@ void ReadTwistBones(const v1::Limb& limb, const Path& path, Compiler& compiler, 
         ReadTwistBone(message.bone(), shape, at.Field("bone"), compiler);
     if (!bone) continue;
     if (!SpendSweeps(compiler.Read(*bone).size(), at, compiler)) return;
-    compiler.Move(*bone);
+    const bool carries_tip = skeleton.IsBelow(shape.tip.bone, *bone);
+    if (!compiler.Move(*bone).free() || (carries_tip && shape.tip.hinged)) {
+      compiler.problems().Warning(code::kNoEffect, at,
+                                  "a share of the roll heeds neither this bone's joint nor the "
+                                  "tip's hinge; remove that joint, or this entry");
+    }
     TwistBone& twist = shape.twist_bones.emplace_back();
     twist.from_mid = skeleton.PathBelow(shape.mid.bone, *bone);
-    if (skeleton.IsBelow(shape.tip.bone, *bone)) {
-      twist.to_tip = skeleton.PathBelow(*bone, shape.tip.bone);
-    }
+    if (carries_tip) twist.to_tip = skeleton.PathBelow(*bone, shape.tip.bone);
     if (!message.has_share() && Dot(to_tip, to_tip) > 0) {
       const Vec3d place = skeleton.RestAlong(twist.from_mid).translation;
       share = static_cast<float>(std::clamp(Dot(place, to_tip) / Dot(to_tip, to_tip), 0.0, 1.0));

@@ -13,8 +13,6 @@ namespace {
 
 using Diagnostics = v1::SolverDiagnostics;
 
-constexpr double kAimedDegrees = 0.1;
-
 float ReportedLength(double length) {
   return static_cast<float>(std::min(length, kFloatRange.max));
 }
@@ -41,7 +39,7 @@ void ConcludeShort(const Ending& ending, double left, const char* unit, Diagnost
     out.set_outcome(Diagnostics::STALLED);
     status->append(": its joints cannot bring it closer from here.");
   } else if (ending.out_of_sweeps) {
-    out.set_outcome(Diagnostics::OUT_OF_SWEEPS);
+    out.set_outcome(Diagnostics::OUT_OF_ITERATIONS);
     absl::StrAppendFormat(status, " after all %d of its sweeps.", ending.iterations);
   } else if (ending.paced) {
     out.set_outcome(Diagnostics::PARTIAL);

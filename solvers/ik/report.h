@@ -11,6 +11,9 @@
 
 namespace sinew {
 
+// How near a direction or a rotation has arrived, unless the solver has a setting for that.
+inline constexpr double kAimedDegrees = 0.1;
+
 // How one lane's solve ended, as far as only the solver knows.
 struct Ending {
   static Ending Of(const SweepReport& report, size_t lane);

@@ -89,23 +89,23 @@ SINEW_OUTLINE void Unstick(Links links, const Vec3& target, const Mask& lanes) {
 }
 
 // A symmetric matrix, by rows.
-struct Symmetric {
+struct SymmetricRows {
   Vec3 x, y, z;
 };
 
-SINEW_INLINE void AddOuterProduct(const Vec3& v, const Float& factor, Symmetric& m) {
+SINEW_INLINE void AddOuterProduct(const Vec3& v, const Float& factor, SymmetricRows& m) {
   const Vec3 scaled = v * factor;
   m = {m.x + scaled * v.x, m.y + scaled * v.y, m.z + scaled * v.z};
 }
 
-SINEW_INLINE void AddToDiagonal(const Float& value, Symmetric& m) {
+SINEW_INLINE void AddToDiagonal(const Float& value, SymmetricRows& m) {
   m.x.x = m.x.x + value;
   m.y.y = m.y.y + value;
   m.z.z = m.z.z + value;
 }
 
 // The v for which m v = b, by Cramer's rule.
-SINEW_INLINE Vec3 Divided(const Vec3& b, const Symmetric& m) {
+SINEW_INLINE Vec3 Divided(const Vec3& b, const SymmetricRows& m) {
   const Vec3 yz = Cross(m.y, m.z);
   return (yz * b.x + Cross(m.z, m.x) * b.y + Cross(m.x, m.y) * b.z) * (1.0F / Dot(m.x, yz));
 }
@@ -117,7 +117,7 @@ SINEW_OUTLINE void StepTogether(Links links, const Vec3& target, const Float& ca
   const Vec3 end = Place(links).position;
   const Vec3 gap = target - end;
   const Vec3 none = Origin().position;
-  Symmetric ease = {none, none, none};  // How freely the end moves each way.
+  SymmetricRows ease = {none, none, none};  // How freely the end moves each way.
   for (Link& link : links) {
     const Vec3 arm = end - link.position;
     if (link.joint->hinged) {

@@ -52,7 +52,9 @@ void DeclareController(const v1::Controller& controller, const Path& path, Compi
       ControllerColumns::Declare(schema.layout, "controller.", ColumnKind::kValue, names);
 }
 
-std::optional<BoneIndex> FindHead(const NameTable& bones) {
+std::optional<BoneIndex> FindHead(Compiler& compiler) {
+  if (const std::optional<BoneIndex> head = compiler.roles.Find("head")) return head;
+  const NameTable& bones = compiler.schema().bone_names;
   for (size_t i = 0; i < bones.size(); ++i) {
     if (absl::EqualsIgnoreCase(bones[i], "head") || absl::EndsWithIgnoreCase(bones[i], ":head")) {
       return static_cast<BoneIndex>(i);
@@ -65,7 +67,7 @@ void DeclareAimer(const v1::AimerSettings& settings, const Path& path, Compiler&
   Schema& schema = compiler.schema();
   schema.aimer = AimerColumns::Declare(schema.layout);
   const std::optional<BoneIndex> origin =
-      settings.origin().empty() ? FindHead(schema.bone_names)
+      settings.origin().empty() ? FindHead(compiler)
                                 : compiler.BoneOrSocket(settings.origin(), path.Field("origin"));
   compiler.aimer = {schema.aimer, origin ? schema.skeleton.PathTo(*origin) : BonePath(),
                     settings.has_distance()

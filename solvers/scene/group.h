@@ -21,7 +21,6 @@ class Group {
 
   const std::string& name() const { return name_; }
   const Rig& rig() const { return *rig_; }
-  const std::shared_ptr<const Rig>& shared_rig() const { return rig_; }
   const RigSize& rig_size() const { return rig_size_; }
   const SessionCodec& codec() const { return codec_; }
   size_t size() const { return size_; }

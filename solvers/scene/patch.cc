@@ -24,7 +24,7 @@ bool Patch::Read(const v1::SessionUpdate& update, const Group& group, const Path
     Set(schema.root_entity,
         ReadAnchorName(update.root_entity(), limits_, path.Field("root_entity"), problems_));
   }
-  if (update.clear_pose()) pose_.emplace();
+  if (update.reset_pose()) pose_.emplace();
   if (update.has_pose()) ReadPose(update.pose(), path.Field("pose"));
   if (update.has_pose_weight()) {
     Set(schema.pose_weight,
@@ -236,8 +236,8 @@ void Patch::ReadGround(const v1::SessionUpdate& update, const Path& path) {
                                             path.Field("stand_ray_up"), problems_));
   }
   const NameTable& feet = schema_->foot_names;
-  for (int i = 0; i < update.clear_ground_hits_size(); ++i) {
-    if (auto foot = feet.Resolve(update.clear_ground_hits(i), path.Item("clear_ground_hits", i),
+  for (int i = 0; i < update.reset_ground_hits_size(); ++i) {
+    if (auto foot = feet.Resolve(update.reset_ground_hits(i), path.Item("reset_ground_hits", i),
                                  problems_)) {
       Set(schema_->ground_hits[*foot].given, 0);
     }

@@ -51,12 +51,6 @@ class Scene {
   // is damaged, cut off, too new or past a limit.
   static absl::StatusOr<std::unique_ptr<Scene>> Restore(std::string_view snapshot,
                                                         const SceneOptions& options = {});
-  // The same in steps, for a caller that bounds the memory that parsing takes: the bytes of the
-  // SavedScene, the error if they do not parse, and the scene.
-  static absl::StatusOr<std::string_view> OpenSnapshot(std::string_view snapshot);
-  static absl::Status NotASnapshot();
-  static absl::StatusOr<std::unique_ptr<Scene>> Restore(const v1::SavedScene& saved,
-                                                        const SceneOptions& options = {});
   ~Scene();
 
   // Applies `tick` and solves every session that is due. The frame is the scene's own, and lasts
@@ -87,12 +81,6 @@ class Scene {
   // and nothing changes, unless it was this scene that last saved into `checkpoint`.
   absl::Status RollBack(const Checkpoint& checkpoint);
 
-  // What `sessions` were given, as a tick that would give it to them again. See
-  // WatchResponse.inputs. Ids that the scene lacks are left out.
-  v1::Tick DescribeInputs(std::span<const uint64_t> sessions) const;
-  // The `count` lowest ids, rising.
-  std::vector<uint64_t> FirstSessions(size_t count) const;
-
   // For a host that has a budget of memory. No result depends on these.
   //
   // What the scene holds, with the room that its sessions can come to need unasked. It counts rigs
@@ -102,9 +90,8 @@ class Scene {
   // The most that `tick` can add to that, besides the frame's problems, which last for one tick.
   // It is 0 for a tick like the ones before, once the history is full.
   uint64_t MostGrowth(const v1::Tick& tick) const;
-  // The most that it can be after Create or Restore. Neither compiles anything.
+  // The most that it can be after Create. It compiles nothing.
   static uint64_t MostBytes(const v1::Scene& description, const Limits& limits);
-  static uint64_t MostBytes(const v1::SavedScene& saved, const Limits& limits);
 
   // The description, without the rigs and the ground.
   const v1::Scene& settings() const;
@@ -117,6 +104,22 @@ class Scene {
   uint64_t session_count() const;
   // Of the last successful Step.
   const TickStats& stats() const;
+
+  // The rest is internal: sinewd and the viewer use it.
+
+  // Restore in steps, to bound the memory that parsing takes: the bytes of the SavedScene, the error
+  // if they do not parse, the most that it can take, and the scene.
+  static absl::StatusOr<std::string_view> OpenSnapshot(std::string_view snapshot);
+  static absl::Status NotASnapshot();
+  static uint64_t MostBytes(const v1::SavedScene& saved, const Limits& limits);
+  static absl::StatusOr<std::unique_ptr<Scene>> Restore(const v1::SavedScene& saved,
+                                                        const SceneOptions& options = {});
+
+  // What `sessions` were given, as a tick that would give it to them again. See
+  // WatchResponse.inputs. Ids that the scene lacks are left out.
+  v1::Tick DescribeInputs(std::span<const uint64_t> sessions) const;
+  // The `count` lowest ids, rising.
+  std::vector<uint64_t> FirstSessions(size_t count) const;
 
  private:
   struct Parts;

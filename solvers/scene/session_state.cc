@@ -66,7 +66,10 @@ void StagedState::Read(std::string_view state, const Group& group, const Limits&
 
 void StagedState::Apply(Session& session, Population& population) const {
   session.group->codec().Copy({block_.data(), 0}, session, extent_);
-  session.lane().Set(session.group->rig().schema.returned, 0);
+  const Rig& rig = session.group->rig();
+  session.lane().Set(rig.schema.returned, 0);
+  // It did not travel to where it is now, so the history must not blend it there.
+  if (rig.hitboxes) session.lane().Set(rig.hitboxes->same_rig, 0);
   population.ReviewEverything(session);
 }
 

@@ -28,15 +28,22 @@ struct ThreadPool::Loop {
 };
 
 ThreadPool::ThreadPool(int workers, const std::function<void()>& on_start) {
-  for (int i = 0; i < workers; ++i) {
-    workers_.emplace_back([this, on_start] {
-      if (on_start) on_start();
-      Work();
-    });
+  try {
+    for (int i = 0; i < workers; ++i) {
+      workers_.emplace_back([this, on_start] {
+        if (on_start) on_start();
+        Work();
+      });
+    }
+  } catch (...) {
+    Stop();  // To destroy a running std::thread would end the process.
+    throw;
   }
 }
 
-ThreadPool::~ThreadPool() {
+ThreadPool::~ThreadPool() { Stop(); }
+
+void ThreadPool::Stop() {
   {
     const std::lock_guard lock(mutex_);
     stopping_ = true;

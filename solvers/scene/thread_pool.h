@@ -26,6 +26,8 @@ class ThreadPool {
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
 
+  // The rest is internal.
+
   // Runs `task` on a worker, of which there must be one. Tasks start in order.
   void Post(std::function<void()> task);
 
@@ -36,6 +38,7 @@ class ThreadPool {
  private:
   struct Loop;
 
+  void Stop();
   void Work();
   Loop* UnfinishedLoop() const;
 

@@ -137,8 +137,8 @@ Condition ConditionReader::ReadNode(const v1::Condition& node, const Path& path)
       return ReadList(node.all(), true, path.Field("all"));
     case v1::Condition::kAny:
       return ReadList(node.any(), false, path.Field("any"));
-    case v1::Condition::kNot: {
-      Condition inner = Read(node.not_(), path.Field("not"));
+    case v1::Condition::kNegate: {
+      Condition inner = Read(node.negate(), path.Field("negate"));
       return {absl::StrCat("Not (", inner.label, ")"),
               [holds = std::move(inner.holds)](const BlockView& block) {
                 return LaneMask::All() - holds(block);

@@ -1,5 +1,3 @@
-find_package(meshoptimizer CONFIG REQUIRED)
-
 add_subdirectory(cpp)
 
 # Gives a test what tests/client/workspace.h needs: the real programs, and the checkout.

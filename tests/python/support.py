@@ -51,7 +51,7 @@ class Server:
             "127.0.0.1:0",
             "--threads",
             "1",
-            "--drain-delay",
+            "--drain-delay-seconds",
             "0",
             "--require-scene-header",
         ]

@@ -1,6 +1,6 @@
 sinew_program(sinew-exact SOURCES exact_main.cc LIBRARIES sinew_engine sinew_recording)
 sinew_program(sinew-races SOURCES races_main.cc LIBRARIES sinew_engine sinew_recording)
-if(SINEW_ENGINE_ONLY)
+if(NOT SINEW_COMPONENTS STREQUAL all)
   return()
 endif()
 if(NOT SINEW_SANITIZE)

@@ -49,7 +49,7 @@ const std::map<int, const char*>& Events() {
       {13, R"({"remove_ground": ["floor"], "ground": {"planes": [
           {"name": "slope", "point": {"y": -0.1}, "normal": {"x": 0.02, "y": 1, "z": 0.03}}]}})"},
       {15, R"({"updates": [{"id": 2, "controller": {"mode": ""}},
-                           {"id": 5, "teleport": true, "clear_ground_hits": ["leftFoot"]},
+                           {"id": 5, "teleport": true, "reset_ground_hits": ["leftFoot"]},
                            {"id": 3, "guarded": false}]})"},
       {16, R"({"updates": [{"id": 3, "pose": {"named": {
           "hips": {"scale": {"x": 1e6, "y": 1e6, "z": 1e6}},

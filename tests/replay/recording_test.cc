@@ -91,6 +91,26 @@ TEST_F(RecordingTest, StartsFromASnapshotAndDropsRetries) {
   EXPECT_EQ(again->last_number(), 7);
 }
 
+TEST_F(RecordingTest, WhatOnlyAStreamHasDoesNotStopAReplay) {
+  RecordingWriter writer = Required(RecordingWriter::Create(path));
+  const std::pair<const char*, const char*> exchanges[] = {
+      {R"({"open": {}, "heartbeat": true})", R"({"heartbeat": true})"},
+      {R"({"number": 1, "snapshot": true})", R"({"number": 1, "snapshot": "AAAA"})"},
+      {R"({"heartbeat": true})", R"({"number": 1, "heartbeat": true})"},
+      {R"({"number": 2})", R"({"number": 2, "draining": true})"}};
+  for (const auto& [tick, frame] : exchanges) {
+    Require(writer.Add(FromJson<v1::Tick>(tick), FromJson<v1::Frame>(frame)));
+  }
+
+  const Recording read = Required(ParseRecording(ReadBytes(path)));
+  ASSERT_EQ(read.scenario.ticks_size(), 2);
+  const std::unique_ptr<Scene> scene = Required(StartScene(read.scenario));
+  for (int i = 0; i < 2; ++i) {
+    EXPECT_FALSE(FirstDifference(read.frames[i].value_or(v1::Frame()),
+                                 *Required(scene->Step(read.scenario.ticks(i)))));
+  }
+}
+
 TEST_F(RecordingTest, SaysWhyItCannotWrite) {
   EXPECT_THAT(TextOf(RecordingWriter::Create(folder / "no/such.rec").status()),
               StartsWith("file-access: "));

@@ -128,7 +128,7 @@ TEST_F(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
 TEST_F(AccessTest, ATenantCannotTakeAnothersShare) {
   StartWithTokens({"--max-scenes", "4", "--max-streams", "2", "--max-memory-bytes", "32MiB"});
   const auto over_its_share = [](const char* limit) {
-    return testing::AllOf(Exceeds(limit), Fails(kResourceExhausted, "", "--tenant-share"));
+    return testing::AllOf(Exceeds(limit), Fails(kResourceExhausted, "", "--tenant-share-percent"));
   };
   RawCall stream(address(), kStreamMethod, WithToken(kRed));
   stream.Write(Bits(OpeningTick("a")));

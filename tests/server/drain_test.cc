@@ -27,7 +27,7 @@ class DrainTest : public ServerTest {
 };
 
 TEST_F(DrainTest, StreamsAreToldAndServedUntilTheyLeaveAndNothingNewIsTaken) {
-  ServerProcess& server = StartSinewd({"--drain-delay", "0.1", "--drain-grace", "3600"});
+  ServerProcess& server = StartSinewd({"--drain-delay-seconds", "0.1", "--drain-grace-seconds", "3600"});
   const std::vector<v1::Tick> ticks = Script("a", 2);
   TickStream stream = client().OpenStream();
   EXPECT_FALSE(Must(stream.Step(ticks[0])).draining());
@@ -53,7 +53,7 @@ TEST_F(DrainTest, StreamsAreToldAndServedUntilTheyLeaveAndNothingNewIsTaken) {
 }
 
 TEST_F(DrainTest, ASecondSignalCutsItShort) {
-  ServerProcess& server = StartSinewd({"--drain-grace", "3600"});
+  ServerProcess& server = StartSinewd({"--drain-grace-seconds", "3600"});
   TickStream stream = client().OpenStream();
   Must(stream.Step(OpeningTick("a")));
   BeginDrain(server);
@@ -64,7 +64,7 @@ TEST_F(DrainTest, ASecondSignalCutsItShort) {
 
 void DrainTest::ExpectTheGraceToEndABusyServer(const std::string& listen) {
   // The wait for the exit is shorter than the write timeout, and than the calls' own deadlines.
-  ServerProcess& server = StartSinewd({"--listen", listen, "--drain-grace", "1.5"},
+  ServerProcess& server = StartSinewd({"--listen", listen, "--drain-grace-seconds", "1.5"},
                                       {.timeout = std::chrono::seconds(25)});
   TickStream idle = Must(Client::Connect(address())).OpenStream();
   Must(idle.Step(OpeningTick("idle")));

@@ -16,7 +16,7 @@ v1::Tick OpeningWithLease(const std::string& id, double seconds) {
 }
 
 TEST_F(LeaseTest, AKilledClientsSceneIsFreedAndItsNextTickHearsThatItExpired) {
-  StartSinewd({"--lease", "0.2"});
+  StartSinewd({"--lease-seconds", "0.2"});
   Must(client().Step(OpeningWithLease("long", 600)));
   {
     RawCall vanishing(address(), kStreamMethod);

@@ -59,6 +59,8 @@ TEST_F(SinewdTest, HelpAndVersionServeNothing) {
   const ProcessResult help = RunProcess({SINEWD_PATH, "--help"});
   EXPECT_EQ(help.exit_code, 0);
   EXPECT_THAT(help.out, HasSubstr("127.0.0.1:50051"));
+  EXPECT_THAT(help.out, HasSubstr("Examples:"));
+  EXPECT_THAT(RunProcess({SINEWD_PATH, "--complete", "--max-bo"}).out, testing::StartsWith("--max-bones\t"));
 }
 
 TEST_F(SinewdTest, BadSettingsAreNamed) {
@@ -130,15 +132,15 @@ TEST_F(SinewdTest, ABadNumberIsNamedWhereverItComesFrom) {
     EXPECT_THAT(refusal("SINEWD_MAX_MESSAGE_BYTES", value), HasSubstr("--max-message-bytes"));
   }
   for (const char* value : {"-1", "nan", "inf", "5s"}) {
-    EXPECT_THAT(refusal("SINEWD_LEASE", value), HasSubstr("--lease"));
+    EXPECT_THAT(refusal("SINEWD_LEASE_SECONDS", value), HasSubstr("--lease-seconds"));
   }
   EXPECT_THAT(refusal("SINEWD_MAX_BLEND_POINTS", "33"), HasSubstr("give 1 to 32"));
-  EXPECT_THAT(refusal("SINEWD_TENANT_SHARE", "101"), HasSubstr("--tenant-share"));
+  EXPECT_THAT(refusal("SINEWD_TENANT_SHARE_PERCENT", "101"), HasSubstr("--tenant-share-percent"));
   EXPECT_THAT(refusal("SINEWD_INSECURE", "perhaps"), HasSubstr("--insecure"));
 }
 
 TEST_F(SinewdTest, EachLineOfTheLogIsJsonAndAFloodIsCut) {
-  ServerProcess server(SINEWD_PATH, {"--max-message-bytes", "1KiB", "--lease", "0.1"});
+  ServerProcess server(SINEWD_PATH, {"--max-message-bytes", "1KiB", "--lease-seconds", "0.1"});
   const Client client = Must(Client::Connect(server.address()));
   Must(client.CreateScene(ArmScene("\"}\n\x1b[2J")));
   for (int i = 0; i < 200; ++i) EXPECT_FALSE(client.Step(OpeningTick("a", 150)).ok());

@@ -116,7 +116,7 @@ TEST_F(UnrulyClientTest, NoMethodLeaksOnACancelADeadlineAnErrorOrAShutdown) {
 }
 
 TEST_F(UnrulyClientTest, OneThatNeverReadsGetsFewTicksAppliedAndIsCutOff) {
-  StartSinewd({"--write-timeout", "2", "--max-memory-bytes", "32MiB"});
+  StartSinewd({"--write-timeout-seconds", "2", "--max-memory-bytes", "32MiB"});
   constexpr int kTicks = 256;  // Of a quarter of a MiB for each frame.
   RawCall deaf(address(), kStreamMethod);
   deaf.Write(Bits(OpeningTickWithLargeFrames("deaf", 2048)));

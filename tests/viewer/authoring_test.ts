@@ -43,6 +43,11 @@ test('a chain is authored by clicks, and saved where the user chose', async (t) 
     );
     await iterations.fill('25');
     await label(page, 'sets[0].solvers[0].chain.method').selectOption('DLS');
+    await click(page, 'hips', 'treeitem');
+    await click(page, 'Add');
+    await page.getByText('joints-out-of-order').first().waitFor();
+    await click(page, 'Build');
+    await page.getByText('joints-out-of-order').first().waitFor({ state: 'detached' });
     await click(page, 'Save rig as JSON');
     await page.getByText(`Saved ${saved}`).waitFor();
   });

@@ -22,19 +22,19 @@ export const crossbow: Demo = {
           ],
           transitions: [
             {
-              from: 'idle',
-              to: 'attack',
+              from_state: 'idle',
+              to_state: 'attack',
               conditions: [{ parameter: 'attack' }],
               fade_seconds: 0.4,
             },
             {
-              from: 'idle',
-              to: 'attack',
+              from_state: 'idle',
+              to_state: 'attack',
               conditions: [{ parameter: 'auto attack' }],
               exit_time: 0.35,
               fade_seconds: 0.4,
             },
-            { from: 'attack', to: 'idle', exit_time: 0.9, fade_seconds: 0.4 },
+            { from_state: 'attack', to_state: 'idle', exit_time: 0.9, fade_seconds: 0.4 },
           ],
         },
         sets: [

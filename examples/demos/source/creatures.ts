@@ -143,7 +143,7 @@ export const tentacles: Demo = {
                   method: 'FABRIK',
                   bones_above_tip: 6,
                   iterations: 20,
-                  tips: [1, 2, 3, 4].map((n) => ({ bone: `tip${n}`, rest_in: 'root' })),
+                  tips: [1, 2, 3, 4].map((n) => ({ bone: `tip${n}`, measured_in: 'root' })),
                 },
               },
             ],

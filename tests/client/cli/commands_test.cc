@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "absl/strings/str_split.h"
 #include "client/cli/command_line.h"
 #include "client/importers/mannequin.h"
 #include "sinew/v1/service.pb.h"
@@ -16,14 +17,51 @@ using testing::HasSubstr;
 constexpr const char* kBrokenRig = R"({"bones": [{"name": "hip"}, {"name": "knee", "parent": "hep"},
     {"name": "foot", "rest": {"translation": {"x": "NaN"}}}]})";
 
-TEST(CommandLineTest, PrintsItsVersionAndHelpWithExamples) {
+// What bash offers after `line`, by the project's own script.
+std::vector<std::string> Completions(const std::string& line) {
+  const ProcessResult bash = RunProcess({"/bin/bash", "-c", R"(source "$0"
+      read -ra COMP_WORDS <<<"sinew $2"
+      [[ -n $2 && $2 != *' ' ]] || COMP_WORDS+=("")
+      COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+      _sinew "$1" "${COMP_WORDS[-1]}"
+      echo -n "${COMPREPLY[*]}")", kSourceDir / "shell/sinew.bash", SINEW_CLI, line});
+  EXPECT_EQ(bash.err, "");
+  return absl::StrSplit(bash.out, ' ', absl::SkipEmpty());
+}
+
+TEST(CommandLineTest, CompletesCommandsFlagsAndChoices) {
+  using testing::ElementsAre;
+  EXPECT_THAT(Completions("ch"), ElementsAre("check", "chain"));
+  EXPECT_THAT(Completions("guard "), ElementsAre("fit", "check"));
+  EXPECT_THAT(Completions("chain build x --m"), ElementsAre("--method", "--match-rotation"));
+  EXPECT_THAT(Completions("load --json --preset "), ElementsAre("shooter", "crowd"));
+  EXPECT_THAT(Completions("run --record "), testing::IsEmpty());
+  EXPECT_THAT(Completions("run --record --th --th"), ElementsAre("--threads"));
+}
+
+TEST(CommandLineTest, PrintsItsVersionAndHelpWithExamplesForEveryCommand) {
   const Workspace folder;
   EXPECT_EQ(folder.Sinew({"--version"}).out, "sinew " + std::string(Version()) + "\n");
-  for (const std::string command : {"import", "bones", "check", "run", "explain", "chain"}) {
-    const ProcessResult help = folder.Sinew({command, "--help"});
+  std::vector<std::string> commands = {""};
+  for (size_t i = 0; i < commands.size(); ++i) {
+    const std::string command = commands[i];
+    for (const std::string& inner : Completions(command)) commands.push_back(command + inner + " ");
+    const ProcessResult help = folder.Sinew(absl::StrSplit(command + "--help", ' '));
     EXPECT_EQ(help.exit_code, 0);
     EXPECT_THAT(help.out, HasSubstr("Examples:\n  sinew " + command));
   }
+  EXPECT_THAT(commands, testing::Contains("chain suggest "));
+}
+
+TEST(CommandLineTest, ShowsProgressOnlyOnATerminalAndErasesIt) {
+  const Workspace folder;
+  folder.Write("long.json", R"({"ticks": [{"repeat": 500}]})");
+  EXPECT_EQ(folder.Sinew({"run", "long.json"}).err, "");
+  const ProcessResult terminal =
+      RunProcess({"/usr/bin/script", "-qec", "\"$SINEW\" run long.json >frames", "/dev/null"},
+                 {.env = {{"SINEW", SINEW_CLI}, {"SHELL", "/bin/sh"}}, .directory = folder.PathOf("")});
+  EXPECT_THAT(terminal.out, AllOf(HasSubstr("tick 1 of 500\r"), testing::EndsWith("\x1b[K")));
+  EXPECT_EQ(FramesOf(Contents(folder.PathOf("frames"))).size(), 500);
 }
 
 TEST(CommandLineTest, AMistakeFailsWithItsMend) {

@@ -9,7 +9,7 @@ namespace sinew::test {
 std::unique_ptr<ServerProcess> LaunchSinewd(std::vector<std::string> flags) {
   return std::make_unique<ServerProcess>(
       SINEWD_PATH, flags,
-      ProcessOptions{.env = {{"SINEWD_DRAIN_DELAY", "0"},
+      ProcessOptions{.env = {{"SINEWD_DRAIN_DELAY_SECONDS", "0"},
                              {"SINEWD_THREADS", "1"},
                              {"SINEWD_REQUIRE_SCENE_HEADER", "1"}}});
 }

@@ -23,7 +23,7 @@ namespace {
 struct Berth {
   void Start(int most_scenes = 1000) {
     server = LaunchSinewd({"--listen", port.address(), "--metrics", metrics_port.address(),
-                           "--drain-delay", "1", "--max-scenes", std::to_string(most_scenes)});
+                           "--drain-delay-seconds", "1", "--max-scenes", std::to_string(most_scenes)});
   }
   int scenes() const { return static_cast<int>(server->Metric("sinew_scenes")); }
 

@@ -1,5 +1,3 @@
-find_package(nlohmann_json 3 CONFIG REQUIRED)
-
 sinew_test(sinew_load_test
   SOURCES command_test.cc parts_test.cc
   LIBRARIES sinew_load sinew_mannequin nlohmann_json::nlohmann_json)

@@ -59,7 +59,7 @@ class LoadCommandTest : public testing::Test {
 };
 
 TEST(KilledLoadTest, LeavesScenesThatTheirLeaseFrees) {
-  const ServerProcess server(SINEW_SERVER, {"--lease", "0.2"});
+  const ServerProcess server(SINEW_SERVER, {"--lease-seconds", "0.2"});
   const auto settles = [&](const char* series, double value) {
     for (int i = 0; i < 6000 && server.Metric(series) != value; ++i) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));

@@ -105,6 +105,21 @@ TEST(PoseCheckTest, FindsOneFlippedBitAndAMissingOrStaleFrame) {
   EXPECT_EQ(check(frames[3]).first_wrong, "session 40 in tick 4");
 }
 
+TEST(PoseCheckTest, ComparesChecksumsAndCountsNothingWhereThereIsNoPose) {
+  Script script = Mannequins(3).script;
+  script.scene.mutable_output()->set_bones(v1::Output::NONE);
+  const auto check = [&](const v1::Frame& frame) {
+    return CheckPoses(script, {{0, ToWire(frame)}}, BuiltInTypes());
+  };
+  EXPECT_EQ(check(PlayScript(script, 1)[0]).checked, 0U);
+
+  script.scene.mutable_output()->set_checksum(true);
+  v1::Frame frame = PlayScript(script, 1)[0];
+  EXPECT_EQ(check(frame).wrong, 0U);
+  frame.mutable_blocks(0)->mutable_checksums()->back() ^= 1;
+  EXPECT_EQ(check(frame).wrong, 1U);
+}
+
 // Targets that were out of reach, or never moved, would be an easier load than a game's.
 TEST(MadeUpTicksTest, EveryHandAndFootReachesAMovingTarget) {
   Script script = Mannequins(5).script;

@@ -54,7 +54,7 @@ TEST(ClipTest, StepsHoldSplinesCurveAndEqualTimesJump) {
 
 TEST(ClipTest, AClipOfLengthZeroHoldsItsPoseAndIsOverAtOnce) {
   v1::Rig rig = DancerWith(R"("states": [{"clip": "flash"}],
-      "transitions": [{"from": "flash", "to": "rise", "exitTime": 3, "fadeSeconds": 0,
+      "transitions": [{"from_state": "flash", "to_state": "rise", "exitTime": 3, "fadeSeconds": 0,
                        "conditions": [{"parameter": "on"}]}])");
   AddClip(rig, "flash", KeysOf({0}, {AboutZ(33)}));
   Puppet puppet(rig);
@@ -92,7 +92,7 @@ TEST(ClipTest, AStreamedPoseCoversTheStateMachineByItsWeightUntilItIsCleared) {
   EXPECT_EQ(Angle(puppet, "leg"), 0);
   EXPECT_THAT(After(puppet, 0.1, R"({"poseWeight": 0.25})"), IsAngle(5));
   EXPECT_THAT(Angle(puppet, "leg"), IsAngle(15));
-  EXPECT_THAT(After(puppet, 0.1, R"({"clearPose": true})"), IsAngle(30));
+  EXPECT_THAT(After(puppet, 0.1, R"({"resetPose": true})"), IsAngle(30));
 
   v1::Rig still = Dancer();
   still.clear_clips();

@@ -46,7 +46,7 @@ v1::SessionUpdate Antics(std::mt19937& random, int /*tick*/) {
     play.set_at_seconds(static_cast<float>(Uniform(random, 0, 1)));
     play.set_fade_seconds(0.06F);
   }
-  update.set_clear_pose(Chance(random, 0.3));
+  update.set_reset_pose(Chance(random, 0.3));
   if (Chance(random, 0.2)) {
     v1::Transform& leg = (*update.mutable_pose()->mutable_named())["leg"];
     *leg.mutable_rotation() = ToMessage(RandomRotation(random));
@@ -158,7 +158,7 @@ TEST(AnimatedCrowdTest, CommandsAndWhatIsPlayingHaveColumnsWithTheSameMeaning) {
 
 TEST(AnimatedCrowdTest, FiringOneSessionsTriggerInABlockLeavesAnothersSet) {
   Troupe troupe(DancerWith(R"("initial": "ten", "transitions": [
-      {"to": "fifty", "exitTime": 1, "fadeSeconds": 0, "conditions": [{"parameter": "go"}]}])"),
+      {"to_state": "fifty", "exitTime": 1, "fadeSeconds": 0, "conditions": [{"parameter": "go"}]}])"),
                 R"({"output": {"playing": true}})", 2);
   auto tick = FromJson<v1::Tick>(R"({"dt": 0.6, "blocks": [{"parameters": [{"name": "go"}]}]})");
   tick.mutable_blocks(0)->set_ids(BytesOf<uint64_t>({1, 2}));
@@ -203,7 +203,7 @@ TEST(AnimatedCrowdTest, StreamedScalesAndTranslationsFollowASessionFromBlockToBl
   troupe.scene = Scene::Restore(troupe.scene->Snapshot().value()).value();
   EXPECT_THAT(leg_of(33, {}), moved);
   EXPECT_THAT(leg_of(2, {}), IsAt(0, -0.4, 0));
-  EXPECT_THAT(leg_of(33, tick(R"({"updates": [{"id": 33, "clearPose": true}]})")),
+  EXPECT_THAT(leg_of(33, tick(R"({"updates": [{"id": 33, "resetPose": true}]})")),
               IsAt(0, -0.4, 0));
 }
 

@@ -11,8 +11,8 @@ v1::Rig Busy() {
   return Dancer(R"({"animator": {
       "states": [{"name": "move", "blend": {"parameter": "x", "points": [{"clip": "rise"}, {"clip": "slow", "x": 1}]}},
                  {"name": "shot", "clip": "lean", "once": true, "speed": 7}],
-      "transitions": [{"to": "shot", "conditions": [{"parameter": "go"}]},
-                      {"from": "shot", "to": "move", "exitTime": 0.9}],
+      "transitions": [{"to_state": "shot", "conditions": [{"parameter": "go"}]},
+                      {"from_state": "shot", "to_state": "move", "exitTime": 0.9}],
       "layers": [{"name": "top", "weightParameter": "x"}]}})");
 }
 

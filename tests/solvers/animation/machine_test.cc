@@ -63,8 +63,8 @@ TEST(MachineTest, ABlendOverTwoParametersIsExactAtItsPointsAndSmoothBetween) {
 TEST(MachineTest, ATriggerWaitsForTheExitTimeAndIsUsedOnce) {
   Puppet puppet(
       DancerWith(R"("states": [{"clip": "ten"}, {"clip": "rise", "once": true}], "transitions": [
-      {"from": "ten", "to": "rise", "exitTime": 0.5, "fadeSeconds": 0, "conditions": [{"parameter": "go"}]},
-      {"from": "rise", "to": "ten", "exitTime": 1, "fadeSeconds": 0}])"));
+      {"from_state": "ten", "to_state": "rise", "exitTime": 0.5, "fadeSeconds": 0, "conditions": [{"parameter": "go"}]},
+      {"from_state": "rise", "to_state": "ten", "exitTime": 1, "fadeSeconds": 0}])"));
   EXPECT_THAT(After(puppet, 0.75), IsAngle(10));
   EXPECT_THAT(After(puppet, 0.5, kGo), IsAngle(10));
   // It is taken a quarter of a second into this tick, and the new state gets the rest.
@@ -75,16 +75,16 @@ TEST(MachineTest, ATriggerWaitsForTheExitTimeAndIsUsedOnce) {
 
 TEST(MachineTest, AnExitTimeAboveOneCountsLaps) {
   Puppet puppet(DancerWith(R"("initial": "ten", "transitions": [
-      {"from": "ten", "to": "rise", "exitTime": 2.5, "fadeSeconds": 0}])"));
+      {"from_state": "ten", "to_state": "rise", "exitTime": 2.5, "fadeSeconds": 0}])"));
   EXPECT_THAT(After(puppet, 2.25), IsAngle(10));
   EXPECT_THAT(After(puppet, 0.5), IsAngle(25));
 }
 
 TEST(MachineTest, OfTransitionsThatAreDueTheFirstIsTakenAndAnyStateLeavesItsOwnAlone) {
   Puppet puppet(DancerWith(R"("initial": "ten", "transitions": [
-      {"to": "rise", "fadeSeconds": 0, "conditions": [{"parameter": "x", "op": "GREATER", "value": 2},
+      {"to_state": "rise", "fadeSeconds": 0, "conditions": [{"parameter": "x", "op": "GREATER", "value": 2},
                                                        {"parameter": "on", "op": "EQUAL"}]},
-      {"from": "ten", "to": "fifty", "conditions": [{"parameter": "x", "op": "GREATER_OR_EQUAL", "value": 3}]}])"));
+      {"from_state": "ten", "to_state": "fifty", "conditions": [{"parameter": "x", "op": "GREATER_OR_EQUAL", "value": 3}]}])"));
   EXPECT_THAT(After(puppet, 0.1, R"({"parameters": {"x": 2}})"), IsAngle(10));
   EXPECT_THAT(After(puppet, 0.25, R"({"parameters": {"x": 3}})"), IsAngle(25));
   EXPECT_THAT(After(puppet, 0.25), IsAngle(50));
@@ -93,7 +93,7 @@ TEST(MachineTest, OfTransitionsThatAreDueTheFirstIsTakenAndAnyStateLeavesItsOwnA
 TEST(MachineTest, ACrossFadeIsLinearAndTheProcessorFollowsIt) {
   Puppet puppet(
       Dancer(R"({"sets": [{"processors": [{"animatorState": {"states": ["fifty", "rise"]}}]}],
-      "animator": {"initial": "ten", "transitions": [{"to": "fifty", "conditions": [{"parameter": "go"}]}]}})"));
+      "animator": {"initial": "ten", "transitions": [{"to_state": "fifty", "conditions": [{"parameter": "go"}]}]}})"));
   EXPECT_EQ(puppet.Update("{}").set().final_weight(), 0);
   EXPECT_THAT(After(puppet, 0.05, kGo), IsAngle(20));
   EXPECT_FLOAT_EQ(puppet.set().final_weight(), 0.25);
@@ -119,7 +119,7 @@ TEST(MachineTest, FadesThatKeepBeingInterruptedNeverPop) {
 
 TEST(MachineTest, ARingOfInstantTransitionsEnds) {
   Puppet puppet(DancerWith(R"("initial": "ten", "transitions": [
-      {"from": "ten", "to": "fifty", "fadeSeconds": 0}, {"from": "fifty", "to": "ten", "exitTime": 0}])"));
+      {"from_state": "ten", "to_state": "fifty", "fadeSeconds": 0}, {"from_state": "fifty", "to_state": "ten", "exitTime": 0}])"));
   for (const double dt : {0.0, 0.01, 3600.0}) {
     EXPECT_THAT(After(puppet, dt), testing::AllOf(testing::Ge(9.99), testing::Le(50.01)));
   }
@@ -157,7 +157,7 @@ TEST(MachineTest, AReplacedRigKeepsWhatIsPlayingByName) {
 
 TEST(MachineTest, ATransitionFromAnyStateLeavesTheRestPose) {
   Puppet puppet(
-      DancerWith(R"("transitions": [{"to": "fifty", "conditions": [{"parameter": "go"}]}])"));
+      DancerWith(R"("transitions": [{"to_state": "fifty", "conditions": [{"parameter": "go"}]}])"));
   EXPECT_EQ(After(puppet, 1), 0);
   EXPECT_THAT(After(puppet, 0.1, kGo), IsAngle(25));
 }

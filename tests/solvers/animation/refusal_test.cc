@@ -53,12 +53,12 @@ TEST(AnimationRefusalTest, SoDoesEachBadStateTransitionAndUnknownClip) {
           {R"("states": [{"name": "s", "blend": {"parameter": "x", "points": [{"clip": "ten"}, {"clip": "rise"}]}}])",
            "states[0].blend.points[1]"},
           {R"("initial": "tin")", "initial"},
-          {R"("transitions": [{"from": "tin", "to": "ten"}])", "transitions[0].from"},
-          {R"("transitions": [{"from": "ten"}])", "transitions[0].to"},
-          {R"("transitions": [{"to": "ten", "exitTime": -1}])", "transitions[0].exit_time"},
-          {R"("transitions": [{"to": "ten", "conditions": [{"parameter": "z"}]}])",
+          {R"("transitions": [{"from_state": "tin", "to_state": "ten"}])", "transitions[0].from_state"},
+          {R"("transitions": [{"from_state": "ten"}])", "transitions[0].to_state"},
+          {R"("transitions": [{"to_state": "ten", "exitTime": -1}])", "transitions[0].exit_time"},
+          {R"("transitions": [{"to_state": "ten", "conditions": [{"parameter": "z"}]}])",
            "transitions[0].conditions[0].parameter"},
-          {R"("transitions": [{"to": "ten", "conditions": [{"parameter": "x", "value": 1}]}])",
+          {R"("transitions": [{"to_state": "ten", "conditions": [{"parameter": "x", "value": 1}]}])",
            "transitions[0].conditions[0].op"}}) {
     ExpectOnly(DancerWith(animator), "animator-invalid @ animator." + field);
   }

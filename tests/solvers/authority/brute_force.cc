@@ -53,8 +53,8 @@ TrueShape PlaceShape(const v1::Hitbox& hitbox, const Eigen::Affine3d& bone_to_wo
   const auto place = [&](const v1::Vec3& v) { return Point::Of(bone_to_world * ToEigen(v)); };
   TrueShape shape = {.name = hitbox.name()};
   if (hitbox.has_capsule()) {
-    shape.from = place(hitbox.capsule().from());
-    shape.to = place(hitbox.capsule().to());
+    shape.from = place(hitbox.capsule().start());
+    shape.to = place(hitbox.capsule().end());
     shape.radius = hitbox.capsule().radius() * scale;
     return shape;
   }

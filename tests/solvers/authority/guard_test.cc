@@ -203,7 +203,7 @@ TEST(GuardTest, JudgesTheStreamedPoseBeforeItIsBlendedAndNeverAClip) {
   EXPECT_LT(Degrees(puppet.pose().LocalRotation("j1"), Turn(-60, kAboutX)), 1e-3);
   puppet.Update(Turned("j1", Turn(-100, kAboutX), R"(, "pose_weight": 0.5)"));
   EXPECT_LT(Degrees(puppet.pose().LocalRotation("j1"), Turn(-35, kAboutX)), 1e-3);
-  EXPECT_THAT(Charges(puppet.Update(R"({"clear_pose": true})").frame()), IsEmpty());
+  EXPECT_THAT(Charges(puppet.Update(R"({"reset_pose": true})").frame()), IsEmpty());
 }
 
 TEST(GuardTest, TheCorrectedOutputShowsEveryCorrection) {
@@ -279,6 +279,22 @@ TEST(GuardTest, SlowsATargetButNotOneThatTravelsWithTheBody) {
   EXPECT_THAT(hand_at(0.3, 50, R"(, "teleport": true)"), IsAt(50, 0.3, 0.3, 1e-4));
 }
 
+TEST(GuardTest, ANewRigDoesNotConvictATargetThatStoodStill) {
+  const v1::Rig before[] = {
+      GuardedMannequin(R"({"targets": [{"slot": "leftHand", "max_speed": 0}]})"),
+      GuardedMannequin(R"({"targets": [{"slot": "leftHand", "measured_from": "hips"}]})")};
+  for (const v1::Rig& rig : before) {
+    Puppet puppet(rig);
+    puppet.Aim("leftHand", kLeftShoulder + Vector3d(0, 0, 0.3)).Update("{}");
+    v1::Tick replace;
+    (*replace.mutable_rigs())["rig"] =
+        GuardedMannequin(R"({"targets": [{"slot": "leftHand", "max_speed": 1}]})");
+    EXPECT_THAT(Charges(puppet.Tick(replace).frame()), IsEmpty());
+    puppet.Aim("leftHand", kLeftShoulder + Vector3d(0.3, 0, 0));
+    EXPECT_THAT(Charges(puppet.frame()), ElementsAre("TARGET_SPEED leftHand"));
+  }
+}
+
 TEST(GuardTest, MeasuresATargetFromWhereTheAnimatorPutTheShoulder) {
   Puppet puppet(With(GuardedMannequin(), R"({"clips": [{"name": "prone", "tracks": [
       {"bone": "hips", "translation": {"times": [0], "values": [0, -0.22, 0]}}]}]})"));
@@ -324,7 +340,7 @@ TEST(GuardTest, GivesTheSameBitsEverywhere) {
       [&](std::mt19937& random, int) {
         v1::SessionUpdate update;
         if (Chance(random, 0.6)) update = Sending(WildPose(random, rig, Uniform(random, -0.5, 1)));
-        update.set_clear_pose(Chance(random, 0.1));
+        update.set_reset_pose(Chance(random, 0.1));
         update.set_teleport(Chance(random, 0.1));
         update.set_guarded(Chance(random, 0.8));
         v1::Target& target = (*update.mutable_targets())["rightHand"];
@@ -361,7 +377,7 @@ TEST(GuardTest, RefusesBadSettingsByPath) {
         {"bone": "neck", "rotation": {"bend_axis": {"y": -2}, "side": {}}},
         {"bone": "spine", "rotation": {"bend": {"max_degrees": 10}}},
         {"bone": "chest", "rotation": {"twist_axis": {"z": 1}, "twist": {}}}],
-      "targets": [{"slot": "lefthand"}, {"slot": "look", "from": "eye", "max_speed": -1},
+      "targets": [{"slot": "lefthand"}, {"slot": "look", "measured_from": "eye", "max_speed": -1},
                   {"slot": "look", "max_distance": -1}]})"),
                            R"({"joints": [{"bone": "chest", "cone_degrees": 10},
       {"bone": "spine", "hinge": "X", "limit": {"min_degrees": 20, "max_degrees": 30}}]})");
@@ -378,7 +394,7 @@ TEST(GuardTest, RefusesBadSettingsByPath) {
           "out-of-range @ guard.bones[2].rotation.bend.min_degrees",
           "conflict @ guard.bones[3].rotation.bend_axis", "conflict @ guard.bones[4].rotation",
           "no-effect @ guard.bones[5].rotation", "unknown-slot @ guard.targets[0].slot",
-          "unknown-bone @ guard.targets[1].from", "out-of-range @ guard.targets[1].max_speed",
+          "unknown-bone @ guard.targets[1].measured_from", "out-of-range @ guard.targets[1].max_speed",
           "out-of-range @ guard.targets[2].max_distance", "duplicate @ guard.targets[2].slot"));
 }
 

@@ -22,8 +22,8 @@ void AddTick(History& history, uint64_t number) {
   TickRecord& record = *history.Add(
       number, {{std::make_shared<HitboxList>(two), std::make_shared<HitboxList>(one)}, 2, 21, 1});
   const double x = 0.3 * static_cast<double>(number);
-  const Arrival hop = number % 2 == 0 ? Arrival::kJumped : Arrival::kMoved;
-  record.bodies = {{3, {x, 0, 0}, {-2, -2, -2}, {2, 2, 2}, 0, 0, Arrival::kMoved},
+  const BodyArrival hop = number % 2 == 0 ? BodyArrival::kJumped : BodyArrival::kMoved;
+  record.bodies = {{3, {x, 0, 0}, {-2, -2, -2}, {2, 2, 2}, 0, 0, BodyArrival::kMoved},
                    {8, {-x, 0, 0}, {-1, -1, -1}, {1, 1, 1}, 17, 1, hop}};
   record.numbers = {0, 0, 0, 0, 0.6F, 0, 0.8F, 1, 0.5F, 0.5F, 0, 1, 0, 1, 1, 0, 0.4F, 0, 0, 0, 1};
   record.platforms = {{NameHash("lift"), {{0, x - 3, 0}}}};

@@ -108,14 +108,14 @@ TEST(HitboxTest, PointsAreExactUnderUnevenScalesAndRadiiTakeTheLargest) {
   const std::string pose =
       R"({"rotations": [0, 0, 0, 1, 0, 0, 0.3, 0.9], "scales": [3, -1, 2, 1, 1, 2]})";
   const Dummy dummy(rig, R"({"shapes": [
-      {"bone": "j1", "capsule": {"from": {"x": 1}, "to": {"y": 2}, "radius": 0.25}},
+      {"bone": "j1", "capsule": {"start": {"x": 1}, "end": {"y": 2}, "radius": 0.25}},
       {"bone": "j0", "box": {"half_size": {"x": 1, "y": 2, "z": 3}}}]})",
                     R"("pose": )" + pose + ",");
   const Eigen::Affine3d tip = Oracle(rig).Lay(FromJson<v1::Pose>(pose)).World("j1");
   const v1::Hitbox::Capsule& capsule = dummy.hitboxes.at("j1").capsule();
-  EXPECT_THAT(ToEigen(capsule.from()),
+  EXPECT_THAT(ToEigen(capsule.start()),
               IsNear(Eigen::Vector3d(tip * Eigen::Vector3d(1, 0, 0)), 1e-5));
-  EXPECT_THAT(ToEigen(capsule.to()), IsNear(Eigen::Vector3d(tip * Eigen::Vector3d(0, 2, 0)), 1e-5));
+  EXPECT_THAT(ToEigen(capsule.end()), IsNear(Eigen::Vector3d(tip * Eigen::Vector3d(0, 2, 0)), 1e-5));
   EXPECT_NEAR(capsule.radius(), 1, 1e-6);
   EXPECT_THAT(ToEigen(dummy.hitboxes.at("j0").box().half_size()), IsAt(3, 2, 6));
 }

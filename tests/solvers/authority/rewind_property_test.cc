@@ -23,9 +23,9 @@ v1::Rig Gunner() {
           {"name": "head", "bone": "head", "sphere": {"centre": {"y": 0.1, "z": 0.05}, "radius": 0.12}},
           {"name": "trunk", "bone": "chest", "box": {"centre": {"y": 0.05},
            "rotation": {"x": 0.1, "y": 0.2, "w": 1}, "half_size": {"x": 0.2, "y": 0.3, "z": 0.1}}},
-          {"name": "arm", "bone": "leftLowerArm", "capsule": {"to": {"x": 0.26}, "radius": 0.05}},
+          {"name": "arm", "bone": "leftLowerArm", "capsule": {"end": {"x": 0.26}, "radius": 0.05}},
           {"name": "leg", "bone": "rightUpperLeg",
-           "capsule": {"from": {"z": 0.02}, "to": {"y": -0.8}, "radius": 0.09}},
+           "capsule": {"start": {"z": 0.02}, "end": {"y": -0.8}, "radius": 0.09}},
           {"name": "gun", "bone": "gun", "box": {"half_size": {"x": 0.3, "y": 0.04, "z": 0.02}}}]}})");
 }
 

@@ -89,6 +89,19 @@ TEST(RewindTest, BlendsBetweenTicksButNotAcrossAJump) {
   }
 }
 
+TEST(RewindTest, RestoringAStateIsAJump) {
+  ShootingRange range;
+  range.Spawn(100);
+  range.Put(100);
+  v1::Tick back = FromJson<v1::Tick>(R"({"updates": [{"id": 1}]})");
+  back.mutable_updates(0)->set_restore(
+      range.scene().Inspect(FromJson<v1::Output>(R"({"state": true})"))->sessions(0).state());
+  range.Put(0);
+  Step(range.scene(), back);
+  EXPECT_EQ(range.Find(3, 0.5), 0);
+  EXPECT_EQ(range.Find(4), 100);
+}
+
 TEST(RewindTest, ASessionIsThereFromItsSpawnUntilItsDespawn) {
   ShootingRange range;
   range.Tick();

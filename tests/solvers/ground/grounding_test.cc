@@ -151,7 +151,7 @@ TEST(GroundingTest, TheClientsHitReplacesTheScenesGroundUntilItIsCleared) {
   Puppet puppet(GroundedFigure(R"({"half_life_seconds": 0})"));
   puppet.Tick(SlopeTick(0)).Update(R"({"ground_hits": {"leftFoot": {"point": {"y": 0.2}}}})");
   EXPECT_NEAR(SoleHeight(puppet.Update("{}")), 0.2, 1e-5);
-  EXPECT_NEAR(SoleHeight(puppet.Update(R"({"clear_ground_hits": ["leftFoot"]})")), 0, 1e-5);
+  EXPECT_NEAR(SoleHeight(puppet.Update(R"({"reset_ground_hits": ["leftFoot"]})")), 0, 1e-5);
   EXPECT_THAT(Places(puppet.Tick(R"({"updates": [{"id": 1, "ground_hits": {"head": {}}}]})")
                          .frame()
                          .problems()),

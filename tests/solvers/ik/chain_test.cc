@@ -87,6 +87,15 @@ TEST_P(EveryMethodTest, AHingeThatCannotMatchARotationIsReportedAsALimit) {
   EXPECT_EQ(chain.solver().outcome(), IsDls() ? Outcome::STALLED : Outcome::LIMITED);
 }
 
+TEST_P(EveryMethodTest, HasNotArrivedWhileARollIsMissed) {
+  Puppet chain(RopeRig(1, Method() + HingeAboutZ(-10, 10) + R"("matchRotation": true,)"));
+  chain.Update(R"({"targets": {"t": {"position": {"z": 1}, "rotation": {"z": 1, "w": 1}}}})");
+  EXPECT_THAT(chain.Position("j1"), IsAt(0, 0, 1));
+  EXPECT_NEAR(Degrees(chain.pose().Rotation("j1"), Turn(90, {0, 0, 1})), 80, 0.01);
+  EXPECT_NEAR(chain.solver().degrees_left(), 80, 0.01);
+  EXPECT_EQ(chain.solver().outcome(), Outcome::LIMITED);
+}
+
 TEST_P(EveryMethodTest, ArrivesNearFullReachInTheDefaultSweeps) {
   Puppet chain(ChainRig({{1, 0, 0}, {1, 0, 0}, {1, 0, 0}}, Method()));
   const Vector3d target = Turn(37, {0, 0, 1}) * Vector3d(2.97, 0, 0);
@@ -201,7 +210,7 @@ TEST(ChainTest, FromTheLastSolutionFewSweepsLagAndThenItStaysPut) {
   const std::string slow = R"("iterations": 1, "spread": 0.5,)";
   Puppet forgetful(RopeRig(5, slow));
   const std::string first = Bits(forgetful.Aim("t", {0.5, 0.2, 0}).result());
-  EXPECT_EQ(forgetful.solver().outcome(), Outcome::OUT_OF_SWEEPS);
+  EXPECT_EQ(forgetful.solver().outcome(), Outcome::OUT_OF_ITERATIONS);
   EXPECT_EQ(Bits(forgetful.Update("{}").result()), first);
 
   Puppet tail(RopeRig(5, slow + R"("startFrom": "LAST_SOLUTION",)"));
@@ -264,7 +273,7 @@ TEST(ChainTest, OneEntryDrivesManyTipsToTheirSlotsOrRestPlaces) {
       {"name": "b0", "parent": "head"}, {"name": "b1", "parent": "b0", "rest": {"translation": {"z": 1}}},
       {"name": "b2", "parent": "b1", "rest": {"translation": {"y": 1}}}],
       "sets": [{"solvers": [{"chain": {"bonesAboveTip": 2,
-          "tips": [{"bone": "a2", "target": "t"}, {"bone": "b2", "restIn": "body"}]}}]}]})"));
+          "tips": [{"bone": "a2", "target": "t"}, {"bone": "b2", "measuredIn": "body"}]}}]}]})"));
   squid.Update(
       R"({"pose": {"named": {"head": {"translation": {"x": 0.3}, "rotation": {"y": 1, "w": 3}}}}})");
   EXPECT_EQ(squid.solver().outcome(), Outcome::WAITING);

@@ -166,7 +166,7 @@ TEST(LeastSquaresTest, TellsArrivedStalledAndOutOfSweepsApart) {
   const ToolPose tool = ToolAt({40, 30, -20, 30, 50, 10});
   EXPECT_EQ(Puppet(SixAxisArm()).Update(Toward(tool)).solver().outcome(), Dls::ARRIVED);
   Puppet hurried(SixAxisArm(R"("iterations": 2,)"));
-  EXPECT_EQ(hurried.Update(Toward(tool)).solver().outcome(), Dls::OUT_OF_SWEEPS);
+  EXPECT_EQ(hurried.Update(Toward(tool)).solver().outcome(), Dls::OUT_OF_ITERATIONS);
   EXPECT_EQ(hurried.solver().iterations(), 2);
 
   Puppet flat(With(LineOfBones({{1, 0, 0}, {1, 0, 0}}), R"({

@@ -1,3 +1,4 @@
+#include "solvers/rig/check.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {
@@ -236,6 +237,17 @@ TEST(LimbTest, TwistBonesShareOutTheTipsRoll) {
   for (const auto& [bone, degrees] :
        {std::pair{"j1", 0}, {"j2", 20}, {"j3", 40}, {"j4", 80}, {"cuff", 72}}) {
     EXPECT_LT(Degrees(arm.pose().Rotation(bone), Turn(degrees, {1, 0, 0})), 1e-3) << bone;
+  }
+}
+
+TEST(LimbTest, WarnsOfAJointThatATwistBoneWouldBreak) {
+  const v1::Rig arm =
+      LimbRig({{0.3, 0, 0}, {0.1, 0, 0}, {0.2, 0, 0}}, R"("mid": "j1", "twistBones": [{"bone": "j2"}],)");
+  EXPECT_THAT(Places(CheckRig(arm).problems()), testing::IsEmpty());
+  for (const std::string bone : {"j2", "j3"}) {
+    const v1::Rig hinged = With(arm, R"({"joints": [{"hinge": "X", "bone": ")" + bone + R"("}]})");
+    EXPECT_THAT(Places(CheckRig(hinged).problems()),
+                testing::Contains("no-effect @ sets[0].solvers[0].limb.twist_bones[0]"));
   }
 }
 

@@ -242,7 +242,7 @@ std::map<std::string_view, Case> AnimationCases() {
   })};
   cases["transitions"] = {Each([](Request& r, auto&) {
     v1::Animator::Transition& transition = *AnimatorOf(r).add_transitions();
-    transition.set_to("clip");
+    transition.set_to_state("clip");
   })};
   cases["blend_points"] = {[](Request& r, uint64_t n) {
     r.rig.add_parameters()->set_name("x");

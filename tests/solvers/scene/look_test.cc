@@ -96,7 +96,7 @@ TEST(LookTest, ActiveCustomStagesDrawInWorldSpaceOnlyWhenAsked) {
   EXPECT_THAT(result.sets(), testing::IsEmpty());
   EXPECT_EQ(Bits(result.shapes(0)),
             Bits(FromJson<v1::Shape>(R"({"sphere": {"centre": {"x": 5, "y": 2}, "radius": 2}})")));
-  EXPECT_EQ(result.shapes(1).line().to().z(), 2);
+  EXPECT_EQ(result.shapes(1).line().end().z(), 2);
 
   const v1::Frame second = Step(*scene, R"({"updates": [{"id": 1, "output": {"shapes": true},
       "controls": [{"set": "s", "solver": "ray", "active": false}]}]})");

@@ -124,7 +124,7 @@ TEST(WeightChainTest, AProcessorThatCannotWorkWarnsAndStepsAside) {
       {R"({"state": {"states": ["swim"]}})", "state"},
       {R"({"mode": {}})", "mode"},
       {R"({"stance": {"stances": ["prone"]}})", "stance"},
-      {R"({"conditions": {"all": {"of": [{"not": {"tag": "x"}}, {"mode": {}}]}}})",
+      {R"({"conditions": {"all": {"of": [{"negate": {"tag": "x"}}, {"mode": {}}]}}})",
        "conditions.all.of[0].not.tag"}};
   for (const auto& [processor, place] : cases) {
     Puppet puppet(GatedArm(processor));

@@ -51,7 +51,7 @@ TEST(TargetExistsTest, AnIndexCountsSlotsAsTheRigFirstNamesThem) {
 
 TEST(ConditionsTest, AllAnyAndNotFollowTheirTruthTable) {
   Puppet puppet(ArmWhen(
-      R"({"any": {"of": [{"all": {"of": [{"tag": "p"}, {"not": {"tag": "q"}}]}}, {"tag": "r"}]}})",
+      R"({"any": {"of": [{"all": {"of": [{"tag": "p"}, {"negate": {"tag": "q"}}]}}, {"tag": "r"}]}})",
       R"("tags": ["p", "q", "r"])"));
   for (int bits = 0; bits < 8; ++bits) {
     v1::SessionUpdate update;
@@ -142,7 +142,7 @@ TEST(ConditionsTest, ATreePastItsDepthOrTheRigsCountIsRefusedOnce) {
   const auto tree = [](int depth, int width) {
     v1::Rig rig = ArmWhen("{}", R"("tags": ["p"])");
     v1::Condition* node = rig.mutable_sets(0)->mutable_processors(0)->mutable_conditions();
-    for (int i = 2; i < depth; ++i) node = node->mutable_not_();
+    for (int i = 2; i < depth; ++i) node = node->mutable_negate();
     for (int i = 0; i < width; ++i) node->mutable_all()->add_of()->set_tag("p");
     return rig;
   };

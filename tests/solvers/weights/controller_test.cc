@@ -36,6 +36,11 @@ TEST(StateTest, AnEmptyListWarnsThatItNeverHits) {
   EXPECT_EQ(WeightOf(rig, R"({"controller": {"state": "walk"}})"), 0);
 }
 
+TEST(ModeTest, AControllerWithNoModesWarnsThatItNeverHits) {
+  EXPECT_THAT(Faults(GatedArm(R"({"mode": {}})", R"("controller": {"states": ["walk"]})")),
+              ElementsAre("missing @ sets[0].processors[0].mode.modes"));
+}
+
 TEST(ModeTest, AHitIsAListedModeThatIsPlayingWithAnAbilityThatPasses) {
   const std::vector<std::string> states = {R"({"ability": 2147483647})", R"({"mode": "reload"})",
                                            R"({"ability": 2147483646})", R"({"mode": "throw"})",

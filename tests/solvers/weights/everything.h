@@ -29,7 +29,7 @@ inline v1::Rig RigWithEverything() {
       {"stance": {"stances": ["stand"], "initialWeight": 0.3}, "weight": 0.1},
       {"weight": 0.1, "conditions": {"any": {"of": [{"tag": "p"}, {"all": {"of": [
           {"speed": {"op": "GREATER", "value": 10}},
-          {"not": {"distance": {"a": {"socket": "grip"}, "b": {"slot": "t"}, "op": "LESS", "value": 0.7}}}]}}]}}},
+          {"negate": {"distance": {"a": {"socket": "grip"}, "b": {"slot": "t"}, "op": "LESS", "value": 0.7}}}]}}]}}},
       {"custom": {"type": "stamina", "settings": {"effort": "b", "seconds": 1}}}])",
                  R"("tags": ["p"], "aimer": {"origin": "grip", "distance": 0.3},
       "controller": {"states": ["rest", "swim"], "modes": ["throw"], "stances": ["stand", "crouch"]},

@@ -107,6 +107,7 @@ TEST(AimerTest, ATargetAloneIsAimedAtFromTheOriginWhichIsTheHeadElseTheRoot) {
   EXPECT_NEAR(WeightOf(with_bone("forehead"), update), 0.5, 1e-3);
   EXPECT_EQ(WeightOf(with_bone("head"), update), 1);
   EXPECT_EQ(WeightOf(with_bone("mixamorig:Head"), update), 1);
+  EXPECT_EQ(WeightOf(With(with_bone("skull"), R"({"roles": {"head": "skull"}})"), update), 1);
   EXPECT_EQ(WeightOf(ArmWithRange("", R"("aimer": {"origin": "grip"})"), update), 1);
 }
 

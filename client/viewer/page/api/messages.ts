@@ -291,7 +291,7 @@ export interface SetDiagnostics {
   solvers?: SolverDiagnostics[];
 }
 export interface Shape {
-  line?: { from?: Vec3; to?: Vec3 };
+  line?: { start?: Vec3; end?: Vec3 };
   sphere?: { centre?: Vec3; radius?: number };
 }
 export interface Playing {
@@ -304,7 +304,7 @@ export interface Playing {
 }
 export interface Hitbox {
   name?: string;
-  capsule?: { from?: Vec3; to?: Vec3; radius?: number };
+  capsule?: { start?: Vec3; end?: Vec3; radius?: number };
   sphere?: { centre?: Vec3; radius?: number };
   box?: { centre?: Vec3; rotation?: Quat; halfSize?: Vec3 };
 }

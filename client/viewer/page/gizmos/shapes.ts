@@ -8,7 +8,7 @@ export const SHAPES: Kind = {
   width: 1.5,
   draw(pen, { world, character }) {
     for (const { line, sphere } of character.result.shapes ?? []) {
-      if (line) pen.line(world.toView(line.from), world.toView(line.to));
+      if (line) pen.line(world.toView(line.start), world.toView(line.end));
       if (sphere)
         for (const axis of [X, Y, Z])
           pen.circle(world.toView(sphere.centre), axis, sphere.radius ?? 0);

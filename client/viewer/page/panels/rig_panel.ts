@@ -1,6 +1,6 @@
 // Authoring: new solvers, the chosen bone's joint, every setting of the rig, and saving it.
 import { type RigEdit, editRig, exportRig, messageOf, saveRig } from '../api/http';
-import type { Joint } from '../api/messages';
+import type { Chain, Joint } from '../api/messages';
 import type { Schema } from '../api/schema';
 import { type SolverKind, addSolver } from '../model/authoring';
 import { Skeleton, ancestorsOf } from '../model/skeleton';
@@ -127,8 +127,16 @@ export class RigPanel {
     this.listener.added(slots);
   }
 
-  private drawChains({ rig }: Draft): Child[] {
-    const rows = (rig.sets ?? []).flatMap(({ solvers = [] }, set) =>
+  private addJoint(draft: Draft, chain: Chain): void {
+    const joints = (chain.joints ??= []);
+    if (!this.tip || joints.some(({ bone }) => bone === this.tip)) return;
+    joints.push({ bone: this.tip });
+    draft.touch();
+    this.redraw();
+  }
+
+  private drawChains(draft: Draft): Child[] {
+    const rows = (draft.rig.sets ?? []).flatMap(({ solvers = [] }, set) =>
       solvers.flatMap(({ chain }, solver) =>
         chain?.tip
           ? [
@@ -139,6 +147,13 @@ export class RigPanel {
                   'Build',
                   () => void this.edit({ action: 'build-chain', set, solver }),
                   'List the joints from root to tip, keeping their settings',
+                ),
+                button(
+                  'Add',
+                  () => {
+                    this.addJoint(draft, chain);
+                  },
+                  'Append the selected bone to the joints',
                 ),
                 button(
                   'Suggest hinges',

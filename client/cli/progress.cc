@@ -1,0 +1,30 @@
+#include "client/cli/progress.h"
+
+#include <unistd.h>
+
+#include <iostream>
+#include <utility>
+
+namespace sinew::cli {
+namespace {
+
+constexpr const char* kEraseLine = "\x1b[K";
+constexpr std::chrono::milliseconds kBetweenShows(200);
+
+}  // namespace
+
+ProgressDisplay::ProgressDisplay() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+void ProgressDisplay::Show(absl::FunctionRef<std::string()> line) {
+  if (!on_terminal_) return;
+  const auto now = std::chrono::steady_clock::now();
+  if (shown_ && now < *shown_ + kBetweenShows) return;
+  shown_ = now;
+  std::cerr << kEraseLine + line() + '\r';
+}
+
+void ProgressDisplay::Clear() {
+  if (std::exchange(shown_, std::nullopt)) std::cerr << kEraseLine;
+}
+
+}  // namespace sinew::cli

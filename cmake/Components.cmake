@@ -1,0 +1,35 @@
+# The parts that a user can ask for, of the build or of find_package. Each is a target Sinew::NAME.
+
+set(sinew_all_components recording engine c client server importers cli)
+
+# What each is built on, all the way down.
+set(sinew_recording_needs)
+set(sinew_engine_needs recording)
+set(sinew_c_needs recording engine)
+set(sinew_client_needs recording)
+set(sinew_server_needs recording engine)
+set(sinew_importers_needs recording engine)
+set(sinew_cli_needs recording engine client importers)
+
+# sinew_expand_components(RESULT NAME...)
+# Sets RESULT to these components and those under them, lowest first.
+function(sinew_expand_components result)
+  set(wanted)
+  foreach(name IN LISTS ARGN)
+    if(name STREQUAL "all")
+      list(APPEND wanted ${sinew_all_components})
+    elseif(name IN_LIST sinew_all_components)
+      list(APPEND wanted ${name} ${sinew_${name}_needs})
+    else()
+      list(JOIN sinew_all_components ", " names)
+      message(FATAL_ERROR "Sinew has no component \"${name}\"; use all, or some of ${names}")
+    endif()
+  endforeach()
+  set(ordered)
+  foreach(name IN LISTS sinew_all_components)
+    if(name IN_LIST wanted)
+      list(APPEND ordered ${name})
+    endif()
+  endforeach()
+  set(${result} ${ordered} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,161 @@
+// One tick of a Scene.
+
+#include <algorithm>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "solvers/math/float_mode.h"
+#include "solvers/scene/followed_points.h"
+#include "solvers/scene/run_block.h"
+#include "solvers/scene/scene_parts.h"
+#include "solvers/scene/thread_pool.h"
+
+namespace sinew {
+namespace {
+
+// Less work than this is not worth waking a thread for.
+constexpr size_t kBlocksForEachTask = 16;
+
+absl::Status CheckIsForEngine(const v1::Tick& tick) {
+  if (tick.repeat() > 1) {
+    return absl::InvalidArgumentError(
+        "conflict: repeat: only a scenario can repeat a tick; send each tick by itself");
+  }
+  if (tick.heartbeat()) {
+    return absl::InvalidArgumentError(
+        "conflict: heartbeat: only a server's Stream and Step take one; leave this tick out");
+  }
+  if (tick.snapshot()) {
+    return absl::InvalidArgumentError(
+        "conflict: snapshot: only a server's Stream and Step put one in a frame; clear it, and "
+        "take a snapshot after the tick");
+  }
+  return absl::OkStatus();
+}
+
+}  // namespace
+
+absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
+  Parts& scene = *parts_;
+  const uint64_t last = last_number();
+  if (absl::Status status = CheckIsForEngine(tick); !status.ok()) return status;
+  if (tick.number() != 0 && tick.number() == last) {
+    scene.stats = {.repeated = true};
+    return &scene.frame;
+  }
+  if (tick.number() != 0 && tick.number() != last + 1) {
+    return absl::FailedPreconditionError(absl::StrCat(
+        "tick-out-of-order: number: tick ", tick.number(),
+        tick.number() < last ? " is too old" : " leaves a gap", "; expected ", last + 1));
+  }
+
+  const StandardFloatMode float_mode;
+  if (std::exchange(scene.frame_is_foreign, false)) scene.frame = v1::Frame();
+  scene.frame.set_number(last + 1);
+  // For the levels that the last tick measured, and then for the periods that this one gives.
+  scene.population.Regroup(scene.detail);
+  const double dt = scene.reader.Apply(tick);
+  if (scene.population.periods_changed() || scene.population.may_have_followers)
+    scene.reader.Flush();
+  if (scene.population.periods_changed()) scene.population.Regroup(scene.detail);
+  scene.Plan();
+  scene.detail.FindObservers(scene.anchors);
+  MeasureFollowedPoints(scene.population, scene.anchors);
+  scene.Solve(dt);
+  scene.reader.EndTick();
+  scene.rewind.EndTick(last + 1, scene.problems);
+  scene.rewind.Answer(tick.rays(), last + 1, scene.problems, *scene.frame.mutable_rays());
+  scene.Summarise();
+  scene.peaks.Include(tick, scene.options.limits);
+  scene.peaks.entities = std::max<uint64_t>(scene.peaks.entities, scene.anchors.entity_count());
+  return &scene.frame;
+}
+
+void Scene::Parts::Plan() {
+  if (population.TakeChanged()) {
+    frame_has_everyone = false;
+    rewind.Rearrange();
+    blocks.clear();
+    for (const auto& entry : population.groups()) {
+      const Rig* rig = &entry.second->rig();
+      entry.second->ForEachBlock([&](Block& block) { blocks.emplace_back(rig, &block); });
+    }
+  }
+  if (frame_has_everyone) return;
+  frame_has_everyone = true;
+  for (const auto& [rig, block] : blocks) {
+    block->due = block->cadence.Includes(frame.number());
+    frame_has_everyone = frame_has_everyone && block->cadence.period == 1;
+  }
+  PlaceResults();
+  // Results that have shrunk, or changed places, leave memory behind.
+  constexpr uint64_t kNotWorthFreeing = 16 << 10;
+  const uint64_t needed = std::min(population.result_bytes(), options.limits.frame_bytes);
+  if (results.held_bytes() <= 2 * needed + kNotWorthFreeing) return;
+  results.Release();
+  PlaceResults();
+}
+
+void Scene::Parts::PlaceResults() {
+  results.Begin(options.limits, frame);
+  for (const Session* session : population.roster()) {
+    Block& block = *session->block;
+    if (block.due) results.Add(*session, *session->output, block.results[session->index]);
+  }
+  results.End();
+}
+
+void Scene::Parts::Solve(double dt) {
+  const Surroundings surroundings = {anchors, ground, detail};
+  const auto run = [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i)
+      RunBlock(*blocks[i].first, surroundings, dt, *blocks[i].second);
+  };
+  if (pool == nullptr) {
+    run(0, blocks.size());
+    return;
+  }
+  pool->ParallelFor(blocks.size(), kBlocksForEachTask, [&](size_t begin, size_t end) {
+    const StandardFloatMode float_mode;
+    run(begin, end);
+  });
+}
+
+void Scene::Parts::Summarise() {
+  if (results.Complete()) frame_has_everyone = false;
+  stats = {};
+  invalid_sessions.clear();
+  uint64_t checksum = 0;
+  for (const auto& [rig, block] : blocks) {
+    if (!block->due) continue;
+    stats.characters_solved += block->count;
+    stats.sets_skipped += block->sets_skipped;
+    checksum += block->checksum;
+    violations.Add(*rig, *block);
+    for (const size_t lane : block->invalid) invalid_sessions.push_back(block->sessions[lane]->id);
+  }
+  frame.set_checksum(checksum);
+  std::ranges::sort(invalid_sessions);
+  for (const uint64_t id : invalid_sessions) {
+    problems.set_session(id);
+    problems.Error(
+        code::kSolveInvalid, Path(),
+        "the solve overflowed or had no answer, so the last good pose was returned; look "
+        "for a scale that is 0, or extreme, in the pose or the root, or for a custom stage that "
+        "threw or gave NaN");
+  }
+  results.ReportLeftOut(options.limits, problems);
+  stats.violations = violations.Write(options.limits, problems, frame);
+  ListProblems();
+}
+
+void Scene::Parts::ListProblems() {
+  if (!frame.problems().empty()) {
+    google::protobuf::RepeatedPtrField<v1::Problem>().Swap(frame.mutable_problems());
+  }
+  if (frame.number() == 1) frame.mutable_problems()->Add(warnings.begin(), warnings.end());
+  for (v1::Problem& problem : problems.Take()) *frame.add_problems() = std::move(problem);
+  passing_bytes = frame.problems().empty() ? 0 : frame.problems().SpaceUsedExcludingSelfLong();
+}
+
+}  // namespace sinew
