@@ -21,11 +21,6 @@ function(sinew_install component)
     LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
   install(EXPORT ${component} NAMESPACE Sinew:: DESTINATION ${package_folder} COMPONENT development)
 
-  if(component STREQUAL c)
-    set(component sinew)
-  endif()
-  install(FILES include/sinew/${component}.h
-    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/sinew COMPONENT development)
   foreach(folder IN LISTS arg_HEADERS_IN)
     install(DIRECTORY ${folder}/ DESTINATION ${sinew_internal_headers}/${folder}
       COMPONENT development FILES_MATCHING PATTERN *.h PATTERN *-inl.h EXCLUDE)
@@ -67,7 +62,7 @@ if(TARGET sinew_grpc)
   install(EXPORT grpc NAMESPACE Sinew:: DESTINATION ${package_folder} COMPONENT development)
 endif()
 
-install(DIRECTORY ${PROJECT_BINARY_DIR}/proto/sinew DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
+install(DIRECTORY include/sinew ${PROJECT_BINARY_DIR}/proto/sinew DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}
   COMPONENT development FILES_MATCHING PATTERN *.h)
 # A program that was written against one release works with every later one.
 write_basic_package_version_file(SinewConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
@@ -79,7 +74,7 @@ install(
 
 install(DIRECTORY proto/sinew DESTINATION ${data_folder}/proto COMPONENT runtime)
 install(DIRECTORY examples DESTINATION ${data_folder} COMPONENT runtime
-  PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
+  PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sinew COMPONENT runtime)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sinew COMPONENT runtime)
 

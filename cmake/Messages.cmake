@@ -20,16 +20,18 @@ function(sinew_generate_messages result)
     DEPENDS ${protos}
     COMMENT "Generating the messages of ${arg_PACKAGE}")
 
-  # Most generated files take less time than the headers that they share, so they are joined. Each
-  # defines a few statics of the same names. The messages of every tick stay apart.
-  set(statics schemas file_default_instances file_message_globals)
+  # Most generated files take less time than the headers that they share, so they are joined. Under
+  # protobuf 3, each defines two statics of the same names; later versions have others. The messages
+  # of every tick stay apart.
   set(joined "#include <google/protobuf/generated_message_reflection.h>\n")
   foreach(topic IN LISTS sinew_topics)
-    if(CMAKE_UNITY_BUILD AND NOT topic MATCHES "^(frame|geometry|tick)$")
+    if(CMAKE_UNITY_BUILD AND Protobuf_VERSION VERSION_LESS 3.22
+       AND NOT topic MATCHES "^(frame|geometry|tick)$")
       set(source ${arg_PACKAGE}/v1/${topic}.pb.cc)
       set_source_files_properties(${out}/${source} PROPERTIES HEADER_FILE_ONLY ON)
-      list(TRANSFORM statics REPLACE .+ "#undef \\0\n#define \\0 ${topic}_\\0\n" OUTPUT_VARIABLE names)
-      string(APPEND joined ${names} "#include \"${source}\"\n")
+      string(APPEND joined
+        "#define schemas ${topic}_schemas\n#define file_default_instances ${topic}_instances\n"
+        "#include \"${source}\"\n#undef schemas\n#undef file_default_instances\n")
     endif()
   endforeach()
   file(CONFIGURE OUTPUT joined.pb.cc CONTENT "${joined}")

@@ -22,7 +22,8 @@ endfunction()
 function(sinew_reuse_headers target name)
   if(SINEW_PRECOMPILE)
     set_target_properties(${target} PROPERTIES PRECOMPILE_HEADERS_REUSE_FROM ${name})
-    target_include_directories(${target} SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/proto)
+    target_include_directories(${target} SYSTEM PRIVATE
+      ${PROJECT_BINARY_DIR}/proto $<TARGET_PROPERTY:protobuf::libprotobuf,INTERFACE_INCLUDE_DIRECTORIES>)
     # gRPC asks for -pthread, and Clang holds the headers and all their users to the same.
     target_compile_options(${target} PRIVATE -pthread $<$<CXX_COMPILER_ID:GNU>:-Wno-error=invalid-pch>)
     add_dependencies(${target} ${name})

@@ -18,3 +18,7 @@ set_target_properties(sinew-predict PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF UN
 if(SINEW_SANITIZE)
   set_target_properties(sinew-predict PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+
+# The tests build it as a project of its own. Here it is for clang-tidy to read.
+sinew_program(game SOURCES cmake/main.cc LIBRARIES Sinew::client Sinew::importers)
+set_target_properties(game PROPERTIES EXCLUDE_FROM_ALL ON)

@@ -97,12 +97,14 @@ void DefineFlags(CLI::App& app, ServerOptions& options) {
   serving.Number("--threads", "N", options.threads, "Cores to solve on");
   serving.Switch("--require-scene-header", options.require_scene_header,
                  "Refuse a call for a scene without the header sinew-scene");
-  serving.Number("--lease-seconds", "SECONDS", options.lease, "How long a scene outlives its stream");
+  serving.Number("--lease-seconds", "SECONDS", options.lease,
+                 "How long a scene outlives its stream");
   serving.Number("--write-timeout-seconds", "SECONDS", options.write_timeout,
                  "How long a frame may wait for its client");
   serving.Number("--drain-delay-seconds", "SECONDS", options.drain_delay,
                  "From SIGTERM to telling the first stream");
-  serving.Number("--drain-grace-seconds", "SECONDS", options.drain_grace, "From SIGTERM to exit, at most");
+  serving.Number("--drain-grace-seconds", "SECONDS", options.drain_grace,
+                 "From SIGTERM to exit, at most");
 
   FlagGroup access(app, "Access");
   access.Text("--tls-cert", "FILE", options.access.tls_cert, "The certificate chain, as PEM");

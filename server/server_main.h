@@ -10,7 +10,7 @@ namespace sinew {
 // takes over the logs of gRPC and protobuf, so do not call absl::InitializeLog yourself.
 int ServerMain(int argc, const char* const* argv, const Registry& types = BuiltInTypes());
 
-// Internal. The settings for speed that ServerMain makes for the whole process, before it starts a thread.
+// The settings for speed that ServerMain makes for the whole process, before it starts a thread.
 void TuneProcess();
 
 }  // namespace sinew

@@ -1,5 +1,6 @@
 // The programs' side of shell completion. The scripts beside this file run
-// `PROGRAM --complete WORD...` with the words so far, the unfinished one last, so they never go stale.
+// `PROGRAM --complete WORD...` with the words so far, the unfinished one last, so they never go
+// stale.
 #pragma once
 
 #include <CLI/CLI.hpp>
@@ -28,9 +29,11 @@ inline Candidates After(const CLI::App& program, std::span<const char* const> wo
   const CLI::Option* wants_value = nullptr;
   for (const std::string word : words) {
     if (std::exchange(wants_value, nullptr) != nullptr) continue;
-    const CLI::Option* option = word.starts_with('-') ? command->get_option_no_throw(word) : nullptr;
+    const CLI::Option* option =
+        word.starts_with('-') ? command->get_option_no_throw(word) : nullptr;
     if (option != nullptr && option->get_items_expected_max() > 0) wants_value = option;
-    const auto named = command->get_subcommands([&](const CLI::App* s) { return s->check_name(word); });
+    const auto named =
+        command->get_subcommands([&](const CLI::App* s) { return s->check_name(word); });
     if (!named.empty()) command = named.front();
   }
   if (wants_value != nullptr) return ValuesOf(*wants_value);

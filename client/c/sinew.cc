@@ -46,7 +46,8 @@ constexpr uint64_t kMostThreads = 1024;
 
 static_assert(SINEW_INVALID_ARGUMENT == static_cast<int>(absl::StatusCode::kInvalidArgument) &&
               SINEW_RESOURCE_EXHAUSTED == static_cast<int>(absl::StatusCode::kResourceExhausted) &&
-              SINEW_FAILED_PRECONDITION == static_cast<int>(absl::StatusCode::kFailedPrecondition) &&
+              SINEW_FAILED_PRECONDITION ==
+                  static_cast<int>(absl::StatusCode::kFailedPrecondition) &&
               SINEW_INTERNAL == static_cast<int>(absl::StatusCode::kInternal));
 
 thread_local std::string error_text;
@@ -64,7 +65,8 @@ sinew_status Call(std::initializer_list<Pointer> pointers, Work work) noexcept {
     absl::Status status;
     for (const auto& [name, usable] : pointers) {
       if (usable) continue;
-      status.Update(absl::InvalidArgumentError(absl::StrCat("missing: ", name, ": it is NULL; give one")));
+      status.Update(
+          absl::InvalidArgumentError(absl::StrCat("missing: ", name, ": it is NULL; give one")));
     }
     if (status.ok()) status = work();
     if (!status.ok()) last_error = (error_text = std::string(status.message())).c_str();
@@ -97,9 +99,9 @@ absl::Status Parse(const void* bytes, size_t size, const char* name, const char*
         absl::StrCat("limit-exceeded: ", name, ": it is over the 2 GiB of a message; split it up"));
   }
   if (message.ParseFromArray(bytes, static_cast<int>(size))) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat(
-      "malformed: ", name, ": it is not a binary ", type, "; check its size and its type, and that "
-      "its strings are UTF-8"));
+  return absl::InvalidArgumentError(absl::StrCat("malformed: ", name, ": it is not a binary ", type,
+                                                 "; check its size and its type, and that "
+                                                 "its strings are UTF-8"));
 }
 
 absl::Status Give(const google::protobuf::MessageLite& message, std::string& home,
@@ -135,21 +137,24 @@ template <typename Start>
 sinew_status NewScene(Pointer bytes, const sinew_setting* settings, size_t count, sinew_scene** out,
                       Start start) {
   if (out != nullptr) *out = nullptr;
-  return Call({bytes, {"settings", settings != nullptr || count == 0}, {"scene", out != nullptr}}, [&] {
-    SceneOptions options;
-    uint64_t threads = 1;
-    for (const sinew_setting& setting : std::span(settings, count)) {
-      if (absl::Status read = ReadSetting(setting, options.limits, threads); !read.ok()) return read;
-    }
-    auto scene = std::make_unique<sinew_scene>();
-    if (threads > 1) scene->pool = std::make_unique<ThreadPool>(static_cast<int>(threads) - 1);
-    options.pool = scene->pool.get();
-    absl::StatusOr<std::unique_ptr<Scene>> engine = start(options);
-    if (!engine.ok()) return engine.status();
-    scene->engine = *std::move(engine);
-    *out = scene.release();
-    return absl::OkStatus();
-  });
+  return Call({bytes, {"settings", settings != nullptr || count == 0}, {"scene", out != nullptr}},
+              [&] {
+                SceneOptions options;
+                uint64_t threads = 1;
+                for (const sinew_setting& setting : std::span(settings, count)) {
+                  if (absl::Status read = ReadSetting(setting, options.limits, threads); !read.ok())
+                    return read;
+                }
+                auto scene = std::make_unique<sinew_scene>();
+                if (threads > 1)
+                  scene->pool = std::make_unique<ThreadPool>(static_cast<int>(threads) - 1);
+                options.pool = scene->pool.get();
+                absl::StatusOr<std::unique_ptr<Scene>> engine = start(options);
+                if (!engine.ok()) return engine.status();
+                scene->engine = *std::move(engine);
+                *out = scene.release();
+                return absl::OkStatus();
+              });
 }
 
 Pointer Input(const char* name, const void* bytes, size_t size) {
@@ -158,7 +163,8 @@ Pointer Input(const char* name, const void* bytes, size_t size) {
 
 // For a call that gives bytes: after a failure, there are none.
 template <typename Work>
-sinew_status Answer(sinew_scene* scene, Pointer input, const char* name, sinew_bytes* answer, Work work) {
+sinew_status Answer(sinew_scene* scene, Pointer input, const char* name, sinew_bytes* answer,
+                    Work work) {
   if (answer != nullptr) *answer = {};
   return Call({{"scene", scene != nullptr}, input, {name, answer != nullptr}},
               [&] { return Use(*scene, work); });
@@ -180,13 +186,15 @@ const char* sinew_last_error() { return sinew::last_error; }
 
 sinew_status sinew_scene_create(const void* description, size_t size, const sinew_setting* settings,
                                 size_t setting_count, sinew_scene** scene) {
-  const auto create = [&](const sinew::SceneOptions& options) -> absl::StatusOr<std::unique_ptr<Scene>> {
+  const auto create =
+      [&](const sinew::SceneOptions& options) -> absl::StatusOr<std::unique_ptr<Scene>> {
     sinew::v1::Scene message;
     const absl::Status parsed = Parse(description, size, "description", "Scene", message);
     if (!parsed.ok()) return parsed;
     return Scene::Create(message, options);
   };
-  return sinew::NewScene(Input("description", description, size), settings, setting_count, scene, create);
+  return sinew::NewScene(Input("description", description, size), settings, setting_count, scene,
+                         create);
 }
 
 sinew_status sinew_scene_restore(const void* snapshot, size_t size, const sinew_setting* settings,
@@ -194,7 +202,8 @@ sinew_status sinew_scene_restore(const void* snapshot, size_t size, const sinew_
   const auto restore = [&](const sinew::SceneOptions& options) {
     return Scene::Restore(std::string_view(static_cast<const char*>(snapshot), size), options);
   };
-  return sinew::NewScene(Input("snapshot", snapshot, size), settings, setting_count, scene, restore);
+  return sinew::NewScene(Input("snapshot", snapshot, size), settings, setting_count, scene,
+                         restore);
 }
 
 void sinew_scene_destroy(sinew_scene* scene) { delete scene; }
@@ -202,7 +211,8 @@ void sinew_scene_destroy(sinew_scene* scene) { delete scene; }
 sinew_status sinew_scene_step(sinew_scene* scene, const void* tick, size_t size,
                               sinew_bytes* frame) {
   return Answer(scene, Input("tick", tick, size), "frame", frame, [&](Scene& engine) {
-    if (absl::Status parsed = Parse(tick, size, "tick", "Tick", scene->tick); !parsed.ok()) return parsed;
+    if (absl::Status parsed = Parse(tick, size, "tick", "Tick", scene->tick); !parsed.ok())
+      return parsed;
     const absl::StatusOr<const sinew::v1::Frame*> stepped = engine.Step(scene->tick);
     return stepped.ok() ? Give(**stepped, scene->frame, *frame) : stepped.status();
   });
@@ -215,20 +225,22 @@ sinew_status sinew_scene_inspect(sinew_scene* scene, const void* request, size_t
     absl::Status parsed = Parse(request, size, "request", "InspectSceneRequest", message);
     if (!parsed.ok()) return parsed;
     const absl::StatusOr<sinew::v1::Frame> seen =
-        engine.Inspect(message.output(), {message.sessions().data(), static_cast<size_t>(message.sessions_size())});
+        engine.Inspect(message.output(),
+                       {message.sessions().data(), static_cast<size_t>(message.sessions_size())});
     return seen.ok() ? Give(*seen, scene->inspection, *frame) : seen.status();
   });
 }
 
 sinew_status sinew_scene_raycast(sinew_scene* scene, const void* request, size_t size,
                                  sinew_bytes* response) {
-  return Answer(scene, Input("request", request, size), "response", response, [&](const Scene& engine) {
-    sinew::v1::RaycastRequest message;
-    absl::Status parsed = Parse(request, size, "request", "RaycastRequest", message);
-    if (!parsed.ok()) return parsed;
-    const absl::StatusOr<sinew::v1::RaycastResponse> hits = engine.Raycast(message);
-    return hits.ok() ? Give(*hits, scene->rays, *response) : hits.status();
-  });
+  return Answer(scene, Input("request", request, size), "response", response,
+                [&](const Scene& engine) {
+                  sinew::v1::RaycastRequest message;
+                  absl::Status parsed = Parse(request, size, "request", "RaycastRequest", message);
+                  if (!parsed.ok()) return parsed;
+                  const absl::StatusOr<sinew::v1::RaycastResponse> hits = engine.Raycast(message);
+                  return hits.ok() ? Give(*hits, scene->rays, *response) : hits.status();
+                });
 }
 
 sinew_status sinew_scene_snapshot(sinew_scene* scene, sinew_bytes* snapshot) {

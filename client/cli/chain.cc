@@ -271,7 +271,7 @@ Examples:
       ->type_name("SLOT");
   build.add_option("--method", options->method, "How it is solved. Default: as it was, or CCD")
       ->type_name(absl::StrJoin(MethodNames(), "|"))
-->transform(CLI::IsMember(MethodNames(), CLI::ignore_case).description(""));
+      ->transform(CLI::IsMember(MethodNames(), CLI::ignore_case).description(""));
   build.add_flag("--match-rotation", options->match_rotation,
                  "The tip takes the target's rotation too");
 

@@ -142,7 +142,8 @@ Action DefineImport(CLI::App& command) {
       ->type_name("AXIS")
       ->excludes(ground);
   command.add_option("--up", flags->up, "The model's up")->type_name("AXIS")->excludes(ground);
-  command.footer(R"(A rig comes with no IK. Give it sets in a scenario that imports it, in `sinew view`, or in code.
+  command.footer(
+      R"(A rig comes with no IK. Give it sets in a scenario that imports it, in `sinew view`, or in code.
 
 Examples:
   sinew import hero.glb -o hero.json

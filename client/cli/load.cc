@@ -108,7 +108,8 @@ Action DefineLoad(CLI::App& command) {
   AddNumber(command, "--seconds", flags->seconds, 0.01, kMostLoadSeconds,
             "Of each run. Default: 10; 3 in a series; or the whole scenario");
   AddNumber(command, "--warm-up", trial.warm_up_seconds, 0, 60,
-            "Seconds of made-up ticks that are not timed. Default: 0.5")->type_name("SECONDS");
+            "Seconds of made-up ticks that are not timed. Default: 0.5")
+      ->type_name("SECONDS");
   AddChoice(command, "--motion", flags->motion, {"poses", "clips"},
             "Stream every bone's rotation (default), or have the server play clips");
   AddChoice(command, "--bones", flags->bones, {"corrected", "all"},
@@ -133,7 +134,8 @@ Action DefineLoad(CLI::App& command) {
   AddNumber(command, "--threads", trial.drivers, 1, 256,
             "Threads that send, each with one that receives. Default: 1");
   AddNumber(command, "--timeout", trial.timeout_seconds, 0.1, 3600,
-            "Seconds that the server may be silent or behind. Default: 10")->type_name("SECONDS");
+            "Seconds that the server may be silent or behind. Default: 10")
+      ->type_name("SECONDS");
   AddAccessFlags(command, flags->access);
   command.footer(
       R"(Ticks are sent when they are due, whether or not the last was answered, and latency counts from

@@ -84,7 +84,8 @@ LoadPlan PlanCrowd(const LoadFlags& flags, const std::string& name, v1::Rig rig,
   return {std::move(description), std::move(study)};
 }
 
-absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenario& file, const Registry& types) {
+absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenario& file,
+                                    const Registry& types) {
   for (const auto& [name, given] : {std::pair{"--preset", !flags.preset.empty()},
                                     {"--characters", flags.characters > 0},
                                     {"--motion", !flags.motion.empty()},

@@ -20,7 +20,8 @@ int64_t SessionsAdded(const v1::Tick& tick) {
 
 }  // namespace
 
-absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks, const Registry& types) {
+absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks,
+                                          const Registry& types) {
   if (CountTicks(scenario) < 2) {
     return absl::InvalidArgumentError(
         "missing: ticks: a recording needs two or more, since the first is not timed; to make up "

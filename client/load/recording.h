@@ -11,7 +11,8 @@
 namespace sinew::load {
 
 // Its first tick, and up to `timed_ticks` more.
-absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks, const Registry& types);
+absl::StatusOr<Workload> RecordedWorkload(const v1::Scenario& scenario, uint64_t timed_ticks,
+                                          const Registry& types);
 
 // Ticks a second, by the median `dt` of the ticks after the first.
 double RecordedRate(const v1::Scenario& scenario);

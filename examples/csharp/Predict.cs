@@ -22,8 +22,8 @@ static class Predict {
   }
 
   static ulong Play(string[] files) {
-    using (EmbeddedScene scene = EmbeddedScene.Create(File.ReadAllBytes(files[0])))
-    using (Checkpoint confirmed = new Checkpoint()) {
+    using (EmbeddedScene scene = EmbeddedScene.Create(File.ReadAllBytes(files[0]))) using (
+        Checkpoint confirmed = new Checkpoint()) {
       byte[] noNews = {};
       byte[] frame = {};
       for (int i = 1; i < files.Length; ++i) {
@@ -42,10 +42,12 @@ static class Predict {
     const ulong ChecksumField = 5, Varint = 0, Fixed64 = 1, Delimited = 2;
     for (int at = 0; at < frame.Length;) {
       ulong tag = ReadVarint(frame, ref at);
-      if (tag >> 3 == ChecksumField) return BitConverter.ToUInt64(frame, at);
+      if (tag >> 3 == ChecksumField)
+        return BitConverter.ToUInt64(frame, at);
       ulong type = tag & 7;
       ulong value = type == Varint || type == Delimited ? ReadVarint(frame, ref at) : 0;
-      if (type != Varint) at += type == Delimited ? (int)value : type == Fixed64 ? 8 : 4;
+      if (type != Varint)
+        at += type == Delimited ? (int)value : type == Fixed64 ? 8 : 4;
     }
     return 0;
   }
@@ -54,7 +56,8 @@ static class Predict {
     ulong value = 0;
     for (int shift = 0;; shift += 7) {
       value |= (ulong)(bytes[at] & 0x7F) << shift;
-      if (bytes[at++] < 0x80) return value;
+      if (bytes[at++] < 0x80)
+        return value;
     }
   }
 }

@@ -1,8 +1,8 @@
 /* libsinew: the server's engine, with the server's own bits, for anything that can call C.
  *
  * Messages go in and out as binary protobuf, of the package sinew.v1. No function keeps a pointer
- * that it is given. One thread at a time may use a scene or a checkpoint; different ones may be used
- * at once.
+ * that it is given. One thread at a time may use a scene or a checkpoint; different ones may be
+ * used at once.
  */
 #ifndef SINEW_SINEW_H
 #define SINEW_SINEW_H
@@ -50,11 +50,12 @@ typedef struct sinew_setting {
 /* Such as "0.1.0". Equal versions give equal bits. */
 SINEW_API const char* sinew_version(void);
 
-/* Why this thread's last failed call failed, in UTF-8: lines of `code: place: cause; mend`. It lasts
- * until the next failure on this thread. */
+/* Why this thread's last failed call failed, in UTF-8: lines of `code: place: cause; mend`. It
+ * lasts until the next failure on this thread. */
 SINEW_API const char* sinew_last_error(void);
 
-/* From a Scene message. `settings` may be NULL if there are none. After a failure, *scene is NULL. */
+/* From a Scene message. `settings` may be NULL if there are none. After a failure, *scene is NULL.
+ */
 SINEW_API sinew_status sinew_scene_create(const void* description, size_t size,
                                           const sinew_setting* settings, size_t setting_count,
                                           sinew_scene** scene);
@@ -65,9 +66,9 @@ SINEW_API sinew_status sinew_scene_restore(const void* snapshot, size_t size,
 /* NULL is ignored. */
 SINEW_API void sinew_scene_destroy(sinew_scene* scene);
 
-/* Applies a Tick, and gives its Frame. Bad contents are problems in the frame. It fails, and applies
- * nothing, only for bytes that are no Tick, a number out of turn, or a field that is for a stream or
- * a scenario. */
+/* Applies a Tick, and gives its Frame. Bad contents are problems in the frame. It fails, and
+ * applies nothing, only for bytes that are no Tick, a number out of turn, or a field that is for a
+ * stream or a scenario. */
 SINEW_API sinew_status sinew_scene_step(sinew_scene* scene, const void* tick, size_t size,
                                         sinew_bytes* frame);
 /* Answers an InspectSceneRequest with a Frame. It changes nothing. */

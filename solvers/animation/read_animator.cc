@@ -163,7 +163,8 @@ class AnimatorReader {
   }
 
   void ReadTransition(const v1::Animator::Transition& message, int order, const Path& path) {
-    const uint32_t from = message.from_state().empty() ? kNoState : StateIn(message.from_state(), path, "from_state");
+    const uint32_t from =
+        message.from_state().empty() ? kNoState : StateIn(message.from_state(), path, "from_state");
     Transition transition = {.order = static_cast<uint32_t>(order),
                              .to = StateIn(message.to_state(), path, "to_state"),
                              .fade_seconds = kUsualFadeSeconds};

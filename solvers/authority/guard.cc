@@ -177,12 +177,14 @@ class TargetGuard final : public GuardStage {
     const Schema& schema = compiler.schema();
     for (const SlotColumns& slot : schema.slots) corrections_.push_back(slot.correction.value());
     for (const TargetLimits& limits : settings.targets) {
-      GuardedTarget& target = targets_.emplace_back(GuardedTarget{limits, schema.slots[limits.slot]});
+      GuardedTarget& target =
+          targets_.emplace_back(GuardedTarget{limits, schema.slots[limits.slot]});
       if (limits.speed == 0) continue;
       // A new rig that measures from another bone must not compare with the old offset.
       const std::string key =
           ColumnKey("slot", schema.slot_names[limits.slot]) +
-          ColumnKey("from", limits.from.empty() ? "" : schema.bone_names[Number(limits.from.back())]);
+          ColumnKey("from",
+                    limits.from.empty() ? "" : schema.bone_names[Number(limits.from.back())]);
       target.track = Track{Pace(key, rules_, compiler),
                            compiler.AddColumn(key + "last", ColumnKind::kState, Vec3f{})};
     }

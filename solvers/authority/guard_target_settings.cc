@@ -51,7 +51,8 @@ TargetLimits ReadOneTarget(uint32_t slot, const v1::Guard::Target& listed, const
   BonePath to_origin;
   if (listed.measured_from().empty()) {
     if (limb) to_origin = compiler.Read(limb->root);
-  } else if (const auto from = compiler.BoneOrSocket(listed.measured_from(), path.Field("measured_from"))) {
+  } else if (const auto from =
+                 compiler.BoneOrSocket(listed.measured_from(), path.Field("measured_from"))) {
     to_origin = compiler.Read(*from);
   }
 

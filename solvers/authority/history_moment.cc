@@ -22,7 +22,8 @@ Bounds BoundsOf(const Body& body) {
 
 bool MovesBetween(const TickRecord& before, const Body& from, const TickRecord& after,
                   const Body& to) {
-  if (from.id != to.id || from.arrival == BodyArrival::kUnplaced || to.arrival != BodyArrival::kMoved) {
+  if (from.id != to.id || from.arrival == BodyArrival::kUnplaced ||
+      to.arrival != BodyArrival::kMoved) {
     return false;
   }
   // A restored session, or a restored history, can say that it moved, whatever came before.

@@ -143,11 +143,12 @@ const char* ReadRecordShape(const SavedRecord& saved, const std::vector<SharedLi
     return "its numbers do not fit its hitboxes";
   }
   if (!Rises(saved.ids()) || !Rises(saved.platforms())) return "its rows are out of order";
-  const bool in_range = AllWithin(saved.arrivals(), {0, static_cast<double>(BodyArrival::kMoved)}) &&
-                        AllWithin(saved.positions(), kSavedRootRange) &&
-                        AllWithin(saved.bounds(), kSavedNumberRange) &&
-                        AllWithin(saved.numbers(), kSavedNumberRange) &&
-                        AllWithin(saved.platform_frames(), kPositionRange);
+  const bool in_range =
+      AllWithin(saved.arrivals(), {0, static_cast<double>(BodyArrival::kMoved)}) &&
+      AllWithin(saved.positions(), kSavedRootRange) &&
+      AllWithin(saved.bounds(), kSavedNumberRange) &&
+      AllWithin(saved.numbers(), kSavedNumberRange) &&
+      AllWithin(saved.platform_frames(), kPositionRange);
   return in_range ? nullptr : "a number is out of range";
 }
 

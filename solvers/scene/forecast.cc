@@ -241,7 +241,8 @@ class Forecast {
       changed += plan->second ? 1 : 0;
     }
     if (changed == 0) return;
-    const uint64_t plans = std::min<uint64_t>(changed, population_.groups().size() + destinations_.size());
+    const uint64_t plans =
+        std::min<uint64_t>(changed, population_.groups().size() + destinations_.size());
     census_.result_bytes += changed * MostResultBytes(output, widest);
     census_.bytes += plans * widest.PlanBytes(output);
   }

@@ -48,21 +48,20 @@ RigOptions ReadSceneSettings(const v1::Scene& scene, const SceneOptions& options
 }  // namespace
 
 Scene::Parts::Parts(const v1::Scene& description, const SceneOptions& scene_options)
-      : settings(description),
-        pool(scene_options.pool),
-        problems(scene_options.limits.problems),
-        options(ReadSceneSettings(description, scene_options, problems)),
-        ground(anchors, options.limits, options.world_up, options.metres_per_unit),
-        detail(description.level_of_detail(), options.limits, top.Field("level_of_detail"),
-               problems),
-        population(problems.error_count() == 0 ? description.output() : v1::Output(),
-                   detail.periods(), options.limits, problems),
-        reader(population, anchors, ground, options, problems),
-        rewind(description.history(), population, ground, options.limits, pool, problems),
-        settings_bytes(BytesOfSettings(description, options.limits)) {
-    settings.clear_rigs();
-    settings.clear_ground();
-  }
+    : settings(description),
+      pool(scene_options.pool),
+      problems(scene_options.limits.problems),
+      options(ReadSceneSettings(description, scene_options, problems)),
+      ground(anchors, options.limits, options.world_up, options.metres_per_unit),
+      detail(description.level_of_detail(), options.limits, top.Field("level_of_detail"), problems),
+      population(problems.error_count() == 0 ? description.output() : v1::Output(),
+                 detail.periods(), options.limits, problems),
+      reader(population, anchors, ground, options, problems),
+      rewind(description.history(), population, ground, options.limits, pool, problems),
+      settings_bytes(BytesOfSettings(description, options.limits)) {
+  settings.clear_rigs();
+  settings.clear_ground();
+}
 
 v1::Scene Scene::Parts::SettingsAndRigs() const {
   v1::Scene description = settings;

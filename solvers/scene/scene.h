@@ -85,7 +85,7 @@ class Scene {
   //
   // What the scene holds, with the room that its sessions can come to need unasked. It counts rigs
   // and ground in full, though scenes may share them. Its cost follows the rigs and the distinct
-  // outputs, not the sessions. docs/api.md says how near it is to the heap.
+  // outputs, not the sessions. docs/embedding.md says how near it is to the heap.
   uint64_t memory_bytes() const;
   // The most that `tick` can add to that, besides the frame's problems, which last for one tick.
   // It is 0 for a tick like the ones before, once the history is full.
@@ -107,8 +107,8 @@ class Scene {
 
   // The rest is internal: sinewd and the viewer use it.
 
-  // Restore in steps, to bound the memory that parsing takes: the bytes of the SavedScene, the error
-  // if they do not parse, the most that it can take, and the scene.
+  // Restore in steps, to bound the memory that parsing takes: the bytes of the SavedScene, the
+  // error if they do not parse, the most that it can take, and the scene.
   static absl::StatusOr<std::string_view> OpenSnapshot(std::string_view snapshot);
   static absl::Status NotASnapshot();
   static uint64_t MostBytes(const v1::SavedScene& saved, const Limits& limits);

@@ -72,8 +72,9 @@ Condition ConditionReader::Read(const v1::WeightProcessor::Mode& mode, const Pat
   NameBits listed = ReadNames(mode.modes(), schema.controller_names.modes, "modes", path);
   if (mode.modes().empty()) listed = NameBits::All();
   if (mode.modes().empty() && !obstacle_ && schema.controller_names.modes.size() == 0) {
-    compiler_.problems().Warning(code::kMissing, path.Field("modes"),
-                                 "the controller has no modes, so it never hits; add to its `modes`");
+    compiler_.problems().Warning(
+        code::kMissing, path.Field("modes"),
+        "the controller has no modes, so it never hits; add to its `modes`");
   }
   compiler_.problems().WithinLimit(static_cast<uint64_t>(mode.abilities_size()),
                                    compiler_.limits().controller_names, "controller_names",

@@ -27,7 +27,8 @@ class DrainTest : public ServerTest {
 };
 
 TEST_F(DrainTest, StreamsAreToldAndServedUntilTheyLeaveAndNothingNewIsTaken) {
-  ServerProcess& server = StartSinewd({"--drain-delay-seconds", "0.1", "--drain-grace-seconds", "3600"});
+  ServerProcess& server =
+      StartSinewd({"--drain-delay-seconds", "0.1", "--drain-grace-seconds", "3600"});
   const std::vector<v1::Tick> ticks = Script("a", 2);
   TickStream stream = client().OpenStream();
   EXPECT_FALSE(Must(stream.Step(ticks[0])).draining());

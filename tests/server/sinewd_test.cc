@@ -60,7 +60,8 @@ TEST_F(SinewdTest, HelpAndVersionServeNothing) {
   EXPECT_EQ(help.exit_code, 0);
   EXPECT_THAT(help.out, HasSubstr("127.0.0.1:50051"));
   EXPECT_THAT(help.out, HasSubstr("Examples:"));
-  EXPECT_THAT(RunProcess({SINEWD_PATH, "--complete", "--max-bo"}).out, testing::StartsWith("--max-bones\t"));
+  EXPECT_THAT(RunProcess({SINEWD_PATH, "--complete", "--max-bo"}).out,
+              testing::StartsWith("--max-bones\t"));
 }
 
 TEST_F(SinewdTest, BadSettingsAreNamed) {

@@ -22,13 +22,15 @@ std::string Failure(sinew_status status) {
 std::string TryToStart(Starter start, const std::string& bytes,
                        const std::vector<sinew_setting>& settings, CScene& scene) {
   sinew_scene* made = nullptr;
-  const sinew_status status = start(bytes.data(), bytes.size(), settings.data(), settings.size(), &made);
+  const sinew_status status =
+      start(bytes.data(), bytes.size(), settings.data(), settings.size(), &made);
   EXPECT_EQ(made == nullptr, status != SINEW_OK);
   scene.reset(made);
   return Failure(status);
 }
 
-CScene StartC(Starter start, const std::string& bytes, const std::vector<sinew_setting>& settings = {}) {
+CScene StartC(Starter start, const std::string& bytes,
+              const std::vector<sinew_setting>& settings = {}) {
   CScene scene(nullptr, sinew_scene_destroy);
   EXPECT_EQ(TryToStart(start, bytes, settings, scene), "");
   return scene;
@@ -69,7 +71,8 @@ TEST(CLibraryTest, GivesTheEnginesOwnBytesForEveryFeature) {
             SortedBytes(Required(engine->Raycast(shot))));
   sinew_bytes snapshot;
   ASSERT_EQ(sinew_scene_snapshot(embedded.get(), &snapshot), SINEW_OK);
-  EXPECT_TRUE(std::string(snapshot.data, snapshot.data + snapshot.size) == Required(engine->Snapshot()));
+  EXPECT_TRUE(std::string(snapshot.data, snapshot.data + snapshot.size) ==
+              Required(engine->Snapshot()));
 }
 
 TEST(CLibraryTest, GoesOnFromASnapshotAndRollsBack) {
@@ -78,7 +81,8 @@ TEST(CLibraryTest, GoesOnFromASnapshotAndRollsBack) {
   const std::string sixth = SortedBytes(StepOn(*engine));
   sinew_checkpoint* checkpoint = nullptr;
   ASSERT_EQ(sinew_checkpoint_create(&checkpoint), SINEW_OK);
-  EXPECT_THAT(Failure(sinew_scene_roll_back(scene.get(), checkpoint)), StartsWith("3 conflict: checkpoint"));
+  EXPECT_THAT(Failure(sinew_scene_roll_back(scene.get(), checkpoint)),
+              StartsWith("3 conflict: checkpoint"));
   ASSERT_EQ(sinew_scene_save(scene.get(), checkpoint), SINEW_OK);
   for (int round = 0; round < 2; ++round) {
     EXPECT_TRUE(StepC(scene, 5) == sixth);
@@ -94,12 +98,16 @@ TEST(CLibraryTest, ARefusedTickLosesNothing) {
   const std::string first = Everything().ticks(0).SerializeAsString();
   EXPECT_THAT(Ask(sinew_scene_step, scene, first.substr(0, first.size() - 1)),
               StartsWith("3 malformed: tick: it is not a binary Tick"));
-  EXPECT_THAT(Ask(sinew_scene_step, scene, FromJson<v1::Tick>(R"({"number": 9})").SerializeAsString()),
-              StartsWith("9 tick-out-of-order"));
+  EXPECT_THAT(
+      Ask(sinew_scene_step, scene, FromJson<v1::Tick>(R"({"number": 9})").SerializeAsString()),
+      StartsWith("9 tick-out-of-order"));
   sinew_bytes frame;
-  EXPECT_THAT(Failure(sinew_scene_step(scene.get(), "", size_t{1} << 31, &frame)), StartsWith("8 limit-exceeded: tick"));
-  EXPECT_THAT(Failure(sinew_scene_step(scene.get(), nullptr, 1, &frame)), StartsWith("3 missing: tick"));
-  EXPECT_THAT(Failure(sinew_scene_step(scene.get(), "", 0, nullptr)), StartsWith("3 missing: frame"));
+  EXPECT_THAT(Failure(sinew_scene_step(scene.get(), "", size_t{1} << 31, &frame)),
+              StartsWith("8 limit-exceeded: tick"));
+  EXPECT_THAT(Failure(sinew_scene_step(scene.get(), nullptr, 1, &frame)),
+              StartsWith("3 missing: tick"));
+  EXPECT_THAT(Failure(sinew_scene_step(scene.get(), "", 0, nullptr)),
+              StartsWith("3 missing: frame"));
   EXPECT_THAT(Failure(sinew_scene_step(nullptr, "", 0, &frame)), StartsWith("3 missing: scene"));
   EXPECT_THAT(Failure(sinew_scene_save(scene.get(), nullptr)), StartsWith("3 missing: checkpoint"));
   EXPECT_TRUE(StepC(scene, 0) == SortedBytes(StepOn(*EverythingAt(0))));
@@ -108,13 +116,18 @@ TEST(CLibraryTest, ARefusedTickLosesNothing) {
 TEST(CLibraryTest, RefusesBadScenesAndSettingsWithTheirMends) {
   const std::string good = Everything().scene().SerializeAsString();
   CScene scene(nullptr, sinew_scene_destroy);
-  EXPECT_THAT(TryToStart(sinew_scene_create, "{}", {}, scene), StartsWith("3 malformed: description"));
+  EXPECT_THAT(TryToStart(sinew_scene_create, "{}", {}, scene),
+              StartsWith("3 malformed: description"));
   EXPECT_THAT(TryToStart(sinew_scene_restore, good, {}, scene), StartsWith("3 snapshot-damaged"));
-  EXPECT_THAT(TryToStart(sinew_scene_create, good, {{"bones", 3}}, scene), HasSubstr("`bones` of 3"));
-  EXPECT_THAT(TryToStart(sinew_scene_create, good, {{"bonse", 3}}, scene), HasSubstr(R"(did you mean "bones"?)"));
+  EXPECT_THAT(TryToStart(sinew_scene_create, good, {{"bones", 3}}, scene),
+              HasSubstr("`bones` of 3"));
+  EXPECT_THAT(TryToStart(sinew_scene_create, good, {{"bonse", 3}}, scene),
+              HasSubstr(R"(did you mean "bones"?)"));
   EXPECT_THAT(TryToStart(sinew_scene_create, good, {{nullptr, 3}}, scene), HasSubstr("no setting"));
-  EXPECT_THAT(TryToStart(sinew_scene_create, good, {{"threads", 0}}, scene), HasSubstr("give 1 to 1024"));
-  EXPECT_THAT(Failure(sinew_scene_create("", 0, nullptr, 0, nullptr)), StartsWith("3 missing: scene"));
+  EXPECT_THAT(TryToStart(sinew_scene_create, good, {{"threads", 0}}, scene),
+              HasSubstr("give 1 to 1024"));
+  EXPECT_THAT(Failure(sinew_scene_create("", 0, nullptr, 0, nullptr)),
+              StartsWith("3 missing: scene"));
 }
 
 TEST(CLibraryTest, ExportsTheFunctionsOfItsHeaderAndNothingElse) {
@@ -125,7 +138,8 @@ TEST(CLibraryTest, ExportsTheFunctionsOfItsHeaderAndNothingElse) {
     const std::string before = line.substr(0, line.find('('));
     declared.insert(before.substr(before.rfind(' ') + 1) + "@@SINEW_0.1");
   }
-  const ProcessResult nm = RunProcess({SINEW_NM, "--dynamic", "--defined-only", "--format=just-symbols", SINEW_LIBRARY});
+  const ProcessResult nm =
+      RunProcess({SINEW_NM, "--dynamic", "--defined-only", "--format=just-symbols", SINEW_LIBRARY});
   std::set<std::string> exported = absl::StrSplit(nm.out, '\n', absl::SkipEmpty());
   exported.erase("SINEW_0.1");  // Some linkers list the version itself.
   EXPECT_EQ(exported, declared);

@@ -24,7 +24,8 @@ std::vector<std::string> Completions(const std::string& line) {
       [[ -n $2 && $2 != *' ' ]] || COMP_WORDS+=("")
       COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
       _sinew "$1" "${COMP_WORDS[-1]}"
-      echo -n "${COMPREPLY[*]}")", kSourceDir / "shell/sinew.bash", SINEW_CLI, line});
+      echo -n "${COMPREPLY[*]}")",
+                                         kSourceDir / "shell/sinew.bash", SINEW_CLI, line});
   EXPECT_EQ(bash.err, "");
   return absl::StrSplit(bash.out, ' ', absl::SkipEmpty());
 }
@@ -57,9 +58,9 @@ TEST(CommandLineTest, ShowsProgressOnlyOnATerminalAndErasesIt) {
   const Workspace folder;
   folder.Write("long.json", R"({"ticks": [{"repeat": 500}]})");
   EXPECT_EQ(folder.Sinew({"run", "long.json"}).err, "");
-  const ProcessResult terminal =
-      RunProcess({"/usr/bin/script", "-qec", "\"$SINEW\" run long.json >frames", "/dev/null"},
-                 {.env = {{"SINEW", SINEW_CLI}, {"SHELL", "/bin/sh"}}, .directory = folder.PathOf("")});
+  const ProcessResult terminal = RunProcess(
+      {"/usr/bin/script", "-qec", "\"$SINEW\" run long.json >frames", "/dev/null"},
+      {.env = {{"SINEW", SINEW_CLI}, {"SHELL", "/bin/sh"}}, .directory = folder.PathOf("")});
   EXPECT_THAT(terminal.out, AllOf(HasSubstr("tick 1 of 500\r"), testing::EndsWith("\x1b[K")));
   EXPECT_EQ(FramesOf(Contents(folder.PathOf("frames"))).size(), 500);
 }

@@ -22,8 +22,9 @@ namespace {
 // A server's place behind the proxies, which it may not have taken yet.
 struct Berth {
   void Start(int most_scenes = 1000) {
-    server = LaunchSinewd({"--listen", port.address(), "--metrics", metrics_port.address(),
-                           "--drain-delay-seconds", "1", "--max-scenes", std::to_string(most_scenes)});
+    server =
+        LaunchSinewd({"--listen", port.address(), "--metrics", metrics_port.address(),
+                      "--drain-delay-seconds", "1", "--max-scenes", std::to_string(most_scenes)});
   }
   int scenes() const { return static_cast<int>(server->Metric("sinew_scenes")); }
 

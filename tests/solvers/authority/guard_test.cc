@@ -394,7 +394,8 @@ TEST(GuardTest, RefusesBadSettingsByPath) {
           "out-of-range @ guard.bones[2].rotation.bend.min_degrees",
           "conflict @ guard.bones[3].rotation.bend_axis", "conflict @ guard.bones[4].rotation",
           "no-effect @ guard.bones[5].rotation", "unknown-slot @ guard.targets[0].slot",
-          "unknown-bone @ guard.targets[1].measured_from", "out-of-range @ guard.targets[1].max_speed",
+          "unknown-bone @ guard.targets[1].measured_from",
+          "out-of-range @ guard.targets[1].max_speed",
           "out-of-range @ guard.targets[2].max_distance", "duplicate @ guard.targets[2].slot"));
 }
 

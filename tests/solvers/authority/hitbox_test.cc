@@ -115,7 +115,8 @@ TEST(HitboxTest, PointsAreExactUnderUnevenScalesAndRadiiTakeTheLargest) {
   const v1::Hitbox::Capsule& capsule = dummy.hitboxes.at("j1").capsule();
   EXPECT_THAT(ToEigen(capsule.start()),
               IsNear(Eigen::Vector3d(tip * Eigen::Vector3d(1, 0, 0)), 1e-5));
-  EXPECT_THAT(ToEigen(capsule.end()), IsNear(Eigen::Vector3d(tip * Eigen::Vector3d(0, 2, 0)), 1e-5));
+  EXPECT_THAT(ToEigen(capsule.end()),
+              IsNear(Eigen::Vector3d(tip * Eigen::Vector3d(0, 2, 0)), 1e-5));
   EXPECT_NEAR(capsule.radius(), 1, 1e-6);
   EXPECT_THAT(ToEigen(dummy.hitboxes.at("j0").box().half_size()), IsAt(3, 2, 6));
 }

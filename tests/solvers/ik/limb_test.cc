@@ -241,8 +241,8 @@ TEST(LimbTest, TwistBonesShareOutTheTipsRoll) {
 }
 
 TEST(LimbTest, WarnsOfAJointThatATwistBoneWouldBreak) {
-  const v1::Rig arm =
-      LimbRig({{0.3, 0, 0}, {0.1, 0, 0}, {0.2, 0, 0}}, R"("mid": "j1", "twistBones": [{"bone": "j2"}],)");
+  const v1::Rig arm = LimbRig({{0.3, 0, 0}, {0.1, 0, 0}, {0.2, 0, 0}},
+                              R"("mid": "j1", "twistBones": [{"bone": "j2"}],)");
   EXPECT_THAT(Places(CheckRig(arm).problems()), testing::IsEmpty());
   for (const std::string bone : {"j2", "j3"}) {
     const v1::Rig hinged = With(arm, R"({"joints": [{"hinge": "X", "bone": ")" + bone + R"("}]})");

@@ -1,0 +1,20 @@
+# What examples/cmake leaves untried of an installed Sinew: the server and the command as libraries.
+cmake_minimum_required(VERSION 3.22)
+project(Installed LANGUAGES C CXX)
+
+add_subdirectory(${DATA}/examples/cmake example)
+
+find_package(Sinew REQUIRED)
+file(CONFIGURE OUTPUT own.cc CONTENT [[
+#include <sinew/cli.h>
+#include <sinew/raw_streams.h>
+#include <sinew/recording.h>
+#include <sinew/server.h>
+
+int main(int argc, char** argv) {
+  return std::string(argv[1]) == "serve" ? sinew::ServerMain(argc - 1, argv + 1)
+                                         : sinew::RunCommandLine(argc, argv);
+}
+]])
+add_executable(own ${CMAKE_CURRENT_BINARY_DIR}/own.cc)
+target_link_libraries(own PRIVATE Sinew::cli Sinew::recording Sinew::server)
