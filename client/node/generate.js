@@ -5,8 +5,9 @@ import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 const PROTOS = '../../proto';
 const OUT = 'src/generated';
 
+// What is inside a snapshot is no part of the API.
 const names = readdirSync(`${PROTOS}/sinew/v1`)
-  .filter((file) => file.endsWith('.proto'))
+  .filter((file) => file.endsWith('.proto') && !file.startsWith('saved_'))
   .map((file) => `sinew/v1/${file.slice(0, -'.proto'.length)}`);
 
 rmSync(OUT, { recursive: true, force: true });

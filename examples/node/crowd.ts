@@ -1,47 +1,56 @@
-// Walks a server-animated crowd as fast as it will go, checks every hand of every frame, and then
-// reads the server's metrics. docs/node.md says how to run it.
-import { readFile } from 'node:fs/promises';
+// Marches a server-animated crowd as fast as it will go, checks every hand of every frame, and then
+// reads the server's metrics. examples/python/crowd.py sends the same ticks.
+import { readFile, writeFile } from 'node:fs/promises';
 import { parseArgs } from 'node:util';
 
-import { fromJsonString } from '@bufbuild/protobuf';
+import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { RemoteScene, v1 } from 'sinew-client';
 
-import { Walkers, sceneFor } from './walkers.js';
+import { Walkers, describeScene } from './walkers.js';
 
-const USAGE = `usage: crowd.js --rig FILE --server ADDR... [--metrics ADDR] [--characters N] [--ticks N]
-The rig is from \`sinew import builtin:mannequin\`. It reads SINEW_TOKEN and SINEW_TLS_CA.`;
+const USAGE = `usage: crowd.js RIG.pb --server ADDR... [--metrics ADDR] [--characters N] [--ticks N] [--save FILE.pb]
+The rig is from \`sinew import builtin:mannequin -o RIG.pb\`. It reads SINEW_TOKEN and SINEW_TLS_CA.`;
 
 /** With ticks on their way, the server solves one while this program reads and makes others. */
-const TICKS_IN_FLIGHT = 8;
-/** 0.01% of the mannequin's arm, in metres. */
-const TOLERANCE = 0.55e-4;
+const TICKS_AHEAD = 8;
+/** In metres. */
+const TOLERANCE = 1e-4;
 const METRICS = ['sinew_ticks_total', 'sinew_characters_solved_total', 'sinew_sessions'];
 
-function withoutProblems(frame: v1.Frame): v1.Frame {
-  const [problem] = frame.problems;
-  if (problem) throw new Error(`${problem.code}: ${problem.path}: ${problem.message}`);
-  return frame;
-}
-
-async function walk(scene: RemoteScene, characters: number, ticks: number): Promise<void> {
+async function march(scene: RemoteScene, characters: number, ticks: number): Promise<void> {
   const walkers = new Walkers(characters);
-  withoutProblems(await scene.step(walkers.firstTick()));
-
-  let worst = 0;
+  let worst = walkers.worstMiss(await scene.step(walkers.tick(1)));
   const receive = async (): Promise<void> => {
-    worst = Math.max(worst, walkers.worstError(withoutProblems(await scene.receive())));
+    worst = Math.max(worst, walkers.worstMiss(await scene.receive()));
   };
   const start = performance.now();
   for (let number = 2; number <= ticks + 1; ++number) {
     await scene.send(walkers.tick(number));
-    if (scene.pending === TICKS_IN_FLIGHT) await receive();
+    if (scene.pending > TICKS_AHEAD) await receive();
   }
   while (scene.pending > 0) await receive();
   const rate = (1000 * ticks) / (performance.now() - start);
 
-  console.log(`rate:        ${rate.toFixed(1)} ticks a second, of ${characters} walkers`);
-  console.log(`reach error: ${(1000 * worst).toFixed(5)} mm at worst, over ${ticks} ticks`);
+  console.log(`${characters} characters, ${ticks} ticks: ${rate.toFixed(1)} ticks a second`);
+  console.log(
+    `reach error: ${(1000 * worst).toFixed(5)} mm at worst (limit ${1000 * TOLERANCE} mm)`,
+  );
   if (!(worst <= TOLERANCE)) throw new Error('a hand missed its lantern');
+}
+
+function scenarioOf(scene: v1.Scene, characters: number, count: number): Uint8Array {
+  const walkers = new Walkers(characters);
+  const ticks = Array.from({ length: count + 1 }, (_, i) => structuredClone(walkers.tick(i + 1)));
+  return toBinary(v1.ScenarioSchema, create(v1.ScenarioSchema, { scene, ticks }));
+}
+
+async function readRig(path: string): Promise<v1.Rig> {
+  const bytes = await readFile(path);
+  try {
+    return fromBinary(v1.RigSchema, bytes);
+  } catch {
+    throw new Error(`${path} is no binary rig; \`sinew import -o FILE.pb\` writes one`);
+  }
 }
 
 async function printMetrics(address: string): Promise<void> {
@@ -59,28 +68,30 @@ function countOf(flag: string, text: string): number {
 }
 
 async function main(): Promise<void> {
-  const { values: flags } = parseArgs({
+  const { values: flags, positionals } = parseArgs({
+    allowPositionals: true,
     options: {
-      rig: { type: 'string' },
       server: { type: 'string', multiple: true },
       metrics: { type: 'string' },
       characters: { type: 'string', default: '10000' },
       ticks: { type: 'string', default: '600' },
+      save: { type: 'string' },
     },
   });
-  if (!flags.rig || !flags.server) throw new Error(USAGE);
+  const [rig, stray] = positionals;
+  if (!rig || stray || !flags.server) throw new Error(USAGE);
   const characters = countOf('--characters', flags.characters);
   const ticks = countOf('--ticks', flags.ticks);
-  const mannequin = fromJsonString(v1.RigSchema, await readFile(flags.rig, 'utf8'));
+  const description = describeScene(await readRig(rig));
+  if (flags.save) await writeFile(flags.save, scenarioOf(description, characters, ticks));
 
   const { SINEW_TOKEN: token, SINEW_TLS_CA: ca } = process.env;
-  const scene = await RemoteScene.open(flags.server, sceneFor(mannequin), {
-    token,
-    tls: ca ? { ca } : false,
+  const scene = await RemoteScene.open(flags.server, description, {
+    client: { token, tls: ca ? { ca } : false },
     onMove: ({ to, pauseMs }) => console.log(`moved to ${to} in ${pauseMs.toFixed(0)} ms`),
   });
   try {
-    await walk(scene, characters, ticks);
+    await march(scene, characters, ticks);
     if (flags.metrics) await printMetrics(flags.metrics);
   } finally {
     await scene.close();
@@ -88,6 +99,6 @@ async function main(): Promise<void> {
 }
 
 await main().catch((error: Error) => {
-  console.error(error.message);
+  console.error(`error: ${error.message}`);
   process.exitCode = 1;
 });

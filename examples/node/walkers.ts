@@ -1,96 +1,76 @@
-// The game's side of the example: walkers in rings, each holding out a lantern.
+// The game's side of the example: walkers in rows, each holding out a lantern.
 import { create } from '@bufbuild/protobuf';
 import { type TickInit, readColumn, toColumn, v1 } from 'sinew-client';
 
-const TICKS_PER_SECOND = 60;
-const ROW_LENGTH = 100;
-const SPACING = 6;
-const RING_RADIUS = 2;
-/** The walkers of a group are equally far round their rings. */
-const GROUPS = 7;
-/** That of the mannequin's clip, in metres a second. */
+const DT = 1 / 60;
+/** That of the clip, in metres a second. */
 const WALKING_SPEED = 1.25;
-const LANTERN = { right: 0.25, up: 1.25, ahead: 0.3 };
+const ROW_LENGTH = 100;
+const SPACING = 2;
+const LANTERN = { x: -0.2, y: 1.2, z: 0.3, swing: 0.4 };
 
 /** The server plays the walk, and then bends the arm. */
-export function sceneFor(mannequin: v1.Rig): v1.Scene {
-  const carry = create(v1.IkSetSchema, {
-    solvers: [{ kind: { case: 'limb', value: { role: 'rightArm', target: 'lantern' } } }],
-  });
+export function describeScene(mannequin: v1.Rig): v1.Scene {
+  const arm = { root: 'rightUpperArm', tip: 'rightHand', target: 'lantern' };
+  const carry = create(v1.IkSetSchema, { solvers: [{ kind: { case: 'limb', value: arm } }] });
   return create(v1.SceneSchema, {
-    rigs: { walker: { ...mannequin, sets: [carry] } },
-    output: { form: v1.Output_Form.BLOCKS, playing: true, world: ['rightHand'] },
+    rigs: { walker: { ...mannequin, sets: [...mannequin.sets, carry] } },
+    output: { form: v1.Output_Form.BLOCKS, world: ['rightHand'] },
   });
 }
 
 export class Walkers {
   readonly #ids: BigUint64Array;
+  /** How far into its stride each one starts. */
+  readonly #phases: Float32Array;
   // A tick is copied as it is sent, so one set of arrays serves them all.
-  readonly #positions: Float64Array;
-  readonly #rotations: Float32Array;
+  readonly #roots: Float64Array;
+  readonly #lanterns: Float64Array;
 
   constructor(count: number) {
     this.#ids = BigUint64Array.from({ length: count }, (_, i) => BigInt(i + 1));
-    this.#positions = new Float64Array(3 * count);
-    this.#rotations = new Float32Array(4 * count);
+    this.#phases = Float32Array.from({ length: count }, (_, i) => (0.618 * i) % 1);
+    this.#roots = new Float64Array(3 * count);
+    this.#lanterns = new Float64Array(3 * count);
   }
 
-  /** Spawns everyone, each at another point of the stride. */
-  firstTick(): TickInit {
-    const count = this.#ids.length;
-    const play = {
-      states: { names: ['walk'], indices: toColumn(new Uint32Array(count)) },
-      atSeconds: toColumn(Float32Array.from({ length: count }, (_, i) => (0.618 * i) % 1)),
-    };
-    const position = { x: -LANTERN.right, y: LANTERN.up, z: LANTERN.ahead };
-    const shared = { targets: { lantern: { position, space: v1.Target_Space.CHARACTER } } };
-    return { blocks: [{ ids: toColumn(this.#ids), spawn: 'walker', shared, plays: [play] }] };
-  }
-
-  /** Moves every root to where it is at tick `number`. */
+  /** Moves every root and every lantern. Tick 1 spawns the walkers first. */
   tick(number: number): TickInit {
-    const [positions, rotations] = [this.#positions, this.#rotations];
-    for (let group = 0; group < GROUPS; ++group) {
-      const heading = headingOf(group, number);
-      const [x, z] = [-RING_RADIUS * Math.cos(heading), RING_RADIUS * Math.sin(heading)];
-      const [y, w] = [Math.sin(heading / 2), Math.cos(heading / 2)];
-      for (let i = group; i < this.#ids.length; i += GROUPS) {
-        positions[3 * i] = centreX(i) + x;
-        positions[3 * i + 2] = centreZ(i) + z;
-        rotations[4 * i + 1] = y;
-        rotations[4 * i + 3] = w;
-      }
-    }
-    const block = {
-      ids: toColumn(this.#ids),
-      rootPositions: toColumn(positions),
-      rootRotations: toColumn(rotations),
-    };
-    return { dt: 1 / TICKS_PER_SECOND, blocks: [block] };
+    this.#moveTo(number);
+    const ids = toColumn(this.#ids);
+    const targets = [{ slot: 'lantern', positions: toColumn(this.#lanterns) }];
+    const move = { ids, rootPositions: toColumn(this.#roots), targets };
+    if (number > 1) return { dt: DT, blocks: [move] };
+
+    const states = { names: ['walk'], indices: toColumn(new Uint32Array(this.#ids.length)) };
+    const plays = [{ states, atSeconds: toColumn(this.#phases) }];
+    return { dt: DT, blocks: [{ ids, spawn: 'walker', plays }, move] };
   }
 
-  /** How far, in metres, the worst hand of `frame` is from its lantern. */
-  worstError(frame: v1.Frame): number {
-    const hands = readColumn(Float64Array, frame.blocks[0]?.worldPositions ?? new Uint8Array());
-    const radius = RING_RADIUS + LANTERN.right;
+  /** How far the worst hand is from its lantern, along any axis. */
+  worstMiss({ number, blocks, problems: [problem] }: v1.Frame): number {
+    if (problem) throw new Error(`${problem.path}: ${problem.message}`);
+    this.#moveTo(Number(number));
+    const hands = readColumn(Float64Array, blocks[0]?.worldPositions ?? new Uint8Array());
+    const lanterns = this.#lanterns;
     let worst = 0;
-    for (let group = 0; group < GROUPS; ++group) {
-      const heading = headingOf(group, Number(frame.number));
-      const [cos, sin] = [Math.cos(heading), Math.sin(heading)];
-      for (let i = group; i < this.#ids.length; i += GROUPS) {
-        const x = centreX(i) - radius * cos + LANTERN.ahead * sin - (hands[3 * i] ?? NaN);
-        const y = LANTERN.up - (hands[3 * i + 1] ?? NaN);
-        const z = centreZ(i) + radius * sin + LANTERN.ahead * cos - (hands[3 * i + 2] ?? NaN);
-        worst = Math.max(worst, x * x + y * y + z * z);
-      }
+    for (let i = 0; i < lanterns.length; ++i) {
+      worst = Math.max(worst, Math.abs((hands[i] ?? NaN) - (lanterns[i] ?? NaN)));
     }
-    return Math.sqrt(worst);
+    return worst;
+  }
+
+  #moveTo(number: number): void {
+    const [phases, roots, lanterns] = [this.#phases, this.#roots, this.#lanterns];
+    for (let i = 0; i < phases.length; ++i) {
+      const x = SPACING * (i % ROW_LENGTH);
+      const z = WALKING_SPEED * DT * number - SPACING * Math.floor(i / ROW_LENGTH);
+      const stride = (phases[i] ?? 0) + DT * number;
+      roots[3 * i] = x;
+      roots[3 * i + 2] = z;
+      lanterns[3 * i] = x + LANTERN.x;
+      lanterns[3 * i + 1] = LANTERN.y + LANTERN.swing * Math.abs(stride - Math.round(stride));
+      lanterns[3 * i + 2] = z + LANTERN.z;
+    }
   }
 }
-
-const centreX = (walker: number): number => SPACING * (walker % ROW_LENGTH);
-const centreZ = (walker: number): number => SPACING * Math.floor(walker / ROW_LENGTH);
-
-/** In radians about +Y, from +Z. */
-const headingOf = (group: number, tick: number): number =>
-  group + (WALKING_SPEED / RING_RADIUS) * (tick / TICKS_PER_SECOND);

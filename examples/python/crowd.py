@@ -1,7 +1,7 @@
 """Marches a crowd through a server, as fast as it will go, and checks every hand of every frame.
 
 The server plays the clips. Each tick moves every root, and the lantern that each right hand holds.
-TLS and the token come from the variables that `sinew` reads.
+TLS and the token come from the variables that `sinew` reads. examples/node sends the same ticks.
 """
 
 import argparse
@@ -20,6 +20,8 @@ from sinew import v1
 DT = 1 / 60
 WALKING_SPEED = 1.25  # That of the clip, in m/s.
 ROW_LENGTH = 100
+LANTERN = (-0.2, 1.2, 0.3)
+SWING = 0.4
 TOLERANCE = 1e-4  # In metres.
 
 
@@ -38,7 +40,7 @@ class Crowd:
         self.ids = np.arange(1, size + 1, dtype=np.uint64)
         row, column = np.divmod(np.arange(size), ROW_LENGTH)
         self._starts = 2.0 * np.column_stack([column, np.zeros(size), -row])
-        self._phases = np.random.default_rng(1).random(size, np.float32)
+        self._phases = (0.618 * np.arange(size) % 1).astype(np.float32).astype(np.float64)
 
     def roots(self, number: int) -> NDArray[np.float64]:
         roots: NDArray[np.float64] = self._starts.copy()
@@ -46,17 +48,19 @@ class Crowd:
         return roots
 
     def lanterns(self, number: int) -> NDArray[np.float64]:
-        lanterns = self.roots(number) + (-0.2, 1.3, 0.3)
-        lanterns[:, 1] += 0.1 * np.sin(2 * np.pi * (self._phases + DT * number))
+        lanterns = self.roots(number) + LANTERN
+        strides = self._phases + DT * number
+        lanterns[:, 1] += SWING * np.abs(strides - np.rint(strides))
         return lanterns
 
     def ticks(self, count: int) -> Iterator[v1.Tick]:
+        """One that spawns the crowd, and `count` more."""
         spawn = sinew.make_block(
             ids=self.ids,
             spawn="walker",
             plays=[{"states": {"names": ["walk"], "indices": 0}, "at_seconds": self._phases}],
         )
-        for number in range(1, count + 1):
+        for number in range(1, count + 2):
             move = sinew.make_block(
                 ids=self.ids,
                 root_positions=self.roots(number),
@@ -88,7 +92,7 @@ def read_arguments() -> argparse.Namespace:
     parser.add_argument("--server", action="append", required=True, help="repeat it for spares")
     parser.add_argument("--characters", type=int, default=10_000)
     parser.add_argument("--ticks", type=int, default=600)
-    parser.add_argument("--ahead", type=int, default=2, help="ticks in flight; 0 waits for each")
+    parser.add_argument("--ahead", type=int, default=8, help="ticks in flight; 0 waits for each")
     parser.add_argument("--save", type=Path, help="also write the run as a scenario, FILE.pb")
     arguments = parser.parse_args()
     if min(arguments.characters, arguments.ticks) < 1:
@@ -108,15 +112,16 @@ def main(arguments: argparse.Namespace) -> None:
 
     options = sinew.RemoteSceneOptions(client=sinew.ClientOptions.from_environment(), on_move=print)
     with sinew.RemoteScene.open(arguments.server, description, options) as scene:
+        ticks = crowd.ticks(arguments.ticks)
+        misses = [crowd.worst_miss(scene.step(next(ticks)))]
         start = time.perf_counter()
-        worst = max(
-            map(crowd.worst_miss, play(scene, crowd.ticks(arguments.ticks), arguments.ahead))
-        )
+        misses += map(crowd.worst_miss, play(scene, ticks, arguments.ahead))
         rate = arguments.ticks / (time.perf_counter() - start)
 
+    worst = np.max(misses)
     print(f"{arguments.characters} characters, {arguments.ticks} ticks: {rate:.1f} ticks a second")
     print(f"reach error: {1000 * worst:.5f} mm at worst (limit {1000 * TOLERANCE} mm)")
-    if worst > TOLERANCE:
+    if not worst <= TOLERANCE:
         sys.exit("error: a hand missed its lantern")
 
 

@@ -38,7 +38,7 @@ async function assertRefused(address, options, code, words = /./) {
 
 test('a scene moves between servers that want TLS and a token', async (t) => {
   const servers = await Promise.all([0, 1].map(() => startServer(t, ...TLS, ...TOKENS)));
-  const { scene } = await openScene(t, servers, {}, { tls: { ca }, token });
+  const { scene } = await openScene(t, servers, {}, { client: { tls: { ca }, token } });
   await scene.step({});
   await servers[0].kill();
   assert.equal((await scene.step({})).number, 2n);

@@ -14,6 +14,13 @@ test('every RPC of the service has a method', () => {
   }
 });
 
+test('what is inside a snapshot is no part of v1', () => {
+  assert.deepEqual(
+    Object.keys(v1).filter((name) => /saved/i.test(name)),
+    [],
+  );
+});
+
 test('each call reaches its scene, whatever the id has in it', async (t) => {
   const client = await connectTo(t, await startServer(t));
   const id = "arène (1)/50%!*'\n🦴";

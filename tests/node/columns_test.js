@@ -26,6 +26,32 @@ test('what is not a whole column is refused', () => {
   assert.throws(() => unpackRotations(new Uint8Array(4), SMALLEST_THREE_48), /multiple of 6/);
 });
 
+test('what is no rotation is not packed as one', () => {
+  for (const w of [NaN, 0, 2]) {
+    const rotations = Float32Array.of(0, 0, 0, 1, 0, 0, 0, w);
+    assert.throws(() => packRotations(rotations, SMALLEST_THREE_32), /out-of-range: rotations\[1]/);
+  }
+  assert.throws(() => packRotations(Float64Array.of(0, 0, 0, 1), FLOAT32), { code: 'wrong-type' });
+  assert.throws(() => unpackRotations(new Uint8Array(6), 99), { code: 'unknown-enum' });
+});
+
+test('large columns, which are encoded apart, arrive with all that is around them', async (t) => {
+  const count = 1000;
+  const ids = toColumn(idsUpTo(count));
+  const hands = Float64Array.from({ length: 3 * count }, (_, i) => 0.1 + i / 20_000);
+  const targets = [{ slot: 'hand', positions: toColumn(hands) }];
+  const scene = { id: 'a', rigs: ARM.scene.rigs, output: { ...ALL, checksum: true } };
+  const blocks = [
+    { spawn: 'arm', ids, targets },
+    { spawn: 'arm', ids: toColumn(BigUint64Array.of(5000n)) },
+  ];
+  const client = await connectTo(t, await startServer(t));
+  // A scenario's ticks are encoded by the library alone.
+  const [expected] = (await client.solve({ scene, ticks: [{ dt: 0.5, blocks }] })).frames;
+  assert.deepEqual(expected.problems, []);
+  assert.deepEqual(await client.step({ open: scene, dt: 0.5, blocks }), expected);
+});
+
 test('ids keep all 64 bits, and a tick is copied as it is sent', async (t) => {
   const { scene } = await openScene(t, [await startServer(t)], {
     rigs: ARM.scene.rigs,

@@ -2,16 +2,21 @@ import assert from 'node:assert/strict';
 
 import { RemoteScene, toColumn, v1 } from 'sinew-client';
 
-import { connectTo, openScene, startRelay, startServer, test, until } from './harness.js';
+import { connectTo, execute, openScene, startRelay, startServer, test, until } from './harness.js';
 import { ARM, EVERYTHING, assertEverythingsFrames, stepAll, stepAtOnce } from './scenarios.js';
 
 const { ticks } = EVERYTHING;
 const twoServers = (t) => Promise.all([startServer(t), startServer(t)]);
 
+function spawnArms(lastId, count) {
+  const ids = BigUint64Array.from({ length: count }, (_, i) => BigInt(lastId + i + 1));
+  return { blocks: [{ spawn: 'arm', ids: toColumn(ids) }] };
+}
+
 for (const [options, replayed] of [
   [{}, 13],
   [{ snapshotTicks: 5 }, 3],
-  [{ snapshotBytes: 1 }, 1],
+  [{ snapshotBytes: 1 }, 0],
 ]) {
   test(`a kill replays ${replayed} of 13 ticks with ${JSON.stringify(options)}`, async (t) => {
     const [first, second] = await twoServers(t);
@@ -94,8 +99,7 @@ test('a scene that outgrows its server moves to a larger one', async (t) => {
   const each = 10_000;
   for (let count = 0; moves.length === 0; count += each) {
     assert.ok(count < 50 * each);
-    const ids = BigUint64Array.from({ length: each }, (_, i) => BigInt(count + i + 1));
-    const frame = await scene.step({ blocks: [{ spawn: 'arm', ids: toColumn(ids) }] });
+    const frame = await scene.step(spawnArms(count, each));
     assert.equal(frame.blocks[0].ids.length, 8 * (count + each));
   }
   assert.deepEqual([moves[0].cause.status, moves[0].to], ['RESOURCE_EXHAUSTED', large.address]);
@@ -125,6 +129,47 @@ for (const snapshotTicks of [4, 120]) {
   });
 }
 
+test('lost frames are made again on a server with no room for two of the scene', async (t) => {
+  const server = await startServer(t, '--max-memory-bytes', '64MiB');
+  const relay = await startRelay(t, server);
+  const description = { rigs: ARM.scene.rigs, output: { form: v1.Output_Form.BLOCKS } };
+  const { scene } = await openScene(t, [relay], description);
+  const { snapshot } = await scene.step({ ...spawnArms(0, 1), snapshot: true });
+  const { number } = await scene.step(spawnArms(1, 9000));
+  const client = await connectTo(t, server);
+  await assert.rejects(client.restore('second', snapshot), { status: 'RESOURCE_EXHAUSTED' });
+  relay.mute();
+  await scene.send({});
+  await until(async () => (await client.raycast({ id: scene.id })).lastNumber > number);
+  relay.cut();
+  assert.equal((await scene.receive()).number, number + 1n);
+});
+
+test('a frozen server, with ticks stuck on the way to it, does not hold up the exit', async (t) => {
+  const [frozen, spare] = await twoServers(t);
+  const program = `
+    import { RemoteScene } from 'sinew-client';
+    const addresses = ['${frozen.address}', '${spare.address}'];
+    const scene = await RemoteScene.open(addresses, {}, { silenceMs: 300 });
+    process.kill(${frozen.pid}, 'SIGSTOP');
+    const frame = await scene.step({ blocks: [{ rotations: new Uint8Array(12 << 20) }] });
+    await scene.close();
+    console.log(frame.number, scene.address);`;
+  const printed = await execute(process.execPath, ['--input-type=module', '-e', program]);
+  assert.equal(printed, `1n ${spare.address}\n`);
+});
+
+test('ready tells a loop that must not wait whether a frame has come', async (t) => {
+  const relay = await startRelay(t, await startServer(t));
+  const { scene } = await openScene(t, [relay], ARM.scene);
+  relay.mute();
+  await scene.send({});
+  assert.equal(scene.ready(), false);
+  relay.cut();
+  await until(() => scene.ready());
+  assert.equal((await scene.receive()).number, 1n);
+});
+
 test('a program that blocks its event loop is not taken for a silent server', async (t) => {
   const client = await connectTo(t, await startServer(t), { callTimeoutMs: 400 });
   const stream = client.openStream();
@@ -151,6 +196,19 @@ test('a scene starts at the first server that answers, or gives up', async (t) =
   await dead.kill();
   assert.equal((await openScene(t, [dead, live], ARM.scene)).scene.address, live.address);
   await assert.rejects(RemoteScene.open(dead.address, {}, { giveUpMs: 50 }), { code: 'gave-up' });
+});
+
+test("a start that passes a draining server does not take another's scene", async (t) => {
+  const [draining, live] = await Promise.all([
+    startServer(t, '--drain-delay', '20'),
+    startServer(t),
+  ]);
+  await (await connectTo(t, draining)).createScene({ id: 'keeps-it-up' });
+  void draining.drain();
+  await until(async () => (await draining.metric('sinew_ready')) === 0);
+  const { scene } = await openScene(t, [live], { id: 'match' });
+  await assert.rejects(openScene(t, [draining, live], { id: 'match' }), { code: 'scene-exists' });
+  assert.equal((await scene.step({})).number, 1n);
 });
 
 test('closing in mid-search ends the waits, and says that nothing was deleted', async (t) => {

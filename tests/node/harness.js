@@ -18,9 +18,9 @@ export const inRepository = (path) => join(SINEW_ROOT, path);
 /** Inside the folder that `run` removes. */
 export const newFolder = () => resolve(mkdtempSync('scratch-'));
 
+const LIMITS = { maxBuffer: 1e8, timeout: 30_000 };
 export const execute = async (program, args, env = {}) =>
-  (await promisify(execFile)(program, args, { maxBuffer: 1e8, env: { ...process.env, ...env } }))
-    .stdout;
+  (await promisify(execFile)(program, args, { ...LIMITS, env: { ...process.env, ...env } })).stdout;
 export const sinew = (...args) => execute(join(SINEW_BIN, 'sinew'), args);
 
 export async function until(condition) {
@@ -33,8 +33,9 @@ export async function until(condition) {
 /** It insists on the header sinew-scene, so every test checks that too. */
 export async function startServer(t, ...flags) {
   const listen = flags.includes('--listen') ? [] : ['--listen', '127.0.0.1:0'];
-  const usual = '--metrics 127.0.0.1:0 --threads 1 --drain-delay 0 --require-scene-header';
-  const child = spawn(join(SINEW_BIN, 'sinewd'), [...listen, ...usual.split(' '), ...flags]);
+  const delay = flags.includes('--drain-delay') ? [] : ['--drain-delay', '0'];
+  const usual = '--metrics 127.0.0.1:0 --threads 1 --require-scene-header'.split(' ');
+  const child = spawn(join(SINEW_BIN, 'sinewd'), [...listen, ...delay, ...usual, ...flags]);
   const exited = once(child, 'exit').then(([code]) => code);
   const stop = (signal) => (child.kill(signal), exited);
   t.after(() => stop('SIGKILL'));
@@ -48,7 +49,8 @@ export async function startServer(t, ...flags) {
       const page = await (await fetch(`http://${metrics}/metrics`)).text();
       return Number(new RegExp(`^${name} (.*)$`, 'm').exec(page)[1]);
     };
-    return { address, metrics, metric, kill: () => stop('SIGKILL'), drain: () => stop('SIGTERM') };
+    const [kill, drain] = ['SIGKILL', 'SIGTERM'].map((signal) => () => stop(signal));
+    return { address, metrics, metric, kill, drain, pid: child.pid };
   }
   throw new Error(`sinewd did not start: ${log}`);
 }

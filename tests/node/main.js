@@ -1,8 +1,7 @@
-// One process runs them all, which saves loading gRPC for each file.
+// One process runs these, which saves loading gRPC for each file. Another runs failover_test.js.
 import './access_test.js';
 import './client_test.js';
 import './columns_test.js';
 import './example_test.js';
-import './failover_test.js';
 import './replay_test.js';
 import './scene_test.js';

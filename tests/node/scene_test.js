@@ -17,6 +17,7 @@ test('a refused tick costs the scene nothing', async (t) => {
     [{ number: 1n }, /^tick-out-of-order: .*too old; expected 3/],
     [{ number: 4n }, /^tick-out-of-order: .*gap; expected 3/],
     [{ ...ARM.ticks[0], spawn: [{ id: 2n }] }, /^malformed: .*make it with create/],
+    [{ blocks: [{ levels: [300, 0, 0, 0] }] }, /^wrong-type: blocks\[0].levels/],
     [{ despawn: [-1n] }, /^malformed: .*despawn/],
     [{ blocks: [{ targets: [{ positions: new Float64Array(3) }] }] }, /blocks\[0].targets\[0].pos/],
   ]) {
@@ -85,6 +86,10 @@ test('bad settings and a broken rig are refused at the start', async (t) => {
     [() => RemoteScene.open([address, 'spare'], {}), 'bad-address'],
     [() => RemoteScene.open(address, {}, { silenceMs: Infinity }), 'out-of-range'],
     [() => RemoteScene.open(address, {}, { snapshotTicks: 0 }), 'out-of-range'],
+    [() => RemoteScene.open(address, {}, { silence: 5 }), 'unknown-field'],
+    [() => RemoteScene.open(address, {}, { tls: true }), 'unknown-field'],
+    [() => RemoteScene.open(address, {}, { client: { tls: { cert: 'a' } } }), 'unknown-field'],
+    [() => RemoteScene.open(address, {}, { client: { tls: 'ca.pem' } }), 'wrong-type'],
     [() => RemoteScene.open(address, broken), 'unknown-bone'],
     [() => RemoteScene.restore(address, 'a', new Uint8Array()), 'missing'],
     [() => RemoteScene.restore(address, 'a', new Uint8Array(99)), 'snapshot-damaged'],

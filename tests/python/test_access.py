@@ -72,6 +72,17 @@ def test_a_token_that_is_refused_is_never_shown(guarded, options):
     assert TOKEN not in repr(caught.value)
 
 
+def test_secrets_of_the_wrong_kind_are_refused_and_never_shown(files):
+    pem = (files / "client.key").read_text()
+    for key in pem, pem.encode():
+        with refused("bad-certificate", "tls.key: it is not a path") as caught:
+            TlsOptions(certificate=files / "client.crt", key=key)
+        assert pem.splitlines()[1] not in repr(caught.value)
+    for token in None, TOKEN.encode():
+        with refused("bad-token"):
+            ClientOptions(token=token)
+
+
 def test_a_token_goes_beyond_loopback_only_with_tls_or_leave():
     # The spare address is bad, so the options are checked and no connection is ever made.
     def open_with(**access):

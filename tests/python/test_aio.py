@@ -2,6 +2,7 @@ import asyncio
 import contextlib
 import inspect
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from support import match_frames, match_scene, match_ticks, refused, wait_until
@@ -71,6 +72,45 @@ def test_a_wait_that_is_cancelled_loses_nothing(start_relay, server):
             return [await scene.receive(), await scene.step(TICKS[1])]
 
     assert asyncio.run(main()) == match_frames(40)[:2]
+
+
+def test_steps_that_overlap_each_get_their_own_frame(server):
+    async def main():
+        async with await aio.RemoteScene.open(server.address, match_scene()) as scene:
+            first = asyncio.create_task(scene.step(TICKS[0]))
+            await asyncio.sleep(0)
+            wait_until(scene.ready)  # Its frame has come, and the loop has not heard of that.
+            second = await scene.step(TICKS[1])
+            return [await first, second, *await asyncio.gather(*map(scene.step, TICKS[2:]))]
+
+    assert asyncio.run(main()) == match_frames(40)
+
+
+@pytest.mark.parametrize("ending", ["cancel", "close"])
+def test_calls_to_a_silent_server_end_when_they_are_called_off(start_relay, server, ending):
+    relay = start_relay(server)
+
+    async def main():
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(1))
+        client = await aio.Client.connect(relay.address)
+        relay.mute()
+        call = asyncio.create_task(client.get_server_info())
+        await asyncio.sleep(0.02)
+        if ending == "cancel":
+            call.cancel()
+            await asyncio.to_thread(int)  # The one thread is free again.
+            await client.close()
+        else:
+            await client.close()
+            with pytest.raises(sinew.Error):
+                await call
+
+    asyncio.run(main())
+
+
+def test_an_on_move_that_would_never_be_awaited_is_refused():
+    with refused("wrong-type", "on_move"):
+        RemoteSceneOptions(on_move=asyncio.Queue().put)
 
 
 def test_an_open_that_is_cancelled_ends_its_search(start_relay):

@@ -140,6 +140,16 @@ def test_rotations_are_packed_and_unpacked_as_the_server_does_it(server, format,
     assert np.allclose(read_block(echo(floats, inward=format)).rotations, unpacked, 0, 1e-6)
 
 
+def test_a_nan_in_one_row_is_a_problem_of_that_row_alone(server):
+    roots = np.zeros((3, 6))[:, ::2]
+    roots[1, 0] = np.nan
+    block = make_block(ids=[1, 2, 3], spawn="hero", root_positions=roots)
+    with RemoteScene.open(server.address, match_scene()) as scene:
+        frame = scene.step(v1.Tick(blocks=[block]))
+    assert [problem.code for problem in frame.problems] == ["not-finite"]
+    assert np.isfinite(read_block(frame.blocks[0]).rotations).all()
+
+
 def test_entities_have_rows_of_their_own_and_a_crowd_may_be_empty():
     block = make_block(
         ids=[], root_positions=[], entities={"names": ["a", "b"], "positions": (1, 2, 3)}
@@ -158,6 +168,11 @@ def test_entities_have_rows_of_their_own_and_a_crowd_may_be_empty():
             {"root_positions": np.ones((3, 2))},
         ),
         ("wrong-length", "give (2, 1, 4)", {"bones": [5], "rotations": np.ones((2, 4))}),
+        ("wrong-length", "give (2, bones, 4)", {"rotations": np.ones((2, 4))}),
+        ("wrong-type", "targets: it is a NoneType", {"targets": None}),
+        ("wrong-type", "block: ", {"spawn": 1}),
+        ("unknown-enum", "rotation_format", {"rotation_format": "HALF"}),
+        ("out-of-range", "global_weights", {"global_weights": 1e300}),
         ("wrong-length", "tags[0].values", {"tags": [{"name": "t", "values": [1]}]}),
         ("wrong-type", "ids", {"ids": [1.5]}),
         ("wrong-type", "ids: it holds float64", {"ids": np.ones(2)}),
@@ -167,7 +182,11 @@ def test_entities_have_rows_of_their_own_and_a_crowd_may_be_empty():
         ("wrong-type", "aimers: it is a list; give a dict", {"aimers": []}),
         ("out-of-range", "ids: it has -1", {"ids": np.array([1, -1])}),
         ("out-of-range", "guarded: it has 256", {"guarded": 256}),
-        ("out-of-range", "rotations[0, 0]", {"rotations": [[np.nan] * 4], "rotation_format": 1}),
+        (
+            "out-of-range",
+            "rotations[0, 0]",
+            {"bones": [0], "rotations": [[np.nan] * 4], "rotation_format": "SMALLEST_THREE_32"},
+        ),
         ("unknown-field", 'did you mean "positions"', {"targets": [{"position": (0, 0, 0)}]}),
     ],
 )

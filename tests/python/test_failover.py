@@ -249,6 +249,14 @@ def test_with_no_server_send_waits_at_its_limit_until_it_is_closed(start_relay, 
         sending.result()
 
 
+def test_on_move_is_refused_a_wait_that_only_its_own_thread_could_end(start_relay, server, caplog):
+    relay = start_relay(server)
+    with Match(relay, on_move=lambda move: match.scene.step(TICKS[0])) as match:
+        relay.cut()
+        wait_until(lambda: "conflict: on_move" in caplog.text)
+        match.finish()
+
+
 def test_a_fault_in_on_move_is_logged_and_the_scene_goes_on(start_relay, server, caplog):
     relay = start_relay(server)
     with Match(relay, on_move=lambda move: 1 / 0) as match:

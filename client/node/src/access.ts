@@ -5,8 +5,8 @@ import { checkServerIdentity } from 'node:tls';
 
 import { ChannelCredentials, type ChannelOptions } from '@grpc/grpc-js';
 
-import { SinewError, type Status, quoted, textOf } from './errors.js';
-import type { AccessOptions, TlsOptions } from './options.js';
+import { SinewError, type Status, invalid, quoted, textOf } from './errors.js';
+import type { ClientOptions, TlsOptions } from './options.js';
 
 interface Destination {
   uri: string;
@@ -14,9 +14,7 @@ interface Destination {
   local: boolean;
 }
 
-const invalid = (message: string): SinewError => new SinewError('INVALID_ARGUMENT', message);
-
-const tlsOf = ({ tls }: AccessOptions): TlsOptions | undefined =>
+const tlsOf = ({ tls }: ClientOptions): TlsOptions | undefined =>
   tls === true ? {} : tls || undefined;
 
 // A name such as 127.0.0.1.2 would be looked up, and could lead anywhere.
@@ -33,7 +31,7 @@ function findDestination(address: string): Destination {
 }
 
 /** Checks all that can be known without a connection or a file. */
-export function checkAccess(address: string, options: AccessOptions): Destination {
+export function checkAccess(address: string, options: ClientOptions): Destination {
   const destination = findDestination(address);
   if (!options.token) return destination;
   // gRPC would quote a bad header in its error.
@@ -91,7 +89,7 @@ async function loadCredentials(tls: TlsOptions, name: string): Promise<ChannelCr
 /** What a channel to `address` is made from. */
 export async function prepareChannel(
   address: string,
-  options: AccessOptions,
+  options: ClientOptions,
 ): Promise<{ uri: string; credentials: ChannelCredentials; settings: ChannelOptions }> {
   const { uri, host, local } = checkAccess(address, options);
   // gRPC sends even loopback calls to $http_proxy.
@@ -108,7 +106,7 @@ export async function prepareChannel(
 export function whyNotConnected(
   { status, message }: SinewError,
   address: string,
-  options: AccessOptions,
+  options: ClientOptions,
 ): SinewError {
   const server = quoted(address);
   const tls = tlsOf(options);

@@ -1,5 +1,5 @@
 // The byte columns of Block and ResultBlock, as typed arrays. Both are little-endian.
-import { SinewError } from './errors.js';
+import { invalid } from './errors.js';
 
 /** The types that columns hold. Each field's comment says which. */
 type Numbers = Uint8Array | Int32Array | Uint32Array | BigUint64Array | Float32Array | Float64Array;
@@ -13,7 +13,7 @@ interface NumbersType<T> {
 /** The bytes of `numbers`. It is a view, so a column made once follows its array's changes. */
 export function toColumn(numbers: Numbers): Uint8Array {
   if (!ArrayBuffer.isView(numbers)) {
-    throw new SinewError('INVALID_ARGUMENT', 'wrong-type: toColumn: give it a typed array');
+    throw invalid('wrong-type: toColumn: give it a typed array');
   }
   return new Uint8Array(numbers.buffer, numbers.byteOffset, numbers.byteLength);
 }
@@ -31,8 +31,5 @@ export function readColumn<T extends Numbers>(type: NumbersType<T>, column: Uint
 
 export function countRows(length: number, rowLength: number, what: string): number {
   if (length % rowLength === 0) return length / rowLength;
-  throw new SinewError(
-    'INVALID_ARGUMENT',
-    `wrong-length: ${length} ${what}; give a multiple of ${rowLength}`,
-  );
+  throw invalid(`wrong-length: ${length} ${what}; give a multiple of ${rowLength}`);
 }

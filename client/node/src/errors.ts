@@ -36,6 +36,8 @@ export class SinewError extends Error {
   }
 }
 
+export const invalid = (message: string): SinewError => new SinewError('INVALID_ARGUMENT', message);
+
 export const fromGrpc = ({ code, details }: { code: number; details: string }): SinewError =>
   new SinewError(STATUSES[code - 1] ?? 'UNKNOWN', details);
 

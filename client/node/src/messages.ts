@@ -1,44 +1,94 @@
 // Messages to bytes, and back.
 import {
+  type DescField,
   type DescMessage,
   type MessageInitShape,
   type MessageShape,
+  ScalarType,
   create,
   fromBinary,
   toBinary,
 } from '@bufbuild/protobuf';
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 
-import { SinewError, textOf } from './errors.js';
-import type { TickSchema } from './generated/v1.js';
+import { SinewError, invalid, textOf } from './errors.js';
+import { BlockSchema, SessionUpdateSchema, TickSchema } from './generated/v1.js';
 
 /** A Tick, or a plain object with any of its fields. */
 export type TickInit = MessageInitShape<typeof TickSchema>;
 
+type Fields = Record<string, unknown>;
+
+/** A block with this many bytes of ids is encoded in pieces. */
+const MANY_ID_BYTES = 4096;
+
 /** The id that `tick` gives its scene, if any. */
 export const sceneOf = (tick: TickInit): string | undefined => tick.scene || tick.open?.id;
 
-/** The path to a typed array that is not bytes, each of whose numbers would be cut to one byte. */
-function findBareColumn(value: unknown): string | undefined {
-  if (typeof value !== 'object' || value === null || value instanceof Uint8Array) return undefined;
-  if (ArrayBuffer.isView(value)) return '';
-  for (const [key, part] of Object.entries(value)) {
-    // These two hold lists of numbers, and no columns.
-    const rest = key === 'bones' || key === 'shared' ? undefined : findBareColumn(part);
-    if (rest !== undefined) return (Array.isArray(value) ? `[${key}]` : `.${key}`) + rest;
+const isColumn = (field: DescField): boolean => field.scalar === ScalarType.BYTES;
+
+/** The messages in a field of a block, or of one of its parts, that can have columns. */
+const partsIn = (field: DescField, value: unknown): Fields[] =>
+  field.message && field.message !== SessionUpdateSchema ? ([value ?? []].flat() as Fields[]) : [];
+
+/** Types rule these out, but plain JavaScript has none, and each number would be cut to a byte. */
+function checkColumns(schema: DescMessage, message: Fields, path: string): void {
+  for (const field of schema.fields) {
+    const value = message[field.localName];
+    if (value === undefined || value === null) continue;
+    const place = `${path}.${field.localName}`;
+    if (isColumn(field) && !(value instanceof Uint8Array)) {
+      throw invalid(`wrong-type: ${place}: a column is bytes; pass a typed array through toColumn`);
+    }
+    for (const [i, part] of partsIn(field, value).entries()) {
+      checkColumns(
+        field.message as DescMessage,
+        part,
+        Array.isArray(value) ? `${place}[${i}]` : place,
+      );
+    }
   }
-  return undefined;
 }
 
-/** Types rule these out, but plain JavaScript has none. */
-function checkColumns(message: object): void {
-  const ticks = 'scenario' in message ? (message.scenario as { ticks?: object[] })?.ticks : [];
-  ticks?.forEach(checkColumns);
-  const path = 'blocks' in message ? findBareColumn(message.blocks) : undefined;
-  if (path === undefined) return;
-  throw new SinewError(
-    'INVALID_ARGUMENT',
-    `wrong-type: blocks${path}: a column is bytes; pass the array through toColumn`,
+function checkBlocks({ blocks, scenario }: TickInit & { scenario?: { ticks?: TickInit[] } }): void {
+  scenario?.ticks?.forEach(checkBlocks);
+  blocks?.forEach((block, i) => checkColumns(BlockSchema, block, `blocks[${i}]`));
+}
+
+/** `pieces`, as the value of `field`. */
+function inField(field: DescField, pieces: Uint8Array[]): Uint8Array[] {
+  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
+  const head = new BinaryWriter().tag(field.number, WireType.LengthDelimited).uint32(length);
+  return [head.finish(), ...pieces];
+}
+
+/** The encoding of a block, or of one of its parts. Each column is a piece as it stands. */
+function piecesOf(schema: DescMessage, message: Fields): Uint8Array[] {
+  const rest = { ...message };
+  const pieces = schema.fields.flatMap((field) => {
+    const value = message[field.localName];
+    const values = isColumn(field)
+      ? [[value as Uint8Array]]
+      : partsIn(field, value).map((part) => piecesOf(field.message as DescMessage, part));
+    if (values.length > 0) delete rest[field.localName];
+    return values.flatMap((value) => inField(field, value));
+  });
+  delete rest.$typeName;
+  return [toBinary(schema, create(schema, rest)), ...pieces];
+}
+
+/**
+ * The library's writer doubles its buffer as it goes, and then copies it. For a crowd that is four
+ * times the tick in garbage, and collecting it is most of a client's work.
+ */
+function tickToBinary(tick: TickInit): Uint8Array {
+  const whole = create(TickSchema, tick);
+  if (!whole.blocks.some(({ ids }) => ids.length >= MANY_ID_BYTES))
+    return toBinary(TickSchema, whole);
+  const blocks = whole.blocks.flatMap((block) =>
+    inField(TickSchema.field.blocks, piecesOf(BlockSchema, block)),
   );
+  return Buffer.concat([toBinary(TickSchema, { ...whole, blocks: [] }), ...blocks]);
 }
 
 /** The bytes are a copy, so the caller may change the message and its columns at once. */
@@ -46,17 +96,21 @@ export function encode<Schema extends DescMessage>(
   schema: Schema,
   message: MessageInitShape<Schema>,
 ): Buffer {
-  checkColumns(message);
   try {
-    const bytes = toBinary(schema, create(schema, message));
+    checkBlocks(message as TickInit);
+    const bytes =
+      schema.typeName === TickSchema.typeName
+        ? tickToBinary(message as TickInit)
+        : toBinary(schema, create(schema, message));
     return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   } catch (error) {
+    if (error instanceof SinewError) throw error;
     // An object with a `$typeName` is taken to be a message all the way down.
     const why = textOf(error).replace(
       / with message undefined$/,
       ' of a plain object inside a whole message; make it with create()',
     );
-    throw new SinewError('INVALID_ARGUMENT', `malformed: ${why}`);
+    throw invalid(`malformed: ${why}`);
   }
 }
 

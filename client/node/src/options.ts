@@ -1,5 +1,5 @@
 // What a caller can set, with its defaults and ranges.
-import { SinewError } from './errors.js';
+import { type SinewError, invalid } from './errors.js';
 
 /** The files are PEM, and are read again for each connection. */
 export interface TlsOptions {
@@ -14,16 +14,13 @@ export interface TlsOptions {
 }
 
 /** How a client reaches a server, and proves who it is. */
-export interface AccessOptions {
+export interface ClientOptions {
   /** `true`, or any object, turns TLS on. */
   tls?: boolean | TlsOptions;
   /** A bearer token. No error quotes it. */
   token?: string;
   /** Lets the token go beyond loopback without TLS. */
   plaintextToken?: boolean;
-}
-
-export interface ClientOptions extends AccessOptions {
   /** For a server that does not answer. A refused connection fails at once. Default 5 s. */
   connectTimeoutMs?: number;
   /** For each call, and for each frame that a stream owes. Default 5 min. */
@@ -45,7 +42,9 @@ export interface SceneMove {
   pauseMs: number;
 }
 
-export interface RemoteSceneOptions extends AccessOptions {
+export interface RemoteSceneOptions {
+  /** TLS and the token. `silenceMs` takes the place of its timeouts. */
+  client?: ClientOptions;
   /** While paused. Keep it well under a proxy's idle timeout and the server's grace. Default 1 s. */
   heartbeatMs?: number;
   /**
@@ -65,9 +64,9 @@ export interface RemoteSceneOptions extends AccessOptions {
   onMove?: (move: SceneMove) => void;
 }
 
-export const CLIENT_DEFAULTS = { connectTimeoutMs: 5000, callTimeoutMs: 300_000 };
+const CLIENT_DEFAULTS = { connectTimeoutMs: 5000, callTimeoutMs: 300_000 };
 
-export const SCENE_DEFAULTS = {
+const SCENE_DEFAULTS = {
   heartbeatMs: 1000,
   silenceMs: 2000,
   giveUpMs: 30_000,
@@ -76,13 +75,45 @@ export const SCENE_DEFAULTS = {
   ticksAhead: 256,
 };
 
-export type SceneSettings = RemoteSceneOptions & typeof SCENE_DEFAULTS;
+export type ClientSettings = ClientOptions & typeof CLIENT_DEFAULTS;
+export type SceneSettings = RemoteSceneOptions & typeof SCENE_DEFAULTS & { client: ClientSettings };
 
 /** Node's timers fire at once if given more. */
 const LARGEST = 2 ** 31 - 1;
 
+export function clientSettingsOf(options: ClientOptions): ClientSettings {
+  checkNames('client', options, [
+    'tls',
+    'token',
+    'plaintextToken',
+    ...Object.keys(CLIENT_DEFAULTS),
+  ]);
+  if (options.tls && options.tls !== true) {
+    checkNames('tls', options.tls, ['ca', 'certificate', 'key', 'serverName']);
+  }
+  return withDefaults(CLIENT_DEFAULTS, options);
+}
+
+export function sceneSettingsOf(options: RemoteSceneOptions): SceneSettings {
+  checkNames('scene', options, ['client', 'onMove', ...Object.keys(SCENE_DEFAULTS)]);
+  return {
+    ...withDefaults(SCENE_DEFAULTS, options),
+    client: clientSettingsOf(options.client ?? {}),
+  };
+}
+
+/** A `tls` that is misspelt or misplaced must not leave a connection in the clear. */
+function checkNames(owner: string, options: object, known: string[]): void {
+  const mend = `give an object with any of ${known.join(', ')}`;
+  if (typeof options !== 'object') {
+    throw invalid(`wrong-type: the ${owner} options are a ${typeof options}; ${mend}`);
+  }
+  const stray = Object.keys(options).find((name) => !known.includes(name));
+  if (stray) throw invalid(`unknown-field: ${stray}: it is no ${owner} option; ${mend}`);
+}
+
 /** Fills in the numbers that `options` lacks, and checks the rest. */
-export function withDefaults<Key extends string, Options extends Partial<Record<Key, number>>>(
+function withDefaults<Key extends string, Options extends Partial<Record<Key, number>>>(
   defaults: Record<Key, number>,
   options: Options,
 ): Options & Record<Key, number> {
@@ -90,10 +121,7 @@ export function withDefaults<Key extends string, Options extends Partial<Record<
   for (const key in defaults) {
     const value = options[key] ?? defaults[key];
     if (typeof value !== 'number' || !(value >= 1 && value <= LARGEST)) {
-      throw new SinewError(
-        'INVALID_ARGUMENT',
-        `out-of-range: ${key}: it is ${value}; give a number from 1 to ${LARGEST}`,
-      );
+      throw invalid(`out-of-range: ${key}: it is ${value}; give a number from 1 to ${LARGEST}`);
     }
     numbers[key] = value;
   }

@@ -97,12 +97,18 @@ export class Placement {
     if (found === answered) return { ...(await this.#takeOver()), tookOver: true };
 
     // Either frames were lost on the way, or this is a copy that an earlier move left behind.
-    if (this.#opening.open) {
-      await this.#transport.call(rpc.deleteScene, { id }, id);
-      return this.create();
-    }
-    await this.#transport.call(rpc.restore, { id, snapshot: this.#opening.restore }, id);
-    return this.#takeOver();
+    if (!this.#opening.open && (await this.#replace())) return this.#takeOver();
+    await this.#transport.call(rpc.deleteScene, { id }, id);
+    return this.create();
+  }
+
+  /** False if the server lacks the room, which is that for two of the scene. */
+  async #replace(): Promise<boolean> {
+    const request = { id: this.#id, snapshot: this.#opening.restore };
+    const outcome = await orFailure(this.#transport.call(rpc.restore, request, this.#id));
+    if (!(outcome instanceof SinewError)) return true;
+    if (outcome.status === 'RESOURCE_EXHAUSTED') return false;
+    throw outcome;
   }
 
   #takeOver(): Promise<Link> {

@@ -4,10 +4,10 @@ import { randomBytes } from 'node:crypto';
 import type { MessageInitShape } from '@bufbuild/protobuf';
 
 import { checkAccess } from './access.js';
-import { SinewError } from './errors.js';
+import { invalid } from './errors.js';
 import { type Frame, type SceneSchema, TickSchema } from './generated/v1.js';
 import { type TickInit, decode, encode } from './messages.js';
-import { type RemoteSceneOptions, SCENE_DEFAULTS, withDefaults } from './options.js';
+import { type RemoteSceneOptions, sceneSettingsOf } from './options.js';
 import { SceneKeeper } from './scene_keeper.js';
 import { ServerSearch } from './server_search.js';
 import { TickLog } from './tick_log.js';
@@ -46,8 +46,7 @@ export class RemoteScene {
     snapshot: Uint8Array,
     options: RemoteSceneOptions = {},
   ): Promise<RemoteScene> {
-    if (!snapshot.length)
-      throw new SinewError('INVALID_ARGUMENT', 'missing: snapshot: it is empty');
+    if (!snapshot.length) throw invalid('missing: snapshot: it is empty');
     return RemoteScene.#start([addresses].flat(), { scene: id, restore: snapshot }, options);
   }
 
@@ -56,12 +55,10 @@ export class RemoteScene {
     first: TickInit,
     options: RemoteSceneOptions,
   ): Promise<RemoteScene> {
-    const settings = withDefaults(SCENE_DEFAULTS, options);
-    if (addresses.length === 0) {
-      throw new SinewError('INVALID_ARGUMENT', 'bad-address: give at least one');
-    }
+    const settings = sceneSettingsOf(options);
+    if (addresses.length === 0) throw invalid('bad-address: give at least one');
     // A mistake in a spare address must not wait for the day that it is needed.
-    for (const address of addresses) checkAccess(address, settings);
+    for (const address of addresses) checkAccess(address, settings.client);
 
     // A copy, since the caller may change theirs before it is needed again.
     const opening = decode(TickSchema, encode(TickSchema, first));
@@ -103,6 +100,11 @@ export class RemoteScene {
   /** Waits for the next frame. */
   receive(): Promise<Frame> {
     return this.#keeper.receive();
+  }
+
+  /** Whether `receive` would not wait, for a loop that must go on through a move. */
+  ready(): boolean {
+    return this.#keeper.ready;
   }
 
   /** Stops, without waiting for frames, and deletes the scene unless another writer has it. */

@@ -1,6 +1,7 @@
 // Columns of rotations in any RotationFormat, which geometry.proto describes. The arithmetic is in
 // single precision, with halves rounded to even, so that the bits are the engine's.
 import { countRows, readColumn, toColumn } from './columns.js';
+import { invalid } from './errors.js';
 import { RotationFormat } from './generated/v1.js';
 
 const { fround } = Math;
@@ -15,6 +16,9 @@ interface Layout {
 }
 
 function layoutOf(format: RotationFormat): Layout {
+  if (!(format in RotationFormat)) {
+    throw invalid(`unknown-enum: rotationFormat: this client does not know ${format}`);
+  }
   const [bytes, bits] = format === RotationFormat.SMALLEST_THREE_32 ? [4, 10] : [6, 15];
   const middle = (1 << (bits - 1)) - 1;
   return { bytes, radix: 1 << bits, middle, stepsInOne: fround(Math.SQRT2 * middle) };
@@ -27,6 +31,9 @@ function roundToEven(value: number): number {
 
 /** `rotations` has x, y, z, w for each, at unit length. */
 export function packRotations(rotations: Float32Array, format: RotationFormat): Uint8Array {
+  if (!(rotations instanceof Float32Array)) {
+    throw invalid('wrong-type: packRotations: give it a Float32Array');
+  }
   const count = countRows(rotations.length, 4, 'numbers for rotations');
   if (format === RotationFormat.FLOAT32) return toColumn(rotations);
   const { bytes, radix, middle, stepsInOne } = layoutOf(format);
@@ -34,8 +41,16 @@ export function packRotations(rotations: Float32Array, format: RotationFormat): 
   const part = (row: number, i: number): number => rotations[4 * row + i] ?? 0;
   for (let row = 0; row < count; ++row) {
     let largest = 0;
-    for (let i = 1; i < 4; ++i) {
+    let square = 0;
+    for (let i = 0; i < 4; ++i) {
       if (Math.abs(part(row, i)) > Math.abs(part(row, largest))) largest = i;
+      square += part(row, i) * part(row, i);
+    }
+    // Any packed bytes are some rotation, so the server could not tell.
+    if (!(Math.abs(square - 1) < 0.01)) {
+      throw invalid(
+        `out-of-range: rotations[${row}]: its length is not 1; normalise it to pack it`,
+      );
     }
     const scale = part(row, largest) < 0 ? -stepsInOne : stepsInOne;
     let packed = largest; // Up to 47 bits, which a number holds and the shift operators do not.

@@ -21,7 +21,7 @@ const isShortOfMemory = ({ status, message }: SinewError): boolean =>
 
 function drop({ stream, transport }: Link): void {
   stream.cancel();
-  transport.close();
+  transport.discard();
 }
 
 /** Callers add ticks and take frames. Only `#run` replaces the link and shortens the log. */
@@ -72,6 +72,10 @@ export class SceneKeeper {
 
   get pending(): number {
     return this.#log.end - this.#asked;
+  }
+
+  get ready(): boolean {
+    return this.#asked < this.#answered || this.pending === 0 || this.#end !== undefined;
   }
 
   add(tick: TickInit): void {

@@ -68,7 +68,7 @@ export class ServerSearch {
     const create: Attempt = async (server) => {
       if (!unanswered) await server.checkFree();
       return server.create().catch((error: unknown) => {
-        unanswered ||= error instanceof SinewError && mayPass(error);
+        unanswered ||= error instanceof SinewError && mayPass(error) && error.code !== 'draining';
         throw error;
       });
     };
@@ -130,14 +130,14 @@ export class ServerSearch {
     const { silenceMs } = this.#settings;
     const leftMs = this.#deadline - performance.now();
     const transport = await Transport.connect(address, {
-      ...this.#settings,
+      ...this.#settings.client,
       connectTimeoutMs: silenceMs,
       callTimeoutMs: Math.min(Math.max(leftMs, silenceMs), this.#patienceMs),
     });
     try {
       return await attempt(new Placement(transport, opening, () => this.#patienceMs));
     } catch (error) {
-      transport.close();
+      transport.discard();
       throw error;
     }
   }

@@ -56,15 +56,16 @@ export class TickLog {
   add(tick: TickInit): void {
     this.#checkFields(tick);
     const number = this.#numberOf(tick);
-    const { ticks, bytes } = this.#sinceSnapshot;
+    let wire = encode(TickSchema, { ...tick, number });
+    const ticks = this.#sinceSnapshot.ticks + 1;
+    const bytes = this.#sinceSnapshot.bytes + wire.length;
     const { snapshotTicks, snapshotBytes } = this.#settings;
     const callerWantsSnapshot = Boolean(tick.snapshot);
-    const snapshot = callerWantsSnapshot || ticks + 1 >= snapshotTicks || bytes >= snapshotBytes;
-    const wire = encode(TickSchema, { ...tick, number, snapshot });
+    const snapshot = callerWantsSnapshot || ticks >= snapshotTicks || bytes >= snapshotBytes;
+    // Messages that are joined parse as one.
+    if (snapshot) wire = Buffer.concat([wire, encode(TickSchema, { snapshot })]);
     this.#entries.push({ wire, number, callerWantsSnapshot });
-    this.#sinceSnapshot = snapshot
-      ? { ticks: 0, bytes: 0 }
-      : { ticks: ticks + 1, bytes: bytes + wire.length };
+    this.#sinceSnapshot = snapshot ? { ticks: 0, bytes: 0 } : { ticks, bytes };
   }
 
   /** Drops the ticks before `place` for a copy of the snapshot that they led to. */

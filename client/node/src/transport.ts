@@ -6,7 +6,8 @@ import { prepareChannel, whyNotConnected } from './access.js';
 import { SinewError, fromGrpc, orFailure } from './errors.js';
 import { IkService } from './generated/v1.js';
 import { decode, encode } from './messages.js';
-import { CLIENT_DEFAULTS, type ClientOptions, withDefaults } from './options.js';
+import { type ClientOptions, clientSettingsOf } from './options.js';
+import { SocketKeeper } from './sockets.js';
 
 interface Method<Request, Response> {
   name: string;
@@ -39,24 +40,32 @@ const percentEncoded = (bytes: Buffer): string =>
 export class Transport {
   readonly callTimeoutMs: number;
   readonly #token: string | undefined;
+  readonly #sockets: SocketKeeper;
   #client: grpc.Client | undefined;
 
-  private constructor(client: grpc.Client, token: string | undefined, callTimeoutMs: number) {
+  private constructor(
+    client: grpc.Client,
+    sockets: SocketKeeper,
+    token: string | undefined,
+    callTimeoutMs: number,
+  ) {
     this.#client = client;
+    this.#sockets = sockets;
     this.#token = token;
     this.callTimeoutMs = callTimeoutMs;
   }
 
   /** Resolves once a Sinew server has answered. */
   static async connect(address: string, options: ClientOptions): Promise<Transport> {
-    const { connectTimeoutMs, callTimeoutMs } = withDefaults(CLIENT_DEFAULTS, options);
+    const { connectTimeoutMs, callTimeoutMs } = clientSettingsOf(options);
     const { uri, credentials, settings } = await prepareChannel(address, options);
-    const client = new grpc.Client(uri, credentials, { ...CHANNEL_OPTIONS, ...settings });
-    const transport = new Transport(client, options.token, callTimeoutMs);
+    const sockets = new SocketKeeper(credentials);
+    const client = new grpc.Client(uri, sockets, { ...CHANNEL_OPTIONS, ...settings });
+    const transport = new Transport(client, sockets, options.token, callTimeoutMs);
     const { getServerInfo } = IkService.method;
     const info = await orFailure(transport.call(getServerInfo, {}, '', connectTimeoutMs));
     if (!(info instanceof SinewError)) return transport;
-    transport.close();
+    transport.discard();
     throw whyNotConnected(info, address, options);
   }
 
@@ -114,9 +123,16 @@ export class Transport {
     return this.#open.makeBidiStreamRequest(path, asItIs, asItIs, this.#headers(scene));
   }
 
+  /** Calls that are under way go on. */
   close(): void {
     this.#client?.close();
     this.#client = undefined;
+  }
+
+  /** Closes it, and drops whatever is still on its way. */
+  discard(): void {
+    this.close();
+    this.#sockets.destroySockets();
   }
 
   get #open(): grpc.Client {

@@ -2,7 +2,7 @@
 
 import difflib
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack, get_args, is_typeddict
 
@@ -21,10 +21,16 @@ def make_block(**fields: Unpack[_fields.Block]) -> v1.Block:
     An array has a row for each of `ids`, or is one row, which they all get. It is converted to its
     column's type.
     """
-    format = v1.Block(rotation_format=fields.get("rotation_format")).rotation_format
+    format: int | str = fields.get("rotation_format") or v1.FLOAT32
+    if isinstance(format, str):
+        format = dict(v1.RotationFormat.items()).get(format, format)
     rows = _numbers(fields.get("ids", ()), Column("<u8"), "ids").size
     layout = _Layout(rows, len(fields.get("bones", ())), packer_of(format))
-    return v1.Block(**layout.encode_fields(fields, _fields.Block, ""))
+    encoded = layout.encode_fields(fields, _fields.Block, "")
+    try:
+        return v1.Block(**encoded)
+    except (TypeError, ValueError) as failure:
+        raise invalid(f"wrong-type: block: {failure}") from None
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ class _Layout:
             case [_, Column() as column]:
                 return self._encode_column(value, column, path)
             case [item]:
-                if isinstance(value, str | Mapping):
+                if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
                     raise invalid(
                         f"wrong-type: {path}: it is a {type(value).__name__}; give a list"
                     )
@@ -64,7 +70,7 @@ class _Layout:
         numbers = _numbers(value, column, path)
         row = column.shape
         if column.for_each_bone:
-            row = (self.bones or (numbers.shape[-2] if numbers.ndim > 1 else 1), *row)
+            row = (self.bones or self._count_bones(numbers, column, path), *row)
         if numbers.shape not in (row, (self.rows, *row)) and (numbers.size or self.rows):
             raise invalid(
                 f"wrong-length: {path}: its shape is {numbers.shape}; give {(self.rows, *row)}, "
@@ -78,9 +84,18 @@ class _Layout:
             return self.packer.pack(numbers)
         return np.ascontiguousarray(numbers).tobytes()
 
+    def _count_bones(self, numbers: NDArray[Any], column: Column, path: str) -> int:
+        """Were it one row for all, an array with a rotation for each id would be sent ids² long."""
+        if numbers.ndim == 3 or not self.rows:
+            return numbers.shape[1] if numbers.ndim == 3 else 1
+        raise invalid(
+            f"wrong-length: {path}: its shape is {numbers.shape}; give ({self.rows}, bones, "
+            f"{column.shape[0]}), or name the `bones` of one row for all"
+        )
+
 
 def _numbers(value: object, column: Column, path: str) -> NDArray[Any]:
-    """Refuses what a cast would change in silence: fractions, and whole numbers out of range."""
+    """Refuses what a cast would change in silence: fractions, and numbers out of range."""
     dtype = np.dtype(column.dtype)
     whole = dtype.kind != "f"
     try:
@@ -98,7 +113,11 @@ def _numbers(value: object, column: Column, path: str) -> NDArray[Any]:
         for number in int(numbers.min()), int(numbers.max()):
             if not least <= number <= most:
                 raise invalid(f"out-of-range: {path}: it has {number}; give {least} to {most}")
-    return numbers.astype(dtype, copy=False)
+    try:
+        with np.errstate(over="raise"):
+            return numbers.astype(dtype, copy=False)
+    except FloatingPointError:
+        raise invalid(f"out-of-range: {path}: it has a number too large for {dtype}") from None
 
 
 def _check_unit_length(rotations: NDArray[np.float32], path: str) -> None:

@@ -3,17 +3,19 @@
 from collections.abc import Generator, Iterable
 from typing import Self
 
+from google.protobuf.message import Message
+
 from . import v1
 from ._options import ClientOptions
-from ._transport import Transport
+from ._transport import Answer, CallOff, Transport
 
 
 class Client:
     """A connection to a server, from `connect`. Threads may share it. It retries nothing."""
 
-    def __init__(self, transport: Transport) -> None:
+    def __init__(self, transport: Transport, call_off: CallOff | None = None) -> None:
         self._transport = transport
-        self._call = transport.call
+        self._call_off = call_off
 
     @classmethod
     def connect(cls, address: str, options: ClientOptions | None = None) -> Self:
@@ -98,3 +100,6 @@ class Client:
     def get_server_info(self) -> v1.GetServerInfoResponse:
         """The version, instruction set, limits and known types."""
         return self._call("GetServerInfo", v1.GetServerInfoRequest(), v1.GetServerInfoResponse)
+
+    def _call(self, method: str, request: Message, answer: type[Answer], scene: str = "") -> Answer:
+        return self._transport.call(method, request, answer, scene, call_off=self._call_off)

@@ -1,6 +1,8 @@
 """Settings. Every duration is in seconds."""
 
+import inspect
 import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
@@ -25,6 +27,11 @@ class TlsOptions:
     """In the server's certificate. Default: the address's host."""
 
     def __post_init__(self) -> None:
+        for name in "ca", "certificate", "key":
+            # grpcio's own options take the contents, and a key must not reach a repr.
+            path = getattr(self, name)
+            if not isinstance(path, str | os.PathLike | None) or "-----" in str(path):
+                raise invalid(f"bad-certificate: tls.{name}: it is not a path; give a PEM file's")
         if (self.certificate is None) != (self.key is None):
             raise invalid("bad-certificate: tls: `certificate` and `key` go together; give both")
 
@@ -48,7 +55,7 @@ class ClientOptions:
         _check_durations(connect_timeout=self.connect_timeout, call_timeout=self.call_timeout)
         if not isinstance(self.tls, TlsOptions | None):
             raise TypeError("tls: give TlsOptions() to turn it on, or None")
-        if len(self.token) > 4096 or not all("!" <= letter <= "~" for letter in self.token):
+        if not isinstance(self.token, str) or not re.fullmatch("[!-~]{0,4096}", self.token):
             raise invalid(
                 "bad-token: a token is one word of up to 4096 printable ASCII characters; give it "
                 "alone, without its tenant and rights"
@@ -118,6 +125,8 @@ class RemoteSceneOptions:
 
     def __post_init__(self) -> None:
         _check_durations(heartbeat=self.heartbeat, silence=self.silence, give_up=self.give_up)
+        if inspect.iscoroutinefunction(self.on_move):
+            raise invalid("wrong-type: on_move: nothing would await it; give a plain function")
         for name in ("snapshot_ticks", "snapshot_bytes", "ticks_ahead"):
             if not getattr(self, name) >= 1:
                 raise invalid(f"out-of-range: {name}: it is {getattr(self, name)}; give 1 or more")

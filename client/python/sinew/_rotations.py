@@ -53,14 +53,14 @@ class Packer(NamedTuple):
         return np.float32(math.sqrt(2) * self._middle)
 
 
-_PACKERS: dict[int, Packer | None] = {
+_PACKERS: dict[int | str, Packer | None] = {
     v1.FLOAT32: None,
     v1.SMALLEST_THREE_32: Packer(size=4, bits=10),
     v1.SMALLEST_THREE_48: Packer(size=6, bits=15),
 }
 
 
-def packer_of(format: int) -> Packer | None:
+def packer_of(format: int | str) -> Packer | None:
     """None for plain floats."""
     if format not in _PACKERS:
         raise invalid(f"unknown-enum: rotation_format: this client does not know {format}")

@@ -128,5 +128,7 @@ class RemoteScene(SceneHandle):
         return self
 
     def _until(self, holds: Callable[[], bool], patience: float | None = None) -> bool:
+        if patience != 0 and threading.current_thread() is self._keeper.thread:
+            raise invalid("conflict: on_move: it holds the scene up; send and receive outside it")
         with self._keeper.changed:
             return self._keeper.changed.wait_for(holds, patience)

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from concurrent.futures import Future
 from typing import Generic, TypeVar
 from urllib.parse import quote
 
@@ -14,6 +15,8 @@ from ._errors import Error, Status, from_grpc
 from ._options import ClientOptions
 
 Answer = TypeVar("Answer", bound=Message)
+
+CallOff = Future[None]  # Once it is done, the calls that were given it are cancelled.
 
 _SERVICE = "/sinew.v1.IkService/"
 _HOUR_MS = 3_600_000
@@ -41,7 +44,9 @@ class Answers(Generic[Answer]):
 class Transport:
     """One connection to a Sinew server that has answered."""
 
-    def __init__(self, address: str, options: ClientOptions) -> None:
+    def __init__(
+        self, address: str, options: ClientOptions, call_off: CallOff | None = None
+    ) -> None:
         self.options = options
         self._closed = False
         self._channel = _open_channel(address, options)
@@ -51,6 +56,7 @@ class Transport:
                 v1.GetServerInfoRequest(),
                 v1.GetServerInfoResponse,
                 timeout=options.connect_timeout,
+                call_off=call_off,
             )
         except Error as failure:
             self.close()
@@ -63,16 +69,29 @@ class Transport:
         answer: type[Answer],
         scene: str = "",
         timeout: float | None = None,
+        call_off: CallOff | None = None,
     ) -> Answer:
         rpc = self._open().unary_unary(_SERVICE + method, None, answer.FromString)
+        sent = (
+            request.SerializeToString(),
+            timeout or self.options.call_timeout,
+            self._headers(scene),
+        )
+        response: Answer
         try:
-            response: Answer = rpc(
-                request.SerializeToString(),
-                timeout=timeout or self.options.call_timeout,
-                metadata=self._headers(scene),
-            )
+            if call_off is None:
+                response = rpc(*sent)
+            else:
+                call = rpc.future(*sent)
+                call_off.add_done_callback(lambda _: call.cancel())
+                response = call.result()
         except grpc.RpcError as failure:
             raise from_grpc(failure) from None
+        except grpc.FutureCancelledError:
+            raise Error(Status.CANCELLED, "cancelled: the call was cancelled") from None
+        except ValueError:
+            self._open()  # Another thread may have closed it just now.
+            raise
         return response
 
     def stream(self, ticks: Iterator[bytes], scene: str) -> Answers[v1.Frame]:

@@ -11,12 +11,21 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from . import _client, v1
 from ._options import ClientOptions, RemoteSceneOptions
 from ._scene import Addresses, SceneHandle, opening_of_scene, opening_of_snapshot
-from ._transport import Transport
+from ._transport import CallOff, Transport
 
 __all__ = ["Client", "RemoteScene"]
 
 _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
+
+
+async def _until_cancelled(work: Callable[[CallOff], _Result]) -> _Result:
+    """Runs it in the default executor. A task that is cancelled cancels its calls."""
+    call_off = CallOff()
+    try:
+        return await asyncio.to_thread(work, call_off)
+    finally:
+        call_off.set_result(None)
 
 
 def _in_thread(
@@ -26,7 +35,9 @@ def _in_thread(
     async def call(
         self: "Client", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
-        return await asyncio.to_thread(lambda: method(self._client, *args, **kwargs))
+        return await _until_cancelled(
+            lambda call_off: method(_client.Client(self._transport, call_off), *args, **kwargs)
+        )
 
     return call
 
@@ -36,12 +47,12 @@ class Client:
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
-        self._client = _client.Client(transport)
 
     @classmethod
     async def connect(cls, address: str, options: ClientOptions | None = None) -> Self:
         """Returns once a Sinew server has answered at `address`: HOST:PORT or unix:PATH."""
-        return cls(await asyncio.to_thread(Transport, address, options or ClientOptions()))
+        connect = functools.partial(Transport, address, options or ClientOptions())
+        return cls(await _until_cancelled(connect))
 
     async def __aenter__(self) -> Self:
         return self
@@ -49,7 +60,14 @@ class Client:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    close = _in_thread(_client.Client.close)
+    async def close(self) -> None:
+        """Cancels its calls. Its scenes stay."""
+        # Those calls may have every thread of the default executor.
+        closer = ThreadPoolExecutor(1, "sinew-close")
+        closed = closer.submit(self._transport.close)
+        closer.shutdown(wait=False)
+        await asyncio.shield(asyncio.wrap_future(closed))
+
     solve = _in_thread(_client.Client.solve)
     step = _in_thread(_client.Client.step)
     create_scene = _in_thread(_client.Client.create_scene)
@@ -80,13 +98,16 @@ class Client:
 class RemoteScene(SceneHandle):
     """As `sinew.RemoteScene`, for the tasks of one loop.
 
-    A `send` that is cancelled has sent nothing, and a `receive` has lost no frame.
+    Calls act in the order that they start. A `send` that is cancelled has sent nothing, and a
+    `receive` has lost no frame.
     """
 
     def __init__(
         self, addresses: Addresses, opening: v1.Tick, options: RemoteSceneOptions | None
     ) -> None:
         self._changed = asyncio.Event()
+        # They are fair, so a task that comes later cannot take an earlier one's frame.
+        self._sending, self._receiving = asyncio.Lock(), asyncio.Lock()
         in_loop = functools.partial(_call_soon, asyncio.get_running_loop())
         options = options or RemoteSceneOptions()
         if options.on_move:
@@ -124,13 +145,15 @@ class RemoteScene(SceneHandle):
 
     async def send(self, tick: v1.Tick) -> None:
         """Waits neither for the frame nor for a server. The tick needs no `scene` or `number`."""
-        await self._until(self._keeper.can_send)
-        self._keeper.send(tick)
+        async with self._sending:
+            await self._until(self._keeper.can_send)
+            self._keeper.send(tick)
 
     async def receive(self) -> v1.Frame:
         """Waits for the next frame."""
-        await self._until(self._keeper.can_receive)
-        return self._keeper.receive()
+        async with self._receiving:
+            await self._until(self._keeper.can_receive)
+            return self._keeper.receive()
 
     def ready(self) -> bool:
         """Whether `receive` would return at once."""
