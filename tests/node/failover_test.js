@@ -130,12 +130,12 @@ for (const snapshotTicks of [4, 120]) {
 }
 
 test('lost frames are made again on a server with no room for two of the scene', async (t) => {
-  const server = await startServer(t, '--max-memory-bytes', '64MiB');
+  const server = await startServer(t, '--max-memory-bytes', '40MiB');
   const relay = await startRelay(t, server);
   const description = { rigs: ARM.scene.rigs, output: { form: v1.Output_Form.BLOCKS } };
   const { scene } = await openScene(t, [relay], description);
-  const { snapshot } = await scene.step({ ...spawnArms(0, 1), snapshot: true });
-  const { number } = await scene.step(spawnArms(1, 9000));
+  const { snapshot } = await scene.step({ ...spawnArms(0, 400), snapshot: true });
+  const { number } = await scene.step(spawnArms(400, 4600));
   const client = await connectTo(t, server);
   await assert.rejects(client.restore('second', snapshot), { status: 'RESOURCE_EXHAUSTED' });
   relay.mute();

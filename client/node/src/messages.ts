@@ -79,7 +79,7 @@ function piecesOf(schema: DescMessage, message: Fields): Uint8Array[] {
 
 /**
  * The library's writer doubles its buffer as it goes, and then copies it. For a crowd that is four
- * times the tick in garbage, and collecting it is most of a client's work.
+ * times the tick in garbage, and collecting garbage is this client's largest cost.
  */
 function tickToBinary(tick: TickInit): Uint8Array {
   const whole = create(TickSchema, tick);
