@@ -13,6 +13,7 @@
 #include <future>
 #include <mutex>
 #include <optional>
+#include <tuple>
 #include <utility>
 
 #include "server/access/access.h"
@@ -35,7 +36,7 @@ void EnableHealthAndReflection() {
   std::call_once(once, [] {
     grpc::EnableDefaultHealthCheckService(true);
     // Links health.proto in, for reflection to find.
-    grpc::health::v1::HealthCheckRequest::descriptor();
+    std::ignore = grpc::health::v1::HealthCheckRequest::descriptor();
     grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   });
 }

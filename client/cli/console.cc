@@ -9,6 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "client/importers/file.h"
 #include "client/importers/message_writer.h"
+#include "solvers/core/seal.h"
 #include "solvers/core/text.h"
 
 namespace sinew::cli {
@@ -30,7 +31,7 @@ absl::Status CheckOutputName(const std::string& output) {
 
 absl::Status WriteMessage(const google::protobuf::Message& message, const std::string& output) {
   const absl::StatusOr<std::string> bytes =
-      ExtensionOf(output) == ".pb" ? ToBinary(message) : ToJson(message, JsonLayout::kIndented);
+      ExtensionOf(output) == ".pb" ? SortedBytes(message) : ToJson(message, JsonLayout::kIndented);
   if (!bytes.ok()) return bytes.status();
   return output == "-" ? Print(*bytes) : WriteFile(output, *bytes);
 }

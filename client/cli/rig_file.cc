@@ -10,6 +10,7 @@
 #include "client/cli/console.h"
 #include "client/importers/message_writer.h"
 #include "solvers/core/names.h"
+#include "solvers/core/seal.h"
 #include "solvers/core/text.h"
 
 namespace sinew::cli {
@@ -63,11 +64,11 @@ absl::StatusOr<RigFile> RigFile::Read(const std::string& path, const std::string
 absl::Status RigFile::KeepOwnSets(const v1::Rig& overlay) {
   std::set<std::string> merged;
   for (const v1::IkSet& set : rig_.sets()) {
-    for (const v1::Solver& solver : set.solvers()) merged.insert(ToBinary(solver.chain()));
+    for (const v1::Solver& solver : set.solvers()) merged.insert(SortedBytes(solver.chain()));
   }
   for (const v1::IkSet& set : overlay.sets()) {
     for (const v1::Solver& solver : set.solvers()) {
-      if (!solver.has_chain() || merged.contains(ToBinary(solver.chain()))) continue;
+      if (!solver.has_chain() || merged.contains(SortedBytes(solver.chain()))) continue;
       return Refusal(code::kConflict, Place(),
                      absl::StrCat("the chain ", Quoted(solver.name()),
                                   " is written partly here and partly in the imported file; edit "
@@ -98,13 +99,13 @@ absl::Status RigFile::Write(const std::string& output) const {
   v1::Rig changes;
   for (int i = 0; i < rig_.joints_size(); ++i) {
     if (i >= imported_->joints_size() ||
-        ToBinary(rig_.joints(i)) != ToBinary(imported_->joints(i))) {
+        SortedBytes(rig_.joints(i)) != SortedBytes(imported_->joints(i))) {
       *changes.add_joints() = rig_.joints(i);
     }
   }
   MergeByNames(changes, written);
   *written.mutable_sets() = rig_.sets();
-  if (ToBinary(rig_.guard()) != ToBinary(imported_->guard())) {
+  if (SortedBytes(rig_.guard()) != SortedBytes(imported_->guard())) {
     *written.mutable_guard()->mutable_bones() = rig_.guard().bones();
   }
   return WriteMessage(scenario, output);

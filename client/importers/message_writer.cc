@@ -1,8 +1,6 @@
 #include "client/importers/message_writer.h"
 
 #include <google/protobuf/descriptor.h>
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <google/protobuf/util/json_util.h>
 #include <google/protobuf/util/type_resolver.h>
 #include <google/protobuf/util/type_resolver_util.h>
@@ -17,6 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "solvers/core/seal.h"
 
 namespace sinew {
 namespace {
@@ -83,17 +82,6 @@ std::string WithCompactLists(absl::string_view json, const google::protobuf::Des
 
 }  // namespace
 
-std::string ToBinary(const google::protobuf::Message& message) {
-  std::string bytes;
-  {
-    google::protobuf::io::StringOutputStream sink(&bytes);
-    google::protobuf::io::CodedOutputStream stream(&sink);
-    stream.SetSerializationDeterministic(true);
-    message.SerializeToCodedStream(&stream);
-  }
-  return bytes;
-}
-
 absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message, JsonLayout layout) {
   namespace util = google::protobuf::util;
   static constexpr const char* kPrefix = "type.googleapis.com";
@@ -106,7 +94,7 @@ absl::StatusOr<std::string> ToJson(const google::protobuf::Message& message, Jso
   std::string json;
   const auto status = util::BinaryToJsonString(
       kResolver, absl::StrCat(kPrefix, "/", message.GetDescriptor()->full_name()),
-      ToBinary(message), &json, options);
+      SortedBytes(message), &json, options);
   if (!status.ok()) return absl::InternalError("cannot write JSON: " + status.ToString());
   if (layout == JsonLayout::kIndented) return WithCompactLists(json, *message.GetDescriptor());
   if (!json.ends_with('\n')) json += '\n';

@@ -1,4 +1,4 @@
-// Messages to bytes and JSON. Maps come out sorted, so equal messages give equal output.
+// Messages to JSON. Maps come out sorted, so equal messages give equal output.
 #pragma once
 
 #include <google/protobuf/message.h>
@@ -9,8 +9,6 @@
 #include "absl/status/statusor.h"
 
 namespace sinew {
-
-std::string ToBinary(const google::protobuf::Message& message);
 
 enum class JsonLayout : uint8_t { kOneLine, kIndented };
 

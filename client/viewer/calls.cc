@@ -15,6 +15,7 @@
 #include "client/viewer/assets.h"
 #include "client/viewer/hollow_clips.h"
 #include "client/viewer/model_files.h"
+#include "solvers/core/seal.h"
 #include "solvers/rig/chain_authoring.h"
 #include "solvers/rig/chain_fixes.h"
 #include "solvers/rig/check.h"
@@ -186,7 +187,7 @@ Answer Calls::Model(const Request& request) {
 
 Answer Calls::Crowd(const Request& request) {
   const absl::StatusOr<v1::Frame> frame = players_.Crowd(request["player"]);
-  return frame.ok() ? Answer(ToBinary(*frame)) : frame.status();
+  return frame.ok() ? Answer(SortedBytes(*frame)) : frame.status();
 }
 
 Answer Calls::Play(const Request& request) {

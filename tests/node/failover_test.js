@@ -200,7 +200,7 @@ test('a scene starts at the first server that answers, or gives up', async (t) =
 
 test("a start that passes a draining server does not take another's scene", async (t) => {
   const [draining, live] = await Promise.all([
-    startServer(t, '--drain-delay', '20'),
+    startServer(t, '--drain-delay-seconds', '20'),
     startServer(t),
   ]);
   await (await connectTo(t, draining)).createScene({ id: 'keeps-it-up' });

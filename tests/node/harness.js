@@ -33,7 +33,7 @@ export async function until(condition) {
 /** It insists on the header sinew-scene, so every test checks that too. */
 export async function startServer(t, ...flags) {
   const listen = flags.includes('--listen') ? [] : ['--listen', '127.0.0.1:0'];
-  const delay = flags.includes('--drain-delay') ? [] : ['--drain-delay', '0'];
+  const delay = flags.includes('--drain-delay-seconds') ? [] : ['--drain-delay-seconds', '0'];
   const usual = '--metrics 127.0.0.1:0 --threads 1 --require-scene-header'.split(' ');
   const child = spawn(join(SINEW_BIN, 'sinewd'), [...listen, ...delay, ...usual, ...flags]);
   const exited = once(child, 'exit').then(([code]) => code);

@@ -160,7 +160,6 @@ TEST(SnapshotTest, AMutatedOneIsRefusedOrGivesFiniteFrames) {
   sound.mutable_history()->mutable_records()->DeleteSubrange(1, 4);
   const std::string contents = SortedBytes(sound);
 
-  const google::protobuf::LogSilencer bad_text_is_expected;
   std::mt19937 random(8);
   int accepted = 0;
   const int trials = 150 / kStride;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "absl/strings/str_cat.h"
 #include "sinew/v1/service.pb.h"
 #include "solvers/scene/scene.h"
 
@@ -90,7 +91,8 @@ std::vector<MethodCall> EveryMethod(const std::string& id) {
     if (auto* solve = dynamic_cast<v1::SolveRequest*>(request.get())) {
       solve->mutable_scenario()->add_ticks()->set_repeat(100);
     }
-    calls.push_back({method.name(), "/" + service.full_name() + "/" + method.name(),
+    calls.push_back({std::string(method.name()),
+                     absl::StrCat("/", service.full_name(), "/", method.name()),
                      request->SerializeAsString(), names_a_scene});
   }
   std::iter_swap(std::ranges::find(calls, "DeleteScene", &MethodCall::name), calls.end() - 1);

@@ -54,8 +54,7 @@ void ExpectAmong(const Results& some, const Results& all, std::string_view how) 
     if (all.at(key) == bits) continue;
     v1::SessionResult got;
     v1::SessionResult wanted;
-    got.ParseFromString(bits);
-    wanted.ParseFromString(all.at(key));
+    EXPECT_TRUE(got.ParseFromString(bits) && wanted.ParseFromString(all.at(key)));
     EXPECT_EQ(got.DebugString(), wanted.DebugString());
     FAIL() << "session " << key.first << " differs on tick " << key.second << ": " << how;
   }

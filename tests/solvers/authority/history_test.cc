@@ -140,7 +140,7 @@ TEST(HistoryTest, WhateverLoadsGivesFiniteAnswers) {
     if (!saved.ParseFromString(bytes) || !history.Load(saved, 6, {}).ok()) continue;
     ++loads;
     v1::RaycastResponse response;
-    response.ParseFromString(Answers(history));
+    ASSERT_TRUE(response.ParseFromString(Answers(history)));
     for (const v1::RayResult& result : response.rays()) {
       ASSERT_TRUE(std::isfinite(result.distance() + result.point().x() + result.normal().x()));
     }

@@ -97,17 +97,18 @@ class Animator(_message.Message):
         to_seconds: float
         def __init__(self, name: _Optional[str] = ..., clip: _Optional[str] = ..., once: bool = ..., blend: _Optional[_Union[Animator.Blend, _Mapping]] = ..., from_seconds: _Optional[float] = ..., to_seconds: _Optional[float] = ..., start_at: _Optional[float] = ..., speed: _Optional[float] = ..., speed_parameter: _Optional[str] = ...) -> None: ...
     class Transition(_message.Message):
-        __slots__ = ["conditions", "exit_time", "fade_seconds", "to"]
+        __slots__ = ["conditions", "exit_time", "fade_seconds", "from_state", "to_state"]
         CONDITIONS_FIELD_NUMBER: _ClassVar[int]
         EXIT_TIME_FIELD_NUMBER: _ClassVar[int]
         FADE_SECONDS_FIELD_NUMBER: _ClassVar[int]
-        FROM_FIELD_NUMBER: _ClassVar[int]
-        TO_FIELD_NUMBER: _ClassVar[int]
+        FROM_STATE_FIELD_NUMBER: _ClassVar[int]
+        TO_STATE_FIELD_NUMBER: _ClassVar[int]
         conditions: _containers.RepeatedCompositeFieldContainer[Animator.Condition]
         exit_time: float
         fade_seconds: float
-        to: str
-        def __init__(self, to: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[Animator.Condition, _Mapping]]] = ..., exit_time: _Optional[float] = ..., fade_seconds: _Optional[float] = ..., **kwargs) -> None: ...
+        from_state: str
+        to_state: str
+        def __init__(self, from_state: _Optional[str] = ..., to_state: _Optional[str] = ..., conditions: _Optional[_Iterable[_Union[Animator.Condition, _Mapping]]] = ..., exit_time: _Optional[float] = ..., fade_seconds: _Optional[float] = ...) -> None: ...
     INITIAL_FIELD_NUMBER: _ClassVar[int]
     LAYERS_FIELD_NUMBER: _ClassVar[int]
     STATES_FIELD_NUMBER: _ClassVar[int]

@@ -14,13 +14,14 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15sinew/v1/custom.proto\x12\x08sinew.v1\x1a\x1cgoogle/protobuf/struct.proto\"A\n\x06\x43ustom\x12\x0c\n\x04type\x18\x01 \x01(\t\x12)\n\x08settings\x18\x02 \x01(\x0b\x32\x17.google.protobuf.Structb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15sinew/v1/custom.proto\x12\x08sinew.v1\x1a\x1cgoogle/protobuf/struct.proto\"A\n\x06\x43ustom\x12\x0c\n\x04type\x18\x01 \x01(\t\x12)\n\x08settings\x18\x02 \x01(\x0b\x32\x17.google.protobuf.StructB\'B\x0b\x43ustomProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sinew.v1.custom_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
+  DESCRIPTOR._serialized_options = b'B\013CustomProtoP\001Z\020sinew/v1;sinewv1\242\002\003SNW'
   _CUSTOM._serialized_start=65
   _CUSTOM._serialized_end=130
 # @@protoc_insertion_point(module_scope)

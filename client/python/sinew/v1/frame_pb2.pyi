@@ -178,11 +178,12 @@ class SetDiagnostics(_message.Message):
 class Shape(_message.Message):
     __slots__ = ["line", "sphere"]
     class Line(_message.Message):
-        __slots__ = ["to"]
-        FROM_FIELD_NUMBER: _ClassVar[int]
-        TO_FIELD_NUMBER: _ClassVar[int]
-        to: _geometry_pb2.Vec3
-        def __init__(self, to: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., **kwargs) -> None: ...
+        __slots__ = ["end", "start"]
+        END_FIELD_NUMBER: _ClassVar[int]
+        START_FIELD_NUMBER: _ClassVar[int]
+        end: _geometry_pb2.Vec3
+        start: _geometry_pb2.Vec3
+        def __init__(self, start: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., end: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
     class Sphere(_message.Message):
         __slots__ = ["centre", "radius"]
         CENTRE_FIELD_NUMBER: _ClassVar[int]
@@ -221,8 +222,8 @@ class SolverDiagnostics(_message.Message):
     OFF: SolverDiagnostics.Outcome
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     OUTCOME_UNSPECIFIED: SolverDiagnostics.Outcome
+    OUT_OF_ITERATIONS: SolverDiagnostics.Outcome
     OUT_OF_REACH: SolverDiagnostics.Outcome
-    OUT_OF_SWEEPS: SolverDiagnostics.Outcome
     PARTIAL: SolverDiagnostics.Outcome
     PARTS_FIELD_NUMBER: _ClassVar[int]
     PELVIS_DROP_FIELD_NUMBER: _ClassVar[int]

@@ -67,15 +67,16 @@ class Guard(_message.Message):
         turn_speed: Guard.Action
         def __init__(self, stretch: _Optional[_Union[Guard.Action, str]] = ..., scale: _Optional[_Union[Guard.Action, str]] = ..., joint: _Optional[_Union[Guard.Action, str]] = ..., turn_speed: _Optional[_Union[Guard.Action, str]] = ..., target_distance: _Optional[_Union[Guard.Action, str]] = ..., target_speed: _Optional[_Union[Guard.Action, str]] = ...) -> None: ...
     class Target(_message.Message):
-        __slots__ = ["max_distance", "max_speed", "slot"]
-        FROM_FIELD_NUMBER: _ClassVar[int]
+        __slots__ = ["max_distance", "max_speed", "measured_from", "slot"]
         MAX_DISTANCE_FIELD_NUMBER: _ClassVar[int]
         MAX_SPEED_FIELD_NUMBER: _ClassVar[int]
+        MEASURED_FROM_FIELD_NUMBER: _ClassVar[int]
         SLOT_FIELD_NUMBER: _ClassVar[int]
         max_distance: float
         max_speed: float
+        measured_from: str
         slot: str
-        def __init__(self, slot: _Optional[str] = ..., max_distance: _Optional[float] = ..., max_speed: _Optional[float] = ..., **kwargs) -> None: ...
+        def __init__(self, slot: _Optional[str] = ..., measured_from: _Optional[str] = ..., max_distance: _Optional[float] = ..., max_speed: _Optional[float] = ...) -> None: ...
     BONES_FIELD_NUMBER: _ClassVar[int]
     CATCH_UP_SECONDS_FIELD_NUMBER: _ClassVar[int]
     CORRECT: Guard.Action

@@ -26,13 +26,14 @@ class Hitbox(_message.Message):
         rotation: _geometry_pb2.Quat
         def __init__(self, centre: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., rotation: _Optional[_Union[_geometry_pb2.Quat, _Mapping]] = ..., half_size: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
     class Capsule(_message.Message):
-        __slots__ = ["radius", "to"]
-        FROM_FIELD_NUMBER: _ClassVar[int]
+        __slots__ = ["end", "radius", "start"]
+        END_FIELD_NUMBER: _ClassVar[int]
         RADIUS_FIELD_NUMBER: _ClassVar[int]
-        TO_FIELD_NUMBER: _ClassVar[int]
+        START_FIELD_NUMBER: _ClassVar[int]
+        end: _geometry_pb2.Vec3
         radius: float
-        to: _geometry_pb2.Vec3
-        def __init__(self, to: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., radius: _Optional[float] = ..., **kwargs) -> None: ...
+        start: _geometry_pb2.Vec3
+        def __init__(self, start: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., end: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., radius: _Optional[float] = ...) -> None: ...
     class Sphere(_message.Message):
         __slots__ = ["centre", "radius"]
         CENTRE_FIELD_NUMBER: _ClassVar[int]

@@ -13,13 +13,14 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sinew/v1/snapshot.proto\x12\x08sinew.v1\"\x1d\n\x0fSnapshotRequest\x12\n\n\x02id\x18\x01 \x01(\t\"9\n\x10SnapshotResponse\x12\x10\n\x08snapshot\x18\x01 \x01(\x0c\x12\x13\n\x0blast_number\x18\x02 \x01(\x04\".\n\x0eRestoreRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08snapshot\x18\x02 \x01(\x0c\"&\n\x0fRestoreResponse\x12\x13\n\x0blast_number\x18\x01 \x01(\x04\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sinew/v1/snapshot.proto\x12\x08sinew.v1\"\x1d\n\x0fSnapshotRequest\x12\n\n\x02id\x18\x01 \x01(\t\"9\n\x10SnapshotResponse\x12\x10\n\x08snapshot\x18\x01 \x01(\x0c\x12\x13\n\x0blast_number\x18\x02 \x01(\x04\".\n\x0eRestoreRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08snapshot\x18\x02 \x01(\x0c\"&\n\x0fRestoreResponse\x12\x13\n\x0blast_number\x18\x01 \x01(\x04\x42)B\rSnapshotProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sinew.v1.snapshot_pb2', globals())
 if _descriptor._USE_C_DESCRIPTORS == False:
 
   DESCRIPTOR._options = None
+  DESCRIPTOR._serialized_options = b'B\rSnapshotProtoP\001Z\020sinew/v1;sinewv1\242\002\003SNW'
   _SNAPSHOTREQUEST._serialized_start=37
   _SNAPSHOTREQUEST._serialized_end=66
   _SNAPSHOTRESPONSE._serialized_start=68

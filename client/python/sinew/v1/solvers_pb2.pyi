@@ -35,14 +35,14 @@ class Chain(_message.Message):
     class Start(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = []
     class Tip(_message.Message):
-        __slots__ = ["bone", "rest_in", "target"]
+        __slots__ = ["bone", "measured_in", "target"]
         BONE_FIELD_NUMBER: _ClassVar[int]
-        REST_IN_FIELD_NUMBER: _ClassVar[int]
+        MEASURED_IN_FIELD_NUMBER: _ClassVar[int]
         TARGET_FIELD_NUMBER: _ClassVar[int]
         bone: str
-        rest_in: str
+        measured_in: str
         target: str
-        def __init__(self, bone: _Optional[str] = ..., target: _Optional[str] = ..., rest_in: _Optional[str] = ...) -> None: ...
+        def __init__(self, bone: _Optional[str] = ..., target: _Optional[str] = ..., measured_in: _Optional[str] = ...) -> None: ...
     BEND_STRENGTH_FIELD_NUMBER: _ClassVar[int]
     BEND_TOWARD_FIELD_NUMBER: _ClassVar[int]
     BONES_ABOVE_TIP_FIELD_NUMBER: _ClassVar[int]

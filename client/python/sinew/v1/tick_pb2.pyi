@@ -240,7 +240,7 @@ class ControllerState(_message.Message):
     def __init__(self, state: _Optional[str] = ..., profile: _Optional[int] = ..., mode: _Optional[str] = ..., ability: _Optional[int] = ..., stance: _Optional[str] = ...) -> None: ...
 
 class SessionUpdate(_message.Message):
-    __slots__ = ["aimer", "clear_ground_hits", "clear_pose", "clear_targets", "controller", "controls", "global_weight", "ground_hits", "guarded", "id", "level", "output", "parameters", "play", "pose", "pose_weight", "reset_sockets", "restore", "rig", "root", "root_entity", "sockets", "stand_on_ground", "stand_ray_up", "tags", "targets", "teleport", "update_period"]
+    __slots__ = ["aimer", "clear_targets", "controller", "controls", "global_weight", "ground_hits", "guarded", "id", "level", "output", "parameters", "play", "pose", "pose_weight", "reset_ground_hits", "reset_pose", "reset_sockets", "restore", "rig", "root", "root_entity", "sockets", "stand_on_ground", "stand_ray_up", "tags", "targets", "teleport", "update_period"]
     class GroundHitsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -277,8 +277,6 @@ class SessionUpdate(_message.Message):
         value: Target
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Target, _Mapping]] = ...) -> None: ...
     AIMER_FIELD_NUMBER: _ClassVar[int]
-    CLEAR_GROUND_HITS_FIELD_NUMBER: _ClassVar[int]
-    CLEAR_POSE_FIELD_NUMBER: _ClassVar[int]
     CLEAR_TARGETS_FIELD_NUMBER: _ClassVar[int]
     CONTROLLER_FIELD_NUMBER: _ClassVar[int]
     CONTROLS_FIELD_NUMBER: _ClassVar[int]
@@ -292,6 +290,8 @@ class SessionUpdate(_message.Message):
     PLAY_FIELD_NUMBER: _ClassVar[int]
     POSE_FIELD_NUMBER: _ClassVar[int]
     POSE_WEIGHT_FIELD_NUMBER: _ClassVar[int]
+    RESET_GROUND_HITS_FIELD_NUMBER: _ClassVar[int]
+    RESET_POSE_FIELD_NUMBER: _ClassVar[int]
     RESET_SOCKETS_FIELD_NUMBER: _ClassVar[int]
     RESTORE_FIELD_NUMBER: _ClassVar[int]
     RIG_FIELD_NUMBER: _ClassVar[int]
@@ -305,8 +305,6 @@ class SessionUpdate(_message.Message):
     TELEPORT_FIELD_NUMBER: _ClassVar[int]
     UPDATE_PERIOD_FIELD_NUMBER: _ClassVar[int]
     aimer: Aimer
-    clear_ground_hits: _containers.RepeatedScalarFieldContainer[str]
-    clear_pose: bool
     clear_targets: _containers.RepeatedScalarFieldContainer[str]
     controller: ControllerState
     controls: _containers.RepeatedCompositeFieldContainer[Control]
@@ -320,6 +318,8 @@ class SessionUpdate(_message.Message):
     play: _containers.RepeatedCompositeFieldContainer[_animation_pb2.Play]
     pose: _geometry_pb2.Pose
     pose_weight: float
+    reset_ground_hits: _containers.RepeatedScalarFieldContainer[str]
+    reset_pose: bool
     reset_sockets: _containers.RepeatedScalarFieldContainer[str]
     restore: bytes
     rig: str
@@ -332,7 +332,7 @@ class SessionUpdate(_message.Message):
     targets: _containers.MessageMap[str, Target]
     teleport: bool
     update_period: int
-    def __init__(self, id: _Optional[int] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., targets: _Optional[_Mapping[str, Target]] = ..., clear_targets: _Optional[_Iterable[str]] = ..., parameters: _Optional[_Mapping[str, float]] = ..., aimer: _Optional[_Union[Aimer, _Mapping]] = ..., controller: _Optional[_Union[ControllerState, _Mapping]] = ..., global_weight: _Optional[float] = ..., output: _Optional[_Union[_scene_pb2.Output, _Mapping]] = ..., rig: _Optional[str] = ..., teleport: bool = ..., controls: _Optional[_Iterable[_Union[Control, _Mapping]]] = ..., tags: _Optional[_Mapping[str, bool]] = ..., root_entity: _Optional[str] = ..., sockets: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., reset_sockets: _Optional[_Iterable[str]] = ..., ground_hits: _Optional[_Mapping[str, _ground_pb2.GroundHit]] = ..., clear_ground_hits: _Optional[_Iterable[str]] = ..., stand_on_ground: bool = ..., stand_ray_up: _Optional[float] = ..., play: _Optional[_Iterable[_Union[_animation_pb2.Play, _Mapping]]] = ..., clear_pose: bool = ..., pose_weight: _Optional[float] = ..., update_period: _Optional[int] = ..., level: _Optional[int] = ..., guarded: bool = ..., restore: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., targets: _Optional[_Mapping[str, Target]] = ..., clear_targets: _Optional[_Iterable[str]] = ..., parameters: _Optional[_Mapping[str, float]] = ..., aimer: _Optional[_Union[Aimer, _Mapping]] = ..., controller: _Optional[_Union[ControllerState, _Mapping]] = ..., global_weight: _Optional[float] = ..., output: _Optional[_Union[_scene_pb2.Output, _Mapping]] = ..., rig: _Optional[str] = ..., teleport: bool = ..., controls: _Optional[_Iterable[_Union[Control, _Mapping]]] = ..., tags: _Optional[_Mapping[str, bool]] = ..., root_entity: _Optional[str] = ..., sockets: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., reset_sockets: _Optional[_Iterable[str]] = ..., ground_hits: _Optional[_Mapping[str, _ground_pb2.GroundHit]] = ..., reset_ground_hits: _Optional[_Iterable[str]] = ..., stand_on_ground: bool = ..., stand_ray_up: _Optional[float] = ..., play: _Optional[_Iterable[_Union[_animation_pb2.Play, _Mapping]]] = ..., reset_pose: bool = ..., pose_weight: _Optional[float] = ..., update_period: _Optional[int] = ..., level: _Optional[int] = ..., guarded: bool = ..., restore: _Optional[bytes] = ...) -> None: ...
 
 class Spawn(_message.Message):
     __slots__ = ["id", "rig"]

@@ -16,7 +16,7 @@ LESS_OR_EQUAL: Comparison
 NOT_EQUAL: Comparison
 
 class Condition(_message.Message):
-    __slots__ = ["all", "any", "compare", "distance", "mode", "speed", "stance", "state", "tag"]
+    __slots__ = ["all", "any", "compare", "distance", "mode", "negate", "speed", "stance", "state", "tag"]
     class Distance(_message.Message):
         __slots__ = ["a", "b", "op", "value"]
         A_FIELD_NUMBER: _ClassVar[int]
@@ -56,7 +56,7 @@ class Condition(_message.Message):
     COMPARE_FIELD_NUMBER: _ClassVar[int]
     DISTANCE_FIELD_NUMBER: _ClassVar[int]
     MODE_FIELD_NUMBER: _ClassVar[int]
-    NOT_FIELD_NUMBER: _ClassVar[int]
+    NEGATE_FIELD_NUMBER: _ClassVar[int]
     SPEED_FIELD_NUMBER: _ClassVar[int]
     STANCE_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
@@ -66,11 +66,12 @@ class Condition(_message.Message):
     compare: WeightProcessor.Compare
     distance: Condition.Distance
     mode: WeightProcessor.Mode
+    negate: Condition
     speed: Condition.Speed
     stance: WeightProcessor.Stance
     state: WeightProcessor.State
     tag: str
-    def __init__(self, all: _Optional[_Union[Condition.List, _Mapping]] = ..., any: _Optional[_Union[Condition.List, _Mapping]] = ..., compare: _Optional[_Union[WeightProcessor.Compare, _Mapping]] = ..., tag: _Optional[str] = ..., distance: _Optional[_Union[Condition.Distance, _Mapping]] = ..., speed: _Optional[_Union[Condition.Speed, _Mapping]] = ..., state: _Optional[_Union[WeightProcessor.State, _Mapping]] = ..., mode: _Optional[_Union[WeightProcessor.Mode, _Mapping]] = ..., stance: _Optional[_Union[WeightProcessor.Stance, _Mapping]] = ..., **kwargs) -> None: ...
+    def __init__(self, all: _Optional[_Union[Condition.List, _Mapping]] = ..., any: _Optional[_Union[Condition.List, _Mapping]] = ..., negate: _Optional[_Union[Condition, _Mapping]] = ..., compare: _Optional[_Union[WeightProcessor.Compare, _Mapping]] = ..., tag: _Optional[str] = ..., distance: _Optional[_Union[Condition.Distance, _Mapping]] = ..., speed: _Optional[_Union[Condition.Speed, _Mapping]] = ..., state: _Optional[_Union[WeightProcessor.State, _Mapping]] = ..., mode: _Optional[_Union[WeightProcessor.Mode, _Mapping]] = ..., stance: _Optional[_Union[WeightProcessor.Stance, _Mapping]] = ...) -> None: ...
 
 class WeightProcessor(_message.Message):
     __slots__ = ["active", "aimer_has_target", "animator_state", "combine", "compare", "conditions", "custom", "invert", "look_at_range", "mode", "name", "parameter", "stance", "state", "target_exists", "weight"]
