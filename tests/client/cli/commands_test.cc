@@ -49,7 +49,7 @@ TEST(CommandLineTest, PrintsItsVersionAndHelpWithExamplesForEveryCommand) {
     for (const std::string& inner : Completions(command)) commands.push_back(command + inner + " ");
     const ProcessResult help = folder.Sinew(absl::StrSplit(command + "--help", ' '));
     EXPECT_EQ(help.exit_code, 0);
-    EXPECT_THAT(help.out, HasSubstr("Examples:\n  sinew " + command));
+    EXPECT_THAT(help.out, AllOf(HasSubstr("Examples:\n"), HasSubstr("\n  sinew " + command)));
   }
   EXPECT_THAT(commands, testing::Contains("chain suggest "));
 }

@@ -125,7 +125,7 @@ TEST(WeightChainTest, AProcessorThatCannotWorkWarnsAndStepsAside) {
       {R"({"mode": {}})", "mode"},
       {R"({"stance": {"stances": ["prone"]}})", "stance"},
       {R"({"conditions": {"all": {"of": [{"negate": {"tag": "x"}}, {"mode": {}}]}}})",
-       "conditions.all.of[0].not.tag"}};
+       "conditions.all.of[0].negate.tag"}};
   for (const auto& [processor, place] : cases) {
     Puppet puppet(GatedArm(processor));
     EXPECT_EQ(WeightAfter(puppet, R"({"globalWeight": 0.5})"), 0.5) << processor;
