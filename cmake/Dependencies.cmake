@@ -3,10 +3,15 @@
 
 sinew_find(Threads)
 sinew_find(ZLIB)
-sinew_find(absl CONFIG)
+# A process can have only one Abseil, protobuf and gRPC, so those of a project above this one stand.
+if(NOT TARGET absl::strings)
+  sinew_find(absl CONFIG)
+endif()
 # Only its own description knows what a recent protobuf links, and Debian 12's has none.
-find_package(Protobuf CONFIG QUIET)
-if(NOT Protobuf_FOUND)
+if(NOT TARGET protobuf::libprotobuf)
+  find_package(Protobuf CONFIG QUIET)
+endif()
+if(NOT TARGET protobuf::libprotobuf)
   sinew_find(Protobuf MODULE)
 endif()
 
@@ -14,7 +19,7 @@ if("engine" IN_LIST sinew_components)
   sinew_find(hwy CONFIG)
   sinew_find(embree CONFIG)
 endif()
-if("client" IN_LIST sinew_components OR "server" IN_LIST sinew_components)
+if(("client" IN_LIST sinew_components OR "server" IN_LIST sinew_components) AND NOT TARGET gRPC::grpc++)
   sinew_find(gRPC CONFIG)
 endif()
 if("server" IN_LIST sinew_components)

@@ -18,7 +18,7 @@ function(sinew_install component)
   endforeach()
   install(TARGETS ${arg_TARGETS} EXPORT ${component}
     ARCHIVE COMPONENT development
-    LIBRARY COMPONENT runtime NAMELINK_COMPONENT development)
+    LIBRARY COMPONENT runtime) # With the name libsinew.so, by which C# and the like load it.
   install(EXPORT ${component} NAMESPACE Sinew:: DESTINATION ${package_folder} COMPONENT development)
 
   foreach(folder IN LISTS arg_HEADERS_IN)

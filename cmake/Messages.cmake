@@ -25,7 +25,7 @@ function(sinew_generate_messages result)
   # of every tick stay apart.
   set(joined "#include <google/protobuf/generated_message_reflection.h>\n")
   foreach(topic IN LISTS sinew_topics)
-    if(CMAKE_UNITY_BUILD AND Protobuf_VERSION VERSION_LESS 3.22
+    if(CMAKE_UNITY_BUILD AND Protobuf_VERSION MATCHES "^3\\.(1.|2[01])\\."
        AND NOT topic MATCHES "^(frame|geometry|tick)$")
       set(source ${arg_PACKAGE}/v1/${topic}.pb.cc)
       set_source_files_properties(${out}/${source} PROPERTIES HEADER_FILE_ONLY ON)

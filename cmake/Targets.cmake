@@ -13,11 +13,15 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 # Any of the libraries may end up in a shared one. CMake's own switch would give programs another
 # flag, and they could not share precompiled headers.
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
-add_compile_options(-fPIC -fno-semantic-interposition -fno-math-errno)
+add_compile_options(-fPIC -fno-semantic-interposition)
+if(NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-fno-fast-math) # A game's own flags may have it.
+endif()
+add_compile_options(-fno-math-errno)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(SINEW_CCACHE ccache)
-if(SINEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+if(PROJECT_IS_TOP_LEVEL AND SINEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${SINEW_CCACHE})
 endif()
 
@@ -72,9 +76,11 @@ function(sinew_library name)
     if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
       set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -mtune=icelake-server)
     endif()
-    # Unoptimised, every operation on lanes would copy its operands through AddressSanitizer.
+    # Unoptimised, every operation on lanes would copy its operands through AddressSanitizer. The
+    # other two flags take a third off the time that these files then need.
     if(SINEW_SANITIZE)
-      set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -O1)
+      set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS
+        "-O1;-fno-sanitize-address-use-after-scope;-fsanitize-address-outline-instrumentation")
     endif()
   endif()
 endfunction()

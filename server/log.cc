@@ -115,7 +115,7 @@ void CaptureLibraryLogs() {
     }
   };
   absl::InitializeLog();
-  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kInfinity);
+  absl::SetStderrThreshold(absl::LogSeverityAtLeast::kFatal);
   absl::AddLogSink(new Sink);
 #endif
 }

@@ -41,6 +41,7 @@ inline Candidates After(const CLI::App& program, std::span<const char* const> wo
   Candidates candidates;
   if (flags) {
     for (const CLI::Option* option : command->get_options()) {
+      if (option->get_group().empty()) continue;  // It is hidden.
       for (const std::string& name : option->get_lnames()) {
         candidates.emplace_back("--" + name, option->get_description());
       }

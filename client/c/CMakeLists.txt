@@ -22,8 +22,9 @@ add_library(sinew_c SHARED sinew.cc $<TARGET_OBJECTS:sinew_c_messages>)
 target_include_directories(sinew_c PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(sinew_c PRIVATE sinew_engine)
+# Protobuf keeps pointers into it, so it must stay loaded though an editor reloads its plug-ins.
 target_link_options(sinew_c PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--as-needed LINKER:-z,nodelete)
 sinew_warnings(sinew_c)
 set_target_properties(sinew_c PROPERTIES
   OUTPUT_NAME sinew VERSION ${PROJECT_VERSION} SOVERSION 0 DEFINE_SYMBOL SINEW_BUILDING_LIBRARY

@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
@@ -80,13 +81,15 @@ sinew_status Call(std::initializer_list<Pointer> pointers, Work work) noexcept {
   }
 }
 
+// Only work that is given the engine to change can break it.
 template <typename Work>
 absl::Status Use(sinew_scene& scene, Work work) {
-  if (std::exchange(scene.broken, true)) {
+  if (scene.broken) {
     return absl::FailedPreconditionError(
         "scene-broken: scene: an earlier call ran out of memory part way; destroy it, and restore "
         "a snapshot");
   }
+  scene.broken = !std::is_invocable_v<Work, const Scene&>;
   absl::Status status = work(*scene.engine);
   scene.broken = false;
   return status;
@@ -266,7 +269,10 @@ void sinew_checkpoint_destroy(sinew_checkpoint* checkpoint) { delete checkpoint;
 sinew_status sinew_scene_save(sinew_scene* scene, sinew_checkpoint* checkpoint) {
   return Call({{"scene", scene != nullptr}, {"checkpoint", checkpoint != nullptr}}, [&] {
     return Use(*scene, [&](const Scene& engine) {
-      engine.Save(checkpoint->saved);
+      // If this throws, the checkpoint is left empty, and not half saved.
+      sinew::Checkpoint saved = std::move(checkpoint->saved);
+      engine.Save(saved);
+      checkpoint->saved = std::move(saved);
       return absl::OkStatus();
     });
   });

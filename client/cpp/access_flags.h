@@ -65,7 +65,7 @@ void AddAccessFlags(App& command, AccessFlags& flags) {
   }
   // As an unknown flag, it would be printed with its value.
   command.add_option("--token", "Refused: other users can read a command line")
-      ->group(kGroup)
+      ->group("")
       ->check([](const std::string&) { return "use --token-file or SINEW_TOKEN"; });
 }
 

@@ -66,9 +66,9 @@ SINEW_API sinew_status sinew_scene_restore(const void* snapshot, size_t size,
 /* NULL is ignored. */
 SINEW_API void sinew_scene_destroy(sinew_scene* scene);
 
-/* Applies a Tick, and gives its Frame. Bad contents are problems in the frame. It fails, and
- * applies nothing, only for bytes that are no Tick, a number out of turn, or a field that is for a
- * stream or a scenario. */
+/* Applies a Tick, and gives its Frame. Bad contents are problems in the frame. Bytes that are no
+ * Tick, a number out of turn, or a field that is for a stream or a scenario fail the call, and
+ * nothing is applied. */
 SINEW_API sinew_status sinew_scene_step(sinew_scene* scene, const void* tick, size_t size,
                                         sinew_bytes* frame);
 /* Answers an InspectSceneRequest with a Frame. It changes nothing. */

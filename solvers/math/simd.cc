@@ -10,6 +10,10 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "fast math would change the bits, and drop the checks for NaN; build Sinew without it"
+#endif
+
 namespace sinew {
 namespace {
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <exception>
 #include <utility>
 
 namespace sinew {
@@ -72,13 +73,19 @@ void ThreadPool::ParallelFor(size_t count, size_t grain,
   lock.unlock();
   work_arrived_.notify_all();
 
-  loop.RunRanges();
+  std::exception_ptr failure;
+  try {
+    loop.RunRanges();
+  } catch (...) {
+    failure = std::current_exception();  // Its helpers still use the loop, so wait for them first.
+  }
 
   lock.lock();
   Loop** link = &loops_;
   while (*link != &loop) link = &(*link)->below;
   *link = loop.below;
   helper_left_.wait(lock, [&] { return loop.helpers == 0; });
+  if (failure) std::rethrow_exception(failure);
 }
 
 ThreadPool::Loop* ThreadPool::UnfinishedLoop() const {

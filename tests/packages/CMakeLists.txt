@@ -9,12 +9,12 @@ file(CONFIGURE OUTPUT own.cc CONTENT [[
 #include <sinew/cli.h>
 #include <sinew/raw_streams.h>
 #include <sinew/recording.h>
-#include <sinew/server.h>
 
-int main(int argc, char** argv) {
-  return std::string(argv[1]) == "serve" ? sinew::ServerMain(argc - 1, argv + 1)
-                                         : sinew::RunCommandLine(argc, argv);
-}
+int main(int argc, char** argv) { return sinew::RunCommandLine(argc, argv); }
 ]])
 add_executable(own ${CMAKE_CURRENT_BINARY_DIR}/own.cc)
-target_link_libraries(own PRIVATE Sinew::cli Sinew::recording Sinew::server)
+target_link_libraries(own PRIVATE Sinew::cli Sinew::recording)
+
+add_executable(custom ${DATA}/examples/custom/main.cc)
+target_include_directories(custom PRIVATE ${DATA})
+target_link_libraries(custom PRIVATE Sinew::server)

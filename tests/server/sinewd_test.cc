@@ -39,9 +39,14 @@ class SinewdTest : public testing::Test {
   const std::string socket = "unix:" + path;
 };
 
+TEST_F(SinewdTest, ListensAtAHostsName) {
+  if (!std::filesystem::exists("/etc/hosts")) GTEST_SKIP() << "this system has no /etc/hosts";
+  const ServerProcess server(SINEWD_PATH, {"--listen", "localhost:0"});
+  EXPECT_THAT(server.address(), testing::StartsWith("127.0.0.1:"));
+}
+
 TEST_F(SinewdTest, PrintsItsTwoAddressesAndNothingElse) {
-  ServerProcess server(SINEWD_PATH, {"--threads", "3", "--listen", "localhost:0"},
-                       {.env = {{"SINEW_SIMD", "scalar"}}});
+  ServerProcess server(SINEWD_PATH, {"--threads", "3"}, {.env = {{"SINEW_SIMD", "scalar"}}});
   EXPECT_EQ(InfoAt(server.address()).threads(), 3);
   EXPECT_EQ(InfoAt(server.address()).simd_target(), "scalar");
   EXPECT_EQ(server.Metric("sinew_scenes"), 0);

@@ -130,6 +130,10 @@ TEST(CLibraryTest, RefusesBadScenesAndSettingsWithTheirMends) {
               StartsWith("3 missing: scene"));
 }
 
+TEST(CLibraryTest, StaysLoadedOnceItIs) {
+  EXPECT_THAT(RunProcess({SINEW_READELF, "--dynamic", SINEW_LIBRARY}).out, HasSubstr("NODELETE"));
+}
+
 TEST(CLibraryTest, ExportsTheFunctionsOfItsHeaderAndNothingElse) {
   std::set<std::string> declared;
   const std::string header = ReadBytes(SINEW_SOURCE_DIR "/include/sinew/sinew.h");

@@ -58,6 +58,7 @@ TEST(CommandLineTest, ShowsProgressOnlyOnATerminalAndErasesIt) {
   const Workspace folder;
   folder.Write("long.json", R"({"ticks": [{"repeat": 500}]})");
   EXPECT_EQ(folder.Sinew({"run", "long.json"}).err, "");
+  if (!std::filesystem::exists("/dev/pts/ptmx")) GTEST_SKIP() << "this system has no terminals";
   const ProcessResult terminal = RunProcess(
       {"/usr/bin/script", "-qec", "\"$SINEW\" run long.json >frames", "/dev/null"},
       {.env = {{"SINEW", SINEW_CLI}, {"SHELL", "/bin/sh"}}, .directory = folder.PathOf("")});

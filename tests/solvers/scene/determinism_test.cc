@@ -51,5 +51,25 @@ TEST(ThreadPoolTest, LoopsInsideTasksCoverEveryIndexOnce) {
       std::ranges::all_of(visits, [](const std::atomic<int>& count) { return count == 20; }));
 }
 
+TEST(ThreadPoolTest, ALoopThatThrowsInItsCallerIsOverWhenTheExceptionArrives) {
+  ThreadPool pool(1);
+  const std::thread::id caller = std::this_thread::get_id();
+  std::atomic<bool> thrown = false;
+  std::atomic<int> helping = 0;
+  const auto body = [&](size_t, size_t) {
+    if (std::this_thread::get_id() == caller) {
+      while (helping == 0) std::this_thread::yield();
+      thrown = true;
+      throw std::bad_alloc();
+    }
+    ++helping;
+    while (!thrown) std::this_thread::yield();
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    --helping;
+  };
+  EXPECT_THROW(pool.ParallelFor(2, 1, body), std::bad_alloc);
+  EXPECT_EQ(helping, 0);
+}
+
 }  // namespace
 }  // namespace sinew::test
