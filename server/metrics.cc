@@ -48,7 +48,7 @@ void AddFacts(prometheus::Registry& registry, const ServerOptions& options) {
       .Set(1);
   auto& limits = family("sinew_limit", "The value of each of the server's own limits.");
   for (const NamedServerLimit& limit : kNamedServerLimits) {
-    limits.Add({{"name", std::string(limit.name)}})
+    limits.Add({{"limit", std::string(limit.name)}})
         .Set(static_cast<double>(options.limits.*limit.value));
   }
   AddGauge(registry, "process_start_time_seconds", "When the server started, in Unix time.")

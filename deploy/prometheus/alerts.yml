@@ -57,7 +57,7 @@ groups:
           summary: "{{ $labels.instance }} has started {{ $value }} times in 30 minutes."
 
       - alert: SinewLoadHigh
-        expr: 100 * sinew_tick_load / ignoring (name) sinew_limit{name="load_percent"} > 0.9
+        expr: 100 * sinew_tick_load / ignoring (limit) sinew_limit{limit="load_percent"} > 0.9
         for: 5m
         labels: {severity: ticket}
         annotations:
@@ -67,7 +67,7 @@ groups:
       - alert: SinewNoSpareServer
         expr: |
           100 * sum(sinew_tick_load) / (count(sinew_ready == 1) - 1 > 0)
-            > min(sinew_limit{name="load_percent"})
+            > min(sinew_limit{limit="load_percent"})
         for: 10m
         labels: {severity: ticket}
         annotations:
@@ -75,7 +75,7 @@ groups:
 
       # New scenes are refused from 80%.
       - alert: SinewMemoryHigh
-        expr: sinew_memory_bytes / ignoring (name) sinew_limit{name="memory_bytes"} > 0.7
+        expr: sinew_memory_bytes / ignoring (limit) sinew_limit{limit="memory_bytes"} > 0.7
         for: 5m
         labels: {severity: ticket}
         annotations:

@@ -27,7 +27,7 @@ std::vector<double> ParentUnits(const Skeleton& skeleton) {
     const std::optional<BoneIndex> parent = skeleton.parent(static_cast<BoneIndex>(i));
     if (!parent) continue;
     const Vec3d& scale = frames[Number(*parent)].scale;
-    const double largest = std::max({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
+    const double largest = LargestAbs(scale);
     if (largest > 1e-12) units[i] = largest;
   }
   return units;

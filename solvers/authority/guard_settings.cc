@@ -105,8 +105,7 @@ class BoneLimitsReader {
     Problems& problems = compiler_.problems();
     const v1::Guard::Bone& usual = defaults_[Number(bone)];
     const Transformd& rest = compiler_.skeleton().rest(bone);
-    const double size =
-        std::max({std::abs(rest.scale.x), std::abs(rest.scale.y), std::abs(rest.scale.z)});
+    const double size = LargestAbs(rest.scale);
     const Path rotation = path.Field("rotation");
     BoneLimits limits = {
         bone,

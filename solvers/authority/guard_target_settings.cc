@@ -20,8 +20,7 @@ struct GuardedLimb {
 // The first arm or leg that a solver brings to the slot.
 std::optional<GuardedLimb> LimbReaching(uint32_t slot, const Compiler& compiler) {
   for (const BoneIndex tip : compiler.TipsOf(slot)) {
-    for (const char* name : {"leftArm", "rightArm", "leftLeg", "rightLeg"}) {
-      const LimbRoles& limb = *FindLimbRoles(name);
+    for (const LimbRoles& limb : AllLimbRoles()) {
       const std::optional<BoneIndex> root = compiler.roles.Find(limb.root);
       if (root && compiler.roles.Find(limb.tip) == tip) return GuardedLimb{*root, tip};
     }

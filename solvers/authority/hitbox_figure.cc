@@ -79,12 +79,7 @@ std::optional<RayHit> SweepAtTurnedBox(const Ray& ray, double radius, const Soli
 void WriteBox(const Solid& box, const Vec3d& centre, v1::Hitbox::Box& out) {
   Write(centre, *out.mutable_centre());
   Write(box.half_size(), *out.mutable_half_size());
-  const Quatf q = box.rotation().As<float>();
-  v1::Quat& rotation = *out.mutable_rotation();
-  rotation.set_x(q.x);
-  rotation.set_y(q.y);
-  rotation.set_z(q.z);
-  rotation.set_w(q.w);
+  Write(box.rotation().As<float>(), *out.mutable_rotation());
 }
 
 }  // namespace

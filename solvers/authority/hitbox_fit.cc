@@ -68,8 +68,7 @@ class Tailor {
 
   void AddRound(const std::string& role, HitboxKind kind, const Vec3d& from, const Vec3d& to,
                 double radius) {
-    const auto [x, y, z] = Rest(role).scale;
-    const double scale = std::max({std::abs(x), std::abs(y), std::abs(z)});
+    const double scale = LargestAbs(Rest(role).scale);
     hitboxes_.push_back({role,
                          Bone(role),
                          {kind, Narrow(Into(role, from)), Narrow(Into(role, to)),
@@ -147,8 +146,7 @@ class Tailor {
 
 bool HasRolesToFit(const Path& path, const Compiler& compiler) {
   std::vector<std::string> roles = {"hips", "head"};
-  for (const char* name : {"leftArm", "rightArm", "leftLeg", "rightLeg"}) {
-    const LimbRoles& limb = *FindLimbRoles(name);
+  for (const LimbRoles& limb : AllLimbRoles()) {
     roles.insert(roles.end(), {limb.root, limb.mid, limb.tip});
   }
   return std::ranges::all_of(roles, [&](const std::string& role) {

@@ -18,10 +18,9 @@ void Canvas::Line(const Vec3d& from, const Vec3d& to) {
 void Canvas::Sphere(const Vec3d& centre, double radius) {
   if (result_.shapes_size() >= kMostShapes) return;
   if (!kPositionRange.Holds(centre) || !kPositionRange.Holds(radius)) return;
-  const auto [x, y, z] = character_to_world_.scale;
   v1::Shape::Sphere& sphere = *result_.add_shapes()->mutable_sphere();
   Write(Apply(character_to_world_, centre), *sphere.mutable_centre());
-  sphere.set_radius(std::abs(radius) * std::max({std::abs(x), std::abs(y), std::abs(z)}));
+  sphere.set_radius(std::abs(radius) * LargestAbs(character_to_world_.scale));
 }
 
 }  // namespace sinew

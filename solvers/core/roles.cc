@@ -10,16 +10,6 @@
 namespace sinew {
 namespace {
 
-const std::vector<LimbRoles>& AllLimbRoles() {
-  static const std::vector<LimbRoles> kLimbs = {
-      {"leftArm", "leftUpperArm", "leftLowerArm", "leftHand", ""},
-      {"rightArm", "rightUpperArm", "rightLowerArm", "rightHand", ""},
-      {"leftLeg", "leftUpperLeg", "leftLowerLeg", "leftFoot", "leftToes"},
-      {"rightLeg", "rightUpperLeg", "rightLowerLeg", "rightFoot", "rightToes"},
-  };
-  return kLimbs;
-}
-
 std::vector<std::string> ListRoleNames() {
   std::vector<std::string> names = {"hips", "spine", "chest", "upperChest", "neck", "head", "jaw"};
   for (const char* side : {"left", "right"}) {
@@ -48,6 +38,16 @@ bool CheckRoleName(const std::string& role, const Path& path, Problems& problems
 const std::vector<std::string>& RoleNames() {
   static const std::vector<std::string> kNames = ListRoleNames();
   return kNames;
+}
+
+const std::vector<LimbRoles>& AllLimbRoles() {
+  static const std::vector<LimbRoles> kLimbs = {
+      {"leftArm", "leftUpperArm", "leftLowerArm", "leftHand", ""},
+      {"rightArm", "rightUpperArm", "rightLowerArm", "rightHand", ""},
+      {"leftLeg", "leftUpperLeg", "leftLowerLeg", "leftFoot", "leftToes"},
+      {"rightLeg", "rightUpperLeg", "rightLowerLeg", "rightFoot", "rightToes"},
+  };
+  return kLimbs;
 }
 
 const LimbRoles* FindLimbRoles(const std::string& name) {

@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sinew/v1/rig.pb.h"
 #include "solvers/core/schema.h"
@@ -19,6 +20,7 @@ struct LimbRoles {
   std::string toes;  // Empty for an arm.
 };
 
+const std::vector<LimbRoles>& AllLimbRoles();
 // Null if `name` is not one of the four limbs.
 const LimbRoles* FindLimbRoles(const std::string& name);
 // The same, with an error.

@@ -92,15 +92,17 @@ void Write(const Vec3d& vector, v1::Vec3& out) {
   out.set_z(vector.z);
 }
 
+void Write(const Quatf& rotation, v1::Quat& out) {
+  out.set_x(rotation.x);
+  out.set_y(rotation.y);
+  out.set_z(rotation.z);
+  out.set_w(rotation.w);
+}
+
 void Write(const Transformd& transform, v1::Transform& out) {
   Write(transform.translation, *out.mutable_translation());
   Write(transform.scale, *out.mutable_scale());
-  const Quatf q = transform.rotation.As<float>();
-  v1::Quat& rotation = *out.mutable_rotation();
-  rotation.set_x(q.x);
-  rotation.set_y(q.y);
-  rotation.set_z(q.z);
-  rotation.set_w(q.w);
+  Write(transform.rotation.As<float>(), *out.mutable_rotation());
 }
 
 }  // namespace sinew

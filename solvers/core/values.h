@@ -62,6 +62,7 @@ void CheckEnum(int value, const google::protobuf::EnumDescriptor* type, const Pa
                Problems& problems);
 
 void Write(const Vec3d& vector, v1::Vec3& out);
+void Write(const Quatf& rotation, v1::Quat& out);
 void Write(const Transformd& transform, v1::Transform& out);
 
 }  // namespace sinew

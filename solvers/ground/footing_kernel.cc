@@ -30,8 +30,6 @@ SINEW_OUTLINE Quat LeanTo(const BodyShape& body, const Vec3& normal) {
 }
 SINEW_OUTLINE Vec3 PlaceOf(const Pose& pose, BoneSpan path) { return EndPosition(pose, path); }
 
-SINEW_INLINE Vec3 Nothing() { return {0.0F, 0.0F, 0.0F}; }
-
 template <typename Value, typename Lanes>
 SINEW_OUTLINE void StoreIn(const Mask& lanes, const Lanes& value, Rows<Value>& rows, Slice slice) {
   Store(Select(lanes, value, Load(rows, slice)), rows, slice);
@@ -56,7 +54,7 @@ SINEW_INLINE Vec3 CarryPoint(const FootTick& tick, const Rows<Vec3f>& point, Sli
 SINEW_OUTLINE Vec3 LimitLean(const BodyShape& body, const Vec3& normal, float most) {
   const Vec3 up = Splat(body.up);
   const SineCosine limit = SinCos(most);
-  const Vec3 way = UnitOr(Flat(body, normal), Nothing());
+  const Vec3 way = UnitOr(Flat(body, normal), NoVector());
   return Select(Dot(normal, up) < limit.cosine, up * limit.cosine + way * limit.sine, normal);
 }
 
@@ -106,11 +104,11 @@ SINEW_OUTLINE Hold HoldFoot(const BodyShape& body, const FootShape& foot, const 
   const Float mode = Load(*memory.mode, slice);
   const Mask fresh = mode == kFootFresh;
   const Vec3 side = UnitOr(
-      Flat(body, VectorOutOf({tick.pose, slice}, foot.to_ankle, Splat(foot.side))), Nothing());
+      Flat(body, VectorOutOf({tick.pose, slice}, foot.to_ankle, Splat(foot.side))), NoVector());
   const Vec3 step =
-      Select(fresh, Nothing(), Flat(body, now.ankle - CarryPoint(tick, *memory.ankle, slice)));
+      Select(fresh, NoVector(), Flat(body, now.ankle - CarryPoint(tick, *memory.ankle, slice)));
   const Vec3 to_toe_was = Select(fresh, now.to_toe, CarryVector(tick, *memory.to_toe, slice));
-  const Vec3 shift = Select(fresh, Nothing(), Flat(body, CarryVector(tick, *memory.shift, slice)));
+  const Vec3 shift = Select(fresh, NoVector(), Flat(body, CarryVector(tick, *memory.shift, slice)));
   const Float yaw = Select(fresh, 0.0F, Load(*memory.yaw, slice));
   const Float turn =
       Select(fresh, 0.0F, AngleAbout(Splat(body.up), CarryVector(tick, *memory.side, slice), side));
@@ -127,7 +125,7 @@ SINEW_OUTLINE Hold HoldFoot(const BodyShape& body, const FootShape& foot, const 
 
   const Float held_yaw = yaw - turn;
   const Vec3 roll = Turned(Yaw(body, held_yaw), now.to_toe) - Turned(Yaw(body, yaw), to_toe_was);
-  const Vec3 held_shift = shift - step - Select(toe_down & !heel_down, roll, Nothing());
+  const Vec3 held_shift = shift - step - Select(toe_down & !heel_down, roll, NoVector());
   const auto within = [&](const Vec3& offset, const Float& angle, float part) {
     return (Length(offset) <= lock.release_distance * part) &
            (Abs(angle) <= lock.release_angle * part);
@@ -298,7 +296,7 @@ void SettleFootLanes(const BodyShape& body, const FootShape& foot, const TargetR
 // slope along that line.
 SINEW_INLINE Vec3 FitSlope(const BodyShape& body, std::span<const FootRows> feet, Slice slice) {
   Float total = 1e-20F;
-  Vec3 centre = Nothing();
+  Vec3 centre = NoVector();
   Float mean_rise = 0.0F;
   for (const FootRows& foot : feet) {
     const Float say = 1.0F - Load(foot.pull, slice);

@@ -99,8 +99,7 @@ class TriangleIndex::Sweeper {
       : index_(index), ray_(ray), radius_(radius), scale_(scale) {
     const Vec3d shrink = {1 / scale.x, 1 / scale.y, 1 / scale.z};
     unscaled_ = {ray.origin * shrink, ray.direction * shrink, 0, ray.far};
-    reach_ = radius * std::max({std::abs(shrink.x), std::abs(shrink.y), std::abs(shrink.z)}) +
-             1e-13 * Length(unscaled_.origin);
+    reach_ = radius * LargestAbs(shrink) + 1e-13 * Length(unscaled_.origin);
   }
 
   std::optional<RayHit> Run() {

@@ -22,7 +22,6 @@ struct Symmetric {
   Vec3 across;  // yz, zx and xy.
 };
 
-SINEW_INLINE Vec3 NoVector() { return {0.0F, 0.0F, 0.0F}; }
 SINEW_INLINE Symmetric Isotropic(const Float& k) { return {{k, k, k}, NoVector()}; }
 
 // A stiffness along `axis`, which is `k` if that has length 1, and none across it.

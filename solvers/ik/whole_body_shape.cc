@@ -178,12 +178,10 @@ class WholeBodyShaper {
 
   // The limb that ends in the effector, if nothing stands in the way of a closed form.
   const LimbRoles* LimbOf(const EffectorSettings& effector) const {
-    for (const char* name : {"leftArm", "rightArm", "leftLeg", "rightLeg"}) {
-      const LimbRoles* limb = FindLimbRoles(name);
-      const std::optional<BoneIndex> root = compiler_.roles.Find(limb->root);
-      if (compiler_.roles.Find(limb->tip) != effector.bone || effector.position_weight == 0 ||
-          !root || !compiler_.roles.Find(limb->mid) ||
-          !skeleton_.IsBelow(*root, settings_.pelvis)) {
+    for (const LimbRoles& limb : AllLimbRoles()) {
+      const std::optional<BoneIndex> root = compiler_.roles.Find(limb.root);
+      if (compiler_.roles.Find(limb.tip) != effector.bone || effector.position_weight == 0 ||
+          !root || !compiler_.roles.Find(limb.mid) || !skeleton_.IsBelow(*root, settings_.pelvis)) {
         continue;
       }
       const auto within = [&](BoneIndex bone) {

@@ -2,6 +2,7 @@
 // fixed sequence of IEEE operations, so it gives the same bits everywhere.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -56,6 +57,9 @@ inline Vec3d operator*(const Vec3d& a, const Vec3d& b) { return {a.x * b.x, a.y 
 inline Vec3d operator*(const Vec3d& v, double k) { return {v.x * k, v.y * k, v.z * k}; }
 inline double Dot(const Vec3d& a, const Vec3d& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 inline double Length(const Vec3d& v) { return std::sqrt(Dot(v, v)); }
+inline double LargestAbs(const Vec3d& v) {
+  return std::max({std::abs(v.x), std::abs(v.y), std::abs(v.z)});
+}
 
 inline Vec3d Cross(const Vec3d& a, const Vec3d& b) {
   return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

@@ -15,6 +15,7 @@ struct Vec3 {
   Float x, y, z;
 };
 
+SINEW_INLINE Vec3 NoVector() { return {0.0F, 0.0F, 0.0F}; }
 SINEW_INLINE Vec3 Splat(const Vec3f& v) { return {v.x, v.y, v.z}; }
 
 SINEW_INLINE Vec3 Load(const Rows<Vec3f>& rows, Slice slice) {

@@ -56,8 +56,7 @@ void CheckCombinedScales(const Skeleton& skeleton, const Path& path, Problems& p
     const std::optional<BoneIndex> parent = skeleton.parent(bone);
     const Vec3d& scale = skeleton.rest(bone).scale;
     double& product = combined[Number(bone)];
-    product = std::max(parent ? combined[Number(*parent)] : 1.0, 1.0) *
-              std::max({std::abs(scale.x), std::abs(scale.y), std::abs(scale.z)});
+    product = std::max(parent ? combined[Number(*parent)] : 1.0, 1.0) * LargestAbs(scale);
     if (product <= kMostCombinedScale) continue;
     const auto number = static_cast<int64_t>(Number(bone));
     const auto bones = static_cast<int64_t>(skeleton.bone_count());

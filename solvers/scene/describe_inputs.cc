@@ -106,12 +106,7 @@ class InputWriter {
     target.set_space(SpaceOf(flags));
     Write(lane_.Get(slot.position), *target.mutable_position());
     if ((flags & kSlotHasRotation) != 0) {
-      const Quatf rotation = lane_.Get(slot.rotation);
-      v1::Quat& out = *target.mutable_rotation();
-      out.set_x(rotation.x);
-      out.set_y(rotation.y);
-      out.set_z(rotation.z);
-      out.set_w(rotation.w);
+      Write(lane_.Get(slot.rotation), *target.mutable_rotation());
     }
     return target;
   }

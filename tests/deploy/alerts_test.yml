@@ -43,7 +43,7 @@ tests:
       - {series: 'up{job="sinewd",instance="good"}', values: 1x20}
       - {series: 'sinew_ready{instance="good"}', values: 1x20}
       - {series: 'sinew_tick_load{instance="good"}', values: 0.5x20}
-      - {series: 'sinew_limit{instance="good",name="load_percent"}', values: 90x20}
+      - {series: 'sinew_limit{instance="good",limit="load_percent"}', values: 90x20}
     alert_rule_test:
       - {alertname: SinewNoProxyServing, eval_time: 20m}
       - {alertname: SinewNoSpareServer, eval_time: 20m}
@@ -109,12 +109,12 @@ tests:
     input_series:
       - {series: 'sinew_tick_load{instance="bad"}', values: 0.48x20}
       - {series: 'sinew_tick_load{instance="good"}', values: 0.8x20}
-      - {series: 'sinew_limit{instance="bad",name="load_percent"}', values: 50x20}
-      - {series: 'sinew_limit{instance="good",name="load_percent"}', values: 90x20}
+      - {series: 'sinew_limit{instance="bad",limit="load_percent"}', values: 50x20}
+      - {series: 'sinew_limit{instance="good",limit="load_percent"}', values: 90x20}
       - {series: 'sinew_memory_bytes{instance="bad"}', values: 750x20}
       - {series: 'sinew_memory_bytes{instance="good"}', values: 1380x20}
-      - {series: 'sinew_limit{instance="bad",name="memory_bytes"}', values: 1000x20}
-      - {series: 'sinew_limit{instance="good",name="memory_bytes"}', values: 2000x20}
+      - {series: 'sinew_limit{instance="bad",limit="memory_bytes"}', values: 1000x20}
+      - {series: 'sinew_limit{instance="good",limit="memory_bytes"}', values: 2000x20}
     alert_rule_test:
       - {alertname: SinewLoadHigh, eval_time: 4m}
       - alertname: SinewLoadHigh
@@ -135,7 +135,7 @@ tests:
       - {series: 'sinew_ready{instance="b"}', values: 1x40}
       - {series: 'sinew_tick_load{instance="a"}', values: 0.44x19 0.46x20}
       - {series: 'sinew_tick_load{instance="b"}', values: 0.44x19 0.46x20}
-      - {series: 'sinew_limit{instance="a",name="load_percent"}', values: 90x40}
+      - {series: 'sinew_limit{instance="a",limit="load_percent"}', values: 90x40}
     alert_rule_test:
       - {alertname: SinewNoSpareServer, eval_time: 19m}
       - alertname: SinewNoSpareServer

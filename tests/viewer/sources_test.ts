@@ -63,7 +63,14 @@ test('a live scene is shown, and found again after its server has gone away', as
   const here = folder(t);
   const [address, scenario] = [`unix:${join(here, 'sinewd.sock')}`, join(here, 'long.json')];
   const serve = async (reach: number) => {
-    const flags = ['--metrics', '127.0.0.1:0', '--drain-delay-seconds', '0', '--drain-grace-seconds', '1'];
+    const flags = [
+      '--metrics',
+      '127.0.0.1:0',
+      '--drain-delay-seconds',
+      '0',
+      '--drain-grace-seconds',
+      '1',
+    ];
     const server = await start(t, 'sinewd', ['--listen', address, ...flags]);
     const ticks = [
       {

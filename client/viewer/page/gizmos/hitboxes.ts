@@ -19,7 +19,8 @@ function drawCapsule(pen: Pen, from: Vector3, to: Vector3, radius: number): void
 
 function drawHitbox(pen: Pen, world: World, { capsule, sphere, box }: Hitbox): void {
   const round = capsule ?? (sphere && { ...sphere, start: sphere.centre, end: sphere.centre });
-  if (round) drawCapsule(pen, world.toView(round.start), world.toView(round.end), round.radius ?? 0);
+  if (round)
+    drawCapsule(pen, world.toView(round.start), world.toView(round.end), round.radius ?? 0);
   if (!box) return;
   const frame = matrix({ translation: box.centre, rotation: box.rotation, scale: box.halfSize });
   for (const [u, v, w] of [
