@@ -45,9 +45,9 @@ test('a chain is authored by clicks, and saved where the user chose', async (t) 
     await label(page, 'sets[0].solvers[0].chain.method').selectOption('DLS');
     await click(page, 'hips', 'treeitem');
     await click(page, 'Add');
-    await page.getByText('joints-out-of-order').first().waitFor();
+    await page.getByRole('button', { name: 'Fix' }).waitFor();
     await click(page, 'Build');
-    await page.getByText('joints-out-of-order').first().waitFor({ state: 'detached' });
+    await page.getByRole('button', { name: 'Fix' }).waitFor({ state: 'detached' });
     await click(page, 'Save rig as JSON');
     await page.getByText(`Saved ${saved}`).waitFor();
   });
