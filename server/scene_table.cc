@@ -104,7 +104,8 @@ absl::StatusOr<std::shared_ptr<HostedScene>> SceneTable::Find(const Caller& call
   }
   if (std::ranges::find(shelf.expired, id) != shelf.expired.end()) return SceneExpired(id);
   return absl::NotFoundError(absl::StrFormat(
-      "unknown-scene: this server has no scene %s; create it with Tick.open or CreateScene",
+      "unknown-scene: this server has no scene %s; ListScenes has its ids, and Tick.open or "
+      "CreateScene makes one",
       Quoted(id)));
 }
 

@@ -93,11 +93,11 @@ Value EntityPart(std::string_view bytes, size_t row, const Value& otherwise) {
 }  // namespace
 
 bool CheckColumnLength(std::string_view bytes, size_t rows, size_t row_bytes, const Path& path,
-                       Problems& problems) {
+                       Problems& problems, const char* more_mend) {
   if (bytes.size() == rows * row_bytes) return true;
   problems.Error(code::kWrongLength, path,
                  absl::StrCat("it has ", bytes.size(), " bytes; give ", row_bytes, " for each of ",
-                              rows, " rows, ", rows * row_bytes, " in all"));
+                              rows, " rows, ", rows * row_bytes, " in all", more_mend));
   return false;
 }
 
@@ -249,7 +249,8 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows,
   VisitFeeds(source, [&](const auto& feed, const Path& at) {
     ++row_work;
     if (feed.bytes.empty() && feed.otherwise) return;
-    CheckColumnLength(feed.bytes, count, feed.row_bytes(), at.Field(feed.field), problems_);
+    CheckColumnLength(feed.bytes, count, feed.row_bytes(), at.Field(feed.field), problems_,
+                      feed.bones == nullptr ? "" : ", or list other bones in `bones`");
   });
   if (!budget_.Spend(rows.size() * row_work, path, problems_) || problems_.error_count() > errors)
     return;

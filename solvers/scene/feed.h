@@ -54,7 +54,7 @@ struct Feed {
 
 // Whether `bytes` is `rows` times `row_bytes` long; an error if not.
 bool CheckColumnLength(std::string_view bytes, size_t rows, size_t row_bytes, const Path& path,
-                       Problems& problems);
+                       Problems& problems, const char* more_mend = "");
 // For a Block.Names whose list is empty.
 void ReportNoNames(const Path& names, Problems& problems);
 
