@@ -192,7 +192,7 @@ class WholeBodyShaper {
       });
       const auto pulls =
           std::ranges::count_if(settings_.effectors, within, &EffectorSettings::bone);
-      return pulls == 1 && !stiffened ? limb : nullptr;
+      return pulls == 1 && !stiffened ? &limb : nullptr;
     }
     return nullptr;
   }
