@@ -192,7 +192,7 @@ sinew_status sinew_scene_create(const void* description, size_t size, const sine
   const auto create =
       [&](const sinew::SceneOptions& options) -> absl::StatusOr<std::unique_ptr<Scene>> {
     sinew::v1::Scene message;
-    const absl::Status parsed = Parse(description, size, "description", "Scene", message);
+    absl::Status parsed = Parse(description, size, "description", "Scene", message);
     if (!parsed.ok()) return parsed;
     return Scene::Create(message, options);
   };

@@ -19,7 +19,8 @@ static void* ReadFile(const char* path, size_t* size) {
   FILE* file = fopen(path, "rb");
   const long length = file != NULL && fseek(file, 0, SEEK_END) == 0 ? ftell(file) : -1;
   void* bytes = length >= 0 && fseek(file, 0, SEEK_SET) == 0 ? malloc((size_t)length + 1) : NULL;
-  if (bytes == NULL || (*size = fread(bytes, 1, (size_t)length, file)) != (size_t)length) {
+  *size = (size_t)length;
+  if (bytes == NULL || fread(bytes, 1, *size, file) != *size) {
     perror(path);
     exit(EXIT_FAILURE);
   }
