@@ -88,6 +88,13 @@ grpc::ChannelArguments ArgumentsFor(const Destination& destination, const Client
   return arguments;
 }
 
+// gRPC 1.51 takes locks between connect() and reading errno. The first time that a process waits
+// for one, Abseil counts the CPUs, and where there is no /sys that leaves ENOENT.
+bool MayBeStrayErrno(const absl::Status& failure) {
+  return absl::IsUnavailable(failure) &&
+         absl::StrContains(failure.message(), "No such file or directory");
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Transport>> Transport::Connect(const std::string& address,
@@ -96,17 +103,20 @@ absl::StatusOr<std::shared_ptr<const Transport>> Transport::Connect(const std::s
   const auto credentials = client_internal::LoadCredentials(options.tls);
   if (!credentials.ok()) return credentials.status();
   const Destination destination = *FindDestination(address);
-  std::shared_ptr<const Transport> transport(new Transport(
-      grpc::CreateCustomChannel(destination.uri, *credentials, ArgumentsFor(destination, options)),
-      options));
-
-  grpc::ClientContext context;
-  transport->Label(context, "");
-  context.set_deadline(DeadlineAfter(options.connect_timeout));
-  v1::GetServerInfoResponse info;
-  const grpc::Status status = transport->stub().GetServerInfo(&context, {}, &info);
-  if (!status.ok()) return client_internal::WhyNotConnected(FromGrpc(status), address, options);
-  return transport;
+  const grpc::ChannelArguments arguments = ArgumentsFor(destination, options);
+  for (bool first = true;; first = false) {
+    std::shared_ptr<const Transport> transport(new Transport(
+        grpc::CreateCustomChannel(destination.uri, *credentials, arguments), options));
+    grpc::ClientContext context;
+    transport->Label(context, "");
+    context.set_deadline(DeadlineAfter(options.connect_timeout));
+    v1::GetServerInfoResponse info;
+    const absl::Status status = FromGrpc(transport->stub().GetServerInfo(&context, {}, &info));
+    if (status.ok()) return transport;
+    if (!first || !MayBeStrayErrno(status)) {
+      return client_internal::WhyNotConnected(status, address, options);
+    }
+  }
 }
 
 absl::Status Transport::Check(const std::string& address, const ClientOptions& options) {

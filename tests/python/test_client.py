@@ -2,6 +2,7 @@ import contextlib
 import pickle
 import re
 import socket
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 
 import grpc
@@ -65,3 +66,24 @@ def test_a_port_with_no_server_is_unreachable():
         held.bind(("127.0.0.1", 0))
         with refused("unreachable", "is sinewd running"):
             Client.connect(f"127.0.0.1:{held.getsockname()[1]}")
+
+
+def test_a_stray_errno_is_given_one_more_try():
+    faults = ["ipv4:127.0.0.1:1: No such file or directory"] * 3
+
+    def answer(_request, context):
+        if faults:
+            context.abort(grpc.StatusCode.UNAVAILABLE, faults.pop())
+        return b""
+
+    methods = {"GetServerInfo": grpc.unary_unary_rpc_method_handler(answer)}
+    service = grpc.method_handlers_generic_handler("sinew.v1.IkService", methods)
+    with ThreadPoolExecutor(1) as threads:
+        server = grpc.server(threads, [service])
+        address = f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+        server.start()
+        with refused("unreachable"):
+            Client.connect(address)
+        assert len(faults) == 1
+        Client.connect(address).close()
+        server.stop(None).wait()

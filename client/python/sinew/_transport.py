@@ -48,19 +48,23 @@ class Transport:
         self, address: str, options: ClientOptions, call_off: CallOff | None = None
     ) -> None:
         self.options = options
-        self._closed = False
-        self._channel = _open_channel(address, options)
-        try:
-            self.call(
-                "GetServerInfo",
-                v1.GetServerInfoRequest(),
-                v1.GetServerInfoResponse,
-                timeout=options.connect_timeout,
-                call_off=call_off,
-            )
-        except Error as failure:
-            self.close()
-            raise why_not_connected(failure, address, options) from None
+        for first in (True, False):
+            self._closed = False
+            self._channel = _open_channel(address, options)
+            try:
+                self.call(
+                    "GetServerInfo",
+                    v1.GetServerInfoRequest(),
+                    v1.GetServerInfoResponse,
+                    timeout=options.connect_timeout,
+                    call_off=call_off,
+                )
+            except Error as failure:
+                self.close()
+                if not (first and _may_be_stray_errno(failure)):
+                    raise why_not_connected(failure, address, options) from None
+            else:
+                return
 
     def call(
         self,
@@ -124,6 +128,11 @@ class Transport:
         if 0 < len(scene.encode()) <= _MOST_ID_BYTES:
             headers.append(("sinew-scene", quote(scene, safe="")))
         return headers
+
+
+def _may_be_stray_errno(failure: Error) -> bool:
+    """Where there is no /sys, gRPC 1.51 can take Abseil's ENOENT for connect()'s, once."""
+    return failure.status == Status.UNAVAILABLE and "No such file or directory" in failure.message
 
 
 def _open_channel(address: str, options: ClientOptions) -> grpc.Channel:

@@ -1,6 +1,9 @@
 #include "client/cpp/client.h"
 
+#include <grpcpp/server_builder.h>
+
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cmath>
 #include <cstdlib>
@@ -9,6 +12,7 @@
 #include <random>
 
 #include "client/cpp/rotations.h"
+#include "sinew/v1/service.grpc.pb.h"
 #include "solvers/scene/scene.h"
 #include "tests/server/fixture.h"
 #include "tests/support/sanitized.h"
@@ -108,6 +112,29 @@ TEST_F(ClientTest, AServerThatIsGoneIsNamedWithoutWaitingForTheTimeout) {
   StopServer();
   EXPECT_THAT(Client::Connect(gone, {.connect_timeout = std::chrono::hours(1)}),
               Fails(kUnavailable, "unreachable", gone));
+}
+
+TEST(ConnectTest, AStrayErrnoIsGivenOneMoreTry) {
+  struct Faulty : v1::IkService::Service {
+    grpc::Status GetServerInfo(grpc::ServerContext* /*context*/,
+                               const v1::GetServerInfoRequest* /*request*/,
+                               v1::GetServerInfoResponse* /*response*/) override {
+      if (faults-- <= 0) return grpc::Status::OK;
+      return {grpc::UNAVAILABLE, "ipv4:127.0.0.1:1: No such file or directory"};
+    }
+    std::atomic<int> faults = 3;
+  } service;
+  int port = 0;
+  const std::unique_ptr<grpc::Server> server =
+      grpc::ServerBuilder()
+          .AddListeningPort("127.0.0.1:0", grpc::InsecureServerCredentials(), &port)
+          .RegisterService(&service)
+          .BuildAndStart();
+  const std::string address = "127.0.0.1:" + std::to_string(port);
+
+  EXPECT_THAT(Client::Connect(address), Fails(kUnavailable, "unreachable", address));
+  EXPECT_EQ(service.faults, 1);
+  EXPECT_THAT(Client::Connect(address), Succeeds());
 }
 
 TEST_F(ClientTest, LoopbackBypassesAProxy) {
