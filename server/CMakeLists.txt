@@ -17,8 +17,8 @@ sinew_library(sinew_server
     access/access.cc access/caller.cc access/gate.cc access/reloader.cc access/tls.cc
     access/token_file.cc address.cc flags.cc hang_up.cc hosted_scene.cc housed_engine.cc
     http_endpoint.cc keeper.cc ledger.cc log.cc machine.cc metrics.cc options.cc scene_table.cc
-    server.cc server_main.cc service.cc solve.cc status.cc strand.cc stream_call.cc tick_router.cc
-    unary_call.cc watch_call.cc watch_set.cc wire.cc workers.cc
+    server.cc server_main.cc service.cc solve.cc status.cc strand.cc stream_call.cc stream_ends.cc
+    tick_router.cc unary_call.cc watch_call.cc watch_set.cc wire.cc workers.cc
   PUBLIC sinew_engine
   PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::sinew_httplib
     CLI11::CLI11 OpenSSL::SSL nlohmann_json::nlohmann_json absl::cleanup absl::time

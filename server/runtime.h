@@ -3,6 +3,7 @@
 #include "server/drain.h"
 #include "server/metrics.h"
 #include "server/options.h"
+#include "server/stream_ends.h"
 #include "server/workers.h"
 
 namespace sinew {
@@ -13,6 +14,7 @@ struct Runtime {
   Workers& workers;
   Metrics& metrics;
   const Drain& drain;
+  StreamEnds& stream_ends;
 };
 
 }  // namespace sinew

@@ -177,7 +177,8 @@ class Server::Parts {
   Access access_{options_, ledger_, metrics_};
   sinew::Drain drain_{options_};
   Workers workers_{options_.threads};
-  const Runtime runtime_ = {options_, workers_, metrics_, drain_};
+  StreamEnds stream_ends_;
+  const Runtime runtime_ = {options_, workers_, metrics_, drain_, stream_ends_};
   SceneTable scenes_{runtime_};
   StreamSet streams_;
   WatchSet watches_;

@@ -20,7 +20,8 @@ using Answer = absl::StatusOr<grpc::ByteBuffer>;
 template <typename Reactor>
 class Refusal final : public Reactor {
  public:
-  explicit Refusal(const absl::Status& reason) { this->Finish(ToGrpc(reason)); }
+  explicit Refusal(const absl::Status& reason) : Refusal(ToGrpc(reason)) {}
+  explicit Refusal(const grpc::Status& reason) { this->Finish(reason); }
   void OnDone() override { delete this; }
 };
 
@@ -174,10 +175,20 @@ IkHandlers::Reactor* IkHandlers::HandleInScene(Context* context, Right right, co
 }
 
 RawStreamReactor* IkHandlers::Stream(Context* context) {
-  absl::StatusOr<Admitted> call = Admit(*context, Right::kWrite, Resource::kStreams);
-  if (!call.ok()) return new Refusal<RawStreamReactor>(call.status());
-  return StreamCall::Start(runtime_, router_, streams_, *context, std::move(call->caller),
-                           std::move(call->place));
+  absl::StatusOr<Caller> caller = gate_.Admit(*context, Right::kWrite);
+  if (!caller.ok()) return new Refusal<RawStreamReactor>(caller.status());
+  Account& account = caller->account();
+  // It takes no place: a refusal of its own would be mistaken for the answer.
+  if (const std::optional<grpc::Status> end = runtime_.stream_ends.Recall(*context, account)) {
+    return new Refusal<RawStreamReactor>(*end);
+  }
+  absl::StatusOr<Claim> place = Claim::Take(account, Resource::kStreams);
+  if (!place.ok()) {
+    runtime_.stream_ends.Keep(*context, account, ToGrpc(place.status()));
+    return new Refusal<RawStreamReactor>(place.status());
+  }
+  return StreamCall::Start(runtime_, router_, streams_, *context, *std::move(caller),
+                           *std::move(place));
 }
 
 RawWatchReactor* IkHandlers::Watch(Context* context, const Bytes* in) {

@@ -216,12 +216,18 @@ void StreamCall::Perform(Action action) {
     case Action::kRead:
       return StartRead(&incoming_);
     case Action::kFinish:
-      // Before the client can learn of it, so that it can open another in its place.
-      place_.Set(0);
-      streams_.Remove(shared_from_this());
-      if (scene_ != nullptr) scene_->Renew();
-      return Finish(ToGrpc(*end_));
+      return Conclude();
   }
+}
+
+// All of it is done before the client can learn of the end, and so open another or ask why.
+void StreamCall::Conclude() {
+  place_.Set(0);
+  streams_.Remove(shared_from_this());
+  if (scene_ != nullptr) scene_->Renew();
+  const grpc::Status end = ToGrpc(*end_);
+  runtime_.stream_ends.Keep(context_, caller_.account(), end);
+  Finish(end);
 }
 
 }  // namespace sinew

@@ -72,6 +72,7 @@ class StreamCall final : public RawStreamReactor,
   Action ClaimAction();
 
   void Perform(Action action);
+  void Conclude();
 
   const Runtime runtime_;
   TickRouter& router_;

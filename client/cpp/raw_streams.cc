@@ -78,7 +78,7 @@ class RawStreams::Stream {
         break;
     }
     return end_.ok() ? absl::UnavailableError("stream-closed: the server ended an open stream")
-                     : Transport::FromGrpc(end_);
+                     : transport_->WhyEnded(name_, end_);
   }
 
   void Cancel() {
@@ -92,7 +92,7 @@ class RawStreams::Stream {
   void Start(const std::string& scene) {
     static const std::string kMethod =
         "/" + std::string(v1::IkService::service_full_name()) + "/Stream";
-    transport_->Label(context_, scene);
+    name_ = transport_->LabelStream(context_, scene);
     call_ = grpc::GenericStub(transport_->channel()).PrepareCall(&context_, kMethod, &queue_);
     call_->StartCall(&started_);
   }
@@ -120,6 +120,7 @@ class RawStreams::Stream {
   const std::shared_ptr<const Transport> transport_;
   grpc::CompletionQueue& queue_;
   grpc::ClientContext context_;
+  Transport::StreamName name_;
   std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call_;
   Tag started_ = {this, Operation::kStart};
   Tag written_ = {this, Operation::kWrite};

@@ -1,7 +1,6 @@
 #include "client/cpp/remote_scene.h"
 
 #include <algorithm>
-#include <random>
 #include <utility>
 
 #include "absl/strings/escaping.h"
@@ -36,11 +35,6 @@ absl::Status CheckSettings(const std::vector<std::string>& addresses,
   return absl::OkStatus();
 }
 
-std::string MadeUpSceneId() {
-  std::random_device random;
-  return absl::StrFormat("scene-%08x%08x", random(), random());
-}
-
 }  // namespace
 
 std::string ToText(const SceneMove& move) {
@@ -71,7 +65,7 @@ absl::StatusOr<RemoteScene> RemoteScene::Restore(std::vector<std::string> addres
 absl::StatusOr<RemoteScene> RemoteScene::Start(std::vector<std::string> addresses, v1::Tick opening,
                                                RemoteSceneOptions options) {
   if (absl::Status checked = CheckSettings(addresses, options); !checked.ok()) return checked;
-  if (opening.scene().empty()) opening.set_scene(MadeUpSceneId());
+  if (opening.scene().empty()) opening.set_scene("scene-" + RandomName());
   opening.set_heartbeat(true);
   auto keeper =
       std::make_unique<SceneKeeper>(std::move(addresses), std::move(opening), std::move(options));

@@ -57,7 +57,7 @@ class TickStream::Call {
  private:
   // The headers name the scene, so they wait for the first tick.
   void Start(const std::string& scene) {
-    transport_->Label(context_, scene);
+    name_ = transport_->LabelStream(context_, scene);
     writing_ = true;
     stream_ = transport_->stub().AsyncStream(&context_, &queue_, &writing_);
     Await([&] { return !writing_; });
@@ -101,7 +101,7 @@ class TickStream::Call {
     Await([&] { return !finishing; });
     return end_.emplace(timed_out_ ? absl::DeadlineExceededError(
                                          "timeout: the server did not answer within call_timeout")
-                                   : Transport::FromGrpc(status));
+                                   : transport_->WhyEnded(name_, status));
   }
 
   absl::Status WhyEnded() {
@@ -112,6 +112,7 @@ class TickStream::Call {
   std::shared_ptr<const Transport> transport_;
   grpc::CompletionQueue queue_;
   grpc::ClientContext context_;
+  Transport::StreamName name_;
   // An operation's tag is the flag that is up while it runs. Starting the call counts as a write.
   bool writing_ = false;
   bool reading_ = false;

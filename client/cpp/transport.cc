@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <random>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -18,6 +19,8 @@
 
 namespace sinew {
 namespace {
+
+constexpr std::chrono::seconds kRecallTimeout(1);
 
 struct Destination {
   std::string uri;
@@ -88,6 +91,12 @@ grpc::ChannelArguments ArgumentsFor(const Destination& destination, const Client
   return arguments;
 }
 
+// As the server's errors have, and gRPC's do not.
+bool HasStableCode(const std::string& message) {
+  const size_t end = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
+  return end != 0 && end != message.npos && message[end] == ':';
+}
+
 // gRPC 1.51 takes locks between connect() and reading errno. The first time that a process waits
 // for one, Abseil counts the CPUs, and where there is no /sys that leaves ENOENT.
 bool MayBeStrayErrno(const absl::Status& failure) {
@@ -137,6 +146,28 @@ void Transport::Label(grpc::ClientContext& context, const std::string& scene) co
   }
 }
 
+Transport::StreamName Transport::LabelStream(grpc::ClientContext& context,
+                                             const std::string& scene) const {
+  StreamName name = {.scene = scene, .own = RandomName()};
+  Label(context, scene);
+  context.AddMetadata("sinew-stream", name.own);
+  return name;
+}
+
+absl::Status Transport::WhyEnded(const StreamName& stream, const grpc::Status& end) const {
+  if (!absl::StrContains(end.error_message(), "RST_STREAM")) return FromGrpc(end);
+  grpc::ClientContext context;
+  Label(context, stream.scene);
+  context.AddMetadata("sinew-recall", stream.own);
+  context.set_deadline(DeadlineAfter(kRecallTimeout));
+  // A call that is closed from its first byte gives the proxy nothing to reset.
+  context.set_initial_metadata_corked(true);
+  const auto call = stub().Stream(&context);
+  call->WriteLast({}, {});
+  const grpc::Status recalled = call->Finish();
+  return FromGrpc(HasStableCode(recalled.error_message()) ? recalled : end);
+}
+
 absl::Status Transport::FromGrpc(const grpc::Status& status) {
   return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
 }
@@ -147,6 +178,11 @@ std::chrono::system_clock::time_point Transport::CallDeadline() const {
 
 const std::string& SceneOf(const v1::Tick& tick) {
   return tick.scene().empty() ? tick.open().id() : tick.scene();
+}
+
+std::string RandomName() {
+  std::random_device random;
+  return absl::StrFormat("%08x%08x", random(), random());
 }
 
 absl::Status NoFrameDue() {

@@ -29,6 +29,15 @@ class Transport {
   // Adds the token, and the header that proxies route by unless `scene` is empty.
   void Label(grpc::ClientContext& context, const std::string& scene) const;
 
+  struct StreamName {
+    std::string scene;
+    std::string own;
+  };
+  // The same for a call of Stream, which also gets a name.
+  StreamName LabelStream(grpc::ClientContext& context, const std::string& scene) const;
+  // `end`, unless that is a proxy's reset in place of the server's error. Then it asks the server.
+  absl::Status WhyEnded(const StreamName& stream, const grpc::Status& end) const;
+
   template <typename Request, typename Response>
   absl::StatusOr<Response> Call(Method<Request, Response> method, const Request& request,
                                 const std::string& scene = "") const {
@@ -58,6 +67,9 @@ class Transport {
 
 // The id that `tick` gives its scene, if any.
 const std::string& SceneOf(const v1::Tick& tick);
+
+// Sixteen hexadecimal digits.
+std::string RandomName();
 
 absl::Status NoFrameDue();
 

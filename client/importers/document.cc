@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 #include <string_view>
 #include <utility>
 
@@ -19,6 +20,10 @@
 #include "client/importers/units.h"
 #include "client/importers/urdf.h"
 #include "client/importers/xml.h"
+
+#if GOOGLE_PROTOBUF_VERSION >= 4022000
+#include "absl/log/globals.h"
+#endif
 
 namespace sinew {
 namespace {
@@ -66,13 +71,26 @@ absl::StatusOr<Document> ParseJsonDocument(const File& file, Assume assume, Clip
   return document;
 }
 
+#if GOOGLE_PROTOBUF_VERSION < 4022000
+using google::protobuf::LogSilencer;
+#else
+class LogSilencer {
+ public:
+  LogSilencer() { absl::SetMinLogLevel(absl::LogSeverityAtLeast::kFatal); }
+  ~LogSilencer() { absl::SetMinLogLevel(before_); }
+
+ private:
+  static inline std::mutex one_at_a_time;
+  const std::lock_guard<std::mutex> lock_{one_at_a_time};
+  const absl::LogSeverityAtLeast before_ = absl::MinLogLevel();
+};
+#endif
+
 constexpr size_t kNoFit = SIZE_MAX;
 
 // Returns how many of the bytes are not fields of `message`, or kNoFit.
 size_t ParseBinary(const File& file, google::protobuf::Message& message) {
-#if GOOGLE_PROTOBUF_VERSION < 4022000
-  const google::protobuf::LogSilencer wrong_guesses_are_not_news;
-#endif
+  const LogSilencer wrong_guesses_are_not_news;
   if (!message.ParseFromString(file.bytes)) return kNoFit;
   const std::unique_ptr<google::protobuf::Message> known(message.New());
   known->CopyFrom(message);

@@ -10,19 +10,11 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
+#include "server/access/header.h"
 #include "server/log.h"
 
 namespace sinew {
 namespace {
-
-// A header that comes twice has no one meaning, and counts as empty.
-std::optional<absl::string_view> Header(const grpc::CallbackServerContext& context,
-                                        const char* name) {
-  const auto [first, end] = context.client_metadata().equal_range(name);
-  if (first == end) return std::nullopt;
-  if (std::next(first) != end) return "";
-  return absl::string_view(first->second.data(), first->second.size());
-}
 
 std::string PercentDecoded(absl::string_view text) {
   std::string plain;

@@ -2,7 +2,7 @@ import contextlib
 import signal
 
 import pytest
-from support import Relay, Server
+from support import Proxy, Relay, Server
 
 
 @pytest.fixture(autouse=True)
@@ -31,3 +31,4 @@ def _factory_of(kind):
 
 start_server = _factory_of(Server)
 start_relay = _factory_of(Relay)
+start_proxy = _factory_of(Proxy)

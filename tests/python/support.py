@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import shutil
 import socket
 import subprocess
 import threading
@@ -60,6 +61,7 @@ class Server:
         )
         self.address = self.process.stdout.readline().removeprefix("listening on ").strip()
         assert self.address
+        self.metrics_port = self.process.stdout.readline().rpartition(":")[2].strip()
 
     def __enter__(self):
         return self
@@ -75,6 +77,34 @@ class Server:
     def scene_ids(self):
         with sinew.Client.connect(self.address) as client:
             return [info.id for info in client.list_scenes()]
+
+
+class Proxy:
+    """HAProxy, as it is deployed, in front of one server."""
+
+    def __init__(self, server):
+        program = shutil.which("haproxy")
+        if not program:
+            pytest.skip("haproxy is not on PATH")
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
+        self.process = subprocess.Popen(
+            [program, "-db", "-f", ROOT / "deploy/haproxy/haproxy.cfg"],
+            pass_fds=[self._listener.fileno()],
+            env={
+                "SINEW_BIND": f"fd@{self._listener.fileno()}",
+                "SINEW_SERVER_1": server.address,
+                "SINEW_READY_PORT_1": server.metrics_port,
+            },
+        )
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.process.kill()
+        self.process.wait()
+        self._listener.close()
 
 
 class Relay:

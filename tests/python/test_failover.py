@@ -220,6 +220,18 @@ def test_a_scene_that_is_deleted_stays_deleted(server):
         assert match.scene.id not in server.scene_ids()
 
 
+def test_a_stream_that_fails_behind_haproxy_keeps_its_reason(start_relay, start_proxy, server):
+    relay = start_relay(start_proxy(server))
+    with Match(relay) as match, sinew.Client.connect(server.address) as client:
+        match.play(3)
+        relay.cut()
+        match.play(6)  # Which needs the scene-exists that its opening is refused with.
+        assert match.frames == match_frames(40)[:6]
+        client.delete_scene(match.scene.id)
+        with refused("scene-deleted"):
+            match.play(7)
+
+
 def test_it_gives_up_with_the_cause_and_keeps_the_frames_that_came(start_relay, server):
     relay = start_relay(server)
     with Match(relay, give_up=0.1) as match:

@@ -125,6 +125,29 @@ TEST_F(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
   EXPECT_EQ(red.Read(), EmbeddedBits(script)[1]);
 }
 
+TEST_F(AccessTest, ATenantCanRecallWhyItsLatestStreamsEnded) {
+  StartWithTokens({"--max-streams", "2"});
+  const auto call = [&](const char* token, const char* header, const std::string& name) {
+    CallSettings settings = WithToken(token);
+    settings.headers.emplace(header, name);
+    return SendRaw(address(), kStreamMethod, Bits(EmptyTick("nowhere")), settings);
+  };
+  const absl::Status end = call(kRed, "sinew-stream", "first");
+  ASSERT_THAT(end, Fails(kNotFound, "unknown-scene", "nowhere"));
+  EXPECT_EQ(call(kRed, "sinew-recall", "first"), end);
+  EXPECT_THAT(call(kRed, "sinew-recall", "other"), Succeeds());
+  EXPECT_THAT(call(kBlue, "sinew-recall", "first"), Succeeds());
+
+  RawCall holder(address(), kStreamMethod, WithToken(kRed));
+  holder.Write(Bits(OpeningTick("a")));
+  ASSERT_TRUE(holder.Read());
+  for (int i = 1; i < 256; ++i) ASSERT_THAT(call(kRed, "sinew-stream", "late"), Exceeds("streams"));
+  EXPECT_THAT(call(kRed, "sinew-recall", "late"), Exceeds("streams"));
+  EXPECT_EQ(call(kRed, "sinew-recall", "first"), end);
+  EXPECT_THAT(call(kRed, "sinew-stream", "last"), Exceeds("streams"));
+  EXPECT_THAT(call(kRed, "sinew-recall", "first"), Succeeds());
+}
+
 TEST_F(AccessTest, ATenantCannotTakeAnothersShare) {
   StartWithTokens({"--max-scenes", "4", "--max-streams", "2", "--max-memory-bytes", "32MiB"});
   const auto over_its_share = [](const char* limit) {

@@ -1,7 +1,8 @@
 """The gRPC side of a client."""
 
+import secrets
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Generic, TypeVar
 from urllib.parse import quote
@@ -20,6 +21,7 @@ CallOff = Future[None]  # Once it is done, the calls that were given it are canc
 
 _SERVICE = "/sinew.v1.IkService/"
 _HOUR_MS = 3_600_000
+_RECALL_TIMEOUT = 1
 # A longer id could overflow the metadata, and the server's reason for refusing it would be lost.
 _MOST_ID_BYTES = 1024
 
@@ -27,15 +29,17 @@ _MOST_ID_BYTES = 1024
 class Answers(Generic[Answer]):
     """Of a streaming call. One thread reads them, and any may cancel it."""
 
-    def __init__(self, call: grpc.Call) -> None:
+    def __init__(self, call: grpc.Call, explain: Callable[[Error], Error] | None = None) -> None:
         self._call = call
+        self._explain = explain
 
     def read(self) -> Answer | None:
         """Waits for the next. None is the end of a call that went well."""
         try:
             return next(self._call, None)
         except grpc.RpcError as failure:
-            raise from_grpc(failure) from None
+            end = from_grpc(failure)
+        raise self._explain(end) if self._explain else end
 
     def cancel(self) -> None:
         self._call.cancel()
@@ -101,7 +105,9 @@ class Transport:
     def stream(self, ticks: Iterator[bytes], scene: str) -> Answers[v1.Frame]:
         """A thread of gRPC's takes the ticks."""
         rpc = self._open().stream_stream(_SERVICE + "Stream", None, v1.Frame.FromString)
-        return Answers(rpc(ticks, metadata=self._headers(scene)))
+        name = secrets.token_hex(8)
+        call = rpc(ticks, metadata=[*self._headers(scene), ("sinew-stream", name)])
+        return Answers(call, lambda end: self._why_ended(scene, name, end))
 
     def watch(self, request: v1.WatchRequest) -> Answers[v1.WatchResponse]:
         rpc = self._open().unary_stream(_SERVICE + "Watch", None, v1.WatchResponse.FromString)
@@ -115,6 +121,22 @@ class Transport:
     def discard(self) -> None:
         """Closes it without waiting, which a write that is stuck in a full socket would prolong."""
         threading.Thread(target=self.close, name="sinew-discard", daemon=True).start()
+
+    def _why_ended(self, scene: str, name: str, end: Error) -> Error:
+        """`end`, unless that is a proxy's reset in place of the server's error."""
+        if "RST_STREAM" not in end.message:
+            return end
+        headers = [*self._headers(scene), ("sinew-recall", name)]
+        try:
+            # A call that is closed from its first byte gives the proxy nothing to reset.
+            rpc = self._channel.unary_stream(_SERVICE + "Stream", None, None)
+            next(rpc(b"", _RECALL_TIMEOUT, headers), None)
+        except grpc.RpcError as failure:
+            recalled = from_grpc(failure)
+            return recalled if recalled.code else end
+        except ValueError:
+            pass  # Another thread has closed the connection.
+        return end
 
     def _open(self) -> grpc.Channel:
         if self._closed:

@@ -216,6 +216,19 @@ TEST_F(ProxyTest, ASceneThatIsPausedForThreeIdleTimeoutsKeepsItsStream) {
   EXPECT_THAT(mute.moves(), testing::Not(testing::IsEmpty()));
 }
 
+TEST_F(ProxyTest, AStreamThatFailsKeepsItsReason) {
+  proxy.emplace(Slots(1, 1), Proxy::Settings());
+  const Client client = Must(Client::Connect(proxy->address()));
+  ASSERT_THAT(client.CreateScene(ArmScene("taken")), Succeeds());
+  EXPECT_THAT(client.OpenStream().Step(OpeningTick("taken")),
+              Fails(kAlreadyExists, "scene-exists", "taken"));
+
+  Match match({proxy->address()}, ArmScene("deleted"), PatientOptions());
+  ASSERT_THAT(match.Play(3), Succeeds());
+  ASSERT_THAT(client.DeleteScene("deleted"), Succeeds());
+  EXPECT_THAT(match.Play(1), Fails(kNotFound, "scene-deleted", "deleted"));
+}
+
 // Opens the scene `id` under any header, or none.
 absl::Status OpenUnderHeader(const std::string& address, const std::string& id,
                              const std::string& header) {
