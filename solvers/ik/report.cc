@@ -31,7 +31,7 @@ void ConcludeShort(const Ending& ending, double left, const char* unit, Diagnost
   absl::StrAppendFormat(status, "Ends %.4g%s short", left, unit);
   if (ending.too_near) {
     out.set_outcome(Diagnostics::OUT_OF_REACH);
-    status->append(": the target is too near to aim at.");
+    status->append(": the target is too near, or too far to one side, to aim at.");
   } else if (ending.clamped) {
     out.set_outcome(Diagnostics::LIMITED);
     status->append(", against a limit.");
