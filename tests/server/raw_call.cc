@@ -4,11 +4,15 @@
 
 #include <algorithm>
 
+#include "absl/base/internal/sysinfo.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/service.pb.h"
 #include "solvers/scene/scene.h"
 
 namespace sinew::test {
+
+// Counted before any channel connects, since a raw call has no second try: see MayBeStrayErrno.
+[[maybe_unused]] static const int kCpus = absl::base_internal::NumCPUs();
 
 RawCall::RawCall(const std::string& address, const std::string& method, CallSettings settings) {
   grpc::ChannelArguments& arguments = settings.arguments;

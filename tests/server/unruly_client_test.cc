@@ -119,7 +119,7 @@ TEST_F(UnrulyClientTest, OneThatNeverReadsGetsFewTicksAppliedAndIsCutOff) {
   StartSinewd({"--write-timeout-seconds", "2", "--max-memory-bytes", "32MiB"});
   constexpr int kTicks = 256;  // Of a quarter of a MiB for each frame.
   RawCall deaf(address(), kStreamMethod);
-  deaf.Write(Bits(OpeningTickWithLargeFrames("deaf", 2048)));
+  ASSERT_TRUE(deaf.Write(Bits(OpeningTickWithLargeFrames("deaf", 2048))));
   for (int i = 1; i < kTicks; ++i) deaf.Write("");
   ASSERT_TRUE(Eventually([&] { return Metric("sinew_ticks_total") >= 4; }));
   EXPECT_LT(Metric("sinew_memory_bytes"), 16 << 20);
