@@ -68,9 +68,12 @@ TEST_F(PressureTest, ATickOrAMessageLargerThanMemoryIsRefusedBeforeItTakesAny) {
 }
 
 TEST_F(PressureTest, TicksThatWaitForAWorkerAreCounted) {
+  constexpr int kTickBytes = 1 << 20;
+  // A request is freed after it is answered, so the opening one may still count at first.
+  constexpr int kOpeningBytes = 64 << 10;
   options.threads = 1;
   v1::Tick large = Turnstile::HeldTick("a");
-  large.add_blocks()->set_rotations(std::string(1 << 20, 'x'));
+  large.add_blocks()->set_rotations(std::string(kTickBytes, 'x'));
   Must(client().Step(OpeningTick("a")));
   TickStream first = client().OpenStream();
   ASSERT_THAT(first.Send(large), Succeeds());
@@ -79,7 +82,8 @@ TEST_F(PressureTest, TicksThatWaitForAWorkerAreCounted) {
   large.clear_rigs();
   RawCall second(address(), kStreamMethod);
   second.Write(Bits(large));
-  EXPECT_TRUE(Eventually([&] { return Metric("sinew_memory_bytes") > before + (1 << 20); }));
+  EXPECT_TRUE(Eventually(
+      [&] { return Metric("sinew_memory_bytes") - before > kTickBytes - kOpeningBytes; }));
   turnstile.Release();
 }
 
