@@ -147,8 +147,8 @@ void SceneTable::Delete(HostedScene& scene) {
 void SceneTable::Expire(HostedScene& scene) {
   if (scene.HasWriter()) scene.Renew();
   if (!scene.LeaseHasRunOut() || !Remove(scene, /*expired=*/true)) return;
-  runtime_.metrics.scenes_expired.Increment();
   scene.Close(SceneExpired(scene.id()));
+  runtime_.metrics.scenes_expired.Increment();
   Log(Level::kInfo, "expired", {{"scene", scene.id()}, {"tenant", scene.account().tenant()}});
 }
 
