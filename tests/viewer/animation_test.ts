@@ -60,13 +60,15 @@ test('speed blends the gaits, a layer leans, and another attacks', (t) =>
   withPage(t, [], '#file=demo:layers', async (page, engine) => {
     const gaits = () => label(page, 'state machine clips').locator('span').allTextContents();
     await scrubTo(page, engine, 10);
-    assert.deepEqual(await gaits(), ['move · walk']);
+    await eventually(async () => assert.deepEqual(await gaits(), ['move · walk']));
     await knob(page, 'speed').fill('2');
     await eventually(async () => assert.deepEqual(await gaits(), ['move · walk', 'move · run']));
 
+    await engine.catchUp();
     const [head, foot] = [engine.positionOf('head'), engine.positionOf('leftFoot')];
     await knob(page, 'lean').fill('1');
     await shows(page, 'lean playing weight', '1.00');
+    await engine.catchUp();
     assert(Math.abs(engine.positionOf('head').x - head.x) > 0.08);
     assert(engine.positionOf('leftFoot').distanceTo(foot) < 1e-6);
     await label(page, 'lean weight').fill('0.5');
@@ -99,11 +101,14 @@ test('all of a crowd is drawn, at four levels, and its target can be stopped', (
     const levels = await counts();
     assert(levels.length === 4 && levels.every((count) => count > 30), levels.join());
 
-    const target = engine.last.inputs?.entities?.target?.translation;
+    const targetAt = async (tick: number) => {
+      await scrubTo(page, engine, tick);
+      return engine.last.inputs?.entities?.target?.translation;
+    };
     await knob(page, 'target flies').dispatchEvent('click');
-    await scrubTo(page, engine, 4);
-    assert(target);
-    assert.deepEqual(engine.last.inputs?.entities?.target?.translation, target);
+    const stopped = await targetAt(4);
+    assert(stopped);
+    assert.deepEqual(await targetAt(5), stopped);
   }));
 
 test(
@@ -116,6 +121,7 @@ test(
       const atRest = engine.positionOf('b_Head_05');
       await label(page, 'state machine state').selectOption('Run');
       await shows(page, 'state machine playing weight', '1.00');
+      await engine.catchUp();
       assert.deepEqual(statesOf(engine), ['Run']);
       assert(engine.positionOf('b_Head_05').distanceTo(atRest) > 1);
       assert.deepEqual(Object.keys(engine.rig.clips?.[0] ?? {}), ['name', 'seconds']);

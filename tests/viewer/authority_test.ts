@@ -24,11 +24,13 @@ test('a cheat is listed, marked and corrected, until the guard is off', (t) =>
     await knob(page, 'forearm').fill('1.5');
     await lists('rightHand: stretch');
     await labelled(page, /^stretch$/);
+    await engine.catchUp();
     assert(forearm() < 1.06 * honest);
     await knob(page, 'knee').fill('-60');
     await lists('rightHand: stretch', 'leftLowerLeg: joint');
     await label(page, 'guarded').uncheck();
     await lists();
+    await engine.catchUp();
     assert(forearm() > 1.49 * honest);
   }));
 

@@ -10,18 +10,25 @@ export const point = ({ x = 0, y = 0, z = 0 }: Vec3 = {}) => new Vector3(x, y, z
 export class EngineTap {
   last: WatchResponse = {};
   rig: Rig = {};
+  private heard = Promise.resolve();
 
   constructor(page: Page) {
-    page.on('response', (response) => {
-      if (!response.url().includes('/api/play')) return;
-      response.json().then(
-        (update: WatchResponse) => {
-          this.last = update;
-          this.rig = Object.values(update.scene?.rigs ?? {})[0] ?? this.rig;
-        },
-        () => undefined,
-      );
+    page.on('request', (request) => {
+      if (!request.url().includes('/api/play')) return;
+      const answer = request
+        .response()
+        .then((response) => response?.json() as Promise<WatchResponse> | undefined)
+        .catch(() => undefined);
+      this.heard = this.heard.then(async () => {
+        this.last = (await answer) ?? this.last;
+        this.rig = Object.values(this.last.scene?.rigs ?? {})[0] ?? this.rig;
+      });
     });
+  }
+
+  /** The page may show an answer before it is heard here. This waits for all that it has asked. */
+  catchUp(): Promise<void> {
+    return this.heard;
   }
 
   frameOf(name: string): Matrix4 {

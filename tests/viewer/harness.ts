@@ -113,7 +113,10 @@ export const problemsOn = (page: Page) =>
 export async function scrubTo(page: Page, engine: EngineTap, tick: number) {
   await label(page, 'Position').filter({ hasText: '/' }).waitFor();
   await label(page, 'Tick').fill(String(tick));
-  await eventually(() => assert.equal(engine.last.frame?.number, String(tick)));
+  await eventually(async () => {
+    await engine.catchUp();
+    assert.equal(engine.last.frame?.number, String(tick));
+  });
   assert.deepEqual(engine.last.frame?.problems, undefined);
   assert.deepEqual(await problemsOn(page), []);
 }
