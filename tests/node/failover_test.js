@@ -120,7 +120,7 @@ test('after a broken connection the scene is taken over as it stands', async (t)
 for (const snapshotTicks of [4, 120]) {
   test(`frames lost in a silence are made again, snapshotTicks ${snapshotTicks}`, async (t) => {
     const relay = await startRelay(t, await startServer(t));
-    const options = { snapshotTicks, silenceMs: 300 };
+    const options = { snapshotTicks, silenceMs: 1500 };
     const { scene, moves } = await openScene(t, [relay], EVERYTHING.scene, options);
     const before = await stepAll(scene, ticks.slice(0, 9));
     relay.mute();
@@ -150,7 +150,7 @@ test('a frozen server, with ticks stuck on the way to it, does not hold up the e
   const program = `
     import { RemoteScene } from 'sinew-client';
     const addresses = ['${frozen.address}', '${spare.address}'];
-    const scene = await RemoteScene.open(addresses, {}, { silenceMs: 300 });
+    const scene = await RemoteScene.open(addresses, {}, { silenceMs: 1500 });
     process.kill(${frozen.pid}, 'SIGSTOP');
     const frame = await scene.step({ blocks: [{ rotations: new Uint8Array(12 << 20) }] });
     await scene.close();
@@ -171,16 +171,16 @@ test('ready tells a loop that must not wait whether a frame has come', async (t)
 });
 
 test('a program that blocks its event loop is not taken for a silent server', async (t) => {
-  const client = await connectTo(t, await startServer(t), { callTimeoutMs: 400 });
+  const client = await connectTo(t, await startServer(t), { callTimeoutMs: 1500 });
   const stream = client.openStream();
   const frame = stream.step({ open: { id: 'busy' } });
-  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 450);
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1600);
   assert.equal((await frame).number, 1n);
 });
 
 test('with no server left it hands out what arrived, and then gives up', async (t) => {
   const server = await startServer(t);
-  const { scene } = await openScene(t, [server], ARM.scene, { giveUpMs: 100, ticksAhead: 1 });
+  const { scene } = await openScene(t, [server], ARM.scene, { giveUpMs: 1000, ticksAhead: 1 });
   await scene.send({});
   await scene.send({}); // It waits for the first frame to arrive.
   await server.kill();

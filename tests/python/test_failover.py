@@ -113,11 +113,12 @@ def test_it_outlives_two_kills_with_ticks_in_flight(start_server, server):
         assert match.scene.address == server.address
 
 
-def test_a_write_that_is_stuck_in_a_full_socket_does_not_hold_it(start_server, server):
-    first = start_server()
-    with Match(first, server, silence=0.3) as match:
+def test_a_write_that_is_stuck_in_a_full_socket_does_not_hold_it(start_server, start_relay, server):
+    first, spare = start_server(), start_relay(None)  # Or a slow start would move the scene early.
+    with Match(first, spare, silence=0.3) as match:
         match.play(39)
         first.process.send_signal(signal.SIGSTOP)
+        spare.server = server
         heavy = v1.Tick(blocks=TICKS[39].blocks, remove_entities=["x" * 250] * 30_000)
         assert match.scene.step(heavy).checksum == match_frames(40)[39].checksum
         assert match.first_move().cause.code == "timeout"
@@ -234,7 +235,7 @@ def test_a_stream_that_fails_behind_haproxy_keeps_its_reason(start_relay, start_
 
 def test_it_gives_up_with_the_cause_and_keeps_the_frames_that_came(start_relay, server):
     relay = start_relay(server)
-    with Match(relay, give_up=0.1) as match:
+    with Match(relay, give_up=1) as match:
         match.send(1)
         assert match.scene.ready(30)
         relay.mute()

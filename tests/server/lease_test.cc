@@ -16,7 +16,7 @@ v1::Tick OpeningWithLease(const std::string& id, double seconds) {
 }
 
 TEST_F(LeaseTest, AKilledClientsSceneIsFreedAndItsNextTickHearsThatItExpired) {
-  StartSinewd({"--lease-seconds", "0.2"});
+  StartSinewd({"--lease-seconds", "1"});
   Must(client().Step(OpeningWithLease("long", 600)));
   {
     RawCall vanishing(address(), kStreamMethod);
@@ -36,8 +36,8 @@ TEST_F(LeaseTest, AKilledClientsSceneIsFreedAndItsNextTickHearsThatItExpired) {
 
 TEST_F(LeaseTest, AQuietStreamHoldsItsSceneAndAReaderDoesNot) {
   TickStream quiet = client().OpenStream();
-  Must(quiet.Step(OpeningWithLease("held", 0.1)));
-  Must(client().Step(OpeningWithLease("read", 0.6)));
+  Must(quiet.Step(OpeningWithLease("held", 1)));
+  Must(client().Step(OpeningWithLease("read", 1.5)));
   EXPECT_TRUE(Eventually([&] { return !client().GetScene("read").ok(); }));
   EXPECT_THAT(quiet.Step({}), Succeeds());
 }

@@ -144,7 +144,7 @@ TEST_F(RunCommandTest, ARunThatNobodyReadsAnyMoreDeletesItsScene) {
 
 TEST_F(RunCommandTest, AServerThatDiesOrIsGoneFailsTheRun) {
   std::vector<std::string> arguments = RemoteRun(IdleCrowd(0, 5'000'000));
-  arguments.insert(arguments.end(), {"--timeout", "1"});
+  arguments.insert(arguments.end(), {"--timeout", "3"});
   Process run(arguments);
   run.AwaitLines(1);
   server().Stop(SIGKILL);

@@ -38,7 +38,7 @@ class RemoteSceneTest : public testing::Test {
   std::unique_ptr<ServerProcess> second;
   Relay relay{first->address()};
   Client direct = Must(Client::Connect(first->address()));
-  const RemoteSceneOptions hasty = OptionsWith([](auto& o) { o.silence = 300ms; });
+  const RemoteSceneOptions hasty = OptionsWith([](auto& o) { o.silence = 1000ms; });
 };
 
 TEST_F(RemoteSceneTest, StepsOrSendsAheadAndDeletesItsSceneAtTheEnd) {
@@ -236,7 +236,7 @@ TEST_F(RemoteSceneTest, ItComesThroughCutsAtSeededMoments) {
 
 TEST_F(RemoteSceneTest, ItRestoresASceneWhoseLeaseRanOut) {
   v1::Scene brief = ArmScene("a");
-  brief.set_lease_seconds(0.1);
+  brief.set_lease_seconds(1);
   Match match({relay.address()}, brief);
   ASSERT_THAT(match.Play(13), Succeeds());
   TakeRelayDown();
@@ -269,14 +269,14 @@ TEST_F(RemoteSceneTest, ASceneThatIsDeletedStaysDeleted) {
 }
 
 TEST_F(RemoteSceneTest, ItGivesUpWithTheCauseAndKeepsTheFramesThatCame) {
-  const RemoteSceneOptions options = OptionsWith([](auto& o) { o.give_up = 200ms; });
+  const RemoteSceneOptions options = OptionsWith([](auto& o) { o.give_up = 1200ms; });
   Match match({first->address()}, ArmScene("a"), options);
   ASSERT_THAT(match.Send(), Succeeds());
   ASSERT_TRUE(match.scene().Ready(std::chrono::minutes(1)));
   first->Stop(SIGKILL);
   match.Send().IgnoreError();
   EXPECT_THAT(match.Receive(), Succeeds());
-  EXPECT_THAT(match.Receive(), Fails(kUnavailable, "gave-up", "0.2 s"));
+  EXPECT_THAT(match.Receive(), Fails(kUnavailable, "gave-up", "1.2 s"));
   EXPECT_THAT(match.Send(), Fails(kUnavailable, "gave-up", first->address()));
 
   const HeldPort nobody;

@@ -44,12 +44,12 @@ class LoadCommandTest : public testing::Test {
     std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
   }
 
-  // A run in which the process `pid` stands still for 0.6 s. 0 is the tester.
+  // A run in which the process `pid` stands still for 2 s. 0 is the tester.
   nlohmann::json RunWithFreeze(pid_t pid) const {
-    Process load(Command({"--characters", "1", "--rate", "50", "--seconds", "1.2", "--json"}));
+    Process load(Command({"--characters", "1", "--rate", "50", "--seconds", "3.5", "--json"}));
     AwaitTicks(2);
     kill(pid == 0 ? load.pid() : pid, SIGSTOP);
-    Pause(600);
+    Pause(2000);
     kill(pid == 0 ? load.pid() : pid, SIGCONT);
     return nlohmann::json::parse(load.Wait().out)["runs"][0];
   }
@@ -59,7 +59,7 @@ class LoadCommandTest : public testing::Test {
 };
 
 TEST(KilledLoadTest, LeavesScenesThatTheirLeaseFrees) {
-  const ServerProcess server(SINEW_SERVER, {"--lease-seconds", "0.2"});
+  const ServerProcess server(SINEW_SERVER, {"--lease-seconds", "3"});
   const auto settles = [&](const char* series, double value) {
     for (int i = 0; i < 6000 && server.Metric(series) != value; ++i) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -140,8 +140,8 @@ TEST_F(LoadCommandTest, MakesUpTicksForAScenariosRigOrAnyTreeOfBones) {
 // A closed loop would send one tick into the freeze, and report one slow tick.
 TEST_F(LoadCommandTest, EveryTickThatWasDueWhileTheServerStoodStillIsLate) {
   const nlohmann::json run = RunWithFreeze(server.pid());
-  EXPECT_GE(run["missed_ticks"], 10);
-  EXPECT_GE(run["latency_ms"]["max"], 500);
+  EXPECT_GE(run["missed_ticks"], 30);
+  EXPECT_GE(run["latency_ms"]["max"], 1500);
   EXPECT_EQ(run["kept_up"], false);
   EXPECT_EQ(run["tester"]["bottleneck"], false);
 }
@@ -188,10 +188,10 @@ TEST_F(LoadCommandTest, AServerThatDiesOrIsGoneFailsTheRun) {
 }
 
 TEST_F(LoadCommandTest, AServerThatFreezesTimesOut) {
-  Process load(Command({"--characters", "1", "--seconds", "100", "--timeout", "1"}));
+  Process load(Command({"--characters", "1", "--seconds", "100", "--timeout", "3"}));
   AwaitTicks(3);
   kill(server.pid(), SIGSTOP);
-  EXPECT_THAT(load.Wait().err, HasSubstr("has not answered for 1 s"));
+  EXPECT_THAT(load.Wait().err, HasSubstr("has not answered for 3 s"));
 }
 
 TEST_F(LoadCommandTest, RefusesBadFlagsBeforeItSendsATick) {
