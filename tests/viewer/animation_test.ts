@@ -116,7 +116,7 @@ test(
   { skip: !existsSync(fox) && `no ${fox}` },
   (t) =>
     withPage(t, [fox], '', async (page, engine) => {
-      await rewind(page);
+      await rewind(page, engine);
       await eventually(() => assert.equal(engine.last.frame?.number, '1'));
       const atRest = engine.positionOf('b_Head_05');
       await label(page, 'state machine state').selectOption('Run');

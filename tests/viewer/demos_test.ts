@@ -46,7 +46,7 @@ test('the tip follows a dragged target, until the input is undone', async (t) =>
     ['robot_pose', 'gripper', 'gripper'],
   ] as const) {
     await withPage(t, [], `#file=demo:${demo}`, async (page, engine) => {
-      await rewind(page);
+      await rewind(page, engine);
       await eventually(() => assert.equal(engine.last.frame?.number, '1'));
       const start = engine.target(slot);
       await drag(page, slot, -10, 25);
@@ -61,8 +61,8 @@ test('the tip follows a dragged target, until the input is undone', async (t) =>
 });
 
 test('a gate drops the weight and is named, until it is switched off', (t) =>
-  withPage(t, [], '#file=demo:bow_aim', async (page) => {
-    await rewind(page);
+  withPage(t, [], '#file=demo:bow_aim', async (page, engine) => {
+    await rewind(page, engine);
     await shows(page, 'bow aim final weight', '1.00');
     await label(page, 'stance').selectOption('prone');
     await shows(page, 'bow aim final weight', '0.00');
@@ -80,7 +80,7 @@ test('scrubbing and stepping reach the same tick with the same pose', (t) =>
       await eventually(() => assert.equal(engine.last.frame?.number, tick));
       return engine.last.frame?.sessions?.[0]?.pose;
     };
-    await rewind(page);
+    await rewind(page, engine);
     await label(page, 'Tick').fill('200');
     const scrubbed = await poseAt('200');
     await click(page, 'Step back');
@@ -91,7 +91,7 @@ test('scrubbing and stepping reach the same tick with the same pose', (t) =>
 
 test('a gizmo can be hidden, coloured and sized, and a bone lights up', (t) =>
   withPage(t, [], '#file=demo:robot_arm', async (page, engine) => {
-    await rewind(page);
+    await rewind(page, engine);
     await eventually(() => assert.equal(engine.last.frame?.number, '1'));
     const reported = (
       engine.last.frame?.sessions?.[0]?.sets?.[0]?.solvers?.[0] as {

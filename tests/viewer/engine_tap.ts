@@ -12,7 +12,7 @@ export class EngineTap {
   rig: Rig = {};
   private heard = Promise.resolve();
 
-  constructor(page: Page) {
+  constructor(private readonly page: Page) {
     page.on('request', (request) => {
       if (!request.url().includes('/api/play')) return;
       const answer = request
@@ -29,6 +29,16 @@ export class EngineTap {
   /** The page may show an answer before it is heard here. This waits for all that it has asked. */
   catchUp(): Promise<void> {
     return this.heard;
+  }
+
+  /** Whether the page has painted its last answer, and asks for no other. */
+  async isAtRest(): Promise<boolean> {
+    const heard = this.heard;
+    await heard;
+    await this.page.evaluate(async () => {
+      for (let frames = 0; frames < 3; ++frames) await new Promise(requestAnimationFrame);
+    });
+    return heard === this.heard;
   }
 
   frameOf(name: string): Matrix4 {

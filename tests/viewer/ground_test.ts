@@ -26,16 +26,21 @@ async function coverage(page: Page) {
 
 test('the ground demos draw their ground, and contacts that can be hidden', async (t) => {
   for (const demo of ['steps_and_slope', 'animal_on_a_hill']) {
-    await withPage(t, [join(SINEW_ROOT, `examples/demos/${demo}.json`)], '', async (page) => {
-      await rewind(page);
-      await eventually(async () => {
-        const { ground, contacts } = await coverage(page);
-        assert(ground > 0.03 && contacts > 0, `${demo}: ${ground}, ${contacts}`);
-      });
-      await click(page, 'Gizmos', 'tab');
-      await label(page, 'Rays and contacts').uncheck();
-      await eventually(async () => assert.equal((await coverage(page)).contacts, 0));
-    });
+    await withPage(
+      t,
+      [join(SINEW_ROOT, `examples/demos/${demo}.json`)],
+      '',
+      async (page, engine) => {
+        await rewind(page, engine);
+        await eventually(async () => {
+          const { ground, contacts } = await coverage(page);
+          assert(ground > 0.03 && contacts > 0, `${demo}: ${ground}, ${contacts}`);
+        });
+        await click(page, 'Gizmos', 'tab');
+        await label(page, 'Rays and contacts').uncheck();
+        await eventually(async () => assert.equal((await coverage(page)).contacts, 0));
+      },
+    );
   }
 });
 
@@ -52,8 +57,8 @@ test('ground comes and goes with its ticks and its entity', (t) => {
   const file = join(folder(t), 'raft.json');
   const imports = [{ rig: 'hero', path: 'builtin:mannequin' }];
   writeFileSync(file, JSON.stringify({ imports, ticks: steps.map(([tick]) => tick) }));
-  return withPage(t, [file], '', async (page) => {
-    await rewind(page);
+  return withPage(t, [file], '', async (page, engine) => {
+    await rewind(page, engine);
     for (const [i, [, drawn]] of steps.entries()) {
       if (i > 0) await click(page, 'Step');
       await eventually(async () =>
@@ -70,7 +75,7 @@ test('a humanoid has five handles, and a hand follows its own', (t) => {
   const still = { ...ticks?.[0], repeat: 2 };
   writeFileSync(file, JSON.stringify({ imports, scene: { ...scene, ground: {} }, ticks: [still] }));
   return withPage(t, [file], '', async (page, engine) => {
-    await rewind(page);
+    await rewind(page, engine);
     await eventually(async () =>
       assert.deepEqual(await page.locator('.handle').allTextContents(), [
         'leftHand',

@@ -99,24 +99,22 @@ export async function eventually(check: () => unknown) {
 export const shows = (page: Page, name: string, text: string) =>
   eventually(async () => assert.equal(await label(page, name).textContent(), text));
 
-/** Pauses on the first tick. */
-export async function rewind(page: Page) {
+async function pauseAt(page: Page, engine: EngineTap, position: number) {
   await label(page, 'Position').filter({ hasText: '/' }).waitFor();
-  await label(page, 'Tick').fill('1');
-  await page.getByRole('button', { name: 'Play', exact: true }).waitFor();
+  await label(page, 'Tick').fill(String(position));
+  await eventually(async () => assert(await engine.isAtRest()));
 }
+
+/** Pauses on the first tick. */
+export const rewind = (page: Page, engine: EngineTap) => pauseAt(page, engine, 1);
 
 export const problemsOn = (page: Page) =>
   page.locator('#problems li, #complaint:visible').allTextContents();
 
 /** Pauses there, and waits for its frame, which must have no problems. */
 export async function scrubTo(page: Page, engine: EngineTap, tick: number) {
-  await label(page, 'Position').filter({ hasText: '/' }).waitFor();
-  await label(page, 'Tick').fill(String(tick));
-  await eventually(async () => {
-    await engine.catchUp();
-    assert.equal(engine.last.frame?.number, String(tick));
-  });
+  await pauseAt(page, engine, tick);
+  await eventually(() => assert.equal(engine.last.frame?.number, String(tick)));
   assert.deepEqual(engine.last.frame?.problems, undefined);
   assert.deepEqual(await problemsOn(page), []);
 }

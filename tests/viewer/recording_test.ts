@@ -51,7 +51,7 @@ test('a recording that starts from a snapshot plays, with the sessions of that s
   execFileSync(sinew, ['run', scenario, '--record', recording]);
 
   await withPage(t, [recording], '', async (page, engine) => {
-    await rewind(page);
+    await rewind(page, engine);
     await label(page, 'Tick').fill('4');
     await shows(page, 'Position', '4 / 5');
     await eventually(() => assert.equal(engine.last.frame?.number, '16'));
