@@ -20,8 +20,6 @@
 namespace sinew {
 namespace {
 
-constexpr std::chrono::seconds kRecallTimeout(1);
-
 struct Destination {
   std::string uri;
   bool local = false;
@@ -159,7 +157,7 @@ absl::Status Transport::WhyEnded(const StreamName& stream, const grpc::Status& e
   grpc::ClientContext context;
   Label(context, stream.scene);
   context.AddMetadata("sinew-recall", stream.own);
-  context.set_deadline(DeadlineAfter(kRecallTimeout));
+  context.set_deadline(DeadlineAfter(options_.connect_timeout));
   // A call that is closed from its first byte gives the proxy nothing to reset.
   context.set_initial_metadata_corked(true);
   const auto call = stub().Stream(&context);

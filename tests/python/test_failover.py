@@ -2,6 +2,7 @@
 
 import random
 import signal
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import grpc
@@ -231,6 +232,32 @@ def test_a_stream_that_fails_behind_haproxy_keeps_its_reason(start_relay, start_
         client.delete_scene(match.scene.id)
         with refused("scene-deleted"):
             match.play(7)
+
+
+def test_a_slow_server_is_waited_for_when_it_is_asked_why_a_stream_was_reset():
+    def stream(_, context):
+        if "sinew-recall" not in dict(context.invocation_metadata()):
+            context.abort(grpc.StatusCode.INTERNAL, "Received RST_STREAM with error code 8")
+        time.sleep(1.5)
+        context.abort(grpc.StatusCode.NOT_FOUND, "scene-deleted: it was deleted")
+
+    def raycast(_, context):
+        context.abort(grpc.StatusCode.NOT_FOUND, "unknown-scene: there is none")
+
+    methods = {
+        "Raycast": grpc.unary_unary_rpc_method_handler(raycast),
+        "GetServerInfo": grpc.unary_unary_rpc_method_handler(lambda *_: b""),
+        "Stream": grpc.stream_stream_rpc_method_handler(stream),
+    }
+    service = grpc.method_handlers_generic_handler("sinew.v1.IkService", methods)
+    slow = grpc.server(ThreadPoolExecutor(2), [service])
+    address = f"127.0.0.1:{slow.add_insecure_port('127.0.0.1:0')}"
+    slow.start()
+    try:
+        with refused("scene-deleted"):
+            RemoteScene.open(address, v1.Scene(), RemoteSceneOptions(silence=30, give_up=1))
+    finally:
+        slow.stop(None)
 
 
 def test_it_gives_up_with_the_cause_and_keeps_the_frames_that_came(start_relay, server):

@@ -21,7 +21,6 @@ CallOff = Future[None]  # Once it is done, the calls that were given it are canc
 
 _SERVICE = "/sinew.v1.IkService/"
 _HOUR_MS = 3_600_000
-_RECALL_TIMEOUT = 1
 # A longer id could overflow the metadata, and the server's reason for refusing it would be lost.
 _MOST_ID_BYTES = 1024
 
@@ -130,7 +129,7 @@ class Transport:
         try:
             # A call that is closed from its first byte gives the proxy nothing to reset.
             rpc = self._channel.unary_stream(_SERVICE + "Stream", None, None)
-            next(rpc(b"", _RECALL_TIMEOUT, headers), None)
+            next(rpc(b"", self.options.connect_timeout, headers), None)
         except grpc.RpcError as failure:
             recalled = from_grpc(failure)
             return recalled if recalled.code else end
