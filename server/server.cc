@@ -1,5 +1,6 @@
 #include "server/server.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
@@ -31,9 +32,11 @@
 namespace sinew {
 namespace {
 
-void EnableHealthAndReflection() {
+void PrepareGrpc() {
   static std::once_flag once;
   std::call_once(once, [] {
+    // Never undone: once a write has filled a socket, gRPC 1.51 can take 10 s to shut itself down.
+    grpc_init();
     grpc::EnableDefaultHealthCheckService(true);
     // Links health.proto in, for reflection to find.
     std::ignore = grpc::health::v1::HealthCheckRequest::descriptor();
@@ -145,7 +148,7 @@ class Server::Parts {
     if (!address.ok()) return address.status();
     if (absl::Status safe = CheckExposure(*address, options_); !safe.ok()) return safe;
 
-    EnableHealthAndReflection();
+    PrepareGrpc();
     grpc::ServerBuilder builder;
     ConfigureTransport(options_.limits, builder);
     int port = 0;

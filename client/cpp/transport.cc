@@ -1,11 +1,13 @@
 #include "client/cpp/transport.h"
 
 #include <arpa/inet.h>
+#include <grpc/grpc.h>
 #include <grpcpp/create_channel.h>
 #include <grpcpp/support/channel_arguments.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <mutex>
 #include <random>
 #include <utility>
 
@@ -102,11 +104,19 @@ bool MayBeStrayErrno(const absl::Status& failure) {
          absl::StrContains(failure.message(), "No such file or directory");
 }
 
+// Otherwise gRPC shuts down with its last channel. Once a write has filled a socket, that can hold
+// the caller's thread for 10 s.
+void KeepGrpcRunning() {
+  static std::once_flag once;
+  std::call_once(once, grpc_init);
+}
+
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Transport>> Transport::Connect(const std::string& address,
                                                                     const ClientOptions& options) {
   if (absl::Status usable = Check(address, options); !usable.ok()) return usable;
+  KeepGrpcRunning();
   const auto credentials = client_internal::LoadCredentials(options.tls);
   if (!credentials.ok()) return credentials.status();
   const Destination destination = *FindDestination(address);

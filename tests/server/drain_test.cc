@@ -1,6 +1,7 @@
 // Readiness, liveness, and the way from SIGTERM to the exit.
 #include "server/drain.h"
 
+#include <grpc/grpc.h>
 #include <unistd.h>
 
 #include <chrono>
@@ -98,6 +99,12 @@ TEST_F(DrainTest, TheGraceEndsItWithAnIdleStreamAFrozenClientAndAHealthWatchOpen
   ExpectTheGraceToEndABusyServer("unix:" + testing::TempDir() + "sinew-" +
                                  std::to_string(getpid()));
   unsetenv("GRPC_CLIENT_CHANNEL_BACKUP_POLL_INTERVAL_MS");
+}
+
+TEST_F(DrainTest, TheLastServerDoesNotWaitForGrpcToShutDown) {
+  address();
+  StopServer();
+  EXPECT_TRUE(grpc_is_initialized());
 }
 
 TEST_F(DrainTest, NoticesAreSpreadOverTheFirstHalfOfTheGrace) {

@@ -10,6 +10,7 @@
 #include "solvers/core/version.h"
 #include "tests/server/fixture.h"
 #include "tests/server/raw_call.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -55,6 +56,16 @@ TEST_F(SinewdTest, PrintsItsTwoAddressesAndNothingElse) {
   EXPECT_EQ(result.exit_code, 0) << result.err;
   EXPECT_THAT(result.out, testing::MatchesRegex("listening on 127\\.0\\.0\\.1:[1-9][0-9]*\n"
                                                 "metrics on 127\\.0\\.0\\.1:[1-9][0-9]*\n"));
+}
+
+// A write that fills a socket starts a poller in gRPC, which only some stops find asleep.
+TEST_F(SinewdTest, StopsWithinItsGraceAfterLargeFrames) {
+  for (int i = 0; i < (kSanitized ? 1 : 12); ++i) {
+    ServerProcess server(SINEWD_PATH, {"--drain-grace-seconds", "2"});
+    Must(Must(Client::Connect(server.address())).Step(OpeningTickWithLargeFrames("a", 60'000)));
+    const ProcessResult result = server.Stop(SIGINT);
+    ASSERT_EQ(result.exit_code, 0) << result.err;
+  }
 }
 
 TEST_F(SinewdTest, HelpAndVersionServeNothing) {

@@ -1,5 +1,6 @@
 #include "client/cpp/client.h"
 
+#include <grpc/grpc.h>
 #include <grpcpp/server_builder.h>
 
 #include <array>
@@ -112,6 +113,12 @@ TEST_F(ClientTest, AServerThatIsGoneIsNamedWithoutWaitingForTheTimeout) {
   StopServer();
   EXPECT_THAT(Client::Connect(gone, {.connect_timeout = std::chrono::hours(1)}),
               Fails(kUnavailable, "unreachable", gone));
+}
+
+TEST(ConnectTest, TheLastClientDoesNotWaitForGrpcToShutDown) {
+  const ServerProcess server(SINEWD_PATH);
+  Must(Client::Connect(server.address()));
+  EXPECT_TRUE(grpc_is_initialized());
 }
 
 TEST(ConnectTest, AStrayErrnoIsGivenOneMoreTry) {
