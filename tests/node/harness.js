@@ -35,6 +35,7 @@ export async function startServer(t, ...flags) {
   const listen = flags.includes('--listen') ? [] : ['--listen', '127.0.0.1:0'];
   const delay = flags.includes('--drain-delay-seconds') ? [] : ['--drain-delay-seconds', '0'];
   const usual = '--metrics 127.0.0.1:0 --threads 1 --require-scene-header'.split(' ');
+  usual.push('--max-load-percent', '100000'); // A busy machine's stalls would count.
   const child = spawn(join(SINEW_BIN, 'sinewd'), [...listen, ...delay, ...usual, ...flags]);
   const exited = once(child, 'exit').then(([code]) => code);
   const stop = (signal) => (child.kill(signal), exited);

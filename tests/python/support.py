@@ -54,6 +54,8 @@ class Server:
             "1",
             "--drain-delay-seconds",
             "0",
+            "--max-load-percent",  # A busy machine's stalls would count.
+            "100000",
             "--require-scene-header",
         ]
         self.process = subprocess.Popen(

@@ -11,7 +11,7 @@ namespace {
 
 class PromiseTest : public ServerTest {
  protected:
-  void SetUp() override { StartSinewd({"--threads", "2", "--max-load-percent", "100000"}); }
+  void SetUp() override { StartSinewd({"--threads", "2"}); }
 };
 
 std::vector<std::string> StreamInBursts(const Client& client, const std::vector<v1::Tick>& ticks,

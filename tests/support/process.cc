@@ -79,6 +79,12 @@ std::vector<std::string> ServerCommand(const std::string& sinewd,
   return argv;
 }
 
+// A busy machine's stalls count as load, for which the server would refuse scenes.
+ProcessOptions WithoutLoadLimit(ProcessOptions options) {
+  options.env.try_emplace("SINEWD_MAX_LOAD_PERCENT", "100000");
+  return options;
+}
+
 std::string AfterPrefix(const std::string& prefix, const std::string& line) {
   if (!line.starts_with(prefix)) throw std::runtime_error("no \"" + prefix + "\" in: " + line);
   return line.substr(prefix.size());
@@ -204,7 +210,7 @@ double MetricValue(const std::string& page, const std::string& series) {
 
 ServerProcess::ServerProcess(const std::string& sinewd, const std::vector<std::string>& flags,
                              const ProcessOptions& options)
-    : process_(ServerCommand(sinewd, flags), options) {
+    : process_(ServerCommand(sinewd, flags), WithoutLoadLimit(options)) {
   const std::vector<std::string> lines = process_.AwaitLines(2);
   address_ = AfterPrefix("listening on ", lines[0]);
   metrics_address_ = AfterPrefix("metrics on ", lines[1]);

@@ -11,7 +11,6 @@ std::unique_ptr<ServerProcess> LaunchSinewd(std::vector<std::string> flags) {
       SINEWD_PATH, flags,
       ProcessOptions{.env = {{"SINEWD_DRAIN_DELAY_SECONDS", "0"},
                              {"SINEWD_THREADS", "1"},
-                             {"SINEWD_MAX_LOAD_PERCENT", "100000"},  // A stall counts as load.
                              {"SINEWD_REQUIRE_SCENE_HEADER", "1"}}});
 }
 
