@@ -66,7 +66,8 @@ TEST_F(DrainTest, ASecondSignalCutsItShort) {
 
 void DrainTest::ExpectTheGraceToEndABusyServer(const std::string& listen) {
   // The wait for the exit is shorter than the write timeout, and than the calls' own deadlines.
-  ServerProcess& server = StartSinewd({"--listen", listen, "--drain-grace-seconds", "1.5"},
+  // A stream's reason has an eighth of the grace to leave in.
+  ServerProcess& server = StartSinewd({"--listen", listen, "--drain-grace-seconds", "5"},
                                       {.timeout = std::chrono::seconds(25)});
   TickStream idle = Must(Client::Connect(address())).OpenStream();
   Must(idle.Step(OpeningTick("idle")));
@@ -86,8 +87,7 @@ void DrainTest::ExpectTheGraceToEndABusyServer(const std::string& listen) {
   EXPECT_EQ(told.status(), grpc::health::v1::HealthCheckResponse::NOT_SERVING);
   absl::StatusOr<v1::Frame> frame;
   while ((frame = busy.Step({})).ok()) EXPECT_EQ(frame->number(), ++answered);
-  // The reason has only an eighth of the grace to leave in, so gRPC's own words may come instead.
-  EXPECT_THAT(frame, Fails(kUnavailable, "", ""));
+  EXPECT_THAT(frame, Fails(kUnavailable, "stopping", ""));
   AwaitExit();
   EXPECT_THAT(idle.Step({}), Fails(kUnavailable, "", ""));
 }

@@ -199,7 +199,7 @@ TEST_F(ProxyTest, AFullServerKeepsItsScenesAndIsGivenNoMore) {
   EXPECT_EQ(spare.scenes(), kScenes);
 }
 
-TEST_F(ProxyTest, ASceneThatIsPausedForTwoIdleTimeoutsKeepsItsStream) {
+TEST_F(ProxyTest, ASceneThatIsPausedForThreeIdleTimeoutsKeepsItsStream) {
   constexpr std::chrono::milliseconds kIdle(2000);
   proxy.emplace(Slots(1, 1), Proxy::Settings{{"SINEW_IDLE_TIMEOUT", "2s"}});
   RemoteSceneOptions options = PatientOptions();
@@ -209,7 +209,7 @@ TEST_F(ProxyTest, ASceneThatIsPausedForTwoIdleTimeoutsKeepsItsStream) {
   Match mute({proxy->address()}, ArmScene("mute"), options);
   for (Match* each : {&match, &mute}) ASSERT_THAT(each->Play(5), Succeeds());
 
-  std::this_thread::sleep_for(2 * kIdle);
+  std::this_thread::sleep_for(3 * kIdle);
   for (Match* each : {&match, &mute}) EXPECT_THAT(each->Play(5), Succeeds());
   EXPECT_THAT(match.moves(), testing::IsEmpty());
   // Without heartbeats the proxy does cut the stream, and the scene has to be taken over.
