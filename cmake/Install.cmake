@@ -6,9 +6,9 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/Sinew)
 set(data_folder ${CMAKE_INSTALL_DATADIR}/sinew)
 
-# sinew_install(COMPONENT TARGETS ... [HEADERS_IN ...] [PROGRAM ...])
+# sinew_install(COMPONENT TARGETS ... [PROGRAM ...])
 function(sinew_install component)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" PROGRAM "TARGETS;HEADERS_IN")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" PROGRAM TARGETS)
   if(NOT component IN_LIST sinew_components)
     return()
   endif()
@@ -20,11 +20,6 @@ function(sinew_install component)
     ARCHIVE COMPONENT development
     LIBRARY COMPONENT runtime) # With the name libsinew.so, by which C# and the like load it.
   install(EXPORT ${component} NAMESPACE Sinew:: DESTINATION ${package_folder} COMPONENT development)
-
-  foreach(folder IN LISTS arg_HEADERS_IN)
-    install(DIRECTORY ${folder}/ DESTINATION ${sinew_internal_headers}/${folder}
-      COMPONENT development FILES_MATCHING PATTERN *.h PATTERN *-inl.h EXCLUDE)
-  endforeach()
 
   if(arg_PROGRAM)
     install(TARGETS ${arg_PROGRAM} COMPONENT runtime)
@@ -40,22 +35,13 @@ function(sinew_install component)
   endif()
 endfunction()
 
-sinew_install(recording
-  TARGETS sinew_options sinew_proto sinew_seal sinew_recording
-  HEADERS_IN client/recording solvers/core)
-sinew_install(engine
-  TARGETS
-    sinew_highway sinew_core sinew_ground sinew_animation sinew_weights sinew_ik sinew_authority
-    sinew_rig sinew_engine
-  HEADERS_IN solvers client/cpp)
+sinew_install(recording TARGETS sinew_options sinew_proto sinew_seal sinew_recording)
+sinew_install(engine TARGETS sinew_highway sinew_engine)
 sinew_install(c TARGETS sinew_c)
-sinew_install(client TARGETS sinew_client HEADERS_IN client/cpp)
-sinew_install(server TARGETS sinew_health sinew_server HEADERS_IN server PROGRAM sinewd)
-sinew_install(importers TARGETS sinew_mannequin sinew_importers HEADERS_IN client/importers)
-sinew_install(cli
-  TARGETS sinew_metrics_page sinew_load sinew_viewer_assets sinew_viewer sinew_cli
-  HEADERS_IN client/cli
-  PROGRAM sinew)
+sinew_install(client TARGETS sinew_client)
+sinew_install(server TARGETS sinew_health sinew_server PROGRAM sinewd)
+sinew_install(importers TARGETS sinew_mannequin sinew_importers)
+sinew_install(cli TARGETS sinew_load sinew_viewer_assets sinew_viewer sinew_cli PROGRAM sinew)
 if(TARGET sinew_grpc)
   set_target_properties(sinew_grpc PROPERTIES EXPORT_NAME grpc)
   install(TARGETS sinew_grpc EXPORT grpc COMPONENT development)

@@ -8,7 +8,6 @@ endif()
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 64)
 set(CMAKE_CXX_EXTENSIONS OFF)
 # Any of the libraries may end up in a shared one. CMake's own switch would give programs another
 # flag, and they could not share precompiled headers.
@@ -22,7 +21,17 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(SINEW_CCACHE ccache)
 if(PROJECT_IS_TOP_LEVEL AND SINEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${SINEW_CCACHE})
+  # ccache keeps what uses precompiled headers only with these two allowances.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    # With the checkout's path left out of every hash, clones share their results. Clang's
+    # precompiled headers hold that path, so there each clone has its own.
+    list(APPEND CMAKE_CXX_COMPILER_LAUNCHER CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+    add_compile_options(-fpch-preprocess -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+  else()
+    add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
+  endif()
+  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER ${SINEW_CCACHE})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
@@ -33,22 +42,22 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
   endif()
 endif()
 
-# What a target needs to include the project's headers and get the same bits from them.
+# What a user's target needs to include the public headers and get the same bits from them.
 add_library(sinew_options INTERFACE)
-set(sinew_internal_headers ${CMAKE_INSTALL_INCLUDEDIR}/sinew/internal)
 target_include_directories(sinew_options INTERFACE
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${sinew_internal_headers}>)
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(sinew_options INTERFACE cxx_std_20)
 target_compile_options(sinew_options INTERFACE -ffp-contract=off)
 
 if(SINEW_SANITIZE)
   include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
 endif()
-include(${CMAKE_CURRENT_LIST_DIR}/Messages.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 
-function(sinew_warnings target)
+# Gives one of the project's own targets its warnings, and the headers that are not public. These
+# come first, so that no header of a project above this one is taken for one of them.
+function(sinew_own_target target)
+  target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR})
   target_compile_options(${target} PRIVATE
     -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers -Wno-psabi
     $<$<BOOL:${SINEW_WERROR}>:-Werror>)
@@ -56,40 +65,58 @@ function(sinew_warnings target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 endfunction()
 
-# sinew_library(NAME SOURCES ... [KERNELS ...] [PUBLIC ...] [PRIVATE ...])
-#
-# Most of a file's compile time goes on protobuf's headers, so a target's SOURCES are joined
-# into unity files: names in anonymous namespaces must be unique within a target. Highway includes
-# each of the KERNELS again for every SIMD target, so those stay apart.
-function(sinew_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;KERNELS;PUBLIC;PRIVATE")
-  add_library(${name} STATIC ${arg_SOURCES} ${arg_KERNELS})
-  target_link_libraries(${name} PUBLIC sinew_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  sinew_warnings(${name})
-  sinew_reuse_headers(${name} sinew_headers)
-  if(arg_KERNELS)
-    target_link_libraries(${name} PRIVATE sinew_highway)
-    set_source_files_properties(${arg_KERNELS} PROPERTIES
-      SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON)
-    # g++'s generic tuning copies structs 16 bytes at a time, and the 32-byte load that follows has
-    # to wait for both halves. This one copies whole vectors. It adds no instruction to any target.
-    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-      set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS -mtune=icelake-server)
-    endif()
+# Highway includes a kernel's file again for every SIMD target, so each is compiled alone.
+function(sinew_compile_kernel source)
+  set(options)
+  if(SINEW_SANITIZE)
     # Unoptimised, every operation on lanes would copy its operands through AddressSanitizer. The
     # other two flags take a third off the time that these files then need.
-    if(SINEW_SANITIZE)
-      set_source_files_properties(${arg_KERNELS} PROPERTIES COMPILE_OPTIONS
-        "-O1;-fno-sanitize-address-use-after-scope;-fsanitize-address-outline-instrumentation")
-    endif()
+    set(options -O1 -fno-sanitize-address-use-after-scope -fsanitize-address-outline-instrumentation)
+  elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # g++'s generic tuning copies structs 16 bytes at a time, and the 32-byte load that follows has
+    # to wait for both halves. This one copies whole vectors. It adds no instruction to any target.
+    set(options -mtune=icelake-server)
   endif()
+  set_source_files_properties(${source} PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS "${options}")
 endfunction()
 
-# sinew_program(NAME SOURCES ... LIBRARIES ...)
+# Gives TARGET its `sources`, and every .cc file in and below `folders` but for a main.cc.
+#
+# Most of a small file's compile time goes on headers, so the files of one folder are compiled as
+# one unit. Names in anonymous namespaces must therefore be unique within a folder.
+function(sinew_compile target sources folders)
+  foreach(folder IN LISTS folders)
+    file(GLOB_RECURSE found CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.cc)
+    list(FILTER found EXCLUDE REGEX "(^|/)(main\\.cc$|node_modules/)")
+    list(APPEND sources ${found})
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    string(MAKE_C_IDENTIFIER "in_${folder}" unit)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${unit})
+    if(source MATCHES "_kernel\\.cc$")
+      sinew_compile_kernel(${source})
+    endif()
+  endforeach()
+  sinew_own_target(${target})
+  sinew_reuse_headers(${target} sinew_headers)
+endfunction()
+
+# sinew_library(NAME [FOLDERS ...] [SOURCES ...] [PUBLIC ...] [PRIVATE ...])
+function(sinew_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES;PUBLIC;PRIVATE")
+  add_library(${name} STATIC)
+  target_link_libraries(${name} PUBLIC sinew_options ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  sinew_compile(${name} "${arg_SOURCES}" "${arg_FOLDERS}")
+endfunction()
+
+# sinew_program(NAME [FOLDERS ...] [SOURCES ...] LIBRARIES ...)
 function(sinew_program name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
-  add_executable(${name} ${arg_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES;LIBRARIES")
+  add_executable(${name})
   target_link_libraries(${name} PRIVATE sinew_options ${arg_LIBRARIES})
-  sinew_warnings(${name})
-  sinew_reuse_headers(${name} sinew_headers)
+  sinew_compile(${name} "${arg_SOURCES}" "${arg_FOLDERS}")
 endfunction()

@@ -3,7 +3,7 @@ sinew_library(sinew_example_arguments SOURCES arguments.cc PUBLIC sinew_client P
 sinew_program(sinew-demo
   SOURCES crowd/crowd.cc crowd/main.cc
   LIBRARIES
-    sinew_example_arguments sinew_mannequin sinew_metrics_page absl::str_format Eigen3::Eigen)
+    sinew_example_arguments sinew_mannequin sinew_load absl::str_format Eigen3::Eigen)
 
 sinew_program(sinew-shards
   SOURCES shards/main.cc shards/plaza.cc shards/sharded_crowd.cc

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "client/cpp/access_flags.h"
+#include "sinew/client/access_flags.h"
 
 namespace sinew::demo {
 

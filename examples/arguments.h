@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/cpp/client_options.h"
+#include "sinew/client/client_options.h"
 
 namespace sinew::demo {
 

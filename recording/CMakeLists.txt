@@ -1,6 +1,6 @@
 # Recordings. It needs the API's messages, and neither gRPC nor the engine.
 
 sinew_library(sinew_recording
-  SOURCES difference.cc recording.cc recording_writer.cc
+  FOLDERS .
   PUBLIC sinew_proto sinew_seal absl::statusor
   PRIVATE absl::str_format absl::strings)

@@ -1,4 +1,4 @@
-#include "client/recording/difference.h"
+#include "sinew/recording/difference.h"
 
 #include <algorithm>
 #include <cstring>
@@ -8,7 +8,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 namespace sinew {
 namespace {

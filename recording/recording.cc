@@ -1,11 +1,11 @@
-#include "client/recording/recording.h"
+#include "sinew/recording/recording.h"
 
 #include <utility>
 
 #include "absl/strings/str_format.h"
 #include "sinew/v1/recording.pb.h"
 #include "sinew/v1/saved_scene.pb.h"
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/recording/recording_writer.h"
+#include "sinew/recording/recording_writer.h"
 
 #include <cerrno>
 #include <system_error>
@@ -6,7 +6,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/recording.pb.h"
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 namespace sinew {
 namespace {

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "server/drain.h"
-#include "server/metrics.h"
-#include "server/options.h"
-#include "server/stream_ends.h"
-#include "server/workers.h"
+#include "server/admission/drain.h"
+#include "server/process/metrics.h"
+#include "sinew/server/options.h"
+#include "server/calls/stream_ends.h"
+#include "server/admission/workers.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "server/server.h"
+#include "sinew/server/server.h"
 
 #include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
@@ -18,15 +18,15 @@
 #include <utility>
 
 #include "server/access/access.h"
-#include "server/address.h"
-#include "server/hang_up.h"
+#include "server/process/address.h"
+#include "server/process/hang_up.h"
 #include "server/health.pb.h"
-#include "server/http_endpoint.h"
-#include "server/keeper.h"
-#include "server/ledger.h"
-#include "server/metrics.h"
-#include "server/service.h"
-#include "server/status.h"
+#include "server/process/http_endpoint.h"
+#include "server/admission/keeper.h"
+#include "server/admission/ledger.h"
+#include "server/process/metrics.h"
+#include "server/calls/service.h"
+#include "server/calls/status.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {

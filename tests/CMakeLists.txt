@@ -7,24 +7,49 @@ sinew_precompile(sinew_test_headers
 target_compile_definitions(sinew_test_headers PRIVATE EIGEN_DONT_VECTORIZE)
 target_compile_options(sinew_test_headers PRIVATE -O0)
 
-# sinew_test(NAME SOURCES ... LIBRARIES ...)
+# sinew_test(NAME FOLDERS ... [SOURCES ...] LIBRARIES ... [RUNS PROGRAM...])
 function(sinew_test name)
-  sinew_program(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE sinew_test_support GTest::gmock_main)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "FOLDERS;SOURCES;LIBRARIES;RUNS")
+  sinew_program(${name}
+    FOLDERS ${arg_FOLDERS} SOURCES ${arg_SOURCES}
+    LIBRARIES ${arg_LIBRARIES} sinew_test_support GTest::gmock_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
   # Tests spend their time in the libraries, and compile several times faster unoptimised.
   target_compile_options(${name} PRIVATE -O0)
   sinew_reuse_headers(${name} sinew_test_headers)
+  if(arg_RUNS)
+    add_dependencies(${name} ${arg_RUNS})
+  endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES TIMEOUT 300 LABELS ${name})
 endfunction()
 
 add_subdirectory(support)
-add_subdirectory(solvers)
-add_subdirectory(server)
-add_subdirectory(client)
-add_subdirectory(examples)
-add_subdirectory(end_to_end)
 add_subdirectory(benchmarks)
 add_subdirectory(fuzz)
 add_subdirectory(replay)
+
+foreach(part animation authoring custom ground guard history hitboxes ik scene targets weights)
+  sinew_test(sinew_${part}_test FOLDERS solvers/${part} LIBRARIES sinew_importers sinew_mannequin)
+endforeach()
+sinew_test(sinew_c_api_test FOLDERS solvers/c_api LIBRARIES sinew_c sinew_importers)
+
+sinew_library(sinew_server_fixture
+  FOLDERS server_fixture
+  PUBLIC sinew_client sinew_grpc sinew_health sinew_server sinew_test_support)
+target_compile_options(sinew_server_fixture PRIVATE -O0)
+sinew_reuse_headers(sinew_server_fixture sinew_test_headers)
+sinew_test(sinew_server_test FOLDERS server LIBRARIES sinew_server_fixture RUNS sinewd)
+sinew_test(sinew_client_test FOLDERS client/cpp LIBRARIES sinew_server_fixture RUNS sinewd)
+
+sinew_test(sinew_cli_test FOLDERS tools/cli LIBRARIES sinew_cli sinew_client sinew_importers
+  RUNS sinew sinewd)
+sinew_test(sinew_importers_test FOLDERS tools/importers
+  LIBRARIES sinew_importers sinew_mannequin meshoptimizer::meshoptimizer RUNS sinew)
+sinew_test(sinew_load_test FOLDERS tools/load
+  LIBRARIES sinew_load sinew_mannequin nlohmann_json::nlohmann_json RUNS sinew sinewd)
+
+sinew_test(sinew_examples_test FOLDERS examples LIBRARIES sinew_importers
+  RUNS sinew sinewd sinew-demo sinew-shards sinew-custom-server)
+sinew_test(sinew_end_to_end_test FOLDERS end_to_end
+  LIBRARIES sinew_client sinew_engine sinew_mannequin RUNS sinew sinewd)

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/client_options.h"
+#include "sinew/client/client_options.h"
 
 namespace sinew::client_internal {
 

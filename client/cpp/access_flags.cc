@@ -1,4 +1,4 @@
-#include "client/cpp/access_flags.h"
+#include "sinew/client/access_flags.h"
 
 #include <cstdlib>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "client/cpp/client.h"
+#include "sinew/client/client.h"
 
 #include <utility>
 

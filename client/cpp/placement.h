@@ -7,8 +7,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/client.h"
-#include "client/cpp/raw_streams.h"
+#include "sinew/client/client.h"
+#include "sinew/client/raw_streams.h"
 
 namespace sinew::client_internal {
 

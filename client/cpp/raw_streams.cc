@@ -1,4 +1,4 @@
-#include "client/cpp/raw_streams.h"
+#include "sinew/client/raw_streams.h"
 
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/support/proto_buffer_reader.h>

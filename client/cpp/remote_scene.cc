@@ -1,4 +1,4 @@
-#include "client/cpp/remote_scene.h"
+#include "sinew/client/remote_scene.h"
 
 #include <algorithm>
 #include <utility>

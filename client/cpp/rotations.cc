@@ -1,4 +1,4 @@
-#include "client/cpp/rotations.h"
+#include "sinew/client/rotations.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,7 +6,7 @@
 #include <cstring>
 #include <numbers>
 
-#include "client/cpp/columns.h"
+#include "sinew/columns.h"
 
 namespace sinew {
 namespace {

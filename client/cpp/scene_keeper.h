@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "client/cpp/placement.h"
-#include "client/cpp/remote_scene.h"
+#include "sinew/client/remote_scene.h"
 #include "client/cpp/server_search.h"
 #include "client/cpp/tick_log.h"
 

@@ -10,7 +10,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "client/cpp/placement.h"
-#include "client/cpp/remote_scene.h"
+#include "sinew/client/remote_scene.h"
 
 namespace sinew::client_internal {
 

@@ -1,4 +1,4 @@
-#include "client/cpp/tick_stream.h"
+#include "sinew/client/tick_stream.h"
 
 #include <grpcpp/completion_queue.h>
 

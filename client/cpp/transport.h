@@ -10,7 +10,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/client.h"
+#include "sinew/client/client.h"
 #include "sinew/v1/service.grpc.pb.h"
 
 namespace sinew {

@@ -1,4 +1,4 @@
-#include "client/cpp/watch_stream.h"
+#include "sinew/client/watch_stream.h"
 
 #include <grpcpp/completion_queue.h>
 

@@ -6,8 +6,8 @@
 #include <span>
 #include <string>
 
-#include "client/cpp/columns.h"
-#include "client/importers/mannequin.h"
+#include "sinew/columns.h"
+#include "sinew/importers/mannequin.h"
 
 namespace sinew::demo {
 namespace {

@@ -12,8 +12,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/cpp/client.h"
-#include "client/load/metrics_page.h"
+#include "sinew/client/client.h"
+#include "tools/load/metrics_page.h"
 #include "examples/arguments.h"
 #include "examples/crowd/crowd.h"
 

@@ -15,7 +15,7 @@
 #include "examples/arguments.h"
 #include "examples/shards/plaza.h"
 #include "examples/shards/sharded_crowd.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew::demo {
 namespace {

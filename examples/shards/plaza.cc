@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 
 namespace sinew::demo {
 namespace {

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/remote_scene.h"
+#include "sinew/client/remote_scene.h"
 
 namespace sinew::demo {
 

@@ -1,8 +1,8 @@
 // The client of a server. Link Sinew::client.
 #pragma once
 
-#include "client/cpp/access_flags.h"
-#include "client/cpp/client.h"
-#include "client/cpp/columns.h"
-#include "client/cpp/remote_scene.h"
-#include "client/cpp/rotations.h"
+#include "sinew/client/access_flags.h"
+#include "sinew/client/client.h"
+#include "sinew/columns.h"
+#include "sinew/client/remote_scene.h"
+#include "sinew/client/rotations.h"

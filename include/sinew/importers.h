@@ -1,7 +1,7 @@
 // Models, rigs, levels and scenarios from files. Link Sinew::importers.
 #pragma once
 
-#include "client/importers/document.h"
-#include "client/importers/imports.h"
-#include "client/importers/level.h"
-#include "client/importers/mannequin.h"
+#include "tools/importers/document.h"
+#include "sinew/importers/imports.h"
+#include "sinew/importers/level.h"
+#include "sinew/importers/mannequin.h"

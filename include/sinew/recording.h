@@ -1,6 +1,6 @@
 // Writes, reads and compares recordings. Link Sinew::recording.
 #pragma once
 
-#include "client/recording/difference.h"
-#include "client/recording/recording.h"
-#include "client/recording/recording_writer.h"
+#include "sinew/recording/difference.h"
+#include "sinew/recording/recording.h"
+#include "sinew/recording/recording_writer.h"

@@ -8,7 +8,7 @@
 #include "server/access/gate.h"
 #include "server/access/reloader.h"
 #include "server/access/tls.h"
-#include "server/address.h"
+#include "server/process/address.h"
 
 namespace sinew {
 

@@ -11,7 +11,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "server/access/header.h"
-#include "server/log.h"
+#include "server/process/log.h"
 
 namespace sinew {
 namespace {

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <utility>
 
-#include "server/log.h"
-#include "server/status.h"
+#include "server/process/log.h"
+#include "server/calls/status.h"
 
 namespace sinew {
 namespace {

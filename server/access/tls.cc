@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "server/status.h"
+#include "server/calls/status.h"
 
 namespace sinew {
 namespace {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstddef>
 
-#include "server/options.h"
-#include "server/stopwatch.h"
+#include "sinew/server/options.h"
+#include "server/process/stopwatch.h"
 
 namespace sinew {
 

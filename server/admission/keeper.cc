@@ -1,10 +1,10 @@
-#include "server/keeper.h"
+#include "server/admission/keeper.h"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-#include "server/machine.h"
+#include "server/process/machine.h"
 
 namespace sinew {
 

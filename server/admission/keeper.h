@@ -10,8 +10,8 @@
 
 #include "server/access/access.h"
 #include "server/runtime.h"
-#include "server/scene_table.h"
-#include "server/stream_call.h"
+#include "server/scenes/scene_table.h"
+#include "server/calls/stream_call.h"
 
 namespace sinew {
 

@@ -1,11 +1,11 @@
-#include "server/ledger.h"
+#include "server/admission/ledger.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "server/log.h"
+#include "server/process/log.h"
 
 namespace sinew {
 namespace {

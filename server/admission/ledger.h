@@ -8,8 +8,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/metrics.h"
-#include "server/options.h"
+#include "server/process/metrics.h"
+#include "sinew/server/options.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "server/workers.h"
+#include "server/admission/workers.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -7,7 +7,7 @@
 #include <thread>
 #include <utility>
 
-#include "server/machine.h"
+#include "server/process/machine.h"
 
 namespace sinew {
 namespace {

@@ -8,8 +8,8 @@
 #include <functional>
 #include <memory>
 
-#include "server/stopwatch.h"
-#include "solvers/scene/thread_pool.h"
+#include "server/process/stopwatch.h"
+#include "sinew/engine/thread_pool.h"
 
 namespace sinew {
 

@@ -1,14 +1,14 @@
-#include "server/service.h"
+#include "server/calls/service.h"
 
 #include <string>
 #include <utility>
 
-#include "server/solve.h"
-#include "server/status.h"
-#include "server/wire.h"
-#include "solvers/core/version.h"
+#include "server/calls/solve.h"
+#include "server/calls/status.h"
+#include "server/calls/wire.h"
+#include "sinew/engine/version.h"
 #include "solvers/math/simd.h"
-#include "solvers/rig/check.h"
+#include "sinew/engine/check.h"
 
 namespace sinew {
 namespace {

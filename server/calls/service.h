@@ -6,11 +6,11 @@
 
 #include "server/access/gate.h"
 #include "server/runtime.h"
-#include "server/scene_table.h"
-#include "server/stream_call.h"
-#include "server/tick_router.h"
-#include "server/unary_call.h"
-#include "server/watch_set.h"
+#include "server/scenes/scene_table.h"
+#include "server/calls/stream_call.h"
+#include "server/calls/tick_router.h"
+#include "server/calls/unary_call.h"
+#include "server/calls/watch_set.h"
 #include "sinew/v1/service.grpc.pb.h"
 
 namespace sinew {

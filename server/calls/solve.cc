@@ -1,13 +1,13 @@
-#include "server/solve.h"
+#include "server/calls/solve.h"
 
 #include <string>
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "server/housed_engine.h"
-#include "server/status.h"
-#include "server/wire.h"
-#include "solvers/scene/scenario.h"
+#include "server/scenes/metered_scene.h"
+#include "server/calls/status.h"
+#include "server/calls/wire.h"
+#include "sinew/engine/scenario.h"
 
 namespace sinew {
 namespace {

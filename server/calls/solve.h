@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "server/runtime.h"
-#include "server/unary_call.h"
+#include "server/calls/unary_call.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {

@@ -1,10 +1,10 @@
-#include "server/stream_call.h"
+#include "server/calls/stream_call.h"
 
 #include <utility>
 
-#include "server/log.h"
-#include "server/status.h"
-#include "server/wire.h"
+#include "server/process/log.h"
+#include "server/calls/status.h"
+#include "server/calls/wire.h"
 
 namespace sinew {
 

@@ -11,10 +11,10 @@
 #include <mutex>
 #include <optional>
 
-#include "server/call_set.h"
+#include "server/calls/call_set.h"
 #include "server/runtime.h"
-#include "server/tick_router.h"
-#include "server/tick_source.h"
+#include "server/calls/tick_router.h"
+#include "server/calls/tick_source.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "server/stream_ends.h"
+#include "server/calls/stream_ends.h"
 
 #include <algorithm>
 

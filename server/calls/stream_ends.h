@@ -11,7 +11,7 @@
 #include <optional>
 #include <string>
 
-#include "server/ledger.h"
+#include "server/admission/ledger.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "server/tick_router.h"
+#include "server/calls/tick_router.h"
 
 #include <algorithm>
 #include <array>
@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "server/status.h"
-#include "server/wire.h"
-#include "solvers/core/text.h"
+#include "server/calls/status.h"
+#include "server/calls/wire.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

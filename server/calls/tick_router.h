@@ -8,8 +8,8 @@
 
 #include "absl/status/statusor.h"
 #include "server/runtime.h"
-#include "server/scene_table.h"
-#include "server/tick_source.h"
+#include "server/scenes/scene_table.h"
+#include "server/calls/tick_source.h"
 
 namespace sinew {
 

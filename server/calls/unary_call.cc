@@ -1,9 +1,9 @@
-#include "server/unary_call.h"
+#include "server/calls/unary_call.h"
 
 #include <utility>
 
-#include "server/status.h"
-#include "server/wire.h"
+#include "server/calls/status.h"
+#include "server/calls/wire.h"
 
 namespace sinew {
 

@@ -1,13 +1,13 @@
-#include "server/watch_call.h"
+#include "server/calls/watch_call.h"
 
 #include <algorithm>
 #include <chrono>
 #include <utility>
 
-#include "server/status.h"
-#include "server/tick_router.h"
-#include "server/watch_set.h"
-#include "server/wire.h"
+#include "server/calls/status.h"
+#include "server/calls/tick_router.h"
+#include "server/calls/watch_set.h"
+#include "server/calls/wire.h"
 
 namespace sinew {
 namespace {

@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "server/runtime.h"
-#include "server/scene_table.h"
+#include "server/scenes/scene_table.h"
 
 namespace sinew {
 

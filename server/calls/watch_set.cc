@@ -1,9 +1,9 @@
-#include "server/watch_set.h"
+#include "server/calls/watch_set.h"
 
 #include <chrono>
 #include <utility>
 
-#include "server/status.h"
+#include "server/calls/status.h"
 
 namespace sinew {
 

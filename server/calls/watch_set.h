@@ -6,8 +6,8 @@
 #include <mutex>
 #include <thread>
 
-#include "server/call_set.h"
-#include "server/watch_call.h"
+#include "server/calls/call_set.h"
+#include "server/calls/watch_call.h"
 
 namespace sinew {
 

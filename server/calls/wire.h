@@ -9,7 +9,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/ledger.h"
+#include "server/admission/ledger.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "server/flags.h"
+#include "server/process/flags.h"
 
 #include <CLI/CLI.hpp>
 #include <array>
@@ -11,9 +11,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "server/status.h"
+#include "server/calls/status.h"
 #include "shell/completion.h"
-#include "solvers/core/version.h"
+#include "sinew/engine/version.h"
 
 namespace sinew {
 namespace {

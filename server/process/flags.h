@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "server/options.h"
+#include "sinew/server/options.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "server/hang_up.h"
+#include "server/process/hang_up.h"
 
 #include <fcntl.h>
 #include <netdb.h>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/address.h"
+#include "server/process/address.h"
 
 namespace sinew {
 

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "absl/status/statusor.h"
-#include "server/address.h"
+#include "server/process/address.h"
 
 namespace httplib {
 class Server;

@@ -1,4 +1,4 @@
-#include "server/machine.h"
+#include "server/process/machine.h"
 
 #include <sched.h>
 #include <sys/resource.h>

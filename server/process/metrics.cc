@@ -1,4 +1,4 @@
-#include "server/metrics.h"
+#include "server/process/metrics.h"
 
 #include <prometheus/text_serializer.h>
 
@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "server/log.h"
-#include "server/machine.h"
-#include "solvers/core/problem_code.h"
-#include "solvers/core/version.h"
+#include "server/process/log.h"
+#include "server/process/machine.h"
+#include "solvers/base/problem_code.h"
+#include "sinew/engine/version.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {

@@ -1,7 +1,7 @@
-#include "server/options.h"
+#include "sinew/server/options.h"
 
 #include "absl/strings/str_cat.h"
-#include "server/status.h"
+#include "server/calls/status.h"
 
 namespace sinew {
 

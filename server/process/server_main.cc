@@ -1,4 +1,4 @@
-#include "server/server_main.h"
+#include "sinew/server/server_main.h"
 
 #include <malloc.h>
 #include <sys/resource.h>
@@ -11,10 +11,10 @@
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
-#include "server/flags.h"
-#include "server/log.h"
-#include "server/server.h"
-#include "solvers/core/version.h"
+#include "server/process/flags.h"
+#include "server/process/log.h"
+#include "sinew/server/server.h"
+#include "sinew/engine/version.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {

@@ -1,14 +1,14 @@
-#include "server/hosted_scene.h"
+#include "server/scenes/hosted_scene.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "server/machine.h"
-#include "server/status.h"
-#include "server/wire.h"
-#include "solvers/core/text.h"
-#include "solvers/scene/look.h"
+#include "server/process/machine.h"
+#include "server/calls/status.h"
+#include "server/calls/wire.h"
+#include "solvers/base/text.h"
+#include "solvers/scene/watch.h"
 
 namespace sinew {
 namespace {

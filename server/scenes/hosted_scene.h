@@ -11,11 +11,11 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/housed_engine.h"
-#include "server/pace.h"
+#include "server/scenes/metered_scene.h"
+#include "server/scenes/pace.h"
 #include "server/runtime.h"
-#include "server/strand.h"
-#include "server/tick_source.h"
+#include "server/scenes/strand.h"
+#include "server/calls/tick_source.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {

@@ -1,9 +1,9 @@
-#include "server/housed_engine.h"
+#include "server/scenes/metered_scene.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "server/wire.h"
+#include "server/calls/wire.h"
 #include "sinew/v1/saved_scene.pb.h"
 
 namespace sinew {

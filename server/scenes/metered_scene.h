@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "server/ledger.h"
-#include "server/options.h"
-#include "solvers/scene/scene.h"
+#include "server/admission/ledger.h"
+#include "sinew/server/options.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew {
 

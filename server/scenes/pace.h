@@ -6,9 +6,9 @@
 #include <chrono>
 #include <cmath>
 
-#include "server/ledger.h"
-#include "server/options.h"
-#include "server/workers.h"
+#include "server/admission/ledger.h"
+#include "sinew/server/options.h"
+#include "server/admission/workers.h"
 
 namespace sinew {
 

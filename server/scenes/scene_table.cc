@@ -1,4 +1,4 @@
-#include "server/scene_table.h"
+#include "server/scenes/scene_table.h"
 
 #include <algorithm>
 #include <cstdint>
@@ -8,9 +8,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "server/log.h"
-#include "server/status.h"
-#include "solvers/core/text.h"
+#include "server/process/log.h"
+#include "server/calls/status.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

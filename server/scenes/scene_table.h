@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/hosted_scene.h"
+#include "server/scenes/hosted_scene.h"
 #include "server/runtime.h"
 #include "sinew/v1/service.pb.h"
 

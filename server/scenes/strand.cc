@@ -1,4 +1,4 @@
-#include "server/strand.h"
+#include "server/scenes/strand.h"
 
 #include <utility>
 

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "server/workers.h"
+#include "server/admission/workers.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/core/anatomy.h"
+#include "solvers/anatomy/anatomy.h"
 
 #include <algorithm>
 #include <array>

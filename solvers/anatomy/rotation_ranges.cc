@@ -1,4 +1,4 @@
-#include "solvers/core/rotation_ranges.h"
+#include "solvers/anatomy/rotation_ranges.h"
 
 namespace sinew {
 namespace {

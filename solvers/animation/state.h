@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "solvers/animation/clip.h"
-#include "solvers/core/columns.h"
+#include "solvers/batch/columns.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/rig/chain_authoring.h"
+#include "sinew/engine/chain_authoring.h"
 
 #include <algorithm>
 #include <utility>
@@ -6,10 +6,10 @@
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
 #include "solvers/core/joints.h"
-#include "solvers/core/text.h"
-#include "solvers/ik/chain_joints.h"
+#include "solvers/base/text.h"
+#include "solvers/ik/chain/chain_joints.h"
 #include "solvers/math/float_mode.h"
-#include "solvers/rig/hinge_guess.h"
+#include "solvers/authoring/hinge_guess.h"
 #include "solvers/rig/read_skeleton.h"
 
 namespace sinew {

@@ -1,11 +1,11 @@
-#include "solvers/rig/chain_fixes.h"
+#include "sinew/engine/chain_fixes.h"
 
 #include <algorithm>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "solvers/ik/chain_joints.h"
+#include "solvers/ik/chain/chain_joints.h"
 #include "solvers/rig/read_skeleton.h"
 
 namespace sinew {

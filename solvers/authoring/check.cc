@@ -1,6 +1,6 @@
-#include "solvers/rig/check.h"
+#include "sinew/engine/check.h"
 
-#include "solvers/rig/chain_fixes.h"
+#include "sinew/engine/chain_fixes.h"
 #include "solvers/rig/read_skeleton.h"
 #include "solvers/rig/rig.h"
 

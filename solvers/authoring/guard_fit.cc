@@ -1,14 +1,14 @@
-#include "solvers/rig/guard_fit.h"
+#include "solvers/authoring/guard_fit.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/authority/guard_anatomy.h"
-#include "solvers/authority/guard_kernel.h"
+#include "solvers/guard/guard_anatomy.h"
+#include "solvers/guard/guard_kernel.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_skeleton.h"
 #include "solvers/rig/rig.h"
-#include "solvers/rig/rotation_fit.h"
+#include "solvers/authoring/rotation_fit.h"
 
 namespace sinew {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "sinew/v1/rig.pb.h"
-#include "solvers/core/limits.h"
-#include "solvers/core/problems.h"
+#include "sinew/engine/limits.h"
+#include "solvers/base/problems.h"
 
 namespace sinew {
 

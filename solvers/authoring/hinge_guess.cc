@@ -1,4 +1,4 @@
-#include "solvers/rig/hinge_guess.h"
+#include "solvers/authoring/hinge_guess.h"
 
 #include <algorithm>
 #include <cmath>

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/rig/chain_authoring.h"
+#include "sinew/engine/chain_authoring.h"
 #include "solvers/skeleton/skeleton.h"
 
 namespace sinew {

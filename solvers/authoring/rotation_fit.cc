@@ -1,9 +1,9 @@
-#include "solvers/rig/rotation_fit.h"
+#include "solvers/authoring/rotation_fit.h"
 
 #include <limits>
 #include <utility>
 
-#include "solvers/authority/guard_settings.h"
+#include "solvers/guard/guard_settings.h"
 
 namespace sinew {
 namespace {

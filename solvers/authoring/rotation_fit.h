@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sinew/v1/guard.pb.h"
-#include "solvers/rig/bone_motion.h"
+#include "solvers/authoring/bone_motion.h"
 
 namespace sinew {
 

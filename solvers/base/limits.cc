@@ -1,4 +1,4 @@
-#include "solvers/core/limits.h"
+#include "sinew/engine/limits.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "solvers/core/names.h"
+#include "solvers/base/names.h"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

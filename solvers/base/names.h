@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "solvers/core/limits.h"
-#include "solvers/core/problems.h"
+#include "sinew/engine/limits.h"
+#include "solvers/base/problems.h"
 
 namespace sinew {
 

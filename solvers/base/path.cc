@@ -1,7 +1,7 @@
-#include "solvers/core/path.h"
+#include "solvers/base/path.h"
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 

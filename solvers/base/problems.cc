@@ -1,10 +1,10 @@
-#include "solvers/core/problems.h"
+#include "solvers/base/problems.h"
 
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "solvers/core/limits.h"
-#include "solvers/core/text.h"
+#include "sinew/engine/limits.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

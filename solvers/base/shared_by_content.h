@@ -9,7 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 #include <algorithm>
 #include <cstdint>

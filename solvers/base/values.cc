@@ -1,4 +1,4 @@
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 
 #include <algorithm>
 

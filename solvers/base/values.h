@@ -7,8 +7,8 @@
 #include <optional>
 
 #include "sinew/v1/geometry.pb.h"
-#include "solvers/core/problems.h"
-#include "solvers/math/geometry.h"
+#include "solvers/base/problems.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

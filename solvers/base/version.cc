@@ -1,4 +1,4 @@
-#include "solvers/core/version.h"
+#include "sinew/engine/version.h"
 
 namespace sinew {
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "solvers/core/limits.h"
-#include "solvers/core/problems.h"
+#include "sinew/engine/limits.h"
+#include "solvers/base/problems.h"
 
 namespace sinew {
 

@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/container/flat_hash_set.h"
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

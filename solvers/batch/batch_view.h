@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "solvers/core/anchors.h"
-#include "solvers/core/columns.h"
-#include "solvers/core/finding.h"
+#include "solvers/batch/anchors.h"
+#include "solvers/batch/columns.h"
+#include "solvers/batch/finding.h"
 #include "solvers/skeleton/draft.h"
 
 namespace sinew {

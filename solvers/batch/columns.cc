@@ -1,4 +1,4 @@
-#include "solvers/core/columns.h"
+#include "solvers/batch/columns.h"
 
 #include <algorithm>
 #include <cstring>

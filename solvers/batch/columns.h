@@ -11,7 +11,7 @@
 #include <type_traits>
 #include <vector>
 
-#include "solvers/core/name_bits.h"
+#include "solvers/base/name_bits.h"
 #include "solvers/math/rows.h"
 
 namespace sinew {

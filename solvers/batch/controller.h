@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "solvers/core/columns.h"
-#include "solvers/core/names.h"
+#include "solvers/batch/columns.h"
+#include "solvers/base/names.h"
 
 namespace sinew {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

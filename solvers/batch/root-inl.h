@@ -1,10 +1,10 @@
 // Between character space and the world's axes, on lanes. The root's position is left out: see
 // doubles.h.
-#if defined(SINEW_CORE_ROOT_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef SINEW_CORE_ROOT_INL_H_
-#undef SINEW_CORE_ROOT_INL_H_
+#if defined(SINEW_BATCH_ROOT_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_BATCH_ROOT_INL_H_
+#undef SINEW_BATCH_ROOT_INL_H_
 #else
-#define SINEW_CORE_ROOT_INL_H_
+#define SINEW_BATCH_ROOT_INL_H_
 #endif
 
 #include "solvers/math/quat-inl.h"

@@ -1,10 +1,10 @@
-#include "solvers/core/wire_kernel.h"
+#include "solvers/batch/wire_kernel.h"
 
 #include <cmath>
 #include <numbers>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/core/wire_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/batch/wire_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/math/transpose-inl.h"

@@ -14,12 +14,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/core/names.h"
-#include "solvers/core/seal.h"
-#include "solvers/core/text.h"
-#include "solvers/core/version.h"
-#include "solvers/scene/scene.h"
-#include "solvers/scene/thread_pool.h"
+#include "solvers/base/names.h"
+#include "solvers/format/seal.h"
+#include "solvers/base/text.h"
+#include "sinew/engine/version.h"
+#include "sinew/engine/scene.h"
+#include "sinew/engine/thread_pool.h"
 
 // NOLINTBEGIN(readability-identifier-naming): these are C's names.
 struct sinew_scene {

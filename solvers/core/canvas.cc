@@ -1,9 +1,9 @@
-#include "solvers/core/canvas.h"
+#include "sinew/engine/canvas.h"
 
 #include <algorithm>
 #include <cmath>
 
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 
 namespace sinew {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/frames.h"
-#include "solvers/core/text.h"
+#include "solvers/targets/frames.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "sinew/v1/guard.pb.h"
-#include "solvers/core/registry.h"
+#include "sinew/engine/registry.h"
 #include "solvers/core/roles.h"
 #include "solvers/core/schema.h"
-#include "solvers/core/target_binding.h"
+#include "solvers/targets/target_binding.h"
 #include "solvers/skeleton/joint.h"
 
 namespace sinew {

@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/core/role_names.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -4,11 +4,11 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/core/columns.h"
-#include "solvers/core/controller.h"
-#include "solvers/core/names.h"
-#include "solvers/core/slot.h"
-#include "solvers/core/values.h"
+#include "solvers/batch/columns.h"
+#include "solvers/batch/controller.h"
+#include "solvers/base/names.h"
+#include "solvers/targets/slot.h"
+#include "solvers/base/values.h"
 #include "solvers/skeleton/skeleton.h"
 
 namespace sinew {

@@ -10,8 +10,8 @@
 #include <utility>
 
 #include "sinew/v1/frame.pb.h"
-#include "solvers/core/block_view.h"
-#include "solvers/core/canvas.h"
+#include "solvers/batch/batch_view.h"
+#include "sinew/engine/canvas.h"
 
 namespace sinew {
 

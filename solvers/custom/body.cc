@@ -1,10 +1,10 @@
-#include "solvers/ik/custom_body.h"
+#include "sinew/engine/body.h"
 
 #include <algorithm>
 #include <stdexcept>
 
-#include "solvers/core/frames.h"
-#include "solvers/ik/limb_shape.h"
+#include "solvers/targets/frames.h"
+#include "solvers/ik/limb/limb_shape.h"
 
 namespace sinew {
 

@@ -1,6 +1,6 @@
-#include "solvers/core/custom_character.h"
+#include "sinew/engine/character.h"
 
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 

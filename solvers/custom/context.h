@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 
 namespace sinew {
 

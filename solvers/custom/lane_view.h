@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/functional/function_ref.h"
-#include "solvers/core/custom_setup.h"
+#include "sinew/engine/custom_setup.h"
 #include "solvers/core/stage.h"
 
 namespace sinew::internal {

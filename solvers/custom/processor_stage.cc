@@ -1,4 +1,4 @@
-#include "solvers/weights/custom_stage.h"
+#include "solvers/custom/lane_view.h"
 
 #include <cmath>
 #include <utility>

@@ -1,9 +1,9 @@
-#include "solvers/core/custom_settings.h"
+#include "solvers/custom/context.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/names.h"
+#include "solvers/base/names.h"
 
 namespace sinew {
 namespace {

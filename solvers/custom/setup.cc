@@ -1,9 +1,9 @@
-#include "solvers/core/custom_setup.h"
+#include "sinew/engine/custom_setup.h"
 
 #include <exception>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

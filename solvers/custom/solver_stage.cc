@@ -1,4 +1,4 @@
-#include "solvers/ik/custom_solver.h"
+#include "sinew/engine/custom_solver.h"
 
 #include <algorithm>
 

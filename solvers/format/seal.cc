@@ -1,4 +1,4 @@
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 #include <google/protobuf/io/coded_stream.h>
 #include <google/protobuf/io/zero_copy_stream_impl_lite.h>

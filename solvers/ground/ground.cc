@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/names.h"
-#include "solvers/core/shared_by_content.h"
-#include "solvers/core/text.h"
+#include "solvers/base/names.h"
+#include "solvers/base/shared_by_content.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

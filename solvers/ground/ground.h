@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "solvers/core/anchors.h"
-#include "solvers/core/limits.h"
+#include "solvers/batch/anchors.h"
+#include "sinew/engine/limits.h"
 #include "solvers/ground/piece.h"
 
 namespace sinew {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 #include "solvers/ground/sweep.h"
 #include "solvers/ground/triangle_index.h"
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "sinew/v1/ground.pb.h"
-#include "solvers/core/problems.h"
+#include "solvers/base/problems.h"
 #include "solvers/ground/ray.h"
 
 namespace sinew {

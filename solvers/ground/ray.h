@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

@@ -1,7 +1,7 @@
 // Stands roots on the ground, for simulations that work in two dimensions.
 #pragma once
 
-#include "solvers/core/block_view.h"
+#include "solvers/batch/batch_view.h"
 #include "solvers/core/schema.h"
 
 namespace sinew {

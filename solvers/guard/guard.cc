@@ -1,8 +1,8 @@
-#include "solvers/authority/guard.h"
+#include "solvers/guard/guard.h"
 
 #include <algorithm>
 
-#include "solvers/authority/guard_settings.h"
+#include "solvers/guard/guard_settings.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {

@@ -1,8 +1,8 @@
-#include "solvers/authority/guard_anatomy.h"
+#include "solvers/guard/guard_anatomy.h"
 
 #include <algorithm>
 
-#include "solvers/core/anatomy.h"
+#include "solvers/anatomy/anatomy.h"
 
 namespace sinew {
 namespace {

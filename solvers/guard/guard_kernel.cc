@@ -1,7 +1,7 @@
-#include "solvers/authority/guard_kernel.h"
+#include "solvers/guard/guard_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/authority/guard_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/guard/guard_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/skeleton/rotation_range-inl.h"

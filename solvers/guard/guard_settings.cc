@@ -1,9 +1,9 @@
-#include "solvers/authority/guard_settings.h"
+#include "solvers/guard/guard_settings.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/authority/guard_anatomy.h"
+#include "solvers/guard/guard_anatomy.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "solvers/authority/history.h"
+#include "solvers/history/history.h"
 
 #include <utility>
 

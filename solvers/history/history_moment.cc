@@ -1,4 +1,4 @@
-#include "solvers/authority/history_moment.h"
+#include "solvers/history/history_moment.h"
 
 #include <algorithm>
 #include <utility>

@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "solvers/authority/history_record.h"
-#include "solvers/authority/ray_tree.h"
+#include "solvers/history/history_record.h"
+#include "solvers/history/ray_tree.h"
 
 namespace sinew {
 

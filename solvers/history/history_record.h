@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "solvers/authority/hitbox_figure.h"
+#include "solvers/hitboxes/hitbox_figure.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/authority/history_recorder.h"
+#include "solvers/history/history_recorder.h"
 
 #include <algorithm>
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "solvers/authority/history.h"
-#include "solvers/authority/hitbox_set.h"
+#include "solvers/history/history.h"
+#include "solvers/hitboxes/hitbox_set.h"
 #include "solvers/ground/ground.h"
 
 namespace sinew {

@@ -8,8 +8,8 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/saved_history.pb.h"
-#include "solvers/authority/history.h"
-#include "solvers/core/values.h"
+#include "solvers/history/history.h"
+#include "solvers/base/values.h"
 
 namespace sinew {
 namespace {

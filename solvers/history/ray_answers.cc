@@ -1,12 +1,12 @@
-#include "solvers/authority/ray_answers.h"
+#include "solvers/history/ray_answers.h"
 
 #include <algorithm>
 #include <string>
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
-#include "solvers/core/values.h"
-#include "solvers/core/work_budget.h"
+#include "solvers/base/values.h"
+#include "solvers/base/work_budget.h"
 
 namespace sinew {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sinew/v1/hitboxes.pb.h"
-#include "solvers/authority/history.h"
-#include "solvers/core/problems.h"
+#include "solvers/history/history.h"
+#include "solvers/base/problems.h"
 #include "solvers/ground/ground.h"
 
 namespace sinew {

@@ -1,4 +1,4 @@
-#include "solvers/authority/ray_tree.h"
+#include "solvers/history/ray_tree.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,8 +1,8 @@
-#include "solvers/authority/hitbox_figure.h"
+#include "solvers/hitboxes/hitbox_figure.h"
 
 #include <utility>
 
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 #include "solvers/ground/sweep.h"
 
 namespace sinew {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sinew/v1/hitboxes.pb.h"
-#include "solvers/authority/hitbox_kernel.h"
+#include "solvers/hitboxes/hitbox_kernel.h"
 #include "solvers/ground/ray.h"
 
 namespace sinew {

@@ -1,10 +1,10 @@
-#include "solvers/authority/hitbox_fit.h"
+#include "solvers/hitboxes/hitbox_fit.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {

@@ -1,9 +1,9 @@
-#include "solvers/authority/hitbox_kernel.h"
+#include "solvers/hitboxes/hitbox_kernel.h"
 
 #include <algorithm>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/authority/hitbox_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/hitboxes/hitbox_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/math/transpose-inl.h"

@@ -1,9 +1,9 @@
-#include "solvers/authority/hitbox_set.h"
+#include "solvers/hitboxes/hitbox_set.h"
 
 #include <algorithm>
 #include <utility>
 
-#include "solvers/authority/hitbox_fit.h"
+#include "solvers/hitboxes/hitbox_fit.h"
 
 namespace sinew {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "solvers/authority/hitbox_figure.h"
+#include "solvers/hitboxes/hitbox_figure.h"
 #include "solvers/core/compiler.h"
 
 namespace sinew {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "solvers/core/frames.h"
-#include "solvers/core/text.h"
+#include "solvers/targets/frames.h"
+#include "solvers/base/text.h"
 #include "solvers/math/series.h"
 #include "solvers/skeleton/pose_kernel.h"
 

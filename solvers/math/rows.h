@@ -8,7 +8,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

@@ -1,7 +1,7 @@
 // libm's answers differ between machines, so results that need these functions get them by series.
 #pragma once
 
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {

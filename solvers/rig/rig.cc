@@ -4,7 +4,7 @@
 
 #include "solvers/animation/animator.h"
 #include "solvers/animation/read_skins.h"
-#include "solvers/authority/guard.h"
+#include "solvers/guard/guard.h"
 #include "solvers/core/joints.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_inputs.h"

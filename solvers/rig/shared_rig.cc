@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "solvers/core/shared_by_content.h"
+#include "solvers/base/shared_by_content.h"
 
 namespace sinew {
 namespace {

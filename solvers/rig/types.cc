@@ -1,6 +1,6 @@
 #include "solvers/rig/types.h"
 
-#include "solvers/ik/limb.h"
+#include "solvers/ik/limb/limb.h"
 #include "solvers/ik/solvers.h"
 #include "solvers/weights/processors.h"
 

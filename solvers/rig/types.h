@@ -1,7 +1,7 @@
 // The one list of built-in processors and solvers.
 #pragma once
 
-#include "solvers/core/registry.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 
 namespace sinew {
 

@@ -3,7 +3,7 @@
 
 #include <google/protobuf/message.h>
 
-#include "solvers/core/problems.h"
+#include "solvers/base/problems.h"
 
 namespace sinew {
 

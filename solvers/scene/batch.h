@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "solvers/scene/output_plan.h"
+#include "solvers/scene/output/output_plan.h"
 
 namespace sinew {
 

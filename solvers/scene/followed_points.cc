@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "solvers/animation/animator.h"
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {

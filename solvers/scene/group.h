@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "solvers/scene/block.h"
-#include "solvers/scene/session_codec.h"
+#include "solvers/scene/batch.h"
+#include "solvers/scene/saving/session_codec.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/detail.h"
+#include "solvers/scene/level_of_detail.h"
 
 #include <algorithm>
 #include <limits>

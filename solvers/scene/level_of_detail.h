@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "sinew/v1/animation.pb.h"
-#include "solvers/core/block_view.h"
+#include "solvers/batch/batch_view.h"
 #include "solvers/core/schema.h"
 #include "solvers/scene/periods.h"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "solvers/core/limits.h"
+#include "sinew/engine/limits.h"
 #include "solvers/math/rows.h"
 
 namespace sinew {

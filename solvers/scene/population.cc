@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 

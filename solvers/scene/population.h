@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "solvers/scene/detail.h"
+#include "solvers/scene/level_of_detail.h"
 #include "solvers/scene/group.h"
 
 namespace sinew {

@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/math/float_mode.h"
-#include "solvers/scene/thread_pool.h"
+#include "sinew/engine/thread_pool.h"
 
 namespace sinew {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "solvers/authority/history_recorder.h"
-#include "solvers/authority/ray_answers.h"
+#include "solvers/history/history_recorder.h"
+#include "solvers/history/ray_answers.h"
 #include "solvers/scene/population.h"
 
 namespace sinew {

@@ -1,7 +1,7 @@
 // From the roots that sessions gave to where they are in the world.
 #pragma once
 
-#include "solvers/scene/block.h"
+#include "solvers/scene/batch.h"
 
 namespace sinew {
 

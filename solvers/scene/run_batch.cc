@@ -1,11 +1,11 @@
-#include "solvers/scene/run_block.h"
+#include "solvers/scene/run_batch.h"
 
 #include <algorithm>
 
 #include "solvers/animation/animator.h"
-#include "solvers/scene/delivery.h"
-#include "solvers/scene/keep_pose.h"
-#include "solvers/scene/results.h"
+#include "solvers/scene/input/checked_block.h"
+#include "solvers/scene/output/keep_pose.h"
+#include "solvers/scene/output/results.h"
 #include "solvers/scene/roots.h"
 
 namespace sinew {

@@ -1,8 +1,8 @@
 // Takes one block through a whole tick, while it is in cache.
 #pragma once
 
-#include "solvers/scene/block.h"
-#include "solvers/scene/detail.h"
+#include "solvers/scene/batch.h"
+#include "solvers/scene/level_of_detail.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/scenario.h"
+#include "sinew/engine/scenario.h"
 
 #include <algorithm>
 

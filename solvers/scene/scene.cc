@@ -1,4 +1,4 @@
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 #include <algorithm>
 #include <limits>
@@ -7,9 +7,9 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
-#include "solvers/scene/describe_inputs.h"
-#include "solvers/scene/forecast.h"
-#include "solvers/scene/inspect.h"
+#include "solvers/scene/input/describe_inputs.h"
+#include "solvers/scene/memory/forecast.h"
+#include "solvers/scene/output/inspect.h"
 #include "solvers/scene/scene_parts.h"
 
 namespace sinew {

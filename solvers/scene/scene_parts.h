@@ -5,14 +5,14 @@
 #include <vector>
 
 #include "solvers/ground/ground.h"
-#include "solvers/scene/census.h"
-#include "solvers/scene/detail.h"
-#include "solvers/scene/result_layout.h"
+#include "solvers/scene/memory/census.h"
+#include "solvers/scene/level_of_detail.h"
+#include "solvers/scene/output/result_layout.h"
 #include "solvers/scene/rewind.h"
-#include "solvers/scene/scene.h"
-#include "solvers/scene/snapshot.h"
-#include "solvers/scene/tick_reader.h"
-#include "solvers/scene/violations.h"
+#include "sinew/engine/scene.h"
+#include "solvers/scene/saving/snapshot.h"
+#include "solvers/scene/input/tick_reader.h"
+#include "solvers/scene/output/violations.h"
 
 namespace sinew {
 

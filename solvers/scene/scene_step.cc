@@ -6,9 +6,9 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/scene/followed_points.h"
-#include "solvers/scene/run_block.h"
+#include "solvers/scene/run_batch.h"
 #include "solvers/scene/scene_parts.h"
-#include "solvers/scene/thread_pool.h"
+#include "sinew/engine/thread_pool.h"
 
 namespace sinew {
 namespace {

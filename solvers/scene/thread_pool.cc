@@ -1,4 +1,4 @@
-#include "solvers/scene/thread_pool.h"
+#include "sinew/engine/thread_pool.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,4 +1,4 @@
-#include "solvers/scene/look.h"
+#include "solvers/scene/watch.h"
 
 #include <utility>
 #include <vector>

@@ -3,7 +3,7 @@
 
 #include "absl/status/statusor.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew {
 

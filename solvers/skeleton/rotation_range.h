@@ -3,7 +3,7 @@
 
 #include <numbers>
 
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 
 #include <algorithm>
 

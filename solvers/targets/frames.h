@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "solvers/core/target_kernel.h"
+#include "solvers/targets/target_kernel.h"
 #include "solvers/skeleton/skeleton.h"
 
 namespace sinew {

@@ -2,7 +2,7 @@
 // space, whichever it is in.
 #pragma once
 
-#include "solvers/core/target_kernel.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

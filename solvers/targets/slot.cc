@@ -1,4 +1,4 @@
-#include "solvers/core/slot.h"
+#include "solvers/targets/slot.h"
 
 #include "solvers/core/schema.h"
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "solvers/core/block_view.h"
-#include "solvers/core/target_kernel.h"
+#include "solvers/batch/batch_view.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

@@ -1,8 +1,8 @@
-#include "solvers/core/target_binding.h"
+#include "solvers/targets/target_binding.h"
 
 #include <utility>
 
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {

@@ -7,8 +7,8 @@
 #include <variant>
 #include <vector>
 
-#include "solvers/core/modifier_kernel.h"
-#include "solvers/core/slot.h"
+#include "solvers/targets/modifier_kernel.h"
+#include "solvers/targets/slot.h"
 
 namespace sinew {
 

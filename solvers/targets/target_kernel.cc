@@ -1,12 +1,12 @@
-#include "solvers/core/target_kernel.h"
+#include "solvers/targets/target_kernel.h"
 
-#include "solvers/core/doubles.h"
+#include "solvers/batch/doubles.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/core/target_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/targets/target_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/core/root-inl.h"
+#include "solvers/batch/root-inl.h"
 #include "solvers/skeleton/kinematics-inl.h"
 
 HWY_BEFORE_NAMESPACE();

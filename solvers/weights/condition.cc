@@ -5,7 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
-#include "solvers/core/doubles.h"
+#include "solvers/batch/doubles.h"
 #include "solvers/weights/weight_kernel.h"
 
 namespace sinew {

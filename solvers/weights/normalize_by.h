@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 
 namespace sinew {
 

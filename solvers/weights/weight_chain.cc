@@ -1,7 +1,7 @@
 #include "solvers/weights/weight_chain.h"
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 #include "solvers/weights/typed_message.h"
 
 namespace sinew {

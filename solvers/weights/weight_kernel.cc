@@ -4,7 +4,7 @@
 #define HWY_TARGET_INCLUDE "solvers/weights/weight_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/core/root-inl.h"
+#include "solvers/batch/root-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {

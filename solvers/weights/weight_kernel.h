@@ -3,7 +3,7 @@
 
 #include <span>
 
-#include "solvers/core/name_bits.h"
+#include "solvers/base/name_bits.h"
 #include "solvers/skeleton/pose.h"
 
 namespace sinew {

@@ -15,13 +15,11 @@ else()
 endif()
 
 sinew_program(sinew-bench
-  SOURCES
-    cast.cc limb_work.cc main.cc people_work.cc ray_work.cc robot_work.cc saving_work.cc scenes.cc
-    service_work.cc skipping_work.cc untidy_work.cc whole_body_work.cc work.cc
+  FOLDERS work
+  SOURCES cast.cc main.cc scenes.cc work.cc
   LIBRARIES
     sinew_engine sinew_mannequin sinew_bench_kdl sinew_bench_peer sinew_client sinew_test_process
     Eigen3::Eigen benchmark::benchmark)
-target_compile_definitions(sinew-bench PRIVATE SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 # It finds `sinew` and these two servers in its own folder.
 sinew_program(sinew-bench-echo SOURCES echo_main.cc LIBRARIES sinew_server gRPC::grpc++)

@@ -7,7 +7,7 @@
 #include <stdexcept>
 
 #include "absl/strings/str_format.h"
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 
 namespace sinew::bench {
 namespace {

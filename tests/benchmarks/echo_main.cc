@@ -11,7 +11,7 @@
 #include <memory>
 #include <string>
 
-#include "server/server_main.h"
+#include "sinew/server/server_main.h"
 
 namespace sinew::bench {
 namespace {

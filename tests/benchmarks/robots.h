@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew::bench {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 #include "tests/benchmarks/cast.h"
 #include "tests/benchmarks/work.h"
 

@@ -5,8 +5,9 @@
 
 #include "sinew/v1/scenario.pb.h"
 #include "solvers/math/simd.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -62,7 +63,7 @@ class CharacterTest : public testing::TestWithParam<Character> {
   void SetUp() override {
     model_ = GetParam().file;
     if (!model_.starts_with("builtin:")) {
-      model_ = kSourceDir / "../shared/assets" / model_;
+      model_ = InCheckout("../shared/assets") / model_;
       if (!std::filesystem::exists(model_)) GTEST_SKIP() << "no " << model_;
     }
     const ProcessResult imported =
@@ -161,7 +162,7 @@ class CharacterTest : public testing::TestWithParam<Character> {
 };
 
 TEST_P(CharacterTest, LimbsLandWithinATenThousandthOfTheirLengthThroughAServer) {
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   const std::string output = Play("rig.json", {"--server", server.address()});
   EXPECT_EQ(server.Metric("sinew_ticks_total"), kPlayedTicks);
   EXPECT_TRUE(output == Play("rig.json", {}));
@@ -190,7 +191,7 @@ TEST_P(CharacterTest, TheBytesDependOnNeitherTheSimdTargetNorTheThreadsNorTheRig
       EXPECT_TRUE(Play("rig.json", {"--threads", threads}, forced) == expected)
           << target << " on " << threads;
     }
-    const ServerProcess server(SINEW_SERVER, {"--threads", "2"}, forced);
+    const ServerProcess server(ProgramPath("sinewd"), {"--threads", "2"}, forced);
     EXPECT_TRUE(Play("rig.json", {"--server", server.address()}) == expected) << target;
   }
 }
@@ -200,7 +201,7 @@ INSTANTIATE_TEST_SUITE_P(Models, CharacterTest, testing::ValuesIn(kCharacters),
 
 TEST(SimdVariableTest, AnUnknownTargetFailsTheRun) {
   const ProcessResult result =
-      Workspace().Sinew({"run", kSourceDir / "examples/arm.json"}, {.env = {{"SINEW_SIMD", "x"}}});
+      Workspace().Sinew({"run", InCheckout("examples/arm.json")}, {.env = {{"SINEW_SIMD", "x"}}});
   EXPECT_EQ(result.exit_code, 1);
   EXPECT_EQ(result.out, "");
 }

@@ -1,10 +1,11 @@
 // Faults that players notice, looked for through a real server.
 #include <gtest/gtest.h>
 
-#include "client/cpp/client.h"
-#include "client/importers/mannequin.h"
-#include "tests/client/workspace.h"
+#include "sinew/client/client.h"
+#include "sinew/importers/mannequin.h"
+#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -39,7 +40,7 @@ TEST(LookingBackTest, HistoryAtEachTickOfASweepingAimIsThePoseThatWasReturnedThe
   const v1::Rig turret = With(LineOfBones({{0, 0, 0.5}, {0, 0, 0.5}}), R"({
       "sets": [{"solvers": [{"aim": {"root": "j0", "tip": "j1", "target": "mark"}}]}],
       "hitboxes": {"shapes": [{"name": "muzzle", "bone": "j2", "sphere": {"radius": 0.02}}]}})");
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   const Client client = Client::Connect(server.address()).value();
   TickStream stream = client.OpenStream();
 
@@ -101,7 +102,7 @@ v1::SessionUpdate& AddWalk(uint64_t id, const Eigen::Vector3d& place, double rea
 }
 
 TEST(TeleportTest, ATeleportedSessionGoesOnAsAFreshOneDoesInThatPlace) {
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   TickStream stream = Client::Connect(server.address()).value().OpenStream();
   v1::Tick tick =
       OpeningTick(R"({"output": {"bones": "ALL", "world": ["leftHand"], "diagnostics": true},

@@ -3,8 +3,9 @@
 
 #include "sinew/v1/scenario.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -36,7 +37,7 @@ void AddFoxTicks(const Oracle& rest, v1::Scenario& scenario) {
 }
 
 TEST(FoxTest, ItsTailAndItsClampedGazeFollowTwoTargetsThroughAServer) {
-  const std::string model = kAssetDir / "Fox.glb";
+  const std::string model = AssetPath("Fox.glb");
   if (!std::filesystem::exists(model)) GTEST_SKIP() << "no " << model;
   const Workspace folder;
   const Oracle rest(FromJson<v1::Rig>(folder.Sinew({"import", model}).out));
@@ -51,7 +52,7 @@ TEST(FoxTest, ItsTailAndItsClampedGazeFollowTwoTargetsThroughAServer) {
   EXPECT_THAT(Places(report.problems()), testing::IsEmpty());
   EXPECT_EQ(report.facings().at(0).axis(), "+X");
 
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   const auto frames = FramesOf(folder.Sinew({"run", "fox.pb", "--server", server.address()}).out);
   ASSERT_EQ(std::ssize(frames), kFoxTicks);
   EXPECT_EQ(server.Metric("sinew_ticks_total"), kFoxTicks);
@@ -79,7 +80,7 @@ TEST(FoxTest, ItsTailAndItsClampedGazeFollowTwoTargetsThroughAServer) {
 }
 
 TEST(FoxTest, TheHingesSuggestedForAFreshlyImportedLegFoldItFurther) {
-  const std::string model = kAssetDir / "Fox.glb";
+  const std::string model = AssetPath("Fox.glb");
   if (!std::filesystem::exists(model)) GTEST_SKIP() << "no " << model;
   const Workspace folder;
   const std::vector<std::string> leg = {"b_LeftLeg01_015", "b_LeftLeg02_016", "b_LeftFoot01_017",

@@ -1,15 +1,16 @@
 #include <gtest/gtest.h>
 
 #include "sinew/v1/service.pb.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
 
 // The here-document that the README gives to grpcurl. Empty if there is none.
 std::string ReadmeRequest() {
-  const std::string readme = Contents(kSourceDir / "README.md");
+  const std::string readme = Contents(InCheckout("README.md"));
   const std::string opening = " sinew.v1.IkService/Solve <<'EOF'\n";
   const size_t start = readme.find(opening, readme.find("grpcurl -plaintext -d @ "));
   if (start == std::string::npos) return "";
@@ -22,7 +23,7 @@ TEST(ReadmeTest, GrpcurlGetsASolvedArmByReflectionAlone) {
   const std::string request = ReadmeRequest();
   ASSERT_NE(request, "");
 
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   const ProcessResult result =
       RunProcess({"grpcurl", "-plaintext", "-d", "@", server.address(), "sinew.v1.IkService/Solve"},
                  {.input = request});

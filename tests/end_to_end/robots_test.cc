@@ -8,7 +8,7 @@
 #include <random>
 
 #include "absl/strings/str_format.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
 #include "tests/support/sanitized.h"
 
@@ -38,7 +38,7 @@ class RobotArm {
  public:
   explicit RobotArm(const Robot& robot)
       : rig_(FromJson<v1::Rig>(Workspace()
-                                   .Sinew({"chain", "build", kAssetDir / robot.file, "--root",
+                                   .Sinew({"chain", "build", AssetPath() / robot.file, "--root",
                                            robot.base, "--tip", robot.tip, "--target", "t"})
                                    .out)),
         rest_(rig_) {
@@ -93,7 +93,7 @@ class RobotArm {
 class RobotTest : public testing::TestWithParam<Robot> {
  protected:
   void SetUp() override {
-    if (!std::filesystem::exists(kAssetDir / GetParam().file))
+    if (!std::filesystem::exists(AssetPath() / GetParam().file))
       GTEST_SKIP() << "no " << GetParam().file;
   }
 };
@@ -287,7 +287,7 @@ Eigen::Affine3d ImportedPose(const Robot& robot, const std::string& base,
 
 TEST(RobotKinematicsTest, ImportedArmsAgreeWithTheirDenavitHartenbergParameters) {
   for (const char* file : {kUr5.file, kPanda.file}) {
-    if (!std::filesystem::exists(kAssetDir / file)) GTEST_SKIP() << "no " << file;
+    if (!std::filesystem::exists(AssetPath() / file)) GTEST_SKIP() << "no " << file;
   }
   constexpr double kQ = kQuarterTurn;
   const Eigen::Affine3d ur5 = DhPose({{0, 0.089159, kQ},

@@ -1,12 +1,13 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "client/importers/imports.h"
-#include "tests/client/workspace.h"
+#include "sinew/importers/imports.h"
+#include "tests/support/workspace.h"
 #include "tests/support/certificates.h"
 #include "tests/support/examples.h"
 #include "tests/support/oracle.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -16,7 +17,7 @@ using testing::HasSubstr;
 
 // Where `bone` is in each frame of an example with one rig and one session.
 std::vector<Eigen::Vector3d> Track(const std::string& example, const std::string& bone) {
-  const std::string path = kSourceDir / "examples" / example;
+  const std::string path = InCheckout("examples") / example;
   const v1::Rig rig = ReadScenario(path).value().scenario.scene().rigs().begin()->second;
   std::vector<Eigen::Vector3d> track;
   for (const v1::Frame& frame : FramesOf(Workspace().Sinew({"run", path}).out)) {
@@ -27,9 +28,9 @@ std::vector<Eigen::Vector3d> Track(const std::string& example, const std::string
 
 TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
   const Workspace folder;
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   int scenarios = 0;
-  for (const auto& file : ExampleScenarios(kSourceDir, Demos::kIncluded)) {
+  for (const auto& file : ExampleScenarios(InCheckout(), Demos::kIncluded)) {
     SCOPED_TRACE(file);
     ++scenarios;
     EXPECT_THAT(folder.Sinew({"check", file}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
@@ -68,7 +69,7 @@ TEST(ExamplesTest, EachSolversExampleArrives) {
   for (const char* name :
        {"leg.json", "rifle.json", "six_axes.json", "tail.json", "turret.json", "watcher.json"}) {
     const std::vector<v1::Frame> frames =
-        FramesOf(Workspace().Sinew({"run", kSourceDir / "examples/solvers" / name}).out);
+        FramesOf(Workspace().Sinew({"run", InCheckout("examples/solvers") / name}).out);
     ASSERT_FALSE(frames.empty()) << name;
     EXPECT_EQ(frames.back().sessions(0).sets(0).solvers(0).status(), "Arrived.") << name;
   }
@@ -76,17 +77,17 @@ TEST(ExamplesTest, EachSolversExampleArrives) {
 
 TEST(ExamplesTest, TheShootersHeadIsPutBackAndHitWhereItWas) {
   const std::vector<v1::Frame> frames =
-      FramesOf(Workspace().Sinew({"run", kSourceDir / "examples/shooter.json"}).out);
+      FramesOf(Workspace().Sinew({"run", InCheckout("examples/shooter.json")}).out);
   ASSERT_EQ(frames.size(), 7U);
   EXPECT_EQ(frames[6].violations().at(0).bone(), "head");
   EXPECT_EQ(frames[6].rays().at(0).hitbox(), "head");
 }
 
 TEST(ExamplesTest, ACustomServerRunsItsOwnProcessorAndSolver) {
-  const std::string path = kSourceDir / "examples/custom/stairs.json";
+  const std::string path = InCheckout("examples/custom/stairs.json");
   EXPECT_THAT(Workspace().Sinew({"run", path}).err, HasSubstr("unknown-type"));
 
-  const ServerProcess server(SINEW_CUSTOM_SERVER);
+  const ServerProcess server(ProgramPath("sinew-custom-server"));
   const std::vector<v1::Frame> frames =
       FramesOf(Workspace().Sinew({"run", path, "--server", server.address()}).out);
   ASSERT_EQ(frames.size(), 3U);
@@ -106,11 +107,11 @@ TEST(ExamplesTest, TheDemoReportsItsCrowdAndLeavesNoScene) {
   const Authority authority;
   const Identity own = authority.Issue("server");
   const std::string token = "demo-0123456789abcdef";
-  const ServerProcess server(SINEW_SERVER,
+  const ServerProcess server(ProgramPath("sinewd"),
                              {"--tls-cert", own.certificate, "--tls-key", own.key, "--tokens",
                               authority.Write("tokens", token + " red read-write\n")});
   const ProcessResult demo =
-      RunProcess({SINEW_DEMO, "--server", server.address(), "--metrics", server.metrics_address(),
+      RunProcess({ProgramPath("sinew-demo"), "--server", server.address(), "--metrics", server.metrics_address(),
                   "--characters", "40", "--seconds", "1", "--tls-ca", authority.certificate()},
                  {.env = {{"SINEW_TOKEN", token}}});
   EXPECT_EQ(demo.exit_code, 0) << demo.err;
@@ -121,11 +122,11 @@ TEST(ExamplesTest, TheDemoReportsItsCrowdAndLeavesNoScene) {
 
 TEST(ExamplesTest, ACrowdThatNoServerCanHoldIsSplitAndEqualsOneScene) {
   const std::vector<std::string> small = {"--max-sessions", "40"};
-  const std::array<ServerProcess, 3> servers = {ServerProcess(SINEW_SERVER, small),
-                                                ServerProcess(SINEW_SERVER, small),
-                                                ServerProcess(SINEW_SERVER, small)};
+  const std::array<ServerProcess, 3> servers = {ServerProcess(ProgramPath("sinewd"), small),
+                                                ServerProcess(ProgramPath("sinewd"), small),
+                                                ServerProcess(ProgramPath("sinewd"), small)};
   const auto run = [&](std::vector<std::string> words) {
-    words.insert(words.begin(), {SINEW_SHARDS, "--agents", "60", "--ticks", "120"});
+    words.insert(words.begin(), {ProgramPath("sinew-shards"), "--agents", "60", "--ticks", "120"});
     for (const ServerProcess& server : servers) {
       words.insert(words.end(), {"--server", server.address()});
     }

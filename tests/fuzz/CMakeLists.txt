@@ -22,9 +22,8 @@ sinew_fuzzer(importers LIBRARIES sinew_importers)
 # The engine's fuzzers change messages field by field, and make their own seeds.
 sinew_library(sinew_fuzzing
   SOURCES invariants.cc message_fuzzer.cc mutator.cc seeds.cc
-  PUBLIC sinew_importers)
+  PUBLIC sinew_importers sinew_test_process)
 set_target_properties(sinew_fuzzing PROPERTIES EXCLUDE_FROM_ALL ON)
-target_compile_definitions(sinew_fuzzing PRIVATE SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 
 sinew_fuzzer(rigs LIBRARIES sinew_fuzzing)
 sinew_fuzzer(snapshots LIBRARIES sinew_fuzzing)

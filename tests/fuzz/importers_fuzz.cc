@@ -6,10 +6,10 @@
 #include <set>
 #include <string>
 
-#include "client/importers/bvh.h"
-#include "client/importers/document.h"
-#include "client/importers/keys.h"
-#include "client/importers/level.h"
+#include "tools/importers/bvh/bvh.h"
+#include "tools/importers/document.h"
+#include "tools/importers/clips/keys.h"
+#include "sinew/importers/level.h"
 
 namespace sinew {
 namespace {

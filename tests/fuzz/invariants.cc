@@ -5,9 +5,9 @@
 #include <cstdlib>
 #include <iostream>
 
-#include "solvers/core/seal.h"
-#include "solvers/scene/feed.h"
-#include "solvers/scene/snapshot.h"
+#include "solvers/format/seal.h"
+#include "solvers/scene/input/input_column.h"
+#include "solvers/scene/saving/snapshot.h"
 
 namespace sinew::fuzz {
 namespace {

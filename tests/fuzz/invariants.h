@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "sinew/v1/scenario.pb.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew::fuzz {
 

@@ -8,7 +8,7 @@
 #include <span>
 #include <string>
 
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 #include "tests/replay/files.h"
 
 // A build without libFuzzer lacks it.

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <limits>
 
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 namespace sinew::fuzz {
 namespace {

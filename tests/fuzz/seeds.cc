@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "client/importers/imports.h"
-#include "client/recording/recording.h"
-#include "solvers/scene/scenario.h"
+#include "sinew/importers/imports.h"
+#include "sinew/recording/recording.h"
+#include "sinew/engine/scenario.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/replay/files.h"
 #include "tests/support/examples.h"
+#include "tests/support/paths.h"
 
 namespace sinew::fuzz {
 namespace {
@@ -97,7 +98,7 @@ v1::Scenario WithRestoredSession(v1::Scenario scenario) {
 }  // namespace
 
 std::vector<v1::Scenario> SeedScenarios() {
-  const std::filesystem::path source = SINEW_SOURCE_DIR;
+  const std::filesystem::path source = InCheckout();
   std::vector<v1::Scenario> seeds;
   v1::Scenario everything =
       Required(ParseRecording(test::ReadBytes(source / "tests/replay/everything.rec"))).scenario;

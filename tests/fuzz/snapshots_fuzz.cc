@@ -1,6 +1,6 @@
 // Changes what snapshots hold, and seals them afresh. One is refused by cause, or makes a scene
 // that steps.
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/message_fuzzer.h"
 #include "tests/fuzz/seeds.h"

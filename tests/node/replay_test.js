@@ -18,7 +18,7 @@ function dropWords(solver) {
   solver.parts.forEach(dropWords);
 }
 
-/** RunChecksum of client/recording/difference.h: FNV-1a of the frames, less their sentences. */
+/** RunChecksum of include/sinew/recording/difference.h: FNV-1a of the frames, less their sentences. */
 function runChecksum(frames) {
   let sum = 0xcbf29ce484222325n;
   for (const frame of structuredClone(frames)) {

@@ -14,7 +14,7 @@ export const ARM = fromJsonString(
 
 export const EVERYTHING_FILE = inRepository('tests/replay/everything.rec');
 
-/** The envelope is that of solvers/core/seal.h. */
+/** The envelope is that of solvers/format/seal.h. */
 function readTicks(path) {
   const file = readFileSync(path);
   const ticks = [];

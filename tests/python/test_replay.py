@@ -11,7 +11,7 @@ RECORDING = ROOT / "tests/replay/everything.rec"
 
 
 def recorded_ticks():
-    """The envelope of each record is in solvers/core/seal.h."""
+    """The envelope of each record is in solvers/format/seal.h."""
     rest = RECORDING.read_bytes()
     while rest:
         (size,) = struct.unpack_from("<I", rest, 5)

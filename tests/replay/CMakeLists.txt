@@ -21,7 +21,5 @@ sinew_test(sinew_replay_test
   SOURCES
     checkpoint_test.cc checksum_test.cc everything_test.cc footprint_test.cc recording_test.cc
     session_state_test.cc snapshot_test.cc
-  LIBRARIES sinew_importers sinew_mannequin)
-add_dependencies(sinew_replay_test sinew-exact)
-target_compile_definitions(sinew_replay_test PRIVATE
-  SINEW_EXACT="$<TARGET_FILE:sinew-exact>" SINEW_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  LIBRARIES sinew_importers sinew_mannequin
+  RUNS sinew-exact)

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/cpp/columns.h"
-#include "client/importers/mannequin.h"
+#include "sinew/columns.h"
+#include "sinew/importers/mannequin.h"
 #include "tests/support/messages.h"
 
 namespace sinew::test {

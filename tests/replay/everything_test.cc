@@ -5,6 +5,7 @@
 #include "solvers/math/simd.h"
 #include "tests/replay/fixture.h"
 #include "tests/support/process.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -34,7 +35,7 @@ TEST(EverythingTest, GivesThePinnedChecksumOnEveryTargetAndThreadCount) {
     absl::StrAppend(&expected, std::string(target), " 1 ", pinned, std::string(target), " 2 ",
                     pinned);
   }
-  const ProcessResult result = RunProcess({SINEW_EXACT, kReplayDir / "everything.rec"});
+  const ProcessResult result = RunProcess({ProgramPath("sinew-exact"), kReplayDir / "everything.rec"});
   EXPECT_EQ(result.out, expected) << result.err << "If results were meant to change: ./dev pin";
 }
 

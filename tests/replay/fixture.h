@@ -8,13 +8,14 @@
 #include <memory>
 #include <string>
 
-#include "client/recording/difference.h"
-#include "client/recording/recording.h"
-#include "solvers/scene/scenario.h"
-#include "solvers/scene/snapshot.h"
+#include "sinew/recording/difference.h"
+#include "sinew/recording/recording.h"
+#include "sinew/engine/scenario.h"
+#include "solvers/scene/saving/snapshot.h"
 #include "tests/replay/files.h"
 #include "tests/support/messages.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 
@@ -22,7 +23,7 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::StartsWith;
 
-inline const std::filesystem::path kReplayDir = SINEW_SOURCE_DIR "/tests/replay";
+inline const std::filesystem::path kReplayDir = InCheckout("tests/replay");
 
 inline constexpr int kStride = kSanitized ? 7 : 1;  // Loops over every tick may take only some.
 

@@ -4,11 +4,12 @@
 #include <functional>
 
 #include "absl/strings/str_cat.h"
-#include "client/importers/imports.h"
-#include "client/importers/mannequin.h"
+#include "sinew/importers/imports.h"
+#include "sinew/importers/mannequin.h"
 #include "sinew/v1/saved_scene.pb.h"
 #include "tests/replay/fixture.h"
 #include "tests/support/examples.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace footprint_test {
@@ -177,7 +178,7 @@ TEST(FootprintTest, TheRecordingStaysWithinItsForecasts) { PlayWithinForecast(Ev
 TEST(FootprintTest, SoDoesEveryExample) {
   int played = 0;
   for (const auto& file :
-       ExampleScenarios(SINEW_SOURCE_DIR, kSanitized ? Demos::kLeftOut : Demos::kIncluded)) {
+       ExampleScenarios(InCheckout(), kSanitized ? Demos::kLeftOut : Demos::kIncluded)) {
     SCOPED_TRACE(file);
     const v1::Scenario scenario = Required(ReadScenario(file)).scenario;
     PlayWithinForecast(scenario, 2);

@@ -1,8 +1,8 @@
 #include <cmath>
 
-#include "client/cpp/columns.h"
-#include "client/recording/recording_writer.h"
-#include "solvers/core/seal.h"
+#include "sinew/columns.h"
+#include "sinew/recording/recording_writer.h"
+#include "solvers/format/seal.h"
 #include "tests/replay/fixture.h"
 
 namespace sinew::test {

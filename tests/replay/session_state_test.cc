@@ -3,10 +3,10 @@
 #include <random>
 
 #include "absl/strings/str_cat.h"
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 #include "solvers/animation/animator.h"
-#include "solvers/core/seal.h"
-#include "solvers/scene/session_codec.h"
+#include "solvers/format/seal.h"
+#include "solvers/scene/saving/session_codec.h"
 #include "tests/replay/fixture.h"
 
 namespace sinew::test {

@@ -2,10 +2,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/saved_scene.pb.h"
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 #include "solvers/math/simd.h"
 #include "tests/replay/fixture.h"
 #include "tests/support/process.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -32,7 +33,7 @@ std::string WhyRefused(const std::string& snapshot, const Limits& limits = {}) {
 
 TEST(SnapshotTest, GoesOnFromAnyTickWithTheSameBitsInAnotherProcess) {
   const TemporaryFolder folder;
-  std::vector<std::string> command = {SINEW_EXACT, kReplayDir / "everything.rec"};
+  std::vector<std::string> command = {ProgramPath("sinew-exact"), kReplayDir / "everything.rec"};
   std::string expected;
   const std::unique_ptr<Scene> scene = EverythingAt(0);
   for (int number = 0; number < Everything().ticks_size(); ++number, StepOn(*scene)) {

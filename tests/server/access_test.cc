@@ -6,9 +6,10 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
-#include "tests/server/fixture.h"
-#include "tests/server/raw_call.h"
+#include "tests/server_fixture/fixture.h"
+#include "tests/server_fixture/raw_call.h"
 #include "tests/support/certificates.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -312,7 +313,7 @@ TEST_F(AccessTest, BeyondLoopbackItTakesTlsAndAuthenticationOrTheFlag) {
   EXPECT_TRUE(allowed("0.0.0.0", {}));
 
   const ProcessResult result =
-      RunProcess({SINEWD_PATH, "--listen", "0.0.0.0:0", "--metrics", "127.0.0.1:0"});
+      RunProcess({ProgramPath("sinewd"), "--listen", "0.0.0.0:0", "--metrics", "127.0.0.1:0"});
   EXPECT_EQ(result.exit_code, 1);
   EXPECT_THAT(result.err, HasSubstr("--insecure"));
 }

@@ -1,5 +1,5 @@
 // Readiness, liveness, and the way from SIGTERM to the exit.
-#include "server/drain.h"
+#include "server/admission/drain.h"
 
 #include <grpc/grpc.h>
 #include <unistd.h>
@@ -8,8 +8,8 @@
 #include <cstdlib>
 
 #include "server/health.pb.h"
-#include "tests/server/fixture.h"
-#include "tests/server/raw_call.h"
+#include "tests/server_fixture/fixture.h"
+#include "tests/server_fixture/raw_call.h"
 
 namespace sinew::test {
 namespace {

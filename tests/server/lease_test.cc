@@ -1,8 +1,9 @@
 // Heartbeats, snapshots in band, and what becomes of a scene that is left alone.
 #include <cmath>
 
-#include "tests/server/fixture.h"
-#include "tests/server/raw_call.h"
+#include "tests/server_fixture/fixture.h"
+#include "tests/server_fixture/raw_call.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -100,7 +101,7 @@ TEST_F(LeaseTest, ASnapshotAtTickFiftyGoesOnInAnotherProcessWithTheSameBits) {
   move.mutable_restore()->swap(*frame.mutable_snapshot());
   EXPECT_EQ(Bits(frame), expected[49]);
 
-  const ServerProcess other(SINEWD_PATH);
+  const ServerProcess other(ProgramPath("sinewd"));
   TickStream after = Must(Client::Connect(other.address())).OpenStream();
   EXPECT_EQ(Must(after.Step(move)).number(), 50);
   for (int i = 50; i < 100; ++i) EXPECT_EQ(Bits(Must(after.Step(ticks[i]))), expected[i]);

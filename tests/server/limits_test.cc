@@ -4,8 +4,8 @@
 #include <ctime>
 #include <thread>
 
-#include "tests/server/fixture.h"
-#include "tests/server/raw_call.h"
+#include "tests/server_fixture/fixture.h"
+#include "tests/server_fixture/raw_call.h"
 #include "tests/support/sanitized.h"
 
 namespace sinew::test {

@@ -1,5 +1,5 @@
-#include "solvers/core/problem_code.h"
-#include "tests/server/fixture.h"
+#include "solvers/base/problem_code.h"
+#include "tests/server_fixture/fixture.h"
 
 namespace sinew::test {
 namespace {

@@ -1,4 +1,4 @@
-#include "tests/server/fixture.h"
+#include "tests/server_fixture/fixture.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

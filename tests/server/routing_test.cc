@@ -3,8 +3,8 @@
 #include <chrono>
 #include <thread>
 
-#include "solvers/weights/custom_processor.h"
-#include "tests/server/fixture.h"
+#include "sinew/engine/custom_processor.h"
+#include "tests/server_fixture/fixture.h"
 
 namespace sinew::test {
 namespace {

@@ -3,11 +3,12 @@
 #include <sstream>
 
 #include "server/health.pb.h"
-#include "solvers/core/version.h"
+#include "sinew/engine/version.h"
 #include "solvers/math/simd.h"
-#include "solvers/rig/check.h"
-#include "tests/server/fixture.h"
-#include "tests/server/raw_call.h"
+#include "sinew/engine/check.h"
+#include "tests/server_fixture/fixture.h"
+#include "tests/server_fixture/raw_call.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -150,7 +151,7 @@ TEST_F(SceneCallTest, ServerInfoShowsThisServersOwnSettingsAndTypes) {
 
 TEST_F(SceneCallTest, TheManualListsEveryLimitThatAServerHas) {
   std::ostringstream page;
-  page << std::ifstream(SINEW_SOURCE_DIR "/docs/limits.md").rdbuf();
+  page << std::ifstream(InCheckout("docs/limits.md")).rdbuf();
   const v1::GetServerInfoResponse info = Must(client().GetServerInfo());
   for (const auto& [name, value] : info.limits()) {
     EXPECT_THAT(page.str(), testing::ContainsRegex("\n\\| (`[a-z_]+`, )*`" + name + "`"));

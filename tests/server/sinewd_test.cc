@@ -7,10 +7,11 @@
 #include <sstream>
 
 #include "absl/strings/ascii.h"
-#include "solvers/core/version.h"
-#include "tests/server/fixture.h"
-#include "tests/server/raw_call.h"
+#include "sinew/engine/version.h"
+#include "tests/server_fixture/fixture.h"
+#include "tests/server_fixture/raw_call.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -25,7 +26,7 @@ class SinewdTest : public testing::Test {
   static std::string Refusal(const std::string& listen, const std::string& metrics = "127.0.0.1:0",
                              const std::string& threads = "1", const ProcessOptions& options = {}) {
     const ProcessResult result = RunProcess(
-        {SINEWD_PATH, "--listen", listen, "--metrics", metrics, "--threads", threads}, options);
+        {ProgramPath("sinewd"), "--listen", listen, "--metrics", metrics, "--threads", threads}, options);
     EXPECT_EQ(result.exit_code, 1);
     EXPECT_EQ(result.out, "");
     return result.err;
@@ -42,12 +43,12 @@ class SinewdTest : public testing::Test {
 
 TEST_F(SinewdTest, ListensAtAHostsName) {
   if (!std::filesystem::exists("/etc/hosts")) GTEST_SKIP() << "this system has no /etc/hosts";
-  const ServerProcess server(SINEWD_PATH, {"--listen", "localhost:0"});
+  const ServerProcess server(ProgramPath("sinewd"), {"--listen", "localhost:0"});
   EXPECT_THAT(server.address(), testing::StartsWith("127.0.0.1:"));
 }
 
 TEST_F(SinewdTest, PrintsItsTwoAddressesAndNothingElse) {
-  ServerProcess server(SINEWD_PATH, {"--threads", "3"}, {.env = {{"SINEW_SIMD", "scalar"}}});
+  ServerProcess server(ProgramPath("sinewd"), {"--threads", "3"}, {.env = {{"SINEW_SIMD", "scalar"}}});
   EXPECT_EQ(InfoAt(server.address()).threads(), 3);
   EXPECT_EQ(InfoAt(server.address()).simd_target(), "scalar");
   EXPECT_EQ(server.Metric("sinew_scenes"), 0);
@@ -61,7 +62,7 @@ TEST_F(SinewdTest, PrintsItsTwoAddressesAndNothingElse) {
 // A write that fills a socket starts a poller in gRPC, which only some stops find asleep.
 TEST_F(SinewdTest, StopsWithinItsGraceAfterLargeFrames) {
   for (int i = 0; i < (kSanitized ? 1 : 12); ++i) {
-    ServerProcess server(SINEWD_PATH, {"--drain-grace-seconds", "2"});
+    ServerProcess server(ProgramPath("sinewd"), {"--drain-grace-seconds", "2"});
     Must(Must(Client::Connect(server.address())).Step(OpeningTickWithLargeFrames("a", 60'000)));
     const ProcessResult result = server.Stop(SIGINT);
     ASSERT_EQ(result.exit_code, 0) << result.err;
@@ -69,14 +70,14 @@ TEST_F(SinewdTest, StopsWithinItsGraceAfterLargeFrames) {
 }
 
 TEST_F(SinewdTest, HelpAndVersionServeNothing) {
-  const ProcessResult version = RunProcess({SINEWD_PATH, "--version"});
+  const ProcessResult version = RunProcess({ProgramPath("sinewd"), "--version"});
   EXPECT_EQ(version.exit_code, 0);
   EXPECT_EQ(version.out, "sinewd " + std::string(Version()) + "\n");
-  const ProcessResult help = RunProcess({SINEWD_PATH, "--help"});
+  const ProcessResult help = RunProcess({ProgramPath("sinewd"), "--help"});
   EXPECT_EQ(help.exit_code, 0);
   EXPECT_THAT(help.out, HasSubstr("127.0.0.1:50051"));
   EXPECT_THAT(help.out, HasSubstr("Examples:"));
-  EXPECT_THAT(RunProcess({SINEWD_PATH, "--complete", "--max-bo"}).out,
+  EXPECT_THAT(RunProcess({ProgramPath("sinewd"), "--complete", "--max-bo"}).out,
               testing::StartsWith("--max-bones\t"));
 }
 
@@ -95,14 +96,14 @@ TEST_F(SinewdTest, BadSettingsAreNamed) {
 }
 
 TEST_F(SinewdTest, APortInUseIsRefused) {
-  const ServerProcess first(SINEWD_PATH);
+  const ServerProcess first(ProgramPath("sinewd"));
   EXPECT_THAT(Refusal(first.address()), testing::ContainsRegex("--listen.*in use"));
   EXPECT_THAT(Refusal("127.0.0.1:0", first.metrics_address()),
               testing::ContainsRegex("--metrics.*in use"));
 }
 
 TEST_F(SinewdTest, AUnixSocketIsKeptFromASecondServerAndRemovedAtTheEnd) {
-  ServerProcess server(SINEWD_PATH, {"--listen", socket});
+  ServerProcess server(ProgramPath("sinewd"), {"--listen", socket});
   EXPECT_EQ(server.address(), socket);
   EXPECT_TRUE(std::filesystem::is_socket(path));
   EXPECT_THAT(Refusal(socket), HasSubstr("in use"));
@@ -119,22 +120,22 @@ TEST_F(SinewdTest, ADeadServersSocketIsTakenButAFileIsLeftAlone) {
   EXPECT_EQ(std::filesystem::file_size(path), 4);
   std::filesystem::remove(path);
 
-  ServerProcess(SINEWD_PATH, {"--listen", socket}).Stop(SIGKILL);
+  ServerProcess(ProgramPath("sinewd"), {"--listen", socket}).Stop(SIGKILL);
   ASSERT_TRUE(std::filesystem::is_socket(path));
-  const ServerProcess next(SINEWD_PATH, {"--listen", socket});
+  const ServerProcess next(ProgramPath("sinewd"), {"--listen", socket});
   EXPECT_EQ(InfoAt(socket).version(), Version());
 }
 
 TEST_F(SinewdTest, EveryLimitHasAFlagAndAVariableAndTheFlagWins) {
-  const auto defaults = InfoAt(ServerProcess(SINEWD_PATH).address()).limits();
+  const auto defaults = InfoAt(ServerProcess(ProgramPath("sinewd")).address()).limits();
   std::vector<std::string> flags;
   ProcessOptions process;
   for (const auto& [name, value] : defaults) {
     process.env["SINEWD_MAX_" + absl::AsciiStrToUpper(name)] = std::to_string(value - 1);
     flags.insert(flags.end(), {LimitFlag(name), std::to_string(value - 2)});
   }
-  const auto by_variable = InfoAt(ServerProcess(SINEWD_PATH, {}, process).address()).limits();
-  const auto by_flag = InfoAt(ServerProcess(SINEWD_PATH, flags, process).address()).limits();
+  const auto by_variable = InfoAt(ServerProcess(ProgramPath("sinewd"), {}, process).address()).limits();
+  const auto by_flag = InfoAt(ServerProcess(ProgramPath("sinewd"), flags, process).address()).limits();
   for (const auto& [name, value] : defaults) {
     EXPECT_EQ(by_variable.at(name), value - 1) << name;
     EXPECT_EQ(by_flag.at(name), value - 2) << name;
@@ -157,7 +158,7 @@ TEST_F(SinewdTest, ABadNumberIsNamedWhereverItComesFrom) {
 }
 
 TEST_F(SinewdTest, EachLineOfTheLogIsJsonAndAFloodIsCut) {
-  ServerProcess server(SINEWD_PATH, {"--max-message-bytes", "1KiB", "--lease-seconds", "0.1"});
+  ServerProcess server(ProgramPath("sinewd"), {"--max-message-bytes", "1KiB", "--lease-seconds", "0.1"});
   const Client client = Must(Client::Connect(server.address()));
   Must(client.CreateScene(ArmScene("\"}\n\x1b[2J")));
   for (int i = 0; i < 200; ++i) EXPECT_FALSE(client.Step(OpeningTick("a", 150)).ok());

@@ -1,6 +1,6 @@
 #include "sinew/v1/saved_scene.pb.h"
-#include "solvers/core/seal.h"
-#include "tests/server/fixture.h"
+#include "solvers/format/seal.h"
+#include "tests/server_fixture/fixture.h"
 #include "tests/support/messages.h"
 
 namespace sinew::test {

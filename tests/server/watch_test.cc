@@ -2,7 +2,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "tests/server/fixture.h"
+#include "tests/server_fixture/fixture.h"
 
 namespace sinew::test {
 namespace {

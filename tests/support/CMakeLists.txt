@@ -1,8 +1,12 @@
-# The benchmarks start programs too.
-sinew_library(sinew_test_process SOURCES certificates.cc process.cc)
+# What the benchmarks and the fuzzers use too.
+sinew_library(sinew_test_process SOURCES certificates.cc paths.cc process.cc)
+# Only this file knows where the checkout is, so ccache can share all the others between clones.
+set_source_files_properties(paths.cc PROPERTIES SKIP_PRECOMPILE_HEADERS ON COMPILE_DEFINITIONS
+  "SINEW_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";SINEW_BINARY_DIR=\"${PROJECT_BINARY_DIR}\"")
 
 sinew_library(sinew_test_support
-  SOURCES crowd.cc messages.cc oracle.cc puppet.cc random_geometry.cc
+  SOURCES
+    crowd.cc figures.cc messages.cc oracle.cc puppet.cc random_geometry.cc solver_properties.cc
   PUBLIC sinew_engine sinew_test_process Eigen3::Eigen GTest::gmock)
 target_compile_options(sinew_test_support PRIVATE -O1)
 set_target_properties(sinew_test_support PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

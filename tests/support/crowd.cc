@@ -5,7 +5,7 @@
 #include <map>
 
 #include "solvers/math/simd.h"
-#include "solvers/scene/thread_pool.h"
+#include "sinew/engine/thread_pool.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

@@ -6,7 +6,7 @@
 
 #include "sinew/v1/rig.pb.h"
 #include "sinew/v1/tick.pb.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew::test {
 

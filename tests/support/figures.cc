@@ -1,4 +1,4 @@
-#include "tests/solvers/humanoid/figures.h"
+#include "tests/support/figures.h"
 
 #include <map>
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/rig/check.h"
+#include "sinew/engine/check.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

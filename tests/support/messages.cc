@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 namespace sinew::test {
 

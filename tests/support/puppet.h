@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 #include "tests/support/messages.h"
 #include "tests/support/oracle.h"
 

@@ -12,12 +12,10 @@
 #include "sinew/v1/frame.pb.h"
 #include "tests/support/messages.h"
 #include "tests/support/process.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 
-inline const std::filesystem::path kSourceDir = SINEW_SOURCE_DIR;
-// Public models, which a checkout may lack.
-inline const std::filesystem::path kAssetDir = kSourceDir / "../shared/assets";
 
 inline std::string Contents(const std::filesystem::path& path) {
   const std::ifstream stream(path, std::ios::binary);
@@ -55,7 +53,7 @@ class Workspace {
   }
 
   ProcessResult Sinew(std::vector<std::string> arguments, ProcessOptions options = {}) const {
-    arguments.insert(arguments.begin(), SINEW_CLI);
+    arguments.insert(arguments.begin(), ProgramPath("sinew"));
     options.directory = folder_;
     return RunProcess(arguments, options);
   }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { GUIDES } from '../../client/viewer/page/demos/guides';
+import { GUIDES } from '../../tools/viewer/page/demos/guides';
 import {
   SINEW_ROOT,
   changesThePicture,

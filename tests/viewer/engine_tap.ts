@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import type { Page } from 'playwright-core';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import type { Rig, Vec3, WatchResponse } from '../../client/viewer/page/api/messages';
+import type { Rig, Vec3, WatchResponse } from '../../tools/viewer/page/api/messages';
 
 export const point = ({ x = 0, y = 0, z = 0 }: Vec3 = {}) => new Vector3(x, y, z);
 

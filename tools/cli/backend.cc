@@ -1,18 +1,18 @@
-#include "client/cli/backend.h"
+#include "tools/cli/backend.h"
 
 #include <chrono>
 #include <iostream>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/interruption.h"
-#include "client/cpp/client.h"
-#include "client/cpp/remote_scene.h"
+#include "tools/cli/interruption.h"
+#include "sinew/client/client.h"
+#include "sinew/client/remote_scene.h"
 #include "solvers/math/simd.h"
-#include "solvers/rig/check.h"
-#include "solvers/scene/scenario.h"
-#include "solvers/scene/scene.h"
-#include "solvers/scene/thread_pool.h"
+#include "sinew/engine/check.h"
+#include "sinew/engine/scenario.h"
+#include "sinew/engine/scene.h"
+#include "sinew/engine/thread_pool.h"
 
 namespace sinew::cli {
 namespace {

@@ -7,9 +7,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "client/cpp/access_flags.h"
+#include "sinew/client/access_flags.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/core/registry.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew::cli {
 

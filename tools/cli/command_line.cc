@@ -1,4 +1,4 @@
-#include "client/cli/command_line.h"
+#include "sinew/cli/command_line.h"
 
 #include <algorithm>
 #include <array>
@@ -14,12 +14,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "client/cli/commands.h"
-#include "client/importers/refusal.h"
-#include "client/importers/suggest.h"
+#include "tools/cli/commands.h"
+#include "tools/importers/refusal.h"
+#include "tools/importers/json/suggest.h"
 #include "shell/completion.h"
-#include "solvers/core/text.h"
-#include "solvers/core/version.h"
+#include "solvers/base/text.h"
+#include "sinew/engine/version.h"
 
 namespace sinew {
 namespace {

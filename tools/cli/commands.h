@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
-#include "client/cli/backend.h"
-#include "solvers/core/registry.h"
+#include "tools/cli/backend.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew::cli {
 

@@ -1,4 +1,4 @@
-#include "client/cli/console.h"
+#include "tools/cli/console.h"
 
 #include <cerrno>
 #include <cstdio>
@@ -7,10 +7,10 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
-#include "client/importers/file.h"
-#include "client/importers/message_writer.h"
-#include "solvers/core/seal.h"
-#include "solvers/core/text.h"
+#include "tools/importers/file.h"
+#include "tools/importers/json/message_writer.h"
+#include "solvers/format/seal.h"
+#include "solvers/base/text.h"
 
 namespace sinew::cli {
 

@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/refusal.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew::cli {

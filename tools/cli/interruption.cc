@@ -1,4 +1,4 @@
-#include "client/cli/interruption.h"
+#include "tools/cli/interruption.h"
 
 #include <atomic>
 

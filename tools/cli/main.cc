@@ -1,3 +1,3 @@
-#include "client/cli/command_line.h"
+#include "sinew/cli/command_line.h"
 
 int main(int argc, char** argv) { return sinew::RunCommandLine(argc, argv); }

@@ -1,4 +1,4 @@
-#include "client/cli/playback.h"
+#include "tools/cli/playback.h"
 
 #include <algorithm>
 #include <functional>
@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/progress.h"
-#include "solvers/core/text.h"
-#include "solvers/scene/scenario.h"
+#include "tools/cli/progress.h"
+#include "solvers/base/text.h"
+#include "sinew/engine/scenario.h"
 
 namespace sinew::cli {
 namespace {

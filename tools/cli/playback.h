@@ -3,9 +3,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "client/cli/backend.h"
-#include "client/importers/imports.h"
-#include "client/importers/model.h"
+#include "tools/cli/backend.h"
+#include "sinew/importers/imports.h"
+#include "tools/importers/model.h"
 
 namespace sinew::cli {
 

@@ -1,4 +1,4 @@
-#include "client/cli/rig_file.h"
+#include "tools/cli/rig_file.h"
 
 #include <algorithm>
 #include <set>
@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/console.h"
-#include "client/importers/message_writer.h"
-#include "solvers/core/names.h"
-#include "solvers/core/seal.h"
-#include "solvers/core/text.h"
+#include "tools/cli/console.h"
+#include "tools/importers/json/message_writer.h"
+#include "solvers/base/names.h"
+#include "solvers/format/seal.h"
+#include "solvers/base/text.h"
 
 namespace sinew::cli {
 

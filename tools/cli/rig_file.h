@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/importers/imports.h"
+#include "sinew/importers/imports.h"
 
 namespace sinew::cli {
 

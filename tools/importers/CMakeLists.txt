@@ -1,14 +1,7 @@
 # Everything that reads files: models, rigs and scenarios.
 
-sinew_library(sinew_mannequin SOURCES mannequin.cc mannequin_clips.cc puppet.cc PUBLIC sinew_proto)
-
 sinew_library(sinew_importers
-  SOURCES
-    bone_names.cc bvh.cc bvh_parser.cc clip_choice.cc clip_files.cc document.cc encoding.cc
-    figure.cc file.cc gltf.cc gltf_buffers.cc gltf_fields.cc gltf_motion.cc humanoid.cc imports.cc
-    in_place.cc json.cc keys.cc level.cc limbs.cc matrix.cc merge.cc message_reader.cc
-    message_writer.cc model.cc refusal.cc rehang.cc roles.cc sampling.cc suggest.cc units.cc
-    urdf.cc urdf_joint.cc vrm.cc xml.cc
+  FOLDERS .
   PUBLIC sinew_engine sinew_recording
   PRIVATE
     sinew_mannequin absl::cord console_bridge::console_bridge Eigen3::Eigen EXPAT::EXPAT

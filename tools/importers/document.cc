@@ -1,4 +1,4 @@
-#include "client/importers/document.h"
+#include "tools/importers/document.h"
 
 #include <algorithm>
 #include <memory>
@@ -6,20 +6,20 @@
 #include <string_view>
 #include <utility>
 
-#include "client/importers/bvh.h"
-#include "client/importers/clip_choice.h"
-#include "client/importers/clip_files.h"
-#include "client/importers/encoding.h"
-#include "client/importers/gltf.h"
-#include "client/importers/in_place.h"
-#include "client/importers/json.h"
-#include "client/importers/mannequin.h"
-#include "client/importers/message_reader.h"
-#include "client/importers/refusal.h"
-#include "client/importers/roles.h"
-#include "client/importers/units.h"
-#include "client/importers/urdf.h"
-#include "client/importers/xml.h"
+#include "tools/importers/bvh/bvh.h"
+#include "tools/importers/clips/clip_choice.h"
+#include "tools/importers/clips/clip_files.h"
+#include "tools/importers/encoding.h"
+#include "tools/importers/gltf/gltf.h"
+#include "tools/importers/clips/in_place.h"
+#include "tools/importers/json/json.h"
+#include "sinew/importers/mannequin.h"
+#include "tools/importers/json/message_reader.h"
+#include "tools/importers/refusal.h"
+#include "tools/importers/roles/roles.h"
+#include "tools/importers/units.h"
+#include "tools/importers/urdf/urdf.h"
+#include "tools/importers/urdf/xml.h"
 
 #if GOOGLE_PROTOBUF_VERSION >= 4022000
 #include "absl/log/globals.h"

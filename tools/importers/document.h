@@ -6,9 +6,9 @@
 #include <variant>
 
 #include "absl/status/statusor.h"
-#include "client/importers/file.h"
-#include "client/importers/model.h"
-#include "client/recording/recording.h"
+#include "tools/importers/file.h"
+#include "tools/importers/model.h"
+#include "sinew/recording/recording.h"
 #include "sinew/v1/scenario.pb.h"
 
 namespace sinew {

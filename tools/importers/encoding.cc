@@ -1,11 +1,11 @@
-#include "client/importers/encoding.h"
+#include "tools/importers/encoding.h"
 
 #include <iconv.h>
 
 #include <cerrno>
 #include <cstdint>
 
-#include "client/importers/refusal.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

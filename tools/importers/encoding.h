@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "client/importers/file.h"
+#include "tools/importers/file.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/file.h"
+#include "tools/importers/file.h"
 
 #include <unistd.h>
 
@@ -9,7 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

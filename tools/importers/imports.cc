@@ -1,4 +1,4 @@
-#include "client/importers/imports.h"
+#include "sinew/importers/imports.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -8,9 +8,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/core/limits.h"
-#include "solvers/core/names.h"
-#include "solvers/core/text.h"
+#include "sinew/engine/limits.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/importers/merge.h"
+#include "tools/importers/merge.h"
 
 #include <google/protobuf/descriptor.h>
 
@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/animation.pb.h"
 #include "sinew/v1/geometry.pb.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/importers/model.h"
+#include "tools/importers/model.h"
 
 #include <algorithm>
 #include <ranges>
@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

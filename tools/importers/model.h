@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/refusal.h"
 #include "sinew/v1/rig.pb.h"
-#include "solvers/core/limits.h"
+#include "sinew/engine/limits.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/refusal.h"
+#include "tools/importers/refusal.h"
 
 #include <algorithm>
 #include <utility>
@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "client/importers/json.h"
+#include "tools/importers/json/json.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

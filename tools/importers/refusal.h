@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "sinew/v1/problem.pb.h"
-#include "solvers/core/problem_code.h"
+#include "solvers/base/problem_code.h"
 
 namespace sinew {
 

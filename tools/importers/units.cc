@@ -1,9 +1,9 @@
-#include "client/importers/units.h"
+#include "tools/importers/units.h"
 
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "client/importers/figure.h"
+#include "tools/importers/roles/figure.h"
 
 namespace sinew {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "client/importers/model.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

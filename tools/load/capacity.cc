@@ -1,4 +1,4 @@
-#include "client/load/capacity.h"
+#include "tools/load/capacity.h"
 
 #include <algorithm>
 

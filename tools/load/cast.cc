@@ -1,12 +1,12 @@
-#include "client/load/cast.h"
+#include "tools/load/cast.h"
 
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
 
-#include "solvers/core/text.h"
-#include "solvers/rig/check.h"
+#include "solvers/base/text.h"
+#include "sinew/engine/check.h"
 
 namespace sinew::load {
 namespace {

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "sinew/v1/rig.pb.h"
-#include "solvers/core/registry.h"
-#include "solvers/math/geometry.h"
+#include "sinew/engine/registry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew::load {
 

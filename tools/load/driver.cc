@@ -1,4 +1,4 @@
-#include "client/load/driver.h"
+#include "tools/load/driver.h"
 
 #include <ctime>
 #include <utility>

@@ -9,9 +9,9 @@
 #include <thread>
 #include <vector>
 
-#include "client/cpp/raw_streams.h"
-#include "client/load/script.h"
-#include "client/load/tally.h"
+#include "sinew/client/raw_streams.h"
+#include "tools/load/script.h"
+#include "tools/load/tally.h"
 
 namespace sinew::load {
 

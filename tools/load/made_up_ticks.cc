@@ -1,4 +1,4 @@
-#include "client/load/made_up_ticks.h"
+#include "tools/load/made_up_ticks.h"
 
 #include <algorithm>
 #include <array>
@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/cpp/raw_streams.h"
-#include "client/cpp/rotations.h"
+#include "sinew/client/raw_streams.h"
+#include "sinew/client/rotations.h"
 
 namespace sinew::load {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "client/load/cast.h"
-#include "client/load/script.h"
+#include "tools/load/cast.h"
+#include "tools/load/script.h"
 
 namespace sinew::load {
 

@@ -1,4 +1,4 @@
-#include "client/load/metrics_page.h"
+#include "tools/load/metrics_page.h"
 
 #include <httplib.h>
 

@@ -1,4 +1,4 @@
-#include "client/load/plot.h"
+#include "tools/load/plot.h"
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "client/load/report.h"
+#include "tools/load/report.h"
 
 namespace sinew::load {
 

@@ -1,12 +1,12 @@
-#include "client/load/pose_check.h"
+#include "tools/load/pose_check.h"
 
 #include <span>
 
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/cpp/raw_streams.h"
-#include "solvers/scene/scene.h"
+#include "sinew/client/raw_streams.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew::load {
 namespace {

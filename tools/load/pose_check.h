@@ -7,8 +7,8 @@
 #include <map>
 #include <string>
 
-#include "client/load/script.h"
-#include "solvers/core/registry.h"
+#include "tools/load/script.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew::load {
 

@@ -1,11 +1,11 @@
-#include "client/load/recording.h"
+#include "tools/load/recording.h"
 
 #include <algorithm>
 #include <map>
 #include <utility>
 
-#include "client/cpp/raw_streams.h"
-#include "solvers/scene/scenario.h"
+#include "sinew/client/raw_streams.h"
+#include "sinew/engine/scenario.h"
 
 namespace sinew::load {
 namespace {

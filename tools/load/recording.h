@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "client/load/script.h"
+#include "tools/load/script.h"
 #include "sinew/v1/scenario.pb.h"
-#include "solvers/core/registry.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew::load {
 

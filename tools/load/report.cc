@@ -1,4 +1,4 @@
-#include "client/load/report.h"
+#include "tools/load/report.h"
 
 #include <algorithm>
 #include <array>
@@ -9,7 +9,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew::load {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "client/load/trial.h"
+#include "tools/load/trial.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew::load {

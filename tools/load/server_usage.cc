@@ -1,10 +1,10 @@
-#include "client/load/server_usage.h"
+#include "tools/load/server_usage.h"
 
 #include <array>
 #include <chrono>
 #include <utility>
 
-#include "client/load/metrics_page.h"
+#include "tools/load/metrics_page.h"
 
 namespace sinew::load {
 namespace {

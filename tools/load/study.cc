@@ -1,10 +1,10 @@
-#include "client/load/study.h"
+#include "tools/load/study.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "client/load/capacity.h"
+#include "tools/load/capacity.h"
 
 namespace sinew::load {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/load/report.h"
-#include "client/load/trial.h"
+#include "tools/load/report.h"
+#include "tools/load/trial.h"
 
 namespace sinew::load {
 

@@ -1,4 +1,4 @@
-#include "client/load/tally.h"
+#include "tools/load/tally.h"
 
 #include <algorithm>
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/load/histogram.h"
-#include "client/load/pose_check.h"
+#include "tools/load/histogram.h"
+#include "tools/load/pose_check.h"
 
 namespace sinew::load {
 

@@ -1,4 +1,4 @@
-#include "client/load/trial.h"
+#include "tools/load/trial.h"
 
 #include <algorithm>
 #include <cmath>
@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/load/driver.h"
-#include "solvers/core/problem_code.h"
-#include "solvers/core/text.h"
+#include "tools/load/driver.h"
+#include "solvers/base/problem_code.h"
+#include "solvers/base/text.h"
 
 namespace sinew::load {
 namespace {

@@ -7,11 +7,11 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/client.h"
-#include "client/load/pose_check.h"
-#include "client/load/script.h"
-#include "client/load/server_usage.h"
-#include "client/load/tally.h"
+#include "sinew/client/client.h"
+#include "tools/load/pose_check.h"
+#include "tools/load/script.h"
+#include "tools/load/server_usage.h"
+#include "tools/load/tally.h"
 
 namespace sinew::load {
 

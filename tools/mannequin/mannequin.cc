@@ -1,9 +1,9 @@
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 
 #include <array>
 #include <string>
 
-#include "client/importers/mannequin_clips.h"
+#include "tools/mannequin/mannequin_clips.h"
 
 namespace sinew {
 namespace {

@@ -1,11 +1,11 @@
-#include "client/importers/mannequin_clips.h"
+#include "tools/mannequin/mannequin_clips.h"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <string>
 
-#include "client/importers/puppet.h"
+#include "tools/mannequin/puppet.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/importers/puppet.h"
+#include "tools/mannequin/puppet.h"
 
 #include <algorithm>
 #include <cmath>

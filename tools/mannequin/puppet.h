@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sinew/v1/rig.pb.h"
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

@@ -13,9 +13,10 @@ add_custom_command(
   COMMENT "Bundling the viewer's page")
 add_library(sinew_viewer_assets STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.cc)
 target_link_libraries(sinew_viewer_assets PRIVATE sinew_options)
+sinew_own_target(sinew_viewer_assets)
 set_target_properties(sinew_viewer_assets PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 
 sinew_library(sinew_viewer
-  SOURCES calls.cc hollow_clips.cc model_files.cc page_server.cc players.cc shelf.cc
+  FOLDERS .
   PUBLIC sinew_engine
   PRIVATE sinew_client sinew_importers sinew_viewer_assets PkgConfig::sinew_httplib)

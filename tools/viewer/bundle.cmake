@@ -4,7 +4,7 @@
 #   cmake -DROOT=... -DPROTOC=... -DWITH_PAGE=ON -P bundle.cmake
 cmake_minimum_required(VERSION 3.22)
 
-set(viewer ${ROOT}/client/viewer)
+set(viewer ${ROOT}/tools/viewer)
 set(out ${CMAKE_CURRENT_BINARY_DIR})
 
 function(install_packages succeeded)
@@ -30,7 +30,7 @@ endfunction()
 
 file(REMOVE ${out}/bundled.stamp)
 file(WRITE ${out}/assets.new [[
-#include "client/viewer/assets.h"
+#include "tools/viewer/assets.h"
 
 const sinew::viewer::AssetMap& sinew::viewer::Assets() {
   using namespace std::string_view_literals;

@@ -1,4 +1,4 @@
-#include "client/viewer/calls.h"
+#include "tools/viewer/calls.h"
 
 #include <google/protobuf/descriptor.pb.h>
 
@@ -9,16 +9,16 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/cpp/client.h"
-#include "client/importers/message_reader.h"
-#include "client/importers/message_writer.h"
-#include "client/viewer/assets.h"
-#include "client/viewer/hollow_clips.h"
-#include "client/viewer/model_files.h"
-#include "solvers/core/seal.h"
-#include "solvers/rig/chain_authoring.h"
-#include "solvers/rig/chain_fixes.h"
-#include "solvers/rig/check.h"
+#include "sinew/client/client.h"
+#include "tools/importers/json/message_reader.h"
+#include "tools/importers/json/message_writer.h"
+#include "tools/viewer/assets.h"
+#include "tools/viewer/hollow_clips.h"
+#include "tools/viewer/model_files.h"
+#include "solvers/format/seal.h"
+#include "sinew/engine/chain_authoring.h"
+#include "sinew/engine/chain_fixes.h"
+#include "sinew/engine/check.h"
 
 namespace sinew::viewer {
 namespace {

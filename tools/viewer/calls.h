@@ -7,9 +7,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "client/viewer/options.h"
-#include "client/viewer/players.h"
-#include "client/viewer/shelf.h"
+#include "tools/viewer/options.h"
+#include "tools/viewer/players.h"
+#include "tools/viewer/shelf.h"
 
 namespace sinew::viewer {
 

@@ -1,4 +1,4 @@
-#include "client/viewer/hollow_clips.h"
+#include "tools/viewer/hollow_clips.h"
 
 #include <algorithm>
 

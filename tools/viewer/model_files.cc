@@ -1,4 +1,4 @@
-#include "client/viewer/model_files.h"
+#include "tools/viewer/model_files.h"
 
 #include <algorithm>
 #include <charconv>
@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "client/importers/json.h"
-#include "solvers/core/text.h"
+#include "tools/importers/json/json.h"
+#include "solvers/base/text.h"
 
 namespace sinew::viewer {
 namespace {

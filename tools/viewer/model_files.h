@@ -4,7 +4,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/importers/file.h"
+#include "tools/importers/file.h"
 
 namespace sinew::viewer {
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "client/cpp/client_options.h"
+#include "sinew/client/client_options.h"
 
 namespace sinew::viewer {
 

@@ -1,4 +1,4 @@
-#include "client/viewer/page_server.h"
+#include "tools/viewer/page_server.h"
 
 #include <httplib.h>
 
@@ -8,8 +8,8 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "client/viewer/assets.h"
-#include "client/viewer/calls.h"
+#include "tools/viewer/assets.h"
+#include "tools/viewer/calls.h"
 
 namespace sinew::viewer {
 namespace {

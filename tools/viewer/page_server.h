@@ -5,8 +5,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "client/viewer/options.h"
-#include "solvers/core/registry.h"
+#include "tools/viewer/options.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew::viewer {
 

@@ -1,4 +1,4 @@
-#include "client/viewer/players.h"
+#include "tools/viewer/players.h"
 
 #include <algorithm>
 #include <set>
@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "solvers/scene/look.h"
-#include "solvers/scene/scenario.h"
+#include "solvers/scene/watch.h"
+#include "sinew/engine/scenario.h"
 
 namespace sinew::viewer {
 namespace {

@@ -9,7 +9,7 @@
 #include "absl/status/statusor.h"
 #include "sinew/v1/scenario.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew::viewer {
 

@@ -1,13 +1,13 @@
-#include "client/viewer/shelf.h"
+#include "tools/viewer/shelf.h"
 
 #include <algorithm>
 #include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "client/viewer/assets.h"
-#include "client/viewer/model_files.h"
-#include "solvers/core/text.h"
+#include "tools/viewer/assets.h"
+#include "tools/viewer/model_files.h"
+#include "solvers/base/text.h"
 
 namespace sinew::viewer {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/importers/imports.h"
-#include "client/viewer/options.h"
+#include "sinew/importers/imports.h"
+#include "tools/viewer/options.h"
 
 namespace sinew::viewer {
 

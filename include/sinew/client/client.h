@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/client_options.h"
-#include "client/cpp/columns.h"
-#include "client/cpp/tick_stream.h"
-#include "client/cpp/watch_stream.h"
+#include "sinew/client/client_options.h"
+#include "sinew/columns.h"
+#include "sinew/client/tick_stream.h"
+#include "sinew/client/watch_stream.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {

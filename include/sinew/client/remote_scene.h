@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/client_options.h"
+#include "sinew/client/client_options.h"
 #include "sinew/v1/frame.pb.h"
 #include "sinew/v1/scene.pb.h"
 #include "sinew/v1/tick.pb.h"

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "solvers/core/custom_character.h"
-#include "solvers/core/custom_setup.h"
+#include "sinew/engine/character.h"
+#include "sinew/engine/custom_setup.h"
 #include "solvers/core/stage.h"
-#include "solvers/ik/limb_kernel.h"
+#include "solvers/ik/limb/limb_kernel.h"
 
 namespace sinew {
 

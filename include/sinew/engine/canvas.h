@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sinew/v1/frame.pb.h"
-#include "solvers/math/geometry.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

@@ -9,8 +9,8 @@
 
 #include "absl/status/statusor.h"
 #include "sinew/v1/rig.pb.h"
-#include "solvers/core/limits.h"
-#include "solvers/math/geometry.h"
+#include "sinew/engine/limits.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 

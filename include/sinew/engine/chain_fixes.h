@@ -6,7 +6,7 @@
 #include "absl/status/status.h"
 #include "sinew/v1/rig.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/core/limits.h"
+#include "sinew/engine/limits.h"
 
 namespace sinew {
 

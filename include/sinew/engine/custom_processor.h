@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "absl/status/status.h"
-#include "solvers/core/custom_setup.h"
-#include "solvers/core/custom_state.h"
-#include "solvers/weights/custom_stage.h"
+#include "sinew/engine/custom_setup.h"
+#include "solvers/custom/state.h"
+#include "solvers/custom/lane_view.h"
 
 namespace sinew {
 

@@ -9,8 +9,8 @@
 #include "absl/functional/function_ref.h"
 #include "sinew/v1/custom.pb.h"
 #include "solvers/core/compiler.h"
-#include "solvers/core/custom_character.h"
-#include "solvers/core/custom_settings.h"
+#include "sinew/engine/character.h"
+#include "solvers/custom/context.h"
 
 namespace sinew {
 

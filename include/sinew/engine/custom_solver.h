@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "solvers/core/custom_state.h"
-#include "solvers/ik/custom_body.h"
+#include "solvers/custom/state.h"
+#include "sinew/engine/body.h"
 
 namespace sinew {
 

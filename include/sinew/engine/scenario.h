@@ -8,7 +8,7 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "sinew/v1/scenario.pb.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew {
 

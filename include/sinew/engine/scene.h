@@ -13,9 +13,9 @@
 #include "sinew/v1/frame.pb.h"
 #include "sinew/v1/scene.pb.h"
 #include "sinew/v1/tick.pb.h"
-#include "solvers/core/limits.h"
+#include "sinew/engine/limits.h"
 #include "solvers/rig/types.h"
-#include "solvers/scene/checkpoint.h"
+#include "sinew/engine/checkpoint.h"
 
 namespace sinew {
 namespace v1 {

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "client/importers/document.h"
-#include "client/importers/merge.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/document.h"
+#include "tools/importers/merge.h"
+#include "tools/importers/refusal.h"
 #include "sinew/v1/scenario.pb.h"
 
 namespace sinew {

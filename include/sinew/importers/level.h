@@ -4,8 +4,8 @@
 #include <cstddef>
 
 #include "absl/status/statusor.h"
-#include "client/importers/file.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/file.h"
+#include "tools/importers/refusal.h"
 #include "sinew/v1/ground.pb.h"
 
 namespace sinew {

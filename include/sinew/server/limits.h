@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "server/machine.h"
+#include "server/process/machine.h"
 
 namespace sinew {
 

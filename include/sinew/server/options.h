@@ -6,9 +6,9 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "server/limits.h"
-#include "server/machine.h"
-#include "solvers/core/limits.h"
+#include "sinew/server/limits.h"
+#include "server/process/machine.h"
+#include "sinew/engine/limits.h"
 #include "solvers/rig/types.h"
 
 namespace sinew {

@@ -1,4 +1,4 @@
-#include "solvers/ik/aim_kernel.h"
+#include "solvers/ik/aim/aim_kernel.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/role_forms.h"

@@ -1,7 +1,7 @@
-#include "solvers/ik/aim_kernel.h"
+#include "solvers/ik/aim/aim_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ik/aim_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/aim/aim_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/ik/links-inl.h"

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/ik/chain_joints.h"
-#include "solvers/ik/chain_kernel.h"
-#include "solvers/ik/limb.h"
-#include "solvers/ik/limb_shape.h"
+#include "solvers/ik/chain/chain_joints.h"
+#include "solvers/ik/chain/chain_kernel.h"
+#include "solvers/ik/limb/limb.h"
+#include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/solver_group.h"

@@ -1,10 +1,10 @@
-#include "solvers/ik/chain_joints.h"
+#include "solvers/ik/chain/chain_joints.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/core/joints.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

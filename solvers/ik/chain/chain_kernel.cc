@@ -1,11 +1,11 @@
-#include "solvers/ik/chain_kernel.h"
+#include "solvers/ik/chain/chain_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ik/chain_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/chain/chain_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/ik/least_squares-inl.h"
-#include "solvers/ik/sweeps-inl.h"
+#include "solvers/ik/least_squares/least_squares-inl.h"
+#include "solvers/ik/chain/sweeps-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {

@@ -1,9 +1,9 @@
 // The ways to bring a chain's end nearer to a target. Lengths are in units of the chain's reach.
-#if defined(SINEW_IK_SWEEPS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef SINEW_IK_SWEEPS_INL_H_
-#undef SINEW_IK_SWEEPS_INL_H_
+#if defined(SINEW_IK_CHAIN_SWEEPS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_IK_CHAIN_SWEEPS_INL_H_
+#undef SINEW_IK_CHAIN_SWEEPS_INL_H_
 #else
-#define SINEW_IK_SWEEPS_INL_H_
+#define SINEW_IK_CHAIN_SWEEPS_INL_H_
 #endif
 
 #include "solvers/ik/links-inl.h"

@@ -1,6 +1,6 @@
-#include "solvers/ground/foot.h"
+#include "solvers/ik/grounding/foot.h"
 
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 #include "solvers/ground/ground.h"
 
 namespace sinew {

@@ -6,9 +6,9 @@
 #include <string>
 
 #include "sinew/v1/frame.pb.h"
-#include "solvers/core/block_view.h"
+#include "solvers/batch/batch_view.h"
 #include "solvers/core/compiler.h"
-#include "solvers/ground/footing_kernel.h"
+#include "solvers/ik/grounding/footing_kernel.h"
 #include "solvers/ground/ray.h"
 
 namespace sinew {

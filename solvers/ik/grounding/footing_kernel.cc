@@ -1,7 +1,7 @@
-#include "solvers/ground/footing_kernel.h"
+#include "solvers/ik/grounding/footing_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ground/footing_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/grounding/footing_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/skeleton/kinematics-inl.h"

@@ -6,7 +6,7 @@
 #include <optional>
 #include <span>
 
-#include "solvers/core/target_kernel.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

@@ -1,13 +1,13 @@
-#include "solvers/ik/grounder.h"
+#include "solvers/ik/grounding/grounder.h"
 
 #include <algorithm>
 #include <cstddef>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/doubles.h"
-#include "solvers/ground/read_footing.h"
-#include "solvers/ik/limb_shape.h"
+#include "solvers/batch/doubles.h"
+#include "solvers/ik/grounding/read_footing.h"
+#include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/solvers.h"
 #include "solvers/skeleton/pose_kernel.h"

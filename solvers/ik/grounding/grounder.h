@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "solvers/ground/foot.h"
-#include "solvers/ik/limb.h"
+#include "solvers/ik/grounding/foot.h"
+#include "solvers/ik/limb/limb.h"
 
 namespace sinew {
 

@@ -1,9 +1,9 @@
-#include "solvers/ground/read_footing.h"
+#include "solvers/ik/grounding/read_footing.h"
 
 #include <algorithm>
 #include <map>
 
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "sinew/v1/solvers.pb.h"
 #include "solvers/core/compiler.h"
-#include "solvers/ground/footing_kernel.h"
+#include "solvers/ik/grounding/footing_kernel.h"
 
 namespace sinew {
 

@@ -1,7 +1,7 @@
 #include <utility>
 
-#include "solvers/ik/grounder.h"
-#include "solvers/ik/limb_shape.h"
+#include "solvers/ik/grounding/grounder.h"
+#include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/solvers.h"

@@ -1,4 +1,4 @@
-#include "solvers/ik/damped_step.h"
+#include "solvers/ik/least_squares/damped_step.h"
 
 #include <algorithm>
 #include <cstddef>

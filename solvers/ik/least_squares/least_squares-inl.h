@@ -1,13 +1,13 @@
 // Carries links from lanes to the least-squares solver, which sees one character at a time, and
 // back.
-#if defined(SINEW_IK_LEAST_SQUARES_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef SINEW_IK_LEAST_SQUARES_INL_H_
-#undef SINEW_IK_LEAST_SQUARES_INL_H_
+#if defined(SINEW_IK_LEAST_SQUARES_LEAST_SQUARES_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_IK_LEAST_SQUARES_LEAST_SQUARES_INL_H_
+#undef SINEW_IK_LEAST_SQUARES_LEAST_SQUARES_INL_H_
 #else
-#define SINEW_IK_LEAST_SQUARES_INL_H_
+#define SINEW_IK_LEAST_SQUARES_LEAST_SQUARES_INL_H_
 #endif
 
-#include "solvers/ik/least_squares.h"
+#include "solvers/ik/least_squares/least_squares.h"
 #include "solvers/ik/links-inl.h"
 
 HWY_BEFORE_NAMESPACE();

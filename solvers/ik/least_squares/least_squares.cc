@@ -1,8 +1,8 @@
-#include "solvers/ik/least_squares.h"
+#include "solvers/ik/least_squares/least_squares.h"
 
 #include <algorithm>
 
-#include "solvers/ik/linkage.h"
+#include "solvers/ik/least_squares/linkage.h"
 
 namespace sinew {
 namespace {

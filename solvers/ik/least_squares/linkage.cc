@@ -1,4 +1,4 @@
-#include "solvers/ik/linkage.h"
+#include "solvers/ik/least_squares/linkage.h"
 
 #include <algorithm>
 

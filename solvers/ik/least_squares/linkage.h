@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "solvers/ik/damped_step.h"
-#include "solvers/ik/least_squares.h"
+#include "solvers/ik/least_squares/damped_step.h"
+#include "solvers/ik/least_squares/least_squares.h"
 
 namespace sinew {
 

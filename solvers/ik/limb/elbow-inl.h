@@ -1,12 +1,12 @@
 // Bends a limb's middle joint until its two bones span a distance, on lanes.
-#if defined(SINEW_IK_ELBOW_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef SINEW_IK_ELBOW_INL_H_
-#undef SINEW_IK_ELBOW_INL_H_
+#if defined(SINEW_IK_LIMB_ELBOW_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_IK_LIMB_ELBOW_INL_H_
+#undef SINEW_IK_LIMB_ELBOW_INL_H_
 #else
-#define SINEW_IK_ELBOW_INL_H_
+#define SINEW_IK_LIMB_ELBOW_INL_H_
 #endif
 
-#include "solvers/ik/limb_kernel.h"
+#include "solvers/ik/limb/limb_kernel.h"
 #include "solvers/skeleton/joint-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,6 +1,6 @@
-#include "solvers/ik/limb.h"
+#include "solvers/ik/limb/limb.h"
 
-#include "solvers/ik/limb_shape.h"
+#include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/report.h"
 
 namespace sinew {

@@ -1,10 +1,10 @@
-#include "solvers/ik/limb_kernel.h"
+#include "solvers/ik/limb/limb_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ik/limb_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/limb/limb_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/ik/elbow-inl.h"
+#include "solvers/ik/limb/elbow-inl.h"
 #include "solvers/skeleton/kinematics-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "solvers/core/target_kernel.h"
+#include "solvers/targets/target_kernel.h"
 #include "solvers/skeleton/joint.h"
 
 namespace sinew {

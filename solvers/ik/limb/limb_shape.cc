@@ -1,4 +1,4 @@
-#include "solvers/ik/limb_shape.h"
+#include "solvers/ik/limb/limb_shape.h"
 
 #include <algorithm>
 

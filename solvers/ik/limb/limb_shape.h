@@ -5,7 +5,7 @@
 
 #include "sinew/v1/solvers.pb.h"
 #include "solvers/core/compiler.h"
-#include "solvers/ik/limb_kernel.h"
+#include "solvers/ik/limb/limb_kernel.h"
 
 namespace sinew {
 

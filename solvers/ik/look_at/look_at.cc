@@ -1,5 +1,5 @@
 #include "absl/strings/str_format.h"
-#include "solvers/ik/look_at_kernel.h"
+#include "solvers/ik/look_at/look_at_kernel.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/role_forms.h"

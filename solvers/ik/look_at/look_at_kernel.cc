@@ -1,7 +1,7 @@
-#include "solvers/ik/look_at_kernel.h"
+#include "solvers/ik/look_at/look_at_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ik/look_at_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/look_at/look_at_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/ik/links-inl.h"

@@ -1,7 +1,7 @@
 // The look-at, on lanes.
 #pragma once
 
-#include "solvers/core/target_kernel.h"
+#include "solvers/targets/target_kernel.h"
 #include "solvers/ik/links.h"
 
 namespace sinew {

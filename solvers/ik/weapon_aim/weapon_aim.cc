@@ -1,8 +1,8 @@
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/solvers.h"
-#include "solvers/ik/weapon_aim_shape.h"
+#include "solvers/ik/weapon_aim/weapon_aim_shape.h"
 #include "solvers/math/series.h"
 
 namespace sinew {

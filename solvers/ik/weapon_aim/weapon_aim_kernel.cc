@@ -1,7 +1,7 @@
-#include "solvers/ik/weapon_aim_kernel.h"
+#include "solvers/ik/weapon_aim/weapon_aim_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ik/weapon_aim_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/weapon_aim/weapon_aim_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/skeleton/joint-inl.h"

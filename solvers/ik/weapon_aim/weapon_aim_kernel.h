@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "solvers/ik/limb_kernel.h"
+#include "solvers/ik/limb/limb_kernel.h"
 
 namespace sinew {
 

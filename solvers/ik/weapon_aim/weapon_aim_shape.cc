@@ -1,9 +1,9 @@
-#include "solvers/ik/weapon_aim_shape.h"
+#include "solvers/ik/weapon_aim/weapon_aim_shape.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/ik/limb_shape.h"
+#include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/role_forms.h"
 

@@ -5,7 +5,7 @@
 
 #include "sinew/v1/solvers.pb.h"
 #include "solvers/core/compiler.h"
-#include "solvers/ik/weapon_aim_kernel.h"
+#include "solvers/ik/weapon_aim/weapon_aim_kernel.h"
 
 namespace sinew {
 

@@ -1,7 +1,7 @@
-#include "solvers/ik/posture_kernel.h"
+#include "solvers/ik/whole_body/posture_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ik/posture_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/whole_body/posture_kernel.cc"
 #include <hwy/foreach_target.h>
 
 #include "solvers/skeleton/kinematics-inl.h"

@@ -1,10 +1,10 @@
 // The springs on a rigid body, on lanes. Passing them from the leaves of a tree to its root, and
 // the motion back, solves all of its joints together in time that is linear in their number.
-#if defined(SINEW_IK_SPRINGS_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef SINEW_IK_SPRINGS_INL_H_
-#undef SINEW_IK_SPRINGS_INL_H_
+#if defined(SINEW_IK_WHOLE_BODY_SPRINGS_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_IK_WHOLE_BODY_SPRINGS_INL_H_
+#undef SINEW_IK_WHOLE_BODY_SPRINGS_INL_H_
 #else
-#define SINEW_IK_SPRINGS_INL_H_
+#define SINEW_IK_WHOLE_BODY_SPRINGS_INL_H_
 #endif
 
 #include "solvers/math/vec3-inl.h"

@@ -1,19 +1,19 @@
 // A whole body's joints and effectors on lanes. As with links, loading folds scales, mirrors and
 // the bones that do not turn into plain offsets and rotations. The tree's space has the incoming
 // pelvis at its origin, the axes of the pelvis's parent, and TreeShape::size for a unit.
-#if defined(SINEW_IK_TREE_INL_H_) == defined(HWY_TARGET_TOGGLE)
-#ifdef SINEW_IK_TREE_INL_H_
-#undef SINEW_IK_TREE_INL_H_
+#if defined(SINEW_IK_WHOLE_BODY_TREE_INL_H_) == defined(HWY_TARGET_TOGGLE)
+#ifdef SINEW_IK_WHOLE_BODY_TREE_INL_H_
+#undef SINEW_IK_WHOLE_BODY_TREE_INL_H_
 #else
-#define SINEW_IK_TREE_INL_H_
+#define SINEW_IK_WHOLE_BODY_TREE_INL_H_
 #endif
 
 #include <algorithm>
 #include <span>
 #include <vector>
 
-#include "solvers/ik/springs-inl.h"
-#include "solvers/ik/whole_body_kernel.h"
+#include "solvers/ik/whole_body/springs-inl.h"
+#include "solvers/ik/whole_body/whole_body_kernel.h"
 #include "solvers/skeleton/kinematics-inl.h"
 #include "solvers/skeleton/rotation_range-inl.h"
 

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "solvers/core/doubles.h"
+#include "solvers/batch/doubles.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/solvers.h"
-#include "solvers/ik/whole_body_shape.h"
+#include "solvers/ik/whole_body/whole_body_shape.h"
 #include "solvers/math/series.h"
 #include "solvers/skeleton/pose_kernel.h"
 

@@ -1,12 +1,12 @@
-#include "solvers/ik/whole_body_kernel.h"
+#include "solvers/ik/whole_body/whole_body_kernel.h"
 
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "solvers/ik/whole_body_kernel.cc"
+#define HWY_TARGET_INCLUDE "solvers/ik/whole_body/whole_body_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/ik/tree-inl.h"
+#include "solvers/ik/whole_body/tree-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {

@@ -9,7 +9,7 @@
 #include <span>
 #include <vector>
 
-#include "solvers/core/target_kernel.h"
+#include "solvers/targets/target_kernel.h"
 #include "solvers/skeleton/rotation_range.h"
 
 namespace sinew {

@@ -1,4 +1,4 @@
-#include "solvers/ik/whole_body_settings.h"
+#include "solvers/ik/whole_body/whole_body_settings.h"
 
 #include <algorithm>
 

@@ -1,13 +1,13 @@
-#include "solvers/ik/whole_body_shape.h"
+#include "solvers/ik/whole_body/whole_body_shape.h"
 
 #include <algorithm>
 #include <array>
 #include <set>
 #include <string_view>
 
-#include "solvers/core/anatomy.h"
-#include "solvers/core/rotation_ranges.h"
-#include "solvers/ik/limb_shape.h"
+#include "solvers/anatomy/anatomy.h"
+#include "solvers/anatomy/rotation_ranges.h"
+#include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/read_links.h"
 
 namespace sinew {

@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "solvers/ik/posture_kernel.h"
-#include "solvers/ik/whole_body_kernel.h"
-#include "solvers/ik/whole_body_settings.h"
+#include "solvers/ik/whole_body/posture_kernel.h"
+#include "solvers/ik/whole_body/whole_body_kernel.h"
+#include "solvers/ik/whole_body/whole_body_settings.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/block_plays.h"
+#include "solvers/scene/input/block_plays.h"
 
 #include "solvers/animation/animator.h"
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "solvers/animation/layer.h"
-#include "solvers/scene/feed.h"
+#include "solvers/scene/input/input_column.h"
 
 namespace sinew {
 

@@ -1,11 +1,11 @@
-#include "solvers/scene/block_reader.h"
+#include "solvers/scene/input/block_reader.h"
 
 #include <algorithm>
 #include <limits>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/scene/block_feeds.h"
+#include "solvers/scene/input/session_inputs.h"
 
 namespace sinew {
 namespace {

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "sinew/v1/tick.pb.h"
-#include "solvers/core/work_budget.h"
-#include "solvers/scene/block_plays.h"
-#include "solvers/scene/delivery.h"
-#include "solvers/scene/patch.h"
+#include "solvers/base/work_budget.h"
+#include "solvers/scene/input/block_plays.h"
+#include "solvers/scene/input/checked_block.h"
+#include "solvers/scene/input/resolved_update.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/delivery.h"
+#include "solvers/scene/input/checked_block.h"
 
 namespace sinew {
 namespace {

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "solvers/scene/feed.h"
+#include "solvers/scene/input/input_column.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/describe_inputs.h"
+#include "solvers/scene/input/describe_inputs.h"
 
 #include <optional>
 #include <string>
@@ -6,7 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "solvers/animation/animator.h"
-#include "solvers/core/frames.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {

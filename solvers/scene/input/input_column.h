@@ -7,8 +7,8 @@
 #include <span>
 #include <string_view>
 
-#include "solvers/core/wire_kernel.h"
-#include "solvers/scene/update_rules.h"
+#include "solvers/batch/wire_kernel.h"
+#include "solvers/scene/input/update_rules.h"
 
 namespace sinew {
 

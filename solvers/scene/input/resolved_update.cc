@@ -1,9 +1,9 @@
-#include "solvers/scene/patch.h"
+#include "solvers/scene/input/resolved_update.h"
 
 #include "absl/strings/str_cat.h"
 #include "solvers/animation/animator.h"
-#include "solvers/core/text.h"
-#include "solvers/scene/sorted_map.h"
+#include "solvers/base/text.h"
+#include "solvers/base/sorted_map.h"
 
 namespace sinew {
 

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "sinew/v1/tick.pb.h"
-#include "solvers/scene/session_state.h"
-#include "solvers/scene/update_rules.h"
+#include "solvers/scene/saving/session_state.h"
+#include "solvers/scene/input/update_rules.h"
 
 namespace sinew {
 

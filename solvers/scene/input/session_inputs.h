@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/container/inlined_vector.h"
-#include "solvers/scene/feed.h"
+#include "solvers/scene/input/input_column.h"
 
 namespace sinew {
 

@@ -1,9 +1,9 @@
-#include "solvers/scene/tick_reader.h"
+#include "solvers/scene/input/tick_reader.h"
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 #include "solvers/rig/shared_rig.h"
-#include "solvers/scene/sorted_map.h"
+#include "solvers/base/sorted_map.h"
 
 namespace sinew {
 

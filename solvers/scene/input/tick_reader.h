@@ -3,7 +3,7 @@
 
 #include "sinew/v1/tick.pb.h"
 #include "solvers/ground/ground.h"
-#include "solvers/scene/block_reader.h"
+#include "solvers/scene/input/block_reader.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/update_rules.h"
+#include "solvers/scene/input/update_rules.h"
 
 #include <vector>
 

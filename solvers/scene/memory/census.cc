@@ -1,4 +1,4 @@
-#include "solvers/scene/census.h"
+#include "solvers/scene/memory/census.h"
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 
 #include "sinew/v1/tick.pb.h"
-#include "solvers/authority/history.h"
+#include "solvers/history/history.h"
 #include "solvers/ground/ground.h"
 #include "solvers/scene/population.h"
 

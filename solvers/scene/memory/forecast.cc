@@ -1,4 +1,4 @@
-#include "solvers/scene/forecast.h"
+#include "solvers/scene/memory/forecast.h"
 
 #include <algorithm>
 #include <map>
@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "sinew/v1/saved_scene.pb.h"
-#include "solvers/scene/feed.h"
+#include "solvers/scene/input/input_column.h"
 
 namespace sinew {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-#include "solvers/scene/census.h"
+#include "solvers/scene/memory/census.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/rig_size.h"
+#include "solvers/scene/memory/rig_size.h"
 
 #include <algorithm>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include "solvers/scene/checksum.h"
+#include "solvers/scene/output/checksum.h"
 
 namespace sinew {
 

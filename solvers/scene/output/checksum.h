@@ -2,7 +2,7 @@
 // version compare it with servers of another.
 #pragma once
 
-#include "solvers/scene/block.h"
+#include "solvers/scene/batch.h"
 
 namespace sinew {
 

@@ -1,12 +1,12 @@
-#include "solvers/scene/inspect.h"
+#include "solvers/scene/output/inspect.h"
 
 #include <algorithm>
 #include <map>
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
-#include "solvers/core/text.h"
-#include "solvers/scene/result_layout.h"
+#include "solvers/base/text.h"
+#include "solvers/scene/output/result_layout.h"
 
 namespace sinew {
 namespace {

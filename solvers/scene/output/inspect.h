@@ -6,7 +6,7 @@
 
 #include "sinew/v1/frame.pb.h"
 #include "solvers/scene/population.h"
-#include "solvers/scene/run_block.h"
+#include "solvers/scene/run_batch.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/keep_pose.h"
+#include "solvers/scene/output/keep_pose.h"
 
 #include <algorithm>
 #include <vector>

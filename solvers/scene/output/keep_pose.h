@@ -1,7 +1,7 @@
 // From the draft to the output columns, which hold each session's last good pose.
 #pragma once
 
-#include "solvers/scene/block.h"
+#include "solvers/scene/batch.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/output_plan.h"
+#include "solvers/scene/output/output_plan.h"
 
 #include <algorithm>
 #include <tuple>

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "sinew/v1/scene.pb.h"
-#include "solvers/core/wire_kernel.h"
+#include "solvers/batch/wire_kernel.h"
 #include "solvers/rig/rig.h"
-#include "solvers/scene/rig_size.h"
+#include "solvers/scene/memory/rig_size.h"
 
 namespace sinew {
 

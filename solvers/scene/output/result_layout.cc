@@ -1,4 +1,4 @@
-#include "solvers/scene/result_layout.h"
+#include "solvers/scene/output/result_layout.h"
 
 #include <algorithm>
 #include <cstring>

@@ -7,7 +7,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "solvers/scene/group.h"
-#include "solvers/scene/results.h"
+#include "solvers/scene/output/results.h"
 
 namespace sinew {
 

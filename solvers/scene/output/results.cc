@@ -1,10 +1,10 @@
-#include "solvers/scene/results.h"
+#include "solvers/scene/output/results.h"
 
 #include <cstring>
 
 #include "solvers/animation/animator.h"
-#include "solvers/scene/checksum.h"
-#include "solvers/scene/session_state.h"
+#include "solvers/scene/output/checksum.h"
+#include "solvers/scene/saving/session_state.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {

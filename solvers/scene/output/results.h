@@ -1,7 +1,7 @@
 // Writes sessions' results into the places that a ResultLayout has made for them.
 #pragma once
 
-#include "solvers/scene/block.h"
+#include "solvers/scene/batch.h"
 
 namespace sinew {
 

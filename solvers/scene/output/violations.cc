@@ -1,4 +1,4 @@
-#include "solvers/scene/violations.h"
+#include "solvers/scene/output/violations.h"
 
 #include <algorithm>
 #include <cmath>

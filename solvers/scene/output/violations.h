@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sinew/v1/frame.pb.h"
-#include "solvers/scene/block.h"
+#include "solvers/scene/batch.h"
 
 namespace sinew {
 

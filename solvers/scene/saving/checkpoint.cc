@@ -1,6 +1,6 @@
-#include "solvers/scene/checkpoint.h"
+#include "sinew/engine/checkpoint.h"
 
-#include "solvers/scene/snapshot.h"
+#include "solvers/scene/saving/snapshot.h"
 
 namespace sinew {
 

@@ -1,9 +1,9 @@
 // A Scene's snapshots and checkpoints.
 
 #include "solvers/math/float_mode.h"
-#include "solvers/scene/forecast.h"
+#include "solvers/scene/memory/forecast.h"
 #include "solvers/scene/scene_parts.h"
-#include "solvers/scene/session_state.h"
+#include "solvers/scene/saving/session_state.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "solvers/scene/session_codec.h"
+#include "solvers/scene/saving/session_codec.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/animation/animator.h"
-#include "solvers/core/text.h"
-#include "solvers/scene/block.h"
+#include "solvers/base/text.h"
+#include "solvers/scene/batch.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {

@@ -1,9 +1,9 @@
-#include "solvers/scene/session_state.h"
+#include "solvers/scene/saving/session_state.h"
 
 #include <cstring>
 
 #include "absl/strings/str_format.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

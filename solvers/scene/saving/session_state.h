@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 #include "solvers/scene/population.h"
 
 namespace sinew {

@@ -1,10 +1,10 @@
-#include "solvers/scene/snapshot.h"
+#include "solvers/scene/saving/snapshot.h"
 
 #include <algorithm>
 #include <cmath>
 #include <tuple>
 
-#include "solvers/scene/update_rules.h"
+#include "solvers/scene/input/update_rules.h"
 
 namespace sinew {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sinew/v1/saved_scene.pb.h"
-#include "solvers/authority/history.h"
+#include "solvers/history/history.h"
 #include "solvers/ground/ground.h"
 #include "solvers/scene/population.h"
 

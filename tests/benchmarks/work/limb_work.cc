@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "solvers/ik/limb_kernel.h"
+#include "solvers/ik/limb/limb_kernel.h"
 #include "tests/benchmarks/peer.h"
 #include "tests/benchmarks/work.h"
 

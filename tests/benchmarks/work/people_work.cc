@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "solvers/scene/thread_pool.h"
+#include "sinew/engine/thread_pool.h"
 #include "tests/benchmarks/peer.h"
 #include "tests/benchmarks/scenes.h"
 

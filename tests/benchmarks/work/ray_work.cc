@@ -3,7 +3,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 #include "tests/benchmarks/scenes.h"
 
 namespace sinew::bench {

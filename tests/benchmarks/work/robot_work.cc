@@ -10,10 +10,11 @@
 #include <stdexcept>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/values.h"
+#include "solvers/base/values.h"
 #include "tests/benchmarks/robots.h"
 #include "tests/benchmarks/scenes.h"
 #include "tests/support/process.h"
+#include "tests/support/paths.h"
 
 namespace sinew::bench {
 namespace {
@@ -33,7 +34,7 @@ constexpr RobotModel kRobotModels[] = {{"ur5", "ur5_robot.urdf", "base_link", "e
 
 // Nothing if the model is not there.
 std::optional<v1::Rig> ImportArm(const RobotModel& model) {
-  const auto file = std::filesystem::path(SINEW_SOURCE_DIR) / "../shared/assets" / model.file;
+  const auto file = AssetPath() / model.file;
   if (!std::filesystem::exists(file)) return std::nullopt;
   const test::ProcessResult built = test::RunProcess(
       {ProgramBesideThis("sinew"), "chain", "build", file, "--root", model.base, "--tip", model.tip,

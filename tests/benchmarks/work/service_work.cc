@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "client/cpp/client.h"
+#include "sinew/client/client.h"
 #include "tests/benchmarks/peer.h"
 #include "tests/benchmarks/scenes.h"
 #include "tests/support/process.h"

@@ -1,7 +1,7 @@
 // What a tick pays for a set that is off, and for bones that no solver moves.
 #include <random>
 
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 #include "tests/benchmarks/scenes.h"
 
 namespace sinew::bench {

@@ -1,4 +1,4 @@
-#include "client/cpp/client.h"
+#include "sinew/client/client.h"
 
 #include <grpc/grpc.h>
 #include <grpcpp/server_builder.h>
@@ -12,11 +12,12 @@
 #include <numeric>
 #include <random>
 
-#include "client/cpp/rotations.h"
+#include "sinew/client/rotations.h"
 #include "sinew/v1/service.grpc.pb.h"
-#include "solvers/scene/scene.h"
-#include "tests/server/fixture.h"
+#include "sinew/engine/scene.h"
+#include "tests/server_fixture/fixture.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -116,7 +117,7 @@ TEST_F(ClientTest, AServerThatIsGoneIsNamedWithoutWaitingForTheTimeout) {
 }
 
 TEST(ConnectTest, TheLastClientDoesNotWaitForGrpcToShutDown) {
-  const ServerProcess server(SINEWD_PATH);
+  const ServerProcess server(ProgramPath("sinewd"));
   Must(Client::Connect(server.address()));
   EXPECT_TRUE(grpc_is_initialized());
 }

@@ -3,12 +3,13 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 
 std::unique_ptr<ServerProcess> LaunchSinewd(std::vector<std::string> flags) {
   return std::make_unique<ServerProcess>(
-      SINEWD_PATH, flags,
+      ProgramPath("sinewd"), flags,
       ProcessOptions{.env = {{"SINEWD_DRAIN_DELAY_SECONDS", "0"},
                              {"SINEWD_THREADS", "1"},
                              {"SINEWD_REQUIRE_SCENE_HEADER", "1"}}});

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "client/cpp/remote_scene.h"
-#include "solvers/scene/scene.h"
-#include "tests/server/fixture.h"
+#include "sinew/client/remote_scene.h"
+#include "sinew/engine/scene.h"
+#include "tests/server_fixture/fixture.h"
 
 namespace sinew::test {
 

@@ -5,7 +5,8 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "tests/server/fixture.h"
+#include "tests/server_fixture/fixture.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 
@@ -23,7 +24,7 @@ Proxy::Proxy(const std::vector<Slot>& slots, Settings settings) {
     settings[absl::StrCat("SINEW_READY_PORT_", n)] = metrics.substr(metrics.rfind(':') + 1);
     settings[absl::StrCat("SINEW_ID_", n++)] = absl::StrCat(id);
   }
-  process_.emplace(std::vector<std::string>{FindProgram(), "-db", "-f", SINEW_HAPROXY_CONFIG},
+  process_.emplace(std::vector<std::string>{FindProgram(), "-db", "-f", InCheckout("deploy/haproxy/haproxy.cfg")},
                    ProcessOptions{.env = settings});
   if (!Eventually([&] { return !Page().empty(); })) {
     throw std::runtime_error("haproxy did not start: " + process_->Wait().err);

@@ -1,4 +1,4 @@
-#include "tests/solvers/animation/dancer.h"
+#include "tests/support/dancer.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 

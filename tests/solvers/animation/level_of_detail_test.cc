@@ -1,7 +1,7 @@
 #include <map>
 #include <numeric>
 
-#include "tests/solvers/animation/dancer.h"
+#include "tests/support/dancer.h"
 #include "tests/support/crowd.h"
 
 namespace sinew::test {

@@ -1,7 +1,7 @@
 #include <limits>
 
-#include "solvers/rig/check.h"
-#include "tests/solvers/animation/dancer.h"
+#include "sinew/engine/check.h"
+#include "tests/support/dancer.h"
 
 namespace sinew::test {
 namespace {

@@ -1,5 +1,5 @@
-#include "solvers/rig/check.h"
-#include "tests/solvers/animation/dancer.h"
+#include "sinew/engine/check.h"
+#include "tests/support/dancer.h"
 
 namespace sinew::test {
 namespace {

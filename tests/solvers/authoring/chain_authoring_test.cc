@@ -1,11 +1,11 @@
-#include "solvers/rig/chain_authoring.h"
+#include "sinew/engine/chain_authoring.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "solvers/rig/check.h"
+#include "sinew/engine/check.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

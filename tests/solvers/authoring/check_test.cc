@@ -1,4 +1,4 @@
-#include "solvers/rig/check.h"
+#include "sinew/engine/check.h"
 
 #include <google/protobuf/unknown_field_set.h>
 

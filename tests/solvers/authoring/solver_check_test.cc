@@ -1,5 +1,5 @@
-#include "solvers/rig/chain_fixes.h"
-#include "solvers/rig/check.h"
+#include "sinew/engine/chain_fixes.h"
+#include "sinew/engine/check.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

@@ -3,10 +3,11 @@
 
 #include "absl/strings/str_split.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/core/seal.h"
-#include "solvers/core/version.h"
+#include "solvers/format/seal.h"
+#include "sinew/engine/version.h"
 #include "tests/replay/fixture.h"
 #include "tests/support/process.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -131,19 +132,19 @@ TEST(CLibraryTest, RefusesBadScenesAndSettingsWithTheirMends) {
 }
 
 TEST(CLibraryTest, StaysLoadedOnceItIs) {
-  EXPECT_THAT(RunProcess({SINEW_READELF, "--dynamic", SINEW_LIBRARY}).out, HasSubstr("NODELETE"));
+  EXPECT_THAT(RunProcess({"readelf", "--dynamic", InBuild("lib/libsinew.so")}).out, HasSubstr("NODELETE"));
 }
 
 TEST(CLibraryTest, ExportsTheFunctionsOfItsHeaderAndNothingElse) {
   std::set<std::string> declared;
-  const std::string header = ReadBytes(SINEW_SOURCE_DIR "/include/sinew/sinew.h");
+  const std::string header = ReadBytes(InCheckout("include/sinew/sinew.h"));
   for (const std::string& line : std::vector<std::string>(absl::StrSplit(header, '\n'))) {
     if (!line.starts_with("SINEW_API ")) continue;
     const std::string before = line.substr(0, line.find('('));
     declared.insert(before.substr(before.rfind(' ') + 1) + "@@SINEW_0.1");
   }
   const ProcessResult nm =
-      RunProcess({SINEW_NM, "--dynamic", "--defined-only", "--format=just-symbols", SINEW_LIBRARY});
+      RunProcess({"nm", "--dynamic", "--defined-only", "--format=just-symbols", InBuild("lib/libsinew.so")});
   std::set<std::string> exported = absl::StrSplit(nm.out, '\n', absl::SkipEmpty());
   exported.erase("SINEW_0.1");  // Some linkers list the version itself.
   EXPECT_EQ(exported, declared);

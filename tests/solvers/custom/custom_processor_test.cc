@@ -3,7 +3,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "examples/weights/stamina.h"
-#include "tests/solvers/weights/gated_arm.h"
+#include "tests/support/gated_arm.h"
 
 namespace sinew::test {
 namespace {

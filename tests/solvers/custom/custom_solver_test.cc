@@ -1,7 +1,7 @@
-#include "solvers/ik/custom_solver.h"
+#include "sinew/engine/custom_solver.h"
 
-#include "solvers/rig/check.h"
-#include "tests/solvers/ik/solver_properties.h"
+#include "sinew/engine/check.h"
+#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 
 namespace sinew::test {

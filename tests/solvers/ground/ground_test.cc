@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "tests/solvers/humanoid/figures.h"
+#include "tests/support/figures.h"
 #include "tests/support/crowd.h"
 
 namespace sinew::test {

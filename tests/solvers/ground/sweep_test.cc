@@ -3,7 +3,7 @@
 
 #include <numeric>
 
-#include "solvers/authority/ray_tree.h"
+#include "solvers/history/ray_tree.h"
 #include "solvers/ground/ground.h"
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"

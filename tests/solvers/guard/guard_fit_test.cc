@@ -1,13 +1,14 @@
-#include "solvers/rig/guard_fit.h"
+#include "solvers/authoring/guard_fit.h"
 
 #include <filesystem>
 #include <iostream>
 #include <set>
 
-#include "client/importers/document.h"
-#include "client/importers/mannequin.h"
-#include "solvers/rig/check.h"
-#include "tests/solvers/authority/guarded.h"
+#include "tools/importers/document.h"
+#include "sinew/importers/mannequin.h"
+#include "sinew/engine/check.h"
+#include "tests/solvers/guard/guarded.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -16,7 +17,7 @@ using Eigen::Vector3d;
 using testing::ElementsAre;
 
 const std::filesystem::path kGuardAssets =
-    std::filesystem::path(SINEW_SOURCE_DIR) / "../shared/assets";
+    AssetPath();
 
 v1::Rig Fitted(v1::Rig rig, const GuardFit& fit = {}) {
   Problems problems(10);

@@ -1,6 +1,6 @@
-#include "client/importers/mannequin.h"
-#include "solvers/rig/check.h"
-#include "tests/solvers/authority/guarded.h"
+#include "sinew/importers/mannequin.h"
+#include "sinew/engine/check.h"
+#include "tests/solvers/guard/guarded.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 

@@ -1,4 +1,4 @@
-#include "tests/solvers/authority/brute_force.h"
+#include "tests/solvers/history/brute_force.h"
 
 #include <algorithm>
 #include <limits>

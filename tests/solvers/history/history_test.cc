@@ -1,8 +1,8 @@
-#include "solvers/authority/history.h"
+#include "solvers/history/history.h"
 
 #include "sinew/v1/saved_history.pb.h"
-#include "solvers/authority/ray_answers.h"
-#include "solvers/core/names.h"
+#include "solvers/history/ray_answers.h"
+#include "solvers/base/names.h"
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"
 

@@ -1,9 +1,9 @@
 #include <map>
 
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 #include "solvers/math/simd.h"
-#include "solvers/scene/thread_pool.h"
-#include "tests/solvers/authority/brute_force.h"
+#include "sinew/engine/thread_pool.h"
+#include "tests/solvers/history/brute_force.h"
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"
 #include "tests/support/random_geometry.h"

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "tests/solvers/authority/range.h"
+#include "tests/support/shooting_range.h"
 
 namespace sinew::test {
 namespace {

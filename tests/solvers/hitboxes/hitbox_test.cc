@@ -3,10 +3,11 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "client/importers/imports.h"
-#include "client/importers/mannequin.h"
-#include "solvers/rig/check.h"
-#include "tests/solvers/authority/range.h"
+#include "sinew/importers/imports.h"
+#include "sinew/importers/mannequin.h"
+#include "sinew/engine/check.h"
+#include "tests/support/shooting_range.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -145,7 +146,7 @@ TEST(HitboxTest, TheyComeBesideBlocksAndFromInspectOnlyOnRequest) {
 }
 
 TEST(HitboxTest, TheFitCoversTheJointsOfRealHumanoidsInAnyUnitsAndAxes) {
-  const auto folder = std::filesystem::path(SINEW_SOURCE_DIR) / "../shared/assets";
+  const auto folder = AssetPath();
   if (!std::filesystem::exists(folder)) GTEST_SKIP() << "no " << folder;
   const auto files = nlohmann::json::parse(std::ifstream(folder / "roles.json"))["files"];
   int humanoids = 0;

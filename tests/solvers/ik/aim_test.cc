@@ -1,4 +1,4 @@
-#include "tests/solvers/ik/solver_properties.h"
+#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 

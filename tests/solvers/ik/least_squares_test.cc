@@ -2,7 +2,7 @@
 #include <array>
 #include <numbers>
 
-#include "tests/solvers/ik/solver_properties.h"
+#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 

@@ -1,4 +1,4 @@
-#include "solvers/rig/check.h"
+#include "sinew/engine/check.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

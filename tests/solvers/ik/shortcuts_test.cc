@@ -1,5 +1,5 @@
 // Kernels take shortcuts where they can. These check that nobody can tell.
-#include "tests/solvers/ik/solver_properties.h"
+#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 

@@ -1,7 +1,7 @@
 #include <iostream>
 #include <numbers>
 
-#include "tests/solvers/ik/solver_properties.h"
+#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 #include "tests/support/sanitized.h"

@@ -2,8 +2,8 @@
 #include <cstdlib>
 #include <new>
 
-#include "tests/solvers/animation/dancer.h"
-#include "tests/solvers/humanoid/figures.h"
+#include "tests/support/dancer.h"
+#include "tests/support/figures.h"
 #include "tests/solvers/scene/fading_arm.h"
 
 namespace {

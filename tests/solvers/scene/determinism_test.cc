@@ -2,8 +2,8 @@
 #include <cfenv>
 
 #include "solvers/math/simd.h"
-#include "solvers/scene/thread_pool.h"
-#include "tests/solvers/ik/solver_properties.h"
+#include "sinew/engine/thread_pool.h"
+#include "tests/support/solver_properties.h"
 #include "tests/solvers/scene/fading_arm.h"
 #include "tests/support/crowd.h"
 

@@ -3,7 +3,7 @@
 #include <numeric>
 
 #include "solvers/math/simd.h"
-#include "tests/solvers/animation/dancer.h"
+#include "tests/support/dancer.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 #include "tests/support/sanitized.h"

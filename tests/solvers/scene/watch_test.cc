@@ -1,10 +1,10 @@
-#include "solvers/scene/look.h"
+#include "solvers/scene/watch.h"
 
 #include <cmath>
 #include <stdexcept>
 
-#include "solvers/ik/custom_solver.h"
-#include "solvers/weights/custom_processor.h"
+#include "sinew/engine/custom_solver.h"
+#include "sinew/engine/custom_processor.h"
 #include "tests/support/messages.h"
 #include "tests/support/puppet.h"
 

@@ -1,5 +1,5 @@
-#include "solvers/scene/thread_pool.h"
-#include "tests/solvers/weights/gated_arm.h"
+#include "sinew/engine/thread_pool.h"
+#include "tests/support/gated_arm.h"
 
 namespace sinew::test {
 namespace {

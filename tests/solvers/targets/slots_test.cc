@@ -1,6 +1,6 @@
 #include "solvers/core/compiler.h"
 #include "solvers/core/stage.h"
-#include "tests/solvers/weights/gated_arm.h"
+#include "tests/support/gated_arm.h"
 
 namespace sinew::test {
 namespace {

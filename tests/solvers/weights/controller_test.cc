@@ -1,4 +1,4 @@
-#include "tests/solvers/weights/gated_arm.h"
+#include "tests/support/gated_arm.h"
 
 namespace sinew::test {
 namespace {

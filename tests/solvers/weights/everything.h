@@ -2,7 +2,7 @@
 #pragma once
 
 #include "examples/weights/stamina.h"
-#include "tests/solvers/weights/gated_arm.h"
+#include "tests/support/gated_arm.h"
 
 namespace sinew::test {
 

@@ -3,14 +3,15 @@
 #include <fstream>
 #include <iterator>
 
-#include "solvers/scene/scenario.h"
-#include "tests/solvers/weights/gated_arm.h"
+#include "sinew/engine/scenario.h"
+#include "tests/support/gated_arm.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
 
 std::vector<v1::Frame> PlayExample(const std::string& name) {
-  std::ifstream file(SINEW_EXAMPLES "/" + name);
+  std::ifstream file(InCheckout("examples") / name);
   const auto scenario = FromJson<v1::Scenario>({std::istreambuf_iterator<char>(file), {}});
   const auto scene = MakeScene(scenario.scene());
   std::vector<v1::Frame> frames;

@@ -2,10 +2,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "client/cpp/client.h"
-#include "client/viewer/assets.h"
-#include "tests/client/workspace.h"
+#include "sinew/client/client.h"
+#include "tools/viewer/assets.h"
+#include "tests/support/workspace.h"
 #include "tests/support/certificates.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -44,7 +45,7 @@ class AccessFlagsTest : public testing::Test {
                     {"SINEW_TOKEN", token}}};
   }
 
-  const std::string arm = kSourceDir / "examples/arm.json";
+  const std::string arm = InCheckout("examples/arm.json");
   const Workspace folder;
   const Authority authority;
   const Identity own = authority.Issue("either");
@@ -52,7 +53,7 @@ class AccessFlagsTest : public testing::Test {
       folder.Write("tokens", std::string(kWriterToken) + " red read-write\n" + kReaderToken +
                                  " red read-only\n");
   const ServerProcess server{
-      SINEW_SERVER,
+      ProgramPath("sinewd"),
       {"--tls-cert", own.certificate, "--tls-key", own.key, "--tls-client-ca",
        authority.certificate(), "--tokens", tokens, "--require-scene-header"}};
 };
@@ -104,7 +105,7 @@ TEST_F(AccessFlagsTest, AMistakeNamesItsMendAndNeverTheToken) {
 }
 
 TEST_F(AccessFlagsTest, ATokenGoesBeyondLoopbackWithoutTlsOnlyIfThatIsAllowed) {
-  const ServerProcess plain(SINEW_SERVER, {"--tokens", tokens});
+  const ServerProcess plain(ProgramPath("sinewd"), {"--tokens", tokens});
   // The same server, by an address that is not known to be loopback.
   const std::string elsewhere = "0.0.0.0" + plain.address().substr(plain.address().rfind(':'));
   const ProcessOptions options = {
@@ -119,7 +120,7 @@ TEST_F(AccessFlagsTest, ATokenGoesBeyondLoopbackWithoutTlsOnlyIfThatIsAllowed) {
 TEST_F(AccessFlagsTest, TheViewerUsesATokenAndKeepsItFromThePage) {
   // What the page's server answers, the watch of a scene that is absent included.
   const auto ask = [&](const std::string& token) {
-    Process view(WithFlags({SINEW_CLI, "view"}, token));
+    Process view(WithFlags({ProgramPath("sinew"), "view"}, token));
     const std::string line = view.AwaitLines(1)[0];
     const size_t host = line.find("127.");
     std::string answers;

@@ -3,7 +3,7 @@
 
 #include "sinew/v1/scenario.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

@@ -2,11 +2,12 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/str_split.h"
-#include "client/cli/command_line.h"
-#include "client/importers/mannequin.h"
+#include "sinew/cli/command_line.h"
+#include "sinew/importers/mannequin.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/core/version.h"
-#include "tests/client/workspace.h"
+#include "sinew/engine/version.h"
+#include "tests/support/workspace.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -25,7 +26,7 @@ std::vector<std::string> Completions(const std::string& line) {
       COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
       _sinew "$1" "${COMP_WORDS[-1]}"
       echo -n "${COMPREPLY[*]}")",
-                                         kSourceDir / "shell/sinew.bash", SINEW_CLI, line});
+                                         InCheckout("shell/sinew.bash"), ProgramPath("sinew"), line});
   EXPECT_EQ(bash.err, "");
   return absl::StrSplit(bash.out, ' ', absl::SkipEmpty());
 }
@@ -61,7 +62,7 @@ TEST(CommandLineTest, ShowsProgressOnlyOnATerminalAndErasesIt) {
   if (!std::filesystem::exists("/dev/pts/ptmx")) GTEST_SKIP() << "this system has no terminals";
   const ProcessResult terminal = RunProcess(
       {"/usr/bin/script", "-qec", "\"$SINEW\" run long.json >frames", "/dev/null"},
-      {.env = {{"SINEW", SINEW_CLI}, {"SHELL", "/bin/sh"}}, .directory = folder.PathOf("")});
+      {.env = {{"SINEW", ProgramPath("sinew")}, {"SHELL", "/bin/sh"}}, .directory = folder.PathOf("")});
   EXPECT_THAT(terminal.out, AllOf(HasSubstr("tick 1 of 500\r"), testing::EndsWith("\x1b[K")));
   EXPECT_EQ(FramesOf(Contents(folder.PathOf("frames"))).size(), 500);
 }
@@ -94,7 +95,7 @@ TEST(CommandLineTest, AMistakeFailsWithItsMend) {
 }
 
 TEST(CommandLineTest, KnowsOnlyTheTypesThatItIsGiven) {
-  const std::string arm = kSourceDir / "examples/arm.json";
+  const std::string arm = InCheckout("examples/arm.json");
   const std::array arguments = {"sinew", "check", arm.c_str()};
   EXPECT_EQ(RunCommandLine(arguments.size(), arguments.data()), 0);
   EXPECT_EQ(RunCommandLine(arguments.size(), arguments.data(), Registry()), 1);
@@ -135,7 +136,7 @@ TEST(BonesCommandTest, SaysWhyBonesFormNoTree) {
 }
 
 TEST(BonesCommandTest, ListsAScenariosRigs) {
-  EXPECT_THAT(Workspace().Sinew({"bones", kSourceDir / "examples/mannequin_reach.json"}).out,
+  EXPECT_THAT(Workspace().Sinew({"bones", InCheckout("examples/mannequin_reach.json")}).out,
               AllOf(HasSubstr("rig \"hero\"\n"), HasSubstr("rightToes")));
 }
 

@@ -2,9 +2,10 @@
 #include <gtest/gtest.h>
 
 #include "absl/strings/str_replace.h"
-#include "client/cpp/client.h"
-#include "solvers/scene/scenario.h"
-#include "tests/client/workspace.h"
+#include "sinew/client/client.h"
+#include "sinew/engine/scenario.h"
+#include "tests/support/workspace.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -55,7 +56,7 @@ TEST(ExplainCommandTest, MarksTheProcessorThatHoldsASetAtZeroAfterTheLastTick) {
 }
 
 TEST(ExplainCommandTest, ALiveSceneIsExplainedAsItsScenarioIs) {
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   const auto scenario = FromJson<v1::Scenario>(kLever);
   const Client client = Client::Connect(server.address()).value();
   ASSERT_TRUE(client.CreateScene(scenario.scene()).ok());

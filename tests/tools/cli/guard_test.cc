@@ -2,7 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "sinew/v1/scenario.pb.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

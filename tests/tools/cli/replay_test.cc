@@ -3,11 +3,12 @@
 
 #include <algorithm>
 
-#include "client/importers/imports.h"
-#include "client/recording/recording_writer.h"
-#include "solvers/scene/scenario.h"
-#include "tests/client/workspace.h"
+#include "sinew/importers/imports.h"
+#include "sinew/recording/recording_writer.h"
+#include "sinew/engine/scenario.h"
+#include "tests/support/workspace.h"
 #include "tests/replay/files.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -17,18 +18,18 @@ class ReplayCommandTest : public testing::Test, protected Workspace {
   // Returns what `sinew run` printed.
   std::string RecordReach() {
     const ProcessResult run =
-        Sinew({"run", kSourceDir / "examples/mannequin_reach.json", "--record", "reach.rec"});
+        Sinew({"run", InCheckout("examples/mannequin_reach.json"), "--record", "reach.rec"});
     EXPECT_EQ(run.exit_code, 0) << run.err;
     return run.out;
   }
 
-  const std::filesystem::path replay_dir = kSourceDir / "tests/replay";
+  const std::filesystem::path replay_dir = InCheckout("tests/replay");
 };
 
 TEST_F(ReplayCommandTest, GivesThePinnedChecksumEmbeddedAndRemote) {
   const std::string line = "36 ticks played, 36 frames the same, checksum " +
                            Contents(replay_dir / "everything.checksum");
-  const ServerProcess server(SINEW_SERVER, {"--threads", "2"});
+  const ServerProcess server(ProgramPath("sinewd"), {"--threads", "2"});
   const std::string file = replay_dir / "everything.rec";
   EXPECT_EQ(Sinew({"replay", file}).out, line);
   EXPECT_EQ(Sinew({"replay", file, "--server", server.address()}).out, line);
@@ -40,7 +41,7 @@ TEST_F(ReplayCommandTest, RunPlaysWhatItRecordedRepeatsIncluded) {
   EXPECT_THAT(Sinew({"replay", "reach.rec"}).out, testing::StartsWith("8 ticks played, 8 frames"));
   EXPECT_THAT(Sinew({"run", "reach.rec", "--record", "./reach.rec"}).err,
               testing::HasSubstr("would overwrite"));
-  EXPECT_THAT(Sinew({"replay", kSourceDir / "examples/arm.json"}).err,
+  EXPECT_THAT(Sinew({"replay", InCheckout("examples/arm.json")}).err,
               testing::HasSubstr("not a recording"));
 }
 
@@ -83,7 +84,7 @@ TEST_F(ReplayCommandTest, EveryCommandPlaysOneThatStartsFromASnapshot) {
   for (int i = 6; i < 10; ++i)
     Require(writer.Add(all.ticks(i), *Required(scene->Step(all.ticks(i)))));
 
-  const ServerProcess server(SINEW_SERVER);
+  const ServerProcess server(ProgramPath("sinewd"));
   const std::string line = Sinew({"replay", "late.rec"}).out;
   EXPECT_THAT(line, testing::StartsWith("4 ticks played, 4 frames the same"));
   EXPECT_EQ(Sinew({"replay", "late.rec", "--server", server.address()}).out, line);

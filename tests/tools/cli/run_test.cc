@@ -4,9 +4,10 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 #include "sinew/v1/scenario.pb.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -42,14 +43,14 @@ class RunCommandTest : public testing::Test {
   }
 
   std::vector<std::string> RemoteRun(const v1::Scenario& scenario) const {
-    return {SINEW_CLI, "run", folder_.Write("s.pb", Bits(scenario)), "--server", server_.address()};
+    return {ProgramPath("sinew"), "run", folder_.Write("s.pb", Bits(scenario)), "--server", server_.address()};
   }
 
   ServerProcess& server() { return server_; }
 
  private:
   Workspace folder_;
-  ServerProcess server_{SINEW_SERVER};
+  ServerProcess server_{ProgramPath("sinewd")};
 };
 
 TEST_F(RunCommandTest, PrintsAFrameForEachTickAndRepeat) {
@@ -159,7 +160,7 @@ TEST_F(RunCommandTest, ARunGoesOnAtASpareServerWithTheSameOutput) {
   v1::Scenario scenario = IdleCrowd(1, 1000);
   scenario.mutable_ticks(0)->MergeFrom(
       FromJson<v1::Tick>(R"({"updates": [{"id": 1, "play": [{"state": "walk"}]}]})"));
-  const ServerProcess spare(SINEW_SERVER);
+  const ServerProcess spare(ProgramPath("sinewd"));
   std::vector<std::string> arguments = RemoteRun(scenario);
   const std::string expected = RunProcess({arguments.begin(), arguments.begin() + 3}).out;
   arguments.insert(arguments.end(), {"--server", spare.address()});

@@ -1,4 +1,4 @@
-#include "client/importers/bvh.h"
+#include "tools/importers/bvh/bvh.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,10 +8,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "client/importers/imports.h"
-#include "client/importers/mannequin.h"
-#include "tests/client/importers/reading.h"
-#include "tests/client/workspace.h"
+#include "sinew/importers/imports.h"
+#include "sinew/importers/mannequin.h"
+#include "tests/tools/importers/reading.h"
+#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
 
 namespace sinew::test {

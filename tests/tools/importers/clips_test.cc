@@ -9,11 +9,11 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
-#include "client/importers/imports.h"
-#include "client/importers/message_writer.h"
-#include "tests/client/importers/playing.h"
-#include "tests/client/importers/reading.h"
-#include "tests/client/workspace.h"
+#include "sinew/importers/imports.h"
+#include "tools/importers/json/message_writer.h"
+#include "tests/tools/importers/playing.h"
+#include "tests/tools/importers/reading.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {
@@ -296,7 +296,7 @@ TEST(InPlaceTest, GoesByTheCharactersUpAndMendsSlopes) {
 
 // The left foot hangs from the hips, and the leg moves without it.
 std::string LooseFootedDance(const std::string& name) {
-  const std::string seed = Contents(kSourceDir / "tests/fuzz/seeds/importers/loose_foot.gltf");
+  const std::string seed = Contents(InCheckout("tests/fuzz/seeds/importers/loose_foot.gltf"));
   const size_t nodes = seed.find(R"("nodes")");
   return AnimatedGltf(seed.substr(nodes, seed.rfind('}') - nodes))
       .Channel(7, "rotation", {0, 1}, {0, 0, 0, 1, -0.6F, 0, 0, 0.8F})

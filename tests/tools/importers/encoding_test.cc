@@ -1,11 +1,11 @@
-#include "client/importers/encoding.h"
+#include "tools/importers/encoding.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "tests/client/importers/reading.h"
+#include "tests/tools/importers/reading.h"
 #include "tests/support/messages.h"
 
 namespace sinew::test {

@@ -1,12 +1,12 @@
-#include "client/importers/gltf.h"
+#include "tools/importers/gltf/gltf.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
 #include <random>
 
-#include "client/importers/matrix.h"
-#include "tests/client/importers/reading.h"
+#include "tools/importers/gltf/matrix.h"
+#include "tests/tools/importers/reading.h"
 #include "tests/support/messages.h"
 #include "tests/support/oracle.h"
 

@@ -1,12 +1,12 @@
-#include "client/importers/imports.h"
+#include "sinew/importers/imports.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "client/importers/mannequin.h"
-#include "client/importers/merge.h"
-#include "tests/client/importers/reading.h"
-#include "tests/client/workspace.h"
+#include "sinew/importers/mannequin.h"
+#include "tools/importers/merge.h"
+#include "tests/tools/importers/reading.h"
+#include "tests/support/workspace.h"
 #include "tests/support/messages.h"
 
 namespace sinew::test {

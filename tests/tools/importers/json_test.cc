@@ -1,4 +1,4 @@
-#include "client/importers/json.h"
+#include "tools/importers/json/json.h"
 
 #include <gmock/gmock.h>
 #include <google/protobuf/struct.pb.h>
@@ -6,10 +6,10 @@
 
 #include <cmath>
 
-#include "client/importers/message_reader.h"
-#include "client/importers/message_writer.h"
-#include "client/importers/refusal.h"
-#include "tests/client/importers/reading.h"
+#include "tools/importers/json/message_reader.h"
+#include "tools/importers/json/message_writer.h"
+#include "tools/importers/refusal.h"
+#include "tests/tools/importers/reading.h"
 #include "tests/support/messages.h"
 
 namespace sinew::test {

@@ -1,4 +1,4 @@
-#include "client/importers/level.h"
+#include "sinew/importers/level.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -7,7 +7,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

@@ -1,10 +1,10 @@
-#include "client/importers/mannequin.h"
+#include "sinew/importers/mannequin.h"
 
 #include <gtest/gtest.h>
 
-#include "solvers/core/names.h"
-#include "solvers/rig/check.h"
-#include "tests/client/importers/playing.h"
+#include "solvers/base/names.h"
+#include "sinew/engine/check.h"
+#include "tests/tools/importers/playing.h"
 #include "tests/support/messages.h"
 #include "tests/support/oracle.h"
 

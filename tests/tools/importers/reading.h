@@ -5,7 +5,7 @@
 #include <string>
 #include <variant>
 
-#include "client/importers/document.h"
+#include "tools/importers/document.h"
 
 namespace sinew::test {
 

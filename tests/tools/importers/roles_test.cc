@@ -1,4 +1,4 @@
-#include "client/importers/roles.h"
+#include "tools/importers/roles/roles.h"
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,10 +8,10 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "client/importers/json.h"
-#include "client/importers/mannequin.h"
-#include "tests/client/importers/reading.h"
-#include "tests/client/workspace.h"
+#include "tools/importers/json/json.h"
+#include "sinew/importers/mannequin.h"
+#include "tests/tools/importers/reading.h"
+#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
 
 namespace sinew::test {
@@ -373,7 +373,7 @@ TEST(RolesTest, FlagsWinOverWhatWasFound) {
 }
 
 TEST(RolesTest, PublicModelsGetTheirListedRolesByNameAndByShape) {
-  const std::filesystem::path assets = kSourceDir / "../shared/assets";
+  const std::filesystem::path assets = InCheckout("../shared/assets");
   if (!std::filesystem::exists(assets / "roles.json")) GTEST_SKIP() << "no " << assets;
   const absl::StatusOr<JsonValue> list = ParseJsonTree(Contents(assets / "roles.json"), "roles");
   for (const JsonValue& file : list->Find("files")->items) {

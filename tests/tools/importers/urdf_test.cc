@@ -3,9 +3,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "solvers/rig/check.h"
-#include "tests/client/importers/reading.h"
-#include "tests/client/workspace.h"
+#include "sinew/engine/check.h"
+#include "tests/tools/importers/reading.h"
+#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

@@ -6,7 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "tests/client/workspace.h"
+#include "tests/support/workspace.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
@@ -21,7 +22,7 @@ using Words = std::vector<std::string>;
 class LoadCommandTest : public testing::Test {
  protected:
   Words Command(const Words& flags) const {
-    Words words = {SINEW_CLI, "load", "--server", server.address(), "--warm-up", "0"};
+    Words words = {ProgramPath("sinew"), "load", "--server", server.address(), "--warm-up", "0"};
     words.insert(words.end(), flags.begin(), flags.end());
     return words;
   }
@@ -55,18 +56,18 @@ class LoadCommandTest : public testing::Test {
   }
 
   Workspace folder;
-  ServerProcess server{SINEW_SERVER};
+  ServerProcess server{ProgramPath("sinewd")};
 };
 
 TEST(KilledLoadTest, LeavesScenesThatTheirLeaseFrees) {
-  const ServerProcess server(SINEW_SERVER, {"--lease-seconds", "3"});
+  const ServerProcess server(ProgramPath("sinewd"), {"--lease-seconds", "3"});
   const auto settles = [&](const char* series, double value) {
     for (int i = 0; i < 6000 && server.Metric(series) != value; ++i) {
       std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }
     return server.Metric(series) == value;
   };
-  Process load({SINEW_CLI, "load", "--server", server.address(), "--scenes", "3", "--characters",
+  Process load({ProgramPath("sinew"), "load", "--server", server.address(), "--scenes", "3", "--characters",
                 "2", "--rate", "5", "--seconds", "60"});
   ASSERT_TRUE(settles("sinew_sessions", 6));
   load.Signal(SIGKILL);
@@ -123,7 +124,7 @@ TEST_F(LoadCommandTest, ReplaysARecordingAtItsOwnRateInEachScene) {
 }
 
 TEST_F(LoadCommandTest, MakesUpTicksForAScenariosRigOrAnyTreeOfBones) {
-  const std::string scenario = kSourceDir / "examples/demos/tentacles.json";
+  const std::string scenario = InCheckout("examples/demos/tentacles.json");
   EXPECT_THAT(Load({scenario, "--rig", "?"}).err, HasSubstr("unknown-rig"));
   const std::string tail = R"({"bones": [{"name": "a"},
       {"name": "b", "parent": "a", "rest": {"translation": {"x": 1}}},

@@ -5,12 +5,12 @@
 #include <cmath>
 #include <random>
 
-#include "client/cpp/raw_streams.h"
-#include "client/importers/mannequin.h"
-#include "client/load/capacity.h"
-#include "client/load/made_up_ticks.h"
-#include "client/load/tally.h"
-#include "solvers/scene/scene.h"
+#include "sinew/client/raw_streams.h"
+#include "sinew/importers/mannequin.h"
+#include "tools/load/capacity.h"
+#include "tools/load/made_up_ticks.h"
+#include "tools/load/tally.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew::load {
 namespace {

@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/cli/commands.h"
-#include "client/cli/console.h"
-#include "client/importers/document.h"
-#include "client/importers/imports.h"
-#include "client/importers/keys.h"
-#include "solvers/core/text.h"
-#include "solvers/rig/check.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/importers/document.h"
+#include "sinew/importers/imports.h"
+#include "tools/importers/clips/keys.h"
+#include "solvers/base/text.h"
+#include "sinew/engine/check.h"
 
 namespace sinew::cli {
 namespace {

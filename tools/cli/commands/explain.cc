@@ -7,13 +7,13 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "client/cli/backend.h"
-#include "client/cli/commands.h"
-#include "client/cli/console.h"
-#include "client/cli/explanation.h"
-#include "client/cli/playback.h"
-#include "client/cpp/client.h"
-#include "solvers/scene/scenario.h"
+#include "tools/cli/backend.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/commands/explanation.h"
+#include "tools/cli/playback.h"
+#include "sinew/client/client.h"
+#include "sinew/engine/scenario.h"
 
 namespace sinew::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/cli/explanation.h"
+#include "tools/cli/commands/explanation.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/importers/refusal.h"
-#include "solvers/core/text.h"
+#include "tools/importers/refusal.h"
+#include "solvers/base/text.h"
 
 namespace sinew::cli {
 namespace {

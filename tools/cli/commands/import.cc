@@ -9,12 +9,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "client/cli/commands.h"
-#include "client/cli/console.h"
-#include "client/importers/document.h"
-#include "client/importers/keys.h"
-#include "client/importers/level.h"
-#include "solvers/core/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/importers/document.h"
+#include "tools/importers/clips/keys.h"
+#include "sinew/importers/level.h"
+#include "solvers/base/text.h"
 
 namespace sinew::cli {
 namespace {

@@ -4,14 +4,14 @@
 #include <vector>
 
 #include "absl/strings/str_join.h"
-#include "client/cli/commands.h"
-#include "client/cli/console.h"
-#include "client/cli/interruption.h"
-#include "client/cli/load_plan.h"
-#include "client/cli/progress.h"
-#include "client/importers/file.h"
-#include "client/load/plot.h"
-#include "client/load/study.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/interruption.h"
+#include "tools/cli/commands/load_plan.h"
+#include "tools/cli/progress.h"
+#include "tools/importers/file.h"
+#include "tools/load/plot.h"
+#include "tools/load/study.h"
 
 namespace sinew::cli {
 namespace {

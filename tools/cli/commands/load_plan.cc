@@ -1,4 +1,4 @@
-#include "client/cli/load_plan.h"
+#include "tools/cli/commands/load_plan.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,12 +7,12 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
-#include "client/cli/console.h"
-#include "client/cli/rig_file.h"
-#include "client/importers/imports.h"
-#include "client/load/made_up_ticks.h"
-#include "client/load/recording.h"
-#include "solvers/core/text.h"
+#include "tools/cli/console.h"
+#include "tools/cli/rig_file.h"
+#include "sinew/importers/imports.h"
+#include "tools/load/made_up_ticks.h"
+#include "tools/load/recording.h"
+#include "solvers/base/text.h"
 
 namespace sinew::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/cpp/access_flags.h"
-#include "client/load/study.h"
+#include "sinew/client/access_flags.h"
+#include "tools/load/study.h"
 
 namespace sinew::cli {
 

@@ -3,14 +3,14 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/cli/backend.h"
-#include "client/cli/commands.h"
-#include "client/cli/console.h"
-#include "client/cli/playback.h"
-#include "client/importers/document.h"
-#include "client/recording/difference.h"
-#include "solvers/core/text.h"
-#include "solvers/scene/scenario.h"
+#include "tools/cli/backend.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/playback.h"
+#include "tools/importers/document.h"
+#include "sinew/recording/difference.h"
+#include "solvers/base/text.h"
+#include "sinew/engine/scenario.h"
 
 namespace sinew::cli {
 namespace {

@@ -9,11 +9,11 @@
 #include <string>
 #include <thread>
 
-#include "client/cli/commands.h"
-#include "client/cli/console.h"
-#include "client/cli/interruption.h"
-#include "client/importers/document.h"
-#include "client/viewer/page_server.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/interruption.h"
+#include "tools/importers/document.h"
+#include "tools/viewer/page_server.h"
 
 namespace sinew::cli {
 namespace {

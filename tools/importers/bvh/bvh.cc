@@ -1,4 +1,4 @@
-#include "client/importers/bvh.h"
+#include "tools/importers/bvh/bvh.h"
 
 #include <algorithm>
 #include <array>
@@ -8,11 +8,11 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "client/importers/bvh_parser.h"
-#include "client/importers/figure.h"
-#include "client/importers/humanoid.h"
-#include "client/importers/keys.h"
-#include "client/importers/sampling.h"
+#include "tools/importers/bvh/bvh_parser.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/roles/humanoid.h"
+#include "tools/importers/clips/keys.h"
+#include "tools/importers/clips/sampling.h"
 
 namespace sinew {
 namespace {

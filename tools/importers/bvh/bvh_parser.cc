@@ -1,4 +1,4 @@
-#include "client/importers/bvh_parser.h"
+#include "tools/importers/bvh/bvh_parser.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,9 +10,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
-#include "client/importers/encoding.h"
-#include "client/importers/refusal.h"
-#include "solvers/core/text.h"
+#include "tools/importers/encoding.h"
+#include "tools/importers/refusal.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/importers/file.h"
+#include "tools/importers/file.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/clip_choice.h"
+#include "tools/importers/clips/clip_choice.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/importers/encoding.h"
-#include "solvers/core/names.h"
-#include "solvers/core/text.h"
+#include "tools/importers/encoding.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/importers/model.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

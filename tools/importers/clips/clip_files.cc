@@ -1,4 +1,4 @@
-#include "client/importers/clip_files.h"
+#include "tools/importers/clips/clip_files.h"
 
 #include <algorithm>
 #include <map>
@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/importers/keys.h"
-#include "client/importers/rehang.h"
-#include "client/importers/units.h"
-#include "solvers/core/names.h"
-#include "solvers/core/text.h"
+#include "tools/importers/clips/keys.h"
+#include "tools/importers/clips/rehang.h"
+#include "tools/importers/units.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "absl/status/status.h"
-#include "client/importers/clip_choice.h"
-#include "client/importers/model.h"
+#include "tools/importers/clips/clip_choice.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

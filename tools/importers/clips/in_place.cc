@@ -1,4 +1,4 @@
-#include "client/importers/in_place.h"
+#include "tools/importers/clips/in_place.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "client/importers/figure.h"
-#include "client/importers/keys.h"
-#include "client/importers/sampling.h"
-#include "solvers/core/text.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/clips/keys.h"
+#include "tools/importers/clips/sampling.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -1,7 +1,7 @@
 // Clips that go nowhere, for a game that moves the root itself.
 #pragma once
 
-#include "client/importers/model.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

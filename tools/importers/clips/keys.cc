@@ -1,10 +1,10 @@
-#include "client/importers/keys.h"
+#include "tools/importers/clips/keys.h"
 
 #include <algorithm>
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 

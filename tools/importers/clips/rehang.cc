@@ -1,14 +1,14 @@
-#include "client/importers/rehang.h"
+#include "tools/importers/clips/rehang.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
 
-#include "client/importers/figure.h"
-#include "client/importers/keys.h"
-#include "client/importers/matrix.h"
-#include "client/importers/sampling.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/clips/keys.h"
+#include "tools/importers/gltf/matrix.h"
+#include "tools/importers/clips/sampling.h"
 
 namespace sinew {
 namespace {

@@ -1,11 +1,11 @@
-#include "client/importers/sampling.h"
+#include "tools/importers/clips/sampling.h"
 
 #include <algorithm>
 #include <string_view>
 #include <unordered_map>
 
-#include "client/importers/figure.h"
-#include "client/importers/keys.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/clips/keys.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/importers/gltf.h"
+#include "tools/importers/gltf/gltf.h"
 
 #include <tiny_gltf.h>
 
@@ -12,11 +12,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/importers/gltf_motion.h"
-#include "client/importers/matrix.h"
-#include "client/importers/refusal.h"
-#include "client/importers/vrm.h"
-#include "solvers/core/text.h"
+#include "tools/importers/gltf/gltf_motion.h"
+#include "tools/importers/gltf/matrix.h"
+#include "tools/importers/refusal.h"
+#include "tools/importers/gltf/vrm.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -5,10 +5,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "client/importers/clip_choice.h"
-#include "client/importers/file.h"
-#include "client/importers/json.h"
-#include "client/importers/model.h"
+#include "tools/importers/clips/clip_choice.h"
+#include "tools/importers/file.h"
+#include "tools/importers/json/json.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

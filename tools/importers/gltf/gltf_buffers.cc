@@ -1,4 +1,4 @@
-#include "client/importers/gltf_buffers.h"
+#include "tools/importers/gltf/gltf_buffers.h"
 
 #include <meshoptimizer.h>
 
@@ -14,8 +14,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "client/importers/file.h"
-#include "solvers/core/text.h"
+#include "tools/importers/file.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

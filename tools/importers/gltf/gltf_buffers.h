@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "client/importers/gltf_fields.h"
+#include "tools/importers/gltf/gltf_fields.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/gltf_fields.h"
+#include "tools/importers/gltf/gltf_fields.h"
 
 #include <cmath>
 #include <cstdint>

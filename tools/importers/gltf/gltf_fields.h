@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "client/importers/json.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/json/json.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/gltf_motion.h"
+#include "tools/importers/gltf/gltf_motion.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,10 +10,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/importers/gltf_buffers.h"
-#include "client/importers/gltf_fields.h"
-#include "client/importers/keys.h"
-#include "solvers/core/text.h"
+#include "tools/importers/gltf/gltf_buffers.h"
+#include "tools/importers/gltf/gltf_fields.h"
+#include "tools/importers/clips/keys.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -5,9 +5,9 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "client/importers/clip_choice.h"
-#include "client/importers/json.h"
-#include "client/importers/model.h"
+#include "tools/importers/clips/clip_choice.h"
+#include "tools/importers/json/json.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

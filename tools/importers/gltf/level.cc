@@ -1,4 +1,4 @@
-#include "client/importers/level.h"
+#include "sinew/importers/level.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "client/importers/encoding.h"
-#include "client/importers/figure.h"
-#include "client/importers/gltf.h"
-#include "client/importers/gltf_buffers.h"
-#include "client/importers/units.h"
+#include "tools/importers/encoding.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/gltf/gltf.h"
+#include "tools/importers/gltf/gltf_buffers.h"
+#include "tools/importers/units.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/importers/matrix.h"
+#include "tools/importers/gltf/matrix.h"
 
 #include <Eigen/Geometry>
 

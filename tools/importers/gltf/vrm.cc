@@ -1,12 +1,12 @@
-#include "client/importers/vrm.h"
+#include "tools/importers/gltf/vrm.h"
 
 #include <algorithm>
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "client/importers/roles.h"
-#include "solvers/core/text.h"
+#include "tools/importers/roles/roles.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

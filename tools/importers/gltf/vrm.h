@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
-#include "client/importers/json.h"
-#include "client/importers/model.h"
+#include "tools/importers/json/json.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/json.h"
+#include "tools/importers/json/json.h"
 
 #include <algorithm>
 #include <istream>
@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "client/importers/refusal.h"
-#include "solvers/core/text.h"
+#include "tools/importers/refusal.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

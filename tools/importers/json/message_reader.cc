@@ -1,4 +1,4 @@
-#include "client/importers/message_reader.h"
+#include "tools/importers/json/message_reader.h"
 
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/reflection.h>
@@ -17,9 +17,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "client/importers/refusal.h"
-#include "client/importers/suggest.h"
-#include "solvers/core/text.h"
+#include "tools/importers/refusal.h"
+#include "tools/importers/json/suggest.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

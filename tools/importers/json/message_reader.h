@@ -10,7 +10,7 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "client/importers/json.h"
+#include "tools/importers/json/json.h"
 
 namespace sinew {
 

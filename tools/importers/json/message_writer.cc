@@ -1,4 +1,4 @@
-#include "client/importers/message_writer.h"
+#include "tools/importers/json/message_writer.h"
 
 #include <google/protobuf/descriptor.h>
 #include <google/protobuf/util/json_util.h>
@@ -15,7 +15,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
-#include "solvers/core/seal.h"
+#include "solvers/format/seal.h"
 
 namespace sinew {
 namespace {

@@ -1,8 +1,8 @@
-#include "client/importers/suggest.h"
+#include "tools/importers/json/suggest.h"
 
 #include "absl/strings/str_join.h"
-#include "solvers/core/names.h"
-#include "solvers/core/text.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 

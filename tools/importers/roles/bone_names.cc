@@ -1,4 +1,4 @@
-#include "client/importers/bone_names.h"
+#include "tools/importers/roles/bone_names.h"
 
 #include <algorithm>
 #include <array>

@@ -1,4 +1,4 @@
-#include "client/importers/figure.h"
+#include "tools/importers/roles/figure.h"
 
 #include <algorithm>
 #include <string_view>

@@ -1,4 +1,4 @@
-#include "client/importers/humanoid.h"
+#include "tools/importers/roles/humanoid.h"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include <ranges>
 #include <utility>
 
-#include "client/importers/limbs.h"
-#include "solvers/core/limits.h"
+#include "tools/importers/roles/limbs.h"
+#include "sinew/engine/limits.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "client/importers/limbs.h"
+#include "tools/importers/roles/limbs.h"
 
 #include <algorithm>
 #include <cmath>

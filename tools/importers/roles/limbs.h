@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "client/importers/bone_names.h"
-#include "client/importers/figure.h"
+#include "tools/importers/roles/bone_names.h"
+#include "tools/importers/roles/figure.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/roles.h"
+#include "tools/importers/roles/roles.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,12 +8,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/importers/figure.h"
-#include "client/importers/humanoid.h"
-#include "client/importers/rehang.h"
-#include "client/importers/suggest.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/roles/humanoid.h"
+#include "tools/importers/clips/rehang.h"
+#include "tools/importers/json/suggest.h"
 #include "solvers/core/role_names.h"
-#include "solvers/core/text.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

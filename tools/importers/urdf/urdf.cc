@@ -1,4 +1,4 @@
-#include "client/importers/urdf.h"
+#include "tools/importers/urdf/urdf.h"
 
 #include <algorithm>
 #include <cmath>
@@ -10,12 +10,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "client/importers/urdf_joint.h"
-#include "client/importers/xml.h"
-#include "solvers/core/names.h"
-#include "solvers/core/text.h"
-#include "solvers/core/values.h"
-#include "solvers/rig/chain_authoring.h"
+#include "tools/importers/urdf/urdf_joint.h"
+#include "tools/importers/urdf/xml.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
+#include "solvers/base/values.h"
+#include "sinew/engine/chain_authoring.h"
 
 namespace sinew {
 namespace {

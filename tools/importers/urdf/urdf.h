@@ -2,8 +2,8 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "client/importers/file.h"
-#include "client/importers/model.h"
+#include "tools/importers/file.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

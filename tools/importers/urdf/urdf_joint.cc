@@ -1,7 +1,7 @@
 // urdfdom never sees the user's file. It has no line numbers, recurses without bound on deep XML,
 // leaks on a cycle, and fails on faults in materials that a skeleton does not need. So it is given
 // each joint alone, as a robot of two links.
-#include "client/importers/urdf_joint.h"
+#include "tools/importers/urdf/urdf_joint.h"
 
 #include <console_bridge/console.h>
 #include <urdf_parser/urdf_parser.h>
@@ -11,7 +11,7 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "client/importers/refusal.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

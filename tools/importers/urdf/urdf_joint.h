@@ -4,7 +4,7 @@
 #include <urdf_model/joint.h>
 
 #include "absl/status/statusor.h"
-#include "client/importers/xml.h"
+#include "tools/importers/urdf/xml.h"
 
 namespace sinew {
 

@@ -1,4 +1,4 @@
-#include "client/importers/xml.h"
+#include "tools/importers/urdf/xml.h"
 
 #include <expat.h>
 
@@ -8,8 +8,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "client/importers/refusal.h"
-#include "solvers/core/text.h"
+#include "tools/importers/refusal.h"
+#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

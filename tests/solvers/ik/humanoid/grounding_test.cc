@@ -1,5 +1,5 @@
 #include "absl/strings/str_cat.h"
-#include "tests/solvers/humanoid/figures.h"
+#include "tests/support/figures.h"
 #include "tests/support/crowd.h"
 
 namespace sinew::test {

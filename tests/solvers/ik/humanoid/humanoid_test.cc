@@ -1,5 +1,5 @@
-#include "tests/solvers/humanoid/figures.h"
-#include "tests/solvers/humanoid/stance.h"
+#include "tests/support/figures.h"
+#include "tests/solvers/ik/humanoid/stance.h"
 #include "tests/support/crowd.h"
 
 namespace sinew::test {

@@ -2,16 +2,17 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "client/importers/bvh.h"
-#include "client/importers/document.h"
-#include "client/importers/imports.h"
-#include "tests/solvers/humanoid/figures.h"
-#include "tests/solvers/humanoid/stance.h"
+#include "tools/importers/bvh/bvh.h"
+#include "tools/importers/document.h"
+#include "sinew/importers/imports.h"
+#include "tests/support/figures.h"
+#include "tests/solvers/ik/humanoid/stance.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
 
-const std::filesystem::path kCheckout = SINEW_SOURCE_DIR;
+const std::filesystem::path kCheckout = InCheckout();
 const std::filesystem::path kRealFiles = kCheckout / "../shared/assets";
 
 v1::Rig RealRig(const std::string& name) { return ReadRig(kRealFiles / name).value().rig; }

@@ -1,6 +1,6 @@
-#include "tests/solvers/humanoid/stance.h"
+#include "tests/solvers/ik/humanoid/stance.h"
 
-#include "tests/solvers/humanoid/figures.h"
+#include "tests/support/figures.h"
 
 namespace sinew::test {
 namespace {

@@ -1,17 +1,18 @@
 #include <filesystem>
 #include <iostream>
 
-#include "client/importers/imports.h"
-#include "tests/solvers/humanoid/figures.h"
-#include "tests/solvers/ik/side_view.h"
+#include "sinew/importers/imports.h"
+#include "tests/support/figures.h"
+#include "tests/support/side_view.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
 
 using Eigen::Vector3d;
 
-const std::filesystem::path kRogueFile = SINEW_SOURCE_DIR "/../shared/assets/Rogue.glb";
+const std::filesystem::path kRogueFile = AssetPath("Rogue.glb");
 
 struct Shot {
   std::string clip;

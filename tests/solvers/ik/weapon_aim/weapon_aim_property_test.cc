@@ -1,5 +1,5 @@
-#include "tests/solvers/ik/side_view.h"
-#include "tests/solvers/ik/solver_properties.h"
+#include "tests/support/side_view.h"
+#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 

@@ -1,6 +1,6 @@
-#include "solvers/rig/check.h"
-#include "tests/solvers/humanoid/figures.h"
-#include "tests/solvers/ik/side_view.h"
+#include "sinew/engine/check.h"
+#include "tests/support/figures.h"
+#include "tests/support/side_view.h"
 
 namespace sinew::test {
 namespace {

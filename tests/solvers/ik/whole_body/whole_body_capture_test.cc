@@ -5,15 +5,16 @@
 #include <span>
 
 #include "absl/strings/str_format.h"
-#include "client/importers/bvh.h"
-#include "client/importers/document.h"
-#include "tests/solvers/humanoid/figures.h"
+#include "tools/importers/bvh/bvh.h"
+#include "tools/importers/document.h"
+#include "tests/support/figures.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {
 
-const std::filesystem::path kCaptures = SINEW_SOURCE_DIR "/../shared/assets";
+const std::filesystem::path kCaptures = AssetPath();
 constexpr std::array<const char*, 5> kTracked = {"head", "leftHand", "rightHand", "leftFoot",
                                                  "rightFoot"};
 

@@ -1,7 +1,7 @@
 #include <numbers>
 
-#include "solvers/rig/check.h"
-#include "tests/solvers/humanoid/figures.h"
+#include "sinew/engine/check.h"
+#include "tests/support/figures.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 #include "tests/support/sanitized.h"

@@ -1,4 +1,4 @@
-// The calls that `sinew view` answers. client/viewer/page_server.cc is their other end.
+// The calls that `sinew view` answers. tools/viewer/page_server.cc is their other end.
 import { type ResultBlock, readBlocks } from './blocks';
 import type { CheckRigResponse, Problem, Rig, Scenario, WatchResponse } from './messages';
 

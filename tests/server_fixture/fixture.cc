@@ -1,4 +1,4 @@
-#include "tests/server/fixture.h"
+#include "tests/server_fixture/fixture.h"
 
 #include <chrono>
 #include <numeric>
@@ -6,7 +6,8 @@
 #include <thread>
 
 #include "solvers/core/stage.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
+#include "tests/support/paths.h"
 
 namespace sinew::test {
 
@@ -122,7 +123,7 @@ Server& ServerTest::server() {
 
 ServerProcess& ServerTest::StartSinewd(const std::vector<std::string>& flags,
                                        const ProcessOptions& process) {
-  return sinewd_.emplace(SINEWD_PATH, flags, process);
+  return sinewd_.emplace(ProgramPath("sinewd"), flags, process);
 }
 
 ProcessResult ServerTest::AwaitExit() {

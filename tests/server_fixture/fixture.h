@@ -15,8 +15,8 @@
 #include <utility>
 #include <vector>
 
-#include "client/cpp/client.h"
-#include "server/server.h"
+#include "sinew/client/client.h"
+#include "sinew/server/server.h"
 #include "tests/support/messages.h"
 #include "tests/support/process.h"
 

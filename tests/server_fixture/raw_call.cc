@@ -1,4 +1,4 @@
-#include "tests/server/raw_call.h"
+#include "tests/server_fixture/raw_call.h"
 
 #include <grpcpp/create_channel.h>
 
@@ -7,7 +7,7 @@
 #include "absl/base/internal/sysinfo.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/service.pb.h"
-#include "solvers/scene/scene.h"
+#include "sinew/engine/scene.h"
 
 namespace sinew::test {
 
