@@ -8,6 +8,7 @@
 
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
+#include "solvers/format/result_columns.h"
 #include "solvers/format/seal.h"
 
 namespace sinew {
@@ -116,35 +117,22 @@ void AddResult(const v1::SessionResult& result, Pieces& pieces) {
   }
 }
 
-size_t RotationBytes(v1::RotationFormat format) {
-  if (format == v1::SMALLEST_THREE_32) return 4;
-  return format == v1::SMALLEST_THREE_48 ? 6 : 16;
-}
-
 void AddBlock(const v1::ResultBlock& block, Pieces& pieces) {
   const size_t rows = block.ids().size() / sizeof(uint64_t);
   for (size_t row = 0; row < rows; ++row) {
-    const auto in = [&](std::string_view column) {
-      return column.substr(column.size() / rows * row, column.size() / rows);
-    };
     uint64_t id = 0;
     std::memcpy(&id, &block.ids()[row * sizeof(id)], sizeof(id));
-    const auto add = [&](const char* part, std::string_view column,
-                         Piece::Kind kind = Piece::Kind::kOther) {
-      if (!column.empty()) pieces[{id, Place::kNoBone, part}] = {std::string(in(column)), kind};
-    };
-    AddBones(id, block.bones(), "rotation", in(block.rotations()),
-             RotationBytes(block.rotation_format()), pieces);
-    AddBones(id, block.bones(), "translation", in(block.translations()), 12, pieces);
-    AddBones(id, block.bones(), "scale", in(block.scales()), 12, pieces);
-    add("checksum", block.checksums(), Piece::Kind::kChecksum);
-    add("id", block.ids());
-    add("level", block.levels());
-    add("root", block.root_positions());
-    add("skinning_matrices", block.skinning_matrices());
-    add("world_positions", block.world_positions());
-    add("world_rotations", block.world_rotations());
-    add("world_scales", block.world_scales());
+    for (const ResultColumn& column : kResultColumns) {
+      const std::string part(column.name);
+      const std::string_view bytes = column.Row(block, row, rows);
+      if (column.item != ResultColumn::Item::kOther) {
+        AddBones(id, block.bones(), part.c_str(), bytes, column.ItemBytes(block.rotation_format()),
+                 pieces);
+      } else if (!bytes.empty()) {
+        pieces[{id, Place::kNoBone, part}] = {
+            std::string(bytes), part == "checksum" ? Piece::Kind::kChecksum : Piece::Kind::kOther};
+      }
+    }
   }
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "server/admission/drain.h"
+#include "server/admission/workers.h"
+#include "server/calls/stream_ends.h"
 #include "server/process/metrics.h"
 #include "sinew/server/options.h"
-#include "server/calls/stream_ends.h"
-#include "server/admission/workers.h"
 
 namespace sinew {
 

@@ -18,15 +18,15 @@
 #include <utility>
 
 #include "server/access/access.h"
-#include "server/process/address.h"
-#include "server/process/hang_up.h"
-#include "server/health.pb.h"
-#include "server/process/http_endpoint.h"
 #include "server/admission/keeper.h"
 #include "server/admission/ledger.h"
-#include "server/process/metrics.h"
 #include "server/calls/service.h"
 #include "server/calls/status.h"
+#include "server/health.pb.h"
+#include "server/process/address.h"
+#include "server/process/hang_up.h"
+#include "server/process/http_endpoint.h"
+#include "server/process/metrics.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "client/cpp/placement.h"
-#include "sinew/client/remote_scene.h"
 #include "client/cpp/server_search.h"
 #include "client/cpp/tick_log.h"
+#include "sinew/client/remote_scene.h"
 
 namespace sinew::client_internal {
 

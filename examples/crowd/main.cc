@@ -12,10 +12,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "sinew/client/client.h"
-#include "tools/load/metrics_page.h"
 #include "examples/arguments.h"
 #include "examples/crowd/crowd.h"
+#include "sinew/client/client.h"
+#include "tools/load/metrics_page.h"
 
 namespace sinew::demo {
 namespace {

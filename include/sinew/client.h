@@ -3,6 +3,6 @@
 
 #include "sinew/client/access_flags.h"
 #include "sinew/client/client.h"
-#include "sinew/columns.h"
 #include "sinew/client/remote_scene.h"
 #include "sinew/client/rotations.h"
+#include "sinew/columns.h"

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <utility>
 
-#include "server/process/log.h"
 #include "server/calls/status.h"
+#include "server/process/log.h"
 
 namespace sinew {
 namespace {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstddef>
 
-#include "sinew/server/options.h"
 #include "server/process/stopwatch.h"
+#include "sinew/server/options.h"
 
 namespace sinew {
 

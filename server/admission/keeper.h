@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "server/access/access.h"
+#include "server/calls/stream_call.h"
 #include "server/runtime.h"
 #include "server/scenes/scene_table.h"
-#include "server/calls/stream_call.h"
 
 namespace sinew {
 

@@ -6,6 +6,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "server/process/log.h"
+#include "solvers/base/limits.h"
 
 namespace sinew {
 namespace {

@@ -6,9 +6,10 @@
 #include "server/calls/solve.h"
 #include "server/calls/status.h"
 #include "server/calls/wire.h"
-#include "sinew/engine/version.h"
-#include "solvers/math/simd.h"
 #include "sinew/engine/check.h"
+#include "sinew/engine/version.h"
+#include "solvers/base/limits.h"
+#include "solvers/math/simd.h"
 
 namespace sinew {
 namespace {
@@ -53,11 +54,11 @@ void RestoreIn(SceneTable& scenes, const v1::RestoreRequest& request, const Call
   }
   if (!found.ok()) return call->Answer(found.status());
 
-  absl::StatusOr<HousedEngine> restored = scenes.Build(account, request.snapshot());
+  absl::StatusOr<MeteredScene> restored = scenes.Build(account, request.snapshot());
   if (!restored.ok()) return call->Answer(restored.status());
   response.set_last_number((*restored)->last_number());
   // A task must be copyable.
-  const auto engine = std::make_shared<HousedEngine>(*std::move(restored));
+  const auto engine = std::make_shared<MeteredScene>(*std::move(restored));
   (*found)->InTurn((*found)->reading_duty(), [engine, response, call](HostedScene& scene) {
     const absl::Status replaced =
         call->HasEnded() ? CallEnded() : scene.Replace(std::move(*engine));

@@ -5,12 +5,12 @@
 #include <memory>
 
 #include "server/access/gate.h"
-#include "server/runtime.h"
-#include "server/scenes/scene_table.h"
 #include "server/calls/stream_call.h"
 #include "server/calls/tick_router.h"
 #include "server/calls/unary_call.h"
 #include "server/calls/watch_set.h"
+#include "server/runtime.h"
+#include "server/scenes/scene_table.h"
 #include "sinew/v1/service.grpc.pb.h"
 
 namespace sinew {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "server/scenes/metered_scene.h"
 #include "server/calls/status.h"
 #include "server/calls/wire.h"
+#include "server/scenes/metered_scene.h"
 #include "sinew/engine/scenario.h"
 
 namespace sinew {
@@ -19,7 +19,7 @@ struct SolveJob {
   std::shared_ptr<const v1::SolveRequest> request;
   std::shared_ptr<UnaryCall> call;
   ScenarioTicks ticks;
-  HousedEngine engine;
+  MeteredScene engine;
   Claim response_memory;
   // A SolveResponse. Each frame is serialised as it comes, so none is copied and the size is known.
   std::string response;
@@ -86,11 +86,11 @@ void StartSolve(Runtime runtime, std::shared_ptr<const v1::SolveRequest> request
   if (!ticks.ok()) return call->Answer(ticks.status());
 
   // With no helpers: they are the live scenes' own.
-  const HousedEngine::Site site = {runtime.options, account};
+  const MeteredScene::Site site = {runtime.options, account};
   const std::string& snapshot = SnapshotOf(request->scenario());
-  absl::StatusOr<HousedEngine> engine =
-      snapshot.empty() ? HousedEngine::Create(site, request->scenario().scene())
-                       : HousedEngine::Restore(site, snapshot);
+  absl::StatusOr<MeteredScene> engine =
+      snapshot.empty() ? MeteredScene::Create(site, request->scenario().scene())
+                       : MeteredScene::Restore(site, snapshot);
   if (!engine.ok()) return call->Answer(engine.status());
   RunSlice(std::make_shared<SolveJob>(SolveJob{runtime, std::move(request), std::move(call),
                                                *std::move(ticks), *std::move(engine),

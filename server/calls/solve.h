@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "server/runtime.h"
 #include "server/calls/unary_call.h"
+#include "server/runtime.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {

@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "server/process/log.h"
 #include "server/calls/status.h"
 #include "server/calls/wire.h"
+#include "server/process/log.h"
 
 namespace sinew {
 

@@ -12,9 +12,9 @@
 #include <optional>
 
 #include "server/calls/call_set.h"
-#include "server/runtime.h"
 #include "server/calls/tick_router.h"
 #include "server/calls/tick_source.h"
+#include "server/runtime.h"
 
 namespace sinew {
 

@@ -7,9 +7,9 @@
 #include <functional>
 #include <memory>
 
-#include "server/runtime.h"
 #include "server/calls/tick_router.h"
 #include "server/calls/tick_source.h"
+#include "server/runtime.h"
 
 namespace sinew {
 

@@ -14,6 +14,7 @@
 #include "server/calls/status.h"
 #include "shell/completion.h"
 #include "sinew/engine/version.h"
+#include "solvers/base/limits.h"
 
 namespace sinew {
 namespace {

@@ -9,8 +9,8 @@
 #include "absl/strings/ascii.h"
 #include "server/process/log.h"
 #include "server/process/machine.h"
-#include "solvers/base/problem_code.h"
 #include "sinew/engine/version.h"
+#include "solvers/base/problem_code.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {

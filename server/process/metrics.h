@@ -10,9 +10,9 @@
 #include <string>
 #include <string_view>
 
+#include "sinew/engine/scene.h"
 #include "sinew/server/options.h"
 #include "sinew/v1/frame.pb.h"
-#include "sinew/engine/scene.h"
 
 namespace sinew {
 

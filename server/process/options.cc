@@ -2,6 +2,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/calls/status.h"
+#include "solvers/base/limits.h"
 
 namespace sinew {
 

@@ -13,8 +13,8 @@
 #include "absl/synchronization/mutex.h"
 #include "server/process/flags.h"
 #include "server/process/log.h"
-#include "sinew/server/server.h"
 #include "sinew/engine/version.h"
+#include "sinew/server/server.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {

@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "server/process/machine.h"
 #include "server/calls/status.h"
 #include "server/calls/wire.h"
+#include "server/process/machine.h"
 #include "solvers/base/text.h"
 #include "solvers/scene/watch.h"
 
@@ -22,7 +22,7 @@ std::chrono::duration<double> LeaseOf(const v1::Scene& scene, const ServerOption
 }  // namespace
 
 HostedScene::HostedScene(Runtime runtime, Account& account, std::string id, Opening opening,
-                         HousedEngine engine)
+                         MeteredScene engine)
     : runtime_(runtime),
       account_(account),
       id_(std::move(id)),
@@ -132,7 +132,7 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Copy(
   return read(**engine_);
 }
 
-absl::Status HostedScene::Replace(HousedEngine engine) {
+absl::Status HostedScene::Replace(MeteredScene engine) {
   if (!engine_) return end_;
   engine_.emplace(std::move(engine));
   used_ = true;
@@ -155,7 +155,7 @@ absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& requ
     absl::Status added = room.Add((*engine_)->memory_bytes(), Priority::kGrowth);
     if (!added.ok()) return added;
   }
-  return LookAtScene(**engine_, request, describe);
+  return WatchScene(**engine_, request, describe);
 }
 
 bool HostedScene::HasWriter() const {

@@ -11,11 +11,11 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "server/calls/tick_source.h"
+#include "server/runtime.h"
 #include "server/scenes/metered_scene.h"
 #include "server/scenes/pace.h"
-#include "server/runtime.h"
 #include "server/scenes/strand.h"
-#include "server/calls/tick_source.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {
@@ -27,7 +27,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   using Opening = std::optional<size_t>;
 
   HostedScene(Runtime runtime, Account& account, std::string id, Opening opening,
-              HousedEngine engine);
+              MeteredScene engine);
 
   Account& account() const { return account_; }
   const std::string& id() const { return id_; }
@@ -65,7 +65,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   absl::StatusOr<grpc::ByteBuffer> Copy(
       absl::FunctionRef<absl::StatusOr<grpc::ByteBuffer>(const Scene&)> read) const;
   // Puts `engine` in the place of the scene, and ends the writer.
-  absl::Status Replace(HousedEngine engine);
+  absl::Status Replace(MeteredScene engine);
   // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
   // last one did, and then it adds room for them to `room`.
   absl::StatusOr<v1::WatchResponse> Look(const v1::WatchRequest& request,
@@ -89,7 +89,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   const Opening opening_;
   const uint64_t opened_at_;  // The last tick's number then.
   const std::shared_ptr<Strand> strand_;
-  std::optional<HousedEngine> engine_;  // Empty once closed.
+  std::optional<MeteredScene> engine_;  // Empty once closed.
   absl::Status end_;
   std::weak_ptr<TickSource> writer_;
   bool used_ = false;

@@ -6,14 +6,14 @@
 
 #include "absl/status/statusor.h"
 #include "server/admission/ledger.h"
-#include "sinew/server/options.h"
 #include "sinew/engine/scene.h"
+#include "sinew/server/options.h"
 
 namespace sinew {
 
 // Memory is claimed before it is allocated, for the worst case, and a claim that fails changes
 // nothing. So no result ever depends on how full the server is.
-class HousedEngine {
+class MeteredScene {
  public:
   struct Site {
     const ServerOptions& options;
@@ -21,9 +21,9 @@ class HousedEngine {
     ThreadPool* helpers = nullptr;
   };
 
-  static absl::StatusOr<HousedEngine> Create(const Site& site, const v1::Scene& description);
+  static absl::StatusOr<MeteredScene> Create(const Site& site, const v1::Scene& description);
   // What is inside a snapshot is a message too, and is held to `parsed_bytes` like any other.
-  static absl::StatusOr<HousedEngine> Restore(const Site& site, std::string_view snapshot);
+  static absl::StatusOr<MeteredScene> Restore(const Site& site, std::string_view snapshot);
 
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
   // What a snapshot, or another answer as large as the scene, must claim besides. A large scene
@@ -33,12 +33,12 @@ class HousedEngine {
   const Scene& operator*() const { return *scene_; }
 
  private:
-  HousedEngine(Account& account, std::unique_ptr<Scene> scene, Claim memory);
+  MeteredScene(Account& account, std::unique_ptr<Scene> scene, Claim memory);
 
   void Settle();
 
   template <typename Source, typename Make>
-  static absl::StatusOr<HousedEngine> Build(const Site& site, const Source& source, Make make);
+  static absl::StatusOr<MeteredScene> Build(const Site& site, const Source& source, Make make);
 
   Account& account_;
   Claim memory_;

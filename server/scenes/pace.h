@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "server/admission/ledger.h"
-#include "sinew/server/options.h"
 #include "server/admission/workers.h"
+#include "sinew/server/options.h"
 
 namespace sinew {
 

@@ -8,8 +8,9 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "server/process/log.h"
 #include "server/calls/status.h"
+#include "server/process/log.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/text.h"
 
 namespace sinew {
@@ -51,13 +52,13 @@ std::string SceneTable::MakeUpId() {
   return absl::StrFormat("scene-%016x", std::uniform_int_distribution<uint64_t>()(random));
 }
 
-absl::StatusOr<HousedEngine> SceneTable::Build(Account& account, Source source) const {
+absl::StatusOr<MeteredScene> SceneTable::Build(Account& account, Source source) const {
   if (runtime_.drain.begun()) return ServerDraining();
-  const HousedEngine::Site site = {runtime_.options, account, runtime_.workers.helpers()};
+  const MeteredScene::Site site = {runtime_.options, account, runtime_.workers.helpers()};
   const auto* const* description = std::get_if<const v1::Scene*>(&source);
-  absl::StatusOr<HousedEngine> engine =
-      description != nullptr ? HousedEngine::Create(site, **description)
-                             : HousedEngine::Restore(site, std::get<std::string_view>(source));
+  absl::StatusOr<MeteredScene> engine =
+      description != nullptr ? MeteredScene::Create(site, **description)
+                             : MeteredScene::Restore(site, std::get<std::string_view>(source));
   const auto longest_lease = static_cast<double>(account.limits().lease_seconds);
   if (engine.ok() && (*engine)->settings().lease_seconds() > longest_lease) {
     return account.Refuse(&ServerLimits::lease_seconds, "shorten the scene's lease_seconds");
@@ -80,7 +81,7 @@ absl::StatusOr<SceneTable::Created> SceneTable::Add(Account& account, const std:
   absl::StatusOr<Claim> place = Claim::Take(account, Resource::kScenes);
   if (!place.ok()) return place.status();
   if (absl::Status load = account.CheckLoad(); !load.ok()) return load;
-  absl::StatusOr<HousedEngine> engine = Build(account, source);
+  absl::StatusOr<MeteredScene> engine = Build(account, source);
   if (!engine.ok()) return engine.status();
 
   lock.lock();

@@ -11,8 +11,8 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "server/scenes/hosted_scene.h"
 #include "server/runtime.h"
+#include "server/scenes/hosted_scene.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {
@@ -34,7 +34,7 @@ class SceneTable {
 
   // A scene for the table, or to replace one: from a description, whose id is not read, or a
   // snapshot. It is refused while the server drains.
-  absl::StatusOr<HousedEngine> Build(Account& account, Source source) const;
+  absl::StatusOr<MeteredScene> Build(Account& account, Source source) const;
 
   absl::StatusOr<Created> Add(Account& account, const std::string& id, Source source,
                               HostedScene::Opening opening = {});

@@ -97,18 +97,18 @@ void Animator::DriveParameters(Lane session) const {
   }
 }
 
-Animator::Acting Animator::Prepare(BlockView& block, Mix& mix) const {
+Animator::Acting Animator::Prepare(BatchView& batch, Mix& mix) const {
   mix.cover.Fill(0);
-  mix.layers = {&block[mixes_], layers().size()};
+  mix.layers = {&batch[mixes_], layers().size()};
   for (size_t i = 0; i < layers().size(); ++i) {
     mix.layers[i] = {.share = {},
-                     .passes = {&block[passes_[i * most_passes_]], 0},
+                     .passes = {&batch[passes_[i * most_passes_]], 0},
                      .mask = layers()[i].mask.data(),
                      .additive = layers()[i].additive};
   }
   Acting acting;
-  for (const size_t lane : block.live) {
-    const Lane session = {block.columns, lane};
+  for (const size_t lane : batch.live) {
+    const Lane session = {batch.columns, lane};
     const uint32_t posed = session.Get(posed_);
     const bool streamed = (posed & kStreamed) != 0;
     const float cover = streamed ? session.Get(pose_weight_) : 0;
@@ -127,32 +127,32 @@ Animator::Acting Animator::Prepare(BlockView& block, Mix& mix) const {
 }
 
 template <typename MixBone>
-void Animator::PosePart(Part part, const Acting& acting, const BlockView& block,
+void Animator::PosePart(Part part, const Acting& acting, const BatchView& batch,
                         const MixBone& mix) const {
   // What no clip moves is at rest already, unless the session gave it.
   const LaneMask posed = acting.posed[static_cast<size_t>(part)];
   if (posed.none() && !clips_.Moves(part)) return;
   for (size_t number = 0; number < bone_count_; ++number) {
     const auto bone = static_cast<BoneIndex>(number);
-    const LaneMask lanes = block.Wanting(bone) & (clips_.Moves(part, bone) ? acting.lanes : posed);
+    const LaneMask lanes = batch.Wanting(bone) & (clips_.Moves(part, bone) ? acting.lanes : posed);
     if (lanes.any()) mix(bone, clips_.rest(part, bone), lanes);
   }
 }
 
-void Animator::Run(BlockView& block) const {
-  if (!has_clips() && AllAreOne(block[pose_weight_])) return;
+void Animator::Run(BatchView& batch) const {
+  if (!has_clips() && AllAreOne(batch[pose_weight_])) return;
   Mix mix;
-  const Acting acting = Prepare(block, mix);
+  const Acting acting = Prepare(batch, mix);
   if (acting.lanes.none()) return;
-  Draft& draft = block.draft;
-  PosePart(Part::kRotation, acting, block, [&](BoneIndex bone, const auto& rest, LaneMask lanes) {
+  Draft& draft = batch.draft;
+  PosePart(Part::kRotation, acting, batch, [&](BoneIndex bone, const auto& rest, LaneMask lanes) {
     MixRotation(mix, bone, rest, lanes, draft.Turn(bone));
   });
-  PosePart(Part::kTranslation, acting, block,
+  PosePart(Part::kTranslation, acting, batch,
            [&](BoneIndex bone, const auto& rest, LaneMask lanes) {
              MixTranslation(mix, bone, rest, lanes, draft.Shift(bone));
            });
-  PosePart(Part::kScale, acting, block, [&](BoneIndex bone, const auto& rest, LaneMask lanes) {
+  PosePart(Part::kScale, acting, batch, [&](BoneIndex bone, const auto& rest, LaneMask lanes) {
     MixScale(mix, bone, rest, lanes, draft.Rescale(bone));
   });
 }

@@ -32,8 +32,8 @@ class Animator final : public Stage {
   void Advance(Lane session, double dt) const;
 
   // Poses the bones that are wanted, as the clocks stand.
-  void Run(BlockView& block) const override;
-  void Explain(const BlockView& /*block*/, size_t /*lane*/,
+  void Run(BatchView& batch) const override;
+  void Explain(const BatchView& /*batch*/, size_t /*lane*/,
                v1::SessionResult& /*out*/) const override {}
 
   // Calls `visit(layer's number, cue)` for what a session is playing. The weights are of the whole.
@@ -56,9 +56,9 @@ class Animator final : public Stage {
   };
 
   void DriveParameters(Lane session) const;
-  Acting Prepare(BlockView& block, Mix& mix) const;
+  Acting Prepare(BatchView& batch, Mix& mix) const;
   template <typename MixBone>
-  void PosePart(Part part, const Acting& acting, const BlockView& block, const MixBone& mix) const;
+  void PosePart(Part part, const Acting& acting, const BatchView& batch, const MixBone& mix) const;
 
   ClipLibrary clips_;
   AnimatorGraph graph_;

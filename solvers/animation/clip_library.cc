@@ -203,10 +203,9 @@ class ClipLibrary::Reader {
                                "parameters", path)) {
       return std::nullopt;
     }
-    schema.parameters.push_back(
-        {schema.layout.Add(ColumnKey("parameter", name) + "FLOAT", ColumnKind::kValue, 0.0F,
-                           ColumnRangeOf(kFloatRange)),
-         kFloatRange});
+    schema.parameters.push_back({schema.layout.Add(ColumnKey("parameter", name) + "FLOAT",
+                                                   ColumnKind::kValue, 0.0F, kFloatRange),
+                                 kFloatRange});
     return schema.parameter_names.Intern(name);
   }
 

@@ -262,22 +262,22 @@ void Layer::DeclareColumns(const std::string& key, float rigs_weight, const Choi
                            Layout& layout) {
   // None is state that a teleport resets, or that an invalid solve undoes: clips play on.
   constexpr ColumnKind kKind = ColumnKind::kValue;
-  constexpr ColumnRange kSeconds = ColumnRangeOf(kSecondsRange);
-  constexpr ColumnRange kShare = {0, 1 + 1e-6};  // Sums of shares are rounded.
-  weight = layout.Add(key + "weight", ColumnKind::kSetting, rigs_weight, kZeroToOne);
+  constexpr Range kSeconds = kSecondsRange;
+  constexpr Range kShare = {0, 1 + 1e-6};  // Sums of shares are rounded.
+  weight = layout.Add(key + "weight", ColumnKind::kSetting, rigs_weight, kUnitRange);
   command = {layout.AddNumbered(key + "command", kKind, choices),
              layout.Add(key + "command.at", kKind, kRigsChoice, kSeconds),
              layout.Add(key + "command.fade", kKind, kRigsChoice, kSeconds),
-             layout.Add(key + "command.once", kKind, uint32_t{0}, kZeroToOne)};
-  voice_count = layout.Add(key + "voices", kKind, uint32_t{1}, ColumnRange{1, kVoices});
+             layout.Add(key + "command.once", kKind, uint32_t{0}, kUnitRange)};
+  voice_count = layout.Add(key + "voices", kKind, uint32_t{1}, Range{1, kVoices});
   fade_seconds = layout.Add(key + "fade", kKind, 0.0, kSeconds);
-  played = layout.Add(key + "played", kKind, 0.0, ColumnRange{0, 1e300});
+  played = layout.Add(key + "played", kKind, 0.0, Range{0, 1e300});
   for (size_t i = 0; i < kVoices; ++i) {
     const std::string voice = absl::StrCat(key, i);
     voices[i] = {layout.AddNumbered(voice + ".state", kKind, choices),
                  layout.Add(voice + ".ending", kKind, uint32_t{i == 0 ? kLoops : kAsStateSays},
-                            ColumnRange{kAsStateSays, kLoops}),
-                 layout.Add(voice + ".phase", kKind, 0.0, kZeroToOne),
+                            Range{kAsStateSays, kLoops}),
+                 layout.Add(voice + ".phase", kKind, 0.0, kUnitRange),
                  layout.Add(voice + ".weight", kKind, i == 0 ? 1.0 : 0.0, kShare)};
   }
 }

@@ -5,11 +5,11 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
-#include "solvers/core/joints.h"
+#include "solvers/authoring/hinge_guess.h"
 #include "solvers/base/text.h"
+#include "solvers/core/joints.h"
 #include "solvers/ik/chain/chain_joints.h"
 #include "solvers/math/float_mode.h"
-#include "solvers/authoring/hinge_guess.h"
 #include "solvers/rig/read_skeleton.h"
 
 namespace sinew {

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "solvers/authoring/rotation_fit.h"
 #include "solvers/guard/guard_anatomy.h"
 #include "solvers/guard/guard_kernel.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_skeleton.h"
 #include "solvers/rig/rig.h"
-#include "solvers/authoring/rotation_fit.h"
 
 namespace sinew {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sinew/v1/rig.pb.h"
 #include "sinew/engine/limits.h"
+#include "sinew/v1/rig.pb.h"
 #include "solvers/base/problems.h"
 
 namespace sinew {

@@ -1,4 +1,4 @@
-#include "sinew/engine/limits.h"
+#include "solvers/base/limits.h"
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "sinew/engine/limits.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/text.h"
 
 namespace sinew {

@@ -6,37 +6,15 @@
 #include <limits>
 #include <optional>
 
+#include "sinew/engine/geometry.h"
+#include "sinew/engine/range.h"
 #include "sinew/v1/geometry.pb.h"
 #include "solvers/base/problems.h"
-#include "sinew/engine/geometry.h"
 
 namespace sinew {
 
-struct Range {
-  double min;
-  double max;
-  bool whole = false;
-
-  // False for NaN.
-  bool Holds(double value) const {
-    return value >= min && value <= max && (!whole || value == std::floor(value));
-  }
-
-  template <typename T>
-  bool Holds(const Vector3<T>& v) const {
-    return Holds(v.x) && Holds(v.y) && Holds(v.z);
-  }
-};
-
-inline constexpr Range kUnitRange = {0, 1};
-inline constexpr Range kSecondsRange = {0, 1e6};
-inline constexpr Range kDegreesRange = {-720, 720};
-inline constexpr Range kFloatRange = {-std::numeric_limits<float>::max(),
-                                      std::numeric_limits<float>::max()};
-// These three keep forward kinematics far from the largest float.
-inline constexpr Range kPositionRange = {-1e12, 1e12};
-inline constexpr Range kScaleRange = {-1e6, 1e6};
-inline constexpr double kMostCombinedScale = 1e9;  // The product along any line of bones.
+// The product along any line of bones. It keeps forward kinematics far from the largest float.
+inline constexpr double kMostCombinedScale = 1e9;
 
 // `rotation` at unit length, or nothing if it is not finite. See Quat in geometry.proto.
 std::optional<Quatf> RescaledRotation(const Quatf& rotation);

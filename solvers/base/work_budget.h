@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "sinew/engine/limits.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/problems.h"
 
 namespace sinew {

@@ -25,7 +25,7 @@ struct AnchorKey {
   }
 };
 
-// In world space. They do not change while blocks are being solved.
+// In world space. They do not change while batches are being solved.
 class Anchors {
  public:
   // Both are null if it does not exist.

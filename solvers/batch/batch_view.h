@@ -14,7 +14,7 @@ namespace sinew {
 
 class Ground;
 
-struct BlockView {
+struct BatchView {
   template <typename Value>
   Rows<Value>& operator[](Column<Value> column) const {
     return column.In(columns);

@@ -41,18 +41,28 @@ bool Layout::UsesRare(Lane session) const {
          });
 }
 
-std::vector<CacheLine> Layout::NewNarrowBlock() const {
+std::vector<CacheLine> Layout::NewNarrowBatch() const {
   const auto lines = static_cast<ptrdiff_t>(std::min<size_t>(narrow_lines_, initial_.size()));
-  std::vector<CacheLine> block(initial_.begin(), initial_.begin() + lines);
-  block[0] = {};
-  return block;
+  std::vector<CacheLine> batch(initial_.begin(), initial_.begin() + lines);
+  batch[0] = {};
+  return batch;
 }
 
-void Layout::Widen(std::vector<CacheLine>& block) const {
-  if (IsWide(block.data())) return;
-  block.reserve(initial_.size());
-  block.insert(block.end(), initial_.begin() + std::ssize(block), initial_.end());
-  block[0] = initial_[0];
+void Layout::Widen(std::vector<CacheLine>& batch) const {
+  if (IsWide(batch.data())) return;
+  batch.reserve(initial_.size());
+  batch.insert(batch.end(), initial_.begin() + std::ssize(batch), initial_.end());
+  batch[0] = initial_[0];
+}
+
+Column<uint32_t> Layout::AddWords(std::string name, ColumnKind kind,
+                                  std::span<const uint32_t> initial) {
+  const Column<uint32_t> first = {static_cast<uint32_t>(initial_.size())};
+  initial_.resize(initial_.size() + initial.size());
+  for (size_t i = 0; i < initial.size(); ++i) first[i].In(initial_.data()).Fill(initial[i]);
+  Register({std::move(name), kind, first.line, static_cast<uint32_t>(initial.size()),
+            sizeof(uint32_t), ScalarType::kUint32, kAnyNumber, false});
+  return first;
 }
 
 Column<NameBits> Layout::AddChoice(std::string name, ColumnKind kind,
@@ -70,6 +80,7 @@ Column<uint32_t> Layout::AddNumbered(std::string name, ColumnKind kind, Choices 
 
 void Layout::Register(Info column) {
   if (column.kind == ColumnKind::kState) {
+    assert(!IsRare(column.line) && "a narrow batch could not undo a solve");
     state_columns_.push_back(static_cast<uint32_t>(columns_.size()));
     for (uint32_t i = 0; i < column.lines; ++i) state_lines_.push_back(column.line + i);
   }
@@ -122,6 +133,7 @@ void Layout::ResetState(Lane session) const {
 }
 
 void Layout::Copy(Lane from, Lane to) const {
+  assert((IsWide(to.memory) || !UsesRare(from)) && "its rare columns would be lost");
   for (const Run& run : runs_) CopyIfKept(run, from.memory, from.index, to);
 }
 
@@ -129,8 +141,8 @@ void Layout::Copy(const Info& column, Lane from, Lane to) const {
   CopyIfKept(column, from.memory, from.index, to);
 }
 
-void Layout::SaveState(const CacheLine* block, CacheLine* saved) const {
-  for (const uint32_t line : state_lines_) *saved++ = block[line];
+void Layout::SaveState(const CacheLine* batch, CacheLine* saved) const {
+  for (const uint32_t line : state_lines_) *saved++ = batch[line];
 }
 
 void Layout::RestoreState(const CacheLine* saved, Lane session) const {

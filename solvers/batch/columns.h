@@ -2,6 +2,7 @@
 // so that spawning, moving, resetting and undoing are each one loop, written here.
 #pragma once
 
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,17 +12,18 @@
 #include <type_traits>
 #include <vector>
 
+#include "sinew/engine/range.h"
 #include "solvers/base/name_bits.h"
 #include "solvers/math/rows.h"
 
 namespace sinew {
 
-// A block's memory is counted in these. A row of floats is one, and a row of doubles two.
+// A batch's memory is counted in these. A row of floats is one, and a row of doubles two.
 struct alignas(64) CacheLine {
   std::byte bytes[64];
 };
 
-// A `T` at a fixed place in a block's memory, or in its scratch.
+// A `T` at a fixed place in a batch's memory, or in its scratch.
 template <typename T, typename Memory>
 struct Handle {
   static constexpr uint32_t kLines = (sizeof(T) + sizeof(CacheLine) - 1) / sizeof(CacheLine);
@@ -36,9 +38,9 @@ struct Handle {
 
 // One `Value` for each session, kept from tick to tick.
 template <typename Value>
-using Column = Handle<Rows<Value>, struct BlockMemory>;
+using Column = Handle<Rows<Value>, struct BatchMemory>;
 
-// A `T` that lasts while one block goes through one tick, and starts as garbage.
+// A `T` that lasts while one batch goes through one tick, and starts as garbage.
 template <typename T>
 using Scratch = Handle<T, struct ScratchMemory>;
 
@@ -54,7 +56,7 @@ enum class ColumnKind : uint8_t {
   kDerived,
 };
 
-// One session's place in a block's memory.
+// One session's place in a batch's memory.
 struct Lane {
   CacheLine* memory;
   size_t index;
@@ -73,14 +75,6 @@ struct Lane {
 // The names that a column chooses among.
 using Choices = std::shared_ptr<const std::vector<std::string>>;
 
-// What each number of a column can be. Saved sessions are held to it, since anyone can write one.
-struct ColumnRange {
-  double min;
-  double max;
-};
-
-inline constexpr ColumnRange kZeroToOne = {0, 1};
-
 enum class ScalarType : uint8_t { kFloat, kDouble, kInt32, kUint32, kUint64 };
 
 template <typename Scalar>
@@ -92,8 +86,8 @@ constexpr ScalarType TypeOfScalar() {
   return std::is_signed_v<Scalar> ? ScalarType::kInt32 : ScalarType::kUint32;
 }
 
-// The columns of one rig. The last are **rare**: most sessions never change them, so a block is
-// narrow, and lacks them, until one does. Every method here takes blocks of either width.
+// The columns of one rig. The last are **rare**: most sessions never change them, so a batch is
+// narrow, and lacks them, until one does. Every method here takes batches of either width.
 class Layout {
  public:
   Layout();
@@ -105,27 +99,29 @@ class Layout {
     uint32_t lines;
     uint32_t scalar_bytes;
     ScalarType type;
-    ColumnRange range;
+    Range range;
     bool unit;        // A rotation of length 1.
     Choices choices;  // Null in most.
   };
 
   // Names are unique, and carry a session's values from one rig to another. A column
-  // holds its initial value, or else one within `range`. Without one, numbers are within 1e30
-  // and a rotation is of length 1.
+  // holds its initial value, or else one within `range`. Saved sessions are held to that, since
+  // anyone can write one. Without a range, numbers are within 1e30 and a rotation is of length 1.
   template <typename Value>
   Column<Value> Add(std::string name, ColumnKind kind, const Value& initial,
-                    std::optional<ColumnRange> range = std::nullopt) {
+                    std::optional<Range> range = std::nullopt) {
     using Scalar = typename Rows<Value>::Scalar;
     const Column<Value> column = {static_cast<uint32_t>(initial_.size())};
     initial_.resize(initial_.size() + column.kLines);
     column.In(initial_.data()).Fill(initial);
     Register({std::move(name), kind, column.line, column.kLines, sizeof(Scalar),
-              TypeOfScalar<Scalar>(), range.value_or(ColumnRange{-1e30, 1e30}),
+              TypeOfScalar<Scalar>(), range.value_or(kAnyNumber),
               std::is_same_v<Value, Quatf> && !range});
     return column;
   }
 
+  // A column of as many 32-bit words as `initial` has. The handle is the first word's.
+  Column<uint32_t> AddWords(std::string name, ColumnKind kind, std::span<const uint32_t> initial);
   // A column that holds one of `choices`, or none. Another rig may list them in another order.
   Column<NameBits> AddChoice(std::string name, ColumnKind kind, std::vector<std::string> choices);
   // The same for a long list: it holds 0 for none, or else the choice's index plus 1.
@@ -141,21 +137,21 @@ class Layout {
   // The columns that are added from now on are rare. None may be state.
   void BeginRare();
   bool IsRare(uint32_t line) const { return line >= narrow_lines_; }
-  // A block's first line holds only this.
-  static bool IsWide(const CacheLine* block) { return block->bytes[0] != std::byte{0}; }
-  bool Has(uint32_t line, const CacheLine* block) const { return !IsRare(line) || IsWide(block); }
+  // A batch's first line holds only this.
+  static bool IsWide(const CacheLine* batch) { return batch->bytes[0] != std::byte{0}; }
+  bool Has(uint32_t line, const CacheLine* batch) const { return !IsRare(line) || IsWide(batch); }
   // The memory to read the column at `line` from.
-  const CacheLine* Source(uint32_t line, const CacheLine* block) const {
-    return Has(line, block) ? block : initial_.data();
+  const CacheLine* Source(uint32_t line, const CacheLine* batch) const {
+    return Has(line, batch) ? batch : initial_.data();
   }
-  // Whether it needs a wide block.
+  // Whether it needs a wide batch.
   bool UsesRare(Lane session) const;
-  std::vector<CacheLine> NewNarrowBlock() const;
+  std::vector<CacheLine> NewNarrowBatch() const;
   // It moves, if it was narrow.
-  void Widen(std::vector<CacheLine>& block) const;
+  void Widen(std::vector<CacheLine>& batch) const;
 
   std::span<const Info> columns() const { return columns_; }
-  // A wide block in which every session is new.
+  // A wide batch in which every session is new.
   const std::vector<CacheLine>& initial() const { return initial_; }
   size_t session_bytes() const { return initial_.size() * sizeof(CacheLine) / kLanes; }
   size_t scratch_lines() const { return scratch_lines_; }
@@ -168,11 +164,13 @@ class Layout {
   bool IsInitial(const Info& column, Lane session) const;
 
   // `saved` has room for state_lines().
-  void SaveState(const CacheLine* block, CacheLine* saved) const;
+  void SaveState(const CacheLine* batch, CacheLine* saved) const;
   void RestoreState(const CacheLine* saved, Lane session) const;
 
  private:
   friend class Migration;
+
+  static constexpr Range kAnyNumber = {-1e30, 1e30};
 
   // Neighbouring lines whose scalars are of one size.
   struct Run {
@@ -182,7 +180,7 @@ class Layout {
   };
 
   void Register(Info column);
-  // Each copies one session's value of a column, given the column's first line in both blocks.
+  // Each copies one session's value of a column, given the column's first line in both batches.
   static void CopyValue(const auto& column, const CacheLine* from, size_t from_lane, CacheLine* to,
                         size_t to_lane);
   void CopyIfKept(const auto& column, const CacheLine* from, size_t from_lane, Lane to) const;
@@ -201,7 +199,7 @@ class Migration {
  public:
   Migration(const Layout& from, const Layout& to);
 
-  // Gives a new session `to` the values of `from` whose names it shares. Its block must be wide
+  // Gives a new session `to` the values of `from` whose names it shares. Its batch must be wide
   // if NeedsWide says so.
   void Carry(Lane from, Lane to) const;
   bool NeedsWide(Lane from) const;

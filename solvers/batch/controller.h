@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "solvers/batch/columns.h"
 #include "solvers/base/names.h"
+#include "solvers/batch/columns.h"
 
 namespace sinew {
 

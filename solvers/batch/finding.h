@@ -1,4 +1,4 @@
-// What a guard finds in a block. The scene makes it a Violation in the frame.
+// What a guard finds in a batch. The scene makes it a Violation in the frame.
 #pragma once
 
 #include <cstddef>

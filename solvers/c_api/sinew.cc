@@ -13,13 +13,14 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "sinew/v1/service.pb.h"
-#include "solvers/base/names.h"
-#include "solvers/format/seal.h"
-#include "solvers/base/text.h"
-#include "sinew/engine/version.h"
 #include "sinew/engine/scene.h"
 #include "sinew/engine/thread_pool.h"
+#include "sinew/engine/version.h"
+#include "sinew/v1/service.pb.h"
+#include "solvers/base/limits.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
+#include "solvers/format/seal.h"
 
 // NOLINTBEGIN(readability-identifier-naming): these are C's names.
 struct sinew_scene {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/targets/frames.h"
 #include "solvers/base/text.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {

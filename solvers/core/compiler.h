@@ -7,12 +7,12 @@
 #include <string_view>
 #include <vector>
 
-#include "sinew/v1/guard.pb.h"
 #include "sinew/engine/registry.h"
+#include "sinew/v1/guard.pb.h"
 #include "solvers/core/roles.h"
 #include "solvers/core/schema.h"
-#include "solvers/targets/target_binding.h"
 #include "solvers/skeleton/joint.h"
+#include "solvers/targets/target_binding.h"
 
 namespace sinew {
 
@@ -46,6 +46,12 @@ struct Obstacle {
 std::optional<uint32_t> FindDeclared(const NameTable& names, std::string_view list,
                                      const std::string& name, const Path& path,
                                      std::optional<Obstacle>& obstacle);
+
+// What each built-in type has to compile its message with: see Registry::Factory.
+using ProcessorFactory = std::unique_ptr<Processor>(const v1::WeightProcessor& message,
+                                                    const Path& path, Compiler& compiler);
+using SolverFactory = std::unique_ptr<Solver>(const v1::Solver& message, const Path& path,
+                                              Compiler& compiler);
 
 class Compiler {
  public:
@@ -100,7 +106,7 @@ class Compiler {
   // Columns, named within the stage being compiled.
   template <typename Value>
   Column<Value> AddColumn(const std::string& name, ColumnKind kind, const Value& initial,
-                          std::optional<ColumnRange> range = std::nullopt) {
+                          std::optional<Range> range = std::nullopt) {
     return schema_.layout.Add(scope + name, kind, initial, range);
   }
 

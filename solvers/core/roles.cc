@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/role_names.h"
 #include "solvers/base/text.h"
+#include "solvers/core/role_names.h"
 
 namespace sinew {
 namespace {

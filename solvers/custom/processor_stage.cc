@@ -1,8 +1,11 @@
-#include "solvers/custom/lane_view.h"
+// Runs a custom processor on a batch, one character at a time.
 
 #include <cmath>
+#include <functional>
 #include <utility>
 
+#include "sinew/engine/custom_processor.h"
+#include "solvers/custom/custom_compiler.h"
 #include "solvers/weights/weight_chain.h"
 
 namespace sinew::internal {
@@ -22,13 +25,11 @@ LaneMask CatchUp(const Rows<Value>& now, LaneMask lanes, Rows<Value>& seen) {
   return changed;
 }
 
-class CustomStage final : public Processor {
+class CustomProcessorStage final : public Processor {
  public:
-  CustomStage(std::string label, std::unique_ptr<CustomCalls> calls, CustomInputs inputs,
-              const std::string& key, Compiler& compiler)
-      : Processor({.label = std::move(label), .observes = calls->HasHooks()}),
-        calls_(std::move(calls)),
-        inputs_(std::move(inputs)) {
+  CustomProcessorStage(Traits of, std::unique_ptr<AnyProcessor> processor, CustomInputs inputs,
+                       const std::string& key, Compiler& compiler)
+      : Processor(std::move(of)), processor_(std::move(processor)), inputs_(std::move(inputs)) {
     if (!traits().observes) return;
     Schema& schema = compiler.schema();
     was_on_ = compiler.AddColumn(key + "on", ColumnKind::kState, 0.0F);
@@ -36,68 +37,78 @@ class CustomStage final : public Processor {
                                        schema.controller_names);
   }
 
-  void Evaluate(BlockView& block, LaneMask lanes, const Rows<float>& incoming,
+  void Evaluate(BatchView& batch, LaneMask lanes, const Rows<float>& incoming,
                 Rows<float>& result) const override {
     result.Fill(0);
-    inputs_.ForEach(block, lanes, [&](const Character& character, size_t lane) {
-      result.Set(lane, calls_->Evaluate({character, block, lane}, incoming.Get(lane)));
-      if (std::isnan(result.Get(lane))) block.invalid |= LaneMask::Only(lane);
+    inputs_.ForEach(batch, lanes, [&](const LaneView& view, StateWords& state) {
+      const size_t lane = view.lane;
+      result.Set(lane, processor_->CallEvaluate(Character(view), incoming.Get(lane), state));
+      if (std::isnan(result.Get(lane))) batch.invalid |= LaneMask::Only(lane);
     });
   }
 
-  void Observe(BlockView& block, LaneMask on) const override {
-    const LaneMask was_on = AboveZero(block[was_on_]);
+  void Observe(BatchView& batch, LaneMask on) const override {
+    const LaneMask was_on = AboveZero(batch[was_on_]);
     const LaneMask switched = (on - was_on) | (was_on - on);
-    Assign(switched & on, 1, block[was_on_]);
-    Assign(switched - on, 0, block[was_on_]);
+    Assign(switched & on, 1, batch[was_on_]);
+    Assign(switched - on, 0, batch[was_on_]);
 
     const ControllerColumns& now = inputs_.schema->controller;
     const auto catch_up = [&](auto column) {
-      return CatchUp(block[now.*column], on, block[seen_.*column]);
+      return CatchUp(batch[now.*column], on, batch[seen_.*column]);
     };
     const LaneMask changed =
         catch_up(&ControllerColumns::state) | catch_up(&ControllerColumns::profile) |
         catch_up(&ControllerColumns::mode) | catch_up(&ControllerColumns::ability) |
         catch_up(&ControllerColumns::stance);
 
-    inputs_.ForEach(block, switched | changed, [&](const Character& character, size_t lane) {
-      if (switched.Has(lane)) calls_->OnSwitched({character, block, lane}, on.Has(lane));
-      if (changed.Has(lane)) calls_->OnControllerChanged({character, block, lane});
+    inputs_.ForEach(batch, switched | changed, [&](const LaneView& view, StateWords& state) {
+      const size_t lane = view.lane;
+      if (switched.Has(lane)) processor_->CallOnSwitched(Character(view), on.Has(lane), state);
+      if (changed.Has(lane)) processor_->CallOnControllerChanged(Character(view), state);
     });
   }
 
-  void Draw(const BlockView& block, size_t lane, Canvas& canvas) const override {
-    inputs_.Show(block, lane, [&](const Character& character) {
-      calls_->Draw({character, block, lane}, canvas);
+  void Draw(const BatchView& batch, size_t lane, Canvas& canvas) const override {
+    inputs_.Show(batch, lane, [&](const LaneView& view, StateWords& state) {
+      processor_->CallDraw(Character(view), state, canvas);
     });
   }
 
  private:
-  std::unique_ptr<CustomCalls> calls_;
+  std::unique_ptr<const AnyProcessor> processor_;
   CustomInputs inputs_;
   Column<float> was_on_;
   ControllerColumns seen_;
 };
 
-}  // namespace
-
-std::unique_ptr<Processor> CompileCustom(
-    const v1::Custom& message, const Path& path, Compiler& compiler,
-    absl::FunctionRef<std::unique_ptr<CustomCalls>(CustomSetup&)> construct) {
-  CustomSetup setup(message, CustomSetup::Role::kProcessor, path, compiler);
-  std::unique_ptr<CustomCalls> calls;
+std::unique_ptr<Processor> CompileCustomProcessor(const ProcessorType& type,
+                                                  const v1::WeightProcessor& message,
+                                                  const Path& path, Compiler& compiler) {
+  CustomCompiler custom(message.custom(), CustomCompiler::Kind::kProcessor, path, compiler);
+  CustomSetup setup(custom);
+  std::unique_ptr<AnyProcessor> processor;
   std::string label;
-  const bool built = setup.Build([&] {
-    calls = construct(setup);
-    label = calls->Label();
+  const bool built = custom.Build(type.initial_state, [&] {
+    processor = type.construct(setup);
+    label = processor->Label();
   });
   if (!built) return nullptr;
-  if (label.empty()) label = message.type();
-  if (const std::optional<Obstacle>& obstacle = setup.obstacle()) {
+  const std::string& name = message.custom().type();
+  if (label.empty()) label = name;
+  if (const std::optional<Obstacle>& obstacle = custom.obstacle()) {
     return StepAside(label, *obstacle, compiler);
   }
-  return std::make_unique<CustomStage>(label, std::move(calls), setup.inputs(),
-                                       ColumnKey("seen", message.type()), compiler);
+  return std::make_unique<CustomProcessorStage>(
+      Processor::Traits{.label = label, .observes = type.has_hooks}, std::move(processor),
+      custom.inputs(), ColumnKey("seen", name), compiler);
+}
+
+}  // namespace
+
+absl::Status Register(Registry& types, const std::string& name, ProcessorType type) {
+  return AddCustomType<v1::WeightProcessor>(
+      types.processors, name, std::bind_front(CompileCustomProcessor, std::move(type)));
 }
 
 }  // namespace sinew::internal

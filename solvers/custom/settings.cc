@@ -1,15 +1,17 @@
-#include "solvers/custom/context.h"
+// Reads the settings of a custom processor or solver, and refuses bad ones by path.
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/base/names.h"
+#include "solvers/custom/custom_compiler.h"
 
 namespace sinew {
 namespace {
 
-const char* KindInWords(google::protobuf::Value::KindCase kind) {
-  using google::protobuf::Value;
+using google::protobuf::Value;
+
+const char* KindInWords(Value::KindCase kind) {
   switch (kind) {
     case Value::kNumberValue:
       return "a number";
@@ -43,76 +45,80 @@ void RefuseOtherKeys(const google::protobuf::Struct& object, std::span<const std
   }
 }
 
+bool IsOfKind(const Value& value, Value::KindCase kind, const Path& path, Problems& problems) {
+  if (value.kind_case() == kind) return true;
+  problems.Error(
+      code::kWrongType, path,
+      absl::StrCat("found ", KindInWords(value.kind_case()), "; give ", KindInWords(kind)));
+  return false;
+}
+
 }  // namespace
 
-bool CustomSettings::Has(const std::string& key) {
+bool internal::CustomCompiler::Has(const std::string& key) {
   if (std::ranges::find(asked_, key) == asked_.end()) asked_.push_back(key);
-  return values_.fields().contains(key);
+  return message_.settings().fields().contains(key);
 }
 
-double CustomSettings::Number(const std::string& key, double otherwise, const Range& range) {
-  const Value* value = Find(key, Value::kNumberValue);
-  return value == nullptr ? otherwise
-                          : ReadNumber(value->number_value(), range, PathOf(key), problems_);
+const Value* internal::CustomCompiler::Find(const std::string& key, Value::KindCase kind) {
+  if (!Has(key)) return nullptr;
+  const Value& value = message_.settings().fields().at(key);
+  return IsOfKind(value, kind, PathOf(key), problems()) ? &value : nullptr;
 }
 
-bool CustomSettings::Flag(const std::string& key, bool otherwise) {
-  const Value* value = Find(key, Value::kBoolValue);
+void internal::CustomCompiler::RefuseUnreadKeys() {
+  RefuseOtherKeys(message_.settings(), asked_, "settings", path_, problems());
+}
+
+bool CustomSetup::Has(const std::string& key) { return custom_.Has(key); }
+
+double CustomSetup::Number(const std::string& key, double otherwise, const Range& range) {
+  const Value* value = custom_.Find(key, Value::kNumberValue);
+  return value == nullptr
+             ? otherwise
+             : ReadNumber(value->number_value(), range, custom_.PathOf(key), custom_.problems());
+}
+
+bool CustomSetup::Flag(const std::string& key, bool otherwise) {
+  const Value* value = custom_.Find(key, Value::kBoolValue);
   return value == nullptr ? otherwise : value->bool_value();
 }
 
-std::string CustomSettings::Text(const std::string& key, const std::string& otherwise) {
-  const Value* value = Find(key, Value::kStringValue);
+std::string CustomSetup::Text(const std::string& key, const std::string& otherwise) {
+  const Value* value = custom_.Find(key, Value::kStringValue);
   return value == nullptr ? otherwise : value->string_value();
 }
 
-std::vector<std::string> CustomSettings::Texts(const std::string& key) {
-  const Value* list = Find(key, Value::kListValue);
+std::vector<std::string> CustomSetup::Texts(const std::string& key) {
+  const Value* list = custom_.Find(key, Value::kListValue);
   if (list == nullptr) return {};
   std::vector<std::string> texts;
   for (const Value& item : list->list_value().values()) {
-    if (!IsOfKind(item, Value::kStringValue, PathOf(key))) return {};
+    if (!IsOfKind(item, Value::kStringValue, custom_.PathOf(key), custom_.problems())) return {};
     texts.push_back(item.string_value());
   }
   return texts;
 }
 
-Vec3d CustomSettings::Vector(const std::string& key, const Vec3d& otherwise, const Range& range) {
-  const Value* value = Find(key, Value::kStructValue);
+Vec3d CustomSetup::Vector(const std::string& key, const Vec3d& otherwise, const Range& range) {
+  const Value* value = custom_.Find(key, Value::kStructValue);
   if (value == nullptr) return otherwise;
-  const Path path = PathOf(key);
+  const Path path = custom_.PathOf(key);
   const google::protobuf::Struct& object = value->struct_value();
   const auto part = [&](const char* axis) {
     const auto entry = object.fields().find(axis);
-    return entry != object.fields().end() &&
-                   IsOfKind(entry->second, Value::kNumberValue, path.Field(axis))
+    return entry != object.fields().end() && IsOfKind(entry->second, Value::kNumberValue,
+                                                      path.Field(axis), custom_.problems())
                ? entry->second.number_value()
                : 0;
   };
-  RefuseOtherKeys(object, std::to_array<std::string>({"x", "y", "z"}), "", path, problems_);
-  return ReadVector(Vec3d{part("x"), part("y"), part("z")}, range, path, problems_);
+  RefuseOtherKeys(object, std::to_array<std::string>({"x", "y", "z"}), "", path,
+                  custom_.problems());
+  return ReadVector(Vec3d{part("x"), part("y"), part("z")}, range, path, custom_.problems());
 }
 
-void CustomSettings::Refuse(const std::string& key, const std::string& why) {
-  problems_.Error(code::kOutOfRange, PathOf(key), why);
-}
-
-void CustomSettings::RefuseUnreadKeys() {
-  RefuseOtherKeys(values_, asked_, "settings", path_, problems_);
-}
-
-const CustomSettings::Value* CustomSettings::Find(const std::string& key, Value::KindCase kind) {
-  if (!Has(key)) return nullptr;
-  const Value& value = values_.fields().at(key);
-  return IsOfKind(value, kind, PathOf(key)) ? &value : nullptr;
-}
-
-bool CustomSettings::IsOfKind(const Value& value, Value::KindCase kind, const Path& path) {
-  if (value.kind_case() == kind) return true;
-  problems_.Error(
-      code::kWrongType, path,
-      absl::StrCat("found ", KindInWords(value.kind_case()), "; give ", KindInWords(kind)));
-  return false;
+void CustomSetup::Refuse(const std::string& key, const std::string& why) {
+  custom_.problems().Error(code::kOutOfRange, custom_.PathOf(key), why);
 }
 
 }  // namespace sinew

@@ -1,7 +1,11 @@
-#include "sinew/engine/custom_solver.h"
+// Runs a custom solver on a batch, one character at a time.
 
 #include <algorithm>
+#include <functional>
 
+#include "sinew/engine/custom_solver.h"
+#include "solvers/core/stage.h"
+#include "solvers/custom/custom_compiler.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew::internal {
@@ -9,38 +13,38 @@ namespace {
 
 class CustomSolverStage final : public Solver {
  public:
-  CustomSolverStage(SolverCalls calls, const SolverSetup& setup, Compiler& compiler)
-      : calls_(std::move(calls)),
-        inputs_(setup.inputs()),
-        limbs_(setup.limbs()),
-        moved_(compiler.moves) {
-    std::ranges::sort(moved_);
-    moved_.erase(std::unique(moved_.begin(), moved_.end()), moved_.end());
-    for (const BoneIndex bone : moved_) joints_.push_back(compiler.joints[Number(bone)]);
-    incoming_ = compiler.AddScratch<Rows<Quatf>>(moved_.size());
-    reports_ = compiler.AddScratch<CustomReport>(kLanes);
+  CustomSolverStage(std::unique_ptr<AnySolver> solver, CustomInputs inputs, Compiler& compiler)
+      : solver_(std::move(solver)), inputs_(std::move(inputs)) {
+    BonePath& moved = inputs_.moved = compiler.moves;
+    std::ranges::sort(moved);
+    moved.erase(std::unique(moved.begin(), moved.end()), moved.end());
+    for (const BoneIndex bone : moved) joints_.push_back(compiler.joints[Number(bone)]);
+    incoming_ = compiler.AddScratch<Rows<Quatf>>(moved.size());
+    inputs_.reports = compiler.AddScratch<CustomReport>(kLanes);
   }
 
-  void Solve(BlockView& block, LaneMask lanes, const Rows<float>& weight) const override {
-    for (size_t i = 0; i < moved_.size(); ++i) block[incoming_[i]] = block.pose.rotation(moved_[i]);
-    inputs_.ForEach(block, lanes, [&](const Character& character, size_t lane) {
-      Body body(character, moved_, limbs_, inputs_.schema->skeleton, block[reports_[lane]] = {});
-      calls_.solve(body, block, lane);
+  void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
+    const BonePath& moved = inputs_.moved;
+    for (size_t i = 0; i < moved.size(); ++i) batch[incoming_[i]] = batch.pose.rotation(moved[i]);
+    inputs_.ForEach(batch, lanes, [&](const LaneView& view, StateWords& state) {
+      batch[inputs_.reports[view.lane]] = {};
+      Body body(view);
+      solver_->CallSolve(body, state);
     });
     for (size_t i = 0; i < joints_.size(); ++i) {
-      LimitAndBlend(block.pose, joints_[i], block[incoming_[i]], weight);
+      LimitAndBlend(batch.pose, joints_[i], batch[incoming_[i]], weight);
     }
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
     using Diagnostics = v1::SolverDiagnostics;
-    out.set_bone_count(static_cast<uint32_t>(moved_.size()));
+    out.set_bone_count(static_cast<uint32_t>(inputs_.moved.size()));
     if (out.applied_weight() == 0) {
       out.set_outcome(Diagnostics::OFF);
       out.set_status("Off: its weight is 0.");
       return;
     }
-    const CustomReport& report = block[reports_[lane]];
+    const CustomReport& report = batch[inputs_.reports[lane]];
     out.set_outcome(report.outcome);
     out.set_status(report.status[0] == '\0' ? "It ran." : report.status.data());
     out.set_ready(report.outcome != Diagnostics::WAITING && report.outcome != Diagnostics::FAILED);
@@ -49,30 +53,33 @@ class CustomSolverStage final : public Solver {
     if (report.outcome == Diagnostics::FAILED) out.set_error(out.status());
   }
 
-  void Draw(const BlockView& block, size_t lane, Canvas& canvas) const override {
-    inputs_.Show(block, lane,
-                 [&](const Character& character) { calls_.draw(character, block, lane, canvas); });
+  void Draw(const BatchView& batch, size_t lane, Canvas& canvas) const override {
+    inputs_.Show(batch, lane, [&](const LaneView& view, StateWords& state) {
+      solver_->CallDraw(Character(view), state, canvas);
+    });
   }
 
  private:
-  SolverCalls calls_;
+  std::unique_ptr<const AnySolver> solver_;
   CustomInputs inputs_;
-  std::vector<LimbShape> limbs_;
-  BonePath moved_;
-  std::vector<Joint> joints_;
+  std::vector<Joint> joints_;  // Of the moved bones.
   Scratch<Rows<Quatf>> incoming_;
-  Scratch<CustomReport> reports_;
 };
+
+std::unique_ptr<Solver> CompileCustomSolver(const SolverType& type, const v1::Solver& message,
+                                            const Path& path, Compiler& compiler) {
+  CustomCompiler custom(message.custom(), CustomCompiler::Kind::kSolver, path, compiler);
+  SolverSetup setup(custom);
+  std::unique_ptr<AnySolver> solver;
+  if (!custom.Build(type.initial_state, [&] { solver = type.construct(setup); })) return nullptr;
+  return std::make_unique<CustomSolverStage>(std::move(solver), custom.inputs(), compiler);
+}
 
 }  // namespace
 
-std::unique_ptr<Solver> CompileCustomSolver(
-    const v1::Custom& message, const Path& path, Compiler& compiler,
-    absl::FunctionRef<SolverCalls(SolverSetup&)> construct) {
-  SolverSetup setup(message, path, compiler);
-  SolverCalls calls;
-  if (!setup.Build([&] { calls = construct(setup); })) return nullptr;
-  return std::make_unique<CustomSolverStage>(std::move(calls), setup, compiler);
+absl::Status Register(Registry& types, const std::string& name, SolverType type) {
+  return AddCustomType<v1::Solver>(types.solvers, name,
+                                   std::bind_front(CompileCustomSolver, std::move(type)));
 }
 
 }  // namespace sinew::internal

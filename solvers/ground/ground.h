@@ -1,4 +1,4 @@
-// A scene's ground. It does not change while blocks are being solved.
+// A scene's ground. It does not change while batches are being solved.
 #pragma once
 
 #include <memory>
@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "absl/functional/function_ref.h"
-#include "solvers/batch/anchors.h"
 #include "sinew/engine/limits.h"
+#include "solvers/batch/anchors.h"
 #include "solvers/ground/piece.h"
 
 namespace sinew {

@@ -10,14 +10,14 @@ constexpr double kClimbMetres = 1;
 
 }  // namespace
 
-LaneMask StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block) {
+LaneMask StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BatchView& batch) {
   const StandingColumns& columns = schema.standing;
-  const Ground& ground = block.ground;
-  Rows<Vec3d>& positions = block[schema.world_root.position];
+  const Ground& ground = batch.ground;
+  Rows<Vec3d>& positions = batch[schema.world_root.position];
   LaneMask standing;
-  for (const size_t lane : block.live) {
-    if (block[columns.wanted].Get(lane) == 0) {
-      block[columns.stood].Set(lane, 0);
+  for (const size_t lane : batch.live) {
+    if (batch[columns.wanted].Get(lane) == 0) {
+      batch[columns.stood].Set(lane, 0);
       continue;
     }
     standing |= LaneMask::Only(lane);
@@ -26,12 +26,12 @@ LaneMask StandRoots(const Schema& schema, const Rows<Vec3d>& before, const Block
       return ground.Cast({given, ground.up() * -1, -height, kPositionRange.max});
     };
     std::optional<RayHit> hit;
-    if (block[columns.stood].Get(lane) != 0) {
+    if (batch[columns.stood].Get(lane) != 0) {
       hit = cast_from(Dot(before.Get(lane) - given, ground.up()) + kClimbMetres * ground.metre());
     }
-    if (!hit) hit = cast_from(block[columns.ray_up].Get(lane));
+    if (!hit) hit = cast_from(batch[columns.ray_up].Get(lane));
     if (hit) positions.Set(lane, given - ground.up() * hit->t);
-    block[columns.stood].Set(lane, hit ? 1 : 0);
+    batch[columns.stood].Set(lane, hit ? 1 : 0);
   }
   return standing;
 }

@@ -8,6 +8,6 @@ namespace sinew {
 
 // Moves the world roots of the sessions that asked for it, and returns their lanes. `before` is
 // where they last were.
-LaneMask StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BlockView& block);
+LaneMask StandRoots(const Schema& schema, const Rows<Vec3d>& before, const BatchView& batch);
 
 }  // namespace sinew

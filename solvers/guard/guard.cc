@@ -31,10 +31,10 @@ class Pace {
       : catch_up_seconds_(rules.catch_up_seconds),
         credit_(compiler.AddColumn(key + "credit", ColumnKind::kState, kForgotten)) {}
 
-  Interval Begin(const BlockView& block, LaneMask judged) const {
-    Interval interval = {.seconds = block.dt};
+  Interval Begin(const BatchView& batch, LaneMask judged) const {
+    Interval interval = {.seconds = batch.dt};
     for (const size_t lane : judged) {
-      const float credit = block[credit_].Get(lane);
+      const float credit = batch[credit_].Get(lane);
       if (credit == kForgotten) continue;
       interval.timed |= LaneMask::Only(lane);
       interval.seconds.row[0][lane] += credit;
@@ -42,11 +42,11 @@ class Pace {
     return interval;
   }
 
-  void End(const BlockView& block, LaneMask judged, const Interval& interval) const {
-    for (const size_t lane : block.live - judged) block[credit_].Set(lane, kForgotten);
+  void End(const BatchView& batch, LaneMask judged, const Interval& interval) const {
+    for (const size_t lane : batch.live - judged) batch[credit_].Set(lane, kForgotten);
     for (const size_t lane : judged) {
       const float left = interval.seconds.Get(lane) - interval.spent.Get(lane);
-      block[credit_].Set(lane,
+      batch[credit_].Set(lane,
                          interval.timed.Has(lane) ? std::clamp(left, 0.0F, catch_up_seconds_) : 0);
     }
   }
@@ -60,19 +60,19 @@ class Pace {
 
 class GuardStage : public Stage {
  public:
-  void Explain(const BlockView&, size_t, v1::SessionResult&) const override {}
+  void Explain(const BatchView&, size_t, v1::SessionResult&) const override {}
 
  protected:
   GuardStage(const GuardRules& rules, const Schema& schema)
       : rules_(rules), guarded_(schema.guarded) {}
 
-  LaneMask Guarded(const BlockView& block) const {
-    return LanesWithBits(block[guarded_], 1) & block.live;
+  LaneMask Guarded(const BatchView& batch) const {
+    return LanesWithBits(batch[guarded_], 1) & batch.live;
   }
 
   Finding& Report(GuardRule rule, size_t subject, size_t lane, const Rows<float>& amount,
-                  const BlockView& block) const {
-    return block.findings.emplace_back(Finding{rule, rules_.Corrects(rule),
+                  const BatchView& batch) const {
+    return batch.findings.emplace_back(Finding{rule, rules_.Corrects(rule),
                                                static_cast<uint8_t>(lane),
                                                static_cast<uint32_t>(subject), amount.Get(lane)});
   }
@@ -99,19 +99,19 @@ class PoseGuard final : public GuardStage {
     }
   }
 
-  void Run(BlockView& block) const override {
-    const LaneMask judged = Guarded(block) & LanesWithBits(block[posed_], kStreamed);
-    Pace::Interval interval = pace_.Begin(block, judged);
+  void Run(BatchView& batch) const override {
+    const LaneMask judged = Guarded(batch) & LanesWithBits(batch[posed_], kStreamed);
+    Pace::Interval interval = pace_.Begin(batch, judged);
     if (judged.any()) {
       // Most clients send only rotations, and the rest pose is inside every box.
-      const LaneMask shifted = judged & LanesWithBits(block[posed_], kTranslations);
-      const LaneMask rescaled = judged & LanesWithBits(block[posed_], kScales);
+      const LaneMask shifted = judged & LanesWithBits(batch[posed_], kTranslations);
+      const LaneMask rescaled = judged & LanesWithBits(batch[posed_], kScales);
       for (const GuardedBone& bone : bones_) {
-        JudgeBoxes(bone.limits, shifted, rescaled, block);
-        JudgeRotation(bone, judged, interval, block);
+        JudgeBoxes(bone.limits, shifted, rescaled, batch);
+        JudgeRotation(bone, judged, interval, batch);
       }
     }
-    pace_.End(block, judged, interval);
+    pace_.End(batch, judged, interval);
   }
 
  private:
@@ -123,46 +123,46 @@ class PoseGuard final : public GuardStage {
   // Only a bone that some lane has got wrong enters the draft.
   template <typename Value>
   void Sentence(GuardRule rule, BoneIndex bone, const Verdict<Value>& verdict,
-                Rows<Value>& (Draft::*part)(BoneIndex), const BlockView& block) const {
+                Rows<Value>& (Draft::*part)(BoneIndex), const BatchView& batch) const {
     if (verdict.broken.none()) return;
     for (const size_t lane : verdict.broken)
-      Report(rule, Number(bone), lane, verdict.amount, block);
-    if (rules_.Corrects(rule)) (block.draft.*part)(bone).CopyLanes(verdict.legal, verdict.broken);
+      Report(rule, Number(bone), lane, verdict.amount, batch);
+    if (rules_.Corrects(rule)) (batch.draft.*part)(bone).CopyLanes(verdict.legal, verdict.broken);
   }
 
   void JudgeBoxes(const BoneLimits& limits, LaneMask shifted, LaneMask rescaled,
-                  const BlockView& block) const {
+                  const BatchView& batch) const {
     Verdict<Vec3f> verdict;
     if (limits.translation && shifted.any()) {
-      JudgeBox(*limits.translation, block.pose.translation(limits.bone), shifted, verdict);
-      Sentence(GuardRule::kStretch, limits.bone, verdict, &Draft::Shift, block);
+      JudgeBox(*limits.translation, batch.pose.translation(limits.bone), shifted, verdict);
+      Sentence(GuardRule::kStretch, limits.bone, verdict, &Draft::Shift, batch);
     }
     if (limits.scale && rescaled.any()) {
-      JudgeBox(*limits.scale, block.pose.scale(limits.bone), rescaled, verdict);
-      Sentence(GuardRule::kScale, limits.bone, verdict, &Draft::Rescale, block);
+      JudgeBox(*limits.scale, batch.pose.scale(limits.bone), rescaled, verdict);
+      Sentence(GuardRule::kScale, limits.bone, verdict, &Draft::Rescale, batch);
     }
   }
 
   void JudgeRotation(const GuardedBone& guarded, LaneMask judged, Pace::Interval& interval,
-                     const BlockView& block) const {
+                     const BatchView& batch) const {
     const BoneLimits& limits = guarded.limits;
     const BoneIndex bone = limits.bone;
     Verdict<Quatf> verdict;
     if (limits.rotation) {
-      JudgeJoint(*limits.rotation, rules_.tolerance_radians, block.pose.rotation(bone), judged,
+      JudgeJoint(*limits.rotation, rules_.tolerance_radians, batch.pose.rotation(bone), judged,
                  verdict);
-      Sentence(GuardRule::kJoint, bone, verdict, &Draft::Turn, block);
+      Sentence(GuardRule::kJoint, bone, verdict, &Draft::Turn, batch);
     }
     if (!guarded.last) return;
 
-    Rows<Quatf>& last = block[*guarded.last];
+    Rows<Quatf>& last = batch[*guarded.last];
     const bool in_range = limits.rotation && rules_.Corrects(GuardRule::kJoint);
     JudgeTurn({last, interval.seconds, interval.spent, limits.radians_per_second,
                rules_.tolerance_radians},
-              in_range ? &*limits.rotation : nullptr, block.pose.rotation(bone), interval.timed,
+              in_range ? &*limits.rotation : nullptr, batch.pose.rotation(bone), interval.timed,
               verdict);
-    Sentence(GuardRule::kTurnSpeed, bone, verdict, &Draft::Turn, block);
-    last.CopyLanes(block.pose.rotation(bone), judged);
+    Sentence(GuardRule::kTurnSpeed, bone, verdict, &Draft::Turn, batch);
+    last.CopyLanes(batch.pose.rotation(bone), judged);
   }
 
   Column<uint32_t> posed_;
@@ -190,10 +190,10 @@ class TargetGuard final : public GuardStage {
     }
   }
 
-  void Run(BlockView& block) const override {
-    for (const Scratch<SlotCorrection> correction : corrections_) block[correction].lanes = {};
-    const LaneMask guarded = Guarded(block);
-    for (const GuardedTarget& target : targets_) Judge(target, guarded, block);
+  void Run(BatchView& batch) const override {
+    for (const Scratch<SlotCorrection> correction : corrections_) batch[correction].lanes = {};
+    const LaneMask guarded = Guarded(batch);
+    for (const GuardedTarget& target : targets_) Judge(target, guarded, batch);
   }
 
  private:
@@ -216,52 +216,52 @@ class TargetGuard final : public GuardStage {
   };
 
   // Returns the lanes that there is something to judge in.
-  static LaneMask Measure(const GuardedTarget& target, LaneMask guarded, const BlockView& block,
+  static LaneMask Measure(const GuardedTarget& target, LaneMask guarded, const BatchView& batch,
                           Reach& reach) {
-    target.slot.Read(block, reach.given);
+    target.slot.Read(batch, reach.given);
     const LaneMask filled = reach.given.is.filled & guarded;
     if (filled.none()) return filled;
-    ToCharacterSpace(block.root, reach.given);
+    ToCharacterSpace(batch.root, reach.given);
     if (target.limits.from.empty()) {
       reach.origin = {};
     } else {
       TransformRows from;
-      Locate(block.pose, target.limits.from, from);
+      Locate(batch.pose, target.limits.from, from);
       reach.origin = from.translation;
     }
     return filled & MeasureOffset(reach.origin, reach.given.position, reach.offset);
   }
 
-  void Judge(const GuardedTarget& target, LaneMask guarded, const BlockView& block) const {
+  void Judge(const GuardedTarget& target, LaneMask guarded, const BatchView& batch) const {
     const TargetLimits& limits = target.limits;
     Reach reach;
-    const LaneMask judged = Measure(target, guarded, block, reach);
+    const LaneMask judged = Measure(target, guarded, batch, reach);
     Verdict<Vec3f> verdict;
     if (limits.distance > 0 && judged.any()) {
       JudgeDistance(limits.distance, rules_.tolerance, reach.offset, judged, verdict);
-      Sentence(GuardRule::kTargetDistance, limits.slot, verdict, block, reach);
+      Sentence(GuardRule::kTargetDistance, limits.slot, verdict, batch, reach);
     }
     if (!target.track) return;
 
-    Pace::Interval interval = target.track->pace.Begin(block, judged);
+    Pace::Interval interval = target.track->pace.Begin(batch, judged);
     if (judged.any()) {
-      Rows<Vec3f>& last = block[target.track->last];
+      Rows<Vec3f>& last = batch[target.track->last];
       JudgeMove({last, interval.seconds, interval.spent, limits.speed, rules_.tolerance},
                 reach.offset, interval.timed, verdict);
-      Sentence(GuardRule::kTargetSpeed, limits.slot, verdict, block, reach);
+      Sentence(GuardRule::kTargetSpeed, limits.slot, verdict, batch, reach);
       last.CopyLanes(reach.offset, judged);
     }
-    target.track->pace.End(block, judged, interval);
+    target.track->pace.End(batch, judged, interval);
   }
 
   void Sentence(GuardRule rule, uint32_t slot, const Verdict<Vec3f>& verdict,
-                const BlockView& block, Reach& reach) const {
-    SlotCorrection& correction = block[corrections_[slot]];
+                const BatchView& batch, Reach& reach) const {
+    SlotCorrection& correction = batch[corrections_[slot]];
     for (const size_t lane : verdict.broken) {
       const Vec3d legal =
           reach.origin.Get(lane).As<double>() + verdict.legal.Get(lane).As<double>();
-      const Vec3d in_world = Apply(block.root.Get(lane), legal);
-      Report(rule, slot, lane, verdict.amount, block).legal_position = in_world;
+      const Vec3d in_world = Apply(batch.root.Get(lane), legal);
+      Report(rule, slot, lane, verdict.amount, batch).legal_position = in_world;
       if (!rules_.Corrects(rule)) continue;
       reach.offset.Set(lane, verdict.legal.Get(lane));
       correction.position.Set(lane, reach.given.is.in_world.Has(lane) ? in_world : legal);

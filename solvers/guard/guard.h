@@ -9,7 +9,7 @@
 
 namespace sinew {
 
-// Neither writes a session's inputs, and both add to BlockView::findings.
+// Neither writes a session's inputs, and both add to BatchView::findings.
 struct GuardStages {
   // Runs first, and leaves the legal pose in the draft.
   std::unique_ptr<Stage> pose;

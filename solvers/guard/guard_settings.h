@@ -6,10 +6,10 @@
 #include <vector>
 
 #include "sinew/v1/guard.pb.h"
-#include "solvers/guard/guard_kernel.h"
-#include "solvers/core/compiler.h"
-#include "solvers/batch/finding.h"
 #include "solvers/anatomy/rotation_ranges.h"
+#include "solvers/batch/finding.h"
+#include "solvers/core/compiler.h"
+#include "solvers/guard/guard_kernel.h"
 
 namespace sinew {
 

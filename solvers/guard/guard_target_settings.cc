@@ -2,9 +2,9 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/text.h"
 #include "solvers/guard/guard_anatomy.h"
 #include "solvers/guard/guard_settings.h"
-#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "solvers/history/history_moment.h"
 #include "sinew/engine/limits.h"
+#include "solvers/history/history_moment.h"
 
 namespace sinew {
 namespace v1 {

@@ -20,7 +20,7 @@ void Recorder::Clear() {
   shape_.lists.clear();
 }
 
-void Recorder::AddBlock(const HitboxSet& hitboxes, const Schema& schema,
+void Recorder::AddBatch(const HitboxSet& hitboxes, const Schema& schema,
                         std::span<const uint64_t> ids) {
   for (uint32_t lane = 0; lane < ids.size(); ++lane) {
     seats_.push_back({ids[lane], static_cast<uint32_t>(sources_.size()), lane});
@@ -59,7 +59,7 @@ size_t Recorder::Begin(uint64_t number, const Ground& ground, History& history) 
   return sources_.size();
 }
 
-void Recorder::RecordBlock(size_t index, CacheLine* memory, bool updated) const {
+void Recorder::RecordBatch(size_t index, CacheLine* memory, bool updated) const {
   const auto& [hitboxes, schema, list, count, bodies] = sources_[index];
   const RootView root = schema->world_root.In(memory);
   const PlacedHitboxes placed(*hitboxes, schema->output.In(memory), root);

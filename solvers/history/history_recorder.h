@@ -1,31 +1,31 @@
-// Writes blocks of solved sessions into a history.
+// Writes batches of solved sessions into a history.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "solvers/ground/ground.h"
 #include "solvers/history/history.h"
 #include "solvers/hitboxes/hitbox_set.h"
-#include "solvers/ground/ground.h"
 
 namespace sinew {
 
 class Recorder {
  public:
   // Whenever sessions have changed lanes: Clear; for each rig that has hitboxes and sessions,
-  // AddRig and then AddBlock for each of its blocks; and last Arrange.
+  // AddRig and then AddBatch for each of its batches; and last Arrange.
   void Clear();
   void AddRig(const HitboxSet& hitboxes) { shape_.lists.push_back(hitboxes.list); }
-  void AddBlock(const HitboxSet& hitboxes, const Schema& schema, std::span<const uint64_t> ids);
+  void AddBatch(const HitboxSet& hitboxes, const Schema& schema, std::span<const uint64_t> ids);
   void Arrange();
 
-  // Starts a tick's record, and returns how many blocks it awaits.
+  // Starts a tick's record, and returns how many batches it awaits.
   size_t Begin(uint64_t number, const Ground& ground, History& history);
-  // Blocks are numbered as they were added. Threads may do different ones at once. `updated` is
+  // Batches are numbered as they were added. Threads may do different ones at once. `updated` is
   // whether it was solved on this tick. Its `memory` is not kept, since that moves when it is
   // widened.
-  void RecordBlock(size_t index, CacheLine* memory, bool updated) const;
+  void RecordBatch(size_t index, CacheLine* memory, bool updated) const;
 
  private:
   struct Source {

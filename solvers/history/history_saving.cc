@@ -8,8 +8,9 @@
 #include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/saved_history.pb.h"
-#include "solvers/history/history.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/values.h"
+#include "solvers/history/history.h"
 
 namespace sinew {
 namespace {

@@ -5,6 +5,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/values.h"
 #include "solvers/base/work_budget.h"
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "sinew/v1/hitboxes.pb.h"
-#include "solvers/history/history.h"
 #include "solvers/base/problems.h"
 #include "solvers/ground/ground.h"
+#include "solvers/history/history.h"
 
 namespace sinew {
 

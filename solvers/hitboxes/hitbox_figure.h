@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "sinew/v1/hitboxes.pb.h"
-#include "solvers/hitboxes/hitbox_kernel.h"
 #include "solvers/ground/ray.h"
+#include "solvers/hitboxes/hitbox_kernel.h"
 
 namespace sinew {
 

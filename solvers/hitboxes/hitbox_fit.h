@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "sinew/v1/hitboxes.pb.h"
-#include "solvers/hitboxes/hitbox_kernel.h"
 #include "solvers/core/compiler.h"
+#include "solvers/hitboxes/hitbox_kernel.h"
 
 namespace sinew {
 

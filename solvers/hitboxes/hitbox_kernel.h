@@ -1,4 +1,4 @@
-// Places a block's hitboxes on its poses.
+// Places a batch's hitboxes on its poses.
 #pragma once
 
 #include <array>

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "solvers/hitboxes/hitbox_figure.h"
 #include "solvers/core/compiler.h"
+#include "solvers/hitboxes/hitbox_figure.h"
 
 namespace sinew {
 
@@ -21,7 +21,7 @@ struct HitboxSet {
 std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Hitboxes& hitboxes, const Path& path,
                                                  Compiler& compiler);
 
-// The hitboxes of a block's sessions, in the thread's own memory. It lasts until that thread makes
+// The hitboxes of a batch's sessions, in the thread's own memory. It lasts until that thread makes
 // another.
 class PlacedHitboxes {
  public:

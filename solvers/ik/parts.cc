@@ -15,10 +15,10 @@ v1::SolverDiagnostics& AddPart(const std::string& name, float weight, v1::Solver
 }
 
 v1::SolverDiagnostics& ExplainPart(const Solver& part, const std::string& name, float weight,
-                                   const BlockView& block, size_t lane,
+                                   const BatchView& batch, size_t lane,
                                    v1::SolverDiagnostics& out) {
   v1::SolverDiagnostics& explained = AddPart(name, weight, out);
-  part.Explain(block, lane, explained);
+  part.Explain(batch, lane, explained);
   return explained;
 }
 

@@ -12,7 +12,7 @@ v1::SolverDiagnostics& AddPart(const std::string& name, float weight, v1::Solver
 
 // The same, filled in by `part`.
 v1::SolverDiagnostics& ExplainPart(const Solver& part, const std::string& name, float weight,
-                                   const BlockView& block, size_t lane, v1::SolverDiagnostics& out);
+                                   const BatchView& batch, size_t lane, v1::SolverDiagnostics& out);
 
 // Fills in `out` from the one of its parts that fares worst. It has at least one.
 void SumUpParts(v1::SolverDiagnostics& out);

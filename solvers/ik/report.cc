@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "absl/strings/str_format.h"
-#include "solvers/targets/frames.h"
 #include "solvers/base/text.h"
 #include "solvers/math/series.h"
 #include "solvers/skeleton/pose_kernel.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {
@@ -110,20 +110,20 @@ SolverReport::SolverReport(const std::vector<Joint>& joints, BoneIndex end, std:
   }
 }
 
-bool SolverReport::Acted(const BlockView& block, size_t lane, const Diagnostics& out) const {
-  return out.applied_weight() > 0 && block[target_].is.filled.Has(lane);
+bool SolverReport::Acted(const BatchView& batch, size_t lane, const Diagnostics& out) const {
+  return out.applied_weight() > 0 && batch[target_].is.filled.Has(lane);
 }
 
-bool SolverReport::Begin(const BlockView& block, size_t lane, const Ending& ending,
+bool SolverReport::Begin(const BatchView& batch, size_t lane, const Ending& ending,
                          Measures& measures, Diagnostics& out) const {
-  Transformd root = block.root.Get(lane);
+  Transformd root = batch.root.Get(lane);
   root.translation = {};
   Measures::Affine frame = Measures::Affine().Then(root);
   Vec3d last;
   size_t joints_passed = 0;
   uint32_t bone_count = 0;
   for (const BoneIndex bone : to_end_) {
-    frame = frame.Then(LocalTransform(block.pose, bone, lane));
+    frame = frame.Then(LocalTransform(batch.pose, bone, lane));
     const bool is_joint = joints_passed < joints_.size() && joints_[joints_passed].bone == bone;
     if (is_joint && joints_passed++ == 0) measures.first = last = frame.origin;
     if (joints_passed > 0) ++bone_count;
@@ -137,13 +137,13 @@ bool SolverReport::Begin(const BlockView& block, size_t lane, const Ending& endi
   for (size_t i = 0; i < joints_.size(); ++i) {
     if (!joints_[i].hinged) continue;
     Rows<float> radians;
-    MeasureHinge(block.pose, joints_[i], radians);
+    MeasureHinge(batch.pose, joints_[i], radians);
     v1::JointAngle& angle = *out.add_joint_angles();
     angle.set_bone(joint_names_[i]);
     angle.set_degrees(static_cast<float>(radians.Get(lane) / kRadiansPerDegree));
   }
 
-  const TargetRows& target = block[target_];
+  const TargetRows& target = batch[target_];
   out.set_bone_count(bone_count);
   out.set_reach(ReportedLength(measures.reach));
   out.set_ready(target.is.filled.Has(lane));
@@ -157,26 +157,26 @@ bool SolverReport::Begin(const BlockView& block, size_t lane, const Ending& endi
         target.is.anchored.Has(lane) ? "the entity or session of the target" : "a target", goal_);
     return false;
   }
-  measures.SetGoal(target.OffsetFromRoot(block.root, lane), out);
+  measures.SetGoal(target.OffsetFromRoot(batch.root, lane), out);
   return true;
 }
 
-void SolverReport::Reach(const BlockView& block, size_t lane, const Ending& ending,
+void SolverReport::Reach(const BatchView& batch, size_t lane, const Ending& ending,
                          double tolerance, Diagnostics& out) const {
   Measures measures;
-  if (Begin(block, lane, ending, measures, out)) ConcludeReach(ending, measures, tolerance, out);
+  if (Begin(batch, lane, ending, measures, out)) ConcludeReach(ending, measures, tolerance, out);
 }
 
-void SolverReport::ReachPose(const BlockView& block, size_t lane, const Ending& ending,
+void SolverReport::ReachPose(const BatchView& batch, size_t lane, const Ending& ending,
                              double tolerance, double tolerance_degrees, Diagnostics& out) const {
   Measures measures;
-  if (!Begin(block, lane, ending, measures, out)) return;
-  const TargetRows& target = block[target_];
+  if (!Begin(batch, lane, ending, measures, out)) return;
+  const TargetRows& target = batch[target_];
   if (!target.is.has_rotation.Has(lane)) return ConcludeReach(ending, measures, tolerance, out);
 
   Transformd end;
   for (size_t i = to_end_.size(); i-- > 0;) {
-    end = Compose(LocalTransform(block.pose, to_end_[i], lane), end);
+    end = Compose(LocalTransform(batch.pose, to_end_[i], lane), end);
   }
   const Quatd turn = Inverse(end.rotation) * target.rotation.Get(lane).As<double>();
   const double degrees =
@@ -191,10 +191,10 @@ void SolverReport::ReachPose(const BlockView& block, size_t lane, const Ending& 
   }
 }
 
-void SolverReport::ReachPoint(const BlockView& block, size_t lane, const Ending& ending,
+void SolverReport::ReachPoint(const BatchView& batch, size_t lane, const Ending& ending,
                               const Vec3d& point, double tolerance, Diagnostics& out) const {
   Measures measures;
-  if (!Begin(block, lane, ending, measures, out)) return;
+  if (!Begin(batch, lane, ending, measures, out)) return;
   measures.SetGoal(point, out);
   ConcludeReach(ending, measures, tolerance, out);
 }
@@ -219,19 +219,19 @@ void SolverReport::ConcludeReach(const Ending& ending, const Measures& measures,
                         too_far ? measures.reach : least_reach);
 }
 
-void SolverReport::Ray(const BlockView& block, size_t lane, const Ending& ending, const Vec3f& axis,
+void SolverReport::Ray(const BatchView& batch, size_t lane, const Ending& ending, const Vec3f& axis,
                        Diagnostics& out) const {
   Measures measures;
-  if (!Begin(block, lane, ending, measures, out)) return;
+  if (!Begin(batch, lane, ending, measures, out)) return;
   const double left =
       DegreesBetween(measures.end.Vector(axis.As<double>()), measures.goal - measures.end.origin);
   ConcludeAngle(ending, left, kAimedDegrees, out);
 }
 
-void SolverReport::Angle(const BlockView& block, size_t lane, const Ending& ending, double degrees,
+void SolverReport::Angle(const BatchView& batch, size_t lane, const Ending& ending, double degrees,
                          double tolerance, Diagnostics& out) const {
   Measures measures;
-  if (Begin(block, lane, ending, measures, out)) ConcludeAngle(ending, degrees, tolerance, out);
+  if (Begin(batch, lane, ending, measures, out)) ConcludeAngle(ending, degrees, tolerance, out);
 }
 
 }  // namespace sinew

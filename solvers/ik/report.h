@@ -35,28 +35,28 @@ class SolverReport {
                Scratch<TargetRows> target, Compiler& compiler);
 
   // Whether the solver ran in this lane. `out` has the applied weight, here and below.
-  bool Acted(const BlockView& block, size_t lane, const v1::SolverDiagnostics& out) const;
+  bool Acted(const BatchView& batch, size_t lane, const v1::SolverDiagnostics& out) const;
   // For an end that should come within `tolerance` of the target.
-  void Reach(const BlockView& block, size_t lane, const Ending& ending, double tolerance,
+  void Reach(const BatchView& batch, size_t lane, const Ending& ending, double tolerance,
              v1::SolverDiagnostics& out) const;
   // The same, and within `tolerance_degrees` of the target's rotation if it has one.
-  void ReachPose(const BlockView& block, size_t lane, const Ending& ending, double tolerance,
+  void ReachPose(const BatchView& batch, size_t lane, const Ending& ending, double tolerance,
                  double tolerance_degrees, v1::SolverDiagnostics& out) const;
   // As Reach, for a `point` other than the target: see TargetRows::OffsetFromRoot.
-  void ReachPoint(const BlockView& block, size_t lane, const Ending& ending, const Vec3d& point,
+  void ReachPoint(const BatchView& batch, size_t lane, const Ending& ending, const Vec3d& point,
                   double tolerance, v1::SolverDiagnostics& out) const;
   // For an `axis` of the end that should point at the target.
-  void Ray(const BlockView& block, size_t lane, const Ending& ending, const Vec3f& axis,
+  void Ray(const BatchView& batch, size_t lane, const Ending& ending, const Vec3f& axis,
            v1::SolverDiagnostics& out) const;
   // For a ray that the solver has measured on the returned pose, `degrees` from the target.
-  void Angle(const BlockView& block, size_t lane, const Ending& ending, double degrees,
+  void Angle(const BatchView& batch, size_t lane, const Ending& ending, double degrees,
              double tolerance, v1::SolverDiagnostics& out) const;
 
  private:
   struct Measures;
 
   // Sets what both kinds share. False if the solver is waiting, which is then all there is to say.
-  bool Begin(const BlockView& block, size_t lane, const Ending& ending, Measures& measures,
+  bool Begin(const BatchView& batch, size_t lane, const Ending& ending, Measures& measures,
              v1::SolverDiagnostics& out) const;
   static void ConcludeReach(const Ending& ending, const Measures& measures, double tolerance,
                             v1::SolverDiagnostics& out);

@@ -14,18 +14,18 @@ class SolverGroup final : public Solver {
  public:
   explicit SolverGroup(std::vector<std::unique_ptr<Solver>> parts) : parts_(std::move(parts)) {}
 
-  void Solve(BlockView& block, LaneMask lanes, const Rows<float>& weight) const override {
-    for (const auto& part : parts_) part->Solve(block, lanes, weight);
+  void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
+    for (const auto& part : parts_) part->Solve(batch, lanes, weight);
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
     thread_local v1::SolverDiagnostics next;
     thread_local v1::SolverDiagnostics worst;
     uint32_t bone_count = 0;
     for (const auto& part : parts_) {
       next.Clear();
       next.set_applied_weight(out.applied_weight());
-      part->Explain(block, lane, next);
+      part->Explain(batch, lane, next);
       out.mutable_joint_angles()->MergeFrom(next.joint_angles());
       next.clear_joint_angles();
       bone_count += next.bone_count();

@@ -40,7 +40,7 @@ inline constexpr size_t kVectorLanes = hn::MaxLanes(FloatTag());
 inline constexpr size_t kVectors = kVectorLanes == 1 || kVectorLanes == kLanes ? 1 : 2;
 inline constexpr size_t kSliceLanes = kVectors * kVectorLanes;
 
-// The lanes of a block that one Float holds. A kernel is `for (const Slice slice : kSlices)`.
+// The lanes of a batch that one Float holds. A kernel is `for (const Slice slice : kSlices)`.
 struct Slice {
   size_t first_lane;
 };

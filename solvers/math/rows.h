@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <type_traits>
@@ -76,6 +77,7 @@ struct alignas(64) Rows {
   Scalar row[kCount][kLanes];
 
   Value Get(size_t lane) const {
+    assert(lane < kLanes);
     Components components;
 #pragma GCC unroll 4
     for (size_t i = 0; i < kCount; ++i) components[i] = row[i][lane];
@@ -83,6 +85,7 @@ struct alignas(64) Rows {
   }
 
   void Set(size_t lane, const Value& value) {
+    assert(lane < kLanes);
     const auto components = std::bit_cast<Components>(value);
 #pragma GCC unroll 4
     for (size_t i = 0; i < kCount; ++i) row[i][lane] = components[i];

@@ -15,7 +15,7 @@ namespace sinew::HWY_NAMESPACE {
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
-// `at` has an address for each lane of the block. None need be aligned.
+// `at` has an address for each lane of the batch. None need be aligned.
 SINEW_INLINE Quat LoadRecords(const char* const* at, size_t offset, Slice slice) {
   Rows<Quatf> rows;
   SINEW_UNROLL for (size_t i = 0; i < kSliceLanes; ++i) {

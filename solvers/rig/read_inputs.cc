@@ -29,9 +29,8 @@ void DeclareParameters(const v1::Rig& rig, const Path& path, const Limits& limit
     const std::string name = ColumnKey("parameter", schema.parameter_names[number]) +
                              v1::Parameter::Type_Name(parameter.type());
     const float initial = ReadFloat(parameter.initial(), range, at.Field("initial"), problems);
-    schema.parameters.push_back(
-        {schema.layout.Add(name, ColumnKind::kValue, initial, ColumnRangeOf(range)), range,
-         parameter.type() == v1::Parameter::TRIGGER});
+    schema.parameters.push_back({schema.layout.Add(name, ColumnKind::kValue, initial, range), range,
+                                 parameter.type() == v1::Parameter::TRIGGER});
   }
 }
 
@@ -84,7 +83,7 @@ void ReadInputs(const v1::Rig& rig, const Path& path, Compiler& compiler) {
   DeclareNames(rig.tags(), "tags", path, compiler, schema.tag_names);
   for (const std::string& tag : schema.tag_names.names()) {
     schema.tags.push_back(
-        schema.layout.Add(ColumnKey("tag", tag), ColumnKind::kValue, uint32_t{0}, kZeroToOne));
+        schema.layout.Add(ColumnKey("tag", tag), ColumnKind::kValue, uint32_t{0}, kUnitRange));
   }
   schema.controller_names.declared = rig.has_controller();
   DeclareController(rig.controller(), path.Field("controller"), compiler);

@@ -4,8 +4,8 @@
 
 #include "solvers/animation/animator.h"
 #include "solvers/animation/read_skins.h"
-#include "solvers/guard/guard.h"
 #include "solvers/core/joints.h"
+#include "solvers/guard/guard.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_inputs.h"
 #include "solvers/rig/read_skeleton.h"
@@ -40,7 +40,7 @@ void CheckAnimationCounts(const v1::Rig& rig, const Path& path, const Limits& li
 // One column for each bone and socket, in order, starting at its rest value.
 template <typename Value, typename Part>
 Column<Value> DeclarePosePart(const std::string& name, Part Transformd::* part, ColumnKind kind,
-                              std::optional<ColumnRange> range, Schema& schema) {
+                              std::optional<Range> range, Schema& schema) {
   const auto first = static_cast<uint32_t>(schema.layout.initial().size());
   for (size_t i = 0; i < schema.skeleton.node_count(); ++i) {
     const Part& rest = schema.skeleton.rest(static_cast<BoneIndex>(i)).*part;
@@ -57,15 +57,14 @@ void DeclareRotations(const std::string& name, Schema& schema, PoseColumns& pose
 }
 
 // These come last. Few clients stream them, and the output's are the input's unless a stage changes
-// them, so most blocks do without.
+// them, so most batches do without.
 void DeclareTranslationsAndScales(bool guarded, Schema& schema) {
   const auto translations = [&](const std::string& name) {
     return DeclarePosePart<Vec3f>(name + ".translation", &Transformd::translation,
-                                  ColumnKind::kSetting, kPositionColumn, schema);
+                                  ColumnKind::kSetting, kPositionRange, schema);
   };
   const auto scales = [&](const std::string& name, ColumnKind kind, const Range& range) {
-    return DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, kind, ColumnRangeOf(range),
-                                  schema);
+    return DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, kind, range, schema);
   };
   const ClipLibrary& clips = schema.animator->clips();
   const bool rescales = guarded || clips.Moves(Part::kScale);
@@ -78,42 +77,6 @@ void DeclareTranslationsAndScales(bool guarded, Schema& schema) {
   if (rescales) schema.layout.BeginRare();
   schema.input.translations = translations("input");
   schema.input.scales = scales("input", ColumnKind::kSetting, kScaleRange);
-}
-
-RootColumns DeclareRoot(const std::string& name, ColumnRange positions, ColumnRange scales,
-                        Layout& layout) {
-  return {layout.Add(name + ".position", ColumnKind::kValue, Vec3d{}, positions),
-          layout.Add(name + ".rotation", ColumnKind::kValue, Quatf{}),
-          layout.Add(name + ".scale", ColumnKind::kValue, Vec3f{1, 1, 1}, scales)};
-}
-
-void DeclareSessionColumns(Schema& schema) {
-  constexpr ColumnRange kLevels = {0, 255};
-  Layout& layout = schema.layout;
-  DeclareRotations("input", schema, schema.input);
-  DeclareRotations("output", schema, schema.output);
-  schema.posed =
-      layout.Add("posed", ColumnKind::kValue, uint32_t{0}, ColumnRange{0, kWholePose | kStreamed});
-  schema.pose_weight = layout.Add("pose_weight", ColumnKind::kValue, 1.0F, kZeroToOne);
-  schema.guarded = layout.Add("guarded", ColumnKind::kValue, uint32_t{1}, kZeroToOne);
-  schema.followed = layout.Add("followed", ColumnKind::kValue, uint32_t{kNotFollowed},
-                               ColumnRange{0, kFollowedAndSampled});
-  schema.returned = layout.Add("returned", ColumnKind::kDerived, uint64_t{0});
-  schema.detail = {layout.Add("detail.given_period", ColumnKind::kValue, uint32_t{0}),
-                   layout.Add("detail.given_level", ColumnKind::kValue, int32_t{-1}, kLevels),
-                   layout.Add("detail.level", ColumnKind::kValue, 0.0F, kLevels),
-                   layout.Add("detail.waited", ColumnKind::kValue, 0.0, ColumnRange{0, 1e12})};
-  schema.root = DeclareRoot("root", kPositionColumn, ColumnRangeOf(kScaleRange), layout);
-  schema.root_entity = layout.Add("root.entity", ColumnKind::kValue, uint64_t{0});
-  // An entity that it rides scales it again.
-  schema.world_root = DeclareRoot("world_root", {-1e19, 1e19}, {-1.01e12, 1.01e12}, layout);
-  schema.standing = {
-      layout.Add("standing", ColumnKind::kValue, uint32_t{0}, kZeroToOne),
-      layout.Add("standing.ray_up", ColumnKind::kValue, 1e12F, ColumnRange{0, kPositionRange.max}),
-      layout.Add("standing.stood", ColumnKind::kState, uint32_t{0}, kZeroToOne)};
-  schema.solved = layout.Add("solved", ColumnKind::kValue, uint32_t{0}, kZeroToOne);
-  schema.dt = layout.Add("dt", ColumnKind::kValue, 0.0F);
-  schema.global_weight = layout.Add("global_weight", ColumnKind::kValue, 1.0F, kZeroToOne);
 }
 
 void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {
@@ -155,8 +118,8 @@ uint64_t MostWork(const Rig& rig, const Compiler& compiler) {
   }
   // Each of these can find a bone's place, through all those above it.
   uint64_t lookups = compiler.condition_count + schema.slots.size();
-  for (const SetDials& set : schema.sets) {
-    lookups += set.solvers.dials.size() + set.processors.dials.size();
+  for (const SetControls& set : schema.sets) {
+    lookups += set.solvers.controls.size() + set.processors.controls.size();
   }
   return schema.layout.session_bytes() / kColumnBytesForEachStep + compiler.joint_sweeps +
          compiler.lone_sweeps * (kLanes - 1) + compiler.legs * kLegWork +
@@ -218,7 +181,9 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   auto rig = std::make_shared<Rig>();
   Schema& schema = rig->schema;
   BonePath cut_off = ReadSkeleton(message, path, options.limits, problems, schema);
-  DeclareSessionColumns(schema);
+  DeclareRotations("input", schema, schema.input);
+  DeclareRotations("output", schema, schema.output);
+  schema.DeclareIn(schema.layout);
 
   Compiler compiler(schema, std::move(cut_off), options, problems);
   compiler.corrects_slots = message.has_guard();

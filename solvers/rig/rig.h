@@ -6,9 +6,9 @@
 
 #include "sinew/v1/rig.pb.h"
 #include "solvers/animation/skin_kernel.h"
-#include "solvers/hitboxes/hitbox_set.h"
 #include "solvers/core/compiler.h"
 #include "solvers/core/stage.h"
+#include "solvers/hitboxes/hitbox_set.h"
 
 namespace sinew {
 

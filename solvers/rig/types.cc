@@ -1,7 +1,14 @@
-#include "solvers/rig/types.h"
+// The one list of built-in processors and solvers.
 
+#include "sinew/engine/registry.h"
+#include "solvers/ik/aim/aim.h"
+#include "solvers/ik/chain/chain.h"
+#include "solvers/ik/grounding/grounder.h"
+#include "solvers/ik/humanoid/humanoid.h"
 #include "solvers/ik/limb/limb.h"
-#include "solvers/ik/solvers.h"
+#include "solvers/ik/look_at/look_at.h"
+#include "solvers/ik/weapon_aim/weapon_aim.h"
+#include "solvers/ik/whole_body/whole_body.h"
 #include "solvers/weights/processors.h"
 
 namespace sinew {

@@ -10,8 +10,8 @@
 
 namespace sinew {
 
-struct Block;
-struct Delivery;
+struct Batch;
+struct CheckedBlock;
 class Group;
 struct ResultColumns;
 
@@ -41,7 +41,7 @@ struct Session {
 
   uint64_t id = 0;  // 0 once it has ended.
   Group* group = nullptr;
-  Block* block = nullptr;
+  Batch* batch = nullptr;
   uint32_t index = 0;   // Of its lane.
   bool stands = false;  // As Schema::standing.wanted says.
   std::shared_ptr<const OutputPlan> output;
@@ -56,15 +56,15 @@ struct ResultPlace {
   bool unchanged = false;  // It is to be taken out of the frame again: see Output.changed_only.
 };
 
-// The rows of one Block message that are for one block's sessions.
-struct Parcel {
-  const Delivery* delivery;
+// The rows of one Block message that are for one batch's sessions.
+struct PendingWrite {
+  const CheckedBlock* block;
   LaneMask lanes;
   std::array<uint32_t, kLanes> rows;
 };
 
-struct Block {
-  explicit Block(const Layout& layout) : memory(layout.NewNarrowBlock()) {}
+struct Batch {
+  explicit Batch(const Layout& layout) : memory(layout.NewNarrowBatch()) {}
 
   LaneMask live() const { return LaneMask::First(count); }
 
@@ -80,8 +80,8 @@ struct Block {
   bool has_run = false;
   // The parts of the input pose that the output columns, and `scaled`, have not caught up with.
   uint32_t stale = kWholePose;
-  // Checked, and waiting to be written until the block is in cache.
-  std::vector<Parcel> parcels;
+  // Checked, and waiting to be written until the batch is in cache.
+  std::vector<PendingWrite> pending_writes;
   std::array<Session*, kLanes> sessions{};
   std::array<ResultPlace, kLanes> results;
   std::vector<uint8_t> scaled;  // See PoseView.
@@ -96,6 +96,6 @@ struct Block {
   uint64_t checksum = 0;  // Its part of Frame.checksum.
 };
 
-inline Lane Session::lane() const { return {block->memory.data(), index}; }
+inline Lane Session::lane() const { return {batch->memory.data(), index}; }
 
 }  // namespace sinew

@@ -35,12 +35,12 @@ std::optional<Transformd> LastWorldTransform(const Session& leader, uint64_t nam
       root, InCharacter(schema.skeleton, schema.output.In(lane.memory), point->second, lane.index));
 }
 
-// Returns whether any session of `block` follows another with this slot.
-bool MeasureForSlot(const SlotColumns& slot, const Block& block, const Population& population,
+// Returns whether any session of `batch` follows another with this slot.
+bool MeasureForSlot(const SlotColumns& slot, const Batch& batch, const Population& population,
                     Anchors& anchors) {
   bool follows = false;
-  for (const size_t lane : SplitFlags(slot.flags.In(block.memory.data())).anchored) {
-    const AnchorKey key = slot.AnchorOf(block.memory.data(), lane);
+  for (const size_t lane : SplitFlags(slot.flags.In(batch.memory.data())).anchored) {
+    const AnchorKey key = slot.AnchorOf(batch.memory.data(), lane);
     if (key.session == 0) continue;
     follows = true;
     const Session* leader = anchors.Find(key) == nullptr ? population.Find(key.session) : nullptr;
@@ -60,10 +60,10 @@ void MeasureFollowedPoints(Population& population, Anchors& anchors) {
   bool found = false;
   for (const auto& [name, group] : population.groups()) {
     const Schema& schema = group->rig().schema;
-    group->ForEachBlock([&](const Block& block) {
-      found |= MeasureForSlot(schema.aimer.target, block, population, anchors);
+    group->ForEachBatch([&](const Batch& batch) {
+      found |= MeasureForSlot(schema.aimer.target, batch, population, anchors);
       for (const SlotColumns& slot : schema.slots) {
-        found |= MeasureForSlot(slot, block, population, anchors);
+        found |= MeasureForSlot(slot, batch, population, anchors);
       }
     });
   }

@@ -1,5 +1,5 @@
-// Targets on other sessions. Those are measured before any block is solved, from the poses and
-// roots of the tick before, so that no result depends on which block or thread comes first.
+// Targets on other sessions. Those are measured before any batch is solved, from the poses and
+// roots of the tick before, so that no result depends on which batch or thread comes first.
 #pragma once
 
 #include "solvers/scene/population.h"

@@ -12,34 +12,34 @@ Group::Group(std::string name, std::shared_ptr<const Rig> rig, const RigSize& ri
       codec_(rig_->schema),
       scene_plan_(PlanFor(scene_output)) {}
 
-Block& Group::AddBlock(Cadence cadence) {
-  if (spares_.empty()) spares_.push_back(std::make_unique<Block>(rig_->schema.layout));
-  Block& block = *cohorts_[cadence].emplace_back(std::move(spares_.back()));
+Batch& Group::AddBatch(Cadence cadence) {
+  if (spares_.empty()) spares_.push_back(std::make_unique<Batch>(rig_->schema.layout));
+  Batch& batch = *cohorts_[cadence].emplace_back(std::move(spares_.back()));
   spares_.pop_back();
-  block.cadence = cadence;
-  return block;
+  batch.cadence = cadence;
+  return batch;
 }
 
 void Group::Seat(Session& session, Cadence cadence) {
-  const std::vector<std::unique_ptr<Block>>& blocks = cohorts_[cadence];
-  if (blocks.empty() || blocks.back()->count == kLanes) {
-    // A spare from ClearBlocks still holds its sessions.
-    if (!spares_.empty() && spares_.back()->count > 0) *spares_.back() = Block(rig_->schema.layout);
-    AddBlock(cadence);
+  const std::vector<std::unique_ptr<Batch>>& batches = cohorts_[cadence];
+  if (batches.empty() || batches.back()->count == kLanes) {
+    // A spare from ClearBatches still holds its sessions.
+    if (!spares_.empty() && spares_.back()->count > 0) *spares_.back() = Batch(rig_->schema.layout);
+    AddBatch(cadence);
   }
-  Block& block = *blocks.back();
+  Batch& batch = *batches.back();
   session.group = this;
-  session.block = &block;
-  session.index = static_cast<uint32_t>(block.count++);
-  block.sessions[session.index] = &session;
-  block.invalid -= LaneMask::Only(session.index);
-  block.roots_stale = true;
+  session.batch = &batch;
+  session.index = static_cast<uint32_t>(batch.count++);
+  batch.sessions[session.index] = &session;
+  batch.invalid -= LaneMask::Only(session.index);
+  batch.roots_stale = true;
   ++size_;
 }
 
 void Group::Add(Session& session) {
   Seat(session, {});
-  if (session.block->has_run) rig_->schema.layout.Reset(session.lane());
+  if (session.batch->has_run) rig_->schema.layout.Reset(session.lane());
   session.output = scene_plan_;
 }
 
@@ -50,13 +50,13 @@ void Group::Adopt(Session& session) {
     migration_.emplace(from.rig_->schema.layout, rig_->schema.layout);
   }
   const Lane old_lane = session.lane();
-  Seat(session, session.block->cadence);
+  Seat(session, session.batch->cadence);
   if (migration_ && migration_->NeedsWide(old_lane))
-    rig_->schema.layout.Widen(session.block->memory);
+    rig_->schema.layout.Widen(session.batch->memory);
   rig_->schema.layout.Reset(session.lane());
   if (migration_) migration_->Carry(old_lane, session.lane());
-  session.block->stale = kWholePose;
-  session.block->cadence_stale = true;
+  session.batch->stale = kWholePose;
+  session.batch->cadence_stale = true;
   session.output =
       session.output == from.scene_plan_ ? scene_plan_ : PlanFor(session.output->request);
 }
@@ -67,63 +67,63 @@ void Group::ForgetMigration() {
 }
 
 void Group::SetPeriod(Session& session, uint32_t period) {
-  Block& from = *session.block;
+  Batch& from = *session.batch;
   const size_t index = session.index;
   Seat(session, Cadence::Of(session.id, period));
   MoveColumns(from, index, session);
   Vacate(from, index);
 }
 
-void Group::MoveColumns(Block& from, size_t index, const Session& to) const {
+void Group::MoveColumns(Batch& from, size_t index, const Session& to) const {
   const Layout& layout = rig_->schema.layout;
   const Lane source = {from.memory.data(), index};
-  Block& block = *to.block;
-  if (!Layout::IsWide(block.memory.data()) && layout.UsesRare(source)) layout.Widen(block.memory);
+  Batch& batch = *to.batch;
+  if (!Layout::IsWide(batch.memory.data()) && layout.UsesRare(source)) layout.Widen(batch.memory);
   layout.Copy(source, to.lane());
-  // Only the old block knows which bones of the output are not the input's.
-  block.stale |= from.stale | (from.turned.empty() ? 0 : kRotations) |
+  // Only the old batch knows which bones of the output are not the input's.
+  batch.stale |= from.stale | (from.turned.empty() ? 0 : kRotations) |
                  (from.shifted.empty() ? 0 : kTranslations) |
-                 (from.rescaled.empty() && from.scaled == block.scaled ? 0 : kScales);
-  block.roots_stale = true;
-  block.cadence_stale = block.cadence_stale || from.cadence_stale;
-  block.invalid -= LaneMask::Only(to.index);
-  if (from.invalid.Has(index)) block.invalid |= LaneMask::Only(to.index);
+                 (from.rescaled.empty() && from.scaled == batch.scaled ? 0 : kScales);
+  batch.roots_stale = true;
+  batch.cadence_stale = batch.cadence_stale || from.cadence_stale;
+  batch.invalid -= LaneMask::Only(to.index);
+  if (from.invalid.Has(index)) batch.invalid |= LaneMask::Only(to.index);
 }
 
-void Group::Vacate(Block& block, size_t index) {
+void Group::Vacate(Batch& batch, size_t index) {
   constexpr size_t kMostSpares = 16;
-  std::vector<std::unique_ptr<Block>>& blocks = cohorts_[block.cadence];
-  Block& tail = *blocks.back();
+  std::vector<std::unique_ptr<Batch>>& batches = cohorts_[batch.cadence];
+  Batch& tail = *batches.back();
   const size_t last = --tail.count;
-  if (&tail != &block || index != last) {
+  if (&tail != &batch || index != last) {
     Session& moved = *tail.sessions[last];
-    moved.block = &block;
+    moved.batch = &batch;
     moved.index = static_cast<uint32_t>(index);
-    block.sessions[index] = &moved;
+    batch.sessions[index] = &moved;
     MoveColumns(tail, last, moved);
   }
   rig_->schema.layout.Reset({tail.memory.data(), last});
   --size_;
   if (last > 0) return;
   if (spares_.size() < kMostSpares && spares_.size() * kLanes < size_) {
-    spares_.push_back(std::move(blocks.back()));
+    spares_.push_back(std::move(batches.back()));
   }
-  blocks.pop_back();
+  batches.pop_back();
   while (spares_.size() * kLanes >= size_ + kLanes) spares_.pop_back();
 }
 
-void Group::ClearBlocks() {
-  for (auto& [cadence, blocks] : cohorts_) {
-    for (; !blocks.empty(); blocks.pop_back()) {
-      spares_.push_back(std::move(blocks.back()));
+void Group::ClearBatches() {
+  for (auto& [cadence, batches] : cohorts_) {
+    for (; !batches.empty(); batches.pop_back()) {
+      spares_.push_back(std::move(batches.back()));
     }
   }
   size_ = 0;
 }
 
-void Group::AddCopy(const Block& block) {
-  Block& copy = AddBlock(block.cadence) = block;
-  for (const size_t lane : copy.live()) copy.sessions[lane]->block = &copy;
+void Group::AddCopy(const Batch& batch) {
+  Batch& copy = AddBatch(batch.cadence) = batch;
+  for (const size_t lane : copy.live()) copy.sessions[lane]->batch = &copy;
   size_ += copy.count;
 }
 

@@ -1,4 +1,4 @@
-// The sessions of one rig, packed into blocks.
+// The sessions of one rig, packed into batches.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@
 
 namespace sinew {
 
-// Sessions that update on the same ticks share blocks. Of those, every block but the last is full,
+// Sessions that update on the same ticks share batches. Of those, every batch but the last is full,
 // however sessions come and go.
 class Group {
  public:
@@ -26,9 +26,9 @@ class Group {
   size_t size() const { return size_; }
 
   template <typename Visit>
-  void ForEachBlock(const Visit& visit) const {
-    for (const auto& [cadence, blocks] : cohorts_) {
-      for (const std::unique_ptr<Block>& block : blocks) visit(*block);
+  void ForEachBatch(const Visit& visit) const {
+    for (const auto& [cadence, batches] : cohorts_) {
+      for (const std::unique_ptr<Batch>& batch : batches) visit(*batch);
     }
   }
 
@@ -41,12 +41,12 @@ class Group {
   // Moves one of its sessions among those that update on every `period` ticks.
   void SetPeriod(Session& session, uint32_t period);
   // Frees a lane. The last session of the same cadence moves into the gap.
-  void Vacate(Block& block, size_t index);
+  void Vacate(Batch& batch, size_t index);
 
-  // Takes every block away, and then gives it copies of those that it once had, in their order.
+  // Takes every batch away, and then gives it copies of those that it once had, in their order.
   // Their sessions are pointed at them.
-  void ClearBlocks();
-  void AddCopy(const Block& block);
+  void ClearBatches();
+  void AddCopy(const Batch& batch);
 
   // Sessions with equal outputs share one plan.
   std::shared_ptr<const OutputPlan> PlanFor(const v1::Output& output);
@@ -65,15 +65,15 @@ class Group {
 
   // The lane is left as it was.
   void Seat(Session& session, Cadence cadence);
-  Block& AddBlock(Cadence cadence);
-  void MoveColumns(Block& from, size_t index, const Session& to) const;
+  Batch& AddBatch(Cadence cadence);
+  void MoveColumns(Batch& from, size_t index, const Session& to) const;
 
   std::string name_;
   std::shared_ptr<const Rig> rig_;
   RigSize rig_size_;
   SessionCodec codec_;
-  std::map<Cadence, std::vector<std::unique_ptr<Block>>> cohorts_;
-  std::vector<std::unique_ptr<Block>> spares_;  // So that changes of level stop allocating.
+  std::map<Cadence, std::vector<std::unique_ptr<Batch>>> cohorts_;
+  std::vector<std::unique_ptr<Batch>> spares_;  // So that changes of level stop allocating.
   size_t size_ = 0;
 
   absl::flat_hash_map<std::string, KnownPlan> plans_;

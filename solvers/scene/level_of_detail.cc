@@ -17,8 +17,8 @@ uint32_t ReadBandPeriod(uint32_t period, const Limits& limits, const Path& path,
 
 }  // namespace
 
-Detail::Detail(const v1::LevelOfDetail& settings, const Limits& limits, const Path& path,
-               Problems& problems) {
+LevelOfDetail::LevelOfDetail(const v1::LevelOfDetail& settings, const Limits& limits,
+                             const Path& path, Problems& problems) {
   if (!problems.WithinLimit(static_cast<uint64_t>(settings.observers_size()), limits.observers,
                             "observers", path.Field("observers"))) {
     return;
@@ -55,13 +55,13 @@ Detail::Detail(const v1::LevelOfDetail& settings, const Limits& limits, const Pa
   }
 }
 
-Periods Detail::periods() const {
+Periods LevelOfDetail::periods() const {
   Periods periods;
   for (const Band& band : bands_) periods.Add(band.period);
   return periods;
 }
 
-void Detail::FindObservers(const Anchors& anchors) {
+void LevelOfDetail::FindObservers(const Anchors& anchors) {
   positions_.clear();
   if (bands_.empty()) return;
   for (const AnchorKey& key : observers_) {
@@ -69,9 +69,9 @@ void Detail::FindObservers(const Anchors& anchors) {
   }
 }
 
-bool Detail::Measure(const DetailColumns& columns, const BlockView& block) const {
-  const auto& given = block[columns.given_level].row[0];
-  auto& levels = block[columns.level].row[0];
+bool LevelOfDetail::Measure(const DetailColumns& columns, const BatchView& batch) const {
+  const auto& given = batch[columns.given_level].row[0];
+  auto& levels = batch[columns.level].row[0];
   if (positions_.empty()) {
     int changes = 0;
     for (size_t lane = 0; lane < kLanes; ++lane) {
@@ -86,12 +86,12 @@ bool Detail::Measure(const DetailColumns& columns, const BlockView& block) const
   nearest.Fill(std::numeric_limits<double>::max());
   for (const Vec3d& observer : positions_) {
     for (size_t lane = 0; lane < kLanes; ++lane) {
-      const Vec3d offset = block.root.position.Get(lane) - observer;
+      const Vec3d offset = batch.root.position.Get(lane) - observer;
       nearest.Set(lane, std::min(nearest.Get(lane), Dot(offset, offset)));
     }
   }
   bool changed = false;
-  for (const size_t lane : block.live) {
+  for (const size_t lane : batch.live) {
     float level = 0;
     for (const Band& band : bands_) {
       if (nearest.Get(lane) < (level < levels[lane] ? band.staying : band.entering)) break;
@@ -104,7 +104,7 @@ bool Detail::Measure(const DetailColumns& columns, const BlockView& block) const
   return changed;
 }
 
-uint32_t Detail::PeriodOf(const DetailColumns& columns, Lane session) const {
+uint32_t LevelOfDetail::PeriodOf(const DetailColumns& columns, Lane session) const {
   if (const uint32_t given = session.Get(columns.given_period); given != 0) return given;
   const int32_t given = session.Get(columns.given_level);
   const size_t level = std::min(

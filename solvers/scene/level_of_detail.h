@@ -16,18 +16,18 @@ inline Range PeriodRange(const Limits& limits) {
   return {0, static_cast<double>(limits.update_period), true};
 }
 
-class Detail {
+class LevelOfDetail {
  public:
-  Detail(const v1::LevelOfDetail& settings, const Limits& limits, const Path& path,
-         Problems& problems);
+  LevelOfDetail(const v1::LevelOfDetail& settings, const Limits& limits, const Path& path,
+                Problems& problems);
 
   // Those that its levels can give a session.
   Periods periods() const;
 
-  // Once in a tick, before any block is measured.
+  // Once in a tick, before any batch is measured.
   void FindObservers(const Anchors& anchors);
   // Sets the levels of sessions that are updating. Returns whether any changed.
-  bool Measure(const DetailColumns& columns, const BlockView& block) const;
+  bool Measure(const DetailColumns& columns, const BatchView& batch) const;
   uint32_t PeriodOf(const DetailColumns& columns, Lane session) const;
 
  private:

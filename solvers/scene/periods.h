@@ -10,7 +10,7 @@
 
 namespace sinew {
 
-// A period of p sorts a rig's sessions into p cohorts, each of which can end in a block that has
+// A period of p sorts a rig's sessions into p cohorts, each of which can end in a batch that has
 // only one. Limits count these lanes, and not those of the day, so that no change of level or of id
 // can take a scene past one.
 constexpr uint64_t MostLanes(uint64_t sessions, uint64_t cohorts) {

@@ -76,8 +76,8 @@ void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
   }
   auto group = std::make_shared<Group>(name, std::move(rig), size, scene_output_);
   if (old != nullptr) {
-    old->ForEachBlock([&](const Block& block) {
-      for (const size_t lane : block.live()) Adopt(*block.sessions[lane], *group);
+    old->ForEachBatch([&](const Batch& batch) {
+      for (const size_t lane : batch.live()) Adopt(*batch.sessions[lane], *group);
     });
   }
   groups_[name] = std::move(group);
@@ -109,10 +109,10 @@ void Population::Spawn(uint64_t id, Group& group, const Path& path) {
 void Population::Despawn(uint64_t id, const Path& path) {
   Session* session = FindSession(id, path);
   if (session == nullptr) return;
-  const uint32_t period = session->block->cadence.period;
+  const uint32_t period = session->batch->cadence.period;
   load_ = load_ - LoadOfLast(session->group->rig(), session->group->size());
   result_bytes_ -= session->output->frame_bytes;
-  session->group->Vacate(*session->block, session->index);
+  session->group->Vacate(*session->batch, session->index);
   periods_.Remove(period);
   if (!periods_.Has(period)) load_ = TotalLoad(periods_.cohorts());
   *session = {};
@@ -127,10 +127,10 @@ bool Population::Move(Session& session, Group& to, const Path& path) {
   const Load load =
       load_ - LoadOfLast(from.rig(), from.size()) + LoadOfLast(to.rig(), to.size() + 1);
   if (!Reserve(load, path)) return false;
-  Block& block = *session.block;
+  Batch& batch = *session.batch;
   const size_t index = session.index;
   Adopt(session, to);
-  from.Vacate(block, index);
+  from.Vacate(batch, index);
   changed_ = true;
   return true;
 }
@@ -145,32 +145,32 @@ void Population::SetOutput(Session& session, const v1::Output& output) {
 }
 
 void Population::SetStanding(Session& session, bool stands) {
-  session.block->roots_stale = true;
+  session.batch->roots_stale = true;
   changed_ = changed_ || session.stands != stands;
   session.stands = stands;
   session.lane().Set(session.group->rig().schema.standing.wanted, stands ? 1 : 0);
 }
 
 void Population::ReviewEverything(Session& session) {
-  session.block->stale = kWholePose;
+  session.batch->stale = kWholePose;
   SetStanding(session, session.lane().Get(session.group->rig().schema.standing.wanted) != 0);
   ReviewPeriod(session);
   may_have_followers = true;
 }
 
-void Population::Regroup(const Detail& detail) {
+void Population::Regroup(const LevelOfDetail& detail) {
   const auto period_of = [&](const Session& session) {
     return detail.PeriodOf(session.group->rig().schema.detail, session.lane());
   };
   scratch_.clear();
   with_new_periods_.clear();
   for (const auto& [name, group] : groups_) {
-    group->ForEachBlock([&](Block& block) {
-      if (!std::exchange(block.cadence_stale, false)) return;
-      for (const size_t lane : block.live()) {
-        Session* session = block.sessions[lane];
+    group->ForEachBatch([&](Batch& batch) {
+      if (!std::exchange(batch.cadence_stale, false)) return;
+      for (const size_t lane : batch.live()) {
+        Session* session = batch.sessions[lane];
         const uint32_t period = period_of(*session);
-        if (period == block.cadence.period) continue;
+        if (period == batch.cadence.period) continue;
         (periods_.Has(period) ? scratch_ : with_new_periods_).push_back(session);
       }
     });
@@ -206,16 +206,16 @@ void Population::CopyTo(Copy& copy) const {
   copy.may_have_followers = may_have_followers;
   size_t used = 0;
   for (const auto& [name, group] : groups_) {
-    group->ForEachBlock([&](const Block& block) {
-      if (used < copy.blocks.size()) {
-        copy.blocks[used] = block;
+    group->ForEachBatch([&](const Batch& batch) {
+      if (used < copy.batches.size()) {
+        copy.batches[used] = batch;
       } else {
-        copy.blocks.push_back(block);
+        copy.batches.push_back(batch);
       }
       ++used;
     });
   }
-  while (copy.blocks.size() > used) copy.blocks.pop_back();
+  while (copy.batches.size() > used) copy.batches.pop_back();
 }
 
 bool Population::RollBack(const Copy& copy) {
@@ -240,8 +240,8 @@ bool Population::RollBack(const Copy& copy) {
   }
 
   groups_ = copy.groups;
-  for (const auto& [name, group] : groups_) group->ClearBlocks();
-  for (const Block& block : copy.blocks) block.sessions[0]->group->AddCopy(block);
+  for (const auto& [name, group] : groups_) group->ClearBatches();
+  for (const Batch& batch : copy.batches) batch.sessions[0]->group->AddCopy(batch);
   roster_ = copy.roster;
   periods_ = copy.periods;
   load_ = TotalLoad(periods_.cohorts());
@@ -283,8 +283,8 @@ void Population::Adopt(Session& session, Group& to) {
 }
 
 void Population::SetPeriod(Session& session, uint32_t period) {
-  if (period == session.block->cadence.period) return;
-  periods_.Remove(session.block->cadence.period);
+  if (period == session.batch->cadence.period) return;
+  periods_.Remove(session.batch->cadence.period);
   periods_.Add(period);
   session.group->SetPeriod(session, period);
   changed_ = true;

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
-#include "solvers/scene/level_of_detail.h"
 #include "solvers/scene/group.h"
+#include "solvers/scene/level_of_detail.h"
 
 namespace sinew {
 
@@ -26,7 +26,7 @@ class Population {
     Groups groups;
     std::vector<Session> sessions;
     std::vector<Session*> roster;
-    std::vector<Block> blocks;
+    std::vector<Batch> batches;
     Periods periods;
     uint64_t result_bytes = 0;
     bool may_have_followers = false;
@@ -73,15 +73,15 @@ class Population {
   void SetStanding(Session& session, bool stands);
   // Says that a tick may have changed the session's period.
   void ReviewPeriod(const Session& session) {
-    session.block->cadence_stale = true;
+    session.batch->cadence_stale = true;
     periods_changed_ = true;
   }
   // Says that any of the session's columns may have changed.
   void ReviewEverything(Session& session);
   bool periods_changed() const { return periods_changed_; }
-  // Moves the sessions of blocks with `cadence_stale` to the blocks that their periods call for. A
-  // session whose new period would take the scene past a limit goes back to that of its level.
-  void Regroup(const Detail& detail);
+  // Moves the sessions of batches with `cadence_stale` to the batches that their periods call for.
+  // A session whose new period would take the scene past a limit goes back to that of its level.
+  void Regroup(const LevelOfDetail& detail);
 
   void CopyTo(Copy& copy) const;
   // False, and nothing changes, if `copy` is another's.

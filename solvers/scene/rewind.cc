@@ -1,13 +1,14 @@
 #include "solvers/scene/rewind.h"
 
 #include "absl/strings/str_cat.h"
-#include "solvers/math/float_mode.h"
 #include "sinew/engine/thread_pool.h"
+#include "solvers/base/limits.h"
+#include "solvers/math/float_mode.h"
 
 namespace sinew {
 namespace {
 
-constexpr size_t kBlocksForEachRecording = 32;
+constexpr size_t kBatchesForEachRecording = 32;
 
 }  // namespace
 
@@ -45,29 +46,29 @@ void Rewind::Answer(const RayMessages& rays, uint64_t number, Problems& problems
 
 void Rewind::Record(uint64_t number) {
   if (!std::exchange(arranged_, true)) Arrange();
-  const size_t blocks = recorder_.Begin(number, ground_, history_);
+  const size_t batches = recorder_.Begin(number, ground_, history_);
   const auto record = [&](size_t begin, size_t end) {
     const StandardFloatMode float_mode;
     for (size_t i = begin; i < end; ++i) {
-      recorder_.RecordBlock(i, blocks_[i]->memory.data(), blocks_[i]->due);
+      recorder_.RecordBatch(i, batches_[i]->memory.data(), batches_[i]->due);
     }
   };
-  if (pool_ == nullptr) return record(0, blocks);
-  pool_->ParallelFor(blocks, kBlocksForEachRecording, record);
+  if (pool_ == nullptr) return record(0, batches);
+  pool_->ParallelFor(batches, kBatchesForEachRecording, record);
 }
 
 void Rewind::Arrange() {
   recorder_.Clear();
-  blocks_.clear();
+  batches_.clear();
   for (const auto& entry : population_.groups()) {
     const Rig& rig = entry.second->rig();
     if (rig.hitboxes == nullptr || entry.second->size() == 0) continue;
     recorder_.AddRig(*rig.hitboxes);
-    entry.second->ForEachBlock([&](Block& block) {
+    entry.second->ForEachBatch([&](Batch& batch) {
       std::array<uint64_t, kLanes> ids;
-      for (const size_t lane : block.live()) ids[lane] = block.sessions[lane]->id;
-      recorder_.AddBlock(*rig.hitboxes, rig.schema, std::span(ids).first(block.count));
-      blocks_.push_back(&block);
+      for (const size_t lane : batch.live()) ids[lane] = batch.sessions[lane]->id;
+      recorder_.AddBatch(*rig.hitboxes, rig.schema, std::span(ids).first(batch.count));
+      batches_.push_back(&batch);
     });
   }
   recorder_.Arrange();

@@ -37,7 +37,7 @@ class Rewind {
   ThreadPool* pool_;
   History history_;
   Recorder recorder_;
-  std::vector<Block*> blocks_;  // The recorder's.
+  std::vector<Batch*> batches_;  // The recorder's.
   bool arranged_ = false;
 };
 

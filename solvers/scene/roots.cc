@@ -21,9 +21,9 @@ LaneMask RidingLanes(const Rows<uint64_t>& entities) {
 }
 
 // Sets the world roots. One whose entity does not exist stays where it was.
-void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
-  if (!block.roots_stale) return;
-  CacheLine* memory = block.memory.data();
+void PlaceRoots(const Schema& schema, const Anchors& anchors, Batch& batch) {
+  if (!batch.roots_stale) return;
+  CacheLine* memory = batch.memory.data();
   const RootColumns& given = schema.root;
   const RootColumns& world = schema.world_root;
   const Rows<uint64_t>& entities = schema.root_entity.In(memory);
@@ -41,17 +41,17 @@ void PlaceRoots(const Schema& schema, const Anchors& anchors, Block& block) {
     lane.Set(world.scale, placed.scale.As<float>());
   }
   schema.solved.In(memory).Fill(1);
-  block.roots_stale = riding.any();  // An entity can move on any tick.
+  batch.roots_stale = riding.any();  // An entity can move on any tick.
 }
 
 }  // namespace
 
-void MoveRoots(const Schema& schema, const BlockView& view, Block& block) {
-  if (!block.roots_stale && !schema.speed) return;
+void MoveRoots(const Schema& schema, const BatchView& view, Batch& batch) {
+  if (!batch.roots_stale && !schema.speed) return;
   const Rows<Vec3d> before = view.root.position;
-  PlaceRoots(schema, view.anchors, block);
+  PlaceRoots(schema, view.anchors, batch);
   // The ground can change on any tick, and is probed from the root as it was given.
-  if (StandRoots(schema, before, view).any()) block.roots_stale = true;
+  if (StandRoots(schema, before, view).any()) batch.roots_stale = true;
   if (schema.speed) MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
 }
 

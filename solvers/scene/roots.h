@@ -6,6 +6,6 @@
 namespace sinew {
 
 // Follows the entities that they ride, stands them on the ground, and measures their speed.
-void MoveRoots(const Schema& schema, const BlockView& view, Block& block);
+void MoveRoots(const Schema& schema, const BatchView& view, Batch& batch);
 
 }  // namespace sinew

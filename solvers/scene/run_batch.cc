@@ -11,7 +11,7 @@
 namespace sinew {
 namespace {
 
-// A thread's memory for the block in hand.
+// A thread's memory for the batch in hand.
 struct Workspace {
   static Workspace& For(const Schema& schema) {
     thread_local Workspace workspace;
@@ -31,13 +31,13 @@ struct Workspace {
 
 // For each bone, the lanes in which it has to be animated. `plan_of(lane)` may be null.
 template <typename PlanOf>
-void FindWantedBones(const Schema& schema, const Block& block, const PlanOf& plan_of,
+void FindWantedBones(const Schema& schema, const Batch& batch, const PlanOf& plan_of,
                      std::vector<LaneMask>& wanted) {
   wanted.assign(schema.skeleton.node_count(), LaneMask());
   LaneMask whole;
-  for (const size_t lane : block.live()) {
+  for (const size_t lane : batch.live()) {
     const OutputPlan* plan = plan_of(lane);
-    if (schema.followed.In(block.memory.data()).Get(lane) != kNotFollowed ||
+    if (schema.followed.In(batch.memory.data()).Get(lane) != kNotFollowed ||
         (plan != nullptr && plan->needs_whole_pose())) {
       whole |= LaneMask::Only(lane);
     } else if (plan != nullptr) {
@@ -47,20 +47,20 @@ void FindWantedBones(const Schema& schema, const Block& block, const PlanOf& pla
     }
   }
   for (LaneMask& lanes : wanted) lanes |= whole;
-  for (const BoneIndex bone : schema.read_bones) wanted[Number(bone)] = block.live();
+  for (const BoneIndex bone : schema.read_bones) wanted[Number(bone)] = batch.live();
 }
 
-BlockView BeginBlock(const Schema& schema, const Surroundings& scene, Workspace& workspace,
-                     Block& block) {
-  if ((block.stale & kScales) != 0) FindScaledBones(schema, block);
+BatchView BeginBatch(const Schema& schema, const Surroundings& scene, Workspace& workspace,
+                     Batch& batch) {
+  if ((batch.stale & kScales) != 0) FindScaledBones(schema, batch);
   workspace.wanted.clear();
   if (schema.animator->has_clips()) {
     FindWantedBones(
-        schema, block, [&](size_t lane) { return block.results[lane].plan; }, workspace.wanted);
+        schema, batch, [&](size_t lane) { return batch.results[lane].plan; }, workspace.wanted);
   }
   // Every tick starts from the input pose, so nothing accumulates.
-  CacheLine* memory = block.memory.data();
-  const PoseView input = schema.input.In(memory, block.scaled.data());
+  CacheLine* memory = batch.memory.data();
+  const PoseView input = schema.input.In(memory, batch.scaled.data());
   return {
       .columns = memory,
       .scratch = workspace.scratch.data(),
@@ -71,40 +71,40 @@ BlockView BeginBlock(const Schema& schema, const Surroundings& scene, Workspace&
       .ground = scene.ground,
       .dt = schema.dt.In(memory),
       .wanted = workspace.wanted,
-      .findings = block.findings,
-      .live = block.live(),
-      .explained = ExplainedLanes(block),
+      .findings = batch.findings,
+      .live = batch.live(),
+      .explained = ExplainedLanes(batch),
   };
 }
 
-void SolveBlock(const Rig& rig, const Detail& detail, Workspace& workspace, BlockView& view,
-                Block& block) {
+void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspace, BatchView& view,
+                Batch& batch) {
   const Schema& schema = rig.schema;
   schema.layout.SaveState(view.columns, workspace.saved_state.data());
-  MoveRoots(schema, view, block);
-  if (detail.Measure(schema.detail, view)) block.cadence_stale = true;
-  block.findings.clear();
+  MoveRoots(schema, view, batch);
+  if (detail.Measure(schema.detail, view)) batch.cadence_stale = true;
+  batch.findings.clear();
   for (const auto& stage : rig.stages) stage->Run(view);
 
-  view.invalid = (view.invalid | BrokenPoses(schema, view, block)) & view.live;
+  view.invalid = (view.invalid | BrokenPoses(schema, view, batch)) & view.live;
   for (const size_t lane : view.invalid) {
     schema.layout.RestoreState(workspace.saved_state.data(), {view.columns, lane});
   }
-  KeepPose(schema, view, block);
-  block.invalid = view.invalid;
-  block.sets_skipped = view.sets_skipped;
+  KeepPose(schema, view, batch);
+  batch.invalid = view.invalid;
+  batch.sets_skipped = view.sets_skipped;
 }
 
 // Time passes for every session. One that updates then takes all that has gathered.
-void PassTime(const Schema& schema, double dt, Block& block) {
-  CacheLine* memory = block.memory.data();
+void PassTime(const Schema& schema, double dt, Batch& batch) {
+  CacheLine* memory = batch.memory.data();
   if (schema.animator->has_clips()) {
-    for (const size_t lane : block.live()) schema.animator->Advance({memory, lane}, dt);
+    for (const size_t lane : batch.live()) schema.animator->Advance({memory, lane}, dt);
   }
   auto& waited = schema.detail.waited.In(memory).row[0];
   for (double& seconds : waited) seconds += dt;
-  block.has_run = true;
-  if (!block.due) return;
+  batch.has_run = true;
+  if (!batch.due) return;
   auto& since_update = schema.dt.In(memory).row[0];
   for (size_t lane = 0; lane < kLanes; ++lane)
     since_update[lane] = static_cast<float>(waited[lane]);
@@ -112,20 +112,20 @@ void PassTime(const Schema& schema, double dt, Block& block) {
 }
 
 template <typename Value>
-void CopyPart(const Layout& layout, Column<Value> column, LaneMask lanes, const Block& from,
+void CopyPart(const Layout& layout, Column<Value> column, LaneMask lanes, const Batch& from,
               CacheLine* to) {
   if (layout.Has(column.line, to)) column.In(to).CopyLanes(column.In(from.memory.data()), lanes);
 }
 
-// Makes `copy` what `block` is, but for the bones that only `copy` has animated.
-void PutBack(const Schema& schema, const Block& block, Block& copy) {
-  std::vector<CacheLine> memory = block.memory;
+// Makes `copy` what `batch` is, but for the bones that only `copy` has animated.
+void PutBack(const Schema& schema, const Batch& batch, Batch& copy) {
+  std::vector<CacheLine> memory = batch.memory;
   if (schema.animator->has_clips()) {
     std::vector<LaneMask> wanted;
     FindWantedBones(
-        schema, block, [&](size_t lane) { return block.sessions[lane]->output.get(); }, wanted);
+        schema, batch, [&](size_t lane) { return batch.sessions[lane]->output.get(); }, wanted);
     for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
-      const LaneMask missing = block.live() - wanted[bone];
+      const LaneMask missing = batch.live() - wanted[bone];
       CopyPart(schema.layout, schema.output.rotations[bone], missing, copy, memory.data());
       CopyPart(schema.layout, schema.output.translations[bone], missing, copy, memory.data());
       CopyPart(schema.layout, schema.output.scales[bone], missing, copy, memory.data());
@@ -136,34 +136,34 @@ void PutBack(const Schema& schema, const Block& block, Block& copy) {
 
 }  // namespace
 
-void RunBlock(const Rig& rig, const Surroundings& scene, double dt, Block& block) {
+void RunBatch(const Rig& rig, const Surroundings& scene, double dt, Batch& batch) {
   const Schema& schema = rig.schema;
-  Unpack(schema, block);
-  PassTime(schema, dt, block);
-  if (!block.due) return;
+  WritePending(schema, batch);
+  PassTime(schema, dt, batch);
+  if (!batch.due) return;
 
   Workspace& workspace = Workspace::For(schema);
-  BlockView view = BeginBlock(schema, scene, workspace, block);
-  SolveBlock(rig, scene.detail, workspace, view, block);
+  BatchView view = BeginBatch(schema, scene, workspace, batch);
+  SolveBatch(rig, scene.detail, workspace, view, batch);
   for (uint32_t& followed : view[schema.followed].row[0]) {
     followed = followed == kNotFollowed ? kNotFollowed : kFollowedAndSampled;
   }
   view.pose = schema.output.In(view.columns);
-  WriteResults(rig, view, block);
+  WriteResults(rig, view, batch);
 }
 
-void DescribeBlock(const Rig& rig, const Surroundings& scene, const Block& block, Block& copy) {
+void DescribeBatch(const Rig& rig, const Surroundings& scene, const Batch& batch, Batch& copy) {
   const Schema& schema = rig.schema;
   Workspace& workspace = Workspace::For(schema);
-  BlockView view = BeginBlock(schema, scene, workspace, copy);
+  BatchView view = BeginBatch(schema, scene, workspace, copy);
   if (view.explained.any() || schema.animator->has_clips()) {
     // Diagnostics read the scratch, which did not outlast the tick, and the tick animated only the
     // bones that it needed. Nothing else is kept of this run.
     view[schema.dt].Fill(0);
-    SolveBlock(rig, scene.detail, workspace, view, copy);
-    PutBack(schema, block, copy);
+    SolveBatch(rig, scene.detail, workspace, view, copy);
+    PutBack(schema, batch, copy);
   }
-  view.invalid = block.invalid & view.live;
+  view.invalid = batch.invalid & view.live;
   view.pose = schema.output.In(view.columns);
   WriteResults(rig, view, copy);
 }

@@ -1,4 +1,4 @@
-// Takes one block through a whole tick, while it is in cache.
+// Takes one batch through a whole tick, while it is in cache.
 #pragma once
 
 #include "solvers/scene/batch.h"
@@ -6,18 +6,18 @@
 
 namespace sinew {
 
-// What the blocks of a scene share. None of it changes while they run.
+// What the batches of a scene share. None of it changes while they run.
 struct Surroundings {
   const Anchors& anchors;
   const Ground& ground;
-  const Detail& detail;
+  const LevelOfDetail& detail;
 };
 
-// For every block, due or not. Threads may run different blocks at once.
-void RunBlock(const Rig& rig, const Surroundings& scene, double dt, Block& block);
+// For every batch, due or not. Threads may run different batches at once.
+void RunBatch(const Rig& rig, const Surroundings& scene, double dt, Batch& batch);
 
-// Writes the results of `block`'s last update again. `copy` is a copy of it with the results that
+// Writes the results of `batch`'s last update again. `copy` is a copy of it with the results that
 // are wanted now.
-void DescribeBlock(const Rig& rig, const Surroundings& scene, const Block& block, Block& copy);
+void DescribeBatch(const Rig& rig, const Surroundings& scene, const Batch& batch, Batch& copy);
 
 }  // namespace sinew

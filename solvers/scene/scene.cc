@@ -2,14 +2,17 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/limits.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
 #include "solvers/scene/input/describe_inputs.h"
 #include "solvers/scene/memory/forecast.h"
 #include "solvers/scene/output/inspect.h"
+#include "solvers/scene/scene_internals.h"
 #include "solvers/scene/scene_parts.h"
 
 namespace sinew {
@@ -118,14 +121,13 @@ absl::StatusOr<v1::RaycastResponse> Scene::Raycast(const v1::RaycastRequest& req
   return response;
 }
 
-v1::Tick Scene::DescribeInputs(std::span<const uint64_t> sessions) const {
-  return sinew::DescribeInputs(parts_->population, parts_->anchors, sessions);
+v1::Tick SceneInternals::DescribeInputs(const Scene& scene, std::span<const uint64_t> sessions) {
+  return sinew::DescribeInputs(scene.parts_->population, scene.parts_->anchors, sessions);
 }
 
-std::vector<uint64_t> Scene::FirstSessions(size_t count) const {
+std::vector<uint64_t> SceneInternals::FirstSessions(const Scene& scene, size_t count) {
   std::vector<uint64_t> ids;
-  for (const Session* session :
-       parts_->population.roster().first(std::min<uint64_t>(count, session_count()))) {
+  for (const Session* session : scene.parts_->population.roster() | std::views::take(count)) {
     ids.push_back(session->id);
   }
   return ids;
@@ -146,7 +148,7 @@ uint64_t Scene::MostBytes(const v1::Scene& description, const Limits& limits) {
   return BytesOfSettings(description, limits) + MostBytesOfCreated(description, limits);
 }
 
-uint64_t Scene::MostBytes(const v1::SavedScene& saved, const Limits& limits) {
+uint64_t SceneInternals::MostBytes(const v1::SavedScene& saved, const Limits& limits) {
   return BytesOfSettings(saved.scene(), limits) + BytesOfLeftovers(saved) +
          MostBytesOfRestored(saved, limits);
 }

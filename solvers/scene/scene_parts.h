@@ -4,22 +4,22 @@
 #include <utility>
 #include <vector>
 
-#include "solvers/ground/ground.h"
-#include "solvers/scene/memory/census.h"
-#include "solvers/scene/level_of_detail.h"
-#include "solvers/scene/output/result_layout.h"
-#include "solvers/scene/rewind.h"
 #include "sinew/engine/scene.h"
-#include "solvers/scene/saving/snapshot.h"
+#include "solvers/ground/ground.h"
 #include "solvers/scene/input/tick_reader.h"
+#include "solvers/scene/level_of_detail.h"
+#include "solvers/scene/memory/census.h"
+#include "solvers/scene/output/result_layout.h"
 #include "solvers/scene/output/violations.h"
+#include "solvers/scene/rewind.h"
+#include "solvers/scene/saving/snapshot.h"
 
 namespace sinew {
 
 struct Scene::Parts {
   Parts(const v1::Scene& description, const SceneOptions& scene_options);
 
-  // Lists the blocks, finds those that are due, and gives their sessions room in the frame.
+  // Lists the batches, finds those that are due, and gives their sessions room in the frame.
   void Plan();
   void PlaceResults();
   void Solve(double dt);
@@ -46,13 +46,13 @@ struct Scene::Parts {
   RigOptions options;
   Anchors anchors;
   Ground ground;
-  Detail detail;
+  LevelOfDetail detail;
   Population population;
   TickReader reader;
   Rewind rewind;
   std::vector<v1::Problem> warnings;
 
-  std::vector<std::pair<const Rig*, Block*>> blocks;
+  std::vector<std::pair<const Rig*, Batch*>> batches;
   bool frame_has_everyone = false;  // And they are where the layout put them.
   std::vector<uint64_t> invalid_sessions;
   ResultLayout results;

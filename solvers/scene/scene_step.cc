@@ -4,17 +4,17 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "sinew/engine/thread_pool.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/scene/followed_points.h"
 #include "solvers/scene/run_batch.h"
 #include "solvers/scene/scene_parts.h"
-#include "sinew/engine/thread_pool.h"
 
 namespace sinew {
 namespace {
 
 // Less work than this is not worth waking a thread for.
-constexpr size_t kBlocksForEachTask = 16;
+constexpr size_t kBatchesForEachTask = 16;
 
 absl::Status CheckIsForEngine(const v1::Tick& tick) {
   if (tick.repeat() > 1) {
@@ -75,17 +75,17 @@ void Scene::Parts::Plan() {
   if (population.TakeChanged()) {
     frame_has_everyone = false;
     rewind.Rearrange();
-    blocks.clear();
+    batches.clear();
     for (const auto& entry : population.groups()) {
       const Rig* rig = &entry.second->rig();
-      entry.second->ForEachBlock([&](Block& block) { blocks.emplace_back(rig, &block); });
+      entry.second->ForEachBatch([&](Batch& batch) { batches.emplace_back(rig, &batch); });
     }
   }
   if (frame_has_everyone) return;
   frame_has_everyone = true;
-  for (const auto& [rig, block] : blocks) {
-    block->due = block->cadence.Includes(frame.number());
-    frame_has_everyone = frame_has_everyone && block->cadence.period == 1;
+  for (const auto& [rig, batch] : batches) {
+    batch->due = batch->cadence.Includes(frame.number());
+    frame_has_everyone = frame_has_everyone && batch->cadence.period == 1;
   }
   PlaceResults();
   // Results that have shrunk, or changed places, leave memory behind.
@@ -99,8 +99,8 @@ void Scene::Parts::Plan() {
 void Scene::Parts::PlaceResults() {
   results.Begin(options.limits, frame);
   for (const Session* session : population.roster()) {
-    Block& block = *session->block;
-    if (block.due) results.Add(*session, *session->output, block.results[session->index]);
+    Batch& batch = *session->batch;
+    if (batch.due) results.Add(*session, *session->output, batch.results[session->index]);
   }
   results.End();
 }
@@ -109,13 +109,13 @@ void Scene::Parts::Solve(double dt) {
   const Surroundings surroundings = {anchors, ground, detail};
   const auto run = [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i)
-      RunBlock(*blocks[i].first, surroundings, dt, *blocks[i].second);
+      RunBatch(*batches[i].first, surroundings, dt, *batches[i].second);
   };
   if (pool == nullptr) {
-    run(0, blocks.size());
+    run(0, batches.size());
     return;
   }
-  pool->ParallelFor(blocks.size(), kBlocksForEachTask, [&](size_t begin, size_t end) {
+  pool->ParallelFor(batches.size(), kBatchesForEachTask, [&](size_t begin, size_t end) {
     const StandardFloatMode float_mode;
     run(begin, end);
   });
@@ -126,13 +126,13 @@ void Scene::Parts::Summarise() {
   stats = {};
   invalid_sessions.clear();
   uint64_t checksum = 0;
-  for (const auto& [rig, block] : blocks) {
-    if (!block->due) continue;
-    stats.characters_solved += block->count;
-    stats.sets_skipped += block->sets_skipped;
-    checksum += block->checksum;
-    violations.Add(*rig, *block);
-    for (const size_t lane : block->invalid) invalid_sessions.push_back(block->sessions[lane]->id);
+  for (const auto& [rig, batch] : batches) {
+    if (!batch->due) continue;
+    stats.characters_solved += batch->count;
+    stats.sets_skipped += batch->sets_skipped;
+    checksum += batch->checksum;
+    violations.Add(*rig, *batch);
+    for (const size_t lane : batch->invalid) invalid_sessions.push_back(batch->sessions[lane]->id);
   }
   frame.set_checksum(checksum);
   std::ranges::sort(invalid_sessions);

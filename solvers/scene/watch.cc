@@ -1,24 +1,25 @@
 #include "solvers/scene/watch.h"
+#include "solvers/scene/scene_internals.h"
 
 #include <utility>
 #include <vector>
 
 namespace sinew {
 
-absl::StatusOr<v1::WatchResponse> LookAtScene(const Scene& scene, const v1::WatchRequest& request,
-                                              bool with_rigs) {
+absl::StatusOr<v1::WatchResponse> WatchScene(const Scene& scene, const v1::WatchRequest& request,
+                                             bool with_rigs) {
   constexpr uint32_t kUsualSessions = 100;
   std::vector<uint64_t> ids(request.sessions().begin(), request.sessions().end());
   if (ids.empty()) {
-    ids =
-        scene.FirstSessions(request.max_sessions() == 0 ? kUsualSessions : request.max_sessions());
+    ids = SceneInternals::FirstSessions(
+        scene, request.max_sessions() == 0 ? kUsualSessions : request.max_sessions());
   }
   absl::StatusOr<v1::Frame> frame = scene.Inspect(request.output(), ids);
   if (!frame.ok()) return frame.status();
 
   v1::WatchResponse response;
   *response.mutable_frame() = *std::move(frame);
-  if (request.inputs()) *response.mutable_inputs() = scene.DescribeInputs(ids);
+  if (request.inputs()) *response.mutable_inputs() = SceneInternals::DescribeInputs(scene, ids);
   if (with_rigs) {
     *response.mutable_scene() = scene.Describe();
     response.mutable_scene()->set_id(request.id());

@@ -2,13 +2,13 @@
 #pragma once
 
 #include "absl/status/statusor.h"
-#include "sinew/v1/service.pb.h"
 #include "sinew/engine/scene.h"
+#include "sinew/v1/service.pb.h"
 
 namespace sinew {
 
 // One answer to `request`. It changes nothing, and fails only as Scene::Inspect does.
-absl::StatusOr<v1::WatchResponse> LookAtScene(const Scene& scene, const v1::WatchRequest& request,
-                                              bool with_rigs);
+absl::StatusOr<v1::WatchResponse> WatchScene(const Scene& scene, const v1::WatchRequest& request,
+                                             bool with_rigs);
 
 }  // namespace sinew

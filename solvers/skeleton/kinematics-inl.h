@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
-// One slice of a block's poses.
+// One slice of a batch's poses.
 struct Pose {
   const PoseView& view;
   Slice slice;

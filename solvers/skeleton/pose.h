@@ -1,4 +1,4 @@
-// The poses of a block of characters, as kernels see them.
+// The poses of a batch of characters, as kernels see them.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Work on a block's poses.
+// Work on a batch's poses.
 #pragma once
 
 #include "solvers/skeleton/joint.h"

@@ -19,13 +19,13 @@ struct SlotCorrection {
 struct SlotColumns {
   static SlotColumns Declare(Layout& layout, const std::string& key);
 
-  AnchorKey AnchorOf(const CacheLine* block, size_t lane) const {
-    return {anchor_name.In(block).Get(lane), anchor_session.In(block).Get(lane)};
+  AnchorKey AnchorOf(const CacheLine* batch, size_t lane) const {
+    return {anchor_name.In(batch).Get(lane), anchor_session.In(batch).Get(lane)};
   }
   // The lanes that have filled it, and whose anchor, if they name one, exists.
-  LaneMask Present(const BlockView& block) const;
+  LaneMask Present(const BatchView& batch) const;
   // Fills in the given target, with anchors followed into world space, and then corrected.
-  void Read(const BlockView& block, TargetRows& target) const;
+  void Read(const BatchView& batch, TargetRows& target) const;
 
   Column<uint32_t> flags;
   Column<Vec3d> position;
@@ -45,7 +45,7 @@ struct AimerColumns {
 
 // A rig's aimer, as stages read it.
 struct AimerReader {
-  void Read(const BlockView& block, AimRows& aim) const;
+  void Read(const BatchView& batch, AimRows& aim) const;
 
   AimerColumns columns;
   BonePath origin;  // Empty for the root.

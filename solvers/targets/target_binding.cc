@@ -2,15 +2,15 @@
 
 #include <utility>
 
-#include "solvers/targets/frames.h"
 #include "solvers/skeleton/pose_kernel.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {
 
 constexpr Quatf kNoSpin = {0, 0, 0, 0};
 // A spring moves each part of a rotation by itself, so the length is not 1.
-constexpr ColumnRange kSwing = {-16, 16};
+constexpr Range kSwing = {-16, 16};
 
 // Fills `lanes` of `target` with another.
 void FillLanes(LaneMask lanes, const SlotFlags& is, const Rows<Vec3d>& position,
@@ -37,9 +37,9 @@ void ChangeSpace(const Transformd& root, bool to_world, size_t lane, const Sprin
 }
 
 // A default or a modifier can divide by a scale of 0, and diagnostics must not show the result.
-void DropBroken(BlockView& block, const SetActivity& set, TargetRows& target) {
+void DropBroken(BatchView& batch, const SetActivity& set, TargetRows& target) {
   const LaneMask broken = target.is.filled - IsFinite(target.given_position);
-  block.invalid |= broken & set.acting;
+  batch.invalid |= broken & set.acting;
   target.is.filled -= broken;
   target.is.has_rotation -= broken;
 }
@@ -47,7 +47,7 @@ void DropBroken(BlockView& block, const SetActivity& set, TargetRows& target) {
 }  // namespace
 
 TargetBinding::Memory TargetBinding::Memory::Declare(Layout& layout, const std::string& key,
-                                                     std::optional<ColumnRange> rotation) {
+                                                     std::optional<Range> rotation) {
   return {layout.Add(key + "flags", ColumnKind::kState, uint32_t{0}),
           layout.Add(key + "position", ColumnKind::kState, Vec3d{}),
           layout.Add(key + "rotation", ColumnKind::kState, Quatf{}, rotation)};
@@ -65,94 +65,94 @@ void TargetBinding::HoldWhileFading(Layout& layout) {
   if (source_.slot) last_ = Memory::Declare(layout, key_ + "last.");
 }
 
-void TargetBinding::Resolve(BlockView& block, const SetActivity& set) const {
-  TargetRows& target = block[target_];
+void TargetBinding::Resolve(BatchView& batch, const SetActivity& set) const {
+  TargetRows& target = batch[target_];
   if (source_.slot) {
-    source_.slot->Read(block, target);
+    source_.slot->Read(batch, target);
   } else {
     target = {};
   }
   if (last_) {
-    FillAndHold(block, set, *last_, target);
+    FillAndHold(batch, set, *last_, target);
   } else {
-    FillWithDefault(block, target);
+    FillWithDefault(batch, target);
   }
-  for (const Modifier& modifier : source_.rules.modifiers) Modify(modifier, block, set, target);
+  for (const Modifier& modifier : source_.rules.modifiers) Modify(modifier, batch, set, target);
   if (target.is.filled.none()) return;
-  if (!source_.rules.modifiers.empty() || target.is.defaulted.any()) DropBroken(block, set, target);
-  ToCharacterSpace(block.root, target);
+  if (!source_.rules.modifiers.empty() || target.is.defaulted.any()) DropBroken(batch, set, target);
+  ToCharacterSpace(batch.root, target);
 }
 
 // A target that the session gave is held in preference to the default. A default is held only once
 // it is gone too, as a cleared aimer is.
-void TargetBinding::FillAndHold(BlockView& block, const SetActivity& set, const Memory& last,
+void TargetBinding::FillAndHold(BatchView& batch, const SetActivity& set, const Memory& last,
                                 TargetRows& target) const {
-  const SlotFlags was = SplitFlags(block[last.flags]);
+  const SlotFlags was = SplitFlags(batch[last.flags]);
   const auto hold = [&](LaneMask lanes) {
-    FillLanes((lanes & set.fading_out) - target.is.filled, was, block[last.position],
-              block[last.rotation], target);
+    FillLanes((lanes & set.fading_out) - target.is.filled, was, batch[last.position],
+              batch[last.rotation], target);
   };
   hold(was.filled - was.defaulted);
-  FillWithDefault(block, target);
+  FillWithDefault(batch, target);
   hold(was.filled);
 
-  JoinFlags(target.is, set.acting, block[last.flags]);
-  block[last.position].CopyLanes(target.given_position, set.acting & target.is.filled);
-  block[last.rotation].CopyLanes(target.given_rotation, set.acting & target.is.has_rotation);
+  JoinFlags(target.is, set.acting, batch[last.flags]);
+  batch[last.position].CopyLanes(target.given_position, set.acting & target.is.filled);
+  batch[last.rotation].CopyLanes(target.given_rotation, set.acting & target.is.has_rotation);
 }
 
-void TargetBinding::FillWithDefault(const BlockView& block, TargetRows& target) const {
-  const LaneMask empty = block.live - target.is.filled;
+void TargetBinding::FillWithDefault(const BatchView& batch, TargetRows& target) const {
+  const LaneMask empty = batch.live - target.is.filled;
   if (empty.none()) return;
   if (const auto* frame = std::get_if<BoneFrame>(&source_.rules.when_empty)) {
     Rows<Vec3d> position;
     Rows<Quatf> rotation;
-    PlaceFrame(block.pose, *frame, position, rotation);
+    PlaceFrame(batch.pose, *frame, position, rotation);
     FillLanes(empty, {.has_rotation = frame->has_rotation ? empty : LaneMask(), .defaulted = empty},
               position, rotation, target);
   } else if (const auto* aimer = std::get_if<AimerReader>(&source_.rules.when_empty)) {
     AimRows aim;
-    aimer->Read(block, aim);
+    aimer->Read(batch, aim);
     aim.point.is.defaulted = empty;
     FillLanes(empty & aim.point.is.filled, aim.point.is, aim.point.given_position,
               aim.point.given_rotation, target);
   }
 }
 
-void TargetBinding::Modify(const Modifier& modifier, BlockView& block, const SetActivity& set,
+void TargetBinding::Modify(const Modifier& modifier, BatchView& batch, const SetActivity& set,
                            TargetRows& target) const {
   // A spring must see its slot empty.
   if (const auto* spring = std::get_if<SpringModifier>(&modifier); spring != nullptr && spring_) {
-    RunSpring(*spring, *spring_, block, set, target);
+    RunSpring(*spring, *spring_, batch, set, target);
   }
   if (target.is.filled.none()) return;
   if (const auto* snap = std::get_if<SnapModifier>(&modifier)) Snap(*snap, target);
   if (const auto* offset = std::get_if<OffsetModifier>(&modifier)) {
-    Displace(*offset, block.root, target);
+    Displace(*offset, batch.root, target);
   }
   if (const auto* blend = std::get_if<BlendModifier>(&modifier);
       blend != nullptr && !source_.tip.empty()) {
     TransformRows tip;
-    Locate(block.pose, source_.tip, tip);
-    BlendFrom(*blend, tip, block.root, target);
+    Locate(batch.pose, source_.tip, tip);
+    BlendFrom(*blend, tip, batch.root, target);
   }
 }
 
 void TargetBinding::RunSpring(const SpringModifier& spring, const SpringColumns& columns,
-                              BlockView& block, const SetActivity& set, TargetRows& target) {
+                              BatchView& batch, const SetActivity& set, TargetRows& target) {
   const SlotFlags& is = target.is;
-  const SlotFlags was = SplitFlags(block[columns.last.flags]);
-  JoinFlags(is, set.acting, block[columns.last.flags]);
+  const SlotFlags was = SplitFlags(batch[columns.last.flags]);
+  JoinFlags(is, set.acting, batch[columns.last.flags]);
   if (is.filled.none()) return;
 
   const LaneMask emptied = is.defaulted - was.defaulted;
   const LaneMask moving = (set.continuing & is.filled & was.filled) - emptied;
-  const SpringRows state = {block[columns.last.position], block[columns.velocity],
-                            block[columns.last.rotation], block[columns.spin]};
+  const SpringRows state = {batch[columns.last.position], batch[columns.velocity],
+                            batch[columns.last.rotation], batch[columns.spin]};
   for (const size_t lane : moving&((is.in_world - was.in_world) | (was.in_world - is.in_world))) {
-    ChangeSpace(block.root.Get(lane), is.in_world.Has(lane), lane, state);
+    ChangeSpace(batch.root.Get(lane), is.in_world.Has(lane), lane, state);
   }
-  Trail(spring, block.dt,
+  Trail(spring, batch.dt,
         {.running = set.acting & is.filled,
          .moving = moving,
          .turning = moving & is.has_rotation & was.has_rotation},

@@ -53,13 +53,13 @@ class TargetBinding {
   // Makes it keep its last target when the slot empties while the set fades out.
   void HoldWhileFading(Layout& layout);
 
-  void Resolve(BlockView& block, const SetActivity& set) const;
+  void Resolve(BatchView& batch, const SetActivity& set) const;
 
  private:
   // A target of the tick before.
   struct Memory {
     static Memory Declare(Layout& layout, const std::string& key,
-                          std::optional<ColumnRange> rotation = std::nullopt);
+                          std::optional<Range> rotation = std::nullopt);
 
     Column<uint32_t> flags;
     Column<Vec3d> position;
@@ -72,13 +72,13 @@ class TargetBinding {
     Column<Quatf> spin;
   };
 
-  void FillAndHold(BlockView& block, const SetActivity& set, const Memory& last,
+  void FillAndHold(BatchView& batch, const SetActivity& set, const Memory& last,
                    TargetRows& target) const;
-  void FillWithDefault(const BlockView& block, TargetRows& target) const;
-  void Modify(const Modifier& modifier, BlockView& block, const SetActivity& set,
+  void FillWithDefault(const BatchView& batch, TargetRows& target) const;
+  void Modify(const Modifier& modifier, BatchView& batch, const SetActivity& set,
               TargetRows& target) const;
   static void RunSpring(const SpringModifier& spring, const SpringColumns& columns,
-                        BlockView& block, const SetActivity& set, TargetRows& target);
+                        BatchView& batch, const SetActivity& set, TargetRows& target);
 
   std::string key_;
   Source source_;

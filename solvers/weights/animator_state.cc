@@ -14,10 +14,10 @@ class AnimatorState final : public Processor {
   AnimatorState(std::string label, const Layer& layer, std::vector<bool> listed)
       : Processor({.label = std::move(label)}), layer_(layer), listed_(std::move(listed)) {}
 
-  void Evaluate(BlockView& block, LaneMask lanes, const Rows<float>&,
+  void Evaluate(BatchView& batch, LaneMask lanes, const Rows<float>&,
                 Rows<float>& result) const override {
     for (const size_t lane : lanes) {
-      const Lane session = {block.columns, lane};
+      const Lane session = {batch.columns, lane};
       double playing = 0;
       layer_.ForEachCue(session,
                         [&](const Cue& cue) { playing += listed_[cue.state] ? cue.weight : 0; });

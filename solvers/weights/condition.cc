@@ -51,44 +51,44 @@ LabelledThreshold ReadThreshold(const Message& message, const Range& range, cons
 }
 
 Condition Passing(const std::string& subject, Column<float> column, const LabelledThreshold& test) {
-  return {subject + test.label, [column, threshold = test.threshold](const BlockView& block) {
-            return Passes(block[column], threshold);
+  return {subject + test.label, [column, threshold = test.threshold](const BatchView& batch) {
+            return Passes(batch[column], threshold);
           }};
 }
 
 struct MeasuredPoint {
   std::string label;
   // Gives it in world axes from the root, and returns the lanes where it exists.
-  std::function<LaneMask(const BlockView&, Rows<Vec3f>&)> measure;
+  std::function<LaneMask(const BatchView&, Rows<Vec3f>&)> measure;
 };
 
 MeasuredPoint BonePoint(const std::string& name, std::optional<BoneIndex> bone,
                         Compiler& compiler) {
   if (!bone) return {};
-  return {name, [path = compiler.Read(*bone)](const BlockView& block, Rows<Vec3f>& out) {
-            BoneFromRoot(block.pose, block.root, path, out);
+  return {name, [path = compiler.Read(*bone)](const BatchView& batch, Rows<Vec3f>& out) {
+            BoneFromRoot(batch.pose, batch.root, path, out);
             return LaneMask::All();
           }};
 }
 
 MeasuredPoint SlotPoint(const std::string& name, const std::optional<SlotColumns>& slot) {
   if (!slot) return {};
-  return {"target " + name, [columns = *slot](const BlockView& block, Rows<Vec3f>& out) {
+  return {"target " + name, [columns = *slot](const BatchView& batch, Rows<Vec3f>& out) {
             TargetRows target;
-            columns.Read(block, target);
-            TargetFromRoot(block.root, target, out);
+            columns.Read(batch, target);
+            TargetFromRoot(batch.root, target, out);
             return target.is.filled;
           }};
 }
 
 MeasuredPoint EntityPoint(const std::string& name) {
   const AnchorKey key = {NameHash(name)};
-  return {"entity " + name, [key](const BlockView& block, Rows<Vec3f>& out) {
-            const Transformd* entity = block.anchors.Find(key);
+  return {"entity " + name, [key](const BatchView& batch, Rows<Vec3f>& out) {
+            const Transformd* entity = batch.anchors.Find(key);
             if (entity == nullptr) return LaneMask();
             Rows<Vec3d> position;
             position.Fill(entity->translation);
-            out = Difference(position, block.root.position);
+            out = Difference(position, batch.root.position);
             return LaneMask::All();
           }};
 }
@@ -140,8 +140,8 @@ Condition ConditionReader::ReadNode(const v1::Condition& node, const Path& path)
     case v1::Condition::kNegate: {
       Condition inner = Read(node.negate(), path.Field("negate"));
       return {absl::StrCat("Not (", inner.label, ")"),
-              [holds = std::move(inner.holds)](const BlockView& block) {
-                return LaneMask::All() - holds(block);
+              [holds = std::move(inner.holds)](const BatchView& batch) {
+                return LaneMask::All() - holds(batch);
               }};
     }
     case v1::Condition::kCompare:
@@ -180,13 +180,13 @@ Condition ConditionReader::ReadList(const v1::Condition::List& list, bool all, c
     if (compiler_.condition_count > compiler_.limits().conditions) break;
   }
   return {absl::StrCat(all ? "All" : "Any", " of (", absl::StrJoin(labels, "; "), ")"),
-          [all, operands = std::move(operands)](const BlockView& block) {
-            LaneMask undecided = block.live;
+          [all, operands = std::move(operands)](const BatchView& batch) {
+            LaneMask undecided = batch.live;
             for (const auto& holds : operands) {
-              undecided = all ? undecided & holds(block) : undecided - holds(block);
+              undecided = all ? undecided & holds(batch) : undecided - holds(batch);
               if (undecided.none()) break;
             }
-            return all ? undecided : block.live - undecided;
+            return all ? undecided : batch.live - undecided;
           }};
 }
 
@@ -210,7 +210,7 @@ Condition ConditionReader::ReadTag(const std::string& tag, const Path& path) {
   const std::optional<uint32_t> number =
       FindDeclared(schema.tag_names, "tags", tag, path, obstacle_);
   return {"Has tag " + tag, [column = number ? schema.tags[*number] : Column<uint32_t>()](
-                                const BlockView& block) { return IsSet(block[column]); }};
+                                const BatchView& batch) { return IsSet(batch[column]); }};
 }
 
 Condition ConditionReader::ReadDistance(const v1::Condition::Distance& distance, const Path& path) {
@@ -220,17 +220,17 @@ Condition ConditionReader::ReadDistance(const v1::Condition::Distance& distance,
       ReadThreshold(distance, kMagnitudeRange, path, compiler_.problems());
   return {absl::StrCat("Distance from ", a.label, " to ", b.label, test.label),
           [measure_a = std::move(a.measure), measure_b = std::move(b.measure),
-           threshold = test.threshold](const BlockView& block) {
+           threshold = test.threshold](const BatchView& batch) {
             Rows<Vec3f> from;
             Rows<Vec3f> to;
-            const LaneMask both = measure_a(block, from) & measure_b(block, to);
+            const LaneMask both = measure_a(batch, from) & measure_b(batch, to);
             return both.none() ? both : both & Passes(Distances(from, to), threshold);
           }};
 }
 
 Condition ConditionReader::Read(const v1::WeightProcessor::AimerHasTarget&, const Path&) {
-  return {"Aimer has a target", [target = compiler_.schema().aimer.target](const BlockView& block) {
-            return target.Present(block);
+  return {"Aimer has a target", [target = compiler_.schema().aimer.target](const BatchView& batch) {
+            return target.Present(batch);
           }};
 }
 
@@ -238,14 +238,14 @@ Condition ConditionReader::Read(const v1::WeightProcessor::TargetExists& exists,
   if (exists.which_case() == v1::WeightProcessor::TargetExists::kIndex) {
     compiler_.RequireSlot(exists.index(), path.Field("index"));
     return {absl::StrCat("Target #", exists.index(), " exists"),
-            [&slots = compiler_.schema().slots, index = exists.index()](const BlockView& block) {
-              return slots[index].Present(block);
+            [&slots = compiler_.schema().slots, index = exists.index()](const BatchView& batch) {
+              return slots[index].Present(batch);
             }};
   }
   const SlotColumns slot =
       compiler_.Slot(exists.slot(), path.Field("slot")).value_or(SlotColumns());
   return {absl::StrCat("Target ", exists.slot(), " exists"),
-          [slot](const BlockView& block) { return slot.Present(block); }};
+          [slot](const BatchView& batch) { return slot.Present(batch); }};
 }
 
 }  // namespace sinew

@@ -15,7 +15,7 @@ struct Condition {
   std::string label;
   // The lanes where it holds; those that are not live may be among them. It can be called only if
   // reading it met no error and no obstacle.
-  std::function<LaneMask(const BlockView&)> holds;
+  std::function<LaneMask(const BatchView&)> holds;
 };
 
 // Reads the tests of one processor.

@@ -60,9 +60,9 @@ Condition ConditionReader::Read(const v1::WeightProcessor::State& state, const P
                   : absl::StrCat(state.exclude() ? "State is not " : "State is ",
                                  OneOf(state.states(), false), " with profile ", state.profile());
   return {label, [=, columns = schema.controller, profile = state.profile(),
-                  exclude = state.exclude()](const BlockView& block) {
-            LaneMask hits = IsAmong(block[columns.state], listed);
-            if (!any_profile) hits &= IsAmong(block[columns.profile], {&profile, 1});
+                  exclude = state.exclude()](const BatchView& batch) {
+            LaneMask hits = IsAmong(batch[columns.state], listed);
+            if (!any_profile) hits &= IsAmong(batch[columns.profile], {&profile, 1});
             return Unless(exclude, hits);
           }};
 }
@@ -91,10 +91,10 @@ Condition ConditionReader::Read(const v1::WeightProcessor::Mode& mode, const Pat
   return {label,
           [=, columns = schema.controller, exclude = mode.exclude(),
            abilities = std::vector<int32_t>(mode.abilities().begin(), mode.abilities().end()),
-           exclude_abilities = mode.exclude_abilities()](const BlockView& block) {
-            LaneMask hits = IsAmong(block[columns.mode], listed);
+           exclude_abilities = mode.exclude_abilities()](const BatchView& batch) {
+            LaneMask hits = IsAmong(batch[columns.mode], listed);
             if (!abilities.empty()) {
-              hits &= Unless(exclude_abilities, IsAmong(block[columns.ability], abilities));
+              hits &= Unless(exclude_abilities, IsAmong(batch[columns.ability], abilities));
             }
             return Unless(exclude, hits);
           }};
@@ -109,9 +109,9 @@ Condition ConditionReader::Read(const v1::WeightProcessor::Stance& stance, const
                                       path.Field("initial_weight"), compiler_.problems()) > 0;
   return {
       "Stance is " + OneOf(stance.stances(), stance.exclude()),
-      [=, column = schema.controller.stance, exclude = stance.exclude()](const BlockView& block) {
-        const LaneMask told = IsAmong(block[column], NameBits::All());
-        const LaneMask passes = told & Unless(exclude, IsAmong(block[column], listed));
+      [=, column = schema.controller.stance, exclude = stance.exclude()](const BatchView& batch) {
+        const LaneMask told = IsAmong(batch[column], NameBits::All());
+        const LaneMask passes = told & Unless(exclude, IsAmong(batch[column], listed));
         return holds_untold ? passes | (LaneMask::All() - told) : passes;
       }};
 }

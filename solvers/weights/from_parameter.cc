@@ -13,9 +13,9 @@ class FromParameter final : public Processor {
         value_(value),
         normalize_by_(normalize_by) {}
 
-  void Evaluate(BlockView& block, LaneMask, const Rows<float>&,
+  void Evaluate(BatchView& batch, LaneMask, const Rows<float>&,
                 Rows<float>& result) const override {
-    Divide(block[value_], normalize_by_, result);
+    Divide(batch[value_], normalize_by_, result);
   }
 
  private:

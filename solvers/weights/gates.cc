@@ -14,10 +14,10 @@ class Gate : public Processor {
   explicit Gate(Condition condition)
       : Processor({.label = std::move(condition.label)}), holds_(std::move(condition.holds)) {}
 
-  void Evaluate(BlockView& block, LaneMask, const Rows<float>&,
+  void Evaluate(BatchView& batch, LaneMask, const Rows<float>&,
                 Rows<float>& result) const override {
     result.Fill(0);
-    Assign(holds_(block), 1, result);
+    Assign(holds_(batch), 1, result);
   }
 
  private:
@@ -29,10 +29,10 @@ class StanceGate final : public Gate {
   StanceGate(Condition condition, Column<NameBits> stance, float initial_weight)
       : Gate(std::move(condition)), stance_(stance), initial_weight_(initial_weight) {}
 
-  void Evaluate(BlockView& block, LaneMask lanes, const Rows<float>& incoming,
+  void Evaluate(BatchView& batch, LaneMask lanes, const Rows<float>& incoming,
                 Rows<float>& result) const override {
-    Gate::Evaluate(block, lanes, incoming, result);
-    Assign(lanes - IsAmong(block[stance_], NameBits::All()), initial_weight_, result);
+    Gate::Evaluate(batch, lanes, incoming, result);
+    Assign(lanes - IsAmong(batch[stance_], NameBits::All()), initial_weight_, result);
   }
 
  private:

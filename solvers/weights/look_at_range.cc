@@ -17,18 +17,18 @@ class LookAtRange final : public Processor {
         up_vector_(up_vector),
         aimer_(std::move(aimer)) {}
 
-  void Evaluate(BlockView& block, LaneMask, const Rows<float>&,
+  void Evaluate(BatchView& batch, LaneMask, const Rows<float>&,
                 Rows<float>& result) const override {
     AimRange range = range_;
-    if (const Vec3d* up = up_vector_ ? block.anchors.FindVector(*up_vector_) : nullptr) {
+    if (const Vec3d* up = up_vector_ ? batch.anchors.FindVector(*up_vector_) : nullptr) {
       range.up = up->As<float>();
     }
     AimRows aim;
-    aimer_.Read(block, aim);
+    aimer_.Read(batch, aim);
     if (range.max_degrees == 0 || aim.point.is.filled.none()) {
       result.Fill(1);
     } else {
-      WithinRange(range, block.root, aim.direction, result);
+      WithinRange(range, batch.root, aim.direction, result);
     }
     Assign(LaneMask::All() - aim.point.is.filled, 0, result);
   }

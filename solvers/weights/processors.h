@@ -9,9 +9,6 @@
 
 namespace sinew {
 
-using ProcessorFactory = std::unique_ptr<Processor>(const v1::WeightProcessor& message,
-                                                    const Path& path, Compiler& compiler);
-
 ProcessorFactory CompileAimerHasTarget;
 ProcessorFactory CompileAnimatorState;
 ProcessorFactory CompileCompare;

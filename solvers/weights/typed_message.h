@@ -15,6 +15,14 @@ inline std::string KindOf(const google::protobuf::Message& message) {
   return field == nullptr ? "" : std::string(field->name());
 }
 
+// Whether `type` is a field of `Message`'s `kind`.
+template <typename Message>
+bool IsBuiltIn(const std::string& type) {
+  const auto* field = Message::descriptor()->FindFieldByName(type);
+  return field != nullptr && field->containing_oneof() != nullptr &&
+         field->containing_oneof()->name() == "kind";
+}
+
 // The registered types that are not built in.
 template <typename Message, typename Factories>
 std::vector<std::string> CustomTypes(const Factories& factories) {
@@ -58,13 +66,13 @@ auto CompileKind(const Factories& factories, const Message& message, const Path&
 
 // The columns that start as the message's `weight` and `active`.
 template <typename Message>
-Dial DeclareDial(const Message& message, const Path& path, Compiler& compiler) {
+StageControl DeclareControl(const Message& message, const Path& path, Compiler& compiler) {
   const float weight = message.has_weight() ? message.weight() : 1;
   const bool active = !message.has_active() || message.active();
   return {compiler.AddColumn(
               "weight", ColumnKind::kSetting,
-              ReadFloat(weight, kUnitRange, path.Field("weight"), compiler.problems()), kZeroToOne),
-          compiler.AddColumn("active", ColumnKind::kSetting, active ? 1.0F : 0.0F, kZeroToOne)};
+              ReadFloat(weight, kUnitRange, path.Field("weight"), compiler.problems()), kUnitRange),
+          compiler.AddColumn("active", ColumnKind::kSetting, active ? 1.0F : 0.0F, kUnitRange)};
 }
 
 }  // namespace sinew

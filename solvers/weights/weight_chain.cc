@@ -12,7 +12,7 @@ class AbsentProcessor final : public Processor {
   explicit AbsentProcessor(std::string label)
       : Processor({.label = std::move(label), .works = false}) {}
 
-  void Evaluate(BlockView&, LaneMask, const Rows<float>&, Rows<float>&) const override {}
+  void Evaluate(BatchView&, LaneMask, const Rows<float>&, Rows<float>&) const override {}
 };
 
 // A long list or a deep tree would otherwise swell every explained result.
@@ -32,7 +32,7 @@ std::string NameFromLabel(std::string label, const NameTable& taken, const Limit
 }  // namespace
 
 WeightChain::WeightChain(const v1::IkSet& set, const Path& path, Compiler& compiler,
-                         NamedDials& dials) {
+                         NamedControls& controls) {
   const std::string set_scope = compiler.scope;
   for (int i = 0; i < set.processors_size(); ++i) {
     const v1::WeightProcessor& message = set.processors(i);
@@ -47,8 +47,8 @@ WeightChain::WeightChain(const v1::IkSet& set, const Path& path, Compiler& compi
     if (link.processor == nullptr) link.processor = std::make_unique<AbsentProcessor>("broken");
     const Processor::Traits& traits = link.processor->traits();
     link.label = Shortened(traits.label) + (message.invert() ? " (inverted)" : "");
-    link.name = dials.names[dials.names.Declare(
-        key.empty() ? NameFromLabel(link.label, dials.names, compiler.limits()) : message.name(),
+    link.name = controls.names[controls.names.Declare(
+        key.empty() ? NameFromLabel(link.label, controls.names, compiler.limits()) : message.name(),
         compiler.limits(), at.Field("name"), compiler.problems())];
     link.rule = {.invert = message.invert(),
                  .caps = message.combine() == v1::WeightProcessor::COMBINE_DEFAULT
@@ -56,35 +56,35 @@ WeightChain::WeightChain(const v1::IkSet& set, const Path& path, Compiler& compi
                              : message.combine() == v1::WeightProcessor::CAP};
 
     compiler.scope = set_scope + ColumnKey("link", link.name);
-    link.dial = dials.dials.emplace_back(DeclareDial(message, at, compiler));
+    link.control = controls.controls.emplace_back(DeclareControl(message, at, compiler));
     link.record = compiler.AddScratch<Record>();
     links_.push_back(std::move(link));
   }
   compiler.scope = set_scope;
 }
 
-LaneMask WeightChain::Evaluate(BlockView& block, LaneMask lanes, Rows<float>& chain) const {
+LaneMask WeightChain::Evaluate(BatchView& batch, LaneMask lanes, Rows<float>& chain) const {
   const LaneMask active = lanes;
   chain.Fill(1);
   for (const Link& link : links_) {
     if (link.processor->traits().observes) {
-      link.processor->Observe(block, active & AboveZero(block[link.dial.active]));
+      link.processor->Observe(batch, active & AboveZero(batch[link.control.active]));
     }
-    Record& record = block[link.record];
+    Record& record = batch[link.record];
     const bool may_run = lanes.any() && link.processor->traits().works;
-    record.evaluated = may_run ? lanes & AboveZero(block[link.dial.active]) : LaneMask();
+    record.evaluated = may_run ? lanes & AboveZero(batch[link.control.active]) : LaneMask();
     if (record.evaluated.any()) {
-      link.processor->Evaluate(block, record.evaluated, chain, record.result);
-      lanes &= Join(link.rule, record.evaluated, block[link.dial.weight], record.result, chain);
+      link.processor->Evaluate(batch, record.evaluated, chain, record.result);
+      lanes &= Join(link.rule, record.evaluated, batch[link.control.weight], record.result, chain);
     }
-    if (block.explained.any()) record.running = chain;
+    if (batch.explained.any()) record.running = chain;
   }
   return lanes;
 }
 
-void WeightChain::Explain(const BlockView& block, size_t lane, v1::SetDiagnostics& out) const {
+void WeightChain::Explain(const BatchView& batch, size_t lane, v1::SetDiagnostics& out) const {
   for (const Link& link : links_) {
-    const Record& record = block[link.record];
+    const Record& record = batch[link.record];
     v1::ProcessorDiagnostics& processor = *out.add_processors();
     processor.set_name(link.name);
     processor.set_label(link.label);
@@ -93,7 +93,7 @@ void WeightChain::Explain(const BlockView& block, size_t lane, v1::SetDiagnostic
       processor.set_state(v1::ProcessorDiagnostics::EVALUATED);
       processor.set_result(record.result.Get(lane));
       if (processor.running() == 0) out.set_held_by(link.name);
-    } else if (link.processor->traits().works && block[link.dial.active].Get(lane) > 0) {
+    } else if (link.processor->traits().works && batch[link.control.active].Get(lane) > 0) {
       processor.set_state(v1::ProcessorDiagnostics::SKIPPED);
     } else {
       processor.set_state(v1::ProcessorDiagnostics::INACTIVE);
@@ -101,9 +101,9 @@ void WeightChain::Explain(const BlockView& block, size_t lane, v1::SetDiagnostic
   }
 }
 
-void WeightChain::Draw(const BlockView& block, size_t lane, Canvas& canvas) const {
+void WeightChain::Draw(const BatchView& batch, size_t lane, Canvas& canvas) const {
   for (const Link& link : links_) {
-    if (block[link.dial.active].Get(lane) > 0) link.processor->Draw(block, lane, canvas);
+    if (batch[link.control.active].Get(lane) > 0) link.processor->Draw(batch, lane, canvas);
   }
 }
 

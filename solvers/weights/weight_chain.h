@@ -14,13 +14,13 @@ namespace sinew {
 
 class WeightChain {
  public:
-  WeightChain(const v1::IkSet& set, const Path& path, Compiler& compiler, NamedDials& dials);
+  WeightChain(const v1::IkSet& set, const Path& path, Compiler& compiler, NamedControls& controls);
 
   // Sets `chain` in `lanes`, where the set is active, and returns those where it is above 0.
-  LaneMask Evaluate(BlockView& block, LaneMask lanes, Rows<float>& chain) const;
+  LaneMask Evaluate(BatchView& batch, LaneMask lanes, Rows<float>& chain) const;
   // Adds the processors, and names in `held_by` the one that took the chain to 0.
-  void Explain(const BlockView& block, size_t lane, v1::SetDiagnostics& out) const;
-  void Draw(const BlockView& block, size_t lane, Canvas& canvas) const;
+  void Explain(const BatchView& batch, size_t lane, v1::SetDiagnostics& out) const;
+  void Draw(const BatchView& batch, size_t lane, Canvas& canvas) const;
 
  private:
   struct Record {
@@ -34,7 +34,7 @@ class WeightChain {
     std::string name;
     std::string label;
     JoinRule rule;
-    Dial dial;
+    StageControl control;
     Scratch<Record> record;
   };
 

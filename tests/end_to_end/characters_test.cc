@@ -5,9 +5,9 @@
 
 #include "sinew/v1/scenario.pb.h"
 #include "solvers/math/simd.h"
-#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

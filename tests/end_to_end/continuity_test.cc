@@ -3,9 +3,9 @@
 
 #include "sinew/client/client.h"
 #include "sinew/importers/mannequin.h"
-#include "tests/support/workspace.h"
-#include "tests/support/puppet.h"
 #include "tests/support/paths.h"
+#include "tests/support/puppet.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
 #include "sinew/v1/service.pb.h"
-#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

@@ -8,9 +8,9 @@
 #include <random>
 
 #include "absl/strings/str_format.h"
-#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

@@ -2,12 +2,12 @@
 #include <gtest/gtest.h>
 
 #include "sinew/importers/imports.h"
-#include "tests/support/workspace.h"
 #include "tests/support/certificates.h"
 #include "tests/support/examples.h"
 #include "tests/support/oracle.h"
-#include "tests/support/sanitized.h"
 #include "tests/support/paths.h"
+#include "tests/support/sanitized.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {
@@ -111,8 +111,9 @@ TEST(ExamplesTest, TheDemoReportsItsCrowdAndLeavesNoScene) {
                              {"--tls-cert", own.certificate, "--tls-key", own.key, "--tokens",
                               authority.Write("tokens", token + " red read-write\n")});
   const ProcessResult demo =
-      RunProcess({ProgramPath("sinew-demo"), "--server", server.address(), "--metrics", server.metrics_address(),
-                  "--characters", "40", "--seconds", "1", "--tls-ca", authority.certificate()},
+      RunProcess({ProgramPath("sinew-demo"), "--server", server.address(), "--metrics",
+                  server.metrics_address(), "--characters", "40", "--seconds", "1", "--tls-ca",
+                  authority.certificate()},
                  {.env = {{"SINEW_TOKEN", token}}});
   EXPECT_EQ(demo.exit_code, 0) << demo.err;
   EXPECT_THAT(demo.out, AllOf(HasSubstr("reach error: 0.00"), HasSubstr("p99"),

@@ -6,10 +6,10 @@
 #include <set>
 #include <string>
 
-#include "tools/importers/bvh/bvh.h"
-#include "tools/importers/document.h"
-#include "tools/importers/clips/keys.h"
 #include "sinew/importers/level.h"
+#include "tools/importers/bvh/bvh.h"
+#include "tools/importers/clips/keys.h"
+#include "tools/importers/document.h"
 
 namespace sinew {
 namespace {

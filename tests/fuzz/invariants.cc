@@ -8,6 +8,7 @@
 #include "solvers/format/seal.h"
 #include "solvers/scene/input/input_column.h"
 #include "solvers/scene/saving/snapshot.h"
+#include "solvers/scene/scene_internals.h"
 
 namespace sinew::fuzz {
 namespace {
@@ -81,11 +82,12 @@ void CheckInspection(const Scene& scene) {
   output.set_playing(true);
   output.set_skinning_matrices(true);
   output.set_hitboxes(true);
-  const std::vector<uint64_t> ids = scene.FirstSessions(3);
+  const std::vector<uint64_t> ids = SceneInternals::FirstSessions(scene, 3);
   const absl::StatusOr<v1::Frame> frame = scene.Inspect(output, ids);
   Require(frame.ok(), "a scene can be inspected");
   CheckFrame(*frame);
-  Require(AllNumbersAreFinite(scene.DescribeInputs(ids)), "a session's inputs are finite");
+  Require(AllNumbersAreFinite(SceneInternals::DescribeInputs(scene, ids)),
+          "a session's inputs are finite");
 }
 
 void CheckSuccessor(Scene& scene, const v1::Tick& tick) {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <memory>
 
-#include "sinew/v1/scenario.pb.h"
 #include "sinew/engine/scene.h"
+#include "sinew/v1/scenario.pb.h"
 
 namespace sinew::fuzz {
 

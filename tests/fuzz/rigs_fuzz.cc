@@ -1,8 +1,8 @@
 // Changes the rigs and the settings of scenarios. A rig is refused by cause, or can be solved.
 #include <set>
 
-#include "solvers/format/seal.h"
 #include "sinew/engine/check.h"
+#include "solvers/format/seal.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/message_fuzzer.h"
 #include "tests/fuzz/seeds.h"

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "sinew/engine/scenario.h"
 #include "sinew/importers/imports.h"
 #include "sinew/recording/recording.h"
-#include "sinew/engine/scenario.h"
+#include "solvers/scene/scene_internals.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/replay/files.h"
 #include "tests/support/examples.h"
@@ -86,7 +87,8 @@ v1::Scenario WithRestoredSession(v1::Scenario scenario) {
   v1::Output output;
   output.set_state(true);
   const std::unique_ptr<Scene> scene = Played(scenario);
-  const v1::Frame frame = Required(scene->Inspect(output, scene->FirstSessions(1)));
+  const v1::Frame frame =
+      Required(scene->Inspect(output, SceneInternals::FirstSessions(*scene, 1)));
   for (const v1::SessionResult& result : frame.sessions()) {
     v1::SessionUpdate& update = *scenario.add_ticks()->add_updates();
     update.set_id(result.id());
@@ -121,7 +123,7 @@ std::vector<v1::SavedScene> SeedSnapshots() {
     const std::unique_ptr<Scene> scene = Played(scenario);
     const std::string snapshot = Required(scene->Snapshot());
     v1::SavedScene& saved = seeds.emplace_back();
-    Require(saved.ParseFromString(std::string(Required(Scene::OpenSnapshot(snapshot)))),
+    Require(saved.ParseFromString(std::string(Required(SceneInternals::OpenSnapshot(snapshot)))),
             "a snapshot parses");
     KeepFirst(1, *saved.mutable_last_frame()->mutable_problems());
     KeepFirst(2, *saved.mutable_last_frame()->mutable_sessions());

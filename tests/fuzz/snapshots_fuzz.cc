@@ -1,6 +1,7 @@
 // Changes what snapshots hold, and seals them afresh. One is refused by cause, or makes a scene
 // that steps.
 #include "solvers/format/seal.h"
+#include "solvers/scene/scene_internals.h"
 #include "tests/fuzz/invariants.h"
 #include "tests/fuzz/message_fuzzer.h"
 #include "tests/fuzz/seeds.h"
@@ -26,7 +27,7 @@ Target::Message& ChooseContents(Target::Message& input, Mutator& mutator) {
 // It looks at the history too, if there is one.
 v1::Tick TickWithRays(const Scene& scene) {
   v1::Tick tick;
-  for (const uint64_t id : scene.FirstSessions(2)) {
+  for (const uint64_t id : SceneInternals::FirstSessions(scene, 2)) {
     v1::Ray& ray = *tick.add_rays();
     ray.mutable_origin()->set_y(9);
     ray.mutable_direction()->set_y(-1);
@@ -43,7 +44,7 @@ void CheckSnapshot(const Target::Message& input) {
   std::string snapshot = SortedBytes(input);
   v1::SavedScene parsed;  // As Restore will have it, with the same capacities.
   Require(parsed.ParseFromString(snapshot), "a message parses");
-  const uint64_t most = Scene::MostBytes(parsed, kFuzzLimits);
+  const uint64_t most = SceneInternals::MostBytes(parsed, kFuzzLimits);
   Seal(kSnapshotFormat, snapshot);
   const absl::StatusOr<std::unique_ptr<Scene>> restored =
       Scene::Restore(snapshot, {.limits = kFuzzLimits});

@@ -4,8 +4,8 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/math/simd.h"
 #include "tests/replay/fixture.h"
-#include "tests/support/process.h"
 #include "tests/support/paths.h"
+#include "tests/support/process.h"
 
 namespace sinew::test {
 namespace {
@@ -35,7 +35,8 @@ TEST(EverythingTest, GivesThePinnedChecksumOnEveryTargetAndThreadCount) {
     absl::StrAppend(&expected, std::string(target), " 1 ", pinned, std::string(target), " 2 ",
                     pinned);
   }
-  const ProcessResult result = RunProcess({ProgramPath("sinew-exact"), kReplayDir / "everything.rec"});
+  const ProcessResult result =
+      RunProcess({ProgramPath("sinew-exact"), kReplayDir / "everything.rec"});
   EXPECT_EQ(result.out, expected) << result.err << "If results were meant to change: ./dev pin";
 }
 

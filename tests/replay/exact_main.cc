@@ -8,11 +8,11 @@
 #include <span>
 
 #include "absl/strings/str_format.h"
+#include "sinew/engine/scenario.h"
+#include "sinew/engine/thread_pool.h"
 #include "sinew/recording/difference.h"
 #include "sinew/recording/recording.h"
 #include "solvers/math/simd.h"
-#include "sinew/engine/scenario.h"
-#include "sinew/engine/thread_pool.h"
 #include "tests/replay/files.h"
 
 namespace sinew::test {

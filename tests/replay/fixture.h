@@ -8,14 +8,14 @@
 #include <memory>
 #include <string>
 
+#include "sinew/engine/scenario.h"
 #include "sinew/recording/difference.h"
 #include "sinew/recording/recording.h"
-#include "sinew/engine/scenario.h"
 #include "solvers/scene/saving/snapshot.h"
 #include "tests/replay/files.h"
 #include "tests/support/messages.h"
-#include "tests/support/sanitized.h"
 #include "tests/support/paths.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 

@@ -7,6 +7,7 @@
 #include "sinew/importers/imports.h"
 #include "sinew/importers/mannequin.h"
 #include "sinew/v1/saved_scene.pb.h"
+#include "solvers/scene/scene_internals.h"
 #include "tests/replay/fixture.h"
 #include "tests/support/examples.h"
 #include "tests/support/paths.h"
@@ -158,8 +159,9 @@ void StepWithinForecast(Scene& scene, const v1::Tick& tick) {
 void ExpectRestoredWithinForecast(const Scene& scene) {
   v1::SavedScene saved;
   ASSERT_TRUE(saved.ParseFromString(
-      std::string(Required(Scene::OpenSnapshot(Required(scene.Snapshot()))))));
-  EXPECT_LE(Required(Scene::Restore(saved))->memory_bytes(), Scene::MostBytes(saved, {}));
+      std::string(Required(SceneInternals::OpenSnapshot(Required(scene.Snapshot()))))));
+  EXPECT_LE(Required(SceneInternals::Restore(saved))->memory_bytes(),
+            SceneInternals::MostBytes(saved, {}));
 }
 
 void PlayWithinForecast(const v1::Scenario& scenario, uint64_t most_ticks) {

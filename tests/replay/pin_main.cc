@@ -7,12 +7,12 @@
 #include <exception>
 #include <iostream>
 
+#include "sinew/engine/scene.h"
+#include "sinew/engine/version.h"
 #include "sinew/recording/difference.h"
 #include "sinew/recording/recording_writer.h"
 #include "sinew/v1/scenario.pb.h"
 #include "solvers/format/seal.h"
-#include "sinew/engine/version.h"
-#include "sinew/engine/scene.h"
 #include "tests/replay/everything.h"
 #include "tests/replay/files.h"
 #include "tests/support/messages.h"

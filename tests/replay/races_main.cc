@@ -8,10 +8,10 @@
 #include <iostream>
 
 #include "absl/strings/str_cat.h"
-#include "sinew/recording/difference.h"
-#include "sinew/recording/recording.h"
 #include "sinew/engine/scenario.h"
 #include "sinew/engine/thread_pool.h"
+#include "sinew/recording/difference.h"
+#include "sinew/recording/recording.h"
 #include "tests/replay/files.h"
 
 namespace sinew::test {

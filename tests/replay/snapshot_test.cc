@@ -4,9 +4,10 @@
 #include "sinew/v1/saved_scene.pb.h"
 #include "solvers/format/seal.h"
 #include "solvers/math/simd.h"
+#include "solvers/scene/scene_internals.h"
 #include "tests/replay/fixture.h"
-#include "tests/support/process.h"
 #include "tests/support/paths.h"
+#include "tests/support/process.h"
 
 namespace sinew::test {
 namespace {
@@ -17,7 +18,7 @@ constexpr const char* kAllOutput = R"({"bones": "ALL", "diagnostics": true, "pla
 v1::SavedScene SavedAt(int number) {
   const std::string snapshot = Required(EverythingAt(number)->Snapshot());
   v1::SavedScene saved;
-  EXPECT_TRUE(saved.ParseFromString(std::string(Required(Scene::OpenSnapshot(snapshot)))));
+  EXPECT_TRUE(saved.ParseFromString(std::string(Required(SceneInternals::OpenSnapshot(snapshot)))));
   return saved;
 }
 

@@ -3,9 +3,10 @@
 #include <sstream>
 
 #include "server/health.pb.h"
-#include "sinew/engine/version.h"
-#include "solvers/math/simd.h"
 #include "sinew/engine/check.h"
+#include "sinew/engine/version.h"
+#include "solvers/base/limits.h"
+#include "solvers/math/simd.h"
 #include "tests/server_fixture/fixture.h"
 #include "tests/server_fixture/raw_call.h"
 #include "tests/support/paths.h"

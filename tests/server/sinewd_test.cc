@@ -8,10 +8,11 @@
 
 #include "absl/strings/ascii.h"
 #include "sinew/engine/version.h"
+#include "solvers/base/limits.h"
 #include "tests/server_fixture/fixture.h"
 #include "tests/server_fixture/raw_call.h"
-#include "tests/support/sanitized.h"
 #include "tests/support/paths.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
@@ -26,7 +27,8 @@ class SinewdTest : public testing::Test {
   static std::string Refusal(const std::string& listen, const std::string& metrics = "127.0.0.1:0",
                              const std::string& threads = "1", const ProcessOptions& options = {}) {
     const ProcessResult result = RunProcess(
-        {ProgramPath("sinewd"), "--listen", listen, "--metrics", metrics, "--threads", threads}, options);
+        {ProgramPath("sinewd"), "--listen", listen, "--metrics", metrics, "--threads", threads},
+        options);
     EXPECT_EQ(result.exit_code, 1);
     EXPECT_EQ(result.out, "");
     return result.err;
@@ -48,7 +50,8 @@ TEST_F(SinewdTest, ListensAtAHostsName) {
 }
 
 TEST_F(SinewdTest, PrintsItsTwoAddressesAndNothingElse) {
-  ServerProcess server(ProgramPath("sinewd"), {"--threads", "3"}, {.env = {{"SINEW_SIMD", "scalar"}}});
+  ServerProcess server(ProgramPath("sinewd"), {"--threads", "3"},
+                       {.env = {{"SINEW_SIMD", "scalar"}}});
   EXPECT_EQ(InfoAt(server.address()).threads(), 3);
   EXPECT_EQ(InfoAt(server.address()).simd_target(), "scalar");
   EXPECT_EQ(server.Metric("sinew_scenes"), 0);
@@ -134,8 +137,10 @@ TEST_F(SinewdTest, EveryLimitHasAFlagAndAVariableAndTheFlagWins) {
     process.env["SINEWD_MAX_" + absl::AsciiStrToUpper(name)] = std::to_string(value - 1);
     flags.insert(flags.end(), {LimitFlag(name), std::to_string(value - 2)});
   }
-  const auto by_variable = InfoAt(ServerProcess(ProgramPath("sinewd"), {}, process).address()).limits();
-  const auto by_flag = InfoAt(ServerProcess(ProgramPath("sinewd"), flags, process).address()).limits();
+  const auto by_variable =
+      InfoAt(ServerProcess(ProgramPath("sinewd"), {}, process).address()).limits();
+  const auto by_flag =
+      InfoAt(ServerProcess(ProgramPath("sinewd"), flags, process).address()).limits();
   for (const auto& [name, value] : defaults) {
     EXPECT_EQ(by_variable.at(name), value - 1) << name;
     EXPECT_EQ(by_flag.at(name), value - 2) << name;
@@ -158,7 +163,8 @@ TEST_F(SinewdTest, ABadNumberIsNamedWhereverItComesFrom) {
 }
 
 TEST_F(SinewdTest, EachLineOfTheLogIsJsonAndAFloodIsCut) {
-  ServerProcess server(ProgramPath("sinewd"), {"--max-message-bytes", "1KiB", "--lease-seconds", "0.1"});
+  ServerProcess server(ProgramPath("sinewd"),
+                       {"--max-message-bytes", "1KiB", "--lease-seconds", "0.1"});
   const Client client = Must(Client::Connect(server.address()));
   Must(client.CreateScene(ArmScene("\"}\n\x1b[2J")));
   for (int i = 0; i < 200; ++i) EXPECT_FALSE(client.Step(OpeningTick("a", 150)).ok());

@@ -5,8 +5,8 @@
 #include <random>
 #include <thread>
 
-#include "solvers/core/stage.h"
 #include "sinew/engine/scene.h"
+#include "solvers/core/stage.h"
 #include "tests/support/paths.h"
 
 namespace sinew::test {

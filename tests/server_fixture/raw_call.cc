@@ -6,8 +6,8 @@
 
 #include "absl/base/internal/sysinfo.h"
 #include "absl/strings/str_cat.h"
-#include "sinew/v1/service.pb.h"
 #include "sinew/engine/scene.h"
+#include "sinew/v1/service.pb.h"
 
 namespace sinew::test {
 

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "solvers/math/simd.h"
 #include "sinew/engine/thread_pool.h"
+#include "solvers/math/simd.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

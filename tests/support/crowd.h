@@ -4,9 +4,9 @@
 #include <functional>
 #include <random>
 
+#include "sinew/engine/scene.h"
 #include "sinew/v1/rig.pb.h"
 #include "sinew/v1/tick.pb.h"
-#include "sinew/engine/scene.h"
 
 namespace sinew::test {
 

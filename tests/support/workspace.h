@@ -11,11 +11,10 @@
 
 #include "sinew/v1/frame.pb.h"
 #include "tests/support/messages.h"
-#include "tests/support/process.h"
 #include "tests/support/paths.h"
+#include "tests/support/process.h"
 
 namespace sinew::test {
-
 
 inline std::string Contents(const std::filesystem::path& path) {
   const std::ifstream stream(path, std::ios::binary);

@@ -5,14 +5,14 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tools/cli/interruption.h"
 #include "sinew/client/client.h"
 #include "sinew/client/remote_scene.h"
-#include "solvers/math/simd.h"
 #include "sinew/engine/check.h"
 #include "sinew/engine/scenario.h"
 #include "sinew/engine/scene.h"
 #include "sinew/engine/thread_pool.h"
+#include "solvers/math/simd.h"
+#include "tools/cli/interruption.h"
 
 namespace sinew::cli {
 namespace {

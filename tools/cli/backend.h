@@ -8,8 +8,8 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "sinew/client/access_flags.h"
-#include "sinew/v1/service.pb.h"
 #include "sinew/engine/registry.h"
+#include "sinew/v1/service.pb.h"
 
 namespace sinew::cli {
 

@@ -14,12 +14,12 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_split.h"
-#include "tools/cli/commands.h"
-#include "tools/importers/refusal.h"
-#include "tools/importers/json/suggest.h"
 #include "shell/completion.h"
-#include "solvers/base/text.h"
 #include "sinew/engine/version.h"
+#include "solvers/base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/importers/json/suggest.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

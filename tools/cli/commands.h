@@ -5,8 +5,8 @@
 #include <functional>
 #include <string>
 
-#include "tools/cli/backend.h"
 #include "sinew/engine/registry.h"
+#include "tools/cli/backend.h"
 
 namespace sinew::cli {
 

@@ -7,10 +7,10 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/text.h"
+#include "solvers/format/seal.h"
 #include "tools/importers/file.h"
 #include "tools/importers/json/message_writer.h"
-#include "solvers/format/seal.h"
-#include "solvers/base/text.h"
 
 namespace sinew::cli {
 

@@ -6,8 +6,8 @@
 #include <string_view>
 
 #include "absl/status/status.h"
-#include "tools/importers/refusal.h"
 #include "sinew/v1/service.pb.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew::cli {
 

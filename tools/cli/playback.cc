@@ -8,9 +8,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "tools/cli/progress.h"
-#include "solvers/base/text.h"
 #include "sinew/engine/scenario.h"
+#include "solvers/base/text.h"
+#include "tools/cli/progress.h"
 
 namespace sinew::cli {
 namespace {

@@ -3,8 +3,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "tools/cli/backend.h"
 #include "sinew/importers/imports.h"
+#include "tools/cli/backend.h"
 #include "tools/importers/model.h"
 
 namespace sinew::cli {

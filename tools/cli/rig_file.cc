@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
+#include "solvers/format/seal.h"
 #include "tools/cli/console.h"
 #include "tools/importers/json/message_writer.h"
-#include "solvers/base/names.h"
-#include "solvers/format/seal.h"
-#include "solvers/base/text.h"
 
 namespace sinew::cli {
 

@@ -6,14 +6,14 @@
 #include <string_view>
 #include <utility>
 
+#include "sinew/importers/mannequin.h"
 #include "tools/importers/bvh/bvh.h"
 #include "tools/importers/clips/clip_choice.h"
 #include "tools/importers/clips/clip_files.h"
+#include "tools/importers/clips/in_place.h"
 #include "tools/importers/encoding.h"
 #include "tools/importers/gltf/gltf.h"
-#include "tools/importers/clips/in_place.h"
 #include "tools/importers/json/json.h"
-#include "sinew/importers/mannequin.h"
 #include "tools/importers/json/message_reader.h"
 #include "tools/importers/refusal.h"
 #include "tools/importers/roles/roles.h"

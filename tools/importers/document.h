@@ -6,10 +6,10 @@
 #include <variant>
 
 #include "absl/status/statusor.h"
-#include "tools/importers/file.h"
-#include "tools/importers/model.h"
 #include "sinew/recording/recording.h"
 #include "sinew/v1/scenario.pb.h"
+#include "tools/importers/file.h"
+#include "tools/importers/model.h"
 
 namespace sinew {
 

@@ -11,9 +11,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "tools/importers/refusal.h"
-#include "sinew/v1/rig.pb.h"
 #include "sinew/engine/limits.h"
+#include "sinew/v1/rig.pb.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 

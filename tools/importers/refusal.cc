@@ -8,9 +8,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_split.h"
-#include "tools/importers/json/json.h"
 #include "sinew/v1/service.pb.h"
 #include "solvers/base/text.h"
+#include "tools/importers/json/json.h"
 
 namespace sinew {
 namespace {

@@ -5,8 +5,8 @@
 #include <set>
 #include <utility>
 
-#include "solvers/base/text.h"
 #include "sinew/engine/check.h"
+#include "solvers/base/text.h"
 
 namespace sinew::load {
 namespace {

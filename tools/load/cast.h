@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "sinew/v1/rig.pb.h"
-#include "sinew/engine/registry.h"
 #include "sinew/engine/geometry.h"
+#include "sinew/engine/registry.h"
+#include "sinew/v1/rig.pb.h"
 
 namespace sinew::load {
 

@@ -7,6 +7,7 @@
 #include "absl/strings/str_format.h"
 #include "sinew/client/raw_streams.h"
 #include "sinew/engine/scene.h"
+#include "solvers/format/result_columns.h"
 
 namespace sinew::load {
 namespace {
@@ -27,12 +28,8 @@ Poses PosesOf(const v1::Frame& frame, absl::FunctionRef<bool(uint64_t)> wanted) 
     const std::span<const uint64_t> ids = ReadColumn<uint64_t>(block.ids());
     for (size_t row = 0; row < ids.size(); ++row) {
       if (!wanted(ids[row])) continue;
-      for (const std::string* column :
-           {&block.rotations(), &block.translations(), &block.scales(), &block.world_positions(),
-            &block.world_rotations(), &block.world_scales(), &block.root_positions(),
-            &block.skinning_matrices(), &block.checksums()}) {
-        const size_t row_bytes = column->size() / ids.size();
-        poses[ids[row]].append(*column, row * row_bytes, row_bytes);
+      for (const ResultColumn& column : kResultColumns) {
+        if (column.name != "id") poses[ids[row]] += column.Row(block, row, ids.size());
       }
     }
   }

@@ -7,8 +7,8 @@
 #include <map>
 #include <string>
 
-#include "tools/load/script.h"
 #include "sinew/engine/registry.h"
+#include "tools/load/script.h"
 
 namespace sinew::load {
 

@@ -4,9 +4,9 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "tools/load/script.h"
-#include "sinew/v1/scenario.pb.h"
 #include "sinew/engine/registry.h"
+#include "sinew/v1/scenario.pb.h"
+#include "tools/load/script.h"
 
 namespace sinew::load {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "tools/load/trial.h"
 #include "sinew/v1/service.pb.h"
+#include "tools/load/trial.h"
 
 namespace sinew::load {
 

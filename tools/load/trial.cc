@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "tools/load/driver.h"
 #include "solvers/base/problem_code.h"
 #include "solvers/base/text.h"
+#include "tools/load/driver.h"
 
 namespace sinew::load {
 namespace {

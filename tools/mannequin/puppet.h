@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "sinew/v1/rig.pb.h"
 #include "sinew/engine/geometry.h"
+#include "sinew/v1/rig.pb.h"
 
 namespace sinew {
 

@@ -10,15 +10,15 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "sinew/client/client.h"
+#include "sinew/engine/chain_authoring.h"
+#include "sinew/engine/chain_fixes.h"
+#include "sinew/engine/check.h"
+#include "solvers/format/seal.h"
 #include "tools/importers/json/message_reader.h"
 #include "tools/importers/json/message_writer.h"
 #include "tools/viewer/assets.h"
 #include "tools/viewer/hollow_clips.h"
 #include "tools/viewer/model_files.h"
-#include "solvers/format/seal.h"
-#include "sinew/engine/chain_authoring.h"
-#include "sinew/engine/chain_fixes.h"
-#include "sinew/engine/check.h"
 
 namespace sinew::viewer {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "tools/importers/json/json.h"
 #include "solvers/base/text.h"
+#include "tools/importers/json/json.h"
 
 namespace sinew::viewer {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "tools/viewer/options.h"
 #include "sinew/engine/registry.h"
+#include "tools/viewer/options.h"
 
 namespace sinew::viewer {
 

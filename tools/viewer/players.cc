@@ -7,8 +7,9 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "solvers/scene/watch.h"
 #include "sinew/engine/scenario.h"
+#include "solvers/scene/scene_internals.h"
+#include "solvers/scene/watch.h"
 
 namespace sinew::viewer {
 namespace {
@@ -102,7 +103,7 @@ absl::StatusOr<v1::WatchResponse> Players::Play(const std::string& player,
   v1::WatchRequest request = PageWatchRequest("");
   if (scene.session_count() > kMostSessionsInFull)
     request.set_max_sessions(kSessionsInFullOfACrowd);
-  absl::StatusOr<v1::WatchResponse> seen = LookAtScene(scene, request, rigs_changed);
+  absl::StatusOr<v1::WatchResponse> seen = WatchScene(scene, request, rigs_changed);
   if (!seen.ok()) return seen;
   if (rigs_changed) (*found)->crowd_output = CrowdOutput(seen->scene());
   seen->mutable_frame()->mutable_problems()->Swap(&problems);
@@ -117,7 +118,7 @@ absl::StatusOr<v1::Frame> Players::Crowd(const std::string& player) {
   if (!found.ok()) return found.status();
   const Scene& scene = *(*found)->scene;
   if (scene.session_count() <= kMostSessionsInFull) return v1::Frame();
-  const std::vector<uint64_t> ids = scene.FirstSessions(kMostSessionsOfACrowd);
+  const std::vector<uint64_t> ids = SceneInternals::FirstSessions(scene, kMostSessionsOfACrowd);
   return scene.Inspect((*found)->crowd_output, std::span(ids).subspan(kSessionsInFullOfACrowd));
 }
 

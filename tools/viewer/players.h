@@ -7,9 +7,9 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "sinew/engine/scene.h"
 #include "sinew/v1/scenario.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "sinew/engine/scene.h"
 
 namespace sinew::viewer {
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/text.h"
 #include "tools/viewer/assets.h"
 #include "tools/viewer/model_files.h"
-#include "solvers/base/text.h"
 
 namespace sinew::viewer {
 namespace {

@@ -1,7 +1,7 @@
 // The `sinew` program, as a library.
 #pragma once
 
-#include "solvers/rig/types.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew {
 

@@ -9,9 +9,9 @@
 
 #include "absl/status/statusor.h"
 #include "sinew/client/client_options.h"
-#include "sinew/columns.h"
 #include "sinew/client/tick_stream.h"
 #include "sinew/client/watch_stream.h"
+#include "sinew/columns.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {

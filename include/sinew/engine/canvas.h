@@ -1,8 +1,8 @@
 // What custom stages draw their debug shapes on.
 #pragma once
 
-#include "sinew/v1/frame.pb.h"
 #include "sinew/engine/geometry.h"
+#include "sinew/v1/frame.pb.h"
 
 namespace sinew {
 

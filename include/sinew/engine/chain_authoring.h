@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "sinew/v1/rig.pb.h"
-#include "sinew/engine/limits.h"
 #include "sinew/engine/geometry.h"
+#include "sinew/engine/limits.h"
+#include "sinew/v1/rig.pb.h"
 
 namespace sinew {
 

@@ -4,9 +4,9 @@
 #include <vector>
 
 #include "absl/status/status.h"
+#include "sinew/engine/limits.h"
 #include "sinew/v1/rig.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "sinew/engine/limits.h"
 
 namespace sinew {
 

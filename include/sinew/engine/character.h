@@ -1,14 +1,17 @@
 // One character, as a custom processor or solver sees it during a tick.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string_view>
-#include <vector>
 
-#include "absl/functional/function_ref.h"
-#include "solvers/core/schema.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
+
+namespace internal {
+struct LaneView;
+}  // namespace internal
 
 // What CustomSetup turns names into. Each means something only to the stage that asked for it.
 enum class BoneId : uint32_t {};
@@ -22,44 +25,17 @@ struct CustomTarget {
   std::optional<Quatd> rotation;
 };
 
-class Character;
-
-// For the engine: what one custom stage asked for when it compiled.
-struct CustomInputs {
-  struct Slot {
-    Scratch<TargetRows> target;
-    std::optional<SlotColumns> as_given;  // Set if no TargetBinding fills `target`.
-  };
-
-  // Calls `body` for each of `lanes`. An exception makes that lane's solve invalid.
-  void ForEach(BlockView& block, LaneMask lanes,
-               absl::FunctionRef<void(const Character&, size_t lane)> body) const;
-  // Calls `body` for one lane after the tick, when an exception can no longer undo anything.
-  void Show(const BlockView& block, size_t lane,
-            absl::FunctionRef<void(const Character&)> body) const;
-
-  const Schema* schema = nullptr;
-  AimerReader aimer;
-  Column<float> speed;
-  std::vector<BoneIndex> bones;
-  std::vector<Slot> slots;
-  std::vector<Column<float>> parameters;
-  std::vector<Column<uint32_t>> tags;
-};
-
 // It lasts for one call. An id that the stage was not given throws std::out_of_range.
 class Character {
  public:
-  Character(const CustomInputs& inputs, const BlockView& block, const AimRows& aim, size_t lane)
-      : inputs_(inputs), block_(block), aim_(aim), lane_(lane) {}
+  explicit Character(const internal::LaneView& view) : view_(view) {}
 
   // Seconds since the tick before.
-  float dt() const { return block_.dt.Get(lane_); }
+  float dt() const;
   // Character space to world space.
-  Transformd root() const { return block_.root.Get(lane_); }
+  Transformd root() const;
   // The root's, in world units per second.
-  float speed() const { return block_[inputs_.speed].Get(lane_); }
-
+  float speed() const;
   float Parameter(ParameterId parameter) const;
   bool HasTag(TagId tag) const;
 
@@ -80,21 +56,14 @@ class Character {
   std::string_view state() const;
   std::string_view mode() const;
   std::string_view stance() const;
-  int32_t profile() const { return block_[inputs_.schema->controller.profile].Get(lane_); }
-  int32_t ability() const { return block_[inputs_.schema->controller.ability].Get(lane_); }
+  int32_t profile() const;
+  int32_t ability() const;
 
  protected:
-  BoneIndex IndexOf(BoneId bone) const { return inputs_.bones.at(static_cast<size_t>(bone)); }
-  const BlockView& block() const { return block_; }
-  size_t lane() const { return lane_; }
+  const internal::LaneView& view() const { return view_; }
 
  private:
-  std::string_view NameIn(Column<NameBits> column, const NameTable& names) const;
-
-  const CustomInputs& inputs_;
-  const BlockView& block_;
-  const AimRows& aim_;
-  size_t lane_;
+  const internal::LaneView& view_;
 };
 
 }  // namespace sinew

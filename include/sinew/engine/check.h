@@ -4,10 +4,10 @@
 #include <string>
 #include <vector>
 
+#include "sinew/engine/limits.h"
+#include "sinew/engine/registry.h"
 #include "sinew/v1/rig.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "sinew/engine/limits.h"
-#include "solvers/rig/types.h"
 
 namespace sinew {
 

@@ -3,20 +3,39 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
-#include "solvers/custom/state.h"
+#include "absl/status/status.h"
 #include "sinew/engine/body.h"
+#include "sinew/engine/canvas.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew {
+namespace internal {
+
+// A CustomSolver, whatever the type of its state.
+class AnySolver {
+ public:
+  virtual ~AnySolver() = default;
+  virtual void CallSolve(Body& body, StateWords& words) const = 0;
+  virtual void CallDraw(const Character& character, StateWords& words, Canvas& canvas) const = 0;
+};
+
+struct SolverType {
+  std::unique_ptr<AnySolver> (*construct)(SolverSetup& setup);
+  std::vector<uint32_t> initial_state;
+};
+
+absl::Status Register(Registry& types, const std::string& name, SolverType type);
+
+}  // namespace internal
 
 // One object serves every session of a rig, from several threads at once, so what changes belongs
 // in `State`. A subclass has a constructor that takes a SolverSetup&.
 template <typename SessionState = NoState>
-class CustomSolver {
+class CustomSolver : public internal::AnySolver {
  public:
   using State = SessionState;
-
-  virtual ~CustomSolver() = default;
 
   // Poses the body as at full weight: the engine then applies the rig's joint limits and the
   // weight. It is not called at weight 0. If it throws, or sets a rotation that is not finite, that
@@ -27,47 +46,25 @@ class CustomSolver {
   // for. If it throws, the shapes end there.
   virtual void Draw(const Character& /*character*/, const State& /*state*/,
                     Canvas& /*canvas*/) const {}
+
+ private:
+  void CallSolve(Body& body, internal::StateWords& words) const final {
+    internal::EditState<State>(words, [&](State& state) { Solve(body, state); });
+  }
+  void CallDraw(const Character& character, internal::StateWords& words,
+                Canvas& canvas) const final {
+    internal::EditState<State>(words, [&](const State& state) { Draw(character, state, canvas); });
+  }
 };
-
-namespace internal {
-
-// A CustomSolver with its state's type erased.
-struct SolverCalls {
-  std::function<void(Body&, const BlockView&, size_t lane)> solve;
-  std::function<void(const Character&, const BlockView&, size_t lane, Canvas&)> draw;
-};
-
-std::unique_ptr<Solver> CompileCustomSolver(const v1::Custom& message, const Path& path,
-                                            Compiler& compiler,
-                                            absl::FunctionRef<SolverCalls(SolverSetup&)> construct);
-
-}  // namespace internal
 
 // Lets rigs name `Type`, a CustomSolver, as `type`. It fails if that name is taken.
 template <typename Type>
 absl::Status RegisterSolver(Registry& types, const std::string& type) {
-  using State = typename Type::State;
-  return AddCustomType<v1::Solver>(
-      types.solvers, type, [type](const v1::Solver& message, const Path& path, Compiler& compiler) {
-        return internal::CompileCustomSolver(
-            message.custom(), path, compiler, [&](SolverSetup& setup) {
-              const std::shared_ptr<const CustomSolver<State>> object =
-                  std::make_shared<Type>(setup);
-              const CustomState<State> column(type, compiler);
-              return internal::SolverCalls{
-                  .solve =
-                      [object, column](Body& body, const BlockView& block, size_t lane) {
-                        column.With(block, lane, [&](State& state) { object->Solve(body, state); });
-                      },
-                  .draw =
-                      [object, column](const Character& character, const BlockView& block,
-                                       size_t lane, Canvas& canvas) {
-                        column.With(block, lane, [&](const State& state) {
-                          object->Draw(character, state, canvas);
-                        });
-                      }};
-            });
-      });
+  const auto construct = [](SolverSetup& setup) -> std::unique_ptr<internal::AnySolver> {
+    return std::make_unique<Type>(setup);
+  };
+  return internal::Register(
+      types, type, internal::SolverType{construct, internal::InitialWords<typename Type::State>()});
 }
 
 }  // namespace sinew

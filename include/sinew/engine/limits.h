@@ -2,9 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
-#include <string>
-#include <string_view>
 
 namespace sinew {
 
@@ -65,20 +62,5 @@ struct Limits {
   uint64_t problems = 10'000;
   uint64_t violations = 10'000;
 };
-
-struct NamedLimit {
-  std::string_view name;
-  uint64_t Limits::* value;
-  uint64_t most;             // The greatest safe value. Scene::Create refuses more.
-  std::string_view meaning;  // One line, for --help.
-};
-
-// Every field of Limits, in order.
-extern const std::span<const NamedLimit> kNamedLimits;
-
-// The sinewd flag that sets a limit: --max-clip-keys for clip_keys.
-std::string LimitFlag(std::string_view name);
-// How every refusal names one: "the limit `bones` of 2048 (--max-bones)".
-std::string DescribeLimit(std::string_view name, uint64_t value);
 
 }  // namespace sinew

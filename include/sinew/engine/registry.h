@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
 #include "sinew/v1/solvers.pb.h"
 #include "sinew/v1/weights.pb.h"
 
@@ -18,8 +17,8 @@ class Path;
 class Processor;
 class Solver;
 
-// A built-in type has the name of its field in the message's `kind`, and a custom one the name that
-// it was registered under.
+// Add to it with RegisterProcessor and RegisterSolver: its members are the engine's. A built-in
+// type has the name of its field in the message's `kind`.
 struct Registry {
   // Checks `message`, whose `kind` field is at `path`, and declares what it needs. It returns null
   // only after reporting why.
@@ -31,23 +30,7 @@ struct Registry {
   std::map<std::string, Factory<Solver, v1::Solver>, std::less<>> solvers;
 };
 
-// Whether `type` is a field of `Message`'s `kind`.
-template <typename Message>
-bool IsBuiltIn(const std::string& type) {
-  const auto* field = Message::descriptor()->FindFieldByName(type);
-  return field != nullptr && field->containing_oneof() != nullptr &&
-         field->containing_oneof()->name() == "kind";
-}
-
-// Adds a custom type to Registry::processors or Registry::solvers, unless its name is taken.
-template <typename Message, typename Factories>
-absl::Status AddCustomType(Factories& factories, const std::string& type,
-                           typename Factories::mapped_type factory) {
-  if (type.empty()) return absl::InvalidArgumentError("a custom type needs a name");
-  if (IsBuiltIn<Message>(type) || !factories.emplace(type, std::move(factory)).second) {
-    return absl::AlreadyExistsError("there is already a type called \"" + type + "\"; rename one");
-  }
-  return absl::OkStatus();
-}
+// Copy it to add types of your own.
+const Registry& BuiltInTypes();
 
 }  // namespace sinew

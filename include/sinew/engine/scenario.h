@@ -7,8 +7,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
-#include "sinew/v1/scenario.pb.h"
 #include "sinew/engine/scene.h"
+#include "sinew/v1/scenario.pb.h"
 
 namespace sinew {
 

@@ -10,18 +10,14 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "sinew/engine/checkpoint.h"
+#include "sinew/engine/limits.h"
+#include "sinew/engine/registry.h"
 #include "sinew/v1/frame.pb.h"
 #include "sinew/v1/scene.pb.h"
 #include "sinew/v1/tick.pb.h"
-#include "sinew/engine/limits.h"
-#include "solvers/rig/types.h"
-#include "sinew/engine/checkpoint.h"
 
 namespace sinew {
-namespace v1 {
-class SavedScene;
-}  // namespace v1
-
 class ThreadPool;
 
 // What these point to must outlive the scene.
@@ -105,23 +101,8 @@ class Scene {
   // Of the last successful Step.
   const TickStats& stats() const;
 
-  // The rest is internal: sinewd and the viewer use it.
-
-  // Restore in steps, to bound the memory that parsing takes: the bytes of the SavedScene, the
-  // error if they do not parse, the most that it can take, and the scene.
-  static absl::StatusOr<std::string_view> OpenSnapshot(std::string_view snapshot);
-  static absl::Status NotASnapshot();
-  static uint64_t MostBytes(const v1::SavedScene& saved, const Limits& limits);
-  static absl::StatusOr<std::unique_ptr<Scene>> Restore(const v1::SavedScene& saved,
-                                                        const SceneOptions& options = {});
-
-  // What `sessions` were given, as a tick that would give it to them again. See
-  // WatchResponse.inputs. Ids that the scene lacks are left out.
-  v1::Tick DescribeInputs(std::span<const uint64_t> sessions) const;
-  // The `count` lowest ids, rising.
-  std::vector<uint64_t> FirstSessions(size_t count) const;
-
  private:
+  friend struct SceneInternals;
   struct Parts;
 
   explicit Scene(std::unique_ptr<Parts> parts);

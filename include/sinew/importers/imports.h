@@ -6,10 +6,10 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "sinew/v1/scenario.pb.h"
 #include "tools/importers/document.h"
 #include "tools/importers/merge.h"
 #include "tools/importers/refusal.h"
-#include "sinew/v1/scenario.pb.h"
 
 namespace sinew {
 

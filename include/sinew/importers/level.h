@@ -4,9 +4,9 @@
 #include <cstddef>
 
 #include "absl/status/statusor.h"
+#include "sinew/v1/ground.pb.h"
 #include "tools/importers/file.h"
 #include "tools/importers/refusal.h"
-#include "sinew/v1/ground.pb.h"
 
 namespace sinew {
 

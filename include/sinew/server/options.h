@@ -6,10 +6,10 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "sinew/server/limits.h"
 #include "server/process/machine.h"
 #include "sinew/engine/limits.h"
-#include "solvers/rig/types.h"
+#include "sinew/engine/registry.h"
+#include "sinew/server/limits.h"
 
 namespace sinew {
 

@@ -1,7 +1,7 @@
 // The whole of sinewd, for a `main` of your own.
 #pragma once
 
-#include "solvers/rig/types.h"
+#include "sinew/engine/registry.h"
 
 namespace sinew {
 

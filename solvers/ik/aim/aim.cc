@@ -1,8 +1,9 @@
+#include "solvers/ik/aim/aim.h"
+
 #include "solvers/ik/aim/aim_kernel.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/role_forms.h"
-#include "solvers/ik/solvers.h"
 
 namespace sinew {
 namespace {
@@ -17,13 +18,13 @@ class Aim final : public Solver {
         sweeps_(compiler.AddScratch<SweepReport>()),
         report_(std::move(report)) {}
 
-  void Solve(BlockView& block, LaneMask, const Rows<float>& weight) const override {
-    SolveAim(shape_, settings_, block[target_], weight, block.pose, block[sweeps_]);
+  void Solve(BatchView& batch, LaneMask, const Rows<float>& weight) const override {
+    SolveAim(shape_, settings_, batch[target_], weight, batch.pose, batch[sweeps_]);
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
-    const bool acted = report_.Acted(block, lane, out);
-    report_.Ray(block, lane, acted ? Ending::Of(block[sweeps_], lane) : Ending{}, settings_.axis,
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
+    const bool acted = report_.Acted(batch, lane, out);
+    report_.Ray(batch, lane, acted ? Ending::Of(batch[sweeps_], lane) : Ending{}, settings_.axis,
                 out);
   }
 

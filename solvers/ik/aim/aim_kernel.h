@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "solvers/targets/target_kernel.h"
 #include "solvers/ik/links.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

@@ -1,3 +1,5 @@
+#include "solvers/ik/chain/chain.h"
+
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
@@ -8,7 +10,6 @@
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/solver_group.h"
-#include "solvers/ik/solvers.h"
 #include "solvers/math/series.h"
 
 namespace sinew {
@@ -34,34 +35,34 @@ class Chain final : public Solver {
     if (remembers) memory_ = DeclareMemory(strand, settings, compiler);
   }
 
-  void Solve(BlockView& block, LaneMask, const Rows<float>& weight) const override {
+  void Solve(BatchView& batch, LaneMask, const Rows<float>& weight) const override {
     std::optional<ChainMemory> memory;
     if (memory_)
-      memory.emplace(ChainMemory{&block[memory_->rotations], block[memory_->target],
-                                 block[memory_->valid],
-                                 memory_->frame ? &block[*memory_->frame] : nullptr});
+      memory.emplace(ChainMemory{&batch[memory_->rotations], batch[memory_->target],
+                                 batch[memory_->valid],
+                                 memory_->frame ? &batch[*memory_->frame] : nullptr});
     SolveChain(shape_, settings_,
-               {.target = block[target_],
-                .bend_toward = bend_toward_ ? &block[*bend_toward_] : nullptr,
+               {.target = batch[target_],
+                .bend_toward = bend_toward_ ? &batch[*bend_toward_] : nullptr,
                 .weight = weight,
-                .root_scale = block.root.scale,
-                .dt = block.dt,
+                .root_scale = batch.root.scale,
+                .dt = batch.dt,
                 .memory = memory ? &*memory : nullptr},
-               block.pose, block[sweeps_]);
+               batch.pose, batch[sweeps_]);
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
-    const bool acted = report_.Acted(block, lane, out);
-    const Ending ending = acted ? Ending::Of(block[sweeps_], lane) : Ending{};
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
+    const bool acted = report_.Acted(batch, lane, out);
+    const Ending ending = acted ? Ending::Of(batch[sweeps_], lane) : Ending{};
     if (settings_.match_rotation) {
       const double degrees =
           settings_.least_squares ? settings_.least_squares->tolerance_degrees : kAimedDegrees;
-      report_.ReachPose(block, lane, ending, settings_.tolerance, degrees, out);
+      report_.ReachPose(batch, lane, ending, settings_.tolerance, degrees, out);
     } else {
-      report_.Reach(block, lane, ending, settings_.tolerance, out);
+      report_.Reach(batch, lane, ending, settings_.tolerance, out);
     }
     if (settings_.least_squares) out.set_restarts(ending.restarts);
-    out.set_has_pole(bend_toward_ && block[*bend_toward_].is.filled.Has(lane));
+    out.set_has_pole(bend_toward_ && batch[*bend_toward_].is.filled.Has(lane));
   }
 
  private:

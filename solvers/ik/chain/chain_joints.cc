@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/core/joints.h"
 #include "solvers/base/text.h"
+#include "solvers/core/joints.h"
 
 namespace sinew {
 namespace {

@@ -4,8 +4,8 @@
 #define HWY_TARGET_INCLUDE "solvers/ik/chain/chain_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/ik/least_squares/least_squares-inl.h"
 #include "solvers/ik/chain/sweeps-inl.h"
+#include "solvers/ik/least_squares/least_squares-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {

@@ -1,7 +1,7 @@
 #include "solvers/ik/grounding/foot.h"
 
-#include "solvers/targets/frames.h"
 #include "solvers/ground/ground.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {
@@ -15,10 +15,10 @@ HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
   }
   const std::string key = ColumnKey("ground_hit", name);
   const HitColumns hit = {
-      schema.layout.Add(key + "given", ColumnKind::kValue, uint32_t{0}, kZeroToOne),
-      schema.layout.Add(key + "found", ColumnKind::kValue, uint32_t{0}, kZeroToOne),
-      schema.layout.Add(key + "point", ColumnKind::kValue, Vec3d{}, kPositionColumn),
-      schema.layout.Add(key + "normal", ColumnKind::kValue, Vec3f{}, kPositionColumn)};
+      schema.layout.Add(key + "given", ColumnKind::kValue, uint32_t{0}, kUnitRange),
+      schema.layout.Add(key + "found", ColumnKind::kValue, uint32_t{0}, kUnitRange),
+      schema.layout.Add(key + "point", ColumnKind::kValue, Vec3d{}, kPositionRange),
+      schema.layout.Add(key + "normal", ColumnKind::kValue, Vec3f{}, kPositionRange)};
   const std::string role = compiler.roles.RoleOf(foot);
   schema.foot_names.Intern(name);
   if (!role.empty() && !schema.bone_names.Find(role)) schema.foot_names.Intern(role);
@@ -69,22 +69,22 @@ Foot::Foot(const FootShape& shape, const FootInputs& inputs, Scratch<FootRows> r
   declare(state_.yaw, "yaw");
 }
 
-void Foot::Forget(BlockView& block, LaneMask lanes) const {
-  for (const size_t lane : lanes) block[state_.mode].Set(lane, kFootFresh);
+void Foot::Forget(BatchView& batch, LaneMask lanes) const {
+  for (const size_t lane : lanes) batch[state_.mode].Set(lane, kFootFresh);
 }
 
-void Foot::MeasureMotion(BlockView& block, LaneMask lanes) const {
-  TransformRows& rows = block[rows_].motion;
+void Foot::MeasureMotion(BatchView& batch, LaneMask lanes) const {
+  TransformRows& rows = batch[rows_].motion;
   rows = {};
   for (const size_t lane : lanes) {
-    Transformd last = last_root_.In(block.columns).Get(lane);
-    const uint64_t carrier = block[carrier_].Get(lane);
-    const Transformd* frame = carrier == 0 ? nullptr : block.anchors.Find({carrier});
+    Transformd last = last_root_.In(batch.columns).Get(lane);
+    const uint64_t carrier = batch[carrier_].Get(lane);
+    const Transformd* frame = carrier == 0 ? nullptr : batch.anchors.Find({carrier});
     if (frame != nullptr) last = Compose(*frame, last);
-    const Transformd motion = Relative(block.root.Get(lane), last);
+    const Transformd motion = Relative(batch.root.Get(lane), last);
     if ((carrier != 0 && frame == nullptr) || !kPositionRange.Holds(motion.translation) ||
         !kScaleRange.Holds(motion.scale)) {
-      Forget(block, LaneMask::Only(lane));
+      Forget(batch, LaneMask::Only(lane));
       continue;
     }
     rows.translation.Set(lane, motion.translation.As<float>());
@@ -93,21 +93,21 @@ void Foot::MeasureMotion(BlockView& block, LaneMask lanes) const {
   }
 }
 
-std::optional<RayHit> Foot::Cast(const Ray& ray, const BlockView& block, size_t lane) const {
-  if (block[given_hit_.given].Get(lane) == 0) return block.ground.Cast(ray);
-  if (block[given_hit_.found].Get(lane) == 0) return std::nullopt;
-  Vec3d normal = block[given_hit_.normal].Get(lane).As<double>();
+std::optional<RayHit> Foot::Cast(const Ray& ray, const BatchView& batch, size_t lane) const {
+  if (batch[given_hit_.given].Get(lane) == 0) return batch.ground.Cast(ray);
+  if (batch[given_hit_.found].Get(lane) == 0) return std::nullopt;
+  Vec3d normal = batch[given_hit_.normal].Get(lane).As<double>();
   if (Length(normal) == 0) normal = ray.direction;
   if (Dot(normal, ray.direction) > 0) normal = normal * -1;
-  return HitPlane(ray, block[given_hit_.point].Get(lane), normal);
+  return HitPlane(ray, batch[given_hit_.point].Get(lane), normal);
 }
 
-void Foot::Probe(const Vec3d& up, size_t probe_count, BlockView& block, size_t lane) const {
-  FootRows& rows = block[rows_];
-  const Transformd root = block.root.Get(lane);
+void Foot::Probe(const Vec3d& up, size_t probe_count, BatchView& batch, size_t lane) const {
+  FootRows& rows = batch[rows_];
+  const Transformd root = batch.root.Get(lane);
   std::optional<RayHit> highest;
   for (size_t i = 0; i < probe_count; ++i) {
-    const std::optional<RayHit> hit = Cast(ProbeRay(root, up, rows, i, lane), block, lane);
+    const std::optional<RayHit> hit = Cast(ProbeRay(root, up, rows, i, lane), batch, lane);
     if (!hit) continue;
     ProbeRows& probe = rows.probes[i];
     probe.found |= LaneMask::Only(lane);
@@ -118,33 +118,33 @@ void Foot::Probe(const Vec3d& up, size_t probe_count, BlockView& block, size_t l
   }
 
   const uint64_t carrier = highest ? highest->carrier : 0;
-  const Transformd* frame = carrier == 0 ? nullptr : block.anchors.Find({carrier});
+  const Transformd* frame = carrier == 0 ? nullptr : batch.anchors.Find({carrier});
   const Transformd carried = frame == nullptr ? root : Relative(*frame, root);
-  block[carrier_].Set(lane, carrier);
-  block[last_root_.position].Set(lane, carried.translation);
-  block[last_root_.rotation].Set(lane, carried.rotation.As<float>());
-  block[last_root_.scale].Set(lane, carried.scale.As<float>());
+  batch[carrier_].Set(lane, carrier);
+  batch[last_root_.position].Set(lane, carried.translation);
+  batch[last_root_.rotation].Set(lane, carried.rotation.As<float>());
+  batch[last_root_.scale].Set(lane, carried.scale.As<float>());
 }
 
-void Foot::Find(const BodyShape& body, const FootShape& shape, BlockView& block,
+void Foot::Find(const BodyShape& body, const FootShape& shape, BatchView& batch,
                 LaneMask lanes) const {
-  const FootMemory memory = {&block[state_.mode],   &block[state_.probe], &block[state_.support],
-                             &block[state_.normal], &block[state_.rise],  &block[state_.lag],
-                             &block[state_.tilt],   &block[state_.ankle], &block[state_.to_toe],
-                             &block[state_.side],   &block[state_.shift], &block[state_.yaw]};
-  const FootTick tick = {block.pose, lanes, block.dt, memory, block[rows_]};
-  MeasureMotion(block, lanes);
-  PlaceFoot(body, shape, inputs_.contact ? &block[*inputs_.contact] : nullptr, tick);
+  const FootMemory memory = {&batch[state_.mode],   &batch[state_.probe], &batch[state_.support],
+                             &batch[state_.normal], &batch[state_.rise],  &batch[state_.lag],
+                             &batch[state_.tilt],   &batch[state_.ankle], &batch[state_.to_toe],
+                             &batch[state_.side],   &batch[state_.shift], &batch[state_.yaw]};
+  const FootTick tick = {batch.pose, lanes, batch.dt, memory, batch[rows_]};
+  MeasureMotion(batch, lanes);
+  PlaceFoot(body, shape, inputs_.contact ? &batch[*inputs_.contact] : nullptr, tick);
   for (ProbeRows& probe : tick.rows.probes) probe.found = {};
-  for (const size_t lane : lanes) Probe(body.up.As<double>(), ProbeCount(shape), block, lane);
-  SettleFoot(body, shape, inputs_.target ? &block[*inputs_.target] : nullptr, inputs_.target_weight,
+  for (const size_t lane : lanes) Probe(body.up.As<double>(), ProbeCount(shape), batch, lane);
+  SettleFoot(body, shape, inputs_.target ? &batch[*inputs_.target] : nullptr, inputs_.target_weight,
              tick);
 }
 
-void Foot::Explain(const BodyShape& body, const FootShape& shape, const BlockView& block,
+void Foot::Explain(const BodyShape& body, const FootShape& shape, const BatchView& batch,
                    size_t lane, v1::FootDiagnostics& out) const {
-  const FootRows& rows = block[rows_];
-  const Transformd root = block.root.Get(lane);
+  const FootRows& rows = batch[rows_];
+  const Transformd root = batch.root.Get(lane);
   bool found = false;
   for (size_t i = 0; i < ProbeCount(shape); ++i) {
     const Ray ray = ProbeRay(root, body.up.As<double>(), rows, i, lane);
@@ -160,7 +160,7 @@ void Foot::Explain(const BodyShape& body, const FootShape& shape, const BlockVie
   }
   Vec3d sole = shape.sole.As<double>();
   for (size_t i = shape.to_ankle.size(); i-- > 0;) {
-    sole = Apply(LocalTransform(block.pose, shape.to_ankle[i], lane), sole);
+    sole = Apply(LocalTransform(batch.pose, shape.to_ankle[i], lane), sole);
   }
   Write(Apply(root, sole), *out.mutable_sole());
   const bool free = rows.pull.Get(lane) < 1;

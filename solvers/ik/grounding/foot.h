@@ -8,8 +8,8 @@
 #include "sinew/v1/frame.pb.h"
 #include "solvers/batch/batch_view.h"
 #include "solvers/core/compiler.h"
-#include "solvers/ik/grounding/footing_kernel.h"
 #include "solvers/ground/ray.h"
+#include "solvers/ik/grounding/footing_kernel.h"
 
 namespace sinew {
 
@@ -27,16 +27,16 @@ class Foot {
        Compiler& compiler);
 
   // Works out the foot's goal in `lanes`.
-  void Find(const BodyShape& body, const FootShape& shape, BlockView& block, LaneMask lanes) const;
+  void Find(const BodyShape& body, const FootShape& shape, BatchView& batch, LaneMask lanes) const;
   // It will start afresh.
-  void Forget(BlockView& block, LaneMask lanes) const;
-  void Explain(const BodyShape& body, const FootShape& shape, const BlockView& block, size_t lane,
+  void Forget(BatchView& batch, LaneMask lanes) const;
+  void Explain(const BodyShape& body, const FootShape& shape, const BatchView& batch, size_t lane,
                v1::FootDiagnostics& out) const;
 
  private:
-  void MeasureMotion(BlockView& block, LaneMask lanes) const;
-  std::optional<RayHit> Cast(const Ray& ray, const BlockView& block, size_t lane) const;
-  void Probe(const Vec3d& up, size_t probe_count, BlockView& block, size_t lane) const;
+  void MeasureMotion(BatchView& batch, LaneMask lanes) const;
+  std::optional<RayHit> Cast(const Ray& ray, const BatchView& batch, size_t lane) const;
+  void Probe(const Vec3d& up, size_t probe_count, BatchView& batch, size_t lane) const;
 
   std::string name_;
   FootInputs inputs_;

@@ -9,7 +9,6 @@
 #include "solvers/ik/grounding/read_footing.h"
 #include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/parts.h"
-#include "solvers/ik/solvers.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {
@@ -33,37 +32,37 @@ class Grounder final : public Solver {
     }
   }
 
-  void Solve(BlockView& block, LaneMask lanes, const Rows<float>& weight) const override {
-    for (size_t i = 0; i < legs_.size(); ++i) legs_[i].foot.Find(body_, shapes_[i], block, lanes);
-    const LaneMask moved = MoveBody(block, weight);
+  void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
+    for (size_t i = 0; i < legs_.size(); ++i) legs_[i].foot.Find(body_, shapes_[i], batch, lanes);
+    const LaneMask moved = MoveBody(batch, weight);
     for (size_t i = 0; i < legs_.size(); ++i) {
       // Under a pelvis that has moved, even a foot that keeps its animation needs solving.
-      const FootRows& foot = block[rows_[i]];
-      TargetRows& goal = block[legs_[i].goal];
+      const FootRows& foot = batch[rows_[i]];
+      TargetRows& goal = batch[legs_[i].goal];
       goal.position = foot.ankle;
       goal.rotation = foot.rotation;
       goal.is = {.filled = foot.displaced | moved, .has_rotation = foot.displaced | moved};
-      if (block.explained.any()) goal.given_position = Converted<double>(goal.position);
-      legs_[i].limb->Solve(block, lanes, weight);
+      if (batch.explained.any()) goal.given_position = Converted<double>(goal.position);
+      legs_[i].limb->Solve(batch, lanes, weight);
     }
   }
 
   bool NoticesIdling() const override { return true; }
 
-  void Idle(BlockView& block, LaneMask lanes) const override {
+  void Idle(BatchView& batch, LaneMask lanes) const override {
     for (const Leg& leg : legs_) {
-      leg.foot.Forget(block, lanes);
-      block[leg.goal].is = {};
+      leg.foot.Forget(batch, lanes);
+      batch[leg.goal].is = {};
     }
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
     const bool acted = out.applied_weight() > 0;
     for (size_t i = 0; i < legs_.size(); ++i) {
       const Leg& leg = legs_[i];
-      v1::SolverDiagnostics& part = ExplainPart(*leg.limb, leg.name, 1, block, lane, out);
+      v1::SolverDiagnostics& part = ExplainPart(*leg.limb, leg.name, 1, batch, lane, out);
       if (acted) {
-        leg.foot.Explain(body_, shapes_[i], block, lane, *out.add_feet());
+        leg.foot.Explain(body_, shapes_[i], batch, lane, *out.add_feet());
         if (!part.ready()) part.mutable_status()->assign("Waiting for the ground.");
       } else {
         part.set_ready(true);
@@ -71,7 +70,7 @@ class Grounder final : public Solver {
         part.mutable_status()->assign("Off: its weight is 0.");
       }
     }
-    out.set_pelvis_drop(acted ? block[drop_].Get(lane) * RootScale(block, lane) : 0);
+    out.set_pelvis_drop(acted ? batch[drop_].Get(lane) * RootScale(batch, lane) : 0);
     SumUpParts(out);
   }
 
@@ -83,20 +82,20 @@ class Grounder final : public Solver {
     std::unique_ptr<Solver> limb;
   };
 
-  float RootScale(const BlockView& block, size_t lane) const {
-    return static_cast<float>(Length(block.root.Get(lane).scale * body_.up.As<double>()));
+  float RootScale(const BatchView& batch, size_t lane) const {
+    return static_cast<float>(Length(batch.root.Get(lane).scale * body_.up.As<double>()));
   }
 
-  LaneMask MoveBody(BlockView& block, const Rows<float>& weight) const {
+  LaneMask MoveBody(BatchView& batch, const Rows<float>& weight) const {
     const BodyTick tick = {
-        block.pose, weight, {&block[rows_], legs_.size()}, block.draft.Shift(pelvis_.bone)};
+        batch.pose, weight, {&batch[rows_], legs_.size()}, batch.draft.Shift(pelvis_.bone)};
     LaneMask tilted;
     if (body_.tilt_share > 0) {
-      const Rows<Quatf> incoming = block.pose.rotation(pelvis_.bone);
+      const Rows<Quatf> incoming = batch.pose.rotation(pelvis_.bone);
       tilted = TiltBody(body_, tick);
-      LimitAndBlend(block.pose, pelvis_, incoming, weight);
+      LimitAndBlend(batch.pose, pelvis_, incoming, weight);
     }
-    return tilted | SinkBody(body_, shapes_, tick, block[drop_]);
+    return tilted | SinkBody(body_, shapes_, tick, batch[drop_]);
   }
 
   BodyShape body_;

@@ -29,4 +29,6 @@ std::unique_ptr<Solver> MakeGrounder(const v1::Grounding& grounding, BoneIndex p
                                      const BodyTilt& tilt, std::vector<GroundedLeg> legs,
                                      const Path& path, Compiler& compiler);
 
+SolverFactory CompileGrounder;
+
 }  // namespace sinew

@@ -1,10 +1,12 @@
+#include "solvers/ik/humanoid/humanoid.h"
+
 #include <utility>
 
 #include "solvers/ik/grounding/grounder.h"
 #include "solvers/ik/limb/limb_shape.h"
+#include "solvers/ik/look_at/look_at.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/report.h"
-#include "solvers/ik/solvers.h"
 
 namespace sinew {
 namespace {
@@ -21,28 +23,28 @@ class Humanoid final : public Solver {
   Humanoid(std::unique_ptr<Solver> grounder, std::vector<BodyPart> parts)
       : grounder_(std::move(grounder)), parts_(std::move(parts)) {}
 
-  void Solve(BlockView& block, LaneMask lanes, const Rows<float>& weight) const override {
-    if (grounder_ != nullptr) grounder_->Solve(block, lanes, weight);
+  void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
+    if (grounder_ != nullptr) grounder_->Solve(batch, lanes, weight);
     for (const BodyPart& part : parts_) {
       Rows<float> share = weight;
       for (float& each : share.row[0]) each *= part.weight;
-      part.solver->Solve(block, lanes, share);
+      part.solver->Solve(batch, lanes, share);
     }
   }
 
   bool NoticesIdling() const override { return true; }
 
-  void Idle(BlockView& block, LaneMask lanes) const override {
-    if (grounder_ != nullptr) grounder_->Idle(block, lanes);
+  void Idle(BatchView& batch, LaneMask lanes) const override {
+    if (grounder_ != nullptr) grounder_->Idle(batch, lanes);
     for (const BodyPart& part : parts_) {
-      if (part.solver->NoticesIdling()) part.solver->Idle(block, lanes);
+      if (part.solver->NoticesIdling()) part.solver->Idle(batch, lanes);
     }
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
-    if (grounder_ != nullptr) grounder_->Explain(block, lane, out);
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
+    if (grounder_ != nullptr) grounder_->Explain(batch, lane, out);
     for (const BodyPart& part : parts_) {
-      ExplainPart(*part.solver, part.name, part.weight, block, lane, out);
+      ExplainPart(*part.solver, part.name, part.weight, batch, lane, out);
     }
     SumUpParts(out);
   }

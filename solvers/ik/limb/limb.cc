@@ -17,16 +17,16 @@ class Limb final : public Solver {
         report_({shape_.root, shape_.mid, shape_.tip}, shape_.tip.bone, targets.goal, target_,
                 compiler) {}
 
-  void Solve(BlockView& block, LaneMask, const Rows<float>& weight) const override {
-    const TargetRows* pole = pole_ ? &block[*pole_] : nullptr;
-    block[clamped_] = SolveLimb(shape_, {block[target_], pole, weight}, block.pose);
+  void Solve(BatchView& batch, LaneMask, const Rows<float>& weight) const override {
+    const TargetRows* pole = pole_ ? &batch[*pole_] : nullptr;
+    batch[clamped_] = SolveLimb(shape_, {batch[target_], pole, weight}, batch.pose);
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
-    const bool acted = report_.Acted(block, lane, out);
-    report_.Reach(block, lane, acted ? Ending{1, block[clamped_].Has(lane)} : Ending{}, tolerance_,
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
+    const bool acted = report_.Acted(batch, lane, out);
+    report_.Reach(batch, lane, acted ? Ending{1, batch[clamped_].Has(lane)} : Ending{}, tolerance_,
                   out);
-    out.set_has_pole(pole_ && block[*pole_].is.filled.Has(lane));
+    out.set_has_pole(pole_ && batch[*pole_].is.filled.Has(lane));
   }
 
  private:

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "solvers/targets/target_kernel.h"
 #include "solvers/skeleton/joint.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

@@ -1,9 +1,10 @@
+#include "solvers/ik/look_at/look_at.h"
+
 #include "absl/strings/str_format.h"
 #include "solvers/ik/look_at/look_at_kernel.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/role_forms.h"
-#include "solvers/ik/solvers.h"
 
 namespace sinew {
 namespace {
@@ -22,26 +23,26 @@ class LookAt final : public Solver {
     direction_ = compiler.AddColumn("gaze.direction", ColumnKind::kState, Vec3f{0, 0, 1});
   }
 
-  void Solve(BlockView& block, LaneMask lanes, const Rows<float>& weight) const override {
+  void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
     std::optional<GazeMemory> memory;
     if (NoticesIdling()) {
-      Idle(block, lanes - block[target_].is.filled);
-      memory.emplace(GazeMemory{block[mode_], block[direction_]});
+      Idle(batch, lanes - batch[target_].is.filled);
+      memory.emplace(GazeMemory{batch[mode_], batch[direction_]});
     }
-    block[clamped_] =
+    batch[clamped_] =
         SolveLookAt(shape_, settings_,
-                    {block[target_], weight, block.dt, memory ? &*memory : nullptr}, block.pose);
+                    {batch[target_], weight, batch.dt, memory ? &*memory : nullptr}, batch.pose);
   }
 
   bool NoticesIdling() const override { return settings_.half_life_seconds > 0; }
 
-  void Idle(BlockView& block, LaneMask lanes) const override {
-    for (const size_t lane : lanes) block[mode_].Set(lane, kGazeIdle);
+  void Idle(BatchView& batch, LaneMask lanes) const override {
+    for (const size_t lane : lanes) batch[mode_].Set(lane, kGazeIdle);
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
-    const bool acted = report_.Acted(block, lane, out);
-    report_.Ray(block, lane, acted ? Ending{1, block[clamped_].Has(lane)} : Ending{},
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
+    const bool acted = report_.Acted(batch, lane, out);
+    report_.Ray(batch, lane, acted ? Ending{1, batch[clamped_].Has(lane)} : Ending{},
                 settings_.axis, out);
   }
 

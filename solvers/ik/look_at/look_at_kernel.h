@@ -1,8 +1,8 @@
 // The look-at, on lanes.
 #pragma once
 
-#include "solvers/targets/target_kernel.h"
 #include "solvers/ik/links.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

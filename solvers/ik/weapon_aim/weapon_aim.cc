@@ -1,9 +1,10 @@
-#include "solvers/targets/frames.h"
+#include "solvers/ik/weapon_aim/weapon_aim.h"
+
 #include "solvers/ik/parts.h"
 #include "solvers/ik/report.h"
-#include "solvers/ik/solvers.h"
 #include "solvers/ik/weapon_aim/weapon_aim_shape.h"
 #include "solvers/math/series.h"
+#include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {
@@ -40,33 +41,33 @@ class WeaponAim final : public Solver {
     if (shape_.grip) grip_report_ = ReportOn(shape_.grip->arm, compiler);
   }
 
-  void Solve(BlockView& block, LaneMask, const Rows<float>& weight) const override {
-    const auto pole = [&](const auto& slot) { return slot ? &block[*slot] : nullptr; };
-    block[ending_] = SolveWeaponAim(
-        shape_, {block[slots_.target], pole(slots_.holding_pole), pole(slots_.other_pole), weight},
-        block.pose, {&block[incoming_], shape_.turned.size()});
+  void Solve(BatchView& batch, LaneMask, const Rows<float>& weight) const override {
+    const auto pole = [&](const auto& slot) { return slot ? &batch[*slot] : nullptr; };
+    batch[ending_] = SolveWeaponAim(
+        shape_, {batch[slots_.target], pole(slots_.holding_pole), pole(slots_.other_pole), weight},
+        batch.pose, {&batch[incoming_], shape_.turned.size()});
   }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
-    const bool acted = aim_report_.Acted(block, lane, out);
-    const WeaponEnding ending = acted ? block[ending_] : WeaponEnding{};
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
+    const bool acted = aim_report_.Acted(batch, lane, out);
+    const WeaponEnding ending = acted ? batch[ending_] : WeaponEnding{};
     const auto add_part = [&](const char* name, const auto& pole) -> v1::SolverDiagnostics& {
       v1::SolverDiagnostics& part = AddPart(name, 1, out);
-      part.set_has_pole(pole && block[*pole].is.filled.Has(lane));
+      part.set_has_pole(pole && batch[*pole].is.filled.Has(lane));
       return part;
     };
-    const Transformd root = block.root.Get(lane);
-    const MuzzleRay ray = FindRay(block, lane);
+    const Transformd root = batch.root.Get(lane);
+    const MuzzleRay ray = FindRay(batch, lane);
 
     v1::SolverDiagnostics& aim = add_part("aim", slots_.holding_pole);
-    aim_report_.Angle(block, lane,
+    aim_report_.Angle(batch, lane,
                       {.iterations = acted ? 1U : 0U,
                        .clamped = ending.aim_clamped.Has(lane),
                        .too_near = ending.too_near.Has(lane)},
-                      DegreesOff(ray, Target(block, lane)), tolerances_.degrees, aim);
+                      DegreesOff(ray, Target(batch, lane)), tolerances_.degrees, aim);
     if (grip_report_) {
-      const Vec3d foregrip = OnWeapon(block, lane, shape_.grip->foregrip, {});
-      grip_report_->ReachPoint(block, lane, {acted ? 1U : 0U, ending.grip_clamped.Has(lane)},
+      const Vec3d foregrip = OnWeapon(batch, lane, shape_.grip->foregrip, {});
+      grip_report_->ReachPoint(batch, lane, {acted ? 1U : 0U, ending.grip_clamped.Has(lane)},
                                Rotate(root.rotation, root.scale * foregrip), tolerances_.distance,
                                add_part("grip", slots_.other_pole));
     }
@@ -85,25 +86,25 @@ class WeaponAim final : public Solver {
     return {{arm.root, arm.mid, arm.tip}, arm.tip.bone, slots_.goal, slots_.target, compiler};
   }
 
-  Vec3d Target(const BlockView& block, size_t lane) const {
-    const TargetRows& target = block[slots_.target];
+  Vec3d Target(const BatchView& batch, size_t lane) const {
+    const TargetRows& target = batch[slots_.target];
     return target.is.filled.Has(lane) ? target.position.Get(lane).As<double>() : Vec3d{};
   }
 
   // A point in the space of the end of `path`, which hangs from the holding hand, in character
   // space.
-  Vec3d OnWeapon(const BlockView& block, size_t lane, BoneSpan path, Vec3d point) const {
+  Vec3d OnWeapon(const BatchView& batch, size_t lane, BoneSpan path, Vec3d point) const {
     for (const BoneSpan bones : {path, BoneSpan(shape_.to_hand)}) {
       for (size_t i = bones.size(); i-- > 0;) {
-        point = Apply(LocalTransform(block.pose, bones[i], lane), point);
+        point = Apply(LocalTransform(batch.pose, bones[i], lane), point);
       }
     }
     return point;
   }
 
-  MuzzleRay FindRay(const BlockView& block, size_t lane) const {
-    const Vec3d origin = OnWeapon(block, lane, shape_.muzzle, {});
-    return {origin, Normalized(OnWeapon(block, lane, shape_.muzzle, {0, 0, 1}) - origin)};
+  MuzzleRay FindRay(const BatchView& batch, size_t lane) const {
+    const Vec3d origin = OnWeapon(batch, lane, shape_.muzzle, {});
+    return {origin, Normalized(OnWeapon(batch, lane, shape_.muzzle, {0, 0, 1}) - origin)};
   }
 
   Vec3d FromSide(const Vec3d& vector) const {

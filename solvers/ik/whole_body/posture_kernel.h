@@ -3,8 +3,8 @@
 
 #include <array>
 
-#include "solvers/targets/target_kernel.h"
 #include "solvers/ik/limb/limb_kernel.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

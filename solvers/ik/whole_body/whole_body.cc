@@ -1,11 +1,13 @@
+#include "solvers/ik/whole_body/whole_body.h"
+
 #include <algorithm>
 #include <utility>
 
 #include "solvers/batch/doubles.h"
+#include "solvers/ik/grounding/grounder.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
-#include "solvers/ik/solvers.h"
 #include "solvers/ik/whole_body/whole_body_shape.h"
 #include "solvers/math/series.h"
 #include "solvers/skeleton/pose_kernel.h"
@@ -34,19 +36,19 @@ class IncomingBones {
     rotations_ = compiler.AddScratch<Rows<Quatf>>(bones_.size());
   }
 
-  void Save(BlockView& block) const {
+  void Save(BatchView& batch) const {
     for (size_t i = 0; i < bones_.size(); ++i)
-      block[rotations_[i]] = block.pose.rotation(bones_[i]);
+      batch[rotations_[i]] = batch.pose.rotation(bones_[i]);
   }
 
-  const Rows<Quatf>& Of(BoneIndex bone, const BlockView& block) const {
-    return block[rotations_[std::ranges::lower_bound(bones_, bone) - bones_.begin()]];
+  const Rows<Quatf>& Of(BoneIndex bone, const BatchView& batch) const {
+    return batch[rotations_[std::ranges::lower_bound(bones_, bone) - bones_.begin()]];
   }
 
   // Takes `weight` of what has been done to them since.
-  void Blend(BlockView& block, const Rows<float>& weight) const {
+  void Blend(BatchView& batch, const Rows<float>& weight) const {
     for (size_t i = 0; i < bones_.size(); ++i) {
-      LimitAndBlend(block.pose, joints_[i], block[rotations_[i]], weight);
+      LimitAndBlend(batch.pose, joints_[i], batch[rotations_[i]], weight);
     }
   }
 
@@ -80,23 +82,23 @@ class WholeBody final : public Solver {
     }
   }
 
-  void Solve(BlockView& block, LaneMask lanes, const Rows<float>& weight) const override {
+  void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
     const BoneIndex pelvis = shape_.tree.joints.front().bone;
-    const Rows<Vec3f> came = block.pose.translation(pelvis);
+    const Rows<Vec3f> came = batch.pose.translation(pelvis);
     Rows<Vec3f> unused = came;
     Rows<Vec3f>& translation =
-        shape_.tree.give > 0 || grounder_ != nullptr ? block.draft.Shift(pelvis) : unused;
-    incoming_.Save(block);
+        shape_.tree.give > 0 || grounder_ != nullptr ? batch.draft.Shift(pelvis) : unused;
+    incoming_.Save(batch);
 
     if (const std::optional<BodyCarrier>& carrier = shape_.carrier) {
-      CarryUnderHead(carrier->shape, {block.pose,
-                                      lanes - PinnedInPlace(block),
-                                      block[carrier->head],
-                                      {&block[carrier->hands[0]], &block[carrier->hands[1]]},
+      CarryUnderHead(carrier->shape, {batch.pose,
+                                      lanes - PinnedInPlace(batch),
+                                      batch[carrier->head],
+                                      {&batch[carrier->hands[0]], &batch[carrier->hands[1]]},
                                       translation});
     }
-    if (grounder_ != nullptr) grounder_->Solve(block, lanes, FullWeightIn(lanes));
-    Pull(block, lanes, translation);
+    if (grounder_ != nullptr) grounder_->Solve(batch, lanes, FullWeightIn(lanes));
+    Pull(batch, lanes, translation);
 
     for (const size_t lane : lanes) {
       if (weight.Get(lane) == 1) continue;
@@ -104,26 +106,26 @@ class WholeBody final : public Solver {
       const Vec3d way = translation.Get(lane).As<double>() - from;
       if (Dot(way, way) > 0) translation.Set(lane, (from + way * weight.Get(lane)).As<float>());
     }
-    incoming_.Blend(block, weight);
+    incoming_.Blend(batch, weight);
   }
 
   bool NoticesIdling() const override { return grounder_ != nullptr; }
-  void Idle(BlockView& block, LaneMask lanes) const override { grounder_->Idle(block, lanes); }
+  void Idle(BatchView& batch, LaneMask lanes) const override { grounder_->Idle(batch, lanes); }
 
-  void Explain(const BlockView& block, size_t lane, v1::SolverDiagnostics& out) const override {
+  void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
     const bool acted = out.applied_weight() > 0;
     if (grounder_ != nullptr) {
       // Its feet and its drop are of interest. Its legs have been solved again since.
-      grounder_->Explain(block, lane, out);
+      grounder_->Explain(batch, lane, out);
       out.set_pelvis_drop(out.pelvis_drop() * out.applied_weight());
       out.clear_parts();
       out.clear_target_distance();
       out.clear_distance_left();
     }
     const bool asked = grounder_ != nullptr || std::ranges::any_of(parts_, [&](const Part& part) {
-                         return block[part.settings.target].is.filled.Has(lane);
+                         return batch[part.settings.target].is.filled.Has(lane);
                        });
-    for (size_t i = 0; i < parts_.size(); ++i) ExplainEffector(i, acted && asked, block, lane, out);
+    for (size_t i = 0; i < parts_.size(); ++i) ExplainEffector(i, acted && asked, batch, lane, out);
     SumUpParts(out);
   }
 
@@ -137,44 +139,44 @@ class WholeBody final : public Solver {
   };
 
   // Where a pin has no target, the body must not be carried away from it.
-  LaneMask PinnedInPlace(const BlockView& block) const {
+  LaneMask PinnedInPlace(const BatchView& batch) const {
     LaneMask pinned;
     for (const Part& part : parts_) {
-      if (part.settings.pinned) pinned |= LaneMask::All() - block[part.settings.target].is.filled;
+      if (part.settings.pinned) pinned |= LaneMask::All() - batch[part.settings.target].is.filled;
     }
     return pinned;
   }
 
-  void Pull(BlockView& block, LaneMask lanes, Rows<Vec3f>& translation) const {
-    const std::span<EffectorRows> rows = {&block[rows_], parts_.size()};
-    for (size_t i = 0; i < rows.size(); ++i) rows[i].target = &block[parts_[i].settings.target];
-    TreeReport& report = block[report_];
-    PullTree(shape_.tree, {block.pose, lanes, rows, translation}, report);
+  void Pull(BatchView& batch, LaneMask lanes, Rows<Vec3f>& translation) const {
+    const std::span<EffectorRows> rows = {&batch[rows_], parts_.size()};
+    for (size_t i = 0; i < rows.size(); ++i) rows[i].target = &batch[parts_[i].settings.target];
+    TreeReport& report = batch[report_];
+    PullTree(shape_.tree, {batch.pose, lanes, rows, translation}, report);
 
     for (const TetheredLimb& limb : shape_.limbs)
-      Reach(limb, report.pulled, block, rows[limb.effector]);
+      Reach(limb, report.pulled, batch, rows[limb.effector]);
 
-    for (size_t i = 0; i < rows.size() && block.explained.any(); ++i) {
-      block[parts_[i].held].given_position = Converted<double>(rows[i].goal.position);
-      block[parts_[i].held].is = {.filled = lanes};
+    for (size_t i = 0; i < rows.size() && batch.explained.any(); ++i) {
+      batch[parts_[i].held].given_position = Converted<double>(rows[i].goal.position);
+      batch[parts_[i].held].is = {.filled = lanes};
     }
   }
 
   // A joint that its anatomy holds back takes the tip off the goal. The limb then swings onto the
   // goal again, in whatever plane that has left it.
-  void Reach(const TetheredLimb& limb, LaneMask lanes, BlockView& block, EffectorRows& rows) const {
+  void Reach(const TetheredLimb& limb, LaneMask lanes, BatchView& batch, EffectorRows& rows) const {
     lanes &= rows.goal.is.filled;
     if (lanes.none()) return;
     TargetRows pole;
-    PlacePole(limb.shape, limb.habit, rows.goal, block.pose, pole);
+    PlacePole(limb.shape, limb.habit, rows.goal, batch.pose, pole);
     const BoneIndex tip = limb.shape.tip.bone;
     for (int round = 0; round < kLimbRounds && lanes.any(); ++round) {
-      if (round > 0) block.pose.rotation(tip).CopyLanes(incoming_.Of(tip, block), lanes);
+      if (round > 0) batch.pose.rotation(tip).CopyLanes(incoming_.Of(tip, batch), lanes);
       rows.clamped |= SolveLimb(
-          limb.shape, {rows.goal, round == 0 ? &pole : nullptr, FullWeightIn(lanes)}, block.pose);
+          limb.shape, {rows.goal, round == 0 ? &pole : nullptr, FullWeightIn(lanes)}, batch.pose);
       LaneMask displaced;
       for (const auto& [bone, stops] : limb.anatomy) {
-        const LaneMask held = HoldWithin(stops, bone, incoming_.Of(bone, block), block.pose, lanes);
+        const LaneMask held = HoldWithin(stops, bone, incoming_.Of(bone, batch), batch.pose, lanes);
         rows.clamped |= held;
         if (bone != tip) displaced |= held;
       }
@@ -182,11 +184,11 @@ class WholeBody final : public Solver {
     }
   }
 
-  void ExplainEffector(size_t index, bool acted, const BlockView& block, size_t lane,
+  void ExplainEffector(size_t index, bool acted, const BatchView& batch, size_t lane,
                        v1::SolverDiagnostics& whole) const {
     const Part& part = parts_[index];
     const EffectorSettings& settings = part.settings;
-    const TargetRows& target = block[settings.target];
+    const TargetRows& target = batch[settings.target];
     const bool only_turns = settings.position_weight == 0 && target.is.has_rotation.Has(lane);
     v1::SolverDiagnostics& out = AddPart(
         settings.name, only_turns ? settings.rotation_weight : settings.position_weight, whole);
@@ -194,25 +196,25 @@ class WholeBody final : public Solver {
     const bool held = acted && settings.holds && !filled;
 
     Ending ending;
-    if (acted && (filled || held) && block[report_].pulled.Has(lane)) {
+    if (acted && (filled || held) && batch[report_].pulled.Has(lane)) {
       const bool in_full = out.applied_weight() == 1;
-      const bool settled = block[report_].settled.Has(lane);
-      ending = {static_cast<uint32_t>(block[report_].sweeps.Get(lane)),
-                block[rows_[index]].clamped.Has(lane), in_full && settled, in_full && !settled};
+      const bool settled = batch[report_].settled.Has(lane);
+      ending = {static_cast<uint32_t>(batch[report_].sweeps.Get(lane)),
+                batch[rows_[index]].clamped.Has(lane), in_full && settled, in_full && !settled};
     }
     if (filled && only_turns) {
-      part.to_target.Angle(block, lane, ending, DegreesLeft(part, block, lane), kTurnedDegrees,
+      part.to_target.Angle(batch, lane, ending, DegreesLeft(part, batch, lane), kTurnedDegrees,
                            out);
     } else {
-      (held ? part.to_held : part.to_target).Reach(block, lane, ending, tolerance_, out);
+      (held ? part.to_held : part.to_target).Reach(batch, lane, ending, tolerance_, out);
     }
   }
 
-  static double DegreesLeft(const Part& part, const BlockView& block, size_t lane) {
+  static double DegreesLeft(const Part& part, const BatchView& batch, size_t lane) {
     TransformRows placed;
-    Locate(block.pose, part.path, placed);
+    Locate(batch.pose, part.path, placed);
     const Quatd turn = Inverse(placed.rotation.Get(lane).As<double>()) *
-                       block[part.settings.target].rotation.Get(lane).As<double>();
+                       batch[part.settings.target].rotation.Get(lane).As<double>();
     return 2 * DegreesBetween({1, 0, 0}, {std::abs(turn.w), Length({turn.x, turn.y, turn.z}), 0});
   }
 

@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "solvers/targets/target_kernel.h"
 #include "solvers/skeleton/rotation_range.h"
+#include "solvers/targets/target_kernel.h"
 
 namespace sinew {
 

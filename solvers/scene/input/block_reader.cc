@@ -4,130 +4,34 @@
 #include <limits>
 #include <utility>
 
-#include "absl/strings/str_cat.h"
+#include "solvers/scene/input/entities.h"
 #include "solvers/scene/input/session_inputs.h"
 
 namespace sinew {
-namespace {
-
-using BlockRows = std::span<BlockRow>;
-
-// A quick test of many values at once. If it fails, they may still be good.
-template <typename Value>
-bool AreAllGood(std::string_view bytes, const Range& range) {
-  if constexpr (std::is_same_v<Value, Quatf>) {
-    return FloatsAreWithin(bytes, std::numeric_limits<float>::max());
-  } else if constexpr (std::is_same_v<Value, Vec3d>) {
-    return DoublesAreWithin(bytes, range.max);
-  } else if constexpr (std::is_same_v<Value, Vec3f> || std::is_same_v<Value, float>) {
-    // Each such bound is a float, or rounds down to one.
-    return range.min == -range.max && !range.whole &&
-           FloatsAreWithin(bytes, static_cast<float>(range.max));
-  } else {
-    return false;
-  }
-}
-
-// The test of one value, and the slow report of a value that fails it.
-bool IsGood(const Quatf& rotation, const Range&) { return UnitRotation(rotation).has_value(); }
-bool IsGood(const NameBits&, const Range&) { return true; }
-bool IsGood(uint64_t id, const Range& range) { return range.Holds(static_cast<double>(id)); }
-bool IsGood(const auto& value, const Range& range) { return range.Holds(value); }
-
-template <typename Value>
-void ReportBad(const Value& value, const Feed<Value>& feed, const Path& path, Problems& problems) {
-  const Range& range = feed.range;
-  if constexpr (std::is_same_v<Value, uint32_t>) {
-    if (!feed.limit.empty()) {
-      problems.WithinLimit(value, static_cast<uint64_t>(range.max), feed.limit, path);
-      return;
-    }
-  }
-  if constexpr (std::is_same_v<Value, Quatf>) {
-    ReadRotation(value, path, problems);
-  } else if constexpr (std::is_arithmetic_v<Value>) {
-    ReadNumber(static_cast<double>(value), range, path, problems);
-  } else if constexpr (!std::is_same_v<Value, NameBits>) {
-    ReadVector(value.template As<double>(), range, path, problems);
-  }
-}
-
-template <typename Value>
-void CheckValues(const Feed<Value>& feed, BlockRows rows, const Path& path, Problems& problems) {
-  if (feed.bytes.empty() || feed.packing != Packing::kFloats) return;
-  if (!feed.choices.empty()) {
-    const Range indices = {0, static_cast<double>(feed.choices.size() - 1), true};
-    CheckValues(
-        Feed<uint32_t>{
-            .field = feed.field, .bytes = feed.bytes, .range = indices, .filled = feed.filled},
-        rows, path, problems);
-    return;
-  }
-  const size_t width = feed.items_in_row();
-  const size_t row_bytes = feed.row_bytes();
-  // Most of a message with many rigs is other groups' rows.
-  const bool much_is_ours = 4 * rows.size() * row_bytes >= feed.bytes.size();
-  if (much_is_ours && AreAllGood<Value>(feed.bytes, feed.range)) return;
-  for (BlockRow& row : rows) {
-    if (!feed.Reads(row.number) ||
-        (width > 1 &&
-         AreAllGood<Value>(feed.bytes.substr(row.number * row_bytes, row_bytes), feed.range))) {
-      continue;
-    }
-    for (size_t item = row.number * width; item < (row.number + 1) * width; ++item) {
-      const auto value = ItemAt<Value>(feed.bytes, item);
-      if (IsGood(value, feed.range)) continue;
-      problems.set_session(row.session->id);
-      ReportBad(value, feed, path.Item(feed.field, static_cast<int64_t>(item)), problems);
-      row.bad = true;
-      break;
-    }
-  }
-}
-
-template <typename Value>
-Value EntityPart(std::string_view bytes, size_t row, const Value& otherwise) {
-  return bytes.empty() ? otherwise : ItemAt<Value>(bytes, row);
-}
-
-}  // namespace
-
-bool CheckColumnLength(std::string_view bytes, size_t rows, size_t row_bytes, const Path& path,
-                       Problems& problems, const char* more_mend) {
-  if (bytes.size() == rows * row_bytes) return true;
-  problems.Error(code::kWrongLength, path,
-                 absl::StrCat("it has ", bytes.size(), " bytes; give ", row_bytes, " for each of ",
-                              rows, " rows, ", rows * row_bytes, " in all", more_mend));
-  return false;
-}
-
-void ReportNoNames(const Path& names, Problems& problems) {
-  problems.Error(code::kMissing, names.Field("names"),
-                 "the list is empty; give the names that `indices` choose from");
-}
 
 void BlockReader::EndTick() {
-  // One odd tick after another could otherwise leave each delivery as large as a whole message.
+  // One odd tick after another could otherwise leave each CheckedBlock as large as a whole message.
   constexpr size_t kMostKeptLines = size_t{1} << 16;
   guesses_used_ = 0;
-  deliveries_used_ = 0;
+  checked_used_ = 0;
   waiting_.clear();
   size_t lines = 0;
-  for (const Delivery& delivery : deliveries_) lines += delivery.lines_held();
-  if (lines > kMostKeptLines) deliveries_.clear();
+  for (const CheckedBlock& checked : checked_) lines += checked.lines_held();
+  if (lines > kMostKeptLines) checked_.clear();
 }
 
 void BlockReader::Flush() {
-  for (Block* block : waiting_) Unpack(block->sessions[0]->group->rig().schema, *block);
+  for (Batch* batch : waiting_) WritePending(batch->sessions[0]->group->rig().schema, *batch);
   waiting_.clear();
-  deliveries_used_ = 0;
+  checked_used_ = 0;
 }
 
 void BlockReader::Apply(const v1::Block& block, const Path& path) {
   // What is shared is written at once, and must come after the messages before.
-  constexpr size_t kMostDeliveries = 4096;
-  if (block.has_shared() || deliveries_used_ > kMostDeliveries) Flush();
-  if (block.has_entities()) ApplyEntities(block.entities(), path.Field("entities"));
+  constexpr size_t kMostCheckedBlocks = 4096;
+  if (block.has_shared() || checked_used_ > kMostCheckedBlocks) Flush();
+  if (block.has_entities())
+    SetEntities(block.entities(), limits_, path.Field("entities"), problems_, anchors_);
   if (!FindRows(block, path)) return;
 
   const auto differ = [](const BlockRow& a, const BlockRow& b) { return a.group != b.group; };
@@ -150,33 +54,6 @@ void BlockReader::SortRowsByGroup() {
   sorted_rows_.resize(rows_.size());
   for (const BlockRow& row : rows_) sorted_rows_[row.group->tally++] = row;
   std::swap(rows_, sorted_rows_);
-}
-
-void BlockReader::ApplyEntities(const v1::Block::Entities& entities, const Path& path) {
-  const auto count = static_cast<size_t>(entities.names_size());
-  const auto fits = [&](std::string_view bytes, size_t row_bytes, std::string_view field) {
-    return bytes.empty() ||
-           CheckColumnLength(bytes, count, row_bytes, path.Field(field), problems_);
-  };
-  if (!fits(entities.positions(), sizeof(Vec3d), "positions") ||
-      !fits(entities.rotations(), sizeof(Quatf), "rotations") ||
-      !fits(entities.scales(), sizeof(Vec3f), "scales")) {
-    return;
-  }
-  for (int i = 0; i < entities.names_size(); ++i) {
-    const auto row = static_cast<size_t>(i);
-    const uint64_t errors = problems_.error_count();
-    const Transformd world = {
-        ReadVector(EntityPart(entities.positions(), row, Vec3d{}), kPositionRange,
-                   path.Item("positions", i), problems_),
-        ReadRotation(EntityPart(entities.rotations(), row, Quatf{}), path.Item("rotations", i),
-                     problems_)
-            .As<double>(),
-        ReadVector(EntityPart(entities.scales(), row, Vec3f{1, 1, 1}).As<double>(), kScaleRange,
-                   path.Item("scales", i), problems_)};
-    if (problems_.error_count() > errors) continue;
-    SetEntity(entities.names(i), world, limits_, path.Item("names", i), problems_, anchors_);
-  }
 }
 
 bool BlockReader::FindRows(const v1::Block& block, const Path& path) {
@@ -226,70 +103,52 @@ bool BlockReader::FindRows(const v1::Block& block, const Path& path) {
 void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows, const Path& path) {
   Group& group = *rows.front().group;
   const Schema& schema = group.rig().schema;
-  if (deliveries_used_ == deliveries_.size()) deliveries_.emplace_back();
-  Delivery& delivery = deliveries_[deliveries_used_++];
-  delivery.feeds.clear();
-  delivery.choices_used = 0;
-  const BoneList& bones = delivery.bones.emplace(block.bones(), schema.skeleton);
-  const size_t count = block.ids().size() / sizeof(uint64_t);
-  const FeedSource source = {block, count, schema, bones, limits_, path, problems_};
+  if (checked_used_ == checked_.size()) checked_.emplace_back();
+  CheckedBlock& checked = checked_[checked_used_++];
+  checked.Clear();
+  ColumnReader reader = {{population_, schema, limits_, path, problems_, checked.effects},
+                         block,
+                         block.ids().size() / sizeof(uint64_t),
+                         checked,
+                         plays_};
 
-  // Names and lengths, which every session depends on.
   problems_.set_session(0);
   const uint64_t errors = problems_.error_count();
   const Path shared_path = path.Field("shared");
   if (block.has_shared()) shared_.Read(block.shared(), group, shared_path);
-  bones.Check(path, problems_);
-  plays_.Read(block, count, *schema.animator, path, problems_);
-  const std::string_view stands = block.stand_on_ground();
-  if (!stands.empty())
-    CheckColumnLength(stands, count, 1, path.Field("stand_on_ground"), problems_);
-  uint64_t row_work = UpdateWork(schema) + static_cast<uint64_t>(block.plays_size());
-  if (block.has_shared()) row_work += shared_.Work();
-  VisitFeeds(source, [&](const auto& feed, const Path& at) {
-    ++row_work;
-    if (feed.bytes.empty() && feed.otherwise) return;
-    CheckColumnLength(feed.bytes, count, feed.row_bytes(), at.Field(feed.field), problems_,
-                      feed.bones == nullptr ? "" : ", or list other bones in `bones`");
-  });
-  if (!budget_.Spend(rows.size() * row_work, path, problems_) || problems_.error_count() > errors)
+  ReadInputs(reader);
+  const uint64_t row_work =
+      UpdateWork(schema) + reader.column_count + (block.has_shared() ? shared_.Work() : 0);
+  if (!budget_.Spend(rows.size() * row_work, path, problems_) || problems_.error_count() > errors) {
     return;
-
-  VisitFeeds(source, [&](const auto& feed, const Path& at) {
-    CheckValues(feed, rows, at, problems_);
-    delivery.Add(feed);
-  });
-  plays_.Check(rows, path, problems_);
-  delivery.pose = PoseChangeOf(block, bones);
-  delivery.moves_roots = HasRoots(block) || block.has_root_entities();
-  delivery.moves_sockets = !block.sockets().empty();
-  if (FollowsSessions(block)) population_.may_have_followers = true;
+  }
+  reader.rows = rows;
+  ReadInputs(reader);
 
   // A move fills the gap that it leaves, so no lane is known until all have moved.
-  for (BlockRow& row : block.has_shared() ? rows : BlockRows()) {
+  for (BlockRow& row : block.has_shared() ? rows : std::span<BlockRow>()) {
     problems_.set_session(row.session->id);
     row.bad = row.bad || !population_.Move(*row.session, group, shared_path.Field("rig"));
     if (!row.bad) shared_.Apply(*row.session);
   }
-  const bool sets_detail = SetsDetail(block);
-  for (const BlockRow& row :
-       stands.empty() && plays_.empty() && !sets_detail ? BlockRows() : rows) {
-    if (row.bad) continue;
-    if (!stands.empty()) population_.SetStanding(*row.session, stands[row.number] != 0);
-    if (sets_detail) population_.ReviewPeriod(*row.session);
-    plays_.Apply(row);
+  if (checked.effects.concerns_population() || !plays_.empty()) {
+    for (const BlockRow& row : rows) {
+      if (row.bad) continue;
+      checked.effects.Tell(population_, *row.session, row.number);
+      plays_.Apply(row);
+    }
   }
-  if (!delivery.feeds.empty()) Post(delivery, rows);
+  if (!checked.columns.empty()) Post(checked, rows);
 }
 
-void BlockReader::Post(const Delivery& delivery, std::span<const BlockRow> rows) {
+void BlockReader::Post(const CheckedBlock& checked, std::span<const BlockRow> rows) {
   for (const BlockRow& row : rows) {
     if (row.bad) continue;
-    std::vector<Parcel>& parcels = row.session->block->parcels;
-    if (parcels.empty()) waiting_.push_back(row.session->block);
-    if (parcels.empty() || parcels.back().delivery != &delivery) parcels.push_back({&delivery});
-    parcels.back().lanes |= LaneMask::Only(row.session->index);
-    parcels.back().rows[row.session->index] = row.number;
+    std::vector<PendingWrite>& writes = row.session->batch->pending_writes;
+    if (writes.empty()) waiting_.push_back(row.session->batch);
+    if (writes.empty() || writes.back().block != &checked) writes.push_back({&checked});
+    writes.back().lanes |= LaneMask::Only(row.session->index);
+    writes.back().rows[row.session->index] = row.number;
   }
 }
 

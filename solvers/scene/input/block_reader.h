@@ -6,8 +6,8 @@
 
 #include "sinew/v1/tick.pb.h"
 #include "solvers/base/work_budget.h"
-#include "solvers/scene/input/block_plays.h"
 #include "solvers/scene/input/checked_block.h"
+#include "solvers/scene/input/play_input.h"
 #include "solvers/scene/input/resolved_update.h"
 
 namespace sinew {
@@ -24,26 +24,26 @@ class BlockReader {
         problems_(problems),
         shared_(population, limits, problems) {}
 
-  // Checks it, and leaves most of it as parcels. It must last until those are unpacked.
+  // Checks it, and leaves most of it as pending writes. It must last until those are made.
   void Apply(const v1::Block& block, const Path& path);
-  // Unpacks every parcel now. Whoever would move sessions, or read their inputs, calls this first.
+  // Makes every pending write now. Whoever would move sessions, or read their inputs, calls this
+  // first.
   void Flush();
-  // Once every parcel has been unpacked.
+  // Once every pending write has been made.
   void EndTick();
 
  private:
-  void ApplyEntities(const v1::Block::Entities& entities, const Path& path);
   bool FindRows(const v1::Block& block, const Path& path);
   void SortRowsByGroup();
   void ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows, const Path& path);
-  void Post(const Delivery& delivery, std::span<const BlockRow> rows);
+  void Post(const CheckedBlock& checked, std::span<const BlockRow> rows);
 
   Population& population_;
   Anchors& anchors_;
   const Limits& limits_;
   WorkBudget& budget_;
   Problems& problems_;
-  Patch shared_;
+  ResolvedUpdate shared_;
   BlockPlays plays_;
   std::vector<BlockRow> rows_;
   std::vector<BlockRow> sorted_rows_;
@@ -51,9 +51,9 @@ class BlockReader {
   // The sessions of the last tick's rows. Clients tend to send the same ones in the same order.
   std::vector<Session*> guesses_;
   size_t guesses_used_ = 0;
-  std::deque<Delivery> deliveries_;
-  size_t deliveries_used_ = 0;
-  std::vector<Block*> waiting_;
+  std::deque<CheckedBlock> checked_;
+  size_t checked_used_ = 0;
+  std::vector<Batch*> waiting_;
 };
 
 }  // namespace sinew

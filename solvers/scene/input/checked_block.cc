@@ -3,33 +3,33 @@
 namespace sinew {
 namespace {
 
-class Unpacker {
+class ColumnWriter {
  public:
-  Unpacker(const Parcel& parcel, CacheLine* memory) : parcel_(parcel), memory_(memory) {}
+  ColumnWriter(const PendingWrite& write, CacheLine* memory) : write_(write), memory_(memory) {}
 
   template <typename Value>
-  void operator()(const Feed<Value>& feed) const {
-    Rows<Value>& column = feed.column.In(memory_);
-    LaneMask lanes = parcel_.lanes;
-    for (const size_t lane : feed.filled.empty() ? LaneMask() : parcel_.lanes) {
-      if (feed.Reads(parcel_.rows[lane])) continue;
+  void operator()(const InputColumn<Value>& input) const {
+    Rows<Value>& column = input.column.In(memory_);
+    LaneMask lanes = write_.lanes;
+    for (const size_t lane : input.filled.empty() ? LaneMask() : write_.lanes) {
+      if (input.Reads(write_.rows[lane])) continue;
       lanes -= LaneMask::Only(lane);
       column.Set(lane, Value{});
     }
     if constexpr (std::is_same_v<Value, float>) {
-      for (const size_t lane : feed.skips_zeros ? parcel_.lanes : LaneMask()) {
-        if (ItemAt<float>(feed.bytes, parcel_.rows[lane]) == 0) lanes -= LaneMask::Only(lane);
+      for (const size_t lane : input.skips_zeros ? write_.lanes : LaneMask()) {
+        if (ItemAt<float>(input.bytes, write_.rows[lane]) == 0) lanes -= LaneMask::Only(lane);
       }
     }
     if (lanes.none()) return;
-    if (feed.bytes.empty()) {
-      Fill(feed.otherwise.value_or(Value{}), lanes, column);
-    } else if (!feed.choices.empty()) {
+    if (input.bytes.empty()) {
+      Fill(input.otherwise.value_or(Value{}), lanes, column);
+    } else if (!input.choices.empty()) {
       for (const size_t lane : lanes) {
-        column.Set(lane, feed.choices[ItemAt<uint32_t>(feed.bytes, parcel_.rows[lane])]);
+        column.Set(lane, input.choices[ItemAt<uint32_t>(input.bytes, write_.rows[lane])]);
       }
     } else {
-      Copy(feed, lanes);
+      Copy(input, lanes);
     }
   }
 
@@ -45,26 +45,27 @@ class Unpacker {
   }
 
   template <typename Value>
-  void Copy(const Feed<Value>& feed, LaneMask lanes) const {
-    const std::string_view bytes = feed.bytes;
-    const size_t width = feed.items_in_row();
+  void Copy(const InputColumn<Value>& input, LaneMask lanes) const {
+    const std::string_view bytes = input.bytes;
+    const size_t width = input.items_in_row();
     for (size_t i = 0; i < width; ++i) {
-      Rows<Value>& column = feed.column[feed.bones == nullptr ? 0 : (*feed.bones)[i]].In(memory_);
+      Rows<Value>& column =
+          input.column[input.bones == nullptr ? 0 : (*input.bones)[i]].In(memory_);
       for (const size_t lane : lanes) {
-        column.Set(lane, ItemAt<Value>(bytes, parcel_.rows[lane] * width + i));
+        column.Set(lane, ItemAt<Value>(bytes, write_.rows[lane] * width + i));
       }
     }
   }
 
-  void Copy(const Feed<Quatf>& feed, LaneMask lanes) const {
-    const size_t row_bytes = feed.row_bytes();
+  void Copy(const InputColumn<Quatf>& input, LaneMask lanes) const {
+    const size_t row_bytes = input.row_bytes();
     RowsIn rows;
-    rows.fill(feed.bytes.data());
-    for (const size_t lane : lanes) rows[lane] += parcel_.rows[lane] * row_bytes;
-    const uint32_t* bones = feed.bones == nullptr ? nullptr : feed.bones->listed();
-    const size_t width = feed.items_in_row();
-    Rows<Quatf>* first = &feed.column.In(memory_);
-    for (const size_t lane : ReadRotations(rows, feed.packing, bones, width, lanes, first)) {
+    rows.fill(input.bytes.data());
+    for (const size_t lane : lanes) rows[lane] += write_.rows[lane] * row_bytes;
+    const uint32_t* bones = input.bones == nullptr ? nullptr : input.bones->listed();
+    const size_t width = input.items_in_row();
+    Rows<Quatf>* first = &input.column.In(memory_);
+    for (const size_t lane : ReadRotations(rows, input.packing, bones, width, lanes, first)) {
       for (size_t i = 0; i < width; ++i) {
         Rows<Quatf>& column = first[bones == nullptr ? i : bones[i]];
         column.Set(lane, UnitRotation(column.Get(lane)).value_or(Quatf{}));
@@ -72,27 +73,45 @@ class Unpacker {
     }
   }
 
-  const Parcel& parcel_;
+  const PendingWrite& write_;
   CacheLine* memory_;
 };
 
 }  // namespace
 
-void Unpack(const Schema& schema, Block& block) {
-  for (const Parcel& parcel : block.parcels) {
-    const Delivery& delivery = *parcel.delivery;
-    if (delivery.moves_sockets || (delivery.pose.some & (kTranslations | kScales)) != 0) {
-      schema.layout.Widen(block.memory);
-    }
-    if (delivery.pose.some != 0) BeginPose(schema, delivery.pose, parcel.lanes, block);
-    if (delivery.moves_roots) block.roots_stale = true;
-    if (delivery.moves_sockets) block.stale = kWholePose;
-    const Unpacker unpacker(parcel, block.memory.data());
-    for (const auto& feed : delivery.feeds) std::visit(unpacker, feed);
+void CheckedBlock::Clear() {
+  columns.clear();
+  choices_used = 0;
+  effects = {};
+}
+
+void CheckedBlock::Add(AnyInputColumn column) {
+  const auto keep_choices = [&]<typename Value>(InputColumn<Value>& input) {
+    if (input.choices.empty()) return;
+    if (choices_used == choices.size()) choices.emplace_back();
+    std::vector<CacheLine>& kept = choices[choices_used++];
+    kept.resize(input.choices.size_bytes() / sizeof(CacheLine) + 1);
+    std::memcpy(kept.data(), input.choices.data(), input.choices.size_bytes());
+    input.choices = {reinterpret_cast<const Value*>(kept.data()), input.choices.size()};
+  };
+  std::visit(keep_choices, columns.emplace_back(column));
+}
+
+size_t CheckedBlock::lines_held() const {
+  size_t lines = columns.capacity() * sizeof(AnyInputColumn) / sizeof(CacheLine);
+  for (const std::vector<CacheLine>& kept : choices) lines += kept.capacity();
+  return lines;
+}
+
+void WritePending(const Schema& schema, Batch& batch) {
+  for (const PendingWrite& write : batch.pending_writes) {
+    write.block->effects.Prepare(schema, write.lanes, batch);
+    const ColumnWriter writer(write, batch.memory.data());
+    for (const AnyInputColumn& column : write.block->columns) std::visit(writer, column);
   }
-  constexpr size_t kMostKeptParcels = 4 * kLanes;
-  block.parcels.clear();
-  if (block.parcels.capacity() > kMostKeptParcels) block.parcels.shrink_to_fit();
+  constexpr size_t kMostKeptWrites = 4 * kLanes;
+  batch.pending_writes.clear();
+  if (batch.pending_writes.capacity() > kMostKeptWrites) batch.pending_writes.shrink_to_fit();
 }
 
 }  // namespace sinew

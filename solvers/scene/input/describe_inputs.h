@@ -1,4 +1,4 @@
-// Reads sessions' inputs back out of their columns: the reverse of patch.h.
+// Reads sessions' inputs back out of their columns.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 
 namespace sinew {
 
-// Scene::DescribeInputs.
+// SceneInternals::DescribeInputs.
 v1::Tick DescribeInputs(const Population& population, const Anchors& anchors,
                         std::span<const uint64_t> sessions);
 

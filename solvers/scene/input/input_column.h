@@ -1,4 +1,4 @@
-// One column of a Block message, and the session column that it feeds.
+// One column of a Block message, and the column of the sessions that it is written to.
 #pragma once
 
 #include <bit>
@@ -6,9 +6,10 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <variant>
 
 #include "solvers/batch/wire_kernel.h"
-#include "solvers/scene/input/update_rules.h"
+#include "solvers/scene/group.h"
 
 namespace sinew {
 
@@ -22,6 +23,26 @@ Value ItemAt(std::string_view bytes, size_t index) {
   return value;
 }
 
+// The bones that a pose's arrays cover.
+class BoneList {
+ public:
+  // An empty `listed` is every bone, in order. It must outlive this.
+  BoneList(const google::protobuf::RepeatedField<uint32_t>& listed, const Skeleton& skeleton)
+      : listed_(listed.data(), static_cast<size_t>(listed.size())), all_(skeleton.bone_count()) {}
+
+  // Whether each is a bone, and is listed once.
+  bool Check(const Path& pose, Problems& problems) const;
+
+  size_t size() const { return listed_.empty() ? all_ : listed_.size(); }
+  size_t operator[](size_t i) const { return listed_.empty() ? i : listed_[i]; }
+  const uint32_t* listed() const { return listed_.empty() ? nullptr : listed_.data(); }
+  bool covers_all() const { return size() == all_; }
+
+ private:
+  std::span<const uint32_t> listed_;
+  size_t all_;
+};
+
 // One session's row of the message.
 struct BlockRow {
   Session* session;
@@ -31,7 +52,7 @@ struct BlockRow {
 };
 
 template <typename Value>
-struct Feed {
+struct InputColumn {
   size_t items_in_row() const { return bones == nullptr ? 1 : bones->size(); }
   size_t row_bytes() const {
     if (!choices.empty()) return sizeof(uint32_t);
@@ -52,10 +73,22 @@ struct Feed {
   std::string_view limit;    // The name of the limit that `range` ends at, if it does.
 };
 
+template <typename... Values>
+using InputColumnOf = std::variant<InputColumn<Values>...>;
+using AnyInputColumn =
+    InputColumnOf<float, int32_t, uint32_t, uint64_t, Vec3f, Vec3d, Quatf, NameBits>;
+
 // Whether `bytes` is `rows` times `row_bytes` long; an error if not.
 bool CheckColumnLength(std::string_view bytes, size_t rows, size_t row_bytes, const Path& path,
                        Problems& problems, const char* more_mend = "");
-// For a Block.Names whose list is empty.
-void ReportNoNames(const Path& names, Problems& problems);
+
+// An error unless `range` holds `value`. If the range ends at a limit, `limit` is its name.
+void CheckInputNumber(double value, const Range& range, std::string_view limit, const Path& path,
+                      Problems& problems);
+
+// Reports each of `rows` that has a bad number in `column`, and marks it. `message` is the path of
+// the message that has the column.
+void CheckValues(const AnyInputColumn& column, std::span<BlockRow> rows, const Path& message,
+                 Problems& problems);
 
 }  // namespace sinew

@@ -1,9 +1,10 @@
 #include "solvers/scene/input/tick_reader.h"
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/sorted_map.h"
 #include "solvers/base/text.h"
 #include "solvers/rig/shared_rig.h"
-#include "solvers/base/sorted_map.h"
+#include "solvers/scene/input/entities.h"
 
 namespace sinew {
 
@@ -107,8 +108,8 @@ void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) 
   Group* group = update.rig().empty() ? session->group
                                       : population_.FindGroup(update.rig(), path.Field("rig"));
   if (group != nullptr && budget_.Spend(UpdateWork(group->rig().schema), path, problems_) &&
-      patch_.Read(update, *group, path) && population_.Move(*session, *group, path.Field("rig"))) {
-    patch_.Apply(*session);
+      update_.Read(update, *group, path) && population_.Move(*session, *group, path.Field("rig"))) {
+    update_.Apply(*session);
   }
 }
 

@@ -18,13 +18,14 @@ class TickReader {
         problems_(problems),
         budget_("tick_work", options.limits.tick_work,
                 "this update and all after it were not applied; send each session fewer"),
-        patch_(population, options.limits, problems),
+        update_(population, options.limits, problems),
         blocks_(population, anchors, options.limits, budget_, problems) {}
 
   void SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs);
-  // Returns the tick's dt. Blocks are left with parcels that point into `tick`: see delivery.h.
+  // Returns the tick's dt. Blocks are left with pending_writes that point into `tick`: see
+  // delivery.h.
   double Apply(const v1::Tick& tick);
-  // Unpacks those now.
+  // Makes those now.
   void Flush() { blocks_.Flush(); }
   // After the solve.
   void EndTick() { blocks_.EndTick(); }
@@ -44,7 +45,7 @@ class TickReader {
   const RigOptions& options_;
   Problems& problems_;
   WorkBudget budget_;  // For the updates. That of the solve is spent when sessions come.
-  Patch patch_;
+  ResolvedUpdate update_;
   BlockReader blocks_;
 };
 

@@ -10,7 +10,7 @@ namespace {
 // Each has its entries in lists and tables, with the room that those keep spare.
 constexpr uint64_t kEmptySceneBytes = 8192;
 constexpr uint64_t kSessionBytes = 160;
-constexpr uint64_t kLaneBytes = 96;  // A Block, less its columns.
+constexpr uint64_t kLaneBytes = 96;  // A Batch, less its columns.
 constexpr uint64_t kFollowedPointBytes = 64;
 constexpr uint64_t kRecorderBytes = 128;  // For a session with hitboxes.
 constexpr uint64_t kHistorySlotBytes = 256;

@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "sinew/v1/tick.pb.h"
-#include "solvers/history/history.h"
 #include "solvers/ground/ground.h"
+#include "solvers/history/history.h"
 #include "solvers/scene/population.h"
 
 namespace sinew {

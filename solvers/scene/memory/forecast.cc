@@ -131,8 +131,8 @@ class Forecast {
       const Group& old = *population_.groups().at(name);
       census_.bytes += old.rig_size().compiled_bytes() +
                        MostLanes(old.size(), cohorts_) * old.rig_size().session_bytes;
-      old.ForEachBlock([&](const Block& block) {
-        for (const size_t lane : block.live()) CarryOutput(*block.sessions[lane], destination);
+      old.ForEachBatch([&](const Batch& batch) {
+        for (const size_t lane : batch.live()) CarryOutput(*batch.sessions[lane], destination);
       });
     }
   }

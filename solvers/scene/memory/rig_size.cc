@@ -79,7 +79,7 @@ void ForeseeSets(const v1::Rig& rig, const Limits& limits, RigSize& size) {
   uint64_t joints = 0;
   uint64_t remembered = 0;
   for (const v1::IkSet& set : rig.sets()) {
-    size.dials += 1 + CountOf(set.solvers()) + CountOf(set.processors());
+    size.controls += 1 + CountOf(set.solvers()) + CountOf(set.processors());
     const uint64_t target_columns = (set.fade_out_seconds() > 0 ? kHeldTargetColumns : 0) +
                                     (rig.slots().empty() ? 0 : kSpringColumns);
     for (const v1::Solver& solver : set.solvers()) {
@@ -104,7 +104,7 @@ void ForeseeSets(const v1::Rig& rig, const Limits& limits, RigSize& size) {
     }
   }
   size.content_bytes += std::min(joints, limits.joint_sweeps) * kJointBytes;
-  size.session_bytes += size.dials * kStageColumns +
+  size.session_bytes += size.controls * kStageColumns +
                         std::min(remembered, 2 * limits.joint_sweeps) * kRememberedJointColumns;
 }
 
@@ -183,7 +183,7 @@ void RigSize::Cover(const RigSize& other) {
 }
 
 uint64_t RigSize::compiled_bytes() const {
-  // A block of initial values, and each column's name and entries in tables.
+  // A batch of initial values, and each column's name and entries in tables.
   constexpr uint64_t kForEachColumnByte = kLanes + 32;
   return content_bytes + session_bytes * kForEachColumnByte;
 }

@@ -28,7 +28,7 @@ struct RigSize {
   uint64_t corrected_bones = 0;  // See Output.CORRECTED.
   uint64_t depth = 0;            // The longest line of bones, with a socket.
   uint64_t slots = 0;
-  uint64_t dials = 0;  // Sets, solvers and processors.
+  uint64_t controls = 0;  // Sets, solvers and processors.
   uint64_t matrices = 0;
   uint64_t cues = 0;
   uint64_t hitbox_bytes = 0;  // See HitboxList.

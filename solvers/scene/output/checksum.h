@@ -7,7 +7,7 @@
 namespace sinew {
 
 // Of each lane's output pose and world root. None is 0.
-Rows<uint64_t> PoseChecksums(const Schema& schema, const CacheLine* block);
+Rows<uint64_t> PoseChecksums(const Schema& schema, const CacheLine* batch);
 
 // Frame.checksum is the sum of these, so it does not depend on any order.
 constexpr uint64_t PartOfSceneChecksum(uint64_t id, uint64_t checksum) {

@@ -39,7 +39,7 @@ class Selection {
   absl::flat_hash_map<uint64_t, bool> found_;
 };
 
-// A block that has a selected session.
+// A batch that has a selected session.
 struct Visit {
   const Rig* rig = nullptr;
   std::array<ResultPlace, kLanes> results;
@@ -66,7 +66,7 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
                           std::span<const uint64_t> ids) {
   Selection selection(ids);
   std::map<const Group*, OutputPlan> plans;
-  std::map<const Block*, Visit> visits;
+  std::map<const Batch*, Visit> visits;
   v1::Output whole = output;
   whole.clear_changed_only();
 
@@ -78,7 +78,7 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
     if (!selection.Has(session->id)) continue;
     selection.MarkFound(session->id);
     const Rig& rig = session->group->rig();
-    Visit& visit = visits[session->block];
+    Visit& visit = visits[session->batch];
     visit.rig = &rig;
     results.Add(
         *session,
@@ -86,10 +86,10 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
         visit.results[session->index]);
   }
   results.End();
-  for (const auto& [block, visit] : visits) {
-    Block copy = *block;
+  for (const auto& [batch, visit] : visits) {
+    Batch copy = *batch;
     copy.results = visit.results;
-    DescribeBlock(*visit.rig, scene.surroundings, *block, copy);
+    DescribeBatch(*visit.rig, scene.surroundings, *batch, copy);
     frame.set_checksum(frame.checksum() + copy.checksum);
   }
   results.Complete();

@@ -8,7 +8,7 @@
 namespace sinew {
 namespace {
 
-LaneMask BrokenTranslations(const BlockView& view) {
+LaneMask BrokenTranslations(const BatchView& view) {
   LaneMask broken;
   for (const BoneIndex bone : view.draft.shifted()) {
     const Rows<Vec3f>& rows = view.pose.translation(bone);
@@ -24,7 +24,7 @@ LaneMask BrokenTranslations(const BlockView& view) {
 // `part` reads it from a pose. `now` are the bones in which the draft changed it, and `before`
 // those of the last update.
 template <typename Read, typename Value>
-void KeepPart(const BlockView& view, Read part, Column<Value> output, size_t stale_count,
+void KeepPart(const BatchView& view, Read part, Column<Value> output, size_t stale_count,
               const BonePath& now, BonePath& before) {
   const LaneMask good = LaneMask::All() - view.invalid;
   const auto keep = [&](BoneIndex bone) {
@@ -41,27 +41,27 @@ void KeepPart(const BlockView& view, Read part, Column<Value> output, size_t sta
 
 }  // namespace
 
-void FindScaledBones(const Schema& schema, Block& block) {
-  block.scaled.resize(schema.skeleton.node_count());
+void FindScaledBones(const Schema& schema, Batch& batch) {
+  batch.scaled.resize(schema.skeleton.node_count());
   const Layout& layout = schema.layout;
   const Column<Vec3f> scales = schema.input.scales;
-  for (size_t bone = 0; bone < block.scaled.size(); ++bone) {
+  for (size_t bone = 0; bone < batch.scaled.size(); ++bone) {
     int others = 0;
     // A lane can go back to rest at any time, as a session leaves or arrives.
     for (const CacheLine* memory :
-         {layout.Source(scales.line, block.memory.data()), layout.initial().data()}) {
+         {layout.Source(scales.line, batch.memory.data()), layout.initial().data()}) {
       for (const auto& row : scales[bone].In(memory).row) {
         for (const float factor : row) others += factor != 1 ? 1 : 0;
       }
     }
-    block.scaled[bone] = others > 0 ? 1 : 0;
+    batch.scaled[bone] = others > 0 ? 1 : 0;
   }
 }
 
-LaneMask BrokenPoses(const Schema& schema, const BlockView& view, const Block& block) {
+LaneMask BrokenPoses(const Schema& schema, const BatchView& view, const Batch& batch) {
   const LaneMask broken =
       BrokenRotations(view.pose, view.draft.turned()) | BrokenTranslations(view);
-  if ((block.stale & kScales) == 0 && view.draft.rescaled().empty() && block.rescaled.empty())
+  if ((batch.stale & kScales) == 0 && view.draft.rescaled().empty() && batch.rescaled.empty())
     return broken;
   thread_local std::vector<Rows<float>> products;
   products.resize(std::max(products.size(), schema.skeleton.node_count()));
@@ -69,23 +69,23 @@ LaneMask BrokenPoses(const Schema& schema, const BlockView& view, const Block& b
                              static_cast<float>(kMostCombinedScale * 1.01), products);
 }
 
-void KeepPose(const Schema& schema, const BlockView& view, Block& block) {
+void KeepPose(const Schema& schema, const BatchView& view, Batch& batch) {
   const auto stale = [&](uint32_t part) {
-    return (block.stale & part) != 0 ? schema.skeleton.node_count() : 0;
+    return (batch.stale & part) != 0 ? schema.skeleton.node_count() : 0;
   };
   const PoseColumns& output = schema.output;
   const Draft& draft = view.draft;
   KeepPart(view, &PoseView::rotation, output.rotations, stale(kRotations), draft.turned(),
-           block.turned);
+           batch.turned);
   if (schema.layout.Has(output.translations.line, view.columns)) {
     KeepPart(view, &PoseView::translation, output.translations, stale(kTranslations),
-             draft.shifted(), block.shifted);
+             draft.shifted(), batch.shifted);
   }
   if (schema.layout.Has(output.scales.line, view.columns)) {
     KeepPart(view, &PoseView::scale, output.scales, stale(kScales), draft.rescaled(),
-             block.rescaled);
+             batch.rescaled);
   }
-  block.stale = view.invalid.none() ? 0 : kWholePose;
+  batch.stale = view.invalid.none() ? 0 : kWholePose;
 }
 
 }  // namespace sinew

@@ -5,14 +5,14 @@
 
 namespace sinew {
 
-// Brings Block::scaled up to date with the input pose.
-void FindScaledBones(const Schema& schema, Block& block);
+// Brings Batch::scaled up to date with the input pose.
+void FindScaledBones(const Schema& schema, Batch& batch);
 
 // The lanes whose draft is no pose that a client could have sent.
-LaneMask BrokenPoses(const Schema& schema, const BlockView& view, const Block& block);
+LaneMask BrokenPoses(const Schema& schema, const BatchView& view, const Batch& batch);
 
 // Keeps the draft, but in the invalid lanes. Bones that no stage changed are copied only when their
 // input has changed, so a tick's cost follows the stages and not the skeleton.
-void KeepPose(const Schema& schema, const BlockView& view, Block& block);
+void KeepPose(const Schema& schema, const BatchView& view, Batch& batch);
 
 }  // namespace sinew

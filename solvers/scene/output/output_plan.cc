@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/limits.h"
 
 namespace sinew {
 namespace {
@@ -24,7 +25,7 @@ uint64_t BytesOfPoint(const v1::Output& output, const std::string& name) {
 uint64_t BytesOfExtras(const v1::Output& output, const RigSize& rig) {
   const bool in_blocks = output.form() == v1::Output::BLOCKS;
   uint64_t bytes = in_blocks ? 8 : kResultBytes;
-  if (output.diagnostics()) bytes += rig.dials * kDiagnosticBytes;
+  if (output.diagnostics()) bytes += rig.controls * kDiagnosticBytes;
   if (output.skinning_matrices()) bytes += rig.matrices * 64;
   if (output.playing()) bytes += rig.cues * (in_blocks ? 21 : kDiagnosticBytes);
   if (output.state()) bytes += rig.session_bytes;
@@ -36,7 +37,7 @@ uint64_t BytesOfExtras(const v1::Output& output, const RigSize& rig) {
 }  // namespace
 
 OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& size)
-    : request(output) {
+    : request(output), request_bytes(output.SerializeAsString()) {
   const Schema& schema = rig.schema;
   const bool corrected = output.bones() == v1::Output::CORRECTED;
   has_all_bones = output.bones() == v1::Output::ALL || (corrected && schema.corrects_pose);
@@ -68,14 +69,13 @@ uint64_t MostResultBytes(const v1::Output& output, const RigSize& rig) {
 }
 
 bool OutputPlan::Is(const v1::Output& output) const {
-  const auto settings = [](const v1::Output& of) {
-    return std::tuple(of.bones(), of.form(), of.diagnostics(), of.shapes(), of.playing(),
-                      of.skinning_matrices(), of.level(), of.rotation_format(), of.changed_only(),
-                      of.checksum(), of.state(), of.hitboxes());
-  };
-  return settings(output) == settings(request) &&
-         std::equal(output.world().begin(), output.world().end(), request.world().begin(),
-                    request.world().end());
+  thread_local std::string bytes;
+  output.SerializeToString(&bytes);
+  if (bytes == request_bytes) return true;
+  if (output.GetReflection()->GetUnknownFields(output).empty()) return false;
+  v1::Output known = output;
+  known.DiscardUnknownFields();
+  return Is(known);
 }
 
 Packing ReadPacking(v1::RotationFormat format, const Path& message, Problems& problems) {

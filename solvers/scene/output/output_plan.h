@@ -34,6 +34,7 @@ struct OutputPlan {
   }
 
   v1::Output request;
+  std::string request_bytes;
   BonePath bones;  // Those whose local transforms are returned.
   bool has_all_bones = false;
   bool has_translations = false;

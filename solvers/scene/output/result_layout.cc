@@ -5,6 +5,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/animation/animator.h"
+#include "solvers/base/limits.h"
 
 namespace sinew {
 namespace {
@@ -51,23 +52,22 @@ ResultColumns ShapeResultBlock(const OutputPlan& plan, size_t rows, bool has_roo
   block.set_rotation_format(plan.request.rotation_format());
   if (!plan.request.playing()) block.clear_playing();
 
-  const auto sized = [&](std::string* bytes, size_t row_bytes) {
-    bytes->resize(rows * row_bytes);
-    return row_bytes == 0 ? nullptr : bytes->data();
-  };
-  const size_t vectors = plan.bones.size() * sizeof(Vec3f);
-  const size_t points = plan.points.size();
-  sized(block.mutable_ids(), sizeof(uint64_t));
-  return {sized(block.mutable_rotations(), plan.bones.size() * BytesOf(plan.packing)),
-          sized(block.mutable_translations(), plan.has_translations ? vectors : 0),
-          sized(block.mutable_scales(), plan.all_bones() ? vectors : 0),
-          sized(block.mutable_world_positions(), points * sizeof(Vec3d)),
-          sized(block.mutable_world_rotations(), points * sizeof(Quatf)),
-          sized(block.mutable_world_scales(), points * sizeof(Vec3f)),
-          sized(block.mutable_skinning_matrices(), plan.matrices * 16 * sizeof(float)),
-          sized(block.mutable_levels(), plan.request.level() ? sizeof(uint32_t) : 0),
-          sized(block.mutable_checksums(), plan.request.checksum() ? sizeof(uint64_t) : 0),
-          sized(block.mutable_root_positions(), has_roots ? sizeof(Vec3d) : 0)};
+  const size_t bones = plan.bones.size();
+  const ResultShape shape = {.output = plan.request,
+                             .rotations = bones,
+                             .translations = plan.has_translations ? bones : 0,
+                             .scales = plan.all_bones() ? bones : 0,
+                             .points = plan.points.size(),
+                             .matrices = plan.matrices,
+                             .has_roots = has_roots};
+  ResultColumns columns{};
+  for (size_t i = 0; i < kResultColumns.size(); ++i) {
+    const ResultColumn& column = kResultColumns[i];
+    std::string& bytes = *(block.*column.edit)();
+    bytes.resize(rows * column.items(shape) * column.ItemBytes(block.rotation_format()));
+    if (!bytes.empty()) columns.bytes[i] = bytes.data();
+  }
+  return columns;
 }
 
 }  // namespace
@@ -77,26 +77,26 @@ void ResultLayout::Begin(const Limits& limits, v1::Frame& frame) {
   bytes_left_ = limits.frame_bytes;
   readable_.clear();
   some_changed_only_ = false;
-  sheets_used_ = 0;
+  tables_used_ = 0;
   by_plan_.erase(by_plan_.begin(), by_plan_.end());  // Unlike clear(), this keeps the memory.
-  last_sheet_ = nullptr;
+  last_table_ = nullptr;
   left_out_ = 0;
 }
 
-ResultLayout::Sheet& ResultLayout::SheetFor(const OutputPlan& plan, const Group& group) {
-  if (last_sheet_ != nullptr && last_sheet_->plan == &plan) return *last_sheet_;
-  Sheet*& sheet = by_plan_[&plan];
-  if (sheet == nullptr) {
-    if (sheets_used_ == sheets_.size()) sheets_.emplace_back();
-    sheet = &sheets_[sheets_used_];
-    sheet->plan = &plan;
-    sheet->message = ItemOrNew(*frame_->mutable_blocks(), sheets_used_++);
-    sheet->message->set_rig(group.name());
-    sheet->members.clear();
-    sheet->has_roots = false;
+ResultLayout::ResultTable& ResultLayout::TableFor(const OutputPlan& plan, const Group& group) {
+  if (last_table_ != nullptr && last_table_->plan == &plan) return *last_table_;
+  ResultTable*& table = by_plan_[&plan];
+  if (table == nullptr) {
+    if (tables_used_ == tables_.size()) tables_.emplace_back();
+    table = &tables_[tables_used_];
+    table->plan = &plan;
+    table->message = ItemOrNew(*frame_->mutable_blocks(), tables_used_++);
+    table->message->set_rig(group.name());
+    table->members.clear();
+    table->has_roots = false;
   }
-  last_sheet_ = sheet;
-  return *sheet;
+  last_table_ = table;
+  return *table;
 }
 
 void ResultLayout::Add(const Session& session, const OutputPlan& plan, ResultPlace& place) {
@@ -115,23 +115,23 @@ void ResultLayout::Add(const Session& session, const OutputPlan& plan, ResultPla
     readable_.push_back(&place);
   }
   if (!plan.in_blocks()) return;
-  Sheet& sheet = SheetFor(plan, *session.group);
-  sheet.has_roots = sheet.has_roots || session.stands;
-  place.columns = &sheet.columns;
-  place.row = static_cast<uint32_t>(sheet.members.size());
-  sheet.members.push_back({&session, &place});
+  ResultTable& table = TableFor(plan, *session.group);
+  table.has_roots = table.has_roots || session.stands;
+  place.columns = &table.columns;
+  place.row = static_cast<uint32_t>(table.members.size());
+  table.members.push_back({&session, &place});
 }
 
 void ResultLayout::End() {
   Truncate(*frame_->mutable_sessions(), readable_.size());
-  Truncate(*frame_->mutable_blocks(), sheets_used_);
-  for (size_t i = 0; i < sheets_used_; ++i) {
-    Sheet& sheet = sheets_[i];
-    Hold(sheet.members.size() * sheet.plan->frame_bytes, sheet.held_bytes);
-    sheet.columns =
-        ShapeResultBlock(*sheet.plan, sheet.members.size(), sheet.has_roots, *sheet.message);
-    char* id = sheet.message->mutable_ids()->data();
-    for (const Member& member : sheet.members) {
+  Truncate(*frame_->mutable_blocks(), tables_used_);
+  for (size_t i = 0; i < tables_used_; ++i) {
+    ResultTable& table = tables_[i];
+    Hold(table.members.size() * table.plan->frame_bytes, table.held_bytes);
+    table.columns =
+        ShapeResultBlock(*table.plan, table.members.size(), table.has_roots, *table.message);
+    char* id = table.message->mutable_ids()->data();
+    for (const Member& member : table.members) {
       std::memcpy(id, &member.session->id, sizeof(uint64_t));
       id += sizeof(uint64_t);
     }
@@ -152,44 +152,40 @@ void ResultLayout::Release() {
 
 bool ResultLayout::Complete() {
   bool spoilt = false;
-  for (size_t i = 0; i < sheets_used_; ++i) {
-    const v1::Output& output = sheets_[i].plan->request;
-    if (output.changed_only()) spoilt |= RemoveUnchanged(sheets_[i]);
-    if (output.playing()) WritePlaying(sheets_[i]);
+  for (size_t i = 0; i < tables_used_; ++i) {
+    const v1::Output& output = tables_[i].plan->request;
+    if (output.changed_only()) spoilt |= RemoveUnchanged(tables_[i]);
+    if (output.playing()) WritePlaying(tables_[i]);
   }
   if (!some_changed_only_) return false;
-  RemoveItems(*frame_->mutable_blocks(), [&](size_t i) { return sheets_[i].members.empty(); });
+  RemoveItems(*frame_->mutable_blocks(), [&](size_t i) { return tables_[i].members.empty(); });
   return RemoveItems(*frame_->mutable_sessions(),
                      [&](size_t i) { return readable_[i]->unchanged; }) ||
          spoilt;
 }
 
-bool ResultLayout::RemoveUnchanged(Sheet& sheet) {
-  const size_t rows = sheet.members.size();
-  if (std::erase_if(sheet.members, [](const Member& member) { return member.place->unchanged; }) ==
+bool ResultLayout::RemoveUnchanged(ResultTable& table) {
+  const size_t rows = table.members.size();
+  if (std::erase_if(table.members, [](const Member& member) { return member.place->unchanged; }) ==
       0) {
     return false;
   }
-  v1::ResultBlock& block = *sheet.message;
-  for (std::string* column :
-       {block.mutable_ids(), block.mutable_rotations(), block.mutable_translations(),
-        block.mutable_scales(), block.mutable_world_positions(), block.mutable_world_rotations(),
-        block.mutable_world_scales(), block.mutable_skinning_matrices(), block.mutable_levels(),
-        block.mutable_checksums(), block.mutable_root_positions()}) {
+  for (const ResultColumn& entry : kResultColumns) {
+    std::string* column = (table.message->*entry.edit)();
     const size_t row_bytes = column->size() / rows;
-    for (size_t i = 0; row_bytes > 0 && i < sheet.members.size(); ++i) {
+    for (size_t i = 0; row_bytes > 0 && i < table.members.size(); ++i) {
       std::memmove(column->data() + i * row_bytes,
-                   column->data() + sheet.members[i].place->row * row_bytes, row_bytes);
+                   column->data() + table.members[i].place->row * row_bytes, row_bytes);
     }
-    column->resize(sheet.members.size() * row_bytes);
+    column->resize(table.members.size() * row_bytes);
   }
   return true;
 }
 
-void ResultLayout::WritePlaying(const Sheet& sheet) {
-  v1::PlayingColumns& out = *sheet.message->mutable_playing();
+void ResultLayout::WritePlaying(const ResultTable& table) {
+  v1::PlayingColumns& out = *table.message->mutable_playing();
   out.Clear();
-  for (const Member& member : sheet.members) {
+  for (const Member& member : table.members) {
     uint32_t count = 0;
     const Animator& animator = *member.session->group->rig().schema.animator;
     animator.ForEachPlaying(member.session->lane(), [&](uint32_t layer, const Cue& cue) {

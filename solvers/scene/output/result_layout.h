@@ -38,7 +38,7 @@ class ResultLayout {
   };
 
   // One ResultBlock.
-  struct Sheet {
+  struct ResultTable {
     const OutputPlan* plan = nullptr;
     v1::ResultBlock* message = nullptr;
     ResultColumns columns{};
@@ -48,9 +48,9 @@ class ResultLayout {
   };
 
   void Hold(uint64_t bytes, uint64_t& held);
-  Sheet& SheetFor(const OutputPlan& plan, const Group& group);
-  static bool RemoveUnchanged(Sheet& sheet);
-  static void WritePlaying(const Sheet& sheet);
+  ResultTable& TableFor(const OutputPlan& plan, const Group& group);
+  static bool RemoveUnchanged(ResultTable& table);
+  static void WritePlaying(const ResultTable& table);
 
   v1::Frame* frame_ = nullptr;
   uint64_t bytes_left_ = 0;
@@ -58,10 +58,10 @@ class ResultLayout {
   std::vector<uint64_t> readable_held_bytes_;
   uint64_t held_bytes_ = 0;
   bool some_changed_only_ = false;
-  std::deque<Sheet> sheets_;
-  size_t sheets_used_ = 0;
-  absl::flat_hash_map<const OutputPlan*, Sheet*> by_plan_;
-  Sheet* last_sheet_ = nullptr;
+  std::deque<ResultTable> tables_;
+  size_t tables_used_ = 0;
+  absl::flat_hash_map<const OutputPlan*, ResultTable*> by_plan_;
+  ResultTable* last_table_ = nullptr;
   uint64_t left_out_ = 0;
   uint64_t first_left_out_ = 0;
 };

@@ -53,16 +53,16 @@ void ShapeResult(const OutputPlan& plan, v1::SessionResult& result) {
   if (!same_points) result.clear_world();
 }
 
-// Writes the results of the lanes of a block that share a plan.
+// Writes the results of the lanes of a batch that share a plan.
 class ResultWriter {
  public:
-  ResultWriter(const Rig& rig, const OutputPlan& plan, const BlockView& solved, LaneMask lanes,
-               Block& block)
-      : rig_(rig), plan_(plan), solved_(solved), lanes_(lanes), block_(block) {}
+  ResultWriter(const Rig& rig, const OutputPlan& plan, const BatchView& solved, LaneMask lanes,
+               Batch& batch)
+      : rig_(rig), plan_(plan), solved_(solved), lanes_(lanes), batch_(batch) {}
 
   void Write() const {
     if (plan_.has_readable_part()) {
-      for (const size_t lane : lanes_) WriteReadable(lane, *block_.results[lane].readable);
+      for (const size_t lane : lanes_) WriteReadable(lane, *batch_.results[lane].readable);
     }
     if (!plan_.bones.empty()) WritePose();
     if (HasHitboxes()) WriteHitboxes();
@@ -70,12 +70,12 @@ class ResultWriter {
     for (size_t i = 0; i < plan_.points.size(); ++i) WriteWorld(i);
     if (plan_.request.checksum() || plan_.request.changed_only()) WriteChecksums();
     if (!plan_.in_blocks()) return;
-    const ResultColumns& columns = *block_.results[*lanes_.begin()].columns;
-    for (const size_t lane : columns.root_positions == nullptr ? LaneMask() : lanes_) {
-      PutItem(columns.root_positions, block_.results[lane].row, solved_.root.position.Get(lane));
+    const ResultColumns& columns = *batch_.results[*lanes_.begin()].columns;
+    for (const size_t lane : columns["root"] == nullptr ? LaneMask() : lanes_) {
+      PutItem(columns["root"], batch_.results[lane].row, solved_.root.position.Get(lane));
     }
     for (const size_t lane : plan_.request.level() ? lanes_ : LaneMask()) {
-      PutItem(columns.levels, block_.results[lane].row, LevelOf(lane));
+      PutItem(columns["level"], batch_.results[lane].row, LevelOf(lane));
     }
   }
 
@@ -87,7 +87,7 @@ class ResultWriter {
   // Each lane's row of a column, or else the floats that `field` picks from its readable result.
   // Kernels write every lane, so the others get a row that nobody reads.
   template <typename Field>
-  RowsOut RowsOf(char* ResultColumns::* column, size_t row_bytes, const Field& field) const {
+  RowsOut RowsOf(ResultColumnIndex column, size_t row_bytes, const Field& field) const {
     RowsOut rows;
     if (lanes_ != LaneMask::All()) {
       thread_local std::vector<char> unread;
@@ -95,9 +95,9 @@ class ResultWriter {
       rows.fill(unread.data());
     }
     for (const size_t lane : lanes_) {
-      const ResultPlace& place = block_.results[lane];
+      const ResultPlace& place = batch_.results[lane];
       rows[lane] = place.columns != nullptr
-                       ? place.columns->*column + place.row * row_bytes
+                       ? (*place.columns)[column] + place.row * row_bytes
                        : reinterpret_cast<char*>(field(*place.readable)->mutable_data());
     }
     return rows;
@@ -108,15 +108,14 @@ class ResultWriter {
     const BoneSpan bones = plan_.bones;
     const size_t vectors = bones.size() * sizeof(Vec3f);
     WriteRotations(&pose.rotation({}), bones, plan_.packing,
-                   RowsOf(&ResultColumns::rotations, bones.size() * BytesOf(plan_.packing),
+                   RowsOf("rotation", bones.size() * BytesOf(plan_.packing),
                           [](auto& result) { return result.mutable_pose()->mutable_rotations(); }));
     if (!plan_.has_translations) return;
-    WriteVectors(&pose.translation({}), bones,
-                 RowsOf(&ResultColumns::translations, vectors, [](auto& result) {
-                   return result.mutable_pose()->mutable_translations();
-                 }));
+    WriteVectors(&pose.translation({}), bones, RowsOf("translation", vectors, [](auto& result) {
+      return result.mutable_pose()->mutable_translations();
+    }));
     if (!plan_.all_bones()) return;
-    WriteVectors(&pose.scale({}), bones, RowsOf(&ResultColumns::scales, vectors, [](auto& result) {
+    WriteVectors(&pose.scale({}), bones, RowsOf("scale", vectors, [](auto& result) {
       return result.mutable_pose()->mutable_scales();
     }));
   }
@@ -125,9 +124,8 @@ class ResultWriter {
     const Skeleton& skeleton = rig_.schema.skeleton;
     thread_local std::vector<Columns<Rows<Vec3f>>> scratch;
     scratch.resize(std::max(scratch.size(), skeleton.node_count()));
-    const RowsOut rows =
-        RowsOf(&ResultColumns::skinning_matrices, plan_.matrices * 16 * sizeof(float),
-               [](auto& result) { return result.mutable_skinning_matrices(); });
+    const RowsOut rows = RowsOf("skinning_matrices", plan_.matrices * 16 * sizeof(float),
+                                [](auto& result) { return result.mutable_skinning_matrices(); });
     WriteSkinningMatrices(solved_.pose, skeleton, rig_.skin, scratch, rows.data());
   }
 
@@ -136,7 +134,7 @@ class ResultWriter {
   void WriteHitboxes() const {
     const PlacedHitboxes placed(*rig_.hitboxes, solved_.pose, solved_.root);
     for (const size_t lane : lanes_) {
-      placed.Describe(lane, *block_.results[lane].readable->mutable_hitboxes());
+      placed.Describe(lane, *batch_.results[lane].readable->mutable_hitboxes());
     }
   }
 
@@ -145,15 +143,15 @@ class ResultWriter {
     Locate(solved_.pose, plan_.points[point].path, in_character);
     for (const size_t lane : lanes_) {
       const Transformd world = Compose(solved_.root.Get(lane), in_character.Get(lane));
-      const ResultPlace& place = block_.results[lane];
+      const ResultPlace& place = batch_.results[lane];
       if (!plan_.in_blocks()) {
         sinew::Write(world, (*place.readable->mutable_world())[plan_.points[point].name]);
         continue;
       }
       const size_t item = place.row * plan_.points.size() + point;
-      PutItem(place.columns->world_positions, item, world.translation);
-      PutItem(place.columns->world_rotations, item, world.rotation.As<float>());
-      PutItem(place.columns->world_scales, item, world.scale.As<float>());
+      PutItem((*place.columns)["world_positions"], item, world.translation);
+      PutItem((*place.columns)["world_rotations"], item, world.rotation.As<float>());
+      PutItem((*place.columns)["world_scales"], item, world.scale.As<float>());
     }
   }
 
@@ -173,7 +171,7 @@ class ResultWriter {
   void WriteChecksums() const {
     const Rows<uint64_t> checksums = PoseChecksums(rig_.schema, solved_.columns);
     for (const size_t lane : lanes_) {
-      ResultPlace& place = block_.results[lane];
+      ResultPlace& place = batch_.results[lane];
       const uint64_t checksum = checksums.Get(lane);
       if (plan_.request.changed_only()) {
         const uint64_t now = Fingerprint(lane, checksum);
@@ -181,9 +179,9 @@ class ResultWriter {
         place.unchanged = now == before && !plan_.explained() && !plan_.request.state();
       }
       if (!plan_.request.checksum()) continue;
-      block_.checksum += PartOfSceneChecksum(block_.sessions[lane]->id, checksum);
+      batch_.checksum += PartOfSceneChecksum(batch_.sessions[lane]->id, checksum);
       if (plan_.in_blocks()) {
-        PutItem(place.columns->checksums, place.row, checksum);
+        PutItem((*place.columns)["checksum"], place.row, checksum);
       } else {
         place.readable->set_checksum(checksum);
       }
@@ -208,14 +206,14 @@ class ResultWriter {
     const bool has_all = !plan_.in_blocks();
     ShapeResult(plan_, result);
     if (!HasHitboxes()) result.clear_hitboxes();
-    if (has_all && block_.sessions[lane]->stands) {
+    if (has_all && batch_.sessions[lane]->stands) {
       sinew::Write(solved_.root.Get(lane), *result.mutable_root());
     } else {
       result.clear_root();
     }
     if (has_all && output.level()) result.set_level(LevelOf(lane));
     if (has_all && output.playing()) WritePlaying(lane, result);
-    if (output.state()) WriteSessionState(*block_.sessions[lane], solved_, *result.mutable_state());
+    if (output.state()) WriteSessionState(*batch_.sessions[lane], solved_, *result.mutable_state());
     if (!plan_.explained()) return;
     Canvas canvas(solved_.root.Get(lane), result);
     for (const auto& stage : rig_.stages) {
@@ -226,33 +224,33 @@ class ResultWriter {
 
   const Rig& rig_;
   const OutputPlan& plan_;
-  const BlockView& solved_;
+  const BatchView& solved_;
   LaneMask lanes_;
-  Block& block_;
+  Batch& batch_;
 };
 
 }  // namespace
 
-LaneMask ExplainedLanes(const Block& block) {
+LaneMask ExplainedLanes(const Batch& batch) {
   LaneMask explained;
-  for (size_t lane = 0; lane < block.count; ++lane) {
-    const ResultPlace& place = block.results[lane];
+  for (size_t lane = 0; lane < batch.count; ++lane) {
+    const ResultPlace& place = batch.results[lane];
     if (place.readable != nullptr && place.plan->explained()) explained |= LaneMask::Only(lane);
   }
   return explained;
 }
 
-void WriteResults(const Rig& rig, const BlockView& solved, Block& block) {
-  block.checksum = 0;
+void WriteResults(const Rig& rig, const BatchView& solved, Batch& batch) {
+  batch.checksum = 0;
   for (LaneMask left = solved.live; left.any();) {
-    const ResultPlace& first = block.results[*left.begin()];
+    const ResultPlace& first = batch.results[*left.begin()];
     LaneMask alike;
     for (const size_t lane : left) {
-      const ResultPlace& place = block.results[lane];
+      const ResultPlace& place = batch.results[lane];
       if (place.plan == first.plan && HasPlace(place) == HasPlace(first))
         alike |= LaneMask::Only(lane);
     }
-    if (HasPlace(first)) ResultWriter(rig, *first.plan, solved, alike, block).Write();
+    if (HasPlace(first)) ResultWriter(rig, *first.plan, solved, alike, batch).Write();
     left -= alike;
   }
 }

@@ -1,28 +1,22 @@
 // Writes sessions' results into the places that a ResultLayout has made for them.
 #pragma once
 
+#include "solvers/format/result_columns.h"
 #include "solvers/scene/batch.h"
 
 namespace sinew {
 
-// The bytes of one ResultBlock's columns.
+// Where the columns of one ResultBlock are. One that its sessions do not ask for is null.
 struct ResultColumns {
-  char* rotations;
-  char* translations;
-  char* scales;
-  char* world_positions;
-  char* world_rotations;
-  char* world_scales;
-  char* skinning_matrices;
-  char* levels;
-  char* checksums;
-  char* root_positions;  // Null if no session of the block stands on the ground.
+  char* operator[](ResultColumnIndex column) const { return bytes[column.number]; }
+
+  std::array<char*, kResultColumns.size()> bytes;
 };
 
 // Those whose results have diagnostics or shapes.
-LaneMask ExplainedLanes(const Block& block);
+LaneMask ExplainedLanes(const Batch& batch);
 
-// For a block that has been solved. Threads may do different blocks at once.
-void WriteResults(const Rig& rig, const BlockView& solved, Block& block);
+// For a batch that has been solved. Threads may do different batches at once.
+void WriteResults(const Rig& rig, const BatchView& solved, Batch& batch);
 
 }  // namespace sinew

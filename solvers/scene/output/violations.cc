@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/limits.h"
 
 namespace sinew {
 namespace {
@@ -28,14 +29,14 @@ void WriteViolation(uint64_t session, const Finding& finding, const Schema& sche
 
 }  // namespace
 
-void ViolationList::Add(const Rig& rig, const Block& block) {
+void ViolationList::Add(const Rig& rig, const Batch& batch) {
   LaneMask lanes;
-  for (const Finding& finding : block.findings) {
+  for (const Finding& finding : batch.findings) {
     lanes |= LaneMask::Only(finding.lane);
     ++counts_[static_cast<size_t>(finding.rule)];
   }
   for (const size_t lane : lanes) {
-    offenders_.push_back({block.sessions[lane]->id, lane, &rig.schema, &block});
+    offenders_.push_back({batch.sessions[lane]->id, lane, &rig.schema, &batch});
   }
 }
 
@@ -45,7 +46,7 @@ ViolationCounts ViolationList::Write(const Limits& limits, Problems& problems, v
   uint64_t room = limits.violations;
   for (const Offender& offender : offenders_) {
     if (room == 0) break;
-    for (const Finding& finding : offender.block->findings) {
+    for (const Finding& finding : offender.batch->findings) {
       if (finding.lane != offender.lane || room == 0) continue;
       WriteViolation(offender.id, finding, *offender.schema, *frame.add_violations());
       --room;

@@ -1,4 +1,4 @@
-// Gathers what the guards found in each block into the frame.
+// Gathers what the guards found in each batch into the frame.
 #pragma once
 
 #include <array>
@@ -16,8 +16,8 @@ using ViolationCounts = std::array<uint64_t, kGuardRuleSlots>;
 // It keeps its memory from tick to tick.
 class ViolationList {
  public:
-  // The block must stay as it is until Write.
-  void Add(const Rig& rig, const Block& block);
+  // The batch must stay as it is until Write.
+  void Add(const Rig& rig, const Batch& batch);
   // Replaces the frame's violations with those added since the last call: by session, and then in
   // the order that they were found. The counts include those past the limit.
   ViolationCounts Write(const Limits& limits, Problems& problems, v1::Frame& frame);
@@ -27,7 +27,7 @@ class ViolationList {
     uint64_t id;
     size_t lane;
     const Schema* schema;
-    const Block* block;
+    const Batch* batch;
   };
 
   std::vector<Offender> offenders_;

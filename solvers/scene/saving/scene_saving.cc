@@ -2,12 +2,13 @@
 
 #include "solvers/math/float_mode.h"
 #include "solvers/scene/memory/forecast.h"
-#include "solvers/scene/scene_parts.h"
 #include "solvers/scene/saving/session_state.h"
+#include "solvers/scene/scene_internals.h"
+#include "solvers/scene/scene_parts.h"
 
 namespace sinew {
 
-absl::StatusOr<std::string_view> Scene::OpenSnapshot(std::string_view snapshot) {
+absl::StatusOr<std::string_view> SceneInternals::OpenSnapshot(std::string_view snapshot) {
   const Path top;
   Problems problems(1);
   const std::optional<std::string_view> contents =
@@ -16,27 +17,27 @@ absl::StatusOr<std::string_view> Scene::OpenSnapshot(std::string_view snapshot) 
   return *contents;
 }
 
-absl::Status Scene::NotASnapshot() {
+absl::Status SceneInternals::NotASnapshot() {
   return absl::InvalidArgumentError(
       "snapshot-damaged: snapshot: what it holds is not a scene; take the snapshot again");
 }
 
 absl::StatusOr<std::unique_ptr<Scene>> Scene::Restore(std::string_view snapshot,
                                                       const SceneOptions& options) {
-  const absl::StatusOr<std::string_view> contents = OpenSnapshot(snapshot);
+  const absl::StatusOr<std::string_view> contents = SceneInternals::OpenSnapshot(snapshot);
   if (!contents.ok()) return contents.status();
   v1::SavedScene saved;
   if (!saved.ParseFromArray(contents->data(), static_cast<int>(contents->size()))) {
-    return NotASnapshot();
+    return SceneInternals::NotASnapshot();
   }
-  return Restore(saved, options);
+  return SceneInternals::Restore(saved, options);
 }
 
-absl::StatusOr<std::unique_ptr<Scene>> Scene::Restore(const v1::SavedScene& saved,
-                                                      const SceneOptions& options) {
-  absl::StatusOr<std::unique_ptr<Scene>> created = Create(saved.scene(), options);
+absl::StatusOr<std::unique_ptr<Scene>> SceneInternals::Restore(const v1::SavedScene& saved,
+                                                               const SceneOptions& options) {
+  absl::StatusOr<std::unique_ptr<Scene>> created = Scene::Create(saved.scene(), options);
   if (!created.ok()) return created;
-  Parts& scene = *(*created)->parts_;
+  Scene::Parts& scene = *(*created)->parts_;
   const Limits& limits = scene.options.limits;
   const StandardFloatMode float_mode;
   LoadContents(saved, limits, scene.contents(), scene.problems);

@@ -1,11 +1,13 @@
 #include "solvers/scene/saving/session_codec.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <cstring>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/animation/animator.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/text.h"
 #include "solvers/scene/batch.h"
 #include "solvers/skeleton/pose_kernel.h"
@@ -36,11 +38,19 @@ class Scalars {
     double square = 0;
     for (size_t i = 0; i < size(); ++i) {
       const double value = ValueOf(i);
-      if (!Range{column_.range.min, column_.range.max}.Holds(value)) return false;
+      if (!column_.range.Holds(value)) return false;
       if (column_.unit) square += value * value;
     }
     // A little more than a valid solve can leave: see BrokenRotations.
     return !column_.unit || std::abs(square - 1) < 1.01e-4;
+  }
+
+  // Some number is beyond any that a client may send, as only extreme inputs can make it.
+  bool HaveOverflowed() const {
+    for (size_t i = 0; i < size(); ++i) {
+      if (!kPositionRange.Holds(ValueOf(i))) return true;
+    }
+    return false;
   }
 
  private:
@@ -197,6 +207,9 @@ void SessionCodec::AssignKeys() {
     hashed.emplace_back(Scrambled(NameHash(column.name) + Scrambled(shape)), &entry);
   }
   std::ranges::sort(hashed);
+  assert(std::ranges::adjacent_find(hashed, {}, &decltype(hashed)::value_type::first) ==
+             hashed.end() &&
+         "two columns have one name");
   for (const auto& [hash, entry] : hashed) {
     entry->key = static_cast<uint32_t>(hash >> 32);
     while (!by_key_.emplace(entry->key, entry->column).second) ++entry->key;
@@ -207,7 +220,10 @@ void SessionCodec::Write(Lane session, Extent extent, std::string& bytes) const 
   for (const auto& [column, key, least] : entries_) {
     if (least > extent || schema_.layout.IsInitial(*column, session)) continue;
     const Scalars scalars(*column, session);
-    if (!scalars.AreSound()) continue;
+    if (!scalars.AreSound()) {
+      assert(scalars.HaveOverflowed() && "a stage left a value outside its column's range");
+      continue;
+    }
     PutWord(key, bytes);
     if (column->choices != nullptr) {
       PutWord(NameHash(ChosenName(*column, session)), bytes);
@@ -253,7 +269,7 @@ std::optional<CodecFault> SessionCodec::ReadChosen(const ColumnInfo& column,
 
 void SessionCodec::Copy(Lane from, const Session& to, Extent extent) const {
   const Layout& layout = schema_.layout;
-  if (layout.UsesRare(from)) layout.Widen(to.block->memory);
+  if (layout.UsesRare(from)) layout.Widen(to.batch->memory);
   for (const Entry& entry : entries_) {
     if (entry.least <= extent) layout.Copy(*entry.column, from, to.lane());
   }

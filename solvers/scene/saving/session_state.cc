@@ -13,7 +13,7 @@ constexpr size_t kValuesAt = kExtentAt + 1;
 
 // The next update overwrites the last pose, which is most of a session. So it is saved only if
 // something is likely to read it first.
-bool LastPoseIsNeeded(const Session& session, const BlockView& solved) {
+bool LastPoseIsNeeded(const Session& session, const BatchView& solved) {
   const DetailColumns& detail = session.group->rig().schema.detail;
   const Lane lane = {solved.columns, session.index};
   const uint32_t period = lane.Get(detail.given_period);
@@ -24,7 +24,7 @@ bool LastPoseIsNeeded(const Session& session, const BlockView& solved) {
 
 }  // namespace
 
-void WriteSessionState(const Session& session, const BlockView& solved, std::string& state) {
+void WriteSessionState(const Session& session, const BatchView& solved, std::string& state) {
   const SessionCodec& codec = session.group->codec();
   const Extent extent =
       LastPoseIsNeeded(session, solved) ? Extent::kWithPose : Extent::kCarriedOver;
@@ -50,8 +50,8 @@ void StagedState::Read(std::string_view state, const Group& group, const Limits&
     fault = {true, "its bones are not this rig's"};
   } else {
     extent_ = static_cast<Extent>((*contents)[kExtentAt]);
-    block_ = group.rig().schema.layout.initial();
-    fault = group.codec().Read(contents->substr(kValuesAt), limits, {block_.data(), 0});
+    batch_ = group.rig().schema.layout.initial();
+    fault = group.codec().Read(contents->substr(kValuesAt), limits, {batch_.data(), 0});
   }
   if (!fault) return;
   if (fault->foreign) {
@@ -65,7 +65,7 @@ void StagedState::Read(std::string_view state, const Group& group, const Limits&
 }
 
 void StagedState::Apply(Session& session, Population& population) const {
-  session.group->codec().Copy({block_.data(), 0}, session, extent_);
+  session.group->codec().Copy({batch_.data(), 0}, session, extent_);
   const Rig& rig = session.group->rig();
   session.lane().Set(rig.schema.returned, 0);
   // It did not travel to where it is now, so the history must not blend it there.

@@ -13,8 +13,8 @@
 
 namespace sinew {
 
-// Replaces `state`. `solved` is the session's block, or a copy of it.
-void WriteSessionState(const Session& session, const BlockView& solved, std::string& state);
+// Replaces `state`. `solved` is the session's batch, or a copy of it.
+void WriteSessionState(const Session& session, const BatchView& solved, std::string& state);
 
 // A state that has been checked, and waits for the rest of its update to be.
 class StagedState {
@@ -25,7 +25,7 @@ class StagedState {
   void Apply(Session& session, Population& population) const;
 
  private:
-  mutable std::vector<CacheLine> block_;  // Its first lane. A Lane cannot point to const.
+  mutable std::vector<CacheLine> batch_;  // Its first lane. A Lane cannot point to const.
   Extent extent_ = Extent::kCarriedOver;
 };
 

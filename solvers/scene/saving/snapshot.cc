@@ -4,7 +4,7 @@
 #include <cmath>
 #include <tuple>
 
-#include "solvers/scene/input/update_rules.h"
+#include "solvers/scene/input/entities.h"
 
 namespace sinew {
 namespace {
@@ -55,7 +55,7 @@ void SaveSession(const Session& session, v1::SavedScene::Session& saved) {
   if (!session.group->IsScenePlan(*session.output))
     *saved.mutable_output() = session.output->request;
   session.group->codec().Write(session.lane(), Extent::kEverything, *saved.mutable_values());
-  saved.set_failed(session.block->invalid.Has(session.index));
+  saved.set_failed(session.batch->invalid.Has(session.index));
 }
 
 bool IsTransform(const Transformd& t, const Range& positions, const Range& scales, double slack) {
@@ -141,7 +141,7 @@ class SceneLoader {
 
     Session& session = *population.FindSession(saved.id(), path);
     if (saved.has_output()) population.SetOutput(session, saved.output());
-    if (saved.failed()) session.block->invalid |= LaneMask::Only(session.index);
+    if (saved.failed()) session.batch->invalid |= LaneMask::Only(session.index);
     const Layout& layout = group->rig().schema.layout;
     if (staged_for_ != group) staged_ = layout.initial();
     staged_for_ = group;
@@ -173,7 +173,7 @@ class SceneLoader {
   const uint64_t errors_before_ = problems_.error_count();
   const Path top_;
   const Path path_ = top_.Field("snapshot");
-  std::vector<CacheLine> staged_;  // A wide block, whose first lane each session is read into.
+  std::vector<CacheLine> staged_;  // A wide batch, whose first lane each session is read into.
   const Group* staged_for_ = nullptr;
 };
 

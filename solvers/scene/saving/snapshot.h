@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sinew/v1/saved_scene.pb.h"
-#include "solvers/history/history.h"
 #include "solvers/ground/ground.h"
+#include "solvers/history/history.h"
 #include "solvers/scene/population.h"
 
 namespace sinew {

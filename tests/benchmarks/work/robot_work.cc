@@ -13,8 +13,8 @@
 #include "solvers/base/values.h"
 #include "tests/benchmarks/robots.h"
 #include "tests/benchmarks/scenes.h"
-#include "tests/support/process.h"
 #include "tests/support/paths.h"
+#include "tests/support/process.h"
 
 namespace sinew::bench {
 namespace {

@@ -13,11 +13,11 @@
 #include <random>
 
 #include "sinew/client/rotations.h"
-#include "sinew/v1/service.grpc.pb.h"
 #include "sinew/engine/scene.h"
+#include "sinew/v1/service.grpc.pb.h"
 #include "tests/server_fixture/fixture.h"
-#include "tests/support/sanitized.h"
 #include "tests/support/paths.h"
+#include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {

@@ -24,7 +24,8 @@ Proxy::Proxy(const std::vector<Slot>& slots, Settings settings) {
     settings[absl::StrCat("SINEW_READY_PORT_", n)] = metrics.substr(metrics.rfind(':') + 1);
     settings[absl::StrCat("SINEW_ID_", n++)] = absl::StrCat(id);
   }
-  process_.emplace(std::vector<std::string>{FindProgram(), "-db", "-f", InCheckout("deploy/haproxy/haproxy.cfg")},
+  process_.emplace(std::vector<std::string>{FindProgram(), "-db", "-f",
+                                            InCheckout("deploy/haproxy/haproxy.cfg")},
                    ProcessOptions{.env = settings});
   if (!Eventually([&] { return !Page().empty(); })) {
     throw std::runtime_error("haproxy did not start: " + process_->Wait().err);

@@ -1,5 +1,5 @@
-#include "tests/support/dancer.h"
 #include "tests/support/crowd.h"
+#include "tests/support/dancer.h"
 #include "tests/support/random_geometry.h"
 
 namespace sinew::test {

@@ -1,8 +1,8 @@
 #include <map>
 #include <numeric>
 
-#include "tests/support/dancer.h"
 #include "tests/support/crowd.h"
+#include "tests/support/dancer.h"
 
 namespace sinew::test {
 namespace {

@@ -2,6 +2,7 @@
 
 #include <google/protobuf/unknown_field_set.h>
 
+#include "solvers/base/problems.h"
 #include "tests/support/puppet.h"
 
 namespace sinew::test {

@@ -2,12 +2,12 @@
 #include <sinew/sinew.h>
 
 #include "absl/strings/str_split.h"
+#include "sinew/engine/version.h"
 #include "sinew/v1/service.pb.h"
 #include "solvers/format/seal.h"
-#include "sinew/engine/version.h"
 #include "tests/replay/fixture.h"
-#include "tests/support/process.h"
 #include "tests/support/paths.h"
+#include "tests/support/process.h"
 
 namespace sinew::test {
 namespace {
@@ -132,7 +132,8 @@ TEST(CLibraryTest, RefusesBadScenesAndSettingsWithTheirMends) {
 }
 
 TEST(CLibraryTest, StaysLoadedOnceItIs) {
-  EXPECT_THAT(RunProcess({"readelf", "--dynamic", InBuild("lib/libsinew.so")}).out, HasSubstr("NODELETE"));
+  EXPECT_THAT(RunProcess({"readelf", "--dynamic", InBuild("lib/libsinew.so")}).out,
+              HasSubstr("NODELETE"));
 }
 
 TEST(CLibraryTest, ExportsTheFunctionsOfItsHeaderAndNothingElse) {
@@ -143,8 +144,8 @@ TEST(CLibraryTest, ExportsTheFunctionsOfItsHeaderAndNothingElse) {
     const std::string before = line.substr(0, line.find('('));
     declared.insert(before.substr(before.rfind(' ') + 1) + "@@SINEW_0.1");
   }
-  const ProcessResult nm =
-      RunProcess({"nm", "--dynamic", "--defined-only", "--format=just-symbols", InBuild("lib/libsinew.so")});
+  const ProcessResult nm = RunProcess(
+      {"nm", "--dynamic", "--defined-only", "--format=just-symbols", InBuild("lib/libsinew.so")});
   std::set<std::string> exported = absl::StrSplit(nm.out, '\n', absl::SkipEmpty());
   exported.erase("SINEW_0.1");  // Some linkers list the version itself.
   EXPECT_EQ(exported, declared);

@@ -1,8 +1,8 @@
 #include "sinew/engine/custom_solver.h"
 
 #include "sinew/engine/check.h"
-#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstring>
 
-#include "tests/support/figures.h"
 #include "tests/support/crowd.h"
+#include "tests/support/figures.h"
 
 namespace sinew::test {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <numeric>
 
-#include "solvers/history/ray_tree.h"
 #include "solvers/ground/ground.h"
+#include "solvers/history/ray_tree.h"
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"
 #include "tests/support/random_geometry.h"

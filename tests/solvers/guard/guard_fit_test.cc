@@ -4,11 +4,11 @@
 #include <iostream>
 #include <set>
 
-#include "tools/importers/document.h"
-#include "sinew/importers/mannequin.h"
 #include "sinew/engine/check.h"
+#include "sinew/importers/mannequin.h"
 #include "tests/solvers/guard/guarded.h"
 #include "tests/support/paths.h"
+#include "tools/importers/document.h"
 
 namespace sinew::test {
 namespace {
@@ -16,8 +16,7 @@ namespace {
 using Eigen::Vector3d;
 using testing::ElementsAre;
 
-const std::filesystem::path kGuardAssets =
-    AssetPath();
+const std::filesystem::path kGuardAssets = AssetPath();
 
 v1::Rig Fitted(v1::Rig rig, const GuardFit& fit = {}) {
   Problems problems(10);

@@ -1,8 +1,8 @@
 #include "solvers/history/history.h"
 
 #include "sinew/v1/saved_history.pb.h"
-#include "solvers/history/ray_answers.h"
 #include "solvers/base/names.h"
+#include "solvers/history/ray_answers.h"
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"
 

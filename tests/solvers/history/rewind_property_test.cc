@@ -1,8 +1,8 @@
 #include <map>
 
+#include "sinew/engine/thread_pool.h"
 #include "sinew/importers/mannequin.h"
 #include "solvers/math/simd.h"
-#include "sinew/engine/thread_pool.h"
 #include "tests/solvers/history/brute_force.h"
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"

@@ -3,11 +3,11 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "sinew/engine/check.h"
 #include "sinew/importers/imports.h"
 #include "sinew/importers/mannequin.h"
-#include "sinew/engine/check.h"
-#include "tests/support/shooting_range.h"
 #include "tests/support/paths.h"
+#include "tests/support/shooting_range.h"
 
 namespace sinew::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {

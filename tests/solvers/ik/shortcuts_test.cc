@@ -1,7 +1,7 @@
 // Kernels take shortcuts where they can. These check that nobody can tell.
-#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {

@@ -1,10 +1,10 @@
 #include <iostream>
 #include <numbers>
 
-#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
 #include "tests/support/sanitized.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {

@@ -2,9 +2,9 @@
 #include <cstdlib>
 #include <new>
 
+#include "tests/solvers/scene/fading_arm.h"
 #include "tests/support/dancer.h"
 #include "tests/support/figures.h"
-#include "tests/solvers/scene/fading_arm.h"
 
 namespace {
 std::atomic<uint64_t> allocation_count = 0;

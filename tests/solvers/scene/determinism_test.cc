@@ -1,11 +1,11 @@
 #include <atomic>
 #include <cfenv>
 
-#include "solvers/math/simd.h"
 #include "sinew/engine/thread_pool.h"
-#include "tests/support/solver_properties.h"
+#include "solvers/math/simd.h"
 #include "tests/solvers/scene/fading_arm.h"
 #include "tests/support/crowd.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {

@@ -8,6 +8,7 @@
 #include <map>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/text.h"
 #include "tests/support/puppet.h"
 #include "tests/support/sanitized.h"

@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "solvers/math/simd.h"
-#include "tests/support/dancer.h"
 #include "tests/support/crowd.h"
+#include "tests/support/dancer.h"
 #include "tests/support/random_geometry.h"
 #include "tests/support/sanitized.h"
 

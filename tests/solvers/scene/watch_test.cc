@@ -3,8 +3,9 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "sinew/engine/custom_solver.h"
 #include "sinew/engine/custom_processor.h"
+#include "sinew/engine/custom_solver.h"
+#include "solvers/scene/scene_internals.h"
 #include "tests/support/messages.h"
 #include "tests/support/puppet.h"
 
@@ -43,14 +44,14 @@ TEST(LookTest, TheInputsThatItDescribesGiveAnotherSceneTheSameResults) {
       "controller": {"state": "run", "profile": 2},
       "controls": [{"set": "reach", "processor": "never", "active": false},
                    {"set": "reach", "solver": "arm", "weight": 0.5}]}]})");
-  const v1::WatchResponse seen = LookAtScene(*original, request, true).value();
+  const v1::WatchResponse seen = WatchScene(*original, request, true).value();
   ASSERT_EQ(seen.frame().sessions_size(), 2);
   EXPECT_GT(seen.frame().sessions(1).sets(0).final_weight(), 0.1);
 
   const auto copy = MakeScene(seen.scene());
   EXPECT_EQ(Places(Step(*copy, seen.inputs()).problems()), Places(seen.frame().problems()));
-  EXPECT_EQ(Bits(LookAtScene(*copy, request, true).value()), Bits(seen));
-  EXPECT_THAT(original->FirstSessions(1), testing::ElementsAre(4));
+  EXPECT_EQ(Bits(WatchScene(*copy, request, true).value()), Bits(seen));
+  EXPECT_THAT(SceneInternals::FirstSessions(*original, 1), testing::ElementsAre(4));
 }
 
 class DrawingProcessor : public CustomProcessor<int> {

@@ -77,11 +77,11 @@ TEST(SlotDefaultTest, ARestPlaceWithoutABoneIsFixedInCharacterSpace) {
 
 TEST(SlotDefaultTest, ASolverCanAskForARestPlaceWithoutASlot) {
   struct Spy final : Solver {
-    void Solve(BlockView& block, LaneMask, const Rows<float>&) const override {
+    void Solve(BatchView& block, LaneMask, const Rows<float>&) const override {
       const Vec3f at = block[target].position.Get(0);
       if (block[target].is.filled.Has(0)) *seen = {at.x, at.y, at.z};
     }
-    void Explain(const BlockView&, size_t, v1::SolverDiagnostics&) const override {}
+    void Explain(const BatchView&, size_t, v1::SolverDiagnostics&) const override {}
 
     Scratch<TargetRows> target;
     Eigen::Vector3d* seen = nullptr;

@@ -3,10 +3,10 @@
 #include <gtest/gtest.h>
 
 #include "sinew/client/client.h"
-#include "tools/viewer/assets.h"
-#include "tests/support/workspace.h"
 #include "tests/support/certificates.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
+#include "tools/viewer/assets.h"
 
 namespace sinew::test {
 namespace {

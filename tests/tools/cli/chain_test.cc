@@ -3,8 +3,8 @@
 
 #include "sinew/v1/scenario.pb.h"
 #include "sinew/v1/service.pb.h"
-#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

@@ -3,11 +3,11 @@
 
 #include "absl/strings/str_split.h"
 #include "sinew/cli/command_line.h"
+#include "sinew/engine/version.h"
 #include "sinew/importers/mannequin.h"
 #include "sinew/v1/service.pb.h"
-#include "sinew/engine/version.h"
-#include "tests/support/workspace.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {
@@ -20,13 +20,14 @@ constexpr const char* kBrokenRig = R"({"bones": [{"name": "hip"}, {"name": "knee
 
 // What bash offers after `line`, by the project's own script.
 std::vector<std::string> Completions(const std::string& line) {
-  const ProcessResult bash = RunProcess({"/bin/bash", "-c", R"(source "$0"
+  const ProcessResult bash =
+      RunProcess({"/bin/bash", "-c", R"(source "$0"
       read -ra COMP_WORDS <<<"sinew $2"
       [[ -n $2 && $2 != *' ' ]] || COMP_WORDS+=("")
       COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
       _sinew "$1" "${COMP_WORDS[-1]}"
       echo -n "${COMPREPLY[*]}")",
-                                         InCheckout("shell/sinew.bash"), ProgramPath("sinew"), line});
+                  InCheckout("shell/sinew.bash"), ProgramPath("sinew"), line});
   EXPECT_EQ(bash.err, "");
   return absl::StrSplit(bash.out, ' ', absl::SkipEmpty());
 }
@@ -60,9 +61,10 @@ TEST(CommandLineTest, ShowsProgressOnlyOnATerminalAndErasesIt) {
   folder.Write("long.json", R"({"ticks": [{"repeat": 500}]})");
   EXPECT_EQ(folder.Sinew({"run", "long.json"}).err, "");
   if (!std::filesystem::exists("/dev/pts/ptmx")) GTEST_SKIP() << "this system has no terminals";
-  const ProcessResult terminal = RunProcess(
-      {"/usr/bin/script", "-qec", "\"$SINEW\" run long.json >frames", "/dev/null"},
-      {.env = {{"SINEW", ProgramPath("sinew")}, {"SHELL", "/bin/sh"}}, .directory = folder.PathOf("")});
+  const ProcessResult terminal =
+      RunProcess({"/usr/bin/script", "-qec", "\"$SINEW\" run long.json >frames", "/dev/null"},
+                 {.env = {{"SINEW", ProgramPath("sinew")}, {"SHELL", "/bin/sh"}},
+                  .directory = folder.PathOf("")});
   EXPECT_THAT(terminal.out, AllOf(HasSubstr("tick 1 of 500\r"), testing::EndsWith("\x1b[K")));
   EXPECT_EQ(FramesOf(Contents(folder.PathOf("frames"))).size(), 500);
 }

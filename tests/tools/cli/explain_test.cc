@@ -4,8 +4,8 @@
 #include "absl/strings/str_replace.h"
 #include "sinew/client/client.h"
 #include "sinew/engine/scenario.h"
-#include "tests/support/workspace.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

@@ -3,12 +3,12 @@
 
 #include <algorithm>
 
+#include "sinew/engine/scenario.h"
 #include "sinew/importers/imports.h"
 #include "sinew/recording/recording_writer.h"
-#include "sinew/engine/scenario.h"
-#include "tests/support/workspace.h"
 #include "tests/replay/files.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {

@@ -6,8 +6,8 @@
 #include "absl/strings/str_cat.h"
 #include "sinew/importers/mannequin.h"
 #include "sinew/v1/scenario.pb.h"
-#include "tests/support/workspace.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {
@@ -43,7 +43,8 @@ class RunCommandTest : public testing::Test {
   }
 
   std::vector<std::string> RemoteRun(const v1::Scenario& scenario) const {
-    return {ProgramPath("sinew"), "run", folder_.Write("s.pb", Bits(scenario)), "--server", server_.address()};
+    return {ProgramPath("sinew"), "run", folder_.Write("s.pb", Bits(scenario)), "--server",
+            server_.address()};
   }
 
   ServerProcess& server() { return server_; }

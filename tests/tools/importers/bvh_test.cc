@@ -10,9 +10,9 @@
 #include "absl/strings/str_replace.h"
 #include "sinew/importers/imports.h"
 #include "sinew/importers/mannequin.h"
-#include "tests/tools/importers/reading.h"
-#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
+#include "tests/support/workspace.h"
+#include "tests/tools/importers/reading.h"
 
 namespace sinew::test {
 namespace {

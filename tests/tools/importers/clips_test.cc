@@ -10,10 +10,10 @@
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "sinew/importers/imports.h"
-#include "tools/importers/json/message_writer.h"
+#include "tests/support/workspace.h"
 #include "tests/tools/importers/playing.h"
 #include "tests/tools/importers/reading.h"
-#include "tests/support/workspace.h"
+#include "tools/importers/json/message_writer.h"
 
 namespace sinew::test {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_replace.h"
-#include "tests/tools/importers/reading.h"
 #include "tests/support/messages.h"
+#include "tests/tools/importers/reading.h"
 
 namespace sinew::test {
 namespace {

@@ -5,10 +5,10 @@
 
 #include <random>
 
-#include "tools/importers/gltf/matrix.h"
-#include "tests/tools/importers/reading.h"
 #include "tests/support/messages.h"
 #include "tests/support/oracle.h"
+#include "tests/tools/importers/reading.h"
+#include "tools/importers/gltf/matrix.h"
 
 namespace sinew::test {
 namespace {

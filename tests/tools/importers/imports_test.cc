@@ -4,10 +4,10 @@
 #include <gtest/gtest.h>
 
 #include "sinew/importers/mannequin.h"
-#include "tools/importers/merge.h"
-#include "tests/tools/importers/reading.h"
-#include "tests/support/workspace.h"
 #include "tests/support/messages.h"
+#include "tests/support/workspace.h"
+#include "tests/tools/importers/reading.h"
+#include "tools/importers/merge.h"
 
 namespace sinew::test {
 namespace {

@@ -6,11 +6,11 @@
 
 #include <cmath>
 
+#include "tests/support/messages.h"
+#include "tests/tools/importers/reading.h"
 #include "tools/importers/json/message_reader.h"
 #include "tools/importers/json/message_writer.h"
 #include "tools/importers/refusal.h"
-#include "tests/tools/importers/reading.h"
-#include "tests/support/messages.h"
 
 namespace sinew::test {
 namespace {

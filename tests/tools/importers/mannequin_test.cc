@@ -2,11 +2,11 @@
 
 #include <gtest/gtest.h>
 
-#include "solvers/base/names.h"
 #include "sinew/engine/check.h"
-#include "tests/tools/importers/playing.h"
+#include "solvers/base/names.h"
 #include "tests/support/messages.h"
 #include "tests/support/oracle.h"
+#include "tests/tools/importers/playing.h"
 
 namespace sinew::test {
 namespace {

@@ -8,11 +8,11 @@
 
 #include "absl/strings/str_replace.h"
 #include "absl/strings/str_split.h"
-#include "tools/importers/json/json.h"
 #include "sinew/importers/mannequin.h"
-#include "tests/tools/importers/reading.h"
-#include "tests/support/workspace.h"
 #include "tests/support/oracle.h"
+#include "tests/support/workspace.h"
+#include "tests/tools/importers/reading.h"
+#include "tools/importers/json/json.h"
 
 namespace sinew::test {
 namespace {

@@ -4,9 +4,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "sinew/engine/check.h"
-#include "tests/tools/importers/reading.h"
-#include "tests/support/workspace.h"
 #include "tests/support/puppet.h"
+#include "tests/support/workspace.h"
+#include "tests/tools/importers/reading.h"
 
 namespace sinew::test {
 namespace {

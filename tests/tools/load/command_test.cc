@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "tests/support/workspace.h"
 #include "tests/support/paths.h"
+#include "tests/support/workspace.h"
 
 namespace sinew::test {
 namespace {
@@ -67,8 +67,8 @@ TEST(KilledLoadTest, LeavesScenesThatTheirLeaseFrees) {
     }
     return server.Metric(series) == value;
   };
-  Process load({ProgramPath("sinew"), "load", "--server", server.address(), "--scenes", "3", "--characters",
-                "2", "--rate", "5", "--seconds", "60"});
+  Process load({ProgramPath("sinew"), "load", "--server", server.address(), "--scenes", "3",
+                "--characters", "2", "--rate", "5", "--seconds", "60"});
   ASSERT_TRUE(settles("sinew_sessions", 6));
   load.Signal(SIGKILL);
   EXPECT_TRUE(settles("sinew_scenes_expired_total", 3));

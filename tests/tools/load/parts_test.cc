@@ -6,11 +6,11 @@
 #include <random>
 
 #include "sinew/client/raw_streams.h"
+#include "sinew/engine/scene.h"
 #include "sinew/importers/mannequin.h"
 #include "tools/load/capacity.h"
 #include "tools/load/made_up_ticks.h"
 #include "tools/load/tally.h"
-#include "sinew/engine/scene.h"
 
 namespace sinew::load {
 namespace {

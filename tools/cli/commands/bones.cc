@@ -7,13 +7,13 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "sinew/engine/check.h"
+#include "sinew/importers/imports.h"
+#include "solvers/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/importers/document.h"
-#include "sinew/importers/imports.h"
 #include "tools/importers/clips/keys.h"
-#include "solvers/base/text.h"
-#include "sinew/engine/check.h"
+#include "tools/importers/document.h"
 
 namespace sinew::cli {
 namespace {

@@ -7,13 +7,13 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/console.h"
-#include "tools/cli/rig_file.h"
-#include "solvers/base/text.h"
 #include "sinew/engine/chain_authoring.h"
 #include "sinew/engine/chain_fixes.h"
 #include "sinew/engine/check.h"
+#include "solvers/base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/cli/rig_file.h"
 
 namespace sinew::cli {
 namespace {

@@ -6,13 +6,13 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/text.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/playback.h"
 #include "tools/importers/document.h"
 #include "tools/importers/json/message_writer.h"
-#include "solvers/base/text.h"
 
 namespace sinew::cli {
 namespace {

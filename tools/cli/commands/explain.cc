@@ -7,13 +7,13 @@
 
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "tools/cli/backend.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/console.h"
-#include "tools/cli/commands/explanation.h"
-#include "tools/cli/playback.h"
 #include "sinew/client/client.h"
 #include "sinew/engine/scenario.h"
+#include "tools/cli/backend.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/commands/explanation.h"
+#include "tools/cli/console.h"
+#include "tools/cli/playback.h"
 
 namespace sinew::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tools/importers/refusal.h"
 #include "solvers/base/text.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew::cli {
 namespace {

@@ -9,15 +9,15 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "sinew/engine/check.h"
+#include "sinew/engine/scene.h"
+#include "solvers/authoring/guard_fit.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/progress.h"
 #include "tools/cli/rig_file.h"
-#include "solvers/base/names.h"
-#include "solvers/base/text.h"
-#include "sinew/engine/check.h"
-#include "solvers/authoring/guard_fit.h"
-#include "sinew/engine/scene.h"
 
 namespace sinew::cli {
 namespace {

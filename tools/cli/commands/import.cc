@@ -9,12 +9,12 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
-#include "tools/cli/commands.h"
-#include "tools/cli/console.h"
-#include "tools/importers/document.h"
-#include "tools/importers/clips/keys.h"
 #include "sinew/importers/level.h"
 #include "solvers/base/text.h"
+#include "tools/cli/commands.h"
+#include "tools/cli/console.h"
+#include "tools/importers/clips/keys.h"
+#include "tools/importers/document.h"
 
 namespace sinew::cli {
 namespace {

@@ -7,12 +7,12 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "sinew/importers/imports.h"
+#include "solvers/base/text.h"
 #include "tools/cli/console.h"
 #include "tools/cli/rig_file.h"
-#include "sinew/importers/imports.h"
 #include "tools/load/made_up_ticks.h"
 #include "tools/load/recording.h"
-#include "solvers/base/text.h"
 
 namespace sinew::cli {
 namespace {

@@ -3,14 +3,15 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "sinew/engine/scenario.h"
+#include "sinew/recording/difference.h"
+#include "solvers/base/text.h"
+#include "solvers/scene/scene_internals.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/playback.h"
 #include "tools/importers/document.h"
-#include "sinew/recording/difference.h"
-#include "solvers/base/text.h"
-#include "sinew/engine/scenario.h"
 
 namespace sinew::cli {
 namespace {
@@ -28,7 +29,7 @@ std::optional<std::string> BoneNameAt(const v1::Scenario& scenario, int last_tic
   for (int i = 0; i <= last_tick; ++i) {
     if (!(*scene)->Step(scenario.ticks(i)).ok()) return std::nullopt;
   }
-  const v1::Tick inputs = (*scene)->DescribeInputs({&session, 1});
+  const v1::Tick inputs = SceneInternals::DescribeInputs(**scene, {&session, 1});
   if (inputs.spawn().empty()) return std::nullopt;
   const v1::Scene description = (*scene)->Describe();
   const v1::Rig& rig = description.rigs().at(inputs.spawn(0).rig());

@@ -4,13 +4,13 @@
 #include <string>
 #include <utility>
 
+#include "sinew/importers/imports.h"
+#include "sinew/recording/recording_writer.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/playback.h"
-#include "sinew/importers/imports.h"
 #include "tools/importers/json/message_writer.h"
-#include "sinew/recording/recording_writer.h"
 
 namespace sinew::cli {
 namespace {

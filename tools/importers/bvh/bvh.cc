@@ -9,10 +9,10 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
 #include "tools/importers/bvh/bvh_parser.h"
-#include "tools/importers/roles/figure.h"
-#include "tools/importers/roles/humanoid.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/roles/humanoid.h"
 
 namespace sinew {
 namespace {

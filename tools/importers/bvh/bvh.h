@@ -4,10 +4,10 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "sinew/v1/geometry.pb.h"
 #include "tools/importers/clips/clip_choice.h"
 #include "tools/importers/file.h"
 #include "tools/importers/model.h"
-#include "sinew/v1/geometry.pb.h"
 
 namespace sinew {
 

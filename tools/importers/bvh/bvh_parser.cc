@@ -10,9 +10,9 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/strip.h"
+#include "solvers/base/text.h"
 #include "tools/importers/encoding.h"
 #include "tools/importers/refusal.h"
-#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

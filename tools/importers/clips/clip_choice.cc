@@ -6,9 +6,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tools/importers/encoding.h"
 #include "solvers/base/names.h"
 #include "solvers/base/text.h"
+#include "tools/importers/encoding.h"
 
 namespace sinew {
 namespace {

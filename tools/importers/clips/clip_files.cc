@@ -8,11 +8,11 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "solvers/base/names.h"
+#include "solvers/base/text.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/rehang.h"
 #include "tools/importers/units.h"
-#include "solvers/base/names.h"
-#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

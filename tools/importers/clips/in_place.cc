@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "tools/importers/roles/figure.h"
+#include "solvers/base/text.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
-#include "solvers/base/text.h"
+#include "tools/importers/roles/figure.h"
 
 namespace sinew {
 namespace {

@@ -5,10 +5,10 @@
 #include <utility>
 #include <vector>
 
-#include "tools/importers/roles/figure.h"
 #include "tools/importers/clips/keys.h"
-#include "tools/importers/gltf/matrix.h"
 #include "tools/importers/clips/sampling.h"
+#include "tools/importers/gltf/matrix.h"
+#include "tools/importers/roles/figure.h"
 
 namespace sinew {
 namespace {

@@ -4,8 +4,8 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "tools/importers/roles/figure.h"
 #include "tools/importers/clips/keys.h"
+#include "tools/importers/roles/figure.h"
 
 namespace sinew {
 namespace {

@@ -12,11 +12,11 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "solvers/base/text.h"
 #include "tools/importers/gltf/gltf_motion.h"
 #include "tools/importers/gltf/matrix.h"
-#include "tools/importers/refusal.h"
 #include "tools/importers/gltf/vrm.h"
-#include "solvers/base/text.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

@@ -14,8 +14,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "tools/importers/file.h"
 #include "solvers/base/text.h"
+#include "tools/importers/file.h"
 
 namespace sinew {
 namespace {

@@ -10,10 +10,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "solvers/base/text.h"
+#include "tools/importers/clips/keys.h"
 #include "tools/importers/gltf/gltf_buffers.h"
 #include "tools/importers/gltf/gltf_fields.h"
-#include "tools/importers/clips/keys.h"
-#include "solvers/base/text.h"
 
 namespace sinew {
 namespace {

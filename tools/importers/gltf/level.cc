@@ -8,9 +8,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "tools/importers/encoding.h"
-#include "tools/importers/roles/figure.h"
 #include "tools/importers/gltf/gltf.h"
 #include "tools/importers/gltf/gltf_buffers.h"
+#include "tools/importers/roles/figure.h"
 #include "tools/importers/units.h"
 
 namespace sinew {

@@ -5,8 +5,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "tools/importers/roles/roles.h"
 #include "solvers/base/text.h"
+#include "tools/importers/roles/roles.h"
 
 namespace sinew {
 namespace {

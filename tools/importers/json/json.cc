@@ -11,8 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "tools/importers/refusal.h"
 #include "solvers/base/text.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

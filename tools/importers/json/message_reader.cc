@@ -17,9 +17,9 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
-#include "tools/importers/refusal.h"
-#include "tools/importers/json/suggest.h"
 #include "solvers/base/text.h"
+#include "tools/importers/json/suggest.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

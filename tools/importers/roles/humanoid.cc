@@ -6,8 +6,8 @@
 #include <ranges>
 #include <utility>
 
-#include "tools/importers/roles/limbs.h"
 #include "sinew/engine/limits.h"
+#include "tools/importers/roles/limbs.h"
 
 namespace sinew {
 namespace {

@@ -8,12 +8,12 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tools/importers/roles/figure.h"
-#include "tools/importers/roles/humanoid.h"
+#include "solvers/base/text.h"
+#include "solvers/core/role_names.h"
 #include "tools/importers/clips/rehang.h"
 #include "tools/importers/json/suggest.h"
-#include "solvers/core/role_names.h"
-#include "solvers/base/text.h"
+#include "tools/importers/roles/figure.h"
+#include "tools/importers/roles/humanoid.h"
 
 namespace sinew {
 namespace {

@@ -10,12 +10,12 @@
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "tools/importers/urdf/urdf_joint.h"
-#include "tools/importers/urdf/xml.h"
+#include "sinew/engine/chain_authoring.h"
 #include "solvers/base/names.h"
 #include "solvers/base/text.h"
 #include "solvers/base/values.h"
-#include "sinew/engine/chain_authoring.h"
+#include "tools/importers/urdf/urdf_joint.h"
+#include "tools/importers/urdf/xml.h"
 
 namespace sinew {
 namespace {

@@ -8,8 +8,8 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_cat.h"
-#include "tools/importers/refusal.h"
 #include "solvers/base/text.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 namespace {

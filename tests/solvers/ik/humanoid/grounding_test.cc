@@ -1,6 +1,6 @@
 #include "absl/strings/str_cat.h"
-#include "tests/support/figures.h"
 #include "tests/support/crowd.h"
+#include "tests/support/figures.h"
 
 namespace sinew::test {
 namespace {

@@ -1,6 +1,6 @@
-#include "tests/support/figures.h"
 #include "tests/solvers/ik/humanoid/stance.h"
 #include "tests/support/crowd.h"
+#include "tests/support/figures.h"
 
 namespace sinew::test {
 namespace {

@@ -2,12 +2,12 @@
 #include <iostream>
 #include <nlohmann/json.hpp>
 
+#include "sinew/importers/imports.h"
+#include "tests/solvers/ik/humanoid/stance.h"
+#include "tests/support/figures.h"
+#include "tests/support/paths.h"
 #include "tools/importers/bvh/bvh.h"
 #include "tools/importers/document.h"
-#include "sinew/importers/imports.h"
-#include "tests/support/figures.h"
-#include "tests/solvers/ik/humanoid/stance.h"
-#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {

@@ -3,9 +3,9 @@
 
 #include "sinew/importers/imports.h"
 #include "tests/support/figures.h"
-#include "tests/support/side_view.h"
-#include "tests/support/sanitized.h"
 #include "tests/support/paths.h"
+#include "tests/support/sanitized.h"
+#include "tests/support/side_view.h"
 
 namespace sinew::test {
 namespace {

@@ -1,7 +1,7 @@
-#include "tests/support/side_view.h"
-#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/side_view.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {

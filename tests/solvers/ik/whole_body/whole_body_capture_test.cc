@@ -5,11 +5,11 @@
 #include <span>
 
 #include "absl/strings/str_format.h"
+#include "tests/support/figures.h"
+#include "tests/support/paths.h"
+#include "tests/support/sanitized.h"
 #include "tools/importers/bvh/bvh.h"
 #include "tools/importers/document.h"
-#include "tests/support/figures.h"
-#include "tests/support/sanitized.h"
-#include "tests/support/paths.h"
 
 namespace sinew::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <numbers>
 
 #include "sinew/engine/check.h"
-#include "tests/support/figures.h"
 #include "tests/support/crowd.h"
+#include "tests/support/figures.h"
 #include "tests/support/random_geometry.h"
 #include "tests/support/sanitized.h"
 

@@ -2,9 +2,9 @@
 #include <iostream>
 
 #include "absl/strings/str_format.h"
-#include "tests/support/solver_properties.h"
 #include "tests/support/crowd.h"
 #include "tests/support/random_geometry.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {

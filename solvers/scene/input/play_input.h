@@ -1,4 +1,5 @@
-// Block.plays. A row with no command must leave an earlier one standing, which no feed can do.
+// Block.plays. A row with no command must leave an earlier one standing, which no InputColumn can
+// do, so these are written at once.
 #pragma once
 
 #include <span>
@@ -9,11 +10,12 @@
 
 namespace sinew {
 
+struct ColumnReader;
+
 class BlockPlays {
  public:
-  // Resolves the names and checks the lengths, for a message of `count` rows.
-  void Read(const v1::Block& block, size_t count, const Animator& animator, const Path& path,
-            Problems& problems);
+  // Resolves the names and checks the lengths.
+  void Read(const ColumnReader& in);
   // Marks the rows that have a bad number.
   void Check(std::span<BlockRow> rows, const Path& path, Problems& problems) const;
   void Apply(const BlockRow& row) const;

@@ -1,0 +1,96 @@
+// The columns that every session has, whatever its rig.
+#pragma once
+
+#include <string>
+
+#include "solvers/batch/columns.h"
+#include "solvers/skeleton/pose.h"
+
+namespace sinew {
+
+// Bits for the three parts of a pose.
+inline constexpr uint32_t kRotations = 1;
+inline constexpr uint32_t kTranslations = 2;
+inline constexpr uint32_t kScales = 4;
+inline constexpr uint32_t kWholePose = kRotations | kTranslations | kScales;
+// With those, in SessionColumns::posed: the session has sent a pose, even if it is the rest pose.
+inline constexpr uint32_t kStreamed = 8;
+
+// How often a session is updated.
+struct DetailColumns {
+  Column<uint32_t> given_period;  // 0: as its level says.
+  Column<int32_t> given_level;    // -1: by its distance.
+  Column<float> level;            // As of its last update.
+  Column<double> waited;          // Seconds since then.
+};
+
+// Whether another session follows a bone of this one that would not otherwise be sampled.
+enum Followed : uint32_t { kNotFollowed, kFollowedNext, kFollowedAndSampled };
+
+struct RootColumns {
+  static RootColumns Declare(const std::string& name, Range positions, Range scales,
+                             Layout& layout) {
+    return {layout.Add(name + ".position", ColumnKind::kValue, Vec3d{}, positions),
+            layout.Add(name + ".rotation", ColumnKind::kValue, Quatf{}),
+            layout.Add(name + ".scale", ColumnKind::kValue, Vec3f{1, 1, 1}, scales)};
+  }
+
+  RootView In(const CacheLine* batch) const {
+    return {position.In(batch), rotation.In(batch), scale.In(batch)};
+  }
+
+  Column<Vec3d> position;
+  Column<Quatf> rotation;
+  Column<Vec3f> scale;
+};
+
+// A root that is stood on the ground. The switches are 0 or 1.
+struct StandingColumns {
+  Column<uint32_t> wanted;
+  Column<float> ray_up;
+  Column<uint32_t> stood;  // It found ground on the tick before.
+};
+
+struct SessionColumns {
+  // Saved sessions list their values in this order, and under these names.
+  void DeclareIn(Layout& layout) {
+    using enum ColumnKind;
+    constexpr Range kLevels = {0, 255};
+    posed = layout.Add("posed", kValue, 0U, Range{0, kWholePose | kStreamed});
+    pose_weight = layout.Add("pose_weight", kValue, 1.0F, kUnitRange);
+    guarded = layout.Add("guarded", kValue, 1U, kUnitRange);
+    followed =
+        layout.Add("followed", kValue, uint32_t{kNotFollowed}, Range{0, kFollowedAndSampled});
+    returned = layout.Add("returned", kDerived, uint64_t{0});
+    detail = {layout.Add("detail.given_period", kValue, 0U),
+              layout.Add("detail.given_level", kValue, -1, kLevels),
+              layout.Add("detail.level", kValue, 0.0F, kLevels),
+              layout.Add("detail.waited", kValue, 0.0, Range{0, 1e12})};
+    root = RootColumns::Declare("root", kPositionRange, kScaleRange, layout);
+    root_entity = layout.Add("root.entity", kValue, uint64_t{0});
+    // An entity that it rides scales it again.
+    world_root = RootColumns::Declare("world_root", {-1e19, 1e19}, {-1.01e12, 1.01e12}, layout);
+    standing = {layout.Add("standing", kValue, 0U, kUnitRange),
+                layout.Add("standing.ray_up", kValue, 1e12F, Range{0, kPositionRange.max}),
+                layout.Add("standing.stood", kState, 0U, kUnitRange)};
+    solved = layout.Add("solved", kValue, 0U, kUnitRange);
+    dt = layout.Add("dt", kValue, 0.0F);
+    global_weight = layout.Add("global_weight", kValue, 1.0F, kUnitRange);
+  }
+
+  Column<uint32_t> posed;  // The parts of the input pose that may differ from the rest pose.
+  Column<float> pose_weight;
+  Column<uint32_t> guarded;  // 0 or 1.
+  Column<uint32_t> followed;
+  Column<uint64_t> returned;  // For Output.changed_only: the checksum that was last sent.
+  DetailColumns detail;
+  RootColumns root;              // As the session gave it.
+  Column<uint64_t> root_entity;  // The NameHash of what it rides, or 0.
+  RootColumns world_root;        // As of the last solve.
+  StandingColumns standing;
+  Column<uint32_t> solved;  // 1 after the first.
+  Column<float> dt;
+  Column<float> global_weight;
+};
+
+}  // namespace sinew

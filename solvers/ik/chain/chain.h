@@ -1,0 +1,11 @@
+// The chain solver.
+#pragma once
+
+#include "solvers/core/compiler.h"
+#include "solvers/core/stage.h"
+
+namespace sinew {
+
+SolverFactory CompileChain;
+
+}  // namespace sinew
