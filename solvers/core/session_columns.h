@@ -76,6 +76,7 @@ struct SessionColumns {
     solved = layout.Add("solved", kValue, 0U, kUnitRange);
     dt = layout.Add("dt", kValue, 0.0F);
     global_weight = layout.Add("global_weight", kValue, 1.0F, kUnitRange);
+    airborne = layout.Add("airborne", kValue, 0U, kUnitRange);
   }
 
   Column<uint32_t> posed;  // The parts of the input pose that may differ from the rest pose.
@@ -91,6 +92,7 @@ struct SessionColumns {
   Column<uint32_t> solved;  // 1 after the first.
   Column<float> dt;
   Column<float> global_weight;
+  Column<uint32_t> airborne;  // 0 or 1.
 };
 
 }  // namespace sinew

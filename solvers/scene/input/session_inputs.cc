@@ -101,6 +101,7 @@ void ForEachInput(const Schema& schema, const Limits& limits, Form& form) {
   Visit(form, PlainInput{SINEW_FIELD(stand_ray_up), BlockField{}, schema.standing.ray_up,
                          Range{0, kPositionRange.max}});
   Visit(form, kGroundHitsInput);
+  Visit(form, PlainInput{SINEW_FIELD(airborne), SINEW_COLUMN(airborne), schema.airborne});
   Visit(form,
         PlainInput{SINEW_FIELD(global_weight), SINEW_COLUMN(global_weights), schema.global_weight});
   Visit(form, kControlsInput);
