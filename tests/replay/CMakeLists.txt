@@ -19,7 +19,8 @@ set_target_properties(sinew-pin PROPERTIES EXCLUDE_FROM_ALL ON)
 
 sinew_test(sinew_replay_test
   SOURCES
-    checkpoint_test.cc checksum_test.cc everything_test.cc footprint_test.cc recording_test.cc
+    checkpoint_test.cc checksum_test.cc everything_test.cc footprint_test.cc invariants_test.cc
+    recording_test.cc
     session_state_test.cc snapshot_test.cc
   LIBRARIES sinew_importers sinew_mannequin
   RUNS sinew-exact)
