@@ -32,6 +32,10 @@ add_subdirectory(replay)
 foreach(part animation authoring custom ground guard history hitboxes ik scene targets weights)
   sinew_test(sinew_${part}_test FOLDERS solvers/${part} LIBRARIES sinew_importers sinew_mannequin)
 endforeach()
+file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/solvers/motion solvers/motion/*)
+foreach(part IN LISTS parts)
+  sinew_test(sinew_motion_${part}_test FOLDERS solvers/motion/${part} LIBRARIES sinew_motion_judge)
+endforeach()
 sinew_test(sinew_c_api_test FOLDERS solvers/c_api LIBRARIES sinew_c sinew_importers)
 
 sinew_library(sinew_server_fixture

@@ -12,3 +12,8 @@ target_compile_options(sinew_test_support PRIVATE -O1)
 set_target_properties(sinew_test_support PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 # As in the importers. It changes the alignment of Eigen's types, so one program cannot have both.
 target_compile_definitions(sinew_test_support PUBLIC EIGEN_DONT_VECTORIZE)
+
+# The judge of motion. Its forward kinematics would be very slow unoptimised.
+sinew_library(sinew_motion_judge FOLDERS motion PUBLIC sinew_test_support sinew_importers sinew_mannequin)
+target_compile_options(sinew_motion_judge PRIVATE -O1)
+set_target_properties(sinew_motion_judge PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
