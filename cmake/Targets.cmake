@@ -21,17 +21,15 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_program(SINEW_CCACHE ccache)
 if(PROJECT_IS_TOP_LEVEL AND SINEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  # ccache keeps what uses precompiled headers only with these two allowances.
-  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    # With the checkout's path left out of every hash, clones share their results. Clang's
-    # precompiled headers hold that path, so there each clone has its own.
-    list(APPEND CMAKE_CXX_COMPILER_LAUNCHER CCACHE_BASEDIR=${PROJECT_SOURCE_DIR})
+    set(checkout ${PROJECT_SOURCE_DIR})
     add_compile_options(-fpch-preprocess -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
   else()
+    # Clang's precompiled headers hold the checkout's path, so clones cannot share them.
+    set(checkout /nowhere)
     add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
   endif()
-  list(APPEND CMAKE_CXX_COMPILER_LAUNCHER ${SINEW_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/compile-cached ${checkout} ${SINEW_CCACHE})
 endif()
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
