@@ -203,8 +203,8 @@ TEST_F(NewColumnsTest, ABadIndexOrSessionCostsOnlyItsRow) {
   Put(block.mutable_targets(0)->mutable_sessions(), uint64_t{2}, uint64_t{0});
   block.mutable_targets(0)->mutable_positions()->resize(48);
   EXPECT_THAT(Places(puppet_.Tick(tick).frame().problems()),
-              ElementsAre("out-of-range @ blocks[0].controllers.states.indices[1]",
-                          "out-of-range @ blocks[0].targets[0].sessions[1]"));
+              ElementsAre("out-of-range @ blocks[0].targets[0].sessions[1]",
+                          "out-of-range @ blocks[0].controllers.states.indices[1]"));
   EXPECT_EQ(puppet_.set().final_weight(), 1);
   EXPECT_EQ(puppet_.frame().sessions(1).sets(0).final_weight(), 0);
 }
@@ -215,14 +215,15 @@ TEST_F(NewColumnsTest, BadNamesAndLengthsAreRefusedByPath) {
       "tags": [{"name": "p"}, {"name": "q"}], "controls": [{"set": "s", "active": "AAAA"}, {"set": "x"}])");
   EXPECT_THAT(
       Places(puppet_.Tick(tick).frame().problems()),
-      ElementsAre(
-          "missing @ blocks[0].root_entities.names", "wrong-length @ blocks[0].aimers.directions",
-          "unknown-state @ blocks[0].controllers.states.names[0]",
-          "wrong-length @ blocks[0].controllers.states.indices",
-          "wrong-length @ blocks[0].controllers.profiles",
-          "unknown-bone @ blocks[0].sockets[0].name", "wrong-length @ blocks[0].tags[0].values",
-          "unknown-tag @ blocks[0].tags[1].name", "wrong-length @ blocks[0].controls[0].active",
-          "unknown-stage @ blocks[0].controls[1].set"));
+      ElementsAre("missing @ blocks[0].root_entities.names",
+                  "unknown-bone @ blocks[0].sockets[0].name",
+                  "wrong-length @ blocks[0].aimers.directions",
+                  "unknown-state @ blocks[0].controllers.states.names[0]",
+                  "wrong-length @ blocks[0].controllers.states.indices",
+                  "wrong-length @ blocks[0].controllers.profiles",
+                  "wrong-length @ blocks[0].tags[0].values", "unknown-tag @ blocks[0].tags[1].name",
+                  "wrong-length @ blocks[0].controls[0].active",
+                  "unknown-stage @ blocks[0].controls[1].set"));
 }
 
 }  // namespace
