@@ -7,7 +7,7 @@
 
 #include "absl/status/status.h"
 #include "sinew/engine/limits.h"
-#include "solvers/history/history_moment.h"
+#include "solvers/history/history_sample.h"
 
 namespace sinew {
 namespace v1 {

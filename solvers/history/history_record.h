@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "solvers/hitboxes/hitbox_figure.h"
+#include "solvers/hitboxes/blended_hitboxes.h"
 
 namespace sinew {
 

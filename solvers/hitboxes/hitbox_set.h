@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "solvers/core/compiler.h"
-#include "solvers/hitboxes/hitbox_figure.h"
+#include "solvers/hitboxes/blended_hitboxes.h"
 
 namespace sinew {
 

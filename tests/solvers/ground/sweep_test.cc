@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "solvers/ground/ground.h"
-#include "solvers/history/ray_tree.h"
+#include "solvers/history/linear_bvh.h"
 #include "tests/support/crowd.h"
 #include "tests/support/puppet.h"
 #include "tests/support/random_geometry.h"

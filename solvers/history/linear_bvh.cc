@@ -1,4 +1,4 @@
-#include "solvers/history/ray_tree.h"
+#include "solvers/history/linear_bvh.h"
 
 #include <algorithm>
 #include <bit>

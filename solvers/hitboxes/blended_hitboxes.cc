@@ -1,4 +1,4 @@
-#include "solvers/hitboxes/hitbox_figure.h"
+#include "solvers/hitboxes/blended_hitboxes.h"
 
 #include <utility>
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "solvers/history/history_record.h"
-#include "solvers/history/ray_tree.h"
+#include "solvers/history/linear_bvh.h"
 
 namespace sinew {
 

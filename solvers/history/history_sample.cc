@@ -1,4 +1,4 @@
-#include "solvers/history/history_moment.h"
+#include "solvers/history/history_sample.h"
 
 #include <algorithm>
 #include <utility>
