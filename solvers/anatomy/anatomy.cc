@@ -12,7 +12,7 @@ namespace sinew {
 namespace {
 
 // A direction of the body. Outward is away from its middle, on the bone's own side.
-enum class BodyWay : uint8_t { kUpward, kDownward, kForward, kBackward, kOutward };
+enum class BodyDirection : uint8_t { kUpward, kDownward, kForward, kBackward, kOutward };
 
 struct DegreeSpan {
   double min;
@@ -30,17 +30,17 @@ struct RoleAnatomy {
 
   std::string_view role;  // Or the end of its name.
   Kind kind;
-  BodyWay along;
-  BodyWay bend_way;  // Where a positive `bend` takes it.
+  BodyDirection along;
+  BodyDirection bend_direction;  // Where a positive `bend` takes it.
   DegreeSpan bend;
-  BodyWay side_way;
+  BodyDirection side_direction;
   DegreeSpan side;
   double twist;
   std::string_view next;
 };
 
 constexpr auto kAnatomy = [] {
-  using enum BodyWay;
+  using enum BodyDirection;
   using enum RoleAnatomy::Kind;
   return std::to_array<RoleAnatomy>({
       {"spine", kPlain, kUpward, kForward, {-45, 70}, kOutward, {-45, 45}, 60},
@@ -67,7 +67,7 @@ constexpr auto kAnatomy = [] {
 
 // A limb that rests bent by more than this shows which way it bends, and needs less room to the
 // side. A straight arm does not: some motion capture bends its elbows 30 degrees off forward.
-constexpr double kTellingBendDegrees = 12;
+constexpr double kClearBendDegrees = 12;
 constexpr DegreeSpan kSideOfKnownHinge = {-20, 20};
 
 // `span`, as seen from a rest pose that is already `offset` into it.
@@ -87,33 +87,34 @@ class RestingJoint {
   std::optional<v1::Guard::Rotation> Range() const {
     using enum RoleAnatomy::Kind;
     const Vec3d pointing = Pointing();
-    Vec3d side_way = Way(anatomy_.side_way);
-    Vec3d bend_way = Way(anatomy_.bend_way);
+    Vec3d side_direction = Direction(anatomy_.side_direction);
+    Vec3d bend_direction = Direction(anatomy_.bend_direction);
     DegreeSpan side = anatomy_.side;
     double bent = 0;
     double aside = 0;
     if (anatomy_.kind == kBall) {
-      bent = 90 - DegreesBetween(pointing, bend_way);
-      aside = 90 - DegreesBetween(pointing, side_way);
+      bent = 90 - DegreesBetween(pointing, bend_direction);
+      aside = 90 - DegreesBetween(pointing, side_direction);
       // An arm that hangs down rises by going outward.
-      side_way = Cross(Cross(Way(anatomy_.along), side_way), pointing);
+      side_direction = Cross(Cross(Direction(anatomy_.along), side_direction), pointing);
     } else if (anatomy_.kind == kHinge) {
       Vec3d upper = Between(Sibling(anatomy_.next == "Hand" ? "UpperArm" : "UpperLeg"), bone_);
       if (Length(upper) == 0) upper = pointing;
       bent = DegreesBetween(upper, pointing);
-      if (bent > kTellingBendDegrees) {
-        bend_way = upper * -1;
+      if (bent > kClearBendDegrees) {
+        bend_direction = upper * -1;
         side = kSideOfKnownHinge;
       } else {
-        bent = DegreesBetween(upper, bend_way) - DegreesBetween(pointing, bend_way);
+        bent = DegreesBetween(upper, bend_direction) - DegreesBetween(pointing, bend_direction);
       }
     }
     // Pointing the way that it bends, it goes on away from where it came from.
-    if (Length(Cross(pointing, bend_way)) < 0.1) bend_way = Way(anatomy_.along) * -1;
+    if (Length(Cross(pointing, bend_direction)) < 0.1)
+      bend_direction = Direction(anatomy_.along) * -1;
 
     // Crossed in the bone's own space, so that a mirror above it cannot flip the sign.
     const Vec3d twist_axis = Local(pointing);
-    const Vec3d bend_axis = Normalized(Cross(twist_axis, Local(bend_way)));
+    const Vec3d bend_axis = Normalized(Cross(twist_axis, Local(bend_direction)));
     if (!(Length(bend_axis) > 0.5)) return std::nullopt;
 
     v1::Guard::Rotation range;
@@ -122,7 +123,7 @@ class RestingJoint {
     WriteAngles({-anatomy_.twist, anatomy_.twist}, 0, *range.mutable_twist());
     WriteAngles(anatomy_.bend, bent, *range.mutable_bend());
     // A positive turn about the third axis takes the bone toward `bend_axis`.
-    if (Dot(bend_axis, Local(side_way)) >= 0) {
+    if (Dot(bend_axis, Local(side_direction)) >= 0) {
       WriteAngles(side, aside, *range.mutable_side());
     } else {
       WriteAngles({-side.max, -side.min}, -aside, *range.mutable_side());
@@ -142,11 +143,11 @@ class RestingJoint {
                       compiler_.skeleton().RestInCharacter(*from).translation);
   }
 
-  Vec3d Way(BodyWay way) const {
-    if (way == BodyWay::kUpward) return compiler_.up;
-    if (way == BodyWay::kDownward) return compiler_.up * -1;
-    if (way == BodyWay::kForward) return compiler_.forward;
-    if (way == BodyWay::kBackward) return compiler_.forward * -1;
+  Vec3d Direction(BodyDirection direction) const {
+    if (direction == BodyDirection::kUpward) return compiler_.up;
+    if (direction == BodyDirection::kDownward) return compiler_.up * -1;
+    if (direction == BodyDirection::kForward) return compiler_.forward;
+    if (direction == BodyDirection::kBackward) return compiler_.forward * -1;
     // Which side is the left depends on the engine's handedness, so the bones have the last word.
     const Vec3d across = Normalized(Cross(compiler_.up, compiler_.forward));
     const double sideways = Dot(across, Between(compiler_.roles.Find("hips"), bone_));
@@ -159,7 +160,7 @@ class RestingJoint {
     if (anatomy_.kind == RoleAnatomy::Kind::kLoose) {
       pointing = Between(compiler_.skeleton().parent(bone_), bone_);
     }
-    return Length(pointing) > 0 ? pointing : Way(anatomy_.along);
+    return Length(pointing) > 0 ? pointing : Direction(anatomy_.along);
   }
 
   Vec3d Local(const Vec3d& direction) const {

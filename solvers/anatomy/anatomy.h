@@ -1,4 +1,10 @@
-// How far a humanoid's joints can turn, from its rest pose and its roles.
+// A humanoid's default ranges of motion, for bones that the rig gives no limits.
+//
+// A table gives each role a generous range of bend, side and twist, in the body's own directions:
+// forward, up and outward. Each range is carried into its bone's space through the rest pose, and
+// shifted by how far that pose already bends the joint. One table therefore serves a T-pose, an
+// A-pose and any convention for bones' axes. The ranges are Guard.Rotation messages, which
+// rotation_ranges.h reads as it reads those that a user wrote.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,5 @@
-// Reads ranges of rotation.
+// Checks a Guard.Rotation message, and turns it into the axes and limits of a swing-twist
+// decomposition.
 #pragma once
 
 #include <optional>

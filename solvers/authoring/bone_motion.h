@@ -18,7 +18,7 @@ class BoneMotion {
   BoneMotion(BoneIndex bone, const ClipLibrary& library, std::span<const Clip* const> clips)
       : bone_(bone), library_(library), clips_(clips), mask_(Number(bone) + 1, 1) {}
 
-  // The lanes are moments from one key to just before the next, evenly apart.
+  // The lanes are evenly spaced times, from one key to just before the next.
   template <typename Value>
   struct Span {
     bool starts_clip;

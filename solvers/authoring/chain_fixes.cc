@@ -12,7 +12,7 @@ namespace sinew {
 namespace {
 
 // The skeleton and its names. Nothing if it is broken, since a fix could then remove a good joint.
-std::optional<Schema> SoundSkeleton(const v1::Rig& rig, const Limits& limits) {
+std::optional<Schema> ValidSkeleton(const v1::Rig& rig, const Limits& limits) {
   if (std::cmp_greater(rig.bones_size(), limits.bones) ||
       std::cmp_greater(rig.sockets_size(), limits.sockets)) {
     return std::nullopt;
@@ -59,7 +59,7 @@ v1::Fix FixFor(const ChainFault& fault, int set, int solver) {
 
 std::vector<v1::Fix> FindFixes(const v1::Rig& rig, const Limits& limits) {
   std::vector<v1::Fix> fixes;
-  const std::optional<Schema> schema = SoundSkeleton(rig, limits);
+  const std::optional<Schema> schema = ValidSkeleton(rig, limits);
   if (!schema || std::cmp_greater(rig.sets_size(), limits.sets)) return fixes;
   for (int set = 0; set < rig.sets_size(); ++set) {
     if (std::cmp_greater(rig.sets(set).solvers_size(), limits.solvers_per_set)) continue;
@@ -77,7 +77,7 @@ std::vector<v1::Fix> FindFixes(const v1::Rig& rig, const Limits& limits) {
 
 absl::Status ApplyFix(const v1::Fix& fix, v1::Rig& rig, const Limits& limits) {
   v1::Chain* chain = ChainOf(fix, rig);
-  const std::optional<Schema> schema = SoundSkeleton(rig, limits);
+  const std::optional<Schema> schema = ValidSkeleton(rig, limits);
   if (chain == nullptr || !schema || fix.action() == v1::Fix::ACTION_UNSPECIFIED) {
     return absl::InvalidArgumentError(
         "conflict: the fix does not fit this rig; check the rig again");
@@ -92,7 +92,7 @@ absl::Status ApplyFix(const v1::Fix& fix, v1::Rig& rig, const Limits& limits) {
 
 std::vector<v1::Fix> ApplyAllFixes(v1::Rig& rig, const Limits& limits) {
   std::vector<v1::Fix> fixes = FindFixes(rig, limits);
-  const std::optional<Schema> schema = SoundSkeleton(rig, limits);
+  const std::optional<Schema> schema = ValidSkeleton(rig, limits);
   // Removals go from the end, and sorting comes last, so that every index still holds.
   std::vector<v1::Chain*> to_sort;
   for (size_t i = fixes.size(); i-- > 0;) {

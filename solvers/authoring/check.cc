@@ -1,3 +1,11 @@
+// Authoring: the functions that check and edit a Rig message without a scene. They serve the
+// command line and CheckRig, and never run in a tick.
+//
+// This file checks a rig by compiling it and returning every problem. chain_fixes.cc repairs the
+// joint lists of chains, chain_authoring.cc builds them, and hinge_guess.h infers hinge axes from
+// the rest pose. guard_fit.h derives a guard's limits from clips. The tools that edit read only the
+// part of a rig that they need, so they work on a rig that does not compile yet.
+
 #include "sinew/engine/check.h"
 
 #include "sinew/engine/chain_fixes.h"

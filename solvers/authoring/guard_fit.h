@@ -1,4 +1,6 @@
-// Derives a guard's limits from a rig's own motion.
+// Derives a guard's limits from a rig's own clips. It samples each track 16 times from key to key,
+// with the animator's sampler, takes the extremes of each quantity that the guard measures, and
+// widens them by a margin.
 #pragma once
 
 #include <optional>

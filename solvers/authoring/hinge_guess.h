@@ -1,4 +1,5 @@
-// Which way the joints of a chain are likely to bend, going by its rest pose.
+// Guesses which way the joints of a chain bend, from its rest pose. A bent joint's axis is the
+// cross product of its two bones. A straight joint borrows the axis of the nearest bent one.
 #pragma once
 
 #include <optional>

@@ -42,7 +42,7 @@ class RotationFit {
     });
   }
 
-  bool IsSound() const {
+  bool AvoidsSingularity() const {
     return std::sqrt(most_squared_swing_) <= kMostFittedSwingDegrees * kRadiansPerDegree;
   }
 
@@ -118,15 +118,16 @@ v1::Guard::Rotation FitRotation(const BoneMotion& motion, const Joint& joint,
                                 const Skeleton& skeleton, double margin_degrees) {
   const Vec3d own = joint.free() ? DefaultTwistAxis(skeleton, joint.bone) : joint.axis.As<double>();
   RotationFit best(motion, joint, own);
-  double to_beat = best.IsSound() ? best.Volume() / 2 : std::numeric_limits<double>::infinity();
+  double best_volume =
+      best.AvoidsSingularity() ? best.Volume() / 2 : std::numeric_limits<double>::infinity();
   for (const Vec3d& axis : {Vec3d{1, 0, 0}, Vec3d{0, 1, 0}, Vec3d{0, 0, 1}}) {
     if (!joint.free() || std::abs(Dot(axis, own)) > 0.999) continue;
     const RotationFit other(motion, joint, axis);
-    if (!other.IsSound() || other.Volume() >= to_beat) continue;
+    if (!other.AvoidsSingularity() || other.Volume() >= best_volume) continue;
     best = other;
-    to_beat = other.Volume();
+    best_volume = other.Volume();
   }
-  return best.IsSound() ? best.ToMessage(margin_degrees) : v1::Guard::Rotation();
+  return best.AvoidsSingularity() ? best.ToMessage(margin_degrees) : v1::Guard::Rotation();
 }
 
 }  // namespace sinew

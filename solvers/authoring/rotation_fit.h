@@ -1,4 +1,6 @@
-// Fits a guard's range of rotation to one bone's motion.
+// Fits a guard's range of rotation to one bone's motion, by swing-twist decomposition of its
+// samples. The bend axis is the principal axis of the swings: the greater eigenvector of their 2 x
+// 2 matrix of second moments.
 #pragma once
 
 #include "sinew/v1/guard.pb.h"

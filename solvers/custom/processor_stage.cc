@@ -97,7 +97,7 @@ std::unique_ptr<Processor> CompileCustomProcessor(const ProcessorType& type,
   const std::string& name = message.custom().type();
   if (label.empty()) label = name;
   if (const std::optional<Obstacle>& obstacle = custom.obstacle()) {
-    return StepAside(label, *obstacle, compiler);
+    return MakeInactiveProcessor(label, *obstacle, compiler);
   }
   return std::make_unique<CustomProcessorStage>(
       Processor::Traits{.label = label, .observes = type.has_hooks}, std::move(processor),

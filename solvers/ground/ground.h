@@ -1,4 +1,10 @@
-// A scene's ground. It does not change while batches are being solved.
+// A scene's ground: the planes, meshes and height fields that feet stand on and that block shots.
+//
+// The ground is a short list of pieces, and a ray tries each in turn. A piece that an entity
+// carries is a platform, and the ray is taken into that entity's frame. Each mesh and height field
+// has a BVH (triangle_index.h). A piece is immutable, so scenes and checkpoints share equal ones.
+// The list changes only while a tick is read, so the threads that solve batches cast rays without a
+// lock.
 #pragma once
 
 #include <memory>

@@ -28,22 +28,23 @@ TriangleTest::TriangleTest(const Ray& ray)
 std::optional<RayHit> TriangleTest::Hit(const Triangle3d& corners) const {
   // Seen down the ray. A corner lands on the same bits for every triangle that shares it, and an
   // edge's area only changes sign, so neighbours agree on which side of it the ray is.
-  Triangle3d seen;
+  Triangle3d projected;
   for (size_t i = 0; i < 3; ++i) {
     const Vec3d offset = corners[i] - ray_.origin;
-    seen[i] = {Dot(offset, across_), Dot(offset, along_), Dot(offset, ray_.direction)};
+    projected[i] = {Dot(offset, across_), Dot(offset, along_), Dot(offset, ray_.direction)};
   }
   const auto area = [](const Vec3d& a, const Vec3d& b) { return a.x * b.y - a.y * b.x; };
-  const Vec3d areas = {area(seen[1], seen[2]), area(seen[2], seen[0]), area(seen[0], seen[1])};
+  const Vec3d areas = {area(projected[1], projected[2]), area(projected[2], projected[0]),
+                       area(projected[0], projected[1])};
   const double whole = areas.x + areas.y + areas.z;
   const Vec3d normal = Cross(corners[1] - corners[0], corners[2] - corners[0]);
   if (std::abs(whole) <= kEdgeOnCosine * Length(normal) || Length(normal) == 0) return std::nullopt;
 
-  const Vec3d shares = areas * (1 / whole);
-  const double t =
-      seen[0].z + shares.y * (seen[1].z - seen[0].z) + shares.z * (seen[2].z - seen[0].z);
-  const bool hit =
-      std::min({shares.x, shares.y, shares.z}) >= -kSeam && t >= ray_.near && t <= ray_.far;
+  const Vec3d barycentric = areas * (1 / whole);
+  const double t = projected[0].z + barycentric.y * (projected[1].z - projected[0].z) +
+                   barycentric.z * (projected[2].z - projected[0].z);
+  const bool hit = std::min({barycentric.x, barycentric.y, barycentric.z}) >= -kSeam &&
+                   t >= ray_.near && t <= ray_.far;
   return hit ? std::optional(RayHit{t, normal}) : std::nullopt;
 }
 

@@ -1,4 +1,6 @@
-// Rays against planes and triangles, in double precision.
+// Rays against planes and triangles, in double precision. The triangle test is watertight: it
+// projects the corners onto a plane across the ray, and takes the barycentric coordinates from 2D
+// edge functions, on which neighbouring triangles agree exactly.
 #pragma once
 
 #include <array>

@@ -17,7 +17,7 @@ void KeepFirst(const std::optional<RayHit>& hit, std::optional<RayHit>& first) {
 
 // Where `offset + velocity * t`, which starts outside `radius`, comes within it. It works back from
 // the closest approach, because the quadratic formula loses a small radius far away.
-std::optional<RayHit> Approach(const Vec3d& offset, const Vec3d& velocity, double radius) {
+std::optional<RayHit> EnterSphere(const Vec3d& offset, const Vec3d& velocity, double radius) {
   const double squared_speed = Dot(velocity, velocity);
   const double closest = -Dot(offset, velocity) / squared_speed;
   const Vec3d miss = offset + velocity * closest;
@@ -30,7 +30,7 @@ std::optional<RayHit> Approach(const Vec3d& offset, const Vec3d& velocity, doubl
 std::optional<RayHit> SweepAtPoint(const Ray& ray, double radius, const Vec3d& point) {
   const Vec3d offset = ray.origin - point;
   if (Dot(offset, offset) <= radius * radius) return RayHit{};
-  const std::optional<RayHit> hit = Approach(offset, ray.direction, radius);
+  const std::optional<RayHit> hit = EnterSphere(offset, ray.direction, radius);
   return hit ? IfReached(ray, hit->t, hit->normal) : std::nullopt;
 }
 
@@ -66,7 +66,7 @@ std::optional<RayHit> SweepAtLine(const Ray& ray, double radius, const Vec3d& fr
   // First the endless cylinder. Met beyond an end of the line, it leaves only that end to hit.
   const std::optional<RayHit> hit = Dot(offset, offset) <= radius * radius
                                         ? RayHit{}
-                                        : Approach(offset, ray.direction - axis * climb, radius);
+                                        : EnterSphere(offset, ray.direction - axis * climb, radius);
   if (!hit) return std::nullopt;
   const double met = height + climb * hit->t;
   if (met >= 0 && met <= length) return IfReached(ray, hit->t, hit->normal);

@@ -1,4 +1,6 @@
-// Spheres that move along a ray, against simple shapes, in double precision.
+// Spheres that move along a ray, against simple shapes, in double precision. Each test casts the
+// sphere's centre at the Minkowski sum of the shape and the sphere, which is made of slabs and
+// capsules.
 //
 // The ray's direction is of length 1, and it starts at t = 0. A hit's normal is of any length and
 // points at the sphere's centre. A sphere that overlaps the shape at the start hits it at 0, with a

@@ -117,14 +117,14 @@ class TriangleIndex::Sweeper {
   }
 
  private:
-  static constexpr int kFew = 32;
+  static constexpr int kMostCandidates = 32;
 
   void SearchPart(double near, double far) {
     if (first_.hit && first_.hit->t < near) return;
     const double middle = (near + far) / 2;
     const double half_length = (far - middle) * Length(unscaled_.direction);
     const bool can_halve = half_length > reach_ + Length(index_.half_size_) / 4096;
-    allowance_ = can_halve ? kFew : std::numeric_limits<int64_t>::max();
+    candidates_left_ = can_halve ? kMostCandidates : std::numeric_limits<int64_t>::max();
 
     const Vec3f centre = (unscaled_.At(middle) - index_.centre_).As<float>();
     RTCPointQuery ball = {
@@ -135,7 +135,7 @@ class TriangleIndex::Sweeper {
     RTCPointQueryContext context;
     rtcInitPointQueryContext(&context);
     rtcPointQuery(index_.scene_.get(), &ball, &context, Consider, this);
-    if (allowance_ >= 0) return;
+    if (candidates_left_ >= 0) return;
     SearchPart(near, middle);
     SearchPart(middle, far);
   }
@@ -143,7 +143,7 @@ class TriangleIndex::Sweeper {
   // True if it has shrunk the ball, to end the query.
   static bool Consider(RTCPointQueryFunctionArguments* arguments) {
     auto& self = *static_cast<Sweeper*>(arguments->userPtr);
-    if (--self.allowance_ < 0) {
+    if (--self.candidates_left_ < 0) {
       arguments->query->radius = 0;
       return true;
     }
@@ -159,7 +159,7 @@ class TriangleIndex::Sweeper {
   Vec3d scale_;
   Ray unscaled_;  // Among the triangles as Embree has them, where the sphere is within `reach_`.
   double reach_;
-  int64_t allowance_ = 0;
+  int64_t candidates_left_ = 0;
   FirstHit first_;
 };
 

@@ -1,6 +1,7 @@
-// Finds the first of many triangles that a ray meets. Embree only proposes candidates, from boxes
-// that are too large for its rounding to matter. Ours is the arithmetic that picks one, so the
-// answer does not depend on Embree's instruction set or on the tree that it built.
+// Finds the first of many triangles that a ray meets, through a BVH that Embree builds. Embree only
+// proposes candidates, from boxes that are padded so that its rounding cannot matter. The tests of
+// ray.h and sweep.h pick the hit, so the answer does not depend on Embree's instruction set or on
+// the tree that it built.
 #pragma once
 
 #include <functional>

@@ -18,33 +18,34 @@ LaneMask LanesWithBits(const Rows<uint32_t>& words, uint32_t bits) {
   return LaneMask(lanes);
 }
 
-// How much time a pose or a target has had in which to move.
-class Pace {
+// The time that a pose or a target has had in which to move. It is a token bucket of seconds: time
+// that one update did not use is kept for the next, up to `catch_up_seconds`.
+class TimeBudget {
  public:
   struct Interval {
-    LaneMask timed;  // They were judged on their last update too.
+    LaneMask timed;  // They were checked on their last update too.
     Rows<float> seconds;
     Rows<float> spent;
   };
 
-  Pace(const std::string& key, const GuardRules& rules, Compiler& compiler)
+  TimeBudget(const std::string& key, const GuardRules& rules, Compiler& compiler)
       : catch_up_seconds_(rules.catch_up_seconds),
-        credit_(compiler.AddColumn(key + "credit", ColumnKind::kState, kForgotten)) {}
+        credit_(compiler.AddColumn(key + "credit", ColumnKind::kState, kUntracked)) {}
 
-  Interval Begin(const BatchView& batch, LaneMask judged) const {
+  Interval Begin(const BatchView& batch, LaneMask checked) const {
     Interval interval = {.seconds = batch.dt};
-    for (const size_t lane : judged) {
+    for (const size_t lane : checked) {
       const float credit = batch[credit_].Get(lane);
-      if (credit == kForgotten) continue;
+      if (credit == kUntracked) continue;
       interval.timed |= LaneMask::Only(lane);
       interval.seconds.row[0][lane] += credit;
     }
     return interval;
   }
 
-  void End(const BatchView& batch, LaneMask judged, const Interval& interval) const {
-    for (const size_t lane : batch.live - judged) batch[credit_].Set(lane, kForgotten);
-    for (const size_t lane : judged) {
+  void End(const BatchView& batch, LaneMask checked, const Interval& interval) const {
+    for (const size_t lane : batch.live - checked) batch[credit_].Set(lane, kUntracked);
+    for (const size_t lane : checked) {
       const float left = interval.seconds.Get(lane) - interval.spent.Get(lane);
       batch[credit_].Set(lane,
                          interval.timed.Has(lane) ? std::clamp(left, 0.0F, catch_up_seconds_) : 0);
@@ -52,7 +53,7 @@ class Pace {
   }
 
  private:
-  static constexpr float kForgotten = -1;
+  static constexpr float kUntracked = -1;
 
   float catch_up_seconds_;
   Column<float> credit_;  // Seconds, on top of the next dt.
@@ -88,7 +89,7 @@ class PoseGuard final : public GuardStage {
   PoseGuard(const GuardSettings& settings, Compiler& compiler)
       : GuardStage(settings.rules, compiler.schema()),
         posed_(compiler.schema().posed),
-        pace_("pose.", rules_, compiler) {
+        time_budget_("pose.", rules_, compiler) {
     for (const BoneLimits& limits : settings.bones) {
       GuardedBone& bone = bones_.emplace_back(GuardedBone{limits});
       if (limits.radians_per_second == 0) continue;
@@ -100,18 +101,18 @@ class PoseGuard final : public GuardStage {
   }
 
   void Run(BatchView& batch) const override {
-    const LaneMask judged = Guarded(batch) & LanesWithBits(batch[posed_], kStreamed);
-    Pace::Interval interval = pace_.Begin(batch, judged);
-    if (judged.any()) {
+    const LaneMask checked = Guarded(batch) & LanesWithBits(batch[posed_], kStreamed);
+    TimeBudget::Interval interval = time_budget_.Begin(batch, checked);
+    if (checked.any()) {
       // Most clients send only rotations, and the rest pose is inside every box.
-      const LaneMask shifted = judged & LanesWithBits(batch[posed_], kTranslations);
-      const LaneMask rescaled = judged & LanesWithBits(batch[posed_], kScales);
+      const LaneMask shifted = checked & LanesWithBits(batch[posed_], kTranslations);
+      const LaneMask rescaled = checked & LanesWithBits(batch[posed_], kScales);
       for (const GuardedBone& bone : bones_) {
-        JudgeBoxes(bone.limits, shifted, rescaled, batch);
-        JudgeRotation(bone, judged, interval, batch);
+        CheckTranslationAndScale(bone.limits, shifted, rescaled, batch);
+        CheckBoneRotation(bone, checked, interval, batch);
       }
     }
-    pace_.End(batch, judged, interval);
+    time_budget_.End(batch, checked, interval);
   }
 
  private:
@@ -122,51 +123,51 @@ class PoseGuard final : public GuardStage {
 
   // Only a bone that some lane has got wrong enters the draft.
   template <typename Value>
-  void Sentence(GuardRule rule, BoneIndex bone, const Verdict<Value>& verdict,
-                Rows<Value>& (Draft::*part)(BoneIndex), const BatchView& batch) const {
-    if (verdict.broken.none()) return;
-    for (const size_t lane : verdict.broken)
-      Report(rule, Number(bone), lane, verdict.amount, batch);
-    if (rules_.Corrects(rule)) (batch.draft.*part)(bone).CopyLanes(verdict.legal, verdict.broken);
+  void ReportAndCorrect(GuardRule rule, BoneIndex bone, const RuleResult<Value>& result,
+                        Rows<Value>& (Draft::*part)(BoneIndex), const BatchView& batch) const {
+    if (result.violated.none()) return;
+    for (const size_t lane : result.violated)
+      Report(rule, Number(bone), lane, result.amount, batch);
+    if (rules_.Corrects(rule)) (batch.draft.*part)(bone).CopyLanes(result.legal, result.violated);
   }
 
-  void JudgeBoxes(const BoneLimits& limits, LaneMask shifted, LaneMask rescaled,
-                  const BatchView& batch) const {
-    Verdict<Vec3f> verdict;
+  void CheckTranslationAndScale(const BoneLimits& limits, LaneMask shifted, LaneMask rescaled,
+                                const BatchView& batch) const {
+    RuleResult<Vec3f> result;
     if (limits.translation && shifted.any()) {
-      JudgeBox(*limits.translation, batch.pose.translation(limits.bone), shifted, verdict);
-      Sentence(GuardRule::kStretch, limits.bone, verdict, &Draft::Shift, batch);
+      CheckBoxRange(*limits.translation, batch.pose.translation(limits.bone), shifted, result);
+      ReportAndCorrect(GuardRule::kStretch, limits.bone, result, &Draft::Shift, batch);
     }
     if (limits.scale && rescaled.any()) {
-      JudgeBox(*limits.scale, batch.pose.scale(limits.bone), rescaled, verdict);
-      Sentence(GuardRule::kScale, limits.bone, verdict, &Draft::Rescale, batch);
+      CheckBoxRange(*limits.scale, batch.pose.scale(limits.bone), rescaled, result);
+      ReportAndCorrect(GuardRule::kScale, limits.bone, result, &Draft::Rescale, batch);
     }
   }
 
-  void JudgeRotation(const GuardedBone& guarded, LaneMask judged, Pace::Interval& interval,
-                     const BatchView& batch) const {
+  void CheckBoneRotation(const GuardedBone& guarded, LaneMask checked,
+                         TimeBudget::Interval& interval, const BatchView& batch) const {
     const BoneLimits& limits = guarded.limits;
     const BoneIndex bone = limits.bone;
-    Verdict<Quatf> verdict;
+    RuleResult<Quatf> result;
     if (limits.rotation) {
-      JudgeJoint(*limits.rotation, rules_.tolerance_radians, batch.pose.rotation(bone), judged,
-                 verdict);
-      Sentence(GuardRule::kJoint, bone, verdict, &Draft::Turn, batch);
+      CheckJointRange(*limits.rotation, rules_.tolerance_radians, batch.pose.rotation(bone),
+                      checked, result);
+      ReportAndCorrect(GuardRule::kJoint, bone, result, &Draft::Turn, batch);
     }
     if (!guarded.last) return;
 
     Rows<Quatf>& last = batch[*guarded.last];
     const bool in_range = limits.rotation && rules_.Corrects(GuardRule::kJoint);
-    JudgeTurn({last, interval.seconds, interval.spent, limits.radians_per_second,
-               rules_.tolerance_radians},
-              in_range ? &*limits.rotation : nullptr, batch.pose.rotation(bone), interval.timed,
-              verdict);
-    Sentence(GuardRule::kTurnSpeed, bone, verdict, &Draft::Turn, batch);
-    last.CopyLanes(batch.pose.rotation(bone), judged);
+    CheckTurnSpeed({last, interval.seconds, interval.spent, limits.radians_per_second,
+                    rules_.tolerance_radians},
+                   in_range ? &*limits.rotation : nullptr, batch.pose.rotation(bone),
+                   interval.timed, result);
+    ReportAndCorrect(GuardRule::kTurnSpeed, bone, result, &Draft::Turn, batch);
+    last.CopyLanes(batch.pose.rotation(bone), checked);
   }
 
   Column<uint32_t> posed_;
-  Pace pace_;
+  TimeBudget time_budget_;
   std::vector<GuardedBone> bones_;
 };
 
@@ -185,86 +186,87 @@ class TargetGuard final : public GuardStage {
           ColumnKey("slot", schema.slot_names[limits.slot]) +
           ColumnKey("from",
                     limits.from.empty() ? "" : schema.bone_names[Number(limits.from.back())]);
-      target.track = Track{Pace(key, rules_, compiler),
-                           compiler.AddColumn(key + "last", ColumnKind::kState, Vec3f{})};
+      target.speed_state =
+          SpeedState{TimeBudget(key, rules_, compiler),
+                     compiler.AddColumn(key + "last", ColumnKind::kState, Vec3f{})};
     }
   }
 
   void Run(BatchView& batch) const override {
     for (const Scratch<SlotCorrection> correction : corrections_) batch[correction].lanes = {};
     const LaneMask guarded = Guarded(batch);
-    for (const GuardedTarget& target : targets_) Judge(target, guarded, batch);
+    for (const GuardedTarget& target : targets_) CheckTarget(target, guarded, batch);
   }
 
  private:
-  struct Track {
-    Pace pace;
+  struct SpeedState {
+    TimeBudget time_budget;
     Column<Vec3f> last;  // The offset that last got through.
   };
 
   struct GuardedTarget {
     TargetLimits limits;
     SlotColumns slot;
-    std::optional<Track> track;  // If its speed is limited.
+    std::optional<SpeedState> speed_state;  // If its speed is limited.
   };
 
   // A target, as an offset from the bone that it is measured from, in character space.
-  struct Reach {
+  struct TargetOffset {
     TargetRows given;
     Rows<Vec3f> origin;
     Rows<Vec3f> offset;
   };
 
-  // Returns the lanes that there is something to judge in.
+  // Returns the lanes that there is something to check in.
   static LaneMask Measure(const GuardedTarget& target, LaneMask guarded, const BatchView& batch,
-                          Reach& reach) {
-    target.slot.Read(batch, reach.given);
-    const LaneMask filled = reach.given.is.filled & guarded;
+                          TargetOffset& measured) {
+    target.slot.Read(batch, measured.given);
+    const LaneMask filled = measured.given.is.filled & guarded;
     if (filled.none()) return filled;
-    ToCharacterSpace(batch.root, reach.given);
+    ToCharacterSpace(batch.root, measured.given);
     if (target.limits.from.empty()) {
-      reach.origin = {};
+      measured.origin = {};
     } else {
       TransformRows from;
       Locate(batch.pose, target.limits.from, from);
-      reach.origin = from.translation;
+      measured.origin = from.translation;
     }
-    return filled & MeasureOffset(reach.origin, reach.given.position, reach.offset);
+    return filled & MeasureOffset(measured.origin, measured.given.position, measured.offset);
   }
 
-  void Judge(const GuardedTarget& target, LaneMask guarded, const BatchView& batch) const {
+  void CheckTarget(const GuardedTarget& target, LaneMask guarded, const BatchView& batch) const {
     const TargetLimits& limits = target.limits;
-    Reach reach;
-    const LaneMask judged = Measure(target, guarded, batch, reach);
-    Verdict<Vec3f> verdict;
-    if (limits.distance > 0 && judged.any()) {
-      JudgeDistance(limits.distance, rules_.tolerance, reach.offset, judged, verdict);
-      Sentence(GuardRule::kTargetDistance, limits.slot, verdict, batch, reach);
+    TargetOffset measured;
+    const LaneMask checked = Measure(target, guarded, batch, measured);
+    RuleResult<Vec3f> result;
+    if (limits.distance > 0 && checked.any()) {
+      CheckTargetDistance(limits.distance, rules_.tolerance, measured.offset, checked, result);
+      ReportAndCorrect(GuardRule::kTargetDistance, limits.slot, result, batch, measured);
     }
-    if (!target.track) return;
+    if (!target.speed_state) return;
 
-    Pace::Interval interval = target.track->pace.Begin(batch, judged);
-    if (judged.any()) {
-      Rows<Vec3f>& last = batch[target.track->last];
-      JudgeMove({last, interval.seconds, interval.spent, limits.speed, rules_.tolerance},
-                reach.offset, interval.timed, verdict);
-      Sentence(GuardRule::kTargetSpeed, limits.slot, verdict, batch, reach);
-      last.CopyLanes(reach.offset, judged);
+    TimeBudget::Interval interval = target.speed_state->time_budget.Begin(batch, checked);
+    if (checked.any()) {
+      Rows<Vec3f>& last = batch[target.speed_state->last];
+      CheckTargetSpeed({last, interval.seconds, interval.spent, limits.speed, rules_.tolerance},
+                       measured.offset, interval.timed, result);
+      ReportAndCorrect(GuardRule::kTargetSpeed, limits.slot, result, batch, measured);
+      last.CopyLanes(measured.offset, checked);
     }
-    target.track->pace.End(batch, judged, interval);
+    target.speed_state->time_budget.End(batch, checked, interval);
   }
 
-  void Sentence(GuardRule rule, uint32_t slot, const Verdict<Vec3f>& verdict,
-                const BatchView& batch, Reach& reach) const {
+  void ReportAndCorrect(GuardRule rule, uint32_t slot, const RuleResult<Vec3f>& result,
+                        const BatchView& batch, TargetOffset& measured) const {
     SlotCorrection& correction = batch[corrections_[slot]];
-    for (const size_t lane : verdict.broken) {
+    for (const size_t lane : result.violated) {
       const Vec3d legal =
-          reach.origin.Get(lane).As<double>() + verdict.legal.Get(lane).As<double>();
+          measured.origin.Get(lane).As<double>() + result.legal.Get(lane).As<double>();
       const Vec3d in_world = Apply(batch.root.Get(lane), legal);
-      Report(rule, slot, lane, verdict.amount, batch).legal_position = in_world;
+      Report(rule, slot, lane, result.amount, batch).legal_position = in_world;
       if (!rules_.Corrects(rule)) continue;
-      reach.offset.Set(lane, verdict.legal.Get(lane));
-      correction.position.Set(lane, reach.given.is.in_world.Has(lane) ? in_world : legal);
+      measured.offset.Set(lane, result.legal.Get(lane));
+      correction.position.Set(lane, measured.given.is.in_world.Has(lane) ? in_world : legal);
       correction.lanes |= LaneMask::Only(lane);
     }
   }

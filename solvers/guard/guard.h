@@ -1,4 +1,12 @@
-// The pose guard: it corrects, or only reports, what a client sent and a body cannot do.
+// The pose guard checks the poses and targets that a client sent against what a body can do. It
+// corrects each violation, or only reports it, before any IK runs.
+//
+// A guard compiles to two stages. The first checks each bone: its translation and scale against
+// boxes, its rotation against swing-twist ranges, and its angular speed. The second checks each
+// target's distance and speed, measured from a bone such as its limb's root. guard_settings.h
+// resolves the limits once, from the message, the rig's joints and the anatomical defaults, and
+// guard_kernel.h has the rules. A value that passes keeps its bits. A corrected value lies on the
+// limit itself, so it passes when it is sent again.
 #pragma once
 
 #include <memory>

@@ -42,19 +42,19 @@ std::vector<v1::Guard::Bone> DefaultBoneLimits(const Compiler& compiler) {
     body_size = std::max(body_size, Length(frame.translation));
   }
   const std::optional<BoneIndex> hips = compiler.roles.Find("hips");
-  const BonePath carriers = hips ? skeleton.PathTo(*hips) : BonePath();
+  const BonePath path_to_hips = hips ? skeleton.PathTo(*hips) : BonePath();
 
   const std::vector<std::optional<v1::Guard::Rotation>> ranges = AnatomicalRanges(compiler);
   std::vector<v1::Guard::Bone> limits(skeleton.bone_count());
   for (size_t i = 0; i < limits.size(); ++i) {
     const auto bone = static_cast<BoneIndex>(i);
-    const bool carries = !skeleton.parent(bone) || std::ranges::count(carriers, bone) > 0;
-    const double play = std::min(
-        kPositionRange.max,
-        carries ? body_size / units[i] : kDefaultStretch * Length(skeleton.rest(bone).translation));
+    const bool moves_body = !skeleton.parent(bone) || std::ranges::count(path_to_hips, bone) > 0;
+    const double max_offset = std::min(
+        kPositionRange.max, moves_body ? body_size / units[i]
+                                       : kDefaultStretch * Length(skeleton.rest(bone).translation));
     limits[i].set_bone(compiler.schema().bone_names[i]);
-    Write(Vec3d{1, 1, 1} * -play, *limits[i].mutable_translation()->mutable_min());
-    Write(Vec3d{1, 1, 1} * play, *limits[i].mutable_translation()->mutable_max());
+    Write(Vec3d{1, 1, 1} * -max_offset, *limits[i].mutable_translation()->mutable_min());
+    Write(Vec3d{1, 1, 1} * max_offset, *limits[i].mutable_translation()->mutable_max());
     if (ranges[i]) *limits[i].mutable_rotation() = *ranges[i];
   }
   return limits;

@@ -1,5 +1,7 @@
 #include "solvers/guard/guard_kernel.h"
 
+#include <cassert>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/guard/guard_kernel.cc"
 #include <hwy/foreach_target.h>
@@ -31,56 +33,57 @@ SINEW_OUTLINE Quat StepWithin(const RotationRange& range, const Quat& from, cons
 
 // Notes which of `lanes` are `past` a limit, and returns whether any is.
 template <typename Value>
-SINEW_INLINE bool Convict(const Mask& past, LaneMask lanes, Slice slice, Verdict<Value>& out) {
-  const LaneMask broken = ToLanes(past, slice) & lanes;
-  out.broken |= broken;
-  return broken.any();
+SINEW_INLINE bool MarkViolations(const Mask& past, LaneMask lanes, Slice slice,
+                                 RuleResult<Value>& out) {
+  const LaneMask violated = ToLanes(past, slice) & lanes;
+  out.violated |= violated;
+  return violated.any();
 }
 
 template <typename Value>
-SINEW_INLINE void Spend(const Allowance<Value>& allowance, const Float& move, Slice slice) {
-  Store(Max(move * (1 / allowance.rate), Load(allowance.spent, slice)), allowance.spent, slice);
+SINEW_INLINE void RecordTimeSpent(const SpeedLimit<Value>& limit, const Float& move, Slice slice) {
+  Store(Max(move * (1 / limit.rate), Load(limit.spent, slice)), limit.spent, slice);
 }
 
-void JudgeBoxLanes(const BoxRange& box, const Rows<Vec3f>& rows, LaneMask lanes,
-                   Verdict<Vec3f>& out) {
-  out.broken = {};
+void CheckBoxRangeLanes(const BoxRange& box, const Rows<Vec3f>& rows, LaneMask lanes,
+                        RuleResult<Vec3f>& out) {
+  out.violated = {};
   for (const Slice slice : kSlices) {
     const Vec3 given = Load(rows, slice);
     const Vec3 legal = ClampEach(given, box.low, box.high);
     const Vec3 past = given - legal;
     const Float worst = Max(Max(Abs(past.x), Abs(past.y)), Abs(past.z));
-    if (!Convict(worst > box.tolerance, lanes, slice, out)) continue;
+    if (!MarkViolations(worst > box.tolerance, lanes, slice, out)) continue;
     Store(worst, out.amount, slice);
     Store(legal, out.legal, slice);
   }
 }
 
-void JudgeJointLanes(const RotationRange& range, float tolerance, const Rows<Quatf>& rows,
-                     LaneMask lanes, Verdict<Quatf>& out) {
-  out.broken = {};
+void CheckJointRangeLanes(const RotationRange& range, float tolerance, const Rows<Quatf>& rows,
+                          LaneMask lanes, RuleResult<Quatf>& out) {
+  out.violated = {};
   for (const Slice slice : kSlices) {
     const Quat given = Load(rows, slice);
     const Vec3 parts = ToParts(range, given);
     const Vec3 limited = LimitParts(range, parts);
     const Vec3 past = parts - limited;
-    if (!Convict(Dot(past, past) > tolerance * tolerance, lanes, slice, out)) continue;
+    if (!MarkViolations(Dot(past, past) > tolerance * tolerance, lanes, slice, out)) continue;
     const Quat legal = NearestSign(FromParts(range, limited), given);
     Store(AngleBetween(legal, given) * kDegreesPerRadian, out.amount, slice);
     Store(legal, out.legal, slice);
   }
 }
 
-void JudgeTurnLanes(const Allowance<Quatf>& allowance, const RotationRange* within,
-                    const Rows<Quatf>& rows, LaneMask lanes, Verdict<Quatf>& out) {
-  out.broken = {};
+void CheckTurnSpeedLanes(const SpeedLimit<Quatf>& limit, const RotationRange* within,
+                         const Rows<Quatf>& rows, LaneMask lanes, RuleResult<Quatf>& out) {
+  out.violated = {};
   for (const Slice slice : kSlices) {
     const Quat given = Load(rows, slice);
-    const Quat from = Load(allowance.from, slice);
-    const Float allowed = Load(allowance.seconds, slice) * allowance.rate;
+    const Quat from = Load(limit.from, slice);
+    const Float allowed = Load(limit.seconds, slice) * limit.rate;
     const Float angle = AngleBetween(from, given);
-    Spend(allowance, angle, slice);
-    if (!Convict(angle > allowed + allowance.tolerance, lanes, slice, out)) continue;
+    RecordTimeSpent(limit, angle, slice);
+    if (!MarkViolations(angle > allowed + limit.tolerance, lanes, slice, out)) continue;
     const Quat stepped = within != nullptr ? StepWithin(*within, from, given, allowed)
                                            : Slerp(from, given, allowed / angle);
     Store((angle - allowed) * kDegreesPerRadian, out.amount, slice);
@@ -88,32 +91,33 @@ void JudgeTurnLanes(const Allowance<Quatf>& allowance, const RotationRange* with
   }
 }
 
-SINEW_INLINE void JudgeBall(const Vec3& centre, const Float& radius, float tolerance,
-                            const Vec3& given, LaneMask lanes, Slice slice, Verdict<Vec3f>& out) {
+SINEW_INLINE void CheckWithinSphere(const Vec3& centre, const Float& radius, float tolerance,
+                                    const Vec3& given, LaneMask lanes, Slice slice,
+                                    RuleResult<Vec3f>& out) {
   const Vec3 offset = given - centre;
   const Float distance = Length(offset);
-  if (!Convict(distance > radius + tolerance, lanes, slice, out)) return;
+  if (!MarkViolations(distance > radius + tolerance, lanes, slice, out)) return;
   Store(distance - radius, out.amount, slice);
   Store(centre + offset * (radius / distance), out.legal, slice);
 }
 
-void JudgeMoveLanes(const Allowance<Vec3f>& allowance, const Rows<Vec3f>& given, LaneMask lanes,
-                    Verdict<Vec3f>& out) {
-  out.broken = {};
+void CheckTargetSpeedLanes(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& given, LaneMask lanes,
+                           RuleResult<Vec3f>& out) {
+  out.violated = {};
   for (const Slice slice : kSlices) {
-    const Vec3 from = Load(allowance.from, slice);
+    const Vec3 from = Load(limit.from, slice);
     const Vec3 to = Load(given, slice);
-    Spend(allowance, Length(to - from), slice);
-    JudgeBall(from, Load(allowance.seconds, slice) * allowance.rate, allowance.tolerance, to, lanes,
-              slice, out);
+    RecordTimeSpent(limit, Length(to - from), slice);
+    CheckWithinSphere(from, Load(limit.seconds, slice) * limit.rate, limit.tolerance, to, lanes,
+                      slice, out);
   }
 }
 
-void JudgeDistanceLanes(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
-                        Verdict<Vec3f>& out) {
-  out.broken = {};
+void CheckTargetDistanceLanes(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
+                              RuleResult<Vec3f>& out) {
+  out.violated = {};
   for (const Slice slice : kSlices) {
-    JudgeBall(Splat(Vec3f{}), most, tolerance, Load(given, slice), lanes, slice, out);
+    CheckWithinSphere(Splat(Vec3f{}), most, tolerance, Load(given, slice), lanes, slice, out);
   }
 }
 
@@ -145,37 +149,40 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(JudgeBoxLanes);
-HWY_EXPORT(JudgeJointLanes);
-HWY_EXPORT(JudgeTurnLanes);
-HWY_EXPORT(JudgeMoveLanes);
-HWY_EXPORT(JudgeDistanceLanes);
+HWY_EXPORT(CheckBoxRangeLanes);
+HWY_EXPORT(CheckJointRangeLanes);
+HWY_EXPORT(CheckTurnSpeedLanes);
+HWY_EXPORT(CheckTargetSpeedLanes);
+HWY_EXPORT(CheckTargetDistanceLanes);
 HWY_EXPORT(MeasureOffsetLanes);
 HWY_EXPORT(MeasurePartsLanes);
 HWY_EXPORT(MeasureTurnLanes);
 
-void JudgeBox(const BoxRange& box, const Rows<Vec3f>& given, LaneMask lanes, Verdict<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(JudgeBoxLanes)(box, given, lanes, out);
+void CheckBoxRange(const BoxRange& box, const Rows<Vec3f>& given, LaneMask lanes,
+                   RuleResult<Vec3f>& out) {
+  HWY_DYNAMIC_DISPATCH(CheckBoxRangeLanes)(box, given, lanes, out);
 }
 
-void JudgeJoint(const RotationRange& range, float tolerance, const Rows<Quatf>& given,
-                LaneMask lanes, Verdict<Quatf>& out) {
-  HWY_DYNAMIC_DISPATCH(JudgeJointLanes)(range, tolerance, given, lanes, out);
+void CheckJointRange(const RotationRange& range, float tolerance, const Rows<Quatf>& given,
+                     LaneMask lanes, RuleResult<Quatf>& out) {
+  HWY_DYNAMIC_DISPATCH(CheckJointRangeLanes)(range, tolerance, given, lanes, out);
 }
 
-void JudgeTurn(const Allowance<Quatf>& allowance, const RotationRange* within,
-               const Rows<Quatf>& given, LaneMask lanes, Verdict<Quatf>& out) {
-  HWY_DYNAMIC_DISPATCH(JudgeTurnLanes)(allowance, within, given, lanes, out);
+void CheckTurnSpeed(const SpeedLimit<Quatf>& limit, const RotationRange* within,
+                    const Rows<Quatf>& given, LaneMask lanes, RuleResult<Quatf>& out) {
+  assert(limit.rate > 0 && "a bone without a speed limit is not checked");
+  HWY_DYNAMIC_DISPATCH(CheckTurnSpeedLanes)(limit, within, given, lanes, out);
 }
 
-void JudgeMove(const Allowance<Vec3f>& allowance, const Rows<Vec3f>& given, LaneMask lanes,
-               Verdict<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(JudgeMoveLanes)(allowance, given, lanes, out);
+void CheckTargetSpeed(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& given, LaneMask lanes,
+                      RuleResult<Vec3f>& out) {
+  assert(limit.rate > 0 && "a target without a speed limit is not checked");
+  HWY_DYNAMIC_DISPATCH(CheckTargetSpeedLanes)(limit, given, lanes, out);
 }
 
-void JudgeDistance(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
-                   Verdict<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(JudgeDistanceLanes)(most, tolerance, given, lanes, out);
+void CheckTargetDistance(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
+                         RuleResult<Vec3f>& out) {
+  HWY_DYNAMIC_DISPATCH(CheckTargetDistanceLanes)(most, tolerance, given, lanes, out);
 }
 
 LaneMask MeasureOffset(const Rows<Vec3f>& origin, const Rows<Vec3f>& point, Rows<Vec3f>& out) {

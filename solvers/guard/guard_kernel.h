@@ -1,4 +1,8 @@
-// The guard's rules, on lanes. Each judges one value, and changes nothing.
+// The guard's rules, on lanes. Each checks one value and gives a legal value in its place, without
+// changing the pose. A translation or a scale is clamped to a box, and a target to a sphere. A
+// rotation is split by swing-twist decomposition, and its bend, side and twist are clamped. A
+// rotation that changes too fast is advanced only as far as its speed limit allows: along a
+// straight line in those three angles if the bone has a range, and otherwise by slerp.
 #pragma once
 
 #include "solvers/math/rows.h"
@@ -8,8 +12,8 @@ namespace sinew {
 
 // Only the lanes that broke the rule hold numbers.
 template <typename Value>
-struct Verdict {
-  LaneMask broken;
+struct RuleResult {
+  LaneMask violated;
   Rows<float> amount;  // How far past the limit: a length, or degrees.
   Rows<Value> legal;
 };
@@ -22,7 +26,7 @@ struct BoxRange {
 
 // How far a value may have moved from `from`: `rate` * `seconds`.
 template <typename Value>
-struct Allowance {
+struct SpeedLimit {
   const Rows<Value>& from;
   const Rows<float>& seconds;
   Rows<float>& spent;  // It is raised to the seconds that the move takes at `rate`.
@@ -30,18 +34,19 @@ struct Allowance {
   float tolerance;
 };
 
-// Each judges `lanes` of `given`. Angles are in radians.
-void JudgeBox(const BoxRange& box, const Rows<Vec3f>& given, LaneMask lanes, Verdict<Vec3f>& out);
-void JudgeJoint(const RotationRange& range, float tolerance, const Rows<Quatf>& given,
-                LaneMask lanes, Verdict<Quatf>& out);
+// Each checks `lanes` of `given`. Angles are in radians.
+void CheckBoxRange(const BoxRange& box, const Rows<Vec3f>& given, LaneMask lanes,
+                   RuleResult<Vec3f>& out);
+void CheckJointRange(const RotationRange& range, float tolerance, const Rows<Quatf>& given,
+                     LaneMask lanes, RuleResult<Quatf>& out);
 // A lane whose `from` is all zeros passes. With a range, which both ends should be in, the legal
 // rotation is in it too.
-void JudgeTurn(const Allowance<Quatf>& allowance, const RotationRange* within,
-               const Rows<Quatf>& given, LaneMask lanes, Verdict<Quatf>& out);
-void JudgeMove(const Allowance<Vec3f>& allowance, const Rows<Vec3f>& given, LaneMask lanes,
-               Verdict<Vec3f>& out);
-void JudgeDistance(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
-                   Verdict<Vec3f>& out);
+void CheckTurnSpeed(const SpeedLimit<Quatf>& limit, const RotationRange* within,
+                    const Rows<Quatf>& given, LaneMask lanes, RuleResult<Quatf>& out);
+void CheckTargetSpeed(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& given, LaneMask lanes,
+                      RuleResult<Vec3f>& out);
+void CheckTargetDistance(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
+                         RuleResult<Vec3f>& out);
 
 // `point` - `origin`. Returns the lanes in which floats can hold its length.
 LaneMask MeasureOffset(const Rows<Vec3f>& origin, const Rows<Vec3f>& point, Rows<Vec3f>& out);

@@ -1,5 +1,6 @@
 #include "solvers/history/history.h"
 
+#include <cassert>
 #include <utility>
 
 namespace sinew {
@@ -7,7 +8,7 @@ namespace {
 
 // A body that jumps is on a track in two ticks' indices.
 static_assert(sizeof(TickRecord::Body) +
-                  2 * (sizeof(MotionIndex::Track) + RayTree::kBytesForEachBox) <=
+                  2 * (sizeof(MotionIndex::Track) + LinearBvh::kBytesForEachBox) <=
               History::kBodyBytes);
 static_assert(sizeof(TickRecord::Platform) <= History::kPlatformBytes);
 
@@ -27,50 +28,54 @@ uint64_t History::BytesOf(const RecordShape& shape) {
 }
 
 TickRecord* History::Add(uint64_t number, const RecordShape& shape) {
+  assert(number > last_number_ && "a history's tick numbers rise");
   const uint64_t bytes = BytesOf(shape);
   const bool follows = number == std::exchange(last_number_, number) + 1;
   overflowed_ = bytes > most_bytes_;
-  Slot slot;
-  while (!slots_.empty()) {
-    const bool wanted = follows && slots_.size() <= past_ticks_;
+  Entry entry;
+  while (!entries_.empty()) {
+    const bool wanted = follows && entries_.size() <= past_ticks_;
     if (wanted && bytes_ + bytes <= most_bytes_) break;
     overflowed_ = overflowed_ || wanted;
-    slot = std::move(slots_.front());
-    slots_.erase(slots_.begin());
-    bytes_ -= slot.bytes;
+    entry = std::move(entries_.front());
+    entries_.erase(entries_.begin());
+    bytes_ -= entry.bytes;
     // A ray's work is counted, so an index must not depend on when it was first asked for.
-    if (!slots_.empty()) slots_.front().indexed = false;
+    if (!entries_.empty()) entries_.front().indexed = false;
   }
   if (bytes > most_bytes_) return nullptr;
 
-  slot.record.lists = shape.lists;
-  ResizeClosely(slot.record.bodies, shape.bodies);
-  ResizeClosely(slot.record.numbers, shape.numbers);
-  ResizeClosely(slot.record.platforms, shape.platforms);
-  FitCapacity(slot.index.tracks, shape.bodies);
-  slot.index.tree.Reset(shape.bodies);
-  slot.indexed = false;
-  slot.bytes = bytes;
+  entry.record.lists = shape.lists;
+  ResizeClosely(entry.record.bodies, shape.bodies);
+  ResizeClosely(entry.record.numbers, shape.numbers);
+  ResizeClosely(entry.record.platforms, shape.platforms);
+  FitCapacity(entry.index.tracks, shape.bodies);
+  entry.index.tree.Reset(shape.bodies);
+  entry.indexed = false;
+  entry.bytes = bytes;
   bytes_ += bytes;
-  return &slots_.emplace_back(std::move(slot)).record;
+  return &entries_.emplace_back(std::move(entry)).record;
 }
 
-const MotionIndex& History::IndexOf(size_t slot) {
-  Slot& own = slots_[slot];
+const MotionIndex& History::IndexOf(size_t position) {
+  Entry& own = entries_[position];
   if (!std::exchange(own.indexed, true)) {
     const TickRecord nothing;
-    own.index.Build(slot == 0 ? nothing : slots_[slot - 1].record, own.record, workspace_);
+    own.index.Build(position == 0 ? nothing : entries_[position - 1].record, own.record,
+                    workspace_);
   }
   return own.index;
 }
 
-std::optional<Moment> History::At(uint64_t number, double fraction) {
+std::optional<HistorySample> History::At(uint64_t number, double fraction) {
+  assert(fraction >= 0 && fraction <= 1 && "a ray's fraction is checked as it is read");
   if (fraction == 1 && number < last_number_) return At(number + 1, 0);
-  if (slots_.empty() || number < first_number() || number > last_number_) return std::nullopt;
-  const size_t slot = number - first_number();
-  if (fraction == 0) return Moment(slots_[slot].record, IndexOf(slot));
+  if (entries_.empty() || number < first_number() || number > last_number_) return std::nullopt;
+  const size_t position = number - first_number();
+  if (fraction == 0) return HistorySample(entries_[position].record, IndexOf(position));
   if (number == last_number_) return std::nullopt;
-  return Moment(slots_[slot].record, slots_[slot + 1].record, fraction, IndexOf(slot + 1));
+  return HistorySample(entries_[position].record, entries_[position + 1].record, fraction,
+                       IndexOf(position + 1));
 }
 
 }  // namespace sinew

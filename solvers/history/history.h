@@ -1,4 +1,11 @@
-// The last ticks' hitboxes. Its memory goes round, so a steady scene allocates nothing.
+// Lag compensation: the hitboxes and platforms of the last few ticks, so that a shot can be tested
+// against the scene as the shooter saw it.
+//
+// After each tick, HistoryRecorder writes one TickRecord, with its sessions in order of id. The
+// history is a bounded queue of those records, and the newest reuses the memory of the oldest, so a
+// steady scene allocates nothing. A HistorySample is the scene at one time, on a tick or
+// interpolated between two. The first ray to ask about a tick builds a BVH over the space that each
+// session moved through since the tick before. ray_answers.h casts the API's rays at samples.
 #pragma once
 
 #include <cstdint>
@@ -32,20 +39,22 @@ class History {
 
   uint64_t past_ticks() const { return past_ticks_; }
   // It holds the ticks from the first to the last, unless the first is 0.
-  uint64_t first_number() const { return slots_.empty() ? 0 : last_number_ + 1 - slots_.size(); }
+  uint64_t first_number() const {
+    return entries_.empty() ? 0 : last_number_ + 1 - entries_.size();
+  }
   uint64_t last_number() const { return last_number_; }
   uint64_t most_bytes() const { return most_bytes_; }
   uint64_t bytes() const { return bytes_; }
   // The least that the next Add drops.
-  uint64_t bytes_due_to_go() const {
-    return slots_.size() > past_ticks_ ? slots_.front().bytes : 0;
+  uint64_t bytes_to_evict() const {
+    return entries_.size() > past_ticks_ ? entries_.front().bytes : 0;
   }
   // The last Add dropped a tick, or was refused, for want of bytes.
   bool overflowed() const { return overflowed_; }
 
   // Nothing if that time is not held. `fraction` is from 0 to 1. The first to ask about a tick pays
   // for its index.
-  std::optional<Moment> At(uint64_t number, double fraction);
+  std::optional<HistorySample> At(uint64_t number, double fraction);
 
   void Save(v1::SavedHistory& out) const;
   // Takes the place of what it holds, with `last_number` as the tick of the last record. Bad data
@@ -53,22 +62,22 @@ class History {
   absl::Status Load(const v1::SavedHistory& saved, uint64_t last_number, const Limits& limits);
 
  private:
-  struct Slot {
+  struct Entry {
     TickRecord record;
     uint64_t bytes = 0;
     bool indexed = false;
     MotionIndex index;
   };
 
-  const MotionIndex& IndexOf(size_t slot);
+  const MotionIndex& IndexOf(size_t position);
 
   uint64_t past_ticks_;
   uint64_t most_bytes_;
-  std::vector<Slot> slots_;  // Oldest first.
+  std::vector<Entry> entries_;  // Oldest first.
   uint64_t last_number_ = 0;
   uint64_t bytes_ = 0;
   bool overflowed_ = false;
-  RayTree::Workspace workspace_;
+  LinearBvh::Workspace workspace_;
 };
 
 }  // namespace sinew

@@ -1,6 +1,7 @@
 #include "solvers/history/history_recorder.h"
 
 #include <algorithm>
+#include <cassert>
 
 namespace sinew {
 namespace {
@@ -14,35 +15,37 @@ BodyArrival ArrivalOf(const HitboxSet& hitboxes, const Schema& schema, Lane sess
 
 }  // namespace
 
-void Recorder::Clear() {
+void HistoryRecorder::Clear() {
   sources_.clear();
-  seats_.clear();
+  sessions_.clear();
   shape_.lists.clear();
 }
 
-void Recorder::AddBatch(const HitboxSet& hitboxes, const Schema& schema,
-                        std::span<const uint64_t> ids) {
+void HistoryRecorder::AddBatch(const HitboxSet& hitboxes, const Schema& schema,
+                               std::span<const uint64_t> ids) {
   for (uint32_t lane = 0; lane < ids.size(); ++lane) {
-    seats_.push_back({ids[lane], static_cast<uint32_t>(sources_.size()), lane});
+    sessions_.push_back({ids[lane], static_cast<uint32_t>(sources_.size()), lane});
   }
   sources_.push_back(
       {&hitboxes, &schema, static_cast<uint32_t>(shape_.lists.size() - 1), ids.size()});
 }
 
-void Recorder::Arrange() {
-  std::ranges::sort(seats_, {}, &Seat::id);
-  shape_.bodies = seats_.size();
+void HistoryRecorder::Arrange() {
+  std::ranges::sort(sessions_, {}, &SessionEntry::id);
+  assert(std::ranges::adjacent_find(sessions_, {}, &SessionEntry::id) == sessions_.end() &&
+         "a session is in one lane of one batch");
+  shape_.bodies = sessions_.size();
   shape_.numbers = 0;
-  for (uint32_t body = 0; body < seats_.size(); ++body) {
-    Seat& seat = seats_[body];
-    Source& source = sources_[seat.source];
-    source.bodies[seat.lane] = body;
-    seat.first_number = shape_.numbers;
+  for (uint32_t body = 0; body < sessions_.size(); ++body) {
+    SessionEntry& session = sessions_[body];
+    SourceBatch& source = sources_[session.source];
+    source.bodies[session.lane] = body;
+    session.first_number = shape_.numbers;
     shape_.numbers += source.hitboxes->list->number_count();
   }
 }
 
-size_t Recorder::Begin(uint64_t number, const Ground& ground, History& history) {
+size_t HistoryRecorder::Begin(uint64_t number, const Ground& ground, History& history) {
   platforms_.clear();
   ground.ForEachPlatform(
       [&](uint64_t name, const Transformd& frame) { platforms_.push_back({name, frame}); });
@@ -59,27 +62,27 @@ size_t Recorder::Begin(uint64_t number, const Ground& ground, History& history) 
   return sources_.size();
 }
 
-void Recorder::RecordBatch(size_t index, CacheLine* memory, bool updated) const {
+void HistoryRecorder::RecordBatch(size_t index, CacheLine* memory, bool updated) const {
   const auto& [hitboxes, schema, list, count, bodies] = sources_[index];
   const RootView root = schema->world_root.In(memory);
   const PlacedHitboxes placed(*hitboxes, schema->output.In(memory), root);
   const PlacedRows& rows = placed.rows();
   std::array<float*, kLanes> destinations{};
   for (size_t lane = 0; lane < count; ++lane) {
-    const Seat& seat = seats_[bodies[lane]];
+    const SessionEntry& session = sessions_[bodies[lane]];
     TickRecord::Body& body = record_->bodies[bodies[lane]];
-    float* numbers = &record_->numbers[seat.first_number];
+    float* numbers = &record_->numbers[session.first_number];
     const BodyArrival arrival = ArrivalOf(*hitboxes, *schema, {memory, lane});
-    if (arrival == BodyArrival::kUnplaced || !rows.sound.Has(lane)) {
-      body = {.id = seat.id, .first_number = seat.first_number, .list = list};
+    if (arrival == BodyArrival::kUnplaced || !rows.valid.Has(lane)) {
+      body = {.id = session.id, .first_number = session.first_number, .list = list};
       std::fill_n(numbers, hitboxes->list->number_count(), 0.0F);
       continue;
     }
-    body = {seat.id,
+    body = {session.id,
             root.position.Get(lane),
             rows.low.Get(lane),
             rows.high.Get(lane),
-            seat.first_number,
+            session.first_number,
             list,
             arrival};
     destinations[lane] = numbers;

@@ -11,7 +11,7 @@
 
 namespace sinew {
 
-class Recorder {
+class HistoryRecorder {
  public:
   // Whenever sessions have changed lanes: Clear; for each rig that has hitboxes and sessions,
   // AddRig and then AddBatch for each of its batches; and last Arrange.
@@ -28,23 +28,24 @@ class Recorder {
   void RecordBatch(size_t index, CacheLine* memory, bool updated) const;
 
  private:
-  struct Source {
+  struct SourceBatch {
     const HitboxSet* hitboxes;
     const Schema* schema;
     uint32_t list;
     size_t count;
-    std::array<uint32_t, kLanes> bodies;  // Each lane's index into `seats_`, and so the record's.
+    std::array<uint32_t, kLanes>
+        bodies;  // Each lane's index into `sessions_`, and so the record's.
   };
 
-  struct Seat {
+  struct SessionEntry {
     uint64_t id;
     uint32_t source;
     uint32_t lane;
     size_t first_number;
   };
 
-  std::vector<Source> sources_;
-  std::vector<Seat> seats_;  // By rising id.
+  std::vector<SourceBatch> sources_;
+  std::vector<SessionEntry> sessions_;  // By rising id.
   std::vector<TickRecord::Platform> platforms_;
   RecordShape shape_;
   TickRecord* record_ = nullptr;

@@ -52,7 +52,7 @@ void ForEachTrack(const TickRecord& before, const TickRecord& after, Add add) {
   }
 }
 
-HitboxFigure StillFigure(const TickRecord& record, uint32_t index) {
+BlendedHitboxes HitboxesOnTick(const TickRecord& record, uint32_t index) {
   const Body& body = record.bodies[index];
   const float* numbers = &record.numbers[body.first_number];
   return {record.lists[body.list].get(), numbers, numbers, 0, body.root};
@@ -68,7 +68,7 @@ std::optional<Transformd> PlatformIn(const TickRecord& record, uint64_t name) {
 }  // namespace
 
 void MotionIndex::Build(const TickRecord& before, const TickRecord& after,
-                        RayTree::Workspace& workspace) {
+                        LinearBvh::Workspace& workspace) {
   size_t count = 0;
   ForEachTrack(before, after, [&](const Track&) { ++count; });
   FitCapacity(tracks, count);
@@ -84,36 +84,37 @@ void MotionIndex::Build(const TickRecord& before, const TickRecord& after,
   tree.Build(workspace);
 }
 
-std::optional<HitboxFigure> Moment::FigureOn(const Track& track) const {
+std::optional<BlendedHitboxes> HistorySample::HitboxesOn(const Track& track) const {
   if (before_ == nullptr) {
     if (track.after == kNoBody) return std::nullopt;
-    return StillFigure(after_, track.after);
+    return HitboxesOnTick(after_, track.after);
   }
   if (track.before == kNoBody) return std::nullopt;
-  HitboxFigure figure = StillFigure(*before_, track.before);
-  if (track.after == kNoBody) return figure;
-  const HitboxFigure next = StillFigure(after_, track.after);
-  figure.to = next.to;
-  figure.fraction = fraction_;
-  figure.moved = (next.root - figure.root) * fraction_;
-  return figure;
+  BlendedHitboxes hitboxes = HitboxesOnTick(*before_, track.before);
+  if (track.after == kNoBody) return hitboxes;
+  const BlendedHitboxes next = HitboxesOnTick(after_, track.after);
+  hitboxes.to = next.to;
+  hitboxes.fraction = fraction_;
+  hitboxes.moved = (next.root - hitboxes.root) * fraction_;
+  return hitboxes;
 }
 
-std::optional<SessionHit> Moment::Sweep(const Ray& ray, double radius,
-                                        std::span<const uint64_t> ignored, uint64_t& work) const {
+std::optional<SessionHit> HistorySample::Sweep(const Ray& ray, double radius,
+                                               std::span<const uint64_t> ignored,
+                                               uint64_t& work) const {
   std::optional<SessionHit> best;
   const auto consider = [&](const Track& track) {
     work += 1 + ignored.size() / 16;
     if (std::ranges::find(ignored, track.id) != ignored.end()) return;
-    const std::optional<HitboxFigure> figure = FigureOn(track);
-    if (figure) work += figure->list->entries().size();
+    const std::optional<BlendedHitboxes> hitboxes = HitboxesOn(track);
+    if (hitboxes) work += hitboxes->list->entries().size();
     // The whole ray each time, so that no hit depends on those that were found before it.
-    const std::optional<FigureHit> met = figure ? figure->Sweep(ray, radius) : std::nullopt;
+    const std::optional<HitboxHit> met = hitboxes ? hitboxes->Sweep(ray, radius) : std::nullopt;
     if (met && (!best || std::pair(met->hit.t, track.id) < std::pair(best->hit.t, best->session))) {
-      best = {met->hit, track.id, &figure->list->entries()[met->hitbox].name};
+      best = {met->hit, track.id, &hitboxes->list->entries()[met->hitbox].name};
     }
   };
-  const uint64_t nodes = index_.tree.Visit(ray, radius, [&](uint32_t track) {
+  const uint64_t nodes = index_.tree.Traverse(ray, radius, [&](uint32_t track) {
     consider(index_.tracks[track]);
     return best ? best->hit.t : ray.far;
   });
@@ -121,14 +122,14 @@ std::optional<SessionHit> Moment::Sweep(const Ray& ray, double radius,
   return best;
 }
 
-std::optional<HitboxFigure> Moment::FindSession(uint64_t id) const {
+std::optional<BlendedHitboxes> HistorySample::FindSession(uint64_t id) const {
   for (const Track& track : std::ranges::equal_range(index_.tracks, id, {}, &Track::id)) {
-    if (std::optional<HitboxFigure> figure = FigureOn(track)) return figure;
+    if (std::optional<BlendedHitboxes> hitboxes = HitboxesOn(track)) return hitboxes;
   }
   return std::nullopt;
 }
 
-std::optional<Transformd> Moment::FindPlatform(uint64_t name) const {
+std::optional<Transformd> HistorySample::FindPlatform(uint64_t name) const {
   const std::optional<Transformd> to = PlatformIn(after_, name);
   if (before_ == nullptr) return to;
   const std::optional<Transformd> from = PlatformIn(*before_, name);

@@ -23,10 +23,10 @@ struct MotionIndex {
     uint32_t after;
   };
 
-  void Build(const TickRecord& before, const TickRecord& after, RayTree::Workspace& workspace);
+  void Build(const TickRecord& before, const TickRecord& after, LinearBvh::Workspace& workspace);
 
   std::vector<Track> tracks;  // By rising id.
-  RayTree tree;               // Of the space that each track covers.
+  LinearBvh tree;             // Of the space that each track covers.
 };
 
 struct SessionHit {
@@ -36,13 +36,14 @@ struct SessionHit {
 };
 
 // It lasts until its history changes.
-class Moment {
+class HistorySample {
  public:
   // On the tick of `record`.
-  Moment(const TickRecord& record, const MotionIndex& index) : after_(record), index_(index) {}
+  HistorySample(const TickRecord& record, const MotionIndex& index)
+      : after_(record), index_(index) {}
   // Strictly between two ticks. `index` is the second one's.
-  Moment(const TickRecord& before, const TickRecord& after, double fraction,
-         const MotionIndex& index)
+  HistorySample(const TickRecord& before, const TickRecord& after, double fraction,
+                const MotionIndex& index)
       : before_(&before), after_(after), fraction_(fraction), index_(index) {}
 
   // Of sessions at the same distance, that with the lowest id. It adds the boxes and the
@@ -50,11 +51,11 @@ class Moment {
   std::optional<SessionHit> Sweep(const Ray& ray, double radius, std::span<const uint64_t> ignored,
                                   uint64_t& work) const;
   // Both are nothing if it was not there.
-  std::optional<HitboxFigure> FindSession(uint64_t id) const;
+  std::optional<BlendedHitboxes> FindSession(uint64_t id) const;
   std::optional<Transformd> FindPlatform(uint64_t name) const;
 
  private:
-  std::optional<HitboxFigure> FigureOn(const MotionIndex::Track& track) const;
+  std::optional<BlendedHitboxes> HitboxesOn(const MotionIndex::Track& track) const;
 
   const TickRecord* before_ = nullptr;
   const TickRecord& after_;

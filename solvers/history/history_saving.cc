@@ -88,8 +88,8 @@ SharedList LoadList(const v1::SavedHistory::List& saved) {
   HitboxList list;
   for (const v1::Hitbox& hitbox : saved.hitboxes()) {
     if (hitbox.kind_case() == v1::Hitbox::KIND_NOT_SET) return nullptr;
-    const HitboxKind round = hitbox.has_sphere() ? HitboxKind::kSphere : HitboxKind::kCapsule;
-    list.Add({hitbox.name(), hitbox.bone(), hitbox.has_box() ? HitboxKind::kBox : round});
+    const HitboxKind rounded = hitbox.has_sphere() ? HitboxKind::kSphere : HitboxKind::kCapsule;
+    list.Add({hitbox.name(), hitbox.bone(), hitbox.has_box() ? HitboxKind::kBox : rounded});
   }
   return std::make_shared<const HitboxList>(std::move(list));
 }
@@ -189,9 +189,9 @@ void History::Save(v1::SavedHistory& out) const {
   // By content too, so that a history that was loaded saves as the original would.
   std::map<const HitboxList*, uint32_t> by_address;
   std::map<std::string, uint32_t> by_content;
-  for (const Slot& slot : slots_) {
+  for (const Entry& entry : entries_) {
     SavedRecord& record = *out.add_records();
-    for (const SharedList& list : slot.record.lists) {
+    for (const SharedList& list : entry.record.lists) {
       const auto [known, is_new] = by_address.try_emplace(list.get());
       if (is_new) {
         v1::SavedHistory::List saved = SaveList(*list);
@@ -201,7 +201,7 @@ void History::Save(v1::SavedHistory& out) const {
       }
       record.add_lists(known->second);
     }
-    SaveRecord(slot.record, record);
+    SaveRecord(entry.record, record);
   }
 }
 

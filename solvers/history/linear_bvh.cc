@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -46,22 +47,25 @@ std::array<Vec3f, 2> RoundOutward(const Bounds& box, const Vec3d& origin) {
   return {moved(box.low - origin, -1), moved(box.high - origin, 1)};
 }
 
-// A sphere on a ray, ready to meet many boxes.
-class BoxTest {
+// The slab test of one ray against many boxes, each grown by the radius of the swept sphere.
+class SlabTest {
  public:
-  BoxTest(const Ray& ray, double radius, const Vec3d& origin) {
-    const auto slowness = [](double speed) { return std::abs(speed) > 1e-200 ? 1 / speed : 1e200; };
+  SlabTest(const Ray& ray, double radius, const Vec3d& origin) {
+    const auto reciprocal = [](double speed) {
+      return std::abs(speed) > 1e-200 ? 1 / speed : 1e200;
+    };
     // Far more than rounding can move a hit.
     const double reach = radius * (1 + 1e-9) + 1e-13 * (Length(ray.origin) + Length(origin));
     from_low_ = ray.origin - origin + Vec3d{reach, reach, reach};
     from_high_ = ray.origin - origin - Vec3d{reach, reach, reach};
-    slowness_ = {slowness(ray.direction.x), slowness(ray.direction.y), slowness(ray.direction.z)};
+    inverse_direction_ = {reciprocal(ray.direction.x), reciprocal(ray.direction.y),
+                          reciprocal(ray.direction.z)};
   }
 
   // Infinite for a miss.
   double Entry(const std::array<Vec3f, 2>& box) const {
-    const Vec3d a = (box[0].As<double>() - from_low_) * slowness_;
-    const Vec3d b = (box[1].As<double>() - from_high_) * slowness_;
+    const Vec3d a = (box[0].As<double>() - from_low_) * inverse_direction_;
+    const Vec3d b = (box[1].As<double>() - from_high_) * inverse_direction_;
     const double entry = std::max(std::max(std::min(a.x, b.x), std::min(a.y, b.y)),
                                   std::max(std::min(a.z, b.z), 0.0));
     const double exit =
@@ -72,7 +76,7 @@ class BoxTest {
  private:
   Vec3d from_low_;
   Vec3d from_high_;
-  Vec3d slowness_;
+  Vec3d inverse_direction_;
 };
 
 }  // namespace
@@ -83,9 +87,9 @@ Bounds Union(const Bounds& a, const Bounds& b) {
       {std::max(a.high.x, b.high.x), std::max(a.high.y, b.high.y), std::max(a.high.z, b.high.z)}};
 }
 
-class RayTree::Builder {
+class LinearBvh::Builder {
  public:
-  Builder(Workspace& workspace, RayTree& tree) : workspace_(workspace), tree_(tree) {}
+  Builder(Workspace& workspace, LinearBvh& tree) : workspace_(workspace), tree_(tree) {}
 
   // Returns the link to a tree of `keys`, and sets `bounds` to hold them.
   uint32_t Add(std::span<uint64_t> keys, size_t depth, Bounds& bounds) {
@@ -133,16 +137,16 @@ class RayTree::Builder {
   }
 
   Workspace& workspace_;
-  RayTree& tree_;
+  LinearBvh& tree_;
 };
 
-void RayTree::Reset(size_t count) {
+void LinearBvh::Reset(size_t count) {
   FitCapacity(nodes_, count);
   nodes_.clear();
   empty_ = true;
 }
 
-void RayTree::Build(Workspace& workspace) {
+void LinearBvh::Build(Workspace& workspace) {
   const size_t count = workspace.boxes.size();
   Reset(count);
   if (count == 0) return;
@@ -166,28 +170,29 @@ void RayTree::Build(Workspace& workspace) {
   empty_ = false;
 }
 
-uint64_t RayTree::Visit(const Ray& ray, double radius,
-                        absl::FunctionRef<double(uint32_t)> visit) const {
+uint64_t LinearBvh::Traverse(const Ray& ray, double radius,
+                             absl::FunctionRef<double(uint32_t)> visit) const {
   if (empty_) return 0;
-  struct Waiting {
+  struct StackEntry {
     uint32_t link;
     double entry;
   };
-  std::array<Waiting, kMostSplitsByPlace + 34> stack;
-  size_t waiting = 0;
-  stack[waiting++] = {root_, 0};
-  const BoxTest test(ray, radius, origin_);
+  std::array<StackEntry, kMostSplitsByPlace + 34> stack;
+  size_t stack_size = 0;
+  stack[stack_size++] = {root_, 0};
+  const SlabTest test(ray, radius, origin_);
   double far = ray.far;
   uint64_t opened = 0;
-  while (waiting > 0) {
-    Waiting next = stack[--waiting];
+  while (stack_size > 0) {
+    StackEntry next = stack[--stack_size];
     while (next.entry <= far && (next.link & kLeaf) == 0) {
       ++opened;
       const Node& node = nodes_[next.link];
       next = {node.links[0], test.Entry(node.bounds[0])};
-      Waiting other = {node.links[1], test.Entry(node.bounds[1])};
+      StackEntry other = {node.links[1], test.Entry(node.bounds[1])};
       if (other.entry < next.entry) std::swap(next, other);
-      if (other.entry <= far) stack[waiting++] = other;
+      assert(stack_size < stack.size() && "the builder bounds the depth of the tree");
+      if (other.entry <= far) stack[stack_size++] = other;
     }
     if (next.entry <= far) far = visit(next.link - kLeaf);
   }

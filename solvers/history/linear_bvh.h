@@ -1,6 +1,9 @@
-// Finds the boxes that a ray passes through, the nearer ones first. It is built anew for each tick,
-// so it is quick to build, and keeps its memory. It is measured from amid its own boxes, so it
-// serves anywhere in the world.
+// A bounding volume hierarchy that finds the boxes that a ray passes through, nearer nodes first.
+//
+// Each tick needs a new tree, so this is a linear BVH (LBVH), which is quick to build: the boxes
+// are radix-sorted by the Morton codes of their centres, and each range is split at the highest bit
+// in which its codes differ. Traversal is depth first, with a slab test for each child. Nodes are
+// floats measured from the midst of the boxes, so the tree is as precise anywhere in the world.
 #pragma once
 
 #include <array>
@@ -28,9 +31,9 @@ void FitCapacity(std::vector<T>& vector, size_t count) {
   vector.reserve(count + count / 8);
 }
 
-class RayTree {
+class LinearBvh {
  public:
-  // What a build needs for a moment.
+  // Scratch memory for a build.
   struct Workspace {
     std::vector<Bounds> boxes;  // The caller fills these.
     std::vector<uint64_t> keys;
@@ -46,7 +49,7 @@ class RayTree {
   // Calls `visit` with the index of each box that a sphere on the ray may touch. That returns how
   // far the ray now goes; a box at just that distance is still visited. The direction is of length
   // 1, and the ray starts at t = 0. Returns how many nodes it opened.
-  uint64_t Visit(const Ray& ray, double radius, absl::FunctionRef<double(uint32_t)> visit) const;
+  uint64_t Traverse(const Ray& ray, double radius, absl::FunctionRef<double(uint32_t)> visit) const;
 
  private:
   class Builder;

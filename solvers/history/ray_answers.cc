@@ -25,11 +25,12 @@ std::string WhatIsHeld(const History& history, uint64_t asked) {
                         "; use fewer hitboxes or sessions");
   }
   const bool too_large = last - first < history.past_ticks() && first > 1;
-  const std::string mend = asked >= last ? "wait for a later tick"
-                           : too_large
-                               ? "use fewer hitboxes or sessions: " + limit + " cut it short"
-                               : "raise the scene's `history.ticks`";
-  return absl::StrCat("runs from tick ", first, " to tick ", last, "; ask within that, or ", mend);
+  const std::string advice = asked >= last ? "wait for a later tick"
+                             : too_large
+                                 ? "use fewer hitboxes or sessions: " + limit + " cut it short"
+                                 : "raise the scene's `history.ticks`";
+  return absl::StrCat("runs from tick ", first, " to tick ", last, "; ask within that, or ",
+                      advice);
 }
 
 void WriteOutcome(v1::RayResult::Outcome outcome, v1::RayResult& result) {
@@ -66,10 +67,10 @@ class RayAnswerer {
     const uint64_t errors = problems_.error_count();
     const Ray ray = ReadRay(message, path);
     if (problems_.error_count() > errors) return false;
-    const std::optional<Moment> moment = FindMoment(message, path);
-    if (!moment) return false;
-    const uint64_t work = Cast(message, ray, *moment, result);
-    return budget_.Spend(work, path, problems_) && Show(message, *moment, path, result);
+    const std::optional<HistorySample> sample = FindSample(message, path);
+    if (!sample) return false;
+    const uint64_t work = Cast(message, ray, *sample, result);
+    return budget_.Spend(work, path, problems_) && Show(message, *sample, path, result);
   }
 
  private:
@@ -89,11 +90,11 @@ class RayAnswerer {
     return ray;
   }
 
-  std::optional<Moment> FindMoment(const v1::Ray& message, const Path& path) {
+  std::optional<HistorySample> FindSample(const v1::Ray& message, const Path& path) {
     const uint64_t number = message.tick() == 0 ? history_.last_number() : message.tick();
     const double fraction = message.fraction();
-    std::optional<Moment> moment = history_.At(number, fraction);
-    if (moment) return moment;
+    std::optional<HistorySample> sample = history_.At(number, fraction);
+    if (sample) return sample;
     problems_.Error(code::kOutsideHistory, path.Field("tick"),
                     absl::StrCat("tick ", number, fraction > 0 ? absl::StrCat(" + ", fraction) : "",
                                  " is outside the history, which ", WhatIsHeld(history_, number)));
@@ -101,17 +102,17 @@ class RayAnswerer {
   }
 
   // Returns its work.
-  uint64_t Cast(const v1::Ray& message, const Ray& ray, const Moment& moment,
+  uint64_t Cast(const v1::Ray& message, const Ray& ray, const HistorySample& sample,
                 v1::RayResult& result) {
     const double radius = message.radius();
     uint64_t work = 0;
-    const std::optional<SessionHit> body = moment.Sweep(
+    const std::optional<SessionHit> body = sample.Sweep(
         ray, radius, {message.ignore().data(), static_cast<size_t>(message.ignore_size())}, work);
     std::optional<Ground::Obstruction> ground;
     if (message.blocked_by_ground()) {
       ground = ground_.Sweep(
           {ray.origin, ray.direction, 0, body ? body->hit.t : ray.far}, radius,
-          [&](uint64_t platform) { return moment.FindPlatform(platform); }, work);
+          [&](uint64_t platform) { return sample.FindPlatform(platform); }, work);
     }
     if (ground && (!body || ground->hit.t < body->hit.t)) {
       WriteOutcome(v1::RayResult::GROUND, result);
@@ -128,27 +129,28 @@ class RayAnswerer {
     return work;
   }
 
-  bool Show(const v1::Ray& message, const Moment& moment, const Path& path, v1::RayResult& result) {
+  bool Show(const v1::Ray& message, const HistorySample& sample, const Path& path,
+            v1::RayResult& result) {
     absl::InlinedVector<uint64_t, 16> ids(message.show_sessions().begin(),
                                           message.show_sessions().end());
     if (message.show_hit() && result.session() != 0) ids.push_back(result.session());
     std::sort(ids.begin(), ids.end());
     ids.erase(std::unique(ids.begin(), ids.end()), ids.end());
 
-    absl::InlinedVector<std::pair<uint64_t, HitboxFigure>, 16> figures;
+    absl::InlinedVector<std::pair<uint64_t, BlendedHitboxes>, 16> shown;
     uint64_t total = shown_;
     for (const uint64_t id : ids) {
-      const std::optional<HitboxFigure> figure = moment.FindSession(id);
-      if (!figure) continue;
-      figures.emplace_back(id, *figure);
-      total += figure->list->entries().size();
+      const std::optional<BlendedHitboxes> hitboxes = sample.FindSession(id);
+      if (!hitboxes) continue;
+      shown.emplace_back(id, *hitboxes);
+      total += hitboxes->list->entries().size();
     }
     if (!problems_.WithinLimit(total, limits_.shown_hitboxes, "shown_hitboxes", path)) return false;
     shown_ = total;
-    ResizeMessages(*result.mutable_shown(), figures.size());
+    ResizeMessages(*result.mutable_shown(), shown.size());
     for (int i = 0; i < result.shown_size(); ++i) {
-      result.mutable_shown(i)->set_session(figures[i].first);
-      figures[i].second.Describe(*result.mutable_shown(i)->mutable_hitboxes());
+      result.mutable_shown(i)->set_session(shown[i].first);
+      shown[i].second.Describe(*result.mutable_shown(i)->mutable_hitboxes());
     }
     return true;
   }

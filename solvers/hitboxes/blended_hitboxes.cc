@@ -8,13 +8,13 @@
 namespace sinew {
 namespace {
 
-// The numbers of one of a figure's hitboxes, blended.
-class Solid {
+// The numbers of one hitbox, blended as they are read.
+class BlendedShape {
  public:
-  Solid(const HitboxFigure& figure, size_t first, HitboxKind kind)
-      : from_(figure.from + first),
-        to_(figure.to + first),
-        fraction_(figure.fraction),
+  BlendedShape(const BlendedHitboxes& hitboxes, size_t first, HitboxKind kind)
+      : from_(hitboxes.from + first),
+        to_(hitboxes.to + first),
+        fraction_(hitboxes.fraction),
         kind_(kind) {}
 
   // These are for the kinds that have them. A sphere is a capsule whose ends coincide.
@@ -38,8 +38,8 @@ class Solid {
 };
 
 // Whether the ray's line passes farther from `centre` than the root of `squared_reach`, with room
-// for rounding. Most hitboxes of a figure cost no more than this.
-bool PassesWide(const Ray& ray, const Vec3d& centre, double squared_reach) {
+// for rounding. Most of a session's hitboxes cost no more than this.
+bool MissesBoundingSphere(const Ray& ray, const Vec3d& centre, double squared_reach) {
   const Vec3d offset = centre - ray.origin;
   const Vec3d miss = Cross(offset, ray.direction);
   return Dot(miss, miss) > 1.01 * squared_reach + 1e-24 * Dot(offset, offset);
@@ -50,22 +50,23 @@ double SquaredSum(double squared_a, double b) {
   return b == 0 ? squared_a : 2 * (squared_a + b * b);
 }
 
-std::optional<RayHit> SweepAtRound(const Ray& ray, double radius, const Solid& round) {
-  const Vec3d from = round.centre();
-  const Vec3d to = round.other_end();
+std::optional<RayHit> SweepAtCapsule(const Ray& ray, double radius, const BlendedShape& capsule) {
+  const Vec3d from = capsule.centre();
+  const Vec3d to = capsule.other_end();
   const Vec3d half = (to - from) * 0.5;
-  const double own = round.radius();
-  if (own == 0 || PassesWide(ray, from + half, SquaredSum(Dot(half, half), own + radius))) {
+  const double own = capsule.radius();
+  if (own == 0 ||
+      MissesBoundingSphere(ray, from + half, SquaredSum(Dot(half, half), own + radius))) {
     return std::nullopt;
   }
   return SweepAtLine(ray, own + radius, from, to);
 }
 
-std::optional<RayHit> SweepAtTurnedBox(const Ray& ray, double radius, const Solid& box) {
+std::optional<RayHit> SweepAtOrientedBox(const Ray& ray, double radius, const BlendedShape& box) {
   const Vec3d centre = box.centre();
   const Vec3d half = box.half_size();
   if (half.x * half.y * half.z == 0 ||
-      PassesWide(ray, centre, SquaredSum(Dot(half, half), radius))) {
+      MissesBoundingSphere(ray, centre, SquaredSum(Dot(half, half), radius))) {
     return std::nullopt;
   }
   const Quatd rotation = box.rotation();
@@ -76,7 +77,7 @@ std::optional<RayHit> SweepAtTurnedBox(const Ray& ray, double radius, const Soli
   return hit;
 }
 
-void WriteBox(const Solid& box, const Vec3d& centre, v1::Hitbox::Box& out) {
+void WriteBox(const BlendedShape& box, const Vec3d& centre, v1::Hitbox::Box& out) {
   Write(centre, *out.mutable_centre());
   Write(box.half_size(), *out.mutable_half_size());
   Write(box.rotation().As<float>(), *out.mutable_rotation());
@@ -102,40 +103,40 @@ Quatd BlendRotations(const Quatd& from, const Quatd& to, double fraction) {
   return {q.x * shrink, q.y * shrink, q.z * shrink, q.w * shrink};
 }
 
-std::optional<FigureHit> HitboxFigure::Sweep(const Ray& ray, double radius) const {
+std::optional<HitboxHit> BlendedHitboxes::Sweep(const Ray& ray, double radius) const {
   const Ray from_root = {ray.origin - root - moved, ray.direction, 0, ray.far};
-  std::optional<FigureHit> best;
+  std::optional<HitboxHit> best;
   size_t first = 0;
   for (size_t i = 0; i < list->entries().size(); ++i) {
     const HitboxKind kind = list->entries()[i].kind;
-    const Solid solid(*this, std::exchange(first, first + NumberCount(kind)), kind);
+    const BlendedShape shape(*this, std::exchange(first, first + NumberCount(kind)), kind);
     const std::optional<RayHit> hit = kind == HitboxKind::kBox
-                                          ? SweepAtTurnedBox(from_root, radius, solid)
-                                          : SweepAtRound(from_root, radius, solid);
+                                          ? SweepAtOrientedBox(from_root, radius, shape)
+                                          : SweepAtCapsule(from_root, radius, shape);
     if (hit && (!best || hit->t < best->hit.t)) best = {*hit, i};
   }
   return best;
 }
 
-void HitboxFigure::Describe(google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const {
+void BlendedHitboxes::Describe(google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const {
   ResizeMessages(out, list->entries().size());
   auto hitbox = out.begin();
   size_t first = 0;
   for (const auto& [name, bone, kind] : list->entries()) {
-    const Solid solid(*this, std::exchange(first, first + NumberCount(kind)), kind);
-    const Vec3d centre = root + (moved + solid.centre());
+    const BlendedShape shape(*this, std::exchange(first, first + NumberCount(kind)), kind);
+    const Vec3d centre = root + (moved + shape.centre());
     hitbox->set_name(name);
     hitbox->set_bone(bone);
     if (kind == HitboxKind::kCapsule) {
       v1::Hitbox::Capsule& capsule = *hitbox->mutable_capsule();
       Write(centre, *capsule.mutable_start());
-      Write(root + (moved + solid.other_end()), *capsule.mutable_end());
-      capsule.set_radius(solid.radius());
+      Write(root + (moved + shape.other_end()), *capsule.mutable_end());
+      capsule.set_radius(shape.radius());
     } else if (kind == HitboxKind::kSphere) {
       Write(centre, *hitbox->mutable_sphere()->mutable_centre());
-      hitbox->mutable_sphere()->set_radius(solid.radius());
+      hitbox->mutable_sphere()->set_radius(shape.radius());
     } else {
-      WriteBox(solid, centre, *hitbox->mutable_box());
+      WriteBox(shape, centre, *hitbox->mutable_box());
     }
     ++hitbox;
   }

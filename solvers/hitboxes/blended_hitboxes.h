@@ -1,4 +1,4 @@
-// One session's hitboxes at one moment.
+// One session's hitboxes at one time, which may lie between two ticks.
 #pragma once
 
 #include <cstdint>
@@ -40,16 +40,16 @@ class HitboxList {
   uint64_t bytes_ = 0;
 };
 
-struct FigureHit {
+struct HitboxHit {
   RayHit hit;  // See sweep.h.
   size_t hitbox;
 };
 
-// Hitboxes part of the way from one placing to another. Their points and sizes go in straight
-// lines, so limbs stay joined, and boxes turn the short way.
-struct HitboxFigure {
+// Hitboxes part of the way from one tick to the next. Points and sizes are interpolated linearly,
+// so limbs stay joined, and boxes turn along the shortest arc.
+struct BlendedHitboxes {
   // Of hitboxes at the same distance, the first. One that is scaled flat is never hit.
-  std::optional<FigureHit> Sweep(const Ray& ray, double radius) const;
+  std::optional<HitboxHit> Sweep(const Ray& ray, double radius) const;
   // Overwrites `out`, in world space.
   void Describe(google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const;
 
@@ -62,7 +62,7 @@ struct HitboxFigure {
   Vec3d moved;
 };
 
-// Along the shortest arc, at length 1.
+// Normalised linear interpolation (nlerp), along the shortest arc.
 Quatd BlendRotations(const Quatd& from, const Quatd& to, double fraction);
 
 // Makes `messages` so many, and keeps those that it can, to be overwritten.

@@ -13,9 +13,9 @@ namespace {
 constexpr double kAnkleToHead = 1.5;
 
 // Shapes are laid out in character space, at rest, and then carried into their bones' spaces.
-class Tailor {
+class HumanoidFitter {
  public:
-  Tailor(const Compiler& compiler, double thickness)
+  HumanoidFitter(const Compiler& compiler, double thickness)
       : compiler_(compiler),
         up_(compiler.up),
         side_(Normalized(Cross(up_, compiler.forward))),
@@ -28,7 +28,7 @@ class Tailor {
 
   std::vector<BoneHitbox> Fit() && {
     const Vec3d skull = At("head") + (up_ * 0.085 + forward_ * 0.02) * metre_;
-    AddRound("head", HitboxKind::kSphere, skull, skull, 0.115);
+    AddCapsuleOrSphere("head", HitboxKind::kSphere, skull, skull, 0.115);
     if (Has("neck")) AddLimb("neck", "head", 0.055);
     AddTrunk();
     for (const std::string side : {"left", "right"}) {
@@ -53,7 +53,7 @@ class Tailor {
   Vec3d At(const std::string& role) const { return Rest(role).translation; }
   double Span(const std::string& a, const std::string& b) const { return Length(At(a) - At(b)); }
 
-  Vec3d Into(const std::string& role, const Vec3d& point) const {
+  Vec3d ToBoneSpace(const std::string& role, const Vec3d& point) const {
     Transformd frame = {point};
     for (const BoneIndex bone : compiler_.skeleton().PathTo(Bone(role))) {
       frame = Relative(compiler_.skeleton().rest(bone), frame);
@@ -66,26 +66,26 @@ class Tailor {
     return kPositionRange.Holds(v) ? v.As<float>() : Vec3f{NAN, NAN, NAN};
   }
 
-  void AddRound(const std::string& role, HitboxKind kind, const Vec3d& from, const Vec3d& to,
-                double radius) {
+  void AddCapsuleOrSphere(const std::string& role, HitboxKind kind, const Vec3d& from,
+                          const Vec3d& to, double radius) {
     const double scale = LargestAbs(Rest(role).scale);
     hitboxes_.push_back({role,
                          Bone(role),
-                         {kind, Narrow(Into(role, from)), Narrow(Into(role, to)),
+                         {kind, Narrow(ToBoneSpace(role, from)), Narrow(ToBoneSpace(role, to)),
                           Narrow({radius * girth_ / scale}).x}});
   }
 
   void AddBox(const std::string& role, const Vec3d& centre, const std::array<Vec3d, 3>& half_axes) {
-    const Vec3d origin = Into(role, centre);
+    const Vec3d origin = ToBoneSpace(role, centre);
     HitboxShape shape = {HitboxKind::kBox, Narrow(origin)};
     for (size_t i = 0; i < 3; ++i) {
-      shape.half_axes[i] = Narrow(Into(role, centre + half_axes[i]) - origin);
+      shape.half_axes[i] = Narrow(ToBoneSpace(role, centre + half_axes[i]) - origin);
     }
     hitboxes_.push_back({role, Bone(role), shape});
   }
 
   void AddLimb(const std::string& role, const std::string& next, double radius) {
-    AddRound(role, HitboxKind::kCapsule, At(role), At(next), radius);
+    AddCapsuleOrSphere(role, HitboxKind::kCapsule, At(role), At(next), radius);
   }
 
   // A box for each bone, from the neck down. They overlap, so that bending opens no gap in the
@@ -116,8 +116,8 @@ class Tailor {
     const Vec3d wrist = At(side + "Hand");
     const Vec3d way = Normalized(Has(side + "MiddleProximal") ? At(side + "MiddleProximal") - wrist
                                                               : wrist - At(side + "LowerArm"));
-    AddRound(side + "Hand", HitboxKind::kCapsule, wrist + way * (0.04 * metre_),
-             wrist + way * (0.13 * metre_), 0.045);
+    AddCapsuleOrSphere(side + "Hand", HitboxKind::kCapsule, wrist + way * (0.04 * metre_),
+                       wrist + way * (0.13 * metre_), 0.045);
   }
 
   // Level, and toward the toes.
@@ -186,7 +186,7 @@ std::vector<BoneHitbox> FitHitboxes(const v1::Hitboxes::Humanoid& humanoid, cons
       !HasRolesToFit(path, compiler)) {
     return {};
   }
-  std::vector<BoneHitbox> hitboxes = Tailor(compiler, thickness).Fit();
+  std::vector<BoneHitbox> hitboxes = HumanoidFitter(compiler, thickness).Fit();
   Omit(humanoid, path, problems, hitboxes);
   const auto flat = std::ranges::find_if_not(hitboxes, HasSize);
   if (flat == hitboxes.end()) return hitboxes;

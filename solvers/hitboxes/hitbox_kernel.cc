@@ -1,6 +1,7 @@
 #include "solvers/hitboxes/hitbox_kernel.h"
 
 #include <algorithm>
+#include <cassert>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/hitboxes/hitbox_kernel.cc"
@@ -94,7 +95,7 @@ struct Writer {
   Float total;  // Unlike the bounds, it keeps a NaN.
 };
 
-SINEW_INLINE void PlaceRound(const HitboxShape& shape, const Frame& frame, Writer& out) {
+SINEW_INLINE void PlaceCapsuleOrSphere(const HitboxShape& shape, const Frame& frame, Writer& out) {
   const Float radius = frame.LargestScale() * shape.radius;
   out.PutCentre(frame.Point(Splat(shape.centre)), radius);
   if (shape.kind == HitboxKind::kCapsule) {
@@ -121,21 +122,21 @@ SINEW_INLINE void PlaceBox(const HitboxShape& shape, const Frame& frame, Writer&
 
 void PlaceHitboxLanes(const HitboxPlan& plan, const PoseView& pose, const RootView& root,
                       std::span<FrameRows> frames, PlacedRows& out) {
-  out.sound = {};
+  out.valid = {};
   for (const Slice slice : kSlices) {
     PlaceFrames(plan, {pose, slice}, root, frames);
     const Vec3 most = {kMostHitboxNumber, kMostHitboxNumber, kMostHitboxNumber};
     Writer writer = {out.numbers.data(), slice, most, -most, 0.0F};
-    for (const auto& [shape, frame] : plan.riders) {
+    for (const auto& [shape, frame] : plan.attachments) {
       if (shape.kind == HitboxKind::kBox) {
         PlaceBox(shape, {frames[frame], slice}, writer);
       } else {
-        PlaceRound(shape, {frames[frame], slice}, writer);
+        PlaceCapsuleOrSphere(shape, {frames[frame], slice}, writer);
       }
     }
     Store(writer.low, out.low, slice);
     Store(writer.high, out.high, slice);
-    out.sound |= ToLanes(writer.total < kMostHitboxNumber / 2, slice);
+    out.valid |= ToLanes(writer.total < kMostHitboxNumber / 2, slice);
   }
 }
 
@@ -163,10 +164,12 @@ HWY_EXPORT(ScatterNumberLanes);
 
 void PlaceHitboxes(const HitboxPlan& plan, const PoseView& pose, const RootView& root,
                    std::span<FrameRows> frames, PlacedRows& out) {
+  assert(frames.size() > plan.steps.size() && "the root and each step need a frame");
   HWY_DYNAMIC_DISPATCH(PlaceHitboxLanes)(plan, pose, root, frames, out);
 }
 
 void ScatterNumbers(std::span<const Rows<float>> numbers, char* const* addresses) {
+  assert(numbers.size() >= 4 && "numbers are transposed four at a time");
   HWY_DYNAMIC_DISPATCH(ScatterNumberLanes)(numbers, addresses);
 }
 

@@ -1,4 +1,6 @@
-// Places a batch's hitboxes on its poses.
+// Places a batch's hitboxes on its poses, by forward kinematics with 3 x 4 affine matrices. A box's
+// axes are then orthonormalised, which leaves out any shear. The same pass finds each session's
+// axis-aligned bounds.
 #pragma once
 
 #include <array>
@@ -32,13 +34,13 @@ struct HitboxPlan {
     BoneIndex bone;
     uint32_t parent_frame;
   };
-  struct Rider {
+  struct Attachment {
     HitboxShape shape;
     uint32_t frame;
   };
 
   std::vector<Step> steps;
-  std::vector<Rider> riders;
+  std::vector<Attachment> attachments;
 };
 
 // A matrix, so that points are exact under any scales.
@@ -51,7 +53,7 @@ struct PlacedRows {
   std::vector<Rows<float>> numbers;
   // They hold each box however it is turned, and so hold every blend of two placings.
   Rows<Vec3f> low, high;
-  LaneMask sound;  // The others have scales too extreme for floats.
+  LaneMask valid;  // The others have scales too extreme for floats.
 };
 
 // `frames` and `out.numbers` have room for those of `plan`.
@@ -61,7 +63,7 @@ void PlaceHitboxes(const HitboxPlan& plan, const PoseView& pose, const RootView&
 // Writes each lane's numbers, of which there are at least four, one after another at its address.
 void ScatterNumbers(std::span<const Rows<float>> numbers, char* const* addresses);
 
-// No number of a sound lane is larger.
+// No number of a valid lane is larger.
 inline constexpr float kMostHitboxNumber = 1e15F;
 
 }  // namespace sinew

@@ -114,7 +114,7 @@ std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Hitboxes& hitboxes, c
   for (const auto& [name, bone, shape] : read) {
     list.Add({name, bone ? schema.point_names[Number(*bone)] : "", shape.kind});
     const uint32_t frame = bone ? PlanFrame(compiler.Read(*bone), frame_of_bone, set->plan) : 0;
-    set->plan.riders.push_back({shape, frame});
+    set->plan.attachments.push_back({shape, frame});
   }
   set->list = std::make_shared<const HitboxList>(std::move(list));
   set->same_place = schema.layout.Add("hitboxes.same_place", ColumnKind::kState, uint32_t{0});
@@ -142,10 +142,11 @@ void PlacedHitboxes::CopyNumbers(const std::array<float*, kLanes>& out) const {
 
 void PlacedHitboxes::Describe(size_t lane,
                               google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const {
-  if (!rows_.sound.Has(lane)) return out.Clear();
+  if (!rows_.valid.Has(lane)) return out.Clear();
   std::vector<float>& numbers = ThreadPlacingMemory().one_lane;
   for (size_t i = 0; i < list_.number_count(); ++i) numbers[i] = rows_.numbers[i].Get(lane);
-  HitboxFigure{&list_, numbers.data(), numbers.data(), 0, root_.position.Get(lane)}.Describe(out);
+  BlendedHitboxes{&list_, numbers.data(), numbers.data(), 0, root_.position.Get(lane)}.Describe(
+      out);
 }
 
 }  // namespace sinew

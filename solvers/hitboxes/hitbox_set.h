@@ -1,4 +1,10 @@
-// A rig's hitboxes, checked and ready to be placed.
+// Hitboxes are capsules, spheres and boxes that follow a session's bones, for rays to hit.
+//
+// A rig lists its hitboxes, or has them fitted to its humanoid roles (hitbox_fit.h). Compiling them
+// gives a plan, which visits only the bones that carry a hitbox and their ancestors. The kernel
+// runs that plan on a batch's solved poses, and writes each hitbox as a few floats that are
+// measured from the session's root, so that they stay precise anywhere in the world. Results and
+// the history both read those floats through BlendedHitboxes.
 #pragma once
 
 #include <memory>
@@ -30,7 +36,7 @@ class PlacedHitboxes {
   const PlacedRows& rows() const { return rows_; }
   // Each is null, or has room for that lane's numbers.
   void CopyNumbers(const std::array<float*, kLanes>& out) const;
-  // Overwrites `out`, in world space. A lane that is not sound has none.
+  // Overwrites `out`, in world space. A lane that is not valid has none.
   void Describe(size_t lane, google::protobuf::RepeatedPtrField<v1::Hitbox>& out) const;
 
  private:

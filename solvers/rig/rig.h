@@ -1,4 +1,12 @@
-// A Rig message, checked and compiled into a list of stages.
+// The rig compiler. It checks a Rig message once, and turns it into an immutable Rig: a schema of
+// the columns that each session has, and the stages that run on them.
+//
+// CompileRig first holds the message's counts to the limits, so that the rest has a bounded cost.
+// It then reads the skeleton, the inputs and the slots, and lets each stage compile its own message
+// and declare its own columns. It goes on after an error, so that one call reports every problem.
+// Stages run in this order: the pose guard, the animator, the target guard, and the IK sets.
+// types.cc lists the built-in solvers and processors, and shared_rig.h lets scenes share equal
+// rigs.
 #pragma once
 
 #include <memory>

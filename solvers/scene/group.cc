@@ -1,5 +1,6 @@
 #include "solvers/scene/group.h"
 
+#include <cassert>
 #include <utility>
 
 namespace sinew {
@@ -14,13 +15,16 @@ Group::Group(std::string name, std::shared_ptr<const Rig> rig, const RigSize& ri
 
 Batch& Group::AddBatch(Cadence cadence) {
   if (spares_.empty()) spares_.push_back(std::make_unique<Batch>(rig_->schema.layout));
-  Batch& batch = *cohorts_[cadence].emplace_back(std::move(spares_.back()));
+  std::vector<std::unique_ptr<Batch>>& batches = cohorts_[cadence];
+  assert((batches.empty() || batches.back()->count == kLanes) &&
+         "every batch of a cohort but the last is full");
+  Batch& batch = *batches.emplace_back(std::move(spares_.back()));
   spares_.pop_back();
   batch.cadence = cadence;
   return batch;
 }
 
-void Group::Seat(Session& session, Cadence cadence) {
+void Group::AssignLane(Session& session, Cadence cadence) {
   const std::vector<std::unique_ptr<Batch>>& batches = cohorts_[cadence];
   if (batches.empty() || batches.back()->count == kLanes) {
     // A spare from ClearBatches still holds its sessions.
@@ -38,7 +42,7 @@ void Group::Seat(Session& session, Cadence cadence) {
 }
 
 void Group::Add(Session& session) {
-  Seat(session, {});
+  AssignLane(session, {});
   if (session.batch->has_run) rig_->schema.layout.Reset(session.lane());
   session.output = scene_plan_;
 }
@@ -50,7 +54,7 @@ void Group::Adopt(Session& session) {
     migration_.emplace(from.rig_->schema.layout, rig_->schema.layout);
   }
   const Lane old_lane = session.lane();
-  Seat(session, session.batch->cadence);
+  AssignLane(session, session.batch->cadence);
   if (migration_ && migration_->NeedsWide(old_lane))
     rig_->schema.layout.Widen(session.batch->memory);
   rig_->schema.layout.Reset(session.lane());
@@ -69,9 +73,9 @@ void Group::ForgetMigration() {
 void Group::SetPeriod(Session& session, uint32_t period) {
   Batch& from = *session.batch;
   const size_t index = session.index;
-  Seat(session, Cadence::Of(session.id, period));
+  AssignLane(session, Cadence::Of(session.id, period));
   MoveColumns(from, index, session);
-  Vacate(from, index);
+  FreeLane(from, index);
 }
 
 void Group::MoveColumns(Batch& from, size_t index, const Session& to) const {
@@ -90,10 +94,13 @@ void Group::MoveColumns(Batch& from, size_t index, const Session& to) const {
   if (from.invalid.Has(index)) batch.invalid |= LaneMask::Only(to.index);
 }
 
-void Group::Vacate(Batch& batch, size_t index) {
+void Group::FreeLane(Batch& batch, size_t index) {
   constexpr size_t kMostSpares = 16;
   std::vector<std::unique_ptr<Batch>>& batches = cohorts_[batch.cadence];
   Batch& tail = *batches.back();
+  assert(index < batch.count && "only a lane that holds a session can be freed");
+  assert((&batch == &tail || batch.count == kLanes) &&
+         "every batch of a cohort but the last is full");
   const size_t last = --tail.count;
   if (&tail != &batch || index != last) {
     Session& moved = *tail.sessions[last];

@@ -12,8 +12,8 @@
 
 namespace sinew {
 
-// Sessions that update on the same ticks share batches. Of those, every batch but the last is full,
-// however sessions come and go.
+// The sessions that update on the same ticks are a cohort, and share batches. Every batch of a
+// cohort but the last is full, however sessions come and go.
 class Group {
  public:
   Group(std::string name, std::shared_ptr<const Rig> rig, const RigSize& rig_size,
@@ -41,7 +41,7 @@ class Group {
   // Moves one of its sessions among those that update on every `period` ticks.
   void SetPeriod(Session& session, uint32_t period);
   // Frees a lane. The last session of the same cadence moves into the gap.
-  void Vacate(Batch& batch, size_t index);
+  void FreeLane(Batch& batch, size_t index);
 
   // Takes every batch away, and then gives it copies of those that it once had, in their order.
   // Their sessions are pointed at them.
@@ -64,7 +64,7 @@ class Group {
   };
 
   // The lane is left as it was.
-  void Seat(Session& session, Cadence cadence);
+  void AssignLane(Session& session, Cadence cadence);
   Batch& AddBatch(Cadence cadence);
   void MoveColumns(Batch& from, size_t index, const Session& to) const;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstdint>
 #include <vector>
 
@@ -11,7 +12,7 @@
 namespace sinew {
 
 // A period of p sorts a rig's sessions into p cohorts, each of which can end in a batch that has
-// only one. Limits count these lanes, and not those of the day, so that no change of level or of id
+// only one. Limits count these lanes, and not the ones in use, so that no change of level or of id
 // can take a scene past one.
 constexpr uint64_t MostLanes(uint64_t sessions, uint64_t cohorts) {
   return (sessions + (kLanes - 1) * std::min(sessions, cohorts)) / kLanes * kLanes;
@@ -34,6 +35,7 @@ class Periods {
   }
 
   void Remove(uint32_t period) {
+    assert(Has(period) && "each Remove undoes one Add");
     if (--users_[period] == 0) cohorts_ -= period;
   }
 

@@ -1,6 +1,7 @@
 #include "solvers/scene/population.h"
 
 #include <algorithm>
+#include <cassert>
 #include <iterator>
 
 #include "absl/strings/str_cat.h"
@@ -24,6 +25,7 @@ void Population::UpdateRoster() {
     std::swap(roster_, scratch_);
     arrived_.clear();
   }
+  assert(roster_.size() == by_id_.size() && "the roster lists each session once");
 }
 
 bool Population::TakeChanged() {
@@ -112,7 +114,7 @@ void Population::Despawn(uint64_t id, const Path& path) {
   const uint32_t period = session->batch->cadence.period;
   load_ = load_ - LoadOfLast(session->group->rig(), session->group->size());
   result_bytes_ -= session->output->frame_bytes;
-  session->group->Vacate(*session->batch, session->index);
+  session->group->FreeLane(*session->batch, session->index);
   periods_.Remove(period);
   if (!periods_.Has(period)) load_ = TotalLoad(periods_.cohorts());
   *session = {};
@@ -130,7 +132,7 @@ bool Population::Move(Session& session, Group& to, const Path& path) {
   Batch& batch = *session.batch;
   const size_t index = session.index;
   Adopt(session, to);
-  from.Vacate(batch, index);
+  from.FreeLane(batch, index);
   changed_ = true;
   return true;
 }

@@ -36,7 +36,7 @@ class Rewind {
   const Limits& limits_;
   ThreadPool* pool_;
   History history_;
-  Recorder recorder_;
+  HistoryRecorder recorder_;
   std::vector<Batch*> batches_;  // The recorder's.
   bool arranged_ = false;
 };

@@ -50,7 +50,7 @@ void FindWantedBones(const Schema& schema, const Batch& batch, const PlanOf& pla
   for (const BoneIndex bone : schema.read_bones) wanted[Number(bone)] = batch.live();
 }
 
-BatchView BeginBatch(const Schema& schema, const Surroundings& scene, Workspace& workspace,
+BatchView BeginBatch(const Schema& schema, const BatchEnvironment& scene, Workspace& workspace,
                      Batch& batch) {
   if ((batch.stale & kScales) != 0) FindScaledBones(schema, batch);
   workspace.wanted.clear();
@@ -96,7 +96,7 @@ void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspac
 }
 
 // Time passes for every session. One that updates then takes all that has gathered.
-void PassTime(const Schema& schema, double dt, Batch& batch) {
+void AdvanceTime(const Schema& schema, double dt, Batch& batch) {
   CacheLine* memory = batch.memory.data();
   if (schema.animator->has_clips()) {
     for (const size_t lane : batch.live()) schema.animator->Advance({memory, lane}, dt);
@@ -118,7 +118,7 @@ void CopyPart(const Layout& layout, Column<Value> column, LaneMask lanes, const 
 }
 
 // Makes `copy` what `batch` is, but for the bones that only `copy` has animated.
-void PutBack(const Schema& schema, const Batch& batch, Batch& copy) {
+void RestoreLastUpdate(const Schema& schema, const Batch& batch, Batch& copy) {
   std::vector<CacheLine> memory = batch.memory;
   if (schema.animator->has_clips()) {
     std::vector<LaneMask> wanted;
@@ -136,10 +136,10 @@ void PutBack(const Schema& schema, const Batch& batch, Batch& copy) {
 
 }  // namespace
 
-void RunBatch(const Rig& rig, const Surroundings& scene, double dt, Batch& batch) {
+void RunBatch(const Rig& rig, const BatchEnvironment& scene, double dt, Batch& batch) {
   const Schema& schema = rig.schema;
   WritePending(schema, batch);
-  PassTime(schema, dt, batch);
+  AdvanceTime(schema, dt, batch);
   if (!batch.due) return;
 
   Workspace& workspace = Workspace::For(schema);
@@ -152,7 +152,7 @@ void RunBatch(const Rig& rig, const Surroundings& scene, double dt, Batch& batch
   WriteResults(rig, view, batch);
 }
 
-void DescribeBatch(const Rig& rig, const Surroundings& scene, const Batch& batch, Batch& copy) {
+void DescribeBatch(const Rig& rig, const BatchEnvironment& scene, const Batch& batch, Batch& copy) {
   const Schema& schema = rig.schema;
   Workspace& workspace = Workspace::For(schema);
   BatchView view = BeginBatch(schema, scene, workspace, copy);
@@ -161,7 +161,7 @@ void DescribeBatch(const Rig& rig, const Surroundings& scene, const Batch& batch
     // bones that it needed. Nothing else is kept of this run.
     view[schema.dt].Fill(0);
     SolveBatch(rig, scene.detail, workspace, view, copy);
-    PutBack(schema, batch, copy);
+    RestoreLastUpdate(schema, batch, copy);
   }
   view.invalid = batch.invalid & view.live;
   view.pose = schema.output.In(view.columns);

@@ -7,17 +7,17 @@
 namespace sinew {
 
 // What the batches of a scene share. None of it changes while they run.
-struct Surroundings {
+struct BatchEnvironment {
   const Anchors& anchors;
   const Ground& ground;
   const LevelOfDetail& detail;
 };
 
 // For every batch, due or not. Threads may run different batches at once.
-void RunBatch(const Rig& rig, const Surroundings& scene, double dt, Batch& batch);
+void RunBatch(const Rig& rig, const BatchEnvironment& scene, double dt, Batch& batch);
 
 // Writes the results of `batch`'s last update again. `copy` is a copy of it with the results that
 // are wanted now.
-void DescribeBatch(const Rig& rig, const Surroundings& scene, const Batch& batch, Batch& copy);
+void DescribeBatch(const Rig& rig, const BatchEnvironment& scene, const Batch& batch, Batch& copy);
 
 }  // namespace sinew

@@ -134,7 +134,7 @@ std::vector<uint64_t> SceneInternals::FirstSessions(const Scene& scene, size_t c
 }
 
 uint64_t Scene::memory_bytes() const {
-  return parts_->settings_bytes + parts_->passing_bytes +
+  return parts_->settings_bytes + parts_->transient_bytes +
          Census::Of(parts_->holdings()).Total(parts_->options.limits);
 }
 

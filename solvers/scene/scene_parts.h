@@ -1,4 +1,13 @@
 // What a Scene is made of, for the files that define its methods.
+//
+// A scene owns rigs, sessions, entities, ground and a history, and turns each Tick into a Frame.
+// The Population keeps each rig's sessions in a Group, packed into batches of 16 lanes. Scene::Step
+// (scene_step.cc) checks and applies the tick (input/), finds the batches that are due, and gives
+// their results room in the frame (output/). It then runs the batches, on several threads if it has
+// a pool (run_batch.h), records the history and answers the rays. A batch writes only its own
+// columns and its own part of the frame, so no result depends on the order of batches or on the
+// threads. saving/ has snapshots, checkpoints and sessions' states, and memory/ estimates a scene's
+// size.
 #pragma once
 
 #include <utility>
@@ -30,7 +39,7 @@ struct Scene::Parts {
   }
   v1::Scene SettingsAndRigs() const;
   SceneContents contents() {
-    return {population, anchors, ground, rewind.history(), frame, frame_is_foreign};
+    return {population, anchors, ground, rewind.history(), frame, frame_is_restored};
   }
   // After the contents have been replaced.
   void Resume() {
@@ -58,14 +67,14 @@ struct Scene::Parts {
   ResultLayout results;
   ViolationList violations;
   v1::Frame frame;
-  bool frame_is_foreign = false;
+  bool frame_is_restored = false;
   TickStats stats;
 
   // For memory_bytes.
   Peaks peaks;
   uint64_t settings_bytes;
   // The frame's problems, or what a snapshot left. The next tick frees them.
-  uint64_t passing_bytes = 0;
+  uint64_t transient_bytes = 0;
 };
 
 }  // namespace sinew

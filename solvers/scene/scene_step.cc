@@ -50,7 +50,7 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   }
 
   const StandardFloatMode float_mode;
-  if (std::exchange(scene.frame_is_foreign, false)) scene.frame = v1::Frame();
+  if (std::exchange(scene.frame_is_restored, false)) scene.frame = v1::Frame();
   scene.frame.set_number(last + 1);
   // For the levels that the last tick measured, and then for the periods that this one gives.
   scene.population.Regroup(scene.detail);
@@ -106,10 +106,10 @@ void Scene::Parts::PlaceResults() {
 }
 
 void Scene::Parts::Solve(double dt) {
-  const Surroundings surroundings = {anchors, ground, detail};
+  const BatchEnvironment environment = {anchors, ground, detail};
   const auto run = [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i)
-      RunBatch(*batches[i].first, surroundings, dt, *batches[i].second);
+      RunBatch(*batches[i].first, environment, dt, *batches[i].second);
   };
   if (pool == nullptr) {
     run(0, batches.size());
@@ -155,7 +155,7 @@ void Scene::Parts::ListProblems() {
   }
   if (frame.number() == 1) frame.mutable_problems()->Add(warnings.begin(), warnings.end());
   for (v1::Problem& problem : problems.Take()) *frame.add_problems() = std::move(problem);
-  passing_bytes = frame.problems().empty() ? 0 : frame.problems().SpaceUsedExcludingSelfLong();
+  transient_bytes = frame.problems().empty() ? 0 : frame.problems().SpaceUsedExcludingSelfLong();
 }
 
 }  // namespace sinew

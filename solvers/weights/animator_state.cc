@@ -43,8 +43,8 @@ std::unique_ptr<Processor> CompileAnimatorState(const v1::WeightProcessor& messa
   }
   if (!settings.layer().empty()) absl::StrAppend(&label, " on ", settings.layer());
   if (!animator.has_clips()) {
-    return StepAside(label, {SavedPath(path), "the rig has no clips; import or add some"},
-                     compiler);
+    return MakeInactiveProcessor(
+        label, {SavedPath(path), "the rig has no clips; import or add some"}, compiler);
   }
   const Layer* layer = animator.ResolveLayer(settings.layer(), path.Field("layer"), problems);
   std::vector<bool> listed(animator.state_names().size());

@@ -105,14 +105,15 @@ Condition ConditionReader::Read(const v1::WeightProcessor::Stance& stance, const
   const NameBits listed =
       ReadNames(stance.stances(), schema.controller_names.stances, "stances", path);
   WarnIfEmpty(stance.stances(), path.Field("stances"));
-  const bool holds_untold = ReadFloat(stance.initial_weight(), kUnitRange,
-                                      path.Field("initial_weight"), compiler_.problems()) > 0;
+  const bool holds_without_stance =
+      ReadFloat(stance.initial_weight(), kUnitRange, path.Field("initial_weight"),
+                compiler_.problems()) > 0;
   return {
       "Stance is " + OneOf(stance.stances(), stance.exclude()),
       [=, column = schema.controller.stance, exclude = stance.exclude()](const BatchView& batch) {
-        const LaneMask told = IsAmong(batch[column], NameBits::All());
-        const LaneMask passes = told & Unless(exclude, IsAmong(batch[column], listed));
-        return holds_untold ? passes | (LaneMask::All() - told) : passes;
+        const LaneMask has_stance = IsAmong(batch[column], NameBits::All());
+        const LaneMask passes = has_stance & Unless(exclude, IsAmong(batch[column], listed));
+        return holds_without_stance ? passes | (LaneMask::All() - has_stance) : passes;
       }};
 }
 

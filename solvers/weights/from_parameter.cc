@@ -34,7 +34,7 @@ std::unique_ptr<Processor> CompileFromParameter(const v1::WeightProcessor& messa
   const std::optional<uint32_t> number =
       FindDeclared(compiler.schema().parameter_names, "parameters", settings.name(),
                    path.Field("name"), obstacle);
-  if (!number) return StepAside(label, obstacle.value(), compiler);
+  if (!number) return MakeInactiveProcessor(label, obstacle.value(), compiler);
   return std::make_unique<FromParameter>(label, compiler.schema().parameters[*number].value,
                                          normalize_by);
 }

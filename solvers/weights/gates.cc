@@ -46,7 +46,7 @@ std::unique_ptr<Processor> CompileGate(const Message& message, const Path& path,
   ConditionReader reader(compiler);
   Condition condition = reader.Read(message, path);
   if (const std::optional<Obstacle>& obstacle = reader.obstacle()) {
-    return StepAside(condition.label, *obstacle, compiler);
+    return MakeInactiveProcessor(condition.label, *obstacle, compiler);
   }
   return std::make_unique<Kind>(std::move(condition), extra...);
 }

@@ -1,5 +1,7 @@
 #include "solvers/weights/ik_set.h"
 
+#include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -39,7 +41,9 @@ class IkSet final : public Stage {
     if (max_level_) active -= Passes(batch[level_], {.value = *max_level_, .above = true});
     const LaneMask open = chain_.Evaluate(batch, active, chain);
     Product(open, batch[control_.weight], batch[global_weight_], chain, batch[final_]);
-    const FadedLanes faded = Follow(fade_, batch.dt, batch[final_], batch[applied_]);
+    assert(std::ranges::all_of(batch[final_].row[0], [](float w) { return w >= 0 && w <= 1; }) &&
+           "every factor of a weight is from 0 to 1");
+    const FadedLanes faded = FadeToward(fade_, batch.dt, batch[final_], batch[applied_]);
     const LaneMask acting = faded.above_zero & batch.live;
     const SetActivity activity = {acting, acting & faded.was_above_zero,
                                   acting & faded.above_final};

@@ -7,9 +7,9 @@
 namespace sinew {
 namespace {
 
-class AbsentProcessor final : public Processor {
+class InactiveProcessor final : public Processor {
  public:
-  explicit AbsentProcessor(std::string label)
+  explicit InactiveProcessor(std::string label)
       : Processor({.label = std::move(label), .works = false}) {}
 
   void Evaluate(BatchView&, LaneMask, const Rows<float>&, Rows<float>&) const override {}
@@ -44,7 +44,7 @@ WeightChain::WeightChain(const v1::IkSet& set, const Path& path, Compiler& compi
 
     Link link;
     link.processor = CompileKind(compiler.options().types->processors, message, at, compiler);
-    if (link.processor == nullptr) link.processor = std::make_unique<AbsentProcessor>("broken");
+    if (link.processor == nullptr) link.processor = std::make_unique<InactiveProcessor>("broken");
     const Processor::Traits& traits = link.processor->traits();
     link.label = Shortened(traits.label) + (message.invert() ? " (inverted)" : "");
     link.name = controls.names[controls.names.Declare(
@@ -75,7 +75,8 @@ LaneMask WeightChain::Evaluate(BatchView& batch, LaneMask lanes, Rows<float>& ch
     record.evaluated = may_run ? lanes & AboveZero(batch[link.control.active]) : LaneMask();
     if (record.evaluated.any()) {
       link.processor->Evaluate(batch, record.evaluated, chain, record.result);
-      lanes &= Join(link.rule, record.evaluated, batch[link.control.weight], record.result, chain);
+      lanes &= CombineResult(link.rule, record.evaluated, batch[link.control.weight], record.result,
+                             chain);
     }
     if (batch.explained.any()) record.running = chain;
   }
@@ -107,12 +108,12 @@ void WeightChain::Draw(const BatchView& batch, size_t lane, Canvas& canvas) cons
   }
 }
 
-std::unique_ptr<Processor> StepAside(std::string label, const Obstacle& obstacle,
-                                     Compiler& compiler) {
+std::unique_ptr<Processor> MakeInactiveProcessor(std::string label, const Obstacle& obstacle,
+                                                 Compiler& compiler) {
   compiler.problems().Warning(
       code::kProcessorInactive, obstacle.where.path(),
       absl::StrCat("the processor ", Quoted(label), " is inactive: ", obstacle.why));
-  return std::make_unique<AbsentProcessor>(std::move(label));
+  return std::make_unique<InactiveProcessor>(std::move(label));
 }
 
 }  // namespace sinew

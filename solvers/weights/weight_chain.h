@@ -33,7 +33,7 @@ class WeightChain {
     std::unique_ptr<Processor> processor;
     std::string name;
     std::string label;
-    JoinRule rule;
+    CombineRule rule;
     StageControl control;
     Scratch<Record> record;
   };
@@ -41,8 +41,8 @@ class WeightChain {
   std::vector<Link> links_;
 };
 
-// A processor that cannot work: it warns, and counts as absent.
-std::unique_ptr<Processor> StepAside(std::string label, const Obstacle& obstacle,
-                                     Compiler& compiler);
+// Warns that a processor cannot work, and returns a stand-in that the chain skips.
+std::unique_ptr<Processor> MakeInactiveProcessor(std::string label, const Obstacle& obstacle,
+                                                 Compiler& compiler);
 
 }  // namespace sinew

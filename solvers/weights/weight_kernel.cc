@@ -110,8 +110,8 @@ LaneMask ProductLanes(LaneMask lanes, const Rows<float>& a, const Rows<float>& b
   return above;
 }
 
-LaneMask JoinLanes(JoinRule rule, LaneMask lanes, const Rows<float>& weights, Rows<float>& results,
-                   Rows<float>& chain) {
+LaneMask CombineResultLanes(CombineRule rule, LaneMask lanes, const Rows<float>& weights,
+                            Rows<float>& results, Rows<float>& chain) {
   LaneMask above;
   for (const Slice slice : kSlices) {
     const Float clamped = Clamp(Load(results, slice), 0.0F, 1.0F);
@@ -130,24 +130,24 @@ LaneMask JoinLanes(JoinRule rule, LaneMask lanes, const Rows<float>& weights, Ro
 }
 
 // How far a weight may move. No fade lets it go all the way, even in no time.
-SINEW_INLINE Float Stride(float seconds, const Float& dt) {
+SINEW_INLINE Float MaxFadeStep(float seconds, const Float& dt) {
   return seconds > 0 ? Min(dt / seconds, 1.0F) : Float(1.0F);
 }
 
-FadedLanes FollowLanes(Fade fade, const Rows<float>& dts, const Rows<float>& finals,
-                       Rows<float>& applied) {
+FadedLanes FadeTowardLanes(Fade fade, const Rows<float>& dts, const Rows<float>& finals,
+                           Rows<float>& applied) {
   FadedLanes faded;
   for (const Slice slice : kSlices) {
     const Float dt = Load(dts, slice);
     const Float final = Load(finals, slice);
     const Float before = Load(applied, slice);
     const Float gap = final - before;
-    const Float stride =
-        Select(gap > 0.0F, Stride(fade.in_seconds, dt), Stride(fade.out_seconds, dt));
+    const Float max_step =
+        Select(gap > 0.0F, MaxFadeStep(fade.in_seconds, dt), MaxFadeStep(fade.out_seconds, dt));
     // The slack keeps rounding from leaving a sliver for one more tick.
     const Mask arrives =
-        (Abs(gap) <= stride + Min(stride * 0.5F, 1e-5F)) | (before == kNoWeightYet);
-    const Float after = Select(arrives, final, before + FlipSign(stride, gap));
+        (Abs(gap) <= max_step + Min(max_step * 0.5F, 1e-5F)) | (before == kNoWeightYet);
+    const Float after = Select(arrives, final, before + FlipSign(max_step, gap));
     Store(after, applied, slice);
     faded.was_above_zero |= ToLanes(before > 0.0F, slice);
     faded.above_zero |= ToLanes(after > 0.0F, slice);
@@ -173,8 +173,8 @@ HWY_EXPORT(WithinRangeLanes);
 HWY_EXPORT(AssignLanes);
 HWY_EXPORT(DivideLanes);
 HWY_EXPORT(ProductLanes);
-HWY_EXPORT(JoinLanes);
-HWY_EXPORT(FollowLanes);
+HWY_EXPORT(CombineResultLanes);
+HWY_EXPORT(FadeTowardLanes);
 
 LaneMask AboveZero(const Rows<float>& values) {
   return HWY_DYNAMIC_DISPATCH(AboveZeroLanes)(values);
@@ -218,14 +218,14 @@ LaneMask Product(LaneMask lanes, const Rows<float>& a, const Rows<float>& b, con
   return HWY_DYNAMIC_DISPATCH(ProductLanes)(lanes, a, b, c, out);
 }
 
-LaneMask Join(JoinRule rule, LaneMask lanes, const Rows<float>& weight, Rows<float>& result,
-              Rows<float>& chain) {
-  return HWY_DYNAMIC_DISPATCH(JoinLanes)(rule, lanes, weight, result, chain);
+LaneMask CombineResult(CombineRule rule, LaneMask lanes, const Rows<float>& weight,
+                       Rows<float>& result, Rows<float>& chain) {
+  return HWY_DYNAMIC_DISPATCH(CombineResultLanes)(rule, lanes, weight, result, chain);
 }
 
-FadedLanes Follow(Fade fade, const Rows<float>& dt, const Rows<float>& final,
-                  Rows<float>& applied) {
-  return HWY_DYNAMIC_DISPATCH(FollowLanes)(fade, dt, final, applied);
+FadedLanes FadeToward(Fade fade, const Rows<float>& dt, const Rows<float>& final,
+                      Rows<float>& applied) {
+  return HWY_DYNAMIC_DISPATCH(FadeTowardLanes)(fade, dt, final, applied);
 }
 
 }  // namespace sinew

@@ -1,4 +1,5 @@
-// The arithmetic of weights, on lanes.
+// The arithmetic of weights, on lanes: comparisons that give lane masks, the angle of an aim about
+// an axis, a processor's effect on the chain, and fades, which limit a weight's rate of change.
 #pragma once
 
 #include <span>
@@ -48,15 +49,15 @@ void Divide(const Rows<float>& values, float divisor, Rows<float>& out);
 LaneMask Product(LaneMask lanes, const Rows<float>& a, const Rows<float>& b, const Rows<float>& c,
                  Rows<float>& out);
 
-struct JoinRule {
+struct CombineRule {
   bool invert = false;
   bool caps = false;
 };
 
-// Clamps, inverts and weights a processor's `result`, then joins it to `chain`, in `lanes`. Returns
-// where the chain is still above 0.
-LaneMask Join(JoinRule rule, LaneMask lanes, const Rows<float>& weight, Rows<float>& result,
-              Rows<float>& chain);
+// Clamps, inverts and weights a processor's `result`, then combines it with `chain`, in `lanes`.
+// Returns where the chain is still above 0.
+LaneMask CombineResult(CombineRule rule, LaneMask lanes, const Rows<float>& weight,
+                       Rows<float>& result, Rows<float>& chain);
 
 // An applied weight that has never been set. It takes its first value without a fade.
 inline constexpr float kNoWeightYet = -1;
@@ -73,6 +74,7 @@ struct FadedLanes {
 };
 
 // Moves `applied` toward `final`, as far as `fade` allows in `dt`.
-FadedLanes Follow(Fade fade, const Rows<float>& dt, const Rows<float>& final, Rows<float>& applied);
+FadedLanes FadeToward(Fade fade, const Rows<float>& dt, const Rows<float>& final,
+                      Rows<float>& applied);
 
 }  // namespace sinew

@@ -1,4 +1,6 @@
-// The aim, on lanes.
+// The aim, on lanes, by cyclic coordinate descent (CCD) from the base outward. Each joint takes the
+// point of the ray that is as far from the joint as the target is, and turns that point toward the
+// target. In the first sweeps the ball joints share the turn evenly. The best sweep's pose is kept.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,6 @@
-// The linear part of damped least squares: how far to move each joint, if joints acted linearly.
+// One step of damped least squares: J^T (J J^T + damping I)^-1 residual, by an LDL^T factorisation.
+// Joint limits are met by an active-set method: a step that passes its bound is clamped there, and
+// the system is solved again for the others.
 #pragma once
 
 #include <array>
@@ -7,20 +9,20 @@
 namespace sinew {
 
 // A small move of a chain's end: three numbers along the axes, and three about them.
-using Shift = std::array<double, 6>;
+using SpatialVector = std::array<double, 6>;
 
 // One way in which a joint can turn.
-struct Freedom {
-  Shift effect;  // Of one radian.
-  double least;  // Its bounds: 0 or less,
-  double most;   // and 0 or more.
+struct DegreeOfFreedom {
+  SpatialVector jacobian;  // Its column: how one radian moves the chain's end.
+  double least;            // Its bounds: 0 or less,
+  double most;             // and 0 or more.
   double step;
-  double drift;  // The step that damping favours.
-  bool held;     // The step is at a bound.
+  double preferred_step;  // What damping pulls the step toward.
+  bool clamped;           // The step is at a bound.
 };
 
-// Sets the steps that make |gap - sum(step * effect)|^2 + damping * sum((step - drift)^2) least, as
-// far as their bounds allow. Returns what they take off |gap|^2. `damping` is above 0.
-double ChooseSteps(std::span<Freedom> freedoms, const Shift& gap, double damping);
+// Sets the steps that minimise |residual - J step|^2 + damping * |step - preferred_step|^2, as far
+// as their bounds allow. Returns how much they reduce |residual|^2. `damping` is above 0.
+double ChooseSteps(std::span<DegreeOfFreedom> dofs, const SpatialVector& residual, double damping);
 
 }  // namespace sinew

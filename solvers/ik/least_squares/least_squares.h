@@ -1,4 +1,12 @@
-// Damped least squares on a chain of links, one character at a time and in double precision.
+// Damped least squares IK for a chain of links, one character at a time and in double precision.
+//
+// The method is Levenberg-Marquardt on the error of the end's position and rotation. Each sweep
+// linearises the chain (linkage.h), solves for a damped step within the joints' limits
+// (damped_step.h), and keeps the step only if the error falls. The damping is proportional to the
+// squared error, so steps are short far from the goal or at a singularity, and are Gauss-Newton
+// steps near the goal. A descent that stalls is perturbed, and then restarted from seeded random
+// postures.
+//
 // Everything is in the links' space (see links-inl.h), in radians and in units of the chain's
 // reach.
 #pragma once

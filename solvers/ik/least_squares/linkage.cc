@@ -1,6 +1,7 @@
 #include "solvers/ik/least_squares/linkage.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "solvers/math/series.h"
 
@@ -60,14 +61,14 @@ void Linkage::Load(std::span<const LinkRows> rows, size_t lane, Posture& posture
   links_.clear();
   posture.clear();
   reach_ = 0;
-  size_t freedom_count = 0;
+  size_t dof_count = 0;
   for (const LinkRows& row : rows) {
     const Joint& joint = *row.joint;
     Link& link = links_.emplace_back(Link{&joint, row.offset.Get(lane).As<double>(),
                                           Normalized(row.axis.Get(lane).As<double>()),
                                           UnitQuaternion(row.zero.Get(lane).As<double>())});
     reach_ += Length(link.offset);
-    freedom_count += joint.hinged ? 1 : 3;
+    dof_count += joint.hinged ? 1 : 3;
 
     JointPosture& own = posture.emplace_back();
     if (!joint.free()) own.angle = WithinRange(joint, row.angle.Get(lane));
@@ -76,7 +77,7 @@ void Linkage::Load(std::span<const LinkRows> rows, size_t lane, Posture& posture
     const Quatd from_rest = Inverse(link.zero) * row.turn.Get(lane).As<double>();
     own.swing = WithinCone(UnitQuaternion(from_rest * AboutAxis(link.axis, -own.angle)), link.cone);
   }
-  freedoms_.resize(freedom_count);
+  dofs_.resize(dof_count);
 }
 
 void Linkage::Store(const Posture& posture, size_t lane, std::span<LinkRows> rows) const {
@@ -86,7 +87,7 @@ void Linkage::Store(const Posture& posture, size_t lane, std::span<LinkRows> row
   }
 }
 
-Linkage::End Linkage::Place(const Posture& posture) {
+Linkage::End Linkage::ForwardKinematics(const Posture& posture) {
   End end;
   for (size_t i = 0; i < links_.size(); ++i) {
     Link& link = links_[i];
@@ -100,9 +101,9 @@ Linkage::End Linkage::Place(const Posture& posture) {
 }
 
 // A limited ball twists, swings outward and swings round its cone. Each of those meets at most one
-// limit, which so is a plain bound.
-void Linkage::ListFreedoms(const Posture& posture, double pace, bool turning) {
-  Freedom* next = freedoms_.data();
+// limit, so each limit is a plain bound.
+void Linkage::Linearise(const Posture& posture, double max_travel, bool match_rotation) {
+  DegreeOfFreedom* next = dofs_.data();
   for (size_t i = 0; i < links_.size(); ++i) {
     const Link& link = links_[i];
     const Joint& joint = *link.joint;
@@ -111,10 +112,10 @@ void Linkage::ListFreedoms(const Posture& posture, double pace, bool turning) {
     const auto add = [&](const Vec3d& axis_at_rest, double least, double most) {
       const Vec3d axis = Rotate(link.at_rest, axis_at_rest);
       const Vec3d along = Cross(axis, end_ - link.position);
-      const Vec3d about = axis * (turning ? kReachPerRadian : 0);
-      next->effect = {along.x, along.y, along.z, about.x, about.y, about.z};
-      next->least = std::min(std::max(least, -pace - *travel), 0.0);
-      next->most = std::max(std::min(most, pace - *travel), 0.0);
+      const Vec3d about = axis * (match_rotation ? kReachPerRadian : 0);
+      next->jacobian = {along.x, along.y, along.z, about.x, about.y, about.z};
+      next->least = std::min(std::max(least, -max_travel - *travel), 0.0);
+      next->most = std::max(std::min(most, max_travel - *travel), 0.0);
       ++next;
       ++travel;
     };
@@ -137,10 +138,11 @@ void Linkage::ListFreedoms(const Posture& posture, double pace, bool turning) {
     add(round * own.swing.w + Cross(VectorPart(own.swing), round), -kUnboundedAngle,
         kUnboundedAngle);
   }
+  assert(next == dofs_.data() + dofs_.size() && "Load counted every degree of freedom");
 }
 
-void Linkage::PlanCurl() {
-  Freedom* next = freedoms_.data();
+void Linkage::PlanPerturbation() {
+  DegreeOfFreedom* next = dofs_.data();
   const auto plan = [&](double step) {
     next->step = std::clamp(step, next->least, next->most);
     ++next;
@@ -159,7 +161,7 @@ void Linkage::PlanCurl() {
 
 void Linkage::Move(const Posture& from, Posture& to) const {
   to = from;
-  const Freedom* next = freedoms_.data();
+  const DegreeOfFreedom* next = dofs_.data();
   for (size_t i = 0; i < links_.size(); ++i) {
     const Link& link = links_[i];
     const Joint& joint = *link.joint;
@@ -180,7 +182,7 @@ void Linkage::Move(const Posture& from, Posture& to) const {
   }
 }
 
-void Linkage::Scatter(uint64_t& random, Posture& posture) const {
+void Linkage::Randomise(uint64_t& random, Posture& posture) const {
   for (size_t i = 0; i < links_.size(); ++i) {
     const Link& link = links_[i];
     const Joint& joint = *link.joint;

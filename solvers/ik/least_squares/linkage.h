@@ -17,7 +17,7 @@ namespace sinew {
 struct JointPosture {
   Quatd swing;
   double angle = 0;
-  std::array<double, 3> travel = {};  // The sum of its steps in this tick, for each freedom.
+  std::array<double, 3> travel = {};  // The sum of its steps in this tick, about each axis.
 };
 
 using Posture = std::vector<JointPosture>;
@@ -37,19 +37,19 @@ class Linkage {
   void Load(std::span<const LinkRows> rows, size_t lane, Posture& posture);
   void Store(const Posture& posture, size_t lane, std::span<LinkRows> rows) const;
 
-  // Forward kinematics.
-  End Place(const Posture& posture);
-  // How `posture`, which was the last to be placed, can move: each hinge in one way, and each ball
-  // in three. None may travel farther than `pace`. Without `turning`, the end's frame is ignored.
-  void ListFreedoms(const Posture& posture, double pace, bool turning);
-  std::span<Freedom> freedoms() { return freedoms_; }
+  End ForwardKinematics(const Posture& posture);
+  // Sets the Jacobian and the bounds at `posture`, which ForwardKinematics was last given. A hinge
+  // has one degree of freedom, and a ball three. None may travel farther than `max_travel`. Without
+  // `match_rotation`, the end's frame is ignored.
+  void Linearise(const Posture& posture, double max_travel, bool match_rotation);
+  std::span<DegreeOfFreedom> dofs() { return dofs_; }
   // Sets steps that bend each joint after the first a little, and twist none.
-  void PlanCurl();
-  // Takes each freedom's step.
+  void PlanPerturbation();
+  // Takes the step of each degree of freedom.
   void Move(const Posture& from, Posture& to) const;
 
   // Any legal posture. `random` is the state of a generator.
-  void Scatter(uint64_t& random, Posture& posture) const;
+  void Randomise(uint64_t& random, Posture& posture) const;
   bool IsAgainstALimit(const Posture& posture) const;
   double reach() const { return reach_; }
 
@@ -60,13 +60,13 @@ class Linkage {
     Vec3d axis;
     Quatd zero;
     Quatd cone;  // The widest swing about X: its `x` and `w` are what count.
-    // Set by Place.
+    // Set by ForwardKinematics.
     Vec3d position;
     Quatd at_rest;  // Its frame, if it alone were at rest.
   };
 
   std::vector<Link> links_;
-  std::vector<Freedom> freedoms_;
+  std::vector<DegreeOfFreedom> dofs_;
   Vec3d end_;
   double reach_ = 0;
 };

@@ -86,7 +86,7 @@ class Forecast {
     }
     census_.peaks.entities = std::max(census_.peaks.entities, entities_);
     if (records_tick_) {
-      const uint64_t dropped = scene_.history.bytes_due_to_go();
+      const uint64_t dropped = scene_.history.bytes_to_evict();
       census_.history_bytes += std::max(census_.record_bytes, dropped) - dropped;
     }
     return census_.Total(limits_);

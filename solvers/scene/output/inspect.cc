@@ -40,7 +40,7 @@ class Selection {
 };
 
 // A batch that has a selected session.
-struct Visit {
+struct InspectedBatch {
   const Rig* rig = nullptr;
   std::array<ResultPlace, kLanes> results;
 };
@@ -66,7 +66,7 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
                           std::span<const uint64_t> ids) {
   Selection selection(ids);
   std::map<const Group*, OutputPlan> plans;
-  std::map<const Batch*, Visit> visits;
+  std::map<const Batch*, InspectedBatch> batches;
   v1::Output whole = output;
   whole.clear_changed_only();
 
@@ -78,18 +78,18 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
     if (!selection.Has(session->id)) continue;
     selection.MarkFound(session->id);
     const Rig& rig = session->group->rig();
-    Visit& visit = visits[session->batch];
-    visit.rig = &rig;
+    InspectedBatch& inspected = batches[session->batch];
+    inspected.rig = &rig;
     results.Add(
         *session,
         plans.try_emplace(session->group, whole, rig, session->group->rig_size()).first->second,
-        visit.results[session->index]);
+        inspected.results[session->index]);
   }
   results.End();
-  for (const auto& [batch, visit] : visits) {
+  for (const auto& [batch, inspected] : batches) {
     Batch copy = *batch;
-    copy.results = visit.results;
-    DescribeBatch(*visit.rig, scene.surroundings, *batch, copy);
+    copy.results = inspected.results;
+    DescribeBatch(*inspected.rig, scene.environment, *batch, copy);
     frame.set_checksum(frame.checksum() + copy.checksum);
   }
   results.Complete();

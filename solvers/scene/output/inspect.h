@@ -12,7 +12,7 @@ namespace sinew {
 
 struct InspectedScene {
   const Population& population;
-  Surroundings surroundings;
+  BatchEnvironment environment;
   const v1::Frame& last_frame;
   const Limits& limits;
 };

@@ -151,17 +151,17 @@ void ResultLayout::Release() {
 }
 
 bool ResultLayout::Complete() {
-  bool spoilt = false;
+  bool invalidated = false;
   for (size_t i = 0; i < tables_used_; ++i) {
     const v1::Output& output = tables_[i].plan->request;
-    if (output.changed_only()) spoilt |= RemoveUnchanged(tables_[i]);
+    if (output.changed_only()) invalidated |= RemoveUnchanged(tables_[i]);
     if (output.playing()) WritePlaying(tables_[i]);
   }
   if (!some_changed_only_) return false;
   RemoveItems(*frame_->mutable_blocks(), [&](size_t i) { return tables_[i].members.empty(); });
   return RemoveItems(*frame_->mutable_sessions(),
                      [&](size_t i) { return readable_[i]->unchanged; }) ||
-         spoilt;
+         invalidated;
 }
 
 bool ResultLayout::RemoveUnchanged(ResultTable& table) {

@@ -26,7 +26,7 @@ class ResultLayout {
   void Release();
 
   // After the results are written: takes out those that are unchanged, and adds the columns whose
-  // rows differ in length. Returns whether that has spoilt the places.
+  // rows differ in length. Returns whether that has invalidated the places.
   bool Complete();
   // Reports the sessions that there was no room for.
   void ReportLeftOut(const Limits& limits, Problems& problems) const;

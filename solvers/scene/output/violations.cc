@@ -36,23 +36,23 @@ void ViolationList::Add(const Rig& rig, const Batch& batch) {
     ++counts_[static_cast<size_t>(finding.rule)];
   }
   for (const size_t lane : lanes) {
-    offenders_.push_back({batch.sessions[lane]->id, lane, &rig.schema, &batch});
+    sessions_.push_back({batch.sessions[lane]->id, lane, &rig.schema, &batch});
   }
 }
 
 ViolationCounts ViolationList::Write(const Limits& limits, Problems& problems, v1::Frame& frame) {
   frame.clear_violations();
-  std::ranges::sort(offenders_, {}, &Offender::id);
+  std::ranges::sort(sessions_, {}, &ViolatingSession::id);
   uint64_t room = limits.violations;
-  for (const Offender& offender : offenders_) {
+  for (const ViolatingSession& session : sessions_) {
     if (room == 0) break;
-    for (const Finding& finding : offender.batch->findings) {
-      if (finding.lane != offender.lane || room == 0) continue;
-      WriteViolation(offender.id, finding, *offender.schema, *frame.add_violations());
+    for (const Finding& finding : session.batch->findings) {
+      if (finding.lane != session.lane || room == 0) continue;
+      WriteViolation(session.id, finding, *session.schema, *frame.add_violations());
       --room;
     }
   }
-  offenders_.clear();
+  sessions_.clear();
 
   const uint64_t total = std::accumulate(counts_.begin(), counts_.end(), uint64_t{0});
   if (total > limits.violations) {

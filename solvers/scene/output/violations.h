@@ -23,14 +23,14 @@ class ViolationList {
   ViolationCounts Write(const Limits& limits, Problems& problems, v1::Frame& frame);
 
  private:
-  struct Offender {
+  struct ViolatingSession {
     uint64_t id;
     size_t lane;
     const Schema* schema;
     const Batch* batch;
   };
 
-  std::vector<Offender> offenders_;
+  std::vector<ViolatingSession> sessions_;
   ViolationCounts counts_{};
 };
 

@@ -10,7 +10,7 @@ struct Checkpoint::Copies {
   Ground::Pieces ground;
   History history{0, 0};
   v1::Frame last_frame;
-  bool frame_is_foreign = false;
+  bool frame_is_restored = false;
 };
 
 Checkpoint::Checkpoint() = default;
@@ -25,7 +25,7 @@ void Checkpoint::Take(const SceneContents& contents) {
   copies_->ground = contents.ground.pieces();
   copies_->history = contents.history;
   copies_->last_frame = contents.last_frame;
-  copies_->frame_is_foreign = contents.frame_is_foreign;
+  copies_->frame_is_restored = contents.frame_is_restored;
 }
 
 bool Checkpoint::PutBack(const SceneContents& contents) const {
@@ -34,7 +34,7 @@ bool Checkpoint::PutBack(const SceneContents& contents) const {
   contents.ground.RollBack(copies_->ground);
   contents.history = copies_->history;
   contents.last_frame = copies_->last_frame;
-  contents.frame_is_foreign = copies_->frame_is_foreign;
+  contents.frame_is_restored = copies_->frame_is_restored;
   return true;
 }
 

@@ -42,7 +42,7 @@ absl::StatusOr<std::unique_ptr<Scene>> SceneInternals::Restore(const v1::SavedSc
   const StandardFloatMode float_mode;
   LoadContents(saved, limits, scene.contents(), scene.problems);
   if (scene.problems.error_count() == 0) scene.population.Regroup(scene.detail);
-  scene.passing_bytes = BytesOfLeftovers(saved);
+  scene.transient_bytes = BytesOfLeftovers(saved);
   absl::Status status = ErrorsAsStatus(scene.problems.Take());
   if (status.ok() && saved.has_history()) {
     status = scene.rewind.history().Load(saved.history(), scene.frame.number(), limits);

@@ -17,9 +17,9 @@ bool LastPoseIsNeeded(const Session& session, const BatchView& solved) {
   const DetailColumns& detail = session.group->rig().schema.detail;
   const Lane lane = {solved.columns, session.index};
   const uint32_t period = lane.Get(detail.given_period);
-  const bool may_rest =
+  const bool may_skip_ticks =
       period == 0 ? lane.Get(detail.level) > 0 || lane.Get(detail.given_level) > 0 : period > 1;
-  return may_rest || solved.invalid.Has(session.index) || solved.anchors.Leads(session.id);
+  return may_skip_ticks || solved.invalid.Has(session.index) || solved.anchors.Leads(session.id);
 }
 
 }  // namespace

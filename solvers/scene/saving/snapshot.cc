@@ -161,7 +161,7 @@ class SceneLoader {
 
   void LoadFrame(const v1::Frame& frame) {
     contents_.last_frame = frame;
-    contents_.frame_is_foreign = true;
+    contents_.frame_is_restored = true;
     if (frame.number() > INT64_MAX || !AllNumbersAreFinite(contents_.last_frame)) {
       ReportDamage(path_.Field("last_frame"), "no tick can have given it");
     }

@@ -1,4 +1,10 @@
 // A scene's contents to and from a SavedScene.
+//
+// State is saved in three ways. A snapshot is the whole scene as sealed bytes, which any process
+// can restore. A session's state is the same for one session (session_state.h). Both store columns
+// by name (session_codec.h), and both are checked when they are read, like any other input. A
+// checkpoint is a plain copy in memory, which only the scene that saved it can roll back to
+// (checkpoint.cc).
 #pragma once
 
 #include "sinew/v1/saved_scene.pb.h"
@@ -15,7 +21,7 @@ struct SceneContents {
   Ground& ground;
   History& history;
   v1::Frame& last_frame;
-  bool& frame_is_foreign;  // It came from a snapshot, so no part of it may be used again.
+  bool& frame_is_restored;  // It came from a snapshot, so no part of it may be used again.
 };
 
 // Both leave the settings and the rigs to the caller.

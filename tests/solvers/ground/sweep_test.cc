@@ -106,9 +106,9 @@ TEST(SweepTest, TheIndexFindsWhatTryingEveryTriangleFindsOnAScaledPlatform) {
 // Returns how many boxes the rays visited.
 size_t ExpectTreeVisitsEveryBoxHit(const std::vector<Vec3d>& centres) {
   const Vec3d half = {0.5, 1, 0.25};
-  RayTree::Workspace workspace;
+  LinearBvh::Workspace workspace;
   for (const Vec3d& centre : centres) workspace.boxes.push_back({centre - half, centre + half});
-  RayTree tree;
+  LinearBvh tree;
   tree.Build(workspace);
 
   std::mt19937 random(3);
@@ -118,7 +118,7 @@ size_t ExpectTreeVisitsEveryBoxHit(const std::vector<Vec3d>& centres) {
     const Ray ray = {centres[random() % centres.size()] - way * 30, way, 0, 60};
     const double radius = i % 2 * 0.3;
     std::vector<int> seen(centres.size());
-    tree.Visit(ray, radius, [&](uint32_t box) {
+    tree.Traverse(ray, radius, [&](uint32_t box) {
       ++seen[box];
       ++visits;
       return ray.far;
@@ -132,7 +132,7 @@ size_t ExpectTreeVisitsEveryBoxHit(const std::vector<Vec3d>& centres) {
   return visits;
 }
 
-TEST(RayTreeTest, VisitsEveryBoxThatIsHitAndFewOthersDespiteAnOutlier) {
+TEST(LinearBvhTest, VisitsEveryBoxThatIsHitAndFewOthersDespiteAnOutlier) {
   std::mt19937 random(4);
   std::vector<Vec3d> centres(2000);
   for (Vec3d& centre : centres) centre = AnyPoint(random, 40);
@@ -141,7 +141,7 @@ TEST(RayTreeTest, VisitsEveryBoxThatIsHitAndFewOthersDespiteAnOutlier) {
   EXPECT_LT(ExpectTreeVisitsEveryBoxHit(centres), 40 * 4);
 }
 
-TEST(RayTreeTest, TakesOneBoxOrAHeapOrEverWiderGaps) {
+TEST(LinearBvhTest, TakesOneBoxOrAHeapOrEverWiderGaps) {
   EXPECT_EQ(ExpectTreeVisitsEveryBoxHit({{1, 2, 3}}), 40);
   EXPECT_EQ(ExpectTreeVisitsEveryBoxHit(std::vector<Vec3d>(300)), 40 * 300);
   std::vector<Vec3d> centres;
