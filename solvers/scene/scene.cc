@@ -135,13 +135,13 @@ std::vector<uint64_t> SceneInternals::FirstSessions(const Scene& scene, size_t c
 
 uint64_t Scene::memory_bytes() const {
   return parts_->settings_bytes + parts_->transient_bytes +
-         Census::Of(parts_->holdings()).Total(parts_->options.limits);
+         Census::Of(parts_->memory_sources()).Total(parts_->options.limits);
 }
 
 uint64_t Scene::MostGrowth(const v1::Tick& tick) const {
-  const Holdings holdings = parts_->holdings();
-  const uint64_t now = Census::Of(holdings).Total(holdings.limits);
-  return std::max(MostBytesAfter(tick, holdings), now) - now;
+  const MemorySources memory_sources = parts_->memory_sources();
+  const uint64_t now = Census::Of(memory_sources).Total(memory_sources.limits);
+  return std::max(MostBytesAfter(tick, memory_sources), now) - now;
 }
 
 uint64_t Scene::MostBytes(const v1::Scene& description, const Limits& limits) {

@@ -34,7 +34,7 @@ struct Scene::Parts {
   void Solve(double dt);
   void Summarise();
   void ListProblems();
-  Holdings holdings() {
+  MemorySources memory_sources() {
     return {population, anchors, ground, rewind.history(), peaks, options.limits};
   }
   v1::Scene SettingsAndRigs() const;

@@ -33,10 +33,10 @@ void Peaks::Include(const v1::Tick& tick, const Limits& limits) {
     shown += static_cast<uint64_t>(ray.show_sessions_size()) + (ray.show_hit() ? 1 : 0);
   }
   rays = std::max(rays, count);
-  figures = std::max(figures, shown);
+  shown_sessions = std::max(shown_sessions, shown);
 }
 
-Census Census::WithoutCrowds(const Holdings& scene) {
+Census Census::WithoutCrowds(const MemorySources& scene) {
   const History& history = scene.history;
   // One that is cut short by its bytes hovers just under them.
   const bool at_limit = history.overflowed() && history.past_ticks() > 0;
@@ -53,7 +53,7 @@ Census Census::WithoutCrowds(const Holdings& scene) {
   return census;
 }
 
-Census Census::Of(const Holdings& scene) {
+Census Census::Of(const MemorySources& scene) {
   Census census = WithoutCrowds(scene);
   for (const auto& [name, group] : scene.population.groups()) {
     census.AddCrowd(group->rig_size(), group->size(), scene.population.periods().cohorts());
@@ -72,7 +72,7 @@ void Census::AddCrowd(const RigSize& rig, uint64_t sessions, uint64_t cohorts) {
   bytes += sessions * kRecorderBytes;
   record_bytes +=
       rig.hitbox_bytes + sessions * (History::kBodyBytes + rig.hitbox_numbers * sizeof(float));
-  figure_bytes = std::max(figure_bytes, rig.hitbox_bytes);
+  hitbox_list_bytes = std::max(hitbox_list_bytes, rig.hitbox_bytes);
 }
 
 uint64_t Census::Total(const Limits& limits) const {
@@ -81,7 +81,7 @@ uint64_t Census::Total(const Limits& limits) const {
   const uint64_t frame = std::min(result_bytes, limits.frame_bytes) +
                          std::min(violations, limits.violations) * kViolationBytes +
                          peaks.rays * kRayResultBytes +
-                         std::min(peaks.figures * figure_bytes, most_shown);
+                         std::min(peaks.shown_sessions * hitbox_list_bytes, most_shown);
   // Any ray has the last tick recorded, even in a scene that keeps no past.
   const uint64_t history = std::min(std::max(history_bytes, record_bytes), limits.history_bytes);
   return bytes + sessions_made * kSessionBytes + std::min(column_bytes, limits.scene_bytes) +

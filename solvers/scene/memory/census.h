@@ -1,5 +1,7 @@
-// A model of a scene's memory, made of counts. It has the room that a scene can come to need
-// without a tick that asks for it: rare columns, empty lanes, and everyone's results at once.
+// An estimate of a scene's memory, worked out from counts of what it holds. It never asks the
+// allocator, so a host can judge a tick before the scene applies it (forecast.h). It includes the
+// room that a scene can come to need without a tick that asks for it: rare columns, empty lanes,
+// and every session's result at once.
 #pragma once
 
 #include <cstdint>
@@ -20,12 +22,12 @@ struct Peaks {
 
   uint64_t rows = 0;  // Of a tick's blocks.
   uint64_t rays = 0;
-  uint64_t figures = 0;  // That rays show.
+  uint64_t shown_sessions = 0;  // Whose hitboxes rays return.
   uint64_t entities = 0;
 };
 
-// What of a scene takes memory.
-struct Holdings {
+// The parts of a scene that take memory.
+struct MemorySources {
   const Population& population;
   const Anchors& anchors;
   const Ground& ground;
@@ -36,8 +38,8 @@ struct Holdings {
 
 struct Census {
   // Of all but the rigs and their sessions.
-  static Census WithoutCrowds(const Holdings& scene);
-  static Census Of(const Holdings& scene);
+  static Census WithoutCrowds(const MemorySources& scene);
+  static Census Of(const MemorySources& scene);
 
   // Adds a rig and its sessions.
   void AddCrowd(const RigSize& rig, uint64_t sessions, uint64_t cohorts);
@@ -49,8 +51,8 @@ struct Census {
   uint64_t result_bytes = 0;
   uint64_t violations = 0;
   uint64_t history_bytes = 0;
-  uint64_t record_bytes = 0;  // Of the next tick, in the history.
-  uint64_t figure_bytes = 0;  // Of the largest set of hitboxes.
+  uint64_t record_bytes = 0;       // Of the next tick, in the history.
+  uint64_t hitbox_list_bytes = 0;  // Of the largest set of hitboxes.
   uint64_t vectors = 0;
   Peaks peaks;
 };

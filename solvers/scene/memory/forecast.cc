@@ -13,10 +13,10 @@ namespace sinew {
 namespace {
 
 // The sessions that an update is for: its own, or a block's.
-class Addressees {
+class SessionIds {
  public:
-  explicit Addressees(const v1::SessionUpdate& update) : id_(update.id()), size_(1) {}
-  explicit Addressees(const v1::Block& block)
+  explicit SessionIds(const v1::SessionUpdate& update) : id_(update.id()), size_(1) {}
+  explicit SessionIds(const v1::Block& block)
       : ids_(block.ids()), size_(ids_.size() / sizeof(uint64_t)) {}
 
   size_t size() const { return size_; }
@@ -31,7 +31,7 @@ class Addressees {
 // It allocates only for a tick that has a rig, a spawn, a move, an output or a new period.
 class Forecast {
  public:
-  explicit Forecast(const Holdings& scene)
+  explicit Forecast(const MemorySources& scene)
       : scene_(scene),
         limits_(scene.limits),
         population_(scene.population),
@@ -47,7 +47,7 @@ class Forecast {
     for (const auto& [name, vector] : tick.vectors()) {
       if (scene_.anchors.FindVector(NameHash(name)) == nullptr) ++census_.vectors;
     }
-    for (const v1::SessionUpdate& update : tick.updates()) AddUpdate(update, Addressees(update));
+    for (const v1::SessionUpdate& update : tick.updates()) AddUpdate(update, SessionIds(update));
     for (const v1::Block& block : tick.blocks()) AddBlock(block);
     if (sets_outputs_) AddOutputs(tick);
     census_.peaks.Include(tick, limits_);
@@ -172,7 +172,7 @@ class Forecast {
   }
 
   void AddBlock(const v1::Block& block) {
-    const Addressees rows(block);
+    const SessionIds rows(block);
     for (const std::string& name : block.entities().names()) AddEntity(name);
     if (!block.spawn().empty()) AddSpawns(block.spawn(), rows.size());
     if (block.has_shared()) AddUpdate(block.shared(), rows);
@@ -182,14 +182,14 @@ class Forecast {
     }
   }
 
-  void AddUpdate(const v1::SessionUpdate& update, const Addressees& ids) {
+  void AddUpdate(const v1::SessionUpdate& update, const SessionIds& ids) {
     sets_outputs_ = sets_outputs_ || update.has_output();
     AddPeriod(update.update_period());
     if (!update.restore().empty()) cohorts_ += limits_.update_period;  // It may bring any one.
     if (!update.rig().empty()) AddMoves(update.rig(), ids);
   }
 
-  void AddMoves(const std::string& rig, const Addressees& ids) {
+  void AddMoves(const std::string& rig, const SessionIds& ids) {
     for (size_t row = 0; row < ids.size(); ++row) {
       // Its id may be that of a session which ends, and of another which is spawned.
       const Session* session = population_.Find(ids[row]);
@@ -216,14 +216,14 @@ class Forecast {
   // These come last, when every rig that a session can end the tick in is known.
   void AddOutputs(const v1::Tick& tick) {
     for (const v1::SessionUpdate& update : tick.updates()) {
-      if (update.has_output()) AddOutput(update.output(), Addressees(update));
+      if (update.has_output()) AddOutput(update.output(), SessionIds(update));
     }
     for (const v1::Block& block : tick.blocks()) {
-      if (block.shared().has_output()) AddOutput(block.shared().output(), Addressees(block));
+      if (block.shared().has_output()) AddOutput(block.shared().output(), SessionIds(block));
     }
   }
 
-  void AddOutput(const v1::Output& output, const Addressees& ids) {
+  void AddOutput(const v1::Output& output, const SessionIds& ids) {
     RigSize widest = widest_;
     uint64_t changed = 0;
     absl::flat_hash_map<const OutputPlan*, bool> changes;  // Each plan is of one rig.
@@ -266,7 +266,7 @@ class Forecast {
     }
   }
 
-  const Holdings& scene_;
+  const MemorySources& scene_;
   const Limits& limits_;
   const Population& population_;
   Census census_;
@@ -288,7 +288,7 @@ uint64_t MostBytesOfNew(const v1::Scene& description, const v1::SavedScene* save
   const Ground ground(anchors, limits, {}, 1);
   const History history(0, 0);
   const Peaks peaks;
-  const Holdings empty = {population, anchors, ground, history, peaks, limits};
+  const MemorySources empty = {population, anchors, ground, history, peaks, limits};
   Forecast forecast(empty);
   forecast.AddDescription(description);
   if (saved != nullptr) forecast.AddContents(*saved);
@@ -297,7 +297,7 @@ uint64_t MostBytesOfNew(const v1::Scene& description, const v1::SavedScene* save
 
 }  // namespace
 
-uint64_t MostBytesAfter(const v1::Tick& tick, const Holdings& scene) {
+uint64_t MostBytesAfter(const v1::Tick& tick, const MemorySources& scene) {
   Forecast forecast(scene);
   forecast.AddTick(tick);
   return forecast.Total();

@@ -8,7 +8,7 @@
 
 namespace sinew {
 
-uint64_t MostBytesAfter(const v1::Tick& tick, const Holdings& scene);
+uint64_t MostBytesAfter(const v1::Tick& tick, const MemorySources& scene);
 
 // Of a new scene. Neither has BytesOfSettings or BytesOfLeftovers.
 uint64_t MostBytesOfCreated(const v1::Scene& description, const Limits& limits);
