@@ -11,7 +11,7 @@
 
 #include "sinew/client/raw_streams.h"
 #include "tools/load/script.h"
-#include "tools/load/tally.h"
+#include "tools/load/trial_stats.h"
 
 namespace sinew::load {
 

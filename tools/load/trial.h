@@ -11,7 +11,7 @@
 #include "tools/load/pose_check.h"
 #include "tools/load/script.h"
 #include "tools/load/server_usage.h"
-#include "tools/load/tally.h"
+#include "tools/load/trial_stats.h"
 
 namespace sinew::load {
 

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <string>
 
-#include "tools/mannequin/puppet.h"
+#include "tools/mannequin/poser.h"
 
 namespace sinew {
 namespace {

@@ -17,7 +17,7 @@
 #include "tools/importers/json/message_reader.h"
 #include "tools/importers/json/message_writer.h"
 #include "tools/viewer/assets.h"
-#include "tools/viewer/hollow_clips.h"
+#include "tools/viewer/clip_keys.h"
 #include "tools/viewer/model_files.h"
 
 namespace sinew::viewer {

@@ -8,8 +8,8 @@
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "tools/viewer/options.h"
-#include "tools/viewer/players.h"
-#include "tools/viewer/shelf.h"
+#include "tools/viewer/tab_scenes.h"
+#include "tools/viewer/file_catalog.h"
 
 namespace sinew::viewer {
 

@@ -11,7 +11,7 @@
 #include "tools/cli/progress.h"
 #include "tools/importers/file.h"
 #include "tools/load/plot.h"
-#include "tools/load/study.h"
+#include "tools/load/experiment.h"
 
 namespace sinew::cli {
 namespace {

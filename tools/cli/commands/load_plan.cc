@@ -11,8 +11,8 @@
 #include "solvers/base/text.h"
 #include "tools/cli/console.h"
 #include "tools/cli/rig_file.h"
-#include "tools/load/made_up_ticks.h"
-#include "tools/load/recording.h"
+#include "tools/load/synthetic_workload.h"
+#include "tools/load/recorded_workload.h"
 
 namespace sinew::cli {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "absl/status/statusor.h"
 #include "sinew/client/access_flags.h"
-#include "tools/load/study.h"
+#include "tools/load/experiment.h"
 
 namespace sinew::cli {
 

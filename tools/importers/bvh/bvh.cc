@@ -11,7 +11,7 @@
 #include "tools/importers/bvh/bvh_parser.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 #include "tools/importers/roles/humanoid.h"
 
 namespace sinew {

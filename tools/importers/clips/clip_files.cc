@@ -11,7 +11,7 @@
 #include "solvers/base/names.h"
 #include "solvers/base/text.h"
 #include "tools/importers/clips/keys.h"
-#include "tools/importers/clips/rehang.h"
+#include "tools/importers/clips/reparent.h"
 #include "tools/importers/units.h"
 
 namespace sinew {

@@ -11,7 +11,7 @@
 #include "solvers/base/text.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 
 namespace sinew {
 namespace {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "tools/importers/clips/keys.h"
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 
 namespace sinew {
 namespace {

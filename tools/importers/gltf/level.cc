@@ -10,7 +10,7 @@
 #include "tools/importers/encoding.h"
 #include "tools/importers/gltf/gltf.h"
 #include "tools/importers/gltf/gltf_buffers.h"
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 #include "tools/importers/units.h"
 
 namespace sinew {

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "tools/importers/roles/bone_names.h"
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 
 namespace sinew {
 

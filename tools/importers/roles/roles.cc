@@ -10,9 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "solvers/base/text.h"
 #include "solvers/core/role_names.h"
-#include "tools/importers/clips/rehang.h"
+#include "tools/importers/clips/reparent.h"
 #include "tools/importers/json/suggest.h"
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 #include "tools/importers/roles/humanoid.h"
 
 namespace sinew {

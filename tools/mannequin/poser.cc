@@ -1,4 +1,4 @@
-#include "tools/mannequin/puppet.h"
+#include "tools/mannequin/poser.h"
 
 #include <algorithm>
 #include <cmath>

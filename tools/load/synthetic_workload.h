@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "tools/load/cast.h"
+#include "tools/load/prepared_rig.h"
 #include "tools/load/script.h"
 
 namespace sinew::load {

@@ -1,4 +1,4 @@
-#include "tools/load/made_up_ticks.h"
+#include "tools/load/synthetic_workload.h"
 
 #include <algorithm>
 #include <array>

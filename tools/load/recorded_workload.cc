@@ -1,4 +1,4 @@
-#include "tools/load/recording.h"
+#include "tools/load/recorded_workload.h"
 
 #include <algorithm>
 #include <map>

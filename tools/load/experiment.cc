@@ -1,4 +1,4 @@
-#include "tools/load/study.h"
+#include "tools/load/experiment.h"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "tools/load/tally.h"
+#include "tools/load/trial_stats.h"
 
 #include <algorithm>
 

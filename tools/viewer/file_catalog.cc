@@ -1,4 +1,4 @@
-#include "tools/viewer/shelf.h"
+#include "tools/viewer/file_catalog.h"
 
 #include <algorithm>
 #include <filesystem>

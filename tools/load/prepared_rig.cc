@@ -1,4 +1,4 @@
-#include "tools/load/cast.h"
+#include "tools/load/prepared_rig.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "tools/importers/clips/rehang.h"
+#include "tools/importers/clips/reparent.h"
 
 #include <algorithm>
 #include <cmath>
@@ -8,7 +8,7 @@
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
 #include "tools/importers/gltf/matrix.h"
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 
 namespace sinew {
 namespace {

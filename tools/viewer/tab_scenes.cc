@@ -1,4 +1,4 @@
-#include "tools/viewer/players.h"
+#include "tools/viewer/tab_scenes.h"
 
 #include <algorithm>
 #include <set>

@@ -1,4 +1,4 @@
-#include "tools/viewer/hollow_clips.h"
+#include "tools/viewer/clip_keys.h"
 
 #include <algorithm>
 

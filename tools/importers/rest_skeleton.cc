@@ -1,4 +1,4 @@
-#include "tools/importers/roles/figure.h"
+#include "tools/importers/rest_skeleton.h"
 
 #include <algorithm>
 #include <string_view>
