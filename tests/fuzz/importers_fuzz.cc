@@ -36,9 +36,9 @@ void CheckMotion(const v1::Rig& rig, const std::set<std::string>& bones) {
     std::set<std::string> unmoved = bones;
     for (const v1::Clip::Track& track : clip.tracks()) {
       Require(unmoved.erase(track.bone()) == 1, "each track has a bone of its own");
-      Require(!track.has_translation() || AreSound(track.translation(), 3), "slides are sound");
-      Require(!track.has_rotation() || AreSound(track.rotation(), 4), "turns are sound");
-      Require(!track.has_scale() || AreSound(track.scale(), 3), "scales are sound");
+      Require(!track.has_translation() || AreValidKeys(track.translation(), 3), "slides are sound");
+      Require(!track.has_rotation() || AreValidKeys(track.rotation(), 4), "turns are sound");
+      Require(!track.has_scale() || AreValidKeys(track.scale(), 3), "scales are sound");
     }
   }
   for (const v1::Skin& skin : rig.skins()) {

@@ -204,7 +204,7 @@ absl::Status AddClipFiles(const ImportOptions& options, ClipChoice& choice, Impo
       return Refusal(code::kMissing, PlaceInFile(source->file),
                      "it has no clips to add; export it with its animation");
     }
-    absl::Status status = AdoptClips(*std::move(source), options.scale, choice, imported);
+    absl::Status status = MoveClips(*std::move(source), options.scale, choice, imported);
     if (!status.ok()) return status;
   }
   return choice.Finish(imported);

@@ -38,7 +38,7 @@ v1::Quat MessageOf(const Eigen::Quaterniond& q) {
   return message;
 }
 
-Figure::Figure(const v1::Rig& rig) {
+RestSkeleton::RestSkeleton(const v1::Rig& rig) {
   std::unordered_map<std::string_view, size_t> earlier;
   Eigen::AlignedBox3d box;
   for (const v1::Bone& source : rig.bones()) {
@@ -66,13 +66,13 @@ Figure::Figure(const v1::Rig& rig) {
   }
 }
 
-bool Figure::Carries(size_t top, size_t bone) const {
+bool RestSkeleton::Carries(size_t top, size_t bone) const {
   std::optional<size_t> above = bone;
   while (above && *above > top) above = Parent(*above);
   return above == top;
 }
 
-std::optional<size_t> Figure::Fork(size_t a, size_t b) const {
+std::optional<size_t> RestSkeleton::Fork(size_t a, size_t b) const {
   while (a != b) {
     size_t& later = a > b ? a : b;
     const std::optional<size_t> parent = Parent(later);
@@ -82,7 +82,7 @@ std::optional<size_t> Figure::Fork(size_t a, size_t b) const {
   return a;
 }
 
-std::vector<size_t> Figure::Path(std::optional<size_t> top, size_t bone) const {
+std::vector<size_t> RestSkeleton::Path(std::optional<size_t> top, size_t bone) const {
   std::vector<size_t> path;
   for (std::optional<size_t> i = bone; i && i != top; i = Parent(*i)) path.push_back(*i);
   std::ranges::reverse(path);

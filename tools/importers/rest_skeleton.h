@@ -18,9 +18,9 @@ v1::Quat MessageOf(const Eigen::Quaterniond& q);
 
 // Bones are indices into Rig.bones. One that comes before its parent counts as a top bone, so it
 // suits the importers' rigs, which list parents first.
-class Figure {
+class RestSkeleton {
  public:
-  explicit Figure(const v1::Rig& rig);
+  explicit RestSkeleton(const v1::Rig& rig);
 
   size_t size() const { return bones_.size(); }
   // The longest side of the box round the bones.

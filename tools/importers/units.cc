@@ -62,7 +62,7 @@ absl::Status ScaleRig(double scale, ImportedRig& imported) {
 
 void CheckUnits(const ImportOptions& options, ImportedRig& imported) {
   if (imported.source == RigSource::kRig || imported.source == RigSource::kRobot) return;
-  const double extent = Figure(imported.rig).extent();
+  const double extent = RestSkeleton(imported.rig).extent();
   const double metres = extent * options.metres_per_unit;
   const bool human = !imported.rig.roles().empty();
   if (!std::isfinite(metres) || (human ? metres > 0.1 && metres < 10 : metres < 50)) return;

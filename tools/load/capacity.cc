@@ -6,14 +6,14 @@ namespace sinew::load {
 
 absl::StatusOr<uint64_t> FindCapacity(
     uint64_t start, uint64_t most,
-    absl::FunctionRef<absl::StatusOr<Verdict>(uint64_t load)> attempt) {
+    absl::FunctionRef<absl::StatusOr<Saturation>(uint64_t load)> attempt) {
   uint64_t good = 0;
   uint64_t bad = most + 1;
   for (uint64_t load = std::clamp<uint64_t>(start, 1, most);;) {
-    absl::StatusOr<Verdict> verdict = attempt(load);
-    if (verdict.ok() && *verdict == Verdict::kStumbled) verdict = attempt(load);
-    if (!verdict.ok()) return verdict.status();
-    (*verdict == Verdict::kKeptUp ? good : bad) = load;
+    absl::StatusOr<Saturation> saturation = attempt(load);
+    if (saturation.ok() && *saturation == Saturation::kMarginal) saturation = attempt(load);
+    if (!saturation.ok()) return saturation.status();
+    (*saturation == Saturation::kKeptUp ? good : bad) = load;
 
     const bool bracketed = bad <= most;
     if (bad - good == 1 || (bracketed && bad - good <= good / 20)) return good;

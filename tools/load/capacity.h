@@ -8,17 +8,17 @@
 
 namespace sinew::load {
 
-enum class Verdict : uint8_t {
+enum class Saturation : uint8_t {
   kKeptUp,
-  kStumbled,  // It failed, but by a few slow ticks, as one stall of the machine can cause.
+  kMarginal,  // It failed, but by a few slow ticks, as one stall of the machine can cause.
   kOverloaded,
 };
 
-// Doubles or halves the load from `start` until the verdict changes, and then bisects to within 5%.
-// A load that stumbles is tried once more. It returns the highest load from 1 to `most` that kept
+// Doubles or halves the load from `start` until the answer changes, and then bisects to within 5%.
+// A marginal load is tried once more. It returns the highest load from 1 to `most` that kept
 // up, or 0, or the first error of `attempt`.
 absl::StatusOr<uint64_t> FindCapacity(
     uint64_t start, uint64_t most,
-    absl::FunctionRef<absl::StatusOr<Verdict>(uint64_t load)> attempt);
+    absl::FunctionRef<absl::StatusOr<Saturation>(uint64_t load)> attempt);
 
 }  // namespace sinew::load

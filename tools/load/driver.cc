@@ -10,9 +10,9 @@
 namespace sinew::load {
 namespace {
 
-std::vector<Client> ClientsOf(const std::vector<Driver::Seat>& seats) {
+std::vector<Client> ClientsOf(const std::vector<Driver::SceneStream>& scenes) {
   std::vector<Client> clients;
-  for (const Driver::Seat& seat : seats) clients.push_back(seat.client);
+  for (const Driver::SceneStream& scene : scenes) clients.push_back(scene.client);
   return clients;
 }
 
@@ -39,11 +39,11 @@ void WakeOnTime() {
 
 }  // namespace
 
-Driver::Driver(std::vector<Seat> seats, const Script& script, Tally& tally)
-    : seats_(std::move(seats)), script_(script), tally_(tally), streams_(ClientsOf(seats_)) {
-  for (size_t i = 0; i < seats_.size(); ++i)
-    streams_.Send(i, AddressedTo(seats_[i].id, script.Tick(0)));
-  collector_ = std::thread([this] { Collect(); });
+Driver::Driver(std::vector<SceneStream> scenes, const Script& script, TrialStats& stats)
+    : scenes_(std::move(scenes)), script_(script), stats_(stats), streams_(ClientsOf(scenes_)) {
+  for (size_t i = 0; i < scenes_.size(); ++i)
+    streams_.Send(i, AddressedTo(scenes_[i].id, script.Tick(0)));
+  receiver_ = std::thread([this] { ReceiveLoop(); });
 }
 
 Driver::~Driver() {
@@ -52,26 +52,26 @@ Driver::~Driver() {
     stopping_ = true;
   }
   stop_asked_.notify_one();
-  if (pacer_.joinable()) pacer_.join();
+  if (sender_.joinable()) sender_.join();
   streams_.Cancel();
-  collector_.join();
+  receiver_.join();
 }
 
 void Driver::Start(const Schedule& schedule) {
-  pacer_ = std::thread([this, schedule] {
+  sender_ = std::thread([this, schedule] {
     const Clock::time_point start = Clock::now();
     WakeOnTime();
-    Pace(schedule);
-    tally_.ThreadEnded(BusyShare(start));
+    SendLoop(schedule);
+    stats_.ThreadEnded(BusyShare(start));
   });
 }
 
-void Driver::Pace(const Schedule& schedule) {
+void Driver::SendLoop(const Schedule& schedule) {
   for (uint64_t tick = 1; tick <= schedule.last; ++tick) {
     const grpc::ByteBuffer& bytes = script_.Tick(tick);
-    for (size_t i = 0; i < seats_.size(); ++i) {
-      if (!SleepUntil(schedule.Due(seats_[i].scene, tick))) return;
-      tally_.Sent(seats_[i].scene, tick, bytes.Length(), Clock::now());
+    for (size_t i = 0; i < scenes_.size(); ++i) {
+      if (!SleepUntil(schedule.Due(scenes_[i].scene, tick))) return;
+      stats_.Sent(scenes_[i].scene, tick, bytes.Length(), Clock::now());
       streams_.Send(i, bytes);
     }
   }
@@ -85,14 +85,14 @@ bool Driver::SleepUntil(Clock::time_point time) {
   return !stopping_;
 }
 
-void Driver::Collect() {
+void Driver::ReceiveLoop() {
   const Clock::time_point start = Clock::now();
   absl::StatusOr<RawStreams::Answer> answer;
   while ((answer = streams_.Next()).ok()) {
-    tally_.Received(seats_[answer->stream].scene, answer->frame, Clock::now());
+    stats_.Received(scenes_[answer->stream].scene, answer->frame, Clock::now());
   }
-  if (!stopping_) tally_.Fail(answer.status());
-  tally_.ThreadEnded(BusyShare(start));
+  if (!stopping_) stats_.Fail(answer.status());
+  stats_.ThreadEnded(BusyShare(start));
 }
 
 }  // namespace sinew::load

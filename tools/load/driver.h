@@ -17,35 +17,35 @@ namespace sinew::load {
 
 class Driver {
  public:
-  struct Seat {
+  struct SceneStream {
     size_t scene;  // Its place in the schedule.
     std::string id;
     Client client;
   };
 
-  // Sends each scene, which must exist, its tick 0. The seats are in the order of the schedule.
-  Driver(std::vector<Seat> seats, const Script& script, Tally& tally);
+  // Sends each scene, which must exist, its tick 0. The scenes are in the order of the schedule.
+  Driver(std::vector<SceneStream> scenes, const Script& script, TrialStats& stats);
   // Stops at once, and cancels the streams.
   ~Driver();
 
   void Start(const Schedule& schedule);
 
  private:
-  void Pace(const Schedule& schedule);
+  void SendLoop(const Schedule& schedule);
   // False if it is time to stop.
   bool SleepUntil(Clock::time_point time);
-  void Collect();
+  void ReceiveLoop();
 
-  const std::vector<Seat> seats_;
+  const std::vector<SceneStream> scenes_;
   const Script& script_;
-  Tally& tally_;
+  TrialStats& stats_;
   RawStreams streams_;
 
   std::mutex mutex_;
   std::condition_variable stop_asked_;
   std::atomic<bool> stopping_ = false;
-  std::thread collector_;
-  std::thread pacer_;
+  std::thread receiver_;
+  std::thread sender_;
 };
 
 }  // namespace sinew::load

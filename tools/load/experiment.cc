@@ -10,47 +10,47 @@ namespace sinew::load {
 namespace {
 
 // A load is a number of steps: scenes, or else characters in each scene.
-class StudyRun {
+class ExperimentRun {
  public:
-  StudyRun(const Study& study, const Registry& types, const Observer& observer,
-           const std::function<void(const Outcome&)>& on_trial, Report& report)
-      : study_(study),
+  ExperimentRun(const Experiment& experiment, const Registry& types, const Observer& observer,
+                const std::function<void(const Outcome&)>& on_trial, Report& report)
+      : experiment_(experiment),
         types_(types),
         observer_(observer),
         on_trial_(on_trial),
         report_(report),
-        given_steps_(study.vary_scenes ? study.trial.scenes : study.characters),
-        step_characters_(
-            std::max<uint64_t>(study.vary_scenes ? study.characters : study.trial.scenes, 1)) {}
+        given_steps_(experiment.vary_scenes ? experiment.trial.scenes : experiment.characters),
+        step_characters_(std::max<uint64_t>(
+            experiment.vary_scenes ? experiment.characters : experiment.trial.scenes, 1)) {}
 
   absl::Status Run() {
-    if (!study_.IsSeries()) return Try(given_steps_);
-    for (const uint64_t characters : study_.sweep) {
+    if (!experiment_.IsSeries()) return Try(given_steps_);
+    for (const uint64_t characters : experiment_.sweep) {
       const uint64_t steps =
           std::max<uint64_t>((characters + step_characters_ / 2) / step_characters_, 1);
       if (absl::Status tried = Try(steps); !tried.ok()) return tried;
     }
-    return study_.find_capacity ? Search() : absl::OkStatus();
+    return experiment_.find_capacity ? Search() : absl::OkStatus();
   }
 
  private:
   absl::Status Search() {
-    uint64_t most = std::max<uint64_t>(study_.max_characters / step_characters_, 1);
-    if (study_.vary_scenes) most = std::min(most, kMostScenes);
+    uint64_t most = std::max<uint64_t>(experiment_.max_characters / step_characters_, 1);
+    if (experiment_.vary_scenes) most = std::min(most, kMostScenes);
     bool limited = false;  // The lowest load that failed was refused, and not too slow.
     const absl::StatusOr<uint64_t> found =
-        FindCapacity(given_steps_, most, [&](uint64_t steps) -> absl::StatusOr<Verdict> {
+        FindCapacity(given_steps_, most, [&](uint64_t steps) -> absl::StatusOr<Saturation> {
           absl::Status tried = Try(steps);
           if (absl::IsResourceExhausted(tried) && steps > 1) {
             limited = true;
-            return Verdict::kOverloaded;
+            return Saturation::kOverloaded;
           }
           if (!tried.ok()) return tried;
           const Outcome& outcome = report_.trials.back();
-          if (outcome.KeptUp()) return Verdict::kKeptUp;
+          if (outcome.KeptUp()) return Saturation::kKeptUp;
           limited = false;
-          return outcome.counts.latency.Quantile(0.9) < outcome.period() ? Verdict::kStumbled
-                                                                         : Verdict::kOverloaded;
+          return outcome.counts.latency.Quantile(0.9) < outcome.period() ? Saturation::kMarginal
+                                                                         : Saturation::kOverloaded;
         });
     if (!found.ok()) return found.status();
     report_.capacity = {.characters = *found * step_characters_,
@@ -59,17 +59,17 @@ class StudyRun {
   }
 
   absl::Status Try(uint64_t steps) {
-    TrialOptions options = study_.trial;
-    uint64_t characters = study_.characters;
-    (study_.vary_scenes ? options.scenes : characters) = steps;
-    if (options.scenes > kMostScenes || options.scenes * characters > study_.max_characters) {
+    TrialOptions options = experiment_.trial;
+    uint64_t characters = experiment_.characters;
+    (experiment_.vary_scenes ? options.scenes : characters) = steps;
+    if (options.scenes > kMostScenes || options.scenes * characters > experiment_.max_characters) {
       return absl::InvalidArgumentError(absl::StrFormat(
           "limit-exceeded: %d scenes of %d characters are too many; the most is %d scenes, and "
           "--max-characters is %d",
-          options.scenes, characters, kMostScenes, study_.max_characters));
+          options.scenes, characters, kMostScenes, experiment_.max_characters));
     }
     const auto limit = report_.server.limits().find("message_bytes");
-    const absl::StatusOr<Workload> workload = study_.make_workload(
+    const absl::StatusOr<Workload> workload = experiment_.make_workload(
         characters, limit == report_.server.limits().end() ? INT32_MAX : limit->second);
     if (!workload.ok()) return workload.status();
 
@@ -83,10 +83,10 @@ class StudyRun {
                           "two of one version?",
                           outcome.poses.first_wrong));
     }
-    return outcome.ending == Ending::kInterrupted ? Interrupted() : absl::OkStatus();
+    return outcome.stop_reason == StopReason::kInterrupted ? Interrupted() : absl::OkStatus();
   }
 
-  const Study& study_;
+  const Experiment& experiment_;
   const Registry& types_;
   const Observer& observer_;
   const std::function<void(const Outcome&)>& on_trial_;
@@ -97,9 +97,10 @@ class StudyRun {
 
 }  // namespace
 
-absl::Status RunStudy(const Study& study, const Registry& types, const Observer& observer,
-                      const std::function<void(const Outcome&)>& on_trial, Report& report) {
-  return StudyRun(study, types, observer, on_trial, report).Run();
+absl::Status RunExperiment(const Experiment& experiment, const Registry& types,
+                           const Observer& observer,
+                           const std::function<void(const Outcome&)>& on_trial, Report& report) {
+  return ExperimentRun(experiment, types, observer, on_trial, report).Run();
 }
 
 }  // namespace sinew::load

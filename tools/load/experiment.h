@@ -11,7 +11,7 @@
 
 namespace sinew::load {
 
-struct Study {
+struct Experiment {
   // For a number of characters in each scene, and the largest tick that the server takes.
   std::function<absl::StatusOr<Workload>(uint64_t characters, uint64_t max_tick_bytes)>
       make_workload;
@@ -31,7 +31,8 @@ inline constexpr uint64_t kMostScenes = 10'000;
 
 // Adds each trial to `report`, whose `server` must be filled in, and then calls `on_trial`. It
 // stops at an error, a wrong pose or an interruption, and what was measured until then stays.
-absl::Status RunStudy(const Study& study, const Registry& types, const Observer& observer,
-                      const std::function<void(const Outcome&)>& on_trial, Report& report);
+absl::Status RunExperiment(const Experiment& experiment, const Registry& types,
+                           const Observer& observer,
+                           const std::function<void(const Outcome&)>& on_trial, Report& report);
 
 }  // namespace sinew::load

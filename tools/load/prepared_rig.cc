@@ -29,7 +29,7 @@ std::string AddSolver(const std::vector<BonePlace>& bones, const Registry& types
 }
 
 // The bone or role that reaches for `slot`. By default a slot has the name of its role.
-std::string ReacherOf(const v1::Rig& rig, const std::string& slot) {
+std::string EffectorOf(const v1::Rig& rig, const std::string& slot) {
   static const std::map<std::string, std::string> kLimbTips = {{"leftArm", "leftHand"},
                                                                {"rightArm", "rightHand"},
                                                                {"leftLeg", "leftFoot"},
@@ -67,10 +67,10 @@ Vec3d ToVector(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
 
 }  // namespace
 
-Cast MakeCast(v1::Rig rig, const Registry& types) {
-  Cast cast;
+PreparedRig PrepareRig(v1::Rig rig, const Registry& types) {
+  PreparedRig prepared;
   const std::vector<BonePlace> bones = ListBones(rig);
-  if (rig.sets().empty() && !bones.empty()) cast.added_solver = AddSolver(bones, types, rig);
+  if (rig.sets().empty() && !bones.empty()) prepared.added_solver = AddSolver(bones, types, rig);
 
   std::map<std::string, Vec3d> places;
   Vec3d middle;
@@ -80,7 +80,7 @@ Cast MakeCast(v1::Rig rig, const Registry& types) {
   }
   double size = 0;
   for (const auto& [name, place] : places) size = std::max(size, Length(place - middle));
-  if (size > 0) cast.size = size;
+  if (size > 0) prepared.size = size;
   for (const auto& [role, bone] : rig.roles()) places.emplace(role, places[bone]);
 
   // A tip's target is drawn in from where the tip rests, so that it is in reach. Gazes, aims and
@@ -88,13 +88,13 @@ Cast MakeCast(v1::Rig rig, const Registry& types) {
   const Vec3d forward = rig.has_forward() ? Normalized(ToVector(rig.forward())) : Vec3d{0, 0, 1};
   const v1::CheckRigResponse checked = CheckRig(rig, types);
   for (const std::string& slot : checked.slots()) {
-    const auto tip = places.find(ReacherOf(rig, slot));
-    cast.slots.push_back({slot, tip == places.end() ? middle + forward * (3 * cast.size)
-                                                    : middle + (tip->second - middle) * 0.8});
+    const auto tip = places.find(EffectorOf(rig, slot));
+    prepared.slots.push_back({slot, tip == places.end() ? middle + forward * (3 * prepared.size)
+                                                        : middle + (tip->second - middle) * 0.8});
   }
-  cast.gates = GatesOf(rig);
-  cast.rig = std::move(rig);
-  return cast;
+  prepared.gates = GatesOf(rig);
+  prepared.rig = std::move(rig);
+  return prepared;
 }
 
 }  // namespace sinew::load

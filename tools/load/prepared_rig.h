@@ -1,4 +1,4 @@
-// Any rig, made ready for made-up ticks.
+// Any rig, made ready for a synthetic workload.
 #pragma once
 
 #include <string>
@@ -10,7 +10,7 @@
 
 namespace sinew::load {
 
-struct Cast {
+struct PreparedRig {
   struct Slot {
     std::string name;
     Vec3d home;  // What its target circles, in character space.
@@ -25,6 +25,6 @@ struct Cast {
 
 // A rig with no sets gets a humanoid solver if its roles allow, and else a chain down its longest
 // line of bones. Whether the rig is sound is for the server to say, which may know more types.
-Cast MakeCast(v1::Rig rig, const Registry& types);
+PreparedRig PrepareRig(v1::Rig rig, const Registry& types);
 
 }  // namespace sinew::load

@@ -113,8 +113,9 @@ std::vector<std::string> Caveats(const Outcome& outcome) {
         "the tester itself is the bottleneck, so the server may be faster than this: give the "
         "tester cores of its own, or more --threads");
   }
-  if (outcome.ending == Ending::kInterrupted) notes.emplace_back("a signal cut the run short");
-  if (outcome.ending == Ending::kFellBehind) {
+  if (outcome.stop_reason == StopReason::kInterrupted)
+    notes.emplace_back("a signal cut the run short");
+  if (outcome.stop_reason == StopReason::kFellBehind) {
     notes.emplace_back("the server fell behind; unanswered ticks count with their wait so far");
   }
   if (!outcome.poses.obstacle.empty()) {

@@ -24,11 +24,12 @@ constexpr uint64_t kMostCycleBytes = uint64_t{64} << 20;
 // What a character is sent depends on its id and the time alone, never on who else is there.
 class Choreography {
  public:
-  Choreography(const Cast& cast, const CrowdStyle& style) : cast_(cast), style_(style) {}
+  Choreography(const PreparedRig& prepared, const CrowdStyle& style)
+      : prepared_(prepared), style_(style) {}
 
   Script MakeScript(std::span<const uint64_t> ids, uint64_t cycle_ticks) const {
     Script script = {.characters = ids.size()};
-    (*script.scene.mutable_rigs())[kRigName] = cast_.rig;
+    (*script.scene.mutable_rigs())[kRigName] = prepared_.rig;
     v1::Output& output = *script.scene.mutable_output();
     output.set_form(v1::Output::BLOCKS);
     output.set_bones(style_.bones);
@@ -49,7 +50,9 @@ class Choreography {
   v1::Tick MakeTick(std::span<const uint64_t> ids, double lap) const {
     std::vector<Vec3d> swings;
     for (const uint64_t id : ids) swings.push_back(Swing(id, lap));
-    const auto root = [&](size_t i) { return GridPlace(ids[i]) + swings[i] * (0.2 * cast_.size); };
+    const auto root = [&](size_t i) {
+      return GridPlace(ids[i]) + swings[i] * (0.2 * prepared_.size);
+    };
     const auto as_row = [](const Vec3d& v) { return std::array{v.x, v.y, v.z}; };
 
     v1::Tick tick;
@@ -58,11 +61,11 @@ class Choreography {
     block.set_ids(ToColumn(ids));
     FillColumn(block.mutable_root_positions(), ids.size(),
                [&](size_t i) { return as_row(root(i)); });
-    for (const Cast::Slot& slot : cast_.slots) {
+    for (const PreparedRig::Slot& slot : prepared_.slots) {
       v1::Block::Targets& targets = *block.add_targets();
       targets.set_slot(slot.name);
       FillColumn(targets.mutable_positions(), ids.size(), [&](size_t i) {
-        return as_row(root(i) + slot.home + swings[i] * (0.08 * cast_.size));
+        return as_row(root(i) + slot.home + swings[i] * (0.08 * prepared_.size));
       });
     }
     if (style_.motion == Motion::kPoses) AddPoses(swings, block);
@@ -85,15 +88,15 @@ class Choreography {
     constexpr uint64_t kColumns = 100;
     const uint64_t row = id / kColumns;
     return Vec3d{static_cast<double>(id % kColumns), 0, static_cast<double>(row)} *
-           (3 * cast_.size);
+           (3 * prepared_.size);
   }
 
   // Each bone is turned from rest by some degrees.
   void AddPoses(std::span<const Vec3d> swings, v1::Block& block) const {
     std::vector<float> rotations;
-    rotations.reserve(4 * swings.size() * cast_.rig.bones_size());
+    rotations.reserve(4 * swings.size() * prepared_.rig.bones_size());
     for (Vec3d swing : swings) {
-      for (const v1::Bone& bone : cast_.rig.bones()) {
+      for (const v1::Bone& bone : prepared_.rig.bones()) {
         swing = {swing.y, swing.z, -swing.x};
         const Vec3d turn = swing * 0.03;
         const v1::Quat& rest = bone.rest().rotation();
@@ -111,28 +114,29 @@ class Choreography {
 
   void AddSpawns(std::span<const uint64_t> ids, v1::Block& block) const {
     block.set_spawn(kRigName);
-    for (const std::string& gate : cast_.gates)
+    for (const std::string& gate : prepared_.gates)
       (*block.mutable_shared()->mutable_parameters())[gate] = 1;
     if (style_.motion != Motion::kClips) return;
 
     v1::Block::Plays& plays = *block.add_plays();
-    for (const v1::Clip& clip : cast_.rig.clips()) plays.mutable_states()->add_names(clip.name());
+    for (const v1::Clip& clip : prepared_.rig.clips())
+      plays.mutable_states()->add_names(clip.name());
     FillColumn(plays.mutable_states()->mutable_indices(), ids.size(), [&](size_t i) {
-      return std::array{static_cast<uint32_t>(ids[i] % cast_.rig.clips_size())};
+      return std::array{static_cast<uint32_t>(ids[i] % prepared_.rig.clips_size())};
     });
     FillColumn(plays.mutable_at_seconds(), ids.size(),
                [&](size_t i) { return std::array{static_cast<float>(Phase(ids[i]))}; });
   }
 
-  const Cast& cast_;
+  const PreparedRig& prepared_;
   const CrowdStyle& style_;
 };
 
 }  // namespace
 
-absl::StatusOr<Workload> MadeUpWorkload(const Cast& cast, const CrowdStyle& style,
-                                        uint64_t characters, uint64_t max_tick_bytes) {
-  if (style.motion == Motion::kClips && cast.rig.clips().empty()) {
+absl::StatusOr<Workload> SyntheticWorkload(const PreparedRig& prepared, const CrowdStyle& style,
+                                           uint64_t characters, uint64_t max_tick_bytes) {
+  if (style.motion == Motion::kClips && prepared.rig.clips().empty()) {
     return absl::InvalidArgumentError(
         "missing: clips: the rig has none for the server to play; use --motion poses");
   }
@@ -142,7 +146,7 @@ absl::StatusOr<Workload> MadeUpWorkload(const Cast& cast, const CrowdStyle& styl
   const uint64_t samples = std::min(characters, kSampledCharacters);
   for (uint64_t i = 1; i <= samples; ++i) sampled.push_back(i * characters / samples);
 
-  const Choreography choreography(cast, style);
+  const Choreography choreography(prepared, style);
   const uint64_t tick_bytes =
       choreography.MakeTick(sampled, 0).ByteSizeLong() * characters / samples;
   if (tick_bytes > max_tick_bytes) {

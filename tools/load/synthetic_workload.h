@@ -23,7 +23,7 @@ struct CrowdStyle {
 
 // Every tick has each character's root, and a target in world space for each of its slots. The
 // error is for ticks that would be over `max_tick_bytes`.
-absl::StatusOr<Workload> MadeUpWorkload(const Cast& cast, const CrowdStyle& style,
-                                        uint64_t characters, uint64_t max_tick_bytes);
+absl::StatusOr<Workload> SyntheticWorkload(const PreparedRig& prepared, const CrowdStyle& style,
+                                           uint64_t characters, uint64_t max_tick_bytes);
 
 }  // namespace sinew::load

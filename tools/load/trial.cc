@@ -41,7 +41,7 @@ class Trial {
         options_(options),
         observer_(observer),
         schedule_(PlanTicks(workload, options)),
-        tally_(schedule_,
+        stats_(schedule_,
                std::min(schedule_.last, kMostReplayed / (workload.checked().characters + 1) + 1)),
         outcome_{.scenes = options.scenes,
                  .characters_in_scene = workload.script.characters,
@@ -55,8 +55,8 @@ class Trial {
     status.Update(DeleteScenes());
     if (!status.ok()) return status;
 
-    outcome_.counts = tally_.counts();
-    outcome_.poses = CheckPoses(workload_.checked(), tally_.kept(), types);
+    outcome_.counts = stats_.counts();
+    outcome_.poses = CheckPoses(workload_.checked(), stats_.kept(), types);
     return std::move(outcome_);
   }
 
@@ -68,13 +68,14 @@ class Trial {
     const std::string& snapshot = workload_.script.snapshot;
     for (size_t i = 0; i < options_.scenes; ++i) {
       if (observer_.interrupted()) return Interrupted();
-      absl::StatusOr<Client> client =
-          i < options_.connections ? ConnectFor(options_) : seats_[i % options_.connections].client;
+      absl::StatusOr<Client> client = i < options_.connections
+                                          ? ConnectFor(options_)
+                                          : scenes_[i % options_.connections].client;
       if (!client.ok()) return client.status();
       scene.set_id(prefix + std::to_string(i));
       // Listed first: a call that fails may still have created it.
-      seats_.push_back({i, scene.id(), *std::move(client)});
-      const Client& owner = seats_.back().client;
+      scenes_.push_back({i, scene.id(), *std::move(client)});
+      const Client& owner = scenes_.back().client;
       const absl::Status created = snapshot.empty() ? owner.CreateScene(scene).status()
                                                     : owner.Restore(scene.id(), snapshot).status();
       if (!created.ok()) return Explained(created);
@@ -85,18 +86,17 @@ class Trial {
   absl::Status FillScenes() {
     const size_t count = std::min(options_.drivers, options_.scenes);
     for (size_t first = 0; first < count; ++first) {
-      std::vector<Driver::Seat> seats;
-      for (size_t i = first; i < seats_.size(); i += count) seats.push_back(seats_[i]);
-      drivers_.push_back(std::make_unique<Driver>(std::move(seats), workload_.script, tally_));
+      std::vector<Driver::SceneStream> scenes;
+      for (size_t i = first; i < scenes_.size(); i += count) scenes.push_back(scenes_[i]);
+      drivers_.push_back(std::make_unique<Driver>(std::move(scenes), workload_.script, stats_));
     }
     const Clock::time_point sent = Clock::now();
-    for (auto standing = tally_.standing(); standing.fewest_frames == 0;
-         standing = tally_.standing()) {
+    for (auto backlog = stats_.backlog(); backlog.fewest_frames == 0; backlog = stats_.backlog()) {
       if (observer_.interrupted()) return Interrupted();
-      if (absl::Status alive = CheckAlive(standing, sent); !alive.ok()) return alive;
+      if (absl::Status alive = CheckAlive(backlog, sent); !alive.ok()) return alive;
       std::this_thread::sleep_for(kPollPeriod / 10);
     }
-    return workload_.recorded ? absl::OkStatus() : FirstError(tally_.kept().at(0));
+    return workload_.recorded ? absl::OkStatus() : FirstError(stats_.kept().at(0));
   }
 
   // A scene that refused its characters would give fine figures.
@@ -113,7 +113,7 @@ class Trial {
   }
 
   absl::Status TickScenes() {
-    schedule_ = tally_.StartAt(Clock::now() + std::chrono::milliseconds(10));
+    schedule_ = stats_.StartAt(Clock::now() + std::chrono::milliseconds(10));
     for (const std::unique_ptr<Driver>& driver : drivers_) driver->Start(schedule_);
 
     // The metrics are read just before the first timed tick, and after the last.
@@ -125,8 +125,9 @@ class Trial {
     const Clock::time_point end = Clock::now();
     drivers_.clear();
 
-    if (outcome_.ending == Ending::kFellBehind) tally_.GiveUp(end);
-    outcome_.seconds = outcome_.ending == Ending::kComplete ? PlannedSeconds() : TimedSeconds(end);
+    if (outcome_.stop_reason == StopReason::kFellBehind) stats_.GiveUp(end);
+    outcome_.seconds =
+        outcome_.stop_reason == StopReason::kComplete ? PlannedSeconds() : TimedSeconds(end);
     const absl::StatusOr<std::optional<ServerUsage>> after = ReadUsage();
     if (!before.ok()) return before.status();
     if (!after.ok()) return after.status();
@@ -136,29 +137,29 @@ class Trial {
 
   // Or until the run has ended.
   absl::Status WatchUntil(Clock::time_point time) {
-    while (outcome_.ending == Ending::kNotYet && Clock::now() < time) {
+    while (outcome_.stop_reason == StopReason::kNotYet && Clock::now() < time) {
       std::this_thread::sleep_until(std::min<Clock::time_point>(Clock::now() + kPollPeriod, time));
-      const Tally::Standing standing = tally_.standing();
-      outcome_.ending = EndingAt(standing);
-      if (outcome_.ending != Ending::kNotYet) break;
-      if (absl::Status alive = CheckAlive(standing, standing.oldest_due); !alive.ok()) return alive;
+      const TrialStats::Backlog backlog = stats_.backlog();
+      outcome_.stop_reason = StopReasonAt(backlog);
+      if (outcome_.stop_reason != StopReason::kNotYet) break;
+      if (absl::Status alive = CheckAlive(backlog, backlog.oldest_due); !alive.ok()) return alive;
       if (observer_.show) {
         observer_.show(
-            {outcome_.characters(), TimedSeconds(Clock::now()), PlannedSeconds(), tally_.counts()});
+            {outcome_.characters(), TimedSeconds(Clock::now()), PlannedSeconds(), stats_.counts()});
       }
     }
     return absl::OkStatus();
   }
 
-  Ending EndingAt(const Tally::Standing& standing) const {
-    if (standing.fewest_frames > schedule_.last) return Ending::kComplete;
-    if (observer_.interrupted()) return Ending::kInterrupted;
+  StopReason StopReasonAt(const TrialStats::Backlog& backlog) const {
+    if (backlog.fewest_frames > schedule_.last) return StopReason::kComplete;
+    if (observer_.interrupted()) return StopReason::kInterrupted;
     const Clock::time_point now = Clock::now();
     const bool overdue = now > schedule_.Due(0, schedule_.last + 2) + kLastFramesWait ||
-                         now - standing.oldest_due > Seconds(options_.timeout_seconds);
+                         now - backlog.oldest_due > Seconds(options_.timeout_seconds);
     // Only a server that is still answering has fallen behind. A silent one soon times out.
-    const bool answering = standing.failure.ok() && now - standing.last_frame < 2 * kPollPeriod;
-    return overdue && answering ? Ending::kFellBehind : Ending::kNotYet;
+    const bool answering = backlog.failure.ok() && now - backlog.last_frame < 2 * kPollPeriod;
+    return overdue && answering ? StopReason::kFellBehind : StopReason::kNotYet;
   }
 
   double TimedSeconds(Clock::time_point until) const {
@@ -176,17 +177,17 @@ class Trial {
   }
 
   // A frame has been owed since `owed_since`.
-  absl::Status CheckAlive(const Tally::Standing& standing, Clock::time_point owed_since) const {
-    if (!standing.failure.ok()) return Explained(standing.failure);
-    const Seconds silence = Clock::now() - std::max(standing.last_frame, owed_since);
+  absl::Status CheckAlive(const TrialStats::Backlog& backlog, Clock::time_point owed_since) const {
+    if (!backlog.failure.ok()) return Explained(backlog.failure);
+    const Seconds silence = Clock::now() - std::max(backlog.last_frame, owed_since);
     if (silence.count() < options_.timeout_seconds) return absl::OkStatus();
     return Explained(absl::DeadlineExceededError(""));
   }
 
   absl::Status DeleteScenes() const {
     absl::Status status;
-    for (const Driver::Seat& seat : seats_) {
-      const absl::Status deleted = seat.client.DeleteScene(seat.id);
+    for (const Driver::SceneStream& scene : scenes_) {
+      const absl::Status deleted = scene.client.DeleteScene(scene.id);
       if (!deleted.ok() && !absl::IsNotFound(deleted)) status.Update(Explained(deleted));
       if (absl::IsUnavailable(deleted) || absl::IsDeadlineExceeded(deleted)) break;
     }
@@ -212,16 +213,16 @@ class Trial {
   const TrialOptions& options_;
   const Observer& observer_;
   Schedule schedule_;
-  Tally tally_;
+  TrialStats stats_;
   Outcome outcome_;
-  std::vector<Driver::Seat> seats_;
+  std::vector<Driver::SceneStream> scenes_;
   std::vector<std::unique_ptr<Driver>> drivers_;
 };
 
 }  // namespace
 
 bool Outcome::KeptUp() const {
-  return ending == Ending::kComplete && counts.latency.Quantile(0.99) <= period();
+  return stop_reason == StopReason::kComplete && counts.latency.Quantile(0.99) <= period();
 }
 
 bool Outcome::TesterBound() const {

@@ -28,7 +28,7 @@ struct TrialOptions {
   double timeout_seconds = 10;
 };
 
-enum class Ending : uint8_t {
+enum class StopReason : uint8_t {
   kNotYet,
   kComplete,
   kFellBehind,  // The server answers, but some frames were not worth waiting for.
@@ -47,7 +47,7 @@ struct Outcome {
   uint64_t characters_in_scene = 0;
   double rate = 0;
   double seconds = 0;  // Over which timed ticks were due.
-  Ending ending = Ending::kNotYet;
+  StopReason stop_reason = StopReason::kNotYet;
   Counts counts;
   PoseCheck poses;
   std::optional<ServerUsage> server;

@@ -10,23 +10,23 @@ Clock::time_point Schedule::Due(size_t scene, uint64_t tick) const {
   return start + std::chrono::duration_cast<Clock::duration>(period * turns);
 }
 
-Tally::Tally(const Schedule& schedule, uint64_t last_kept)
+TrialStats::TrialStats(const Schedule& schedule, uint64_t last_kept)
     : last_kept_(last_kept), schedule_(schedule), frames_(schedule.scenes) {}
 
-Schedule Tally::StartAt(Clock::time_point start) {
+Schedule TrialStats::StartAt(Clock::time_point start) {
   const std::lock_guard lock(mutex_);
   schedule_.start = start;
   return schedule_;
 }
 
-void Tally::Sent(size_t scene, uint64_t tick, size_t bytes, Clock::time_point when) {
+void TrialStats::Sent(size_t scene, uint64_t tick, size_t bytes, Clock::time_point when) {
   const std::lock_guard lock(mutex_);
   if (tick < schedule_.first_timed) return;
   counts_.lateness.Add(Seconds(when - schedule_.Due(scene, tick)).count());
   counts_.sent_bytes += bytes;
 }
 
-void Tally::Received(size_t scene, const grpc::ByteBuffer& frame, Clock::time_point when) {
+void TrialStats::Received(size_t scene, const grpc::ByteBuffer& frame, Clock::time_point when) {
   const std::lock_guard lock(mutex_);
   const uint64_t tick = frames_[scene]++;
   last_frame_ = when;
@@ -39,7 +39,7 @@ void Tally::Received(size_t scene, const grpc::ByteBuffer& frame, Clock::time_po
 }
 
 // Evenly spaced ticks, each from another scene. Tick 0 is always among them.
-void Tally::KeepSome(size_t scene, uint64_t tick, const grpc::ByteBuffer& frame) {
+void TrialStats::KeepSome(size_t scene, uint64_t tick, const grpc::ByteBuffer& frame) {
   constexpr uint64_t kMostFrames = 32;
   constexpr size_t kMostBytes = size_t{64} << 20;
   constexpr uint64_t kSceneStep = 10'007;  // A prime above the most scenes.
@@ -52,17 +52,17 @@ void Tally::KeepSome(size_t scene, uint64_t tick, const grpc::ByteBuffer& frame)
   if (tick > 0) kept_bytes_ += frame.Length();
 }
 
-void Tally::ThreadEnded(double busy_share) {
+void TrialStats::ThreadEnded(double busy_share) {
   const std::lock_guard lock(mutex_);
   counts_.busiest_thread = std::max(counts_.busiest_thread, busy_share);
 }
 
-void Tally::Fail(const absl::Status& reason) {
+void TrialStats::Fail(const absl::Status& reason) {
   const std::lock_guard lock(mutex_);
   failure_.Update(reason);
 }
 
-void Tally::GiveUp(Clock::time_point when) {
+void TrialStats::GiveUp(Clock::time_point when) {
   const std::lock_guard lock(mutex_);
   for (size_t scene = 0; scene < frames_.size(); ++scene) {
     for (uint64_t tick = std::max(frames_[scene], schedule_.first_timed); tick <= schedule_.last;
@@ -76,7 +76,7 @@ void Tally::GiveUp(Clock::time_point when) {
   }
 }
 
-Tally::Standing Tally::standing() const {
+TrialStats::Backlog TrialStats::backlog() const {
   const std::lock_guard lock(mutex_);
   const auto last_in_line = std::ranges::min_element(frames_);
   return {.fewest_frames = *last_in_line,
@@ -85,12 +85,12 @@ Tally::Standing Tally::standing() const {
           .failure = failure_};
 }
 
-Counts Tally::counts() const {
+Counts TrialStats::counts() const {
   const std::lock_guard lock(mutex_);
   return counts_;
 }
 
-KeptFrames Tally::kept() const {
+KeptFrames TrialStats::kept() const {
   const std::lock_guard lock(mutex_);
   return kept_;
 }

@@ -40,9 +40,9 @@ struct Counts {
 };
 
 // Any thread may use it.
-class Tally {
+class TrialStats {
  public:
-  struct Standing {
+  struct Backlog {
     uint64_t fewest_frames = 0;    // That any scene has had.
     Clock::time_point oldest_due;  // Of the ticks that have no frame yet.
     Clock::time_point last_frame;
@@ -50,7 +50,7 @@ class Tally {
   };
 
   // It keeps some frames of the ticks up to `last_kept`, for the check of the poses.
-  Tally(const Schedule& schedule, uint64_t last_kept);
+  TrialStats(const Schedule& schedule, uint64_t last_kept);
 
   // Moves the schedule's start, and returns the schedule. No timed tick may have been sent.
   Schedule StartAt(Clock::time_point start);
@@ -62,7 +62,7 @@ class Tally {
   // A tick that is overdue counts as missed, with the latency that it has so far.
   void GiveUp(Clock::time_point when);
 
-  Standing standing() const;
+  Backlog backlog() const;
   Counts counts() const;
   KeptFrames kept() const;
 

@@ -9,14 +9,14 @@ namespace sinew {
 namespace {
 
 // Metres from the bone before it.
-struct Link {
+struct BoneOffset {
   const char* name;
   double x;
   double y;
   double z;
 };
 
-constexpr auto kTrunk = std::to_array<Link>({
+constexpr auto kTrunk = std::to_array<BoneOffset>({
     {"hips", 0, 0.98, 0},
     {"spine", 0, 0.1, 0},
     {"chest", 0, 0.12, 0},
@@ -25,7 +25,7 @@ constexpr auto kTrunk = std::to_array<Link>({
     {"head", 0, 0.09, 0},
 });
 
-using LeftLimb = std::array<Link, 4>;
+using LeftLimb = std::array<BoneOffset, 4>;
 
 constexpr LeftLimb kArm = {{
     {"Shoulder", 0.04, 0.11, 0},
@@ -42,9 +42,9 @@ constexpr LeftLimb kLeg = {{
 }};
 
 template <size_t N>
-void AddChain(const std::array<Link, N>& links, const std::string& side, std::string parent,
+void AddChain(const std::array<BoneOffset, N>& links, const std::string& side, std::string parent,
               v1::Rig& rig) {
-  for (const Link& link : links) {
+  for (const BoneOffset& link : links) {
     v1::Bone& bone = *rig.add_bones();
     bone.set_name(side + link.name);
     bone.set_parent(parent);

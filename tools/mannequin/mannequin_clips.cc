@@ -36,39 +36,39 @@ double Ease(double x, double from, double to) {
 
 // `print` is on the floor under the ankle of the flat foot, or lifted from there. A pitch above 0
 // raises the heel about the toes, which stay flat, and one below 0 raises the toes about the heel.
-void PlaceFoot(const Side& side, const Vec3d& print, double pitch, Puppet& puppet) {
+void PlaceFoot(const Side& side, const Vec3d& print, double pitch, Poser& poser) {
   constexpr Vec3d kAnkle = {0, 0.08, 0};
   const Vec3d pivot = pitch > 0 ? Vec3d{0, 0.02, 0.13} : Vec3d{0, 0, -0.05};
-  puppet.Reach(side.Bone("Foot"),
-               {print + pivot + Rotate(Pitch(pitch), kAnkle - pivot), Pitch(pitch)}, {0, 0, 1});
-  puppet.Turn(side.Bone("Toes"), Pitch(-std::max(pitch, 0.0)));
+  poser.Reach(side.Bone("Foot"),
+              {print + pivot + Rotate(Pitch(pitch), kAnkle - pivot), Pitch(pitch)}, {0, 0, 1});
+  poser.Turn(side.Bone("Toes"), Pitch(-std::max(pitch, 0.0)));
 }
 
 // In degrees. A swing above 0 is backward.
-void HangArm(const Side& side, double swing, double elbow, Puppet& puppet) {
-  puppet.Turn(side.Bone("UpperArm"), Pitch(swing) * Roll(-80 * side.x));
-  puppet.Turn(side.Bone("LowerArm"), Yaw(-elbow * side.x));
+void HangArm(const Side& side, double swing, double elbow, Poser& poser) {
+  poser.Turn(side.Bone("UpperArm"), Pitch(swing) * Roll(-80 * side.x));
+  poser.Turn(side.Bone("LowerArm"), Yaw(-elbow * side.x));
 }
 
 // Each of the back's three bones turns alike, and the neck turns against them.
-void BendBack(const Quatd& each, const Quatd& neck, Puppet& puppet) {
-  for (const char* bone : {"spine", "chest", "upperChest"}) puppet.Turn(bone, each);
-  puppet.Turn("neck", neck);
+void BendBack(const Quatd& each, const Quatd& neck, Poser& poser) {
+  for (const char* bone : {"spine", "chest", "upperChest"}) poser.Turn(bone, each);
+  poser.Turn("neck", neck);
 }
 
-void Stand(double sway, Puppet& puppet) {
-  puppet.Shift({sway, -0.008, 0});
+void Stand(double sway, Poser& poser) {
+  poser.Shift({sway, -0.008, 0});
   for (const Side& side : kSides) {
-    PlaceFoot(side, {0.1 * side.x, 0, 0}, 0, puppet);
-    HangArm(side, 3, 14, puppet);
+    PlaceFoot(side, {0.1 * side.x, 0, 0}, 0, poser);
+    HangArm(side, 3, 14, poser);
   }
 }
 
-void Idle(double phase, Puppet& puppet) {
+void Idle(double phase, Poser& poser) {
   const double breath = SineOfTurns(phase);
-  Stand(0.008 * CosineOfTurns(phase), puppet);
-  BendBack(Pitch(-0.7 * breath), Pitch(1.5 * breath), puppet);
-  for (const Side& side : kSides) HangArm(side, 3 + 2.5 * breath, 14 + 2 * breath, puppet);
+  Stand(0.008 * CosineOfTurns(phase), poser);
+  BendBack(Pitch(-0.7 * breath), Pitch(1.5 * breath), poser);
+  for (const Side& side : kSides) HangArm(side, 3 + 2.5 * breath, 14 + 2 * breath, poser);
 }
 
 // One stride, which starts with the left foot in the middle of its stance. Lengths are in metres
@@ -119,7 +119,7 @@ constexpr Gait kRun = {.seconds = 0.7,
                        .arm_swing = 36,
                        .elbow = 80};
 
-void Step(const Gait& gait, const Side& side, double phase, Puppet& puppet) {
+void Step(const Gait& gait, const Side& side, double phase, Poser& poser) {
   const double stride = gait.speed * gait.seconds;
   double since_landing = phase + side.phase + gait.stance / 2;
   since_landing -= std::floor(since_landing);
@@ -135,36 +135,36 @@ void Step(const Gait& gait, const Side& side, double phase, Puppet& puppet) {
   const double lift = gait.lift * Ease(swung, 0, 0.35) * Ease(swung, 1, 0.35);
   const double pitch = gait.toe_off * Ease(planted, 0.5, 1.1) * Ease(swung, 0.85, 0.15) -
                        gait.heel_strike * (Ease(planted, 0.25, 0) + Ease(swung, 0.6, 1));
-  PlaceFoot(side, {0.08 * side.x, lift, z}, pitch, puppet);
+  PlaceFoot(side, {0.08 * side.x, lift, z}, pitch, poser);
 }
 
-void Stride(const Gait& gait, double phase, Puppet& puppet) {
+void Stride(const Gait& gait, double phase, Poser& poser) {
   const double twist = gait.twist * SineOfTurns(phase);
-  puppet.Shift(
+  poser.Shift(
       {gait.sway * CosineOfTurns(phase), gait.bob * CosineOfTurns(2 * phase) - gait.crouch, 0});
-  puppet.Turn("hips", Yaw(twist));
+  poser.Turn("hips", Yaw(twist));
   BendBack(Yaw(-0.6 * twist) * Pitch(gait.stoop / 3), Yaw(0.8 * twist) * Pitch(-0.7 * gait.stoop),
-           puppet);
+           poser);
   for (const Side& side : kSides) {
-    Step(gait, side, phase, puppet);
+    Step(gait, side, phase, poser);
     const double back = -SineOfTurns(phase + side.phase);
-    HangArm(side, gait.stoop / 2 + gait.arm_swing * back, gait.elbow - 10 * back, puppet);
+    HangArm(side, gait.stoop / 2 + gait.arm_swing * back, gait.elbow - 10 * back, poser);
   }
 }
 
-void Lean(double time, Puppet& puppet) {
+void Lean(double time, Poser& poser) {
   const double degrees = 24 * Ease(time, 0, 0.6) * Ease(time, 2, 1.4);
-  Stand(0, puppet);
-  BendBack(Roll(-degrees / 3), Roll(degrees / 2), puppet);
-  for (const Side& side : kSides) puppet.Turn(side.Bone("Shoulder"), Roll(degrees / 2));
+  Stand(0, poser);
+  BendBack(Roll(-degrees / 3), Roll(degrees / 2), poser);
+  for (const Side& side : kSides) poser.Turn(side.Bone("Shoulder"), Roll(degrees / 2));
 }
 
-void Attack(double time, Puppet& puppet) {
+void Attack(double time, Poser& poser) {
   const double raised = Ease(time, 0, 0.36) * Ease(time, 1.2, 0.87);
   const double recoil = Ease(time, 0.6, 0.66) * Ease(time, 0.84, 0.66);
   const double turn = 15 + 12 * raised;
-  Stand(0, puppet);
-  BendBack(Yaw(-turn / 3) * Pitch(-recoil), Yaw(turn), puppet);
+  Stand(0, poser);
+  BendBack(Yaw(-turn / 3) * Pitch(-recoil), Yaw(turn), poser);
 
   const Vec3d low = {-0.08, 1.17, 0.24};
   const Vec3d high = {-0.08, 1.38, 0.34};
@@ -172,8 +172,8 @@ void Attack(double time, Puppet& puppet) {
                                Yaw(15 * (1 - raised)) * Pitch(30 * (1 - raised) - 7 * recoil)};
   const Quatd grip = crossbow.rotation * Inverse(kCrossbow.rotation);
   const Transformd hand = {crossbow.translation - Rotate(grip, kCrossbow.translation), grip};
-  puppet.Reach("rightHand", hand, {-0.6, -1, -0.5});
-  puppet.Reach("leftHand", Compose(hand, kForegrip), {0.6, -1, -0.5});
+  poser.Reach("rightHand", hand, {-0.6, -1, -0.5});
+  poser.Reach("leftHand", Compose(hand, kForegrip), {0.6, -1, -0.5});
 }
 
 void AddHandSocket(const char* name, const Transformd& frame, v1::Rig& rig) {
@@ -200,16 +200,16 @@ void AddCrossbowAndClips(v1::Rig& rig) {
   AddHandSocket("foregrip", kForegrip, rig);
 
   const auto record_gait = [&](const char* name, const Gait& gait) {
-    return Puppet::Record(rig, name, gait.seconds, 40, [&](double time, Puppet& puppet) {
-      Stride(gait, time / gait.seconds, puppet);
+    return Poser::Record(rig, name, gait.seconds, 40, [&](double time, Poser& poser) {
+      Stride(gait, time / gait.seconds, poser);
     });
   };
-  *rig.add_clips() = Puppet::Record(rig, "idle", 2, 16,
-                                    [](double time, Puppet& puppet) { Idle(time / 2, puppet); });
+  *rig.add_clips() =
+      Poser::Record(rig, "idle", 2, 16, [](double time, Poser& poser) { Idle(time / 2, poser); });
   *rig.add_clips() = record_gait("walk", kWalk);
   *rig.add_clips() = record_gait("run", kRun);
-  *rig.add_clips() = Puppet::Record(rig, "lean", 2, 20, Lean);
-  *rig.add_clips() = Puppet::Record(rig, "attack", 1.2, 40, Attack);
+  *rig.add_clips() = Poser::Record(rig, "lean", 2, 20, Lean);
+  *rig.add_clips() = Poser::Record(rig, "attack", 1.2, 40, Attack);
 }
 
 }  // namespace sinew

@@ -72,7 +72,7 @@ Quatd Pitch(double degrees) { return TurnAbout({1, 0, 0}, degrees); }
 Quatd Yaw(double degrees) { return TurnAbout({0, 1, 0}, degrees); }
 Quatd Roll(double degrees) { return TurnAbout({0, 0, 1}, degrees); }
 
-Puppet::Puppet(const v1::Rig& rig) {
+Poser::Poser(const v1::Rig& rig) {
   for (const v1::Bone& bone : rig.bones()) {
     const v1::Vec3& offset = bone.rest().translation();
     bones_.push_back({bone.name(),
@@ -81,15 +81,15 @@ Puppet::Puppet(const v1::Rig& rig) {
   }
 }
 
-void Puppet::Shift(const Vec3d& offset) {
+void Poser::Shift(const Vec3d& offset) {
   bones_[0].local.translation = bones_[0].local.translation + offset;
 }
 
-void Puppet::Turn(const std::string& bone, const Quatd& rotation) {
+void Poser::Turn(const std::string& bone, const Quatd& rotation) {
   bones_[Find(bone)].local.rotation = rotation;
 }
 
-void Puppet::Reach(const std::string& tip, const Transformd& goal, const Vec3d& pole) {
+void Poser::Reach(const std::string& tip, const Transformd& goal, const Vec3d& pole) {
   Bone& end = bones_[Find(tip)];
   Bone& middle = bones_[end.parent.value_or(0)];
   Bone& root = bones_[middle.parent.value_or(0)];
@@ -115,19 +115,19 @@ void Puppet::Reach(const std::string& tip, const Transformd& goal, const Vec3d& 
   end.local.rotation = Inverse(upper_turn * middle.local.rotation) * goal.rotation;
 }
 
-v1::Clip Puppet::Record(const v1::Rig& rig, const std::string& name, double seconds, int steps,
-                        const std::function<void(double, Puppet&)>& act) {
-  const Puppet at_rest(rig);
+v1::Clip Poser::Record(const v1::Rig& rig, const std::string& name, double seconds, int steps,
+                       const std::function<void(double, Poser&)>& act) {
+  const Poser at_rest(rig);
   std::vector<Sample> shifts;
   std::vector<std::vector<Sample>> turns(at_rest.bones_.size());
-  Puppet puppet = at_rest;
+  Poser poser = at_rest;
   for (int step = 0; step <= steps; ++step) {
-    puppet = at_rest;
-    act(seconds * step / steps, puppet);
-    const Vec3d& top = puppet.bones_[0].local.translation;
+    poser = at_rest;
+    act(seconds * step / steps, poser);
+    const Vec3d& top = poser.bones_[0].local.translation;
     shifts.push_back({top.x, top.y, top.z});
     for (size_t i = 0; i < turns.size(); ++i) {
-      const Quatd& q = puppet.bones_[i].local.rotation;
+      const Quatd& q = poser.bones_[i].local.rotation;
       const double sign = q.w < 0 ? -1 : 1;
       turns[i].push_back({sign * q.x, sign * q.y, sign * q.z, sign * q.w});
     }
@@ -141,16 +141,16 @@ v1::Clip Puppet::Record(const v1::Rig& rig, const std::string& name, double seco
     v1::Clip::Track& track = *clip.add_tracks();
     track.set_bone(at_rest.bones_[i].name);
     if (i == 0) *track.mutable_translation() = NeededKeys(shifts, seconds / steps, true);
-    *track.mutable_rotation() = NeededKeys(turns[i], seconds / steps, puppet.bones_[i].reaches);
+    *track.mutable_rotation() = NeededKeys(turns[i], seconds / steps, poser.bones_[i].reaches);
   }
   return clip;
 }
 
-size_t Puppet::Find(const std::string& name) const {
+size_t Poser::Find(const std::string& name) const {
   return static_cast<size_t>(std::ranges::find(bones_, name, &Bone::name) - bones_.begin());
 }
 
-Transformd Puppet::Frame(size_t bone) const {
+Transformd Poser::Frame(size_t bone) const {
   const Bone& own = bones_[bone];
   return own.parent ? Compose(Frame(*own.parent), own.local) : own.local;
 }

@@ -21,9 +21,9 @@ Quatd Yaw(double degrees);
 Quatd Roll(double degrees);
 
 // A pose of a rig that lists parents first, with one top bone and no rest rotations or scales.
-class Puppet {
+class Poser {
  public:
-  explicit Puppet(const v1::Rig& rig);
+  explicit Poser(const v1::Rig& rig);
 
   // Moves the top bone from where it is at rest.
   void Shift(const Vec3d& offset);
@@ -36,7 +36,7 @@ class Puppet {
   // The poses that `act` gives for times from 0 to `seconds`, in `steps` steps. It keeps only the
   // keys that are needed, to four decimal places.
   static v1::Clip Record(const v1::Rig& rig, const std::string& name, double seconds, int steps,
-                         const std::function<void(double, Puppet&)>& act);
+                         const std::function<void(double, Poser&)>& act);
 
  private:
   struct Bone {

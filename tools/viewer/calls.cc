@@ -36,8 +36,8 @@ Answer JsonOf(const absl::StatusOr<Message>& message) {
   return message.ok() ? JsonOf(*message) : message.status();
 }
 
-Answer HollowJsonOf(v1::WatchResponse& response) {
-  if (response.has_scene()) HollowClips(*response.mutable_scene());
+Answer JsonWithoutKeys(v1::WatchResponse& response) {
+  if (response.has_scene()) StripKeys(*response.mutable_scene());
   return JsonOf(response);
 }
 
@@ -115,20 +115,21 @@ Answer Calls::Get(std::string_view call, const Request& request) {
   if (call == "crowd") return Crowd(request);
   if (call == "scenes") return Scenes();
   if (call != "revision") return NoSuchCall();
-  return absl::StrFormat(R"({"revision":%s})", JsonString(shelf_.Revision(request["file"])));
+  return absl::StrFormat(R"({"revision":%s})", JsonString(files_.Revision(request["file"])));
 }
 
 Answer Calls::Post(std::string_view call, const Request& request) {
   if (call == "play") return Play(request);
   v1::Rig rig;
   if (absl::Status read = ReadBody(request, rig); !read.ok()) return read;
-  if (absl::Status filled = Refill(request, request["rig"], rig); !filled.ok()) return filled;
+  if (absl::Status filled = RestoreKeysFromFile(request, request["rig"], rig); !filled.ok())
+    return filled;
   if (call == "check") return JsonOf(CheckRig(rig, types_));
   if (call == "save") return Save(rig);
   if (call == "export") return ToJson(rig, JsonLayout::kIndented);
   if (call != "edit") return NoSuchCall();
   const absl::Status edited = EditRig(request, rig);
-  HollowClips(rig);
+  StripKeys(rig);
   return edited.ok() ? JsonOf(rig) : edited;
 }
 
@@ -141,20 +142,20 @@ absl::Status Calls::Watch(const std::string& scene,
     auto update = stream.Next(std::chrono::milliseconds(250));
     if (!update.ok()) return update.status();
     std::optional<v1::WatchResponse>& response = *update;
-    const Answer line = response ? HollowJsonOf(*response) : Answer("\n");
+    const Answer line = response ? JsonWithoutKeys(*response) : Answer("\n");
     if (!line.ok() || !send(*line)) return line.status();
   }
 }
 
 std::string Calls::Menu() const {
   return absl::StrFormat(R"({"files":%s,"demos":%s,"server":%s,"scene":%s,"saveTo":%s})",
-                         JsonList(options_.files), JsonList(Shelf::Demos()),
+                         JsonList(options_.files), JsonList(FileCatalog::Demos()),
                          JsonString(options_.server), JsonString(options_.scene),
                          JsonString(options_.save_to));
 }
 
 Answer Calls::Open(const Request& request) {
-  const auto opened = shelf_.Open(request["file"]);
+  const auto opened = files_.Open(request["file"]);
   if (!opened.ok()) return opened.status();
   const OpenedFile& file = **opened;
   v1::CheckRigResponse report;
@@ -163,9 +164,9 @@ Answer Calls::Open(const Request& request) {
   models.reserve(file.models.size());
   for (const auto& [rig, path] : file.models) models.push_back(rig);
 
-  v1::Scenario hollow = file.scenario;
-  if (hollow.has_scene()) HollowClips(*hollow.mutable_scene());
-  const Answer scenario = JsonOf(hollow);
+  v1::Scenario stripped = file.scenario;
+  if (stripped.has_scene()) StripKeys(*stripped.mutable_scene());
+  const Answer scenario = JsonOf(stripped);
   const Answer warnings = JsonOf(report);
   if (!scenario.ok() || !warnings.ok()) return scenario.ok() ? warnings : scenario;
   return absl::StrFormat(R"({"scenario":%s,"warnings":%s,"models":%s})", *scenario, *warnings,
@@ -173,7 +174,7 @@ Answer Calls::Open(const Request& request) {
 }
 
 Answer Calls::Model(const Request& request) {
-  const auto file = shelf_.Recall(request["file"]);
+  const auto file = files_.LastOpened(request["file"]);
   if (!file.ok()) return file.status();
   const std::map<std::string, std::string>& models = (*file)->models;
   const auto model = models.find(request["rig"]);
@@ -186,7 +187,7 @@ Answer Calls::Model(const Request& request) {
 }
 
 Answer Calls::Crowd(const Request& request) {
-  const absl::StatusOr<v1::Frame> frame = players_.Crowd(request["player"]);
+  const absl::StatusOr<v1::Frame> frame = tabs_.Crowd(request["player"]);
   return frame.ok() ? Answer(SortedBytes(*frame)) : frame.status();
 }
 
@@ -195,17 +196,19 @@ Answer Calls::Play(const Request& request) {
   if (absl::Status read = ReadBody(request, scenario); !read.ok()) return read;
   if (scenario.has_scene()) {
     for (auto& [name, rig] : *scenario.mutable_scene()->mutable_rigs()) {
-      if (absl::Status filled = Refill(request, name, rig); !filled.ok()) return filled;
+      if (absl::Status filled = RestoreKeysFromFile(request, name, rig); !filled.ok())
+        return filled;
     }
   }
-  absl::StatusOr<v1::WatchResponse> seen = players_.Play(request["player"], scenario);
-  return seen.ok() ? HollowJsonOf(*seen) : seen.status();
+  absl::StatusOr<v1::WatchResponse> seen = tabs_.Play(request["player"], scenario);
+  return seen.ok() ? JsonWithoutKeys(*seen) : seen.status();
 }
 
-absl::Status Calls::Refill(const Request& request, const std::string& name, v1::Rig& rig) {
+absl::Status Calls::RestoreKeysFromFile(const Request& request, const std::string& name,
+                                        v1::Rig& rig) {
   if (request["file"].empty()) return absl::OkStatus();
-  const auto file = shelf_.Recall(request["file"]);
-  if (file.ok()) RefillClips((*file)->scenario.scene(), name, rig);
+  const auto file = files_.LastOpened(request["file"]);
+  if (file.ok()) RestoreKeys((*file)->scenario.scene(), name, rig);
   return file.status();
 }
 

@@ -7,9 +7,9 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
+#include "tools/viewer/file_catalog.h"
 #include "tools/viewer/options.h"
 #include "tools/viewer/tab_scenes.h"
-#include "tools/viewer/file_catalog.h"
 
 namespace sinew::viewer {
 
@@ -31,7 +31,7 @@ class Calls {
 
   // Both must outlive it.
   Calls(const Options& options, const Registry& types)
-      : options_(options), types_(types), shelf_(options), players_(types) {}
+      : options_(options), types_(types), files_(options), tabs_(types) {}
 
   Answer Get(std::string_view call, const Request& request);
   Answer Post(std::string_view call, const Request& request);
@@ -46,14 +46,14 @@ class Calls {
   Answer Crowd(const Request& request);
   Answer Play(const Request& request);
   // Gives a rig from the page the clips that it has in the request's file, if that names one.
-  absl::Status Refill(const Request& request, const std::string& name, v1::Rig& rig);
+  absl::Status RestoreKeysFromFile(const Request& request, const std::string& name, v1::Rig& rig);
   Answer Scenes() const;
   Answer Save(const v1::Rig& rig) const;
 
   const Options& options_;
   const Registry& types_;
-  Shelf shelf_;
-  Players players_;
+  FileCatalog files_;
+  TabScenes tabs_;
 };
 
 }  // namespace sinew::viewer

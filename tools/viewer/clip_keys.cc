@@ -24,7 +24,7 @@ float LengthOf(const v1::Clip& clip) {
 
 }  // namespace
 
-void HollowClips(v1::Rig& rig) {
+void StripKeys(v1::Rig& rig) {
   for (v1::Clip& clip : *rig.mutable_clips()) {
     clip.set_seconds(LengthOf(clip));
     clip.clear_tracks();
@@ -32,11 +32,11 @@ void HollowClips(v1::Rig& rig) {
   }
 }
 
-void HollowClips(v1::Scene& scene) {
-  for (auto& [name, rig] : *scene.mutable_rigs()) HollowClips(rig);
+void StripKeys(v1::Scene& scene) {
+  for (auto& [name, rig] : *scene.mutable_rigs()) StripKeys(rig);
 }
 
-void RefillClips(const v1::Scene& whole, const std::string& name, v1::Rig& rig) {
+void RestoreKeys(const v1::Scene& whole, const std::string& name, v1::Rig& rig) {
   const auto source = whole.rigs().find(name);
   if (source == whole.rigs().end() || rig.clips().empty()) return;
   *rig.mutable_clips() = source->second.clips();

@@ -10,10 +10,10 @@
 namespace sinew::viewer {
 
 // Leaves each clip only its name and its length.
-void HollowClips(v1::Rig& rig);
-void HollowClips(v1::Scene& scene);
+void StripKeys(v1::Rig& rig);
+void StripKeys(v1::Scene& scene);
 
 // Gives `rig`, if it has clips, those of the rig called `name` in `whole`, if there is one.
-void RefillClips(const v1::Scene& whole, const std::string& name, v1::Rig& rig);
+void RestoreKeys(const v1::Scene& whole, const std::string& name, v1::Rig& rig);
 
 }  // namespace sinew::viewer

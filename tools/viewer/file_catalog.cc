@@ -44,7 +44,7 @@ absl::StatusOr<OpenedFile> OpenDocument(Document document) {
 
 }  // namespace
 
-std::vector<std::string> Shelf::Demos() {
+std::vector<std::string> FileCatalog::Demos() {
   std::vector<std::string> names;
   for (const auto& [name, bytes] : Assets()) {
     if (name.starts_with("demo:")) names.emplace_back(name);
@@ -52,11 +52,11 @@ std::vector<std::string> Shelf::Demos() {
   return names;
 }
 
-bool Shelf::IsUsersFile(const std::string& name) const {
+bool FileCatalog::IsUsersFile(const std::string& name) const {
   return !name.starts_with("demo:") && std::ranges::count(options_.files, name) > 0;
 }
 
-absl::StatusOr<Document> Shelf::Read(const std::string& name) const {
+absl::StatusOr<Document> FileCatalog::Read(const std::string& name) const {
   if (IsUsersFile(name)) return ReadDocument(name, Assume::kScenario);
   if (std::ranges::count(Demos(), name) > 0) {
     return ParseDocument({name, std::string(Assets().at(name))}, Assume::kScenario);
@@ -65,7 +65,7 @@ absl::StatusOr<Document> Shelf::Read(const std::string& name) const {
                                           " is no demo, and was not given to `sinew view`"));
 }
 
-absl::StatusOr<std::shared_ptr<const OpenedFile>> Shelf::Open(const std::string& name) {
+absl::StatusOr<std::shared_ptr<const OpenedFile>> FileCatalog::Open(const std::string& name) {
   absl::StatusOr<Document> document = Read(name);
   if (!document.ok()) return document.status();
   absl::StatusOr<OpenedFile> opened = OpenDocument(*std::move(document));
@@ -79,7 +79,7 @@ absl::StatusOr<std::shared_ptr<const OpenedFile>> Shelf::Open(const std::string&
   return opened_[name] = std::make_shared<const OpenedFile>(*std::move(opened));
 }
 
-absl::StatusOr<std::shared_ptr<const OpenedFile>> Shelf::Recall(const std::string& name) {
+absl::StatusOr<std::shared_ptr<const OpenedFile>> FileCatalog::LastOpened(const std::string& name) {
   {
     const std::lock_guard lock(mutex_);
     if (const auto known = opened_.find(name); known != opened_.end()) return known->second;
@@ -87,7 +87,7 @@ absl::StatusOr<std::shared_ptr<const OpenedFile>> Shelf::Recall(const std::strin
   return Open(name);
 }
 
-std::string Shelf::Revision(const std::string& name) {
+std::string FileCatalog::Revision(const std::string& name) {
   if (!IsUsersFile(name)) return "";
   std::string revision = StampOf(name);
   const std::lock_guard lock(mutex_);

@@ -20,16 +20,16 @@ struct OpenedFile {
 };
 
 // A name is one of Options.files or of Demos(); any other is refused. Any thread may use it.
-class Shelf {
+class FileCatalog {
  public:
-  explicit Shelf(const Options& options) : options_(options) {}
+  explicit FileCatalog(const Options& options) : options_(options) {}
 
   static std::vector<std::string> Demos();
 
   // Reads the file anew.
   absl::StatusOr<std::shared_ptr<const OpenedFile>> Open(const std::string& name);
   // The file as it was last opened, which is what a page has. It opens one that never was.
-  absl::StatusOr<std::shared_ptr<const OpenedFile>> Recall(const std::string& name);
+  absl::StatusOr<std::shared_ptr<const OpenedFile>> LastOpened(const std::string& name);
   // It changes whenever the file, or one that it imports, is saved.
   std::string Revision(const std::string& name);
 

@@ -14,7 +14,7 @@
 namespace sinew::viewer {
 namespace {
 
-constexpr size_t kMostPlayers = 8;
+constexpr size_t kMostTabs = 8;
 constexpr uint64_t kMostTicksAtOnce = 100'000;
 constexpr int kMostProblems = 50;
 constexpr uint32_t kMostSessionsInFull = 256;
@@ -55,31 +55,31 @@ v1::WatchRequest PageWatchRequest(const std::string& scene_id) {
   return request;
 }
 
-absl::StatusOr<Players::Player*> Players::PlayerFor(const std::string& player,
-                                                    const v1::Scenario& scenario) {
-  auto found = std::ranges::find(players_, player, &Player::id);
+absl::StatusOr<TabScenes::Tab*> TabScenes::TabFor(const std::string& tab,
+                                                  const v1::Scenario& scenario) {
+  auto found = std::ranges::find(tabs_, tab, &Tab::id);
   if (scenario.has_scene() || !SnapshotOf(scenario).empty()) {
     auto scene = StartScene(scenario, {.types = &types_});
     if (!scene.ok()) return scene.status();
-    if (found == players_.end()) found = players_.insert(found, {player});
+    if (found == tabs_.end()) found = tabs_.insert(found, {tab});
     found->scene = *std::move(scene);
   }
-  if (found == players_.end()) {
+  if (found == tabs_.end()) {
     return absl::NotFoundError("unknown-scene: this tab's scene is gone; starting it again");
   }
-  players_.splice(players_.begin(), players_, found);
-  if (players_.size() > kMostPlayers) players_.pop_back();
+  tabs_.splice(tabs_.begin(), tabs_, found);
+  if (tabs_.size() > kMostTabs) tabs_.pop_back();
   return &*found;
 }
 
-absl::StatusOr<v1::WatchResponse> Players::Play(const std::string& player,
-                                                const v1::Scenario& scenario) {
+absl::StatusOr<v1::WatchResponse> TabScenes::Play(const std::string& tab,
+                                                  const v1::Scenario& scenario) {
   if (CountTicks(scenario) > kMostTicksAtOnce) {
     return absl::ResourceExhaustedError(absl::StrFormat(
         "limit-exceeded: the viewer goes to no tick past %d; scrub back", kMostTicksAtOnce));
   }
   const std::lock_guard lock(mutex_);
-  const absl::StatusOr<Player*> found = PlayerFor(player, scenario);
+  const absl::StatusOr<Tab*> found = TabFor(tab, scenario);
   if (!found.ok()) return found.status();
   Scene& scene = *(*found)->scene;
 
@@ -112,9 +112,9 @@ absl::StatusOr<v1::WatchResponse> Players::Play(const std::string& player,
   return seen;
 }
 
-absl::StatusOr<v1::Frame> Players::Crowd(const std::string& player) {
+absl::StatusOr<v1::Frame> TabScenes::Crowd(const std::string& tab) {
   const std::lock_guard lock(mutex_);
-  const absl::StatusOr<Player*> found = PlayerFor(player, {});
+  const absl::StatusOr<Tab*> found = TabFor(tab, {});
   if (!found.ok()) return found.status();
   const Scene& scene = *(*found)->scene;
   if (scene.session_count() <= kMostSessionsInFull) return v1::Frame();

@@ -17,31 +17,31 @@ namespace sinew::viewer {
 v1::WatchRequest PageWatchRequest(const std::string& scene_id);
 
 // Any thread may use it.
-class Players {
+class TabScenes {
  public:
   // `types` must outlive it.
-  explicit Players(const Registry& types) : types_(types) {}
+  explicit TabScenes(const Registry& types) : types_(types) {}
 
-  // Applies the ticks to the scene of `player`, which the scenario's own, if it has one, first
+  // Applies the ticks to the scene of `tab`, which the scenario's own, if it has one, first
   // replaces. The answer is as of the last tick, but has the problems of them all. Of a crowd,
   // it has only the first few sessions.
-  absl::StatusOr<v1::WatchResponse> Play(const std::string& player, const v1::Scenario& scenario);
+  absl::StatusOr<v1::WatchResponse> Play(const std::string& tab, const v1::Scenario& scenario);
   // The sessions that Play left out, as blocks: packed poses, levels of detail, and the world
   // transforms of the bones that have no parent.
-  absl::StatusOr<v1::Frame> Crowd(const std::string& player);
+  absl::StatusOr<v1::Frame> Crowd(const std::string& tab);
 
  private:
-  struct Player {
+  struct Tab {
     std::string id;
     std::unique_ptr<Scene> scene;
     v1::Output crowd_output;
   };
 
-  absl::StatusOr<Player*> PlayerFor(const std::string& player, const v1::Scenario& scenario);
+  absl::StatusOr<Tab*> TabFor(const std::string& tab, const v1::Scenario& scenario);
 
   const Registry& types_;
   std::mutex mutex_;
-  std::list<Player> players_;  // The most recently used is first.
+  std::list<Tab> tabs_;  // The most recently used is first.
 };
 
 }  // namespace sinew::viewer

@@ -318,13 +318,13 @@ void ExpectFootAsInFile(const v1::Rig& rig, const std::string& clip) {
   }
 }
 
-TEST(RehangTest, AFootMovesAsItDidBeforeItWasHungFromItsShin) {
+TEST(ReparentTest, AFootMovesAsItDidBeforeItWasHungFromItsShin) {
   const ImportedRig imported = ImportedWith(LooseFootedDance("dance"));
   ASSERT_EQ(imported.warnings.at(0).code(), "reparented");
   ExpectFootAsInFile(imported.rig, "dance");
 }
 
-TEST(RehangTest, SoDoesOneInAClipFromAFurtherFile) {
+TEST(ReparentTest, SoDoesOneInAClipFromAFurtherFile) {
   const Workspace folder;
   const ImportedRig imported =
       ImportedWith(LooseFootedDance("dance"),

@@ -18,7 +18,7 @@ namespace {
 using std::chrono::milliseconds;
 
 Workload Mannequins(uint64_t count) {
-  return *MadeUpWorkload(MakeCast(Mannequin(), BuiltInTypes()), {}, count, UINT64_MAX);
+  return *SyntheticWorkload(PrepareRig(Mannequin(), BuiltInTypes()), {}, count, UINT64_MAX);
 }
 
 std::vector<v1::Frame> PlayScript(const Script& script, uint64_t ticks) {
@@ -51,7 +51,7 @@ TEST(CapacityTest, IsFoundToWithinFivePercentFromAnyStart) {
       int attempts = 0;
       const uint64_t found = *FindCapacity(start, 100'000, [&](uint64_t load) {
         ++attempts;
-        return load <= truth ? Verdict::kKeptUp : Verdict::kOverloaded;
+        return load <= truth ? Saturation::kKeptUp : Saturation::kOverloaded;
       });
       const uint64_t best = std::min<uint64_t>(truth, 100'000);
       EXPECT_LE(found, best);
@@ -65,22 +65,22 @@ TEST(CapacityTest, OneStumbleDoesNotEndTheSearchButTwoDo) {
   int attempts = 0;
   EXPECT_EQ(*FindCapacity(1, 16,
                           [&](uint64_t load) {
-                            return ++attempts == 2 || load > 9 ? Verdict::kStumbled
-                                                               : Verdict::kKeptUp;
+                            return ++attempts == 2 || load > 9 ? Saturation::kMarginal
+                                                               : Saturation::kKeptUp;
                           }),
             9U);
 }
 
-TEST(TallyTest, CountsFromWhenTicksWereDueAndLeavesOutTheWarmUp) {
-  Tally tally({.period = milliseconds(10), .scenes = 2, .first_timed = 2, .last = 4}, 0);
-  const Clock::time_point start = tally.StartAt(Clock::now()).start;
+TEST(TrialStatsTest, CountsFromWhenTicksWereDueAndLeavesOutTheWarmUp) {
+  TrialStats stats({.period = milliseconds(10), .scenes = 2, .first_timed = 2, .last = 4}, 0);
+  const Clock::time_point start = stats.StartAt(Clock::now()).start;
   const grpc::ByteBuffer frame = ToWire(v1::Frame());
   // Scene 0's ticks are due at 0, 10, 20 and 30 ms, and scene 1's at 5, 15, 25 and 35.
-  for (const int at : {-50, 9, 11, 35, 36}) tally.Received(0, frame, start + milliseconds(at));
-  for (const int at : {-50, 17, 18}) tally.Received(1, frame, start + milliseconds(at));
-  tally.GiveUp(start + milliseconds(44));
+  for (const int at : {-50, 9, 11, 35, 36}) stats.Received(0, frame, start + milliseconds(at));
+  for (const int at : {-50, 17, 18}) stats.Received(1, frame, start + milliseconds(at));
+  stats.GiveUp(start + milliseconds(44));
 
-  const Counts counts = tally.counts();  // 1, 15 and 6; 3, and 19 so far.
+  const Counts counts = stats.counts();  // 1, 15 and 6; 3, and 19 so far.
   EXPECT_EQ(counts.latency.count(), 5U);
   EXPECT_EQ(counts.missed, 2U);
   EXPECT_EQ(counts.unanswered, 1U);
@@ -121,7 +121,7 @@ TEST(PoseCheckTest, ComparesChecksumsAndCountsNothingWhereThereIsNoPose) {
 }
 
 // Targets that were out of reach, or never moved, would be an easier load than a game's.
-TEST(MadeUpTicksTest, EveryHandAndFootReachesAMovingTarget) {
+TEST(SyntheticWorkloadTest, EveryHandAndFootReachesAMovingTarget) {
   Script script = Mannequins(5).script;
   script.scene.mutable_output()->set_diagnostics(true);
   const std::vector<v1::Frame> frames = PlayScript(script, 8);

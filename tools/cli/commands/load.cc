@@ -10,14 +10,14 @@
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/importers/file.h"
-#include "tools/load/plot.h"
 #include "tools/load/experiment.h"
+#include "tools/load/plot.h"
 
 namespace sinew::cli {
 namespace {
 
 // Prints the text as it comes, unless JSON is wanted.
-absl::Status Measure(const load::Study& study, bool json, const Registry& types,
+absl::Status Measure(const load::Experiment& experiment, bool json, const Registry& types,
                      load::Report& report) {
   absl::Status printed;
   const auto print = [&](const std::string& text) {
@@ -30,14 +30,14 @@ absl::Status Measure(const load::Study& study, bool json, const Registry& types,
     display.Show([&] { return load::ProgressLine(progress); });
   };
 
-  print(load::Heading(report) + (study.IsSeries() ? load::TableHeader() : ""));
+  print(load::Heading(report) + (experiment.IsSeries() ? load::TableHeader() : ""));
   const auto on_trial = [&](const load::Outcome& outcome) {
     display.Clear();
-    print(study.IsSeries() ? load::TableRow(outcome) : load::Details(outcome));
+    print(experiment.IsSeries() ? load::TableRow(outcome) : load::Details(outcome));
   };
-  absl::Status status = load::RunStudy(study, types, observer, on_trial, report);
+  absl::Status status = load::RunExperiment(experiment, types, observer, on_trial, report);
   display.Clear();
-  if (study.IsSeries() && !report.trials.empty()) print(load::Conclusion(report));
+  if (experiment.IsSeries() && !report.trials.empty()) print(load::Conclusion(report));
   status.Update(printed);
   return status;
 }
@@ -48,7 +48,7 @@ absl::Status Load(LoadFlags flags, const Registry& types) {
   flags.trial.client = *access;
   const absl::StatusOr<LoadPlan> plan = PlanLoad(flags, types);
   if (!plan.ok()) return plan.status();
-  const load::TrialOptions& trial = plan->study.trial;
+  const load::TrialOptions& trial = plan->experiment.trial;
   const absl::StatusOr<Client> client = load::ConnectFor(trial);
   if (!client.ok()) return client.status();
   absl::StatusOr<v1::GetServerInfoResponse> server = client->GetServerInfo();
@@ -59,7 +59,7 @@ absl::Status Load(LoadFlags flags, const Registry& types) {
   }
 
   load::Report report = {.workload = plan->description, .server = *std::move(server)};
-  absl::Status status = Measure(plan->study, flags.json, types, report);
+  absl::Status status = Measure(plan->experiment, flags.json, types, report);
   if (report.trials.empty()) return status;
   if (flags.json) status.Update(Print(load::ToJsonText(report)));
   if (!flags.plot.empty()) status.Update(WriteFile(flags.plot, load::PlotLatency(report)));

@@ -11,8 +11,8 @@
 #include "solvers/base/text.h"
 #include "tools/cli/console.h"
 #include "tools/cli/rig_file.h"
-#include "tools/load/synthetic_workload.h"
 #include "tools/load/recorded_workload.h"
+#include "tools/load/synthetic_workload.h"
 
 namespace sinew::cli {
 namespace {
@@ -46,7 +46,7 @@ absl::Status CheckPlotName(const std::string& plot) {
   return Refusal(code::kFileAccess, PlaceInFile(plot), "its folder does not exist");
 }
 
-load::Study StudyOf(const LoadFlags& flags) {
+load::Experiment ExperimentOf(const LoadFlags& flags) {
   return {.trial = flags.trial,
           .sweep = flags.sweep,
           .find_capacity = flags.find_capacity,
@@ -56,32 +56,34 @@ load::Study StudyOf(const LoadFlags& flags) {
 LoadPlan PlanCrowd(const LoadFlags& flags, const std::string& name, v1::Rig rig,
                    const Registry& types) {
   const LoadPreset preset = PresetNamed(flags.preset);
-  load::Study study = StudyOf(flags);
-  study.characters = GivenOr(flags.characters, preset.characters);
-  study.trial.scenes = GivenOr(flags.scenes, preset.scenes);
-  study.trial.rate = GivenOr(flags.rate, preset.rate);
-  study.trial.seconds = GivenOr(flags.seconds, study.IsSeries() ? 3 : 10);
-  study.vary_scenes = flags.vary.empty() ? study.trial.scenes > 1 : flags.vary == "scenes";
+  load::Experiment experiment = ExperimentOf(flags);
+  experiment.characters = GivenOr(flags.characters, preset.characters);
+  experiment.trial.scenes = GivenOr(flags.scenes, preset.scenes);
+  experiment.trial.rate = GivenOr(flags.rate, preset.rate);
+  experiment.trial.seconds = GivenOr(flags.seconds, experiment.IsSeries() ? 3 : 10);
+  experiment.vary_scenes =
+      flags.vary.empty() ? experiment.trial.scenes > 1 : flags.vary == "scenes";
 
   const bool clips = GivenOr(flags.motion, preset.motion) == "clips";
   const bool floats = GivenOr(flags.rotations, "float") == "float";
-  load::CrowdStyle style = {.rate = study.trial.rate};
+  load::CrowdStyle style = {.rate = experiment.trial.rate};
   if (clips) style.motion = load::Motion::kClips;
   if (flags.bones == "all") style.bones = v1::Output::ALL;
   if (!floats)
     style.rotations = flags.rotations == "32" ? v1::SMALLEST_THREE_32 : v1::SMALLEST_THREE_48;
 
-  load::Cast cast = load::MakeCast(std::move(rig), types);
+  load::PreparedRig prepared = load::PrepareRig(std::move(rig), types);
   std::string description = absl::StrCat(
-      name, cast.added_solver.empty() ? "" : " with ", cast.added_solver, ": ",
-      Counted(cast.rig.bones_size(), "bone"), ", ", Counted(cast.slots.size(), "target"), ", ",
-      clips ? "server-side clips" : "streamed poses",
+      name, prepared.added_solver.empty() ? "" : " with ", prepared.added_solver, ": ",
+      Counted(prepared.rig.bones_size(), "bone"), ", ", Counted(prepared.slots.size(), "target"),
+      ", ", clips ? "server-side clips" : "streamed poses",
       floats ? "" : ", " + flags.rotations + "-bit rotations",
       flags.bones == "all" ? ", all bones out" : "");
-  study.make_workload = [cast = std::move(cast), style](uint64_t characters, uint64_t max_bytes) {
-    return load::MadeUpWorkload(cast, style, characters, max_bytes);
+  experiment.make_workload = [prepared = std::move(prepared), style](uint64_t characters,
+                                                                     uint64_t max_bytes) {
+    return load::SyntheticWorkload(prepared, style, characters, max_bytes);
   };
-  return {std::move(description), std::move(study)};
+  return {std::move(description), std::move(experiment)};
 }
 
 absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenario& file,
@@ -97,21 +99,23 @@ absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenar
                    absl::StrCat("a scenario is replayed as it is; leave out ", name,
                                 ", or make up ticks for one of its rigs with --rig"));
   }
-  load::Study study = StudyOf(flags);
-  study.vary_scenes = true;
-  study.trial.scenes = GivenOr(flags.scenes, 1);
-  study.trial.rate = GivenOr(
+  load::Experiment experiment = ExperimentOf(flags);
+  experiment.vary_scenes = true;
+  experiment.trial.scenes = GivenOr(flags.scenes, 1);
+  experiment.trial.rate = GivenOr(
       flags.rate, std::clamp(load::RecordedRate(file.scenario), kLeastLoadRate, kMostLoadRate));
-  const double ticks = GivenOr(flags.seconds, kMostLoadSeconds) * study.trial.rate;
+  const double ticks = GivenOr(flags.seconds, kMostLoadSeconds) * experiment.trial.rate;
   absl::StatusOr<load::Workload> workload =
       load::RecordedWorkload(file.scenario, std::max(std::llround(ticks), 1LL), types);
   if (!workload.ok()) return workload.status();
 
-  study.characters = workload->script.characters;
+  experiment.characters = workload->script.characters;
   std::string description = absl::StrCat(Printable(file.file), ": ",
                                          Counted(workload->script.ticks.size(), "recorded tick"));
-  study.make_workload = [workload = std::move(workload)](uint64_t, uint64_t) { return workload; };
-  return LoadPlan{std::move(description), std::move(study)};
+  experiment.make_workload = [workload = std::move(workload)](uint64_t, uint64_t) {
+    return workload;
+  };
+  return LoadPlan{std::move(description), std::move(experiment)};
 }
 
 }  // namespace

@@ -30,7 +30,7 @@ struct LoadFlags {
   std::vector<uint64_t> sweep;
   bool find_capacity = false;
   std::string vary;
-  uint64_t max_characters = load::Study().max_characters;
+  uint64_t max_characters = load::Experiment().max_characters;
   std::string plot;
   bool json = false;
   AccessFlags access;
@@ -39,7 +39,7 @@ struct LoadFlags {
 
 struct LoadPlan {
   std::string description;
-  load::Study study;
+  load::Experiment experiment;
 };
 
 // It reads the file, and prints the importers' warnings.

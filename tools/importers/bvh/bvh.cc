@@ -80,7 +80,7 @@ v1::Rig PosedAt(v1::Rig rig, const BvhFile& bvh, size_t frame) {
 
 // Turns `bone` about itself so that the direction `from`, in character space, becomes `to`.
 void SwingBone(v1::Rig& rig, size_t bone, const Eigen::Vector3d& from, const Eigen::Vector3d& to) {
-  const Eigen::Matrix3d to_local = Figure(rig).Frame(bone).linear().transpose();
+  const Eigen::Matrix3d to_local = RestSkeleton(rig).Frame(bone).linear().transpose();
   const Eigen::Vector3d a = to_local * from.normalized();
   const Eigen::Vector3d b = to_local * to.normalized();
   const Eigen::Vector3d axis = a.cross(b);
@@ -95,41 +95,41 @@ void StandOnFloor(v1::Rig& rig, const HumanoidGuess& body) {
   const Eigen::Vector3d side = body.up.cross(body.forward);
   for (const std::string name : {"left", "right"}) {
     const size_t thigh = body.roles.at(name + "UpperLeg");
-    const Eigen::Vector3d leg = Figure(rig).Between(thigh, body.roles.at(name + "Foot"));
+    const Eigen::Vector3d leg = RestSkeleton(rig).Between(thigh, body.roles.at(name + "Foot"));
     SwingBone(rig, thigh, leg, leg - leg.dot(side) * side);
   }
-  const Figure figure(rig);
+  const RestSkeleton skeleton(rig);
   double floor = std::numeric_limits<double>::infinity();
-  for (size_t bone = 0; bone < figure.size(); ++bone) {
-    if (figure.Carries(body.roles.at("leftFoot"), bone) ||
-        figure.Carries(body.roles.at("rightFoot"), bone)) {
-      floor = std::min(floor, figure.Position(bone).dot(body.up));
+  for (size_t bone = 0; bone < skeleton.size(); ++bone) {
+    if (skeleton.Carries(body.roles.at("leftFoot"), bone) ||
+        skeleton.Carries(body.roles.at("rightFoot"), bone)) {
+      floor = std::min(floor, skeleton.Position(bone).dot(body.up));
     }
   }
   // Feet with no bones below the ankles still have soles.
   const size_t foot = body.roles.at("leftFoot");
-  const double leg = figure.Between(body.roles.at("leftUpperLeg"), foot).norm();
-  if (figure.Position(foot).dot(body.up) - floor < 0.02 * leg) floor -= 0.08 * leg;
+  const double leg = skeleton.Between(body.roles.at("leftUpperLeg"), foot).norm();
+  if (skeleton.Position(foot).dot(body.up) - floor < 0.02 * leg) floor -= 0.08 * leg;
 
   const size_t hips = body.roles.at("hips");
-  const size_t top = figure.Path(std::nullopt, hips).front();
-  const double height = figure.Position(hips).dot(body.up) - floor;
-  *RestOf(rig, top).mutable_translation() = MessageOf(figure.Between(hips, top) + height * body.up);
+  const size_t top = skeleton.Path(std::nullopt, hips).front();
+  const double height = skeleton.Position(hips).dot(body.up) - floor;
+  *RestOf(rig, top).mutable_translation() =
+      MessageOf(skeleton.Between(hips, top) + height * body.up);
 }
 
 // Small for a body that stands straight and still on level feet.
-double Slouch(const v1::Rig& rig, const HumanoidGuess& body) {
-  const Figure figure(rig);
-  double slouch = body.up.cwiseAbs().maxCoeff() == 1 ? 0 : 10;
+double PostureError(const v1::Rig& rig, const HumanoidGuess& body) {
+  const RestSkeleton skeleton(rig);
+  double error = body.up.cwiseAbs().maxCoeff() == 1 ? 0 : 10;
   for (const std::string side : {"left", "right"}) {
     const auto lean = [&](const char* below, const char* above) {
       const size_t from = body.roles.at(side + below);
-      return (figure.Between(from, body.roles.at(side + above)).normalized() - body.up).norm();
+      return (skeleton.Between(from, body.roles.at(side + above)).normalized() - body.up).norm();
     };
-    slouch +=
-        lean("Foot", "LowerLeg") + lean("LowerLeg", "UpperLeg") + lean("UpperLeg", "UpperArm");
+    error += lean("Foot", "LowerLeg") + lean("LowerLeg", "UpperLeg") + lean("UpperLeg", "UpperArm");
   }
-  return slouch;
+  return error;
 }
 
 // A zero pose may lay every bone along one axis, which says nothing of feet, knees or gaze.
@@ -137,7 +137,7 @@ bool IsHumanPose(const v1::Rig& rig, const HumanoidGuess& body) {
   if (body.roles.empty()) return false;
   const auto toes = body.roles.find("leftToes");
   if (toes == body.roles.end()) return true;
-  const Eigen::Vector3d foot = Figure(rig).Between(body.roles.at("leftFoot"), toes->second);
+  const Eigen::Vector3d foot = RestSkeleton(rig).Between(body.roles.at("leftFoot"), toes->second);
   return foot.normalized().dot(body.forward) > 0.2;
 }
 
@@ -152,9 +152,9 @@ Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, ImportedRig& imported) {
       v1::Rig posed = PosedAt(imported.rig, bvh, frame);
       HumanoidGuess guess = GuessHumanoid(posed);
       if (guess.roles.empty()) continue;
-      const double slouch = Slouch(posed, guess);
-      if (slouch >= least) continue;
-      least = slouch;
+      const double error = PostureError(posed, guess);
+      if (error >= least) continue;
+      least = error;
       imported.rig = std::move(posed);
       body = std::move(guess);
       source = absl::StrCat("frame ", frame + 1, " (the zero pose is no human pose)");

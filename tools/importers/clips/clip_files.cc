@@ -17,7 +17,7 @@
 namespace sinew {
 namespace {
 
-constexpr size_t kMostRehung = 256;
+constexpr size_t kMostReparented = 256;
 
 std::map<std::string, std::string> ParentsByBone(const v1::Rig& rig) {
   std::map<std::string, std::string> parents;
@@ -25,22 +25,22 @@ std::map<std::string, std::string> ParentsByBone(const v1::Rig& rig) {
   return parents;
 }
 
-absl::Status HangAsIn(const v1::Rig& rig, ClipChoice& choice, ImportedRig& source) {
+absl::Status MatchParents(const v1::Rig& rig, ClipChoice& choice, ImportedRig& source) {
   if (source.rig.clips().empty()) return absl::OkStatus();
   const std::map<std::string, std::string> parents = ParentsByBone(source.rig);
-  size_t rehung = 0;
+  size_t reparented = 0;
   for (const v1::Bone& bone : rig.bones()) {
     const auto own = parents.find(bone.name());
     if (own == parents.end() || own->second == bone.parent() || !parents.contains(bone.parent())) {
       continue;
     }
-    if (++rehung > kMostRehung) {
+    if (++reparented > kMostReparented) {
       return Refusal(code::kLimitExceeded, PlaceInFile(source.file),
                      absl::StrFormat("over %d of its bones, such as %s, have other parents in the "
                                      "rig; export it from the same skeleton",
-                                     kMostRehung, Quoted(bone.name())));
+                                     kMostReparented, Quoted(bone.name())));
     }
-    if (absl::Status status = Rehang(bone.name(), bone.parent(), choice, source); !status.ok()) {
+    if (absl::Status status = Reparent(bone.name(), bone.parent(), choice, source); !status.ok()) {
       return status;
     }
   }
@@ -49,9 +49,9 @@ absl::Status HangAsIn(const v1::Rig& rig, ClipChoice& choice, ImportedRig& sourc
 
 }  // namespace
 
-absl::Status AdoptClips(ImportedRig source, double scale, ClipChoice& choice,
-                        ImportedRig& imported) {
-  if (absl::Status status = HangAsIn(imported.rig, choice, source); !status.ok()) return status;
+absl::Status MoveClips(ImportedRig source, double scale, ClipChoice& choice,
+                       ImportedRig& imported) {
+  if (absl::Status status = MatchParents(imported.rig, choice, source); !status.ok()) return status;
 
   const std::map<std::string, std::string> known = ParentsByBone(imported.rig);
   std::set<std::string> unknown;

@@ -9,7 +9,6 @@ namespace sinew {
 
 // Moves the clips of `source` to `imported`, by their bones' names, with their lengths multiplied
 // by `scale`. A bone that the two hang from different bones keeps the place that `source` gives it.
-absl::Status AdoptClips(ImportedRig source, double scale, ClipChoice& choice,
-                        ImportedRig& imported);
+absl::Status MoveClips(ImportedRig source, double scale, ClipChoice& choice, ImportedRig& imported);
 
 }  // namespace sinew

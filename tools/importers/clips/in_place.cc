@@ -19,11 +19,11 @@ namespace {
 using Eigen::Vector3d;
 
 // A bone that a clip slides along the floor. Its places are in character space, at height 0.
-class Slider {
+class FloorTrack {
  public:
   // `to_character` is from the space of the bone's parent.
-  Slider(const v1::Bone& bone, v1::Clip::Keys& keys, const Eigen::Matrix3d& to_character,
-         const Vector3d& up)
+  FloorTrack(const v1::Bone& bone, v1::Clip::Keys& keys, const Eigen::Matrix3d& to_character,
+             const Vector3d& up)
       : keys_(&keys),
         to_floor_((Eigen::Matrix3d::Identity() - up * up.transpose()) * to_character),
         to_local_(to_character.inverse()),
@@ -74,11 +74,11 @@ class Slider {
   Vector3d rest_;
 };
 
-// Where a root would go to carry a slider: at a steady speed from its start to its end. If that
+// Where a root would go to carry the body: at a steady speed from its start to its end. If that
 // leaves it more than `sway` off, as stops and bends do, the root follows its mean over a stride.
 class FloorTravel {
  public:
-  FloorTravel(const Slider& body, double sway) : body_(body), start_(body.start()) {
+  FloorTravel(const FloorTrack& body, double sway) : body_(body), start_(body.start()) {
     if (body.seconds() > 0) velocity_ = body.Drift() / body.seconds();
     const Vector3d first = body.At(start_);
     const auto strays = [&](float time) { return (OffLine(time) - first).norm() > sway; };
@@ -127,7 +127,7 @@ class FloorTravel {
     }
   }
 
-  const Slider& body_;
+  const FloorTrack& body_;
   double start_;
   Vector3d velocity_ = Vector3d::Zero();
   Vector3d offset_ = Vector3d::Zero();
@@ -142,23 +142,23 @@ Vector3d UpOf(const v1::Rig& rig) {
   return faces_y ? Vector3d::UnitZ() : Vector3d::UnitY();
 }
 
-struct Sliders {
-  std::vector<Slider> trunk;  // One of these carries the body.
-  std::vector<Slider> loose;  // Nothing that slides carries these, such as a prop or a control.
+struct FloorTracks {
+  std::vector<FloorTrack> trunk;  // One of these carries the body.
+  std::vector<FloorTrack> loose;  // Nothing that slides carries these, such as a prop or a control.
 };
 
-Sliders SlidersOf(const v1::Rig& rig, v1::Clip& clip) {
+FloorTracks FloorTracksOf(const v1::Rig& rig, v1::Clip& clip) {
   std::set<std::string> trunk;
   if (const auto hips = rig.roles().find("hips"); hips != rig.roles().end()) {
-    for (const v1::Bone* bone : Lineage(rig, hips->second)) trunk.insert(bone->name());
+    for (const v1::Bone* bone : PathFromRoot(rig, hips->second)) trunk.insert(bone->name());
   }
   std::map<std::string, v1::Clip::Track*> sliding;
   for (v1::Clip::Track& track : *clip.mutable_tracks()) {
-    if (AreSound(track.translation(), 3) && track.translation().times_size() > 1) {
+    if (AreValidKeys(track.translation(), 3) && track.translation().times_size() > 1) {
       sliding.emplace(track.bone(), &track);
     }
   }
-  Sliders sliders;
+  FloorTracks floor_tracks;
   std::set<std::string> carried;
   std::map<std::string, Eigen::Matrix3d> spaces;  // Of parents, as the clip starts.
   for (const v1::Bone& bone : rig.bones()) {
@@ -167,26 +167,30 @@ Sliders SlidersOf(const v1::Rig& rig, v1::Clip& clip) {
     if (is_carried || track != sliding.end()) carried.insert(bone.name());
     if (track == sliding.end() || (is_carried && !trunk.contains(bone.name()))) continue;
     const auto [space, is_new] = spaces.try_emplace(bone.parent());
-    if (is_new) space->second = MovingChain(Lineage(rig, bone.parent()), clip).FrameAt(0).linear();
-    const Slider slider(bone, *track->second->mutable_translation(), space->second, UpOf(rig));
+    if (is_new)
+      space->second = AnimatedChain(PathFromRoot(rig, bone.parent()), clip).FrameAt(0).linear();
+    const FloorTrack floor_track(bone, *track->second->mutable_translation(), space->second,
+                                 UpOf(rig));
     const bool in_trunk = trunk.empty() || trunk.contains(bone.name());
-    if (slider.CanSlide()) (in_trunk ? sliders.trunk : sliders.loose).push_back(slider);
+    if (floor_track.CanSlide())
+      (in_trunk ? floor_tracks.trunk : floor_tracks.loose).push_back(floor_track);
   }
-  return sliders;
+  return floor_tracks;
 }
 
 }  // namespace
 
 void PutClipsInPlace(ImportedRig& imported) {
   v1::Rig& rig = imported.rig;
-  const double sway = 0.1 * Figure(rig).extent();
+  const double sway = 0.1 * RestSkeleton(rig).extent();
   for (v1::Clip& clip : *rig.mutable_clips()) {
-    Sliders sliders = SlidersOf(rig, clip);
-    if (sliders.trunk.empty()) continue;
-    Slider& body = *std::ranges::max_element(sliders.trunk, {}, &Slider::Reach);
+    FloorTracks floor_tracks = FloorTracksOf(rig, clip);
+    if (floor_tracks.trunk.empty()) continue;
+    FloorTrack& body = *std::ranges::max_element(floor_tracks.trunk, {}, &FloorTrack::Reach);
     const FloorTravel travel(body, sway);
     const Vector3d drift = body.Drift();
-    for (Slider& other : rig.roles().contains("hips") ? sliders.loose : sliders.trunk) {
+    for (FloorTrack& other :
+         rig.roles().contains("hips") ? floor_tracks.loose : floor_tracks.trunk) {
       const bool goes_along = (other.Drift() - drift).norm() < drift.norm() / 2;
       if (&other != &body && goes_along) other.Subtract(travel);
     }

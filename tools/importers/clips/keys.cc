@@ -25,7 +25,7 @@ std::string ClipLine(const v1::Clip& clip) {
   return absl::StrFormat("%9.3f  %s", ClipSeconds(clip), Printable(clip.name()));
 }
 
-bool AreSound(const v1::Clip::Keys& keys, int width) {
+bool AreValidKeys(const v1::Clip::Keys& keys, int width) {
   const auto& times = keys.times();
   return !times.empty() &&
          keys.values_size() == int64_t{times.size()} * width * (IsCubic(keys) ? 3 : 1) &&

@@ -14,7 +14,7 @@ float ClipSeconds(const v1::Clip& clip);
 std::string ClipLine(const v1::Clip& clip);
 
 // Whether there are keys, in order, with `width` numbers in each value. Only a rig file's may fail.
-bool AreSound(const v1::Clip::Keys& keys, int width);
+bool AreValidKeys(const v1::Clip::Keys& keys, int width);
 
 // Keeps one key of keys that all have the same value.
 void CollapseIfConstant(v1::Clip::Keys& keys);

@@ -15,7 +15,7 @@ namespace {
 
 using BoneChain = std::vector<const v1::Bone*>;
 
-struct RehungKey {
+struct ReparentedKey {
   float time;
   Eigen::Vector3d translation;
   Eigen::Quaterniond rotation;
@@ -23,10 +23,10 @@ struct RehungKey {
 };
 
 // The track of one bone in the space of another, over one clip.
-class RehungTrack {
+class ReparentedTrack {
  public:
-  RehungTrack(const BoneChain& to_bone, const BoneChain& to_parent, const v1::Clip& clip,
-              double extent)
+  ReparentedTrack(const BoneChain& to_bone, const BoneChain& to_parent, const v1::Clip& clip,
+                  double extent)
       : bone_(to_bone, clip), parent_(to_parent, clip), extent_(extent) {}
 
   v1::Transform TransformAt(float time) const {
@@ -49,20 +49,21 @@ class RehungTrack {
   // Adds keys up to the next of those times, and returns how many.
   size_t ExtendTo(float time) {
     const size_t before = keys_.size();
-    const RehungKey next = KeyAt(time);
+    const ReparentedKey next = KeyAt(time);
     if (keys_.empty()) {
       keys_.push_back(next);
-    } else if (const RehungKey brink = KeyAt(std::nextafter(time, -1.0F)); Near(brink, next)) {
+    } else if (const ReparentedKey just_before = KeyAt(std::nextafter(time, -1.0F));
+               Near(just_before, next)) {
       Approach(next, kMostSplits);
     } else {  // A step.
-      Approach(brink, kMostSplits);
+      Approach(just_before, kMostSplits);
       keys_.push_back(next);
     }
     return keys_.size() - before;
   }
 
   void Write(v1::Clip::Track& track) const {
-    for (const RehungKey& key : keys_) {
+    for (const ReparentedKey& key : keys_) {
       AddKey(key.time, key.translation, *track.mutable_translation());
       AddKey(key.time, key.rotation, *track.mutable_rotation());
       const bool same_scale = key.scale.isApprox(keys_[0].scale, 1e-5);
@@ -77,13 +78,13 @@ class RehungTrack {
  private:
   static constexpr int kMostSplits = 7;
 
-  RehungKey KeyAt(float time) const {
+  ReparentedKey KeyAt(float time) const {
     const v1::Transform local = TransformAt(time);
     return {time, VectorOf(local.translation()), RotationOf(local.rotation()),
             VectorOf(local.scale())};
   }
 
-  bool Near(const RehungKey& a, const RehungKey& b) const {
+  bool Near(const ReparentedKey& a, const ReparentedKey& b) const {
     constexpr double kHalfAngle = 1.7e-4;
     const double unit = parent_.FrameAt(a.time).linear().colwise().norm().maxCoeff();
     return (a.rotation.conjugate() * b.rotation).vec().norm() <= kHalfAngle &&
@@ -92,25 +93,25 @@ class RehungTrack {
   }
 
   // Whether a straight line from the last key to `to` is right, so far along.
-  bool LineHolds(const RehungKey& to, double part) const {
-    const RehungKey& from = keys_.back();
+  bool LineHolds(const ReparentedKey& to, double part) const {
+    const ReparentedKey& from = keys_.back();
     const auto time = static_cast<float>(std::lerp(double{from.time}, double{to.time}, part));
     return Near(KeyAt(time), {time, from.translation + part * (to.translation - from.translation),
                               SlerpByHalving(from.rotation, to.rotation, part),
                               from.scale + part * (to.scale - from.scale)});
   }
 
-  void Approach(const RehungKey& to, int splits) {
+  void Approach(const ReparentedKey& to, int splits) {
     // An S-shaped path crosses the line halfway, so that is not the place to look.
     if (splits == 0 || (LineHolds(to, 0.4) && LineHolds(to, 0.75))) return keys_.push_back(to);
     Approach(KeyAt((keys_.back().time + to.time) / 2), splits - 1);
     Approach(to, splits - 1);
   }
 
-  MovingChain bone_;
-  MovingChain parent_;
+  AnimatedChain bone_;
+  AnimatedChain parent_;
   double extent_;
-  std::vector<RehungKey> keys_;
+  std::vector<ReparentedKey> keys_;
 };
 
 v1::Clip::Track& EmptiedTrack(const std::string& bone, v1::Clip& clip) {
@@ -123,11 +124,11 @@ v1::Clip::Track& EmptiedTrack(const std::string& bone, v1::Clip& clip) {
 
 }  // namespace
 
-absl::Status Rehang(const std::string& bone, const std::string& parent, ClipChoice& choice,
-                    ImportedRig& imported) {
+absl::Status Reparent(const std::string& bone, const std::string& parent, ClipChoice& choice,
+                      ImportedRig& imported) {
   v1::Rig& rig = imported.rig;
-  BoneChain to_bone = Lineage(rig, bone);
-  BoneChain to_parent = Lineage(rig, parent);
+  BoneChain to_bone = PathFromRoot(rig, bone);
+  BoneChain to_parent = PathFromRoot(rig, parent);
   // What carries them both moves neither in the other's space.
   const auto [below_fork, other_below_fork] = std::ranges::mismatch(to_bone, to_parent);
   const BoneChain shared(to_bone.begin(), below_fork);
@@ -135,11 +136,11 @@ absl::Status Rehang(const std::string& bone, const std::string& parent, ClipChoi
   to_parent.erase(to_parent.begin(), other_below_fork);
   const v1::Clip at_rest;
   const double extent =
-      Figure(rig).extent() /
-      MovingChain(shared, at_rest).FrameAt(0).linear().colwise().norm().maxCoeff();
+      RestSkeleton(rig).extent() /
+      AnimatedChain(shared, at_rest).FrameAt(0).linear().colwise().norm().maxCoeff();
 
   for (v1::Clip& clip : *rig.mutable_clips()) {
-    RehungTrack track(to_bone, to_parent, clip, extent);
+    ReparentedTrack track(to_bone, to_parent, clip, extent);
     const std::vector<float> times = track.Times();
     // Each key counts once for each bone that goes into it, which bounds the work too.
     for (const float time : times) {
@@ -154,7 +155,7 @@ absl::Status Rehang(const std::string& bone, const std::string& parent, ClipChoi
     track.Write(EmptiedTrack(bone, clip));
   }
 
-  v1::Transform rest = RehungTrack(to_bone, to_parent, at_rest, extent).TransformAt(0);
+  v1::Transform rest = ReparentedTrack(to_bone, to_parent, at_rest, extent).TransformAt(0);
   v1::Bone& moved = *std::ranges::find(*rig.mutable_bones(), bone, &v1::Bone::name);
   moved.set_parent(parent);
   *moved.mutable_rest() = std::move(rest);

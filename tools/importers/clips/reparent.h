@@ -11,7 +11,7 @@ namespace sinew {
 
 // Both are bones of the rig. The bone gets linear keys: at the times of all those that bear on it,
 // and between them where it would stray by over 0.02 degrees, or 1/10,000 of the skeleton's size.
-absl::Status Rehang(const std::string& bone, const std::string& parent, ClipChoice& choice,
-                    ImportedRig& imported);
+absl::Status Reparent(const std::string& bone, const std::string& parent, ClipChoice& choice,
+                      ImportedRig& imported);
 
 }  // namespace sinew

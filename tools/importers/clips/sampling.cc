@@ -81,25 +81,25 @@ Eigen::Quaterniond SlerpByHalving(Eigen::Quaterniond from, Eigen::Quaterniond to
   return Eigen::Quaterniond((from.coeffs() + part * (to.coeffs() - from.coeffs())).normalized());
 }
 
-MovingChain::MovingChain(std::span<const v1::Bone* const> bones, const v1::Clip& clip) {
+AnimatedChain::AnimatedChain(std::span<const v1::Bone* const> bones, const v1::Clip& clip) {
   std::unordered_map<std::string_view, size_t> places;
   for (const v1::Bone* bone : bones) {
-    places.emplace(bone->name(), links_.size());
-    links_.push_back({&bone->rest()});
+    places.emplace(bone->name(), bones_.size());
+    bones_.push_back({&bone->rest()});
   }
   for (const v1::Clip::Track& track : clip.tracks()) {
     const auto place = places.find(track.bone());
     if (place == places.end()) continue;
-    Link& link = links_[place->second];
-    if (AreSound(track.translation(), 3)) link.translation = &track.translation();
-    if (AreSound(track.rotation(), 4)) link.rotation = &track.rotation();
-    if (AreSound(track.scale(), 3)) link.scale = &track.scale();
+    BoneKeys& animated = bones_[place->second];
+    if (AreValidKeys(track.translation(), 3)) animated.translation = &track.translation();
+    if (AreValidKeys(track.rotation(), 4)) animated.rotation = &track.rotation();
+    if (AreValidKeys(track.scale(), 3)) animated.scale = &track.scale();
   }
 }
 
-Eigen::Affine3d MovingChain::FrameAt(double time) const {
+Eigen::Affine3d AnimatedChain::FrameAt(double time) const {
   Eigen::Affine3d frame = Eigen::Affine3d::Identity();
-  for (const auto& [rest, translation, rotation, scale] : links_) {
+  for (const auto& [rest, translation, rotation, scale] : bones_) {
     frame.translate(translation != nullptr ? VectorAt(*translation, time)
                                            : VectorOf(rest->translation()));
     frame.rotate(rotation != nullptr ? RotationAt(*rotation, time) : RotationOf(rest->rotation()));
@@ -112,24 +112,23 @@ Eigen::Affine3d MovingChain::FrameAt(double time) const {
   return frame;
 }
 
-void MovingChain::ListTimes(std::vector<float>& times) const {
-  for (const Link& link : links_) {
-    for (const v1::Clip::Keys* keys : {link.translation, link.rotation, link.scale}) {
+void AnimatedChain::ListTimes(std::vector<float>& times) const {
+  for (const BoneKeys& animated : bones_) {
+    for (const v1::Clip::Keys* keys : {animated.translation, animated.rotation, animated.scale}) {
       if (keys != nullptr) times.insert(times.end(), keys->times().begin(), keys->times().end());
     }
   }
 }
 
-std::vector<const v1::Bone*> Lineage(const v1::Rig& rig, const std::string& name) {
+std::vector<const v1::Bone*> PathFromRoot(const v1::Rig& rig, const std::string& name) {
   std::unordered_map<std::string_view, const v1::Bone*> unvisited;
   for (const v1::Bone& bone : rig.bones()) unvisited.emplace(bone.name(), &bone);
-  std::vector<const v1::Bone*> lineage;
-  for (auto bone = unvisited.extract(name); bone;
-       bone = unvisited.extract(lineage.back()->parent())) {
-    lineage.push_back(bone.mapped());
+  std::vector<const v1::Bone*> path;
+  for (auto bone = unvisited.extract(name); bone; bone = unvisited.extract(path.back()->parent())) {
+    path.push_back(bone.mapped());
   }
-  std::ranges::reverse(lineage);
-  return lineage;
+  std::ranges::reverse(path);
+  return path;
 }
 
 }  // namespace sinew

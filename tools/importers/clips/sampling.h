@@ -21,10 +21,10 @@ Eigen::Quaterniond RotationAt(const v1::Clip::Keys& keys, double time);
 Eigen::Quaterniond SlerpByHalving(Eigen::Quaterniond from, Eigen::Quaterniond to, double part);
 
 // Bones that hang one from another, as a clip moves them. Keys that are not sound count as none.
-class MovingChain {
+class AnimatedChain {
  public:
   // `bones` go from the top down. They and `clip` must outlive it.
-  MovingChain(std::span<const v1::Bone* const> bones, const v1::Clip& clip);
+  AnimatedChain(std::span<const v1::Bone* const> bones, const v1::Clip& clip);
 
   // The last bone's frame, in the space that the first hangs in.
   Eigen::Affine3d FrameAt(double time) const;
@@ -32,17 +32,17 @@ class MovingChain {
   void ListTimes(std::vector<float>& times) const;
 
  private:
-  struct Link {
+  struct BoneKeys {
     const v1::Transform* rest;
     const v1::Clip::Keys* translation = nullptr;
     const v1::Clip::Keys* rotation = nullptr;
     const v1::Clip::Keys* scale = nullptr;
   };
 
-  std::vector<Link> links_;
+  std::vector<BoneKeys> bones_;
 };
 
 // The bone called `name` and those that carry it, from the top down. Empty if there is none.
-std::vector<const v1::Bone*> Lineage(const v1::Rig& rig, const std::string& name);
+std::vector<const v1::Bone*> PathFromRoot(const v1::Rig& rig, const std::string& name);
 
 }  // namespace sinew

@@ -84,7 +84,7 @@ GltfBuffers::GltfBuffers(GltfFields& fields, std::string model_path, std::string
       glb_binary_(glb_binary),
       max_bytes_(max_bytes) {}
 
-std::vector<double> GltfBuffers::Read(const Part& accessor, size_t width) {
+std::vector<double> GltfBuffers::Read(const Property& accessor, size_t width) {
   std::string type = absl::StrCat("VEC", width);
   if (width == 1) type = "SCALAR";
   if (width == 16) type = "MAT4";
@@ -105,7 +105,7 @@ std::vector<double> GltfBuffers::Read(const Part& accessor, size_t width) {
   return values;
 }
 
-std::vector<double> GltfBuffers::ReadElements(const Part& owner, const Layout& layout) {
+std::vector<double> GltfBuffers::ReadElements(const Property& owner, const Layout& layout) {
   const auto* type =
       std::ranges::find(kComponentTypes, layout.component_type, &ComponentType::code);
   if (type == kComponentTypes.end()) {
@@ -114,7 +114,7 @@ std::vector<double> GltfBuffers::ReadElements(const Part& owner, const Layout& l
         absl::StrCat(layout.component_type, " is no componentType; export the model again"));
     return {};
   }
-  const Part view = fields_.Follow(owner, "bufferView", "bufferViews");
+  const Property view = fields_.Follow(owner, "bufferView", "bufferViews");
   const std::string_view bytes = View(view);
   const size_t size = layout.width * type->bytes;
   const size_t stride = std::max(size, fields_.Size(view, "byteStride", 0));
@@ -138,12 +138,12 @@ std::vector<double> GltfBuffers::ReadElements(const Part& owner, const Layout& l
   return values;
 }
 
-void GltfBuffers::ApplySparse(const Part& sparse, const Layout& layout,
+void GltfBuffers::ApplySparse(const Property& sparse, const Layout& layout,
                               std::vector<double>& values) {
   Layout changed = layout;
   changed.count = fields_.Size(sparse, "count");
   if (!Spend(sparse, changed.count * (layout.width + 1) * sizeof(double))) return;
-  const Part indices = fields_.Required(sparse, "indices");
+  const Property indices = fields_.Required(sparse, "indices");
   const std::vector<double> places =
       ReadElements(indices, {fields_.Size(indices, "componentType"), false, 1, changed.count});
   const std::vector<double> changes = ReadElements(fields_.Required(sparse, "values"), changed);
@@ -158,15 +158,15 @@ void GltfBuffers::ApplySparse(const Part& sparse, const Layout& layout,
   }
 }
 
-std::string_view GltfBuffers::View(const Part& view) {
-  std::optional<Part> meshopt = view.Extension("EXT_meshopt_compression");
+std::string_view GltfBuffers::View(const Property& view) {
+  std::optional<Property> meshopt = view.Extension("EXT_meshopt_compression");
   if (!meshopt) meshopt = view.Extension("KHR_meshopt_compression");
   if (!meshopt) return Slice(view);
   if (!loaded_.contains(meshopt->json)) loaded_.emplace(meshopt->json, Unpack(*meshopt));
   return loaded_[meshopt->json];
 }
 
-std::string_view GltfBuffers::Slice(const Part& range) {
+std::string_view GltfBuffers::Slice(const Property& range) {
   const std::string_view buffer = Buffer(fields_.Follow(range, "buffer", "buffers"));
   const size_t offset = fields_.Size(range, "byteOffset", 0);
   const size_t length = fields_.Size(range, "byteLength");
@@ -177,7 +177,7 @@ std::string_view GltfBuffers::Slice(const Part& range) {
   return {};
 }
 
-std::string GltfBuffers::Unpack(const Part& meshopt) {
+std::string GltfBuffers::Unpack(const Property& meshopt) {
   const std::string_view packed = Slice(meshopt);
   const size_t count = fields_.Size(meshopt, "count");
   const size_t stride = fields_.Size(meshopt, "byteStride");
@@ -206,11 +206,11 @@ std::string GltfBuffers::Unpack(const Part& meshopt) {
   return bytes;
 }
 
-std::string_view GltfBuffers::Buffer(const Part& buffer) {
+std::string_view GltfBuffers::Buffer(const Property& buffer) {
   const size_t length = fields_.Size(buffer, "byteLength");
   if (!fields_.ok()) return {};
   std::string_view bytes = glb_binary_;
-  if (const std::optional<Part> uri = buffer.Member("uri")) {
+  if (const std::optional<Property> uri = buffer.Member("uri")) {
     if (!loaded_.contains(uri->json)) loaded_.emplace(uri->json, Load(*uri));
     bytes = loaded_[uri->json];
   } else if (bytes.empty() || buffer.json != fields_.List("buffers").data()) {
@@ -225,7 +225,7 @@ std::string_view GltfBuffers::Buffer(const Part& buffer) {
   return bytes.substr(0, length);
 }
 
-std::string GltfBuffers::Load(const Part& uri) {
+std::string GltfBuffers::Load(const Property& uri) {
   const std::string& text = uri.json->text;
   if (absl::StartsWithIgnoreCase(text, "data:")) {
     std::string bytes;
@@ -262,9 +262,9 @@ std::string GltfBuffers::Load(const Part& uri) {
   return "";
 }
 
-bool GltfBuffers::Spend(const Part& part, size_t bytes) {
+bool GltfBuffers::Spend(const Property& property, size_t bytes) {
   if (bytes > max_bytes_ - spent_bytes_) {
-    fields_.Fail(code::kLimitExceeded, part,
+    fields_.Fail(code::kLimitExceeded, property,
                  absl::StrCat("the data unpacks to over the limit of ", max_bytes_,
                               " bytes; export a simpler mesh, or fewer clips"));
   }

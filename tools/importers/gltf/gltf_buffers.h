@@ -21,10 +21,10 @@ class GltfBuffers {
 
   // The accessor's elements, of `width` numbers each, one after another. It may be strided, sparse,
   // quantised or packed by meshopt. Empty after a fault.
-  std::vector<double> Read(const GltfFields::Part& accessor, size_t width);
+  std::vector<double> Read(const GltfFields::Property& accessor, size_t width);
 
  private:
-  using Part = GltfFields::Part;
+  using Property = GltfFields::Property;
 
   struct Layout {
     size_t component_type;
@@ -33,14 +33,14 @@ class GltfBuffers {
     size_t count;
   };
 
-  std::vector<double> ReadElements(const Part& owner, const Layout& layout);
-  void ApplySparse(const Part& sparse, const Layout& layout, std::vector<double>& values);
-  std::string_view View(const Part& view);
-  std::string_view Slice(const Part& range);
-  std::string Unpack(const Part& meshopt);
-  std::string_view Buffer(const Part& buffer);
-  std::string Load(const Part& uri);
-  bool Spend(const Part& part, size_t bytes);
+  std::vector<double> ReadElements(const Property& owner, const Layout& layout);
+  void ApplySparse(const Property& sparse, const Layout& layout, std::vector<double>& values);
+  std::string_view View(const Property& view);
+  std::string_view Slice(const Property& range);
+  std::string Unpack(const Property& meshopt);
+  std::string_view Buffer(const Property& buffer);
+  std::string Load(const Property& uri);
+  bool Spend(const Property& property, size_t bytes);
 
   GltfFields& fields_;
   std::string model_path_;

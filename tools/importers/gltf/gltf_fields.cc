@@ -9,47 +9,49 @@
 
 namespace sinew {
 
-std::optional<GltfFields::Part> GltfFields::Part::Member(const std::string& key) const {
+std::optional<GltfFields::Property> GltfFields::Property::Member(const std::string& key) const {
   const JsonValue* member = Find(key);
   if (member == nullptr || member->kind == JsonValue::Kind::kNull) return std::nullopt;
-  return Part{member, absl::StrCat(path, path.empty() ? "" : ".", key)};
+  return Property{member, absl::StrCat(path, path.empty() ? "" : ".", key)};
 }
 
-std::optional<GltfFields::Part> GltfFields::Part::Extension(const std::string& name) const {
-  const std::optional<Part> extensions = Member("extensions");
+std::optional<GltfFields::Property> GltfFields::Property::Extension(const std::string& name) const {
+  const std::optional<Property> extensions = Member("extensions");
   return extensions ? extensions->Member(name) : std::nullopt;
 }
 
-std::string GltfFields::Part::Text(std::string_view key) const {
+std::string GltfFields::Property::Text(std::string_view key) const {
   const JsonValue* member = Find(key);
   return member != nullptr ? member->text : "";
 }
 
-std::vector<GltfFields::Part> GltfFields::Items(const Part& part, const std::string& key) {
-  const std::optional<Part> array = part.Member(key);
+std::vector<GltfFields::Property> GltfFields::Items(const Property& property,
+                                                    const std::string& key) {
+  const std::optional<Property> array = property.Member(key);
   if (!array) return {};
   if (array->json->kind != JsonValue::Kind::kArray) {
     Fail(code::kWrongType, *array, "it must be an array; export the model again");
     return {};
   }
-  std::vector<Part> items;
+  std::vector<Property> items;
   for (const JsonValue& item : array->json->items) {
     items.push_back({&item, absl::StrCat(array->path, "[", items.size(), "]")});
   }
   return items;
 }
 
-GltfFields::Part GltfFields::Required(const Part& part, const std::string& key) {
-  if (std::optional<Part> member = part.Member(key)) return *std::move(member);
-  Fail(code::kMissing, part, absl::StrCat("it has no ", key, "; export the model again"));
-  return {&nothing_, part.path};
+GltfFields::Property GltfFields::Required(const Property& property, const std::string& key) {
+  if (std::optional<Property> member = property.Member(key)) return *std::move(member);
+  Fail(code::kMissing, property, absl::StrCat("it has no ", key, "; export the model again"));
+  return {&nothing_, property.path};
 }
 
-size_t GltfFields::Size(const Part& part, const std::string& key, std::optional<size_t> fallback) {
-  return fallback && !part.Member(key) ? *fallback : Size(Required(part, key));
+size_t GltfFields::Size(const Property& property, const std::string& key,
+                        std::optional<size_t> fallback) {
+  return fallback && !property.Member(key) ? *fallback : Size(Required(property, key));
 }
 
-size_t GltfFields::Size(const Part& number) {
+size_t GltfFields::Size(const Property& number) {
   double value = 0;
   if (number.json->kind == JsonValue::Kind::kNumber &&
       absl::SimpleAtod(number.json->text, &value) && value >= 0 && value <= UINT32_MAX &&
@@ -62,15 +64,15 @@ size_t GltfFields::Size(const Part& number) {
   return 0;
 }
 
-GltfFields::Part GltfFields::Follow(const Part& part, const std::string& key,
-                                    const std::string& list) {
-  const size_t index = Size(part, key);
+GltfFields::Property GltfFields::Follow(const Property& property, const std::string& key,
+                                        const std::string& list) {
+  const size_t index = Size(property, key);
   const std::span<const JsonValue> items = List(list);
   if (index < items.size()) return {&items[index], absl::StrCat(list, "[", index, "]")};
-  Fail(code::kOutOfRange, part,
+  Fail(code::kOutOfRange, property,
        absl::StrCat("its ", key, ", ", index, ", is not among the file's ", items.size(), " ", list,
                     "; export the model again"));
-  return {&nothing_, part.path};
+  return {&nothing_, property.path};
 }
 
 std::span<const JsonValue> GltfFields::List(std::string_view list) const {
@@ -79,12 +81,12 @@ std::span<const JsonValue> GltfFields::List(std::string_view list) const {
   return array->items;
 }
 
-void GltfFields::Fail(ProblemCode code, const Part& part, std::string message) {
-  if (ok()) status_ = Refusal(code, Place(part), std::move(message));
+void GltfFields::Fail(ProblemCode code, const Property& property, std::string message) {
+  if (ok()) status_ = Refusal(code, Place(property), std::move(message));
 }
 
-std::string GltfFields::Place(const Part& part) const {
-  return PlaceInFile(file_, part.json->line, part.path);
+std::string GltfFields::Place(const Property& property) const {
+  return PlaceInFile(file_, property.json->line, property.path);
 }
 
 }  // namespace sinew

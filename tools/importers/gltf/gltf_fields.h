@@ -24,32 +24,33 @@ class GltfFields {
   bool ok() const { return status_.ok(); }
   const absl::Status& status() const { return status_; }
 
-  // A part of the document, and the path that problems give for it.
-  struct Part {
+  // A property of the document, and the path that problems give for it.
+  struct Property {
     const JsonValue* Find(std::string_view key) const { return json->Find(key); }
-    std::optional<Part> Member(const std::string& key) const;
-    std::optional<Part> Extension(const std::string& name) const;
+    std::optional<Property> Member(const std::string& key) const;
+    std::optional<Property> Extension(const std::string& name) const;
     std::string Text(std::string_view key) const;
 
     const JsonValue* json;
     std::string path;
   };
 
-  Part Root() const { return {&document_, ""}; }
-  // The elements of an array that `part` may lack.
-  std::vector<Part> Items(const Part& part, const std::string& key);
-  Part Required(const Part& part, const std::string& key);
+  Property Root() const { return {&document_, ""}; }
+  // The elements of an array that `property` may lack.
+  std::vector<Property> Items(const Property& property, const std::string& key);
+  Property Required(const Property& property, const std::string& key);
   // A whole number below 2^32. It is required unless there is a `fallback`.
-  size_t Size(const Part& part, const std::string& key, std::optional<size_t> fallback = {});
-  size_t Size(const Part& number);
-  // The element of the top-level array `list` whose index `part` gives as `key`.
-  Part Follow(const Part& part, const std::string& key, const std::string& list);
+  size_t Size(const Property& property, const std::string& key,
+              std::optional<size_t> fallback = {});
+  size_t Size(const Property& number);
+  // The element of the top-level array `list` whose index `property` gives as `key`.
+  Property Follow(const Property& property, const std::string& key, const std::string& list);
   // A top-level array, or nothing.
   std::span<const JsonValue> List(std::string_view list) const;
 
-  void Fail(ProblemCode code, const Part& part, std::string message);
+  void Fail(ProblemCode code, const Property& property, std::string message);
   void Fail(const absl::Status& status) { status_.Update(status); }
-  std::string Place(const Part& part) const;
+  std::string Place(const Property& property) const;
 
  private:
   const JsonValue& document_;

@@ -25,7 +25,7 @@ bool IsTransformPath(const std::string& path) {
 // Faults go to `fields`.
 class GltfMotionReader {
  public:
-  using Part = GltfFields::Part;
+  using Property = GltfFields::Property;
 
   GltfMotionReader(const JsonValue& document, std::string_view glb_binary, ClipChoice& choice,
                    ImportedRig& imported)
@@ -37,8 +37,8 @@ class GltfMotionReader {
 
   absl::Status ReadSkins() {
     uint64_t bones = 0;
-    for (const Part& skin : fields_.Items(fields_.Root(), "skins")) {
-      const std::vector<Part> joints = fields_.Items(skin, "joints");
+    for (const Property& skin : fields_.Items(fields_.Root(), "skins")) {
+      const std::vector<Property> joints = fields_.Items(skin, "joints");
       bones += joints.size();
       if (bones > Limits().skin_bones) {
         LeaveOut(skin, absl::StrCat("this skin and those after it are left out: they go over the "
@@ -52,9 +52,9 @@ class GltfMotionReader {
   }
 
   absl::Status ReadClips() {
-    const std::vector<Part> animations = fields_.Items(fields_.Root(), "animations");
+    const std::vector<Property> animations = fields_.Items(fields_.Root(), "animations");
     std::vector<std::string> names;
-    for (const Part& animation : animations) names.push_back(animation.Text("name"));
+    for (const Property& animation : animations) names.push_back(animation.Text("name"));
     for (const auto& [index, name] : choice_.Choose(names, imported_)) {
       v1::Clip clip;
       clip.set_name(name);
@@ -71,14 +71,14 @@ class GltfMotionReader {
   static constexpr size_t kBytesBeside = 2 << 20;  // Enough for the skins.
   static constexpr size_t kMatrixNumbers = 16;
 
-  void ReadSkin(const Part& source, const std::vector<Part>& joints) {
+  void ReadSkin(const Property& source, const std::vector<Property>& joints) {
     v1::Skin skin;
     skin.set_name(source.Text("name"));
-    for (const Part& joint : joints) skin.add_bones(BoneOf(joint));
+    for (const Property& joint : joints) skin.add_bones(BoneOf(joint));
     auto& matrices = *skin.mutable_inverse_bind_matrices();
     const auto numbers = static_cast<int>(joints.size() * kMatrixNumbers);
     if (source.Member("inverseBindMatrices")) {
-      const Part accessor = fields_.Follow(source, "inverseBindMatrices", "accessors");
+      const Property accessor = fields_.Follow(source, "inverseBindMatrices", "accessors");
       ReadFloats(accessor, kMatrixNumbers, matrices);
       if (matrices.size() < numbers) {
         return Refuse(
@@ -94,13 +94,13 @@ class GltfMotionReader {
     if (fields_.ok()) *imported_.rig.add_skins() = std::move(skin);
   }
 
-  void ReadClip(const Part& animation, v1::Clip& clip) {
-    const std::vector<Part> samplers = fields_.Items(animation, "samplers");
+  void ReadClip(const Property& animation, v1::Clip& clip) {
+    const std::vector<Property> samplers = fields_.Items(animation, "samplers");
     std::map<std::string, v1::Clip::Track*> tracks;
     float seconds = 0;
-    for (const Part& channel : fields_.Items(animation, "channels")) {
-      const Part target = fields_.Required(channel, "target");
-      const std::optional<Part> node = target.Member("node");
+    for (const Property& channel : fields_.Items(animation, "channels")) {
+      const Property target = fields_.Required(channel, "target");
+      const std::optional<Property> node = target.Member("node");
       const std::string path = target.Text("path");
       if (!node || (!IsTransformPath(path) && path != "weights")) continue;  // An extension's.
       const size_t sampler = fields_.Size(channel, "sampler");
@@ -128,7 +128,7 @@ class GltfMotionReader {
     clip.set_seconds(seconds);
   }
 
-  void Store(const Part& channel, const std::string& path, v1::Clip::Keys keys,
+  void Store(const Property& channel, const std::string& path, v1::Clip::Keys keys,
              v1::Clip::Track& track) {
     v1::Clip::Keys* place = nullptr;
     if (path == "translation") place = track.mutable_translation();
@@ -143,7 +143,7 @@ class GltfMotionReader {
     *place = std::move(keys);
   }
 
-  void ReadTimes(const Part& accessor, v1::Clip::Keys& keys) {
+  void ReadTimes(const Property& accessor, v1::Clip::Keys& keys) {
     constexpr float kLatest = 1e6;
     const size_t count = fields_.Size(accessor, "count");
     fields_.Fail(choice_.Spend(count, fields_.Place(accessor)));
@@ -162,7 +162,7 @@ class GltfMotionReader {
     }
   }
 
-  void ReadValues(const Part& sampler, size_t width, v1::Clip::Keys& keys) {
+  void ReadValues(const Property& sampler, size_t width, v1::Clip::Keys& keys) {
     const std::string interpolation = sampler.Text("interpolation");
     const bool cubic = interpolation == "CUBICSPLINE";
     if (cubic || interpolation == "STEP") {
@@ -171,7 +171,7 @@ class GltfMotionReader {
       Refuse(code::kUnknownEnum, sampler,
              Quoted(interpolation) + " is not LINEAR, STEP or CUBICSPLINE");
     }
-    const Part accessor = fields_.Follow(sampler, "output", "accessors");
+    const Property accessor = fields_.Follow(sampler, "output", "accessors");
     const size_t count = fields_.Size(accessor, "count");
     const size_t each = cubic ? 3 : 1;
     if (count != each * keys.times().size()) {
@@ -187,7 +187,8 @@ class GltfMotionReader {
     }
   }
 
-  void ReadFloats(const Part& accessor, size_t width, google::protobuf::RepeatedField<float>& out) {
+  void ReadFloats(const Property& accessor, size_t width,
+                  google::protobuf::RepeatedField<float>& out) {
     const std::vector<double> values = buffers_.Read(accessor, width);
     out.Reserve(static_cast<int>(values.size()));
     for (const double value : values) {
@@ -199,7 +200,7 @@ class GltfMotionReader {
     }
   }
 
-  std::string BoneOf(const Part& node) {
+  std::string BoneOf(const Property& node) {
     const size_t index = fields_.Size(node);
     if (index < imported_.bones_of_nodes.size()) return imported_.bones_of_nodes[index];
     Refuse(code::kOutOfRange, node,
@@ -208,13 +209,13 @@ class GltfMotionReader {
     return "";
   }
 
-  void Refuse(ProblemCode code, const Part& part, const std::string& cause) {
-    fields_.Fail(code, part, cause + "; export the model again");
+  void Refuse(ProblemCode code, const Property& property, const std::string& cause) {
+    fields_.Fail(code, property, cause + "; export the model again");
   }
 
-  void LeaveOut(const Part& part, std::string message) {
+  void LeaveOut(const Property& property, std::string message) {
     imported_.warnings.push_back(
-        WarningAt(code::kLeftOut, fields_.Place(part), std::move(message)));
+        WarningAt(code::kLeftOut, fields_.Place(property), std::move(message)));
   }
 
   GltfFields fields_;
@@ -238,10 +239,10 @@ absl::Status WarnIfAbsent(const absl::Status& status, const char* loss, Imported
 
 void MarkAnimatedNodes(const JsonValue& document, std::span<ModelNode> nodes) {
   GltfFields fields(document, "");  // A fault is reported if its clip is chosen.
-  for (const GltfFields::Part& animation : fields.Items(fields.Root(), "animations")) {
-    for (const GltfFields::Part& channel : fields.Items(animation, "channels")) {
-      const GltfFields::Part target = fields.Required(channel, "target");
-      const std::optional<GltfFields::Part> node = target.Member("node");
+  for (const GltfFields::Property& animation : fields.Items(fields.Root(), "animations")) {
+    for (const GltfFields::Property& channel : fields.Items(animation, "channels")) {
+      const GltfFields::Property target = fields.Required(channel, "target");
+      const std::optional<GltfFields::Property> node = target.Member("node");
       if (!node || !IsTransformPath(target.Text("path"))) continue;
       if (const size_t i = fields.Size(*node); i < nodes.size()) nodes[i].is_animated = true;
     }

@@ -35,7 +35,7 @@ class LevelReader {
       queue.emplace_back(top, Eigen::Scaling(scale, scale, scale));
     for (size_t next = 0; next < queue.size() && fields_.ok(); ++next) {
       const size_t i = queue[next].first;
-      const Part node{&fields_.List("nodes")[i], nodes[i].path};
+      const Property node{&fields_.List("nodes")[i], nodes[i].path};
       const Eigen::Affine3d frame = queue[next].second * LocalFrame(nodes[i]);
       if (node.Member("mesh")) AddNode(node, frame);
       for (const size_t child : children[i]) queue.emplace_back(child, frame);
@@ -57,7 +57,7 @@ class LevelReader {
   }
 
  private:
-  using Part = GltfFields::Part;
+  using Property = GltfFields::Property;
 
   enum Mode : size_t { kTriangles = 4, kStrip = 5, kFan = 6 };
 
@@ -70,13 +70,13 @@ class LevelReader {
   }
 
   std::vector<size_t> TopNodes(std::span<const ModelNode> nodes) {
-    const Part root{&fields_.document(), ""};
+    const Property root{&fields_.document(), ""};
     const std::span<const JsonValue> scenes = fields_.List("scenes");
     std::vector<bool> shown(nodes.size(), scenes.empty());
     if (!scenes.empty()) {
-      const Part scene = root.Member("scene") ? fields_.Follow(root, "scene", "scenes")
-                                              : Part{scenes.data(), "scenes[0]"};
-      const Part list = fields_.Required(scene, "nodes");
+      const Property scene = root.Member("scene") ? fields_.Follow(root, "scene", "scenes")
+                                                  : Property{scenes.data(), "scenes[0]"};
+      const Property list = fields_.Required(scene, "nodes");
       for (const JsonValue& item : list.json->items) {
         const size_t i = fields_.Size({&item, list.path});
         if (i >= nodes.size()) {
@@ -94,15 +94,15 @@ class LevelReader {
     return tops;
   }
 
-  std::vector<double> ReadAccessor(const Part& owner, const std::string& key, size_t width) {
+  std::vector<double> ReadAccessor(const Property& owner, const std::string& key, size_t width) {
     if (!owner.Member(key)) return {};
     return buffers_.Read(fields_.Follow(owner, key, "accessors"), width);
   }
 
-  std::vector<Eigen::Affine3d> Instances(const Part& node, const Eigen::Affine3d& frame) {
-    const std::optional<Part> instancing = node.Extension("EXT_mesh_gpu_instancing");
+  std::vector<Eigen::Affine3d> Instances(const Property& node, const Eigen::Affine3d& frame) {
+    const std::optional<Property> instancing = node.Extension("EXT_mesh_gpu_instancing");
     if (!instancing) return {frame};
-    const Part attributes = fields_.Required(*instancing, "attributes");
+    const Property attributes = fields_.Required(*instancing, "attributes");
     const std::vector<double> moves = ReadAccessor(attributes, "TRANSLATION", 3);
     const std::vector<double> turns = ReadAccessor(attributes, "ROTATION", 4);
     const std::vector<double> scales = ReadAccessor(attributes, "SCALE", 3);
@@ -122,23 +122,25 @@ class LevelReader {
     return frames;
   }
 
-  void AddNode(const Part& node, const Eigen::Affine3d& frame) {
+  void AddNode(const Property& node, const Eigen::Affine3d& frame) {
     if (node.Member("skin")) {
       ++skinned_;
       return;
     }
-    const Part primitives = fields_.Required(fields_.Follow(node, "mesh", "meshes"), "primitives");
+    const Property primitives =
+        fields_.Required(fields_.Follow(node, "mesh", "meshes"), "primitives");
     const std::vector<Eigen::Affine3d> frames = Instances(node, frame);
     for (size_t i = 0; i < primitives.json->items.size() && fields_.ok(); ++i) {
-      const Part primitive{&primitives.json->items[i], absl::StrCat(primitives.path, "[", i, "]")};
+      const Property primitive{&primitives.json->items[i],
+                               absl::StrCat(primitives.path, "[", i, "]")};
       if (Fits(primitive, ++primitives_, limits_.triangles, "primitives"))
         AddPrimitive(primitive, frames);
     }
   }
 
-  void AddPrimitive(const Part& primitive, std::span<const Eigen::Affine3d> frames) {
+  void AddPrimitive(const Property& primitive, std::span<const Eigen::Affine3d> frames) {
     const size_t mode = fields_.Size(primitive, "mode", kTriangles);
-    const Part attributes = fields_.Required(primitive, "attributes");
+    const Property attributes = fields_.Required(primitive, "attributes");
     if (mode < kTriangles || !attributes.Member("POSITION")) return;  // Points and lines.
     if (primitive.Extension("KHR_draco_mesh_compression") &&
         !fields_.Follow(attributes, "POSITION", "accessors").Member("bufferView")) {
@@ -170,7 +172,7 @@ class LevelReader {
   }
 
   // Three for each triangle.
-  std::vector<uint32_t> Corners(const Part& primitive, size_t mode, size_t vertex_count) {
+  std::vector<uint32_t> Corners(const Property& primitive, size_t mode, size_t vertex_count) {
     std::vector<double> indices = ReadAccessor(primitive, "indices", 1);
     if (!primitive.Member("indices")) {
       indices.resize(vertex_count);
@@ -202,9 +204,9 @@ class LevelReader {
     return corners;
   }
 
-  bool Fits(const Part& part, size_t count, size_t limit, const char* what) {
+  bool Fits(const Property& property, size_t count, size_t limit, const char* what) {
     if (count > limit) {
-      fields_.Fail(code::kLimitExceeded, part,
+      fields_.Fail(code::kLimitExceeded, property,
                    absl::StrCat("the level is over the limit of ", limit, " ", what,
                                 "; export a simpler collision mesh"));
     }

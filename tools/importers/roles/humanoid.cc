@@ -22,8 +22,8 @@ Eigen::Vector3d SnapToAxis(const Eigen::Vector3d& direction) {
 // Builds the rest of a body round its limbs.
 class BodyReader {
  public:
-  BodyReader(const Figure& figure, std::span<const BoneName> names, const FourLimbs& limbs)
-      : figure_(figure), names_(names), limbs_(limbs) {}
+  BodyReader(const RestSkeleton& skeleton, std::span<const BoneName> names, const FourLimbs& limbs)
+      : figure_(skeleton), names_(names), limbs_(limbs) {}
 
   HumanoidGuess Read(std::string grounds) && {
     const auto leg_fork = figure_.Fork(limbs_.legs[0].upper, limbs_.legs[1].upper);
@@ -237,7 +237,7 @@ class BodyReader {
     if (const auto toes = Toes(leg.tip)) guess_.roles[side + "Toes"] = *toes;
   }
 
-  const Figure& figure_;
+  const RestSkeleton& figure_;
   std::span<const BoneName> names_;
   FourLimbs limbs_;
   HumanoidGuess guess_;
@@ -249,22 +249,22 @@ HumanoidGuess GuessHumanoid(const v1::Rig& rig) {
   if (std::cmp_greater(rig.bones_size(), Limits().bones)) {
     return {.grounds = "it has more bones than a rig may"};
   }
-  const Figure figure(rig);
+  const RestSkeleton skeleton(rig);
   std::vector<BoneName> names;
-  for (size_t bone = 0; bone < figure.size(); ++bone) {
-    if (!(figure.Position(bone).norm() < 1e30)) return {.grounds = "its bones are out of range"};
+  for (size_t bone = 0; bone < skeleton.size(); ++bone) {
+    if (!(skeleton.Position(bone).norm() < 1e30)) return {.grounds = "its bones are out of range"};
     const std::string_view name = rig.bones(static_cast<int>(bone)).name();
     names.push_back(ReadBoneName(name.substr(0, Limits().name_bytes)));
   }
 
-  if (const std::optional<FourLimbs> limbs = LimbsByName(figure, names)) {
-    if (!StandsUpright(figure, *limbs)) {
+  if (const std::optional<FourLimbs> limbs = LimbsByName(skeleton, names)) {
+    if (!StandsUpright(skeleton, *limbs)) {
       return {.grounds = "it has the names of arms and legs, but does not stand upright on two"};
     }
-    return BodyReader(figure, names, *limbs).Read("names and hierarchy");
+    return BodyReader(skeleton, names, *limbs).Read("names and hierarchy");
   }
-  if (const std::optional<FourLimbs> limbs = LimbsByShape(figure)) {
-    return BodyReader(figure, names, *limbs).Read("shape, since the names do not tell");
+  if (const std::optional<FourLimbs> limbs = LimbsByShape(skeleton)) {
+    return BodyReader(skeleton, names, *limbs).Read("shape, since the names do not tell");
   }
   return {.grounds = "neither names nor shape show two arms and two legs on an upright trunk"};
 }

@@ -16,8 +16,8 @@ double CosineBetween(const Eigen::Vector3d& a, const Eigen::Vector3d& b) {
 
 class NamedSide {
  public:
-  NamedSide(const Figure& figure, std::span<const BoneName> names, BodySide side)
-      : figure_(figure), names_(names), side_(side) {}
+  NamedSide(const RestSkeleton& skeleton, std::span<const BoneName> names, BodySide side)
+      : figure_(skeleton), names_(names), side_(side) {}
 
   std::optional<LimbBones> Arm() const {
     for (size_t hand = 0; hand < figure_.size(); ++hand) {
@@ -90,7 +90,7 @@ class NamedSide {
     return std::nullopt;
   }
 
-  const Figure& figure_;
+  const RestSkeleton& figure_;
   std::span<const BoneName> names_;
   BodySide side_;
 };
@@ -98,22 +98,22 @@ class NamedSide {
 // ---- By shape
 
 // The joints along a branch, without dummies. A limb ends well within the first dozen.
-std::vector<size_t> JointsOfBranch(const Figure& figure, size_t fork, size_t first) {
+std::vector<size_t> JointsOfBranch(const RestSkeleton& skeleton, size_t fork, size_t first) {
   constexpr size_t kEnough = 12;
   std::vector<size_t> joints;
   for (std::optional<size_t> bone = first; bone && joints.size() < kEnough;
-       bone = figure.MainChild(*bone)) {
-    if (!figure.Coincide(*bone, joints.empty() ? fork : joints.back())) joints.push_back(*bone);
+       bone = skeleton.MainChild(*bone)) {
+    if (!skeleton.Coincide(*bone, joints.empty() ? fork : joints.back())) joints.push_back(*bone);
   }
   return joints;
 }
 
 // From 0 to 1: how well `joints` pass for one bone. Twist bones lie on it, near its middle.
-double OneBoneLikeness(const Figure& figure, std::span<const size_t> joints) {
-  const Eigen::Vector3d bone = figure.Between(joints.front(), joints.back());
+double OneBoneLikeness(const RestSkeleton& skeleton, std::span<const size_t> joints) {
+  const Eigen::Vector3d bone = skeleton.Between(joints.front(), joints.back());
   double likeness = 1;
   for (const size_t inner : joints.subspan(1, joints.size() - 2)) {
-    const Eigen::Vector3d offset = figure.Between(joints.front(), inner);
+    const Eigen::Vector3d offset = skeleton.Between(joints.front(), inner);
     const double along = offset.dot(bone) / bone.squaredNorm();
     if (!((offset - along * bone).norm() < 0.08 * bone.norm())) return 0;
     likeness *= along > 0.3 && along < 0.7 ? 0.95 : 0.6;
@@ -122,21 +122,21 @@ double OneBoneLikeness(const Figure& figure, std::span<const size_t> joints) {
 }
 
 // A length, which is greatest for two long, like bones in line with little before or after them.
-double LimbLikeness(const Figure& figure, std::span<const size_t> joints, size_t upper,
+double LimbLikeness(const RestSkeleton& skeleton, std::span<const size_t> joints, size_t upper,
                     size_t lower, size_t tip) {
-  const Eigen::Vector3d first = figure.Between(joints[upper], joints[lower]);
-  const Eigen::Vector3d second = figure.Between(joints[lower], joints[tip]);
+  const Eigen::Vector3d first = skeleton.Between(joints[upper], joints[lower]);
+  const Eigen::Vector3d second = skeleton.Between(joints[lower], joints[tip]);
   const double shorter = std::min(first.norm(), second.norm());
   const double balance = shorter / std::max(first.norm(), second.norm());
-  const double before = figure.Between(joints[0], joints[upper]).norm();
+  const double before = skeleton.Between(joints[0], joints[upper]).norm();
   const Eigen::Vector3d next =
-      figure.Between(joints[tip], joints[std::min(tip + 1, joints.size() - 1)]);
+      skeleton.Between(joints[tip], joints[std::min(tip + 1, joints.size() - 1)]);
   const auto in_line = [&](const Eigen::Vector3d& other) {
     return std::pow(std::max(CosineBetween(second, other), 0.0), 2);
   };
   return shorter * balance * in_line(first) *
-             OneBoneLikeness(figure, joints.subspan(upper, lower - upper + 1)) *
-             OneBoneLikeness(figure, joints.subspan(lower, tip - lower + 1)) -
+             OneBoneLikeness(skeleton, joints.subspan(upper, lower - upper + 1)) *
+             OneBoneLikeness(skeleton, joints.subspan(lower, tip - lower + 1)) -
          0.3 * before - 0.5 * next.norm() * in_line(next);
 }
 
@@ -146,12 +146,12 @@ struct Candidate {
   double likeness = 0;
 };
 
-Candidate<LimbBones> LikeliestLimb(const Figure& figure, std::span<const size_t> joints) {
+Candidate<LimbBones> LikeliestLimb(const RestSkeleton& skeleton, std::span<const size_t> joints) {
   Candidate<LimbBones> best;
   for (size_t tip = 2; tip < joints.size(); ++tip) {
     for (size_t lower = 1; lower < tip; ++lower) {
       for (size_t upper = 0; upper < lower; ++upper) {
-        const double likeness = LimbLikeness(figure, joints, upper, lower, tip);
+        const double likeness = LimbLikeness(skeleton, joints, upper, lower, tip);
         if (likeness > best.likeness)
           best = {{joints[upper], joints[lower], joints[tip]}, likeness};
       }
@@ -160,24 +160,24 @@ Candidate<LimbBones> LikeliestLimb(const Figure& figure, std::span<const size_t>
   return best;
 }
 
-double LengthOf(const Figure& figure, const LimbBones& limb) {
-  return figure.Between(limb.upper, limb.lower).norm() +
-         figure.Between(limb.lower, limb.tip).norm();
+double LengthOf(const RestSkeleton& skeleton, const LimbBones& limb) {
+  return skeleton.Between(limb.upper, limb.lower).norm() +
+         skeleton.Between(limb.lower, limb.tip).norm();
 }
 
-Eigen::Vector3d Across(const Figure& figure, const LimbPair& pair) {
-  return figure.Between(pair[1].upper, pair[0].upper);
+Eigen::Vector3d Across(const RestSkeleton& skeleton, const LimbPair& pair) {
+  return skeleton.Between(pair[1].upper, pair[0].upper);
 }
 
-bool AreMirrored(const Figure& figure, const LimbPair& pair) {
+bool AreMirrored(const RestSkeleton& skeleton, const LimbPair& pair) {
   const auto& [a, b] = pair;
-  if (figure.Coincide(a.upper, b.upper)) return false;
-  const Eigen::Vector3d normal = Across(figure, pair).normalized();
+  if (skeleton.Coincide(a.upper, b.upper)) return false;
+  const Eigen::Vector3d normal = Across(skeleton, pair).normalized();
   const auto miss = [&](size_t of_a, size_t of_b) {
-    const Eigen::Vector3d offset = figure.Between(a.upper, of_a);
-    return (offset - 2 * offset.dot(normal) * normal - figure.Between(b.upper, of_b)).norm();
+    const Eigen::Vector3d offset = skeleton.Between(a.upper, of_a);
+    return (offset - 2 * offset.dot(normal) * normal - skeleton.Between(b.upper, of_b)).norm();
   };
-  const double length = std::min(LengthOf(figure, a), LengthOf(figure, b));
+  const double length = std::min(LengthOf(skeleton, a), LengthOf(skeleton, b));
   return miss(a.lower, b.lower) < 0.2 * length && miss(a.tip, b.tip) < 0.35 * length;
 }
 
@@ -188,20 +188,20 @@ void KeepLikeliest(std::vector<Candidate<Bones>>& candidates) {
   if (candidates.size() > kEnough) candidates.resize(kEnough);
 }
 
-std::vector<Candidate<LimbPair>> MirroredPairs(const Figure& figure) {
+std::vector<Candidate<LimbPair>> MirroredPairs(const RestSkeleton& skeleton) {
   std::vector<Candidate<LimbPair>> pairs;
-  for (size_t fork = 0; fork < figure.size(); ++fork) {
-    if (figure.Children(fork).size() < 2) continue;
+  for (size_t fork = 0; fork < skeleton.size(); ++fork) {
+    if (skeleton.Children(fork).size() < 2) continue;
     std::vector<Candidate<LimbBones>> limbs;
-    for (const size_t child : figure.Children(fork)) {
-      const auto limb = LikeliestLimb(figure, JointsOfBranch(figure, fork, child));
+    for (const size_t child : skeleton.Children(fork)) {
+      const auto limb = LikeliestLimb(skeleton, JointsOfBranch(skeleton, fork, child));
       if (limb.likeness > 0) limbs.push_back(limb);
     }
     KeepLikeliest(limbs);
     for (size_t b = 1; b < limbs.size(); ++b) {
       for (size_t a = 0; a < b; ++a) {
         const LimbPair pair = {limbs[a].bones, limbs[b].bones};
-        if (AreMirrored(figure, pair)) pairs.push_back({pair, limbs[b].likeness});
+        if (AreMirrored(skeleton, pair)) pairs.push_back({pair, limbs[b].likeness});
       }
     }
   }
@@ -209,27 +209,28 @@ std::vector<Candidate<LimbPair>> MirroredPairs(const Figure& figure) {
   return pairs;
 }
 
-bool MakeOneBody(const Figure& figure, const FourLimbs& limbs) {
+bool MakeOneBody(const RestSkeleton& skeleton, const FourLimbs& limbs) {
   for (const LimbBones& arm : limbs.arms) {
     for (const LimbBones& leg : limbs.legs) {
-      const std::optional<size_t> fork = figure.Fork(arm.upper, leg.upper);
+      const std::optional<size_t> fork = skeleton.Fork(arm.upper, leg.upper);
       if (!fork || fork == arm.upper || fork == leg.upper) return false;
     }
   }
-  const double leg = LengthOf(figure, limbs.legs[0]);
+  const double leg = LengthOf(skeleton, limbs.legs[0]);
   const auto in_proportion = [&](double length) { return length > leg / 4 && length < leg * 4; };
-  return in_proportion(LengthOf(figure, limbs.arms[0])) &&
-         in_proportion(TrunkOf(figure, limbs).norm()) &&
-         CosineBetween(Across(figure, limbs.arms), Across(figure, limbs.legs)) > 0.8 &&
-         StandsUpright(figure, limbs);
+  return in_proportion(LengthOf(skeleton, limbs.arms[0])) &&
+         in_proportion(TrunkOf(skeleton, limbs).norm()) &&
+         CosineBetween(Across(skeleton, limbs.arms), Across(skeleton, limbs.legs)) > 0.8 &&
+         StandsUpright(skeleton, limbs);
 }
 
 }  // namespace
 
-std::optional<FourLimbs> LimbsByName(const Figure& figure, std::span<const BoneName> names) {
+std::optional<FourLimbs> LimbsByName(const RestSkeleton& skeleton,
+                                     std::span<const BoneName> names) {
   FourLimbs limbs;
   for (const size_t i : {0, 1}) {
-    const NamedSide side(figure, names, i == 0 ? BodySide::kLeft : BodySide::kRight);
+    const NamedSide side(skeleton, names, i == 0 ? BodySide::kLeft : BodySide::kRight);
     const std::optional<LimbBones> arm = side.Arm();
     const std::optional<LimbBones> leg = side.Leg();
     if (!arm || !leg) return std::nullopt;
@@ -239,17 +240,17 @@ std::optional<FourLimbs> LimbsByName(const Figure& figure, std::span<const BoneN
   return limbs;
 }
 
-std::optional<FourLimbs> LimbsByShape(const Figure& figure) {
-  const std::vector<Candidate<LimbPair>> pairs = MirroredPairs(figure);
+std::optional<FourLimbs> LimbsByShape(const RestSkeleton& skeleton) {
+  const std::vector<Candidate<LimbPair>> pairs = MirroredPairs(skeleton);
   std::optional<FourLimbs> best;
   double most = 0;
   for (const Candidate<LimbPair>& legs : pairs) {
     for (const Candidate<LimbPair>& arms : pairs) {
       FourLimbs limbs{.arms = arms.bones, .legs = legs.bones};
-      if (Across(figure, limbs.arms).dot(Across(figure, limbs.legs)) < 0) {
+      if (Across(skeleton, limbs.arms).dot(Across(skeleton, limbs.legs)) < 0) {
         std::swap(limbs.arms[0], limbs.arms[1]);
       }
-      if (arms.likeness + legs.likeness <= most || !MakeOneBody(figure, limbs)) continue;
+      if (arms.likeness + legs.likeness <= most || !MakeOneBody(skeleton, limbs)) continue;
       most = arms.likeness + legs.likeness;
       best = limbs;
     }
@@ -257,16 +258,16 @@ std::optional<FourLimbs> LimbsByShape(const Figure& figure) {
   return best;
 }
 
-Eigen::Vector3d TrunkOf(const Figure& figure, const FourLimbs& limbs) {
-  return (figure.Between(limbs.legs[0].upper, limbs.arms[0].upper) +
-          figure.Between(limbs.legs[1].upper, limbs.arms[1].upper)) /
+Eigen::Vector3d TrunkOf(const RestSkeleton& skeleton, const FourLimbs& limbs) {
+  return (skeleton.Between(limbs.legs[0].upper, limbs.arms[0].upper) +
+          skeleton.Between(limbs.legs[1].upper, limbs.arms[1].upper)) /
          2;
 }
 
-bool StandsUpright(const Figure& figure, const FourLimbs& limbs) {
+bool StandsUpright(const RestSkeleton& skeleton, const FourLimbs& limbs) {
   constexpr double kCosineOf50Degrees = 0.643;
   return std::ranges::all_of(limbs.legs, [&](const LimbBones& leg) {
-    return CosineBetween(figure.Between(leg.tip, leg.upper), TrunkOf(figure, limbs)) >
+    return CosineBetween(skeleton.Between(leg.tip, leg.upper), TrunkOf(skeleton, limbs)) >
            kCosineOf50Degrees;
   });
 }

@@ -1,4 +1,4 @@
-// Finds a figure's arms and legs.
+// Finds a skeleton's arms and legs.
 #pragma once
 
 #include <array>
@@ -6,8 +6,8 @@
 #include <optional>
 #include <span>
 
-#include "tools/importers/roles/bone_names.h"
 #include "tools/importers/rest_skeleton.h"
+#include "tools/importers/roles/bone_names.h"
 
 namespace sinew {
 
@@ -25,15 +25,15 @@ struct FourLimbs {
 };
 
 // Left first. `names` has one for each bone. The hierarchy settles what a name leaves open.
-std::optional<FourLimbs> LimbsByName(const Figure& figure, std::span<const BoneName> names);
+std::optional<FourLimbs> LimbsByName(const RestSkeleton& skeleton, std::span<const BoneName> names);
 
 // Two mirrored pairs that stand upright. The first arm is on the side of the first leg.
-std::optional<FourLimbs> LimbsByShape(const Figure& figure);
+std::optional<FourLimbs> LimbsByShape(const RestSkeleton& skeleton);
 
 // From between the thighs to between the shoulders.
-Eigen::Vector3d TrunkOf(const Figure& figure, const FourLimbs& limbs);
+Eigen::Vector3d TrunkOf(const RestSkeleton& skeleton, const FourLimbs& limbs);
 
 // Whether the legs go on from the trunk, as a person's do, and not across it, as a dog's do.
-bool StandsUpright(const Figure& figure, const FourLimbs& limbs);
+bool StandsUpright(const RestSkeleton& skeleton, const FourLimbs& limbs);
 
 }  // namespace sinew

@@ -95,18 +95,18 @@ absl::Status OverrideAxes(const ImportOptions& options, ImportedRig& imported) {
 }
 
 // A leg can only move a foot that hangs from it.
-absl::Status AttachLooseFoot(const Figure& figure, const std::string& side, ClipChoice& choice,
-                             ImportedRig& imported) {
+absl::Status AttachLooseFoot(const RestSkeleton& skeleton, const std::string& side,
+                             ClipChoice& choice, ImportedRig& imported) {
   v1::Rig& rig = imported.rig;
   const std::optional<size_t> shin = BoneWithRole(rig, side + "LowerLeg");
   const std::optional<size_t> foot = BoneWithRole(rig, side + "Foot");
-  if (!shin || !foot || figure.Carries(*shin, *foot) || figure.Carries(*foot, *shin)) {
+  if (!shin || !foot || skeleton.Carries(*shin, *foot) || skeleton.Carries(*foot, *shin)) {
     return absl::OkStatus();
   }
 
   const v1::Bone& bone = rig.bones(static_cast<int>(*foot));
   const std::string& shin_name = rig.bones(static_cast<int>(*shin)).name();
-  const Eigen::Affine3d local = figure.Frame(*shin).inverse() * figure.Frame(*foot);
+  const Eigen::Affine3d local = skeleton.Frame(*shin).inverse() * skeleton.Frame(*foot);
   const std::string loose =
       absl::StrCat("the foot ", Quoted(bone.name()), " does not hang from ", Quoted(shin_name));
   if (imported.source == RigSource::kMotionCapture || !local.matrix().allFinite()) {
@@ -118,7 +118,7 @@ absl::Status AttachLooseFoot(const Figure& figure, const std::string& side, Clip
   imported.warnings.push_back(
       WarningAt(code::kReparented, PlaceInFile(imported.file),
                 loose + " in the file, but does in the rig; send its poses in that bone's space"));
-  return Rehang(bone.name(), shin_name, choice, imported);
+  return Reparent(bone.name(), shin_name, choice, imported);
 }
 
 std::string AxisText(const v1::Vec3& axis) {
@@ -158,9 +158,9 @@ absl::Status AssignRoles(const ImportOptions& options, ClipChoice& choice, Impor
   if (absl::Status status = OverrideRoles(options, imported); !status.ok()) return status;
   if (absl::Status status = OverrideAxes(options, imported); !status.ok()) return status;
   if (!has_body) return absl::OkStatus();
-  const Figure figure(imported.rig);
+  const RestSkeleton skeleton(imported.rig);
   for (const char* side : {"left", "right"}) {
-    if (absl::Status status = AttachLooseFoot(figure, side, choice, imported); !status.ok())
+    if (absl::Status status = AttachLooseFoot(skeleton, side, choice, imported); !status.ok())
       return status;
   }
   NoteChoices(imported);
