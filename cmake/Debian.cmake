@@ -24,7 +24,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "Headers, static libraries and the CMak
 set(needed
   "sinew (= ${PROJECT_VERSION})" libabsl-dev libcli11-dev libcpp-httplib-dev libeigen3-dev
   libembree-dev libexpat1-dev libgrpc++-dev libhwy-dev libmeshoptimizer-dev libprotobuf-dev
-  libssl-dev libtinygltf-dev liburdfdom-dev nlohmann-json3-dev pkgconf prometheus-cpp-dev
+  libssl-dev nlohmann-json3-dev pkgconf prometheus-cpp-dev
   protobuf-compiler-grpc zlib1g-dev)
 list(JOIN needed ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS)
 

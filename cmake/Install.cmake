@@ -35,7 +35,7 @@ function(sinew_install component)
   endif()
 endfunction()
 
-sinew_install(recording TARGETS sinew_options sinew_proto sinew_seal sinew_recording)
+sinew_install(recording TARGETS sinew_options sinew_proto sinew_format sinew_recording)
 sinew_install(engine TARGETS sinew_highway sinew_engine)
 sinew_install(c TARGETS sinew_c)
 sinew_install(client TARGETS sinew_client)

@@ -2,5 +2,5 @@
 
 sinew_library(sinew_recording
   FOLDERS .
-  PUBLIC sinew_proto sinew_seal absl::statusor
+  PUBLIC sinew_proto sinew_format absl::statusor
   PRIVATE absl::str_format absl::strings)

@@ -3,9 +3,9 @@
 #include <cerrno>
 #include <system_error>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/recording.pb.h"
+#include "solvers/format/quote.h"
 #include "solvers/format/seal.h"
 
 namespace sinew {
@@ -14,7 +14,7 @@ namespace {
 absl::Status CannotWrite(const std::string& path) {
   const std::string cause = std::generic_category().message(errno);
   return absl::DataLossError(
-      absl::StrCat("file-access: ", absl::Utf8SafeCEscape(path), ": cannot write it: ", cause));
+      absl::StrCat("file-access: ", Printable(path), ": cannot write it: ", cause));
 }
 
 #ifdef _WIN32

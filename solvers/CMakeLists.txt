@@ -1,7 +1,7 @@
 # The engine: no gRPC, no clock and no files. .ci/check-includes holds its folders in order.
 
-# Apart, so that a client can write recordings without the engine.
-sinew_library(sinew_seal FOLDERS format PUBLIC protobuf::libprotobuf PRIVATE ZLIB::ZLIB)
+# Apart, so that a client can write recordings and quote text without the engine.
+sinew_library(sinew_format FOLDERS format PUBLIC protobuf::libprotobuf PRIVATE absl::str_format ZLIB::ZLIB)
 if(NOT engine IN_LIST sinew_components)
   return()
 endif()
@@ -21,7 +21,7 @@ sinew_library(sinew_engine
     math skeleton base batch targets core anatomy ground animation weights ik guard hitboxes history
     custom rig authoring scene
   PUBLIC
-    sinew_proto sinew_seal absl::flat_hash_map absl::flat_hash_set absl::function_ref
+    sinew_proto sinew_format absl::flat_hash_map absl::flat_hash_set absl::function_ref
     absl::inlined_vector absl::statusor absl::str_format absl::strings Threads::Threads
   PRIVATE sinew_highway embree)
 set_source_files_properties(base/version.cc PROPERTIES

@@ -3,4 +3,4 @@
 sinew_library(sinew_client
   FOLDERS .
   PUBLIC sinew_proto absl::statusor
-  PRIVATE sinew_grpc absl::str_format absl::strings)
+  PRIVATE sinew_format sinew_grpc absl::str_format absl::strings)

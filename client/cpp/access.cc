@@ -9,9 +9,9 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
+#include "solvers/format/quote.h"
 
 namespace sinew::client_internal {
 namespace {
@@ -27,9 +27,7 @@ absl::StatusOr<std::string> ReadPem(const std::string& path, const char* what, c
 
 }  // namespace
 
-std::string InQuotes(absl::string_view text) {
-  return "\"" + absl::CHexEscape(text.substr(0, 200)) + "\"";
-}
+std::string InQuotes(absl::string_view text) { return JsonString({text.data(), text.size()}, 200); }
 
 absl::StatusOr<std::string> ReadSmallFile(const std::string& path) {
   constexpr size_t kMostBytes = size_t{1} << 20;
@@ -92,8 +90,8 @@ absl::Status WhyNotConnected(const absl::Status& failure, const std::string& add
         phrases, [&](const char* phrase) { return absl::StrContains(failure.message(), phrase); });
   };
   const auto explained = [&](absl::StatusCode code, const std::string& words) {
-    return absl::Status(code,
-                        absl::StrFormat("%s (%s)", words, absl::CHexEscape(failure.message())));
+    return absl::Status(
+        code, absl::StrFormat("%s (%s)", words, Printable(std::string(failure.message()))));
   };
   using enum absl::StatusCode;
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "client/cpp/access.h"
 #include "client/cpp/scene_keeper.h"
 #include "client/cpp/transport.h"
+#include "solvers/format/quote.h"
 
 namespace sinew {
 namespace {
@@ -38,11 +38,12 @@ absl::Status CheckSettings(const std::vector<std::string>& addresses,
 }  // namespace
 
 std::string ToText(const SceneMove& move) {
-  return absl::StrFormat(
-      "%s at %s after a pause of %.0f ms, with %d ticks replayed; %s %s",
-      move.took_over ? "taken over" : "restored", InQuotes(move.to), 1000 * move.pause.count(),
-      move.replayed, InQuotes(move.from),
-      move.cause.ok() ? "was draining" : "was lost: " + absl::CHexEscape(move.cause.message()));
+  return absl::StrFormat("%s at %s after a pause of %.0f ms, with %d ticks replayed; %s %s",
+                         move.took_over ? "taken over" : "restored", InQuotes(move.to),
+                         1000 * move.pause.count(), move.replayed, InQuotes(move.from),
+                         move.cause.ok()
+                             ? "was draining"
+                             : "was lost: " + Printable(std::string(move.cause.message())));
 }
 
 absl::StatusOr<RemoteScene> RemoteScene::Open(std::vector<std::string> addresses, v1::Scene scene,

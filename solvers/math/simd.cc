@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
+#include "solvers/format/quote.h"
 
 #if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 #error "fast math would change the bits, and drop the checks for NaN; build Sinew without it"
@@ -65,8 +65,8 @@ absl::Status UseSimdTarget(std::string_view name) {
     absl::StrAppend(&choices, choices.empty() ? "" : ", ", std::string(target.name));
   }
   return absl::InvalidArgumentError(
-      absl::StrCat("unknown-simd-target: SINEW_SIMD: this machine has no target \"",
-                   absl::CHexEscape(std::string(name.substr(0, 40))), "\"; use one of ", choices));
+      absl::StrCat("unknown-simd-target: SINEW_SIMD: this machine has no target ", Quoted(name),
+                   "; use one of ", choices));
 }
 
 absl::Status UseSimdTargetFromEnvironment() {

@@ -16,7 +16,7 @@
 #include "absl/strings/str_split.h"
 #include "shell/completion.h"
 #include "sinew/engine/version.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/cli/commands.h"
 #include "tools/importers/json/suggest.h"
 #include "tools/importers/refusal.h"

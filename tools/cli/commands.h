@@ -1,4 +1,7 @@
-// The commands of `sinew`. Each has a file of its own, and a row in command_line.cc.
+// The `sinew` program. Each command has a file under commands/, and a row in command_line.cc. Its
+// Define function declares its options to CLI11 and returns the Action to run once they are parsed.
+// Commands read files with the importers, do the engine's work on a Backend, which is this process
+// or a server, and print through console.h, so that every problem has the same form.
 #pragma once
 
 #include <CLI/CLI.hpp>

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "sinew/engine/scenario.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/cli/progress.h"
 
 namespace sinew::cli {

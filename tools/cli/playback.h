@@ -3,9 +3,8 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "sinew/importers/imports.h"
 #include "tools/cli/backend.h"
-#include "tools/importers/model.h"
+#include "tools/importers/document.h"
 
 namespace sinew::cli {
 

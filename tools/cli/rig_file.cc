@@ -8,10 +8,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/base/names.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "solvers/format/seal.h"
 #include "tools/cli/console.h"
 #include "tools/importers/json/message_writer.h"
+#include "tools/importers/merge.h"
 
 namespace sinew::cli {
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "sinew/importers/imports.h"
+#include "tools/importers/document.h"
 
 namespace sinew::cli {
 

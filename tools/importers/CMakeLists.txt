@@ -4,8 +4,8 @@ sinew_library(sinew_importers
   FOLDERS .
   PUBLIC sinew_engine sinew_recording
   PRIVATE
-    sinew_mannequin absl::cord console_bridge::console_bridge Eigen3::Eigen EXPAT::EXPAT
-    meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json TinyGLTF::TinyGLTF
-    urdfdom::urdfdom_model $<TARGET_NAME_IF_EXISTS:absl::log_globals>)
+    sinew_mannequin absl::cord Eigen3::Eigen EXPAT::EXPAT
+    meshoptimizer::meshoptimizer nlohmann_json::nlohmann_json
+    $<TARGET_NAME_IF_EXISTS:absl::log_globals>)
 # A model must give the same rig, bit for bit, on every CPU.
 target_compile_definitions(sinew_importers PRIVATE EIGEN_DONT_VECTORIZE)

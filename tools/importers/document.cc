@@ -35,15 +35,13 @@ bool IsBinaryByte(char byte) {
   return static_cast<uint8_t>(byte) < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
 }
 
-// Binary protobuf can start with a newline and a brace, so a brace alone proves nothing.
+// Binary protobuf can start with a newline and a bracket, so a bracket alone proves nothing.
 bool LooksLikeJson(const File& file) {
   const std::string extension = ExtensionOf(file.name);
   if (extension == ".pb") return false;
   if (extension == ".json" || extension == ".gltf") return true;
-  const size_t first = file.bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  return first != std::string::npos &&
-         std::string_view("{[/").find(file.bytes[first]) != std::string::npos &&
-         (!file.bytes.starts_with("\n{") || std::ranges::none_of(file.bytes, IsBinaryByte));
+  return SkipLeadingSpace(file.bytes).find_first_of("{[/") == 0 &&
+         (!file.bytes.starts_with('\n') || std::ranges::none_of(file.bytes, IsBinaryByte));
 }
 
 bool HasAnyFieldOf(const JsonValue& json, const google::protobuf::Descriptor& type) {
@@ -53,7 +51,7 @@ bool HasAnyFieldOf(const JsonValue& json, const google::protobuf::Descriptor& ty
 }
 
 absl::StatusOr<Document> ParseJsonDocument(const File& file, Assume assume, ClipChoice& choice) {
-  const absl::StatusOr<JsonValue> json = ParseJsonTree(file.bytes, file.name);
+  const absl::StatusOr<JsonValue> json = ParseJsonFile(file);
   if (!json.ok()) return json.status();
   if (json->Find("asset") != nullptr || ExtensionOf(file.name) == ".gltf") {
     return ImportGltf(*json, file.name, choice);
@@ -175,9 +173,11 @@ absl::StatusOr<Document> WithChosenClips(absl::StatusOr<Document> document, Clip
 
 // As the file has it, but for the clips that are not chosen.
 absl::StatusOr<Document> ParseAsItIs(const File& file, Assume assume, ClipChoice& choice) {
-  if (!HasUtf16Mark(file.bytes))
+  if (!HasUtf16Mark(file.bytes)) {
     return WithChosenClips(ParseAnyFormat(file, assume, choice), choice);
-  const absl::StatusOr<File> utf8 = Utf16ToUtf8(file);
+  }
+  // The formats are told apart by how they start in UTF-8.
+  const absl::StatusOr<File> utf8 = DecodeText(file);
   if (!utf8.ok()) return utf8.status();
   return WithChosenClips(ParseAnyFormat(*utf8, assume, choice), choice);
 }

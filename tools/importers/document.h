@@ -1,4 +1,10 @@
-// Reads a file of any format that Sinew knows. A new importer is added here.
+// The importers turn files into the API's messages, in the client: the server opens no model.
+//
+// ParseDocument picks a reader by a file's name and first bytes; a new format is added there. Each
+// format is parsed once, into a tree that keeps its line numbers, so that a problem has a place. A
+// model's reader lists ModelNodes, RigFromNodes makes bones of them, and the reader adds its clips.
+// The steps after that are the same for all formats: scale, humanoid roles, clips from further
+// files, clips in place, and a check of the unit.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +12,7 @@
 #include <variant>
 
 #include "absl/status/statusor.h"
+#include "sinew/importers/imports.h"
 #include "sinew/recording/recording.h"
 #include "sinew/v1/scenario.pb.h"
 #include "tools/importers/file.h"
@@ -32,8 +39,10 @@ absl::StatusOr<Document> ParseDocument(const File& file, Assume assume,
 // `path` is a file, "-" for standard input, or a built-in model: "builtin:mannequin".
 absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume,
                                       const ImportOptions& options = {});
-// The same, but a scenario is refused.
-absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options = {});
+
+// Reads each import, relative to the scenario's file, and merges the scene's rig of that name over
+// it. The refusal has the problems of them all.
+absl::StatusOr<ResolvedScenario> ResolveImports(ScenarioDocument document);
 
 // With its frames. If the file was cut off, `warnings` gets one that says so.
 absl::StatusOr<Recording> OpenRecording(const File& file, ProblemList& warnings);

@@ -2,8 +2,11 @@
 
 #include <iconv.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <string>
+#include <utility>
 
 #include "tools/importers/refusal.h"
 
@@ -12,6 +15,7 @@ namespace {
 
 struct Converted {
   std::string text;
+  size_t bytes_read = 0;
   int error = 0;  // An errno.
 };
 
@@ -26,7 +30,14 @@ Converted Convert(std::string_view bytes, const char* from, const char* to) {
   if (iconv(converter, &in, &in_left, &out, &out_left) == SIZE_MAX) result.error = errno;
   iconv_close(converter);
   result.text.resize(result.text.size() - out_left);
+  result.bytes_read = bytes.size() - in_left;
   return result;
+}
+
+// Lines may end in LF, CRLF or CR.
+int LastLineOf(std::string_view text) {
+  return 1 +
+         static_cast<int>(std::max(std::ranges::count(text, '\n'), std::ranges::count(text, '\r')));
 }
 
 }  // namespace
@@ -35,22 +46,35 @@ bool HasUtf16Mark(std::string_view bytes) {
   return bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF");
 }
 
-absl::StatusOr<File> Utf16ToUtf8(const File& file) {
-  Converted utf8 = Convert(file.bytes, "UTF-16", "UTF-8");
-  if (utf8.error == EINVAL) {
+absl::StatusOr<File> DecodeText(const File& file) {
+  const std::string_view bytes = file.bytes;
+  const bool utf16 = HasUtf16Mark(bytes);
+  // UTF-8 is converted only to check it, and to UTF-16 since that has no room for a bad code point.
+  Converted converted = utf16
+                            ? Convert(bytes, bytes[0] == '\xFF' ? "UTF-16LE" : "UTF-16BE", "UTF-8")
+                            : Convert(bytes, "UTF-8", "UTF-16LE");
+  if (converted.error == EINVAL) {
     return Refusal(code::kCutOff, PlaceInFile(file.name),
-                   "it ends inside a UTF-16 character; copy or export it again");
+                   "it ends inside a character; copy or export it again");
   }
-  if (utf8.error != 0 || utf8.text.find('\0') != std::string::npos) {
+  if (utf16) {
+    if (converted.error == 0 && converted.text.find('\0') == std::string::npos) {
+      return File{file.name, std::move(converted.text)};
+    }
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    "it starts as UTF-16 text does, but is not; save it as UTF-8");
   }
-  return File{.name = file.name, .bytes = std::move(utf8.text), .transcoded = true};
+  if (converted.error == 0) return file;
+  return Refusal(code::kWrongFormat,
+                 PlaceInFile(file.name, LastLineOf(bytes.substr(0, converted.bytes_read))),
+                 "this line is not UTF-8; convert the file with `iconv -f ENCODING -t UTF-8 FILE > "
+                 "NEW_FILE`, where ENCODING is the one that it was saved in, such as CP932 for "
+                 "Shift-JIS or LATIN1");
 }
 
-std::string Utf8OrLatin1(std::string_view text) {
-  if (Convert(text, "UTF-8", "UTF-16LE").error == 0) return std::string(text);
-  return Convert(text, "ISO-8859-1", "UTF-8").text;
+std::string_view SkipLeadingSpace(std::string_view text) {
+  if (text.starts_with(kUtf8Mark)) text.remove_prefix(kUtf8Mark.size());
+  return text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
 }
 
 }  // namespace sinew

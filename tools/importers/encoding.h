@@ -1,20 +1,21 @@
-// Text as editors and exporters save it.
+// Bytes as text. Nothing is guessed, since a wrong guess garbles names in silence.
 #pragma once
 
-#include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "tools/importers/file.h"
+#include "sinew/importers/file.h"
 
 namespace sinew {
 
+inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";
+
 bool HasUtf16Mark(std::string_view bytes);
 
-// `file`, which starts with UTF-16's byte order mark, in UTF-8 and without the mark.
-absl::StatusOr<File> Utf16ToUtf8(const File& file);
+// `file` in UTF-8, with a byte order mark if it had one. It must be UTF-8, or UTF-16 with a mark.
+absl::StatusOr<File> DecodeText(const File& file);
 
-// `text` as it is if it is UTF-8, and otherwise read as Latin-1.
-std::string Utf8OrLatin1(std::string_view text);
+// What follows the byte order mark and the blank space at the start of UTF-8 text.
+std::string_view SkipLeadingSpace(std::string_view text);
 
 }  // namespace sinew

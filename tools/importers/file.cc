@@ -9,6 +9,7 @@
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/str_format.h"
+#include "tools/importers/encoding.h"
 #include "tools/importers/refusal.h"
 
 namespace sinew {
@@ -79,6 +80,11 @@ absl::Status WriteFile(const std::string& path, std::string_view bytes) {
 
 std::string ExtensionOf(const std::string& path) {
   return absl::AsciiStrToLower(std::filesystem::path(path).extension().string());
+}
+
+std::string StemOf(const std::string& path) {
+  const absl::StatusOr<File> stem = DecodeText({path, std::filesystem::path(path).stem().string()});
+  return stem.ok() ? stem->bytes : "";
 }
 
 }  // namespace sinew

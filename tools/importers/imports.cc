@@ -10,7 +10,9 @@
 #include "absl/strings/str_format.h"
 #include "sinew/engine/limits.h"
 #include "solvers/base/names.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
+#include "tools/importers/document.h"
+#include "tools/importers/merge.h"
 
 namespace sinew {
 namespace {
@@ -93,7 +95,7 @@ ProblemList AddImport(const v1::Import& import, const std::string& place,
 std::string ResolvedScenario::PlaceInRig(const std::string& rig, std::string_view path) const {
   std::string written(path);
   if (const auto import = imports.find(rig); import != imports.end()) {
-    const std::optional<std::string> overlay = import->second.origins.InOverlay(path);
+    const std::optional<std::string> overlay = PathInOverlay(import->second.origins, path);
     if (!overlay) return PlaceInFile(import->second.file, 0, path);
     written = *overlay;
   }

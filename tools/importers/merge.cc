@@ -9,7 +9,7 @@
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/animation.pb.h"
 #include "sinew/v1/geometry.pb.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 
 namespace sinew {
 namespace {
@@ -83,7 +83,7 @@ void MergeList(const Message& overlay, Message& base, const FieldDescriptor& fie
     } else {
       reflection.AddMessage(&base, &field)->CopyFrom(element);
     }
-    if (!match || field.is_map()) origins.Add(place.merged, place.overlay);
+    if (!match || field.is_map()) origins.emplace(place.merged, place.overlay);
   }
 }
 
@@ -105,7 +105,7 @@ void MergeFields(const Message& overlay, Message& base, const MergePaths& paths,
     } else if (field->is_repeated() && !IsReplacedWhole(*field)) {
       for (int i = 0; i < reflection.FieldSize(overlay, field); ++i) {
         const MergePaths element = place.Element(reflection.FieldSize(base, field) + i, i);
-        origins.Add(element.merged, element.overlay);
+        origins.emplace(element.merged, element.overlay);
       }
     } else if (is_message && !IsReplacedWhole(*field) && reflection.HasField(base, field)) {
       MergeFields(reflection.GetMessage(overlay, field), *reflection.MutableMessage(&base, field),
@@ -113,7 +113,7 @@ void MergeFields(const Message& overlay, Message& base, const MergePaths& paths,
       reflection.ClearField(plain.get(), field);
     } else {
       reflection.ClearField(&base, field);
-      origins.Add(place.merged, place.overlay);
+      origins.emplace(place.merged, place.overlay);
     }
   }
   base.MergeFrom(*plain);
@@ -121,14 +121,10 @@ void MergeFields(const Message& overlay, Message& base, const MergePaths& paths,
 
 }  // namespace
 
-void MergeOrigins::Add(std::string merged_path, std::string overlay_path) {
-  parts_.emplace(std::move(merged_path), std::move(overlay_path));
-}
-
-std::optional<std::string> MergeOrigins::InOverlay(std::string_view path) const {
+std::optional<std::string> PathInOverlay(const MergeOrigins& origins, std::string_view path) {
   for (size_t end = path.size(); end != 0 && end != std::string_view::npos;
        end = path.find_last_of(".[", end - 1)) {
-    if (const auto part = parts_.find(path.substr(0, end)); part != parts_.end()) {
+    if (const auto part = origins.find(path.substr(0, end)); part != origins.end()) {
       return part->second + std::string(path.substr(end));
     }
   }

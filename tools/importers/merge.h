@@ -11,18 +11,12 @@
 
 namespace sinew {
 
-// Which parts of a merged message came from the overlay.
-class MergeOrigins {
- public:
-  void Add(std::string merged_path, std::string overlay_path);
+// The parts of a merged message that came from the overlay: for the path of each, its path there.
+using MergeOrigins = std::map<std::string, std::string, std::less<>>;
 
-  // Where the overlay has what the merged message has at `path`, such as `sets[3].weight`. Nothing
-  // if that came from the base, in which it has the same path.
-  std::optional<std::string> InOverlay(std::string_view path) const;
-
- private:
-  std::map<std::string, std::string, std::less<>> parts_;
-};
+// Where the overlay has what the merged message has at `path`, such as `sets[3].weight`. Nothing if
+// that came from the base, in which it has the same path.
+std::optional<std::string> PathInOverlay(const MergeOrigins& origins, std::string_view path);
 
 // Lays `overlay` over `base`, which has the same type.
 //

@@ -7,7 +7,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 
 namespace sinew {
 namespace {

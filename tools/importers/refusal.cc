@@ -10,7 +10,6 @@
 #include "absl/strings/str_split.h"
 #include "sinew/v1/service.pb.h"
 #include "solvers/base/text.h"
-#include "tools/importers/json/json.h"
 
 namespace sinew {
 namespace {
@@ -94,12 +93,6 @@ ProblemList ProblemsOf(const absl::Status& status) {
     problems.push_back(ErrorAt({label}, std::move(path), std::move(line)));
   }
   return problems;
-}
-
-std::string Printable(std::string_view text) {
-  const std::string plain(text);
-  const std::string quoted = JsonString(plain);
-  return !plain.empty() && quoted == '"' + plain + '"' ? plain : quoted;
 }
 
 std::string PlaceInFile(std::string_view file, int line, std::string_view path) {

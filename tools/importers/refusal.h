@@ -3,11 +3,12 @@
 
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "absl/status/status.h"
+#include "sinew/importers/file.h"
 #include "sinew/v1/problem.pb.h"
 #include "solvers/base/problem_code.h"
+#include "solvers/format/quote.h"
 
 namespace sinew {
 
@@ -30,8 +31,6 @@ inline constexpr ProblemCode kUnknownClip{"unknown-clip"};
 inline constexpr ProblemCode kWrongFormat{"wrong-format"};
 }  // namespace code
 
-using ProblemList = std::vector<v1::Problem>;
-
 v1::Problem ErrorAt(ProblemCode code, std::string path, std::string message);
 v1::Problem WarningAt(ProblemCode code, std::string path, std::string message);
 bool HasErrors(const ProblemList& problems);
@@ -42,9 +41,6 @@ absl::Status Refusal(ProblemCode code, std::string path, std::string message);
 
 // The problems that a Refusal was made from. For an error of the engine or a server, its lines.
 ProblemList ProblemsOf(const absl::Status& status);
-
-// `text` whole: as it is where that is safe in a terminal, otherwise as a JSON string.
-std::string Printable(std::string_view text);
 
 // `FILE:LINE: PATH`, less a line of 0 or an empty path.
 std::string PlaceInFile(std::string_view file, int line = 0, std::string_view path = {});

@@ -1,4 +1,10 @@
-// A whole load test: one trial, a sweep of loads, or the search for the capacity.
+// The load tester. An experiment is one trial, a sweep of loads, or a search for the capacity.
+//
+// A trial (trial.h) creates scenes on a server and sends each the same Script of ticks, which is
+// serialised beforehand from a synthetic crowd or a recording. It is open-loop: Drivers send each
+// tick when it is due, answered or not, and TrialStats counts latency from that moment, so a stall
+// cannot hide the ticks that wait behind it (coordinated omission). Afterwards, some of the frames
+// are compared with the embedded engine's (pose_check.h), and report.h prints the results.
 #pragma once
 
 #include <cstdint>

@@ -5,16 +5,16 @@
 #include <chrono>
 #include <cstdint>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
+#include "solvers/format/quote.h"
 
 namespace sinew {
 
 absl::StatusOr<MetricsPage> MetricsPage::Fetch(const std::string& address) {
-  const std::string quoted = absl::StrCat("\"", absl::CHexEscape(address.substr(0, 200)), "\"");
+  const std::string quoted = Quoted(address);
   const size_t colon = address.rfind(':');
   int port = 0;
   if (colon == address.npos || colon == 0 || !absl::SimpleAtoi(address.substr(colon + 1), &port) ||

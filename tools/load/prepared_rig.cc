@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "sinew/engine/check.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 
 namespace sinew::load {
 namespace {

@@ -6,10 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "absl/strings/escaping.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 
 namespace sinew::load {
 namespace {
@@ -142,8 +141,8 @@ std::vector<std::string> Caveats(const Outcome& outcome) {
 
 std::string Heading(const Report& report) {
   return absl::StrFormat("workload     %s\nserver       version %s, simd %s, threads %d\n",
-                         report.workload, absl::CHexEscape(report.server.version()),
-                         absl::CHexEscape(report.server.simd_target()), report.server.threads());
+                         report.workload, Printable(report.server.version()),
+                         Printable(report.server.simd_target()), report.server.threads());
 }
 
 std::string Details(const Outcome& outcome) {

@@ -13,6 +13,7 @@
 #include "sinew/engine/chain_authoring.h"
 #include "sinew/engine/chain_fixes.h"
 #include "sinew/engine/check.h"
+#include "solvers/format/quote.h"
 #include "solvers/format/seal.h"
 #include "tools/importers/json/message_reader.h"
 #include "tools/importers/json/message_writer.h"

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/viewer/assets.h"
 #include "tools/viewer/model_files.h"
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
-#include "sinew/importers/imports.h"
+#include "tools/importers/document.h"
 #include "tools/viewer/options.h"
 
 namespace sinew::viewer {

@@ -2,25 +2,15 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cstring>
 #include <filesystem>
 #include <string_view>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/base/text.h"
-#include "tools/importers/json/json.h"
+#include "solvers/format/quote.h"
+#include "tools/importers/gltf/gltf.h"
 
 namespace sinew::viewer {
 namespace {
-
-std::string_view JsonOfModel(std::string_view bytes) {
-  constexpr size_t kLengthAt = 12;
-  constexpr size_t kJsonAt = 20;
-  if (!bytes.starts_with("glTF") || bytes.size() < kJsonAt) return bytes;
-  uint32_t length = 0;
-  std::memcpy(&length, &bytes[kLengthAt], sizeof length);
-  return bytes.substr(kJsonAt, length);
-}
 
 bool ListsUri(const JsonValue* list, const std::string& uri) {
   return list != nullptr && std::ranges::any_of(list->items, [&](const JsonValue& item) {
@@ -53,13 +43,14 @@ absl::StatusOr<File> ReadModelPart(const std::string& path, const std::string& u
   namespace fs = std::filesystem;
   const absl::StatusOr<File> model = ReadFile(path);
   if (!model.ok()) return model.status();
-  const absl::StatusOr<JsonValue> json = ParseJsonTree(JsonOfModel(model->bytes), model->name);
-  if (!json.ok()) return json.status();
+  const absl::StatusOr<GltfDocument> gltf = ParseGltf(*model);
+  if (!gltf.ok()) return gltf.status();
 
   std::error_code error;
   const fs::path folder = fs::canonical(fs::absolute(path, error).parent_path(), error);
   const fs::path part = fs::canonical(folder / WithoutPercentEscapes(uri), error);
-  const bool listed = ListsUri(json->Find("buffers"), uri) || ListsUri(json->Find("images"), uri);
+  const bool listed =
+      ListsUri(gltf->json.Find("buffers"), uri) || ListsUri(gltf->json.Find("images"), uri);
   if (error || !listed || std::ranges::mismatch(folder, part).in1 != folder.end()) {
     return absl::NotFoundError(absl::StrCat("file-access: ", Quoted(uri),
                                             " is not a buffer or an image in the model's folder"));

@@ -1,4 +1,8 @@
-// Serves the viewer's page, and its calls, on loopback.
+// The server behind `sinew view`. It serves the page, which is built into the program (assets.h),
+// on loopback, and answers the page's calls under /api/ (calls.h). The page solves nothing: it
+// sends ticks to a scene that its tab has in this process (tab_scenes.h), or is relayed a live
+// scene from sinewd. It can open only the demos and the files on the command line (file_catalog.h),
+// and requests from other sites are refused.
 #pragma once
 
 #include <memory>

@@ -1,22 +1,22 @@
 // Makes a scenario whole, so that the engine can run it.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
 
 #include "absl/status/statusor.h"
+#include "sinew/importers/rig.h"
 #include "sinew/v1/scenario.pb.h"
-#include "tools/importers/document.h"
-#include "tools/importers/merge.h"
-#include "tools/importers/refusal.h"
 
 namespace sinew {
 
 struct ResolvedScenario {
   struct Import {
     std::string file;
-    MergeOrigins origins;
+    // For each part of the rig that the scenario wrote: its path in the rig, and in the scenario's.
+    std::map<std::string, std::string, std::less<>> origins;
   };
 
   // The file and the path at which someone wrote what the rig `rig` has at `path`.
@@ -28,11 +28,8 @@ struct ResolvedScenario {
   ProblemList warnings;                   // The importers'.
 };
 
-// Reads each import, relative to the scenario's file, and merges the scene's rig of that name over
-// it. The refusal has the problems of them all.
-absl::StatusOr<ResolvedScenario> ResolveImports(ScenarioDocument document);
-
-// ReadDocument, then ResolveImports. A model or a rig is refused.
+// Reads a scenario or a recording. Each import is read relative to that file, and the scene's rig
+// of the same name is merged over it. A model or a rig is refused.
 absl::StatusOr<ResolvedScenario> ReadScenario(const std::string& path);
 
 }  // namespace sinew

@@ -4,9 +4,8 @@
 #include <cstddef>
 
 #include "absl/status/statusor.h"
+#include "sinew/importers/file.h"
 #include "sinew/v1/ground.pb.h"
-#include "tools/importers/file.h"
-#include "tools/importers/refusal.h"
 
 namespace sinew {
 

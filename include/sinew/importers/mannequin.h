@@ -1,4 +1,6 @@
-// A plain humanoid for demos and tests.
+// A plain humanoid for demos and tests, which needs no file. Its bones come from a table of
+// offsets. Its clips are procedural: code poses the body at each time, with two-bone IK for the
+// feet and hands, and the poses are recorded as keys. It has the same bits on every machine.
 #pragma once
 
 #include "sinew/v1/rig.pb.h"

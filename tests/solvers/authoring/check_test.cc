@@ -91,7 +91,7 @@ TEST(CheckRigTest, SuggestsTheNearestName) {
 TEST(CheckRigTest, NamesStayTextInMessages) {
   const v1::CheckRigResponse check =
       CheckArmWith(R"({"sockets": [{"name": "s", "bone": "\u001b[2J\n\"é\u202e"}]})");
-  EXPECT_THAT(check.problems(0).message(), HasSubstr(R"("\x1b[2J\x0a\"é\xe2\x80\xae")"));
+  EXPECT_THAT(check.problems(0).message(), HasSubstr(R"("\u001b[2J\n\"é\u202e")"));
 }
 
 TEST(CheckRigTest, RefusesAnUnknownEnumAndWarnsOfAnUnknownField) {

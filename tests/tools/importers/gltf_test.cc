@@ -83,6 +83,12 @@ TEST(GltfTest, NeedsNoBufferImageOrMeshExtension) {
               ElementsAre("a<"));
 }
 
+TEST(GltfTest, AMatrixOutranksTranslationRotationAndScale) {
+  const auto imported = ReadAs<ImportedRig>("m.gltf", Gltf(R"("nodes": [{"name": null,
+      "matrix": [1,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,5,1], "translation": [1, 2, 3]}])"));
+  EXPECT_EQ(ToEigen(imported.rig.bones(0).rest().translation()), Eigen::Vector3d(0, 0, 5));
+}
+
 TEST(GltfTest, AVeryDeepChainNeedsNoStack) {
   constexpr int kDepth = 20'000;
   std::vector<ModelNode> nodes(kDepth);

@@ -105,11 +105,10 @@ TEST(JsonTest, AMistakeHasItsCodeLinePathAndMend) {
 
 TEST(JsonTest, ASyntaxMistakeHasItsLineAndMend) {
   const std::vector<std::pair<std::string, std::string>> cases = {
-      {R"({"dt": 1,})", "remove the comma"},  {R"({"despawn": [1,]})", "remove the comma"},
-      {R"({"dt": 1 "repeat": 2})", "comma"},  {"// note", "no comments"},
-      {R"({"scene": "a})", "closing quote"},  {R"({"scene": "models\hero"})", "backslash twice"},
-      {"{dt: 1}", "double quotes"},           {R"({"dt": NaN})", "double quotes"},
-      {"{\"scene\": \"caf\xE9 \"}", "UTF-8"},
+      {R"({"dt": 1,})", "remove the comma"}, {R"({"despawn": [1,]})", "remove the comma"},
+      {R"({"dt": 1 "repeat": 2})", "comma"}, {"// note", "no comments"},
+      {R"({"scene": "a})", "closing quote"}, {R"({"scene": "models\hero"})", "backslash twice"},
+      {"{dt: 1}", "double quotes"},          {R"({"dt": NaN})", "double quotes"},
   };
   for (const auto& [tick, mend] : cases) {
     EXPECT_THAT(TickMistake(tick), AllOf(StartsWith("malformed: s.json:2: "), HasSubstr(mend)));
@@ -148,9 +147,35 @@ TEST(JsonTest, DepthAndSizeHaveLimits) {
 
 TEST(JsonTest, UsersTextStaysText) {
   EXPECT_THAT(TickMistake(R"({"\u001b[2J": 1})"), testing::Not(HasSubstr("\x1b")));
-  EXPECT_EQ(Printable("Left arm é"), "Left arm é");
+}
+
+TEST(QuoteTest, EscapesWhatATerminalWouldActOnAndLeavesEveryScriptReadable) {
+  EXPECT_EQ(Printable("Left arm é 左腕 🦴"), "Left arm é 左腕 🦴");
+  EXPECT_EQ(Printable(""), R"("")");
   EXPECT_EQ(Printable("a\x1b\n"), R"("a\u001b\n")");
   EXPECT_EQ(Printable("a\xC2\x9B"), R"("a\u009b")");
+  EXPECT_EQ(Printable("左\"\\\x7F\xE2\x80\xA8"), R"("左\"\\\u007f\u2028")");
+}
+
+TEST(QuoteTest, ReplacesEachByteThatIsNotUtf8) {
+  // A lone tail, an overlong form, a surrogate, a point past the last, and a cut-off character.
+  for (const std::string bytes :
+       {"\x9B", "\xC0\x9B", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE5\xB7"}) {
+    std::string expected = "\"a";
+    for (size_t i = 0; i < bytes.size(); ++i) expected += "\\ufffd";
+    EXPECT_EQ(Quoted("a" + bytes), expected + "\"");
+  }
+}
+
+TEST(QuoteTest, CutsBetweenCharacters) {
+  EXPECT_EQ(JsonString("左腕骨", 4), "\"左腕...\"");
+  EXPECT_EQ(Quoted(std::string(81, 'a')), "\"" + std::string(80, 'a') + "...\"");
+}
+
+TEST(QuoteTest, AJsonStringReadsBackAsItWas) {
+  std::string text = "左\xC2\x85";
+  for (int byte = 0; byte < 0x80; ++byte) text += static_cast<char>(byte);
+  EXPECT_EQ(ParseJsonTree(JsonString(text), "f").value().text, text);
 }
 
 }  // namespace

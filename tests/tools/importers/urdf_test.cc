@@ -182,12 +182,17 @@ TEST(UrdfTest, ABadFileIsRefusedByItsCause) {
       {with("<link name='c'/>"), R"(conflict: r.urdf:3: link "c": neither it nor link "a")"},
       {with("<link name='a'/>"), R"(duplicate: r.urdf:3: link "a")"},
       {with("<link name='tool'/>" + joint("b", "tol")), R"(did you mean "tool"?)"},
-      {OneJointUrdf("ball", ""), "no known type [ball]"},
-      {OneJointUrdf("revolute", ""), "does not specify limits"},
+      {OneJointUrdf("ball", ""), R"(malformed: r.urdf:2: joint "j": its type is "ball"; use)"},
+      {OneJointUrdf("revolute", ""), "it is revolute, but has no limit; add one"},
       {OneJointUrdf("revolute", "<limit lower='1' upper='-1'/>"), "is backwards"},
       {OneJointUrdf("continuous", "<axis xyz='0 0 0'/>"), "zero-length: r.urdf:2"},
-      {OneJointUrdf("fixed", "<origin xyz='0,5 0 0'/>"), "[0,5]"},
-      {OneJointUrdf("fixed", "<origin rpy='nan 0 0'/>"), "[nan]"},
+      {OneJointUrdf("fixed", "<origin xyz='0,5 0 0'/>"),
+       R"(its origin has xyz="0,5 0 0"; write 3)"},
+      {OneJointUrdf("fixed", "<origin rpy='nan 0 0'/>"), R"(rpy="nan 0 0")"},
+      {OneJointUrdf("fixed", "<origin xyz='1 2'/>"), R"(xyz="1 2")"},
+      {OneJointUrdf("continuous", "<axis xyz='0 0 1 0'/>"), R"(its axis has xyz="0 0 1 0")"},
+      {OneJointUrdf("revolute", "<limit upper='pi'/>"), R"(upper="pi"; write a number)"},
+      {"<robot name='r' version='2.0'/>", R"(its version is "2.0"; export it as URDF 1.0)"},
   };
   for (const auto& [text, cause] : cases) EXPECT_THAT(RefusalOf("r.urdf", text), HasSubstr(cause));
 }

@@ -10,7 +10,7 @@
 #include "sinew/engine/chain_authoring.h"
 #include "sinew/engine/chain_fixes.h"
 #include "sinew/engine/check.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/rig_file.h"

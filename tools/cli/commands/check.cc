@@ -6,7 +6,7 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"

@@ -13,7 +13,7 @@
 #include "sinew/engine/scene.h"
 #include "solvers/authoring/guard_fit.h"
 #include "solvers/base/names.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
 #include "tools/cli/progress.h"

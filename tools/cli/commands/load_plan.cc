@@ -8,7 +8,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "sinew/importers/imports.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/cli/console.h"
 #include "tools/cli/rig_file.h"
 #include "tools/load/recorded_workload.h"

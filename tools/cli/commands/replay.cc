@@ -5,7 +5,7 @@
 #include "absl/strings/str_format.h"
 #include "sinew/engine/scenario.h"
 #include "sinew/recording/difference.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "solvers/scene/scene_internals.h"
 #include "tools/cli/backend.h"
 #include "tools/cli/commands.h"

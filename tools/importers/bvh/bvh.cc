@@ -6,11 +6,12 @@
 #include <numbers>
 #include <utility>
 
-#include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/importers/bvh/bvh_parser.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
+#include "tools/importers/encoding.h"
 #include "tools/importers/rest_skeleton.h"
 #include "tools/importers/roles/humanoid.h"
 
@@ -218,10 +219,9 @@ absl::Status AddBvhClip(const BvhFile& bvh, const std::string& name, ClipChoice&
 }  // namespace
 
 bool IsBvh(const File& file) {
-  if (ExtensionOf(file.name) == ".bvh") return true;
-  const size_t first = file.bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  return first != std::string::npos &&
-         absl::AsciiStrToUpper(file.bytes.substr(first, 9)) == "HIERARCHY";
+  return ExtensionOf(file.name) == ".bvh" ||
+         absl::EqualsIgnoreCase(std::string(SkipLeadingSpace(file.bytes).substr(0, 9)),
+                                "HIERARCHY");
 }
 
 absl::StatusOr<ImportedRig> ImportBvh(const File& file, ClipChoice& choice) {

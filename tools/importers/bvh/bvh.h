@@ -1,10 +1,11 @@
-// Skeletons and motion from BVH.
+// Skeletons and motion from BVH. bvh_parser.h reads the joints and the table of channel values. The
+// file's zero pose is often no pose that a person could stand in, and solvers learn a body from its
+// rest pose, so the importer picks an upright frame if it must, and stands the body on the floor.
+// Every frame then becomes a key of one clip.
 #pragma once
 
-#include <vector>
-
 #include "absl/status/statusor.h"
-#include "sinew/v1/geometry.pb.h"
+#include "sinew/importers/motion.h"
 #include "tools/importers/clips/clip_choice.h"
 #include "tools/importers/file.h"
 #include "tools/importers/model.h"
@@ -18,18 +19,5 @@ bool IsBvh(const File& file);
 // End Site of "Head" becomes a bone "Head_end". At rest a humanoid stands on height 0 with its legs
 // straight down; anything else is in the zero pose. The motion is a clip, named for the file.
 absl::StatusOr<ImportedRig> ImportBvh(const File& file, ClipChoice& choice);
-
-struct BvhFrame {
-  v1::Transform root;  // The first joint's travel along the floor. It does not turn.
-  v1::Pose pose;       // Every bone's rotation and translation, less that travel.
-};
-
-struct BvhMotion {
-  double frame_seconds = 0;
-  std::vector<BvhFrame> frames;
-};
-
-// For the rig that the file gives when it is imported with the same `scale`.
-absl::StatusOr<BvhMotion> ReadBvhMotion(const File& file, double scale = 1);
 
 }  // namespace sinew

@@ -9,8 +9,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
-#include "absl/strings/strip.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/encoding.h"
 #include "tools/importers/refusal.h"
 
@@ -21,7 +20,7 @@ namespace {
 class BvhParser {
  public:
   explicit BvhParser(const File& file) : file_(file.name), text_(file.bytes) {
-    absl::ConsumePrefix(&text_, "\xEF\xBB\xBF");
+    if (file.bytes.starts_with(kUtf8Mark)) text_.remove_prefix(kUtf8Mark.size());
   }
 
   absl::StatusOr<BvhFile> Parse() && {
@@ -75,7 +74,7 @@ class BvhParser {
   std::string ReadName() {
     const absl::string_view name = text_.substr(0, text_.find_first_of("{\r\n"));
     text_.remove_prefix(name.size());
-    return Utf8OrLatin1(std::string(absl::StripAsciiWhitespace(name)));
+    return std::string(absl::StripAsciiWhitespace(name));
   }
 
   void ReadChannels(std::vector<BvhChannel>& channels) {
@@ -202,8 +201,7 @@ class BvhParser {
 }  // namespace
 
 absl::StatusOr<BvhFile> ParseBvh(const File& file) {
-  if (!HasUtf16Mark(file.bytes)) return BvhParser(file).Parse();
-  const absl::StatusOr<File> utf8 = Utf16ToUtf8(file);
+  const absl::StatusOr<File> utf8 = DecodeText(file);
   if (!utf8.ok()) return utf8.status();
   return BvhParser(*utf8).Parse();
 }

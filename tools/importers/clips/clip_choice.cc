@@ -1,14 +1,13 @@
 #include "tools/importers/clips/clip_choice.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "solvers/base/names.h"
-#include "solvers/base/text.h"
-#include "tools/importers/encoding.h"
+#include "solvers/format/quote.h"
+#include "tools/importers/file.h"
 
 namespace sinew {
 namespace {
@@ -105,7 +104,7 @@ bool ClipChoice::Wants(const std::string& name) const {
 }
 
 std::string ClipNameOfFile(const std::string& file) {
-  return file == "<stdin>" ? "" : Utf8OrLatin1(std::filesystem::path(file).stem().string());
+  return file == "<stdin>" ? "" : StemOf(file);
 }
 
 }  // namespace sinew

@@ -1,4 +1,6 @@
-// Which of an import's clips come in, and under what names.
+// Which of an import's clips come in, and under what names. The rest of this folder edits clips as
+// keys, without the engine: it moves them between rigs (clip_files.h), keeps a bone on its path
+// under a new parent (reparent.h), and takes out their travel (in_place.h).
 #pragma once
 
 #include <cstddef>
@@ -48,7 +50,7 @@ class ClipChoice {
   uint64_t keys_ = 0;
 };
 
-// "walk" for "takes/walk.bvh". Empty for standard input.
+// Its StemOf, or nothing for standard input.
 std::string ClipNameOfFile(const std::string& file);
 
 }  // namespace sinew

@@ -9,7 +9,7 @@
 
 #include "absl/strings/str_format.h"
 #include "solvers/base/names.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/reparent.h"
 #include "tools/importers/units.h"

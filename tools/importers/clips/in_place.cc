@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
 #include "tools/importers/rest_skeleton.h"

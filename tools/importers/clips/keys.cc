@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_format.h"
-#include "tools/importers/refusal.h"
+#include "solvers/format/quote.h"
 
 namespace sinew {
 

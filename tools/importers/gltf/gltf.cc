@@ -1,7 +1,5 @@
 #include "tools/importers/gltf/gltf.h"
 
-#include <tiny_gltf.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -12,7 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/base/text.h"
+#include "tools/importers/gltf/gltf_fields.h"
 #include "tools/importers/gltf/gltf_motion.h"
 #include "tools/importers/gltf/matrix.h"
 #include "tools/importers/gltf/vrm.h"
@@ -21,179 +19,141 @@
 namespace sinew {
 namespace {
 
-// Copies the parts of a document that make its skeleton, and checks their types on the way.
-// tinygltf skips a value of the wrong type in silence, and would refuse a good skeleton for the
-// sake of a compressed mesh or an absent buffer.
-class SkeletonFilter {
+v1::Vec3 Vec3Of(const std::vector<double>& xyz) {
+  v1::Vec3 v;
+  v.set_x(xyz[0]);
+  v.set_y(xyz[1]);
+  v.set_z(xyz[2]);
+  return v;
+}
+
+// Reads the nodes and the skins' joints, and lists the faults of them all.
+class NodeReader {
  public:
-  explicit SkeletonFilter(std::string_view file) : file_(file) {}
+  explicit NodeReader(std::string_view file) : file_(file) {}
 
-  absl::StatusOr<std::string> Apply(const JsonValue& document) {
-    const JsonValue* asset = document.Find("asset");
-    const JsonValue* version = asset != nullptr ? asset->Find("version") : nullptr;
-    if (version == nullptr || !version->text.starts_with("2.")) {
-      return Refusal(code::kWrongFormat, PlaceInFile(file_, 0, "asset.version"),
-                     absl::StrFormat("found %s; export the model as glTF 2.0",
-                                     version != nullptr ? version->Describe() : "nothing"));
-    }
-
-    JsonValue nodes{.kind = Kind::kArray};
-    JsonValue skins{.kind = Kind::kArray};
-    const std::span<const JsonValue> all_nodes = Objects(document, "nodes");
-    node_count_ = all_nodes.size();
-    for (const JsonValue& node : all_nodes) {
-      nodes.items.push_back(Node(node, absl::StrCat("nodes[", nodes.items.size(), "]")));
-    }
-    for (const JsonValue& skin : Objects(document, "skins")) {
-      skins.items.push_back(Skin(skin, absl::StrCat("skins[", skins.items.size(), "]")));
+  absl::StatusOr<std::vector<ModelNode>> Read(const JsonValue& document) && {
+    const std::vector<Property> nodes = Objects(document, "nodes");
+    nodes_.resize(nodes.size());
+    for (size_t i = 0; i < nodes.size(); ++i) ReadNode(nodes[i], i);
+    for (const Property& skin : Objects(document, "skins")) {
+      if (!skin.Member("joints")) Report(code::kMissing, skin, "a skin must have joints");
+      for (const size_t joint : NodeIndices(skin, "joints")) nodes_[joint].is_joint = true;
     }
     if (!problems_.empty()) return Refusal(problems_);
-    return absl::StrFormat(R"({"asset":{"version":"2.0"},"nodes":%s,"skins":%s})", nodes.ToText(),
-                           skins.ToText());
+    return std::move(nodes_);
   }
 
  private:
   using Kind = JsonValue::Kind;
+  using Property = GltfFields::Property;
 
-  std::span<const JsonValue> Objects(const JsonValue& document, const char* key) {
+  void ReadNode(const Property& source, size_t index) {
+    ModelNode& node = nodes_[index];
+    node.path = source.path;
+    if (const std::optional<Property> name = source.Member("name")) {
+      if (name->json->kind != Kind::kString) Report(code::kWrongType, *name, "it must be a string");
+      node.name = name->json->text;
+    }
+    ReadTransform(source, node);
+    for (const size_t child : NodeIndices(source, "children")) {
+      std::optional<size_t>& parent = nodes_[child].parent;
+      if (parent && parent != index) {
+        Report(code::kConflict, *source.Member("children"),
+               absl::StrFormat("node %d is already a child of node %d", child, *parent),
+               "give it one parent");
+      }
+      parent = index;
+    }
+  }
+
+  void ReadTransform(const Property& source, ModelNode& node) {
+    if (const std::vector<double> xyz = Numbers(source, "translation", 3); !xyz.empty()) {
+      *node.rest.mutable_translation() = Vec3Of(xyz);
+    }
+    if (const std::vector<double> xyzw = Numbers(source, "rotation", 4); !xyzw.empty()) {
+      v1::Quat& rotation = *node.rest.mutable_rotation();
+      rotation.set_x(static_cast<float>(xyzw[0]));
+      rotation.set_y(static_cast<float>(xyzw[1]));
+      rotation.set_z(static_cast<float>(xyzw[2]));
+      rotation.set_w(static_cast<float>(xyzw[3]));
+    }
+    if (const std::vector<double> xyz = Numbers(source, "scale", 3); !xyz.empty()) {
+      *node.rest.mutable_scale() = Vec3Of(xyz);
+    }
+    node.matrix = Numbers(source, "matrix", 16);
+    if (node.matrix.empty()) return;
+    DecomposedMatrix matrix = DecomposeMatrix(std::span(node.matrix).first<16>());
+    node.rest = std::move(matrix.transform);
+    node.sheared = matrix.sheared;
+  }
+
+  // These three return nothing for what is absent or faulty.
+  std::vector<Property> Objects(const JsonValue& document, const char* key) {
     const JsonValue* list = document.Find(key);
     if (list == nullptr) return {};
     const auto is_object = [](const JsonValue& item) { return item.kind == Kind::kObject; };
     if (list->kind == Kind::kArray && std::ranges::all_of(list->items, is_object)) {
-      return list->items;
+      return Property{list, key}.Elements();
     }
-    Report(code::kWrongType, *list, key, "it must be an array of objects");
+    Report(code::kWrongType, {list, key}, "it must be an array of objects");
     return {};
   }
 
-  JsonValue Node(const JsonValue& node, const std::string& path) {
-    JsonValue kept{.kind = Kind::kObject};
-    for (const JsonValue& member : node.items) {
-      if (member.kind == Kind::kNull) continue;
-      const std::string place = absl::StrCat(path, ".", member.key);
-      if (member.key == "name") {
-        if (member.kind != Kind::kString) {
-          Report(code::kWrongType, member, place, "it must be a string");
-        }
-      } else if (member.key == "children") {
-        CheckNodeIndices(member, place);
-      } else if (member.key == "translation" || member.key == "scale") {
-        CheckNumbers(member, place, 3);
-      } else if (member.key == "rotation") {
-        CheckNumbers(member, place, 4);
-      } else if (member.key == "matrix") {
-        CheckNumbers(member, place, 16);
-      } else {
-        continue;
+  std::vector<double> Numbers(const Property& owner, const char* key, size_t count) {
+    const std::optional<Property> list = owner.Member(key);
+    if (!list) return {};
+    std::vector<double> numbers;
+    for (const JsonValue& item : list->json->items) {
+      double value = 0;
+      if (item.kind == Kind::kNumber && absl::SimpleAtod(item.text, &value) &&
+          std::isfinite(static_cast<float>(value))) {
+        numbers.push_back(item.text == "-0" ? 0 : value);  // An integer has only one zero.
       }
-      kept.items.push_back(member);
     }
-    return kept;
+    if (list->json->kind == Kind::kArray && list->json->items.size() == count &&
+        numbers.size() == count) {
+      return numbers;
+    }
+    Report(code::kWrongType, *list,
+           absl::StrFormat("it must be an array of %d numbers that fit 32-bit floats", count));
+    return {};
   }
 
-  JsonValue Skin(const JsonValue& skin, const std::string& path) {
-    const JsonValue* joints = skin.Find("joints");
-    if (joints == nullptr) {
-      Report(code::kMissing, skin, path, "a skin must have joints");
+  std::vector<size_t> NodeIndices(const Property& owner, const char* key) {
+    const std::optional<Property> list = owner.Member(key);
+    if (!list) return {};
+    if (list->json->kind != Kind::kArray) {
+      Report(code::kWrongType, *list, "it must be an array of node indices");
       return {};
     }
-    CheckNodeIndices(*joints, path + ".joints");
-    return {.kind = Kind::kObject, .items = {*joints}};
-  }
-
-  void CheckNumbers(const JsonValue& list, const std::string& path, size_t count) {
-    const auto is_float = [](const JsonValue& item) {
-      float value = 0;
-      return item.kind == Kind::kNumber && absl::SimpleAtof(item.text, &value) &&
-             std::isfinite(value);
-    };
-    if (list.kind != Kind::kArray || list.items.size() != count ||
-        !std::ranges::all_of(list.items, is_float)) {
-      Report(code::kWrongType, list, path,
-             absl::StrFormat("it must be an array of %d numbers that fit 32-bit floats", count));
-    }
-  }
-
-  void CheckNodeIndices(const JsonValue& list, const std::string& path) {
-    if (list.kind != Kind::kArray) {
-      Report(code::kWrongType, list, path, "it must be an array of node indices");
-      return;
-    }
-    for (size_t i = 0; i < list.items.size(); ++i) {
-      const JsonValue& item = list.items[i];
+    std::vector<size_t> indices;
+    for (const Property& item : list->Elements()) {
       size_t index = 0;
-      if (item.kind != Kind::kNumber || !absl::SimpleAtoi(item.text, &index) ||
-          index >= node_count_) {
-        Report(code::kOutOfRange, item, absl::StrCat(path, "[", i, "]"),
-               absl::StrFormat("%s is not an index into the file's %d nodes", item.Describe(),
-                               node_count_));
+      if (item.json->kind == Kind::kNumber && absl::SimpleAtoi(item.json->text, &index) &&
+          index < nodes_.size()) {
+        indices.push_back(index);
+      } else {
+        Report(code::kOutOfRange, item,
+               absl::StrFormat("%s is not an index into the file's %d nodes", item.json->Describe(),
+                               nodes_.size()));
       }
     }
+    return indices;
   }
 
-  void Report(ProblemCode code, const JsonValue& json, const std::string& path,
-              const std::string& cause) {
+  void Report(ProblemCode code, const Property& property, const std::string& cause,
+              const char* fix = "export the model again") {
     constexpr size_t kEnough = 20;
     if (problems_.size() == kEnough) return;
-    problems_.push_back(
-        ErrorAt(code, PlaceInFile(file_, json.line, path), cause + "; export the model again"));
+    problems_.push_back(ErrorAt(code, PlaceInFile(file_, property.json->line, property.path),
+                                absl::StrCat(cause, "; ", fix)));
   }
 
   std::string_view file_;
-  size_t node_count_ = 0;
+  std::vector<ModelNode> nodes_;
   ProblemList problems_;
 };
-
-v1::Transform GltfTransform(const tinygltf::Node& node) {
-  const auto set = [](const std::vector<double>& xyz, v1::Vec3& v) {
-    v.set_x(xyz[0]);
-    v.set_y(xyz[1]);
-    v.set_z(xyz[2]);
-  };
-  v1::Transform transform;
-  if (!node.translation.empty()) set(node.translation, *transform.mutable_translation());
-  if (!node.scale.empty()) set(node.scale, *transform.mutable_scale());
-  if (!node.rotation.empty()) {
-    v1::Quat& q = *transform.mutable_rotation();
-    q.set_x(static_cast<float>(node.rotation[0]));
-    q.set_y(static_cast<float>(node.rotation[1]));
-    q.set_z(static_cast<float>(node.rotation[2]));
-    q.set_w(static_cast<float>(node.rotation[3]));
-  }
-  return transform;
-}
-
-absl::StatusOr<std::vector<ModelNode>> GltfNodes(const tinygltf::Model& model,
-                                                 std::string_view file) {
-  std::vector<ModelNode> nodes(model.nodes.size());
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    const tinygltf::Node& source = model.nodes[i];
-    ModelNode& node = nodes[i];
-    node.name = source.name;
-    node.path = absl::StrCat("nodes[", i, "]");
-    if (source.matrix.empty()) {
-      node.rest = GltfTransform(source);
-    } else {
-      DecomposedMatrix matrix = DecomposeMatrix(std::span(source.matrix).first<16>());
-      node.rest = std::move(matrix.transform);
-      node.matrix = source.matrix;
-      node.sheared = matrix.sheared;
-    }
-    for (const int child : source.children) {
-      std::optional<size_t>& parent = nodes[child].parent;
-      if (parent && parent != i) {
-        return Refusal(code::kConflict, PlaceInFile(file, 0, node.path + ".children"),
-                       absl::StrFormat("node %d is already a child of node %d; give it one parent",
-                                       child, *parent));
-      }
-      parent = i;
-    }
-  }
-  for (const tinygltf::Skin& skin : model.skins) {
-    for (const int joint : skin.joints) nodes[joint].is_joint = true;
-  }
-  return nodes;
-}
 
 uint32_t LittleEndianAt(std::string_view bytes, size_t offset) {
   uint32_t value = 0;
@@ -201,11 +161,9 @@ uint32_t LittleEndianAt(std::string_view bytes, size_t offset) {
   return value;
 }
 
-}  // namespace
-
 // The container starts with "glTF", its version and its length. Its first chunk starts with its own
 // length and "JSON".
-absl::StatusOr<GlbChunks> SplitGlb(const File& file) {
+absl::StatusOr<GltfDocument> ParseGlb(const File& file) {
   constexpr size_t kHeaders = 20;
   const std::string_view bytes = file.bytes;
   const std::string place = PlaceInFile(file.name);
@@ -225,28 +183,36 @@ absl::StatusOr<GlbChunks> SplitGlb(const File& file) {
                    "its first chunk is not JSON that fits the file; export the model again");
   }
   // Some exporters pad with zeros, not spaces.
-  const std::string_view json = bytes.substr(kHeaders, json_length);
-  GlbChunks chunks{.json = json.substr(0, json.find_last_not_of('\0') + 1)};
+  const std::string_view padded = bytes.substr(kHeaders, json_length);
+  absl::StatusOr<JsonValue> json =
+      ParseJsonTree(padded.substr(0, padded.find_last_not_of('\0') + 1), file.name);
+  if (!json.ok()) return json.status();
   const std::string_view rest = bytes.substr(0, length).substr(kHeaders + json_length);
-  if (rest.size() >= 8 && rest.substr(4).starts_with("BIN")) {
-    chunks.binary = rest.substr(8, LittleEndianAt(rest, 0));
-  }
-  return chunks;
+  const bool has_binary = rest.size() >= 8 && rest.substr(4).starts_with("BIN");
+  return GltfDocument{*std::move(json), has_binary ? rest.substr(8, LittleEndianAt(rest, 0)) : ""};
+}
+
+}  // namespace
+
+bool IsGlb(const File& file) { return file.bytes.starts_with("glTF"); }
+
+absl::StatusOr<GltfDocument> ParseGltf(const File& file) {
+  if (IsGlb(file)) return ParseGlb(file);
+  absl::StatusOr<JsonValue> json = ParseJsonFile(file);
+  if (!json.ok()) return json.status();
+  return GltfDocument{.json = *std::move(json)};
 }
 
 absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
                                                      std::string_view file) {
-  const absl::StatusOr<std::string> text = SkeletonFilter(file).Apply(document);
-  if (!text.ok()) return text.status();
-
-  tinygltf::Model model;
-  std::string error;
-  std::string warning;
-  if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model, &error, &warning, text->data(),
-                                                static_cast<unsigned>(text->size()), "")) {
-    return Refusal(code::kMalformed, PlaceInFile(file), "not glTF: " + Quoted(error));
+  const JsonValue* asset = document.Find("asset");
+  const JsonValue* version = asset != nullptr ? asset->Find("version") : nullptr;
+  if (version == nullptr || !version->text.starts_with("2.")) {
+    return Refusal(code::kWrongFormat, PlaceInFile(file, 0, "asset.version"),
+                   absl::StrFormat("found %s; export the model as glTF 2.0",
+                                   version != nullptr ? version->Describe() : "nothing"));
   }
-  return GltfNodes(model, file);
+  return NodeReader(file).Read(document);
 }
 
 absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file,
@@ -270,14 +236,10 @@ absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_vi
   return imported;
 }
 
-bool IsGlb(const File& file) { return file.bytes.starts_with("glTF"); }
-
 absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice) {
-  const absl::StatusOr<GlbChunks> chunks = SplitGlb(file);
-  if (!chunks.ok()) return chunks.status();
-  const absl::StatusOr<JsonValue> document = ParseJsonTree(chunks->json, file.name);
+  const absl::StatusOr<GltfDocument> document = ParseGlb(file);
   if (!document.ok()) return document.status();
-  return ImportGltf(*document, file.name, choice, chunks->binary);
+  return ImportGltf(document->json, file.name, choice, document->binary);
 }
 
 }  // namespace sinew

@@ -1,4 +1,9 @@
-// Skeletons, skins and clips from glTF 2.0 and VRM. No mesh or image is read.
+// Skeletons, skins and clips from glTF 2.0 and VRM, and ground from a level's meshes.
+//
+// The readers walk the JSON tree themselves, and check each value that they use. A glTF library
+// would load the whole model, and so refuse a good skeleton for a compressed mesh or an absent
+// image. Here the nodes come from the JSON alone, and gltf_buffers.h loads a buffer only when a
+// skin, a chosen clip or a level's mesh needs it.
 #pragma once
 
 #include <string_view>
@@ -12,6 +17,15 @@
 
 namespace sinew {
 
+struct GltfDocument {
+  JsonValue json;
+  std::string_view binary;  // A GLB's chunk, as a view into the file. Empty if there is none.
+};
+
+bool IsGlb(const File& file);
+// `file` is a GLB, or else JSON.
+absl::StatusOr<GltfDocument> ParseGltf(const File& file);
+
 // Every node, at its own index.
 absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
                                                      std::string_view file);
@@ -21,15 +35,6 @@ absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_vi
                                        ClipChoice& choice, std::string_view glb_binary = {});
 
 // The same, from the binary container.
-bool IsGlb(const File& file);
 absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice);
-
-// Views into the file.
-struct GlbChunks {
-  std::string_view json;
-  std::string_view binary;  // Empty if there is none.
-};
-
-absl::StatusOr<GlbChunks> SplitGlb(const File& file);
 
 }  // namespace sinew

@@ -20,6 +20,14 @@ std::optional<GltfFields::Property> GltfFields::Property::Extension(const std::s
   return extensions ? extensions->Member(name) : std::nullopt;
 }
 
+std::vector<GltfFields::Property> GltfFields::Property::Elements() const {
+  std::vector<Property> elements;
+  for (const JsonValue& item : json->items) {
+    elements.push_back({&item, absl::StrCat(path, "[", elements.size(), "]")});
+  }
+  return elements;
+}
+
 std::string GltfFields::Property::Text(std::string_view key) const {
   const JsonValue* member = Find(key);
   return member != nullptr ? member->text : "";
@@ -33,11 +41,7 @@ std::vector<GltfFields::Property> GltfFields::Items(const Property& property,
     Fail(code::kWrongType, *array, "it must be an array; export the model again");
     return {};
   }
-  std::vector<Property> items;
-  for (const JsonValue& item : array->json->items) {
-    items.push_back({&item, absl::StrCat(array->path, "[", items.size(), "]")});
-  }
-  return items;
+  return array->Elements();
 }
 
 GltfFields::Property GltfFields::Required(const Property& property, const std::string& key) {

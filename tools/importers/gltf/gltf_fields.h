@@ -29,6 +29,7 @@ class GltfFields {
     const JsonValue* Find(std::string_view key) const { return json->Find(key); }
     std::optional<Property> Member(const std::string& key) const;
     std::optional<Property> Extension(const std::string& name) const;
+    std::vector<Property> Elements() const;
     std::string Text(std::string_view key) const;
 
     const JsonValue* json;

@@ -10,7 +10,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/gltf/gltf_buffers.h"
 #include "tools/importers/gltf/gltf_fields.h"

@@ -1,7 +1,6 @@
 #include "sinew/importers/level.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -10,6 +9,7 @@
 #include "tools/importers/encoding.h"
 #include "tools/importers/gltf/gltf.h"
 #include "tools/importers/gltf/gltf_buffers.h"
+#include "tools/importers/refusal.h"
 #include "tools/importers/rest_skeleton.h"
 #include "tools/importers/units.h"
 
@@ -221,7 +221,7 @@ class LevelReader {
     const Eigen::Vector3d origin = (box.center() / kOriginStep).array().round() * kOriginStep;
 
     v1::Ground::Mesh mesh;
-    mesh.set_name(Utf8OrLatin1(std::filesystem::path(file_).stem().string()));
+    mesh.set_name(StemOf(file_));
     if (!origin.isZero()) *mesh.mutable_origin() = MessageOf(origin);
     for (const Eigen::Vector3d& vertex : vertices_) {
       for (const double x : (vertex - origin).eval()) mesh.add_vertices(static_cast<float>(x));
@@ -245,24 +245,16 @@ class LevelReader {
 absl::StatusOr<ImportedLevel> ImportLevel(const File& file, double scale,
                                           const LevelLimits& limits) {
   if (absl::Status status = CheckImportScale(scale, file.name); !status.ok()) return status;
-  if (HasUtf16Mark(file.bytes)) {
-    const absl::StatusOr<File> utf8 = Utf16ToUtf8(file);
-    if (!utf8.ok()) return utf8.status();
-    return ImportLevel(*utf8, scale, limits);
-  }
-  const size_t first = file.bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  if (!IsGlb(file) && first != std::string::npos && file.bytes[first] != '{') {
+  const std::string_view start = SkipLeadingSpace(file.bytes);
+  if (!IsGlb(file) && !HasUtf16Mark(start) && !start.empty() && start[0] != '{') {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    "it is neither glTF nor GLB; export the level as one of those");
   }
-  const absl::StatusOr<GlbChunks> chunks =
-      IsGlb(file) ? SplitGlb(file) : GlbChunks{.json = file.bytes};
-  if (!chunks.ok()) return chunks.status();
-  const absl::StatusOr<JsonValue> document = ParseJsonTree(chunks->json, file.name);
+  const absl::StatusOr<GltfDocument> document = ParseGltf(file);
   if (!document.ok()) return document.status();
-  const absl::StatusOr<std::vector<ModelNode>> nodes = ReadGltfNodes(*document, file.name);
+  const absl::StatusOr<std::vector<ModelNode>> nodes = ReadGltfNodes(document->json, file.name);
   if (!nodes.ok()) return nodes.status();
-  return LevelReader(*document, file.name, chunks->binary, limits).Read(*nodes, scale);
+  return LevelReader(document->json, file.name, document->binary, limits).Read(*nodes, scale);
 }
 
 }  // namespace sinew

@@ -5,7 +5,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/roles/roles.h"
 
 namespace sinew {

@@ -11,7 +11,8 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
+#include "tools/importers/encoding.h"
 #include "tools/importers/refusal.h"
 
 namespace sinew {
@@ -49,7 +50,7 @@ std::string SyntaxMessage(std::string what, const std::string& token) {
   } else if (absl::StrContains(what, "expected '}'") || absl::StrContains(what, "expected ']'")) {
     mend = "; is a comma or a closing bracket missing?";
   } else if (absl::StrContains(what, "UTF-8")) {
-    mend = "; save the file as UTF-8";
+    mend = "; export it again, with its names in UTF-8";
   } else if (absl::StrContains(what, "control character U+000")) {
     mend = "; is a closing quote missing?";
   } else if (absl::StrContains(what, "after backslash")) {
@@ -198,12 +199,9 @@ absl::StatusOr<JsonValue> ParseJsonTree(std::string_view text, std::string_view 
   return TreeBuilder(text, file, limits).Build();
 }
 
-std::string JsonString(const std::string& text) {
-  // JSON allows DEL and the controls U+0080 to U+009F as they are, but terminals act on them.
-  const auto is_c1 = [](char a, char b) { return a == '\xC2' && (b & 0xE0) == 0x80; };
-  const bool ascii_only = text.find('\x7F') != std::string::npos ||
-                          std::ranges::adjacent_find(text, is_c1) != text.end();
-  return nlohmann::json(text).dump(-1, ' ', ascii_only, nlohmann::json::error_handler_t::replace);
+absl::StatusOr<JsonValue> ParseJsonFile(const File& file) {
+  const absl::StatusOr<File> utf8 = DecodeText(file);
+  return utf8.ok() ? ParseJsonTree(utf8->bytes, file.name) : utf8.status();
 }
 
 }  // namespace sinew

@@ -1,4 +1,6 @@
-// JSON as it was written: with its lines, its repeated keys and its numbers' own digits.
+// JSON as it was written: with its lines, its repeated keys and its numbers' own digits, which
+// nlohmann's own tree would lose. Its parser builds this one instead. The glTF importer reads the
+// tree directly, and message_reader.h turns it into any of the API's messages.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +10,7 @@
 #include <vector>
 
 #include "absl/status/statusor.h"
+#include "sinew/importers/file.h"
 
 namespace sinew {
 
@@ -36,7 +39,7 @@ struct JsonLimits {
 absl::StatusOr<JsonValue> ParseJsonTree(std::string_view text, std::string_view file,
                                         const JsonLimits& limits = {});
 
-// `text` in quotes, with control characters escaped and bytes that are not UTF-8 replaced.
-std::string JsonString(const std::string& text);
+// The same, after DecodeText.
+absl::StatusOr<JsonValue> ParseJsonFile(const File& file);
 
 }  // namespace sinew

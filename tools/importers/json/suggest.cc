@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_join.h"
 #include "solvers/base/names.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 
 namespace sinew {
 

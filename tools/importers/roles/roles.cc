@@ -8,8 +8,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/base/text.h"
 #include "solvers/core/role_names.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/clips/reparent.h"
 #include "tools/importers/json/suggest.h"
 #include "tools/importers/rest_skeleton.h"

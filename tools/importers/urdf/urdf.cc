@@ -3,18 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "sinew/engine/chain_authoring.h"
 #include "solvers/base/names.h"
-#include "solvers/base/text.h"
 #include "solvers/base/values.h"
-#include "tools/importers/urdf/urdf_joint.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/urdf/xml.h"
 
 namespace sinew {
@@ -36,17 +39,25 @@ const XmlElement* FindXacro(const XmlElement& element, bool is_read) {
   return nullptr;
 }
 
-// urdfdom uses libm, whose last bit differs between machines. This drops that bit, and makes the
+// The last bit of libm's sine differs between machines. This drops that bit, and makes the
 // cosine of a right angle 0.
 float RoundedComponent(double value) {
   return static_cast<float>(std::round(value * 0x1p30) * 0x1p-30 + 0.0);
 }
 
-v1::Transform RestOf(const urdf::Pose& origin) {
+// Roll, pitch and yaw turn about the fixed axes X, Y and Z, in that order.
+Quatd FromRollPitchYaw(const Vec3d& radians) {
+  const Vec3d half = radians * 0.5;
+  return Quatd{0, 0, std::sin(half.z), std::cos(half.z)} *
+         Quatd{0, std::sin(half.y), 0, std::cos(half.y)} *
+         Quatd{std::sin(half.x), 0, 0, std::cos(half.x)};
+}
+
+v1::Transform RestOf(const Vec3d& position, const Quatd& turn) {
   v1::Transform rest;
-  const Vec3d position = Vec3d{origin.position.x, origin.position.y, origin.position.z} + Vec3d{};
-  if (Length(position) != 0) Write(position, *rest.mutable_translation());
-  if (const urdf::Rotation& turn = origin.rotation; turn.x != 0 || turn.y != 0 || turn.z != 0) {
+  // Adding 0 turns -0 into 0.
+  if (Length(position) != 0) Write(position + Vec3d{}, *rest.mutable_translation());
+  if (turn.x != 0 || turn.y != 0 || turn.z != 0) {
     v1::Quat& rotation = *rest.mutable_rotation();
     rotation.set_x(RoundedComponent(turn.x));
     rotation.set_y(RoundedComponent(turn.y));
@@ -66,6 +77,13 @@ class UrdfReader {
       return Refusal(code::kLimitExceeded, PlaceOf(robot_),
                      absl::StrFormat("its %d links are over the limit `bones` of %d; split it",
                                      links, Limits().bones));
+    }
+    if (double version = 0;
+        robot_.attributes.contains("version") &&
+        !(absl::SimpleAtod(robot_.Attribute("version"), &version) && version == 1)) {
+      return Refusal(code::kWrongFormat, PlaceOf(robot_),
+                     absl::StrCat("its version is ", Quoted(robot_.Attribute("version")),
+                                  "; export it as URDF 1.0"));
     }
     ReadEach("link", &UrdfReader::ReadLink);
     if (links == 0) {
@@ -137,17 +155,27 @@ class UrdfReader {
     child->joint = &element;
     node.parent = parent->node;
 
-    const absl::StatusOr<urdf::Joint> joint = ReadUrdfJoint(robot_, element);
-    if (!joint.ok()) {
-      return Error(code::kMalformed, element, absl::StrCat(joint.status().message(), "; mend it"));
+    if (element.Attribute("name").empty()) {
+      return Error(code::kMissing, element, "it has no name; give it one");
     }
-    node.rest = RestOf(joint->parent_to_joint_origin_transform);
-    if (joint->type == urdf::Joint::REVOLUTE || joint->type == urdf::Joint::CONTINUOUS) {
-      child->hinge = ReadHinge(element, *joint);
-    } else if (joint->type != urdf::Joint::FIXED) {
+    const std::optional<Vec3d> position = ReadVector(element, "origin", "xyz");
+    const std::optional<Vec3d> angles = ReadVector(element, "origin", "rpy");
+    if (!position || !angles) return;
+    node.rest = RestOf(*position, FromRollPitchYaw(*angles));
+
+    const std::string type(absl::StripAsciiWhitespace(element.Attribute("type")));
+    if (type == "revolute" || type == "continuous") {
+      child->hinge.Clear();
+      ReadAxis(element, child->hinge);
+      if (type == "revolute") ReadLimit(element, child->hinge);
+    } else if (type == "prismatic" || type == "planar" || type == "floating") {
       Warn(code::kJointHeld, element,
            absl::StrFormat("solvers only turn bones, so this %s joint is held fixed at its origin",
-                           element.Attribute("type")));
+                           type));
+    } else if (type != "fixed") {
+      Error(code::kMalformed, element,
+            absl::StrCat("its type is ", Quoted(type),
+                         "; use revolute, continuous, fixed, prismatic, planar or floating"));
     }
     if (const XmlElement* mimic = element.Find("mimic")) {
       Warn(code::kMimicIgnored, element,
@@ -171,21 +199,52 @@ class UrdfReader {
     return nullptr;
   }
 
-  v1::Joint ReadHinge(const XmlElement& element, const urdf::Joint& joint) {
-    v1::Joint hinge;
-    const Vec3d axis = {joint.axis.x, joint.axis.y, joint.axis.z};
-    if (Length(Normalized(axis)) == 0) {
+  // The attribute `key` of the joint's element `tag`: zeros if it is absent, and nothing if faulty.
+  std::optional<std::vector<double>> ReadNumbers(const XmlElement& joint, const char* tag,
+                                                 const char* key, size_t count) {
+    const XmlElement* element = joint.Find(tag);
+    if (element == nullptr || !element->attributes.contains(key)) return std::vector<double>(count);
+    const std::string text = element->Attribute(key);
+    std::vector<double> numbers;
+    bool finite = true;
+    for (const absl::string_view word : absl::StrSplit(text, ' ', absl::SkipWhitespace())) {
+      double& number = numbers.emplace_back();
+      finite = finite && absl::SimpleAtod(word, &number) && std::isfinite(number);
+    }
+    if (finite && numbers.size() == count) return numbers;
+    Error(code::kMalformed, joint,
+          absl::StrFormat("its %s has %s=%s; write %s, with a point for decimals", tag, key,
+                          Quoted(text), count == 1 ? "a number" : "3 numbers between spaces"));
+    return std::nullopt;
+  }
+
+  std::optional<Vec3d> ReadVector(const XmlElement& joint, const char* tag, const char* key) {
+    const std::optional<std::vector<double>> xyz = ReadNumbers(joint, tag, key, 3);
+    if (!xyz) return std::nullopt;
+    return Vec3d{(*xyz)[0], (*xyz)[1], (*xyz)[2]};
+  }
+
+  void ReadAxis(const XmlElement& element, v1::Joint& hinge) {
+    const std::optional<Vec3d> axis =
+        element.Find("axis") == nullptr ? Vec3d{1, 0, 0} : ReadVector(element, "axis", "xyz");
+    if (!axis) return;
+    if (Length(Normalized(*axis)) == 0) {
       Error(code::kZeroLength, element,
             "its axis has no direction; give one, such as xyz=\"0 0 1\"");
     }
-    SetHingeAxis(axis, hinge);
-    if (joint.type == urdf::Joint::REVOLUTE) ReadLimit(element, *joint.limits, hinge);
-    return hinge;
+    SetHingeAxis(*axis, hinge);
   }
 
-  void ReadLimit(const XmlElement& element, const urdf::JointLimits& limits, v1::Joint& hinge) {
-    double min = limits.lower / kRadiansPerDegree;
-    double max = limits.upper / kRadiansPerDegree;
+  void ReadLimit(const XmlElement& element, v1::Joint& hinge) {
+    if (element.Find("limit") == nullptr) {
+      return Error(code::kMalformed, element,
+                   "it is revolute, but has no limit; add one, or make it continuous");
+    }
+    const std::optional<std::vector<double>> lower = ReadNumbers(element, "limit", "lower", 1);
+    const std::optional<std::vector<double>> upper = ReadNumbers(element, "limit", "upper", 1);
+    if (!lower || !upper) return;
+    double min = lower->front() / kRadiansPerDegree;
+    double max = upper->front() / kRadiansPerDegree;
     const std::string range = absl::StrFormat("its range, %g to %g degrees,", min, max);
     if (min > max) return Error(code::kOutOfRange, element, range + " is backwards; swap its ends");
     if (min == 0 && max == 0) {

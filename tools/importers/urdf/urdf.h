@@ -1,4 +1,6 @@
-// Skeletons from URDF. No mesh is read, and no other file is opened.
+// Skeletons from URDF. Expat parses the file into a tree of elements (xml.h), and the importer
+// reads the links' names and each joint's type, origin, axis and limit. Nothing else is read and no
+// other file is opened, so a fault in a material or an absent mesh does not cost the skeleton.
 #pragma once
 
 #include "absl/status/statusor.h"

@@ -7,8 +7,10 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
+#include "tools/importers/encoding.h"
 #include "tools/importers/refusal.h"
 
 namespace sinew {
@@ -21,13 +23,12 @@ class XmlTreeBuilder {
   absl::StatusOr<XmlElement> Build() {
     XML_SetUserData(parser_.get(), this);
     XML_SetElementHandler(parser_.get(), OnStart, OnEnd);
+    XML_SetXmlDeclHandler(parser_.get(), OnDeclaration);
     XML_SetStartDoctypeDeclHandler(parser_.get(), OnDoctype);
 
     // Strictly, nothing may come before the declaration, but robots' own tools allow it.
-    std::string_view text = file_.bytes;
-    const std::string_view blank = text.substr(0, text.find_first_not_of(" \t\r\n"));
-    lines_skipped_ = static_cast<int>(std::ranges::count(blank, '\n'));
-    text.remove_prefix(blank.size());
+    std::string_view text = SkipLeadingSpace(file_.bytes);
+    lines_skipped_ = static_cast<int>(std::count(file_.bytes.data(), text.data(), '\n'));
 
     constexpr size_t kChunkBytes = size_t{1} << 24;
     do {
@@ -50,6 +51,11 @@ class XmlTreeBuilder {
     std::vector<XmlElement>& open = static_cast<XmlTreeBuilder*>(builder)->open_;
     open[open.size() - 2].children.push_back(std::move(open.back()));
     open.pop_back();
+  }
+
+  static void OnDeclaration(void* builder, const char* /*version*/, const char* encoding,
+                            int /*standalone*/) {
+    if (encoding != nullptr) static_cast<XmlTreeBuilder*>(builder)->encoding_ = encoding;
   }
 
   static void OnDoctype(void* builder, const char* /*name*/, const char* system_id,
@@ -79,6 +85,10 @@ class XmlTreeBuilder {
   }
 
   absl::Status SyntaxError() const {
+    // Expat calls a byte that is not UTF-8 only an invalid token.
+    if (absl::EqualsIgnoreCase(encoding_, "UTF-8")) {
+      if (const absl::StatusOr<File> text = DecodeText(file_); !text.ok()) return text.status();
+    }
     const std::string place = PlaceInFile(file_.name, Line());
     const XML_Error error = XML_GetErrorCode(parser_.get());
     const std::string inside =
@@ -92,16 +102,22 @@ class XmlTreeBuilder {
       case XML_ERROR_UNCLOSED_CDATA_SECTION:
         return Refusal(code::kCutOff, place,
                        absl::StrCat("the XML ends too soon", inside, "; copy or export it again"));
-      case XML_ERROR_UNKNOWN_ENCODING:
+      case XML_ERROR_UNKNOWN_ENCODING:  // XML allows only letters, digits and ._- in the name.
+        return Refusal(
+            code::kWrongFormat, place,
+            absl::StrCat("Sinew does not read the encoding that it declares; convert the file with "
+                         "`iconv -f ",
+                         encoding_,
+                         " -t UTF-8 FILE > NEW_FILE`, and declare encoding=\"UTF-8\" there"));
       case XML_ERROR_INCORRECT_ENCODING:
-        return Refusal(code::kWrongFormat, place,
-                       "its declared encoding is unknown, or not its own; save it as UTF-8");
+        return Refusal(
+            code::kWrongFormat, place,
+            "it is not in the encoding that it declares; save it as UTF-8, and declare that");
       default:
         return Refusal(
             code::kMalformed, place,
             absl::StrCat("it is not XML at column ", XML_GetCurrentColumnNumber(parser_.get()) + 1,
-                         inside, ": ", XML_ErrorString(error),
-                         "; mend it there, and save it as UTF-8"));
+                         inside, ": ", XML_ErrorString(error), "; mend it there"));
     }
   }
 
@@ -111,9 +127,11 @@ class XmlTreeBuilder {
 
   const File& file_;
   const XmlLimits& limits_;
+  // A byte order mark outranks the declaration, which editors leave as it was.
   const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{
-      XML_ParserCreate(file_.transcoded ? "UTF-8" : nullptr), XML_ParserFree};
+      XML_ParserCreate(file_.bytes.starts_with(kUtf8Mark) ? "UTF-8" : nullptr), XML_ParserFree};
   std::vector<XmlElement> open_ = std::vector<XmlElement>(1);  // The first is the document.
+  std::string encoding_ = "UTF-8";                             // As declared.
   size_t elements_ = 0;
   int lines_skipped_ = 0;
   absl::Status refusal_;
@@ -134,11 +152,10 @@ std::string XmlElement::Attribute(const std::string& key) const {
 bool IsXml(const File& file) {
   const std::string extension = ExtensionOf(file.name);
   if (extension == ".urdf" || extension == ".xacro") return true;
-  const std::string& bytes = file.bytes;
   // Binary protobuf can start with a newline and a `<`, but no letter follows them there.
-  const size_t first = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-  if (extension == ".pb" || first == std::string::npos || bytes[first] != '<') return false;
-  const char next = bytes[first + 1];
+  const std::string_view start = SkipLeadingSpace(file.bytes);
+  if (extension == ".pb" || start.size() < 2 || start[0] != '<') return false;
+  const char next = start[1];
   return next == '?' || next == '!' || absl::ascii_isalpha(static_cast<unsigned char>(next));
 }
 

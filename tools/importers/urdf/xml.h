@@ -32,8 +32,8 @@ struct XmlLimits {
 // By its name, or else by how it starts.
 bool IsXml(const File& file);
 
-// The top element, in UTF-8. The file may be UTF-8, UTF-16 or Latin-1. One that declares entities
-// is refused, so no other file is opened and nothing expands.
+// The top element, in UTF-8. The file may declare any encoding that Expat knows. One that declares
+// entities is refused, so no other file is opened and nothing expands.
 absl::StatusOr<XmlElement> ParseXmlTree(const File& file, const XmlLimits& limits = {});
 
 }  // namespace sinew
