@@ -9,7 +9,7 @@
 #include <string>
 
 #include "sinew/engine/registry.h"
-#include "tools/cli/backend.h"
+#include "tools/cli/backend/backend.h"
 
 namespace sinew::cli {
 

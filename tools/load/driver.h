@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "sinew/client/raw_streams.h"
-#include "tools/load/script.h"
 #include "tools/load/trial_stats.h"
+#include "tools/load/workload/script.h"
 
 namespace sinew::load {
 

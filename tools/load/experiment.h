@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "absl/status/status.h"
-#include "tools/load/report.h"
+#include "tools/load/report/report.h"
 #include "tools/load/trial.h"
 
 namespace sinew::load {

@@ -8,7 +8,7 @@
 #include <string>
 
 #include "sinew/engine/registry.h"
-#include "tools/load/script.h"
+#include "tools/load/workload/script.h"
 
 namespace sinew::load {
 

@@ -9,9 +9,9 @@
 #include "absl/status/statusor.h"
 #include "sinew/client/client.h"
 #include "tools/load/pose_check.h"
-#include "tools/load/script.h"
 #include "tools/load/server_usage.h"
 #include "tools/load/trial_stats.h"
+#include "tools/load/workload/script.h"
 
 namespace sinew::load {
 

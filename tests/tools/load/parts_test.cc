@@ -9,8 +9,8 @@
 #include "sinew/engine/scene.h"
 #include "sinew/importers/mannequin.h"
 #include "tools/load/capacity.h"
-#include "tools/load/synthetic_workload.h"
 #include "tools/load/trial_stats.h"
+#include "tools/load/workload/synthetic_workload.h"
 
 namespace sinew::load {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/cli/commands/explanation.h"
+#include "tools/cli/commands/scenes/explanation.h"
 
 #include <algorithm>
 #include <cmath>

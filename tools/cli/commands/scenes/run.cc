@@ -6,10 +6,10 @@
 
 #include "sinew/importers/imports.h"
 #include "sinew/recording/recording_writer.h"
-#include "tools/cli/backend.h"
+#include "tools/cli/backend/backend.h"
+#include "tools/cli/backend/playback.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/playback.h"
 #include "tools/importers/json/message_writer.h"
 
 namespace sinew::cli {

@@ -1,4 +1,4 @@
-#include "tools/load/report.h"
+#include "tools/load/report/report.h"
 
 #include <algorithm>
 #include <array>

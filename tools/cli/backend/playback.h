@@ -3,7 +3,7 @@
 
 #include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "tools/cli/backend.h"
+#include "tools/cli/backend/backend.h"
 #include "tools/importers/document.h"
 
 namespace sinew::cli {

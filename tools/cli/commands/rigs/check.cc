@@ -7,10 +7,10 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/format/quote.h"
-#include "tools/cli/backend.h"
+#include "tools/cli/backend/backend.h"
+#include "tools/cli/backend/playback.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/playback.h"
 #include "tools/importers/document.h"
 #include "tools/importers/json/message_writer.h"
 

@@ -1,4 +1,4 @@
-#include "tools/cli/playback.h"
+#include "tools/cli/backend/playback.h"
 
 #include <algorithm>
 #include <functional>

@@ -9,11 +9,11 @@
 #include "absl/strings/str_cat.h"
 #include "sinew/client/client.h"
 #include "sinew/engine/scenario.h"
-#include "tools/cli/backend.h"
+#include "tools/cli/backend/backend.h"
+#include "tools/cli/backend/playback.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/commands/explanation.h"
+#include "tools/cli/commands/scenes/explanation.h"
 #include "tools/cli/console.h"
-#include "tools/cli/playback.h"
 
 namespace sinew::cli {
 namespace {

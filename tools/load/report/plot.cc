@@ -1,4 +1,4 @@
-#include "tools/load/plot.h"
+#include "tools/load/report/plot.h"
 
 #include <algorithm>
 #include <array>

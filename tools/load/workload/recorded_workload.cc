@@ -1,4 +1,4 @@
-#include "tools/load/recorded_workload.h"
+#include "tools/load/workload/recorded_workload.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "tools/cli/commands/load_plan.h"
+#include "tools/cli/commands/scenes/load_plan.h"
 
 #include <algorithm>
 #include <cmath>
@@ -11,8 +11,8 @@
 #include "solvers/format/quote.h"
 #include "tools/cli/console.h"
 #include "tools/cli/rig_file.h"
-#include "tools/load/recorded_workload.h"
-#include "tools/load/synthetic_workload.h"
+#include "tools/load/workload/recorded_workload.h"
+#include "tools/load/workload/synthetic_workload.h"
 
 namespace sinew::cli {
 namespace {

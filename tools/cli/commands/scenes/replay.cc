@@ -7,10 +7,10 @@
 #include "sinew/recording/difference.h"
 #include "solvers/format/quote.h"
 #include "solvers/scene/scene_internals.h"
-#include "tools/cli/backend.h"
+#include "tools/cli/backend/backend.h"
+#include "tools/cli/backend/playback.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
-#include "tools/cli/playback.h"
 #include "tools/importers/document.h"
 
 namespace sinew::cli {

@@ -1,4 +1,4 @@
-#include "tools/load/prepared_rig.h"
+#include "tools/load/workload/prepared_rig.h"
 
 #include <algorithm>
 #include <map>

@@ -1,4 +1,4 @@
-#include "tools/cli/backend.h"
+#include "tools/cli/backend/backend.h"
 
 #include <chrono>
 #include <iostream>

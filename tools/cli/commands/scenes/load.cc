@@ -5,13 +5,13 @@
 
 #include "absl/strings/str_join.h"
 #include "tools/cli/commands.h"
-#include "tools/cli/commands/load_plan.h"
+#include "tools/cli/commands/scenes/load_plan.h"
 #include "tools/cli/console.h"
 #include "tools/cli/interruption.h"
 #include "tools/cli/progress.h"
 #include "tools/importers/file.h"
 #include "tools/load/experiment.h"
-#include "tools/load/plot.h"
+#include "tools/load/report/plot.h"
 
 namespace sinew::cli {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 
 #include "absl/status/statusor.h"
-#include "tools/load/prepared_rig.h"
-#include "tools/load/script.h"
+#include "tools/load/workload/prepared_rig.h"
+#include "tools/load/workload/script.h"
 
 namespace sinew::load {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "tools/load/report.h"
+#include "tools/load/report/report.h"
 
 namespace sinew::load {
 

@@ -1,4 +1,4 @@
-#include "tools/load/synthetic_workload.h"
+#include "tools/load/workload/synthetic_workload.h"
 
 #include <algorithm>
 #include <array>

@@ -6,7 +6,7 @@
 #include "absl/status/statusor.h"
 #include "sinew/engine/registry.h"
 #include "sinew/v1/scenario.pb.h"
-#include "tools/load/script.h"
+#include "tools/load/workload/script.h"
 
 namespace sinew::load {
 
