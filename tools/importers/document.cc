@@ -173,13 +173,11 @@ absl::StatusOr<Document> WithChosenClips(absl::StatusOr<Document> document, Clip
 
 // As the file has it, but for the clips that are not chosen.
 absl::StatusOr<Document> ParseAsItIs(const File& file, Assume assume, ClipChoice& choice) {
-  if (!HasUtf16Mark(file.bytes)) {
-    return WithChosenClips(ParseAnyFormat(file, assume, choice), choice);
+  if (HasUtf16Mark(file.bytes)) {  // The formats are told apart by how they start in UTF-8.
+    const absl::StatusOr<File> utf8 = DecodeText(file);
+    return utf8.ok() ? ParseAsItIs(*utf8, assume, choice) : utf8.status();
   }
-  // The formats are told apart by how they start in UTF-8.
-  const absl::StatusOr<File> utf8 = DecodeText(file);
-  if (!utf8.ok()) return utf8.status();
-  return WithChosenClips(ParseAnyFormat(*utf8, assume, choice), choice);
+  return WithChosenClips(ParseAnyFormat(file, assume, choice), choice);
 }
 
 absl::StatusOr<Document> ReadAsItIs(const std::string& path, Assume assume, ClipChoice& choice) {

@@ -123,8 +123,7 @@ Answer Calls::Post(std::string_view call, const Request& request) {
   if (call == "play") return Play(request);
   v1::Rig rig;
   if (absl::Status read = ReadBody(request, rig); !read.ok()) return read;
-  if (absl::Status filled = RestoreKeysFromFile(request, request["rig"], rig); !filled.ok())
-    return filled;
+  if (absl::Status found = FillInKeys(request, request["rig"], rig); !found.ok()) return found;
   if (call == "check") return JsonOf(CheckRig(rig, types_));
   if (call == "save") return Save(rig);
   if (call == "export") return ToJson(rig, JsonLayout::kIndented);
@@ -197,16 +196,14 @@ Answer Calls::Play(const Request& request) {
   if (absl::Status read = ReadBody(request, scenario); !read.ok()) return read;
   if (scenario.has_scene()) {
     for (auto& [name, rig] : *scenario.mutable_scene()->mutable_rigs()) {
-      if (absl::Status filled = RestoreKeysFromFile(request, name, rig); !filled.ok())
-        return filled;
+      if (absl::Status found = FillInKeys(request, name, rig); !found.ok()) return found;
     }
   }
   absl::StatusOr<v1::WatchResponse> seen = tabs_.Play(request["player"], scenario);
   return seen.ok() ? JsonWithoutKeys(*seen) : seen.status();
 }
 
-absl::Status Calls::RestoreKeysFromFile(const Request& request, const std::string& name,
-                                        v1::Rig& rig) {
+absl::Status Calls::FillInKeys(const Request& request, const std::string& name, v1::Rig& rig) {
   if (request["file"].empty()) return absl::OkStatus();
   const auto file = files_.LastOpened(request["file"]);
   if (file.ok()) RestoreKeys((*file)->scenario.scene(), name, rig);

@@ -46,7 +46,7 @@ class Calls {
   Answer Crowd(const Request& request);
   Answer Play(const Request& request);
   // Gives a rig from the page the clips that it has in the request's file, if that names one.
-  absl::Status RestoreKeysFromFile(const Request& request, const std::string& name, v1::Rig& rig);
+  absl::Status FillInKeys(const Request& request, const std::string& name, v1::Rig& rig);
   Answer Scenes() const;
   Answer Save(const v1::Rig& rig) const;
 

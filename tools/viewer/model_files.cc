@@ -1,13 +1,12 @@
 #include "tools/viewer/model_files.h"
 
 #include <algorithm>
-#include <charconv>
 #include <filesystem>
-#include <string_view>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/format/quote.h"
 #include "tools/importers/gltf/gltf.h"
+#include "tools/importers/gltf/gltf_buffers.h"
 
 namespace sinew::viewer {
 namespace {
@@ -17,19 +16,6 @@ bool ListsUri(const JsonValue* list, const std::string& uri) {
            const JsonValue* own = item.Find("uri");
            return own != nullptr && own->text == uri;
          });
-}
-
-std::string WithoutPercentEscapes(std::string_view uri) {
-  std::string text;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    const std::string_view digits = uri.substr(i + 1, 2);
-    uint8_t byte = 0;
-    const bool escape = uri[i] == '%' && digits.size() == 2 &&
-                        std::from_chars(digits.begin(), digits.end(), byte, 16).ptr == digits.end();
-    text += escape && byte != 0 ? static_cast<char>(byte) : uri[i];
-    if (escape) i += 2;
-  }
-  return text;
 }
 
 }  // namespace
@@ -48,7 +34,7 @@ absl::StatusOr<File> ReadModelPart(const std::string& path, const std::string& u
 
   std::error_code error;
   const fs::path folder = fs::canonical(fs::absolute(path, error).parent_path(), error);
-  const fs::path part = fs::canonical(folder / WithoutPercentEscapes(uri), error);
+  const fs::path part = fs::canonical(folder / PathOfUri(uri), error);
   const bool listed =
       ListsUri(gltf->json.Find("buffers"), uri) || ListsUri(gltf->json.Find("images"), uri);
   if (error || !listed || std::ranges::mismatch(folder, part).in1 != folder.end()) {

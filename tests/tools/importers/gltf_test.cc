@@ -113,6 +113,7 @@ TEST(GltfTest, ABrokenFileIsRefusedByCause) {
       {R"("nodes": [{"matrix": [1]}])", "array of 16"},
       {R"("nodes": [{"name": 3}])", "nodes[0].name"},
       {R"("nodes": {"a": {}})", "array of objects"},
+      {R"("nodes": [1], "skins": [{"joints": [0]}])", "array of objects"},
       {R"("nodes": [])", "no nodes"},
   };
   for (const auto& [members, cause] : cases) {

@@ -10,6 +10,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "solvers/base/values.h"
 #include "tools/importers/gltf/gltf_fields.h"
 #include "tools/importers/gltf/gltf_motion.h"
 #include "tools/importers/gltf/matrix.h"
@@ -19,28 +20,20 @@
 namespace sinew {
 namespace {
 
-v1::Vec3 Vec3Of(const std::vector<double>& xyz) {
-  v1::Vec3 v;
-  v.set_x(xyz[0]);
-  v.set_y(xyz[1]);
-  v.set_z(xyz[2]);
-  return v;
-}
-
-// Reads the nodes and the skins' joints, and lists the faults of them all.
+// Reads the nodes, and marks those that are skins' joints. Faults go to `fields_`.
 class NodeReader {
  public:
-  explicit NodeReader(std::string_view file) : file_(file) {}
+  NodeReader(const JsonValue& document, std::string_view file) : fields_(document, file) {}
 
-  absl::StatusOr<std::vector<ModelNode>> Read(const JsonValue& document) && {
-    const std::vector<Property> nodes = Objects(document, "nodes");
-    nodes_.resize(nodes.size());
+  absl::StatusOr<std::vector<ModelNode>> Read() && {
+    const std::vector<Property> nodes = Objects("nodes");
+    nodes_.resize(fields_.List("nodes").size());
     for (size_t i = 0; i < nodes.size(); ++i) ReadNode(nodes[i], i);
-    for (const Property& skin : Objects(document, "skins")) {
-      if (!skin.Member("joints")) Report(code::kMissing, skin, "a skin must have joints");
+    for (const Property& skin : Objects("skins")) {
+      if (!skin.Member("joints")) fields_.Refuse(code::kMissing, skin, "a skin must have joints");
       for (const size_t joint : NodeIndices(skin, "joints")) nodes_[joint].is_joint = true;
     }
-    if (!problems_.empty()) return Refusal(problems_);
+    if (!fields_.ok()) return fields_.status();
     return std::move(nodes_);
   }
 
@@ -52,51 +45,47 @@ class NodeReader {
     ModelNode& node = nodes_[index];
     node.path = source.path;
     if (const std::optional<Property> name = source.Member("name")) {
-      if (name->json->kind != Kind::kString) Report(code::kWrongType, *name, "it must be a string");
+      if (name->json->kind != Kind::kString) {
+        fields_.Refuse(code::kWrongType, *name, "it must be a string");
+      }
       node.name = name->json->text;
     }
     ReadTransform(source, node);
     for (const size_t child : NodeIndices(source, "children")) {
       std::optional<size_t>& parent = nodes_[child].parent;
       if (parent && parent != index) {
-        Report(code::kConflict, *source.Member("children"),
-               absl::StrFormat("node %d is already a child of node %d", child, *parent),
-               "give it one parent");
+        fields_.Fail(code::kConflict, *source.Member("children"),
+                     absl::StrFormat("node %d is already a child of node %d; give it one parent",
+                                     child, *parent));
       }
       parent = index;
     }
   }
 
   void ReadTransform(const Property& source, ModelNode& node) {
-    if (const std::vector<double> xyz = Numbers(source, "translation", 3); !xyz.empty()) {
-      *node.rest.mutable_translation() = Vec3Of(xyz);
-    }
-    if (const std::vector<double> xyzw = Numbers(source, "rotation", 4); !xyzw.empty()) {
-      v1::Quat& rotation = *node.rest.mutable_rotation();
-      rotation.set_x(static_cast<float>(xyzw[0]));
-      rotation.set_y(static_cast<float>(xyzw[1]));
-      rotation.set_z(static_cast<float>(xyzw[2]));
-      rotation.set_w(static_cast<float>(xyzw[3]));
-    }
-    if (const std::vector<double> xyz = Numbers(source, "scale", 3); !xyz.empty()) {
-      *node.rest.mutable_scale() = Vec3Of(xyz);
-    }
+    const std::vector<double> t = Numbers(source, "translation", 3);
+    const std::vector<double> r = Numbers(source, "rotation", 4);
+    const std::vector<double> s = Numbers(source, "scale", 3);
+    v1::Transform& rest = node.rest;
+    if (!t.empty()) Write(Vec3d{t[0], t[1], t[2]}, *rest.mutable_translation());
+    if (!r.empty()) Write(Quatd{r[0], r[1], r[2], r[3]}.As<float>(), *rest.mutable_rotation());
+    if (!s.empty()) Write(Vec3d{s[0], s[1], s[2]}, *rest.mutable_scale());
     node.matrix = Numbers(source, "matrix", 16);
     if (node.matrix.empty()) return;
     DecomposedMatrix matrix = DecomposeMatrix(std::span(node.matrix).first<16>());
-    node.rest = std::move(matrix.transform);
+    rest = std::move(matrix.transform);
     node.sheared = matrix.sheared;
   }
 
   // These three return nothing for what is absent or faulty.
-  std::vector<Property> Objects(const JsonValue& document, const char* key) {
-    const JsonValue* list = document.Find(key);
-    if (list == nullptr) return {};
+  std::vector<Property> Objects(const char* key) {
+    const std::optional<Property> list = fields_.Root().Member(key);
+    if (!list) return {};
     const auto is_object = [](const JsonValue& item) { return item.kind == Kind::kObject; };
-    if (list->kind == Kind::kArray && std::ranges::all_of(list->items, is_object)) {
-      return Property{list, key}.Elements();
+    if (list->json->kind == Kind::kArray && std::ranges::all_of(list->json->items, is_object)) {
+      return list->Elements();
     }
-    Report(code::kWrongType, {list, key}, "it must be an array of objects");
+    fields_.Refuse(code::kWrongType, *list, "it must be an array of objects");
     return {};
   }
 
@@ -104,55 +93,30 @@ class NodeReader {
     const std::optional<Property> list = owner.Member(key);
     if (!list) return {};
     std::vector<double> numbers;
+    bool fits = list->json->kind == Kind::kArray;
     for (const JsonValue& item : list->json->items) {
       double value = 0;
-      if (item.kind == Kind::kNumber && absl::SimpleAtod(item.text, &value) &&
-          std::isfinite(static_cast<float>(value))) {
-        numbers.push_back(item.text == "-0" ? 0 : value);  // An integer has only one zero.
-      }
+      fits = fits && item.kind == Kind::kNumber && absl::SimpleAtod(item.text, &value) &&
+             std::isfinite(static_cast<float>(value));
+      numbers.push_back(item.text == "-0" ? 0 : value);  // An integer has only one zero.
     }
-    if (list->json->kind == Kind::kArray && list->json->items.size() == count &&
-        numbers.size() == count) {
-      return numbers;
-    }
-    Report(code::kWrongType, *list,
-           absl::StrFormat("it must be an array of %d numbers that fit 32-bit floats", count));
+    if (fits && numbers.size() == count) return numbers;
+    fields_.Refuse(
+        code::kWrongType, *list,
+        absl::StrFormat("it must be an array of %d numbers that fit 32-bit floats", count));
     return {};
   }
 
   std::vector<size_t> NodeIndices(const Property& owner, const char* key) {
-    const std::optional<Property> list = owner.Member(key);
-    if (!list) return {};
-    if (list->json->kind != Kind::kArray) {
-      Report(code::kWrongType, *list, "it must be an array of node indices");
-      return {};
-    }
     std::vector<size_t> indices;
-    for (const Property& item : list->Elements()) {
-      size_t index = 0;
-      if (item.json->kind == Kind::kNumber && absl::SimpleAtoi(item.json->text, &index) &&
-          index < nodes_.size()) {
-        indices.push_back(index);
-      } else {
-        Report(code::kOutOfRange, item,
-               absl::StrFormat("%s is not an index into the file's %d nodes", item.json->Describe(),
-                               nodes_.size()));
-      }
+    for (const Property& item : fields_.Items(owner, key)) {
+      if (const std::optional<size_t> index = fields_.NodeIndex(item)) indices.push_back(*index);
     }
     return indices;
   }
 
-  void Report(ProblemCode code, const Property& property, const std::string& cause,
-              const char* fix = "export the model again") {
-    constexpr size_t kEnough = 20;
-    if (problems_.size() == kEnough) return;
-    problems_.push_back(ErrorAt(code, PlaceInFile(file_, property.json->line, property.path),
-                                absl::StrCat(cause, "; ", fix)));
-  }
-
-  std::string_view file_;
+  GltfFields fields_;
   std::vector<ModelNode> nodes_;
-  ProblemList problems_;
 };
 
 uint32_t LittleEndianAt(std::string_view bytes, size_t offset) {
@@ -212,7 +176,7 @@ absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
                    absl::StrFormat("found %s; export the model as glTF 2.0",
                                    version != nullptr ? version->Describe() : "nothing"));
   }
-  return NodeReader(file).Read(document);
+  return NodeReader(document, file).Read();
 }
 
 absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file,

@@ -42,24 +42,6 @@ constexpr std::array kComponentTypes = {
     ComponentTypeOf<int16_t>(5122),  ComponentTypeOf<uint16_t>(5123),
     ComponentTypeOf<uint32_t>(5125), ComponentTypeOf<float>(5126)};
 
-// Undoes percent escapes, and Windows' separators.
-std::string PathOfUri(const std::string& uri) {
-  const auto is_hex = [&](size_t i) {
-    return i < uri.size() && absl::ascii_isxdigit(static_cast<unsigned char>(uri[i]));
-  };
-  std::string path;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    if (uri[i] == '%' && is_hex(i + 1) && is_hex(i + 2)) {
-      path += static_cast<char>(std::stoi(uri.substr(i + 1, 2), nullptr, 16));
-      i += 2;
-    } else {
-      path += uri[i];
-    }
-  }
-  std::ranges::replace(path, '\\', '/');
-  return path;
-}
-
 bool LeadsDown(const std::filesystem::path& path) {
   return !path.empty() && path.is_relative() && *path.lexically_normal().begin() != "..";
 }
@@ -77,6 +59,23 @@ bool SuitsMeshopt(const std::string& mode, const std::string& filter, size_t cou
 
 }  // namespace
 
+std::string PathOfUri(const std::string& uri) {
+  const auto is_hex = [&](size_t i) {
+    return i < uri.size() && absl::ascii_isxdigit(static_cast<unsigned char>(uri[i]));
+  };
+  std::string path;
+  for (size_t i = 0; i < uri.size(); ++i) {
+    if (uri[i] == '%' && is_hex(i + 1) && is_hex(i + 2) && uri.substr(i, 3) != "%00") {
+      path += static_cast<char>(std::stoi(uri.substr(i + 1, 2), nullptr, 16));
+      i += 2;
+    } else {
+      path += uri[i];
+    }
+  }
+  std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
 GltfBuffers::GltfBuffers(GltfFields& fields, std::string model_path, std::string_view glb_binary,
                          size_t max_bytes)
     : fields_(fields),
@@ -89,8 +88,8 @@ std::vector<double> GltfBuffers::Read(const Property& accessor, size_t width) {
   if (width == 1) type = "SCALAR";
   if (width == 16) type = "MAT4";
   if (accessor.Text("type") != type) {
-    fields_.Fail(code::kWrongType, accessor,
-                 absl::StrCat("its type must be ", type, " for this use; export the model again"));
+    fields_.Refuse(code::kWrongType, accessor,
+                   absl::StrCat("its type must be ", type, " for this use"));
   }
   const Layout layout{.component_type = fields_.Size(accessor, "componentType"),
                       .normalized = accessor.Text("normalized") == "true",
@@ -109,9 +108,8 @@ std::vector<double> GltfBuffers::ReadElements(const Property& owner, const Layou
   const auto* type =
       std::ranges::find(kComponentTypes, layout.component_type, &ComponentType::code);
   if (type == kComponentTypes.end()) {
-    fields_.Fail(
-        code::kWrongType, owner,
-        absl::StrCat(layout.component_type, " is no componentType; export the model again"));
+    fields_.Refuse(code::kWrongType, owner,
+                   absl::StrCat(layout.component_type, " is no componentType"));
     return {};
   }
   const Property view = fields_.Follow(owner, "bufferView", "bufferViews");
@@ -121,9 +119,9 @@ std::vector<double> GltfBuffers::ReadElements(const Property& owner, const Layou
   const size_t offset = fields_.Size(owner, "byteOffset", 0);
   if (layout.count > 0 && (offset + size > bytes.size() ||
                            layout.count - 1 > (bytes.size() - offset - size) / stride)) {
-    fields_.Fail(code::kOutOfRange, owner,
-                 absl::StrCat("its ", layout.count, " elements run past the ", bytes.size(),
-                              " bytes of ", view.path, "; export the model again"));
+    fields_.Refuse(code::kOutOfRange, owner,
+                   absl::StrCat("its ", layout.count, " elements run past the ", bytes.size(),
+                                " bytes of ", view.path));
   }
   if (!fields_.ok()) return {};
 
@@ -149,9 +147,9 @@ void GltfBuffers::ApplySparse(const Property& sparse, const Layout& layout,
   const std::vector<double> changes = ReadElements(fields_.Required(sparse, "values"), changed);
   for (size_t i = 0; i < places.size() && fields_.ok(); ++i) {
     if (!(places[i] >= 0 && places[i] < static_cast<double>(layout.count))) {
-      return fields_.Fail(code::kOutOfRange, indices,
-                          absl::StrCat("index ", places[i], " is not among the accessor's ",
-                                       layout.count, " elements; export the model again"));
+      return fields_.Refuse(code::kOutOfRange, indices,
+                            absl::StrCat("index ", places[i], " is not among the accessor's ",
+                                         layout.count, " elements"));
     }
     std::copy_n(&changes[i * layout.width], layout.width,
                 &values[static_cast<size_t>(places[i]) * layout.width]);
@@ -171,9 +169,8 @@ std::string_view GltfBuffers::Slice(const Property& range) {
   const size_t offset = fields_.Size(range, "byteOffset", 0);
   const size_t length = fields_.Size(range, "byteLength");
   if (offset + length <= buffer.size()) return buffer.substr(offset, length);
-  fields_.Fail(code::kOutOfRange, range,
-               absl::StrCat("it runs past the ", buffer.size(),
-                            " bytes of its buffer; export the model again"));
+  fields_.Refuse(code::kOutOfRange, range,
+                 absl::StrCat("it runs past the ", buffer.size(), " bytes of its buffer"));
   return {};
 }
 
@@ -214,8 +211,7 @@ std::string_view GltfBuffers::Buffer(const Property& buffer) {
     if (!loaded_.contains(uri->json)) loaded_.emplace(uri->json, Load(*uri));
     bytes = loaded_[uri->json];
   } else if (bytes.empty() || buffer.json != fields_.List("buffers").data()) {
-    fields_.Fail(code::kMissing, buffer,
-                 "it has no uri, and is not a GLB's binary chunk; export the model again");
+    fields_.Refuse(code::kMissing, buffer, "it has no uri, and is not a GLB's binary chunk");
   }
   if (bytes.size() < length) {
     fields_.Fail(code::kCutOff, buffer,
@@ -230,7 +226,7 @@ std::string GltfBuffers::Load(const Property& uri) {
   if (absl::StartsWithIgnoreCase(text, "data:")) {
     std::string bytes;
     if (!absl::Base64Unescape(text.substr(text.find(',') + 1), &bytes)) {
-      fields_.Fail(code::kMalformed, uri, "its data is not base64; export the model again");
+      fields_.Refuse(code::kMalformed, uri, "its data is not base64");
     }
     return bytes;
   }

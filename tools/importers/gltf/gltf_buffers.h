@@ -11,6 +11,9 @@
 
 namespace sinew {
 
+// Undoes percent escapes, and Windows' separators.
+std::string PathOfUri(const std::string& uri);
+
 // Faults go to `fields`. A buffer is read when it is first needed: from the GLB, a data URI, or a
 // file in or below the model's folder, and from nowhere else.
 class GltfBuffers {

@@ -38,7 +38,7 @@ std::vector<GltfFields::Property> GltfFields::Items(const Property& property,
   const std::optional<Property> array = property.Member(key);
   if (!array) return {};
   if (array->json->kind != JsonValue::Kind::kArray) {
-    Fail(code::kWrongType, *array, "it must be an array; export the model again");
+    Refuse(code::kWrongType, *array, "it must be an array");
     return {};
   }
   return array->Elements();
@@ -46,7 +46,7 @@ std::vector<GltfFields::Property> GltfFields::Items(const Property& property,
 
 GltfFields::Property GltfFields::Required(const Property& property, const std::string& key) {
   if (std::optional<Property> member = property.Member(key)) return *std::move(member);
-  Fail(code::kMissing, property, absl::StrCat("it has no ", key, "; export the model again"));
+  Refuse(code::kMissing, property, absl::StrCat("it has no ", key));
   return {&nothing_, property.path};
 }
 
@@ -62,9 +62,8 @@ size_t GltfFields::Size(const Property& number) {
       value == std::floor(value)) {
     return static_cast<size_t>(value);
   }
-  Fail(code::kWrongType, number,
-       absl::StrCat("found ", number.json->Describe(),
-                    ", which is no count or index; export the model again"));
+  Refuse(code::kWrongType, number,
+         absl::StrCat("found ", number.json->Describe(), ", which is no count or index"));
   return 0;
 }
 
@@ -73,10 +72,23 @@ GltfFields::Property GltfFields::Follow(const Property& property, const std::str
   const size_t index = Size(property, key);
   const std::span<const JsonValue> items = List(list);
   if (index < items.size()) return {&items[index], absl::StrCat(list, "[", index, "]")};
-  Fail(code::kOutOfRange, property,
-       absl::StrCat("its ", key, ", ", index, ", is not among the file's ", items.size(), " ", list,
-                    "; export the model again"));
+  Refuse(code::kOutOfRange, property,
+         absl::StrCat("its ", key, ", ", index, ", is not among the file's ", items.size(), " ",
+                      list));
   return {&nothing_, property.path};
+}
+
+std::optional<size_t> GltfFields::NodeIndex(const Property& number) {
+  const size_t nodes = List("nodes").size();
+  if (double value = 0; number.json->kind == JsonValue::Kind::kNumber &&
+                        absl::SimpleAtod(number.json->text, &value) && value >= 0 &&
+                        value < static_cast<double>(nodes)) {
+    return Size(number);
+  }
+  Refuse(
+      code::kOutOfRange, number,
+      absl::StrCat(number.json->Describe(), " is not an index into the file's ", nodes, " nodes"));
+  return std::nullopt;
 }
 
 std::span<const JsonValue> GltfFields::List(std::string_view list) const {
@@ -87,6 +99,10 @@ std::span<const JsonValue> GltfFields::List(std::string_view list) const {
 
 void GltfFields::Fail(ProblemCode code, const Property& property, std::string message) {
   if (ok()) status_ = Refusal(code, Place(property), std::move(message));
+}
+
+void GltfFields::Refuse(ProblemCode code, const Property& property, const std::string& cause) {
+  Fail(code, property, cause + "; export the model again");
 }
 
 std::string GltfFields::Place(const Property& property) const {

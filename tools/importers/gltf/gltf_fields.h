@@ -20,7 +20,6 @@ class GltfFields {
  public:
   GltfFields(const JsonValue& document, std::string_view file) : document_(document), file_(file) {}
 
-  const JsonValue& document() const { return document_; }
   bool ok() const { return status_.ok(); }
   const absl::Status& status() const { return status_; }
 
@@ -46,10 +45,14 @@ class GltfFields {
   size_t Size(const Property& number);
   // The element of the top-level array `list` whose index `property` gives as `key`.
   Property Follow(const Property& property, const std::string& key, const std::string& list);
+  // Nothing if it is not the index of a node.
+  std::optional<size_t> NodeIndex(const Property& number);
   // A top-level array, or nothing.
   std::span<const JsonValue> List(std::string_view list) const;
 
   void Fail(ProblemCode code, const Property& property, std::string message);
+  // For a fault whose fix is to export the model again.
+  void Refuse(ProblemCode code, const Property& property, const std::string& cause);
   void Fail(const absl::Status& status) { status_.Update(status); }
   std::string Place(const Property& property) const;
 

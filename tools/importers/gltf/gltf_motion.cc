@@ -81,7 +81,7 @@ class GltfMotionReader {
       const Property accessor = fields_.Follow(source, "inverseBindMatrices", "accessors");
       ReadFloats(accessor, kMatrixNumbers, matrices);
       if (matrices.size() < numbers) {
-        return Refuse(
+        return fields_.Refuse(
             code::kWrongLength, accessor,
             absl::StrFormat("it has %d matrices for the %d joints of %s",
                             matrices.size() / kMatrixNumbers, joints.size(), source.path));
@@ -105,9 +105,9 @@ class GltfMotionReader {
       if (!node || (!IsTransformPath(path) && path != "weights")) continue;  // An extension's.
       const size_t sampler = fields_.Size(channel, "sampler");
       if (sampler >= samplers.size()) {
-        Refuse(code::kOutOfRange, channel,
-               absl::StrFormat("its sampler, %d, is not among the clip's %d", sampler,
-                               samplers.size()));
+        fields_.Refuse(code::kOutOfRange, channel,
+                       absl::StrFormat("its sampler, %d, is not among the clip's %d", sampler,
+                                       samplers.size()));
       }
       if (!fields_.ok()) return;
 
@@ -147,17 +147,17 @@ class GltfMotionReader {
     constexpr float kLatest = 1e6;
     const size_t count = fields_.Size(accessor, "count");
     fields_.Fail(choice_.Spend(count, fields_.Place(accessor)));
-    if (count == 0) Refuse(code::kMissing, accessor, "it has no keys");
+    if (count == 0) fields_.Refuse(code::kMissing, accessor, "it has no keys");
     ReadFloats(accessor, 1, *keys.mutable_times());
     for (int i = 0; i < keys.times_size() && fields_.ok(); ++i) {
       const float time = keys.times(i);
       if (time < 0 || time > kLatest) {
-        Refuse(code::kOutOfRange, accessor,
-               absl::StrFormat("key %d is at %g s, which is not from 0 to 1e6", i, time));
+        fields_.Refuse(code::kOutOfRange, accessor,
+                       absl::StrFormat("key %d is at %g s, which is not from 0 to 1e6", i, time));
       } else if (i > 0 && time < keys.times(i - 1)) {
-        Refuse(code::kKeysOutOfOrder, accessor,
-               absl::StrFormat("key %d is at %g s, before the last at %g s", i, time,
-                               keys.times(i - 1)));
+        fields_.Refuse(code::kKeysOutOfOrder, accessor,
+                       absl::StrFormat("key %d is at %g s, before the last at %g s", i, time,
+                                       keys.times(i - 1)));
       }
     }
   }
@@ -168,21 +168,21 @@ class GltfMotionReader {
     if (cubic || interpolation == "STEP") {
       keys.set_interpolation(cubic ? v1::Clip::CUBIC : v1::Clip::STEP);
     } else if (!interpolation.empty() && interpolation != "LINEAR") {
-      Refuse(code::kUnknownEnum, sampler,
-             Quoted(interpolation) + " is not LINEAR, STEP or CUBICSPLINE");
+      fields_.Refuse(code::kUnknownEnum, sampler,
+                     Quoted(interpolation) + " is not LINEAR, STEP or CUBICSPLINE");
     }
     const Property accessor = fields_.Follow(sampler, "output", "accessors");
     const size_t count = fields_.Size(accessor, "count");
     const size_t each = cubic ? 3 : 1;
     if (count != each * keys.times().size()) {
-      Refuse(code::kWrongLength, sampler,
-             absl::StrFormat("it has %d values for %d keys, which need %d each", count,
-                             keys.times_size(), each));
+      fields_.Refuse(code::kWrongLength, sampler,
+                     absl::StrFormat("it has %d values for %d keys, which need %d each", count,
+                                     keys.times_size(), each));
     }
     ReadFloats(accessor, width, *keys.mutable_values());
     for (size_t i = each / 2; width == 4 && i < count && fields_.ok(); i += each) {
       if (std::ranges::count(std::span(keys.values().data() + 4 * i, 4), 0) == 4) {
-        Refuse(code::kZeroLength, accessor, absl::StrCat("rotation ", i, " is all zeros"));
+        fields_.Refuse(code::kZeroLength, accessor, absl::StrCat("rotation ", i, " is all zeros"));
       }
     }
   }
@@ -193,24 +193,16 @@ class GltfMotionReader {
     out.Reserve(static_cast<int>(values.size()));
     for (const double value : values) {
       if (!std::isfinite(value)) {
-        return Refuse(code::kNotFinite, accessor,
-                      absl::StrCat("element ", out.size() / width, " is not finite"));
+        return fields_.Refuse(code::kNotFinite, accessor,
+                              absl::StrCat("element ", out.size() / width, " is not finite"));
       }
       out.Add(static_cast<float>(value));
     }
   }
 
   std::string BoneOf(const Property& node) {
-    const size_t index = fields_.Size(node);
-    if (index < imported_.bones_of_nodes.size()) return imported_.bones_of_nodes[index];
-    Refuse(code::kOutOfRange, node,
-           absl::StrFormat("%d is not an index into the file's %d nodes", index,
-                           imported_.bones_of_nodes.size()));
-    return "";
-  }
-
-  void Refuse(ProblemCode code, const Property& property, const std::string& cause) {
-    fields_.Fail(code, property, cause + "; export the model again");
+    const std::optional<size_t> index = fields_.NodeIndex(node);
+    return index ? imported_.bones_of_nodes[*index] : "";
   }
 
   void LeaveOut(const Property& property, std::string message) {

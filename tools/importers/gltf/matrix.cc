@@ -1,4 +1,5 @@
 #include "tools/importers/gltf/matrix.h"
+#include "solvers/base/values.h"
 
 #include <Eigen/Geometry>
 
@@ -7,12 +8,6 @@ namespace {
 
 // Exporters round to floats, and many print only six digits.
 constexpr double kShearTolerance = 1e-4;
-
-void SetVec3(const Eigen::Vector3d& v, v1::Vec3& message) {
-  message.set_x(v.x());
-  message.set_y(v.y());
-  message.set_z(v.z());
-}
 
 // A rotation whose axes follow the columns of `axes`, as far as those are square and not zero.
 Eigen::Matrix3d SquareUp(const Eigen::Matrix3d& axes) {
@@ -57,13 +52,10 @@ DecomposedMatrix DecomposeMatrix(std::span<const double, 16> matrix) {
   const Eigen::Quaternionf rotation = Eigen::Quaterniond(turn).normalized().cast<float>();
 
   DecomposedMatrix result;
-  SetVec3(affine.topRightCorner<3, 1>(), *result.transform.mutable_translation());
-  SetVec3(scale, *result.transform.mutable_scale());
-  v1::Quat& quat = *result.transform.mutable_rotation();
-  quat.set_x(rotation.x());
-  quat.set_y(rotation.y());
-  quat.set_z(rotation.z());
-  quat.set_w(rotation.w());
+  Write(Vec3d{matrix[12], matrix[13], matrix[14]}, *result.transform.mutable_translation());
+  Write(Vec3d{scale.x(), scale.y(), scale.z()}, *result.transform.mutable_scale());
+  Write(Quatf{rotation.x(), rotation.y(), rotation.z(), rotation.w()},
+        *result.transform.mutable_rotation());
   result.sheared = (turn * scale.asDiagonal() - linear).norm() > kShearTolerance * scale.norm();
   return result;
 }

@@ -41,7 +41,7 @@ class LevelReader {
       for (const size_t child : children[i]) queue.emplace_back(child, frame);
     }
     if (triangles_.empty()) {
-      fields_.Fail(code::kMissing, {&fields_.document(), ""},
+      fields_.Fail(code::kMissing, fields_.Root(),
                    "its scene has no triangles to stand on; export the level with its meshes");
     }
     if (!fields_.ok()) return fields_.status();
@@ -70,21 +70,14 @@ class LevelReader {
   }
 
   std::vector<size_t> TopNodes(std::span<const ModelNode> nodes) {
-    const Property root{&fields_.document(), ""};
+    const Property root = fields_.Root();
     const std::span<const JsonValue> scenes = fields_.List("scenes");
     std::vector<bool> shown(nodes.size(), scenes.empty());
     if (!scenes.empty()) {
       const Property scene = root.Member("scene") ? fields_.Follow(root, "scene", "scenes")
                                                   : Property{scenes.data(), "scenes[0]"};
-      const Property list = fields_.Required(scene, "nodes");
-      for (const JsonValue& item : list.json->items) {
-        const size_t i = fields_.Size({&item, list.path});
-        if (i >= nodes.size()) {
-          fields_.Fail(code::kOutOfRange, list,
-                       absl::StrCat("there is no node ", i, "; export the level again"));
-          return {};
-        }
-        shown[i] = true;
+      for (const Property& node : fields_.Required(scene, "nodes").Elements()) {
+        if (const std::optional<size_t> i = fields_.NodeIndex(node)) shown[*i] = true;
       }
     }
     std::vector<size_t> tops;

@@ -8,7 +8,6 @@
 
 #include "absl/strings/str_format.h"
 #include "sinew/engine/check.h"
-#include "sinew/importers/imports.h"
 #include "solvers/format/quote.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"

@@ -83,7 +83,7 @@ absl::Status FitGuardOfFile(const GuardOptions& options) {
   return file->Write(options.output);
 }
 
-struct TrialTally {
+struct ViolationCounts {
   std::string ToLine(const std::string& name) const {
     return absl::StrFormat("%7d %8d %5.1f%%  %s", frames, flagged,
                            100.0 * static_cast<double>(flagged) / static_cast<double>(frames),
@@ -95,7 +95,7 @@ struct TrialTally {
 };
 
 // Session 1 plays a clip, and session 2 is sent its poses, as a client would send them.
-class GuardTrial {
+class GuardCheck {
  public:
   static v1::Scene SceneFor(v1::Rig rig) {
     rig.clear_sets();
@@ -109,7 +109,7 @@ class GuardTrial {
     return scene;
   }
 
-  explicit GuardTrial(std::unique_ptr<Scene> scene) : scene_(std::move(scene)) {
+  explicit GuardCheck(std::unique_ptr<Scene> scene) : scene_(std::move(scene)) {
     for (const uint64_t id : {1, 2}) {
       v1::Spawn& spawn = *tick_.add_spawn();
       spawn.set_id(id);
@@ -126,7 +126,7 @@ class GuardTrial {
     command.mutable_play(0)->set_once(true);
     const v1::Frame* frame = Step();
 
-    TrialTally tally;
+    ViolationCounts tally;
     std::map<std::string, uint64_t> causes;
     for (float before = -1; ClipSeconds(*frame) > before && tally.frames < kMostTrialFrames;) {
       before = ClipSeconds(*frame);
@@ -145,7 +145,7 @@ class GuardTrial {
     return tally.ToLine(Printable(clip)) + (causes.empty() ? "" : ": mostly " + most->first) + "\n";
   }
 
-  const TrialTally& total() const { return total_; }
+  const ViolationCounts& total() const { return total_; }
 
  private:
   static float ClipSeconds(const v1::Frame& frame) {
@@ -167,10 +167,10 @@ class GuardTrial {
 
   std::unique_ptr<Scene> scene_;
   v1::Tick tick_;
-  TrialTally total_;
+  ViolationCounts total_;
 };
 
-absl::StatusOr<TrialTally> TryGuardOfFile(const GuardOptions& options, const Registry& types) {
+absl::StatusOr<ViolationCounts> TryGuardOfFile(const GuardOptions& options, const Registry& types) {
   absl::StatusOr<RigFile> file = RigFile::Read(options.file, options.rig);
   if (!file.ok()) return file.status();
   Warn(file->warnings());
@@ -184,19 +184,19 @@ absl::StatusOr<TrialTally> TryGuardOfFile(const GuardOptions& options, const Reg
   }
   if (!file->rig().has_guard()) std::cerr << "it has no guard, so the default one is tried\n";
 
-  auto scene = Scene::Create(GuardTrial::SceneFor(file->rig()), {.types = &types});
+  auto scene = Scene::Create(GuardCheck::SceneFor(file->rig()), {.types = &types});
   if (!scene.ok()) return scene.status();
-  GuardTrial trial(*std::move(scene));
+  GuardCheck check(*std::move(scene));
   std::string table = " frames  flagged  share  clip\n";
   ProgressDisplay display;
   for (size_t i = 0; i < clips->size(); ++i) {
     display.Show([&] { return absl::StrCat("clip ", i + 1, " of ", clips->size()); });
-    table += trial.Run((*clips)[i]);
+    table += check.Run((*clips)[i]);
   }
   display.Clear();
-  table += trial.total().ToLine("in all") + "\n";
+  table += check.total().ToLine("in all") + "\n";
   if (absl::Status printed = Print(table); !printed.ok()) return printed;
-  return trial.total();
+  return check.total();
 }
 
 CLI::App& AddGuardCommand(CLI::App& parent, const char* name, const char* description,
@@ -245,7 +245,7 @@ Action DefineGuard(CLI::App& command) {
 
   return [options, &command](const Registry& types) {
     if (command.got_subcommand("fit")) return Finish(FitGuardOfFile(*options));
-    const absl::StatusOr<TrialTally> total = TryGuardOfFile(*options, types);
+    const absl::StatusOr<ViolationCounts> total = TryGuardOfFile(*options, types);
     if (!total.ok()) return Finish(total.status());
     return total->flagged == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
   };

@@ -10,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "sinew/importers/level.h"
+#include "solvers/base/values.h"
 #include "solvers/format/quote.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
@@ -46,17 +47,13 @@ absl::Status ReadAxisFlag(const char* flag, const std::optional<std::string>& te
     parts.assign(3, "0");
     parts[i] = name[0] == '-' ? "-1" : "1";
   }
-  double x = 0;
-  double y = 0;
-  double z = 0;
-  if (parts.size() != 3 || !absl::SimpleAtod(parts[0], &x) || !absl::SimpleAtod(parts[1], &y) ||
-      !absl::SimpleAtod(parts[2], &z) || !std::isnormal(std::hypot(x, y, z))) {
+  Vec3d v;
+  if (parts.size() != 3 || !absl::SimpleAtod(parts[0], &v.x) || !absl::SimpleAtod(parts[1], &v.y) ||
+      !absl::SimpleAtod(parts[2], &v.z) || !std::isnormal(std::hypot(v.x, v.y, v.z))) {
     return Refusal(code::kMalformed, flag,
                    absl::StrCat(Quoted(*text), " is no direction; write +Z, -Y or 0.6,0,0.8"));
   }
-  axis.emplace().set_x(x);
-  axis->set_y(y);
-  axis->set_z(z);
+  Write(v, axis.emplace());
   return absl::OkStatus();
 }
 
