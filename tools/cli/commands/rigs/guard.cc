@@ -126,23 +126,24 @@ class GuardCheck {
     command.mutable_play(0)->set_once(true);
     const v1::Frame* frame = Step();
 
-    ViolationCounts tally;
+    ViolationCounts counts;
     std::map<std::string, uint64_t> causes;
-    for (float before = -1; ClipSeconds(*frame) > before && tally.frames < kMostTrialFrames;) {
+    for (float before = -1; ClipSeconds(*frame) > before && counts.frames < kMostTrialFrames;) {
       before = ClipSeconds(*frame);
       tick_.set_dt(kTrialTickSeconds);
       v1::SessionUpdate& update = *tick_.add_updates();
       update.set_id(2);
-      update.set_teleport(tally.frames++ == 0);
+      update.set_teleport(counts.frames++ == 0);
       *update.mutable_pose() = frame->sessions(0).pose();
       frame = Step();
-      tally.flagged += frame->violations().empty() ? 0 : 1;
+      counts.flagged += frame->violations().empty() ? 0 : 1;
       for (const v1::Violation& violation : frame->violations()) ++causes[InWords(violation)];
     }
-    total_.frames += tally.frames;
-    total_.flagged += tally.flagged;
+    total_.frames += counts.frames;
+    total_.flagged += counts.flagged;
     const auto most = std::ranges::max_element(causes, {}, [](const auto& c) { return c.second; });
-    return tally.ToLine(Printable(clip)) + (causes.empty() ? "" : ": mostly " + most->first) + "\n";
+    return counts.ToLine(Printable(clip)) + (causes.empty() ? "" : ": mostly " + most->first) +
+           "\n";
   }
 
   const ViolationCounts& total() const { return total_; }
