@@ -5,6 +5,7 @@
 
 #include "sinew/engine/scenario.h"
 #include "sinew/importers/imports.h"
+#include "sinew/recording/recording.h"
 #include "sinew/recording/recording_writer.h"
 #include "tests/replay/files.h"
 #include "tests/support/paths.h"
