@@ -1,6 +1,5 @@
 // Which of an import's clips come in, and under what names. The rest of this folder edits clips as
-// keys, without the engine: it moves them between rigs (clip_files.h), keeps a bone on its path
-// under a new parent (reparent.h), and takes out their travel (in_place.h).
+// keys, without the engine: it moves them between rigs, and keeps a bone on its path if reparented.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-#include "tools/importers/clips/in_place.h"
+#include "tools/importers/root_motion/in_place.h"
 
 #include <algorithm>
 #include <cmath>
