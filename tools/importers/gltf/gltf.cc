@@ -1,7 +1,5 @@
 #include "tools/importers/gltf/gltf.h"
 
-#include <tiny_gltf.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
@@ -12,7 +10,8 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "solvers/base/text.h"
+#include "solvers/base/values.h"
+#include "tools/importers/gltf/gltf_fields.h"
 #include "tools/importers/gltf/gltf_motion.h"
 #include "tools/importers/gltf/matrix.h"
 #include "tools/importers/gltf/vrm.h"
@@ -21,179 +20,104 @@
 namespace sinew {
 namespace {
 
-// Copies the parts of a document that make its skeleton, and checks their types on the way.
-// tinygltf skips a value of the wrong type in silence, and would refuse a good skeleton for the
-// sake of a compressed mesh or an absent buffer.
-class SkeletonFilter {
+// Reads the nodes, and marks those that are skins' joints. Faults go to `fields_`.
+class NodeReader {
  public:
-  explicit SkeletonFilter(std::string_view file) : file_(file) {}
+  NodeReader(const JsonValue& document, std::string_view file) : fields_(document, file) {}
 
-  absl::StatusOr<std::string> Apply(const JsonValue& document) {
-    const JsonValue* asset = document.Find("asset");
-    const JsonValue* version = asset != nullptr ? asset->Find("version") : nullptr;
-    if (version == nullptr || !version->text.starts_with("2.")) {
-      return Refusal(code::kWrongFormat, PlaceInFile(file_, 0, "asset.version"),
-                     absl::StrFormat("found %s; export the model as glTF 2.0",
-                                     version != nullptr ? version->Describe() : "nothing"));
+  absl::StatusOr<std::vector<ModelNode>> Read() && {
+    const std::vector<Property> nodes = Objects("nodes");
+    nodes_.resize(fields_.List("nodes").size());
+    for (size_t i = 0; i < nodes.size(); ++i) ReadNode(nodes[i], i);
+    for (const Property& skin : Objects("skins")) {
+      if (!skin.Member("joints")) fields_.Refuse(code::kMissing, skin, "a skin must have joints");
+      for (const size_t joint : NodeIndices(skin, "joints")) nodes_[joint].is_joint = true;
     }
-
-    JsonValue nodes{.kind = Kind::kArray};
-    JsonValue skins{.kind = Kind::kArray};
-    const std::span<const JsonValue> all_nodes = Objects(document, "nodes");
-    node_count_ = all_nodes.size();
-    for (const JsonValue& node : all_nodes) {
-      nodes.items.push_back(Node(node, absl::StrCat("nodes[", nodes.items.size(), "]")));
-    }
-    for (const JsonValue& skin : Objects(document, "skins")) {
-      skins.items.push_back(Skin(skin, absl::StrCat("skins[", skins.items.size(), "]")));
-    }
-    if (!problems_.empty()) return Refusal(problems_);
-    return absl::StrFormat(R"({"asset":{"version":"2.0"},"nodes":%s,"skins":%s})", nodes.ToText(),
-                           skins.ToText());
+    if (!fields_.ok()) return fields_.status();
+    return std::move(nodes_);
   }
 
  private:
   using Kind = JsonValue::Kind;
+  using Property = GltfFields::Property;
 
-  std::span<const JsonValue> Objects(const JsonValue& document, const char* key) {
-    const JsonValue* list = document.Find(key);
-    if (list == nullptr) return {};
-    const auto is_object = [](const JsonValue& item) { return item.kind == Kind::kObject; };
-    if (list->kind == Kind::kArray && std::ranges::all_of(list->items, is_object)) {
-      return list->items;
+  void ReadNode(const Property& source, size_t index) {
+    ModelNode& node = nodes_[index];
+    node.path = source.path;
+    if (const std::optional<Property> name = source.Member("name")) {
+      if (name->json->kind != Kind::kString) {
+        fields_.Refuse(code::kWrongType, *name, "it must be a string");
+      }
+      node.name = name->json->text;
     }
-    Report(code::kWrongType, *list, key, "it must be an array of objects");
+    ReadTransform(source, node);
+    for (const size_t child : NodeIndices(source, "children")) {
+      std::optional<size_t>& parent = nodes_[child].parent;
+      if (parent && parent != index) {
+        fields_.Fail(code::kConflict, *source.Member("children"),
+                     absl::StrFormat("node %d is already a child of node %d; give it one parent",
+                                     child, *parent));
+      }
+      parent = index;
+    }
+  }
+
+  void ReadTransform(const Property& source, ModelNode& node) {
+    const std::vector<double> t = Numbers(source, "translation", 3);
+    const std::vector<double> r = Numbers(source, "rotation", 4);
+    const std::vector<double> s = Numbers(source, "scale", 3);
+    v1::Transform& rest = node.rest;
+    if (!t.empty()) Write(Vec3d{t[0], t[1], t[2]}, *rest.mutable_translation());
+    if (!r.empty()) Write(Quatd{r[0], r[1], r[2], r[3]}.As<float>(), *rest.mutable_rotation());
+    if (!s.empty()) Write(Vec3d{s[0], s[1], s[2]}, *rest.mutable_scale());
+    node.matrix = Numbers(source, "matrix", 16);
+    if (node.matrix.empty()) return;
+    DecomposedMatrix matrix = DecomposeMatrix(std::span(node.matrix).first<16>());
+    rest = std::move(matrix.transform);
+    node.sheared = matrix.sheared;
+  }
+
+  // These three return nothing for what is absent or faulty.
+  std::vector<Property> Objects(const char* key) {
+    const std::optional<Property> list = fields_.Root().Member(key);
+    if (!list) return {};
+    const auto is_object = [](const JsonValue& item) { return item.kind == Kind::kObject; };
+    if (list->json->kind == Kind::kArray && std::ranges::all_of(list->json->items, is_object)) {
+      return list->Elements();
+    }
+    fields_.Refuse(code::kWrongType, *list, "it must be an array of objects");
     return {};
   }
 
-  JsonValue Node(const JsonValue& node, const std::string& path) {
-    JsonValue kept{.kind = Kind::kObject};
-    for (const JsonValue& member : node.items) {
-      if (member.kind == Kind::kNull) continue;
-      const std::string place = absl::StrCat(path, ".", member.key);
-      if (member.key == "name") {
-        if (member.kind != Kind::kString) {
-          Report(code::kWrongType, member, place, "it must be a string");
-        }
-      } else if (member.key == "children") {
-        CheckNodeIndices(member, place);
-      } else if (member.key == "translation" || member.key == "scale") {
-        CheckNumbers(member, place, 3);
-      } else if (member.key == "rotation") {
-        CheckNumbers(member, place, 4);
-      } else if (member.key == "matrix") {
-        CheckNumbers(member, place, 16);
-      } else {
-        continue;
-      }
-      kept.items.push_back(member);
+  std::vector<double> Numbers(const Property& owner, const char* key, size_t count) {
+    const std::optional<Property> list = owner.Member(key);
+    if (!list) return {};
+    std::vector<double> numbers;
+    bool fits = list->json->kind == Kind::kArray;
+    for (const JsonValue& item : list->json->items) {
+      double value = 0;
+      fits = fits && item.kind == Kind::kNumber && absl::SimpleAtod(item.text, &value) &&
+             std::isfinite(static_cast<float>(value));
+      numbers.push_back(item.text == "-0" ? 0 : value);  // An integer has only one zero.
     }
-    return kept;
+    if (fits && numbers.size() == count) return numbers;
+    fields_.Refuse(
+        code::kWrongType, *list,
+        absl::StrFormat("it must be an array of %d numbers that fit 32-bit floats", count));
+    return {};
   }
 
-  JsonValue Skin(const JsonValue& skin, const std::string& path) {
-    const JsonValue* joints = skin.Find("joints");
-    if (joints == nullptr) {
-      Report(code::kMissing, skin, path, "a skin must have joints");
-      return {};
+  std::vector<size_t> NodeIndices(const Property& owner, const char* key) {
+    std::vector<size_t> indices;
+    for (const Property& item : fields_.Items(owner, key)) {
+      if (const std::optional<size_t> index = fields_.NodeIndex(item)) indices.push_back(*index);
     }
-    CheckNodeIndices(*joints, path + ".joints");
-    return {.kind = Kind::kObject, .items = {*joints}};
+    return indices;
   }
 
-  void CheckNumbers(const JsonValue& list, const std::string& path, size_t count) {
-    const auto is_float = [](const JsonValue& item) {
-      float value = 0;
-      return item.kind == Kind::kNumber && absl::SimpleAtof(item.text, &value) &&
-             std::isfinite(value);
-    };
-    if (list.kind != Kind::kArray || list.items.size() != count ||
-        !std::ranges::all_of(list.items, is_float)) {
-      Report(code::kWrongType, list, path,
-             absl::StrFormat("it must be an array of %d numbers that fit 32-bit floats", count));
-    }
-  }
-
-  void CheckNodeIndices(const JsonValue& list, const std::string& path) {
-    if (list.kind != Kind::kArray) {
-      Report(code::kWrongType, list, path, "it must be an array of node indices");
-      return;
-    }
-    for (size_t i = 0; i < list.items.size(); ++i) {
-      const JsonValue& item = list.items[i];
-      size_t index = 0;
-      if (item.kind != Kind::kNumber || !absl::SimpleAtoi(item.text, &index) ||
-          index >= node_count_) {
-        Report(code::kOutOfRange, item, absl::StrCat(path, "[", i, "]"),
-               absl::StrFormat("%s is not an index into the file's %d nodes", item.Describe(),
-                               node_count_));
-      }
-    }
-  }
-
-  void Report(ProblemCode code, const JsonValue& json, const std::string& path,
-              const std::string& cause) {
-    constexpr size_t kEnough = 20;
-    if (problems_.size() == kEnough) return;
-    problems_.push_back(
-        ErrorAt(code, PlaceInFile(file_, json.line, path), cause + "; export the model again"));
-  }
-
-  std::string_view file_;
-  size_t node_count_ = 0;
-  ProblemList problems_;
+  GltfFields fields_;
+  std::vector<ModelNode> nodes_;
 };
-
-v1::Transform GltfTransform(const tinygltf::Node& node) {
-  const auto set = [](const std::vector<double>& xyz, v1::Vec3& v) {
-    v.set_x(xyz[0]);
-    v.set_y(xyz[1]);
-    v.set_z(xyz[2]);
-  };
-  v1::Transform transform;
-  if (!node.translation.empty()) set(node.translation, *transform.mutable_translation());
-  if (!node.scale.empty()) set(node.scale, *transform.mutable_scale());
-  if (!node.rotation.empty()) {
-    v1::Quat& q = *transform.mutable_rotation();
-    q.set_x(static_cast<float>(node.rotation[0]));
-    q.set_y(static_cast<float>(node.rotation[1]));
-    q.set_z(static_cast<float>(node.rotation[2]));
-    q.set_w(static_cast<float>(node.rotation[3]));
-  }
-  return transform;
-}
-
-absl::StatusOr<std::vector<ModelNode>> GltfNodes(const tinygltf::Model& model,
-                                                 std::string_view file) {
-  std::vector<ModelNode> nodes(model.nodes.size());
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    const tinygltf::Node& source = model.nodes[i];
-    ModelNode& node = nodes[i];
-    node.name = source.name;
-    node.path = absl::StrCat("nodes[", i, "]");
-    if (source.matrix.empty()) {
-      node.rest = GltfTransform(source);
-    } else {
-      DecomposedMatrix matrix = DecomposeMatrix(std::span(source.matrix).first<16>());
-      node.rest = std::move(matrix.transform);
-      node.matrix = source.matrix;
-      node.sheared = matrix.sheared;
-    }
-    for (const int child : source.children) {
-      std::optional<size_t>& parent = nodes[child].parent;
-      if (parent && parent != i) {
-        return Refusal(code::kConflict, PlaceInFile(file, 0, node.path + ".children"),
-                       absl::StrFormat("node %d is already a child of node %d; give it one parent",
-                                       child, *parent));
-      }
-      parent = i;
-    }
-  }
-  for (const tinygltf::Skin& skin : model.skins) {
-    for (const int joint : skin.joints) nodes[joint].is_joint = true;
-  }
-  return nodes;
-}
 
 uint32_t LittleEndianAt(std::string_view bytes, size_t offset) {
   uint32_t value = 0;
@@ -201,11 +125,9 @@ uint32_t LittleEndianAt(std::string_view bytes, size_t offset) {
   return value;
 }
 
-}  // namespace
-
 // The container starts with "glTF", its version and its length. Its first chunk starts with its own
 // length and "JSON".
-absl::StatusOr<GlbChunks> SplitGlb(const File& file) {
+absl::StatusOr<GltfDocument> ParseGlb(const File& file) {
   constexpr size_t kHeaders = 20;
   const std::string_view bytes = file.bytes;
   const std::string place = PlaceInFile(file.name);
@@ -225,28 +147,36 @@ absl::StatusOr<GlbChunks> SplitGlb(const File& file) {
                    "its first chunk is not JSON that fits the file; export the model again");
   }
   // Some exporters pad with zeros, not spaces.
-  const std::string_view json = bytes.substr(kHeaders, json_length);
-  GlbChunks chunks{.json = json.substr(0, json.find_last_not_of('\0') + 1)};
+  const std::string_view padded = bytes.substr(kHeaders, json_length);
+  absl::StatusOr<JsonValue> json =
+      ParseJsonTree(padded.substr(0, padded.find_last_not_of('\0') + 1), file.name);
+  if (!json.ok()) return json.status();
   const std::string_view rest = bytes.substr(0, length).substr(kHeaders + json_length);
-  if (rest.size() >= 8 && rest.substr(4).starts_with("BIN")) {
-    chunks.binary = rest.substr(8, LittleEndianAt(rest, 0));
-  }
-  return chunks;
+  const bool has_binary = rest.size() >= 8 && rest.substr(4).starts_with("BIN");
+  return GltfDocument{*std::move(json), has_binary ? rest.substr(8, LittleEndianAt(rest, 0)) : ""};
+}
+
+}  // namespace
+
+bool IsGlb(const File& file) { return file.bytes.starts_with("glTF"); }
+
+absl::StatusOr<GltfDocument> ParseGltf(const File& file) {
+  if (IsGlb(file)) return ParseGlb(file);
+  absl::StatusOr<JsonValue> json = ParseJsonFile(file);
+  if (!json.ok()) return json.status();
+  return GltfDocument{.json = *std::move(json)};
 }
 
 absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
                                                      std::string_view file) {
-  const absl::StatusOr<std::string> text = SkeletonFilter(file).Apply(document);
-  if (!text.ok()) return text.status();
-
-  tinygltf::Model model;
-  std::string error;
-  std::string warning;
-  if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model, &error, &warning, text->data(),
-                                                static_cast<unsigned>(text->size()), "")) {
-    return Refusal(code::kMalformed, PlaceInFile(file), "not glTF: " + Quoted(error));
+  const JsonValue* asset = document.Find("asset");
+  const JsonValue* version = asset != nullptr ? asset->Find("version") : nullptr;
+  if (version == nullptr || !version->text.starts_with("2.")) {
+    return Refusal(code::kWrongFormat, PlaceInFile(file, 0, "asset.version"),
+                   absl::StrFormat("found %s; export the model as glTF 2.0",
+                                   version != nullptr ? version->Describe() : "nothing"));
   }
-  return GltfNodes(model, file);
+  return NodeReader(document, file).Read();
 }
 
 absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file,
@@ -270,14 +200,10 @@ absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_vi
   return imported;
 }
 
-bool IsGlb(const File& file) { return file.bytes.starts_with("glTF"); }
-
 absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice) {
-  const absl::StatusOr<GlbChunks> chunks = SplitGlb(file);
-  if (!chunks.ok()) return chunks.status();
-  const absl::StatusOr<JsonValue> document = ParseJsonTree(chunks->json, file.name);
+  const absl::StatusOr<GltfDocument> document = ParseGlb(file);
   if (!document.ok()) return document.status();
-  return ImportGltf(*document, file.name, choice, chunks->binary);
+  return ImportGltf(document->json, file.name, choice, document->binary);
 }
 
 }  // namespace sinew

@@ -14,7 +14,7 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
-#include "solvers/base/text.h"
+#include "solvers/format/quote.h"
 #include "tools/importers/file.h"
 
 namespace sinew {
@@ -42,24 +42,6 @@ constexpr std::array kComponentTypes = {
     ComponentTypeOf<int16_t>(5122),  ComponentTypeOf<uint16_t>(5123),
     ComponentTypeOf<uint32_t>(5125), ComponentTypeOf<float>(5126)};
 
-// Undoes percent escapes, and Windows' separators.
-std::string PathOfUri(const std::string& uri) {
-  const auto is_hex = [&](size_t i) {
-    return i < uri.size() && absl::ascii_isxdigit(static_cast<unsigned char>(uri[i]));
-  };
-  std::string path;
-  for (size_t i = 0; i < uri.size(); ++i) {
-    if (uri[i] == '%' && is_hex(i + 1) && is_hex(i + 2)) {
-      path += static_cast<char>(std::stoi(uri.substr(i + 1, 2), nullptr, 16));
-      i += 2;
-    } else {
-      path += uri[i];
-    }
-  }
-  std::ranges::replace(path, '\\', '/');
-  return path;
-}
-
 bool LeadsDown(const std::filesystem::path& path) {
   return !path.empty() && path.is_relative() && *path.lexically_normal().begin() != "..";
 }
@@ -77,6 +59,23 @@ bool SuitsMeshopt(const std::string& mode, const std::string& filter, size_t cou
 
 }  // namespace
 
+std::string PathOfUri(const std::string& uri) {
+  const auto is_hex = [&](size_t i) {
+    return i < uri.size() && absl::ascii_isxdigit(static_cast<unsigned char>(uri[i]));
+  };
+  std::string path;
+  for (size_t i = 0; i < uri.size(); ++i) {
+    if (uri[i] == '%' && is_hex(i + 1) && is_hex(i + 2) && uri.substr(i, 3) != "%00") {
+      path += static_cast<char>(std::stoi(uri.substr(i + 1, 2), nullptr, 16));
+      i += 2;
+    } else {
+      path += uri[i];
+    }
+  }
+  std::ranges::replace(path, '\\', '/');
+  return path;
+}
+
 GltfBuffers::GltfBuffers(GltfFields& fields, std::string model_path, std::string_view glb_binary,
                          size_t max_bytes)
     : fields_(fields),
@@ -84,13 +83,13 @@ GltfBuffers::GltfBuffers(GltfFields& fields, std::string model_path, std::string
       glb_binary_(glb_binary),
       max_bytes_(max_bytes) {}
 
-std::vector<double> GltfBuffers::Read(const Part& accessor, size_t width) {
+std::vector<double> GltfBuffers::Read(const Property& accessor, size_t width) {
   std::string type = absl::StrCat("VEC", width);
   if (width == 1) type = "SCALAR";
   if (width == 16) type = "MAT4";
   if (accessor.Text("type") != type) {
-    fields_.Fail(code::kWrongType, accessor,
-                 absl::StrCat("its type must be ", type, " for this use; export the model again"));
+    fields_.Refuse(code::kWrongType, accessor,
+                   absl::StrCat("its type must be ", type, " for this use"));
   }
   const Layout layout{.component_type = fields_.Size(accessor, "componentType"),
                       .normalized = accessor.Text("normalized") == "true",
@@ -105,25 +104,24 @@ std::vector<double> GltfBuffers::Read(const Part& accessor, size_t width) {
   return values;
 }
 
-std::vector<double> GltfBuffers::ReadElements(const Part& owner, const Layout& layout) {
+std::vector<double> GltfBuffers::ReadElements(const Property& owner, const Layout& layout) {
   const auto* type =
       std::ranges::find(kComponentTypes, layout.component_type, &ComponentType::code);
   if (type == kComponentTypes.end()) {
-    fields_.Fail(
-        code::kWrongType, owner,
-        absl::StrCat(layout.component_type, " is no componentType; export the model again"));
+    fields_.Refuse(code::kWrongType, owner,
+                   absl::StrCat(layout.component_type, " is no componentType"));
     return {};
   }
-  const Part view = fields_.Follow(owner, "bufferView", "bufferViews");
+  const Property view = fields_.Follow(owner, "bufferView", "bufferViews");
   const std::string_view bytes = View(view);
   const size_t size = layout.width * type->bytes;
   const size_t stride = std::max(size, fields_.Size(view, "byteStride", 0));
   const size_t offset = fields_.Size(owner, "byteOffset", 0);
   if (layout.count > 0 && (offset + size > bytes.size() ||
                            layout.count - 1 > (bytes.size() - offset - size) / stride)) {
-    fields_.Fail(code::kOutOfRange, owner,
-                 absl::StrCat("its ", layout.count, " elements run past the ", bytes.size(),
-                              " bytes of ", view.path, "; export the model again"));
+    fields_.Refuse(code::kOutOfRange, owner,
+                   absl::StrCat("its ", layout.count, " elements run past the ", bytes.size(),
+                                " bytes of ", view.path));
   }
   if (!fields_.ok()) return {};
 
@@ -138,46 +136,45 @@ std::vector<double> GltfBuffers::ReadElements(const Part& owner, const Layout& l
   return values;
 }
 
-void GltfBuffers::ApplySparse(const Part& sparse, const Layout& layout,
+void GltfBuffers::ApplySparse(const Property& sparse, const Layout& layout,
                               std::vector<double>& values) {
   Layout changed = layout;
   changed.count = fields_.Size(sparse, "count");
   if (!Spend(sparse, changed.count * (layout.width + 1) * sizeof(double))) return;
-  const Part indices = fields_.Required(sparse, "indices");
+  const Property indices = fields_.Required(sparse, "indices");
   const std::vector<double> places =
       ReadElements(indices, {fields_.Size(indices, "componentType"), false, 1, changed.count});
   const std::vector<double> changes = ReadElements(fields_.Required(sparse, "values"), changed);
   for (size_t i = 0; i < places.size() && fields_.ok(); ++i) {
     if (!(places[i] >= 0 && places[i] < static_cast<double>(layout.count))) {
-      return fields_.Fail(code::kOutOfRange, indices,
-                          absl::StrCat("index ", places[i], " is not among the accessor's ",
-                                       layout.count, " elements; export the model again"));
+      return fields_.Refuse(code::kOutOfRange, indices,
+                            absl::StrCat("index ", places[i], " is not among the accessor's ",
+                                         layout.count, " elements"));
     }
     std::copy_n(&changes[i * layout.width], layout.width,
                 &values[static_cast<size_t>(places[i]) * layout.width]);
   }
 }
 
-std::string_view GltfBuffers::View(const Part& view) {
-  std::optional<Part> meshopt = view.Extension("EXT_meshopt_compression");
+std::string_view GltfBuffers::View(const Property& view) {
+  std::optional<Property> meshopt = view.Extension("EXT_meshopt_compression");
   if (!meshopt) meshopt = view.Extension("KHR_meshopt_compression");
   if (!meshopt) return Slice(view);
   if (!loaded_.contains(meshopt->json)) loaded_.emplace(meshopt->json, Unpack(*meshopt));
   return loaded_[meshopt->json];
 }
 
-std::string_view GltfBuffers::Slice(const Part& range) {
+std::string_view GltfBuffers::Slice(const Property& range) {
   const std::string_view buffer = Buffer(fields_.Follow(range, "buffer", "buffers"));
   const size_t offset = fields_.Size(range, "byteOffset", 0);
   const size_t length = fields_.Size(range, "byteLength");
   if (offset + length <= buffer.size()) return buffer.substr(offset, length);
-  fields_.Fail(code::kOutOfRange, range,
-               absl::StrCat("it runs past the ", buffer.size(),
-                            " bytes of its buffer; export the model again"));
+  fields_.Refuse(code::kOutOfRange, range,
+                 absl::StrCat("it runs past the ", buffer.size(), " bytes of its buffer"));
   return {};
 }
 
-std::string GltfBuffers::Unpack(const Part& meshopt) {
+std::string GltfBuffers::Unpack(const Property& meshopt) {
   const std::string_view packed = Slice(meshopt);
   const size_t count = fields_.Size(meshopt, "count");
   const size_t stride = fields_.Size(meshopt, "byteStride");
@@ -206,16 +203,15 @@ std::string GltfBuffers::Unpack(const Part& meshopt) {
   return bytes;
 }
 
-std::string_view GltfBuffers::Buffer(const Part& buffer) {
+std::string_view GltfBuffers::Buffer(const Property& buffer) {
   const size_t length = fields_.Size(buffer, "byteLength");
   if (!fields_.ok()) return {};
   std::string_view bytes = glb_binary_;
-  if (const std::optional<Part> uri = buffer.Member("uri")) {
+  if (const std::optional<Property> uri = buffer.Member("uri")) {
     if (!loaded_.contains(uri->json)) loaded_.emplace(uri->json, Load(*uri));
     bytes = loaded_[uri->json];
   } else if (bytes.empty() || buffer.json != fields_.List("buffers").data()) {
-    fields_.Fail(code::kMissing, buffer,
-                 "it has no uri, and is not a GLB's binary chunk; export the model again");
+    fields_.Refuse(code::kMissing, buffer, "it has no uri, and is not a GLB's binary chunk");
   }
   if (bytes.size() < length) {
     fields_.Fail(code::kCutOff, buffer,
@@ -225,12 +221,12 @@ std::string_view GltfBuffers::Buffer(const Part& buffer) {
   return bytes.substr(0, length);
 }
 
-std::string GltfBuffers::Load(const Part& uri) {
+std::string GltfBuffers::Load(const Property& uri) {
   const std::string& text = uri.json->text;
   if (absl::StartsWithIgnoreCase(text, "data:")) {
     std::string bytes;
     if (!absl::Base64Unescape(text.substr(text.find(',') + 1), &bytes)) {
-      fields_.Fail(code::kMalformed, uri, "its data is not base64; export the model again");
+      fields_.Refuse(code::kMalformed, uri, "its data is not base64");
     }
     return bytes;
   }
@@ -262,9 +258,9 @@ std::string GltfBuffers::Load(const Part& uri) {
   return "";
 }
 
-bool GltfBuffers::Spend(const Part& part, size_t bytes) {
+bool GltfBuffers::Spend(const Property& property, size_t bytes) {
   if (bytes > max_bytes_ - spent_bytes_) {
-    fields_.Fail(code::kLimitExceeded, part,
+    fields_.Fail(code::kLimitExceeded, property,
                  absl::StrCat("the data unpacks to over the limit of ", max_bytes_,
                               " bytes; export a simpler mesh, or fewer clips"));
   }

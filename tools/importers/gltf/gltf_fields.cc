@@ -9,68 +9,86 @@
 
 namespace sinew {
 
-std::optional<GltfFields::Part> GltfFields::Part::Member(const std::string& key) const {
+std::optional<GltfFields::Property> GltfFields::Property::Member(const std::string& key) const {
   const JsonValue* member = Find(key);
   if (member == nullptr || member->kind == JsonValue::Kind::kNull) return std::nullopt;
-  return Part{member, absl::StrCat(path, path.empty() ? "" : ".", key)};
+  return Property{member, absl::StrCat(path, path.empty() ? "" : ".", key)};
 }
 
-std::optional<GltfFields::Part> GltfFields::Part::Extension(const std::string& name) const {
-  const std::optional<Part> extensions = Member("extensions");
+std::optional<GltfFields::Property> GltfFields::Property::Extension(const std::string& name) const {
+  const std::optional<Property> extensions = Member("extensions");
   return extensions ? extensions->Member(name) : std::nullopt;
 }
 
-std::string GltfFields::Part::Text(std::string_view key) const {
+std::vector<GltfFields::Property> GltfFields::Property::Elements() const {
+  std::vector<Property> elements;
+  for (const JsonValue& item : json->items) {
+    elements.push_back({&item, absl::StrCat(path, "[", elements.size(), "]")});
+  }
+  return elements;
+}
+
+std::string GltfFields::Property::Text(std::string_view key) const {
   const JsonValue* member = Find(key);
   return member != nullptr ? member->text : "";
 }
 
-std::vector<GltfFields::Part> GltfFields::Items(const Part& part, const std::string& key) {
-  const std::optional<Part> array = part.Member(key);
+std::vector<GltfFields::Property> GltfFields::Items(const Property& property,
+                                                    const std::string& key) {
+  const std::optional<Property> array = property.Member(key);
   if (!array) return {};
   if (array->json->kind != JsonValue::Kind::kArray) {
-    Fail(code::kWrongType, *array, "it must be an array; export the model again");
+    Refuse(code::kWrongType, *array, "it must be an array");
     return {};
   }
-  std::vector<Part> items;
-  for (const JsonValue& item : array->json->items) {
-    items.push_back({&item, absl::StrCat(array->path, "[", items.size(), "]")});
-  }
-  return items;
+  return array->Elements();
 }
 
-GltfFields::Part GltfFields::Required(const Part& part, const std::string& key) {
-  if (std::optional<Part> member = part.Member(key)) return *std::move(member);
-  Fail(code::kMissing, part, absl::StrCat("it has no ", key, "; export the model again"));
-  return {&nothing_, part.path};
+GltfFields::Property GltfFields::Required(const Property& property, const std::string& key) {
+  if (std::optional<Property> member = property.Member(key)) return *std::move(member);
+  Refuse(code::kMissing, property, absl::StrCat("it has no ", key));
+  return {&nothing_, property.path};
 }
 
-size_t GltfFields::Size(const Part& part, const std::string& key, std::optional<size_t> fallback) {
-  return fallback && !part.Member(key) ? *fallback : Size(Required(part, key));
+size_t GltfFields::Size(const Property& property, const std::string& key,
+                        std::optional<size_t> fallback) {
+  return fallback && !property.Member(key) ? *fallback : Size(Required(property, key));
 }
 
-size_t GltfFields::Size(const Part& number) {
+size_t GltfFields::Size(const Property& number) {
   double value = 0;
   if (number.json->kind == JsonValue::Kind::kNumber &&
       absl::SimpleAtod(number.json->text, &value) && value >= 0 && value <= UINT32_MAX &&
       value == std::floor(value)) {
     return static_cast<size_t>(value);
   }
-  Fail(code::kWrongType, number,
-       absl::StrCat("found ", number.json->Describe(),
-                    ", which is no count or index; export the model again"));
+  Refuse(code::kWrongType, number,
+         absl::StrCat("found ", number.json->Describe(), ", which is no count or index"));
   return 0;
 }
 
-GltfFields::Part GltfFields::Follow(const Part& part, const std::string& key,
-                                    const std::string& list) {
-  const size_t index = Size(part, key);
+GltfFields::Property GltfFields::Follow(const Property& property, const std::string& key,
+                                        const std::string& list) {
+  const size_t index = Size(property, key);
   const std::span<const JsonValue> items = List(list);
   if (index < items.size()) return {&items[index], absl::StrCat(list, "[", index, "]")};
-  Fail(code::kOutOfRange, part,
-       absl::StrCat("its ", key, ", ", index, ", is not among the file's ", items.size(), " ", list,
-                    "; export the model again"));
-  return {&nothing_, part.path};
+  Refuse(code::kOutOfRange, property,
+         absl::StrCat("its ", key, ", ", index, ", is not among the file's ", items.size(), " ",
+                      list));
+  return {&nothing_, property.path};
+}
+
+std::optional<size_t> GltfFields::NodeIndex(const Property& number) {
+  const size_t nodes = List("nodes").size();
+  if (double value = 0; number.json->kind == JsonValue::Kind::kNumber &&
+                        absl::SimpleAtod(number.json->text, &value) && value >= 0 &&
+                        value < static_cast<double>(nodes)) {
+    return Size(number);
+  }
+  Refuse(
+      code::kOutOfRange, number,
+      absl::StrCat(number.json->Describe(), " is not an index into the file's ", nodes, " nodes"));
+  return std::nullopt;
 }
 
 std::span<const JsonValue> GltfFields::List(std::string_view list) const {
@@ -79,12 +97,16 @@ std::span<const JsonValue> GltfFields::List(std::string_view list) const {
   return array->items;
 }
 
-void GltfFields::Fail(ProblemCode code, const Part& part, std::string message) {
-  if (ok()) status_ = Refusal(code, Place(part), std::move(message));
+void GltfFields::Fail(ProblemCode code, const Property& property, std::string message) {
+  if (ok()) status_ = Refusal(code, Place(property), std::move(message));
 }
 
-std::string GltfFields::Place(const Part& part) const {
-  return PlaceInFile(file_, part.json->line, part.path);
+void GltfFields::Refuse(ProblemCode code, const Property& property, const std::string& cause) {
+  Fail(code, property, cause + "; export the model again");
+}
+
+std::string GltfFields::Place(const Property& property) const {
+  return PlaceInFile(file_, property.json->line, property.path);
 }
 
 }  // namespace sinew
