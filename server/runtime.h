@@ -1,9 +1,9 @@
 #pragma once
 
-#include "server/admission/drain.h"
-#include "server/admission/workers.h"
-#include "server/calls/stream_ends.h"
-#include "server/process/metrics.h"
+#include "server/admission/drain_schedule.h"
+#include "server/calls/stream_errors.h"
+#include "server/monitoring/metrics.h"
+#include "server/scheduling/workers.h"
 #include "sinew/server/options.h"
 
 namespace sinew {

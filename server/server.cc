@@ -18,15 +18,15 @@
 #include <utility>
 
 #include "server/access/access.h"
-#include "server/admission/keeper.h"
-#include "server/admission/ledger.h"
+#include "server/admission/quota.h"
 #include "server/calls/service.h"
-#include "server/calls/status.h"
 #include "server/health.pb.h"
-#include "server/process/address.h"
-#include "server/process/hang_up.h"
-#include "server/process/http_endpoint.h"
-#include "server/process/metrics.h"
+#include "server/maintenance.h"
+#include "server/monitoring/http_endpoint.h"
+#include "server/monitoring/metrics.h"
+#include "server/transport/address.h"
+#include "server/transport/close_connections.h"
+#include "server/transport/status.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {

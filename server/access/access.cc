@@ -1,8 +1,8 @@
 #include "server/access/access.h"
 
 #include "server/access/token_file.h"
-#include "server/calls/status.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
+#include "server/transport/status.h"
 
 namespace sinew {
 

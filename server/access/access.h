@@ -5,10 +5,10 @@
 #include <optional>
 #include <vector>
 
-#include "server/access/gate.h"
+#include "server/access/authenticator.h"
 #include "server/access/reloader.h"
 #include "server/access/tls.h"
-#include "server/process/address.h"
+#include "server/transport/address.h"
 
 namespace sinew {
 

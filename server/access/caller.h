@@ -7,7 +7,7 @@
 #include <string>
 
 #include "absl/status/status.h"
-#include "server/admission/ledger.h"
+#include "server/admission/quota.h"
 
 namespace sinew {
 

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <utility>
 
-#include "server/calls/status.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
+#include "server/transport/status.h"
 
 namespace sinew {
 namespace {

@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "server/calls/status.h"
+#include "server/transport/status.h"
 
 namespace sinew {
 namespace {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "server/calls/solve.h"
-#include "server/calls/status.h"
-#include "server/calls/wire.h"
+#include "server/transport/status.h"
+#include "server/transport/wire.h"
 #include "sinew/engine/check.h"
 #include "sinew/engine/version.h"
 #include "solvers/base/limits.h"

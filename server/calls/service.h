@@ -4,7 +4,7 @@
 #include <atomic>
 #include <memory>
 
-#include "server/access/gate.h"
+#include "server/access/authenticator.h"
 #include "server/calls/stream_call.h"
 #include "server/calls/tick_router.h"
 #include "server/calls/unary_call.h"

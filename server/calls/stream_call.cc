@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "server/calls/status.h"
-#include "server/calls/wire.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
+#include "server/transport/status.h"
+#include "server/transport/wire.h"
 
 namespace sinew {
 

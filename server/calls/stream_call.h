@@ -13,8 +13,8 @@
 
 #include "server/calls/call_set.h"
 #include "server/calls/tick_router.h"
-#include "server/calls/tick_source.h"
 #include "server/runtime.h"
+#include "server/scenes/tick_source.h"
 
 namespace sinew {
 

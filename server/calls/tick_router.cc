@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "server/calls/status.h"
-#include "server/calls/wire.h"
+#include "server/transport/status.h"
+#include "server/transport/wire.h"
 #include "solvers/base/text.h"
 
 namespace sinew {

@@ -7,9 +7,9 @@
 #include <mutex>
 
 #include "absl/status/statusor.h"
-#include "server/calls/tick_source.h"
 #include "server/runtime.h"
 #include "server/scenes/scene_table.h"
+#include "server/scenes/tick_source.h"
 
 namespace sinew {
 

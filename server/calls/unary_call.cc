@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "server/calls/status.h"
-#include "server/calls/wire.h"
+#include "server/transport/status.h"
+#include "server/transport/wire.h"
 
 namespace sinew {
 

@@ -8,8 +8,8 @@
 #include <memory>
 
 #include "server/calls/tick_router.h"
-#include "server/calls/tick_source.h"
 #include "server/runtime.h"
+#include "server/scenes/tick_source.h"
 
 namespace sinew {
 

@@ -4,10 +4,10 @@
 #include <chrono>
 #include <utility>
 
-#include "server/calls/status.h"
 #include "server/calls/tick_router.h"
 #include "server/calls/watch_set.h"
-#include "server/calls/wire.h"
+#include "server/transport/status.h"
+#include "server/transport/wire.h"
 
 namespace sinew {
 namespace {

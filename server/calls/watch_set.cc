@@ -3,7 +3,7 @@
 #include <chrono>
 #include <utility>
 
-#include "server/calls/status.h"
+#include "server/transport/status.h"
 
 namespace sinew {
 

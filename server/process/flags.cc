@@ -11,7 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
-#include "server/calls/status.h"
+#include "server/transport/status.h"
 #include "shell/completion.h"
 #include "sinew/engine/version.h"
 #include "solvers/base/limits.h"

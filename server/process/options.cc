@@ -1,7 +1,7 @@
 #include "sinew/server/options.h"
 
 #include "absl/strings/str_cat.h"
-#include "server/calls/status.h"
+#include "server/transport/status.h"
 #include "solvers/base/limits.h"
 
 namespace sinew {

@@ -11,8 +11,8 @@
 #include <thread>
 
 #include "absl/synchronization/mutex.h"
+#include "server/monitoring/log.h"
 #include "server/process/flags.h"
-#include "server/process/log.h"
 #include "sinew/engine/version.h"
 #include "sinew/server/server.h"
 #include "solvers/math/simd.h"

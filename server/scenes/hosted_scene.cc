@@ -4,9 +4,9 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "server/calls/status.h"
-#include "server/calls/wire.h"
 #include "server/process/machine.h"
+#include "server/transport/status.h"
+#include "server/transport/wire.h"
 #include "solvers/base/text.h"
 #include "solvers/scene/watch.h"
 

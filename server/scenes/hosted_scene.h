@@ -11,11 +11,11 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/calls/tick_source.h"
+#include "server/admission/load_meter.h"
 #include "server/runtime.h"
 #include "server/scenes/metered_scene.h"
-#include "server/scenes/pace.h"
-#include "server/scenes/strand.h"
+#include "server/scenes/tick_source.h"
+#include "server/scheduling/strand.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/calls/wire.h"
+#include "server/transport/wire.h"
 #include "sinew/v1/saved_scene.pb.h"
 #include "solvers/scene/scene_internals.h"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "absl/status/statusor.h"
-#include "server/admission/ledger.h"
+#include "server/admission/quota.h"
 #include "sinew/engine/scene.h"
 #include "sinew/server/options.h"
 

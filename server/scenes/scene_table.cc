@@ -8,8 +8,8 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
-#include "server/calls/status.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
+#include "server/transport/status.h"
 #include "solvers/base/limits.h"
 #include "solvers/base/text.h"
 

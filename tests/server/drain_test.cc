@@ -1,5 +1,5 @@
 // Readiness, liveness, and the way from SIGTERM to the exit.
-#include "server/admission/drain.h"
+#include "server/admission/drain_schedule.h"
 
 #include <grpc/grpc.h>
 #include <unistd.h>

@@ -5,7 +5,7 @@
 #include <memory>
 #include <mutex>
 
-#include "server/admission/workers.h"
+#include "server/scheduling/workers.h"
 
 namespace sinew {
 

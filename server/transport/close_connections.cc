@@ -1,4 +1,4 @@
-#include "server/process/hang_up.h"
+#include "server/transport/close_connections.h"
 
 #include <fcntl.h>
 #include <netdb.h>

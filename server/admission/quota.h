@@ -8,7 +8,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/process/metrics.h"
+#include "server/monitoring/metrics.h"
 #include "sinew/server/options.h"
 
 namespace sinew {

@@ -1,4 +1,4 @@
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
 
 #include <google/protobuf/stubs/common.h>
 #include <grpc/support/log.h>

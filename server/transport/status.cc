@@ -1,4 +1,4 @@
-#include "server/calls/status.h"
+#include "server/transport/status.h"
 
 #include <algorithm>
 

@@ -8,7 +8,7 @@
 #include <functional>
 #include <memory>
 
-#include "server/process/stopwatch.h"
+#include "server/scheduling/clock.h"
 #include "sinew/engine/thread_pool.h"
 
 namespace sinew {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "server/process/address.h"
+#include "server/transport/address.h"
 
 namespace sinew {
 

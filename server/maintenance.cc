@@ -1,4 +1,4 @@
-#include "server/admission/keeper.h"
+#include "server/maintenance.h"
 
 #include <algorithm>
 #include <numeric>

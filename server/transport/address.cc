@@ -1,4 +1,4 @@
-#include "server/process/address.h"
+#include "server/transport/address.h"
 
 #include <netdb.h>
 #include <sys/socket.h>

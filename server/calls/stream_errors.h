@@ -11,7 +11,7 @@
 #include <optional>
 #include <string>
 
-#include "server/admission/ledger.h"
+#include "server/admission/quota.h"
 
 namespace sinew {
 

@@ -8,7 +8,7 @@
 #include <thread>
 
 #include "absl/status/statusor.h"
-#include "server/process/address.h"
+#include "server/transport/address.h"
 
 namespace httplib {
 class Server;

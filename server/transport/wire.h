@@ -9,7 +9,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
-#include "server/admission/ledger.h"
+#include "server/admission/quota.h"
 
 namespace sinew {
 

@@ -13,7 +13,7 @@
 #include "absl/status/statusor.h"
 #include "server/access/caller.h"
 #include "server/access/token_file.h"
-#include "server/admission/ledger.h"
+#include "server/admission/quota.h"
 
 namespace sinew {
 

@@ -1,11 +1,11 @@
-#include "server/admission/ledger.h"
+#include "server/admission/quota.h"
 
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
 #include "solvers/base/limits.h"
 
 namespace sinew {

@@ -1,4 +1,4 @@
-#include "server/access/gate.h"
+#include "server/access/authenticator.h"
 
 #include <openssl/sha.h>
 
@@ -10,8 +10,8 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
-#include "server/access/header.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
+#include "server/transport/header.h"
 
 namespace sinew {
 namespace {

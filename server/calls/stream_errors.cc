@@ -1,8 +1,8 @@
-#include "server/calls/stream_ends.h"
+#include "server/calls/stream_errors.h"
 
 #include <algorithm>
 
-#include "server/access/header.h"
+#include "server/transport/header.h"
 
 namespace sinew {
 namespace {

@@ -1,4 +1,4 @@
-#include "server/calls/wire.h"
+#include "server/transport/wire.h"
 
 #include <google/protobuf/arena.h>
 #include <google/protobuf/descriptor.h>

@@ -6,8 +6,8 @@
 #include <chrono>
 #include <cmath>
 
-#include "server/admission/ledger.h"
-#include "server/admission/workers.h"
+#include "server/admission/quota.h"
+#include "server/scheduling/workers.h"
 #include "sinew/server/options.h"
 
 namespace sinew {

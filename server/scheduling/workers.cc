@@ -1,4 +1,4 @@
-#include "server/admission/workers.h"
+#include "server/scheduling/workers.h"
 
 #include <pthread.h>
 #include <sys/resource.h>

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstddef>
 
-#include "server/process/stopwatch.h"
+#include "server/scheduling/clock.h"
 #include "sinew/server/options.h"
 
 namespace sinew {

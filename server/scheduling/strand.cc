@@ -1,4 +1,4 @@
-#include "server/scenes/strand.h"
+#include "server/scheduling/strand.h"
 
 #include <utility>
 

@@ -1,4 +1,4 @@
-#include "server/process/metrics.h"
+#include "server/monitoring/metrics.h"
 
 #include <prometheus/text_serializer.h>
 
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "absl/strings/ascii.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
 #include "server/process/machine.h"
 #include "sinew/engine/version.h"
 #include "solvers/base/problem_code.h"

@@ -1,4 +1,4 @@
-#include "server/process/http_endpoint.h"
+#include "server/monitoring/http_endpoint.h"
 
 #include <httplib.h>
 
