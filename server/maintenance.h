@@ -16,15 +16,15 @@
 namespace sinew {
 
 // A round now and then costs the tick's path nothing; a timer for each write and lease would.
-class Keeper {
+class Maintenance {
  public:
-  Keeper(Runtime runtime, Access& access, SceneTable& scenes, StreamSet& streams);
-  ~Keeper();
+  Maintenance(Runtime runtime, Access& access, SceneTable& scenes, StreamSet& streams);
+  ~Maintenance();
 
  private:
   using Scenes = std::vector<std::shared_ptr<HostedScene>>;
 
-  void MakeRound();
+  void RunOnce();
   void MeasureLoad(const Scenes& scenes);
   std::chrono::nanoseconds ServingTime() const;
 

@@ -13,8 +13,8 @@ struct Runtime {
   const ServerOptions& options;
   Workers& workers;
   Metrics& metrics;
-  const Drain& drain;
-  StreamEnds& stream_ends;
+  const DrainSchedule& drain;
+  StreamErrors& stream_errors;
 };
 
 }  // namespace sinew

@@ -79,7 +79,7 @@ class Server::Parts {
   ~Parts() {
     ready_ = false;
     if (grpc_ != nullptr) StopGrpc();
-    keeper_.reset();
+    maintenance_.reset();
     // A worker may still be returning from the task that ended a call.
     workers_.Stop();
   }
@@ -89,7 +89,7 @@ class Server::Parts {
     if (status.ok()) status = ServeHttp();
     if (status.ok()) status = ServeGrpc();
     if (!status.ok()) return status;
-    keeper_.emplace(runtime_, access_, scenes_, streams_);
+    maintenance_.emplace(runtime_, access_, scenes_, streams_);
     ready_ = true;
     return absl::OkStatus();
   }
@@ -101,7 +101,7 @@ class Server::Parts {
     streams_.Refuse(ServerDraining());
     const std::vector<std::shared_ptr<StreamCall>> streams = streams_.All();
     for (size_t i = 0; i < streams.size(); ++i) {
-      streams[i]->LeaveAfter(drain_.NoticeTime(i, streams.size()));
+      streams[i]->AnnounceDrainAt(drain_.NoticeTime(i, streams.size()));
     }
   }
 
@@ -111,8 +111,9 @@ class Server::Parts {
     if (!drain_.begun()) return false;
     const SteadyClock::time_point now = SteadyClock::now();
     const bool untold = now < drain_.NoticeTime(0, 1) || now - service_.stepped_at() < kSilence;
-    const bool stepping = ledger_.Held(Resource::kScenes) > 0 && untold;
-    const bool calling = ledger_.Held(Resource::kStreams) + ledger_.Held(Resource::kCalls) > 0;
+    const bool stepping = server_quota_.Held(Resource::kScenes) > 0 && untold;
+    const bool calling =
+        server_quota_.Held(Resource::kStreams) + server_quota_.Held(Resource::kCalls) > 0;
     return (!stepping && !calling) || now >= drain_.Deadline();
   }
 
@@ -120,11 +121,13 @@ class Server::Parts {
   const std::string& metrics_address() const { return metrics_address_; }
 
  private:
-  bool IsLive() const { return workers_.AreMoving(SteadyClock::now() - options_.stuck_after); }
+  bool IsLive() const {
+    return workers_.AreMakingProgress(SteadyClock::now() - options_.stuck_after);
+  }
   bool IsReady() const { return ready_ && IsLive(); }
 
   std::string Scrape() {
-    ledger_.Report();
+    server_quota_.Report();
     metrics_.ready.Set(IsReady() ? 1 : 0);
     return metrics_.ToText();
   }
@@ -136,7 +139,7 @@ class Server::Parts {
         HttpEndpoint::Start(*address, {.metrics = [this] { return Scrape(); },
                                        .live = [this] { return IsLive(); },
                                        .ready = [this] { return IsReady(); },
-                                       .has_room = [this] { return ledger_.HasRoom(); }});
+                                       .has_room = [this] { return server_quota_.HasRoom(); }});
     if (!http.ok()) return http.status();
     http_ = *std::move(http);
     metrics_address_ = address->WithPort(http_->port()).ToString();
@@ -171,22 +174,22 @@ class Server::Parts {
     const auto grace = drain_.begun() ? drain_.StopGrace() : options_.stop_grace;
     const std::future<void> stopped = std::async(
         std::launch::async, [&] { grpc_->Shutdown(std::chrono::system_clock::now() + grace); });
-    if (stopped.wait_for(grace) == std::future_status::timeout) HangUp(bound_);
+    if (stopped.wait_for(grace) == std::future_status::timeout) CloseConnections(bound_);
   }
 
   const ServerOptions options_;
   Metrics metrics_{options_};
-  Ledger ledger_{options_, metrics_};
-  Access access_{options_, ledger_, metrics_};
-  sinew::Drain drain_{options_};
+  ServerQuota server_quota_{options_, metrics_};
+  Access access_{options_, server_quota_, metrics_};
+  DrainSchedule drain_{options_};
   Workers workers_{options_.threads};
-  StreamEnds stream_ends_;
-  const Runtime runtime_ = {options_, workers_, metrics_, drain_, stream_ends_};
+  StreamErrors stream_errors_;
+  const Runtime runtime_ = {options_, workers_, metrics_, drain_, stream_errors_};
   SceneTable scenes_{runtime_};
   StreamSet streams_;
   WatchSet watches_;
-  IkHandlers service_{runtime_, access_.gate(), scenes_, streams_, watches_};
-  std::optional<Keeper> keeper_;
+  IkHandlers service_{runtime_, access_.authenticator(), scenes_, streams_, watches_};
+  std::optional<Maintenance> maintenance_;
   std::atomic<bool> ready_ = false;
   std::unique_ptr<HttpEndpoint> http_;
   std::unique_ptr<grpc::Server> grpc_;

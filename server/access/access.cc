@@ -15,12 +15,12 @@ absl::Status CheckExposure(const ListenAddress& address, const ServerOptions& op
                       "other machines can reach it; give --tls-cert and --tls-key, with --tokens "
                       "or --tls-client-ca, or else --insecure");
   }
-  Log(Level::kWarning, "insecure", {{"listen", address.ToString()}});
+  Log(LogLevel::kWarning, "insecure", {{"listen", address.ToString()}});
   return absl::OkStatus();
 }
 
-Access::Access(const ServerOptions& options, Ledger& ledger, Metrics& metrics)
-    : options_(options.access), metrics_(metrics), gate_(options, ledger, metrics) {}
+Access::Access(const ServerOptions& options, ServerQuota& server_quota, Metrics& metrics)
+    : options_(options.access), metrics_(metrics), authenticator_(options, server_quota, metrics) {}
 
 absl::Status Access::Load() {
   if (!options_.tls_cert.empty() && !options_.tls_key.empty()) {
@@ -40,7 +40,7 @@ void Access::Reload() {
   for (Reloader& reloader : reloaders_) {
     if (const absl::Status reloaded = reloader.Poll(); !reloaded.ok()) {
       metrics_.reload_failures.Increment();
-      Log(Level::kError, "reload-failed", {{"text", std::string(reloaded.message())}});
+      Log(LogLevel::kError, "reload-failed", {{"text", std::string(reloaded.message())}});
     }
   }
 }
@@ -68,7 +68,7 @@ void Access::FollowTokens() {
     if (!entries.ok()) {
       return BadSetting(file.flag, file.path, std::string(entries.status().message()));
     }
-    gate_.SetTokens(*entries);
+    authenticator_.SetTokens(*entries);
     return absl::OkStatus();
   });
 }

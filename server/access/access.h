@@ -17,14 +17,14 @@ absl::Status CheckExposure(const ListenAddress& address, const ServerOptions& op
 
 class Access {
  public:
-  Access(const ServerOptions& options, Ledger& ledger, Metrics& metrics);
+  Access(const ServerOptions& options, ServerQuota& server_quota, Metrics& metrics);
 
   // Reads the files for the first time.
   absl::Status Load();
   // Takes up those that have changed. A bad one is logged, and the last good one stays.
   void Reload();
 
-  const Gate& gate() const { return gate_; }
+  const Authenticator& authenticator() const { return authenticator_; }
   std::shared_ptr<grpc::ServerCredentials> Credentials() const;
 
  private:
@@ -33,7 +33,7 @@ class Access {
 
   const AccessOptions& options_;
   Metrics& metrics_;
-  Gate gate_;
+  Authenticator authenticator_;
   std::optional<Tls> tls_;
   std::vector<Reloader> reloaders_;
 };

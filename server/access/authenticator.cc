@@ -29,37 +29,40 @@ std::string PercentDecoded(absl::string_view text) {
 
 }  // namespace
 
-Gate::Gate(const ServerOptions& options, Ledger& ledger, Metrics& metrics)
+Authenticator::Authenticator(const ServerOptions& options, ServerQuota& server_quota,
+                             Metrics& metrics)
     : options_(options),
-      ledger_(ledger),
+      server_quota_(server_quota),
       metrics_(metrics),
-      everybody_(options.access.tokens.empty() ? new Grant{ledger.AccountOf(""), true} : nullptr) {}
+      anonymous_(options.access.tokens.empty() ? new Grant{server_quota.QuotaOf(""), true}
+                                               : nullptr) {}
 
-void Gate::SetTokens(const std::vector<TokenEntry>& entries) {
+void Authenticator::SetTokens(const std::vector<TokenEntry>& entries) {
   std::map<Digest, std::shared_ptr<Grant>> grants;
   std::set<std::string> tenants;
   const std::lock_guard lock(mutex_);
   for (const TokenEntry& entry : entries) {
     tenants.insert(entry.tenant);
-    Account& account = ledger_.AccountOf(entry.tenant);
+    TenantQuota& quota = server_quota_.QuotaOf(entry.tenant);
     const Digest digest = DigestOf(entry.token);
     const auto old = grants_.find(digest);
-    if (old != grants_.end() && &old->second->account == &account &&
+    if (old != grants_.end() && &old->second->quota == &quota &&
         old->second->may_write == entry.may_write) {
       grants.insert(grants_.extract(old));
     } else {
-      grants[digest].reset(new Grant{account, entry.may_write});
+      grants[digest].reset(new Grant{quota, entry.may_write});
     }
   }
   for (const auto& [digest, dropped] : grants_) dropped->revoked = true;
   grants_ = std::move(grants);
-  ledger_.SetTenantCount(tenants.size());
+  server_quota_.SetTenantCount(tenants.size());
 }
 
-absl::StatusOr<Caller> Gate::Admit(const grpc::CallbackServerContext& context, Right right) const {
+absl::StatusOr<Caller> Authenticator::Authenticate(const grpc::CallbackServerContext& context,
+                                                   Permission permission) const {
   const auto deny = [&](const char* reason) {
     metrics_.denials(reason).Increment();
-    Log(Level::kWarning, "denied", {{"reason", reason}, {"peer", context.peer()}});
+    Log(LogLevel::kWarning, "denied", {{"reason", reason}, {"peer", context.peer()}});
   };
   std::shared_ptr<const Grant> grant = GrantFor(context);
   if (grant == nullptr) {
@@ -68,7 +71,7 @@ absl::StatusOr<Caller> Gate::Admit(const grpc::CallbackServerContext& context, R
         "unauthenticated: the call has no token that this server knows; send the header "
         "`authorization: Bearer TOKEN`");
   }
-  if (right == Right::kWrite && !grant->may_write) {
+  if (permission == Permission::kWrite && !grant->may_write) {
     deny("read-only");
     return absl::PermissionDeniedError(
         "read-only: this token cannot tick, solve, create or delete; use a read-write one");
@@ -78,14 +81,15 @@ absl::StatusOr<Caller> Gate::Admit(const grpc::CallbackServerContext& context, R
   return Caller(std::move(grant), std::move(route), options_.require_scene_header, metrics_);
 }
 
-Gate::Digest Gate::DigestOf(absl::string_view token) {
+Authenticator::Digest Authenticator::DigestOf(absl::string_view token) {
   Digest digest{};
   SHA256(reinterpret_cast<const unsigned char*>(token.data()), token.size(), digest.data());
   return digest;
 }
 
-std::shared_ptr<const Grant> Gate::GrantFor(const grpc::CallbackServerContext& context) const {
-  if (everybody_ != nullptr) return everybody_;
+std::shared_ptr<const Grant> Authenticator::GrantFor(
+    const grpc::CallbackServerContext& context) const {
+  if (anonymous_ != nullptr) return anonymous_;
   constexpr absl::string_view kScheme = "Bearer ";
   const absl::string_view header = Header(context, "authorization").value_or("");
   if (!absl::StartsWithIgnoreCase(header, kScheme)) return nullptr;

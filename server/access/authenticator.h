@@ -17,16 +17,17 @@
 
 namespace sinew {
 
-enum class Right : uint8_t { kRead, kWrite };
+enum class Permission : uint8_t { kRead, kWrite };
 
 // Any thread may use it.
-class Gate {
+class Authenticator {
  public:
-  Gate(const ServerOptions& options, Ledger& ledger, Metrics& metrics);
+  Authenticator(const ServerOptions& options, ServerQuota& server_quota, Metrics& metrics);
 
   // Calls that were let in on a token that `entries` drops or changes are told by CheckToken.
   void SetTokens(const std::vector<TokenEntry>& entries);
-  absl::StatusOr<Caller> Admit(const grpc::CallbackServerContext& context, Right right) const;
+  absl::StatusOr<Caller> Authenticate(const grpc::CallbackServerContext& context,
+                                      Permission permission) const;
 
  private:
   // Tokens are found by their SHA-256, so that the time of a search says nothing about them.
@@ -36,9 +37,9 @@ class Gate {
   std::shared_ptr<const Grant> GrantFor(const grpc::CallbackServerContext& context) const;
 
   const ServerOptions& options_;
-  Ledger& ledger_;
+  ServerQuota& server_quota_;
   Metrics& metrics_;
-  const std::shared_ptr<const Grant> everybody_;  // Null if tokens are needed.
+  const std::shared_ptr<const Grant> anonymous_;  // Null if tokens are needed.
   mutable std::mutex mutex_;
   std::map<Digest, std::shared_ptr<Grant>> grants_;
 };

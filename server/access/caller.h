@@ -13,7 +13,7 @@ namespace sinew {
 
 // What one token allows.
 struct Grant {
-  Account& account;
+  TenantQuota& quota;
   const bool may_write;
   std::atomic<bool> revoked = false;
 };
@@ -24,7 +24,7 @@ class Caller {
   Caller(std::shared_ptr<const Grant> grant, std::optional<std::string> route, bool needs_route,
          Metrics& metrics);
 
-  Account& account() const { return grant_->account; }
+  TenantQuota& quota() const { return grant_->quota; }
   // For a call that lasts: an error once its token has left the file.
   absl::Status CheckToken() const;
   // An error if a proxy may have sent the call to a server other than the one for `scene`.

@@ -37,7 +37,7 @@ absl::Status Reloader::Poll() {
   if (seen_ != before || seen_ == tried_) return absl::OkStatus();
   tried_ = seen_;
   absl::Status applied = tried_.ok() ? apply_(*tried_) : tried_.status();
-  if (applied.ok()) Log(Level::kInfo, "reloaded", {{"flag", files_.front().flag}});
+  if (applied.ok()) Log(LogLevel::kInfo, "reloaded", {{"flag", files_.front().flag}});
   return applied;
 }
 

@@ -37,7 +37,7 @@ Tls::MemoryFile::~MemoryFile() {
 
 std::string Tls::MemoryFile::path() const { return absl::StrCat("/proc/self/fd/", descriptor_); }
 
-void Tls::MemoryFile::Become(const MemoryFile& other) {
+void Tls::MemoryFile::ReplaceWith(const MemoryFile& other) {
   dup3(other.descriptor_, descriptor_, O_CLOEXEC);
 }
 
@@ -70,7 +70,7 @@ absl::StatusOr<std::time_t> Tls::Set(const std::vector<std::string>& contents) {
   if (copies_.empty()) {
     copies_ = std::move(fresh);
   } else {
-    for (size_t i = 0; i < fresh.size(); ++i) copies_[i].Become(fresh[i]);
+    for (size_t i = 0; i < fresh.size(); ++i) copies_[i].ReplaceWith(fresh[i]);
   }
   return timegm(&expiry);
 }

@@ -35,7 +35,7 @@ class Tls {
 
     std::string path() const;
     // In one step, and under the same path.
-    void Become(const MemoryFile& other);
+    void ReplaceWith(const MemoryFile& other);
 
    private:
     int descriptor_;

@@ -13,9 +13,9 @@ namespace sinew {
 // The timetable. Any thread may use it.
 //
 //   Begin ── delay ──▶ streams are told, in turn ──▶ half the grace ──▶ Deadline ── stop ──▶ exit
-class Drain {
+class DrainSchedule {
  public:
-  explicit Drain(const ServerOptions& options) : options_(options) {}
+  explicit DrainSchedule(const ServerOptions& options) : options_(options) {}
 
   // False if it had already begun.
   bool Begin() {

@@ -28,59 +28,61 @@ enum class Priority : uint8_t {
   kSmallMessage = 110,
 };
 
-class Ledger;
+class ServerQuota;
 
 // One tenant's holdings. It lasts as long as its ledger, and any thread may use it.
-class Account {
+class TenantQuota {
  public:
-  Account(Ledger& ledger, std::string tenant) : ledger_(ledger), tenant_(std::move(tenant)) {}
+  TenantQuota(ServerQuota& server_quota, std::string tenant)
+      : server_quota_(server_quota), tenant_(std::move(tenant)) {}
 
   const std::string& tenant() const { return tenant_; }
   const ServerLimits& limits() const;
 
   // Counts and logs that `limit` was met, and gives the error that names it and its flag.
-  absl::Status Refuse(ServerLimit limit, const std::string& mend) const;
+  absl::Status Refuse(ServerLimit limit, const std::string& fix) const;
   // Refuses if the server is fully loaded, unless this tenant has less than its share of that.
   absl::Status CheckLoad() const;
   // Its share of the limit `memory_bytes`.
   uint64_t MemoryShare() const;
 
  private:
-  friend class Claim;
+  friend class Reservation;
 
   // `part` says how much of the limit was open to the request.
-  absl::Status Refuse(ServerLimit limit, const std::string& part, const std::string& mend) const;
+  absl::Status Refuse(ServerLimit limit, const std::string& part, const std::string& fix) const;
 
-  Ledger& ledger_;
+  ServerQuota& server_quota_;
   const std::string tenant_;
   std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};
 };
 
 // An amount of one resource, which is given back at the end. Any thread may change it.
-class Claim {
+class Reservation {
  public:
-  Claim(Account& account, Resource resource) : account_(account), resource_(resource) {}
-  Claim(Claim&& other) noexcept;
-  ~Claim() { Set(0); }
+  Reservation(TenantQuota& quota, Resource resource) : quota_(quota), resource_(resource) {}
+  Reservation(Reservation&& other) noexcept;
+  ~Reservation() { Set(0); }
 
-  static absl::StatusOr<Claim> Take(Account& account, Resource resource, uint64_t amount = 1,
-                                    Priority priority = Priority::kRunning);
+  static absl::StatusOr<Reservation> Take(TenantQuota& quota, Resource resource,
+                                          uint64_t amount = 1,
+                                          Priority priority = Priority::kRunning);
   // Adds `amount` if both the server and the tenant have room for it.
   absl::Status Add(uint64_t amount, Priority priority);
   // For what is already there, or is gone: it cannot fail.
   void Set(uint64_t amount);
 
  private:
-  Account& account_;
+  TenantQuota& quota_;
   const Resource resource_;
   uint64_t amount_ = 0;
 };
 
-class Ledger {
+class ServerQuota {
  public:
-  Ledger(const ServerOptions& options, Metrics& metrics);
+  ServerQuota(const ServerOptions& options, Metrics& metrics);
 
-  Account& AccountOf(const std::string& tenant);
+  TenantQuota& QuotaOf(const std::string& tenant);
   // For equal shares.
   void SetTenantCount(size_t count);
   uint64_t Held(Resource resource) const;
@@ -90,8 +92,8 @@ class Ledger {
   void Report() const;
 
  private:
-  friend class Account;
-  friend class Claim;
+  friend class TenantQuota;
+  friend class Reservation;
 
   uint64_t ShareOf(uint64_t limit) const;
   uint64_t MostLoad() const;
@@ -100,7 +102,7 @@ class Ledger {
   const ServerOptions& options_;
   Metrics& metrics_;
   mutable std::mutex mutex_;  // For the accounts and the claims too.
-  std::map<std::string, Account> accounts_;
+  std::map<std::string, TenantQuota> tenants_;
   size_t tenant_count_ = 1;
   std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};
 };

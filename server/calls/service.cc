@@ -19,19 +19,18 @@ using Answer = absl::StatusOr<grpc::ByteBuffer>;
 
 // A call that ends as it starts.
 template <typename Reactor>
-class Refusal final : public Reactor {
+class RefusedCall final : public Reactor {
  public:
-  explicit Refusal(const absl::Status& reason) : Refusal(ToGrpc(reason)) {}
-  explicit Refusal(const grpc::Status& reason) { this->Finish(reason); }
+  explicit RefusedCall(const absl::Status& reason) : RefusedCall(ToGrpc(reason)) {}
+  explicit RefusedCall(const grpc::Status& reason) { this->Finish(reason); }
   void OnDone() override { delete this; }
 };
 
 Answer CreateIn(SceneTable& scenes, const Caller& caller, const v1::Scene& description) {
   std::string id = description.id().empty() ? caller.route() : description.id();
-  if (id.empty()) id = SceneTable::MakeUpId();
+  if (id.empty()) id = SceneTable::GenerateId();
   if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
-  const absl::StatusOr<SceneTable::Created> created =
-      scenes.Add(caller.account(), id, &description);
+  const absl::StatusOr<SceneTable::Created> created = scenes.Add(caller.quota(), id, &description);
   if (!created.ok()) return created.status();
 
   v1::CreateSceneResponse response;
@@ -42,24 +41,24 @@ Answer CreateIn(SceneTable& scenes, const Caller& caller, const v1::Scene& descr
 
 // The snapshot is checked whole before any scene is touched.
 void RestoreIn(SceneTable& scenes, const v1::RestoreRequest& request, const CallPointer& call) {
-  Account& account = call->caller().account();
+  TenantQuota& quota = call->caller().quota();
   const absl::StatusOr<std::shared_ptr<HostedScene>> found =
       scenes.Find(call->caller(), request.id());
   v1::RestoreResponse response;
   if (absl::IsNotFound(found.status())) {
-    const auto created = scenes.Add(account, request.id(), request.snapshot());
+    const auto created = scenes.Add(quota, request.id(), request.snapshot());
     if (!created.ok()) return call->Answer(created.status());
     response.set_last_number(created->scene->Info().last_number());
     return call->Answer(Encode(response));
   }
   if (!found.ok()) return call->Answer(found.status());
 
-  absl::StatusOr<MeteredScene> restored = scenes.Build(account, request.snapshot());
+  absl::StatusOr<MeteredScene> restored = scenes.Build(quota, request.snapshot());
   if (!restored.ok()) return call->Answer(restored.status());
   response.set_last_number((*restored)->last_number());
   // A task must be copyable.
   const auto engine = std::make_shared<MeteredScene>(*std::move(restored));
-  (*found)->InTurn((*found)->reading_duty(), [engine, response, call](HostedScene& scene) {
+  (*found)->Dispatch((*found)->class_for_reads(), [engine, response, call](HostedScene& scene) {
     const absl::Status replaced =
         call->HasEnded() ? CallEnded() : scene.Replace(std::move(*engine));
     call->Answer(replaced.ok() ? Encode(response) : replaced);
@@ -67,7 +66,7 @@ void RestoreIn(SceneTable& scenes, const v1::RestoreRequest& request, const Call
 }
 
 Answer DescribeScene(const v1::GetSceneRequest& /*request*/, const HostedScene& hosted) {
-  return hosted.Copy([&](const Scene& scene) {
+  return hosted.ReadLarge([&](const Scene& scene) {
     v1::GetSceneResponse response;
     *response.mutable_info() = hosted.Info();
     *response.mutable_scene() = scene.Describe();
@@ -77,7 +76,7 @@ Answer DescribeScene(const v1::GetSceneRequest& /*request*/, const HostedScene& 
 }
 
 Answer InspectIn(const v1::InspectSceneRequest& request, const HostedScene& hosted) {
-  return hosted.Copy([&](const Scene& scene) -> Answer {
+  return hosted.ReadLarge([&](const Scene& scene) -> Answer {
     const auto& ids = request.sessions();
     absl::StatusOr<v1::Frame> frame =
         scene.Inspect(request.output(), {ids.data(), static_cast<size_t>(ids.size())});
@@ -89,11 +88,11 @@ Answer InspectIn(const v1::InspectSceneRequest& request, const HostedScene& host
 }
 
 Answer CastIn(const v1::RaycastRequest& request, const HostedScene& hosted) {
-  return hosted.Glance([&](const Scene& scene) { return Encode(scene.Raycast(request)); });
+  return hosted.Read([&](const Scene& scene) { return Encode(scene.Raycast(request)); });
 }
 
 Answer SaveScene(const v1::SnapshotRequest& /*request*/, const HostedScene& hosted) {
-  return hosted.Copy([](const Scene& scene) -> Answer {
+  return hosted.ReadLarge([](const Scene& scene) -> Answer {
     absl::StatusOr<std::string> snapshot = scene.Snapshot();
     if (!snapshot.ok()) return snapshot.status();
     v1::SnapshotResponse response;
@@ -122,110 +121,114 @@ v1::GetServerInfoResponse DescribeServer(const ServerOptions& options) {
 
 }  // namespace
 
-IkHandlers::IkHandlers(Runtime runtime, const Gate& gate, SceneTable& scenes, StreamSet& streams,
-                       WatchSet& watches)
+IkHandlers::IkHandlers(Runtime runtime, const Authenticator& authenticator, SceneTable& scenes,
+                       StreamSet& streams, WatchSet& watches)
     : runtime_(runtime),
-      gate_(gate),
+      authenticator_(authenticator),
       scenes_(scenes),
       streams_(streams),
       watches_(watches),
       router_(runtime, scenes) {}
 
-absl::StatusOr<IkHandlers::Admitted> IkHandlers::Admit(const Context& context, Right right,
-                                                       Resource kind) const {
-  absl::StatusOr<Caller> caller = gate_.Admit(context, right);
+absl::StatusOr<IkHandlers::Admitted> IkHandlers::Admit(const Context& context,
+                                                       Permission permission, Resource kind) const {
+  absl::StatusOr<Caller> caller = authenticator_.Authenticate(context, permission);
   if (!caller.ok()) return caller.status();
   // Counted here, since gRPC's own limit makes calls wait in silence.
-  absl::StatusOr<Claim> place = Claim::Take(caller->account(), kind);
-  if (!place.ok()) return place.status();
-  return Admitted{*std::move(caller), *std::move(place)};
+  absl::StatusOr<Reservation> permit = Reservation::Take(caller->quota(), kind);
+  if (!permit.ok()) return permit.status();
+  return Admitted{*std::move(caller), *std::move(permit)};
 }
 
-IkHandlers::Reactor* IkHandlers::StartUnary(Context* context, Right right, Duty duty,
-                                            const Bytes* in, Bytes* out,
+IkHandlers::Reactor* IkHandlers::StartUnary(Context* context, Permission permission,
+                                            WorkerClass worker_class, const Bytes* in, Bytes* out,
                                             UnaryCall::Handler handler) {
-  absl::StatusOr<Admitted> call = Admit(*context, right, Resource::kCalls);
-  if (!call.ok()) return new Refusal<Reactor>(call.status());
-  if (duty == Duty::kLight) duty = TickRouter::DutyFor(*in, nullptr);
-  return UnaryCall::Start(runtime_, std::move(call->caller), std::move(call->place), duty, *in,
-                          *out, std::move(handler));
+  absl::StatusOr<Admitted> call = Admit(*context, permission, Resource::kCalls);
+  if (!call.ok()) return new RefusedCall<Reactor>(call.status());
+  if (worker_class == WorkerClass::kLight) worker_class = TickRouter::WorkerClassFor(*in, nullptr);
+  return UnaryCall::Start(runtime_, std::move(call->caller), std::move(call->permit), worker_class,
+                          *in, *out, std::move(handler));
 }
 
 template <typename Request, typename Handler>
-IkHandlers::Reactor* IkHandlers::Handle(Context* context, Right right, Duty duty, const Bytes* in,
-                                        Bytes* out, Handler handler) {
-  const auto parse = [handler, duty](Arrival& arrival, const CallPointer& call) {
-    const auto request = Decode<Request>(arrival.bytes, call->caller().account(), PriorityOf(duty));
+IkHandlers::Reactor* IkHandlers::Handle(Context* context, Permission permission,
+                                        WorkerClass worker_class, const Bytes* in, Bytes* out,
+                                        Handler handler) {
+  const auto parse = [handler, worker_class](RawRequest& raw, const CallPointer& call) {
+    const auto request =
+        Decode<Request>(raw.bytes, call->caller().quota(), PriorityOf(worker_class));
     if (!request.ok()) return call->Answer(request.status());
     handler(*request, call);
   };
-  return StartUnary(context, right, duty, in, out, parse);
+  return StartUnary(context, permission, worker_class, in, out, parse);
 }
 
 template <typename Request, typename Handler>
-IkHandlers::Reactor* IkHandlers::HandleInScene(Context* context, Right right, const Bytes* in,
-                                               Bytes* out, Handler handler) {
+IkHandlers::Reactor* IkHandlers::HandleInScene(Context* context, Permission permission,
+                                               const Bytes* in, Bytes* out, Handler handler) {
   const auto find = [this, handler](const auto& request, const CallPointer& call) {
     const auto found = scenes_.Find(call->caller(), request->id());
     if (!found.ok()) return call->Answer(found.status());
-    (*found)->ReadInTurn([handler, request, call](HostedScene& scene) {
+    (*found)->DispatchRead([handler, request, call](HostedScene& scene) {
       call->Answer(call->HasEnded() ? CallEnded() : handler(*request, scene));
     });
   };
-  return Handle<Request>(context, right, Duty::kLight, in, out, find);
+  return Handle<Request>(context, permission, WorkerClass::kLight, in, out, find);
 }
 
 RawStreamReactor* IkHandlers::Stream(Context* context) {
-  absl::StatusOr<Caller> caller = gate_.Admit(*context, Right::kWrite);
-  if (!caller.ok()) return new Refusal<RawStreamReactor>(caller.status());
-  Account& account = caller->account();
+  absl::StatusOr<Caller> caller = authenticator_.Authenticate(*context, Permission::kWrite);
+  if (!caller.ok()) return new RefusedCall<RawStreamReactor>(caller.status());
+  TenantQuota& quota = caller->quota();
   // It takes no place: a refusal of its own would be mistaken for the answer.
-  if (const std::optional<grpc::Status> end = runtime_.stream_ends.Recall(*context, account)) {
-    return new Refusal<RawStreamReactor>(*end);
+  if (const std::optional<grpc::Status> end = runtime_.stream_errors.Recall(*context, quota)) {
+    return new RefusedCall<RawStreamReactor>(*end);
   }
-  absl::StatusOr<Claim> place = Claim::Take(account, Resource::kStreams);
-  if (!place.ok()) {
-    runtime_.stream_ends.Keep(*context, account, ToGrpc(place.status()));
-    return new Refusal<RawStreamReactor>(place.status());
+  absl::StatusOr<Reservation> permit = Reservation::Take(quota, Resource::kStreams);
+  if (!permit.ok()) {
+    runtime_.stream_errors.Keep(*context, quota, ToGrpc(permit.status()));
+    return new RefusedCall<RawStreamReactor>(permit.status());
   }
   return StreamCall::Start(runtime_, router_, streams_, *context, *std::move(caller),
-                           *std::move(place));
+                           *std::move(permit));
 }
 
 RawWatchReactor* IkHandlers::Watch(Context* context, const Bytes* in) {
-  absl::StatusOr<Admitted> call = Admit(*context, Right::kRead, Resource::kWatches);
-  if (!call.ok()) return new Refusal<RawWatchReactor>(call.status());
+  absl::StatusOr<Admitted> call = Admit(*context, Permission::kRead, Resource::kWatches);
+  if (!call.ok()) return new RefusedCall<RawWatchReactor>(call.status());
   return WatchCall::Start(runtime_, scenes_, watches_, *context, std::move(call->caller),
-                          std::move(call->place), *in);
+                          std::move(call->permit), *in);
 }
 
 IkHandlers::Reactor* IkHandlers::Step(Context* context, const Bytes* in, Bytes* out) {
-  const auto submit = [this](Arrival& arrival, const CallPointer& call) {
+  const auto submit = [this](RawRequest& raw, const CallPointer& call) {
     stepped_at_ = SteadyClock::now();
-    router_.Submit(arrival, call, call->scene());
+    router_.Submit(raw, call, call->scene());
   };
-  return StartUnary(context, Right::kWrite, Duty::kLight, in, out, submit);
+  return StartUnary(context, Permission::kWrite, WorkerClass::kLight, in, out, submit);
 }
 
 IkHandlers::Reactor* IkHandlers::Solve(Context* context, const Bytes* in, Bytes* out) {
   const auto solve = [this](const auto& request, const CallPointer& call) {
     StartSolve(runtime_, request, call);
   };
-  return Handle<v1::SolveRequest>(context, Right::kWrite, Duty::kSetup, in, out, solve);
+  return Handle<v1::SolveRequest>(context, Permission::kWrite, WorkerClass::kSetup, in, out, solve);
 }
 
 IkHandlers::Reactor* IkHandlers::CreateScene(Context* context, const Bytes* in, Bytes* out) {
   const auto create = [this](const auto& request, const CallPointer& call) {
     call->Answer(CreateIn(scenes_, call->caller(), request->scene()));
   };
-  return Handle<v1::CreateSceneRequest>(context, Right::kWrite, Duty::kSetup, in, out, create);
+  return Handle<v1::CreateSceneRequest>(context, Permission::kWrite, WorkerClass::kSetup, in, out,
+                                        create);
 }
 
 IkHandlers::Reactor* IkHandlers::Restore(Context* context, const Bytes* in, Bytes* out) {
   const auto restore = [this](const auto& request, const CallPointer& call) {
     RestoreIn(scenes_, *request, call);
   };
-  return Handle<v1::RestoreRequest>(context, Right::kWrite, Duty::kSetup, in, out, restore);
+  return Handle<v1::RestoreRequest>(context, Permission::kWrite, WorkerClass::kSetup, in, out,
+                                    restore);
 }
 
 IkHandlers::Reactor* IkHandlers::DeleteScene(Context* context, const Bytes* in, Bytes* out) {
@@ -233,44 +236,47 @@ IkHandlers::Reactor* IkHandlers::DeleteScene(Context* context, const Bytes* in, 
     scenes_.Delete(scene);
     return Encode(v1::DeleteSceneResponse());
   };
-  return HandleInScene<v1::DeleteSceneRequest>(context, Right::kWrite, in, out, remove);
+  return HandleInScene<v1::DeleteSceneRequest>(context, Permission::kWrite, in, out, remove);
 }
 
 IkHandlers::Reactor* IkHandlers::GetScene(Context* context, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::GetSceneRequest>(context, Right::kRead, in, out, DescribeScene);
+  return HandleInScene<v1::GetSceneRequest>(context, Permission::kRead, in, out, DescribeScene);
 }
 
 IkHandlers::Reactor* IkHandlers::InspectScene(Context* context, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::InspectSceneRequest>(context, Right::kRead, in, out, InspectIn);
+  return HandleInScene<v1::InspectSceneRequest>(context, Permission::kRead, in, out, InspectIn);
 }
 
 IkHandlers::Reactor* IkHandlers::Raycast(Context* context, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::RaycastRequest>(context, Right::kRead, in, out, CastIn);
+  return HandleInScene<v1::RaycastRequest>(context, Permission::kRead, in, out, CastIn);
 }
 
 IkHandlers::Reactor* IkHandlers::Snapshot(Context* context, const Bytes* in, Bytes* out) {
-  return HandleInScene<v1::SnapshotRequest>(context, Right::kRead, in, out, SaveScene);
+  return HandleInScene<v1::SnapshotRequest>(context, Permission::kRead, in, out, SaveScene);
 }
 
 IkHandlers::Reactor* IkHandlers::ListScenes(Context* context, const Bytes* in, Bytes* out) {
   const auto list = [this](const auto& request, const CallPointer& call) {
-    call->Answer(Encode(scenes_.List(call->caller().account(), *request)));
+    call->Answer(Encode(scenes_.List(call->caller().quota(), *request)));
   };
-  return Handle<v1::ListScenesRequest>(context, Right::kRead, Duty::kLight, in, out, list);
+  return Handle<v1::ListScenesRequest>(context, Permission::kRead, WorkerClass::kLight, in, out,
+                                       list);
 }
 
 IkHandlers::Reactor* IkHandlers::CheckRig(Context* context, const Bytes* in, Bytes* out) {
   const auto check = [&options = runtime_.options](const auto& request, const CallPointer& call) {
     call->Answer(Encode(sinew::CheckRig(request->rig(), *options.types, options.engine_limits)));
   };
-  return Handle<v1::CheckRigRequest>(context, Right::kRead, Duty::kSetup, in, out, check);
+  return Handle<v1::CheckRigRequest>(context, Permission::kRead, WorkerClass::kSetup, in, out,
+                                     check);
 }
 
 IkHandlers::Reactor* IkHandlers::GetServerInfo(Context* context, const Bytes* in, Bytes* out) {
   const auto describe = [this](const auto& /*request*/, const CallPointer& call) {
     call->Answer(Encode(DescribeServer(runtime_.options)));
   };
-  return Handle<v1::GetServerInfoRequest>(context, Right::kRead, Duty::kLight, in, out, describe);
+  return Handle<v1::GetServerInfoRequest>(context, Permission::kRead, WorkerClass::kLight, in, out,
+                                          describe);
 }
 
 }  // namespace sinew

@@ -37,8 +37,8 @@ using RawIkService =
 // gRPC's threads only let calls in and hand bytes over. The workers do the rest.
 class IkHandlers final : public RawIkService {
  public:
-  IkHandlers(Runtime runtime, const Gate& gate, SceneTable& scenes, StreamSet& streams,
-             WatchSet& watches);
+  IkHandlers(Runtime runtime, const Authenticator& authenticator, SceneTable& scenes,
+             StreamSet& streams, WatchSet& watches);
 
   // When the last Step came.
   SteadyClock::time_point stepped_at() const { return stepped_at_; }
@@ -66,24 +66,25 @@ class IkHandlers final : public RawIkService {
   // A call that has been let in, and its place among those of its kind.
   struct Admitted {
     Caller caller;
-    Claim place;
+    Reservation permit;
   };
 
-  absl::StatusOr<Admitted> Admit(const Context& context, Right right, Resource kind) const;
-  Reactor* StartUnary(Context* context, Right right, Duty duty, const Bytes* in, Bytes* out,
-                      UnaryCall::Handler handler);
+  absl::StatusOr<Admitted> Admit(const Context& context, Permission permission,
+                                 Resource kind) const;
+  Reactor* StartUnary(Context* context, Permission permission, WorkerClass worker_class,
+                      const Bytes* in, Bytes* out, UnaryCall::Handler handler);
   // Parses the request on a worker, and calls `handler(request, call)` there.
   template <typename Request, typename Handler>
-  Reactor* Handle(Context* context, Right right, Duty duty, const Bytes* in, Bytes* out,
-                  Handler handler);
+  Reactor* Handle(Context* context, Permission permission, WorkerClass worker_class,
+                  const Bytes* in, Bytes* out, Handler handler);
   // Answers with `handler(request, scene)`, called in the turn of the scene that the request's id
   // names.
   template <typename Request, typename Handler>
-  Reactor* HandleInScene(Context* context, Right right, const Bytes* in, Bytes* out,
+  Reactor* HandleInScene(Context* context, Permission permission, const Bytes* in, Bytes* out,
                          Handler handler);
 
   const Runtime runtime_;
-  const Gate& gate_;
+  const Authenticator& authenticator_;
   SceneTable& scenes_;
   StreamSet& streams_;
   WatchSet& watches_;

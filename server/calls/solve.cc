@@ -20,7 +20,7 @@ struct SolveJob {
   std::shared_ptr<UnaryCall> call;
   ScenarioTicks ticks;
   MeteredScene engine;
-  Claim response_memory;
+  Reservation response_memory;
   // A SolveResponse. Each frame is serialised as it comes, so none is copied and the size is known.
   std::string response;
   uint64_t characters = 0;
@@ -29,7 +29,7 @@ struct SolveJob {
 absl::Status SolveJob::Step(const v1::Tick& tick) {
   if (call->HasEnded()) return CallEnded();
   if (absl::Status token = call->caller().CheckToken(); !token.ok()) return token;
-  const Account& account = call->caller().account();
+  const TenantQuota& quota = call->caller().quota();
   Stopwatch watch;
   const absl::StatusOr<const v1::Frame*> frame = engine.Step(tick);
   if (!frame.ok()) return frame.status();
@@ -37,14 +37,13 @@ absl::Status SolveJob::Step(const v1::Tick& tick) {
   runtime.metrics.CountTick(engine->stats(), **frame);
 
   characters += engine->session_count();
-  if (characters > account.limits().solve_characters) {
-    return account.Refuse(&ServerLimits::solve_characters, "use Stream");
+  if (characters > quota.limits().solve_characters) {
+    return quota.Refuse(&ServerLimits::solve_characters, "use Stream");
   }
   const size_t before = response.size();
   if (!AppendField(v1::SolveResponse::kFramesFieldNumber, **frame,
-                   account.limits().solve_response_bytes, response)) {
-    return account.Refuse(&ServerLimits::solve_response_bytes,
-                          "ask for less output, or use Stream");
+                   quota.limits().solve_response_bytes, response)) {
+    return quota.Refuse(&ServerLimits::solve_response_bytes, "ask for less output, or use Stream");
   }
   runtime.metrics.encode_seconds.Observe(watch.Lap());
   return response_memory.Add(response.size() - before, Priority::kNewWork);
@@ -61,17 +60,17 @@ void RunSlice(const std::shared_ptr<SolveJob>& job) {
     }
     if (absl::Status stepped = job->Step(*tick); !stepped.ok()) return job->call->Answer(stepped);
   } while (SteadyClock::now() < end);
-  job->runtime.workers.Post(Duty::kSetup, [job] { RunSlice(job); });
+  job->runtime.workers.Post(WorkerClass::kSetup, [job] { RunSlice(job); });
 }
 
 absl::StatusOr<ScenarioTicks> TicksToSolve(const v1::SolveRequest& request,
-                                           const Account& account) {
+                                           const TenantQuota& quota) {
   if (!request.has_scenario()) {
     return absl::InvalidArgumentError("missing: scenario: give a scene and its ticks");
   }
-  if (const uint64_t ticks = CountTicks(request.scenario()); ticks > account.limits().solve_ticks) {
-    return account.Refuse(&ServerLimits::solve_ticks,
-                          absl::StrFormat("this scenario has %d, so use Stream", ticks));
+  if (const uint64_t ticks = CountTicks(request.scenario()); ticks > quota.limits().solve_ticks) {
+    return quota.Refuse(&ServerLimits::solve_ticks,
+                        absl::StrFormat("this scenario has %d, so use Stream", ticks));
   }
   return ScenarioTicks::Of(request.scenario());
 }
@@ -81,20 +80,20 @@ absl::StatusOr<ScenarioTicks> TicksToSolve(const v1::SolveRequest& request,
 void StartSolve(Runtime runtime, std::shared_ptr<const v1::SolveRequest> request,
                 std::shared_ptr<UnaryCall> call) {
   if (runtime.drain.begun()) return call->Answer(ServerDraining());
-  Account& account = call->caller().account();
-  absl::StatusOr<ScenarioTicks> ticks = TicksToSolve(*request, account);
+  TenantQuota& quota = call->caller().quota();
+  absl::StatusOr<ScenarioTicks> ticks = TicksToSolve(*request, quota);
   if (!ticks.ok()) return call->Answer(ticks.status());
 
   // With no helpers: they are the live scenes' own.
-  const MeteredScene::Site site = {runtime.options, account};
+  const MeteredScene::Environment environment = {runtime.options, quota};
   const std::string& snapshot = SnapshotOf(request->scenario());
   absl::StatusOr<MeteredScene> engine =
-      snapshot.empty() ? MeteredScene::Create(site, request->scenario().scene())
-                       : MeteredScene::Restore(site, snapshot);
+      snapshot.empty() ? MeteredScene::Create(environment, request->scenario().scene())
+                       : MeteredScene::Restore(environment, snapshot);
   if (!engine.ok()) return call->Answer(engine.status());
   RunSlice(std::make_shared<SolveJob>(SolveJob{runtime, std::move(request), std::move(call),
                                                *std::move(ticks), *std::move(engine),
-                                               Claim(account, Resource::kMemory)}));
+                                               Reservation(quota, Resource::kMemory)}));
 }
 
 }  // namespace sinew

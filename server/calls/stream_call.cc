@@ -10,9 +10,9 @@ namespace sinew {
 
 RawStreamReactor* StreamCall::Start(Runtime runtime, TickRouter& router, StreamSet& streams,
                                     grpc::CallbackServerContext& context, Caller caller,
-                                    Claim place) {
+                                    Reservation permit) {
   const auto call = std::make_shared<StreamCall>(runtime, router, streams, context,
-                                                 std::move(caller), std::move(place));
+                                                 std::move(caller), std::move(permit));
   call->self_ = call;
   absl::Status admitted = streams.Add(call);
   std::unique_lock lock(call->mutex_);
@@ -22,14 +22,14 @@ RawStreamReactor* StreamCall::Start(Runtime runtime, TickRouter& router, StreamS
 }
 
 StreamCall::StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
-                       grpc::CallbackServerContext& context, Caller caller, Claim place)
+                       grpc::CallbackServerContext& context, Caller caller, Reservation permit)
     : runtime_(runtime),
       router_(router),
       streams_(streams),
       context_(context),
       caller_(std::move(caller)),
-      place_(std::move(place)),
-      buffers_(caller_.account(), Resource::kMemory) {}
+      permit_(std::move(permit)),
+      buffers_(caller_.quota(), Resource::kMemory) {}
 
 void StreamCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
   std::unique_lock lock(mutex_);
@@ -54,8 +54,8 @@ bool StreamCall::HasEnded() const {
   return end_.has_value();
 }
 
-bool StreamCall::IsToLeave() const {
-  return runtime_.drain.begun() && SteadyClock::now() >= leave_after_.load();
+bool StreamCall::AnnouncesDrain() const {
+  return runtime_.drain.begun() && SteadyClock::now() >= announce_drain_at_.load();
 }
 
 void StreamCall::Poll(SteadyClock::time_point now) {
@@ -79,12 +79,12 @@ void StreamCall::OnReadDone(bool ok) {
   input_closed_ = !ok;
   if (ok && !end_) {
     runtime_.metrics.received_bytes.Increment(static_cast<double>(incoming_.Length()));
-    if (absl::Status room = MakeRoomFor(incoming_); room.ok()) {
+    if (absl::Status memory = MakeRoomFor(incoming_); memory.ok()) {
       ticks_.emplace_back().bytes.Swap(&incoming_);
-      SolveHereIfQuick(lock);
+      SolveInlineIfQuick(lock);
     } else {
       incoming_.Clear();
-      Stop(std::move(room));
+      Stop(std::move(memory));
     }
   }
   Advance(std::move(lock));
@@ -120,12 +120,12 @@ absl::Status StreamCall::MakeRoomFor(const grpc::ByteBuffer& tick) {
 
 void StreamCall::CountBuffers() {
   size_t bytes = solving_bytes_ + writing_bytes_;
-  for (const Arrival& tick : ticks_) bytes += tick.bytes.Length();
+  for (const RawRequest& tick : ticks_) bytes += tick.bytes.Length();
   for (const grpc::ByteBuffer& frame : frames_) bytes += frame.Length();
   if (std::exchange(counted_bytes_, bytes) != bytes) buffers_.Set(bytes);
 }
 
-void StreamCall::ClaimTick() {
+void StreamCall::TakeNextTick() {
   solving_ = true;
   solving_tick_ = ticks_.front();
   solving_bytes_ = solving_tick_.bytes.Length();
@@ -133,11 +133,11 @@ void StreamCall::ClaimTick() {
 }
 
 // gRPC keeps the call alive until the reaction returns.
-void StreamCall::SolveHereIfQuick(std::unique_lock<std::mutex>& lock) {
+void StreamCall::SolveInlineIfQuick(std::unique_lock<std::mutex>& lock) {
   if (InFlight() > 1) return;
-  const std::unique_lock shortcut = router_.TryShortcut(ticks_.front(), scene_.get());
-  if (!shortcut) return;
-  ClaimTick();
+  const std::unique_lock inline_lock = router_.TryRunInline(ticks_.front(), scene_.get());
+  if (!inline_lock) return;
+  TakeNextTick();
   solving_tick_.on_transport = true;
   lock.unlock();
   router_.Submit(solving_tick_, shared_from_this(), scene_);
@@ -153,7 +153,7 @@ void StreamCall::Stop(absl::Status reason) {
 // time does so, which keeps anything from following Finish; it picks up what others leave.
 void StreamCall::Advance(std::unique_lock<std::mutex> lock) {
   if (std::exchange(advancing_, true)) return;
-  for (Action action = ClaimAction(); action != Action::kNone; action = ClaimAction()) {
+  for (Action action = TakeNextAction(); action != Action::kNone; action = TakeNextAction()) {
     lock.unlock();
     Perform(action);
     lock.lock();
@@ -162,14 +162,14 @@ void StreamCall::Advance(std::unique_lock<std::mutex> lock) {
   CountBuffers();
 }
 
-StreamCall::Action StreamCall::ClaimAction() {
+StreamCall::Action StreamCall::TakeNextAction() {
   if (finished_) return Action::kNone;
   if (std::exchange(cancel_wanted_, false)) return Action::kCancel;
 
   // A frame cannot be refused once it is made, so large ones are not made far ahead.
   const bool backed_up = !frames_.empty() && frames_.back().Length() > kSmallMessageBytes;
   if (!solving_ && !ticks_.empty() && !backed_up) {
-    ClaimTick();
+    TakeNextTick();
     return Action::kSolve;
   }
   if (!writing_since_ && !frames_.empty()) {
@@ -200,13 +200,13 @@ void StreamCall::Perform(Action action) {
       return;
     case Action::kCancel:
       runtime_.metrics.streams_stalled.Increment();
-      Log(Level::kWarning, "stalled",
-          {{"peer", context_.peer()}, {"tenant", caller_.account().tenant()}});
+      Log(LogLevel::kWarning, "stalled",
+          {{"peer", context_.peer()}, {"tenant", caller_.quota().tenant()}});
       // A frozen client's write ends only with its connection, which is too long to hold a place.
-      place_.Set(0);
+      permit_.Set(0);
       return context_.TryCancel();
     case Action::kSolve:
-      return runtime_.workers.Post(TickRouter::DutyFor(solving_tick_.bytes, scene_.get()),
+      return runtime_.workers.Post(TickRouter::WorkerClassFor(solving_tick_.bytes, scene_.get()),
                                    [self = shared_from_this()] {
                                      self->router_.Submit(self->solving_tick_, self, self->scene_);
                                    });
@@ -216,17 +216,17 @@ void StreamCall::Perform(Action action) {
     case Action::kRead:
       return StartRead(&incoming_);
     case Action::kFinish:
-      return Conclude();
+      return FinishCall();
   }
 }
 
 // All of it is done before the client can learn of the end, and so open another or ask why.
-void StreamCall::Conclude() {
-  place_.Set(0);
+void StreamCall::FinishCall() {
+  permit_.Set(0);
   streams_.Remove(shared_from_this());
   if (scene_ != nullptr) scene_->Renew();
   const grpc::Status end = ToGrpc(*end_);
-  runtime_.stream_ends.Keep(context_, caller_.account(), end);
+  runtime_.stream_errors.Keep(context_, caller_.quota(), end);
   Finish(end);
 }
 

@@ -28,27 +28,28 @@ using RawStreamReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuf
 //   read ──▶ ticks_ ──▶ a worker ──▶ frames_ ──▶ write
 //
 // Every event changes the state and calls Advance, which starts whatever can start. The one
-// exception is a lone, quick tick, which skips the workers: see TickRouter::TryShortcut. Other
+// exception is a lone, quick tick, which skips the workers: see TickRouter::TryRunInline. Other
 // threads share ownership, so to reach a stream that gRPC has finished with is harmless.
 class StreamCall final : public RawStreamReactor,
                          public TickSource,
                          public std::enable_shared_from_this<StreamCall> {
  public:
   static RawStreamReactor* Start(Runtime runtime, TickRouter& router, StreamSet& streams,
-                                 grpc::CallbackServerContext& context, Caller caller, Claim place);
+                                 grpc::CallbackServerContext& context, Caller caller,
+                                 Reservation permit);
 
   // For Start.
   StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
-             grpc::CallbackServerContext& context, Caller caller, Claim place);
+             grpc::CallbackServerContext& context, Caller caller, Reservation permit);
 
   void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
   // The frames of ticks that did apply are still sent, and then `reason`.
   void End(absl::Status reason) override;
   bool HasEnded() const override;
   const Caller& caller() const override { return caller_; }
-  bool IsToLeave() const override;
+  bool AnnouncesDrain() const override;
 
-  void LeaveAfter(SteadyClock::time_point time) { leave_after_ = time; }
+  void AnnounceDrainAt(SteadyClock::time_point time) { announce_drain_at_ = time; }
   // Renews its scene's lease. Ends the stream if its token is withdrawn, and cancels it if a frame
   // has been stuck too long.
   void Poll(SteadyClock::time_point now);
@@ -65,14 +66,14 @@ class StreamCall final : public RawStreamReactor,
   size_t InFlight() const;
   absl::Status MakeRoomFor(const grpc::ByteBuffer& tick);
   void CountBuffers();
-  void ClaimTick();
-  void SolveHereIfQuick(std::unique_lock<std::mutex>& lock);
+  void TakeNextTick();
+  void SolveInlineIfQuick(std::unique_lock<std::mutex>& lock);
   void Stop(absl::Status reason);
   void Advance(std::unique_lock<std::mutex> lock);
-  Action ClaimAction();
+  Action TakeNextAction();
 
   void Perform(Action action);
-  void Conclude();
+  void FinishCall();
 
   const Runtime runtime_;
   TickRouter& router_;
@@ -80,18 +81,18 @@ class StreamCall final : public RawStreamReactor,
   grpc::CallbackServerContext& context_;  // Gone once the call is finished.
   std::shared_ptr<StreamCall> self_;      // gRPC's share, until OnDone.
   const Caller caller_;
-  Claim place_;
-  Claim buffers_;  // For the ticks and frames that wait.
-  std::atomic<SteadyClock::time_point> leave_after_ = SteadyClock::time_point::max();
+  Reservation permit_;
+  Reservation buffers_;  // For the ticks and frames that wait.
+  std::atomic<SteadyClock::time_point> announce_drain_at_ = SteadyClock::time_point::max();
 
   // Each belongs to the read, solve or write that is running.
   grpc::ByteBuffer incoming_;
-  Arrival solving_tick_;
+  RawRequest solving_tick_;
   std::shared_ptr<HostedScene> scene_;
   grpc::ByteBuffer outgoing_;
 
   mutable std::mutex mutex_;
-  std::deque<Arrival> ticks_;
+  std::deque<RawRequest> ticks_;
   std::deque<grpc::ByteBuffer> frames_;
   size_t solving_bytes_ = 0;
   size_t writing_bytes_ = 0;

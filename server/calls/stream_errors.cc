@@ -7,28 +7,28 @@
 namespace sinew {
 namespace {
 
-constexpr size_t kMostEndsOfATenant = 256;
+constexpr size_t kErrorsKeptPerTenant = 256;
 constexpr size_t kStreamNameBytes = 64;  // The rest of a longer name is ignored.
 
 }  // namespace
 
-void StreamEnds::Keep(const grpc::CallbackServerContext& call, const Account& account,
-                      const grpc::Status& end) {
+void StreamErrors::Keep(const grpc::CallbackServerContext& call, const TenantQuota& quota,
+                        const grpc::Status& end) {
   const absl::string_view name = Header(call, "sinew-stream").value_or("");
   // A cancelled stream has nobody left to ask.
   if (name.empty() || end.ok() || end.error_code() == grpc::CANCELLED) return;
   const std::lock_guard lock(mutex_);
-  std::deque<End>& ends = ends_[&account];
+  std::deque<End>& ends = ends_[&quota];
   ends.push_front({std::string(name.substr(0, kStreamNameBytes)), end});
-  if (ends.size() > kMostEndsOfATenant) ends.pop_back();
+  if (ends.size() > kErrorsKeptPerTenant) ends.pop_back();
 }
 
-std::optional<grpc::Status> StreamEnds::Recall(const grpc::CallbackServerContext& call,
-                                               const Account& account) const {
+std::optional<grpc::Status> StreamErrors::Recall(const grpc::CallbackServerContext& call,
+                                                 const TenantQuota& quota) const {
   const std::optional<absl::string_view> name = Header(call, "sinew-recall");
   if (!name) return std::nullopt;
   const std::lock_guard lock(mutex_);
-  const auto ends = ends_.find(&account);
+  const auto ends = ends_.find(&quota);
   if (ends == ends_.end()) return grpc::Status::OK;
   const auto end =
       std::ranges::find(ends->second, std::string(name->substr(0, kStreamNameBytes)), &End::name);

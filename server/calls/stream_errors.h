@@ -16,15 +16,15 @@
 namespace sinew {
 
 // Any thread may use it.
-class StreamEnds {
+class StreamErrors {
  public:
   // Keeps `end` if it is an error, and the call named itself in the header `sinew-stream`.
-  void Keep(const grpc::CallbackServerContext& call, const Account& account,
+  void Keep(const grpc::CallbackServerContext& call, const TenantQuota& quota,
             const grpc::Status& end);
   // The end of the stream that the call names in `sinew-recall`, or OK if none is kept. Nothing if
   // it has no such header.
   std::optional<grpc::Status> Recall(const grpc::CallbackServerContext& call,
-                                     const Account& account) const;
+                                     const TenantQuota& quota) const;
 
  private:
   struct End {
@@ -33,7 +33,7 @@ class StreamEnds {
   };
 
   mutable std::mutex mutex_;
-  std::map<const Account*, std::deque<End>> ends_;  // The latest first.
+  std::map<const TenantQuota*, std::deque<End>> ends_;  // The latest first.
 };
 
 }  // namespace sinew

@@ -48,7 +48,7 @@ absl::Status CheckHeartbeat(const v1::Tick& tick) {
 
 }  // namespace
 
-struct TickRouter::Errand {
+struct TickRouter::TickJob {
   std::shared_ptr<v1::Tick> tick;
   std::shared_ptr<TickSource> source;
   size_t wire_bytes;
@@ -57,61 +57,64 @@ struct TickRouter::Errand {
   Stopwatch scene_wait;
 };
 
-Duty TickRouter::DutyFor(const grpc::ByteBuffer& bytes, HostedScene* scene) {
-  if (bytes.Length() > kSmallMessageBytes) return Duty::kHeavy;
-  return scene == nullptr ? Duty::kLight : scene->pace().duty();
+WorkerClass TickRouter::WorkerClassFor(const grpc::ByteBuffer& bytes, HostedScene* scene) {
+  if (bytes.Length() > kSmallMessageBytes) return WorkerClass::kHeavy;
+  return scene == nullptr ? WorkerClass::kLight : scene->load_meter().class_for_ticks();
 }
 
-void TickRouter::Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
+void TickRouter::Submit(RawRequest& raw, std::shared_ptr<TickSource> source,
                         std::shared_ptr<HostedScene>& scene) {
-  const double thread_wait = arrival.waiting.Lap();
-  const size_t wire_bytes = arrival.bytes.Length();
+  const double thread_wait = raw.waiting.Lap();
+  const size_t wire_bytes = raw.bytes.Length();
   absl::StatusOr<std::shared_ptr<v1::Tick>> tick =
-      Decode<v1::Tick>(arrival.bytes, source->caller().account());
+      Decode<v1::Tick>(raw.bytes, source->caller().quota());
   if (!tick.ok()) return source->Answer(tick.status());
-  if (absl::Status beat = CheckHeartbeat(**tick); !beat.ok()) return source->Answer(beat);
-  runtime_.metrics.decode_seconds.Observe(arrival.waiting.Lap());
+  if (absl::Status heartbeat = CheckHeartbeat(**tick); !heartbeat.ok())
+    return source->Answer(heartbeat);
+  runtime_.metrics.decode_seconds.Observe(raw.waiting.Lap());
 
   const bool compiles = scene == nullptr && OpensAScene(**tick);
-  Errand errand = {*std::move(tick), std::move(source), wire_bytes, arrival.on_transport,
-                   thread_wait};
-  if (!compiles) return Deliver(std::move(errand), scene);
-  runtime_.workers.Post(Duty::kSetup, [this, errand, &scene] { Deliver(errand, scene); });
+  TickJob job = {*std::move(tick), std::move(source), wire_bytes, raw.on_transport, thread_wait};
+  if (!compiles) return RouteAndDispatch(std::move(job), scene);
+  runtime_.workers.Post(WorkerClass::kSetup, [this, job, &scene] { RouteAndDispatch(job, scene); });
 }
 
-void TickRouter::Deliver(Errand errand, std::shared_ptr<HostedScene>& scene) {
+void TickRouter::RouteAndDispatch(TickJob job, std::shared_ptr<HostedScene>& scene) {
   // A player who joins a match, or a platform that moves, is under this.
   constexpr size_t kSlightChangeBytes = 16 << 10;
-  if (errand.source->HasEnded()) return errand.source->Answer(CallEnded());
+  if (job.source->HasEnded()) return job.source->Answer(CallEnded());
   const absl::StatusOr<std::shared_ptr<HostedScene>> routed =
-      Route(errand.source->caller(), *errand.tick, scene);
-  if (!routed.ok()) return errand.source->Answer(routed.status());
+      Route(job.source->caller(), *job.tick, scene);
+  if (!routed.ok()) return job.source->Answer(routed.status());
   const std::shared_ptr<HostedScene>& hosted = *routed;
   scene = hosted;
 
-  const bool routine = IsRoutine(*errand.tick);
-  Duty duty = errand.tick->snapshot() ? hosted->reading_duty() : hosted->pace().duty();
-  if (!routine && errand.wire_bytes > kSlightChangeBytes) duty = Duty::kHeavy;
-  const bool leave_transport = errand.on_transport && !routine;
-  auto run = [this, errand = std::move(errand)](HostedScene& turn) mutable { Run(errand, turn); };
-  if (!leave_transport) return hosted->InTurn(duty, std::move(run));
-  runtime_.workers.Post(duty, [hosted, duty, run = std::move(run)] { hosted->InTurn(duty, run); });
+  const bool routine = IsRoutine(*job.tick);
+  WorkerClass worker_class =
+      job.tick->snapshot() ? hosted->class_for_reads() : hosted->load_meter().class_for_ticks();
+  if (!routine && job.wire_bytes > kSlightChangeBytes) worker_class = WorkerClass::kHeavy;
+  const bool leave_transport = job.on_transport && !routine;
+  auto run = [this, job = std::move(job)](HostedScene& target) mutable { Run(job, target); };
+  if (!leave_transport) return hosted->Dispatch(worker_class, std::move(run));
+  runtime_.workers.Post(worker_class, [hosted, worker_class, run = std::move(run)] {
+    hosted->Dispatch(worker_class, run);
+  });
 }
 
-void TickRouter::Run(Errand& errand, HostedScene& scene) {
-  runtime_.metrics.queue_seconds.Observe(errand.thread_wait + errand.scene_wait.Lap());
-  absl::StatusOr<grpc::ByteBuffer> frame = scene.Step(*errand.tick, errand.source);
+void TickRouter::Run(TickJob& job, HostedScene& scene) {
+  runtime_.metrics.queue_seconds.Observe(job.thread_wait + job.scene_wait.Lap());
+  absl::StatusOr<grpc::ByteBuffer> frame = scene.Step(*job.tick, job.source);
   // A refused tick leaves nothing behind. A cancelled one may have its retry next in line.
   const bool refused = !frame.ok() && !absl::IsCancelled(frame.status());
-  if (refused && OpensAScene(*errand.tick) && scene.IsUnused()) scenes_.Delete(scene);
-  errand.source->Answer(std::move(frame));
+  if (refused && OpensAScene(*job.tick) && scene.IsUnused()) scenes_.Delete(scene);
+  job.source->Answer(std::move(frame));
 }
 
-std::unique_lock<std::mutex> TickRouter::TryShortcut(const Arrival& arrival, HostedScene* scene) {
-  if (scene == nullptr || !scene->pace().quick() || arrival.bytes.Length() > kSmallMessageBytes) {
+std::unique_lock<std::mutex> TickRouter::TryRunInline(const RawRequest& raw, HostedScene* scene) {
+  if (scene == nullptr || !scene->load_meter().quick() || raw.bytes.Length() > kSmallMessageBytes) {
     return {};
   }
-  return {shortcut_, std::try_to_lock};
+  return {inline_mutex_, std::try_to_lock};
 }
 
 absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(
@@ -135,7 +138,7 @@ absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Route(
           absl::StrFormat("conflict: scene: this stream serves %s; open another stream for %s",
                           Quoted(served->id()), Quoted(named)));
     }
-    if (OpensAScene(tick) && served->opening() != Fingerprint(tick)) {
+    if (OpensAScene(tick) && served->fingerprint() != Fingerprint(tick)) {
       return SceneExists(served->id());
     }
     return served;
@@ -152,17 +155,17 @@ absl::StatusOr<std::shared_ptr<HostedScene>> TickRouter::Open(const Caller& call
                                                               const std::string& id,
                                                               const v1::Tick& tick) {
   if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
-  const size_t opening = Fingerprint(tick);
+  const size_t fingerprint = Fingerprint(tick);
   using Source = SceneTable::Source;
   absl::StatusOr<SceneTable::Created> created =
-      scenes_.Add(caller.account(), id,
-                  tick.has_open() ? Source(&tick.open()) : Source(tick.restore()), opening);
+      scenes_.Add(caller.quota(), id,
+                  tick.has_open() ? Source(&tick.open()) : Source(tick.restore()), fingerprint);
   if (created.ok()) return std::move(created->scene);
 
   // The same `open` again may be a retry. The scene can tell, by the tick's number.
   if (absl::IsAlreadyExists(created.status())) {
     absl::StatusOr<std::shared_ptr<HostedScene>> existing = scenes_.Find(caller, id);
-    if (existing.ok() && (*existing)->opening() == opening) return existing;
+    if (existing.ok() && (*existing)->fingerprint() == fingerprint) return existing;
   }
   return created.status();
 }

@@ -14,7 +14,7 @@
 namespace sinew {
 
 // A request as it came off the wire.
-struct Arrival {
+struct RawRequest {
   grpc::ByteBuffer bytes;
   Stopwatch waiting;
   bool on_transport = false;  // It is being submitted by the gRPC thread that read it.
@@ -25,24 +25,24 @@ class TickRouter {
   TickRouter(Runtime runtime, SceneTable& scenes) : runtime_(runtime), scenes_(scenes) {}
 
   // The workers to Submit on.
-  static Duty DutyFor(const grpc::ByteBuffer& bytes, HostedScene* scene);
+  static WorkerClass WorkerClassFor(const grpc::ByteBuffer& bytes, HostedScene* scene);
 
   // Parses a tick, steps its scene and answers `source`, perhaps after returning. Call it on a
   // worker, or while holding the shortcut. `scene` is the one that `source` serves: null until its
   // first tick sets it. It must last until the answer.
-  void Submit(Arrival& arrival, std::shared_ptr<TickSource> source,
+  void Submit(RawRequest& raw, std::shared_ptr<TickSource> source,
               std::shared_ptr<HostedScene>& scene);
 
   // The right to Submit on a thread of gRPC's. It is given for a small tick of a quick scene, and
   // to one thread at a time: so if the tick is slow after all, the others still serve every call.
-  std::unique_lock<std::mutex> TryShortcut(const Arrival& arrival, HostedScene* scene);
+  std::unique_lock<std::mutex> TryRunInline(const RawRequest& raw, HostedScene* scene);
 
  private:
-  struct Errand;
+  struct TickJob;
 
   // Sets `scene` to the one that the tick is for, and runs the tick there.
-  void Deliver(Errand errand, std::shared_ptr<HostedScene>& scene);
-  void Run(Errand& errand, HostedScene& scene);
+  void RouteAndDispatch(TickJob job, std::shared_ptr<HostedScene>& scene);
+  void Run(TickJob& job, HostedScene& scene);
   absl::StatusOr<std::shared_ptr<HostedScene>> Route(const Caller& caller, const v1::Tick& tick,
                                                      const std::shared_ptr<HostedScene>& served);
   absl::StatusOr<std::shared_ptr<HostedScene>> Open(const Caller& caller, const std::string& id,
@@ -50,7 +50,7 @@ class TickRouter {
 
   const Runtime runtime_;
   SceneTable& scenes_;
-  std::mutex shortcut_;  // Never waited for.
+  std::mutex inline_mutex_;  // Never waited for.
 };
 
 }  // namespace sinew

@@ -7,19 +7,20 @@
 
 namespace sinew {
 
-grpc::ServerUnaryReactor* UnaryCall::Start(Runtime runtime, Caller caller, Claim place, Duty duty,
+grpc::ServerUnaryReactor* UnaryCall::Start(Runtime runtime, Caller caller, Reservation permit,
+                                           WorkerClass worker_class,
                                            const grpc::ByteBuffer& request,
                                            grpc::ByteBuffer& response, Handler handler) {
   const auto call =
-      std::make_shared<UnaryCall>(runtime, std::move(caller), std::move(place), request, response);
+      std::make_shared<UnaryCall>(runtime, std::move(caller), std::move(permit), request, response);
   call->self_ = call;
   runtime.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
 
-  const Priority priority = ForMessage(request.Length(), PriorityOf(duty));
-  if (absl::Status room = call->buffers_.Add(request.Length(), priority); !room.ok()) {
-    call->Answer(room);
+  const Priority priority = ForMessage(request.Length(), PriorityOf(worker_class));
+  if (absl::Status memory = call->buffers_.Add(request.Length(), priority); !memory.ok()) {
+    call->Answer(memory);
   } else {
-    runtime.workers.Post(duty, [call, handler = std::move(handler)] {
+    runtime.workers.Post(worker_class, [call, handler = std::move(handler)] {
       if (call->HasEnded()) return call->Answer(CallEnded());
       handler(call->request_, call);
     });
@@ -27,12 +28,12 @@ grpc::ServerUnaryReactor* UnaryCall::Start(Runtime runtime, Caller caller, Claim
   return call.get();
 }
 
-UnaryCall::UnaryCall(Runtime runtime, Caller caller, Claim place, const grpc::ByteBuffer& request,
-                     grpc::ByteBuffer& response)
+UnaryCall::UnaryCall(Runtime runtime, Caller caller, Reservation permit,
+                     const grpc::ByteBuffer& request, grpc::ByteBuffer& response)
     : runtime_(runtime),
       caller_(std::move(caller)),
-      place_(std::move(place)),
-      buffers_(caller_.account(), Resource::kMemory),
+      permit_(std::move(permit)),
+      buffers_(caller_.quota(), Resource::kMemory),
       request_{.bytes = request},
       request_bytes_(request.Length()),
       response_(response) {}
@@ -40,8 +41,8 @@ UnaryCall::UnaryCall(Runtime runtime, Caller caller, Claim place, const grpc::By
 void UnaryCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
   // A Step's frame had its room before the tick was applied.
   if (answer.ok() && scene_ == nullptr && answer->Length() > kSmallMessageBytes) {
-    if (absl::Status room = buffers_.Add(answer->Length(), Priority::kRunning); !room.ok()) {
-      answer = room;
+    if (absl::Status memory = buffers_.Add(answer->Length(), Priority::kRunning); !memory.ok()) {
+      answer = memory;
     }
   }
   if (answer.ok()) {
@@ -53,12 +54,12 @@ void UnaryCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
   Finish(ToGrpc(answer.status()));
 }
 
-bool UnaryCall::IsToLeave() const {
+bool UnaryCall::AnnouncesDrain() const {
   return runtime_.drain.begun() && SteadyClock::now() >= runtime_.drain.NoticeTime(0, 1);
 }
 
 void UnaryCall::OnDone() {
-  place_.Set(0);
+  permit_.Set(0);
   buffers_.Set(0);
   self_.reset();
 }

@@ -14,30 +14,30 @@
 namespace sinew {
 
 // For the memory that a request takes.
-constexpr Priority PriorityOf(Duty duty) {
-  return duty == Duty::kSetup ? Priority::kNewWork : Priority::kRunning;
+constexpr Priority PriorityOf(WorkerClass worker_class) {
+  return worker_class == WorkerClass::kSetup ? Priority::kNewWork : Priority::kRunning;
 }
 
 class UnaryCall final : public grpc::ServerUnaryReactor, public TickSource {
  public:
   // It must see that the call is answered, once, then or later.
-  using Handler = std::function<void(Arrival& request, const std::shared_ptr<UnaryCall>& call)>;
+  using Handler = std::function<void(RawRequest& request, const std::shared_ptr<UnaryCall>& call)>;
 
   // Runs `handler` on a worker, unless the call is cancelled first. `place` is held until the
   // answer has left.
-  static grpc::ServerUnaryReactor* Start(Runtime runtime, Caller caller, Claim place, Duty duty,
-                                         const grpc::ByteBuffer& request,
+  static grpc::ServerUnaryReactor* Start(Runtime runtime, Caller caller, Reservation permit,
+                                         WorkerClass worker_class, const grpc::ByteBuffer& request,
                                          grpc::ByteBuffer& response, Handler handler);
 
   // For Start.
-  UnaryCall(Runtime runtime, Caller caller, Claim place, const grpc::ByteBuffer& request,
+  UnaryCall(Runtime runtime, Caller caller, Reservation permit, const grpc::ByteBuffer& request,
             grpc::ByteBuffer& response);
 
   void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
   void End(absl::Status /*reason*/) override { ended_ = true; }
   bool HasEnded() const override { return ended_; }
   const Caller& caller() const override { return caller_; }
-  bool IsToLeave() const override;
+  bool AnnouncesDrain() const override;
 
   // For the router.
   std::shared_ptr<HostedScene>& scene() { return scene_; }
@@ -48,9 +48,9 @@ class UnaryCall final : public grpc::ServerUnaryReactor, public TickSource {
 
   const Runtime runtime_;
   const Caller caller_;
-  Claim place_;
-  Claim buffers_;
-  Arrival request_;
+  Reservation permit_;
+  Reservation buffers_;
+  RawRequest request_;
   const size_t request_bytes_;  // gRPC keeps them until the end.
   grpc::ByteBuffer& response_;
   std::shared_ptr<HostedScene> scene_;

@@ -21,41 +21,41 @@ constexpr int kWatchersShare = 10;
 }  // namespace
 
 RawWatchReactor* WatchCall::Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
-                                  grpc::CallbackServerContext& context, Caller caller, Claim place,
-                                  const grpc::ByteBuffer& request) {
+                                  grpc::CallbackServerContext& context, Caller caller,
+                                  Reservation permit, const grpc::ByteBuffer& request) {
   const auto call =
-      std::make_shared<WatchCall>(runtime, watches, context, std::move(caller), std::move(place));
+      std::make_shared<WatchCall>(runtime, watches, context, std::move(caller), std::move(permit));
   call->self_ = call;
   runtime.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
   if (absl::Status admitted = watches.Add(call); !admitted.ok()) {
     call->Send(admitted);
     return call.get();
   }
-  runtime.workers.Post(TickRouter::DutyFor(request, nullptr), [call, &scenes, request] {
+  runtime.workers.Post(TickRouter::WorkerClassFor(request, nullptr), [call, &scenes, request] {
     if (absl::Status opened = call->Open(scenes, request); !opened.ok()) return call->Send(opened);
-    call->Look();
+    call->Sample();
   });
   return call.get();
 }
 
 WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context,
-                     Caller caller, Claim place)
+                     Caller caller, Reservation permit)
     : runtime_(runtime),
       watches_(watches),
       context_(context),
       caller_(std::move(caller)),
-      place_(std::move(place)),
-      buffer_(caller_.account(), Resource::kMemory) {}
+      permit_(std::move(permit)),
+      buffer_(caller_.quota(), Resource::kMemory) {}
 
 absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
-  Account& account = caller_.account();
-  auto request = Decode<v1::WatchRequest>(bytes, account);
+  TenantQuota& quota = caller_.quota();
+  auto request = Decode<v1::WatchRequest>(bytes, quota);
   if (!request.ok()) return request.status();
   request_ = *std::move(request);
 
   if (std::max<uint64_t>(request_->sessions().size(), request_->max_sessions()) >
-      account.limits().watched_sessions) {
-    return account.Refuse(&ServerLimits::watched_sessions, "watch fewer");
+      quota.limits().watched_sessions) {
+    return quota.Refuse(&ServerLimits::watched_sessions, "watch fewer");
   }
   const double hz = request_->has_max_rate_hz() ? request_->max_rate_hz() : kUsualWatchHz;
   const bool in_range = hz >= kSlowestWatchHz && hz <= kFastestWatchHz;  // Not for NaN.
@@ -79,21 +79,21 @@ void WatchCall::Poll(SteadyClock::time_point now) {
     return context_.TryCancel();
   }
   if (phase_ != Phase::kIdle || scene_->revision() == revision_seen_) return;
-  if (now < next_look_ && !scene_->closed()) return;
-  phase_ = Phase::kLooking;
-  runtime_.workers.Post(Duty::kLight, [self = shared_from_this()] { self->Look(); });
+  if (now < next_sample_ && !scene_->closed()) return;
+  phase_ = Phase::kSampling;
+  runtime_.workers.Post(WorkerClass::kLight, [self = shared_from_this()] { self->Sample(); });
 }
 
-void WatchCall::Look() {
-  scene_->ReadInTurn([this, self = shared_from_this()](const HostedScene& scene) {
+void WatchCall::Sample() {
+  scene_->DispatchRead([this, self = shared_from_this()](const HostedScene& scene) {
     const SteadyClock::time_point start = SteadyClock::now();
     revision_seen_ = scene.revision();
     const auto response = std::make_shared<absl::StatusOr<v1::WatchResponse>>(
-        scene.Look(*request_, description_seen_, buffer_));
+        scene.Sample(*request_, description_seen_, buffer_));
     const SteadyClock::duration cost = SteadyClock::now() - start;
-    next_look_ = start + std::max(period_, cost * kWatchersShare * watches_.count());
+    next_sample_ = start + std::max(period_, cost * kWatchersShare * watches_.count());
     // Serialising does not need the scene's turn.
-    runtime_.workers.Post(scene.reading_duty(), [self, response] { self->Send(*response); });
+    runtime_.workers.Post(scene.class_for_reads(), [self, response] { self->Send(*response); });
   });
 }
 
@@ -103,7 +103,7 @@ void WatchCall::Send(const absl::StatusOr<v1::WatchResponse>& response) {
   if (!end_ && !bytes.ok()) end_ = bytes.status();
   if (end_) {
     lock.unlock();
-    return Rest();
+    return IdleOrFinish();
   }
   phase_ = Phase::kWriting;
   writing_since_ = SteadyClock::now();
@@ -114,7 +114,7 @@ void WatchCall::Send(const absl::StatusOr<v1::WatchResponse>& response) {
   StartWrite(&outgoing_);
 }
 
-void WatchCall::Rest() {
+void WatchCall::IdleOrFinish() {
   std::unique_lock lock(mutex_);
   phase_ = end_ ? Phase::kFinished : Phase::kIdle;
   if (!end_) return;
@@ -131,20 +131,20 @@ void WatchCall::End(absl::Status reason) {
   if (phase_ != Phase::kIdle) return;
   phase_ = Phase::kFinished;
   lock.unlock();
-  Rest();
+  IdleOrFinish();
 }
 
 void WatchCall::OnWriteDone(bool ok) {
   outgoing_.Clear();
   buffer_.Set(0);
   if (!ok) End(CallEnded());
-  Rest();
+  IdleOrFinish();
 }
 
 void WatchCall::OnCancel() { End(CallEnded()); }
 
 void WatchCall::OnDone() {
-  place_.Set(0);
+  permit_.Set(0);
   buffer_.Set(0);
   watches_.Remove(self_);
   self_.reset();

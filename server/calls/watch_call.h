@@ -24,12 +24,12 @@ using RawWatchReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
 class WatchCall final : public RawWatchReactor, public std::enable_shared_from_this<WatchCall> {
  public:
   static RawWatchReactor* Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
-                                grpc::CallbackServerContext& context, Caller caller, Claim place,
-                                const grpc::ByteBuffer& request);
+                                grpc::CallbackServerContext& context, Caller caller,
+                                Reservation permit, const grpc::ByteBuffer& request);
 
   // For Start.
   WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context, Caller caller,
-            Claim place);
+            Reservation permit);
 
   // Starts a look if one is due. Ends the call if its token is withdrawn, and cancels it if an
   // answer has been stuck for too long.
@@ -38,13 +38,13 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   void End(absl::Status reason);
 
  private:
-  enum class Phase : uint8_t { kLooking, kWriting, kIdle, kFinished };
+  enum class Phase : uint8_t { kSampling, kWriting, kIdle, kFinished };
 
   absl::Status Open(const SceneTable& scenes, grpc::ByteBuffer bytes);
-  void Look();
+  void Sample();
   void Send(const absl::StatusOr<v1::WatchResponse>& response);
   // Goes idle, unless the call is to end.
-  void Rest();
+  void IdleOrFinish();
 
   void OnWriteDone(bool ok) override;
   void OnCancel() override;
@@ -55,8 +55,8 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   grpc::CallbackServerContext& context_;  // Gone once the call is finished.
   std::shared_ptr<WatchCall> self_;       // gRPC's share, until OnDone.
   const Caller caller_;
-  Claim place_;
-  Claim buffer_;  // For the answer that is leaving.
+  Reservation permit_;
+  Reservation buffer_;  // For the answer that is leaving.
 
   // These belong to the look or the write that is running, and otherwise to Poll.
   std::shared_ptr<const v1::WatchRequest> request_;
@@ -64,12 +64,12 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   uint64_t revision_seen_ = 0;
   uint64_t description_seen_ = 0;
   SteadyClock::duration period_{};
-  SteadyClock::time_point next_look_;
+  SteadyClock::time_point next_sample_;
   grpc::ByteBuffer outgoing_;
 
   // Recursive, because cancelling may call the reactions at once.
   std::recursive_mutex mutex_;
-  Phase phase_ = Phase::kLooking;
+  Phase phase_ = Phase::kSampling;
   SteadyClock::time_point writing_since_;
   std::optional<absl::Status> end_;
 };

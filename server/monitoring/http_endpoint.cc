@@ -7,11 +7,12 @@
 namespace sinew {
 namespace {
 
-httplib::Server::Handler Verdict(const std::function<bool()>& is_well, const char* otherwise) {
-  return [is_well, otherwise](const httplib::Request&, httplib::Response& response) {
-    const bool well = is_well();
-    response.status = well ? 200 : 503;
-    response.set_content(well ? "ok\n" : otherwise, "text/plain");
+httplib::Server::Handler ProbeHandler(const std::function<bool()>& is_healthy,
+                                      const char* otherwise) {
+  return [is_healthy, otherwise](const httplib::Request&, httplib::Response& response) {
+    const bool healthy = is_healthy();
+    response.status = healthy ? 200 : 503;
+    response.set_content(healthy ? "ok\n" : otherwise, "text/plain");
   };
 }
 
@@ -37,8 +38,8 @@ absl::StatusOr<std::unique_ptr<HttpEndpoint>> HttpEndpoint::Start(const ListenAd
   server->Get("/metrics", [pages](const httplib::Request&, httplib::Response& response) {
     response.set_content(pages.metrics(), "text/plain; version=0.0.4; charset=utf-8");
   });
-  server->Get("/livez", Verdict(pages.live, "stuck: the workers have stopped taking tasks\n"));
-  const auto readiness = Verdict(pages.ready, "not ready: starting, draining or stuck\n");
+  server->Get("/livez", ProbeHandler(pages.live, "stuck: the workers have stopped taking tasks\n"));
+  const auto readiness = ProbeHandler(pages.ready, "not ready: starting, draining or stuck\n");
   server->Get("/readyz", readiness);
   server->Get("/roomz", [=](const httplib::Request& request, httplib::Response& response) {
     readiness(request, response);

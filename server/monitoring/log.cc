@@ -36,7 +36,7 @@ namespace {
 std::atomic<uint64_t> suppressed_lines = 0;
 
 // A token bucket.
-class Ration {
+class RateLimiter {
  public:
   // How many were refused since the last that was not. Nothing if this one is refused too.
   std::optional<uint64_t> Take() {
@@ -59,27 +59,27 @@ class Ration {
   uint64_t refused_ = 0;
 };
 
-std::optional<uint64_t> TakeRation(std::string_view event) {
+std::optional<uint64_t> AdmitLine(std::string_view event) {
   static std::mutex mutex;
   // Never destroyed: gRPC's threads may log while the process exits.
-  static auto& rations = *new std::map<std::string_view, Ration>;
+  static auto& limiters = *new std::map<std::string_view, RateLimiter>;
   const std::lock_guard lock(mutex);
-  return rations[event].Take();
+  return limiters[event].Take();
 }
 
 void LogFromLibrary(const std::string& text) {
   const std::string lower = absl::AsciiStrToLower(text);
   const bool may_hold_token =
       lower.find("authorization") != lower.npos || lower.find("bearer") != lower.npos;
-  Log(Level::kWarning, "library", {{"text", may_hold_token ? "(withheld)" : text}});
+  Log(LogLevel::kWarning, "library", {{"text", may_hold_token ? "(withheld)" : text}});
 }
 
 }  // namespace
 
-void Log(Level level, std::string_view event, std::initializer_list<LogField> fields) {
+void Log(LogLevel level, std::string_view event, std::initializer_list<LogField> fields) {
   constexpr std::array kLevels = {"info", "warning", "error"};
   constexpr size_t kMostValueBytes = 1024;
-  const std::optional<uint64_t> suppressed = TakeRation(event);
+  const std::optional<uint64_t> suppressed = AdmitLine(event);
   if (!suppressed) {
     ++suppressed_lines;
     return;

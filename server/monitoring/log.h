@@ -8,7 +8,7 @@
 
 namespace sinew {
 
-enum class Level : uint8_t { kInfo, kWarning, kError };
+enum class LogLevel : uint8_t { kInfo, kWarning, kError };
 
 struct LogField {
   const char* key;
@@ -17,7 +17,7 @@ struct LogField {
 
 // `event` is a literal. Each has 10 lines at once and then one a second; the next line that gets
 // through says how many were `suppressed`.
-void Log(Level level, std::string_view event, std::initializer_list<LogField> fields = {});
+void Log(LogLevel level, std::string_view event, std::initializer_list<LogField> fields = {});
 uint64_t SuppressedLogLines();
 
 // Puts gRPC's and protobuf's errors in this log, for the whole process, and drops their traces.

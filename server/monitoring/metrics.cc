@@ -39,7 +39,7 @@ prometheus::Family<prometheus::Counter>& AddCounters(prometheus::Registry& regis
 }
 
 // What never changes.
-void AddFacts(prometheus::Registry& registry, const ServerOptions& options) {
+void AddConstants(prometheus::Registry& registry, const ServerOptions& options) {
   const auto family = [&](const char* name, const char* help) -> auto& {
     return prometheus::BuildGauge().Name(name).Help(help).Register(registry);
   };
@@ -108,7 +108,7 @@ Metrics::Metrics(const ServerOptions& options)
       decode_seconds(AddTimer(registry_, "sinew_decode_seconds", "Time to parse a tick.")),
       solve_seconds(AddTimer(registry_, "sinew_solve_seconds", "Time to apply and solve a tick.")),
       encode_seconds(AddTimer(registry_, "sinew_encode_seconds", "Time to serialise a frame.")) {
-  AddFacts(registry_, options);
+  AddConstants(registry_, options);
   auto& problems = AddCounters(registry_, "sinew_problems_total", "Problems listed in frames.");
   for (const ProblemCode& known : code::kAll) {
     problems_[known.name] = &problems.Add({{"code", std::string(known.name)}});

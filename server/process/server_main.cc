@@ -42,7 +42,7 @@ void AllowManyFiles() {
 void GiveUpAfter(std::chrono::milliseconds time) {
   std::thread([time] {
     std::this_thread::sleep_for(time);
-    Log(Level::kError, "stuck");
+    Log(LogLevel::kError, "stuck");
     std::_Exit(EXIT_FAILURE);
   }).detach();
 }
@@ -50,7 +50,7 @@ void GiveUpAfter(std::chrono::milliseconds time) {
 // Another signal cuts it short.
 void DrainUntilDone(Server& server, const sigset_t& signals) {
   constexpr timespec kPeriod = {.tv_nsec = 10'000'000};
-  Log(Level::kInfo, "draining");
+  Log(LogLevel::kInfo, "draining");
   server.Drain();
   while (!server.IsDrained() && sigtimedwait(&signals, nullptr, &kPeriod) < 0) {
   }
@@ -71,7 +71,7 @@ int ServeUntilSignalled(const ServerOptions& options) {
   std::cout << "listening on " << (*server)->address() << '\n'
             << "metrics on " << (*server)->metrics_address() << '\n'
             << std::flush;
-  Log(Level::kInfo, "serving",
+  Log(LogLevel::kInfo, "serving",
       {{"version", std::string(Version())},
        {"simd", std::string(SimdTarget())},
        {"threads", std::to_string(options.threads)},
@@ -81,7 +81,7 @@ int ServeUntilSignalled(const ServerOptions& options) {
   sigwait(&stop_signals, &received);
   GiveUpAfter(options.drain_grace + std::chrono::seconds(4));
   if (received == SIGTERM) DrainUntilDone(**server, stop_signals);
-  Log(Level::kInfo, "stopping");
+  Log(LogLevel::kInfo, "stopping");
   return EXIT_SUCCESS;
 }
 

@@ -21,16 +21,16 @@ std::chrono::duration<double> LeaseOf(const v1::Scene& scene, const ServerOption
 
 }  // namespace
 
-HostedScene::HostedScene(Runtime runtime, Account& account, std::string id, Opening opening,
-                         MeteredScene engine)
+HostedScene::HostedScene(Runtime runtime, TenantQuota& quota, std::string id,
+                         OpenFingerprint fingerprint, MeteredScene engine)
     : runtime_(runtime),
-      account_(account),
+      quota_(quota),
       id_(std::move(id)),
-      opening_(opening),
+      fingerprint_(fingerprint),
       opened_at_(engine->last_number()),
       strand_(std::make_shared<Strand>(runtime.workers)),
       engine_(std::move(engine)),
-      pace_(runtime.options, account) {
+      load_meter_(runtime.options, quota) {
   info_.set_id(id_);
   UpdateInfo(/*description_changed=*/true);
 }
@@ -40,15 +40,15 @@ v1::SceneInfo HostedScene::Info() const {
   return info_;
 }
 
-void HostedScene::InTurn(Duty duty, std::function<void(HostedScene&)> task) {
-  strand_->Run(duty, [self = shared_from_this(), task = std::move(task)] { task(*self); });
+void HostedScene::Dispatch(WorkerClass worker_class, std::function<void(HostedScene&)> task) {
+  strand_->Run(worker_class, [self = shared_from_this(), task = std::move(task)] { task(*self); });
 }
 
-void HostedScene::ReadInTurn(std::function<void(HostedScene&)> task) {
-  InTurn(reading_duty(), [task = std::move(task)](HostedScene& scene) {
+void HostedScene::DispatchRead(std::function<void(HostedScene&)> task) {
+  Dispatch(class_for_reads(), [task = std::move(task)](HostedScene& scene) {
     const std::chrono::nanoseconds before = ThreadCpuTime();
     task(scene);
-    scene.pace_.RecordReading(ThreadCpuTime() - before);
+    scene.load_meter_.RecordRead(ThreadCpuTime() - before);
   });
 }
 
@@ -56,30 +56,30 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Step(v1::Tick& tick,
                                                    const std::shared_ptr<TickSource>& source) {
   if (!engine_) return end_;
   if (source->HasEnded()) return CallEnded();
-  if (absl::Status opening = CheckOpening(tick); !opening.ok()) return opening;
+  if (absl::Status open = CheckOpening(tick); !open.ok()) return open;
 
   // Before the tick, so that a refusal leaves the scene as it was.
   const bool snapshot = tick.snapshot();
   const uint64_t answer_bytes =
       (tick.heartbeat() ? 0 : frame_bytes_) + (snapshot ? engine_->copy_bytes() : 0);
-  const absl::StatusOr<Claim> room = Claim::Take(account_, Resource::kMemory, answer_bytes,
-                                                 ForMessage(answer_bytes, Priority::kRunning));
-  if (!room.ok()) return room.status();
+  const absl::StatusOr<Reservation> memory = Reservation::Take(
+      quota_, Resource::kMemory, answer_bytes, ForMessage(answer_bytes, Priority::kRunning));
+  if (!memory.ok()) return memory.status();
   tick.clear_snapshot();
 
   absl::StatusOr<grpc::ByteBuffer> bytes;
   if (tick.heartbeat()) {
-    v1::Frame beat;
-    beat.set_number((*engine_)->last_number());
-    beat.set_heartbeat(true);
-    bytes = Pack(beat, snapshot, source->IsToLeave());
+    v1::Frame heartbeat;
+    heartbeat.set_number((*engine_)->last_number());
+    heartbeat.set_heartbeat(true);
+    bytes = EncodeFrame(heartbeat, snapshot, source->AnnouncesDrain());
   } else {
-    bytes = Solve(tick, snapshot, source->IsToLeave());
+    bytes = Solve(tick, snapshot, source->AnnouncesDrain());
   }
   if (!bytes.ok()) return bytes;
   used_ = true;
   Renew();
-  HandTo(source);
+  SetWriter(source);
   return bytes;
 }
 
@@ -97,10 +97,10 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Solve(const v1::Tick& tick, bool s
   const absl::StatusOr<const v1::Frame*> frame = engine_->Step(tick);
   if (!frame.ok()) return frame.status();
   const double solve_seconds = watch.Lap();
-  absl::StatusOr<grpc::ByteBuffer> bytes = Pack(**frame, snapshot, draining);
+  absl::StatusOr<grpc::ByteBuffer> bytes = EncodeFrame(**frame, snapshot, draining);
   const double encode_seconds = watch.Lap();
   frame_bytes_ = (*frame)->GetCachedSize();
-  pace_.RecordTick(solve_seconds + encode_seconds, ThreadCpuTime() - cpu_before);
+  load_meter_.RecordTick(solve_seconds + encode_seconds, ThreadCpuTime() - cpu_before);
 
   Metrics& metrics = runtime_.metrics;
   metrics.solve_seconds.Observe(solve_seconds);
@@ -110,8 +110,8 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Solve(const v1::Tick& tick, bool s
   return bytes;
 }
 
-absl::StatusOr<grpc::ByteBuffer> HostedScene::Pack(const v1::Frame& frame, bool snapshot,
-                                                   bool draining) const {
+absl::StatusOr<grpc::ByteBuffer> HostedScene::EncodeFrame(const v1::Frame& frame, bool snapshot,
+                                                          bool draining) const {
   if (!snapshot && !draining) return Encode(frame);
   v1::Frame more;
   more.set_draining(draining);
@@ -123,12 +123,12 @@ absl::StatusOr<grpc::ByteBuffer> HostedScene::Pack(const v1::Frame& frame, bool 
   return Encode(frame, &more);
 }
 
-absl::StatusOr<grpc::ByteBuffer> HostedScene::Copy(
+absl::StatusOr<grpc::ByteBuffer> HostedScene::ReadLarge(
     absl::FunctionRef<absl::StatusOr<grpc::ByteBuffer>(const Scene&)> read) const {
   if (!engine_) return end_;
-  const absl::StatusOr<Claim> room =
-      Claim::Take(account_, Resource::kMemory, engine_->copy_bytes());
-  if (!room.ok()) return room.status();
+  const absl::StatusOr<Reservation> memory =
+      Reservation::Take(quota_, Resource::kMemory, engine_->copy_bytes());
+  if (!memory.ok()) return memory.status();
   return read(**engine_);
 }
 
@@ -146,13 +146,14 @@ absl::Status HostedScene::Replace(MeteredScene engine) {
   return absl::OkStatus();
 }
 
-absl::StatusOr<v1::WatchResponse> HostedScene::Look(const v1::WatchRequest& request,
-                                                    uint64_t& description_seen, Claim& room) const {
+absl::StatusOr<v1::WatchResponse> HostedScene::Sample(const v1::WatchRequest& request,
+                                                      uint64_t& description_seen,
+                                                      Reservation& memory) const {
   if (!engine_) return end_;
   const bool describe =
       std::exchange(description_seen, description_revision_) != description_revision_;
   if (describe) {
-    absl::Status added = room.Add((*engine_)->memory_bytes(), Priority::kGrowth);
+    absl::Status added = memory.Add((*engine_)->memory_bytes(), Priority::kGrowth);
     if (!added.ok()) return added;
   }
   return WatchScene(**engine_, request, describe);
@@ -170,11 +171,11 @@ void HostedScene::Close(absl::Status reason) {
   end_ = std::move(reason);
   closed_ = true;
   ++revision_;
-  pace_.End();
+  load_meter_.End();
   if (const std::shared_ptr<TickSource> writer = writer_.lock()) writer->End(end_);
 }
 
-void HostedScene::HandTo(const std::shared_ptr<TickSource>& source) {
+void HostedScene::SetWriter(const std::shared_ptr<TickSource>& source) {
   const std::shared_ptr<TickSource> before = std::exchange(writer_, source).lock();
   if (before == nullptr || before == source) return;
   before->End(absl::AbortedError(absl::StrFormat(

@@ -24,31 +24,33 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
  public:
   // Stands for the Tick.open or Tick.restore that created a scene, so that a retry can be told from
   // a clash of ids.
-  using Opening = std::optional<size_t>;
+  using OpenFingerprint = std::optional<size_t>;
 
-  HostedScene(Runtime runtime, Account& account, std::string id, Opening opening,
+  HostedScene(Runtime runtime, TenantQuota& quota, std::string id, OpenFingerprint fingerprint,
               MeteredScene engine);
 
-  Account& account() const { return account_; }
+  TenantQuota& quota() const { return quota_; }
   const std::string& id() const { return id_; }
-  const Opening& opening() const { return opening_; }
+  const OpenFingerprint& fingerprint() const { return fingerprint_; }
   // As of the last tick. It does not wait for one that is running.
   v1::SceneInfo Info() const;
   // It rises with every tick, and when the scene is closed. To read it holds nothing up.
   uint64_t revision() const { return revision_; }
   bool closed() const { return closed_; }
-  Pace& pace() { return pace_; }
+  LoadMeter& load_meter() { return load_meter_; }
   // For work that may go over the whole scene.
-  Duty reading_duty() const { return large_ ? Duty::kHeavy : pace_.reading_duty(); }
+  WorkerClass class_for_reads() const {
+    return large_ ? WorkerClass::kHeavy : load_meter_.class_for_reads();
+  }
 
   // Starts the lease again.
   void Renew() { renewed_at_ = SteadyClock::now(); }
-  bool LeaseHasRunOut() const { return SteadyClock::now() - renewed_at_.load() > lease_.load(); }
+  bool LeaseHasExpired() const { return SteadyClock::now() - renewed_at_.load() > lease_.load(); }
 
   // Gives `task` the scene to itself: now, on this thread, or later, on a worker.
-  void InTurn(Duty duty, std::function<void(HostedScene&)> task);
+  void Dispatch(WorkerClass worker_class, std::function<void(HostedScene&)> task);
   // The same for a task that is no tick. Its time counts toward the scene's load.
-  void ReadInTurn(std::function<void(HostedScene&)> task);
+  void DispatchRead(std::function<void(HostedScene&)> task);
 
   // The rest is only for such a task.
 
@@ -56,20 +58,20 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   // `source` becomes the scene's one writer, and the one before is ended.
   absl::StatusOr<grpc::ByteBuffer> Step(v1::Tick& tick, const std::shared_ptr<TickSource>& source);
   // Gives what `read` does, called with the engine's scene.
-  template <typename Read>
-  auto Glance(Read read) const -> decltype(read(std::declval<const Scene&>())) {
+  template <typename Reader>
+  auto Read(Reader read) const -> decltype(read(std::declval<const Scene&>())) {
     if (!engine_) return end_;
     return read(**engine_);
   }
   // The same for an answer that may be as large as the scene, and must have room first.
-  absl::StatusOr<grpc::ByteBuffer> Copy(
+  absl::StatusOr<grpc::ByteBuffer> ReadLarge(
       absl::FunctionRef<absl::StatusOr<grpc::ByteBuffer>(const Scene&)> read) const;
   // Puts `engine` in the place of the scene, and ends the writer.
   absl::Status Replace(MeteredScene engine);
   // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
   // last one did, and then it adds room for them to `room`.
-  absl::StatusOr<v1::WatchResponse> Look(const v1::WatchRequest& request,
-                                         uint64_t& description_seen, Claim& room) const;
+  absl::StatusOr<v1::WatchResponse> Sample(const v1::WatchRequest& request,
+                                           uint64_t& description_seen, Reservation& memory) const;
   // It has accepted no tick or heartbeat.
   bool IsUnused() const { return !used_; }
   bool HasWriter() const;
@@ -79,14 +81,15 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
  private:
   absl::Status CheckOpening(const v1::Tick& tick) const;
   absl::StatusOr<grpc::ByteBuffer> Solve(const v1::Tick& tick, bool snapshot, bool draining);
-  absl::StatusOr<grpc::ByteBuffer> Pack(const v1::Frame& frame, bool snapshot, bool draining) const;
-  void HandTo(const std::shared_ptr<TickSource>& source);
+  absl::StatusOr<grpc::ByteBuffer> EncodeFrame(const v1::Frame& frame, bool snapshot,
+                                               bool draining) const;
+  void SetWriter(const std::shared_ptr<TickSource>& source);
   void UpdateInfo(bool description_changed);
 
   const Runtime runtime_;
-  Account& account_;
+  TenantQuota& quota_;
   const std::string id_;
-  const Opening opening_;
+  const OpenFingerprint fingerprint_;
   const uint64_t opened_at_;  // The last tick's number then.
   const std::shared_ptr<Strand> strand_;
   std::optional<MeteredScene> engine_;  // Empty once closed.
@@ -94,7 +97,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   std::weak_ptr<TickSource> writer_;
   bool used_ = false;
   size_t frame_bytes_ = 0;  // Of the last tick.
-  Pace pace_;
+  LoadMeter load_meter_;
   std::atomic<uint64_t> revision_ = 0;
   std::atomic<bool> closed_ = false;
   std::atomic<bool> large_ = false;

@@ -25,55 +25,57 @@ namespace {
 constexpr uint64_t kCopyFactor = 2;
 
 // Growth stops a tenth short of a share, which leaves room for two such copies at once.
-uint64_t CopyOnDemand(const Account& account, uint64_t bytes) {
-  return std::min(kCopyFactor * bytes, account.MemoryShare() / 20);
+uint64_t CopyOnDemand(const TenantQuota& quota, uint64_t bytes) {
+  return std::min(kCopyFactor * bytes, quota.MemoryShare() / 20);
 }
 
-uint64_t Charge(const Account& account, uint64_t bytes) {
-  return bytes + kCopyFactor * bytes - CopyOnDemand(account, bytes);
+uint64_t Charge(const TenantQuota& quota, uint64_t bytes) {
+  return bytes + kCopyFactor * bytes - CopyOnDemand(quota, bytes);
 }
 
 }  // namespace
 
-MeteredScene::MeteredScene(Account& account, std::unique_ptr<Scene> scene, Claim memory)
-    : account_(account), memory_(std::move(memory)), scene_(std::move(scene)) {
-  Settle();
+MeteredScene::MeteredScene(TenantQuota& quota, std::unique_ptr<Scene> scene, Reservation memory)
+    : quota_(quota), memory_(std::move(memory)), scene_(std::move(scene)) {
+  UpdateCharge();
 }
 
-void MeteredScene::Settle() {
-  settled_bytes_ = scene_->memory_bytes();
-  copy_bytes_ = CopyOnDemand(account_, settled_bytes_);
-  memory_.Set(Charge(account_, settled_bytes_));
+void MeteredScene::UpdateCharge() {
+  charged_bytes_ = scene_->memory_bytes();
+  copy_bytes_ = CopyOnDemand(quota_, charged_bytes_);
+  memory_.Set(Charge(quota_, charged_bytes_));
 }
 
 template <typename Source, typename Make>
-absl::StatusOr<MeteredScene> MeteredScene::Build(const Site& site, const Source& source,
-                                                 Make make) {
-  const Limits& limits = site.options.engine_limits;
-  absl::StatusOr<Claim> memory =
-      Claim::Take(site.account, Resource::kMemory, Charge(site.account, MostBytes(source, limits)),
-                  Priority::kNewWork);
+absl::StatusOr<MeteredScene> MeteredScene::Build(const Environment& environment,
+                                                 const Source& source, Make make) {
+  const Limits& limits = environment.options.engine_limits;
+  absl::StatusOr<Reservation> memory =
+      Reservation::Take(environment.quota, Resource::kMemory,
+                        Charge(environment.quota, MostBytes(source, limits)), Priority::kNewWork);
   if (!memory.ok()) return memory.status();
-  absl::StatusOr<std::unique_ptr<Scene>> scene =
-      make(SceneOptions{.pool = site.helpers, .types = site.options.types, .limits = limits});
+  absl::StatusOr<std::unique_ptr<Scene>> scene = make(SceneOptions{
+      .pool = environment.parallel_pool, .types = environment.options.types, .limits = limits});
   if (!scene.ok()) return scene.status();
-  return MeteredScene(site.account, *std::move(scene), *std::move(memory));
+  return MeteredScene(environment.quota, *std::move(scene), *std::move(memory));
 }
 
-absl::StatusOr<MeteredScene> MeteredScene::Create(const Site& site, const v1::Scene& description) {
-  return Build(site, description,
+absl::StatusOr<MeteredScene> MeteredScene::Create(const Environment& environment,
+                                                  const v1::Scene& description) {
+  return Build(environment, description,
                [&](const SceneOptions& options) { return Scene::Create(description, options); });
 }
 
-absl::StatusOr<MeteredScene> MeteredScene::Restore(const Site& site, std::string_view snapshot) {
+absl::StatusOr<MeteredScene> MeteredScene::Restore(const Environment& environment,
+                                                   std::string_view snapshot) {
   const absl::StatusOr<std::string_view> contents = SceneInternals::OpenSnapshot(snapshot);
   if (!contents.ok()) return contents.status();
   const grpc::Slice slice(contents->data(), contents->size(), grpc::Slice::STATIC_SLICE);
   grpc::ByteBuffer bytes(&slice, 1);
-  const auto saved = Decode<v1::SavedScene>(bytes, site.account, Priority::kNewWork);
+  const auto saved = Decode<v1::SavedScene>(bytes, environment.quota, Priority::kNewWork);
   if (absl::IsInvalidArgument(saved.status())) return SceneInternals::NotASnapshot();
   if (!saved.ok()) return saved.status();
-  return Build(site, **saved, [&](const SceneOptions& options) {
+  return Build(environment, **saved, [&](const SceneOptions& options) {
     return SceneInternals::Restore(**saved, options);
   });
 }
@@ -83,13 +85,12 @@ absl::StatusOr<const v1::Frame*> MeteredScene::Step(const v1::Tick& tick) {
   constexpr uint64_t kSlightGrowth = 256 << 10;
   const uint64_t growth = scene_->MostGrowth(tick);
   if (growth > 0) {
-    const uint64_t more =
-        Charge(account_, settled_bytes_ + growth) - Charge(account_, settled_bytes_);
+    const uint64_t more = Charge(quota_, charged_bytes_ + growth) - Charge(quota_, charged_bytes_);
     const Priority priority = growth > kSlightGrowth ? Priority::kGrowth : Priority::kRunning;
-    if (absl::Status room = memory_.Add(more, priority); !room.ok()) return room;
+    if (absl::Status memory = memory_.Add(more, priority); !memory.ok()) return memory;
   }
   absl::StatusOr<const v1::Frame*> frame = scene_->Step(tick);
-  if (growth > 0 || scene_->memory_bytes() != settled_bytes_) Settle();
+  if (growth > 0 || scene_->memory_bytes() != charged_bytes_) UpdateCharge();
   return frame;
 }
 

@@ -15,15 +15,17 @@ namespace sinew {
 // nothing. So no result ever depends on how full the server is.
 class MeteredScene {
  public:
-  struct Site {
+  struct Environment {
     const ServerOptions& options;
-    Account& account;
-    ThreadPool* helpers = nullptr;
+    TenantQuota& quota;
+    ThreadPool* parallel_pool = nullptr;
   };
 
-  static absl::StatusOr<MeteredScene> Create(const Site& site, const v1::Scene& description);
+  static absl::StatusOr<MeteredScene> Create(const Environment& environment,
+                                             const v1::Scene& description);
   // What is inside a snapshot is a message too, and is held to `parsed_bytes` like any other.
-  static absl::StatusOr<MeteredScene> Restore(const Site& site, std::string_view snapshot);
+  static absl::StatusOr<MeteredScene> Restore(const Environment& environment,
+                                              std::string_view snapshot);
 
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
   // What a snapshot, or another answer as large as the scene, must claim besides. A large scene
@@ -33,16 +35,17 @@ class MeteredScene {
   const Scene& operator*() const { return *scene_; }
 
  private:
-  MeteredScene(Account& account, std::unique_ptr<Scene> scene, Claim memory);
+  MeteredScene(TenantQuota& quota, std::unique_ptr<Scene> scene, Reservation memory);
 
-  void Settle();
+  void UpdateCharge();
 
   template <typename Source, typename Make>
-  static absl::StatusOr<MeteredScene> Build(const Site& site, const Source& source, Make make);
+  static absl::StatusOr<MeteredScene> Build(const Environment& environment, const Source& source,
+                                            Make make);
 
-  Account& account_;
-  Claim memory_;
-  uint64_t settled_bytes_ = 0;
+  TenantQuota& quota_;
+  Reservation memory_;
+  uint64_t charged_bytes_ = 0;
   uint64_t copy_bytes_ = 0;
   std::unique_ptr<Scene> scene_;
 };

@@ -47,27 +47,30 @@ absl::StatusOr<std::string> FromPageToken(const std::string& token) {
 
 }  // namespace
 
-std::string SceneTable::MakeUpId() {
+std::string SceneTable::GenerateId() {
   std::random_device random;
   return absl::StrFormat("scene-%016x", std::uniform_int_distribution<uint64_t>()(random));
 }
 
-absl::StatusOr<MeteredScene> SceneTable::Build(Account& account, Source source) const {
+absl::StatusOr<MeteredScene> SceneTable::Build(TenantQuota& quota, Source source) const {
   if (runtime_.drain.begun()) return ServerDraining();
-  const MeteredScene::Site site = {runtime_.options, account, runtime_.workers.helpers()};
+  const MeteredScene::Environment environment = {runtime_.options, quota,
+                                                 runtime_.workers.parallel_pool()};
   const auto* const* description = std::get_if<const v1::Scene*>(&source);
   absl::StatusOr<MeteredScene> engine =
-      description != nullptr ? MeteredScene::Create(site, **description)
-                             : MeteredScene::Restore(site, std::get<std::string_view>(source));
-  const auto longest_lease = static_cast<double>(account.limits().lease_seconds);
+      description != nullptr
+          ? MeteredScene::Create(environment, **description)
+          : MeteredScene::Restore(environment, std::get<std::string_view>(source));
+  const auto longest_lease = static_cast<double>(quota.limits().lease_seconds);
   if (engine.ok() && (*engine)->settings().lease_seconds() > longest_lease) {
-    return account.Refuse(&ServerLimits::lease_seconds, "shorten the scene's lease_seconds");
+    return quota.Refuse(&ServerLimits::lease_seconds, "shorten the scene's lease_seconds");
   }
   return engine;
 }
 
-absl::StatusOr<SceneTable::Created> SceneTable::Add(Account& account, const std::string& id,
-                                                    Source source, HostedScene::Opening opening) {
+absl::StatusOr<SceneTable::Created> SceneTable::Add(TenantQuota& quota, const std::string& id,
+                                                    Source source,
+                                                    HostedScene::OpenFingerprint fingerprint) {
   const uint64_t name_bytes = runtime_.options.engine_limits.name_bytes;
   if (id.size() > name_bytes) {
     return absl::InvalidArgumentError(
@@ -75,22 +78,23 @@ absl::StatusOr<SceneTable::Created> SceneTable::Add(Account& account, const std:
                         id.size(), DescribeLimit("name_bytes", name_bytes)));
   }
   std::unique_lock lock(mutex_);
-  if (ShelfOf(account).scenes.contains(id)) return SceneExists(id);
+  if (ScenesOf(quota).scenes.contains(id)) return SceneExists(id);
   lock.unlock();
 
-  absl::StatusOr<Claim> place = Claim::Take(account, Resource::kScenes);
-  if (!place.ok()) return place.status();
-  if (absl::Status load = account.CheckLoad(); !load.ok()) return load;
-  absl::StatusOr<MeteredScene> engine = Build(account, source);
+  absl::StatusOr<Reservation> permit = Reservation::Take(quota, Resource::kScenes);
+  if (!permit.ok()) return permit.status();
+  if (absl::Status load = quota.CheckLoad(); !load.ok()) return load;
+  absl::StatusOr<MeteredScene> engine = Build(quota, source);
   if (!engine.ok()) return engine.status();
 
   lock.lock();
-  Shelf& shelf = shelves_[&account];
-  if (shelf.scenes.contains(id)) return SceneExists(id);
+  TenantScenes& tenant = tenants_[&quota];
+  if (tenant.scenes.contains(id)) return SceneExists(id);
   Created created{.warnings = (*engine)->warnings()};
-  created.scene = std::make_shared<HostedScene>(runtime_, account, id, opening, *std::move(engine));
-  shelf.scenes.emplace(id, Entry{created.scene, *std::move(place)});
-  std::erase(shelf.expired, id);
+  created.scene =
+      std::make_shared<HostedScene>(runtime_, quota, id, fingerprint, *std::move(engine));
+  tenant.scenes.emplace(id, Entry{created.scene, *std::move(permit)});
+  std::erase(tenant.expired, id);
   return created;
 }
 
@@ -99,11 +103,11 @@ absl::StatusOr<std::shared_ptr<HostedScene>> SceneTable::Find(const Caller& call
   if (id.empty()) return absl::InvalidArgumentError("missing: id: give the scene's id");
   if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
   const std::lock_guard lock(mutex_);
-  const Shelf& shelf = ShelfOf(caller.account());
-  if (const auto found = shelf.scenes.find(id); found != shelf.scenes.end()) {
+  const TenantScenes& tenant = ScenesOf(caller.quota());
+  if (const auto found = tenant.scenes.find(id); found != tenant.scenes.end()) {
     return found->second.scene;
   }
-  if (std::ranges::find(shelf.expired, id) != shelf.expired.end()) return SceneExpired(id);
+  if (std::ranges::find(tenant.expired, id) != tenant.expired.end()) return SceneExpired(id);
   return absl::NotFoundError(absl::StrFormat(
       "unknown-scene: this server has no scene %s; ListScenes has its ids, and Tick.open or "
       "CreateScene makes one",
@@ -111,7 +115,7 @@ absl::StatusOr<std::shared_ptr<HostedScene>> SceneTable::Find(const Caller& call
 }
 
 absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
-    const Account& account, const v1::ListScenesRequest& request) const {
+    const TenantQuota& quota, const v1::ListScenesRequest& request) const {
   const absl::StatusOr<std::string> after = FromPageToken(request.page_token());
   if (!after.ok()) return after.status();
   const size_t size =
@@ -121,7 +125,7 @@ absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
   std::vector<std::shared_ptr<HostedScene>> page;
   {
     const std::lock_guard lock(mutex_);
-    const std::map<std::string, Entry>& scenes = ShelfOf(account).scenes;
+    const std::map<std::string, Entry>& scenes = ScenesOf(quota).scenes;
     auto next = scenes.upper_bound(*after);
     for (; next != scenes.end() && page.size() < size; ++next) page.push_back(next->second.scene);
     if (next != scenes.end()) response.set_next_page_token(ToPageToken(page.back()->id()));
@@ -133,8 +137,8 @@ absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
 std::vector<std::shared_ptr<HostedScene>> SceneTable::All() const {
   std::vector<std::shared_ptr<HostedScene>> all;
   const std::lock_guard lock(mutex_);
-  for (const auto& [account, shelf] : shelves_) {
-    for (const auto& [id, entry] : shelf.scenes) all.push_back(entry.scene);
+  for (const auto& [quota, tenant] : tenants_) {
+    for (const auto& [id, entry] : tenant.scenes) all.push_back(entry.scene);
   }
   return all;
 }
@@ -147,26 +151,26 @@ void SceneTable::Delete(HostedScene& scene) {
 
 void SceneTable::Expire(HostedScene& scene) {
   if (scene.HasWriter()) scene.Renew();
-  if (!scene.LeaseHasRunOut() || !Remove(scene, /*expired=*/true)) return;
+  if (!scene.LeaseHasExpired() || !Remove(scene, /*expired=*/true)) return;
   scene.Close(SceneExpired(scene.id()));
   runtime_.metrics.scenes_expired.Increment();
-  Log(Level::kInfo, "expired", {{"scene", scene.id()}, {"tenant", scene.account().tenant()}});
+  Log(LogLevel::kInfo, "expired", {{"scene", scene.id()}, {"tenant", scene.quota().tenant()}});
 }
 
-const SceneTable::Shelf& SceneTable::ShelfOf(const Account& account) const {
-  static const Shelf kEmpty;
-  const auto found = shelves_.find(&account);
-  return found == shelves_.end() ? kEmpty : found->second;
+const SceneTable::TenantScenes& SceneTable::ScenesOf(const TenantQuota& quota) const {
+  static const TenantScenes kEmpty;
+  const auto found = tenants_.find(&quota);
+  return found == tenants_.end() ? kEmpty : found->second;
 }
 
 bool SceneTable::Remove(const HostedScene& scene, bool expired) {
   const std::lock_guard lock(mutex_);
-  Shelf& shelf = shelves_[&scene.account()];
-  const auto found = shelf.scenes.find(scene.id());
-  if (found == shelf.scenes.end() || found->second.scene.get() != &scene) return false;
-  shelf.scenes.erase(found);
-  if (expired) shelf.expired.push_back(scene.id());
-  if (shelf.expired.size() > kExpiredIdsKept) shelf.expired.pop_front();
+  TenantScenes& tenant = tenants_[&scene.quota()];
+  const auto found = tenant.scenes.find(scene.id());
+  if (found == tenant.scenes.end() || found->second.scene.get() != &scene) return false;
+  tenant.scenes.erase(found);
+  if (expired) tenant.expired.push_back(scene.id());
+  if (tenant.expired.size() > kExpiredIdsKept) tenant.expired.pop_front();
   return true;
 }
 

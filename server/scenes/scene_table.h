@@ -30,18 +30,18 @@ class SceneTable {
   explicit SceneTable(Runtime runtime) : runtime_(runtime) {}
 
   // An id that no server is likely to have.
-  static std::string MakeUpId();
+  static std::string GenerateId();
 
   // A scene for the table, or to replace one: from a description, whose id is not read, or a
   // snapshot. It is refused while the server drains.
-  absl::StatusOr<MeteredScene> Build(Account& account, Source source) const;
+  absl::StatusOr<MeteredScene> Build(TenantQuota& quota, Source source) const;
 
-  absl::StatusOr<Created> Add(Account& account, const std::string& id, Source source,
-                              HostedScene::Opening opening = {});
+  absl::StatusOr<Created> Add(TenantQuota& quota, const std::string& id, Source source,
+                              HostedScene::OpenFingerprint fingerprint = {});
   // Checks the caller's route too.
   absl::StatusOr<std::shared_ptr<HostedScene>> Find(const Caller& caller,
                                                     const std::string& id) const;
-  absl::StatusOr<v1::ListScenesResponse> List(const Account& account,
+  absl::StatusOr<v1::ListScenesResponse> List(const TenantQuota& quota,
                                               const v1::ListScenesRequest& request) const;
   std::vector<std::shared_ptr<HostedScene>> All() const;
 
@@ -53,22 +53,22 @@ class SceneTable {
  private:
   struct Entry {
     std::shared_ptr<HostedScene> scene;
-    Claim place;
+    Reservation permit;
   };
 
   // One tenant's.
-  struct Shelf {
+  struct TenantScenes {
     std::map<std::string, Entry> scenes;
     std::deque<std::string> expired;  // The latest ids, oldest first.
   };
 
-  const Shelf& ShelfOf(const Account& account) const;
+  const TenantScenes& ScenesOf(const TenantQuota& quota) const;
   // False if it was not there.
   bool Remove(const HostedScene& scene, bool expired);
 
   const Runtime runtime_;
   mutable std::mutex mutex_;
-  std::map<const Account*, Shelf> shelves_;
+  std::map<const TenantQuota*, TenantScenes> tenants_;
 };
 
 }  // namespace sinew

@@ -20,7 +20,7 @@ class TickSource {
 
   virtual const Caller& caller() const = 0;
   // Its frames are now to say that the server is draining.
-  virtual bool IsToLeave() const = 0;
+  virtual bool AnnouncesDrain() const = 0;
 };
 
 }  // namespace sinew

@@ -4,25 +4,25 @@
 
 namespace sinew {
 
-void Strand::Run(Duty duty, std::function<void()> task) {
+void Strand::Run(WorkerClass worker_class, std::function<void()> task) {
   {
     const std::lock_guard lock(mutex_);
-    if (std::exchange(busy_, true)) return waiting_.push_back({duty, std::move(task)});
+    if (std::exchange(busy_, true)) return waiting_.push_back({worker_class, std::move(task)});
   }
-  if (!Workers::Suits(duty)) return Post({duty, std::move(task)});
+  if (!Workers::CanRunHere(worker_class)) return Post({worker_class, std::move(task)});
   task();
-  PassOn();
+  PostNext();
 }
 
-void Strand::Post(Turn turn) {
-  workers_.Post(turn.duty, [self = shared_from_this(), task = std::move(turn.task)] {
+void Strand::Post(Task next) {
+  workers_.Post(next.worker_class, [self = shared_from_this(), task = std::move(next.run)] {
     task();
-    self->PassOn();
+    self->PostNext();
   });
 }
 
 // The next task joins the back of its queue, so that a busy strand starves no other.
-void Strand::PassOn() {
+void Strand::PostNext() {
   const std::lock_guard lock(mutex_);
   busy_ = !waiting_.empty();
   if (!busy_) return;

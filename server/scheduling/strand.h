@@ -16,21 +16,21 @@ class Strand : public std::enable_shared_from_this<Strand> {
   explicit Strand(Workers& workers) : workers_(workers) {}
 
   // Runs `task` on this thread if the strand is idle and the thread suits it, and otherwise later.
-  void Run(Duty duty, std::function<void()> task);
+  void Run(WorkerClass worker_class, std::function<void()> task);
 
  private:
-  struct Turn {
-    Duty duty;
-    std::function<void()> task;
+  struct Task {
+    WorkerClass worker_class;
+    std::function<void()> run;
   };
 
-  void Post(Turn turn);
-  void PassOn();
+  void Post(Task next);
+  void PostNext();
 
   Workers& workers_;
   std::mutex mutex_;
   bool busy_ = false;
-  std::deque<Turn> waiting_;
+  std::deque<Task> waiting_;
 };
 
 }  // namespace sinew

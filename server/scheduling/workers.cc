@@ -12,16 +12,16 @@
 namespace sinew {
 namespace {
 
-thread_local Duty this_threads_duty = Duty::kLight;
+thread_local WorkerClass this_threads_class = WorkerClass::kLight;
 
-void TakeUp(Duty duty) {
+void InitWorkerThread(WorkerClass worker_class) {
   constexpr std::array kNames = {"sinew-light", "sinew-heavy", "sinew-setup"};
   // Against a busy thread of ordinary priority, it then has a quarter of a core.
   constexpr int kSetupNiceness = 5;
-  this_threads_duty = duty;
-  pthread_setname_np(pthread_self(), kNames[static_cast<size_t>(duty)]);
+  this_threads_class = worker_class;
+  pthread_setname_np(pthread_self(), kNames[static_cast<size_t>(worker_class)]);
   // On Linux, this is the calling thread's alone.
-  if (duty == Duty::kSetup) {
+  if (worker_class == WorkerClass::kSetup) {
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kSetupNiceness);
   }
 }
@@ -29,58 +29,60 @@ void TakeUp(Duty duty) {
 }  // namespace
 
 Workers::Workers(int threads) : threads_(threads) {
-  for (const Duty duty : {Duty::kLight, Duty::kHeavy, Duty::kSetup}) {
-    crews_[static_cast<size_t>(duty)].pool =
-        std::make_unique<ThreadPool>(threads, [duty] { TakeUp(duty); });
+  for (const WorkerClass worker_class :
+       {WorkerClass::kLight, WorkerClass::kHeavy, WorkerClass::kSetup}) {
+    pools_[static_cast<size_t>(worker_class)].threads =
+        std::make_unique<ThreadPool>(threads, [worker_class] { InitWorkerThread(worker_class); });
   }
 }
 
-void Workers::Post(Duty duty, std::function<void()> task) {
+void Workers::Post(WorkerClass worker_class, std::function<void()> task) {
   ++unfinished_;
-  Crew& crew = crews_[static_cast<size_t>(duty)];
-  crew.pool->Post([this, duty, &crew, task = std::move(task)] {
-    if (duty == Duty::kSetup) {
+  Pool& pool = pools_[static_cast<size_t>(worker_class)];
+  pool.threads->Post([this, worker_class, &pool, task = std::move(task)] {
+    if (worker_class == WorkerClass::kSetup) {
       const std::chrono::nanoseconds before = ThreadCpuTime();
       task();
       setup_ns_ += (ThreadCpuTime() - before).count();
     } else {
       task();
     }
-    crew.worked_at = SteadyClock::now();
+    pool.worked_at = SteadyClock::now();
     --unfinished_;
   });
 }
 
-bool Workers::Suits(Duty duty) {
-  return duty == this_threads_duty || (duty == Duty::kLight && this_threads_duty == Duty::kHeavy);
+bool Workers::CanRunHere(WorkerClass worker_class) {
+  return worker_class == this_threads_class ||
+         (worker_class == WorkerClass::kLight && this_threads_class == WorkerClass::kHeavy);
 }
 
-void Workers::Run(Duty duty, std::function<void()> task) {
-  if (Suits(duty)) return task();
-  Post(duty, std::move(task));
+void Workers::Run(WorkerClass worker_class, std::function<void()> task) {
+  if (CanRunHere(worker_class)) return task();
+  Post(worker_class, std::move(task));
 }
 
-ThreadPool* Workers::helpers() const {
-  return threads_ > 1 ? crews_[static_cast<size_t>(Duty::kHeavy)].pool.get() : nullptr;
+ThreadPool* Workers::parallel_pool() const {
+  return threads_ > 1 ? pools_[static_cast<size_t>(WorkerClass::kHeavy)].threads.get() : nullptr;
 }
 
 void Workers::Probe() {
-  for (Crew& crew : crews_) {
-    if (crew.probed_at.load() != SteadyClock::time_point::max()) continue;
-    crew.probed_at = SteadyClock::now();
-    crew.pool->Post([&crew] { crew.probed_at = SteadyClock::time_point::max(); });
+  for (Pool& pool : pools_) {
+    if (pool.probed_at.load() != SteadyClock::time_point::max()) continue;
+    pool.probed_at = SteadyClock::now();
+    pool.threads->Post([&pool] { pool.probed_at = SteadyClock::time_point::max(); });
   }
 }
 
-bool Workers::AreMoving(SteadyClock::time_point cutoff) const {
-  return std::ranges::all_of(crews_, [&](const Crew& crew) {
-    return std::max(crew.probed_at.load(), crew.worked_at.load()) >= cutoff;
+bool Workers::AreMakingProgress(SteadyClock::time_point cutoff) const {
+  return std::ranges::all_of(pools_, [&](const Pool& pool) {
+    return std::max(pool.probed_at.load(), pool.worked_at.load()) >= cutoff;
   });
 }
 
 void Workers::Stop() {
   while (unfinished_ > 0) std::this_thread::sleep_for(std::chrono::milliseconds(1));
-  for (Crew& crew : crews_) crew.pool.reset();
+  for (Pool& pool : pools_) pool.threads.reset();
 }
 
 }  // namespace sinew

@@ -15,7 +15,7 @@ namespace sinew {
 
 // A task cannot be interrupted, but a thread can. So each duty has threads of its own, and the
 // kernel lets a short tick in beside a long one.
-enum class Duty : uint8_t {
+enum class WorkerClass : uint8_t {
   kLight,  // The ticks of small scenes, and other short work.
   kHeavy,  // Those of large scenes, and large messages.
   kSetup,  // New scenes and Solve, at a lower priority: they take what live scenes leave.
@@ -28,34 +28,34 @@ class Workers {
   explicit Workers(int threads);
   ~Workers() { Stop(); }
 
-  void Post(Duty duty, std::function<void()> task);
+  void Post(WorkerClass worker_class, std::function<void()> task);
   // Whether the calling thread may do such work itself. A thread of gRPC's counts as light.
-  static bool Suits(Duty duty);
+  static bool CanRunHere(WorkerClass worker_class);
   // Calls `task` now if this thread suits it, and otherwise posts it.
-  void Run(Duty duty, std::function<void()> task);
+  void Run(WorkerClass worker_class, std::function<void()> task);
 
   // For a scene to spread its blocks over. Null if there is only one thread.
-  ThreadPool* helpers() const;
+  ThreadPool* parallel_pool() const;
   // The CPU time that setup has taken.
   std::chrono::nanoseconds setup_time() const { return std::chrono::nanoseconds(setup_ns_); }
 
   // Sends an empty task through each queue that does not have one.
   void Probe();
   // False if one of those has waited since before `cutoff`, and no task ahead of it has ended.
-  bool AreMoving(SteadyClock::time_point cutoff) const;
+  bool AreMakingProgress(SteadyClock::time_point cutoff) const;
 
   // Waits for all tasks, and for those that they post, and ends the threads.
   void Stop();
 
  private:
-  struct Crew {
-    std::unique_ptr<ThreadPool> pool;
+  struct Pool {
+    std::unique_ptr<ThreadPool> threads;
     std::atomic<SteadyClock::time_point> probed_at = SteadyClock::time_point::max();
     std::atomic<SteadyClock::time_point> worked_at;
   };
 
   const int threads_;
-  std::array<Crew, 3> crews_;
+  std::array<Pool, 3> pools_;
   std::atomic<uint64_t> unfinished_ = 0;
   std::atomic<int64_t> setup_ns_ = 0;
 };

@@ -41,7 +41,7 @@ bool IsBoundTo(int socket, const ListenAddress& address) {
 }  // namespace
 
 // gRPC does not give out its sockets, so they are found among the process's own.
-void HangUp(const ListenAddress& address) {
+void CloseConnections(const ListenAddress& address) {
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
     int number = 0;

@@ -105,12 +105,12 @@ absl::Status Malformed(const pb::Descriptor& type) {
 
 // What parsing will take, from above; or 0 for a message so small that it is quicker to try.
 absl::StatusOr<uint64_t> ParsedSize(const pb::Descriptor& type, grpc::ByteBuffer& bytes,
-                                    const Account& account) {
-  const ServerLimits& limits = account.limits();
+                                    const TenantQuota& quota) {
+  const ServerLimits& limits = quota.limits();
   const size_t size = bytes.Length();
   if (size > limits.message_bytes) {
-    return account.Refuse(&ServerLimits::message_bytes,
-                          absl::StrFormat("this message has %d, so split it up", size));
+    return quota.Refuse(&ServerLimits::message_bytes,
+                        absl::StrFormat("this message has %d, so split it up", size));
   }
   if (size <= kSmallMessageBytes &&
       size <= limits.parsed_bytes / ParsedSizeMeter::kMostPerWireByte) {
@@ -120,8 +120,8 @@ absl::StatusOr<uint64_t> ParsedSize(const pb::Descriptor& type, grpc::ByteBuffer
   ParsedSizeMeter meter(bytes, limits.parsed_bytes);
   if (meter.Measure(type)) return meter.total();
   if (!meter.over_limit()) return Malformed(type);
-  return account.Refuse(&ServerLimits::parsed_bytes,
-                        "this message has too many parts, so send blocks or split it up");
+  return quota.Refuse(&ServerLimits::parsed_bytes,
+                      "this message has too many parts, so send blocks or split it up");
 }
 
 // Most requests then take one allocation, besides those of their long strings.
@@ -133,10 +133,10 @@ pb::ArenaOptions ArenaFor(size_t wire_bytes) {
 }
 
 struct CountedArena {
-  CountedArena(size_t wire_bytes, Claim claim)
-      : memory(std::move(claim)), arena(ArenaFor(wire_bytes)) {}
+  CountedArena(size_t wire_bytes, Reservation reservation)
+      : memory(std::move(reservation)), arena(ArenaFor(wire_bytes)) {}
 
-  Claim memory;
+  Reservation memory;
   pb::Arena arena;
 };
 
@@ -156,26 +156,26 @@ void AppendVarint(uint64_t value, std::string& bytes) {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<pb::Message>> Decode(const pb::Message& prototype,
-                                                    grpc::ByteBuffer& bytes, Account& account,
+                                                    grpc::ByteBuffer& bytes, TenantQuota& quota,
                                                     Priority priority) {
   const pb::Descriptor& type = *prototype.GetDescriptor();
   if (!bytes.Valid()) return Malformed(type);
   const size_t wire_bytes = bytes.Length();
-  const absl::StatusOr<uint64_t> size = ParsedSize(type, bytes, account);
+  const absl::StatusOr<uint64_t> size = ParsedSize(type, bytes, quota);
   if (!size.ok()) return size.status();
-  absl::StatusOr<Claim> memory =
-      Claim::Take(account, Resource::kMemory, std::max<uint64_t>(*size, wire_bytes),
-                  ForMessage(wire_bytes, priority));
+  absl::StatusOr<Reservation> memory =
+      Reservation::Take(quota, Resource::kMemory, std::max<uint64_t>(*size, wire_bytes),
+                        ForMessage(wire_bytes, priority));
   if (!memory.ok()) return memory.status();
 
-  const auto home = std::make_shared<CountedArena>(wire_bytes, *std::move(memory));
-  pb::Message* message = prototype.New(&home->arena);
+  const auto owner = std::make_shared<CountedArena>(wire_bytes, *std::move(memory));
+  pb::Message* message = prototype.New(&owner->arena);
   if (grpc::ProtoBufferReader reader(&bytes); !message->ParseFromZeroCopyStream(&reader)) {
     return Malformed(type);
   }
   bytes.Clear();
-  home->memory.Set(home->arena.SpaceAllocated() + wire_bytes);  // Long strings lie outside it.
-  return std::shared_ptr<pb::Message>(home, message);
+  owner->memory.Set(owner->arena.SpaceAllocated() + wire_bytes);  // Long strings lie outside it.
+  return std::shared_ptr<pb::Message>(owner, message);
 }
 
 absl::StatusOr<grpc::ByteBuffer> Encode(const pb::Message& message, const pb::Message* more) {

@@ -24,13 +24,13 @@ constexpr Priority ForMessage(size_t bytes, Priority priority) {
 // Parses `bytes`, and frees them, into a message like `prototype` that has an arena to itself. It
 // counts as memory of `account` for as long as it lasts.
 absl::StatusOr<std::shared_ptr<google::protobuf::Message>> Decode(
-    const google::protobuf::Message& prototype, grpc::ByteBuffer& bytes, Account& account,
+    const google::protobuf::Message& prototype, grpc::ByteBuffer& bytes, TenantQuota& quota,
     Priority priority);
 
 template <typename Message>
-absl::StatusOr<std::shared_ptr<Message>> Decode(grpc::ByteBuffer& bytes, Account& account,
+absl::StatusOr<std::shared_ptr<Message>> Decode(grpc::ByteBuffer& bytes, TenantQuota& quota,
                                                 Priority priority = Priority::kRunning) {
-  auto message = Decode(Message::default_instance(), bytes, account, priority);
+  auto message = Decode(Message::default_instance(), bytes, quota, priority);
   if (!message.ok()) return message.status();
   return std::static_pointer_cast<Message>(*std::move(message));
 }
