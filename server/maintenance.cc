@@ -4,34 +4,16 @@
 #include <numeric>
 #include <utility>
 
-#include "server/process/machine.h"
-
 namespace sinew {
-
-Maintenance::Maintenance(Runtime runtime, Access& access, SceneTable& scenes, StreamSet& streams)
-    : runtime_(runtime), access_(access), scenes_(scenes), streams_(streams), thread_([this] {
-        constexpr std::chrono::milliseconds kPeriod(250);
-        std::unique_lock lock(mutex_);
-        while (!closing_.wait_for(lock, kPeriod, [this] { return closed_; })) RunOnce();
-      }) {}
-
-Maintenance::~Maintenance() {
-  {
-    const std::lock_guard lock(mutex_);
-    closed_ = true;
-  }
-  closing_.notify_all();
-  thread_.join();
-}
 
 void Maintenance::RunOnce() {
   runtime_.workers.Probe();
   access_.Reload();
-  const SteadyClock::time_point now = SteadyClock::now();
+  const SteadyClock::time_point now = runtime_.clock.Now();
   for (const std::shared_ptr<StreamCall>& stream : streams_.All()) stream->Poll(now);
 
   const Scenes scenes = scenes_.All();
-  MeasureLoad(scenes);
+  MeasureLoad(scenes, now);
   for (const std::shared_ptr<HostedScene>& scene : scenes) {
     if (!scene->LeaseHasExpired()) continue;
     scene->Dispatch(scene->class_for_reads(),
@@ -40,11 +22,12 @@ void Maintenance::RunOnce() {
 }
 
 // The time that a scene's ticks take leaves out gRPC, which is most of a small scene's cost, and
-// the helpers of a large one. So the process's CPU time is shared out in proportion to it.
-void Maintenance::MeasureLoad(const Scenes& scenes) {
-  // More than this is not on the scenes' account: it is watchers, say, or the host program.
+// a large scene's other threads. So the process's CPU time is shared out in proportion to it.
+void Maintenance::MeasureLoad(const Scenes& scenes, SteadyClock::time_point now) {
+  // CPU time beyond this factor is not due to the scenes, but to watchers or the host program.
   const double most_overhead = std::max(20, runtime_.options.threads);
-  const double seconds = round_.Lap();
+  const double seconds =
+      std::chrono::duration<double>(now - std::exchange(measured_at_, now)).count();
   const std::chrono::nanoseconds before = std::exchange(serving_time_, ServingTime());
   const double cpu = std::chrono::duration<double>(serving_time_ - before).count();
 
@@ -58,7 +41,7 @@ void Maintenance::MeasureLoad(const Scenes& scenes) {
 }
 
 std::chrono::nanoseconds Maintenance::ServingTime() const {
-  return ProcessCpuTime() - runtime_.workers.setup_time();
+  return runtime_.clock.ProcessCpuTime() - runtime_.workers.setup_time();
 }
 
 }  // namespace sinew

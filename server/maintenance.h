@@ -2,10 +2,7 @@
 #pragma once
 
 #include <chrono>
-#include <condition_variable>
 #include <memory>
-#include <mutex>
-#include <thread>
 #include <vector>
 
 #include "server/access/access.h"
@@ -15,30 +12,31 @@
 
 namespace sinew {
 
-// A round now and then costs the tick's path nothing; a timer for each write and lease would.
+// It checks liveness, access files, write timeouts, load and leases in one periodic pass. A timer
+// for each write and each lease would slow every tick.
 class Maintenance {
  public:
-  Maintenance(Runtime runtime, Access& access, SceneTable& scenes, StreamSet& streams);
-  ~Maintenance();
+  Maintenance(Runtime runtime, Access& access, SceneTable& scenes, StreamSet& streams)
+      : runtime_(runtime), access_(access), scenes_(scenes), streams_(streams) {}
 
  private:
+  static constexpr std::chrono::milliseconds kPeriod{250};
+
   using Scenes = std::vector<std::shared_ptr<HostedScene>>;
 
   void RunOnce();
-  void MeasureLoad(const Scenes& scenes);
+  void MeasureLoad(const Scenes& scenes, SteadyClock::time_point now);
   std::chrono::nanoseconds ServingTime() const;
 
   const Runtime runtime_;
   Access& access_;
   SceneTable& scenes_;
   StreamSet& streams_;
-  Stopwatch round_;
+  SteadyClock::time_point measured_at_ = runtime_.clock.Now();
   std::chrono::nanoseconds serving_time_ = ServingTime();
-
-  std::mutex mutex_;
-  std::condition_variable closing_;
-  bool closed_ = false;
-  std::thread thread_;
+  // Last, so that it starts after the rest and stops before them.
+  const std::unique_ptr<ServerClock::Timer> timer_ =
+      runtime_.clock.Every(kPeriod, [this] { RunOnce(); });
 };
 
 }  // namespace sinew

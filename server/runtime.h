@@ -11,9 +11,10 @@ namespace sinew {
 // What every part of one server shares. It is cheap to copy.
 struct Runtime {
   const ServerOptions& options;
+  ServerClock& clock;
   Workers& workers;
   Metrics& metrics;
-  const DrainSchedule& drain;
+  DrainSchedule& drain;
   StreamErrors& stream_errors;
 };
 

@@ -1,4 +1,4 @@
-#include "sinew/server/server.h"
+#include "server/server.h"
 
 #include <grpc/grpc.h>
 #include <grpcpp/ext/proto_server_reflection_plugin.h>
@@ -25,7 +25,6 @@
 #include "server/monitoring/http_endpoint.h"
 #include "server/monitoring/metrics.h"
 #include "server/transport/address.h"
-#include "server/transport/close_connections.h"
 #include "server/transport/status.h"
 #include "solvers/math/simd.h"
 
@@ -70,13 +69,12 @@ void ConfigureTransport(const ServerLimits& limits, grpc::ServerBuilder& builder
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 60'000);
 }
 
-}  // namespace
-
-class Server::Parts {
+class GrpcServer final : public Server {
  public:
-  explicit Parts(ServerOptions options) : options_(std::move(options)) {}
+  GrpcServer(ServerOptions options, ServerClock& clock)
+      : options_(std::move(options)), clock_(clock) {}
 
-  ~Parts() {
+  ~GrpcServer() override {
     ready_ = false;
     if (grpc_ != nullptr) StopGrpc();
     maintenance_.reset();
@@ -84,7 +82,7 @@ class Server::Parts {
     workers_.Stop();
   }
 
-  absl::Status Start() {
+  absl::Status Serve() {
     absl::Status status = access_.Load();
     if (status.ok()) status = ServeHttp();
     if (status.ok()) status = ServeGrpc();
@@ -94,8 +92,8 @@ class Server::Parts {
     return absl::OkStatus();
   }
 
-  void BeginDrain() {
-    if (!drain_.Begin()) return;
+  void Drain() override {
+    if (!drain_.Begin(clock_.Now())) return;
     ready_ = false;
     grpc_->GetHealthCheckService()->SetServingStatus(false);
     streams_.Refuse(ServerDraining());
@@ -105,25 +103,20 @@ class Server::Parts {
     }
   }
 
-  bool IsDrained() const {
-    // A client of Step cannot be seen to leave, only to fall silent.
-    constexpr std::chrono::seconds kSilence(1);
+  bool IsDrained() const override {
     if (!drain_.begun()) return false;
-    const SteadyClock::time_point now = SteadyClock::now();
-    const bool untold = now < drain_.NoticeTime(0, 1) || now - service_.stepped_at() < kSilence;
-    const bool stepping = server_quota_.Held(Resource::kScenes) > 0 && untold;
+    const SteadyClock::time_point now = clock_.Now();
+    const bool stepping = server_quota_.Held(Resource::kScenes) > 0 && drain_.AwaitsSteps(now);
     const bool calling =
         server_quota_.Held(Resource::kStreams) + server_quota_.Held(Resource::kCalls) > 0;
     return (!stepping && !calling) || now >= drain_.Deadline();
   }
 
-  const std::string& address() const { return address_; }
-  const std::string& metrics_address() const { return metrics_address_; }
+  const std::string& address() const override { return address_; }
+  const std::string& metrics_address() const override { return metrics_address_; }
 
  private:
-  bool IsLive() const {
-    return workers_.AreMakingProgress(SteadyClock::now() - options_.stuck_after);
-  }
+  bool IsLive() const { return workers_.AreMakingProgress(clock_.Now() - options_.stuck_after); }
   bool IsReady() const { return ready_ && IsLive(); }
 
   std::string Scrape() {
@@ -156,11 +149,11 @@ class Server::Parts {
     ConfigureTransport(options_.limits, builder);
     int port = 0;
     builder.AddListeningPort(address->ToUri(), access_.Credentials(), &port);
-    builder.RegisterService(&service_);
+    builder.RegisterService(service_.get());
     grpc_ = builder.BuildAndStart();
     if (grpc_ == nullptr) return CannotListen("--listen", options_.listen, "gRPC cannot bind it");
 
-    grpc_->GetHealthCheckService()->SetServingStatus(v1::IkService::service_full_name(), true);
+    grpc_->GetHealthCheckService()->SetServingStatus("sinew.v1.IkService", true);
     bound_ = address->WithPort(port);
     address_ = bound_.ToString();
     return absl::OkStatus();
@@ -178,17 +171,19 @@ class Server::Parts {
   }
 
   const ServerOptions options_;
+  ServerClock& clock_;
   Metrics metrics_{options_};
   ServerQuota server_quota_{options_, metrics_};
   Access access_{options_, server_quota_, metrics_};
   DrainSchedule drain_{options_};
-  Workers workers_{options_.threads};
+  Workers workers_{options_.threads, clock_};
   StreamErrors stream_errors_;
-  const Runtime runtime_ = {options_, workers_, metrics_, drain_, stream_errors_};
+  const Runtime runtime_ = {options_, clock_, workers_, metrics_, drain_, stream_errors_};
   SceneTable scenes_{runtime_};
   StreamSet streams_;
   WatchSet watches_;
-  IkHandlers service_{runtime_, access_.authenticator(), scenes_, streams_, watches_};
+  const std::unique_ptr<grpc::Service> service_ =
+      MakeIkService(runtime_, access_.authenticator(), scenes_, streams_, watches_);
   std::optional<Maintenance> maintenance_;
   std::atomic<bool> ready_ = false;
   std::unique_ptr<HttpEndpoint> http_;
@@ -198,22 +193,20 @@ class Server::Parts {
   std::string metrics_address_;
 };
 
-absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
+}  // namespace
+
+absl::StatusOr<std::unique_ptr<Server>> StartServer(const ServerOptions& options,
+                                                    ServerClock& clock) {
   if (absl::Status sound = CheckOptions(options); !sound.ok()) return sound;
   if (absl::Status simd = UseSimdTargetFromEnvironment(); !simd.ok()) return simd;
 
-  auto parts = std::make_unique<Parts>(options);
-  if (absl::Status started = parts->Start(); !started.ok()) return started;
-  return std::unique_ptr<Server>(new Server(std::move(parts)));
+  auto server = std::make_unique<GrpcServer>(options, clock);
+  if (absl::Status serving = server->Serve(); !serving.ok()) return serving;
+  return server;
 }
 
-Server::Server(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
-Server::~Server() = default;
-
-void Server::Drain() { parts_->BeginDrain(); }
-bool Server::IsDrained() const { return parts_->IsDrained(); }
-
-const std::string& Server::address() const { return parts_->address(); }
-const std::string& Server::metrics_address() const { return parts_->metrics_address(); }
+absl::StatusOr<std::unique_ptr<Server>> Server::Start(const ServerOptions& options) {
+  return StartServer(options, ServerClock::Real());
+}
 
 }  // namespace sinew

@@ -1,4 +1,6 @@
-// All that decides who may call, kept in step with its files.
+// access/ decides who may call. Tls holds the server's certificate, and the Authenticator turns a
+// call's bearer token into a Caller, with a tenant and a permission. A Reloader polls the files of
+// each, and applies a change only if it is valid. Access owns them all.
 #pragma once
 
 #include <memory>

@@ -18,15 +18,23 @@ class DrainSchedule {
   explicit DrainSchedule(const ServerOptions& options) : options_(options) {}
 
   // False if it had already begun.
-  bool Begin() {
+  bool Begin(SteadyClock::time_point now) {
     SteadyClock::time_point never = SteadyClock::time_point::max();
-    return began_at_.compare_exchange_strong(never, SteadyClock::now());
+    return began_at_.compare_exchange_strong(never, now);
   }
   bool begun() const { return began_at_.load() != SteadyClock::time_point::max(); }
 
+  void RecordStep(SteadyClock::time_point now) { stepped_at_ = now; }
+
   // The rest is for a drain that has begun.
 
-  // When to tell one of `count` streams. Apart, so that their snapshots do not all come at once.
+  // A client of Step cannot be seen to leave, only to fall silent.
+  bool AwaitsSteps(SteadyClock::time_point now) const {
+    constexpr std::chrono::seconds kSilence(1);
+    return now < NoticeTime(0, 1) || now - stepped_at_.load() < kSilence;
+  }
+
+  // When to tell one of `count` streams. They are spaced, to spread out their snapshots.
   SteadyClock::time_point NoticeTime(size_t index, size_t count) const {
     constexpr SteadyClock::duration kLongestGap = std::chrono::milliseconds(20);
     const SteadyClock::duration last = options_.drain_grace / 2;
@@ -47,6 +55,7 @@ class DrainSchedule {
  private:
   const ServerOptions& options_;
   std::atomic<SteadyClock::time_point> began_at_ = SteadyClock::time_point::max();
+  std::atomic<SteadyClock::time_point> stepped_at_;
 };
 
 }  // namespace sinew

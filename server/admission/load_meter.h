@@ -18,10 +18,10 @@ class LoadMeter {
   LoadMeter(const ServerOptions& options, TenantQuota& quota)
       : options_(options), reservation_(quota, Resource::kLoad) {}
 
-  // `cpu` is the calling thread's part, which a busy machine does not inflate as it does `seconds`.
-  void RecordTick(double seconds, std::chrono::nanoseconds cpu) {
-    busy_seconds_ += seconds;
-    quick_ = std::chrono::duration<double>(seconds) < options_.quick_tick;
+  // `cpu` is the calling thread's part, which a busy machine does not inflate as it does `wall`.
+  void RecordTick(std::chrono::duration<double> wall, std::chrono::nanoseconds cpu) {
+    busy_seconds_ += wall.count();
+    quick_ = wall < options_.quick_tick;
     ticks_.Record(cpu, options_.heavy_tick);
   }
 
@@ -51,7 +51,7 @@ class LoadMeter {
   void End() { reservation_.Set(0); }
 
  private:
-  // The dearest of the last few, so that one cheap turn does not hide the others.
+  // The highest of the last few costs, so that one cheap task does not hide the others.
   struct RecentCost {
     void Record(std::chrono::nanoseconds latest, std::chrono::nanoseconds threshold) {
       cpu = std::max(latest, cpu / 2);

@@ -16,7 +16,7 @@ struct ResourceLimit {
   const char* fix;
 };
 
-// By Resource. Load is never claimed ahead, so it has no row.
+// By Resource. Load is measured, and never reserved ahead, so it has no row.
 constexpr auto kResourceLimits = std::to_array<ResourceLimit>({
     {&ServerLimits::scenes, "delete a scene, or use another server"},
     {&ServerLimits::streams, "close a stream, or use another server"},
@@ -35,12 +35,8 @@ bool Fits(uint64_t held, uint64_t more, uint64_t limit) {
 
 const ServerLimits& TenantQuota::limits() const { return server_quota_.options_.limits; }
 
-absl::Status TenantQuota::Refuse(ServerLimit limit, const std::string& fix) const {
-  return Refuse(limit, "", fix);
-}
-
-absl::Status TenantQuota::Refuse(ServerLimit limit, const std::string& part,
-                                 const std::string& fix) const {
+absl::Status TenantQuota::Refuse(ServerLimit limit, const std::string& fix,
+                                 const std::string& part) const {
   const std::string name(
       std::ranges::find(kNamedServerLimits, limit, &NamedServerLimit::value)->name);
   server_quota_.metrics_.refusals(name).Increment();
@@ -101,7 +97,7 @@ absl::Status Reservation::Add(uint64_t amount, Priority priority) {
   if (server_has_room && shared)
     absl::StrAppend(&part, ", your tenant may have ", share, " (--tenant-share-percent)");
   if (amount > 1) absl::StrAppend(&part, ", and this needs up to ", amount, " more");
-  return quota_.Refuse(kResourceLimits[row].limit, part, kResourceLimits[row].fix);
+  return quota_.Refuse(kResourceLimits[row].limit, kResourceLimits[row].fix, part);
 }
 
 void Reservation::Set(uint64_t amount) {

@@ -1,4 +1,7 @@
-// Who holds how much of what the server has only so much of.
+// admission/ decides whether the server takes on more. Every scene, call, byte and share of CPU is
+// held as a Reservation against its tenant's TenantQuota, and the ServerQuota sums the tenants. A
+// reservation that would pass a limit is refused before anything changes. A LoadMeter measures one
+// scene's CPU, and the DrainSchedule says when a stopping server sends its clients away.
 #pragma once
 
 #include <array>
@@ -9,7 +12,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/monitoring/metrics.h"
-#include "sinew/server/options.h"
+#include "server/process/options.h"
 
 namespace sinew {
 
@@ -18,8 +21,8 @@ enum class Resource : uint8_t { kScenes, kStreams, kWatches, kCalls, kMemory, kL
 // The load of one thread that is always busy.
 inline constexpr uint64_t kFullLoad = 1'000'000;
 
-// The percentage of a limit up to which a claim is granted. As memory fills, new scenes are refused
-// first, then the growth of those that there are, and last the ticks that keep them going.
+// The percentage of a limit up to which a reservation is granted. As memory fills, new scenes are
+// refused first, then the growth of live scenes, and last their ticks.
 enum class Priority : uint8_t {
   kNewWork = 80,
   kGrowth = 90,
@@ -30,7 +33,7 @@ enum class Priority : uint8_t {
 
 class ServerQuota;
 
-// One tenant's holdings. It lasts as long as its ledger, and any thread may use it.
+// One tenant's holdings. It lasts as long as the server, and any thread may use it.
 class TenantQuota {
  public:
   TenantQuota(ServerQuota& server_quota, std::string tenant)
@@ -39,8 +42,10 @@ class TenantQuota {
   const std::string& tenant() const { return tenant_; }
   const ServerLimits& limits() const;
 
-  // Counts and logs that `limit` was met, and gives the error that names it and its flag.
-  absl::Status Refuse(ServerLimit limit, const std::string& fix) const;
+  // Counts and logs that `limit` was met, and gives the error that names it and its flag. `part`
+  // says how much of the limit was open to the request, if not all.
+  absl::Status Refuse(ServerLimit limit, const std::string& fix,
+                      const std::string& part = "") const;
   // Refuses if the server is fully loaded, unless this tenant has less than its share of that.
   absl::Status CheckLoad() const;
   // Its share of the limit `memory_bytes`.
@@ -48,9 +53,6 @@ class TenantQuota {
 
  private:
   friend class Reservation;
-
-  // `part` says how much of the limit was open to the request.
-  absl::Status Refuse(ServerLimit limit, const std::string& part, const std::string& fix) const;
 
   ServerQuota& server_quota_;
   const std::string tenant_;
@@ -101,7 +103,7 @@ class ServerQuota {
 
   const ServerOptions& options_;
   Metrics& metrics_;
-  mutable std::mutex mutex_;  // For the accounts and the claims too.
+  mutable std::mutex mutex_;  // Guards the tenants and their reservations too.
   std::map<std::string, TenantQuota> tenants_;
   size_t tenant_count_ = 1;
   std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};

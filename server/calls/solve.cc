@@ -84,7 +84,7 @@ void StartSolve(Runtime runtime, std::shared_ptr<const v1::SolveRequest> request
   absl::StatusOr<ScenarioTicks> ticks = TicksToSolve(*request, quota);
   if (!ticks.ok()) return call->Answer(ticks.status());
 
-  // With no helpers: they are the live scenes' own.
+  // No parallel pool: those threads are for live scenes.
   const MeteredScene::Environment environment = {runtime.options, quota};
   const std::string& snapshot = SnapshotOf(request->scenario());
   absl::StatusOr<MeteredScene> engine =

@@ -8,7 +8,7 @@
 
 namespace sinew {
 
-// Runs the scenario and answers `call`. It goes in slices, between which other setup has its turn.
+// Runs the scenario and answers `call`. It yields to other setup work between slices.
 void StartSolve(Runtime runtime, std::shared_ptr<const v1::SolveRequest> request,
                 std::shared_ptr<UnaryCall> call);
 

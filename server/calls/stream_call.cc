@@ -8,19 +8,6 @@
 
 namespace sinew {
 
-RawStreamReactor* StreamCall::Start(Runtime runtime, TickRouter& router, StreamSet& streams,
-                                    grpc::CallbackServerContext& context, Caller caller,
-                                    Reservation permit) {
-  const auto call = std::make_shared<StreamCall>(runtime, router, streams, context,
-                                                 std::move(caller), std::move(permit));
-  call->self_ = call;
-  absl::Status admitted = streams.Add(call);
-  std::unique_lock lock(call->mutex_);
-  if (!admitted.ok()) call->Stop(std::move(admitted));
-  call->Advance(std::move(lock));
-  return call.get();
-}
-
 StreamCall::StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
                        grpc::CallbackServerContext& context, Caller caller, Reservation permit)
     : runtime_(runtime),
@@ -30,6 +17,15 @@ StreamCall::StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
       caller_(std::move(caller)),
       permit_(std::move(permit)),
       buffers_(caller_.quota(), Resource::kMemory) {}
+
+RawStreamReactor* StreamCall::Start() {
+  self_ = shared_from_this();
+  absl::Status admitted = streams_.Add(self_);
+  std::unique_lock lock(mutex_);
+  if (!admitted.ok()) Stop(std::move(admitted));
+  Advance(std::move(lock));
+  return this;
+}
 
 void StreamCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
   std::unique_lock lock(mutex_);
@@ -55,7 +51,7 @@ bool StreamCall::HasEnded() const {
 }
 
 bool StreamCall::AnnouncesDrain() const {
-  return runtime_.drain.begun() && SteadyClock::now() >= announce_drain_at_.load();
+  return runtime_.drain.begun() && runtime_.clock.Now() >= announce_drain_at_.load();
 }
 
 void StreamCall::Poll(SteadyClock::time_point now) {
@@ -173,7 +169,7 @@ StreamCall::Action StreamCall::TakeNextAction() {
     return Action::kSolve;
   }
   if (!writing_since_ && !frames_.empty()) {
-    writing_since_ = SteadyClock::now();
+    writing_since_ = runtime_.clock.Now();
     outgoing_.Swap(&frames_.front());
     frames_.pop_front();
     writing_bytes_ = outgoing_.Length();
@@ -202,7 +198,7 @@ void StreamCall::Perform(Action action) {
       runtime_.metrics.streams_stalled.Increment();
       Log(LogLevel::kWarning, "stalled",
           {{"peer", context_.peer()}, {"tenant", caller_.quota().tenant()}});
-      // A frozen client's write ends only with its connection, which is too long to hold a place.
+      // A frozen client's write ends only with its connection, which is too long to hold a permit.
       permit_.Set(0);
       return context_.TryCancel();
     case Action::kSolve:
@@ -222,9 +218,9 @@ void StreamCall::Perform(Action action) {
 
 // All of it is done before the client can learn of the end, and so open another or ask why.
 void StreamCall::FinishCall() {
+  if (scene_ != nullptr) scene_->Renew();
   permit_.Set(0);
   streams_.Remove(shared_from_this());
-  if (scene_ != nullptr) scene_->Renew();
   const grpc::Status end = ToGrpc(*end_);
   runtime_.stream_errors.Keep(context_, caller_.quota(), end);
   Finish(end);

@@ -34,13 +34,9 @@ class StreamCall final : public RawStreamReactor,
                          public TickSource,
                          public std::enable_shared_from_this<StreamCall> {
  public:
-  static RawStreamReactor* Start(Runtime runtime, TickRouter& router, StreamSet& streams,
-                                 grpc::CallbackServerContext& context, Caller caller,
-                                 Reservation permit);
-
-  // For Start.
   StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
              grpc::CallbackServerContext& context, Caller caller, Reservation permit);
+  RawStreamReactor* Start();
 
   void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
   // The frames of ticks that did apply are still sent, and then `reason`.

@@ -18,9 +18,9 @@ void StreamErrors::Keep(const grpc::CallbackServerContext& call, const TenantQuo
   // A cancelled stream has nobody left to ask.
   if (name.empty() || end.ok() || end.error_code() == grpc::CANCELLED) return;
   const std::lock_guard lock(mutex_);
-  std::deque<End>& ends = ends_[&quota];
-  ends.push_front({std::string(name.substr(0, kStreamNameBytes)), end});
-  if (ends.size() > kErrorsKeptPerTenant) ends.pop_back();
+  std::deque<Entry>& errors = errors_[&quota];
+  errors.push_front({std::string(name.substr(0, kStreamNameBytes)), end});
+  if (errors.size() > kErrorsKeptPerTenant) errors.pop_back();
 }
 
 std::optional<grpc::Status> StreamErrors::Recall(const grpc::CallbackServerContext& call,
@@ -28,11 +28,11 @@ std::optional<grpc::Status> StreamErrors::Recall(const grpc::CallbackServerConte
   const std::optional<absl::string_view> name = Header(call, "sinew-recall");
   if (!name) return std::nullopt;
   const std::lock_guard lock(mutex_);
-  const auto ends = ends_.find(&quota);
-  if (ends == ends_.end()) return grpc::Status::OK;
-  const auto end =
-      std::ranges::find(ends->second, std::string(name->substr(0, kStreamNameBytes)), &End::name);
-  return end == ends->second.end() ? grpc::Status::OK : end->status;
+  const auto errors = errors_.find(&quota);
+  if (errors == errors_.end()) return grpc::Status::OK;
+  const auto found = std::ranges::find(
+      errors->second, std::string(name->substr(0, kStreamNameBytes)), &Entry::name);
+  return found == errors->second.end() ? grpc::Status::OK : found->status;
 }
 
 }  // namespace sinew

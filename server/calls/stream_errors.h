@@ -27,13 +27,13 @@ class StreamErrors {
                                      const TenantQuota& quota) const;
 
  private:
-  struct End {
+  struct Entry {
     std::string name;
     grpc::Status status;
   };
 
   mutable std::mutex mutex_;
-  std::map<const TenantQuota*, std::deque<End>> ends_;  // The latest first.
+  std::map<const TenantQuota*, std::deque<Entry>> errors_;  // The latest first.
 };
 
 }  // namespace sinew

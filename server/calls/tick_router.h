@@ -1,4 +1,4 @@
-// The way of a tick: from bytes to its scene, and back.
+// A tick's path: from bytes to its scene, and back.
 #pragma once
 
 #include <grpcpp/support/byte_buffer.h>
@@ -28,7 +28,7 @@ class TickRouter {
   static WorkerClass WorkerClassFor(const grpc::ByteBuffer& bytes, HostedScene* scene);
 
   // Parses a tick, steps its scene and answers `source`, perhaps after returning. Call it on a
-  // worker, or while holding the shortcut. `scene` is the one that `source` serves: null until its
+  // worker, or holding TryRunInline's lock. `scene` is the one that `source` serves: null until its
   // first tick sets it. It must last until the answer.
   void Submit(RawRequest& raw, std::shared_ptr<TickSource> source,
               std::shared_ptr<HostedScene>& scene);

@@ -7,27 +7,6 @@
 
 namespace sinew {
 
-grpc::ServerUnaryReactor* UnaryCall::Start(Runtime runtime, Caller caller, Reservation permit,
-                                           WorkerClass worker_class,
-                                           const grpc::ByteBuffer& request,
-                                           grpc::ByteBuffer& response, Handler handler) {
-  const auto call =
-      std::make_shared<UnaryCall>(runtime, std::move(caller), std::move(permit), request, response);
-  call->self_ = call;
-  runtime.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
-
-  const Priority priority = ForMessage(request.Length(), PriorityOf(worker_class));
-  if (absl::Status memory = call->buffers_.Add(request.Length(), priority); !memory.ok()) {
-    call->Answer(memory);
-  } else {
-    runtime.workers.Post(worker_class, [call, handler = std::move(handler)] {
-      if (call->HasEnded()) return call->Answer(CallEnded());
-      handler(call->request_, call);
-    });
-  }
-  return call.get();
-}
-
 UnaryCall::UnaryCall(Runtime runtime, Caller caller, Reservation permit,
                      const grpc::ByteBuffer& request, grpc::ByteBuffer& response)
     : runtime_(runtime),
@@ -38,8 +17,23 @@ UnaryCall::UnaryCall(Runtime runtime, Caller caller, Reservation permit,
       request_bytes_(request.Length()),
       response_(response) {}
 
+grpc::ServerUnaryReactor* UnaryCall::Start(WorkerClass worker_class, Handler handler) {
+  self_ = shared_from_this();
+  runtime_.metrics.received_bytes.Increment(static_cast<double>(request_bytes_));
+  const Priority priority = ForMessage(request_bytes_, PriorityOf(worker_class));
+  if (absl::Status memory = buffers_.Add(request_bytes_, priority); !memory.ok()) {
+    Answer(memory);
+  } else {
+    runtime_.workers.Post(worker_class, [call = self_, handler = std::move(handler)] {
+      if (call->HasEnded()) return call->Answer(CallEnded());
+      handler(call->request_, call);
+    });
+  }
+  return this;
+}
+
 void UnaryCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
-  // A Step's frame had its room before the tick was applied.
+  // A Step's frame had its memory reserved before the tick was applied.
   if (answer.ok() && scene_ == nullptr && answer->Length() > kSmallMessageBytes) {
     if (absl::Status memory = buffers_.Add(answer->Length(), Priority::kRunning); !memory.ok()) {
       answer = memory;
@@ -55,7 +49,7 @@ void UnaryCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
 }
 
 bool UnaryCall::AnnouncesDrain() const {
-  return runtime_.drain.begun() && SteadyClock::now() >= runtime_.drain.NoticeTime(0, 1);
+  return runtime_.drain.begun() && runtime_.clock.Now() >= runtime_.drain.NoticeTime(0, 1);
 }
 
 void UnaryCall::OnDone() {

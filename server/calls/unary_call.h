@@ -18,20 +18,18 @@ constexpr Priority PriorityOf(WorkerClass worker_class) {
   return worker_class == WorkerClass::kSetup ? Priority::kNewWork : Priority::kRunning;
 }
 
-class UnaryCall final : public grpc::ServerUnaryReactor, public TickSource {
+class UnaryCall final : public grpc::ServerUnaryReactor,
+                        public TickSource,
+                        public std::enable_shared_from_this<UnaryCall> {
  public:
   // It must see that the call is answered, once, then or later.
   using Handler = std::function<void(RawRequest& request, const std::shared_ptr<UnaryCall>& call)>;
 
-  // Runs `handler` on a worker, unless the call is cancelled first. `place` is held until the
-  // answer has left.
-  static grpc::ServerUnaryReactor* Start(Runtime runtime, Caller caller, Reservation permit,
-                                         WorkerClass worker_class, const grpc::ByteBuffer& request,
-                                         grpc::ByteBuffer& response, Handler handler);
-
-  // For Start.
+  // `permit` is held until the answer has been sent.
   UnaryCall(Runtime runtime, Caller caller, Reservation permit, const grpc::ByteBuffer& request,
             grpc::ByteBuffer& response);
+  // Runs `handler` on a worker, unless the call is cancelled first.
+  grpc::ServerUnaryReactor* Start(WorkerClass worker_class, Handler handler);
 
   void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
   void End(absl::Status /*reason*/) override { ended_ = true; }

@@ -20,24 +20,6 @@ constexpr int kWatchersShare = 10;
 
 }  // namespace
 
-RawWatchReactor* WatchCall::Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
-                                  grpc::CallbackServerContext& context, Caller caller,
-                                  Reservation permit, const grpc::ByteBuffer& request) {
-  const auto call =
-      std::make_shared<WatchCall>(runtime, watches, context, std::move(caller), std::move(permit));
-  call->self_ = call;
-  runtime.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
-  if (absl::Status admitted = watches.Add(call); !admitted.ok()) {
-    call->Send(admitted);
-    return call.get();
-  }
-  runtime.workers.Post(TickRouter::WorkerClassFor(request, nullptr), [call, &scenes, request] {
-    if (absl::Status opened = call->Open(scenes, request); !opened.ok()) return call->Send(opened);
-    call->Sample();
-  });
-  return call.get();
-}
-
 WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context,
                      Caller caller, Reservation permit)
     : runtime_(runtime),
@@ -46,6 +28,20 @@ WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerCon
       caller_(std::move(caller)),
       permit_(std::move(permit)),
       buffer_(caller_.quota(), Resource::kMemory) {}
+
+RawWatchReactor* WatchCall::Start(const SceneTable& scenes, const grpc::ByteBuffer& request) {
+  const std::shared_ptr<WatchCall> call = self_ = shared_from_this();
+  runtime_.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
+  if (absl::Status admitted = watches_.Add(call); !admitted.ok()) {
+    Send(admitted);
+    return this;
+  }
+  runtime_.workers.Post(TickRouter::WorkerClassFor(request, nullptr), [call, &scenes, request] {
+    if (absl::Status opened = call->Open(scenes, request); !opened.ok()) return call->Send(opened);
+    call->Sample();
+  });
+  return this;
+}
 
 absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
   TenantQuota& quota = caller_.quota();
@@ -70,7 +66,8 @@ absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
   return absl::OkStatus();
 }
 
-void WatchCall::Poll(SteadyClock::time_point now) {
+void WatchCall::Poll() {
+  const SteadyClock::time_point now = runtime_.clock.Now();
   if (absl::Status token = caller_.CheckToken(); !token.ok()) End(std::move(token));
   const std::lock_guard lock(mutex_);
   if (phase_ == Phase::kWriting && now - writing_since_ > runtime_.options.write_timeout) {
@@ -86,13 +83,13 @@ void WatchCall::Poll(SteadyClock::time_point now) {
 
 void WatchCall::Sample() {
   scene_->DispatchRead([this, self = shared_from_this()](const HostedScene& scene) {
-    const SteadyClock::time_point start = SteadyClock::now();
+    const SteadyClock::time_point start = runtime_.clock.Now();
     revision_seen_ = scene.revision();
     const auto response = std::make_shared<absl::StatusOr<v1::WatchResponse>>(
         scene.Sample(*request_, description_seen_, buffer_));
-    const SteadyClock::duration cost = SteadyClock::now() - start;
+    const SteadyClock::duration cost = runtime_.clock.Now() - start;
     next_sample_ = start + std::max(period_, cost * kWatchersShare * watches_.count());
-    // Serialising does not need the scene's turn.
+    // Serialising does not need the scene's strand.
     runtime_.workers.Post(scene.class_for_reads(), [self, response] { self->Send(*response); });
   });
 }
@@ -106,7 +103,7 @@ void WatchCall::Send(const absl::StatusOr<v1::WatchResponse>& response) {
     return IdleOrFinish();
   }
   phase_ = Phase::kWriting;
-  writing_since_ = SteadyClock::now();
+  writing_since_ = runtime_.clock.Now();
   lock.unlock();
   runtime_.metrics.sent_bytes.Increment(static_cast<double>(bytes->Length()));
   buffer_.Set(bytes->Length());
@@ -127,7 +124,7 @@ void WatchCall::End(absl::Status reason) {
   std::unique_lock lock(mutex_);
   if (end_) return;
   end_ = std::move(reason);
-  // Otherwise the look or the write that is running finishes the call.
+  // Otherwise the sample or the write that is running finishes the call.
   if (phase_ != Phase::kIdle) return;
   phase_ = Phase::kFinished;
   lock.unlock();

@@ -18,22 +18,18 @@ class WatchSet;
 
 using RawWatchReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
 
-// A tick does nothing for its watchers. They notice that the scene has moved on, and take a turn of
-// their own between ticks. The next look starts only when the last answer has left, so nothing
+// A tick does nothing for its watchers. They poll the scene's revision, and sample the scene on its
+// strand, between ticks. The next sample starts only when the last answer has been sent, so nothing
 // queues up behind a slow watcher.
 class WatchCall final : public RawWatchReactor, public std::enable_shared_from_this<WatchCall> {
  public:
-  static RawWatchReactor* Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
-                                grpc::CallbackServerContext& context, Caller caller,
-                                Reservation permit, const grpc::ByteBuffer& request);
-
-  // For Start.
   WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context, Caller caller,
             Reservation permit);
+  RawWatchReactor* Start(const SceneTable& scenes, const grpc::ByteBuffer& request);
 
-  // Starts a look if one is due. Ends the call if its token is withdrawn, and cancels it if an
+  // Starts a sample if one is due. Ends the call if its token is withdrawn, and cancels it if an
   // answer has been stuck for too long.
-  void Poll(SteadyClock::time_point now);
+  void Poll();
   // An answer that is on its way is still sent, and then `reason`.
   void End(absl::Status reason);
 
@@ -58,7 +54,7 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   Reservation permit_;
   Reservation buffer_;  // For the answer that is leaving.
 
-  // These belong to the look or the write that is running, and otherwise to Poll.
+  // These belong to the sample or the write that is running, and otherwise to Poll.
   std::shared_ptr<const v1::WatchRequest> request_;
   std::shared_ptr<HostedScene> scene_;
   uint64_t revision_seen_ = 0;

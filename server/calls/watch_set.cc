@@ -10,7 +10,7 @@ namespace sinew {
 WatchSet::WatchSet()
     : poller_([this] {
         while (AwaitNextPoll()) {
-          for (const auto& watch : watches_.All()) watch->Poll(SteadyClock::now());
+          for (const auto& watch : watches_.All()) watch->Poll();
         }
       }) {}
 

@@ -9,6 +9,8 @@
 #include "absl/strings/ascii.h"
 #include "server/monitoring/log.h"
 #include "server/process/machine.h"
+#include "server/process/options.h"
+#include "server/scheduling/clock.h"
 #include "sinew/engine/version.h"
 #include "solvers/base/problem_code.h"
 #include "solvers/math/simd.h"
@@ -65,7 +67,8 @@ void AppendReadings(std::vector<prometheus::MetricFamily>& families) {
   };
   using enum prometheus::MetricType;
   const ProcessUsage usage = MeasureProcess();
-  add(Counter, "process_cpu_seconds_total", std::chrono::duration<double>(ProcessCpuTime()).count(),
+  add(Counter, "process_cpu_seconds_total",
+      std::chrono::duration<double>(ServerClock::Real().ProcessCpuTime()).count(),
       "CPU time of the whole process, in user and kernel mode.");
   add(Gauge, "process_resident_memory_bytes", usage.resident_bytes, "Memory in use.");
   add(Gauge, "process_virtual_memory_bytes", usage.virtual_bytes, "Address space in use.");

@@ -1,4 +1,5 @@
-// What the server counts.
+// monitoring/ is what an operator sees: Prometheus metrics, the HTTP port that serves them and the
+// probes, and a rate-limited log of JSON lines.
 #pragma once
 
 #include <prometheus/counter.h>

@@ -1,4 +1,3 @@
-#include "server/process/flags.h"
 
 #include <CLI/CLI.hpp>
 #include <array>
@@ -11,6 +10,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_replace.h"
 #include "absl/strings/strip.h"
+#include "server/process/options.h"
 #include "server/transport/status.h"
 #include "shell/completion.h"
 #include "sinew/engine/version.h"

@@ -5,13 +5,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <string>
 #include <vector>
 
 #include "absl/strings/str_split.h"
+#include "server/process/options.h"
 
 namespace sinew {
 namespace {
@@ -36,15 +36,9 @@ std::vector<fs::path> CgroupFolders(const std::string& controller) {
   return folders;
 }
 
-std::chrono::nanoseconds ReadClock(clockid_t clock) {
-  timespec time{};
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
-}
-
 }  // namespace
 
-int UsableCores() {
+int ServerOptions::DefaultThreads() {
   cpu_set_t allowed;
   int64_t cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                       ? CPU_COUNT(&allowed)
@@ -58,21 +52,18 @@ int UsableCores() {
     }
     if (quota > 0 && period > 0) cores = std::min(cores, (quota + period - 1) / period);
   }
-  return static_cast<int>(std::max<int64_t>(cores, 1));
+  return static_cast<int>(std::clamp<int64_t>(cores, 1, kMaxServerThreads));
 }
 
-uint64_t UsableMemory() {
+uint64_t ServerLimits::DefaultMemoryBytes() {
   uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
   for (const fs::path& folder : CgroupFolders("memory")) {
     for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
       if (uint64_t most = 0; std::ifstream(folder / file) >> most) bytes = std::min(bytes, most);
     }
   }
-  return bytes;
+  return bytes / 4 * 3;
 }
-
-std::chrono::nanoseconds ThreadCpuTime() { return ReadClock(CLOCK_THREAD_CPUTIME_ID); }
-std::chrono::nanoseconds ProcessCpuTime() { return ReadClock(CLOCK_PROCESS_CPUTIME_ID); }
 
 ProcessUsage MeasureProcess() {
   ProcessUsage usage;

@@ -1,18 +1,9 @@
-// What Linux says about this process and its container.
+// What Linux says about this process. ServerOptions' defaults come from the same source file.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 
 namespace sinew {
-
-// Within the process's affinity and its cgroup's quota. At least 1.
-int UsableCores();
-// The machine's bytes, or its cgroup's if those are fewer.
-uint64_t UsableMemory();
-
-std::chrono::nanoseconds ThreadCpuTime();
-std::chrono::nanoseconds ProcessCpuTime();
 
 struct ProcessUsage {
   uint64_t virtual_bytes = 0;

@@ -1,4 +1,6 @@
-#include "sinew/server/options.h"
+#include "server/process/options.h"
+
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "server/transport/status.h"
@@ -14,7 +16,7 @@ absl::Status CheckOptions(const ServerOptions& options) {
           BadSetting(flag, absl::StrCat(value), absl::StrCat("give ", least, " to ", most)));
     }
   };
-  check("--threads", options.threads, 1, ServerOptions::kMaxThreads);
+  check("--threads", options.threads, 1, kMaxServerThreads);
   check("--tenant-share-percent", options.tenant_share_percent, 0, 100);
   for (const NamedServerLimit& limit : kNamedServerLimits) {
     check(LimitFlag(limit.name), options.limits.*limit.value, 1, limit.most);

@@ -12,7 +12,7 @@
 
 #include "absl/synchronization/mutex.h"
 #include "server/monitoring/log.h"
-#include "server/process/flags.h"
+#include "server/process/options.h"
 #include "sinew/engine/version.h"
 #include "sinew/server/server.h"
 #include "solvers/math/simd.h"
@@ -88,8 +88,7 @@ int ServeUntilSignalled(const ServerOptions& options) {
 }  // namespace
 
 void TuneProcess() {
-  // Debian builds Abseil with its checks on, so that each lock in gRPC updates a graph of all
-  // locks.
+  // Debian builds Abseil with its checks on, so each lock in gRPC updates a graph of all locks.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
 #ifdef __GLIBC__
   // By default glibc hands large buffers back to the kernel, and every tick faults them in again.

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "absl/strings/str_format.h"
-#include "server/process/machine.h"
 #include "server/transport/status.h"
 #include "server/transport/wire.h"
 #include "solvers/base/text.h"
@@ -13,8 +12,9 @@
 namespace sinew {
 namespace {
 
-std::chrono::duration<double> LeaseOf(const v1::Scene& scene, const ServerOptions& options) {
-  using Seconds = std::chrono::duration<double>;
+using Seconds = std::chrono::duration<double>;
+
+Seconds LeaseOf(const v1::Scene& scene, const ServerOptions& options) {
   const Seconds wanted = scene.has_lease_seconds() ? Seconds(scene.lease_seconds()) : options.lease;
   return std::min(wanted, Seconds(options.limits.lease_seconds));
 }
@@ -46,9 +46,9 @@ void HostedScene::Dispatch(WorkerClass worker_class, std::function<void(HostedSc
 
 void HostedScene::DispatchRead(std::function<void(HostedScene&)> task) {
   Dispatch(class_for_reads(), [task = std::move(task)](HostedScene& scene) {
-    const std::chrono::nanoseconds before = ThreadCpuTime();
+    const std::chrono::nanoseconds before = scene.runtime_.clock.ThreadCpuTime();
     task(scene);
-    scene.load_meter_.RecordRead(ThreadCpuTime() - before);
+    scene.load_meter_.RecordRead(scene.runtime_.clock.ThreadCpuTime() - before);
   });
 }
 
@@ -92,19 +92,20 @@ absl::Status HostedScene::CheckOpening(const v1::Tick& tick) const {
 
 absl::StatusOr<grpc::ByteBuffer> HostedScene::Solve(const v1::Tick& tick, bool snapshot,
                                                     bool draining) {
-  Stopwatch watch;
-  const std::chrono::nanoseconds cpu_before = ThreadCpuTime();
+  const ServerClock& clock = runtime_.clock;
+  const SteadyClock::time_point start = clock.Now();
+  const std::chrono::nanoseconds cpu_before = clock.ThreadCpuTime();
   const absl::StatusOr<const v1::Frame*> frame = engine_->Step(tick);
   if (!frame.ok()) return frame.status();
-  const double solve_seconds = watch.Lap();
+  const SteadyClock::time_point solved = clock.Now();
   absl::StatusOr<grpc::ByteBuffer> bytes = EncodeFrame(**frame, snapshot, draining);
-  const double encode_seconds = watch.Lap();
+  const SteadyClock::time_point encoded = clock.Now();
   frame_bytes_ = (*frame)->GetCachedSize();
-  load_meter_.RecordTick(solve_seconds + encode_seconds, ThreadCpuTime() - cpu_before);
+  load_meter_.RecordTick(encoded - start, clock.ThreadCpuTime() - cpu_before);
 
   Metrics& metrics = runtime_.metrics;
-  metrics.solve_seconds.Observe(solve_seconds);
-  metrics.encode_seconds.Observe(encode_seconds);
+  metrics.solve_seconds.Observe(Seconds(solved - start).count());
+  metrics.encode_seconds.Observe(Seconds(encoded - solved).count());
   metrics.CountTick((*engine_)->stats(), **frame);
   UpdateInfo(!tick.rigs().empty() || tick.has_ground() || !tick.remove_ground().empty());
   return bytes;

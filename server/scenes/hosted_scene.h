@@ -22,8 +22,7 @@ namespace sinew {
 
 class HostedScene : public std::enable_shared_from_this<HostedScene> {
  public:
-  // Stands for the Tick.open or Tick.restore that created a scene, so that a retry can be told from
-  // a clash of ids.
+  // A hash of the Tick.open or Tick.restore that created a scene, to tell a retry from a clash.
   using OpenFingerprint = std::optional<size_t>;
 
   HostedScene(Runtime runtime, TenantQuota& quota, std::string id, OpenFingerprint fingerprint,
@@ -44,10 +43,10 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   }
 
   // Starts the lease again.
-  void Renew() { renewed_at_ = SteadyClock::now(); }
-  bool LeaseHasExpired() const { return SteadyClock::now() - renewed_at_.load() > lease_.load(); }
+  void Renew() { renewed_at_ = runtime_.clock.Now(); }
+  bool LeaseHasExpired() const { return runtime_.clock.Now() - renewed_at_.load() > lease_.load(); }
 
-  // Gives `task` the scene to itself: now, on this thread, or later, on a worker.
+  // Runs `task` on the scene's strand: now, on this thread, or later, on a worker.
   void Dispatch(WorkerClass worker_class, std::function<void(HostedScene&)> task);
   // The same for a task that is no tick. Its time counts toward the scene's load.
   void DispatchRead(std::function<void(HostedScene&)> task);
@@ -63,13 +62,13 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
     if (!engine_) return end_;
     return read(**engine_);
   }
-  // The same for an answer that may be as large as the scene, and must have room first.
+  // The same for an answer that may be as large as the scene, whose memory it reserves first.
   absl::StatusOr<grpc::ByteBuffer> ReadLarge(
       absl::FunctionRef<absl::StatusOr<grpc::ByteBuffer>(const Scene&)> read) const;
   // Puts `engine` in the place of the scene, and ends the writer.
   absl::Status Replace(MeteredScene engine);
   // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
-  // last one did, and then it adds room for them to `room`.
+  // last one did, and then it adds their bytes to `memory`.
   absl::StatusOr<v1::WatchResponse> Sample(const v1::WatchRequest& request,
                                            uint64_t& description_seen, Reservation& memory) const;
   // It has accepted no tick or heartbeat.
@@ -101,7 +100,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   std::atomic<uint64_t> revision_ = 0;
   std::atomic<bool> closed_ = false;
   std::atomic<bool> large_ = false;
-  std::atomic<SteadyClock::time_point> renewed_at_ = SteadyClock::now();
+  std::atomic<SteadyClock::time_point> renewed_at_ = runtime_.clock.Now();
   std::atomic<std::chrono::duration<double>> lease_;
   uint64_t description_revision_ = 0;
 

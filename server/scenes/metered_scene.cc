@@ -10,17 +10,6 @@
 namespace sinew {
 namespace {
 
-uint64_t MostBytes(const v1::Scene& description, const Limits& limits) {
-  return Scene::MostBytes(description, limits);
-}
-
-uint64_t MostBytes(const v1::SavedScene& saved, const Limits& limits) {
-  return SceneInternals::MostBytes(saved, limits);
-}
-
-}  // namespace
-namespace {
-
 // A copy is a message first, and then bytes.
 constexpr uint64_t kCopyFactor = 2;
 
@@ -46,23 +35,21 @@ void MeteredScene::UpdateCharge() {
   memory_.Set(Charge(quota_, charged_bytes_));
 }
 
-template <typename Source, typename Make>
 absl::StatusOr<MeteredScene> MeteredScene::Build(const Environment& environment,
-                                                 const Source& source, Make make) {
-  const Limits& limits = environment.options.engine_limits;
+                                                 uint64_t most_bytes, MakeScene make) {
+  const auto& [options, quota, pool] = environment;
   absl::StatusOr<Reservation> memory =
-      Reservation::Take(environment.quota, Resource::kMemory,
-                        Charge(environment.quota, MostBytes(source, limits)), Priority::kNewWork);
+      Reservation::Take(quota, Resource::kMemory, Charge(quota, most_bytes), Priority::kNewWork);
   if (!memory.ok()) return memory.status();
-  absl::StatusOr<std::unique_ptr<Scene>> scene = make(SceneOptions{
-      .pool = environment.parallel_pool, .types = environment.options.types, .limits = limits});
+  absl::StatusOr<std::unique_ptr<Scene>> scene =
+      make({.pool = pool, .types = options.types, .limits = options.engine_limits});
   if (!scene.ok()) return scene.status();
-  return MeteredScene(environment.quota, *std::move(scene), *std::move(memory));
+  return MeteredScene(quota, *std::move(scene), *std::move(memory));
 }
 
 absl::StatusOr<MeteredScene> MeteredScene::Create(const Environment& environment,
                                                   const v1::Scene& description) {
-  return Build(environment, description,
+  return Build(environment, Scene::MostBytes(description, environment.options.engine_limits),
                [&](const SceneOptions& options) { return Scene::Create(description, options); });
 }
 
@@ -75,7 +62,8 @@ absl::StatusOr<MeteredScene> MeteredScene::Restore(const Environment& environmen
   const auto saved = Decode<v1::SavedScene>(bytes, environment.quota, Priority::kNewWork);
   if (absl::IsInvalidArgument(saved.status())) return SceneInternals::NotASnapshot();
   if (!saved.ok()) return saved.status();
-  return Build(environment, **saved, [&](const SceneOptions& options) {
+  const uint64_t most_bytes = SceneInternals::MostBytes(**saved, environment.options.engine_limits);
+  return Build(environment, most_bytes, [&](const SceneOptions& options) {
     return SceneInternals::Restore(**saved, options);
   });
 }

@@ -1,9 +1,10 @@
-// An engine's scene, and the memory that is claimed for it.
+// An engine's scene, and the memory that is reserved for it.
 #pragma once
 
 #include <memory>
 #include <string_view>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "server/admission/quota.h"
 #include "sinew/engine/scene.h"
@@ -11,8 +12,8 @@
 
 namespace sinew {
 
-// Memory is claimed before it is allocated, for the worst case, and a claim that fails changes
-// nothing. So no result ever depends on how full the server is.
+// Memory is reserved before it is allocated, for the worst case, and a reservation that fails
+// changes nothing. So no result ever depends on how full the server is.
 class MeteredScene {
  public:
   struct Environment {
@@ -28,7 +29,7 @@ class MeteredScene {
                                               std::string_view snapshot);
 
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
-  // What a snapshot, or another answer as large as the scene, must claim besides. A large scene
+  // What a snapshot, or another answer as large as the scene, must reserve too. A large scene
   // holds the rest of that room all the time, so that it can always be saved.
   uint64_t copy_bytes() const { return copy_bytes_; }
   const Scene* operator->() const { return scene_.get(); }
@@ -39,9 +40,9 @@ class MeteredScene {
 
   void UpdateCharge();
 
-  template <typename Source, typename Make>
-  static absl::StatusOr<MeteredScene> Build(const Environment& environment, const Source& source,
-                                            Make make);
+  using MakeScene = absl::FunctionRef<absl::StatusOr<std::unique_ptr<Scene>>(const SceneOptions&)>;
+  static absl::StatusOr<MeteredScene> Build(const Environment& environment, uint64_t most_bytes,
+                                            MakeScene make);
 
   TenantQuota& quota_;
   Reservation memory_;

@@ -1,4 +1,6 @@
-// A server's scenes, by tenant and id.
+// scenes/ keeps the engine's scenes between calls. The SceneTable finds a HostedScene by tenant and
+// id. A HostedScene gives a scene its strand, its one writer and its lease, and wraps a
+// MeteredScene, which reserves memory before the engine allocates it.
 #pragma once
 
 #include <deque>
@@ -45,7 +47,7 @@ class SceneTable {
                                               const v1::ListScenesRequest& request) const;
   std::vector<std::shared_ptr<HostedScene>> All() const;
 
-  // These close `scene` and free its id. Call them in the scene's turn.
+  // These close `scene` and free its id. Call them on the scene's strand.
   void Delete(HostedScene& scene);
   // Only if its lease has run out, and no stream holds it.
   void Expire(HostedScene& scene);
@@ -56,7 +58,6 @@ class SceneTable {
     Reservation permit;
   };
 
-  // One tenant's.
   struct TenantScenes {
     std::map<std::string, Entry> scenes;
     std::deque<std::string> expired;  // The latest ids, oldest first.

@@ -19,7 +19,7 @@ class TickSource {
   virtual bool HasEnded() const = 0;
 
   virtual const Caller& caller() const = 0;
-  // Its frames are now to say that the server is draining.
+  // Whether its frames now say that the server is draining.
   virtual bool AnnouncesDrain() const = 0;
 };
 

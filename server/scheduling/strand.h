@@ -9,13 +9,13 @@
 
 namespace sinew {
 
-// Runs tasks one at a time and in order, without ever making a thread wait for its turn. It must be
-// owned by a shared_ptr.
+// Runs tasks one at a time and in order without blocking any thread, as Asio's strand does. It must
+// be owned by a shared_ptr.
 class Strand : public std::enable_shared_from_this<Strand> {
  public:
   explicit Strand(Workers& workers) : workers_(workers) {}
 
-  // Runs `task` on this thread if the strand is idle and the thread suits it, and otherwise later.
+  // Runs `task` now if the strand is idle and this thread may run it, and otherwise on a worker.
   void Run(WorkerClass worker_class, std::function<void()> task);
 
  private:

@@ -7,8 +7,6 @@
 #include <thread>
 #include <utility>
 
-#include "server/process/machine.h"
-
 namespace sinew {
 namespace {
 
@@ -28,7 +26,7 @@ void InitWorkerThread(WorkerClass worker_class) {
 
 }  // namespace
 
-Workers::Workers(int threads) : threads_(threads) {
+Workers::Workers(int threads, const ServerClock& clock) : threads_(threads), clock_(clock) {
   for (const WorkerClass worker_class :
        {WorkerClass::kLight, WorkerClass::kHeavy, WorkerClass::kSetup}) {
     pools_[static_cast<size_t>(worker_class)].threads =
@@ -41,13 +39,13 @@ void Workers::Post(WorkerClass worker_class, std::function<void()> task) {
   Pool& pool = pools_[static_cast<size_t>(worker_class)];
   pool.threads->Post([this, worker_class, &pool, task = std::move(task)] {
     if (worker_class == WorkerClass::kSetup) {
-      const std::chrono::nanoseconds before = ThreadCpuTime();
+      const std::chrono::nanoseconds before = clock_.ThreadCpuTime();
       task();
-      setup_ns_ += (ThreadCpuTime() - before).count();
+      setup_ns_ += (clock_.ThreadCpuTime() - before).count();
     } else {
       task();
     }
-    pool.worked_at = SteadyClock::now();
+    pool.worked_at = clock_.Now();
     --unfinished_;
   });
 }
@@ -57,11 +55,6 @@ bool Workers::CanRunHere(WorkerClass worker_class) {
          (worker_class == WorkerClass::kLight && this_threads_class == WorkerClass::kHeavy);
 }
 
-void Workers::Run(WorkerClass worker_class, std::function<void()> task) {
-  if (CanRunHere(worker_class)) return task();
-  Post(worker_class, std::move(task));
-}
-
 ThreadPool* Workers::parallel_pool() const {
   return threads_ > 1 ? pools_[static_cast<size_t>(WorkerClass::kHeavy)].threads.get() : nullptr;
 }
@@ -69,7 +62,7 @@ ThreadPool* Workers::parallel_pool() const {
 void Workers::Probe() {
   for (Pool& pool : pools_) {
     if (pool.probed_at.load() != SteadyClock::time_point::max()) continue;
-    pool.probed_at = SteadyClock::now();
+    pool.probed_at = clock_.Now();
     pool.threads->Post([&pool] { pool.probed_at = SteadyClock::time_point::max(); });
   }
 }

@@ -1,4 +1,6 @@
-// The server's threads, by the kind of work that they do.
+// scheduling/ decides when work runs, and on which thread. Workers has one thread pool for each
+// class of work, a Strand runs one scene's tasks in order on those pools, and ServerClock is the
+// time that all of the server follows.
 #pragma once
 
 #include <array>
@@ -13,8 +15,8 @@
 
 namespace sinew {
 
-// A task cannot be interrupted, but a thread can. So each duty has threads of its own, and the
-// kernel lets a short tick in beside a long one.
+// A task cannot be preempted, but a thread can. So each class of work has threads of its own, and
+// the kernel can run a short tick beside a long one.
 enum class WorkerClass : uint8_t {
   kLight,  // The ticks of small scenes, and other short work.
   kHeavy,  // Those of large scenes, and large messages.
@@ -24,17 +26,15 @@ enum class WorkerClass : uint8_t {
 // Any thread may use it.
 class Workers {
  public:
-  // That many for each duty.
-  explicit Workers(int threads);
+  // Starts `threads` threads for each class.
+  Workers(int threads, const ServerClock& clock);
   ~Workers() { Stop(); }
 
   void Post(WorkerClass worker_class, std::function<void()> task);
   // Whether the calling thread may do such work itself. A thread of gRPC's counts as light.
   static bool CanRunHere(WorkerClass worker_class);
-  // Calls `task` now if this thread suits it, and otherwise posts it.
-  void Run(WorkerClass worker_class, std::function<void()> task);
 
-  // For a scene to spread its blocks over. Null if there is only one thread.
+  // For a scene to spread its batches over. Null if there is only one thread.
   ThreadPool* parallel_pool() const;
   // The CPU time that setup has taken.
   std::chrono::nanoseconds setup_time() const { return std::chrono::nanoseconds(setup_ns_); }
@@ -55,6 +55,7 @@ class Workers {
   };
 
   const int threads_;
+  const ServerClock& clock_;
   std::array<Pool, 3> pools_;
   std::atomic<uint64_t> unfinished_ = 0;
   std::atomic<int64_t> setup_ns_ = 0;

@@ -1,5 +1,6 @@
 #include "server/transport/address.h"
 
+#include <fcntl.h>
 #include <netdb.h>
 #include <sys/socket.h>
 #include <sys/un.h>
@@ -93,6 +94,27 @@ absl::StatusOr<ListenAddress> FindFreePort(absl::string_view text) {
   return ListenAddress{.host = host.data(), .port = port};
 }
 
+bool IsBoundTo(int socket, const ListenAddress& address) {
+  sockaddr_storage storage{};
+  auto* local = reinterpret_cast<sockaddr*>(&storage);
+  socklen_t size = sizeof storage;
+  if (getsockname(socket, local, &size) != 0) return false;
+  if (local->sa_family == AF_UNIX) {
+    return !address.path.empty() && address.path == reinterpret_cast<sockaddr_un*>(local)->sun_path;
+  }
+
+  std::array<char, NI_MAXHOST> host{};
+  std::array<char, NI_MAXSERV> port{};
+  if (getnameinfo(local, size, host.data(), host.size(), port.data(), port.size(),
+                  NI_NUMERICHOST | NI_NUMERICSERV) != 0) {
+    return false;
+  }
+  const bool any_host = address.host == "0.0.0.0" || address.host == "::";
+  // gRPC serves IPv4 through IPv6 sockets.
+  return port.data() == absl::StrCat(address.port) &&
+         (any_host || absl::StripPrefix(host.data(), "::ffff:") == address.host);
+}
+
 }  // namespace
 
 bool ListenAddress::IsLocal() const {
@@ -114,6 +136,22 @@ absl::StatusOr<ListenAddress> FindFreeAddress(const std::string& flag, const std
                                               : FindFreePort(rest);
   if (!address.ok()) return CannotListen(flag, text, std::string(address.status().message()));
   return address;
+}
+
+// gRPC does not give out its sockets, so they are found among the process's own.
+void CloseConnections(const ListenAddress& address) {
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", ignored)) {
+    int number = 0;
+    if (!entry.is_socket(ignored) || !absl::SimpleAtoi(entry.path().filename().string(), &number)) {
+      continue;
+    }
+    // Unlike the original, a copy cannot be closed and reused between the check and the shutdown.
+    const int copy = fcntl(number, F_DUPFD_CLOEXEC, 0);
+    if (copy < 0) continue;
+    if (IsBoundTo(copy, address)) shutdown(copy, SHUT_RDWR);
+    close(copy);
+  }
 }
 
 absl::Status CannotListen(const std::string& flag, const std::string& text,

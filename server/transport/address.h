@@ -1,4 +1,4 @@
-// Places to listen.
+// The addresses that the server listens at, and their sockets.
 #pragma once
 
 #include <string>
@@ -24,6 +24,10 @@ struct ListenAddress {
 // Reads HOST:PORT or unix:PATH, which `flag` gave, and checks that it can be bound. Left to itself,
 // gRPC takes a Unix socket from a live server, and is content with any one of a name's addresses.
 absl::StatusOr<ListenAddress> FindFreeAddress(const std::string& flag, const std::string& text);
+
+// Breaks every connection that this process has accepted at `address`. gRPC closes none while a
+// write is under way, and a write to a frozen client never ends.
+void CloseConnections(const ListenAddress& address);
 
 absl::Status CannotListen(const std::string& flag, const std::string& text, const std::string& why);
 

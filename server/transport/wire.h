@@ -1,5 +1,7 @@
-// Messages to and from bytes. gRPC would do this on its own threads, with no bound on memory, and
-// would take a message that does not parse for the clean end of a stream.
+// transport/ is the edge with gRPC and the network: messages, statuses, headers and addresses.
+//
+// This file turns messages into bytes and back. gRPC would do that on its own threads, with no
+// bound on memory, and would take a message that does not parse for the clean end of a stream.
 #pragma once
 
 #include <google/protobuf/message.h>
@@ -22,7 +24,7 @@ constexpr Priority ForMessage(size_t bytes, Priority priority) {
 }
 
 // Parses `bytes`, and frees them, into a message like `prototype` that has an arena to itself. It
-// counts as memory of `account` for as long as it lasts.
+// counts against `quota` for as long as it lasts.
 absl::StatusOr<std::shared_ptr<google::protobuf::Message>> Decode(
     const google::protobuf::Message& prototype, grpc::ByteBuffer& bytes, TenantQuota& quota,
     Priority priority);
@@ -35,8 +37,7 @@ absl::StatusOr<std::shared_ptr<Message>> Decode(grpc::ByteBuffer& bytes, TenantQ
   return std::static_pointer_cast<Message>(*std::move(message));
 }
 
-// Equal messages give equal bytes: maps are sorted. `more`, of the same type, is read as part of
-// it.
+// Equal messages give equal bytes: maps are sorted. `more`, of the same type, is merged in.
 absl::StatusOr<grpc::ByteBuffer> Encode(const google::protobuf::Message& message,
                                         const google::protobuf::Message* more = nullptr);
 

@@ -28,11 +28,14 @@ CallSettings WithToken(const std::string& token) {
 
 class AccessTest : public ServerTest {
  protected:
+  std::string WriteTokens() {
+    return authority.Write("tokens", std::string(kRed) + " red read-write\n" + kRedReader +
+                                         " red read-only\n" + kBlue + " blue read-write\n");
+  }
+
   ServerProcess& StartWithTokens(std::vector<std::string> flags = {},
                                  const ProcessOptions& process = {}) {
-    const std::string lines = std::string(kRed) + " red read-write\n" + kRedReader +
-                              " red read-only\n" + kBlue + " blue read-write\n";
-    flags.insert(flags.end(), {"--tokens", authority.Write("tokens", lines)});
+    flags.insert(flags.end(), {"--tokens", WriteTokens()});
     return StartSinewd(flags, process);
   }
 
@@ -170,13 +173,16 @@ TEST_F(AccessTest, ATenantCannotTakeAnothersShare) {
 }
 
 TEST_F(AccessTest, ATenantWhoseShareShrinksBelowWhatItHoldsCanStillTickAndDelete) {
-  StartWithTokens({"--max-memory-bytes", "32MiB"});
+  UseManualClock();
+  options.access.tokens = WriteTokens();
+  options.limits.memory_bytes = 32 << 20;
   ASSERT_THAT(Step(kRed, OpeningTick("match")), Succeeds());
   ASSERT_THAT(Step(kRed, OpeningTickWithLargeFrames("crowd", 1000)), Succeeds());
   std::string lines = std::string(kRed) + " red read-write\n";
   for (int i = 100; i < 300; ++i) absl::StrAppend(&lines, kBlue, i, " ", i, " read-only\n");
   authority.Write("tokens", lines);
-  ASSERT_TRUE(Eventually([&] { return absl::IsUnauthenticated(Step(kBlue, {})); }));
+  clock.Advance(2 * kPeriod);  // A file is applied once two polls in a row have seen it.
+  ASSERT_THAT(Step(kBlue, {}), Fails(kUnauthenticated, "unauthenticated", ""));
 
   EXPECT_THAT(Step(kRed, OpeningTick("more")), Exceeds("memory_bytes"));
   EXPECT_THAT(Step(kRed, EmptyTick("match")), Succeeds());
@@ -184,12 +190,13 @@ TEST_F(AccessTest, ATenantWhoseShareShrinksBelowWhatItHoldsCanStillTickAndDelete
 }
 
 TEST_F(AccessTest, OneTenantsLoadKeepsOutOnlyItsOwnNewScenes) {
-  StartWithTokens({"--threads", "1", "--max-load-percent", "2"});
-  ASSERT_THAT(Step(kRed, OpeningTickWithLargeFrames("busy", 5000)), Succeeds());
-  ASSERT_TRUE(Eventually([&] {
-    for (int i = 0; i < 10; ++i) Step(kRed, EmptyTick("busy")).IgnoreError();
-    return Metric("sinew_tick_load") > 0.1;
-  }));
+  UseManualClock();
+  options.access.tokens = WriteTokens();
+  options.threads = 1;
+  options.limits.load_percent = 20;
+  ASSERT_THAT(Step(kRed, OpeningTick("busy")), Succeeds());
+  ASSERT_THAT(Step(kRed, CostlyTick("busy")), Succeeds());
+  clock.Advance({});
   EXPECT_THAT(Step(kRed, OpeningTick("a")), Exceeds("load_percent"));
   EXPECT_THAT(Step(kBlue, OpeningTick("a")), Succeeds());
 }

@@ -1,4 +1,5 @@
 // Heartbeats, snapshots in band, and what becomes of a scene that is left alone.
+#include <chrono>
 #include <cmath>
 
 #include "tests/server_fixture/fixture.h"
@@ -8,7 +9,20 @@
 namespace sinew::test {
 namespace {
 
-using LeaseTest = ServerTest;
+class LeaseTest : public ServerTest {
+ protected:
+  LeaseTest() { UseManualClock(); }
+
+  // It reads the scene, which must not renew the lease.
+  void ExpectToExpireIn(const std::string& id, std::chrono::seconds time) {
+    clock.Advance(time - kPeriod);
+    EXPECT_THAT(client().GetScene(id), Succeeds());
+    clock.Advance(kPeriod);
+    EXPECT_THAT(client().GetScene(id), Succeeds());
+    clock.Advance(kPeriod);
+    EXPECT_THAT(client().GetScene(id), Fails(kNotFound, "scene-expired", "lease"));
+  }
+};
 
 v1::Tick OpeningWithLease(const std::string& id, double seconds) {
   v1::Tick tick = OpeningTick(id);
@@ -17,13 +31,15 @@ v1::Tick OpeningWithLease(const std::string& id, double seconds) {
 }
 
 TEST_F(LeaseTest, AKilledClientsSceneIsFreedAndItsNextTickHearsThatItExpired) {
-  StartSinewd({"--lease-seconds", "1"});
+  options.lease = std::chrono::seconds(1);
   Must(client().Step(OpeningWithLease("long", 600)));
   {
     RawCall vanishing(address(), kStreamMethod);
     vanishing.Write(Bits(OpeningTick("a", 50)));
     ASSERT_TRUE(vanishing.Read());
   }
+  ASSERT_TRUE(MetricSettlesAt("sinew_streams", 0));
+  ExpectToExpireIn("a", std::chrono::seconds(1));
   ASSERT_TRUE(MetricSettlesAt("sinew_scenes_expired_total", 1));
   EXPECT_THAT(client().Step(EmptyTick("a", 2)), Fails(kNotFound, "scene-expired", "lease"));
   EXPECT_THAT(client().GetScene("b"), Fails(kNotFound, "unknown-scene", ""));
@@ -38,19 +54,29 @@ TEST_F(LeaseTest, AKilledClientsSceneIsFreedAndItsNextTickHearsThatItExpired) {
 TEST_F(LeaseTest, AQuietStreamHoldsItsSceneAndAReaderDoesNot) {
   TickStream quiet = client().OpenStream();
   Must(quiet.Step(OpeningWithLease("held", 1)));
-  Must(client().Step(OpeningWithLease("read", 1.5)));
-  EXPECT_TRUE(Eventually([&] { return !client().GetScene("read").ok(); }));
+  Must(client().Step(OpeningWithLease("read", 5)));
+  ExpectToExpireIn("read", std::chrono::seconds(5));
   EXPECT_THAT(quiet.Step({}), Succeeds());
+}
+
+TEST_F(LeaseTest, ALeaseStartsAgainWhenItsStreamEnds) {
+  TickStream stream = client().OpenStream();
+  Must(stream.Step(OpeningWithLease("a", 10)));
+  clock.Advance(std::chrono::seconds(7));
+  ASSERT_THAT(stream.Close(), Succeeds());
+  ExpectToExpireIn("a", std::chrono::seconds(10));
 }
 
 TEST_F(LeaseTest, HeartbeatsHoldAScenePastItsLease) {
   Must(client().Step(OpeningWithLease("beating", 2)));
-  Must(client().Step(OpeningWithLease("silent", 2.3)));
-  ASSERT_TRUE(Eventually([&] {
+  Must(client().Step(OpeningWithLease("silent", 2)));
+  for (int beat = 0; beat < 5; ++beat) {
+    clock.Advance(std::chrono::seconds(2));
     Must(client().Step(Heartbeat("beating")));
-    return !client().GetScene("silent").ok();
-  }));
+  }
+  EXPECT_THAT(client().GetScene("silent"), Fails(kNotFound, "scene-expired", ""));
   EXPECT_EQ(Must(client().Step(EmptyTick("beating"))).number(), 2);
+  ExpectToExpireIn("beating", std::chrono::seconds(2));
 }
 
 TEST_F(LeaseTest, AHeartbeatAppliesNothingButTakesTheSceneOver) {

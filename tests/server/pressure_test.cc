@@ -1,6 +1,7 @@
 // A server that is short of memory or of time, and one that runs for long.
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdlib>
 #include <deque>
 #include <iostream>
@@ -88,23 +89,47 @@ TEST_F(PressureTest, TicksThatWaitForAWorkerAreCounted) {
 }
 
 TEST_F(PressureTest, ALoadedServerRefusesNewScenesAndServesItsOwn) {
+  UseManualClock();
+  options.threads = 1;
+  options.limits.load_percent = 20;
+  TickStream stream = client().OpenStream();
+  Must(stream.Step(OpeningTick("busy")));
+  const auto be_busy_for_a_period = [&] {
+    Must(stream.Step(CostlyTick("busy")));
+    clock.Advance({});
+  };
+
+  // Load is a moving average whose time constant is a second.
+  const double decay = std::exp(-std::chrono::duration<double>(kPeriod).count());
+  be_busy_for_a_period();
+  EXPECT_NEAR(Metric("sinew_tick_load"), 1 - decay, 1e-5);
+  EXPECT_THAT(client().CreateScene(ArmScene("late")), Exceeds("load_percent"));
+  EXPECT_THAT(stream.Step({}), Succeeds());
+  clock.Advance(kPeriod);
+  EXPECT_NEAR(Metric("sinew_tick_load"), (1 - decay) * decay, 1e-5);
+  EXPECT_THAT(client().CreateScene(ArmScene("late")), Succeeds());
+
+  be_busy_for_a_period();
+  EXPECT_THAT(client().CreateScene(ArmScene("later")), Exceeds("load_percent"));
+  ASSERT_THAT(client().DeleteScene("busy"), Succeeds());
+  EXPECT_EQ(Metric("sinew_tick_load"), 0);
+  EXPECT_THAT(client().CreateScene(ArmScene("later")), Succeeds());
+}
+
+TEST_F(PressureTest, SinewdMeasuresTheLoadOfRealTicks) {
   StartSinewd({"--threads", "1", "--max-load-percent", "2"});
   TickStream stream = client().OpenStream();
   Must(stream.Step(OpeningTickWithLargeFrames("busy", 5000)));
-  ASSERT_TRUE(Eventually([&] {
+  EXPECT_TRUE(Eventually([&] {
     for (int i = 0; i < 10; ++i) Must(stream.Step({}));
-    return Metric("sinew_tick_load") > 0.1;
+    return testing::Matches(Exceeds("load_percent"))(client().CreateScene({}));
   }));
-  EXPECT_THAT(client().CreateScene(ArmScene("late")), Exceeds("load_percent"));
-  EXPECT_THAT(stream.Step({}), Succeeds());
-  ASSERT_THAT(client().DeleteScene("busy"), Succeeds());
-  EXPECT_TRUE(MetricSettlesAt("sinew_tick_load", 0));
-  EXPECT_THAT(client().CreateScene(ArmScene("late")), Succeeds());
 }
 
 class OneThreadTest : public ServerTest {
  protected:
   OneThreadTest() {
+    UseManualClock();
     options.threads = 1;
     options.quick_tick = {};
   }
@@ -113,8 +138,6 @@ class OneThreadTest : public ServerTest {
   void ExpectAMatchToGoOn(const std::function<absl::Status()>& hold) {
     TickStream match = client().OpenStream();
     Must(match.Step(OpeningTick("match")));
-    // Until its first tick, the slowest, is forgotten.
-    for (int i = 0; i < 10; ++i) Must(match.Step({}));
     std::future<absl::Status> held = std::async(std::launch::async, hold);
     turnstile.AwaitArrival();
     EXPECT_THAT(match.Step(SpawningTick("match", 2, 1)), Succeeds());
@@ -125,12 +148,10 @@ class OneThreadTest : public ServerTest {
   }
 };
 
-TEST_F(OneThreadTest, AHugeScenesTickHoldsUpNoSmallScene) {
-  options.heavy_tick = std::chrono::milliseconds(30);
-  v1::Tick huge = OpeningTick("huge", 60'000);
-  huge.mutable_open()->mutable_output()->set_diagnostics(true);
-  Must(client().Step(huge));
-  ExpectAMatchToGoOn([&] { return client().Step(Turnstile::HeldTick("huge")).status(); });
+TEST_F(OneThreadTest, ASlowScenesTickHoldsUpNoSmallScene) {
+  Must(client().Step(OpeningTick("slow")));
+  Must(client().Step(CostlyTick("slow")));
+  ExpectAMatchToGoOn([&] { return client().Step(Turnstile::HeldTick("slow")).status(); });
 }
 
 TEST_F(OneThreadTest, ASolveHoldsUpNoScene) {

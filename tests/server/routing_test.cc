@@ -132,9 +132,9 @@ class ThreadProbe final : public CustomProcessor<NoMemory> {
   std::string Label() const override { return "Probe"; }
 };
 
-class ShortcutTest : public ServerTest {
+class InlineTickTest : public ServerTest {
  protected:
-  ShortcutTest() {
+  InlineTickTest() {
     options.threads = 1;
     options.quick_tick = options.heavy_tick = std::chrono::hours(1);
     EXPECT_THAT(RegisterProcessor<ThreadProbe>(types, "probe"), Succeeds());
@@ -157,7 +157,7 @@ class ShortcutTest : public ServerTest {
   }
 };
 
-TEST_F(ShortcutTest, OnlyASmallRoutineTickSkipsThePool) {
+TEST_F(InlineTickTest, OnlyASmallRoutineTickSkipsThePool) {
   TickStream stream = OpenProbed("a");
   EXPECT_TRUE(Eventually([&] { return SkipsThePool(stream, {}); }));
 
@@ -171,13 +171,13 @@ TEST_F(ShortcutTest, OnlyASmallRoutineTickSkipsThePool) {
   }
 }
 
-TEST_F(ShortcutTest, ASlowScenesTicksGoToThePool) {
+TEST_F(InlineTickTest, ASlowScenesTicksGoToThePool) {
   options.quick_tick = {};
   TickStream stream = OpenProbed("a");
   for (int i = 0; i < 5; ++i) EXPECT_FALSE(SkipsThePool(stream, {}));
 }
 
-TEST_F(ShortcutTest, ATickThatTurnsOutSlowHoldsUpNoOtherCall) {
+TEST_F(InlineTickTest, ATickThatTurnsOutSlowHoldsUpNoOtherCall) {
   TickStream slow = OpenProbed("slow");
   TickStream other = OpenProbed("other");
   ASSERT_TRUE(Eventually([&] {
@@ -199,7 +199,7 @@ TEST_F(ShortcutTest, ATickThatTurnsOutSlowHoldsUpNoOtherCall) {
   EXPECT_EQ(Must(client().GetScene("slow")).info().last_number(), before + 1);
 }
 
-TEST_F(ShortcutTest, TicksThatTakeEitherWayKeepTheirOrderAndBits) {
+TEST_F(InlineTickTest, TicksThatTakeEitherWayKeepTheirOrderAndBits) {
   const std::vector<v1::Tick> ticks = Script("a", 60, 3);
   std::vector<std::string> frames;
   TickStream stream = client().OpenStream();

@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "server/health.pb.h"
+#include "server/process/options.h"
 #include "sinew/engine/check.h"
 #include "sinew/engine/version.h"
 #include "solvers/base/limits.h"

@@ -2,11 +2,13 @@
 #include <google/protobuf/struct.pb.h>
 #include <unistd.h>
 
+#include <array>
 #include <filesystem>
 #include <fstream>
 #include <sstream>
 
 #include "absl/strings/ascii.h"
+#include "server/process/options.h"
 #include "sinew/engine/version.h"
 #include "solvers/base/limits.h"
 #include "tests/server_fixture/fixture.h"
@@ -145,6 +147,17 @@ TEST_F(SinewdTest, EveryLimitHasAFlagAndAVariableAndTheFlagWins) {
     EXPECT_EQ(by_variable.at(name), value - 1) << name;
     EXPECT_EQ(by_flag.at(name), value - 2) << name;
   }
+}
+
+TEST_F(SinewdTest, EachFlagOfSecondsSetsItsOwnTimer) {
+  constexpr std::array kArguments = {"sinewd", "--lease-seconds=1.5", "--write-timeout-seconds=2",
+                                     "--drain-delay-seconds=3", "--drain-grace-seconds=4"};
+  ServerOptions options;
+  ASSERT_FALSE(ReadFlags(kArguments.size(), kArguments.data(), options));
+  EXPECT_EQ(options.lease.count(), 1500);
+  EXPECT_EQ(options.write_timeout.count(), 2000);
+  EXPECT_EQ(options.drain_delay.count(), 3000);
+  EXPECT_EQ(options.drain_grace.count(), 4000);
 }
 
 TEST_F(SinewdTest, ABadNumberIsNamedWhereverItComesFrom) {

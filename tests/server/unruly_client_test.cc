@@ -1,4 +1,8 @@
 // Clients that send nonsense, vanish, or never read.
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <list>
 #include <random>
@@ -116,42 +120,114 @@ TEST_F(UnrulyClientTest, NoMethodLeaksOnACancelADeadlineAnErrorOrAShutdown) {
 }
 
 TEST_F(UnrulyClientTest, OneThatNeverReadsGetsFewTicksAppliedAndIsCutOff) {
-  StartSinewd({"--write-timeout-seconds", "2", "--max-memory-bytes", "32MiB"});
+  UseManualClock();
+  options.limits.memory_bytes = 32 << 20;
   constexpr int kTicks = 256;  // Of a quarter of a MiB for each frame.
   RawCall deaf(address(), kStreamMethod);
   ASSERT_TRUE(deaf.Write(Bits(OpeningTickWithLargeFrames("deaf", 2048))));
   for (int i = 1; i < kTicks; ++i) deaf.Write("");
-  ASSERT_TRUE(Eventually([&] { return Metric("sinew_ticks_total") >= 4; }));
+  // Until the server stops applying them. A stall can only end this wait early, which fails
+  // nothing.
+  double applied = 0;
+  ASSERT_TRUE(Eventually([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    const double before = std::exchange(applied, Metric("sinew_ticks_total"));
+    return applied >= 4 && applied == before;
+  }));
   EXPECT_LT(Metric("sinew_memory_bytes"), 16 << 20);
 
   const std::vector<v1::Tick> script = Script("other", 5);
   const std::vector<std::string> expected = EmbeddedBits(script);
   for (int i = 0; i < 5; ++i) EXPECT_EQ(Bits(Must(client().Step(script[i]))), expected[i]);
 
-  EXPECT_TRUE(MetricSettlesAt("sinew_streams", 0));
+  clock.Advance(options.write_timeout);
+  EXPECT_EQ(Metric("sinew_streams"), 1);
+  EXPECT_EQ(Metric("sinew_streams_stalled_total"), 0);
+  EXPECT_TRUE(Eventually([&] {
+    clock.Advance(kPeriod);
+    return Metric("sinew_streams") == 0;
+  }));
   EXPECT_EQ(Metric("sinew_streams_stalled_total"), 1);
   EXPECT_LT(Must(client().GetScene("deaf")).info().last_number(), kTicks / 2);
   EXPECT_THAT(deaf.Finish(), Fails(kCancelled, "", ""));
 }
 
-TEST_F(UnrulyClientTest, AQuietStreamOutlastsTheWriteTimeoutAndItsOwnPings) {
-  options.write_timeout = std::chrono::seconds(1);
-  grpc::ChannelArguments arguments;
-  arguments.SetInt(GRPC_ARG_KEEPALIVE_TIME_MS, 1000);
-  arguments.SetInt(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
-  RawCall stream(address(), kStreamMethod, {.arguments = arguments});
-  stream.Write(Bits(OpeningTick("a")));
-  ASSERT_TRUE(stream.Read());
+TEST_F(UnrulyClientTest, AStreamWithNothingToWriteOutlastsTheWriteTimeout) {
+  UseManualClock();
+  options.limits.ticks_in_flight = 1;
+  TickStream stream = client().OpenStream();
+  Must(stream.Step(OpeningTick("a")));
+  // The server reads this tick only once it has seen its first write end, so no write is open.
+  ASSERT_THAT(stream.Send(Turnstile::HeldTick("a")), Succeeds());
+  turnstile.AwaitArrival();
+  clock.Advance(10 * options.write_timeout);
+  turnstile.Release();
+  EXPECT_THAT(stream.Receive(), Succeeds());
+  EXPECT_THAT(stream.Close(), Succeeds());
+  EXPECT_EQ(Metric("sinew_streams_stalled_total"), 0);
+}
 
-  // By default, a server hangs up at the fourth ping. They only go out while the client waits.
-  const Client& other = client();
-  auto ending = std::async(std::launch::async, [&other] {
-    std::this_thread::sleep_for(std::chrono::seconds(5));
-    return other.DeleteScene("a");
-  });
-  EXPECT_FALSE(stream.Read());
-  EXPECT_THAT(stream.Finish(), Fails(kNotFound, "scene-deleted", ""));
-  EXPECT_THAT(ending.get(), Succeeds());
+// An HTTP/2 connection that only pings. gRPC's own client waits a second between pings.
+class Pinger {
+ public:
+  explicit Pinger(const std::string& path) {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    path.copy(address.sun_path, sizeof address.sun_path - 1);
+    EXPECT_EQ(connect(socket_, reinterpret_cast<sockaddr*>(&address), sizeof address), 0);
+    Send("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + Frame(kSettings, ""));
+  }
+  ~Pinger() { close(socket_); }
+
+  // Sends `count` pings in one write. False if the server says to go away before it answers them.
+  bool Ping(int count) const {
+    std::string pings;
+    for (int i = 0; i < count; ++i) pings += Frame(kPing, "12345678");
+    Send(pings);
+    while (count > 0) {
+      const std::string header = Receive(9);
+      if (header.empty() || header[3] == kGoAway) return false;
+      Receive(static_cast<uint8_t>(header[1]) << 8 | static_cast<uint8_t>(header[2]));
+      if (header[3] == kPing && header[4] == kAck) --count;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr char kSettings = 4;
+  static constexpr char kPing = 6;
+  static constexpr char kGoAway = 7;
+  static constexpr char kAck = 1;
+
+  static std::string Frame(char type, const std::string& payload) {
+    return std::string{0, 0, static_cast<char>(payload.size()), type, 0, 0, 0, 0, 0} + payload;
+  }
+
+  void Send(const std::string& bytes) const {
+    send(socket_, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+  }
+
+  // Empty once the connection is closed.
+  std::string Receive(size_t size) const {
+    std::string bytes(size, '\0');
+    const bool whole =
+        size > 0 && recv(socket_, bytes.data(), size, MSG_WAITALL) == std::ssize(bytes);
+    return whole ? bytes : "";
+  }
+
+  const int socket_ = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+};
+
+// By default, a gRPC server closes a quiet connection at its fourth ping.
+TEST_F(UnrulyClientTest, AQuietConnectionMayPingButNotInAFlood) {
+  const std::string path = testing::TempDir() + "sinew-pings-" + std::to_string(getpid());
+  options.listen = "unix:" + path;
+  server();
+  const Pinger pinger(path);
+  for (int i = 0; i < 5; ++i) {
+    ASSERT_TRUE(pinger.Ping(1)) << i;
+    std::this_thread::sleep_for(std::chrono::milliseconds(150));  // gRPC times them itself.
+  }
+  EXPECT_FALSE(pinger.Ping(20) && pinger.Ping(1));
 }
 
 TEST_F(UnrulyClientTest, AStoppingServerAnswersTheTickThatItIsSolving) {

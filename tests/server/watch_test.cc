@@ -74,11 +74,16 @@ TEST_F(WatchTest, AWatcherThatDoesNotReadHoldsNothingUpAndSkipsToTheNewestTick) 
 }
 
 TEST_F(WatchTest, KeepsToItsRateYetEndsWhenTheSceneIsDeleted) {
+  UseManualClock();
+  options.write_timeout = std::chrono::hours(1);  // The clock may move while a write is ending.
   Must(client().Step(OpeningTick("s")));
   WatchStream watch = Watch(R"(, "max_rate_hz": 0.01)");
   NextOf(watch);
   Must(client().Step(EmptyTick("s")));
-  EXPECT_FALSE(Must(watch.Next(std::chrono::milliseconds(100))).has_value());
+  clock.Advance(std::chrono::seconds(99));
+  EXPECT_FALSE(Must(watch.Next(std::chrono::milliseconds(50))).has_value());
+  clock.Advance(std::chrono::seconds(1));
+  EXPECT_EQ(NextOf(watch).frame().number(), 2U);
   ASSERT_THAT(client().DeleteScene("s"), Succeeds());
   EXPECT_THAT(watch.Next(kPatience), Fails(kNotFound, "scene-deleted", ""));
 }

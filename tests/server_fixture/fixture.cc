@@ -5,6 +5,7 @@
 #include <random>
 #include <thread>
 
+#include "server/server.h"
 #include "sinew/engine/scene.h"
 #include "solvers/core/stage.h"
 #include "tests/support/paths.h"
@@ -116,8 +117,28 @@ v1::Tick Turnstile::HeldTick(const std::string& id) {
   return tick;
 }
 
+void ServerTest::UseManualClock() {
+  ASSERT_TRUE(server_ == nullptr) << "the server has already started";
+  server_clock_ = &clock;
+  auto& factory = types.solvers.at("limb");
+  factory = [this, limb = factory](const v1::Solver& message, const Path& path,
+                                   Compiler& compiler) {
+    if (message.name().starts_with("costly")) clock.Compute(kCostlyTickTime);
+    return limb(message, path, compiler);
+  };
+}
+
+v1::Tick ServerTest::CostlyTick(const std::string& id) {
+  // No two are alike, since equal rigs are compiled once.
+  const std::string name = "costly-" + std::to_string(++costly_ticks_);
+  v1::Tick tick = EmptyTick(id);
+  v1::Rig& rig = (*tick.mutable_rigs())[name] = ArmScene(id).rigs().at("arm");
+  rig.mutable_sets(0)->mutable_solvers(0)->set_name(name);
+  return tick;
+}
+
 Server& ServerTest::server() {
-  if (server_ == nullptr) server_ = Must(Server::Start(options));
+  if (server_ == nullptr) server_ = Must(StartServer(options, *server_clock_));
   return *server_;
 }
 

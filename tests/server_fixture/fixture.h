@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <functional>
 #include <future>
@@ -17,6 +18,7 @@
 
 #include "sinew/client/client.h"
 #include "sinew/server/server.h"
+#include "tests/server_fixture/manual_clock.h"
 #include "tests/support/messages.h"
 #include "tests/support/process.h"
 
@@ -87,8 +89,8 @@ class Turnstile {
   std::promise<void> released_;
 };
 
-// The server starts at its first use, so a test can change `options` before that, or ask for the
-// real program instead.
+// The server starts at its first use, so a test can change `options` before that, give the server
+// the manual clock, or ask for the real program instead.
 class ServerTest : public testing::Test {
  protected:
   // Unless the test has waited for it, it must exit with 0 at the end: so also with no leak.
@@ -97,6 +99,12 @@ class ServerTest : public testing::Test {
   ProcessResult AwaitExit();
   void TearDown() override;
 
+  // From here on, only `clock` moves the server's time, and only a CostlyTick uses its CPU.
+  void UseManualClock();
+  // A tick that takes kCostlyTickTime of the manual clock, by compiling a rig that does.
+  v1::Tick CostlyTick(const std::string& id);
+
+  Server& server();
   const std::string& address();
   const std::string& metrics_address();
   const Client& client();
@@ -106,6 +114,11 @@ class ServerTest : public testing::Test {
   void ExpectNothingHeld();
   void StopServer() { server_.reset(); }
 
+  // The period of the server's maintenance, which is how late it may notice a timeout.
+  static constexpr std::chrono::milliseconds kPeriod{250};
+  static constexpr std::chrono::milliseconds kCostlyTickTime = kPeriod;
+
+  ManualClock clock;
   Registry types = BuiltInTypes();
   Turnstile turnstile{types};
   // In this process, the tests' own work would count as load.
@@ -116,8 +129,8 @@ class ServerTest : public testing::Test {
                         .limits = {.load_percent = 100'000}};
 
  private:
-  Server& server();
-
+  ServerClock* server_clock_ = &ServerClock::Real();
+  int costly_ticks_ = 0;
   std::unique_ptr<Server> server_;
   std::optional<ServerProcess> sinewd_;
   std::optional<Client> client_;

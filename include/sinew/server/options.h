@@ -1,17 +1,38 @@
 // How a server is set up.
 #pragma once
 
-#include <algorithm>
 #include <chrono>
+#include <cstdint>
 #include <string>
 
-#include "absl/status/status.h"
-#include "server/process/machine.h"
 #include "sinew/engine/limits.h"
 #include "sinew/engine/registry.h"
-#include "sinew/server/limits.h"
 
 namespace sinew {
+
+// How much a server accepts, beyond what the engine does. `sinewd --help` describes each.
+struct ServerLimits {
+  // Three quarters of the machine's memory, or of the process's cgroup's if that is less.
+  static uint64_t DefaultMemoryBytes();
+
+  uint64_t message_bytes = uint64_t{256} << 20;
+  uint64_t parsed_bytes = uint64_t{1} << 30;
+
+  uint64_t memory_bytes = DefaultMemoryBytes();
+  uint64_t load_percent = 90;
+  uint64_t scenes = 10'000;
+  uint64_t streams = 10'000;
+  uint64_t watches = 64;
+  uint64_t calls = 4096;
+
+  uint64_t lease_seconds = 86'400;
+  uint64_t watched_sessions = 4096;
+  uint64_t ticks_in_flight = 4;
+
+  uint64_t solve_ticks = 100'000;
+  uint64_t solve_characters = 20'000'000;
+  uint64_t solve_response_bytes = uint64_t{256} << 20;
+};
 
 // Paths of files, which are read again when they change.
 struct AccessOptions {
@@ -22,11 +43,12 @@ struct AccessOptions {
 };
 
 struct ServerOptions {
-  static constexpr int kMaxThreads = 1024;
+  // The cores within the process's affinity and its cgroup's quota, up to 1,024.
+  static int DefaultThreads();
 
   std::string listen = "127.0.0.1:50051";  // HOST:PORT or unix:PATH. Port 0 picks one.
   std::string metrics = "127.0.0.1:9464";  // HOST:PORT.
-  int threads = std::min(UsableCores(), kMaxThreads);
+  int threads = DefaultThreads();
   const Registry* types = &BuiltInTypes();  // It must outlive the server.
   ServerLimits limits;
   Limits engine_limits;
@@ -57,8 +79,5 @@ struct ServerOptions {
   // A scene whose ticks take longer than this is solved apart from the others.
   std::chrono::microseconds heavy_tick = std::chrono::milliseconds(2);
 };
-
-// Names the flag of the first number that is out of range.
-absl::Status CheckOptions(const ServerOptions& options);
 
 }  // namespace sinew

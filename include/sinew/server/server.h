@@ -14,23 +14,17 @@ class Server {
   // Once it returns, both addresses are being served.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
   // Ends every call and frees every scene.
-  ~Server();
+  virtual ~Server() = default;
 
   // Turns not-ready, refuses new scenes and streams, and tells the streams that there are to leave.
-  void Drain();
-  // Since Drain, all who were ticking have left, or the grace is nearly over: destroy the server.
-  bool IsDrained() const;
+  virtual void Drain() = 0;
+  // True once every ticking client has left since Drain, or the grace is nearly over. The caller
+  // should then destroy the server.
+  virtual bool IsDrained() const = 0;
 
   // Numeric, with the ports that were picked.
-  const std::string& address() const;
-  const std::string& metrics_address() const;
-
- private:
-  class Parts;
-
-  explicit Server(std::unique_ptr<Parts> parts);
-
-  std::unique_ptr<Parts> parts_;
+  virtual const std::string& address() const = 0;
+  virtual const std::string& metrics_address() const = 0;
 };
 
 }  // namespace sinew

@@ -1,34 +1,17 @@
-// How much a server accepts, beyond what the engine does.
+// process/ is sinewd as a program. flags.cc reads the command line and the environment into
+// ServerOptions, machine.cc asks Linux for the defaults, and server_main.cc handles signals. One
+// table of limits, here, drives their flags, their checks, their metrics and their refusals.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
-#include "server/process/machine.h"
+#include "absl/status/status.h"
+#include "sinew/server/options.h"
 
 namespace sinew {
-
-// kNamedServerLimits says what each counts.
-struct ServerLimits {
-  uint64_t message_bytes = uint64_t{256} << 20;
-  uint64_t parsed_bytes = uint64_t{1} << 30;
-
-  uint64_t memory_bytes = UsableMemory() / 4 * 3;
-  uint64_t load_percent = 90;
-  uint64_t scenes = 10'000;
-  uint64_t streams = 10'000;
-  uint64_t watches = 64;
-  uint64_t calls = 4096;
-
-  uint64_t lease_seconds = 86'400;
-  uint64_t watched_sessions = 4096;
-  uint64_t ticks_in_flight = 4;
-
-  uint64_t solve_ticks = 100'000;
-  uint64_t solve_characters = 20'000'000;
-  uint64_t solve_response_bytes = uint64_t{256} << 20;
-};
 
 using ServerLimit = uint64_t ServerLimits::*;
 
@@ -38,6 +21,8 @@ struct NamedServerLimit {
   uint64_t most;
   std::string_view meaning;
 };
+
+inline constexpr int kMaxServerThreads = 1024;
 
 inline constexpr auto kNamedServerLimits = std::to_array<NamedServerLimit>({
     {"message_bytes", &ServerLimits::message_bytes, INT32_MAX, "One request on the wire"},
@@ -57,5 +42,10 @@ inline constexpr auto kNamedServerLimits = std::to_array<NamedServerLimit>({
     {"solve_response_bytes", &ServerLimits::solve_response_bytes, INT32_MAX,
      "The answer of one Solve"},
 });
+
+// Gives an exit code if the program is to end: after help, the version or an error.
+std::optional<int> ReadFlags(int argc, const char* const* argv, ServerOptions& options);
+// Names the flag of the first number that is out of range.
+absl::Status CheckOptions(const ServerOptions& options);
 
 }  // namespace sinew
