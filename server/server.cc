@@ -19,11 +19,11 @@
 
 #include "server/access/access.h"
 #include "server/admission/quota.h"
-#include "server/calls/service.h"
 #include "server/health.pb.h"
 #include "server/maintenance.h"
 #include "server/monitoring/http_endpoint.h"
 #include "server/monitoring/metrics.h"
+#include "server/service/service.h"
 #include "server/transport/address.h"
 #include "server/transport/status.h"
 #include "solvers/math/simd.h"

@@ -1,4 +1,4 @@
-#include "server/calls/solve.h"
+#include "server/service/solve.h"
 
 #include <string>
 #include <utility>

@@ -1,9 +1,9 @@
-#include "server/calls/service.h"
+#include "server/service/service.h"
 
 #include <string>
 #include <utility>
 
-#include "server/calls/solve.h"
+#include "server/service/solve.h"
 #include "server/transport/status.h"
 #include "server/transport/wire.h"
 #include "sinew/engine/check.h"
