@@ -19,4 +19,7 @@ sinew_library(sinew_server
     CLI11::CLI11 OpenSSL::SSL nlohmann_json::nlohmann_json absl::cleanup absl::time
     $<TARGET_NAME_IF_EXISTS:absl::log_initialize>)
 
+# CLI11 takes as long to compile as a whole folder should.
+set_source_files_properties(process/flags.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
 sinew_program(sinewd SOURCES main.cc LIBRARIES sinew_server)

@@ -1,8 +1,7 @@
-// The server keeps scenes in memory and steps them for gRPC clients. A tick arrives in calls/, is
-// authenticated by access/, reserves its memory in admission/ and is parsed by transport/. A worker
-// from scheduling/ then steps its scene in scenes/, and the frame goes back the same way. Nothing
-// here changes a result: the server decides only whether a tick runs, when, and on which thread.
-// server.cc owns all the parts, and Maintenance does their periodic work.
+// The server keeps scenes in memory and steps them for gRPC clients. A call enters by service/, is
+// authenticated by access/ and counted by admission/, and lives in calls/. A worker of scheduling/
+// parses its tick with transport/ and steps its scene in scenes/. The server decides only whether,
+// when and where a tick runs, never its result. server.cc owns all these parts.
 #pragma once
 
 #include "server/scheduling/clock.h"

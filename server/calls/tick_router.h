@@ -1,4 +1,6 @@
-// A tick's path: from bytes to its scene, and back.
+// calls/ has one gRPC reactor for each kind of open call: UnaryCall, StreamCall and WatchCall.
+// gRPC's threads only hand over bytes, and the workers parse, solve and serialise. The TickRouter
+// takes a tick from a Step or a Stream to its scene.
 #pragma once
 
 #include <grpcpp/support/byte_buffer.h>

@@ -15,7 +15,6 @@
 #include "absl/status/statusor.h"
 #include "server/runtime.h"
 #include "server/scenes/hosted_scene.h"
-#include "sinew/v1/service.pb.h"
 
 namespace sinew {
 

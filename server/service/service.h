@@ -1,11 +1,8 @@
-// calls/ implements IkService on gRPC's callback API, with one reactor for each kind of call:
-// UnaryCall, StreamCall and WatchCall. gRPC's threads admit calls and hand over bytes, and the
-// workers parse, solve and serialise. The TickRouter takes a tick to its scene, from either source.
+// service/ implements the methods of IkService. Each authenticates its caller, counts the call
+// against a limit, and starts one of the reactors in calls/. Messages cross gRPC as raw bytes.
 #pragma once
 
 #include <grpcpp/impl/service_type.h>
-
-#include <memory>
 
 #include "server/access/authenticator.h"
 #include "server/calls/stream_call.h"

@@ -3,7 +3,6 @@
 #include <memory>
 
 #include "server/calls/unary_call.h"
-#include "server/runtime.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {
