@@ -1,14 +1,16 @@
-// All that decides who may call, kept in step with its files.
+// access/ decides who may call. Tls holds the server's certificate, and the Authenticator turns a
+// call's bearer token into a Caller, with a tenant and a permission. A Reloader polls the files of
+// each, and applies a change only if it is valid. Access owns them all.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "server/access/gate.h"
+#include "server/access/authenticator.h"
 #include "server/access/reloader.h"
 #include "server/access/tls.h"
-#include "server/process/address.h"
+#include "server/transport/address.h"
 
 namespace sinew {
 
@@ -17,14 +19,14 @@ absl::Status CheckExposure(const ListenAddress& address, const ServerOptions& op
 
 class Access {
  public:
-  Access(const ServerOptions& options, Ledger& ledger, Metrics& metrics);
+  Access(const ServerOptions& options, ServerQuota& server_quota, Metrics& metrics);
 
   // Reads the files for the first time.
   absl::Status Load();
   // Takes up those that have changed. A bad one is logged, and the last good one stays.
   void Reload();
 
-  const Gate& gate() const { return gate_; }
+  const Authenticator& authenticator() const { return authenticator_; }
   std::shared_ptr<grpc::ServerCredentials> Credentials() const;
 
  private:
@@ -33,7 +35,7 @@ class Access {
 
   const AccessOptions& options_;
   Metrics& metrics_;
-  Gate gate_;
+  Authenticator authenticator_;
   std::optional<Tls> tls_;
   std::vector<Reloader> reloaders_;
 };

@@ -4,8 +4,8 @@
 #include <fstream>
 #include <utility>
 
-#include "server/calls/status.h"
-#include "server/process/log.h"
+#include "server/monitoring/log.h"
+#include "server/transport/status.h"
 
 namespace sinew {
 namespace {
@@ -37,7 +37,7 @@ absl::Status Reloader::Poll() {
   if (seen_ != before || seen_ == tried_) return absl::OkStatus();
   tried_ = seen_;
   absl::Status applied = tried_.ok() ? apply_(*tried_) : tried_.status();
-  if (applied.ok()) Log(Level::kInfo, "reloaded", {{"flag", files_.front().flag}});
+  if (applied.ok()) Log(LogLevel::kInfo, "reloaded", {{"flag", files_.front().flag}});
   return applied;
 }
 

@@ -18,33 +18,29 @@ class WatchSet;
 
 using RawWatchReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
 
-// A tick does nothing for its watchers. They notice that the scene has moved on, and take a turn of
-// their own between ticks. The next look starts only when the last answer has left, so nothing
+// A tick does nothing for its watchers. They poll the scene's revision, and sample the scene on its
+// strand, between ticks. The next sample starts only when the last answer has been sent, so nothing
 // queues up behind a slow watcher.
 class WatchCall final : public RawWatchReactor, public std::enable_shared_from_this<WatchCall> {
  public:
-  static RawWatchReactor* Start(Runtime runtime, SceneTable& scenes, WatchSet& watches,
-                                grpc::CallbackServerContext& context, Caller caller, Claim place,
-                                const grpc::ByteBuffer& request);
-
-  // For Start.
   WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context, Caller caller,
-            Claim place);
+            Reservation permit);
+  RawWatchReactor* Start(const SceneTable& scenes, const grpc::ByteBuffer& request);
 
-  // Starts a look if one is due. Ends the call if its token is withdrawn, and cancels it if an
+  // Starts a sample if one is due. Ends the call if its token is withdrawn, and cancels it if an
   // answer has been stuck for too long.
-  void Poll(SteadyClock::time_point now);
+  void Poll();
   // An answer that is on its way is still sent, and then `reason`.
   void End(absl::Status reason);
 
  private:
-  enum class Phase : uint8_t { kLooking, kWriting, kIdle, kFinished };
+  enum class Phase : uint8_t { kSampling, kWriting, kIdle, kFinished };
 
   absl::Status Open(const SceneTable& scenes, grpc::ByteBuffer bytes);
-  void Look();
+  void Sample();
   void Send(const absl::StatusOr<v1::WatchResponse>& response);
   // Goes idle, unless the call is to end.
-  void Rest();
+  void IdleOrFinish();
 
   void OnWriteDone(bool ok) override;
   void OnCancel() override;
@@ -55,21 +51,21 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   grpc::CallbackServerContext& context_;  // Gone once the call is finished.
   std::shared_ptr<WatchCall> self_;       // gRPC's share, until OnDone.
   const Caller caller_;
-  Claim place_;
-  Claim buffer_;  // For the answer that is leaving.
+  Reservation permit_;
+  Reservation buffer_;  // For the answer that is leaving.
 
-  // These belong to the look or the write that is running, and otherwise to Poll.
+  // These belong to the sample or the write that is running, and otherwise to Poll.
   std::shared_ptr<const v1::WatchRequest> request_;
   std::shared_ptr<HostedScene> scene_;
   uint64_t revision_seen_ = 0;
   uint64_t description_seen_ = 0;
   SteadyClock::duration period_{};
-  SteadyClock::time_point next_look_;
+  SteadyClock::time_point next_sample_;
   grpc::ByteBuffer outgoing_;
 
   // Recursive, because cancelling may call the reactions at once.
   std::recursive_mutex mutex_;
-  Phase phase_ = Phase::kLooking;
+  Phase phase_ = Phase::kSampling;
   SteadyClock::time_point writing_since_;
   std::optional<absl::Status> end_;
 };

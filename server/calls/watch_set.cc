@@ -3,14 +3,14 @@
 #include <chrono>
 #include <utility>
 
-#include "server/calls/status.h"
+#include "server/transport/status.h"
 
 namespace sinew {
 
 WatchSet::WatchSet()
     : poller_([this] {
         while (AwaitNextPoll()) {
-          for (const auto& watch : watches_.All()) watch->Poll(SteadyClock::now());
+          for (const auto& watch : watches_.All()) watch->Poll();
         }
       }) {}
 

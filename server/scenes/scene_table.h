@@ -1,4 +1,6 @@
-// A server's scenes, by tenant and id.
+// scenes/ keeps the engine's scenes between calls. The SceneTable finds a HostedScene by tenant and
+// id. A HostedScene gives a scene its strand, its one writer and its lease, and wraps a
+// MeteredScene, which reserves memory before the engine allocates it.
 #pragma once
 
 #include <deque>
@@ -13,7 +15,6 @@
 #include "absl/status/statusor.h"
 #include "server/runtime.h"
 #include "server/scenes/hosted_scene.h"
-#include "sinew/v1/service.pb.h"
 
 namespace sinew {
 
@@ -30,22 +31,22 @@ class SceneTable {
   explicit SceneTable(Runtime runtime) : runtime_(runtime) {}
 
   // An id that no server is likely to have.
-  static std::string MakeUpId();
+  static std::string GenerateId();
 
   // A scene for the table, or to replace one: from a description, whose id is not read, or a
   // snapshot. It is refused while the server drains.
-  absl::StatusOr<MeteredScene> Build(Account& account, Source source) const;
+  absl::StatusOr<MeteredScene> Build(TenantQuota& quota, Source source) const;
 
-  absl::StatusOr<Created> Add(Account& account, const std::string& id, Source source,
-                              HostedScene::Opening opening = {});
+  absl::StatusOr<Created> Add(TenantQuota& quota, const std::string& id, Source source,
+                              HostedScene::OpenFingerprint fingerprint = {});
   // Checks the caller's route too.
   absl::StatusOr<std::shared_ptr<HostedScene>> Find(const Caller& caller,
                                                     const std::string& id) const;
-  absl::StatusOr<v1::ListScenesResponse> List(const Account& account,
+  absl::StatusOr<v1::ListScenesResponse> List(const TenantQuota& quota,
                                               const v1::ListScenesRequest& request) const;
   std::vector<std::shared_ptr<HostedScene>> All() const;
 
-  // These close `scene` and free its id. Call them in the scene's turn.
+  // These close `scene` and free its id. Call them on the scene's strand.
   void Delete(HostedScene& scene);
   // Only if its lease has run out, and no stream holds it.
   void Expire(HostedScene& scene);
@@ -53,22 +54,21 @@ class SceneTable {
  private:
   struct Entry {
     std::shared_ptr<HostedScene> scene;
-    Claim place;
+    Reservation permit;
   };
 
-  // One tenant's.
-  struct Shelf {
+  struct TenantScenes {
     std::map<std::string, Entry> scenes;
     std::deque<std::string> expired;  // The latest ids, oldest first.
   };
 
-  const Shelf& ShelfOf(const Account& account) const;
+  const TenantScenes& ScenesOf(const TenantQuota& quota) const;
   // False if it was not there.
   bool Remove(const HostedScene& scene, bool expired);
 
   const Runtime runtime_;
   mutable std::mutex mutex_;
-  std::map<const Account*, Shelf> shelves_;
+  std::map<const TenantQuota*, TenantScenes> tenants_;
 };
 
 }  // namespace sinew

@@ -1,0 +1,112 @@
+// admission/ decides whether the server takes on more. Every scene, call, byte and share of CPU is
+// held as a Reservation against its tenant's TenantQuota, and the ServerQuota sums the tenants. A
+// reservation that would pass a limit is refused before anything changes. A LoadMeter measures one
+// scene's CPU, and the DrainSchedule says when a stopping server sends its clients away.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <mutex>
+#include <string>
+
+#include "absl/status/statusor.h"
+#include "server/monitoring/metrics.h"
+#include "server/process/options.h"
+
+namespace sinew {
+
+enum class Resource : uint8_t { kScenes, kStreams, kWatches, kCalls, kMemory, kLoad, kCount };
+
+// The load of one thread that is always busy.
+inline constexpr uint64_t kFullLoad = 1'000'000;
+
+// The percentage of a limit up to which a reservation is granted. As memory fills, new scenes are
+// refused first, then the growth of live scenes, and last their ticks.
+enum class Priority : uint8_t {
+  kNewWork = 80,
+  kGrowth = 90,
+  kRunning = 100,
+  // Beyond any share too, so that a tenant who is over can still tick its matches, and delete.
+  kSmallMessage = 110,
+};
+
+class ServerQuota;
+
+// One tenant's holdings. It lasts as long as the server, and any thread may use it.
+class TenantQuota {
+ public:
+  TenantQuota(ServerQuota& server_quota, std::string tenant)
+      : server_quota_(server_quota), tenant_(std::move(tenant)) {}
+
+  const std::string& tenant() const { return tenant_; }
+  const ServerLimits& limits() const;
+
+  // Counts and logs that `limit` was met, and gives the error that names it and its flag. `part`
+  // says how much of the limit was open to the request, if not all.
+  absl::Status Refuse(ServerLimit limit, const std::string& fix,
+                      const std::string& part = "") const;
+  // Refuses if the server is fully loaded, unless this tenant has less than its share of that.
+  absl::Status CheckLoad() const;
+  // Its share of the limit `memory_bytes`.
+  uint64_t MemoryShare() const;
+
+ private:
+  friend class Reservation;
+
+  ServerQuota& server_quota_;
+  const std::string tenant_;
+  std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};
+};
+
+// An amount of one resource, which is given back at the end. Any thread may change it.
+class Reservation {
+ public:
+  Reservation(TenantQuota& quota, Resource resource) : quota_(quota), resource_(resource) {}
+  Reservation(Reservation&& other) noexcept;
+  ~Reservation() { Set(0); }
+
+  static absl::StatusOr<Reservation> Take(TenantQuota& quota, Resource resource,
+                                          uint64_t amount = 1,
+                                          Priority priority = Priority::kRunning);
+  // Adds `amount` if both the server and the tenant have room for it.
+  absl::Status Add(uint64_t amount, Priority priority);
+  // For what is already there, or is gone: it cannot fail.
+  void Set(uint64_t amount);
+
+ private:
+  TenantQuota& quota_;
+  const Resource resource_;
+  uint64_t amount_ = 0;
+};
+
+class ServerQuota {
+ public:
+  ServerQuota(const ServerOptions& options, Metrics& metrics);
+
+  TenantQuota& QuotaOf(const std::string& tenant);
+  // For equal shares.
+  void SetTenantCount(size_t count);
+  uint64_t Held(Resource resource) const;
+  // Whether the server as a whole could take another scene.
+  bool HasRoom() const;
+  // Brings the gauges up to date.
+  void Report() const;
+
+ private:
+  friend class TenantQuota;
+  friend class Reservation;
+
+  uint64_t ShareOf(uint64_t limit) const;
+  uint64_t MostLoad() const;
+  bool SharesOverlap() const;
+
+  const ServerOptions& options_;
+  Metrics& metrics_;
+  mutable std::mutex mutex_;  // Guards the tenants and their reservations too.
+  std::map<std::string, TenantQuota> tenants_;
+  size_t tenant_count_ = 1;
+  std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};
+};
+
+}  // namespace sinew

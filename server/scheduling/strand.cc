@@ -1,0 +1,33 @@
+#include "server/scheduling/strand.h"
+
+#include <utility>
+
+namespace sinew {
+
+void Strand::Run(WorkerClass worker_class, std::function<void()> task) {
+  {
+    const std::lock_guard lock(mutex_);
+    if (std::exchange(busy_, true)) return waiting_.push_back({worker_class, std::move(task)});
+  }
+  if (!Workers::CanRunHere(worker_class)) return Post({worker_class, std::move(task)});
+  task();
+  PostNext();
+}
+
+void Strand::Post(Task next) {
+  workers_.Post(next.worker_class, [self = shared_from_this(), task = std::move(next.run)] {
+    task();
+    self->PostNext();
+  });
+}
+
+// The next task joins the back of its queue, so that a busy strand starves no other.
+void Strand::PostNext() {
+  const std::lock_guard lock(mutex_);
+  busy_ = !waiting_.empty();
+  if (!busy_) return;
+  Post(std::move(waiting_.front()));
+  waiting_.pop_front();
+}
+
+}  // namespace sinew
