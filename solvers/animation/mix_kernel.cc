@@ -1,6 +1,5 @@
 #include "solvers/animation/mix_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/animation/mix_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -250,24 +249,9 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(MixRotationLanes);
-HWY_EXPORT(MixTranslationLanes);
-HWY_EXPORT(MixScaleLanes);
-
-void MixRotation(const Mix& mix, BoneIndex bone, const KeyValue& rest, LaneMask lanes,
-                 Rows<Quatf>& rotation) {
-  HWY_DYNAMIC_DISPATCH(MixRotationLanes)(mix, bone, rest, lanes, rotation);
-}
-
-void MixTranslation(const Mix& mix, BoneIndex bone, const KeyValue& rest, LaneMask lanes,
-                    Rows<Vec3f>& translation) {
-  HWY_DYNAMIC_DISPATCH(MixTranslationLanes)(mix, bone, rest, lanes, translation);
-}
-
-void MixScale(const Mix& mix, BoneIndex bone, const KeyValue& rest, LaneMask lanes,
-              Rows<Vec3f>& scale) {
-  HWY_DYNAMIC_DISPATCH(MixScaleLanes)(mix, bone, rest, lanes, scale);
-}
+SINEW_EXPORT_KERNEL(MixRotation, 5);
+SINEW_EXPORT_KERNEL(MixTranslation, 5);
+SINEW_EXPORT_KERNEL(MixScale, 5);
 
 }  // namespace sinew
 #endif

@@ -1,6 +1,5 @@
 #include "solvers/animation/skin_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/animation/skin_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -33,8 +32,9 @@ SINEW_INLINE Columns<Vec3> LocalMatrix(const PoseView& pose, BoneIndex bone, Sli
           Load(pose.translation(bone), slice)};
 }
 
-void SkinLanes(const PoseView& pose, const Skeleton& skeleton, std::span<const SkinJoint> joints,
-               std::span<Columns<Rows<Vec3f>>> in_character, char* const* out) {
+void WriteSkinningMatricesLanes(const PoseView& pose, const Skeleton& skeleton,
+                                std::span<const SkinJoint> joints,
+                                std::span<Columns<Rows<Vec3f>>> in_character, char* const* out) {
   for (const Slice slice : kSlices) {
     for (const BoneIndex bone : skeleton.tree_order()) {
       const Columns<Vec3> local = LocalMatrix(pose, bone, slice);
@@ -62,13 +62,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(SkinLanes);
-
-void WriteSkinningMatrices(const PoseView& pose, const Skeleton& skeleton,
-                           std::span<const SkinJoint> joints,
-                           std::span<Columns<Rows<Vec3f>>> scratch, char* const* out) {
-  HWY_DYNAMIC_DISPATCH(SkinLanes)(pose, skeleton, joints, scratch, out);
-}
+SINEW_EXPORT_KERNEL(WriteSkinningMatrices, 5);
 
 }  // namespace sinew
 #endif

@@ -1,6 +1,5 @@
 #include "solvers/authoring/hinge_guess.h"
 
-#include <algorithm>
 #include <cmath>
 #include <span>
 

@@ -1,9 +1,7 @@
 #include "solvers/batch/wire_kernel.h"
 
-#include <cmath>
 #include <numbers>
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/batch/wire_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -118,8 +116,8 @@ struct SmallestThree {
   }
 };
 
-LaneMask ReadRotationLanes(const RowsIn& rows, Packing packing, const uint32_t* bones, size_t count,
-                           LaneMask lanes, Rows<Quatf>* first) {
+LaneMask ReadRotationsLanes(const RowsIn& rows, Packing packing, const uint32_t* bones,
+                            size_t count, LaneMask lanes, Rows<Quatf>* first) {
   const size_t item_bytes = BytesOf(packing);
   LaneMask uneven;
   for (const Slice slice : kSlices) {
@@ -144,8 +142,8 @@ LaneMask ReadRotationLanes(const RowsIn& rows, Packing packing, const uint32_t* 
   return uneven & lanes;
 }
 
-void WriteRotationLanes(const Rows<Quatf>* first, BoneSpan bones, Packing packing,
-                        const RowsOut& given_rows) {
+void WriteRotationsLanes(const Rows<Quatf>* first, BoneSpan bones, Packing packing,
+                         const RowsOut& given_rows) {
   const RowsOut rows = given_rows;  // A copy, which the compiler knows that no write can change.
   const size_t item_bytes = BytesOf(packing);
   for (size_t i = 0; i < bones.size(); ++i) {
@@ -161,7 +159,7 @@ void WriteRotationLanes(const Rows<Quatf>* first, BoneSpan bones, Packing packin
   }
 }
 
-void WriteVectorLanes(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& given_rows) {
+void WriteVectorsLanes(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& given_rows) {
   if (bones.empty()) return;
   const RowsOut rows = given_rows;
   // Each writes a fourth float, which the next overwrites.
@@ -207,38 +205,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(FloatsAreWithinLanes);
-HWY_EXPORT(DoublesAreWithinLanes);
-HWY_EXPORT(ReadRotationLanes);
-HWY_EXPORT(WriteRotationLanes);
-HWY_EXPORT(WriteVectorLanes);
-HWY_EXPORT(StirLanes);
-
-bool FloatsAreWithin(std::string_view bytes, float most) {
-  return HWY_DYNAMIC_DISPATCH(FloatsAreWithinLanes)(bytes, most);
-}
-
-bool DoublesAreWithin(std::string_view bytes, double most) {
-  return HWY_DYNAMIC_DISPATCH(DoublesAreWithinLanes)(bytes, most);
-}
-
-LaneMask ReadRotations(const RowsIn& rows, Packing packing, const uint32_t* bones, size_t count,
-                       LaneMask lanes, Rows<Quatf>* first) {
-  return HWY_DYNAMIC_DISPATCH(ReadRotationLanes)(rows, packing, bones, count, lanes, first);
-}
-
-void WriteRotations(const Rows<Quatf>* first, BoneSpan bones, Packing packing,
-                    const RowsOut& rows) {
-  HWY_DYNAMIC_DISPATCH(WriteRotationLanes)(first, bones, packing, rows);
-}
-
-void WriteVectors(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& rows) {
-  HWY_DYNAMIC_DISPATCH(WriteVectorLanes)(first, bones, rows);
-}
-
-void Stir(const void* words, size_t lines, Rows<uint64_t>& sums) {
-  HWY_DYNAMIC_DISPATCH(StirLanes)(words, lines, sums);
-}
+SINEW_EXPORT_KERNEL(FloatsAreWithin, 2);
+SINEW_EXPORT_KERNEL(DoublesAreWithin, 2);
+SINEW_EXPORT_KERNEL(ReadRotations, 6);
+SINEW_EXPORT_KERNEL(WriteRotations, 4);
+SINEW_EXPORT_KERNEL(WriteVectors, 3);
+SINEW_EXPORT_KERNEL(Stir, 3);
 
 }  // namespace sinew
 #endif

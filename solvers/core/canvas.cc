@@ -1,6 +1,5 @@
 #include "sinew/engine/canvas.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "solvers/base/values.h"

@@ -2,7 +2,6 @@
 
 #include <cassert>
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/guard/guard_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -76,6 +75,7 @@ void CheckJointRangeLanes(const RotationRange& range, float tolerance, const Row
 
 void CheckTurnSpeedLanes(const SpeedLimit<Quatf>& limit, const RotationRange* within,
                          const Rows<Quatf>& rows, LaneMask lanes, RuleResult<Quatf>& out) {
+  assert(limit.rate > 0 && "a bone without a speed limit is not checked");
   out.violated = {};
   for (const Slice slice : kSlices) {
     const Quat given = Load(rows, slice);
@@ -103,6 +103,7 @@ SINEW_INLINE void CheckWithinSphere(const Vec3& centre, const Float& radius, flo
 
 void CheckTargetSpeedLanes(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& given, LaneMask lanes,
                            RuleResult<Vec3f>& out) {
+  assert(limit.rate > 0 && "a target without a speed limit is not checked");
   out.violated = {};
   for (const Slice slice : kSlices) {
     const Vec3 from = Load(limit.from, slice);
@@ -149,53 +150,14 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(CheckBoxRangeLanes);
-HWY_EXPORT(CheckJointRangeLanes);
-HWY_EXPORT(CheckTurnSpeedLanes);
-HWY_EXPORT(CheckTargetSpeedLanes);
-HWY_EXPORT(CheckTargetDistanceLanes);
-HWY_EXPORT(MeasureOffsetLanes);
-HWY_EXPORT(MeasurePartsLanes);
-HWY_EXPORT(MeasureTurnLanes);
-
-void CheckBoxRange(const BoxRange& box, const Rows<Vec3f>& given, LaneMask lanes,
-                   RuleResult<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(CheckBoxRangeLanes)(box, given, lanes, out);
-}
-
-void CheckJointRange(const RotationRange& range, float tolerance, const Rows<Quatf>& given,
-                     LaneMask lanes, RuleResult<Quatf>& out) {
-  HWY_DYNAMIC_DISPATCH(CheckJointRangeLanes)(range, tolerance, given, lanes, out);
-}
-
-void CheckTurnSpeed(const SpeedLimit<Quatf>& limit, const RotationRange* within,
-                    const Rows<Quatf>& given, LaneMask lanes, RuleResult<Quatf>& out) {
-  assert(limit.rate > 0 && "a bone without a speed limit is not checked");
-  HWY_DYNAMIC_DISPATCH(CheckTurnSpeedLanes)(limit, within, given, lanes, out);
-}
-
-void CheckTargetSpeed(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& given, LaneMask lanes,
-                      RuleResult<Vec3f>& out) {
-  assert(limit.rate > 0 && "a target without a speed limit is not checked");
-  HWY_DYNAMIC_DISPATCH(CheckTargetSpeedLanes)(limit, given, lanes, out);
-}
-
-void CheckTargetDistance(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
-                         RuleResult<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(CheckTargetDistanceLanes)(most, tolerance, given, lanes, out);
-}
-
-LaneMask MeasureOffset(const Rows<Vec3f>& origin, const Rows<Vec3f>& point, Rows<Vec3f>& out) {
-  return HWY_DYNAMIC_DISPATCH(MeasureOffsetLanes)(origin, point, out);
-}
-
-void MeasureParts(const RotationRange& range, const Rows<Quatf>& rotations, Rows<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(MeasurePartsLanes)(range, rotations, out);
-}
-
-void MeasureTurn(const Rows<Quatf>& from, const Rows<Quatf>& to, Rows<float>& out) {
-  HWY_DYNAMIC_DISPATCH(MeasureTurnLanes)(from, to, out);
-}
+SINEW_EXPORT_KERNEL(CheckBoxRange, 4);
+SINEW_EXPORT_KERNEL(CheckJointRange, 5);
+SINEW_EXPORT_KERNEL(CheckTurnSpeed, 5);
+SINEW_EXPORT_KERNEL(CheckTargetSpeed, 4);
+SINEW_EXPORT_KERNEL(CheckTargetDistance, 5);
+SINEW_EXPORT_KERNEL(MeasureOffset, 3);
+SINEW_EXPORT_KERNEL(MeasureParts, 3);
+SINEW_EXPORT_KERNEL(MeasureTurn, 3);
 
 }  // namespace sinew
 #endif

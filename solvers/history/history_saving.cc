@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-#include "absl/status/statusor.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/v1/saved_history.pb.h"
 #include "solvers/base/limits.h"

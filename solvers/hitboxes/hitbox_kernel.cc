@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cassert>
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/hitboxes/hitbox_kernel.cc"
 #include <hwy/foreach_target.h>
 

@@ -12,6 +12,7 @@
 
 #include <array>
 
+#include "solvers/math/dispatch.h"
 #include "solvers/math/rows.h"
 
 // SINEW_INLINE is for arithmetic; forcing it makes sanitizer builds take minutes for each kernel.

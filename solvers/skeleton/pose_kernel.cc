@@ -1,6 +1,5 @@
 #include "solvers/skeleton/pose_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/skeleton/pose_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -39,7 +38,7 @@ void LimitAndBlendLanes(const PoseView& view, const Joint& joint, const Rows<Qua
   }
 }
 
-LaneMask BrokenRotationLanes(const PoseView& view, BoneSpan bones) {
+LaneMask BrokenRotationsLanes(const PoseView& view, BoneSpan bones) {
   LaneMask sound;
   for (const Slice slice : kSlices) {
     Mask unit = Load(LaneMask::All(), slice);
@@ -80,33 +79,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(LocateLanes);
-HWY_EXPORT(MeasureHingeLanes);
-HWY_EXPORT(LimitAndBlendLanes);
-HWY_EXPORT(BrokenRotationLanes);
-HWY_EXPORT(OverScaledLanes);
-
-void Locate(const PoseView& pose, BoneSpan path, TransformRows& out) {
-  HWY_DYNAMIC_DISPATCH(LocateLanes)(pose, path, out);
-}
-
-void MeasureHinge(const PoseView& pose, const Joint& hinge, Rows<float>& out) {
-  HWY_DYNAMIC_DISPATCH(MeasureHingeLanes)(pose, hinge, out);
-}
-
-void LimitAndBlend(const PoseView& pose, const Joint& joint, const Rows<Quatf>& incoming,
-                   const Rows<float>& weight) {
-  HWY_DYNAMIC_DISPATCH(LimitAndBlendLanes)(pose, joint, incoming, weight);
-}
-
-LaneMask BrokenRotations(const PoseView& pose, BoneSpan bones) {
-  return HWY_DYNAMIC_DISPATCH(BrokenRotationLanes)(pose, bones);
-}
-
-LaneMask OverScaled(const PoseView& pose, const Skeleton& skeleton, float most,
-                    std::span<Rows<float>> scratch) {
-  return HWY_DYNAMIC_DISPATCH(OverScaledLanes)(pose, skeleton, most, scratch);
-}
+SINEW_EXPORT_KERNEL(Locate, 3);
+SINEW_EXPORT_KERNEL(MeasureHinge, 3);
+SINEW_EXPORT_KERNEL(LimitAndBlend, 4);
+SINEW_EXPORT_KERNEL(BrokenRotations, 2);
+SINEW_EXPORT_KERNEL(OverScaled, 4);
 
 }  // namespace sinew
 #endif

@@ -2,7 +2,6 @@
 
 #include "solvers/batch/doubles.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/targets/modifier_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -145,28 +144,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(TrailLanes);
-HWY_EXPORT(SnapLanes);
-HWY_EXPORT(DisplaceLanes);
-HWY_EXPORT(BlendFromLanes);
-
-void Trail(const SpringModifier& spring, const Rows<float>& dt, const SpringLanes& lanes,
-           const SpringRows& state, TargetRows& target) {
-  HWY_DYNAMIC_DISPATCH(TrailLanes)(spring, dt, lanes, state, target);
-}
-
-void Snap(const SnapModifier& snap, TargetRows& target) {
-  HWY_DYNAMIC_DISPATCH(SnapLanes)(snap, target);
-}
-
-void Displace(const OffsetModifier& offset, const RootView& root, TargetRows& target) {
-  HWY_DYNAMIC_DISPATCH(DisplaceLanes)(offset, root, target);
-}
-
-void BlendFrom(const BlendModifier& blend, const TransformRows& tip, const RootView& root,
-               TargetRows& target) {
-  HWY_DYNAMIC_DISPATCH(BlendFromLanes)(blend, tip, root, target);
-}
+SINEW_EXPORT_KERNEL(Trail, 5);
+SINEW_EXPORT_KERNEL(Snap, 2);
+SINEW_EXPORT_KERNEL(Displace, 3);
+SINEW_EXPORT_KERNEL(BlendFrom, 4);
 
 }  // namespace sinew
 #endif

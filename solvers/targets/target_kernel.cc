@@ -2,7 +2,6 @@
 
 #include "solvers/batch/doubles.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/targets/target_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -13,7 +12,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 namespace {
 
-SINEW_INLINE SlotFlags SplitFlagLanes(const Rows<uint32_t>& flags) {
+SINEW_INLINE SlotFlags SplitFlagsLanes(const Rows<uint32_t>& flags) {
   SlotFlags split;
   for (const Slice slice : kSlices) {
     split.filled |= ToLanes(HasAny(flags, kSlotFilled, slice), slice);
@@ -28,12 +27,12 @@ SINEW_INLINE SlotFlags SplitFlagLanes(const Rows<uint32_t>& flags) {
 
 void ReadGivenLanes(const Rows<uint32_t>& flags, const Rows<Vec3d>& position,
                     const Rows<Quatf>& rotation, TargetRows& target) {
-  target.is = SplitFlagLanes(flags);
+  target.is = SplitFlagsLanes(flags);
   target.given_position = Converted<double>(position);
   if ((target.is.has_rotation | target.is.anchored).any()) target.given_rotation = rotation;
 }
 
-void JoinFlagLanes(SlotFlags is, LaneMask lanes, Rows<uint32_t>& flags) {
+void JoinFlagsLanes(SlotFlags is, LaneMask lanes, Rows<uint32_t>& flags) {
   for (uint32_t lane = 0; lane < kLanes; ++lane) {
     const auto bit = [&](LaneMask mask) { return (mask.bits() >> lane) & 1; };
     const uint32_t joined = bit(is.filled) * (kSlotFilled | bit(is.in_world) * kSlotInWorld |
@@ -150,60 +149,21 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(SplitFlagLanes);
-HWY_EXPORT(ReadGivenLanes);
-HWY_EXPORT(JoinFlagLanes);
-HWY_EXPORT(ToCharacterSpaceLanes);
-HWY_EXPORT(PlaceFrameLanes);
-HWY_EXPORT(BoneFromRootLanes);
-HWY_EXPORT(TargetFromRootLanes);
-HWY_EXPORT(ResolveAimLanes);
+SINEW_EXPORT_KERNEL(SplitFlags, 1);
+SINEW_EXPORT_KERNEL(ReadGiven, 4);
+SINEW_EXPORT_KERNEL(JoinFlags, 3);
+SINEW_EXPORT_KERNEL(ToCharacterSpace, 2);
+SINEW_EXPORT_KERNEL(PlaceFrame, 4);
+SINEW_EXPORT_KERNEL(BoneFromRoot, 4);
+SINEW_EXPORT_KERNEL(TargetFromRoot, 3);
+SINEW_EXPORT_KERNEL(ResolveAim, 3);
 HWY_EXPORT(NotZeroLanes);
 HWY_EXPORT(IsFiniteLanes);
-HWY_EXPORT(MeasureSpeedLanes);
-
-SlotFlags SplitFlags(const Rows<uint32_t>& flags) {
-  return HWY_DYNAMIC_DISPATCH(SplitFlagLanes)(flags);
-}
-
-void ReadGiven(const Rows<uint32_t>& flags, const Rows<Vec3d>& position,
-               const Rows<Quatf>& rotation, TargetRows& target) {
-  HWY_DYNAMIC_DISPATCH(ReadGivenLanes)(flags, position, rotation, target);
-}
-
-void JoinFlags(const SlotFlags& is, LaneMask lanes, Rows<uint32_t>& flags) {
-  HWY_DYNAMIC_DISPATCH(JoinFlagLanes)(is, lanes, flags);
-}
-
-void ToCharacterSpace(const RootView& root, TargetRows& target) {
-  HWY_DYNAMIC_DISPATCH(ToCharacterSpaceLanes)(root, target);
-}
-
-void PlaceFrame(const PoseView& pose, const BoneFrame& frame, Rows<Vec3d>& position,
-                Rows<Quatf>& rotation) {
-  HWY_DYNAMIC_DISPATCH(PlaceFrameLanes)(pose, frame, position, rotation);
-}
-
-void BoneFromRoot(const PoseView& pose, const RootView& root, BoneSpan path, Rows<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(BoneFromRootLanes)(pose, root, path, out);
-}
-
-void TargetFromRoot(const RootView& root, const TargetRows& target, Rows<Vec3f>& out) {
-  HWY_DYNAMIC_DISPATCH(TargetFromRootLanes)(root, target, out);
-}
-
-void ResolveAim(const RootView& root, const AimInput& input, AimRows& aim) {
-  HWY_DYNAMIC_DISPATCH(ResolveAimLanes)(root, input, aim);
-}
+SINEW_EXPORT_KERNEL(MeasureSpeed, 4);
 
 LaneMask NotZero(const Rows<Vec3f>& vectors) { return HWY_DYNAMIC_DISPATCH(NotZeroLanes)(vectors); }
 
 LaneMask IsFinite(const Rows<Vec3d>& points) { return HWY_DYNAMIC_DISPATCH(IsFiniteLanes)(points); }
-
-void MeasureSpeed(const Rows<Vec3d>& position, const Rows<Vec3d>& before, const Rows<float>& dt,
-                  Rows<float>& speed) {
-  HWY_DYNAMIC_DISPATCH(MeasureSpeedLanes)(position, before, dt, speed);
-}
 
 }  // namespace sinew
 #endif

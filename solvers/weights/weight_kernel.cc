@@ -1,6 +1,5 @@
 #include "solvers/weights/weight_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/weights/weight_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -163,22 +162,18 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(AboveZeroLanes);
+SINEW_EXPORT_KERNEL(AboveZero, 1);
 HWY_EXPORT(IsSetLanes);
 HWY_EXPORT(NameIsAmongLanes);
 HWY_EXPORT(NumberIsAmongLanes);
-HWY_EXPORT(PassesLanes);
+SINEW_EXPORT_KERNEL(Passes, 2);
 HWY_EXPORT(DistanceLanes);
-HWY_EXPORT(WithinRangeLanes);
-HWY_EXPORT(AssignLanes);
-HWY_EXPORT(DivideLanes);
-HWY_EXPORT(ProductLanes);
-HWY_EXPORT(CombineResultLanes);
-HWY_EXPORT(FadeTowardLanes);
-
-LaneMask AboveZero(const Rows<float>& values) {
-  return HWY_DYNAMIC_DISPATCH(AboveZeroLanes)(values);
-}
+SINEW_EXPORT_KERNEL(WithinRange, 4);
+SINEW_EXPORT_KERNEL(Assign, 3);
+SINEW_EXPORT_KERNEL(Divide, 3);
+SINEW_EXPORT_KERNEL(Product, 5);
+SINEW_EXPORT_KERNEL(CombineResult, 5);
+SINEW_EXPORT_KERNEL(FadeToward, 4);
 
 LaneMask IsSet(const Rows<uint32_t>& flags) { return HWY_DYNAMIC_DISPATCH(IsSetLanes)(flags); }
 
@@ -190,42 +185,10 @@ LaneMask IsAmong(const Rows<int32_t>& numbers, std::span<const int32_t> listed) 
   return HWY_DYNAMIC_DISPATCH(NumberIsAmongLanes)(numbers, listed);
 }
 
-LaneMask Passes(const Rows<float>& values, Threshold threshold) {
-  return HWY_DYNAMIC_DISPATCH(PassesLanes)(values, threshold);
-}
-
 Rows<float> Distances(const Rows<Vec3f>& from, const Rows<Vec3f>& to) {
   Rows<float> distances;
   HWY_DYNAMIC_DISPATCH(DistanceLanes)(from, to, distances);
   return distances;
-}
-
-void WithinRange(const AimRange& range, const RootView& root, const Rows<Vec3f>& aim,
-                 Rows<float>& out) {
-  HWY_DYNAMIC_DISPATCH(WithinRangeLanes)(range, root, aim, out);
-}
-
-void Assign(LaneMask lanes, float value, Rows<float>& out) {
-  HWY_DYNAMIC_DISPATCH(AssignLanes)(lanes, value, out);
-}
-
-void Divide(const Rows<float>& values, float divisor, Rows<float>& out) {
-  HWY_DYNAMIC_DISPATCH(DivideLanes)(values, divisor, out);
-}
-
-LaneMask Product(LaneMask lanes, const Rows<float>& a, const Rows<float>& b, const Rows<float>& c,
-                 Rows<float>& out) {
-  return HWY_DYNAMIC_DISPATCH(ProductLanes)(lanes, a, b, c, out);
-}
-
-LaneMask CombineResult(CombineRule rule, LaneMask lanes, const Rows<float>& weight,
-                       Rows<float>& result, Rows<float>& chain) {
-  return HWY_DYNAMIC_DISPATCH(CombineResultLanes)(rule, lanes, weight, result, chain);
-}
-
-FadedLanes FadeToward(Fade fade, const Rows<float>& dt, const Rows<float>& final,
-                      Rows<float>& applied) {
-  return HWY_DYNAMIC_DISPATCH(FadeTowardLanes)(fade, dt, final, applied);
 }
 
 }  // namespace sinew

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <memory>
 #include <mutex>
-#include <string_view>
 #include <utility>
 
 #include "sinew/importers/mannequin.h"

@@ -3,7 +3,6 @@
 #include <google/protobuf/descriptor.h>
 
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"

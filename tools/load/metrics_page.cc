@@ -6,7 +6,6 @@
 #include <cstdint>
 
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_cat.h"
 #include "absl/strings/str_split.h"
 #include "absl/strings/strip.h"
 #include "solvers/format/quote.h"

@@ -1,6 +1,5 @@
 #include "solvers/ik/aim/aim_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/aim/aim_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -142,12 +141,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(SolveAimLanes);
-
-void SolveAim(const LinksShape& shape, const AimSettings& settings, const TargetRows& target,
-              const Rows<float>& weight, const PoseView& pose, SweepReport& report) {
-  HWY_DYNAMIC_DISPATCH(SolveAimLanes)(shape, settings, target, weight, pose, report);
-}
+SINEW_EXPORT_KERNEL(SolveAim, 6);
 
 }  // namespace sinew
 #endif

@@ -1,6 +1,5 @@
 #include "solvers/ik/chain/chain_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/chain/chain_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -344,12 +343,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(SolveChainLanes);
-
-void SolveChain(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
-                const PoseView& pose, SweepReport& report) {
-  HWY_DYNAMIC_DISPATCH(SolveChainLanes)(shape, settings, goal, pose, report);
-}
+SINEW_EXPORT_KERNEL(SolveChain, 5);
 
 }  // namespace sinew
 #endif

@@ -1,6 +1,5 @@
 #include "solvers/ik/grounding/footing_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/grounding/footing_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -407,29 +406,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(PlaceFootLanes);
-HWY_EXPORT(SettleFootLanes);
-HWY_EXPORT(TiltBodyLanes);
-HWY_EXPORT(SinkBodyLanes);
-
-void PlaceFoot(const BodyShape& body, const FootShape& foot, const Rows<float>* contact,
-               const FootTick& tick) {
-  HWY_DYNAMIC_DISPATCH(PlaceFootLanes)(body, foot, contact, tick);
-}
-
-void SettleFoot(const BodyShape& body, const FootShape& foot, const TargetRows* target,
-                float target_weight, const FootTick& tick) {
-  HWY_DYNAMIC_DISPATCH(SettleFootLanes)(body, foot, target, target_weight, tick);
-}
-
-LaneMask TiltBody(const BodyShape& body, const BodyTick& tick) {
-  return HWY_DYNAMIC_DISPATCH(TiltBodyLanes)(body, tick);
-}
-
-LaneMask SinkBody(const BodyShape& body, std::span<const FootShape> feet, const BodyTick& tick,
-                  Rows<float>& drop) {
-  return HWY_DYNAMIC_DISPATCH(SinkBodyLanes)(body, feet, tick, drop);
-}
+SINEW_EXPORT_KERNEL(PlaceFoot, 4);
+SINEW_EXPORT_KERNEL(SettleFoot, 5);
+SINEW_EXPORT_KERNEL(TiltBody, 2);
+SINEW_EXPORT_KERNEL(SinkBody, 4);
 
 }  // namespace sinew
 #endif

@@ -1,6 +1,5 @@
 #include "solvers/ik/limb/limb_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/limb/limb_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -326,11 +325,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(SolveLimbLanes);
-
-LaneMask SolveLimb(const LimbShape& shape, const LimbGoal& goal, const PoseView& pose) {
-  return HWY_DYNAMIC_DISPATCH(SolveLimbLanes)(shape, goal, pose);
-}
+SINEW_EXPORT_KERNEL(SolveLimb, 3);
 
 }  // namespace sinew
 #endif

@@ -1,6 +1,5 @@
 #include "solvers/ik/look_at/look_at_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/look_at/look_at_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -214,12 +213,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(SolveLookAtLanes);
-
-LaneMask SolveLookAt(const LinksShape& shape, const LookAtSettings& settings,
-                     const LookAtGoal& goal, const PoseView& pose) {
-  return HWY_DYNAMIC_DISPATCH(SolveLookAtLanes)(shape, settings, goal, pose);
-}
+SINEW_EXPORT_KERNEL(SolveLookAt, 4);
 
 }  // namespace sinew
 #endif

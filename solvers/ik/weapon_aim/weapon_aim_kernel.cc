@@ -1,6 +1,5 @@
 #include "solvers/ik/weapon_aim/weapon_aim_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/weapon_aim/weapon_aim_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -272,12 +271,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(SolveWeaponAimLanes);
-
-WeaponEnding SolveWeaponAim(const WeaponShape& shape, const WeaponGoal& goal, const PoseView& pose,
-                            std::span<Rows<Quatf>> incoming) {
-  return HWY_DYNAMIC_DISPATCH(SolveWeaponAimLanes)(shape, goal, pose, incoming);
-}
+SINEW_EXPORT_KERNEL(SolveWeaponAim, 4);
 
 }  // namespace sinew
 #endif

@@ -1,6 +1,5 @@
 #include "solvers/ik/whole_body/posture_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/whole_body/posture_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -142,17 +141,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(PlacePoleLanes);
-HWY_EXPORT(CarryUnderHeadLanes);
-
-void PlacePole(const LimbShape& limb, const LimbHabit& habit, const TargetRows& goal,
-               const PoseView& pose, TargetRows& pole) {
-  HWY_DYNAMIC_DISPATCH(PlacePoleLanes)(limb, habit, goal, pose, pole);
-}
-
-void CarryUnderHead(const CarryShape& shape, const CarryTick& tick) {
-  HWY_DYNAMIC_DISPATCH(CarryUnderHeadLanes)(shape, tick);
-}
+SINEW_EXPORT_KERNEL(PlacePole, 5);
+SINEW_EXPORT_KERNEL(CarryUnderHead, 2);
 
 }  // namespace sinew
 #endif

@@ -2,7 +2,6 @@
 
 #include <limits>
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/whole_body/whole_body_kernel.cc"
 #include <hwy/foreach_target.h>
 
@@ -431,7 +430,7 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 HWY_EXPORT(PullTreeLanes);
-HWY_EXPORT(HoldWithinLanes);
+SINEW_EXPORT_KERNEL(HoldWithin, 5);
 
 void PullTree(const TreeShape& shape, const TreeTick& tick, TreeReport& report) {
   report = {};
@@ -444,11 +443,6 @@ void PullTree(const TreeShape& shape, const TreeTick& tick, TreeReport& report) 
     rows.clamped = {};
   }
   HWY_DYNAMIC_DISPATCH(PullTreeLanes)(shape, tick, report);
-}
-
-LaneMask HoldWithin(const JointStops& stops, BoneIndex bone, const Rows<Quatf>& incoming,
-                    const PoseView& pose, LaneMask lanes) {
-  return HWY_DYNAMIC_DISPATCH(HoldWithinLanes)(stops, bone, incoming, pose, lanes);
 }
 
 }  // namespace sinew

@@ -1,7 +1,6 @@
 #include "solvers/scene/input/block_reader.h"
 
 #include <algorithm>
-#include <limits>
 #include <utility>
 
 #include "solvers/scene/input/entities.h"

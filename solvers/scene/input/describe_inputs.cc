@@ -1,8 +1,6 @@
 #include "solvers/scene/input/describe_inputs.h"
 
-#include <optional>
 #include <string>
-#include <utility>
 
 #include "absl/container/flat_hash_set.h"
 #include "solvers/scene/input/session_inputs.h"

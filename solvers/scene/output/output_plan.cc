@@ -1,8 +1,5 @@
 #include "solvers/scene/output/output_plan.h"
 
-#include <algorithm>
-#include <tuple>
-
 #include "absl/strings/str_cat.h"
 #include "solvers/base/limits.h"
 

@@ -1,6 +1,5 @@
 #include "solvers/scene/output/result_layout.h"
 
-#include <algorithm>
 #include <cstring>
 
 #include "absl/strings/str_cat.h"

@@ -1,6 +1,5 @@
 #include "tools/importers/clips/clip_files.h"
 
-#include <algorithm>
 #include <map>
 #include <set>
 #include <string>

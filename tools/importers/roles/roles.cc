@@ -1,7 +1,6 @@
 #include "tools/importers/roles/roles.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
