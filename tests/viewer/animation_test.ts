@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import type { Rig } from '../../tools/viewer/page/api/messages';
+import type { Rig } from 'sinew/v1';
 import type { EngineTap } from './engine_tap';
 import {
   SINEW_ROOT,

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import type { Rig } from '../../tools/viewer/page/api/messages';
+import type { Rig } from 'sinew/v1';
 import { point } from './engine_tap';
 import {
   SINEW_ROOT,

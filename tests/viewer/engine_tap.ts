@@ -1,8 +1,8 @@
 // Listens to what the engine tells the page, and places bones by forward kinematics of its own.
 import assert from 'node:assert/strict';
 import type { Page } from 'playwright-core';
+import type { Rig, Vec3, WatchResponse } from 'sinew/v1';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import type { Rig, Vec3, WatchResponse } from '../../tools/viewer/page/api/messages';
 
 export const point = ({ x = 0, y = 0, z = 0 }: Vec3 = {}) => new Vector3(x, y, z);
 

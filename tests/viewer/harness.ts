@@ -109,7 +109,7 @@ async function pauseAt(page: Page, engine: EngineTap, position: number) {
 export const rewind = (page: Page, engine: EngineTap) => pauseAt(page, engine, 1);
 
 export const problemsOn = (page: Page) =>
-  page.locator('#problems li, #complaint:visible').allTextContents();
+  page.locator('#problems li, #error:visible').allTextContents();
 
 /** Pauses there, and waits for its frame, which must have no problems. */
 export async function scrubTo(page: Page, engine: EngineTap, tick: number) {

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import type { Frame } from '../../tools/viewer/page/api/messages';
+import type { Frame } from 'sinew/v1';
 import {
   SINEW_ROOT,
   click,

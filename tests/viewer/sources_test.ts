@@ -36,7 +36,7 @@ test('a file that does not load gives a message, each save is reloaded, and name
       }),
     );
     await page.getByRole('treeitem', { name: 'wrist' }).waitFor();
-    await page.locator('#complaint').waitFor({ state: 'hidden' });
+    await page.locator('#error').waitFor({ state: 'hidden' });
 
     writeFileSync(rig, JSON.stringify(arm(markup)));
     await page.getByRole('treeitem', { name: markup }).waitFor();
@@ -114,6 +114,6 @@ test('a live scene is shown, and found again after its server has gone away', as
     await page.getByRole('alert').filter({ hasText: 'Trying again' }).waitFor();
     await serve(2);
     await shows(page, 'wrist arm outcome', 'out of reach');
-    await page.locator('#complaint').waitFor({ state: 'hidden' });
+    await page.locator('#error').waitFor({ state: 'hidden' });
   });
 });

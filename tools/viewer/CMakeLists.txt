@@ -9,7 +9,7 @@ add_custom_command(
   OUTPUT assets.cc bundled.stamp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DWITH_PAGE=${SINEW_VIEWER}
     -DPROTOC=$<TARGET_FILE:protobuf::protoc> -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
-  DEPENDS bundle.cmake package-lock.json ${page} ${demos} ${protos}
+  DEPENDS bundle.cmake generate.js package-lock.json ${page} ${demos} ${protos}
   COMMENT "Bundling the viewer's page")
 add_library(sinew_viewer_assets STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.cc)
 target_link_libraries(sinew_viewer_assets PRIVATE sinew_options)

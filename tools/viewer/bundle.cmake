@@ -1,5 +1,5 @@
-# Writes assets.cc in the working directory. If the page cannot be bundled for want of Node.js or its
-# packages, the file has no assets, and the build goes on.
+# Writes assets.cc in the working directory, and the page's message types in generated/. If the page
+# cannot be bundled for want of Node.js or its packages, the file has no assets, and the build goes on.
 #
 #   cmake -DROOT=... -DPROTOC=... -DWITH_PAGE=ON -P bundle.cmake
 cmake_minimum_required(VERSION 3.22)
@@ -41,6 +41,7 @@ if(WITH_PAGE)
   install_packages(ready)
 endif()
 if(ready)
+  execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND node ${viewer}/generate.js ${PROTOC})
   execute_process(COMMAND_ERROR_IS_FATAL ANY WORKING_DIRECTORY ${viewer}
     COMMAND node_modules/.bin/esbuild page/main.ts --bundle --minify --format=esm
       --tsconfig-raw={} --log-level=warning --outfile=${out}/main.js)

@@ -1,6 +1,6 @@
 // The demos in which the engine plays the mannequin's clips.
-import { type Demo, at, mannequin, rounded, sin, smooth, ticksOf, vec } from './kit';
-import { targetAt } from './marks';
+import { type Demo, at, mannequin, rounded, sin, smooth, ticksOf, vec } from './helpers';
+import { targetAt } from './shared';
 
 export const CROSSBOW_AIM = { target: 'target', muzzle: 'muzzle', foregrip: 'foregrip' };
 const ON_TARGET = { target: { entity: 'target' } };

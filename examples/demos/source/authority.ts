@@ -12,8 +12,8 @@ import {
   ticksOf,
   turned,
   vec,
-} from './kit';
-import { HISTORY_TICKS, LAG_TICKS, cheatingPose } from './marks';
+} from './helpers';
+import { HISTORY_TICKS, LAG_TICKS, cheatingPose } from './shared';
 
 const REACH = {
   sets: [

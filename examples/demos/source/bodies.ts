@@ -1,5 +1,16 @@
 // The demos of the whole-body solver.
-import { type Demo, type Point, at, cos, loop, mannequin, rounded, sin, smooth, vec } from './kit';
+import {
+  type Demo,
+  type Point,
+  at,
+  cos,
+  loop,
+  mannequin,
+  rounded,
+  sin,
+  smooth,
+  vec,
+} from './helpers';
 import { AT_EASE } from './people';
 
 /** Eases from each of `stops` to the next, and from the last to the first. */

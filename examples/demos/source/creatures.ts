@@ -1,5 +1,5 @@
 // The demos of animals.
-import { type Demo, type Point, at, cos, line, loop, sin, vec } from './kit';
+import { type Demo, type Point, at, cos, line, loop, sin, vec } from './helpers';
 
 const TAIL = ['tail1', 'tail2', 'tail3', 'tail4', 'tail5'];
 

@@ -10,7 +10,7 @@ import {
   ticksOf,
   turned,
   vec,
-} from './kit';
+} from './helpers';
 
 const [LANES, RANKS] = [50, 40];
 const SPACING = { lane: 1.5, rank: 1.9 };

@@ -1,5 +1,5 @@
 // The demos of hinges and limits.
-import { type Demo, at, cos, hinge, line, loop, rounded, sin } from './kit';
+import { type Demo, at, cos, hinge, line, loop, rounded, sin } from './helpers';
 
 export const robotArm: Demo = {
   scene: {

@@ -1,5 +1,5 @@
 // The demos of the mannequin.
-import { type Demo, at, cos, line, loop, mannequin, sin, turned, unit, vec } from './kit';
+import { type Demo, at, cos, line, loop, mannequin, sin, turned, unit, vec } from './helpers';
 
 export const AT_EASE = {
   named: {

@@ -1,5 +1,5 @@
 // What a demo's scenario and its controls in the viewer must agree on.
-import { type Point, at, cos, sin, turned } from './kit';
+import { type Point, at, cos, sin, turned } from './helpers';
 
 /** The height that the mannequin's crossbow turns about. */
 export const SHOULDERS = 1.42;

@@ -1,6 +1,17 @@
 // The demos of ground. Each gait is animated for a flat floor, and the engine fits it to the ground.
 import { HOUND } from './creatures';
-import { type Demo, type Point, at, cos, loop, mannequin, rounded, sin, turned, vec } from './kit';
+import {
+  type Demo,
+  type Point,
+  at,
+  cos,
+  loop,
+  mannequin,
+  rounded,
+  sin,
+  turned,
+  vec,
+} from './helpers';
 
 const SECONDS = 6;
 /** The part of each cycle in which a foot is planted. */

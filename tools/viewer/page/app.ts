@@ -1,10 +1,10 @@
 // Joins a source of frames to the view and the panels.
+import type { Problem } from 'sinew/v1';
 import type { Object3D } from 'three';
 import { type Menu, type OpenedFile, messageOf } from './api/http';
-import type { Problem } from './api/messages';
 import type { Schema } from './api/schema';
 import { GUIDES } from './demos/guides';
-import { gripsOf } from './model/grips';
+import { dragPointsOf } from './model/drag_points';
 import { type Character, World } from './model/world';
 import { BoneTree } from './panels/bone_tree';
 import { DemoPanel } from './panels/demo_panel';
@@ -15,20 +15,20 @@ import { Notices } from './panels/notices';
 import { RigPanel } from './panels/rig_panel';
 import { SessionPanel } from './panels/session_panel';
 import type { Choice } from './panels/source_menu';
-import { Transport } from './panels/transport';
+import { PlaybackBar } from './panels/playback_bar';
 import { loadModel } from './scene/skins';
 import { View } from './scene/view';
 import { followFile } from './sources/file';
 import { followScene } from './sources/live';
 import { Player } from './sources/player';
-import type { Audience } from './sources/source';
+import type { SourceListener } from './sources/source';
 
 const NOTHING = new World({}, new Map(), {});
 
-export class App implements Audience {
+export class App implements SourceListener {
   readonly rigPanel: RigPanel;
-  private readonly view = new View(byId('view'), byId('overlay'), (grip, position) => {
-    if (this.player) grip.moveTo(position, this.player.overrides);
+  private readonly view = new View(byId('view'), byId('overlay'), (dragPoint, position) => {
+    if (this.player) dragPoint.moveTo(position, this.player.overrides);
   });
   private readonly tree = new BoneTree(
     byId('tree'),
@@ -37,7 +37,7 @@ export class App implements Audience {
   );
   private readonly sessionPanel = new SessionPanel(byId('session'), () => this.player);
   private readonly demoPanel = new DemoPanel(byId('demo'));
-  private readonly transport = new Transport(byId('transport'));
+  private readonly playbackBar = new PlaybackBar(byId('playback'));
   private readonly notices = new Notices((fix) => void this.rigPanel.edit({ action: 'fix', fix }));
   private readonly sessions = el('select', { ariaLabel: 'Session', oninput: () => this.refresh() });
   /** Tells this tab's scene from those of other tabs. */
@@ -71,7 +71,7 @@ export class App implements Audience {
     const { signal } = (this.source = new AbortController());
     [this.player, this.fileProblems, this.framed] = [undefined, [], false];
     this.view.guide = 'file' in choice ? GUIDES.get(choice.file) : undefined;
-    this.transport.detach();
+    this.playbackBar.detach();
     this.notices.clear();
     this.view.skins.setModels(new Map());
     this.show(NOTHING, [], 0);
@@ -80,7 +80,7 @@ export class App implements Audience {
       choice.file,
       {
         opened: (file) => this.play(choice.file, file),
-        complain: (message) => this.notices.complain('file', message),
+        showError: (message) => this.notices.showError('file', message),
       },
       signal,
     );
@@ -99,8 +99,8 @@ export class App implements Audience {
     this.framed = true;
   }
 
-  complain(message: string): void {
-    this.notices.complain('engine', message);
+  showError(message: string): void {
+    this.notices.showError('engine', message);
   }
 
   private get chosen(): Character | undefined {
@@ -159,10 +159,10 @@ export class App implements Audience {
   private fillNewSlots(): void {
     const { chosen, player } = this;
     if (!chosen || !player || this.slotsToFill.length === 0) return;
-    for (const grip of gripsOf(this.world, chosen).filter(({ name }) =>
+    for (const dragPoint of dragPointsOf(this.world, chosen).filter(({ name }) =>
       this.slotsToFill.includes(name),
     )) {
-      grip.moveTo(grip.position, player.overrides);
+      dragPoint.moveTo(dragPoint.position, player.overrides);
       this.slotsToFill = [];
     }
   }
@@ -177,7 +177,7 @@ export class App implements Audience {
     this.demoPanel.update(this.view.guide, player && { world: this.world, player });
     drawLegend(byId('legend'), this.world);
     this.rigPanel.update(draft, this.tree.chosen);
-    this.transport.update(player);
+    this.playbackBar.update(player);
     this.notices.list(draft?.check ?? {}, [...this.fileProblems, ...this.tickProblems]);
   }
 }

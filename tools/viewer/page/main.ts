@@ -1,3 +1,8 @@
+// The page of `sinew view`. It solves nothing: every pose comes from the engine, over api/. A source
+// in sources/ plays a scenario or watches a live scene, and turns each answer into a World, the
+// immutable picture of one tick in model/. App hands the World to scene/ and gizmos/, which draw it
+// with three.js, and to panels/, which show it in the DOM. A drag or a switch becomes an override,
+// which the Player adds to each tick that it sends. demos/ has the demos' own widgets.
 import { fetchMenu, messageOf } from './api/http';
 import { fetchSchema } from './api/schema';
 import { App } from './app';
@@ -24,4 +29,4 @@ async function start(): Promise<void> {
   startSourceMenu(byId('source'), menu, (choice) => app.open(choice));
 }
 
-start().catch((error: unknown) => setText(byId('complaint'), messageOf(error)));
+start().catch((error: unknown) => setText(byId('error'), messageOf(error)));

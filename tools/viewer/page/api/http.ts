@@ -1,6 +1,6 @@
 // The calls that `sinew view` answers. tools/viewer/page_server.cc is their other end.
+import type { CheckRigResponse, Problem, Rig, Scenario, WatchResponse } from 'sinew/v1';
 import { type ResultBlock, readBlocks } from './blocks';
-import type { CheckRigResponse, Problem, Rig, Scenario, WatchResponse } from './messages';
 
 export interface Menu {
   files: string[];
@@ -18,7 +18,7 @@ export interface OpenedFile {
 }
 
 /** Where a rig came from, which is where `sinew view` finds its clips' keys. */
-export interface Home {
+export interface RigLocation {
   file: string;
   rig: string;
 }
@@ -65,14 +65,15 @@ export const openFile = (file: string): Promise<OpenedFile> => call('open', { fi
 export const fetchRevision = (file: string): Promise<{ revision: string }> =>
   call('revision', { file });
 export const listScenes = (): Promise<{ scenes?: { id: string }[] }> => call('scenes');
-export const checkRig = (rig: Rig, home: Home): Promise<CheckRigResponse> =>
-  call('check', { ...home }, rig);
-export const editRig = (rig: Rig, home: Home, edit: RigEdit): Promise<Rig> =>
-  call('edit', { ...home, ...edit }, rig);
-export const saveRig = (rig: Rig, home: Home): Promise<object> => call('save', { ...home }, rig);
+export const checkRig = (rig: Rig, rigLocation: RigLocation): Promise<CheckRigResponse> =>
+  call('check', { ...rigLocation }, rig);
+export const editRig = (rig: Rig, rigLocation: RigLocation, edit: RigEdit): Promise<Rig> =>
+  call('edit', { ...rigLocation, ...edit }, rig);
+export const saveRig = (rig: Rig, rigLocation: RigLocation): Promise<object> =>
+  call('save', { ...rigLocation }, rig);
 /** The text of the rig's file. */
-export async function exportRig(rig: Rig, home: Home): Promise<string> {
-  const text = await (await request('export', { ...home }, rig)).text();
+export async function exportRig(rig: Rig, rigLocation: RigLocation): Promise<string> {
+  const text = await (await request('export', { ...rigLocation }, rig)).text();
   parse(text);
   return text;
 }

@@ -1,21 +1,22 @@
 // The guides of the demos in examples/demos/source/animated.ts and crowd.ts.
+import type { Control, WeaponAim } from 'sinew/v1';
 import { MathUtils } from 'three';
-import { SHOULDERS, targetAt } from '../../../../examples/demos/source/marks';
-import type { Control, WeaponAim } from '../api/messages';
+import { SHOULDERS, targetAt } from '../../../../examples/demos/source/shared';
 import { vector } from '../model/geometry';
 import { weaponAimsOf } from '../model/links';
 import { entityKey, parameterKey } from '../sources/overrides';
-import { type Desk, type Guide, type Slider, asSwitch, parameter, scripted } from './guide';
+import { type DemoContext, type Guide, type Slider, asSwitch, parameter, scripted } from './guide';
 
 const HERO = '1';
 
-const aimSet = ({ world }: Desk): Control | undefined => world.find(HERO)?.inputs.controls?.[0];
+const aimSet = ({ world }: DemoContext): Control | undefined =>
+  world.find(HERO)?.inputs.controls?.[0];
 
-function controlAim({ player }: Desk, change: Omit<Control, 'set'>): void {
+function controlAim({ player }: DemoContext, change: Omit<Control, 'set'>): void {
   player.overrides.setControl(HERO, { set: 'aim', ...change });
 }
 
-const weaponAim = ({ player }: Desk): WeaponAim =>
+const weaponAim = ({ player }: DemoContext): WeaponAim =>
   weaponAimsOf(player.drafts.get('guard')?.rig ?? {})[0] ?? {};
 
 const TARGET_PITCH: Slider = {
@@ -35,25 +36,25 @@ export const CROSSBOW: Guide = {
   about: 'Both guards play the same clips. The weapon aim fades in and out with the attack.',
   captions: { 1: 'corrected', 2: 'bare animation' },
   camera: { centre: [-0.5, 1.35, 0.45], radius: 1.85, heading: -48, elevation: 10 },
-  knobs: [
+  widgets: [
     {
       title: 'IK',
-      isOn: (desk) => aimSet(desk)?.active ?? true,
-      turn: (desk, active) => controlAim(desk, { active }),
+      isOn: (context) => aimSet(context)?.active ?? true,
+      turn: (context, active) => controlAim(context, { active }),
     },
     {
       title: 'strength',
       range: [0, 1],
-      get: (desk) => aimSet(desk)?.weight,
-      set: (desk, weight) => controlAim(desk, { weight }),
+      get: (context) => aimSet(context)?.weight,
+      set: (context, weight) => controlAim(context, { weight }),
     },
     {
       title: 'pitch limit',
       range: [0, 90],
-      get: (desk) => weaponAim(desk).maxPitchDegrees,
-      set: (desk, degrees) => {
-        weaponAim(desk).maxPitchDegrees = degrees;
-        desk.player.drafts.get('guard')?.touch();
+      get: (context) => weaponAim(context).maxPitchDegrees,
+      set: (context, degrees) => {
+        weaponAim(context).maxPitchDegrees = degrees;
+        context.player.drafts.get('guard')?.touch();
       },
     },
     asSwitch(parameter('auto attack', [0, 1])),
@@ -77,7 +78,7 @@ export const LAYERS: Guide = {
   about:
     'Idle, walk and run blend by speed. One layer takes over the upper body, and one adds a lean.',
   camera: { centre: [0, 1, 0.5], radius: 1.3, heading: -40 },
-  knobs: [
+  widgets: [
     scripted('speed varies', [parameterKey(HERO, 'speed')], SPEED),
     SPEED,
     scripted('lean varies', [parameterKey(HERO, 'lean')], LEAN),
@@ -96,7 +97,7 @@ export const CROWD: Guide = {
     'A tick sends three entities: two that the walkers ride, and the target. The nearest ' +
     'walkers watch it and fit their feet to the hills. The farther ones update less often.',
   camera: { centre: [0, 0, 1], radius: 14, heading: -14, elevation: 23 },
-  knobs: [
+  widgets: [
     {
       title: 'target flies',
       isOn: ({ player }) => !player.overrides.has(entityKey('target')),

@@ -5,14 +5,14 @@ import {
   HISTORY_TICKS,
   LAG_TICKS,
   cheatingPose,
-} from '../../../../examples/demos/source/marks';
+} from '../../../../examples/demos/source/shared';
 import { originOf } from '../model/geometry';
 import { sessionKey } from '../sources/overrides';
-import { type Desk, type Guide, type Slider, scripted } from './guide';
+import { type DemoContext, type Guide, type Slider, scripted } from './guide';
 
 const [GUARDED, AS_SENT] = ['1', '2'];
 
-function cheatsSent({ world }: Desk): Cheats | undefined {
+function cheatsSent({ world }: DemoContext): Cheats | undefined {
   const { skeleton, inputs } = world.find(AS_SENT) ?? {};
   const [hand, knee, head] = ['rightHand', 'leftLowerLeg', 'head'].map((name) =>
     skeleton?.find(name),
@@ -34,11 +34,11 @@ function cheatsSent({ world }: Desk): Cheats | undefined {
 const cheat = (title: string, part: keyof Cheats, range: [number, number]): Slider => ({
   title,
   range,
-  get: (desk) => cheatsSent(desk)?.[part],
-  set: (desk, value) => {
-    const sent = cheatsSent(desk);
+  get: (context) => cheatsSent(context)?.[part],
+  set: (context, value) => {
+    const sent = cheatsSent(context);
     const pose = sent && cheatingPose({ ...sent, [part]: value });
-    for (const id of [GUARDED, AS_SENT]) desk.player.overrides.set(id, 'pose', { pose });
+    for (const id of [GUARDED, AS_SENT]) context.player.overrides.set(id, 'pose', { pose });
   },
 });
 const FOREARM = cheat('forearm', 'forearm', [0.5, 2]);
@@ -48,7 +48,7 @@ export const CHEAT: Guide = {
     'One client sends both the same pose and target. One guard corrects, and one only reports.',
   captions: { [GUARDED]: 'corrected', [AS_SENT]: 'as sent' },
   camera: { centre: [0.6, 0.95, 0.1], radius: 1.55, heading: 52 },
-  knobs: [
+  widgets: [
     scripted(
       'scripted',
       [GUARDED, AS_SENT].map((id) => sessionKey(id, 'pose')),
@@ -65,7 +65,7 @@ export const REWIND: Guide = {
     `The shooter sees the runner ${LAG_TICKS} ticks late, and aims there. ` +
     'The shot hits if the server goes as far back.',
   camera: { centre: [0, 0.8, -0.6], radius: 3.3, heading: -163, elevation: 21 },
-  knobs: [
+  widgets: [
     {
       title: 'ticks back',
       range: [0, HISTORY_TICKS],

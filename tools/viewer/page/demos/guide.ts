@@ -1,10 +1,10 @@
 // What the page adds to a demo's scenario: a few words, and controls of its own.
 import type { World } from '../model/world';
-import type { Shot } from '../scene/stage';
+import type { Framing } from '../scene/viewport';
 import type { Player } from '../sources/player';
 
 /** What a control reads, and what it changes. */
-export interface Desk {
+export interface DemoContext {
   world: World;
   player: Player;
 }
@@ -13,27 +13,27 @@ export interface Slider {
   title: string;
   range: [number, number];
   whole?: boolean;
-  get: (desk: Desk) => number | undefined;
-  set: (desk: Desk, value: number) => void;
+  get: (context: DemoContext) => number | undefined;
+  set: (context: DemoContext, value: number) => void;
 }
 export interface Switch {
   title: string;
-  isOn: (desk: Desk) => boolean;
-  turn: (desk: Desk, on: boolean) => void;
+  isOn: (context: DemoContext) => boolean;
+  turn: (context: DemoContext, on: boolean) => void;
 }
 export interface Button {
   title: string;
   text: string;
-  press: (desk: Desk) => void;
+  press: (context: DemoContext) => void;
 }
-export type Knob = Slider | Switch | Button;
+export type DemoWidget = Slider | Switch | Button;
 
 export interface Guide {
   about: string;
   /** Shown under sessions' feet, by id. */
   captions?: Record<string, string>;
-  camera: Shot;
-  knobs: Knob[];
+  camera: Framing;
+  widgets: DemoWidget[];
 }
 
 /** A parameter that every session shares. */
@@ -48,16 +48,16 @@ export const parameter = (name: string, range: [number, number]): Slider => ({
 
 export const asSwitch = ({ title, get, set }: Slider): Switch => ({
   title,
-  isOn: (desk) => Boolean(get(desk)),
-  turn: (desk, on) => set(desk, Number(on)),
+  isOn: (context) => Boolean(get(context)),
+  turn: (context, on) => set(context, Number(on)),
 });
 
 /** On while the scenario has its way with what `slider` sets, which has the overrides `keys`. */
 export const scripted = (title: string, keys: string[], slider: Slider): Switch => ({
   title,
   isOn: ({ player }) => !keys.some((key) => player.overrides.has(key)),
-  turn: (desk, on) => {
-    if (on) for (const key of keys) desk.player.overrides.remove(key);
-    else slider.set(desk, slider.get(desk) ?? 0);
+  turn: (context, on) => {
+    if (on) for (const key of keys) context.player.overrides.remove(key);
+    else slider.set(context, slider.get(context) ?? 0);
   },
 });

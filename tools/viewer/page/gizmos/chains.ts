@@ -2,29 +2,29 @@
 import { X, Y, Z, along, squareTo } from '../model/geometry';
 import { linkagesOf } from '../model/links';
 import type { Kind } from './kind';
-import { arc } from './pen';
+import { arc } from './painter';
 
 export const LINKS: Kind = {
   title: 'Chain links',
   colour: '#4cc9f0',
   width: 2.5,
-  draw(pen, { world, character, unit }) {
+  draw(painter, { world, character, unit }) {
     for (const { links, tip, pole } of linkagesOf(character.rig)) {
       links.forEach(({ node, misplaced }, i) => {
         const here = character.positionOf(node);
-        pen.faulty = misplaced;
-        pen.line(here, character.positionOf(links[i + 1]?.node ?? tip));
+        painter.faulty = misplaced;
+        painter.line(here, character.positionOf(links[i + 1]?.node ?? tip));
         if (!misplaced) return;
         for (const way of [X, Y, Z])
-          pen.line(along(here, way, -unit / 2), along(here, way, unit / 2));
-        pen.label(here, `${node.name} is misplaced`);
+          painter.line(along(here, way, -unit / 2), along(here, way, unit / 2));
+        painter.label(here, `${node.name} is misplaced`);
       });
-      pen.faulty = false;
+      painter.faulty = false;
       const polePosition = pole
         ? world.positionOf(character.inputs.targets?.[pole], character)
         : undefined;
       if (polePosition)
-        pen.dashedLine(character.positionOf(links[links.length >> 1]?.node), polePosition);
+        painter.dashedLine(character.positionOf(links[links.length >> 1]?.node), polePosition);
     }
   },
 };
@@ -33,7 +33,7 @@ export const REACH: Kind = {
   title: 'Full reach',
   colour: '#7584a0',
   width: 1,
-  draw(pen, { character }) {
+  draw(painter, { character }) {
     for (const { links, tip, ray } of linkagesOf(character.rig)) {
       const points = [...links.map(({ node }) => node), tip].map((node) =>
         character.positionOf(node),
@@ -48,7 +48,7 @@ export const REACH: Kind = {
       const way = character.positionOf(tip).sub(base).normalize();
       const level = squareTo(way, Y);
       for (const axis of [level, level.clone().cross(way)])
-        pen.line(...arc(base, axis, way.clone().multiplyScalar(reach), -22.5, 22.5));
+        painter.line(...arc(base, axis, way.clone().multiplyScalar(reach), -22.5, 22.5));
     }
   },
 };

@@ -1,14 +1,14 @@
 // Every kind of gizmo, with its style.
 import type { Character, World } from '../model/world';
 import { el } from '../panels/dom';
-import type { Stage } from '../scene/stage';
+import type { Viewport } from '../scene/viewport';
 import { LINKS, REACH } from './chains';
 import { CONTACTS } from './contacts';
 import { HITBOXES, SHOTS } from './hitboxes';
 import { AXES, LIMITS } from './joints';
 import type { Subject } from './kind';
 import { MUZZLES } from './muzzles';
-import { type Label, Pen, type Style } from './pen';
+import { type Label, GizmoPainter, type Style } from './painter';
 import { SHAPES } from './shapes';
 import { PLUMB_LINES, RANGES, RAYS } from './sight';
 import { VIOLATIONS } from './violations';
@@ -31,24 +31,27 @@ const KINDS = [
 
 export class Gizmos {
   readonly ghost: Style = { shown: true, colour: '#8fb8ff', size: 1 };
-  private readonly pens = new Map(
-    KINDS.map((kind) => [kind, new Pen({ shown: true, colour: kind.colour, size: 1 }, kind.width)]),
+  private readonly painters = new Map(
+    KINDS.map((kind) => [
+      kind,
+      new GizmoPainter({ shown: true, colour: kind.colour, size: 1 }, kind.width),
+    ]),
   );
   private readonly layer = el('div', { className: 'labels' });
   private labels: Label[] = [];
 
   constructor(
-    private readonly stage: Stage,
+    private readonly viewport: Viewport,
     overlay: HTMLElement,
   ) {
-    for (const pen of this.pens.values()) stage.scene.add(pen.group);
+    for (const painter of this.painters.values()) viewport.scene.add(painter.group);
     overlay.append(this.layer);
   }
 
   get styles(): [title: string, style: Style][] {
     return [
       ['Uncorrected pose', this.ghost],
-      ...[...this.pens].map(([kind, pen]): [string, Style] => [kind.title, pen.style]),
+      ...[...this.painters].map(([kind, painter]): [string, Style] => [kind.title, painter.style]),
     ];
   }
 
@@ -60,21 +63,21 @@ export class Gizmos {
     captions: Label[],
   ): void {
     this.labels = [...captions];
-    for (const [kind, pen] of this.pens) {
+    for (const [kind, painter] of this.painters) {
       const subject = (character: Character): Subject => ({
         world,
         character,
-        unit: 0.05 * character.size * pen.style.size,
+        unit: 0.05 * character.size * painter.style.size,
       });
-      pen.begin();
-      for (const character of pen.style.shown ? characters : []) {
-        pen.labels = [];
-        kind.draw?.(pen, subject(character));
+      painter.begin();
+      for (const character of painter.style.shown ? characters : []) {
+        painter.labels = [];
+        kind.draw?.(painter, subject(character));
         if (character !== chosen) continue;
-        kind.drawOnce?.(pen, subject(character));
-        this.labels.push(...pen.labels);
+        kind.drawOnce?.(painter, subject(character));
+        this.labels.push(...painter.labels);
       }
-      pen.end();
+      painter.end();
     }
   }
 
@@ -83,7 +86,7 @@ export class Gizmos {
       ...this.labels.map(({ text, point, colour }) => {
         const element = el('span', {}, text);
         element.style.color = colour;
-        this.stage.pin(element, point);
+        this.viewport.pin(element, point);
         return element;
       }),
     );

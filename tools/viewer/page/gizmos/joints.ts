@@ -1,12 +1,12 @@
 // How each joint may turn, and where it stands.
+import type { Joint, Joint_Limit } from 'sinew/v1';
 import { MathUtils, type Matrix4, type Vector3 } from 'three';
-import type { Joint, Limit } from '../api/messages';
 import { X, Y, Z, along, direction, squareTo, vector } from '../model/geometry';
 import { linkagesOf } from '../model/links';
 import type { Node } from '../model/skeleton';
 import type { Character } from '../model/world';
 import type { Kind } from './kind';
-import { type Pen, arc } from './pen';
+import { type GizmoPainter, arc } from './painter';
 
 /** A joint with its frames as it is, and as it would be at rest under its present parent. */
 interface PosedJoint {
@@ -57,10 +57,10 @@ const turned = (v: Vector3, frame: Matrix4): Vector3 => v.clone().transformDirec
 
 /** A fan for the range about `axis`, and a needle for the angle. */
 function drawDial(
-  pen: Pen,
+  painter: GizmoPainter,
   { node, centre, now, rest }: PosedJoint,
   axis: Vector3,
-  limit: Limit | undefined,
+  limit: Joint_Limit | undefined,
   radius: number,
 ): void {
   const zero = squareTo(axis, boneAxisOf(node));
@@ -69,21 +69,21 @@ function drawDial(
   const [start, needle] = [turned(zero, rest), turned(zero, now).projectOnPlane(pivot).normalize()];
   const [min, max] = limit ? [limit.minDegrees ?? 0, limit.maxDegrees ?? 0] : [-180, 180];
   const rim = arc(centre, pivot, start.clone().multiplyScalar(radius), min, max);
-  pen.fan(centre, rim);
-  pen.line(...(limit ? [centre, ...rim, centre] : rim));
+  painter.fan(centre, rim);
+  painter.line(...(limit ? [centre, ...rim, centre] : rim));
 
   const angle = MathUtils.radToDeg(
     Math.atan2(start.clone().cross(needle).dot(pivot), start.dot(needle)),
   );
   const degrees = angle + 360 * Math.round(((min + max) / 2 - angle) / 360);
-  pen.faulty = degrees < min - 0.5 || degrees > max + 0.5;
-  pen.line(centre, along(centre, needle, 1.25 * radius));
-  pen.label(along(centre, needle, 0.6 * radius), `${Math.round(degrees)}°`);
-  pen.faulty = false;
+  painter.faulty = degrees < min - 0.5 || degrees > max + 0.5;
+  painter.line(centre, along(centre, needle, 1.25 * radius));
+  painter.label(along(centre, needle, 0.6 * radius), `${Math.round(degrees)}°`);
+  painter.faulty = false;
 }
 
 function drawCone(
-  pen: Pen,
+  painter: GizmoPainter,
   { centre, now, rest }: PosedJoint,
   axis: Vector3,
   degrees: number,
@@ -95,26 +95,26 @@ function drawCone(
     .applyAxisAngle(squareTo(middle), MathUtils.degToRad(degrees))
     .multiplyScalar(radius);
   const rim = arc(centre, middle, edge, 0, 360);
-  pen.fan(centre, rim);
-  pen.line(...rim);
-  pen.line(centre, along(centre, turned(axis, now), 1.25 * radius));
+  painter.fan(centre, rim);
+  painter.line(...rim);
+  painter.line(centre, along(centre, turned(axis, now), 1.25 * radius));
 }
 
 export const AXES: Kind = {
   title: 'Joint axes',
   colour: '#c792ea',
   width: 1.5,
-  draw(pen, { character, unit }) {
+  draw(painter, { character, unit }) {
     for (const { joint, centre, now } of jointsOf(character)) {
       const axis = hingeAxisOf(joint);
       if (axis)
-        pen.arrow(
+        painter.arrow(
           along(centre, turned(axis, now), -1.3 * unit),
           turned(axis, now),
           2.6 * unit,
           0.4 * unit,
         );
-      else for (const way of [X, Y, Z]) pen.circle(centre, turned(way, now), 0.28 * unit);
+      else for (const way of [X, Y, Z]) painter.circle(centre, turned(way, now), 0.28 * unit);
     }
   },
 };
@@ -123,15 +123,15 @@ export const LIMITS: Kind = {
   title: 'Limits and angles',
   colour: '#6ee7a0',
   width: 1.5,
-  draw(pen, { character, unit }) {
+  draw(painter, { character, unit }) {
     for (const posed of jointsOf(character)) {
       const { joint, node } = posed;
       const hinge = hingeAxisOf(joint);
       const twistAxis = direction(joint.twist?.axis, boneAxisOf(node));
-      if (hinge) drawDial(pen, posed, hinge, joint.limit, 2.6 * unit);
+      if (hinge) drawDial(painter, posed, hinge, joint.limit, 2.6 * unit);
       if (!hinge && joint.coneDegrees !== undefined)
-        drawCone(pen, posed, twistAxis, joint.coneDegrees, 1.3 * unit);
-      if (!hinge && joint.twist) drawDial(pen, posed, twistAxis, joint.twist, unit);
+        drawCone(painter, posed, twistAxis, joint.coneDegrees, 1.3 * unit);
+      if (!hinge && joint.twist) drawDial(painter, posed, twistAxis, joint.twist, unit);
     }
   },
 };

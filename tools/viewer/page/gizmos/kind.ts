@@ -1,5 +1,5 @@
 import type { Character, World } from '../model/world';
-import type { Pen } from './pen';
+import type { GizmoPainter } from './painter';
 
 export interface Subject {
   world: World;
@@ -15,7 +15,7 @@ export interface Kind {
   /** Of its lines, in pixels. */
   width: number;
   /** For each character that has gizmos. */
-  draw?(pen: Pen, subject: Subject): void;
+  draw?(painter: GizmoPainter, subject: Subject): void;
   /** For the scene as a whole. The subject is the chosen character. */
-  drawOnce?(pen: Pen, subject: Subject): void;
+  drawOnce?(painter: GizmoPainter, subject: Subject): void;
 }

@@ -6,15 +6,15 @@ export const MUZZLES: Kind = {
   title: 'Muzzle rays',
   colour: '#ff6bd6',
   width: 2,
-  draw(pen, { world, character, unit }) {
+  draw(painter, { world, character, unit }) {
     for (const { solvers = [] } of character.result.sets ?? []) {
       for (const { muzzlePosition, muzzleDirection, outcome, pitchDegrees = 0 } of solvers) {
         if (!muzzlePosition) continue;
         const from = world.toView(muzzlePosition);
         const way = vector(muzzleDirection).transformDirection(world.worldToView);
-        pen.arrow(from, way, (outcome === 'OFF' ? 5 : 16) * unit, 0.7 * unit);
+        painter.arrow(from, way, (outcome === 'OFF' ? 5 : 16) * unit, 0.7 * unit);
         if (outcome !== 'OFF')
-          pen.label(along(from, way, 3 * unit), `pitch ${Math.round(pitchDegrees)}°`);
+          painter.label(along(from, way, 3 * unit), `pitch ${Math.round(pitchDegrees)}°`);
       }
     }
   },

@@ -47,10 +47,10 @@ export function arc(
   );
 }
 
-export class Pen {
+export class GizmoPainter {
   readonly group = new Group();
   labels: Label[] = [];
-  /** While it is set, the pen draws in the colour of a fault. */
+  /** While it is set, the painter draws in the colour of a fault. */
   faulty = false;
 
   private readonly lines = new LineSegments2(

@@ -6,12 +6,12 @@ export const SHAPES: Kind = {
   title: 'Custom shapes',
   colour: '#f4f1de',
   width: 1.5,
-  draw(pen, { world, character }) {
+  draw(painter, { world, character }) {
     for (const { line, sphere } of character.result.shapes ?? []) {
-      if (line) pen.line(world.toView(line.start), world.toView(line.end));
+      if (line) painter.line(world.toView(line.start), world.toView(line.end));
       if (sphere)
         for (const axis of [X, Y, Z])
-          pen.circle(world.toView(sphere.centre), axis, sphere.radius ?? 0);
+          painter.circle(world.toView(sphere.centre), axis, sphere.radius ?? 0);
     }
   },
 };

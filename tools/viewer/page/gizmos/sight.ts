@@ -2,13 +2,13 @@
 import { Y, along, direction, originOf, squareTo, vector } from '../model/geometry';
 import { linkagesOf } from '../model/links';
 import type { Kind } from './kind';
-import { arc } from './pen';
+import { arc } from './painter';
 
 export const RANGES: Kind = {
   title: 'Look-at ranges',
   colour: '#ffc857',
   width: 1.5,
-  draw(pen, { world, character, unit }) {
+  draw(painter, { world, character, unit }) {
     for (const { lookAtRange } of character.rig.sets?.flatMap((set) => set.processors ?? []) ??
       []) {
       const {
@@ -31,20 +31,20 @@ export const RANGES: Kind = {
         arc(centre, up, radius, offset + from, offset + to);
       const [full, end] = [Math.min(minDegrees, 180), Math.min(maxDegrees, 180)];
 
-      pen.fan(centre, sweep(-full, full));
-      pen.fan(centre, sweep(-end, end));
-      pen.line(centre, ...sweep(-full, full), centre);
+      painter.fan(centre, sweep(-full, full));
+      painter.fan(centre, sweep(-end, end));
+      painter.line(centre, ...sweep(-full, full), centre);
       for (const side of [-1, 1]) {
         const fade = sweep(side * full, side * end);
         const [first = centre, last = centre] = [fade[0], fade.at(-1)];
-        pen.dashes(...fade);
-        pen.dashedLine(centre, last);
+        painter.dashes(...fade);
+        painter.dashedLine(centre, last);
         if (side > 0) continue;
-        pen.label(first, `fades from ${minDegrees}°`);
-        pen.label(last, `ends at ${maxDegrees}°`);
+        painter.label(first, `fades from ${minDegrees}°`);
+        painter.label(last, `ends at ${maxDegrees}°`);
       }
       const aim = world.aimOf(character)?.sub(character.aimerOrigin);
-      if (aim) pen.arrow(centre, squareTo(up, aim), 11.5 * unit, unit);
+      if (aim) painter.arrow(centre, squareTo(up, aim), 11.5 * unit, unit);
     }
   },
 };
@@ -53,13 +53,13 @@ export const RAYS: Kind = {
   title: 'Aim rays',
   colour: '#ff8fa3',
   width: 1.5,
-  draw(pen, { world, character, unit }) {
+  draw(painter, { world, character, unit }) {
     for (const { tip, ray, target = '' } of linkagesOf(character.rig)) {
       if (!ray) continue;
       const from = character.positionOf(tip);
       const goal =
         world.positionOf(character.inputs.targets?.[target], character) ?? world.aimOf(character);
-      pen.arrow(
+      painter.arrow(
         from,
         ray.clone().transformDirection(character.frameOf(tip)),
         goal?.distanceTo(from) ?? 8 * unit,
@@ -73,7 +73,7 @@ export const PLUMB_LINES: Kind = {
   title: 'Target heights',
   colour: '#8a7466',
   width: 1,
-  draw(pen, { world, character, unit }) {
+  draw(painter, { world, character, unit }) {
     const floor = originOf(character.root).y;
     for (const target of [
       ...Object.values(character.inputs.targets ?? {}),
@@ -82,8 +82,8 @@ export const PLUMB_LINES: Kind = {
       const point = world.positionOf(target, character);
       if (!point) continue;
       const foot = along(point, Y, floor - point.y);
-      pen.dashedLine(point, foot);
-      pen.circle(foot, Y, 0.4 * unit);
+      painter.dashedLine(point, foot);
+      painter.circle(foot, Y, 0.4 * unit);
     }
   },
 };

@@ -7,18 +7,18 @@ export const VIOLATIONS: Kind = {
   title: 'Violations',
   colour: '#ffc857',
   width: 3,
-  draw(pen, { world, character, unit }) {
+  draw(painter, { world, character, unit }) {
     for (const violation of character.violations) {
       const { bone, slot = '', rule, corrected, legalPosition } = violation;
       const node = character.skeleton.find(bone);
       const place = node ? character.positionOf(node) : world.toView(legalPosition);
-      pen.faulty = !corrected;
-      for (const axis of [X, Y, Z]) pen.circle(place, axis, unit);
-      if (rule === 'STRETCH') pen.line(character.positionOf(node?.parent), place);
+      painter.faulty = !corrected;
+      for (const axis of [X, Y, Z]) painter.circle(place, axis, unit);
+      if (rule === 'STRETCH') painter.line(character.positionOf(node?.parent), place);
       const wanted = world.positionOf(character.inputs.targets?.[slot], character);
-      if (wanted) pen.dashedLine(place, wanted);
-      pen.label(place, ruleOf(violation));
+      if (wanted) painter.dashedLine(place, wanted);
+      painter.label(place, ruleOf(violation));
     }
-    pen.faulty = false;
+    painter.faulty = false;
   },
 };

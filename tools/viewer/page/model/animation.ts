@@ -1,5 +1,5 @@
 // What a rig can play.
-import type { Rig } from '../api/messages';
+import type { Rig } from 'sinew/v1';
 
 /** The animator's states, and then the clips that are states too. */
 export function statesOf({ animator, clips = [] }: Rig): string[] {

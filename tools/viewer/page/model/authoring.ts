@@ -1,5 +1,5 @@
 // The rig that a click on "Limb", "Chain", "Look-at" or "Aim" adds to.
-import type { Rig, Solver } from '../api/messages';
+import type { Rig, Solver } from 'sinew/v1';
 import { type Node, Skeleton, ancestorsOf } from './skeleton';
 
 export type SolverKind = 'limb' | 'chain' | 'lookAt' | 'aim';

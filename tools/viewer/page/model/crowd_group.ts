@@ -1,10 +1,10 @@
 // The sessions of a crowd that share a rig. They are posed in bulk, with no object for any one.
+import type { Rig } from 'sinew/v1';
 import { Box3, Matrix4, Quaternion, Vector3 } from 'three';
 import { type ResultBlock, unpackRotation } from '../api/blocks';
-import type { Rig } from '../api/messages';
 import { Skeleton } from './skeleton';
 
-export class Troop {
+export class CrowdGroup {
   readonly skeleton: Skeleton;
   readonly boneCount: number;
   /** One for each session. */

@@ -1,12 +1,12 @@
 // The points of a character that can be dragged: its targets, its poles and its aimer.
+import type { SessionUpdate, Target } from 'sinew/v1';
 import type { Vector3 } from 'three';
-import type { SessionUpdate, Target } from '../api/messages';
 import type { Overrides } from '../sources/overrides';
 import { along, originOf, squareTo, toVec3, vector } from './geometry';
 import { type Linkage, linkagesOf, weaponAimsOf } from './links';
 import type { Character, World } from './world';
 
-export interface Grip {
+export interface DragPoint {
   name: string;
   kind: 'target' | 'pole' | 'aimer';
   position: Vector3;
@@ -42,7 +42,7 @@ function mover(
   key: string,
   target: Target | undefined,
   fill: (target: Target) => SessionUpdate,
-): Grip['moveTo'] {
+): DragPoint['moveTo'] {
   return (position, overrides) => {
     const frame = target && world.frameOf(target, owner);
     const viewToWorld = world.worldToView.clone().invert();
@@ -58,18 +58,18 @@ function mover(
   };
 }
 
-export function gripsOf(world: World, owner: Character): Grip[] {
+export function dragPointsOf(world: World, owner: Character): DragPoint[] {
   const targets = new Map(Object.entries(owner.inputs.targets ?? {}));
   const defaults = new Map(owner.rig.slots?.map((slot) => [slot.name, slot.whenEmpty]));
-  const grips = new Map<string, Grip>();
-  const add = (name: string | undefined, kind: Grip['kind'], start?: () => Vector3): void => {
-    if (!name || grips.has(name)) return;
+  const dragPoints = new Map<string, DragPoint>();
+  const add = (name: string | undefined, kind: DragPoint['kind'], start?: () => Vector3): void => {
+    if (!name || dragPoints.has(name)) return;
     const given = world.positionOf(targets.get(name), owner);
     const position = given ?? (defaults.get(name) ? undefined : start?.());
     const moveTo = mover(world, owner, `target ${name}`, targets.get(name), (target) => ({
       targets: { [name]: target },
     }));
-    if (position) grips.set(name, { name, kind, position, empty: !given, moveTo });
+    if (position) dragPoints.set(name, { name, kind, position, empty: !given, moveTo });
   };
   for (const linkage of linkagesOf(owner.rig)) {
     add(linkage.target, 'target', () => startOfTarget(owner, linkage));
@@ -87,9 +87,9 @@ export function gripsOf(world: World, owner: Character): Grip[] {
     owner.rig.sets?.some((set) =>
       set.processors?.some((processor) => processor.lookAtRange ?? 'aimerHasTarget' in processor),
     );
-  if (!aim && !readsAimer) return [...grips.values()];
+  if (!aim && !readsAimer) return [...dragPoints.values()];
   return [
-    ...grips.values(),
+    ...dragPoints.values(),
     {
       name: 'aimer',
       kind: 'aimer',

@@ -1,6 +1,6 @@
 // Between the API's geometry and three.js's.
+import type { Quat, Transform, Vec3 } from 'sinew/v1';
 import { Matrix4, Quaternion, Vector3 } from 'three';
-import type { Quat, Transform, Vec3 } from '../api/messages';
 
 export const X = new Vector3(1, 0, 0);
 export const Y = new Vector3(0, 1, 0);

@@ -1,8 +1,8 @@
 // Which bones a rig's solvers name. It reads faulty solvers too, as they are written.
+import type { Chain, Joint, Limb, Rig, Solver, WeaponAim } from 'sinew/v1';
 import type { Vector3 } from 'three';
-import type { Chain, Joint, Rig, Solver, Span, WeaponAim } from '../api/messages';
 import { Z, direction } from './geometry';
-import { spellOut } from './roles';
+import { expandRoles } from './roles';
 import { type Node, Skeleton, ancestorsOf } from './skeleton';
 
 export interface Link {
@@ -53,9 +53,10 @@ function toLinks(rig: Rig, nodes: Node[], tip: Node, own: Joint[] = []): Link[] 
 
 function linkagesOfSolver(rig: Rig, { limb, chain, lookAt, aim }: Solver): Linkage[] {
   const skeleton = Skeleton.of(rig);
-  const ends: Span[] = chain?.tips?.map(({ bone, target }) => ({ tip: bone, target })) ?? [
-    limb ?? chain ?? lookAt ?? aim ?? {},
-  ];
+  const ends: Pick<Limb, 'root' | 'tip' | 'target'>[] = chain?.tips?.map(({ bone, target }) => ({
+    tip: bone,
+    target,
+  })) ?? [limb ?? chain ?? lookAt ?? aim ?? {}];
   return ends.flatMap(({ root, tip: name, target }): Linkage[] => {
     const tip = skeleton.find(name);
     if (!tip) return [];
@@ -77,7 +78,7 @@ function linkagesOfSolver(rig: Rig, { limb, chain, lookAt, aim }: Solver): Linka
     return [
       {
         links,
-        tip: skeleton.find(pointer.socket) ?? tip,
+        tip: skeleton.find(aim?.socket) ?? tip,
         target,
         pole: undefined,
         ray: direction(pointer.axis, Z),
@@ -96,7 +97,7 @@ export function linkagesOf(rig: Rig): Linkage[] {
     cache.get(rig) ??
     (rig.sets ?? [])
       .flatMap((set) => set.solvers ?? [])
-      .flatMap((solver) => spellOut(rig, solver))
+      .flatMap((solver) => expandRoles(rig, solver))
       .flatMap((solver) => linkagesOfSolver(rig, solver));
   cache.set(rig, linkages);
   return linkages;

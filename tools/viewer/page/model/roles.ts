@@ -1,5 +1,13 @@
-// Solvers that name roles, spelt out as the limbs, chains, look-ats and aims that they stand for.
-import type { Effector, Limb, Pointer, Rig, Solver, WholeBody } from '../api/messages';
+// Solvers that name roles, expanded into the limbs, chains, look-ats and aims that they stand for.
+import type {
+  Aim,
+  Limb,
+  LookAt,
+  Rig,
+  Solver,
+  WholeBody,
+  WholeBody_Effector as Effector,
+} from 'sinew/v1';
 import { toVec3 } from './geometry';
 import { Skeleton } from './skeleton';
 
@@ -19,13 +27,13 @@ const SPINE = ['spine', 'chest', 'upperChest', 'neck'];
 const PRESET: Effector[] = ['head', ...PARTS.map(([, role]) => role)].map((role) => ({ role }));
 const BOTH_LEGS: Limb[] = [{ role: 'leftLeg' }, { role: 'rightLeg' }];
 
-function withBones<T extends Limb | Pointer>({ roles = {} }: Rig, span: T): T {
+function withBones<T extends Limb | Aim>({ roles = {} }: Rig, span: T): T {
   if (!span.role) return span;
   const [root, tip] = LIMBS.get(span.role) ?? [span.role, span.role];
   return { ...span, root: roles[root], tip: roles[tip] };
 }
 
-function withHead(rig: Rig, look: Pointer): Pointer {
+function withHead(rig: Rig, look: LookAt): LookAt {
   const skeleton = Skeleton.of(rig);
   const head = skeleton.find(rig.roles?.head);
   if (look.tip || !head) return look;
@@ -52,7 +60,7 @@ function pulledParts(rig: Rig, { preset, effectors = [], pelvis }: WholeBody): S
   });
 }
 
-export function spellOut(rig: Rig, solver: Solver): Solver[] {
+export function expandRoles(rig: Rig, solver: Solver): Solver[] {
   const { limb, lookAt, aim, humanoid, grounder, weaponAim, wholeBody } = solver;
   if (wholeBody) return pulledParts(rig, wholeBody);
   if (limb) return [{ limb: withBones(rig, limb) }];

@@ -1,7 +1,7 @@
 // A rig's bones and sockets as one tree. It takes any rig: an unknown parent, or one that would close
 // a cycle, counts as none.
+import type { Pose, Rig, Socket, Transform } from 'sinew/v1';
 import { Box3, Matrix4, Quaternion, Vector3 } from 'three';
-import type { Pose, Rig, Socket, Transform } from '../api/messages';
 import { Y, Z, direction, matrix, originOf, quaternion, scaleOf, vector } from './geometry';
 
 export interface Node {

@@ -1,8 +1,6 @@
 // One moment of a scene, in view space: +Y is up, and the characters are near the origin.
-import { Matrix4, Quaternion, Vector3 } from 'three';
-import type { ResultBlock } from '../api/blocks';
 import type {
-  Band,
+  LevelOfDetail_Band,
   Ground,
   Ray,
   RayResult,
@@ -15,10 +13,12 @@ import type {
   Vec3,
   Violation,
   WatchResponse,
-} from '../api/messages';
+} from 'sinew/v1';
+import { Matrix4, Quaternion, Vector3 } from 'three';
+import type { ResultBlock } from '../api/blocks';
 import { Y, direction, matrix, originOf, vector } from './geometry';
 import { type Node, Skeleton } from './skeleton';
-import { Troop } from './troop';
+import { CrowdGroup } from './crowd_group';
 
 export class Character {
   readonly skeleton: Skeleton;
@@ -72,9 +72,9 @@ const ORIGIN_STEP = 4096;
 export class World {
   readonly characters: Character[] = [];
   /** The rest of a crowd. */
-  readonly troops: Troop[];
+  readonly crowdGroups: CrowdGroup[];
   /** Of the levels of detail from 1 on. */
-  readonly bands: Band[];
+  readonly bands: LevelOfDetail_Band[];
   readonly shots: { ray: Ray; result: RayResult }[];
   readonly entities: Map<string, Transform>;
   readonly vectors: Map<string, Vec3>;
@@ -113,13 +113,16 @@ export class World {
       const violations = frame.violations?.filter(({ session }) => session === id) ?? [];
       if (rig) this.characters.push(new Character(id, name, rig, root, update, result, violations));
     }
-    this.troops = crowd.map(
-      (block) => new Troop(block, rigs.get(block.rig) ?? {}, this.worldToView),
+    this.crowdGroups = crowd.map(
+      (block) => new CrowdGroup(block, rigs.get(block.rig) ?? {}, this.worldToView),
     );
   }
 
   get drawnCount(): number {
-    return this.troops.reduce((sum, { levels }) => sum + levels.length, this.characters.length);
+    return this.crowdGroups.reduce(
+      (sum, { levels }) => sum + levels.length,
+      this.characters.length,
+    );
   }
 
   toView(point: Vec3 | undefined): Vector3 {

@@ -1,16 +1,16 @@
 // A card for the state machine and for each layer: what it is playing, and what else it could.
-import type { Play, Playing, Rig } from '../api/messages';
+import type { Play, Playing, Rig } from 'sinew/v1';
 import { statesOf } from '../model/animation';
 import type { Character } from '../model/world';
 import type { Bindings } from './bindings';
-import { choice, number, row } from './controls';
+import { choice, number, row } from './widgets';
 import { el, fill, setText } from './dom';
 
 const STATE_MACHINE = 'state machine';
 /** The state machine cuts unless it is told otherwise. */
 const FADE_SECONDS = 0.2;
 
-export interface Director {
+export interface AnimationActions {
   command(play: Play): void;
   setWeight(layer: string, weight: number): void;
 }
@@ -30,7 +30,12 @@ function drawPlaying(rig: Rig, playing: Playing): HTMLElement {
 }
 
 /** `layer` is empty for the state machine. */
-function drawLayer(rig: Rig, layer: string, bindings: Bindings<Character>, to: Director): Node {
+function drawLayer(
+  rig: Rig,
+  layer: string,
+  bindings: Bindings<Character>,
+  to: AnimationActions,
+): Node {
   const title = layer || STATE_MACHINE;
   const weight = el('output', { ariaLabel: `${title} playing weight` });
   const list = el('ul', { className: 'playing', ariaLabel: `${title} clips` });
@@ -69,7 +74,11 @@ function drawLayer(rig: Rig, layer: string, bindings: Bindings<Character>, to: D
   );
 }
 
-export function drawAnimation(rig: Rig, bindings: Bindings<Character>, to: Director): Node[] {
+export function drawAnimation(
+  rig: Rig,
+  bindings: Bindings<Character>,
+  to: AnimationActions,
+): Node[] {
   if (!rig.clips) return [];
   const layers = ['', ...(rig.animator?.layers ?? []).map(({ name = '' }) => name)];
   return [el('h2', {}, 'Animation'), ...layers.map((layer) => drawLayer(rig, layer, bindings, to))];

@@ -1,5 +1,5 @@
 // The parts of a panel that follow each new frame, without being built again.
-import type { Control } from './controls';
+import type { Widget } from './widgets';
 
 export class Bindings<Subject> {
   private readonly refreshers: ((subject: Subject) => void)[] = [];
@@ -8,9 +8,9 @@ export class Bindings<Subject> {
     this.refreshers.push(refresh);
   }
 
-  bind<T>(control: Control<T>, read: (subject: Subject) => T): HTMLElement {
-    this.follow((subject) => control.show(read(subject)));
-    return control.element;
+  bind<T>(widget: Widget<T>, read: (subject: Subject) => T): HTMLElement {
+    this.follow((subject) => widget.show(read(subject)));
+    return widget.element;
   }
 
   refresh(subject: Subject): void {

@@ -1,41 +1,45 @@
 // A demo's own words and controls.
 import { MathUtils } from 'three';
-import type { Desk, Guide, Knob } from '../demos/guide';
+import type { DemoContext, Guide, DemoWidget } from '../demos/guide';
 import { Bindings } from './bindings';
-import { button, number, row, toggle } from './controls';
+import { button, number, row, toggle } from './widgets';
 import { el, fill } from './dom';
 
 export class DemoPanel {
   private guide: Guide | undefined;
-  private desk: Desk | undefined;
-  private bindings = new Bindings<Desk>();
+  private context: DemoContext | undefined;
+  private bindings = new Bindings<DemoContext>();
 
   constructor(private readonly host: HTMLElement) {}
 
-  update(guide: Guide | undefined, desk: Desk | undefined): void {
-    this.desk = desk;
+  update(guide: Guide | undefined, context: DemoContext | undefined): void {
+    this.context = context;
     if (guide !== this.guide) {
       this.guide = guide;
       this.bindings = new Bindings();
       fill(
         this.host,
         guide && el('p', { className: 'hint' }, guide.about),
-        ...(guide?.knobs ?? []).map((knob) => row(knob.title, '', this.drawKnob(knob))),
+        ...(guide?.widgets ?? []).map((widget) => row(widget.title, '', this.drawWidget(widget))),
       );
     }
-    if (desk) this.bindings.refresh(desk);
+    if (context) this.bindings.refresh(context);
   }
 
-  private drawKnob(knob: Knob): HTMLElement {
+  private drawWidget(widget: DemoWidget): HTMLElement {
     const { bindings } = this;
-    const act = (action: (desk: Desk) => void): void => this.desk && action(this.desk);
-    if ('press' in knob) return button(knob.text, () => act(knob.press));
-    if ('isOn' in knob) {
-      const turn = (on: boolean): void => act((desk) => knob.turn(desk, on));
-      return bindings.bind(toggle(knob.title, turn), knob.isOn);
+    const act = (action: (context: DemoContext) => void): void =>
+      this.context && action(this.context);
+    if ('press' in widget) return button(widget.text, () => act(widget.press));
+    if ('isOn' in widget) {
+      const turn = (on: boolean): void => act((context) => widget.turn(context, on));
+      return bindings.bind(toggle(widget.title, turn), widget.isOn);
     }
     const set = (value?: number): void =>
-      act((desk) => value === undefined || knob.set(desk, MathUtils.clamp(value, ...knob.range)));
-    return bindings.bind(number(knob.title, knob, set), knob.get);
+      act(
+        (context) =>
+          value === undefined || widget.set(context, MathUtils.clamp(value, ...widget.range)),
+      );
+    return bindings.bind(number(widget.title, widget, set), widget.get);
   }
 }

@@ -1,13 +1,13 @@
 // An editor for any message of the API, drawn from its description.
 import { type Field, type Schema, defaultOf, rangeOf } from '../api/schema';
-import { type Control, button, choice, number, row, toggle } from './controls';
+import { type Widget, button, choice, number, row, toggle } from './widgets';
 import { type Child, el, fill } from './dom';
 
 type Message = Record<string, unknown>;
 
-function shown<T>(control: Control<T>, value: T): HTMLElement {
-  control.show(value);
-  return control.element;
+function shown<T>(widget: Widget<T>, value: T): HTMLElement {
+  widget.show(value);
+  return widget.element;
 }
 
 /** For what has no fields to list: maps, lists of plain values, and custom stages' settings. */

@@ -1,5 +1,5 @@
 // Hides, colours and sizes each kind of gizmo.
-import type { Style } from '../gizmos/pen';
+import type { Style } from '../gizmos/painter';
 import { el, fill } from './dom';
 
 export function drawGizmoPanel(

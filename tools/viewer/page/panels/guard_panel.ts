@@ -2,7 +2,7 @@
 import { amountOf, ruleOf } from '../model/violations';
 import type { Character } from '../model/world';
 import type { Bindings } from './bindings';
-import { toggle } from './controls';
+import { toggle } from './widgets';
 import { el, fill, setText } from './dom';
 
 export function drawGuard(bindings: Bindings<Character>, turn: (on: boolean) => void): HTMLElement {

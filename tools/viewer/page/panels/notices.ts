@@ -1,26 +1,26 @@
 // What is wrong: why nothing can be shown, and the problems of the rig and of the last tick.
-import type { CheckRigResponse, Problem } from '../api/messages';
-import { button } from './controls';
+import type { CheckRigResponse, Problem } from 'sinew/v1';
+import { button } from './widgets';
 import { byId, el, fill, setText } from './dom';
 
 const MOST_PROBLEMS = 50;
 const TOAST_MILLISECONDS = 5000;
 
 export class Notices {
-  private readonly complaints = new Map<string, string>();
+  private readonly errors = new Map<string, string>();
   private listed = '';
   private toastTimer = 0;
 
   constructor(private readonly applyFix: (index: number) => void) {}
 
   /** It stays until the same `source` gives another message, or an empty one. */
-  complain(source: string, message: string): void {
-    this.complaints.set(source, message);
-    setText(byId('complaint'), [...new Set(this.complaints.values())].filter(Boolean).join('\n'));
+  showError(source: string, message: string): void {
+    this.errors.set(source, message);
+    setText(byId('error'), [...new Set(this.errors.values())].filter(Boolean).join('\n'));
   }
 
   clear(): void {
-    for (const source of this.complaints.keys()) this.complain(source, '');
+    for (const source of this.errors.keys()) this.showError(source, '');
   }
 
   tell(message: string): void {

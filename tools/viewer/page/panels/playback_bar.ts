@@ -2,7 +2,7 @@
 import type { Player } from '../sources/player';
 import { el, fill, setText } from './dom';
 
-export class Transport {
+export class PlaybackBar {
   private player: Player | undefined;
   private readonly toggle = el('button', {
     className: 'play',

@@ -1,11 +1,11 @@
 // Authoring: new solvers, the chosen bone's joint, every setting of the rig, and saving it.
+import type { Chain, Joint } from 'sinew/v1';
 import { type RigEdit, editRig, exportRig, messageOf, saveRig } from '../api/http';
-import type { Chain, Joint } from '../api/messages';
 import type { Schema } from '../api/schema';
 import { type SolverKind, addSolver } from '../model/authoring';
 import { Skeleton, ancestorsOf } from '../model/skeleton';
 import type { Draft } from '../sources/draft';
-import { button, choice, row } from './controls';
+import { button, choice, row } from './widgets';
 import { type Child, byId, el, fill } from './dom';
 import { Form } from './form';
 
@@ -55,7 +55,7 @@ export class RigPanel {
     const { draft } = this;
     if (!draft) return;
     try {
-      draft.rig = await editRig(draft.rig, draft.home, edit);
+      draft.rig = await editRig(draft.rig, draft.rigLocation, edit);
     } catch (error) {
       this.listener.tell(messageOf(error));
     }
@@ -201,10 +201,10 @@ export class RigPanel {
     ];
   }
 
-  private async save({ rig, home }: Draft): Promise<void> {
+  private async save({ rig, rigLocation }: Draft): Promise<void> {
     const saved = this.saveTo
-      ? saveRig(rig, home).then(() => `Saved ${this.saveTo}`)
-      : exportRig(rig, home).then((json) => download(`${home.rig}.json`, json));
+      ? saveRig(rig, rigLocation).then(() => `Saved ${this.saveTo}`)
+      : exportRig(rig, rigLocation).then((json) => download(`${rigLocation.rig}.json`, json));
     this.listener.tell((await saved.catch(messageOf)) ?? '');
   }
 }

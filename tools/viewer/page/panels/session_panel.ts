@@ -1,17 +1,11 @@
 // The chosen session: why each set has the weight that it has, and the inputs that decide it.
-import type {
-  Control as Switch,
-  ControllerState,
-  IkSet,
-  SessionUpdate,
-  SetDiagnostics,
-} from '../api/messages';
+import type { Control, ControllerState, IkSet, SessionUpdate, SetDiagnostics } from 'sinew/v1';
 import { blendPointsOn } from '../model/animation';
 import type { Character } from '../model/world';
 import type { Player } from '../sources/player';
 import { drawAnimation } from './animation_panel';
 import { Bindings } from './bindings';
-import { button, choice, number, row, toggle } from './controls';
+import { button, choice, number, row, toggle } from './widgets';
 import { type Child, el, fill, setText } from './dom';
 import { drawGuard } from './guard_panel';
 
@@ -84,13 +78,13 @@ export class SessionPanel {
     const settings: IkSet = rig.sets?.[index] ?? {};
     const live = (render: (now: SetDiagnostics) => void): void =>
       this.bindings.follow(({ result }) => render(result.sets?.[index] ?? {}));
-    const control = (part: Omit<Switch, 'set'>): void =>
+    const control = (part: Omit<Control, 'set'>): void =>
       this.player()?.overrides.setControl(id, { set, ...part });
-    const given = ({ inputs }: Character, part: Omit<Switch, 'set'>): Switch | undefined =>
+    const given = ({ inputs }: Character, part: Omit<Control, 'set'>): Control | undefined =>
       inputs.controls?.find(
         (one) => one.set === set && one.solver === part.solver && one.processor === part.processor,
       );
-    const onOff = (label: string, part: Omit<Switch, 'set'>, usual = true): HTMLElement =>
+    const onOff = (label: string, part: Omit<Control, 'set'>, usual = true): HTMLElement =>
       this.bindings.bind(
         toggle(label, (active) => control({ ...part, active })),
         (now) => given(now, part)?.active ?? usual,

@@ -1,7 +1,7 @@
 // Labelled inputs.
 import { type Child, el } from './dom';
 
-export interface Control<T> {
+export interface Widget<T> {
   element: HTMLElement;
   /** Shows a value that came from elsewhere, unless the user is in the middle of giving one. */
   show(value: T): void;
@@ -15,7 +15,7 @@ export const row = (title: string, help: string, ...inputs: Child[]): HTMLElemen
 /** How long an input keeps what the user gave it, while that goes to the engine and back. */
 const ECHO_MILLISECONDS = 600;
 
-function guarded<T>(element: HTMLElement, show: (value: T) => void): Control<T> {
+function guarded<T>(element: HTMLElement, show: (value: T) => void): Widget<T> {
   let touched = -Infinity;
   element.addEventListener('input', () => {
     touched = performance.now();
@@ -28,7 +28,7 @@ function guarded<T>(element: HTMLElement, show: (value: T) => void): Control<T> 
   };
 }
 
-export function toggle(label: string, changed: (on: boolean) => void): Control<boolean> {
+export function toggle(label: string, changed: (on: boolean) => void): Widget<boolean> {
   const box = el('input', {
     type: 'checkbox',
     ariaLabel: label,
@@ -44,7 +44,7 @@ export function choice(
   label: string,
   options: string[],
   changed: (option: string) => void,
-): Control<string> {
+): Widget<string> {
   const select = el(
     'select',
     { ariaLabel: label, oninput: () => changed(select.value) },
@@ -66,7 +66,7 @@ export function number(
   label: string,
   { range, whole, fallback = '' }: NumberOptions,
   changed: (value: number | undefined) => void,
-): Control<number | undefined> {
+): Widget<number | undefined> {
   const box = el('input', {
     type: 'number',
     step: whole ? '1' : 'any',

@@ -18,7 +18,7 @@ import {
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import { originOf } from '../model/geometry';
 import type { Node, Skeleton } from '../model/skeleton';
-import type { Troop } from '../model/troop';
+import type { CrowdGroup } from '../model/crowd_group';
 import { figureOf } from './figure';
 import { TAPER, rodFrame } from './solids';
 
@@ -66,7 +66,7 @@ class Instances {
   private readonly frames: DataTexture;
   private readonly colours: InstancedBufferAttribute;
 
-  constructor({ skeleton, boneCount, levels, frames }: Troop) {
+  constructor({ skeleton, boneCount, levels, frames }: CrowdGroup) {
     this.frames = new DataTexture(frames, 4 * boneCount, levels.length, RGBAFormat, FloatType);
     const material = new MeshLambertMaterial({ flatShading: true, vertexColors: true });
     material.onBeforeCompile = (shader) => {
@@ -81,7 +81,7 @@ class Instances {
     this.mesh.frustumCulled = false;
   }
 
-  pose({ frames, levels }: Troop, byLevel: boolean): void {
+  pose({ frames, levels }: CrowdGroup, byLevel: boolean): void {
     this.frames.image.data = frames;
     levels.forEach((level, i) => this.mesh.setColorAt(i, byLevel ? colourOfLevel(level) : PLAIN));
     this.frames.needsUpdate = this.colours.needsUpdate = true;
@@ -97,15 +97,15 @@ export class Crowd {
   readonly group = new Group();
   private drawn = new Map<Skeleton, Instances>();
 
-  draw(troops: Troop[], byLevel: boolean): void {
+  draw(crowdGroups: CrowdGroup[], byLevel: boolean): void {
     const before = this.drawn;
     this.drawn = new Map();
-    for (const troop of troops) {
-      let instances = before.get(troop.skeleton);
-      if (instances?.mesh.count === troop.levels.length) before.delete(troop.skeleton);
-      else this.group.add((instances = new Instances(troop)).mesh);
-      instances.pose(troop, byLevel);
-      this.drawn.set(troop.skeleton, instances);
+    for (const crowdGroup of crowdGroups) {
+      let instances = before.get(crowdGroup.skeleton);
+      if (instances?.mesh.count === crowdGroup.levels.length) before.delete(crowdGroup.skeleton);
+      else this.group.add((instances = new Instances(crowdGroup)).mesh);
+      instances.pose(crowdGroup, byLevel);
+      this.drawn.set(crowdGroup.skeleton, instances);
     }
     for (const unused of before.values()) unused.dispose();
   }

@@ -11,7 +11,7 @@ export interface Palette {
 }
 
 type Triple = [side: number, up: number, forward: number];
-interface Lump {
+interface Ellipsoid {
   name: RegExp;
   centre: Triple;
   radii: Triple;
@@ -23,7 +23,7 @@ const HEAD = /(^|[^a-z])head$/i;
 const CROSSBOW_SOCKETS = ['crossbow', 'muzzle', 'foregrip'];
 
 // In hundredths of the skeleton's size, along the character's axes at rest.
-const LUMPS: Lump[] = [
+const ELLIPSOIDS: Ellipsoid[] = [
   { name: HEAD, centre: [0, 4.6, 0.8], radii: [5.3, 6.9, 6.1] },
   { name: HEAD, centre: [0, 5.4, 3.7], radii: [4.3, 1.7, 3.6], dark: true },
   { name: /^mantle$/, centre: [0, 10, -1], radii: [13, 17, 14] },
@@ -79,7 +79,7 @@ function design(skeleton: Skeleton): Figure {
     .makeBasis(up.clone().cross(forward), up, forward)
     .scale(new Vector3().setScalar(size / 100));
   const parts = nodes.flatMap((node) =>
-    LUMPS.filter(({ name }) => !node.isSocket && name.test(node.name)).map(
+    ELLIPSOIDS.filter(({ name }) => !node.isSocket && name.test(node.name)).map(
       ({ centre, radii: sides, dark = false }) => {
         const atRest = axes
           .clone()

@@ -1,12 +1,12 @@
 // The buttons that float over targets and poles, and drag them across the view.
 import type { Vector3 } from 'three';
-import type { Grip } from '../model/grips';
+import type { DragPoint } from '../model/drag_points';
 import { el } from '../panels/dom';
-import type { Stage } from './stage';
+import type { Viewport } from './viewport';
 
 interface Handle {
   element: HTMLElement;
-  grip: Grip;
+  dragPoint: DragPoint;
   held: Vector3 | undefined;
 }
 
@@ -14,49 +14,53 @@ export class Handles {
   private readonly handles = new Map<string, Handle>();
 
   constructor(
-    private readonly stage: Stage,
+    private readonly viewport: Viewport,
     private readonly overlay: HTMLElement,
-    private readonly moved: (grip: Grip, position: Vector3) => void,
+    private readonly moved: (dragPoint: DragPoint, position: Vector3) => void,
   ) {}
 
-  /** `grips` is by a key that lasts from frame to frame. */
-  update(grips: Map<string, Grip>): void {
+  /** `dragPoints` is by a key that lasts from frame to frame. */
+  update(dragPoints: Map<string, DragPoint>): void {
     for (const [key, { element }] of this.handles) {
-      if (grips.has(key)) continue;
+      if (dragPoints.has(key)) continue;
       element.remove();
       this.handles.delete(key);
     }
-    for (const [key, grip] of grips) {
-      const handle = this.handles.get(key) ?? this.create(grip);
+    for (const [key, dragPoint] of dragPoints) {
+      const handle = this.handles.get(key) ?? this.create(dragPoint);
       this.handles.set(key, handle);
-      handle.grip = grip;
-      handle.element.className = `handle ${grip.kind}${grip.empty ? ' empty' : ''}`;
+      handle.dragPoint = dragPoint;
+      handle.element.className = `handle ${dragPoint.kind}${dragPoint.empty ? ' empty' : ''}`;
     }
   }
 
   pin(): void {
-    for (const { element, grip, held } of this.handles.values())
-      this.stage.pin(element, held ?? grip.position);
+    for (const { element, dragPoint, held } of this.handles.values())
+      this.viewport.pin(element, held ?? dragPoint.position);
   }
 
-  private create(grip: Grip): Handle {
-    const element = el('button', { ariaLabel: `Drag ${grip.name}` }, el('span', {}, grip.name));
-    const handle: Handle = { element, grip, held: undefined };
+  private create(dragPoint: DragPoint): Handle {
+    const element = el(
+      'button',
+      { ariaLabel: `Drag ${dragPoint.name}` },
+      el('span', {}, dragPoint.name),
+    );
+    const handle: Handle = { element, dragPoint, held: undefined };
     element.onpointerdown = (event) => {
       element.setPointerCapture(event.pointerId);
-      handle.held = handle.grip.position;
-      this.moved(handle.grip, handle.held);
+      handle.held = handle.dragPoint.position;
+      this.moved(handle.dragPoint, handle.held);
     };
     element.onpointermove = (event) => {
-      const point = handle.held && this.stage.pointUnder(event, handle.held);
+      const point = handle.held && this.viewport.pointUnder(event, handle.held);
       if (!point) return;
       handle.held = point;
-      this.moved(handle.grip, point);
-      this.stage.requestPaint();
+      this.moved(handle.dragPoint, point);
+      this.viewport.requestPaint();
     };
     element.onlostpointercapture = () => {
       handle.held = undefined;
-      this.stage.requestPaint();
+      this.viewport.requestPaint();
     };
     this.overlay.append(element);
     return handle;

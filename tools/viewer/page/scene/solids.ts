@@ -29,7 +29,7 @@ export function rodFrame(from: Vector3, to: Vector3, radius: number): Matrix4 | 
   return new Matrix4().compose(from, turn, new Vector3(radius, length, radius));
 }
 
-class Batch {
+class InstancePool {
   private mesh: InstancedMesh;
 
   constructor(
@@ -72,12 +72,12 @@ class Batch {
 
 export class Solids {
   readonly group = new Group();
-  private readonly balls: Batch;
-  private readonly rods: Batch;
+  private readonly balls: InstancePool;
+  private readonly rods: InstancePool;
 
   constructor(material: Material) {
-    this.balls = new Batch(this.group, BALL, material);
-    this.rods = new Batch(this.group, ROD, material);
+    this.balls = new InstancePool(this.group, BALL, material);
+    this.rods = new InstancePool(this.group, ROD, material);
   }
 
   clear(): void {

@@ -1,4 +1,5 @@
 // The scene's ground. Its geometry is built once for each description, and then only moved.
+import type { Ground, Ground_HeightField, Vec3 } from 'sinew/v1';
 import {
   Box3,
   BufferGeometry,
@@ -11,10 +12,9 @@ import {
   Quaternion,
   Vector3,
 } from 'three';
-import type { Ground, HeightField, Vec3 } from '../api/messages';
 import { X, Y, Z, along, direction, matrix, vector } from '../model/geometry';
 import type { World } from '../model/world';
-import { makeFloor } from './stage';
+import { makeFloor } from './viewport';
 
 const SOLID = new MeshLambertMaterial({ color: 0x5d6b80, flatShading: true, side: DoubleSide });
 
@@ -34,7 +34,10 @@ function solid(vertices: number[], triangles: number[]): Mesh {
   return Object.assign(new Mesh(geometry, SOLID), { receiveShadow: true });
 }
 
-function solidOfField({ heights = [], columns = 2, ...field }: HeightField, up: Vector3): Mesh {
+function solidOfField(
+  { heights = [], columns = 2, ...field }: Ground_HeightField,
+  up: Vector3,
+): Mesh {
   const step = (given: Vec3 | undefined, usual: Vector3): Vector3 =>
     given ? vector(given) : Math.abs(up.dot(usual)) > 0.9 ? Y : usual;
   const [across, down] = [step(field.columnStep, X), step(field.rowStep, Z)];

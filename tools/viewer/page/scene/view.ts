@@ -2,9 +2,9 @@
 import { Box3, Color, MeshBasicMaterial, MeshStandardMaterial, type Vector3 } from 'three';
 import type { Guide } from '../demos/guide';
 import { Gizmos } from '../gizmos/gizmos';
-import type { Label } from '../gizmos/pen';
+import type { Label } from '../gizmos/painter';
 import { Y, Z, along, matrix, originOf } from '../model/geometry';
-import { type Grip, gripsOf } from '../model/grips';
+import { type DragPoint, dragPointsOf } from '../model/drag_points';
 import type { Character, World } from '../model/world';
 import { drawCrossbow } from './crossbow';
 import { Crowd, colourOfLevel } from './crowd';
@@ -12,7 +12,7 @@ import { type Palette, drawFigure, paletteOf } from './figure';
 import { Handles } from './handles';
 import { Skins } from './skins';
 import { Solids } from './solids';
-import { type Shot, Stage, shotOf } from './stage';
+import { type Framing, Viewport, framingOf } from './viewport';
 import { Terrain } from './terrain';
 
 /** In a larger crowd, only the chosen character has handles, gizmos and a ghost. */
@@ -43,7 +43,7 @@ export class View {
   guide: Guide | undefined;
   readonly skins = new Skins();
   readonly gizmos: Gizmos;
-  readonly stage: Stage;
+  readonly viewport: Viewport;
   private readonly bodies = new Solids(new MeshStandardMaterial({ roughness: 0.55 }));
   private readonly ghosts = new Solids(
     new MeshBasicMaterial({ transparent: true, opacity: 0.16, depthWrite: false }),
@@ -59,12 +59,12 @@ export class View {
   constructor(
     host: HTMLElement,
     overlay: HTMLElement,
-    moved: (grip: Grip, position: Vector3) => void,
+    moved: (dragPoint: DragPoint, position: Vector3) => void,
   ) {
-    this.stage = new Stage(host);
-    this.gizmos = new Gizmos(this.stage, overlay);
-    this.handles = new Handles(this.stage, overlay, moved);
-    this.stage.scene.add(
+    this.viewport = new Viewport(host);
+    this.gizmos = new Gizmos(this.viewport, overlay);
+    this.handles = new Handles(this.viewport, overlay, moved);
+    this.viewport.scene.add(
       this.terrain.group,
       this.skins.group,
       this.crowd.group,
@@ -72,7 +72,7 @@ export class View {
       this.ghosts.group,
       this.highlight.group,
     );
-    this.stage.onPaint = () => {
+    this.viewport.onPaint = () => {
       this.handles.pin();
       this.gizmos.pinLabels();
     };
@@ -81,7 +81,7 @@ export class View {
   draw(world: World, selection: Selection): void {
     for (const layer of [this.skins, this.bodies, this.ghosts, this.highlight]) layer.clear();
     this.drawGround(world);
-    this.crowd.draw(world.troops, world.bands.length > 0);
+    this.crowd.draw(world.crowdGroups, world.bands.length > 0);
     const detailed = world.characters.filter(
       (one) => world.drawnCount <= MOST_DETAILED || one === selection.character,
     );
@@ -99,26 +99,28 @@ export class View {
     for (const centre of entities)
       this.bodies.ball(centre, 0.028 * (selection.character?.size ?? 1), ENTITY);
 
-    const grips = new Map(
+    const dragPoints = new Map(
       detailed.flatMap((one) =>
-        gripsOf(world, one).map((grip) => [`${one.id} ${grip.kind} ${grip.name}`, grip] as const),
+        dragPointsOf(world, one).map(
+          (dragPoint) => [`${one.id} ${dragPoint.kind} ${dragPoint.name}`, dragPoint] as const,
+        ),
       ),
     );
-    this.handles.update(grips);
+    this.handles.update(dragPoints);
     this.gizmos.draw(world, detailed, selection.character, captionsOf(world, this.guide));
-    this.points = [...grips.values()].map((grip) => grip.position);
-    this.stage.requestPaint();
+    this.points = [...dragPoints.values()].map((dragPoint) => dragPoint.position);
+    this.viewport.requestPaint();
   }
 
-  /** Brings `shot`, or else all of the world that was last drawn, into view. */
-  frame(world: World, shot?: Shot): void {
+  /** Brings `framing`, or else all of the world that was last drawn, into view. */
+  frame(world: World, framing?: Framing): void {
     const [first] = world.characters;
     const size = first?.size ?? 1;
     const bones = new Box3().setFromPoints(
       world.characters.flatMap((one) => one.frames.slice(0, one.rig.bones?.length).map(originOf)),
     );
     const bounds = bones.clone().union(this.skins.bounds);
-    for (const troop of world.troops) bounds.union(troop.bounds);
+    for (const group of world.crowdGroups) bounds.union(group.bounds);
     if (bounds.isEmpty()) bounds.expandByPoint(Z);
     const floorLevel = Math.min(bounds.min.y, first ? originOf(first.root).y : 0);
     for (const point of this.points)
@@ -126,12 +128,12 @@ export class View {
     const nearby = bones.clone().expandByScalar(4 * size);
     for (const piece of this.terrain.bounds) if (nearby.containsBox(piece)) bounds.union(piece);
     bounds.expandByScalar(0.07 * size);
-    this.stage.frame(shot ?? shotOf(bounds, first?.forward ?? Z), floorLevel);
+    this.viewport.frame(framing ?? framingOf(bounds, first?.forward ?? Z), floorLevel);
     this.drawGround(world);
   }
 
   private drawGround(world: World): void {
-    const { floor } = this.stage;
+    const { floor } = this.viewport;
     floor.visible = !world.ground;
     this.terrain.draw(world, floor.position, floor.scale.x);
   }

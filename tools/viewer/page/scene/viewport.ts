@@ -52,7 +52,7 @@ export function makeFloor(): Mesh {
 }
 
 /** A ball to look at. The angles are in degrees: round from +Z toward +X, and above level. */
-export interface Shot {
+export interface Framing {
   centre: [number, number, number];
   radius: number;
   heading: number;
@@ -60,7 +60,7 @@ export interface Shot {
 }
 
 /** All of `bounds`, from ahead of `forward`. */
-export function shotOf(bounds: Box3, forward: Vector3): Shot {
+export function framingOf(bounds: Box3, forward: Vector3): Framing {
   const { center, radius } = bounds.getBoundingSphere(new Sphere());
   // What is longer than it is tall is best seen more from its side.
   const sides = bounds.getSize(new Vector3());
@@ -69,7 +69,7 @@ export function shotOf(bounds: Box3, forward: Vector3): Shot {
   return { centre: center.toArray(), radius, heading };
 }
 
-export class Stage {
+export class Viewport {
   readonly scene = new Scene();
   readonly floor = makeFloor();
   /** Called just before each paint. */
@@ -108,10 +108,10 @@ export class Stage {
     }).observe(host);
   }
 
-  /** Fits the camera, the shadows and the floor to `shot`. */
-  frame(shot: Shot, floorLevel: number): void {
-    const { radius, elevation = 17 } = shot;
-    const [center, heading] = [new Vector3(...shot.centre), MathUtils.degToRad(shot.heading)];
+  /** Fits the camera, the shadows and the floor to `framing`. */
+  frame(framing: Framing, floorLevel: number): void {
+    const { radius, elevation = 17 } = framing;
+    const [center, heading] = [new Vector3(...framing.centre), MathUtils.degToRad(framing.heading)];
     const distance = (3.3 * radius) / Math.min(1, this.camera.aspect);
     this.camera.position
       .setFromSphericalCoords(distance, MathUtils.degToRad(90 - elevation), heading)

@@ -1,6 +1,6 @@
 // What the user has done once, such as playing a clip. Each is kept with its place in the timeline,
 // so that it happens again there when the scenario is played again.
-import type { Block, SessionUpdate, Tick } from '../api/messages';
+import type { Block, SessionUpdate, Tick } from 'sinew/v1';
 import { blockFor } from './overrides';
 import type { Timeline } from './timeline';
 
@@ -39,7 +39,7 @@ export class Commands {
   }
 
   /** As Timeline.slice, with the commands in their ticks. */
-  weave(timeline: Timeline, from: number, to: number): Tick[] {
+  slice(timeline: Timeline, from: number, to: number): Tick[] {
     const due = this.given.filter(({ position }) => position >= from && position < to);
     const cuts = [...new Set([from, ...due.map(({ position }) => position)])];
     return cuts.flatMap((cut, i) => {

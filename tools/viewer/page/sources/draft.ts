@@ -1,6 +1,6 @@
 // A rig that the user can edit, and what the engine thinks of it.
-import { type Home, checkRig } from '../api/http';
-import type { CheckRigResponse, Rig } from '../api/messages';
+import type { CheckRigResponse, Rig } from 'sinew/v1';
+import { type RigLocation, checkRig } from '../api/http';
 
 export class Draft {
   /** A copy of `rig` as it was last checked, and the verdict. */
@@ -10,7 +10,7 @@ export class Draft {
 
   constructor(
     public rig: Rig,
-    readonly home: Home,
+    readonly rigLocation: RigLocation,
     private readonly changed: () => void,
   ) {}
 
@@ -25,7 +25,7 @@ export class Draft {
     const copy = structuredClone(this.rig);
     this.stale = false;
     try {
-      this.check = await checkRig(copy, this.home);
+      this.check = await checkRig(copy, this.rigLocation);
       this.checked = copy;
     } catch (error) {
       this.stale = true;

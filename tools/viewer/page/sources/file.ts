@@ -7,7 +7,7 @@ const POLL_MILLISECONDS = 500;
 export interface FileListener {
   opened(file: OpenedFile): void;
   /** Why the file does not load; empty once it does. */
-  complain(message: string): void;
+  showError(message: string): void;
 }
 
 export async function followFile(
@@ -22,11 +22,11 @@ export async function followFile(
       const { revision } = await fetchRevision(name);
       const file = revision === shown ? undefined : await openFile(name);
       if (signal.aborted) return;
-      listener.complain('');
+      listener.showError('');
       shown = revision;
       if (file) listener.opened(file);
     } catch (error) {
-      if (!signal.aborted) listener.complain(messageOf(error));
+      if (!signal.aborted) listener.showError(messageOf(error));
     }
   }
 }

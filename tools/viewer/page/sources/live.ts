@@ -1,6 +1,6 @@
 // Follows a scene on a server, and finds it again after the scene or the server has gone away.
 import { listScenes, messageOf, watch } from '../api/http';
-import { type Audience, WorldBuilder, sleep } from './source';
+import { type SourceListener, WorldBuilder, sleep } from './source';
 
 const RETRY_MILLISECONDS = 1000;
 
@@ -13,7 +13,7 @@ async function firstScene(): Promise<string> {
 /** An empty `scene` is whichever the server lists first. */
 export async function followScene(
   scene: string,
-  audience: Audience,
+  listener: SourceListener,
   signal: AbortSignal,
 ): Promise<void> {
   const builder = new WorldBuilder();
@@ -22,13 +22,13 @@ export async function followScene(
     try {
       for await (const update of watch(scene || (await firstScene()), signal)) {
         if (update.scene) builder.setScene(update.scene);
-        audience.complain('');
+        listener.showError('');
         // Of the updates that arrive between two paints, only the newest is worth posing.
         cancelAnimationFrame(pending);
-        pending = requestAnimationFrame(() => signal.aborted || builder.present(update, audience));
+        pending = requestAnimationFrame(() => signal.aborted || builder.present(update, listener));
       }
     } catch (error) {
-      if (!signal.aborted) audience.complain(`${messageOf(error)}\nTrying again…`);
+      if (!signal.aborted) listener.showError(`${messageOf(error)}\nTrying again…`);
     }
   }
 }

@@ -1,5 +1,5 @@
 // What the user has changed by hand. It goes at the end of every tick, so it outranks the scenario.
-import type { Block, Control, SessionUpdate, Transform } from '../api/messages';
+import type { Block, Control, SessionUpdate, Transform } from 'sinew/v1';
 import { quaternion, scaleOf, vector } from '../model/geometry';
 
 const base64 = ({ buffer }: ArrayBufferView): string =>

@@ -1,6 +1,6 @@
 // The engine describes only the entities that sessions refer to. Those that carry ground are followed
 // here, from the ticks that are played.
-import type { Ground, Tick, Transform } from '../api/messages';
+import type { Ground, Tick, Transform } from 'sinew/v1';
 
 export class Platforms {
   private carriers = new Set<string | undefined>();

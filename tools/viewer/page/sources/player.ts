@@ -1,12 +1,12 @@
 // Plays a scenario on the engine. To go back, or to change a rig, is to play it again from the start.
+import type { Ray, Scenario, Scene, SessionUpdate, Tick } from 'sinew/v1';
 import { fetchCrowd, messageOf, play } from '../api/http';
-import type { Ray, Scenario, Scene, SessionUpdate, Tick } from '../api/messages';
 import { startsByItself } from '../model/animation';
 import { Commands } from './commands';
 import { Draft } from './draft';
 import { Overrides } from './overrides';
 import { Platforms } from './platforms';
-import { type Audience, WorldBuilder, sleep } from './source';
+import { type SourceListener, WorldBuilder, sleep } from './source';
 import { DEFAULT_DT, Timeline } from './timeline';
 
 /** While paused, a change by hand is followed by this much empty time, for fades and springs. */
@@ -90,20 +90,20 @@ export class Player {
     this.seek(this.position);
   }
 
-  async run(audience: Audience, signal: AbortSignal): Promise<void> {
+  async run(listener: SourceListener, signal: AbortSignal): Promise<void> {
     for (let before = performance.now(); ;) {
       const now = await new Promise<number>(requestAnimationFrame);
       if (signal.aborted) return;
       try {
         await this.step(
           Math.max(0, Math.min((now - before) / 1000, LONGEST_STEP_SECONDS)),
-          audience,
+          listener,
           signal,
         );
       } catch (error) {
         if (signal.aborted) return;
-        audience.complain(messageOf(error));
-        this.showAtRest(audience);
+        listener.showError(messageOf(error));
+        this.showAtRest(listener);
         this.mustRestart = true;
         await sleep(RETRY_MILLISECONDS);
       }
@@ -111,7 +111,11 @@ export class Player {
     }
   }
 
-  private async step(seconds: number, audience: Audience, signal: AbortSignal): Promise<void> {
+  private async step(
+    seconds: number,
+    listener: SourceListener,
+    signal: AbortSignal,
+  ): Promise<void> {
     let ticks = this.mustRestart ? [] : this.ticksDue(seconds);
     // The engine describes the ground that it has accepted only when a scene starts.
     if (ticks.some((tick) => tick.ground ?? tick.removeGround)) this.mustRestart = true;
@@ -123,7 +127,7 @@ export class Player {
         ...this.scene,
         rigs: Object.fromEntries([...this.drafts].map(([name, draft]) => [name, draft.runnable])),
       };
-      ticks = this.commands.weave(this.timeline, 0, this.position);
+      ticks = this.commands.slice(this.timeline, 0, this.position);
     } else if (ticks.length === 0) {
       return;
     }
@@ -154,10 +158,10 @@ export class Player {
     const problems = update.frame?.problems?.filter(
       ({ path = '' }) => !(Number(/^blocks\[(\d+)/.exec(path)?.[1]) >= written),
     );
-    audience.complain('');
+    listener.showError('');
     this.builder.present(
       { ...update, inputs: { ...update.inputs, entities }, frame: { ...update.frame, problems } },
-      audience,
+      listener,
       crowd,
     );
   }
@@ -181,7 +185,7 @@ export class Player {
       this.owedSeconds -= this.timeline.secondsAt(this.position++);
     }
     if (this.position > this.timeline.length) this.startOver();
-    return this.position > from ? this.commands.weave(this.timeline, from, this.position) : [];
+    return this.position > from ? this.commands.slice(this.timeline, from, this.position) : [];
   }
 
   private startOver(): void {
@@ -191,7 +195,7 @@ export class Player {
   }
 
   /** For rigs that the engine will not take in any form. */
-  private showAtRest(audience: Audience): void {
+  private showAtRest(listener: SourceListener): void {
     const drafts = [...this.drafts];
     if (drafts.every(([, draft]) => draft.check.ok)) return;
     this.builder.setScene({
@@ -200,7 +204,7 @@ export class Player {
     });
     this.builder.present(
       { inputs: { spawn: drafts.map(([rig], i) => ({ id: String(i + 1), rig })) } },
-      audience,
+      listener,
     );
   }
 }

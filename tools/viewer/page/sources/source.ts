@@ -1,12 +1,12 @@
+import type { Problem, Rig, Scene, WatchResponse } from 'sinew/v1';
 import type { ResultBlock } from '../api/blocks';
-import type { Problem, Rig, Scene, WatchResponse } from '../api/messages';
 import { World } from '../model/world';
 
 /** What a source of frames tells the page. */
-export interface Audience {
+export interface SourceListener {
   show(world: World, problems: Problem[], sessionCount: number): void;
   /** Why there is nothing new to show; empty once there is again. */
-  complain(message: string): void;
+  showError(message: string): void;
 }
 
 export const sleep = (milliseconds: number): Promise<void> =>
@@ -27,8 +27,8 @@ export class WorldBuilder {
     );
   }
 
-  present(update: WatchResponse, audience: Audience, crowd: ResultBlock[] = []): void {
+  present(update: WatchResponse, listener: SourceListener, crowd: ResultBlock[] = []): void {
     const world = new World(update, this.rigs, this.scene, crowd);
-    audience.show(world, update.frame?.problems ?? [], Number(update.info?.sessionCount ?? 0));
+    listener.show(world, update.frame?.problems ?? [], Number(update.info?.sessionCount ?? 0));
   }
 }

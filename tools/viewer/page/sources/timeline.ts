@@ -1,5 +1,5 @@
 // A scenario's ticks by position, without writing out their repeats.
-import type { Tick } from '../api/messages';
+import type { Tick } from 'sinew/v1';
 
 export const DEFAULT_DT = 1 / 60;
 
