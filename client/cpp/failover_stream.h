@@ -1,4 +1,4 @@
-// What keeps a RemoteScene alive from one server to the next.
+// A stream of ticks that fails over from one server to the next. A RemoteScene is a handle to one.
 #pragma once
 
 #include <chrono>
@@ -19,13 +19,13 @@ namespace sinew::client_internal {
 
 inline constexpr std::chrono::milliseconds kLongestSetting = std::chrono::years(1);
 
-// The caller's threads add ticks to the log, write them to the link and take frames. All else is
-// done by the keeper's own thread, which alone replaces the link and shortens the log.
-class SceneKeeper {
+// The caller's threads add ticks to the log, write them to the writer and take frames. All else is
+// done by the stream's own thread, which alone replaces the writer and truncates the log.
+class FailoverStream {
  public:
-  SceneKeeper(std::vector<std::string> addresses, v1::Tick opening, RemoteSceneOptions options);
+  FailoverStream(std::vector<std::string> addresses, v1::Tick opening, RemoteSceneOptions options);
 
-  ~SceneKeeper() { Close().IgnoreError(); }
+  ~FailoverStream() { Close().IgnoreError(); }
 
   absl::Status Start();
   absl::Status Send(const v1::Tick& tick);
@@ -48,12 +48,12 @@ class SceneKeeper {
     uint64_t answered;
   };
 
-  absl::StatusOr<Link> FindFirstHome();
+  absl::StatusOr<WriterStream> FindFirstServer();
   void Run();
 
-  // Waits for one frame, or until it is time for a heartbeat. An error ends the link.
+  // Waits for one frame, or until it is time for a heartbeat. An error ends the writer.
   absl::Status Serve();
-  std::chrono::milliseconds TimeToSpare();
+  std::chrono::milliseconds TimeToNextTimer();
   absl::Status OnQuiet();
   absl::Status Take(v1::Frame frame);
 
@@ -62,14 +62,14 @@ class SceneKeeper {
   absl::Status OnDraining();
   absl::Status Recover(const absl::Status& cause);
 
-  // A refusal that would end a start is outwaited here: one server may be full or set up wrongly.
-  absl::StatusOr<Link> TryToResume();
-  void Adopt(Link link);
-  std::optional<Link> Unlink();
+  // Unlike the first search, it goes on after a refusal: one server may be misconfigured.
+  absl::StatusOr<WriterStream> TryToResume();
+  void Adopt(WriterStream writer);
+  std::optional<WriterStream> DetachWriter();
   void NoteOutage(const absl::Status& cause, Clock::time_point since);
   void ReportIfCaughtUp();
-  Clock::time_point OwedSince();
-  void Rest(Clock::duration time);
+  Clock::time_point InFlightSince();
+  void Sleep(Clock::duration time);
   bool HasEnded();
   void End(const absl::Status& reason);
 
@@ -78,13 +78,13 @@ class SceneKeeper {
   bool CanReceive() const { return !frames_.empty() || answered_ == log_.end() || !end_.ok(); }
 
   void Flush();
-  void Beat(bool snapshot);
+  void SendHeartbeat(bool snapshot);
   void Write(const grpc::ByteBuffer& message);
 
   const RemoteSceneOptions options_;
   const std::string id_;
 
-  // For the keeper's thread alone.
+  // For the stream's thread alone.
   ServerSearch search_;
   std::optional<Outage> outage_;
   Clock::time_point leave_at_;  // When a draining server may be left, or when leaving it began.
@@ -92,15 +92,15 @@ class SceneKeeper {
   std::mutex mutex_;
   std::condition_variable changed_;
   TickLog log_;
-  std::optional<Link> link_;
+  std::optional<WriterStream> writer_;
   std::string address_;
-  bool flowing_ = false;  // New ticks go to the link.
-  // Each is the place in the log of the first tick that has not been:
-  uint64_t answered_ = 0;      // answered on any link,
+  bool sending_ = false;  // New ticks go to the writer.
+  // Each is the index in the log of the first tick that has not been:
+  uint64_t answered_ = 0;      // answered on any writer,
   uint64_t solved_ = 0;        // answered on this one,
   uint64_t written_ = 0;       // written to this one,
   uint64_t ever_written_ = 0;  // written to any.
-  uint64_t owed_ = 0;          // Frames that this link owes, heartbeats' included.
+  uint64_t in_flight_ = 0;     // Unanswered ticks and heartbeats on this writer.
   Clock::time_point quiet_since_;
   std::deque<v1::Frame> frames_;
   absl::Status end_;

@@ -28,18 +28,19 @@ absl::Status Placement::CheckFree() const {
                       InQuotes(opening_->scene())));
 }
 
-absl::StatusOr<Link> Placement::Create() const { return Greet(*opening_); }
+absl::StatusOr<WriterStream> Placement::Create() const { return Handshake(*opening_); }
 
 // It creates before it looks, since a proxy sends a look to the server that is being left.
-absl::StatusOr<Link> Placement::Resume(const Standing& standing) const {
-  absl::StatusOr<Link> link = Create();
-  if (absl::IsAlreadyExists(link.status())) link = Reclaim(standing);
-  if (!link.ok() || link->number == (link->took_over ? standing.answered : standing.opening)) {
-    return link;
+absl::StatusOr<WriterStream> Placement::Resume(const TickWatermarks& watermarks) const {
+  absl::StatusOr<WriterStream> writer = Create();
+  if (absl::IsAlreadyExists(writer.status())) writer = Reclaim(watermarks);
+  if (!writer.ok() ||
+      writer->number == (writer->took_over ? watermarks.answered : watermarks.opening)) {
+    return writer;
   }
   // A tick that was held up on the old stream has arrived. The next attempt will see it.
   return absl::UnavailableError(
-      absl::StrFormat("conflict: the scene moved to tick %d as it was resumed", link->number));
+      absl::StrFormat("conflict: the scene moved to tick %d as it was resumed", writer->number));
 }
 
 // Casting no rays is the cheapest call that leaves the writer alone.
@@ -51,20 +52,20 @@ absl::StatusOr<uint64_t> Placement::LastNumber() const {
   return response->last_number();
 }
 
-absl::StatusOr<Link> Placement::Reclaim(const Standing& standing) const {
+absl::StatusOr<WriterStream> Placement::Reclaim(const TickWatermarks& watermarks) const {
   const std::string& id = opening_->scene();
   const absl::StatusOr<uint64_t> found = LastNumber();
   if (!found.ok()) return found.status();
-  if (*found > standing.sent) {
+  if (*found > watermarks.sent) {
     return absl::AbortedError(absl::StrFormat(
         "taken-over: scene %s is at tick %d, and this writer sent none past %d; a scene has one "
         "writer",
-        InQuotes(id), *found, standing.sent));
+        InQuotes(id), *found, watermarks.sent));
   }
-  if (*found == standing.answered) {
-    absl::StatusOr<Link> link = TakeOver();
-    if (link.ok()) link->took_over = true;
-    return link;
+  if (*found == watermarks.answered) {
+    absl::StatusOr<WriterStream> writer = TakeOver();
+    if (writer.ok()) writer->took_over = true;
+    return writer;
   }
 
   // Either frames were lost on the way, or this is a copy that an earlier move left behind.
@@ -78,14 +79,14 @@ absl::StatusOr<Link> Placement::Reclaim(const Standing& standing) const {
   return Create();
 }
 
-absl::StatusOr<Link> Placement::TakeOver() const {
+absl::StatusOr<WriterStream> Placement::TakeOver() const {
   v1::Tick heartbeat;
   heartbeat.set_scene(opening_->scene());
   heartbeat.set_heartbeat(true);
-  return Greet(heartbeat);
+  return Handshake(heartbeat);
 }
 
-absl::StatusOr<Link> Placement::Greet(const v1::Tick& heartbeat) const {
+absl::StatusOr<WriterStream> Placement::Handshake(const v1::Tick& heartbeat) const {
   auto stream = std::make_unique<RawStreams>(std::span(&client_, 1));
   stream->Send(0, ToWire(heartbeat));
   const auto answer = stream->Next(patience_);
@@ -93,10 +94,10 @@ absl::StatusOr<Link> Placement::Greet(const v1::Tick& heartbeat) const {
   if (!answer->has_value()) return Silence(patience_);
   v1::Frame frame;
   if (!FromWire((*answer)->frame, frame) || !frame.heartbeat()) return NotAFrame();
-  return Link{.client = client_, .stream = std::move(stream), .number = frame.number()};
+  return WriterStream{.client = client_, .stream = std::move(stream), .number = frame.number()};
 }
 
-bool MayPass(const absl::Status& failure) {
+bool IsTransient(const absl::Status& failure) {
   using enum absl::StatusCode;
   switch (failure.code()) {
     case kUnavailable:

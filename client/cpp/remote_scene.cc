@@ -6,15 +6,15 @@
 #include "absl/strings/escaping.h"
 #include "absl/strings/str_format.h"
 #include "client/cpp/access.h"
-#include "client/cpp/scene_keeper.h"
+#include "client/cpp/failover_stream.h"
 #include "client/cpp/transport.h"
 
 namespace sinew {
 namespace {
 
+using client_internal::FailoverStream;
 using client_internal::InQuotes;
 using client_internal::kLongestSetting;
-using client_internal::SceneKeeper;
 
 absl::Status CheckSettings(const std::vector<std::string>& addresses,
                            const RemoteSceneOptions& options) {
@@ -67,13 +67,14 @@ absl::StatusOr<RemoteScene> RemoteScene::Start(std::vector<std::string> addresse
   if (absl::Status checked = CheckSettings(addresses, options); !checked.ok()) return checked;
   if (opening.scene().empty()) opening.set_scene("scene-" + RandomName());
   opening.set_heartbeat(true);
-  auto keeper =
-      std::make_unique<SceneKeeper>(std::move(addresses), std::move(opening), std::move(options));
-  if (absl::Status started = keeper->Start(); !started.ok()) return started;
-  return RemoteScene(std::move(keeper));
+  auto failover = std::make_unique<FailoverStream>(std::move(addresses), std::move(opening),
+                                                   std::move(options));
+  if (absl::Status started = failover->Start(); !started.ok()) return started;
+  return RemoteScene(std::move(failover));
 }
 
-RemoteScene::RemoteScene(std::unique_ptr<SceneKeeper> keeper) : keeper_(std::move(keeper)) {}
+RemoteScene::RemoteScene(std::unique_ptr<FailoverStream> failover)
+    : failover_(std::move(failover)) {}
 RemoteScene::RemoteScene(RemoteScene&&) noexcept = default;
 RemoteScene& RemoteScene::operator=(RemoteScene&&) noexcept = default;
 RemoteScene::~RemoteScene() = default;
@@ -83,14 +84,14 @@ absl::StatusOr<v1::Frame> RemoteScene::Step(const v1::Tick& tick) {
   return Receive();
 }
 
-absl::Status RemoteScene::Send(const v1::Tick& tick) { return keeper_->Send(tick); }
-absl::StatusOr<v1::Frame> RemoteScene::Receive() { return keeper_->Receive(); }
+absl::Status RemoteScene::Send(const v1::Tick& tick) { return failover_->Send(tick); }
+absl::StatusOr<v1::Frame> RemoteScene::Receive() { return failover_->Receive(); }
 bool RemoteScene::Ready(std::chrono::milliseconds patience) const {
-  return keeper_->Ready(patience);
+  return failover_->Ready(patience);
 }
-uint64_t RemoteScene::pending() const { return keeper_->pending(); }
-absl::Status RemoteScene::Close() { return keeper_->Close(); }
-const std::string& RemoteScene::id() const { return keeper_->id(); }
-std::string RemoteScene::address() const { return keeper_->address(); }
+uint64_t RemoteScene::pending() const { return failover_->pending(); }
+absl::Status RemoteScene::Close() { return failover_->Close(); }
+const std::string& RemoteScene::id() const { return failover_->id(); }
+std::string RemoteScene::address() const { return failover_->address(); }
 
 }  // namespace sinew

@@ -33,12 +33,13 @@ void ServerSearch::Reset() {
 
 void ServerSearch::Lost(const absl::Status& cause) {
   const bool silent = absl::IsDeadlineExceeded(cause);
-  if (silent) BeMorePatient();
+  if (silent) DoublePatience();
   const bool move_on = silent || cause.ok() || absl::IsResourceExhausted(cause);
   next_ = (current_ + (move_on ? 1 : 0)) % addresses_.size();
 }
 
-absl::StatusOr<Link> ServerSearch::Round(const v1::Tick& opening, Attempt attempt, Verdict go_on) {
+absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening, Attempt attempt,
+                                                 RetryPredicate should_retry) {
   ClientOptions client = options_.client;
   client.connect_timeout = options_.silence;
   for (size_t tried = 1;; ++tried) {
@@ -46,12 +47,13 @@ absl::StatusOr<Link> ServerSearch::Round(const v1::Tick& opening, Attempt attemp
     client.call_timeout = std::clamp(left, options_.silence, patience_);
     const size_t index = std::exchange(next_, (next_ + 1) % addresses_.size());
     const absl::StatusOr<Placement> server = Placement::Connect(addresses_[index], client, opening);
-    absl::StatusOr<Link> link = server.ok() ? attempt(*server) : server.status();
-    failures_[index] = link.status();
-    if (link.ok()) current_ = index;
-    if (absl::IsDeadlineExceeded(link.status())) BeMorePatient();
-    if (link.ok() || !go_on(link.status()) || tried == addresses_.size() || OutOfTime()) {
-      return link;
+    absl::StatusOr<WriterStream> writer = server.ok() ? attempt(*server) : server.status();
+    failures_[index] = writer.status();
+    if (writer.ok()) current_ = index;
+    if (absl::IsDeadlineExceeded(writer.status())) DoublePatience();
+    if (writer.ok() || !should_retry(writer.status()) || tried == addresses_.size() ||
+        OutOfTime()) {
+      return writer;
     }
   }
 }
@@ -73,7 +75,7 @@ absl::Status ServerSearch::GiveUp(const std::string& id, const absl::Status& cau
   return absl::UnavailableError(text);
 }
 
-void ServerSearch::BeMorePatient() {
+void ServerSearch::DoublePatience() {
   patience_ = std::min(2 * patience_, std::max(options_.give_up, options_.silence));
 }
 

@@ -19,20 +19,21 @@ namespace sinew::client_internal {
 class ServerSearch {
  public:
   using Clock = std::chrono::steady_clock;
-  using Attempt = absl::FunctionRef<absl::StatusOr<Link>(const Placement&)>;
+  using Attempt = absl::FunctionRef<absl::StatusOr<WriterStream>(const Placement&)>;
   // Whether to go on to the next address after this failure.
-  using Verdict = absl::FunctionRef<bool(const absl::Status&)>;
+  using RetryPredicate = absl::FunctionRef<bool(const absl::Status&)>;
 
   // `options` must outlive it.
   ServerSearch(std::vector<std::string> addresses, const RemoteSceneOptions& options);
 
   // Starts the clock and the waits again.
   void Reset();
-  // Notes why a link has ended. A connection that broke is tried first; after a silence, a
+  // Notes why a writer has ended. A connection that broke is tried first; after a silence, a
   // refusal or a drain, whose cause is OK, the other addresses are.
   void Lost(const absl::Status& cause);
   // Tries each address once, while there is time. The error is the last address's.
-  absl::StatusOr<Link> Round(const v1::Tick& opening, Attempt attempt, Verdict go_on);
+  absl::StatusOr<WriterStream> Round(const v1::Tick& opening, Attempt attempt,
+                                     RetryPredicate should_retry);
   // How long to wait before the next round. It is random, so that a dead server's scenes spread.
   Clock::duration Backoff();
 
@@ -45,7 +46,7 @@ class ServerSearch {
   std::chrono::milliseconds patience() const { return patience_; }
 
  private:
-  void BeMorePatient();
+  void DoublePatience();
 
   const std::vector<std::string> addresses_;
   const RemoteSceneOptions& options_;

@@ -28,11 +28,11 @@ absl::Status TickLog::Add(const v1::Tick& tick, const grpc::ByteBuffer& wire) {
   return absl::OkStatus();
 }
 
-void TickLog::Shorten(uint64_t place, std::string snapshot) {
-  opening_number_ = NumberBefore(place);
+void TickLog::Truncate(uint64_t index, std::string snapshot) {
+  opening_number_ = NumberBefore(index);
   opening_.clear_open();
   opening_.set_restore(std::move(snapshot));
-  for (; begin_ < place; ++begin_) entries_.pop_front();
+  for (; begin_ < index; ++begin_) entries_.pop_front();
 }
 
 // A server would end the stream for any of these.

@@ -13,7 +13,7 @@
 
 namespace sinew::client_internal {
 
-// A tick's place counts all that were added before it, and stays as older ones are dropped. Its
+// A tick's index counts all that were added before it, and stays as older ones are dropped. Its
 // number does not serve for that, since a number can come twice.
 class TickLog {
  public:
@@ -32,16 +32,16 @@ class TickLog {
 
   // Numbers and keeps `tick`, whose bytes are `wire`. A refusal changes nothing.
   absl::Status Add(const v1::Tick& tick, const grpc::ByteBuffer& wire);
-  // Drops the ticks before `place` for the snapshot that they led to.
-  void Shorten(uint64_t place, std::string snapshot);
+  // Drops the ticks before `index` for the snapshot that they led to.
+  void Truncate(uint64_t index, std::string snapshot);
 
   const v1::Tick& opening() const { return opening_; }
   uint64_t begin() const { return begin_; }
   uint64_t end() const { return begin_ + entries_.size(); }
-  const Entry& operator[](uint64_t place) const { return entries_[place - begin_]; }
-  // The scene's last number when the tick at `place` is next.
-  uint64_t NumberBefore(uint64_t place) const {
-    return place == begin_ ? opening_number_ : (*this)[place - 1].number;
+  const Entry& operator[](uint64_t index) const { return entries_[index - begin_]; }
+  // The scene's last number when the tick at `index` is next.
+  uint64_t NumberBefore(uint64_t index) const {
+    return index == begin_ ? opening_number_ : (*this)[index - 1].number;
   }
 
  private:

@@ -1,7 +1,7 @@
 // A queue that can be waited on.
 
-/** Once it has ended it hands out what it holds, and then gives the reason. */
-export class Inbox<T> {
+/** After `end`, `take` returns the items that are left, and then rejects with the reason. */
+export class AsyncQueue<T> {
   readonly #items: T[] = [];
   readonly #takers: { resolve: (item: T) => void; reject: (reason: Error) => void }[] = [];
   #end: Error | undefined;

@@ -1,10 +1,10 @@
-// What a RemoteScene does in the background: takes frames, sends heartbeats and recovers.
+// A stream of ticks that fails over from one server to the next. A RemoteScene is a handle to one.
 import { SinewError, noFrameDue, notAFrame, orFailure } from './errors.js';
 import { type Frame, IkService, TickSchema } from './generated/v1.js';
-import { Inbox } from './inbox.js';
+import { AsyncQueue } from './async_queue.js';
 import { type TickInit, encode } from './messages.js';
 import type { SceneMove, SceneSettings } from './options.js';
-import { type Link, mayPass } from './placement.js';
+import { type WriterStream, isTransient } from './placement.js';
 import type { ServerSearch } from './server_search.js';
 import type { TickLog } from './tick_log.js';
 
@@ -19,50 +19,50 @@ interface Outage {
 const isShortOfMemory = ({ status, message }: SinewError): boolean =>
   status === 'RESOURCE_EXHAUSTED' && message.includes('memory_bytes');
 
-function drop({ stream, transport }: Link): void {
+function drop({ stream, transport }: WriterStream): void {
   stream.cancel();
   transport.discard();
 }
 
-/** Callers add ticks and take frames. Only `#run` replaces the link and shortens the log. */
-export class SceneKeeper {
+/** Callers add ticks and take frames. Only `#run` replaces the writer and truncates the log. */
+export class FailoverStream {
   readonly #log: TickLog;
   readonly #search: ServerSearch;
   readonly #settings: SceneSettings;
-  readonly #frames = new Inbox<Frame>();
+  readonly #frames = new AsyncQueue<Frame>();
   /** Where senders wait who are too far ahead. */
-  readonly #room = new Inbox<void>();
+  readonly #room = new AsyncQueue<void>();
   readonly #ending = new AbortController();
   readonly #heartbeat: NodeJS.Timeout;
   readonly #running: Promise<void>;
-  #link: Link;
+  #writer: WriterStream;
   #outage: Outage | undefined;
   #end: Error | undefined;
-  /** New ticks go to the link. */
-  #flowing = false;
+  /** New ticks go to the writer. */
+  #sending = false;
 
-  // Each is the place in the log of the first tick that has not been:
+  // Each is the index in the log of the first tick that has not been:
   #asked = 0; // asked for by `receive`,
-  #answered = 0; // answered on any link,
+  #answered = 0; // answered on any writer,
   #solved = 0; // answered on this one,
   #written = 0; // written to this one,
   #everWritten = 0; // written to any.
 
-  /** Frames that this link owes, heartbeats' included, and since when. */
-  #owed = 0;
-  #owedSince = 0;
+  /** Unanswered ticks and heartbeats on this writer, and since when. */
+  #inFlight = 0;
+  #inFlightSince = 0;
   /** When a draining server may be left, or when leaving it began. */
   #leaveAt = 0;
 
-  constructor(log: TickLog, search: ServerSearch, link: Link, settings: SceneSettings) {
+  constructor(log: TickLog, search: ServerSearch, writer: WriterStream, settings: SceneSettings) {
     this.#log = log;
     this.#search = search;
     this.#settings = settings;
-    this.#link = link;
+    this.#writer = writer;
     this.#heartbeat = setTimeout(() => {
-      if (this.#flowing && this.#owed === 0) this.#beat({ snapshot: false });
+      if (this.#sending && this.#inFlight === 0) this.#sendHeartbeat({ snapshot: false });
     }, settings.heartbeatMs);
-    this.#startFlowing();
+    this.#startSending();
     this.#running = this.#run().catch((reason: Error) => this.#stop(reason));
   }
 
@@ -102,24 +102,24 @@ export class SceneKeeper {
       earlier instanceof SinewError && ['ABORTED', 'NOT_FOUND'].includes(earlier.status);
     const id = this.#log.opening.scene;
     try {
-      if (!isAnothers) await this.#link.transport.call(IkService.method.deleteScene, { id }, id);
+      if (!isAnothers) await this.#writer.transport.call(IkService.method.deleteScene, { id }, id);
     } catch (error) {
       // After an earlier error, this one would only hide it.
       if (earlier) return;
       if (!(error instanceof SinewError && error.code === 'client-closed')) throw error;
       throw new SinewError('UNAVAILABLE', 'unreachable: the scene has no server to delete it');
     } finally {
-      drop(this.#link);
+      drop(this.#writer);
     }
   }
 
   /** Throws the reason for the scene's end. */
   async #run(): Promise<void> {
     while (!this.#end) {
-      const frame = await orFailure(this.#link.stream.next());
+      const frame = await orFailure(this.#writer.stream.next());
       if (this.#end) return;
       if (frame instanceof SinewError) {
-        if (!mayPass(frame) && !isShortOfMemory(frame)) throw frame;
+        if (!isTransient(frame) && !isShortOfMemory(frame)) throw frame;
         await this.#recover(frame);
       } else {
         const { draining } = frame;
@@ -131,16 +131,17 @@ export class SceneKeeper {
   }
 
   #take(frame: Frame): void {
-    if (this.#owed === 0 || (!frame.heartbeat && this.#solved === this.#written)) throw notAFrame();
+    if (this.#inFlight === 0 || (!frame.heartbeat && this.#solved === this.#written))
+      throw notAFrame();
     if (!frame.heartbeat) ++this.#solved;
     if (frame.number !== this.#log.numberBefore(this.#solved)) throw notAFrame();
-    --this.#owed;
-    this.#owedSince = performance.now();
+    --this.#inFlight;
+    this.#inFlightSince = performance.now();
     this.#heartbeat.refresh();
 
     const isNew = this.#solved > this.#answered;
     const wanted = isNew && this.#log.at(this.#answered).callerWantsSnapshot;
-    if (frame.snapshot.length > 0) this.#log.shorten(this.#solved, frame.snapshot);
+    if (frame.snapshot.length > 0) this.#log.truncate(this.#solved, frame.snapshot);
     if (!isNew) return;
     ++this.#answered;
     frame.draining = false;
@@ -154,72 +155,76 @@ export class SceneKeeper {
    * there is one, since it goes on serving until its grace time is over.
    */
   async #leave(): Promise<void> {
-    if (this.#flowing && performance.now() >= this.#leaveAt) {
-      this.#flowing = false;
+    if (this.#sending && performance.now() >= this.#leaveAt) {
+      this.#sending = false;
       this.#leaveAt = performance.now();
-      this.#beat({ snapshot: true });
+      this.#sendHeartbeat({ snapshot: true });
     }
-    if (this.#flowing || this.#owed > 0) return;
+    if (this.#sending || this.#inFlight > 0) return;
     if (!this.#outage) this.#search.reset();
     this.#search.lost(undefined);
     const from = this.address;
-    const link = await this.#tryToResume();
-    if (link) {
+    const writer = await this.#tryToResume();
+    if (writer) {
       this.#noteOutage(undefined, from, this.#leaveAt);
-      return this.#adopt(link);
+      return this.#adopt(writer);
     }
     // Most of the time goes to ticks, however long the attempts take.
     const now = performance.now();
     this.#leaveAt = now + Math.max(4 * (now - this.#leaveAt), this.#settings.heartbeatMs / 4);
-    this.#startFlowing();
+    this.#startSending();
   }
 
   async #recover(cause: SinewError): Promise<void> {
     let backOff = this.#outage !== undefined;
     if (!this.#outage) this.#search.reset();
-    this.#noteOutage(cause, this.address, this.#owed > 0 ? this.#owedSince : performance.now());
-    this.#flowing = false;
-    drop(this.#link);
+    this.#noteOutage(
+      cause,
+      this.address,
+      this.#inFlight > 0 ? this.#inFlightSince : performance.now(),
+    );
+    this.#sending = false;
+    drop(this.#writer);
     this.#search.lost(cause);
     for (; ; backOff = true) {
       if (backOff) await this.#search.backOff(this.#ending.signal);
       if (this.#end || this.#search.outOfTime) {
         throw this.#search.giveUp(this.#log.opening.scene, cause);
       }
-      const link = await this.#tryToResume();
-      if (link) return this.#adopt(link);
+      const writer = await this.#tryToResume();
+      if (writer) return this.#adopt(writer);
     }
   }
 
-  /** A refusal that would end a start is outwaited here: one server may be full or set up wrongly. */
-  async #tryToResume(): Promise<Link | undefined> {
-    const standing = {
+  /** Unlike the first search, it goes on after a refusal: one server may be misconfigured. */
+  async #tryToResume(): Promise<WriterStream | undefined> {
+    const watermarks = {
       opening: this.#log.numberBefore(this.#log.begin),
       answered: this.#log.numberBefore(this.#answered),
       sent: this.#log.numberBefore(this.#everWritten),
     };
-    const link = await this.#search.round(
+    const writer = await this.#search.round(
       this.#log.opening,
-      (server) => server.resume(standing),
+      (server) => server.resume(watermarks),
       (failure) => failure.status !== 'ABORTED' && !this.#end,
     );
-    if (!(link instanceof SinewError)) return link;
-    if (link.status === 'ABORTED') throw link;
+    if (!(writer instanceof SinewError)) return writer;
+    if (writer.status === 'ABORTED') throw writer;
     return undefined;
   }
 
-  #adopt(link: Link): void {
-    drop(this.#link);
-    this.#link = link;
-    this.#solved = this.#written = link.tookOver ? this.#answered : this.#log.begin;
-    this.#owed = 0;
+  #adopt(writer: WriterStream): void {
+    drop(this.#writer);
+    this.#writer = writer;
+    this.#solved = this.#written = writer.tookOver ? this.#answered : this.#log.begin;
+    this.#inFlight = 0;
     this.#leaveAt = performance.now();
     if (this.#outage) {
       this.#outage.move.to = this.address;
-      this.#outage.move.tookOver = link.tookOver;
+      this.#outage.move.tookOver = writer.tookOver;
       this.#outage.move.replayed += this.#answered - this.#solved;
     }
-    this.#startFlowing();
+    this.#startSending();
   }
 
   #noteOutage(cause: SinewError | undefined, from: string, since: number): void {
@@ -239,34 +244,34 @@ export class SceneKeeper {
   #stop(reason: Error): void {
     if (this.#end) return;
     this.#end = reason;
-    this.#flowing = false;
+    this.#sending = false;
     clearTimeout(this.#heartbeat);
     this.#ending.abort();
-    this.#link.stream.cancel();
+    this.#writer.stream.cancel();
     this.#frames.end(reason);
     this.#room.end(reason);
   }
 
-  #startFlowing(): void {
+  #startSending(): void {
     if (this.#end) return;
-    this.#flowing = true;
+    this.#sending = true;
     this.#heartbeat.refresh();
     this.#flush();
   }
 
   #flush(): void {
-    while (this.#flowing && this.#written < this.#log.end) {
+    while (this.#sending && this.#written < this.#log.end) {
       this.#write(this.#log.at(this.#written++).wire);
     }
     this.#everWritten = Math.max(this.#everWritten, this.#written);
   }
 
-  #beat({ snapshot }: { snapshot: boolean }): void {
+  #sendHeartbeat({ snapshot }: { snapshot: boolean }): void {
     this.#write(encode(TickSchema, { heartbeat: true, snapshot }));
   }
 
   #write(wire: Buffer): void {
-    if (this.#owed++ === 0) this.#owedSince = performance.now();
-    this.#link.stream.write(wire);
+    if (this.#inFlight++ === 0) this.#inFlightSince = performance.now();
+    this.#writer.stream.write(wire);
   }
 }

@@ -1,4 +1,4 @@
-// Gives a scene a home on one server, and a stream to it.
+// Places a scene on one server, and opens the stream that ticks it.
 import { SinewError, notAFrame, orFailure, quoted } from './errors.js';
 import { IkService, type Tick, TickSchema } from './generated/v1.js';
 import { type TickInit, encode } from './messages.js';
@@ -7,8 +7,8 @@ import type { Transport } from './transport.js';
 
 const rpc = IkService.method;
 
-/** A stream that is a scene's writer, and is owed nothing yet. */
-export interface Link {
+/** The stream that ticks a scene. It starts with no tick in flight. */
+export interface WriterStream {
   transport: Transport;
   stream: StreamCall;
   /** Of the scene's last tick. */
@@ -17,18 +17,18 @@ export interface Link {
   tookOver: boolean;
 }
 
-/** The numbers of the last ticks that a scene's writer knows of. */
-export interface Standing {
-  /** Which its opening has applied. */
+/** How far the client has got, as tick numbers. */
+export interface TickWatermarks {
+  /** The last tick that the opening already includes. */
   opening: bigint;
-  /** Whose frame it has. */
+  /** The last tick whose frame has arrived. */
   answered: bigint;
-  /** Which any server can have had from it. */
+  /** The last tick that was sent to any server. */
   sent: bigint;
 }
 
-/** Whether `failure` is of the way to a server, or of that server, and so not the caller's. */
-export function mayPass({ status, code }: SinewError): boolean {
+/** Whether the network or the server caused `failure`, so that another attempt may succeed. */
+export function isTransient({ status, code }: SinewError): boolean {
   if (status === 'NOT_FOUND') return code !== 'scene-deleted';
   // The last three are how a stream ends when a proxy resets it.
   return ['UNAVAILABLE', 'DEADLINE_EXCEEDED', 'CANCELLED', 'INTERNAL', 'UNKNOWN'].includes(status);
@@ -61,21 +61,22 @@ export class Placement {
     );
   }
 
-  create(): Promise<Link> {
-    return this.#greet(this.#opening);
+  create(): Promise<WriterStream> {
+    return this.#handshake(this.#opening);
   }
 
   /** Creates the scene, takes it over or replaces it. ABORTED if someone else has ticked it. */
-  async resume(standing: Standing): Promise<Link> {
+  async resume(watermarks: TickWatermarks): Promise<WriterStream> {
     // It creates before it looks, since a proxy sends a look to the server that is being left.
-    const link = await this.create().catch((error: unknown) => {
+    const writer = await this.create().catch((error: unknown) => {
       if (!(error instanceof SinewError && error.status === 'ALREADY_EXISTS')) throw error;
-      return this.#reclaim(standing);
+      return this.#reclaim(watermarks);
     });
-    if (link.number === (link.tookOver ? standing.answered : standing.opening)) return link;
+    if (writer.number === (writer.tookOver ? watermarks.answered : watermarks.opening))
+      return writer;
     // A tick that was held up on the old stream has arrived. The next attempt will see it.
-    link.stream.cancel();
-    const words = `conflict: the scene moved to tick ${link.number} as it was resumed`;
+    writer.stream.cancel();
+    const words = `conflict: the scene moved to tick ${writer.number} as it was resumed`;
     throw new SinewError('UNAVAILABLE', words);
   }
 
@@ -84,7 +85,7 @@ export class Placement {
     return (await this.#transport.call(rpc.raycast, { id: this.#id }, this.#id)).lastNumber;
   }
 
-  async #reclaim({ answered, sent }: Standing): Promise<Link> {
+  async #reclaim({ answered, sent }: TickWatermarks): Promise<WriterStream> {
     const id = this.#id;
     const found = await this.#lastNumber();
     if (found > sent) {
@@ -111,11 +112,11 @@ export class Placement {
     throw outcome;
   }
 
-  #takeOver(): Promise<Link> {
-    return this.#greet({ scene: this.#id, heartbeat: true });
+  #takeOver(): Promise<WriterStream> {
+    return this.#handshake({ scene: this.#id, heartbeat: true });
   }
 
-  async #greet(heartbeat: TickInit): Promise<Link> {
+  async #handshake(heartbeat: TickInit): Promise<WriterStream> {
     const stream = new StreamCall(this.#transport, this.#id, this.#patienceMs);
     stream.write(encode(TickSchema, heartbeat));
     const frame = await stream.next();

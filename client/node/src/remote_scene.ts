@@ -8,7 +8,7 @@ import { invalid } from './errors.js';
 import { type Frame, type SceneSchema, TickSchema } from './generated/v1.js';
 import { type TickInit, decode, encode } from './messages.js';
 import { type RemoteSceneOptions, sceneSettingsOf } from './options.js';
-import { SceneKeeper } from './scene_keeper.js';
+import { FailoverStream } from './failover_stream.js';
 import { ServerSearch } from './server_search.js';
 import { TickLog } from './tick_log.js';
 
@@ -19,12 +19,12 @@ import { TickLog } from './tick_log.js';
  */
 export class RemoteScene {
   readonly id: string;
-  readonly #keeper: SceneKeeper;
+  readonly #failover: FailoverStream;
   #closed: Promise<void> | undefined;
 
-  private constructor(id: string, keeper: SceneKeeper) {
+  private constructor(id: string, failover: FailoverStream) {
     this.id = id;
-    this.#keeper = keeper;
+    this.#failover = failover;
   }
 
   /**
@@ -65,26 +65,26 @@ export class RemoteScene {
     opening.scene ||= `scene-${randomBytes(8).toString('hex')}`;
     opening.heartbeat = true;
     const search = new ServerSearch(addresses, settings);
-    const link = await search.findFirstHome(opening);
+    const writer = await search.findFirstServer(opening);
     search.reset();
-    const log = new TickLog(opening, link.number, settings);
-    return new RemoteScene(opening.scene, new SceneKeeper(log, search, link, settings));
+    const log = new TickLog(opening, writer.number, settings);
+    return new RemoteScene(opening.scene, new FailoverStream(log, search, writer, settings));
   }
 
   /** The one that it uses, or used last. */
   get address(): string {
-    return this.#keeper.address;
+    return this.#failover.address;
   }
 
   /** How many ticks were sent whose frames have not been asked for. */
   get pending(): number {
-    return this.#keeper.pending;
+    return this.#failover.pending;
   }
 
   /** `send`, then `receive`. */
   async step(tick: TickInit): Promise<Frame> {
-    this.#keeper.add(tick);
-    return this.#keeper.receive();
+    this.#failover.add(tick);
+    return this.#failover.receive();
   }
 
   /**
@@ -93,22 +93,22 @@ export class RemoteScene {
    * `repeat`, is refused, and the scene goes on.
    */
   async send(tick: TickInit): Promise<void> {
-    this.#keeper.add(tick);
-    return this.#keeper.waitForRoom();
+    this.#failover.add(tick);
+    return this.#failover.waitForRoom();
   }
 
   /** Waits for the next frame. */
   receive(): Promise<Frame> {
-    return this.#keeper.receive();
+    return this.#failover.receive();
   }
 
   /** Whether `receive` would not wait, for a loop that must go on through a move. */
   ready(): boolean {
-    return this.#keeper.ready;
+    return this.#failover.ready;
   }
 
   /** Stops, without waiting for frames, and deletes the scene unless another writer has it. */
   close(): Promise<void> {
-    return (this.#closed ??= this.#keeper.close());
+    return (this.#closed ??= this.#failover.close());
   }
 }

@@ -6,7 +6,7 @@ import { RotationFormat } from './generated/v1.js';
 
 const { fround } = Math;
 
-interface Layout {
+interface Packer {
   bytes: number;
   /** How many values a component's bits hold. */
   radix: number;
@@ -15,7 +15,7 @@ interface Layout {
   stepsInOne: number;
 }
 
-function layoutOf(format: RotationFormat): Layout {
+function packerOf(format: RotationFormat): Packer {
   if (!(format in RotationFormat)) {
     throw invalid(`unknown-enum: rotationFormat: this client does not know ${format}`);
   }
@@ -36,7 +36,7 @@ export function packRotations(rotations: Float32Array, format: RotationFormat): 
   }
   const count = countRows(rotations.length, 4, 'numbers for rotations');
   if (format === RotationFormat.FLOAT32) return toColumn(rotations);
-  const { bytes, radix, middle, stepsInOne } = layoutOf(format);
+  const { bytes, radix, middle, stepsInOne } = packerOf(format);
   const column = Buffer.alloc(count * bytes);
   const part = (row: number, i: number): number => rotations[4 * row + i] ?? 0;
   for (let row = 0; row < count; ++row) {
@@ -67,7 +67,7 @@ export function packRotations(rotations: Float32Array, format: RotationFormat): 
 /** x, y, z, w for each rotation in `column`. */
 export function unpackRotations(column: Uint8Array, format: RotationFormat): Float32Array {
   if (format === RotationFormat.FLOAT32) return readColumn(Float32Array, column);
-  const { bytes, radix, middle, stepsInOne } = layoutOf(format);
+  const { bytes, radix, middle, stepsInOne } = packerOf(format);
   const count = countRows(column.length, bytes, 'bytes for packed rotations');
   const source = Buffer.from(column.buffer, column.byteOffset, column.length);
   const step = fround(1 / stepsInOne);

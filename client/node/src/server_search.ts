@@ -4,13 +4,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SinewError, orFailure, quoted } from './errors.js';
 import type { Tick } from './generated/v1.js';
 import type { SceneSettings } from './options.js';
-import { type Link, Placement, mayPass } from './placement.js';
+import { type WriterStream, Placement, isTransient } from './placement.js';
 import { Transport } from './transport.js';
 
 const FIRST_BACKOFF_MS = 20;
 const LONGEST_BACKOFF_MS = 1000;
 
-type Attempt = (server: Placement) => Promise<Link>;
+type Attempt = (server: Placement) => Promise<WriterStream>;
 
 /**
  * A search lasts from the loss of a server until the scene has made progress on another. Its waits
@@ -51,60 +51,61 @@ export class ServerSearch {
   }
 
   /**
-   * Notes why a link has ended. A connection that broke is tried first; after a silence, a refusal
+   * Notes why a writer has ended. A connection that broke is tried first; after a silence, a refusal
    * or a drain, which has no cause, the other addresses are.
    */
   lost(cause: SinewError | undefined): void {
     const silent = cause?.status === 'DEADLINE_EXCEEDED';
-    if (silent) this.#beMorePatient();
+    if (silent) this.#doublePatience();
     const moveOn = silent || !cause || cause.status === 'RESOURCE_EXHAUSTED';
     this.#next = (this.#current + Number(moveOn)) % this.#addresses.length;
   }
 
   /** Creates the scene. It waits for servers that are away, but not for ones that refuse. */
-  async findFirstHome(opening: Tick): Promise<Link> {
+  async findFirstServer(opening: Tick): Promise<WriterStream> {
     // Once an opening has gone unanswered, a scene that is found may be this one.
     let unanswered = false;
     const create: Attempt = async (server) => {
       if (!unanswered) await server.checkFree();
       return server.create().catch((error: unknown) => {
-        unanswered ||= error instanceof SinewError && mayPass(error) && error.code !== 'draining';
+        unanswered ||=
+          error instanceof SinewError && isTransient(error) && error.code !== 'draining';
         throw error;
       });
     };
     for (;;) {
       let worthWaiting = false;
-      const link = await this.round(opening, create, (failure) => {
+      const writer = await this.round(opening, create, (failure) => {
         const full = failure.status === 'RESOURCE_EXHAUSTED';
-        worthWaiting = mayPass(failure) || (worthWaiting && full);
+        worthWaiting = isTransient(failure) || (worthWaiting && full);
         return worthWaiting || full;
       });
-      if (!(link instanceof SinewError)) return link;
-      if (!worthWaiting) throw link;
+      if (!(writer instanceof SinewError)) return writer;
+      if (!worthWaiting) throw writer;
       await this.backOff();
       if (this.outOfTime) throw this.giveUp(opening.scene, undefined);
     }
   }
 
-  /** Tries each address once, while there is time and `goOn` agrees. A failure is the last one's. */
+  /** Tries each address once, while there is time and `shouldRetry` agrees. A failure is the last one's. */
   async round(
     opening: Tick,
     attempt: Attempt,
-    goOn: (failure: SinewError) => boolean,
-  ): Promise<Link | SinewError> {
+    shouldRetry: (failure: SinewError) => boolean,
+  ): Promise<WriterStream | SinewError> {
     for (let tried = 1; ; ++tried) {
       const index = this.#next;
       const address = this.#addresses[index] ?? '';
       this.#next = (index + 1) % this.#addresses.length;
-      const link = await orFailure(this.#tryAt(address, opening, attempt));
-      if (!(link instanceof SinewError)) {
+      const writer = await orFailure(this.#tryAt(address, opening, attempt));
+      if (!(writer instanceof SinewError)) {
         this.#failures.delete(address);
         this.#current = index;
-        return link;
+        return writer;
       }
-      this.#failures.set(address, link);
-      if (link.status === 'DEADLINE_EXCEEDED') this.#beMorePatient();
-      if (!goOn(link) || tried === this.#addresses.length || this.outOfTime) return link;
+      this.#failures.set(address, writer);
+      if (writer.status === 'DEADLINE_EXCEEDED') this.#doublePatience();
+      if (!shouldRetry(writer) || tried === this.#addresses.length || this.outOfTime) return writer;
     }
   }
 
@@ -126,7 +127,7 @@ export class ServerSearch {
   }
 
   /** Each attempt has a connection of its own: the last one's may be what has failed. */
-  async #tryAt(address: string, opening: Tick, attempt: Attempt): Promise<Link> {
+  async #tryAt(address: string, opening: Tick, attempt: Attempt): Promise<WriterStream> {
     const { silenceMs } = this.#settings;
     const leftMs = this.#deadline - performance.now();
     const transport = await Transport.connect(address, {
@@ -142,7 +143,7 @@ export class ServerSearch {
     }
   }
 
-  #beMorePatient(): void {
+  #doublePatience(): void {
     const { giveUpMs, silenceMs } = this.#settings;
     this.#patienceMs = Math.min(2 * this.#patienceMs, Math.max(giveUpMs, silenceMs));
   }

@@ -7,7 +7,7 @@ import { ChannelCredentials, type experimental } from '@grpc/grpc-js';
  * gRPC closes a connection gently, and so keeps one whose server has frozen, with all that is
  * queued on it, and the process cannot exit. Only the credentials get to see each socket.
  */
-export class SocketKeeper extends ChannelCredentials {
+export class SocketTracker extends ChannelCredentials {
   readonly #credentials: ChannelCredentials;
   readonly #sockets = new Set<Socket>();
 

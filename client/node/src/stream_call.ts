@@ -3,7 +3,7 @@ import { type ClientDuplexStream, type StatusObject, status } from '@grpc/grpc-j
 
 import { SinewError, fromGrpc, notAFrame } from './errors.js';
 import { type Frame, FrameSchema } from './generated/v1.js';
-import { Inbox } from './inbox.js';
+import { AsyncQueue } from './async_queue.js';
 import { decode } from './messages.js';
 import type { Transport } from './transport.js';
 
@@ -20,9 +20,9 @@ export const streamClosed = (): SinewError =>
 export class StreamCall {
   readonly #call: ClientDuplexStream<Buffer, Buffer>;
   readonly #patienceMs: () => number;
-  readonly #frames = new Inbox<Frame>();
-  readonly #written = new Inbox<void>();
-  readonly #finished = new Inbox<void>();
+  readonly #frames = new AsyncQueue<Frame>();
+  readonly #written = new AsyncQueue<void>();
+  readonly #finished = new AsyncQueue<void>();
   #unanswered = 0;
   #watchdog: NodeJS.Timeout | undefined;
   #end: SinewError | undefined;
@@ -72,7 +72,7 @@ export class StreamCall {
     if (this.#end) return;
     this.#end = reason;
     this.#watch(false);
-    for (const inbox of [this.#frames, this.#written, this.#finished]) inbox.end(reason);
+    for (const queue of [this.#frames, this.#written, this.#finished]) queue.end(reason);
     this.#call.cancel();
   }
 

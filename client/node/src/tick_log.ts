@@ -11,7 +11,7 @@ interface Entry {
 }
 
 /**
- * A tick's place counts all that were added before it, and stays as older ones are dropped. Its
+ * A tick's index counts all that were added before it, and stays as older ones are dropped. Its
  * number does not serve for that, since a number can come twice.
  */
 export class TickLog {
@@ -41,15 +41,15 @@ export class TickLog {
     return this.#begin + this.#entries.length;
   }
 
-  at(place: number): Entry {
-    const entry = this.#entries[place - this.#begin];
-    if (!entry) throw new RangeError(`the log has no tick at place ${place}`);
+  at(index: number): Entry {
+    const entry = this.#entries[index - this.#begin];
+    if (!entry) throw new RangeError(`the log has no tick at index ${index}`);
     return entry;
   }
 
-  /** The scene's last number when the tick at `place` is next. */
-  numberBefore(place: number): bigint {
-    return place === this.#begin ? this.#openingNumber : this.at(place - 1).number;
+  /** The scene's last number when the tick at `index` is next. */
+  numberBefore(index: number): bigint {
+    return index === this.#begin ? this.#openingNumber : this.at(index - 1).number;
   }
 
   /** Numbers and keeps `tick`, which asks for a snapshot if one is due. A refusal changes nothing. */
@@ -68,12 +68,12 @@ export class TickLog {
     this.#sinceSnapshot = snapshot ? { ticks: 0, bytes: 0 } : { ticks, bytes };
   }
 
-  /** Drops the ticks before `place` for a copy of the snapshot that they led to. */
-  shorten(place: number, snapshot: Uint8Array): void {
-    this.#openingNumber = this.numberBefore(place);
+  /** Drops the ticks before `index` for a copy of the snapshot that they led to. */
+  truncate(index: number, snapshot: Uint8Array): void {
+    this.#openingNumber = this.numberBefore(index);
     this.#opening = { ...this.#opening, open: undefined, restore: snapshot.slice() };
-    this.#entries.splice(0, place - this.#begin);
-    this.#begin = place;
+    this.#entries.splice(0, index - this.#begin);
+    this.#begin = index;
   }
 
   // A server would end the stream for any of these refusals.

@@ -7,7 +7,7 @@ import { SinewError, fromGrpc, orFailure } from './errors.js';
 import { IkService } from './generated/v1.js';
 import { decode, encode } from './messages.js';
 import { type ClientOptions, clientSettingsOf } from './options.js';
-import { SocketKeeper } from './sockets.js';
+import { SocketTracker } from './socket_tracker.js';
 
 interface Method<Request, Response> {
   name: string;
@@ -40,12 +40,12 @@ const percentEncoded = (bytes: Buffer): string =>
 export class Transport {
   readonly callTimeoutMs: number;
   readonly #token: string | undefined;
-  readonly #sockets: SocketKeeper;
+  readonly #sockets: SocketTracker;
   #client: grpc.Client | undefined;
 
   private constructor(
     client: grpc.Client,
-    sockets: SocketKeeper,
+    sockets: SocketTracker,
     token: string | undefined,
     callTimeoutMs: number,
   ) {
@@ -59,7 +59,7 @@ export class Transport {
   static async connect(address: string, options: ClientOptions): Promise<Transport> {
     const { connectTimeoutMs, callTimeoutMs } = clientSettingsOf(options);
     const { uri, credentials, settings } = await prepareChannel(address, options);
-    const sockets = new SocketKeeper(credentials);
+    const sockets = new SocketTracker(credentials);
     const client = new grpc.Client(uri, sockets, { ...CHANNEL_OPTIONS, ...settings });
     const transport = new Transport(client, sockets, options.token, callTimeoutMs);
     const { getServerInfo } = IkService.method;

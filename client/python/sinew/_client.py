@@ -7,15 +7,15 @@ from google.protobuf.message import Message
 
 from . import v1
 from ._options import ClientOptions
-from ._transport import Answer, CallOff, Transport
+from ._transport import Answer, Cancellation, Transport
 
 
 class Client:
     """A connection to a server, from `connect`. Threads may share it. It retries nothing."""
 
-    def __init__(self, transport: Transport, call_off: CallOff | None = None) -> None:
+    def __init__(self, transport: Transport, cancellation: Cancellation | None = None) -> None:
         self._transport = transport
-        self._call_off = call_off
+        self._cancellation = cancellation
 
     @classmethod
     def connect(cls, address: str, options: ClientOptions | None = None) -> Self:
@@ -102,4 +102,4 @@ class Client:
         return self._call("GetServerInfo", v1.GetServerInfoRequest(), v1.GetServerInfoResponse)
 
     def _call(self, method: str, request: Message, answer: type[Answer], scene: str = "") -> Answer:
-        return self._transport.call(method, request, answer, scene, call_off=self._call_off)
+        return self._transport.call(method, request, answer, scene, cancellation=self._cancellation)

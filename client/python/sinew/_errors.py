@@ -43,8 +43,8 @@ def from_grpc(failure: grpc.RpcError) -> Error:
     return Error(failure.code(), failure.details() or failure.code().name)
 
 
-def may_pass(failure: Error) -> bool:
-    """Whether it is of the way to a server, or of that server, and so no fault of the caller's."""
+def is_transient(failure: Error) -> bool:
+    """Whether the network or the server caused it, so that another attempt may succeed."""
     if failure.status == Status.NOT_FOUND:
         return failure.code != "scene-deleted"
     return failure.status in _OF_THE_WAY

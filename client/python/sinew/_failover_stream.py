@@ -1,4 +1,4 @@
-"""The thread that keeps a scene alive, for plain code and for asyncio alike."""
+"""A stream of ticks that fails over from one server to the next. Both RemoteScenes use it."""
 
 import logging
 import threading
@@ -8,12 +8,12 @@ from time import monotonic
 
 from . import v1
 from ._client import Client
-from ._errors import Error, Status, may_pass, quoted
-from ._ledger import Ledger
-from ._link import Link, silence
+from ._errors import Error, Status, is_transient, quoted
 from ._options import RemoteSceneOptions, SceneMove
-from ._search import ServerSearch
+from ._send_window import SendWindow
+from ._server_search import ServerSearch
 from ._tick_log import TickLog
+from ._writer_stream import WriterStream, silence
 
 _logger = logging.getLogger("sinew")
 
@@ -29,8 +29,8 @@ class _Outage:
     replayed: int = 0
 
 
-class Keeper:
-    """Takes frames, sends heartbeats and recovers. Its thread alone replaces the link.
+class FailoverStream:
+    """Takes frames, sends heartbeats and recovers. Its thread alone replaces the writer.
 
     No method waits. A caller waits for one of the predicates, on `changed` or through `on_change`,
     and then acts.
@@ -44,11 +44,11 @@ class Keeper:
         on_change: Callable[[], None] = lambda: None,
     ) -> None:
         self.id = opening.scene
-        self.changed = threading.Condition()  # Its lock guards the ledger and the end.
+        self.changed = threading.Condition()  # Its lock guards the window and the end.
         self._options = options
         self._on_change = on_change
         self._search = ServerSearch(addresses, options)
-        self._ledger = Ledger(TickLog(opening, options))
+        self._window = SendWindow(TickLog(opening, options))
         self._outage: _Outage | None = None
         self._leave_at = 0.0  # When a draining server may be left, or when leaving it began.
         self._opened = self._finished = False
@@ -68,22 +68,22 @@ class Keeper:
 
     def can_send(self) -> bool:
         with self.changed:
-            return bool(self._end) or self._ledger.unanswered < self._options.ticks_ahead
+            return bool(self._end) or self._window.unanswered < self._options.ticks_ahead
 
     def send(self, tick: v1.Tick) -> None:
         with self.changed:
             self._check_alive()
-            self._ledger.log.add(tick)
-            self._ledger.flush()
+            self._window.log.add(tick)
+            self._window.flush()
 
     def can_receive(self) -> bool:
         with self.changed:
-            return bool(self._end or self._ledger.frames or not self._ledger.unanswered)
+            return bool(self._end or self._window.frames or not self._window.unanswered)
 
     def receive(self) -> v1.Frame:
         with self.changed:
-            if self._ledger.frames:
-                return self._ledger.frames.popleft()
+            if self._window.frames:
+                return self._window.frames.popleft()
             self._check_alive()
         raise Error(
             Status.FAILED_PRECONDITION, "no-frame-due: send a tick before receiving its frame"
@@ -99,7 +99,7 @@ class Keeper:
     @property
     def pending(self) -> int:
         with self.changed:
-            return self._ledger.unanswered + len(self._ledger.frames)
+            return self._window.unanswered + len(self._window.frames)
 
     @property
     def address(self) -> str:
@@ -114,9 +114,9 @@ class Keeper:
     def _stop(self, reason: Error) -> None:
         with self.changed:
             self._end = self._end or reason
-            if link := self._ledger.link:
-                link.interrupt(self._end)
-        self._search.called_off.set()
+            if writer := self._window.writer:
+                writer.interrupt(self._end)
+        self._search.cancelled.set()
         self._notify()
 
     def _notify(self) -> None:
@@ -145,10 +145,10 @@ class Keeper:
                 self._notify()
 
     def _open(self) -> None:
-        link = self._search.first_home(self._ledger.log.opening)
+        writer = self._search.find_first_server(self._window.log.opening)
         self._search.reset()
-        self._ledger.log.opening_number = link.number
-        self._adopt(link)
+        self._window.log.opening_number = writer.number
+        self._adopt(writer)
         self._opened = True
         self._notify()
 
@@ -157,100 +157,102 @@ class Keeper:
             self._serve()
             return
         except Error as failure:
-            if self._end or not (may_pass(failure) or _is_short_of_memory(failure)):
+            if self._end or not (is_transient(failure) or _is_short_of_memory(failure)):
                 raise
             cause = failure
         self._recover(cause)
 
     def _serve(self) -> None:
-        """Waits for one frame, or until it is time for a heartbeat. An error ends the link."""
-        assert self._ledger.link
-        frame = self._ledger.link.receive(self._time_to_spare())
+        """Waits for one frame, or until it is time for a heartbeat. An error ends the writer."""
+        assert self._window.writer
+        frame = self._window.writer.receive(self._time_to_next_timer())
         if frame is None:
             self._on_quiet()
             return
         draining = frame.draining
         with self.changed:
-            is_new = self._ledger.take(frame)
+            is_new = self._window.take(frame)
         if is_new:
             self._notify()
         if draining:
             self._on_draining()
 
-    def _time_to_spare(self) -> float:
+    def _time_to_next_timer(self) -> float:
         with self.changed:
-            quiet = monotonic() - self._ledger.quiet_since
-            if self._ledger.owed:
+            quiet = monotonic() - self._window.quiet_since
+            if self._window.in_flight:
                 return self._search.patience - quiet
-            # The caller may send meanwhile, and then an answer is owed.
+            # The caller may send meanwhile, and then a tick is in flight.
             return min(self._options.heartbeat - quiet, self._search.patience)
 
     def _on_quiet(self) -> None:
         with self.changed:
-            quiet = monotonic() - self._ledger.quiet_since
-            if self._ledger.owed and quiet >= self._search.patience:
+            quiet = monotonic() - self._window.quiet_since
+            if self._window.in_flight and quiet >= self._search.patience:
                 raise silence(self._search.patience)
-            if not self._ledger.owed and quiet >= self._options.heartbeat:
-                self._ledger.beat(snapshot=False)
+            if not self._window.in_flight and quiet >= self._options.heartbeat:
+                self._window.send_heartbeat(snapshot=False)
 
     def _on_draining(self) -> None:
         """Holds new ticks back, takes a snapshot and looks for another server.
 
         The old one is kept until there is one, since it serves until its grace time is over.
         """
-        ledger = self._ledger
+        window = self._window
         with self.changed:
-            if ledger.flowing and monotonic() >= self._leave_at:
-                ledger.flowing = False
+            if window.sending and monotonic() >= self._leave_at:
+                window.sending = False
                 self._leave_at = monotonic()
-                ledger.beat(snapshot=True)
-            if ledger.flowing or ledger.owed:
+                window.send_heartbeat(snapshot=True)
+            if window.sending or window.in_flight:
                 return
-            standing = ledger.standing
+            watermarks = window.watermarks
         if not self._outage:
             self._search.reset()
-        outage = self._outage or _Outage(None, self.address, self._leave_at, ledger.answered)
-        if link := self._search.better_home(ledger.log.opening, standing):
+        outage = self._outage or _Outage(None, self.address, self._leave_at, window.answered)
+        if writer := self._search.find_other_server(window.log.opening, watermarks):
             self._outage = outage
-            self._adopt(link)
+            self._adopt(writer)
             return
         # Most of the time goes to ticks, however long the attempts take.
         spent = monotonic() - self._leave_at
         self._leave_at = monotonic() + max(4 * spent, self._options.heartbeat / 4)
         with self.changed:
-            ledger.flowing = True
-            ledger.flush()
+            window.sending = True
+            window.flush()
 
     def _recover(self, cause: Error) -> None:
-        ledger = self._ledger
+        window = self._window
         with self.changed:
-            since = ledger.quiet_since if ledger.owed else monotonic()
-            self._drop_link()
-            standing = ledger.standing
+            since = window.quiet_since if window.in_flight else monotonic()
+            self._drop_writer()
+            watermarks = window.watermarks
         again = self._outage is not None
         if not again:
             self._search.reset()
-            self._outage = _Outage(cause, self.address, since, ledger.answered)
-        self._adopt(self._search.next_home(ledger.log.opening, standing, cause, rest=again))
+            self._outage = _Outage(cause, self.address, since, window.answered)
+        self._adopt(
+            self._search.find_next_server(window.log.opening, watermarks, cause, back_off=again)
+        )
 
-    def _adopt(self, link: Link) -> None:
+    def _adopt(self, writer: WriterStream) -> None:
         with self.changed:
-            self._drop_link()
-            self._ledger.adopt(link)
+            self._drop_writer()
+            self._window.adopt(writer)
         self._leave_at = monotonic()
         if self._outage:
-            self._outage.replayed += self._ledger.answered - self._ledger.solved
+            self._outage.replayed += self._window.answered - self._window.solved
 
-    def _drop_link(self) -> None:
-        if link := self._ledger.unlink():
-            link.discard()
+    def _drop_writer(self) -> None:
+        if writer := self._window.detach_writer():
+            writer.discard()
 
     def _report_if_caught_up(self) -> None:
-        outage, ledger = self._outage, self._ledger
-        if not outage or not ledger.link:
+        outage, window = self._outage, self._window
+        if not outage or not window.writer:
             return
         with self.changed:
-            if ledger.solved < min(ledger.log.end, outage.answered + 1):
+            if window.solved < min(window.log.end, outage.answered + 1):
                 return
         self._outage = None
         self._search.reset()
@@ -258,7 +260,7 @@ class Keeper:
             cause=outage.cause,
             from_address=outage.address,
             to_address=self.address,
-            took_over=ledger.link.took_over,
+            took_over=window.writer.took_over,
             replayed=outage.replayed,
             pause=monotonic() - outage.since,
         )
@@ -271,12 +273,12 @@ class Keeper:
     def _clean_up(self) -> None:
         """The scene stays until the caller closes it, to be looked at after an error."""
         with self.changed:
-            link = self._ledger.unlink()
-        if not link:
+            writer = self._window.detach_writer()
+        if not writer:
             return
-        link.cancel()
+        writer.cancel()
         self._closing.wait()
-        with Client(link.transport) as client:
+        with Client(writer.transport) as client:
             if self._end and self._end.status in (Status.ABORTED, Status.NOT_FOUND):
                 return
             try:

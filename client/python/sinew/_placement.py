@@ -1,20 +1,20 @@
-"""Gives a scene a home on one server, and a link to it."""
+"""Places a scene on one server, and opens the stream that ticks it."""
 
 from typing import NamedTuple
 
 from . import v1
 from ._client import Client
 from ._errors import Error, Status, quoted
-from ._link import Link
 from ._transport import Transport
+from ._writer_stream import WriterStream
 
 
-class Standing(NamedTuple):
-    """The numbers of the last ticks that a scene's writer knows of."""
+class TickWatermarks(NamedTuple):
+    """How far the client has got, as tick numbers."""
 
-    opening: int  # Which its opening has applied.
-    answered: int  # Whose frame it has.
-    sent: int  # Which any server can have had from it.
+    opening: int  # The last tick that the opening already includes.
+    answered: int  # The last tick whose frame has arrived.
+    sent: int  # The last tick that was sent to any server.
 
 
 class Placement:
@@ -40,40 +40,41 @@ class Placement:
             "another id",
         )
 
-    def create(self) -> Link:
-        return Link(self._transport, self._opening)
+    def create(self) -> WriterStream:
+        return WriterStream(self._transport, self._opening)
 
-    def resume(self, standing: Standing) -> Link:
+    def resume(self, watermarks: TickWatermarks) -> WriterStream:
         """Creates the scene, takes it over or replaces it. ABORTED if another has ticked it."""
         # It creates before it looks, since a proxy sends a look to the server that is being left.
         try:
-            link = self.create()
+            writer = self.create()
         except Error as failure:
             if failure.status != Status.ALREADY_EXISTS:
                 raise
-            link = self._reclaim(standing)
-        if link.number == (standing.answered if link.took_over else standing.opening):
-            return link
+            writer = self._reclaim(watermarks)
+        if writer.number == (watermarks.answered if writer.took_over else watermarks.opening):
+            return writer
         # A tick that was held up on the old stream has arrived. The next attempt will see it.
-        link.cancel()
+        writer.cancel()
         raise Error(
-            Status.UNAVAILABLE, f"conflict: the scene moved to tick {link.number} as it was resumed"
+            Status.UNAVAILABLE,
+            f"conflict: the scene moved to tick {writer.number} as it was resumed",
         )
 
-    def _reclaim(self, standing: Standing) -> Link:
+    def _reclaim(self, watermarks: TickWatermarks) -> WriterStream:
         found = self._last_number()
-        if found > standing.sent:
+        if found > watermarks.sent:
             raise Error(
                 Status.ABORTED,
                 f"taken-over: scene {quoted(self._id)} is at tick {found}, and this writer sent "
-                f"none past {standing.sent}; a scene has one writer",
+                f"none past {watermarks.sent}; a scene has one writer",
             )
         heartbeat = v1.Tick(scene=self._id, heartbeat=True)
-        if found == standing.answered:
-            return Link(self._transport, heartbeat, took_over=True)
+        if found == watermarks.answered:
+            return WriterStream(self._transport, heartbeat, took_over=True)
         # Either frames were lost on the way, or this is a copy that an earlier move left behind.
         if not self._opening.HasField("open") and self._replace():
-            return Link(self._transport, heartbeat)
+            return WriterStream(self._transport, heartbeat)
         self._client.delete_scene(self._id)
         return self.create()
 

@@ -8,7 +8,7 @@ from typing import Self
 
 from . import v1
 from ._errors import invalid
-from ._keeper import Keeper
+from ._failover_stream import FailoverStream
 from ._options import RemoteSceneOptions
 
 Addresses = str | Sequence[str]
@@ -39,24 +39,24 @@ class SceneHandle:
         on_change: Callable[[], None] = lambda: None,
     ) -> None:
         addresses = [addresses] if isinstance(addresses, str) else addresses
-        self._keeper = Keeper(addresses, opening, options, on_change)
+        self._failover = FailoverStream(addresses, opening, options, on_change)
         # Otherwise heartbeats would keep a forgotten scene on its server for good.
-        weakref.finalize(self, self._keeper.close).atexit = False  # type: ignore[misc]
+        weakref.finalize(self, self._failover.close).atexit = False  # type: ignore[misc]
 
     @property
     def id(self) -> str:
         """The scene's id, which is made up if it was given none."""
-        return self._keeper.id
+        return self._failover.id
 
     @property
     def address(self) -> str:
         """The one that it uses, or used last."""
-        return self._keeper.address
+        return self._failover.address
 
     @property
     def pending(self) -> int:
         """How many ticks were sent whose frames `receive` has not returned."""
-        return self._keeper.pending
+        return self._failover.pending
 
 
 class RemoteScene(SceneHandle):
@@ -98,37 +98,37 @@ class RemoteScene(SceneHandle):
 
     def send(self, tick: v1.Tick) -> None:
         """Waits neither for the frame nor for a server. The tick needs no `scene` or `number`."""
-        with self._keeper.changed:
-            self._until(self._keeper.can_send)
-            self._keeper.send(tick)
+        with self._failover.changed:
+            self._until(self._failover.can_send)
+            self._failover.send(tick)
 
     def receive(self) -> v1.Frame:
         """Waits for the next frame."""
-        with self._keeper.changed:
-            self._until(self._keeper.can_receive)
-            return self._keeper.receive()
+        with self._failover.changed:
+            self._until(self._failover.can_receive)
+            return self._failover.receive()
 
     def ready(self, patience: float = 0) -> bool:
         """Whether `receive` would return at once. It waits up to `patience` seconds for that."""
-        return self._until(self._keeper.can_receive, min(patience, threading.TIMEOUT_MAX))
+        return self._until(self._failover.can_receive, min(patience, threading.TIMEOUT_MAX))
 
     def close(self) -> None:
         """Stops without waiting for frames, and deletes the scene unless another writer has it."""
-        self._keeper.close()
-        if threading.current_thread() is not self._keeper.thread:
-            self._until(self._keeper.has_finished)
+        self._failover.close()
+        if threading.current_thread() is not self._failover.thread:
+            self._until(self._failover.has_finished)
 
     def _started(self) -> Self:
         try:
-            self._until(self._keeper.can_start)
-            self._keeper.start()
+            self._until(self._failover.can_start)
+            self._failover.start()
         except BaseException:
-            self._keeper.close()
+            self._failover.close()
             raise
         return self
 
     def _until(self, holds: Callable[[], bool], patience: float | None = None) -> bool:
-        if patience != 0 and threading.current_thread() is self._keeper.thread:
+        if patience != 0 and threading.current_thread() is self._failover.thread:
             raise invalid("conflict: on_move: it holds the scene up; send and receive outside it")
-        with self._keeper.changed:
-            return self._keeper.changed.wait_for(holds, patience)
+        with self._failover.changed:
+            return self._failover.changed.wait_for(holds, patience)

@@ -8,11 +8,11 @@ from time import monotonic
 
 from . import v1
 from ._access import find_destination
-from ._errors import Error, Status, invalid, may_pass, quoted
-from ._link import Link
+from ._errors import Error, Status, invalid, is_transient, quoted
 from ._options import RemoteSceneOptions
-from ._placement import Placement, Standing
+from ._placement import Placement, TickWatermarks
 from ._transport import Transport
+from ._writer_stream import WriterStream
 
 _FIRST_BACKOFF = 0.02
 _LONGEST_BACKOFF = 1.0
@@ -30,7 +30,7 @@ class ServerSearch:
         # A mistake in a spare address must not wait for the day that it is needed.
         for address in addresses:
             find_destination(address, options.client)
-        self.called_off = threading.Event()
+        self.cancelled = threading.Event()
         self._addresses = tuple(addresses)
         self._options = options
         self._random = random.Random()  # The caller may have seeded the module's.
@@ -49,27 +49,27 @@ class ServerSearch:
         self._deadline = monotonic() + self._options.give_up
         self._backoff = _FIRST_BACKOFF
 
-    def first_home(self, opening: v1.Tick) -> Link:
+    def find_first_server(self, opening: v1.Tick) -> WriterStream:
         """Creates the scene. A refusal ends the search, unless it says that a server is full."""
         unanswered = False  # Once an opening has been, a scene that is found may be this one.
         worth_waiting = False
 
-        def create(server: Placement) -> Link:
+        def create(server: Placement) -> WriterStream:
             nonlocal unanswered
             if not unanswered:
                 server.check_free()
             try:
                 return server.create()
             except Error as failure:
-                unanswered |= may_pass(failure) and failure.code != "draining"
+                unanswered |= is_transient(failure) and failure.code != "draining"
                 raise
 
         while True:
             for _ in self._addresses:
                 outcome = self._attempt(opening, create)
-                if isinstance(outcome, Link):
+                if isinstance(outcome, WriterStream):
                     return outcome
-                if may_pass(outcome):
+                if is_transient(outcome):
                     worth_waiting = True
                 elif outcome.status != Status.RESOURCE_EXHAUSTED:
                     raise outcome
@@ -78,40 +78,44 @@ class ServerSearch:
             if not worth_waiting:
                 raise self._failures[self._addresses[self._next - 1]]
             worth_waiting = False
-            self._rest()
+            self._back_off()
             if self._is_over():
                 raise self._give_up(opening.scene, None)
 
-    def next_home(self, opening: v1.Tick, standing: Standing, cause: Error, rest: bool) -> Link:
-        """Resumes the scene, in as many rounds as there is time for. It may `rest` first."""
+    def find_next_server(
+        self, opening: v1.Tick, watermarks: TickWatermarks, cause: Error, back_off: bool
+    ) -> WriterStream:
+        """Resumes the scene, in as many rounds as there is time for. It may `back_off` first."""
         self._note_loss(cause)
         while True:
-            if rest:
-                self._rest()
+            if back_off:
+                self._back_off()
             if self._is_over():
                 raise self._give_up(opening.scene, cause)
-            if link := self._round(opening, standing):
-                return link
-            rest = True
+            if writer := self._round(opening, watermarks):
+                return writer
+            back_off = True
 
-    def better_home(self, opening: v1.Tick, standing: Standing) -> Link | None:
+    def find_other_server(
+        self, opening: v1.Tick, watermarks: TickWatermarks
+    ) -> WriterStream | None:
         """One round, for a scene whose server is draining."""
         self._note_loss(None)
-        return self._round(opening, standing)
+        return self._round(opening, watermarks)
 
     def _note_loss(self, cause: Error | None) -> None:
         """A connection that broke is tried first. After any other loss, the others are."""
         silent = cause is not None and cause.status == Status.DEADLINE_EXCEEDED
         if silent:
-            self._be_more_patient()
+            self._double_patience()
         move_on = cause is None or silent or cause.status == Status.RESOURCE_EXHAUSTED
         self._next = (self._current + move_on) % len(self._addresses)
 
-    def _round(self, opening: v1.Tick, standing: Standing) -> Link | None:
-        """A refusal that would end a start is outwaited: a server may be full or set up wrongly."""
+    def _round(self, opening: v1.Tick, watermarks: TickWatermarks) -> WriterStream | None:
+        """Unlike the first search, it goes on after a refusal: one server may be misconfigured."""
         for _ in self._addresses:
-            outcome = self._attempt(opening, lambda server: server.resume(standing))
-            if isinstance(outcome, Link):
+            outcome = self._attempt(opening, lambda server: server.resume(watermarks))
+            if isinstance(outcome, WriterStream):
                 return outcome
             if outcome.status == Status.ABORTED:
                 raise outcome
@@ -119,7 +123,9 @@ class ServerSearch:
                 break
         return None
 
-    def _attempt(self, opening: v1.Tick, place: Callable[[Placement], Link]) -> Link | Error:
+    def _attempt(
+        self, opening: v1.Tick, place: Callable[[Placement], WriterStream]
+    ) -> WriterStream | Error:
         """Tries the next address."""
         index, self._next = self._next, (self._next + 1) % len(self._addresses)
         address = self._addresses[index]
@@ -129,27 +135,27 @@ class ServerSearch:
         transport = None
         try:
             transport = Transport(address, client)
-            link = place(Placement(transport, opening))
+            writer = place(Placement(transport, opening))
         except Error as failure:
             if transport:
                 transport.discard()
             if failure.status == Status.DEADLINE_EXCEEDED:
-                self._be_more_patient()
+                self._double_patience()
             self._failures[address] = failure
             return failure
         self._failures.pop(address, None)
         self._current = index
-        return link
+        return writer
 
-    def _rest(self) -> None:
+    def _back_off(self) -> None:
         """For a random time, so that a dead server's scenes spread."""
-        self.called_off.wait(self._backoff * self._random.uniform(0.5, 1))
+        self.cancelled.wait(self._backoff * self._random.uniform(0.5, 1))
         self._backoff = min(2 * self._backoff, _LONGEST_BACKOFF)
 
     def _is_over(self) -> bool:
-        return self.called_off.is_set() or monotonic() >= self._deadline
+        return self.cancelled.is_set() or monotonic() >= self._deadline
 
-    def _be_more_patient(self) -> None:
+    def _double_patience(self) -> None:
         self.patience = min(2 * self.patience, max(self._options.give_up, self._options.silence))
 
     def _give_up(self, id: str, cause: Error | None) -> Error:

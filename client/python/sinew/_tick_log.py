@@ -14,7 +14,7 @@ class Entry(NamedTuple):
 
 
 class TickLog:
-    """A tick's place counts all that were added before it, and stays as older ones are dropped.
+    """A tick's index counts all that were added before it, and stays as older ones are dropped.
 
     Its number does not serve for that, since a number can come twice.
     """
@@ -32,12 +32,12 @@ class TickLog:
     def end(self) -> int:
         return self.begin + len(self._entries)
 
-    def __getitem__(self, place: int) -> Entry:
-        return self._entries[place - self.begin]
+    def __getitem__(self, index: int) -> Entry:
+        return self._entries[index - self.begin]
 
-    def number_before(self, place: int) -> int:
-        """The scene's last number when the tick at `place` is next."""
-        return self.opening_number if place == self.begin else self[place - 1].number
+    def number_before(self, index: int) -> int:
+        """The scene's last number when the tick at `index` is next."""
+        return self.opening_number if index == self.begin else self[index - 1].number
 
     def add(self, tick: v1.Tick) -> None:
         """Numbers the tick, and keeps its bytes. A refusal changes nothing."""
@@ -56,12 +56,12 @@ class TickLog:
         # Messages that are joined parse as one, so the caller's stays as it is.
         self._entries.append(Entry(wire + added.SerializeToString(), tick.snapshot, added.number))
 
-    def shorten(self, place: int, snapshot: bytes) -> None:
-        """Drops the ticks before `place` for the snapshot that they led to."""
-        self.opening_number = self.number_before(place)
+    def truncate(self, index: int, snapshot: bytes) -> None:
+        """Drops the ticks before `index` for the snapshot that they led to."""
+        self.opening_number = self.number_before(index)
         self.opening = v1.Tick(scene=self.opening.scene, heartbeat=True, restore=snapshot)
-        del self._entries[: place - self.begin]
-        self.begin = place
+        del self._entries[: index - self.begin]
+        self.begin = index
 
     def _check(self, tick: v1.Tick) -> None:
         """A server would end the stream for any of these."""

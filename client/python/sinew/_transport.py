@@ -17,7 +17,7 @@ from ._options import ClientOptions
 
 Answer = TypeVar("Answer", bound=Message)
 
-CallOff = Future[None]  # Once it is done, the calls that were given it are cancelled.
+Cancellation = Future[None]  # Once it is done, the calls that were given it are cancelled.
 
 _SERVICE = "/sinew.v1.IkService/"
 _HOUR_MS = 3_600_000
@@ -25,7 +25,7 @@ _HOUR_MS = 3_600_000
 _MOST_ID_BYTES = 1024
 
 
-class Answers(Generic[Answer]):
+class ResponseStream(Generic[Answer]):
     """Of a streaming call. One thread reads them, and any may cancel it."""
 
     def __init__(self, call: grpc.Call, explain: Callable[[Error], Error] | None = None) -> None:
@@ -48,7 +48,7 @@ class Transport:
     """One connection to a Sinew server that has answered."""
 
     def __init__(
-        self, address: str, options: ClientOptions, call_off: CallOff | None = None
+        self, address: str, options: ClientOptions, cancellation: Cancellation | None = None
     ) -> None:
         self.options = options
         for first in (True, False):
@@ -60,7 +60,7 @@ class Transport:
                     v1.GetServerInfoRequest(),
                     v1.GetServerInfoResponse,
                     timeout=options.connect_timeout,
-                    call_off=call_off,
+                    cancellation=cancellation,
                 )
             except Error as failure:
                 self.close()
@@ -76,7 +76,7 @@ class Transport:
         answer: type[Answer],
         scene: str = "",
         timeout: float | None = None,
-        call_off: CallOff | None = None,
+        cancellation: Cancellation | None = None,
     ) -> Answer:
         rpc = self._open().unary_unary(_SERVICE + method, None, answer.FromString)
         sent = (
@@ -86,11 +86,11 @@ class Transport:
         )
         response: Answer
         try:
-            if call_off is None:
+            if cancellation is None:
                 response = rpc(*sent)
             else:
                 call = rpc.future(*sent)
-                call_off.add_done_callback(lambda _: call.cancel())
+                cancellation.add_done_callback(lambda _: call.cancel())
                 response = call.result()
         except grpc.RpcError as failure:
             raise from_grpc(failure) from None
@@ -101,16 +101,16 @@ class Transport:
             raise
         return response
 
-    def stream(self, ticks: Iterator[bytes], scene: str) -> Answers[v1.Frame]:
+    def stream(self, ticks: Iterator[bytes], scene: str) -> ResponseStream[v1.Frame]:
         """A thread of gRPC's takes the ticks."""
         rpc = self._open().stream_stream(_SERVICE + "Stream", None, v1.Frame.FromString)
         name = secrets.token_hex(8)
         call = rpc(ticks, metadata=[*self._headers(scene), ("sinew-stream", name)])
-        return Answers(call, lambda end: self._why_ended(scene, name, end))
+        return ResponseStream(call, lambda end: self._why_ended(scene, name, end))
 
-    def watch(self, request: v1.WatchRequest) -> Answers[v1.WatchResponse]:
+    def watch(self, request: v1.WatchRequest) -> ResponseStream[v1.WatchResponse]:
         rpc = self._open().unary_stream(_SERVICE + "Watch", None, v1.WatchResponse.FromString)
-        return Answers(rpc(request.SerializeToString(), metadata=self._headers(request.id)))
+        return ResponseStream(rpc(request.SerializeToString(), metadata=self._headers(request.id)))
 
     def close(self) -> None:
         """Cancels its calls, and waits for them."""

@@ -1,4 +1,4 @@
-"""A stream that is a scene's writer."""
+"""The stream that ticks a scene."""
 
 import threading
 from collections.abc import Iterator
@@ -9,32 +9,32 @@ from ._errors import Error, Status
 from ._transport import Transport
 
 
-class Link:
+class WriterStream:
     """Sending never waits, and frames are read as they come, so neither can hold up the other."""
 
     def __init__(
         self, transport: Transport, heartbeat: v1.Tick, *, took_over: bool = False
     ) -> None:
-        """Returns once `heartbeat` has been answered. Nothing is then owed."""
+        """Returns once `heartbeat` has been answered. No tick is then in flight."""
         self.transport = transport
         self.took_over = took_over  # The scene is as it was left. Otherwise it is its opening.
-        self._outbox: SimpleQueue[bytes | None] = SimpleQueue()
-        self._inbox: SimpleQueue[v1.Frame | Error] = SimpleQueue()
-        self._answers = transport.stream(self._ticks(), heartbeat.scene)
-        threading.Thread(target=self._read, name="sinew-link", daemon=True).start()
+        self._to_send: SimpleQueue[bytes | None] = SimpleQueue()
+        self._received: SimpleQueue[v1.Frame | Error] = SimpleQueue()
+        self._responses = transport.stream(self._ticks(), heartbeat.scene)
+        threading.Thread(target=self._read, name="sinew-writer", daemon=True).start()
         try:
-            self.number = self._greet(heartbeat)  # Of the scene's last tick, as the link began.
+            self.number = self._handshake(heartbeat)  # Of the scene's last tick so far.
         except Error:
             self.cancel()
             raise
 
     def send(self, tick: bytes) -> None:
-        self._outbox.put(tick)
+        self._to_send.put(tick)
 
     def receive(self, patience: float) -> v1.Frame | None:
-        """The next frame, or None if none came in time. An error ends the link."""
+        """The next frame, or None if none came in time. An error ends the writer."""
         try:
-            answer = self._inbox.get(timeout=max(patience, 0))
+            answer = self._received.get(timeout=max(patience, 0))
         except Empty:
             return None
         if isinstance(answer, Error):
@@ -43,19 +43,19 @@ class Link:
 
     def interrupt(self, reason: Error) -> None:
         """Has `receive` raise it. Any thread may call this."""
-        self._inbox.put(reason)
+        self._received.put(reason)
 
     def cancel(self) -> None:
         """Ends the stream, and leaves the connection open."""
-        self._answers.cancel()
-        self._outbox.put(None)
+        self._responses.cancel()
+        self._to_send.put(None)
 
     def discard(self) -> None:
         """Ends both."""
         self.cancel()
         self.transport.discard()
 
-    def _greet(self, heartbeat: v1.Tick) -> int:
+    def _handshake(self, heartbeat: v1.Tick) -> int:
         patience = self.transport.options.call_timeout
         self.send(heartbeat.SerializeToString())
         frame = self.receive(patience)
@@ -66,13 +66,13 @@ class Link:
         return frame.number
 
     def _ticks(self) -> Iterator[bytes]:
-        while (tick := self._outbox.get()) is not None:
+        while (tick := self._to_send.get()) is not None:
             yield tick
 
     def _read(self) -> None:
         try:
-            while (frame := self._answers.read()) is not None:
-                self._inbox.put(frame)
+            while (frame := self._responses.read()) is not None:
+                self._received.put(frame)
             self.interrupt(Error(Status.UNAVAILABLE, "stream-closed: the server ended the stream"))
         except Error as failure:
             self.interrupt(failure)

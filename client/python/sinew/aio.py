@@ -10,8 +10,8 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from . import _client, v1
 from ._options import ClientOptions, RemoteSceneOptions
-from ._scene import Addresses, SceneHandle, opening_of_scene, opening_of_snapshot
-from ._transport import CallOff, Transport
+from ._remote_scene import Addresses, SceneHandle, opening_of_scene, opening_of_snapshot
+from ._transport import Cancellation, Transport
 
 __all__ = ["Client", "RemoteScene"]
 
@@ -19,13 +19,13 @@ _Arguments = ParamSpec("_Arguments")
 _Result = TypeVar("_Result")
 
 
-async def _until_cancelled(work: Callable[[CallOff], _Result]) -> _Result:
+async def _until_cancelled(work: Callable[[Cancellation], _Result]) -> _Result:
     """Runs it in the default executor. A task that is cancelled cancels its calls."""
-    call_off = CallOff()
+    cancellation = Cancellation()
     try:
-        return await asyncio.to_thread(work, call_off)
+        return await asyncio.to_thread(work, cancellation)
     finally:
-        call_off.set_result(None)
+        cancellation.set_result(None)
 
 
 def _in_thread(
@@ -36,7 +36,9 @@ def _in_thread(
         self: "Client", /, *args: _Arguments.args, **kwargs: _Arguments.kwargs
     ) -> _Result:
         return await _until_cancelled(
-            lambda call_off: method(_client.Client(self._transport, call_off), *args, **kwargs)
+            lambda cancellation: method(
+                _client.Client(self._transport, cancellation), *args, **kwargs
+            )
         )
 
     return call
@@ -146,30 +148,30 @@ class RemoteScene(SceneHandle):
     async def send(self, tick: v1.Tick) -> None:
         """Waits neither for the frame nor for a server. The tick needs no `scene` or `number`."""
         async with self._sending:
-            await self._until(self._keeper.can_send)
-            self._keeper.send(tick)
+            await self._until(self._failover.can_send)
+            self._failover.send(tick)
 
     async def receive(self) -> v1.Frame:
         """Waits for the next frame."""
         async with self._receiving:
-            await self._until(self._keeper.can_receive)
-            return self._keeper.receive()
+            await self._until(self._failover.can_receive)
+            return self._failover.receive()
 
     def ready(self) -> bool:
         """Whether `receive` would return at once."""
-        return self._keeper.can_receive()
+        return self._failover.can_receive()
 
     async def close(self) -> None:
         """Stops without waiting for frames, and deletes the scene unless another writer has it."""
-        self._keeper.close()
-        await self._until(self._keeper.has_finished)
+        self._failover.close()
+        await self._until(self._failover.has_finished)
 
     async def _started(self) -> Self:
         try:
-            await self._until(self._keeper.can_start)
-            self._keeper.start()
+            await self._until(self._failover.can_start)
+            self._failover.start()
         except BaseException:
-            self._keeper.close()
+            self._failover.close()
             raise
         return self
 

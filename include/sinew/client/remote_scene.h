@@ -16,7 +16,7 @@
 
 namespace sinew {
 namespace client_internal {
-class SceneKeeper;
+class FailoverStream;
 }  // namespace client_internal
 
 // One interruption that a scene has come through.
@@ -99,9 +99,9 @@ class RemoteScene {
  private:
   static absl::StatusOr<RemoteScene> Start(std::vector<std::string> addresses, v1::Tick opening,
                                            RemoteSceneOptions options);
-  explicit RemoteScene(std::unique_ptr<client_internal::SceneKeeper> keeper);
+  explicit RemoteScene(std::unique_ptr<client_internal::FailoverStream> failover);
 
-  std::unique_ptr<client_internal::SceneKeeper> keeper_;
+  std::unique_ptr<client_internal::FailoverStream> failover_;
 };
 
 }  // namespace sinew
