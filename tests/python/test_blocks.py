@@ -1,15 +1,12 @@
 """Arrays in and out."""
 
-import dataclasses
 import re
-from typing import get_args, is_typeddict
 
 import numpy as np
 import pytest
-from support import ROOT, match_scene, refused
+from support import match_scene, refused
 
-import sinew
-from sinew import RemoteScene, _fields, make_block, read_block, v1
+from sinew import RemoteScene, make_block, read_block, v1
 
 IDS = [1, 2, 2**64 - 1]
 BONES = 22
@@ -25,38 +22,6 @@ def first_frame(server, tick, description=None, **output):
         frame = scene.step(tick)
     assert not frame.problems
     return frame
-
-
-def parts_of(kind, descriptor):
-    yield kind, descriptor
-    for name, annotation in kind.__annotations__.items():
-        for inner in filter(is_typeddict, (annotation, *get_args(annotation))):
-            yield from parts_of(inner, descriptor.fields_by_name[name].message_type)
-
-
-def test_every_field_of_a_block_has_the_type_that_the_proto_gives_it():
-    proto = (ROOT / "proto/sinew/v1/tick.proto").read_text()
-    for kind, descriptor in parts_of(_fields.Block, v1.Block.DESCRIPTOR):
-        assert set(kind.__annotations__) == set(descriptor.fields_by_name)
-        indent = "  " if descriptor.containing_type else ""
-        body = re.search(rf"(?ms)^{indent}message {descriptor.name} .*?^{indent}}}", proto)[0]
-        for comment, name in re.findall(rf"((?:.*//.*\n)+)  {indent}bytes (\w+)", body):
-            column = get_args(kind.__annotations__[name])[1]
-            if "`rotation_format`" in comment:
-                comment = "float32 x, y, z, w for each bone"
-            dtype, axes = re.search(r"(u?int\d+|float\d+)( x, y, z, w| x, y, z|)", comment).groups()
-            shape = (len(axes.split()),) if axes else ()
-            assert column.dtype == np.dtype(dtype), name
-            assert (column.shape, column.for_each_bone) == (shape, "each bone" in comment), name
-
-
-def test_every_field_of_a_result_has_an_array():
-    for arrays, message in (
-        (sinew.ResultArrays, v1.ResultBlock),
-        (sinew.PlayingArrays, v1.PlayingColumns),
-    ):
-        names = {field.name for field in dataclasses.fields(arrays)}
-        assert names == set(message.DESCRIPTOR.fields_by_name) - {"rotation_format"}
 
 
 def test_arrays_give_the_bits_of_readable_updates_and_results(server):

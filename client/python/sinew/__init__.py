@@ -1,12 +1,22 @@
-"""The client of Sinew, an inverse-kinematics service. `sinew.aio` has the same for asyncio."""
+"""The Python client of Sinew, an inverse-kinematics service.
+
+A Client is one connection, with a method for each RPC, and retries nothing. A RemoteScene ticks one
+scene and survives the loss of its server. Its FailoverStream keeps the last snapshot and the ticks
+since in a TickLog, and sends them on a WriterStream. When that stream ends, a ServerSearch tries
+each address with exponential backoff, a Placement restores the scene, and the logged ticks are
+replayed. The engine is deterministic, so the frames are the same.
+
+`make_block` and `read_block` turn numpy arrays into columns and back. `sinew.aio` is for asyncio.
+"""
 
 from . import aio, v1
 from ._blocks import make_block
 from ._client import Client
 from ._errors import Error
 from ._options import ClientOptions, RemoteSceneOptions, SceneMove, TlsOptions
-from ._results import PlayingArrays, ResultArrays, read_block
-from ._scene import RemoteScene
+from ._remote_scene import RemoteScene
+from ._results import read_block
+from .v1._arrays import PlayingArrays, ResultArrays
 
 __all__ = [
     "Client",

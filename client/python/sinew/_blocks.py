@@ -9,13 +9,14 @@ from typing import Any, Unpack, get_args, is_typeddict
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _fields, v1
+from . import v1
+from ._column import Column
 from ._errors import invalid, quoted
-from ._fields import Column
 from ._rotations import Packer, packer_of
+from .v1 import _arrays
 
 
-def make_block(**fields: Unpack[_fields.Block]) -> v1.Block:
+def make_block(**fields: Unpack[_arrays.Block]) -> v1.Block:
     """As `v1.Block(...)`, but each column is an array and each part with columns is a dict.
 
     An array has a row for each of `ids`, or is one row, which they all get. It is converted to its
@@ -25,8 +26,8 @@ def make_block(**fields: Unpack[_fields.Block]) -> v1.Block:
     if isinstance(format, str):
         format = dict(v1.RotationFormat.items()).get(format, format)
     rows = _numbers(fields.get("ids", ()), Column("<u8"), "ids").size
-    layout = _Layout(rows, len(fields.get("bones", ())), packer_of(format))
-    encoded = layout.encode_fields(fields, _fields.Block, "")
+    encoder = _BlockEncoder(rows, len(fields.get("bones", ())), packer_of(format))
+    encoded = encoder.encode_fields(fields, _arrays.Block, "")
     try:
         return v1.Block(**encoded)
     except (TypeError, ValueError) as failure:
@@ -34,7 +35,7 @@ def make_block(**fields: Unpack[_fields.Block]) -> v1.Block:
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _BlockEncoder:
     rows: int
     bones: int  # 0 for all of the rig's, whose number only the server knows.
     packer: Packer | None
@@ -43,7 +44,7 @@ class _Layout:
         """`kind` is one of the TypedDicts, whose annotations say how each field is encoded."""
         if not isinstance(fields, Mapping):
             raise invalid(f"wrong-type: {path[:-1]}: it is a {type(fields).__name__}; give a dict")
-        if kind is _fields.Entities:
+        if kind is _arrays.Entities:
             self = replace(self, rows=len(fields.get("names", ())))
         known = kind.__annotations__
         for name in fields.keys() - known.keys():
@@ -69,7 +70,7 @@ class _Layout:
     def _encode_column(self, value: object, column: Column, path: str) -> bytes:
         numbers = _numbers(value, column, path)
         row = column.shape
-        if column.for_each_bone:
+        if column.for_each:
             row = (self.bones or self._count_bones(numbers, column, path), *row)
         if numbers.shape not in (row, (self.rows, *row)) and (numbers.size or self.rows):
             raise invalid(
@@ -79,7 +80,7 @@ class _Layout:
         if not self.rows:
             return b""
         numbers = np.broadcast_to(numbers, (self.rows, *row))
-        if self.packer and path == "rotations":
+        if self.packer and column.packable:
             _check_unit_length(numbers, path)
             return self.packer.pack(numbers)
         return np.ascontiguousarray(numbers).tobytes()

@@ -1,102 +1,50 @@
 """Arrays out: reads a v1.ResultBlock, with no loop over its rows."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from typing import Any, get_args
 
 import numpy as np
+from google.protobuf.message import Message
 from numpy.typing import NDArray
 
 from . import v1
-from ._rotations import packer_of
-
-
-@dataclass(frozen=True, eq=False)
-class PlayingArrays:
-    """A v1.PlayingColumns. The sessions' entries follow one another, and `counts` says how many."""
-
-    counts: NDArray[np.uint32]
-    layers: NDArray[np.uint32]
-    states: NDArray[np.uint32]
-    clips: NDArray[np.uint32]
-    seconds: NDArray[np.float32]
-    weights: NDArray[np.float32]
-    current: NDArray[np.bool_]
-
-
-@dataclass(frozen=True, eq=False)
-class ResultArrays:
-    """A v1.ResultBlock of n sessions, b bones and w world points.
-
-    The arrays are read-only, and empty if the output did not ask for them.
-    """
-
-    rig: str
-    bones: tuple[int, ...]
-    """The b bones, as indices into Rig.bones."""
-    world: tuple[str, ...]
-    """The w bones and sockets."""
-    ids: NDArray[np.uint64]
-    """(n,)"""
-    rotations: NDArray[np.float32]
-    """(n, b, 4), in whichever format they came."""
-    translations: NDArray[np.float32]
-    """(n, b, 3)"""
-    scales: NDArray[np.float32]
-    """(n, b, 3)"""
-    world_positions: NDArray[np.float64]
-    """(n, w, 3)"""
-    world_rotations: NDArray[np.float32]
-    """(n, w, 4)"""
-    world_scales: NDArray[np.float32]
-    """(n, w, 3)"""
-    root_positions: NDArray[np.float64]
-    """(n, 3)"""
-    skinning_matrices: NDArray[np.float32]
-    """(n, the skins' bones, 4, 4), by row and then column: `matrix @ point` moves a point."""
-    levels: NDArray[np.uint32]
-    """(n,)"""
-    checksums: NDArray[np.uint64]
-    """(n,)"""
-    playing: PlayingArrays
+from ._column import Column
+from ._rotations import Packer, packer_of
+from .v1._arrays import ResultArrays
 
 
 def read_block(block: v1.ResultBlock) -> ResultArrays:
-    """The columns of one of `Frame.blocks`, as arrays that outlive the frame."""
-    ids = np.frombuffer(block.ids, "<u8")
+    """The columns of one of `Frame.blocks`, as arrays that outlive the frame.
 
-    def table(column: bytes, dtype: str, *shape: int) -> NDArray[Any]:
-        numbers = np.frombuffer(column, dtype)
-        return numbers.reshape(
-            len(ids), len(numbers) // max(len(ids), 1) // math.prod(shape), *shape
+    An array's axes are the sessions, the bones if the column has any, and then the components.
+    Rotations are unpacked, and a matrix is by row and then column: `matrix @ point` moves a point.
+    """
+    rows, packer = len(block.ids) // 8, packer_of(block.rotation_format)
+    arrays: ResultArrays = _decode(block, ResultArrays, rows, packer)
+    return replace(arrays, bones=arrays.bones or tuple(range(arrays.rotations.shape[1])))
+
+
+def _decode(value: Any, kind: Any, rows: int, packer: Packer | None) -> Any:
+    """`kind` is one of the generated classes, or the annotation of one of their fields."""
+    if isinstance(value, Message):
+        fields = kind.__annotations__.items()
+        return kind(
+            **{name: _decode(getattr(value, name), of, rows, packer) for name, of in fields}
         )
+    match get_args(kind):
+        case [_, Column() as column]:
+            return _decode_column(value, column, rows, packer)
+        case [_, _]:  # tuple[int, ...] or tuple[str, ...]
+            return tuple(value)
+    return value
 
-    packer = packer_of(block.rotation_format)
-    floats = packer.unpack(block.rotations).tobytes() if packer else block.rotations
-    rotations = table(floats, "<f4", 4)
-    playing = block.playing
-    return ResultArrays(
-        rig=block.rig,
-        bones=tuple(block.bones or range(rotations.shape[1])),
-        world=tuple(block.world),
-        ids=ids,
-        rotations=rotations,
-        translations=table(block.translations, "<f4", 3),
-        scales=table(block.scales, "<f4", 3),
-        world_positions=table(block.world_positions, "<f8", 3),
-        world_rotations=table(block.world_rotations, "<f4", 4),
-        world_scales=table(block.world_scales, "<f4", 3),
-        root_positions=np.frombuffer(block.root_positions, "<f8").reshape(-1, 3),
-        skinning_matrices=table(block.skinning_matrices, "<f4", 4, 4).swapaxes(2, 3),
-        levels=np.frombuffer(block.levels, "<u4"),
-        checksums=np.frombuffer(block.checksums, "<u8"),
-        playing=PlayingArrays(
-            counts=np.frombuffer(playing.counts, "<u4"),
-            layers=np.frombuffer(playing.layers, "<u4"),
-            states=np.frombuffer(playing.states, "<u4"),
-            clips=np.frombuffer(playing.clips, "<u4"),
-            seconds=np.frombuffer(playing.seconds, "<f4"),
-            weights=np.frombuffer(playing.weights, "<f4"),
-            current=np.frombuffer(playing.current, np.bool_),
-        ),
-    )
+
+def _decode_column(data: bytes, column: Column, rows: int, packer: Packer | None) -> NDArray[Any]:
+    if packer and column.packable:
+        data = packer.unpack(data).tobytes()
+    numbers = np.frombuffer(data, column.dtype)
+    count = len(numbers) // math.prod(column.shape)
+    outer = (rows, count // max(rows, 1)) if column.for_each else (count,)
+    numbers = numbers.reshape(*outer, *column.shape)
+    return numbers.swapaxes(-2, -1) if len(column.shape) == 2 else numbers

@@ -10,7 +10,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 class Animator(_message.Message):
     __slots__ = ["initial", "layers", "states", "transitions"]
     class Blend(_message.Message):
-        __slots__ = ["parameter", "parameter_y", "points"]
+        __slots__ = ["half_life_seconds", "parameter", "parameter_y", "points"]
         class Point(_message.Message):
             __slots__ = ["clip", "x", "y"]
             CLIP_FIELD_NUMBER: _ClassVar[int]
@@ -20,13 +20,15 @@ class Animator(_message.Message):
             x: float
             y: float
             def __init__(self, clip: _Optional[str] = ..., x: _Optional[float] = ..., y: _Optional[float] = ...) -> None: ...
+        HALF_LIFE_SECONDS_FIELD_NUMBER: _ClassVar[int]
         PARAMETER_FIELD_NUMBER: _ClassVar[int]
         PARAMETER_Y_FIELD_NUMBER: _ClassVar[int]
         POINTS_FIELD_NUMBER: _ClassVar[int]
+        half_life_seconds: float
         parameter: str
         parameter_y: str
         points: _containers.RepeatedCompositeFieldContainer[Animator.Blend.Point]
-        def __init__(self, parameter: _Optional[str] = ..., parameter_y: _Optional[str] = ..., points: _Optional[_Iterable[_Union[Animator.Blend.Point, _Mapping]]] = ...) -> None: ...
+        def __init__(self, parameter: _Optional[str] = ..., parameter_y: _Optional[str] = ..., points: _Optional[_Iterable[_Union[Animator.Blend.Point, _Mapping]]] = ..., half_life_seconds: _Optional[float] = ...) -> None: ...
     class Condition(_message.Message):
         __slots__ = ["op", "parameter", "value"]
         OP_FIELD_NUMBER: _ClassVar[int]
@@ -37,7 +39,9 @@ class Animator(_message.Message):
         value: float
         def __init__(self, parameter: _Optional[str] = ..., op: _Optional[_Union[_weights_pb2.Comparison, str]] = ..., value: _Optional[float] = ...) -> None: ...
     class Layer(_message.Message):
-        __slots__ = ["additive", "blend_in_seconds", "blend_out_seconds", "initial", "mask", "mask_exclude", "mask_weights", "name", "reference", "reference_at", "weight", "weight_parameter"]
+        __slots__ = ["additive", "blend_in_seconds", "blend_out_seconds", "initial", "mask", "mask_exclude", "mask_weights", "name", "reference", "reference_at", "space", "weight", "weight_parameter"]
+        class Space(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+            __slots__ = []
         class MaskWeightsEntry(_message.Message):
             __slots__ = ["key", "value"]
             KEY_FIELD_NUMBER: _ClassVar[int]
@@ -48,13 +52,16 @@ class Animator(_message.Message):
         ADDITIVE_FIELD_NUMBER: _ClassVar[int]
         BLEND_IN_SECONDS_FIELD_NUMBER: _ClassVar[int]
         BLEND_OUT_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        CHARACTER: Animator.Layer.Space
         INITIAL_FIELD_NUMBER: _ClassVar[int]
+        LOCAL: Animator.Layer.Space
         MASK_EXCLUDE_FIELD_NUMBER: _ClassVar[int]
         MASK_FIELD_NUMBER: _ClassVar[int]
         MASK_WEIGHTS_FIELD_NUMBER: _ClassVar[int]
         NAME_FIELD_NUMBER: _ClassVar[int]
         REFERENCE_AT_FIELD_NUMBER: _ClassVar[int]
         REFERENCE_FIELD_NUMBER: _ClassVar[int]
+        SPACE_FIELD_NUMBER: _ClassVar[int]
         WEIGHT_FIELD_NUMBER: _ClassVar[int]
         WEIGHT_PARAMETER_FIELD_NUMBER: _ClassVar[int]
         additive: bool
@@ -67,9 +74,10 @@ class Animator(_message.Message):
         name: str
         reference: str
         reference_at: float
+        space: Animator.Layer.Space
         weight: float
         weight_parameter: str
-        def __init__(self, name: _Optional[str] = ..., mask: _Optional[_Union[Animator.Mask, _Mapping]] = ..., additive: bool = ..., initial: _Optional[str] = ..., mask_exclude: _Optional[_Iterable[str]] = ..., mask_weights: _Optional[_Mapping[str, float]] = ..., reference: _Optional[str] = ..., reference_at: _Optional[float] = ..., weight: _Optional[float] = ..., weight_parameter: _Optional[str] = ..., blend_in_seconds: _Optional[float] = ..., blend_out_seconds: _Optional[float] = ...) -> None: ...
+        def __init__(self, name: _Optional[str] = ..., mask: _Optional[_Union[Animator.Mask, _Mapping]] = ..., additive: bool = ..., initial: _Optional[str] = ..., mask_exclude: _Optional[_Iterable[str]] = ..., mask_weights: _Optional[_Mapping[str, float]] = ..., reference: _Optional[str] = ..., reference_at: _Optional[float] = ..., weight: _Optional[float] = ..., weight_parameter: _Optional[str] = ..., blend_in_seconds: _Optional[float] = ..., blend_out_seconds: _Optional[float] = ..., space: _Optional[_Union[Animator.Layer.Space, str]] = ...) -> None: ...
     class Mask(_message.Message):
         __slots__ = ["bones"]
         BONES_FIELD_NUMBER: _ClassVar[int]

@@ -15,7 +15,7 @@ from sinew.v1 import frame_pb2 as sinew_dot_v1_dot_frame__pb2
 from sinew.v1 import tick_pb2 as sinew_dot_v1_dot_tick__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18sinew/v1/recording.proto\x12\x08sinew.v1\x1a\x14sinew/v1/frame.proto\x1a\x13sinew/v1/tick.proto\"F\n\x06Record\x12\x1c\n\x04tick\x18\x01 \x01(\x0b\x32\x0e.sinew.v1.Tick\x12\x1e\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x0f.sinew.v1.FrameB*B\x0eRecordingProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18sinew/v1/recording.proto\x12\x08sinew.v1\x1a\x14sinew/v1/frame.proto\x1a\x13sinew/v1/tick.proto\"W\n\x06Record\x12\x1c\n\x04tick\x18\x01 \x01(\x0b\x32\x0e.sinew.v1.Tick\x12\x1e\n\x05\x66rame\x18\x02 \x01(\x0b\x32\x0f.sinew.v1.Frame\x12\x0f\n\x07version\x18\x03 \x01(\tB*B\x0eRecordingProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sinew.v1.recording_pb2', globals())
@@ -24,5 +24,5 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._options = None
   DESCRIPTOR._serialized_options = b'B\016RecordingProtoP\001Z\020sinew/v1;sinewv1\242\002\003SNW'
   _RECORD._serialized_start=81
-  _RECORD._serialized_end=151
+  _RECORD._serialized_end=168
 # @@protoc_insertion_point(module_scope)

@@ -7,9 +7,11 @@ from typing import ClassVar as _ClassVar, Mapping as _Mapping, Optional as _Opti
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Record(_message.Message):
-    __slots__ = ["frame", "tick"]
+    __slots__ = ["frame", "tick", "version"]
     FRAME_FIELD_NUMBER: _ClassVar[int]
     TICK_FIELD_NUMBER: _ClassVar[int]
+    VERSION_FIELD_NUMBER: _ClassVar[int]
     frame: _frame_pb2.Frame
     tick: _tick_pb2.Tick
-    def __init__(self, tick: _Optional[_Union[_tick_pb2.Tick, _Mapping]] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ...) -> None: ...
+    version: str
+    def __init__(self, tick: _Optional[_Union[_tick_pb2.Tick, _Mapping]] = ..., frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ..., version: _Optional[str] = ...) -> None: ...

@@ -77,7 +77,7 @@ class Parameter(_message.Message):
     def __init__(self, name: _Optional[str] = ..., type: _Optional[_Union[Parameter.Type, str]] = ..., initial: _Optional[float] = ...) -> None: ...
 
 class Rig(_message.Message):
-    __slots__ = ["aimer", "animator", "bones", "clips", "controller", "forward", "guard", "hitboxes", "joints", "parameters", "roles", "sets", "skins", "slots", "sockets", "tags", "up"]
+    __slots__ = ["aimer", "animator", "bones", "clips", "controller", "forward", "guard", "hitboxes", "joints", "parameters", "roles", "sets", "skins", "slots", "sockets", "tags", "twist_bones", "up"]
     class RolesEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -101,6 +101,7 @@ class Rig(_message.Message):
     SLOTS_FIELD_NUMBER: _ClassVar[int]
     SOCKETS_FIELD_NUMBER: _ClassVar[int]
     TAGS_FIELD_NUMBER: _ClassVar[int]
+    TWIST_BONES_FIELD_NUMBER: _ClassVar[int]
     UP_FIELD_NUMBER: _ClassVar[int]
     aimer: AimerSettings
     animator: _animation_pb2.Animator
@@ -118,8 +119,9 @@ class Rig(_message.Message):
     slots: _containers.RepeatedCompositeFieldContainer[Slot]
     sockets: _containers.RepeatedCompositeFieldContainer[Socket]
     tags: _containers.RepeatedScalarFieldContainer[str]
+    twist_bones: _containers.RepeatedCompositeFieldContainer[_solvers_pb2.Limb.TwistBone]
     up: _geometry_pb2.Vec3
-    def __init__(self, bones: _Optional[_Iterable[_Union[Bone, _Mapping]]] = ..., sockets: _Optional[_Iterable[_Union[Socket, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., controller: _Optional[_Union[Controller, _Mapping]] = ..., sets: _Optional[_Iterable[_Union[IkSet, _Mapping]]] = ..., roles: _Optional[_Mapping[str, str]] = ..., forward: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., up: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., clips: _Optional[_Iterable[_Union[_animation_pb2.Clip, _Mapping]]] = ..., animator: _Optional[_Union[_animation_pb2.Animator, _Mapping]] = ..., joints: _Optional[_Iterable[_Union[_solvers_pb2.Joint, _Mapping]]] = ..., slots: _Optional[_Iterable[_Union[Slot, _Mapping]]] = ..., tags: _Optional[_Iterable[str]] = ..., aimer: _Optional[_Union[AimerSettings, _Mapping]] = ..., skins: _Optional[_Iterable[_Union[_animation_pb2.Skin, _Mapping]]] = ..., guard: _Optional[_Union[_guard_pb2.Guard, _Mapping]] = ..., hitboxes: _Optional[_Union[_hitboxes_pb2.Hitboxes, _Mapping]] = ...) -> None: ...
+    def __init__(self, bones: _Optional[_Iterable[_Union[Bone, _Mapping]]] = ..., sockets: _Optional[_Iterable[_Union[Socket, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., controller: _Optional[_Union[Controller, _Mapping]] = ..., sets: _Optional[_Iterable[_Union[IkSet, _Mapping]]] = ..., roles: _Optional[_Mapping[str, str]] = ..., forward: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., up: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., clips: _Optional[_Iterable[_Union[_animation_pb2.Clip, _Mapping]]] = ..., animator: _Optional[_Union[_animation_pb2.Animator, _Mapping]] = ..., joints: _Optional[_Iterable[_Union[_solvers_pb2.Joint, _Mapping]]] = ..., slots: _Optional[_Iterable[_Union[Slot, _Mapping]]] = ..., tags: _Optional[_Iterable[str]] = ..., aimer: _Optional[_Union[AimerSettings, _Mapping]] = ..., skins: _Optional[_Iterable[_Union[_animation_pb2.Skin, _Mapping]]] = ..., guard: _Optional[_Union[_guard_pb2.Guard, _Mapping]] = ..., hitboxes: _Optional[_Union[_hitboxes_pb2.Hitboxes, _Mapping]] = ..., twist_bones: _Optional[_Iterable[_Union[_solvers_pb2.Limb.TwistBone, _Mapping]]] = ...) -> None: ...
 
 class Slot(_message.Message):
     __slots__ = ["modifiers", "name", "when_empty"]

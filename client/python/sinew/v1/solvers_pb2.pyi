@@ -162,18 +162,22 @@ class Grounding(_message.Message):
 class HumanoidIk(_message.Message):
     __slots__ = ["grounding", "left_foot", "left_hand", "look", "right_foot", "right_hand"]
     class Look(_message.Message):
-        __slots__ = ["body_weight", "clamp_degrees", "half_life_seconds", "target", "weight"]
+        __slots__ = ["body_weight", "clamp_degrees", "clamp_pitch_degrees", "half_life_seconds", "max_speed_degrees", "target", "weight"]
         BODY_WEIGHT_FIELD_NUMBER: _ClassVar[int]
         CLAMP_DEGREES_FIELD_NUMBER: _ClassVar[int]
+        CLAMP_PITCH_DEGREES_FIELD_NUMBER: _ClassVar[int]
         HALF_LIFE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        MAX_SPEED_DEGREES_FIELD_NUMBER: _ClassVar[int]
         TARGET_FIELD_NUMBER: _ClassVar[int]
         WEIGHT_FIELD_NUMBER: _ClassVar[int]
         body_weight: float
         clamp_degrees: float
+        clamp_pitch_degrees: float
         half_life_seconds: float
+        max_speed_degrees: float
         target: str
         weight: float
-        def __init__(self, target: _Optional[str] = ..., weight: _Optional[float] = ..., clamp_degrees: _Optional[float] = ..., body_weight: _Optional[float] = ..., half_life_seconds: _Optional[float] = ...) -> None: ...
+        def __init__(self, target: _Optional[str] = ..., weight: _Optional[float] = ..., clamp_degrees: _Optional[float] = ..., body_weight: _Optional[float] = ..., half_life_seconds: _Optional[float] = ..., clamp_pitch_degrees: _Optional[float] = ..., max_speed_degrees: _Optional[float] = ...) -> None: ...
     class Part(_message.Message):
         __slots__ = ["pole", "softness", "target", "weight"]
         POLE_FIELD_NUMBER: _ClassVar[int]
@@ -263,22 +267,26 @@ class Limb(_message.Message):
     def __init__(self, role: _Optional[str] = ..., root: _Optional[str] = ..., mid: _Optional[str] = ..., tip: _Optional[str] = ..., target: _Optional[str] = ..., pole: _Optional[str] = ..., rotation_weight: _Optional[float] = ..., softness: _Optional[float] = ..., twist_bones: _Optional[_Iterable[_Union[Limb.TwistBone, _Mapping]]] = ..., bend_hint: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
 
 class LookAt(_message.Message):
-    __slots__ = ["axis", "body_weight", "clamp_degrees", "half_life_seconds", "root", "target", "tip"]
+    __slots__ = ["axis", "body_weight", "clamp_degrees", "clamp_pitch_degrees", "half_life_seconds", "max_speed_degrees", "root", "target", "tip"]
     AXIS_FIELD_NUMBER: _ClassVar[int]
     BODY_WEIGHT_FIELD_NUMBER: _ClassVar[int]
     CLAMP_DEGREES_FIELD_NUMBER: _ClassVar[int]
+    CLAMP_PITCH_DEGREES_FIELD_NUMBER: _ClassVar[int]
     HALF_LIFE_SECONDS_FIELD_NUMBER: _ClassVar[int]
+    MAX_SPEED_DEGREES_FIELD_NUMBER: _ClassVar[int]
     ROOT_FIELD_NUMBER: _ClassVar[int]
     TARGET_FIELD_NUMBER: _ClassVar[int]
     TIP_FIELD_NUMBER: _ClassVar[int]
     axis: _geometry_pb2.Vec3
     body_weight: float
     clamp_degrees: float
+    clamp_pitch_degrees: float
     half_life_seconds: float
+    max_speed_degrees: float
     root: str
     target: str
     tip: str
-    def __init__(self, root: _Optional[str] = ..., tip: _Optional[str] = ..., target: _Optional[str] = ..., axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., body_weight: _Optional[float] = ..., clamp_degrees: _Optional[float] = ..., half_life_seconds: _Optional[float] = ...) -> None: ...
+    def __init__(self, root: _Optional[str] = ..., tip: _Optional[str] = ..., target: _Optional[str] = ..., axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., body_weight: _Optional[float] = ..., clamp_degrees: _Optional[float] = ..., half_life_seconds: _Optional[float] = ..., clamp_pitch_degrees: _Optional[float] = ..., max_speed_degrees: _Optional[float] = ...) -> None: ...
 
 class Solver(_message.Message):
     __slots__ = ["active", "aim", "chain", "custom", "grounder", "humanoid", "limb", "look_at", "name", "weapon_aim", "weight", "whole_body"]
@@ -309,8 +317,9 @@ class Solver(_message.Message):
     def __init__(self, name: _Optional[str] = ..., weight: _Optional[float] = ..., active: bool = ..., limb: _Optional[_Union[Limb, _Mapping]] = ..., chain: _Optional[_Union[Chain, _Mapping]] = ..., look_at: _Optional[_Union[LookAt, _Mapping]] = ..., aim: _Optional[_Union[Aim, _Mapping]] = ..., humanoid: _Optional[_Union[HumanoidIk, _Mapping]] = ..., grounder: _Optional[_Union[Grounder, _Mapping]] = ..., weapon_aim: _Optional[_Union[WeaponAim, _Mapping]] = ..., whole_body: _Optional[_Union[WholeBody, _Mapping]] = ..., custom: _Optional[_Union[_custom_pb2.Custom, _Mapping]] = ...) -> None: ...
 
 class WeaponAim(_message.Message):
-    __slots__ = ["foregrip", "holding_arm", "match_grip_rotation", "max_pitch_degrees", "max_yaw_degrees", "muzzle", "other_arm", "pivot", "target", "tolerance", "tolerance_degrees"]
+    __slots__ = ["foregrip", "head_weight", "holding_arm", "match_grip_rotation", "max_pitch_degrees", "max_yaw_degrees", "muzzle", "other_arm", "pivot", "target", "tolerance", "tolerance_degrees"]
     FOREGRIP_FIELD_NUMBER: _ClassVar[int]
+    HEAD_WEIGHT_FIELD_NUMBER: _ClassVar[int]
     HOLDING_ARM_FIELD_NUMBER: _ClassVar[int]
     MATCH_GRIP_ROTATION_FIELD_NUMBER: _ClassVar[int]
     MAX_PITCH_DEGREES_FIELD_NUMBER: _ClassVar[int]
@@ -322,6 +331,7 @@ class WeaponAim(_message.Message):
     TOLERANCE_DEGREES_FIELD_NUMBER: _ClassVar[int]
     TOLERANCE_FIELD_NUMBER: _ClassVar[int]
     foregrip: str
+    head_weight: float
     holding_arm: Limb
     match_grip_rotation: bool
     max_pitch_degrees: float
@@ -332,7 +342,7 @@ class WeaponAim(_message.Message):
     target: str
     tolerance: float
     tolerance_degrees: float
-    def __init__(self, target: _Optional[str] = ..., muzzle: _Optional[str] = ..., foregrip: _Optional[str] = ..., max_pitch_degrees: _Optional[float] = ..., max_yaw_degrees: _Optional[float] = ..., holding_arm: _Optional[_Union[Limb, _Mapping]] = ..., other_arm: _Optional[_Union[Limb, _Mapping]] = ..., pivot: _Optional[str] = ..., match_grip_rotation: bool = ..., tolerance: _Optional[float] = ..., tolerance_degrees: _Optional[float] = ...) -> None: ...
+    def __init__(self, target: _Optional[str] = ..., muzzle: _Optional[str] = ..., foregrip: _Optional[str] = ..., max_pitch_degrees: _Optional[float] = ..., max_yaw_degrees: _Optional[float] = ..., holding_arm: _Optional[_Union[Limb, _Mapping]] = ..., other_arm: _Optional[_Union[Limb, _Mapping]] = ..., pivot: _Optional[str] = ..., match_grip_rotation: bool = ..., tolerance: _Optional[float] = ..., tolerance_degrees: _Optional[float] = ..., head_weight: _Optional[float] = ...) -> None: ...
 
 class WholeBody(_message.Message):
     __slots__ = ["bones", "effectors", "grounding", "iterations", "pelvis", "pelvis_stiffness", "preset", "tolerance"]
