@@ -9,7 +9,7 @@ import {
   click,
   drag,
   eventually,
-  knob,
+  widget,
   label,
   rewind,
   scrubTo,
@@ -30,25 +30,25 @@ test("the crossbow's controls steer the muzzle of one guard, and not the other's
       eventually(() => assert(pitchOf(0) >= least && pitchOf(0) <= most, `${pitchOf(0)}`));
     await scrubTo(page, engine, 130);
 
-    await knob(page, 'target pitch').fill('-60');
+    await widget(page, 'target pitch').fill('-60');
     await pitches(-45.1, -44.9);
     assert(Math.abs(pitchOf(1)) < 1);
-    await eventually(async () => assert(!(await knob(page, 'target sweeps').isChecked())));
-    await knob(page, 'pitch limit').fill('30');
+    await eventually(async () => assert(!(await widget(page, 'target sweeps').isChecked())));
+    await widget(page, 'pitch limit').fill('30');
     await pitches(-30.1, -29.9);
-    await knob(page, 'strength').fill('0.5');
+    await widget(page, 'strength').fill('0.5');
     await pitches(-20, -10);
-    await knob(page, 'IK').uncheck();
+    await widget(page, 'IK').uncheck();
     await pitches(-1, 1);
-    await knob(page, 'IK').check();
+    await widget(page, 'IK').check();
     await drag(page, 'target', 0, -200);
     await pitches(2, 20);
 
-    await knob(page, 'attack speed').fill('1.2');
+    await widget(page, 'attack speed').fill('1.2');
     await eventually(() => assert.deepEqual(statesOf(engine), ['idle']));
-    await knob(page, 'attack speed').fill('0.1');
+    await widget(page, 'attack speed').fill('0.1');
     await eventually(() => assert.deepEqual(statesOf(engine), ['attack']));
-    await knob(page, 'auto attack').uncheck();
+    await widget(page, 'auto attack').uncheck();
     await eventually(() => assert.deepEqual(statesOf(engine), ['idle']));
     await click(page, 'Attack');
     await scrubTo(page, engine, 600);
@@ -61,12 +61,12 @@ test('speed blends the gaits, a layer leans, and another attacks', (t) =>
     const gaits = () => label(page, 'state machine clips').locator('span').allTextContents();
     await scrubTo(page, engine, 10);
     await eventually(async () => assert.deepEqual(await gaits(), ['move · walk']));
-    await knob(page, 'speed').fill('2');
+    await widget(page, 'speed').fill('2');
     await eventually(async () => assert.deepEqual(await gaits(), ['move · walk', 'move · run']));
 
     await engine.catchUp();
     const [head, foot] = [engine.positionOf('head'), engine.positionOf('leftFoot')];
-    await knob(page, 'lean').fill('1');
+    await widget(page, 'lean').fill('1');
     await shows(page, 'lean playing weight', '1.00');
     await engine.catchUp();
     assert(Math.abs(engine.positionOf('head').x - head.x) > 0.08);
@@ -105,7 +105,7 @@ test('all of a crowd is drawn, at four levels, and its target can be stopped', (
       await scrubTo(page, engine, tick);
       return engine.last.inputs?.entities?.target?.translation;
     };
-    await knob(page, 'target flies').dispatchEvent('click');
+    await widget(page, 'target flies').dispatchEvent('click');
     const stopped = await targetAt(4);
     assert(stopped);
     assert.deepEqual(await targetAt(5), stopped);

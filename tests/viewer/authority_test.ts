@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Page } from 'playwright-core';
-import { changesThePicture, click, eventually, knob, label, scrubTo, withPage } from './harness';
+import { changesThePicture, click, eventually, widget, label, scrubTo, withPage } from './harness';
 
 const labelled = (page: Page, text: RegExp) =>
   page.locator('.labels span').filter({ hasText: text }).waitFor();
@@ -21,12 +21,12 @@ test('a cheat is listed, marked and corrected, until the guard is off', (t) =>
     await lists();
     const honest = forearm();
 
-    await knob(page, 'forearm').fill('1.5');
+    await widget(page, 'forearm').fill('1.5');
     await lists('rightHand: stretch');
     await labelled(page, /^stretch$/);
     await engine.catchUp();
     assert(forearm() < 1.06 * honest);
-    await knob(page, 'knee').fill('-60');
+    await widget(page, 'knee').fill('-60');
     await lists('rightHand: stretch', 'leftLowerLeg: joint');
     await label(page, 'guarded').uncheck();
     await lists();
@@ -39,9 +39,9 @@ test('a late shot hits only if it is rewound', (t) =>
     await scrubTo(page, engine, 40);
     await labelled(page, /^hit \w+ of 1$/);
     assert(engine.last.frame?.rays?.[0]?.shown?.[0]?.hitboxes?.length);
-    await knob(page, 'ticks back').fill('0');
+    await widget(page, 'ticks back').fill('0');
     await labelled(page, /^miss$/);
-    await knob(page, 'ticks back').fill('30');
+    await widget(page, 'ticks back').fill('30');
     await eventually(() => assert.equal(engine.last.inputs?.rays?.[0]?.tick, '10'));
     assert.equal(engine.last.frame?.rays?.[0]?.outcome, 'MISS');
 

@@ -80,7 +80,7 @@ export async function withPage(
 
 export const label = (page: Page, name: string) => page.getByLabel(name, { exact: true });
 /** One of a demo's own controls. */
-export const knob = (page: Page, name: string) =>
+export const widget = (page: Page, name: string) =>
   page.locator('#demo').getByLabel(name, { exact: true });
 export const click = (page: Page, name: string, role: 'button' | 'tab' | 'treeitem' = 'button') =>
   page.getByRole(role, { name, exact: true }).click();
