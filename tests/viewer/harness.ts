@@ -80,7 +80,7 @@ export async function withPage(
 
 export const label = (page: Page, name: string) => page.getByLabel(name, { exact: true });
 /** One of a demo's own controls. */
-export const knob = (page: Page, name: string) =>
+export const widget = (page: Page, name: string) =>
   page.locator('#demo').getByLabel(name, { exact: true });
 export const click = (page: Page, name: string, role: 'button' | 'tab' | 'treeitem' = 'button') =>
   page.getByRole(role, { name, exact: true }).click();
@@ -109,7 +109,7 @@ async function pauseAt(page: Page, engine: EngineTap, position: number) {
 export const rewind = (page: Page, engine: EngineTap) => pauseAt(page, engine, 1);
 
 export const problemsOn = (page: Page) =>
-  page.locator('#problems li, #complaint:visible').allTextContents();
+  page.locator('#problems li, #error:visible').allTextContents();
 
 /** Pauses there, and waits for its frame, which must have no problems. */
 export async function scrubTo(page: Page, engine: EngineTap, tick: number) {
