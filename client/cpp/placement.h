@@ -8,7 +8,7 @@
 
 #include "absl/status/statusor.h"
 #include "sinew/client/client.h"
-#include "sinew/client/raw_streams.h"
+#include "sinew/raw_streams.h"
 
 namespace sinew::client_internal {
 

@@ -1,4 +1,4 @@
-#include "sinew/client/raw_streams.h"
+#include "sinew/raw_streams.h"
 
 #include <grpcpp/generic/generic_stub.h>
 #include <grpcpp/support/proto_buffer_reader.h>

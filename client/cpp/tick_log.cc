@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_format.h"
 #include "client/cpp/access.h"
-#include "sinew/client/raw_streams.h"
+#include "sinew/raw_streams.h"
 
 namespace sinew::client_internal {
 

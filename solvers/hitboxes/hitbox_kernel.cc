@@ -119,8 +119,9 @@ SINEW_INLINE void PlaceBox(const HitboxShape& shape, const Frame& frame, Writer&
   out.Put(half_size);
 }
 
-void PlaceHitboxLanes(const HitboxPlan& plan, const PoseView& pose, const RootView& root,
-                      std::span<FrameRows> frames, PlacedRows& out) {
+void PlaceHitboxesLanes(const HitboxPlan& plan, const PoseView& pose, const RootView& root,
+                        std::span<FrameRows> frames, PlacedRows& out) {
+  assert(frames.size() > plan.steps.size() && "the root and each step need a frame");
   out.valid = {};
   for (const Slice slice : kSlices) {
     PlaceFrames(plan, {pose, slice}, root, frames);
@@ -139,7 +140,8 @@ void PlaceHitboxLanes(const HitboxPlan& plan, const PoseView& pose, const RootVi
   }
 }
 
-void ScatterNumberLanes(std::span<const Rows<float>> numbers, char* const* addresses) {
+void ScatterNumbersLanes(std::span<const Rows<float>> numbers, char* const* addresses) {
+  assert(numbers.size() >= 4 && "numbers are transposed four at a time");
   for (const Slice slice : kSlices) {
     for (size_t next = 0; next < numbers.size(); next += 4) {
       const size_t i = std::min(next, numbers.size() - 4);  // The last four may overlap.
@@ -158,19 +160,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-HWY_EXPORT(PlaceHitboxLanes);
-HWY_EXPORT(ScatterNumberLanes);
-
-void PlaceHitboxes(const HitboxPlan& plan, const PoseView& pose, const RootView& root,
-                   std::span<FrameRows> frames, PlacedRows& out) {
-  assert(frames.size() > plan.steps.size() && "the root and each step need a frame");
-  HWY_DYNAMIC_DISPATCH(PlaceHitboxLanes)(plan, pose, root, frames, out);
-}
-
-void ScatterNumbers(std::span<const Rows<float>> numbers, char* const* addresses) {
-  assert(numbers.size() >= 4 && "numbers are transposed four at a time");
-  HWY_DYNAMIC_DISPATCH(ScatterNumberLanes)(numbers, addresses);
-}
+SINEW_EXPORT_KERNEL(PlaceHitboxes, 5);
+SINEW_EXPORT_KERNEL(ScatterNumbers, 2);
 
 }  // namespace sinew
 #endif

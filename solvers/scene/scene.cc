@@ -9,7 +9,7 @@
 #include "solvers/base/limits.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
-#include "solvers/scene/input/describe_inputs.h"
+#include "solvers/scene/input/session_inputs.h"
 #include "solvers/scene/memory/forecast.h"
 #include "solvers/scene/output/inspect.h"
 #include "solvers/scene/scene_internals.h"

@@ -157,13 +157,9 @@ SINEW_EXPORT_KERNEL(PlaceFrame, 4);
 SINEW_EXPORT_KERNEL(BoneFromRoot, 4);
 SINEW_EXPORT_KERNEL(TargetFromRoot, 3);
 SINEW_EXPORT_KERNEL(ResolveAim, 3);
-HWY_EXPORT(NotZeroLanes);
-HWY_EXPORT(IsFiniteLanes);
+SINEW_EXPORT_KERNEL(NotZero, 1);
+SINEW_EXPORT_KERNEL(IsFinite, 1);
 SINEW_EXPORT_KERNEL(MeasureSpeed, 4);
-
-LaneMask NotZero(const Rows<Vec3f>& vectors) { return HWY_DYNAMIC_DISPATCH(NotZeroLanes)(vectors); }
-
-LaneMask IsFinite(const Rows<Vec3d>& points) { return HWY_DYNAMIC_DISPATCH(IsFiniteLanes)(points); }
 
 }  // namespace sinew
 #endif

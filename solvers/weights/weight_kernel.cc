@@ -52,8 +52,10 @@ LaneMask PassesLanes(const Rows<float>& values, Threshold threshold) {
   return passing;
 }
 
-void DistanceLanes(const Rows<Vec3f>& from, const Rows<Vec3f>& to, Rows<float>& out) {
+Rows<float> DistancesLanes(const Rows<Vec3f>& from, const Rows<Vec3f>& to) {
+  Rows<float> out;
   for (const Slice slice : kSlices) Store(Length(Load(to, slice) - Load(from, slice)), out, slice);
+  return out;
 }
 
 // The unsigned angle around `up`, from `forward` turned by `offset` to `aim`. The vectors have
@@ -163,11 +165,11 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 SINEW_EXPORT_KERNEL(AboveZero, 1);
-HWY_EXPORT(IsSetLanes);
+SINEW_EXPORT_KERNEL(IsSet, 1);
 HWY_EXPORT(NameIsAmongLanes);
 HWY_EXPORT(NumberIsAmongLanes);
 SINEW_EXPORT_KERNEL(Passes, 2);
-HWY_EXPORT(DistanceLanes);
+SINEW_EXPORT_KERNEL(Distances, 2);
 SINEW_EXPORT_KERNEL(WithinRange, 4);
 SINEW_EXPORT_KERNEL(Assign, 3);
 SINEW_EXPORT_KERNEL(Divide, 3);
@@ -175,20 +177,12 @@ SINEW_EXPORT_KERNEL(Product, 5);
 SINEW_EXPORT_KERNEL(CombineResult, 5);
 SINEW_EXPORT_KERNEL(FadeToward, 4);
 
-LaneMask IsSet(const Rows<uint32_t>& flags) { return HWY_DYNAMIC_DISPATCH(IsSetLanes)(flags); }
-
 LaneMask IsAmong(const Rows<NameBits>& choices, const NameBits& listed) {
   return HWY_DYNAMIC_DISPATCH(NameIsAmongLanes)(choices, listed);
 }
 
 LaneMask IsAmong(const Rows<int32_t>& numbers, std::span<const int32_t> listed) {
   return HWY_DYNAMIC_DISPATCH(NumberIsAmongLanes)(numbers, listed);
-}
-
-Rows<float> Distances(const Rows<Vec3f>& from, const Rows<Vec3f>& to) {
-  Rows<float> distances;
-  HWY_DYNAMIC_DISPATCH(DistanceLanes)(from, to, distances);
-  return distances;
 }
 
 }  // namespace sinew

@@ -9,7 +9,7 @@
 #include <thread>
 #include <vector>
 
-#include "sinew/client/raw_streams.h"
+#include "sinew/raw_streams.h"
 #include "tools/load/trial_stats.h"
 #include "tools/load/workload/script.h"
 

@@ -5,8 +5,8 @@
 #include "absl/functional/function_ref.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
-#include "sinew/client/raw_streams.h"
 #include "sinew/engine/scene.h"
+#include "sinew/raw_streams.h"
 #include "solvers/format/result_columns.h"
 
 namespace sinew::load {

@@ -12,7 +12,8 @@ namespace sinew {
 // Each goes through the whole table.
 void ReadInputs(UpdateReader& reader);
 void ReadInputs(ColumnReader& reader);
-void DescribeInputs(InputDescriber& describer);
+v1::Tick DescribeInputs(const Population& population, const Anchors& anchors,
+                        std::span<const uint64_t> sessions);
 
 // An input that is more than one number. Its three functions stand together, in NAME_input.cc.
 struct CompoundInput {

@@ -1,5 +1,5 @@
 // Tokens, certificates and the scene's header, as the client library sends them.
-#include "sinew/client/raw_streams.h"
+#include "sinew/raw_streams.h"
 #include "tests/client/cpp/match.h"
 #include "tests/client/cpp/relay.h"
 #include "tests/support/certificates.h"

@@ -5,9 +5,9 @@
 #include <cmath>
 #include <random>
 
-#include "sinew/client/raw_streams.h"
 #include "sinew/engine/scene.h"
 #include "sinew/importers/mannequin.h"
+#include "sinew/raw_streams.h"
 #include "tools/load/capacity.h"
 #include "tools/load/trial_stats.h"
 #include "tools/load/workload/synthetic_workload.h"

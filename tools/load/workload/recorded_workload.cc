@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "sinew/client/raw_streams.h"
 #include "sinew/engine/scenario.h"
+#include "sinew/raw_streams.h"
 
 namespace sinew::load {
 namespace {

@@ -10,8 +10,8 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
-#include "sinew/client/raw_streams.h"
 #include "sinew/client/rotations.h"
+#include "sinew/raw_streams.h"
 
 namespace sinew::load {
 namespace {
