@@ -84,16 +84,13 @@ void DescribePlay(InputDescriber& out) {
 const CompoundInput kPlayInput = {ReadPlay, ReadPlayColumns, DescribePlay};
 
 void BlockPlays::Read(const ColumnReader& in) {
-  const v1::Block& block = in.block;
-  const size_t count = in.row_count;
   const Animator& animator = *in.schema.animator;
-  const Path& path = in.path;
   Problems& problems = in.problems;
   plays_.clear();
   states_.clear();
-  for (int i = 0; i < block.plays_size(); ++i) {
-    const v1::Block::Plays& plays = block.plays(i);
-    const Path at = path.Item("plays", i);
+  for (int i = 0; i < in.block.plays_size(); ++i) {
+    const v1::Block::Plays& plays = in.block.plays(i);
+    const Path at = in.path.Item("plays", i);
     plays_.push_back({&plays, animator.ResolveLayer(plays.layer(), at.Field("layer"), problems),
                       states_.size(), ReadFadeOfPlay(plays, at, problems)});
     const Path states = at.Field("states");
@@ -105,11 +102,13 @@ void BlockPlays::Read(const ColumnReader& in) {
       states_.push_back(number ? *number + kFirstState : kNoState);
     }
     if (plays.has_states()) {
-      CheckColumnLength(plays.states().indices(), count, 4, states.Field("indices"), problems);
+      CheckColumnLength(plays.states().indices(), in.row_count, 4, states.Field("indices"),
+                        problems);
       in.CheckNames(plays.states(), states);
     }
     const auto check = [&](std::string_view bytes, size_t row_bytes, std::string_view field) {
-      if (!bytes.empty()) CheckColumnLength(bytes, count, row_bytes, at.Field(field), problems);
+      if (!bytes.empty())
+        CheckColumnLength(bytes, in.row_count, row_bytes, at.Field(field), problems);
     };
     check(plays.at_seconds(), sizeof(float), "at_seconds");
     check(plays.weights(), sizeof(float), "weights");

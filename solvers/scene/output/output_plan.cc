@@ -39,10 +39,10 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& 
   const bool corrected = output.bones() == v1::Output::CORRECTED;
   has_all_bones = output.bones() == v1::Output::ALL || (corrected && schema.corrects_pose);
   if (corrected && !has_all_bones) bones = schema.moved_bones;
-  for (size_t i = 0; all_bones() && i < schema.skeleton.bone_count(); ++i) {
+  for (size_t i = 0; has_all_bones && i < schema.skeleton.bone_count(); ++i) {
     bones.push_back(static_cast<BoneIndex>(i));
   }
-  has_translations = all_bones() || schema.shifts_bones;
+  has_translations = has_all_bones || schema.shifts_bones;
   std::vector<bool> listed(schema.skeleton.node_count());
   for (const std::string& name : output.world()) {
     const std::optional<uint32_t> number = schema.point_names.Find(name);

@@ -21,7 +21,6 @@ struct OutputPlan {
   OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& size);
 
   bool Is(const v1::Output& output) const;
-  bool all_bones() const { return has_all_bones; }
   // It asks for what only stages can tell, which has no columns.
   bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
@@ -30,7 +29,7 @@ struct OutputPlan {
   }
   // Every bone has to be animated for it.
   bool needs_whole_pose() const {
-    return all_bones() || request.skinning_matrices() || request.checksum();
+    return has_all_bones || request.skinning_matrices() || request.checksum();
   }
 
   v1::Output request;

@@ -44,7 +44,7 @@ ResultColumns ShapeResultBlock(const OutputPlan& plan, size_t rows, bool has_roo
                                v1::ResultBlock& block) {
   block.clear_bones();
   block.clear_world();
-  if (!plan.all_bones()) {
+  if (!plan.has_all_bones) {
     for (const BoneIndex bone : plan.bones) block.add_bones(static_cast<uint32_t>(bone));
   }
   for (const OutputPlan::Point& point : plan.points) block.add_world(point.name);
@@ -55,7 +55,7 @@ ResultColumns ShapeResultBlock(const OutputPlan& plan, size_t rows, bool has_roo
   const ResultShape shape = {.output = plan.request,
                              .rotations = bones,
                              .translations = plan.has_translations ? bones : 0,
-                             .scales = plan.all_bones() ? bones : 0,
+                             .scales = plan.has_all_bones ? bones : 0,
                              .points = plan.points.size(),
                              .matrices = plan.matrices,
                              .has_roots = has_roots};

@@ -21,13 +21,13 @@ bool HasPlace(const ResultPlace& place) {
 
 void ShapePose(const OutputPlan& plan, v1::Pose& pose) {
   pose.clear_bones();
-  if (!plan.all_bones()) {
+  if (!plan.has_all_bones) {
     for (const BoneIndex bone : plan.bones) pose.add_bones(static_cast<uint32_t>(bone));
   }
   const auto count = static_cast<int>(plan.bones.size());
   pose.mutable_rotations()->Resize(4 * count, 0);
   pose.mutable_translations()->Resize(plan.has_translations ? 3 * count : 0, 0);
-  pose.mutable_scales()->Resize(plan.all_bones() ? 3 * count : 0, 0);
+  pose.mutable_scales()->Resize(plan.has_all_bones ? 3 * count : 0, 0);
 }
 
 // Makes room for what `plan` asks for, and clears what else `result` held before.
@@ -114,7 +114,7 @@ class ResultWriter {
     WriteVectors(&pose.translation({}), bones, RowsOf("translation", vectors, [](auto& result) {
       return result.mutable_pose()->mutable_translations();
     }));
-    if (!plan_.all_bones()) return;
+    if (!plan_.has_all_bones) return;
     WriteVectors(&pose.scale({}), bones, RowsOf("scale", vectors, [](auto& result) {
       return result.mutable_pose()->mutable_scales();
     }));
