@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(Sinew VERSION 0.1.0 DESCRIPTION "An inverse-kinematics service" LANGUAGES C CXX)
+project(Sinew VERSION 0.2.0 DESCRIPTION "An inverse-kinematics service" LANGUAGES C CXX)
 
 set(SINEW_COMPONENTS all CACHE STRING
   "What to build: all, or a list of c, cli, client, engine, importers, recording and server")

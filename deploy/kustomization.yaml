@@ -14,4 +14,4 @@ configMapGenerator:
     files: [haproxy/haproxy.cfg]
 images:
   # Set newName to where you pushed the image.
-  - {name: sinewd, newName: sinewd, newTag: 0.1.0}
+  - {name: sinewd, newName: sinewd, newTag: 0.2.0}
