@@ -4,16 +4,20 @@
 #include <iterator>
 #include <utility>
 
+#include "solvers/math/series.h"
+
 namespace sinew {
 namespace {
 
 constexpr std::array<uint32_t, kParts> kPartBits = {kRotations, kTranslations, kScales};
 
-// Deals one lane's cues into the layer's passes, for which there is room. Returns whether it
-// sounds.
-bool AddCues(const Layer& layer, Lane session, LayerMix& mix) {
+// What a layer does to a session's pose, from least to most.
+enum class Effect : uint8_t { kSilent, kReplaces, kMixes };
+
+// Deals one lane's cues into the layer's passes, for which there is room.
+Effect AddCues(const Layer& layer, Lane session, LayerMix& mix) {
   const double strength = layer.StrengthIn(session);
-  if (strength == 0) return false;
+  if (strength == 0) return Effect::kSilent;
   size_t used = 0;
   double total = 0;
   const double silence = layer.ForEachCue(session, [&](const Cue& cue) {
@@ -31,9 +35,49 @@ bool AddCues(const Layer& layer, Lane session, LayerMix& mix) {
     pass.reference.Place(session.index, layer.reference != nullptr ? *layer.reference : *cue.clip,
                          layer.reference_seconds);
   });
-  if (used == 0) return false;
-  mix.share.Set(session.index, static_cast<float>(strength * std::max(1 - silence, 0.0)));
-  return true;
+  if (used == 0) return Effect::kSilent;
+  const auto share = static_cast<float>(strength * std::max(1 - silence, 0.0));
+  mix.share.Set(session.index, share);
+  return used > 1 || share < 1 || layer.always_mixes ? Effect::kMixes : Effect::kReplaces;
+}
+
+// Calls `visit` with the rest rotation of `bone`, and with each of its keys in every clip.
+template <typename Visit>
+void ForEachRotation(const ClipLibrary& library, BoneIndex bone, const Visit& visit) {
+  visit(library.rest(Part::kRotation, bone));
+  for (const Clip& clip : library.clips()) {
+    const Track& track = clip.tracks[static_cast<size_t>(Part::kRotation)][Number(bone)];
+    const size_t count = track.timeline != nullptr ? track.timeline->times.size() : 1;
+    const bool cubic = track.timeline != nullptr && track.timeline->kind == Timeline::Kind::kCubic;
+    for (size_t key = 0; key < count; ++key) visit(track.values[cubic ? 3 * key + 1 : key]);
+  }
+}
+
+// Those all lie within this many degrees of one rotation: the middle of their bounding box.
+double SpreadOfRotations(const ClipLibrary& library, BoneIndex bone) {
+  if (!library.Moves(Part::kRotation, bone)) return 0;
+  const auto dot = [](const KeyValue& a, const KeyValue& b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+  };
+  const KeyValue& rest = library.rest(Part::kRotation, bone);
+  KeyValue low = rest;
+  KeyValue high = rest;
+  const auto sign = [&](const KeyValue& key) { return dot(key, rest) < 0 ? -1.0F : 1.0F; };
+  ForEachRotation(library, bone, [&](const KeyValue& key) {
+    const float near = sign(key);
+    for (size_t i = 0; i < key.size(); ++i) {
+      low[i] = std::min(low[i], near * key[i]);
+      high[i] = std::max(high[i], near * key[i]);
+    }
+  });
+  const KeyValue middle = {low[0] + high[0], low[1] + high[1], low[2] + high[2], low[3] + high[3]};
+  const float length = std::sqrt(dot(middle, middle));
+  float least = length;
+  ForEachRotation(library, bone, [&](const KeyValue& key) {
+    least = std::min(least, sign(key) * dot(key, middle));
+  });
+  if (least <= 0) return 180;
+  return 2 * DegreesBetween({1, 0, 0}, {least, std::sqrt((length - least) * (length + least)), 0});
 }
 
 bool AllAreOne(const Rows<float>& weights) {
@@ -49,12 +93,35 @@ Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
       graph_(ReadAnimator(rig, clips_, path, compiler)),
       bone_count_(compiler.skeleton().bone_count()),
       posed_(compiler.schema().posed),
-      pose_weight_(compiler.schema().pose_weight) {
+      pose_weight_(compiler.schema().pose_weight),
+      arcs_(ArcColumns::Declare(bone_count_, compiler.schema().layout)) {
   for (const State& state : graph_.states) {
-    most_passes_ = std::max(most_passes_, state.points.size() * Layer::kVoices);
+    most_passes_ = std::max(most_passes_, state.MostMoments() * Layer::kVoices);
   }
   mixes_ = compiler.AddScratch<LayerMix>(layers().size());
   passes_ = compiler.AddScratch<Pass>(layers().size() * most_passes_ + 1);
+  size_t slots = 0;
+  for (const Layer& layer : layers()) slots += layer.character_space.slot_count;
+  character_rotations_ = compiler.AddScratch<CharacterRotations>(slots);
+  for (const BoneIndex bone : compiler.skeleton().tree_order()) {
+    if (Number(bone) < bone_count_) turned_.push_back(StudyBone(bone));
+  }
+}
+
+Animator::TurnedBone Animator::StudyBone(BoneIndex bone) const {
+  bool in_character_space = false;
+  bool is_layered = false;
+  // Two rotations can be twice the spread apart, and each additive layer can add as much again.
+  double spreads = 2;
+  for (const Layer& layer : std::span(layers()).subspan(1)) {
+    const std::vector<CharacterSpace::Bone>& bones = layer.character_space.bones;
+    in_character_space |= !bones.empty() && bones[Number(bone)].slot != CharacterSpace::kNone;
+    is_layered |= layer.mask[Number(bone)] > 0;
+    if (layer.additive && layer.mask[Number(bone)] > 0) spreads += 2;
+  }
+  constexpr double kSafeDegrees = 160;  // A spline can overshoot its keys.
+  return {bone, in_character_space || clips_.Moves(Part::kRotation, bone), is_layered,
+          in_character_space || spreads * SpreadOfRotations(clips_, bone) > kSafeDegrees};
 }
 
 const Layer* Animator::ResolveLayer(const std::string& name, const Path& path,
@@ -98,13 +165,18 @@ void Animator::DriveParameters(Lane session) const {
 }
 
 Animator::Acting Animator::Prepare(BatchView& batch, Mix& mix) const {
-  mix.cover.Fill(0);
   mix.layers = {&batch[mixes_], layers().size()};
+  size_t slots = 0;
   for (size_t i = 0; i < layers().size(); ++i) {
+    const Layer& layer = layers()[i];
     mix.layers[i] = {.share = {},
                      .passes = {&batch[passes_[i * most_passes_]], 0},
-                     .mask = layers()[i].mask.data(),
-                     .additive = layers()[i].additive};
+                     .mask = layer.mask.data(),
+                     .additive = layer.additive};
+    if (layer.character_space.slot_count == 0) continue;
+    mix.layers[i].character_bones = layer.character_space.bones.data();
+    mix.layers[i].character_rotations = &batch[character_rotations_[slots]];
+    slots += layer.character_space.slot_count;
   }
   Acting acting;
   for (const size_t lane : batch.live) {
@@ -113,17 +185,38 @@ Animator::Acting Animator::Prepare(BatchView& batch, Mix& mix) const {
     const bool streamed = (posed & kStreamed) != 0;
     const float cover = streamed ? session.Get(pose_weight_) : 0;
     mix.cover.Set(lane, cover);
-    bool acts = streamed && cover < 1;
+    const bool partly_covered = streamed && cover < 1;
+    Effect effect = partly_covered ? Effect::kMixes : Effect::kSilent;
     for (size_t i = cover < 1 ? 0 : 1; i < layers().size(); ++i) {
-      acts |= AddCues(layers()[i], session, mix.layers[i]);
+      effect = std::max(effect, AddCues(layers()[i], session, mix.layers[i]));
     }
-    if (!acts) continue;
-    acting.lanes |= LaneMask::Only(lane);
+    if (effect == Effect::kSilent) continue;
+    const LaneMask only = LaneMask::Only(lane);
+    acting.lanes |= only;
+    if (effect == Effect::kMixes) acting.mixing |= only;
+    if (streamed) acting.streamed |= only;
+    if (partly_covered) acting.partly_covered |= only;
     for (size_t part = 0; part < kParts; ++part) {
-      if ((posed & kPartBits[part]) != 0) acting.posed[part] |= LaneMask::Only(lane);
+      if ((posed & kPartBits[part]) != 0) acting.posed[part] |= only;
     }
   }
   return acting;
+}
+
+void Animator::PoseRotations(const Acting& acting, const BatchView& batch, Mix& mix) const {
+  const LaneMask posed = acting.posed[static_cast<size_t>(Part::kRotation)];
+  for (const auto& [bone, is_animated, is_layered, may_flip] : turned_) {
+    // A streamed rotation can be anywhere. A mix that may flip is followed even while nothing needs
+    // its bone, so that the pose does not depend on the output.
+    const LaneMask watched = may_flip     ? acting.mixing
+                             : is_layered ? acting.mixing & acting.streamed
+                                          : acting.partly_covered;
+    const LaneMask lanes = (batch.Wanting(bone) | watched) & (is_animated ? acting.lanes : posed);
+    if (lanes.none()) continue;
+    mix.watched = watched & lanes;
+    mix.remembered = mix.arcs->Remembering(bone);
+    MixRotation(mix, bone, clips_.rest(Part::kRotation, bone), lanes, batch.draft.Turn(bone));
+  }
 }
 
 template <typename MixBone>
@@ -140,14 +233,14 @@ void Animator::PosePart(Part part, const Acting& acting, const BatchView& batch,
 }
 
 void Animator::Run(BatchView& batch) const {
-  if (!has_clips() && AllAreOne(batch[pose_weight_])) return;
-  Mix mix;
-  const Acting acting = Prepare(batch, mix);
+  ArcMemory arcs(arcs_, batch.columns, batch.dt);
+  Mix mix = {.arcs = &arcs};
+  const bool may_act = has_clips() || !AllAreOne(batch[pose_weight_]);
+  const Acting acting = may_act ? Prepare(batch, mix) : Acting();
+  if (acting.lanes.any()) PoseRotations(acting, batch, mix);
+  arcs.ForgetTheRest();
   if (acting.lanes.none()) return;
   Draft& draft = batch.draft;
-  PosePart(Part::kRotation, acting, batch, [&](BoneIndex bone, const auto& rest, LaneMask lanes) {
-    MixRotation(mix, bone, rest, lanes, draft.Turn(bone));
-  });
   PosePart(Part::kTranslation, acting, batch,
            [&](BoneIndex bone, const auto& rest, LaneMask lanes) {
              MixTranslation(mix, bone, rest, lanes, draft.Shift(bone));

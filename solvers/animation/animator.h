@@ -1,5 +1,9 @@
 // The stage that plays a rig's clips: the state machine, the streamed pose over it, then the
 // layers.
+//
+// It works in two steps. Advance moves each session's clocks and fades on, one session at a time.
+// Run then lists the clips that each plays, with their times and weights, and a kernel samples and
+// mixes them for a whole batch, bone by bone.
 #pragma once
 
 #include <vector>
@@ -53,10 +57,23 @@ class Animator final : public Stage {
   struct Acting {
     LaneMask lanes;
     std::array<LaneMask, kParts> posed;  // Those of them that gave each part.
+    LaneMask mixing;                     // Those in which some bone has a mix of two rotations.
+    LaneMask streamed;                   // Those that have sent a pose.
+    LaneMask partly_covered;             // And give it a weight below 1.
   };
 
+  // What can happen to one bone's rotation.
+  struct TurnedBone {
+    BoneIndex bone;
+    bool is_animated;  // A clip turns it, or a layer in character space needs it.
+    bool is_layered;   // Some layer's mask has it.
+    bool may_flip;     // Two rotations that clips give it can be 180 degrees apart.
+  };
+
+  TurnedBone StudyBone(BoneIndex bone) const;
   void DriveParameters(Lane session) const;
   Acting Prepare(BatchView& batch, Mix& mix) const;
+  void PoseRotations(const Acting& acting, const BatchView& batch, Mix& mix) const;
   template <typename MixBone>
   void PosePart(Part part, const Acting& acting, const BatchView& batch, const MixBone& mix) const;
 
@@ -65,9 +82,12 @@ class Animator final : public Stage {
   size_t bone_count_;
   Column<uint32_t> posed_;
   Column<float> pose_weight_;
-  size_t most_passes_ = 0;  // Of one layer.
+  ArcColumns arcs_;
+  std::vector<TurnedBone> turned_;  // Parents come first.
+  size_t most_passes_ = 0;          // Of one layer.
   Scratch<LayerMix> mixes_;
   Scratch<Pass> passes_;
+  Scratch<CharacterRotations> character_rotations_;
 };
 
 }  // namespace sinew

@@ -2,9 +2,11 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/animation/gait.h"
 #include "solvers/core/schema.h"
 
 namespace sinew {
@@ -17,24 +19,72 @@ constexpr double kNever = std::numeric_limits<double>::infinity();
 constexpr int kMostTransitions = 16;
 // Up to this many voices give way in proportion to their weights.
 constexpr size_t kEvenVoices = 3;
+// Thirty years, within which a double still counts microseconds.
+constexpr Range kClockRange = {-1e9, 1e9};
 
 enum Ending : uint32_t { kAsStateSays, kOnce, kLoops };
+
+// What is left of 1 after this many half-lives, by a series, since libm's answers differ.
+double LeftAfter(double half_lives) {
+  if (half_lives > 1000) return 0;
+  const double whole = std::floor(half_lives);
+  const double power = (whole - half_lives) * std::numbers::ln2;
+  double sum = 1;
+  for (int term = 14; term > 0; --term) sum = 1 + sum * power * (1.0 / term);
+  return std::ldexp(sum, -static_cast<int>(whole));
+}
+
+// The strides in a second of gaits that are in step. It changes steadily for the rest of a fade.
+struct Cadence {
+  double StridesIn(double seconds) const {
+    if (seconds >= fade_seconds) return seconds * after + fade_seconds * (now - after) / 2;
+    return seconds * (now + (after - now) * seconds / fade_seconds / 2);
+  }
+
+  // The inverse of that, in whichever direction it runs.
+  double SecondsFor(double strides) const {
+    const double from = std::abs(now);
+    const double to = std::abs(after);
+    const double in_fade = fade_seconds * (from + to) / 2;
+    if (strides > in_fade) return fade_seconds + (strides - in_fade) / to;
+    const double square = from * from + 2 * (to - from) * strides / fade_seconds;
+    return 2 * strides / (from + std::sqrt(std::max(square, 0.0)));
+  }
+
+  double now = 0;
+  double after = 0;
+  double fade_seconds = 0;
+};
 
 // One session's voices, taken out of their columns for a tick.
 class Player {
  public:
-  Player(const Layer& layer, Lane session)
+  Player(const Layer& layer, Lane session, double dt)
       : layer_(layer),
         session_(session),
         count_(session.Get(layer.voice_count)),
         fade_seconds_(session.Get(layer.fade_seconds)),
         played_(session.Get(layer.played)) {
+    const uint32_t in_step = count_ > 1 ? session.Get(layer.in_step) : 0;
     for (size_t i = 0; i < count_; ++i) {
       const VoiceColumns& columns = layer.voices[i];
-      voices_[i] = {session.Get(columns.state), session.Get(columns.ending),
-                    session.Get(columns.phase), session.Get(columns.weight)};
-      voices_[i].pace = PaceOf(voices_[i].state);
+      Voice& voice = voices_[i];
+      voice = {session.Get(columns.state), session.Get(columns.ending), kAtStart,
+               session.Get(columns.weight), kNever};
+      if (voice.state < kFirstState) continue;
+      const State& state = StateOf(voice.state);
+      voice.head = Layer::PlayheadIn(session, columns, state);
+      if (!state.is_plain && PlaysOnce(voice)) {
+        voice.head.clock = Playhead::kUnset;
+      } else if (!state.is_plain && !voice.head.has_clock()) {
+        state.AddClock(voice.head);
+      }
+      // A damped blend's pace changes during the tick, and this is the midpoint rule.
+      voice.pace = state.half_life_seconds > 0 ? PaceOf(state, Damped(state, voice.head, dt / 2))
+                                               : PaceOf(state, voice.head);
+      voice.in_step = (in_step >> i & 1) != 0 && GaitOf(voice) != nullptr;
     }
+    if (in_step != 0) LeaveStepIfOpposed();
   }
 
   void Advance(double dt) {
@@ -58,14 +108,24 @@ class Player {
     session_.Set(layer_.fade_seconds, fade_seconds_);
     session_.Set(layer_.played, played_);
     // Spent voices are cleared, so that equal animations are equal columns.
-    for (size_t i = 0; i < std::max<size_t>(count_, session_.Get(layer_.voice_count)); ++i) {
-      const Voice voice = i < count_ ? voices_[i] : Voice{};
+    const size_t touched = std::max<size_t>(count_, session_.Get(layer_.voice_count));
+    uint32_t in_step = 0;
+    for (size_t i = 0; i < touched; ++i) {
+      const Voice& voice = i < count_ ? voices_[i] : kSpent;
       const VoiceColumns& columns = layer_.voices[i];
       session_.Set(columns.state, voice.state);
       session_.Set(columns.ending, voice.ending);
-      session_.Set(columns.phase, voice.phase);
+      session_.Set(columns.phase, voice.head.phase);
       session_.Set(columns.weight, voice.weight);
+      if (layer_.has_clocks) session_.Set(columns.clock, voice.head.clock);
+      if (layer_.has_damping) {
+        const bool lags = voice.state >= kFirstState && StateOf(voice.state).half_life_seconds > 0;
+        session_.Set(columns.x, lags ? voice.head.x : Playhead::kUnset);
+        session_.Set(columns.y, lags ? voice.head.y : Playhead::kUnset);
+      }
+      in_step |= voice.in_step ? 1U << i : 0;
     }
+    if (touched > 1) session_.Set(layer_.in_step, in_step);
     session_.Set(layer_.voice_count, static_cast<uint32_t>(count_));
   }
 
@@ -73,10 +133,21 @@ class Player {
   struct Voice {
     uint32_t state;
     uint32_t ending;
-    double phase;
+    Playhead head;
     double weight;
     double pace;  // Lengths in a second: negative if backward, infinite if it has no length.
+    bool in_step;
   };
+
+  // How a state is started.
+  struct Entry {
+    double fade_seconds;
+    double at_seconds = kRigsChoice;
+    bool keeps_step = fade_seconds > 0;
+  };
+
+  static constexpr Playhead kAtStart = {0, Playhead::kUnset, 0, 0};
+  static constexpr Voice kSpent = {kNoState, kAsStateSays, kAtStart, 0, kNever, false};
 
   struct Due {
     double seconds = kNever;
@@ -93,21 +164,92 @@ class Player {
     return voice.ending == kAsStateSays ? StateOf(voice.state).once : voice.ending == kOnce;
   }
 
-  double PaceOf(uint32_t state) const {
-    if (state < kFirstState) return kNever;
-    const double seconds = StateOf(state).SecondsIn(session_);
-    return seconds > 1e-9 ? StateOf(state).SpeedIn(session_) / seconds : kNever;
+  double PaceOf(const State& state, const Playhead& head) const {
+    const double seconds = state.LengthAt(head);
+    return seconds > 1e-9 ? state.SpeedIn(session_) / seconds : kNever;
+  }
+
+  // `head`, once its place in a damped blend has followed the parameters for a time.
+  Playhead Damped(const State& state, Playhead head, double seconds) const {
+    const double left = LeftAfter(seconds / state.half_life_seconds);
+    const auto follow = [&](double from, double to) {
+      // It arrives, so that the clip that it left is not sampled for ever.
+      return std::abs(from - to) * left < 1e-6 * state.extent ? to : to + (from - to) * left;
+    };
+    head.x = follow(head.x, session_.Get(state.x));
+    if (state.y) head.y = follow(head.y, session_.Get(*state.y));
+    return head;
+  }
+
+  // The heaviest gait of a loop, or null.
+  const State::Point* GaitOf(const Voice& voice) const {
+    if (voice.pace == kNever || PlaysOnce(voice)) return nullptr;
+    return StateOf(voice.state).HeaviestGaitAt(voice.head);
+  }
+
+  // Moves a new voice to where its feet agree with those of the heaviest gait that is playing.
+  // Returns whether both are gaits.
+  bool FallInStep(Voice& voice) {
+    const State::Point* to = GaitOf(voice);
+    Voice* leader = nullptr;
+    for (Voice& other : std::span(voices_).first(to != nullptr ? count_ - 1 : 0)) {
+      if (GaitOf(other) != nullptr && (leader == nullptr || other.weight > leader->weight)) {
+        leader = &other;
+      }
+    }
+    if (leader == nullptr) return false;
+    const State::Point& from = *GaitOf(*leader);
+    const double strides = from.LapFractionAt(leader->head) * from.gait->strides +
+                           StridesBetween(*from.gait, *to->gait);
+    MoveTo(to->PhaseFor(Wrapped(strides) / to->gait->strides), voice);
+    if (!leader->in_step) LeaveStep();
+    leader->in_step = voice.in_step = true;
+    LeaveStepIfOpposed();
+    return true;
+  }
+
+  void LeaveStep() {
+    for (size_t i = 0; i < count_; ++i) voices_[i].in_step = false;
+  }
+
+  // A gait that runs backward cannot stay in step with one that runs forward.
+  void LeaveStepIfOpposed() {
+    bool forward = false;
+    bool backward = false;
+    for (const Voice& voice : std::span(voices_).first(count_)) {
+      forward = forward || (voice.in_step && voice.pace > 0);
+      backward = backward || (voice.in_step && voice.pace < 0);
+    }
+    if (forward && backward) LeaveStep();
+  }
+
+  // The mean of the voices that are in step, by weight. It ends as the current voice's own.
+  Cadence SharedCadence() const {
+    double sum = 0;
+    double total = 0;
+    for (const Voice& voice : std::span(voices_).first(count_)) {
+      if (!voice.in_step) continue;
+      sum += voice.weight * voice.pace * StateOf(voice.state).strides;
+      total += voice.weight;
+    }
+    const double now = total > 0 ? sum / total : 0;
+    if (!current().in_step) return {now, now};
+    return {now, current().pace * StateOf(current().state).strides,
+            std::max(1 - current().weight, 0.0) * fade_seconds_};
   }
 
   // How far the current voice is through its lap, in the direction that it is going.
   double Progress() const {
     const Voice& voice = current();
-    return !std::signbit(voice.pace) || (voice.phase == 0 && !PlaysOnce(voice)) ? voice.phase
-                                                                                : 1 - voice.phase;
+    const double phase = voice.head.phase;
+    return !std::signbit(voice.pace) || (phase == 0 && !PlaysOnce(voice)) ? phase : 1 - phase;
   }
 
   double SecondsToPlay(double lengths) const {
-    return lengths <= kNearly ? 0 : lengths / std::abs(current().pace);
+    if (lengths <= kNearly) return 0;
+    return current().in_step
+               ? SharedCadence().SecondsFor(lengths * StateOf(current().state).strides)
+               : lengths / std::abs(current().pace);
   }
 
   double SecondsToFinish() const {
@@ -117,7 +259,11 @@ class Player {
   double SecondsToExit(double exit_time) const {
     if (exit_time > 1) return SecondsToPlay(exit_time - played_);
     const double ahead = exit_time - Progress();
-    return SecondsToPlay(ahead < -kNearly && !PlaysOnce(current()) ? ahead + 1 : ahead);
+    // Two gaits that hand over at one exit time would do so for ever, if falling in step there
+    // counted as reaching it.
+    const bool fell_in_step = played_ == 0 && Progress() > kNearly;
+    const bool is_past = ahead < (fell_in_step ? kNearly : -kNearly);
+    return SecondsToPlay(is_past && !PlaysOnce(current()) ? ahead + 1 : ahead);
   }
 
   Due NextTransition() const {
@@ -143,7 +289,8 @@ class Player {
     for (const Transition::Condition& condition : transition.conditions) {
       if (condition.is_trigger) session_.Set(condition.parameter, 0);
     }
-    Start(transition.to, kAsStateSays, transition.fade_seconds);
+    Start(transition.to, kAsStateSays,
+          {.fade_seconds = transition.fade_seconds, .keeps_step = true});
   }
 
   void Obey() {
@@ -154,12 +301,12 @@ class Player {
     const float fade = session_.Get(command.fade_seconds);
     if (state != kStopped) {
       Start(state, session_.Get(command.once) != 0 ? kOnce : kAsStateSays,
-            fade < 0 ? layer_.blend_in_seconds : fade, session_.Get(command.at_seconds));
+            {fade < 0 ? layer_.blend_in_seconds : fade, session_.Get(command.at_seconds)});
       return;
     }
     const double fade_out = fade < 0 ? layer_.blend_out_seconds : fade;
     if (is_machine() && current().state != kStopped) {
-      Start(kStopped, kLoops, fade_out);
+      Start(kStopped, kLoops, {fade_out});
     } else if (is_machine() || (current().state == layer_.initial && current().ending == kLoops)) {
       if (fade >= 0) fade_seconds_ = fade;  // It is stopping already.
     } else {
@@ -169,44 +316,67 @@ class Player {
 
   // A layer's initial state fills gaps of any length, so it loops.
   void StartInitial(double fade_seconds) {
-    Start(layer_.initial, is_machine() ? kAsStateSays : kLoops, fade_seconds);
+    Start(layer_.initial, is_machine() ? kAsStateSays : kLoops, {fade_seconds});
   }
 
-  void Start(uint32_t state, Ending ending, double fade_seconds, double at_seconds = kRigsChoice) {
+  void Start(uint32_t state, Ending ending, const Entry& entry) {
     RemoveSpentVoices(count_);
     if (count_ == voices_.size()) {
       const double lost = std::exchange(Lightest(count_).weight, 0);
       RemoveSpentVoices(count_);
       Lightest(count_).weight += lost;
     }
-    Voice& voice = voices_[count_++];
-    voice = {state, ending, 0, 0, PaceOf(state)};
-    fade_seconds_ = fade_seconds;
+    voices_[count_++] = {state, ending, kAtStart, 0, kNever, false};
+    fade_seconds_ = entry.fade_seconds;
     played_ = 0;
-    if (voice.pace != kNever) {
-      MoveTo(at_seconds >= 0 ? at_seconds / StateOf(state).SecondsIn(session_)
-                             : StateOf(state).start_at.value_or(std::signbit(voice.pace) ? 1 : 0),
-             voice);
-      played_ = Progress();
-    }
+    if (state >= kFirstState) PlaceCurrentVoice(StateOf(state), entry);
     Fade(0);
+  }
+
+  void PlaceCurrentVoice(const State& state, const Entry& entry) {
+    Voice& voice = current();
+    Playhead& head = voice.head;
+    if (state.points.size() > 1) head.x = session_.Get(state.x);
+    if (state.y) head.y = session_.Get(*state.y);
+    if (!state.is_plain && !PlaysOnce(voice)) head.clock = 0;
+    voice.pace = PaceOf(state, head);
+    if (voice.pace == kNever) return;
+    if (entry.at_seconds >= 0) {
+      MoveTo(std::max(entry.at_seconds - state.LeadInAt(head), 0.0) / state.LengthAt(head), voice);
+    } else if (state.start_at || !entry.keeps_step || !FallInStep(voice)) {
+      MoveTo(state.start_at.value_or(std::signbit(voice.pace) ? 1 : 0), voice);
+    } else {
+      return;
+    }
+    if (head.has_clock()) head.clock = state.ClockFor(head);
+    played_ = Progress();
   }
 
   void MoveTo(double phase, Voice& voice) const {
     if (PlaysOnce(voice)) {
-      voice.phase = std::clamp(phase, 0.0, 1.0);
+      voice.head.phase = std::clamp(phase, 0.0, 1.0);
     } else {
-      voice.phase = phase >= 0 && phase < 1 ? phase : phase - std::floor(phase);
-      if (voice.phase > 1 - 1e-10) voice.phase = 0;
+      voice.head.phase = Wrapped(phase);
+      if (voice.head.phase > 1 - 1e-10) voice.head.phase = 0;
     }
   }
 
   void Elapse(double seconds) {
+    const double strides = count_ > 1 ? SharedCadence().StridesIn(seconds) : 0;
     for (size_t i = 0; i < count_; ++i) {
       Voice& voice = voices_[i];
-      if (voice.pace == 0 || voice.pace == kNever) continue;
-      MoveTo(voice.phase + voice.pace * seconds, voice);
-      if (i + 1 == count_) played_ += std::abs(voice.pace) * seconds;
+      if (voice.state < kFirstState) continue;
+      const State& state = StateOf(voice.state);
+      if (state.half_life_seconds > 0) voice.head = Damped(state, voice.head, seconds);
+      if (voice.head.has_clock()) {
+        const double clock = voice.head.clock + state.SpeedIn(session_) * seconds;
+        voice.head.clock = kClockRange.Holds(clock) ? clock : 0;
+      }
+      if (voice.pace == kNever) continue;
+      const double laps = voice.in_step ? strides / state.strides : voice.pace * seconds;
+      if (laps == 0) continue;
+      MoveTo(voice.head.phase + laps, voice);
+      if (i + 1 == count_) played_ += std::abs(laps);
     }
     Fade(seconds);
   }
@@ -219,6 +389,7 @@ class Player {
     if (current().weight + gain >= 1 - kNearly) {
       voices_[0] = current();
       voices_[0].weight = 1;
+      voices_[0].in_step = false;
       count_ = 1;
       return;
     }
@@ -280,6 +451,19 @@ void Layer::DeclareColumns(const std::string& key, float rigs_weight, const Choi
                  layout.Add(voice + ".phase", kKind, 0.0, kUnitRange),
                  layout.Add(voice + ".weight", kKind, i == 0 ? 1.0 : 0.0, kShare)};
   }
+  in_step = layout.Add(key + "in_step", kKind, uint32_t{0}, Range{0, (1 << kVoices) - 1});
+  has_clocks = !std::ranges::all_of(states, &State::is_plain);
+  has_damping =
+      std::ranges::any_of(states, [](const State& state) { return state.half_life_seconds > 0; });
+  for (size_t i = 0; i < kVoices; ++i) {
+    const auto add = [&](const char* part, const Range& range) {
+      return layout.Add(absl::StrCat(key, i, part), kKind, Playhead::kUnset, range);
+    };
+    if (has_clocks) voices[i].clock = add(".clock", kClockRange);
+    if (!has_damping) continue;
+    voices[i].x = add(".x", kFloatRange);
+    voices[i].y = add(".y", kFloatRange);
+  }
 }
 
 void Layer::Advance(Lane session, double dt) const {
@@ -287,7 +471,7 @@ void Layer::Advance(Lane session, double dt) const {
   if (silent && initial == kNoState && from_any_state.empty() &&
       session.Get(command.state) == kNoState)
     return;
-  Player player(*this, session);
+  Player player(*this, session, dt);
   player.Advance(dt);
   player.Save();
 }

@@ -2,7 +2,8 @@
 //
 // A cross-fade keeps every state that still has weight playing, and stores no pose. So a session's
 // animation is a few numbers, which a client can turn into the same pose, and IK cannot leak into
-// it.
+// it. A gait that fades in over another starts in step with it, and the two share one cadence until
+// the fade ends.
 #pragma once
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "solvers/animation/character_space.h"
 #include "solvers/animation/state.h"
 
 namespace sinew {
@@ -36,6 +38,9 @@ struct VoiceColumns {
   Column<uint32_t> ending;
   Column<double> phase;  // 0 to 1.
   Column<double> weight;
+  Column<double> clock;  // Only if Layer::has_clocks.
+  Column<double> x;      // These two only if Layer::has_damping.
+  Column<double> y;
 };
 
 // One clip's part in a layer.
@@ -50,7 +55,7 @@ struct Cue {
 struct Layer {
   static constexpr size_t kVoices = 6;
 
-  // `choices` are "" for kStopped, and then the states' names.
+  // `choices` are "" for kStopped, and then the states' names. `states` must be set.
   void DeclareColumns(const std::string& key, float rigs_weight, const Choices& choices,
                       Layout& layout);
 
@@ -65,23 +70,37 @@ struct Layer {
                             : given;
   }
 
+  // Of a voice that plays `state`.
+  static Playhead PlayheadIn(Lane session, const VoiceColumns& voice, const State& state) {
+    Playhead head = {session.Get(voice.phase),
+                     state.is_plain ? Playhead::kUnset : session.Get(voice.clock), 0, 0};
+    if (state.points.size() == 1) return head;
+    const bool lags = state.half_life_seconds > 0 && session.Get(voice.x) != Playhead::kUnset &&
+                      session.Get(voice.y) != Playhead::kUnset;
+    head.x = lags ? session.Get(voice.x) : session.Get(state.x);
+    if (state.y) head.y = lags ? session.Get(voice.y) : session.Get(*state.y);
+    return head;
+  }
+
   // Calls `visit` with each, oldest first, and returns the weight of silence.
   template <typename Visit>
   double ForEachCue(Lane session, const Visit& visit) const {
     double silence = 0;
     const size_t count = session.Get(voice_count);
     for (size_t i = 0; i < count; ++i) {
-      const uint32_t state = session.Get(voices[i].state);
+      const uint32_t number = session.Get(voices[i].state);
       const double share = session.Get(voices[i].weight);
-      if (state < kFirstState) {
+      if (number < kFirstState) {
         silence += share;
         continue;
       }
-      const double phase = session.Get(voices[i].phase);
-      for (const auto& [point, part] : states[state - kFirstState].MixIn(session)) {
-        visit(Cue{state - kFirstState, point->clip,
-                  static_cast<float>(point->from_seconds + phase * point->seconds), share * part,
-                  i + 1 == count});
+      const State& state = states[number - kFirstState];
+      const Playhead head = PlayheadIn(session, voices[i], state);
+      for (const auto& [point, part] : state.MixAt(head)) {
+        for (const auto& [seconds, portion] : point->MomentsAt(head)) {
+          visit(Cue{number - kFirstState, point->clip, seconds, share * part * portion,
+                    i + 1 == count});
+        }
       }
     }
     return silence;
@@ -94,10 +113,12 @@ struct Layer {
   double blend_in_seconds = 0;
   double blend_out_seconds = 0;
   std::optional<Column<float>> weight_parameter;
-  std::vector<float> mask;  // A strength for each bone.
+  std::vector<float> mask;    // A strength for each bone.
+  bool always_mixes = false;  // Even at full weight, some bone has a mix of two rotations.
   bool additive = false;
   const Clip* reference = nullptr;  // Null: each clip's own start.
   float reference_seconds = 0;
+  CharacterSpace character_space;
 
   Column<float> weight;
   CommandColumns command;
@@ -105,6 +126,9 @@ struct Layer {
   std::array<VoiceColumns, kVoices> voices;
   Column<double> fade_seconds;  // Of the current voice.
   Column<double> played;        // By the current voice, in lengths.
+  Column<uint32_t> in_step;     // A bit for each voice that shares its cadence with the others.
+  bool has_clocks = false;      // Some state is not plain.
+  bool has_damping = false;
 };
 
 }  // namespace sinew

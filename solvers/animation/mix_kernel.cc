@@ -4,205 +4,202 @@
 #define HWY_TARGET_INCLUDE "solvers/animation/mix_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/math/transpose-inl.h"
+#include "solvers/animation/sample-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 namespace {
 
-// Like that of rotations, it returns the very bits of its ends.
-SINEW_INLINE Vec3 BlendVectors(const Vec3& from, const Vec3& to, const Float& weight) {
-  return Select(weight < 1.0F, Select(weight > 0.0F, from + (to - from) * weight, from), to);
-}
+using Step = MixName::Step;
 
-SINEW_OUTLINE Quat BlendFarLanes(Quat from, Quat to, Float weight, Mask far, Quat others) {
-  return Select(far, Slerp(from, to, weight), others);
-}
-
-SINEW_INLINE Float SlerpWeight(const Float& t, const Float& steady, const Float& rising) {
-  const Float square = t * t;
-  return t + (t - t * square) * (steady + square * rising);
-}
-
-// Blend, at half the cost for rotations within 60 degrees of each other, as nearly all in clips
-// are. There a slerp's weights, sin(t * arc) / sin(arc), are a short polynomial in t and 1 -
-// cos(arc). It is a minimax fit, good to 1e-7, so the result needs no normalising.
-SINEW_INLINE Quat BlendRotations(const Quat& from, const Quat& to, const Float& weight) {
-  constexpr float kWidestGap = 0.134F;
-  const Mask acts = weight > 0.0F;
-  const Mask partly = acts & (weight < 1.0F);
-  if (!Any(partly)) return Select(acts, to, from);
-
-  const Float cosine = Dot(from, to);
-  const Float gap = 1.0F - Abs(cosine);
-  const Float steady = gap * Polynomial(gap, 0.333355911F, 0.13249511F, 0.0655395806F);
-  const Float rising = gap * gap * Polynomial(gap, -0.0331580555F, -0.0219981707F);
-  const Float back = 1.0F - weight;
-  Quat blend = from * SlerpWeight(back, steady, rising) +
-               to * FlipSign(SlerpWeight(weight, steady, rising), cosine);
-  if (Any(!partly)) blend = Select(partly, blend, Select(acts, to, from));
-  const Mask far = partly & (gap > kWidestGap);
-  if (Any(far)) [[unlikely]]
-    return BlendFarLanes(from, to, weight, far, blend);
-  return blend;
-}
-
-// What sampling and layering mean for each part of a transform.
-struct RotationPart {
-  using Value = Quat;
-  static constexpr Part kPart = Part::kRotation;
-
-  static SINEW_INLINE Quat Of(const Quat& key) { return key; }
-  static SINEW_INLINE Quat Between(const Quat& from, const Quat& to, const Float& weight) {
-    return BlendRotations(from, to, weight);
-  }
-  // A spline through rotations can pass through zero.
-  static SINEW_INLINE Quat OfSpline(const Quat& point, const Quat& key) {
-    const Float square = Dot(point, point);
-    return Select((square > kTinySquare) & (square < 1e37F), Normalized(point), key);
-  }
-  static SINEW_INLINE Quat Change(const Quat& from, const Quat& to) { return Inverse(from) * to; }
-  static SINEW_OUTLINE Quat Changed(const Quat& below, const Quat& change, const Float& share) {
-    return Normalized(below * Between(NoRotation(), change, share));
-  }
+// One bone of one layer, in one slice.
+struct Site {
+  const Mix& mix;
+  const LayerMix& layer;
+  BoneIndex bone;
+  Slice slice;
 };
 
-struct VectorPart {
-  using Value = Vec3;
+// Replaces the slerp, `direct`, in the lanes whose memory says otherwise. `clips` are those of
+// `to`, if it is a clip's.
+SINEW_OUTLINE Quat OnRememberedArcs(const Site& site, Step step, const Cursors* clips, Quat from,
+                                    Quat to, Float weight, Quat direct) {
+  const Mix& mix = site.mix;
+  const Slice slice = site.slice;
+  Mask partly = (weight > 0.0F) & (weight < 1.0F);
+  // A silent layer's clips are mixed only if a neighbour's are.
+  if (clips != nullptr) partly = partly & (Load(site.layer.share, slice) > 0.0F);
+  const LaneMask wide = ToLanes(Abs(Dot(from, to)) < kWideMixCosine, slice);
+  const LaneMask lanes = ToLanes(partly, slice) & mix.watched & (wide | mix.remembered);
+  if (lanes.none()) return direct;
 
-  static SINEW_INLINE Vec3 Of(const Quat& key) { return key.v; }
-  static SINEW_INLINE Vec3 Between(const Vec3& from, const Vec3& to, const Float& weight) {
-    return BlendVectors(from, to, weight);
+  Rows<Quatf> froms;
+  Rows<Quatf> tos;
+  Rows<float> weights;
+  Rows<Quatf> results;
+  Store(from, froms, slice);
+  Store(to, tos, slice);
+  Store(weight, weights, slice);
+  Store(direct, results, slice);
+  const auto layer = static_cast<size_t>(&site.layer - mix.layers.data());
+  for (const size_t lane : lanes) {
+    const MixName name = {site.bone, layer, step,
+                          clips != nullptr ? clips->ClipOf(lane).number : 0};
+    const std::optional<Quatf> result =
+        mix.arcs->Mix(lane, name, froms.Get(lane), tos.Get(lane), weights.Get(lane));
+    if (result) results.Set(lane, *result);
   }
-  static SINEW_INLINE Vec3 OfSpline(const Quat& point, const Vec3& /*key*/) { return point.v; }
-};
-
-struct TranslationPart : VectorPart {
-  static constexpr Part kPart = Part::kTranslation;
-
-  static SINEW_INLINE Vec3 Change(const Vec3& from, const Vec3& to) { return to - from; }
-  static SINEW_INLINE Vec3 Changed(const Vec3& below, const Vec3& change, const Float& share) {
-    return below + change * share;
-  }
-};
-
-struct ScalePart : VectorPart {
-  static constexpr Part kPart = Part::kScale;
-
-  static SINEW_INLINE Float Ratio(const Float& from, const Float& to) {
-    return Select(Abs(from) > 1e-6F, to / from, 1.0F);
-  }
-  static SINEW_INLINE Vec3 Change(const Vec3& from, const Vec3& to) {
-    return {Ratio(from.x, to.x), Ratio(from.y, to.y), Ratio(from.z, to.z)};
-  }
-  static SINEW_INLINE Vec3 Changed(const Vec3& below, const Vec3& change, const Float& share) {
-    return below * BlendVectors({1.0F, 1.0F, 1.0F}, change, share);
-  }
-};
-
-// The keys on either side of each lane's moment, on one track.
-struct Neighbours {
-  const char* from[kLanes];
-  const char* to[kLanes];
-  LaneMask keyed;  // The others have one value, or no clip.
-};
-
-SINEW_OUTLINE void Seek(Cursors& at, Cursors::Player& player, const Timeline& timeline) {
-  player.timeline = &timeline;
-  at.cubic -= player.lanes;
-  for (const size_t lane : player.lanes) {
-    const KeySpan span = timeline.Seek(at.seconds[lane]);
-    at.from[lane] = span.from * sizeof(KeyValue);
-    at.to[lane] = span.to * sizeof(KeyValue);
-    at.fraction.Set(lane, span.fraction);
-    at.cubic_seconds.Set(lane, span.cubic_seconds);
-    if (span.to > span.from + 1) at.cubic |= LaneMask::Only(lane);
-  }
+  return Load(results, slice);
 }
 
-// One player's track, once its lanes have been sought on it.
-struct SoughtTrack {
-  SINEW_INLINE SoughtTrack(Cursors& at, Cursors::Player& player, Part part, BoneIndex bone) {
-    const Track track = player.clip->tracks[static_cast<size_t>(part)][Number(bone)];
-    values = reinterpret_cast<const char*>(track.values);
-    if (track.timeline == nullptr) return;
-    if (track.timeline != player.timeline) Seek(at, player, *track.timeline);
-    keyed = player.lanes;
-    offset_mask = ~size_t{0};
-  }
-
-  SINEW_INLINE void Point(const Cursors& at, size_t lane, Neighbours& keys) const {
-    keys.from[lane] = values + (at.from[lane] & offset_mask);
-    keys.to[lane] = values + (at.to[lane] & offset_mask);
-  }
-
-  const char* values;
-  LaneMask keyed;
-  size_t offset_mask = 0;  // A track with one value has it at offset 0.
-};
-
-// A lane with no clip gets some key, which nothing makes use of.
-SINEW_INLINE void FindNeighbours(Cursors& at, Part part, BoneIndex bone, Slice slice,
-                                 Neighbours& keys) {
-  if (at.player_count == 1) {
-    const SoughtTrack track(at, at.players[0], part, bone);
-    for (size_t i = 0; i < kSliceLanes; ++i) track.Point(at, slice.first_lane + i, keys);
-    keys.keyed = track.keyed;
-    return;
-  }
-  static constexpr KeyValue kUnused = {0, 0, 0, 1};
-  std::fill_n(keys.from + slice.first_lane, kSliceLanes, reinterpret_cast<const char*>(&kUnused));
-  std::fill_n(keys.to + slice.first_lane, kSliceLanes, reinterpret_cast<const char*>(&kUnused));
-  const LaneMask in_slice = ToLanes(!NoLanes(), slice);
-  for (Cursors::Player& player : std::span(at.players, at.player_count)) {
-    const SoughtTrack track(at, player, part, bone);
-    for (const size_t lane : player.lanes& in_slice) track.Point(at, lane, keys);
-    keys.keyed |= track.keyed;
-  }
-}
-
-// A key's slope out follows its value, and its slope in comes before.
-SINEW_OUTLINE Quat OnSpline(const Cursors& at, Neighbours& keys, Slice slice) {
-  const Quat from = LoadRecords(keys.from, 0, slice);
-  const Quat to = LoadRecords(keys.to, 0, slice);
-  for (size_t lane = slice.first_lane; lane < slice.first_lane + kSliceLanes; ++lane) {
-    if (!(at.cubic & keys.keyed).Has(lane)) continue;
-    keys.from[lane] += sizeof(KeyValue);
-    keys.to[lane] -= sizeof(KeyValue);
-  }
-  const Float t = Load(at.fraction, slice);
-  const Float toward = t * t * (3.0F - 2.0F * t);
-  const Quat slopes =
-      LoadRecords(keys.from, 0, slice) * (1.0F - t) + LoadRecords(keys.to, 0, slice) * -t;
-  return from * (1.0F - toward) + to * toward +
-         slopes * (t * (1.0F - t) * Load(at.cubic_seconds, slice));
-}
-
-template <typename Kind>
-SINEW_OUTLINE typename Kind::Value Sample(Cursors& at, BoneIndex bone, Slice slice) {
-  Neighbours keys;
-  FindNeighbours(at, Kind::kPart, bone, slice, keys);
-  const auto from = Kind::Of(LoadRecords(keys.from, 0, slice));
-  if (keys.keyed.none()) return from;
-  const Float fraction = Select(Load(keys.keyed, slice), Load(at.fraction, slice), 0.0F);
-  const auto direct = Kind::Between(from, Kind::Of(LoadRecords(keys.to, 0, slice)), fraction);
-  const LaneMask cubic = at.cubic & keys.keyed;
-  if (cubic.none()) [[likely]]
+// A slerp that keeps its side when its ends pass 180 degrees from each other.
+SINEW_INLINE Quat Mixed(const Site& site, Step step, const Quat& from, const Quat& to,
+                        const Float& weight, const Cursors* clips = nullptr) {
+  const Quat direct = BlendRotations(from, to, weight);
+  if (site.mix.watched.none()) [[likely]]
     return direct;
-  return Select(Load(cubic, slice), Kind::OfSpline(OnSpline(at, keys, slice), from), direct);
+  if (site.mix.remembered.none() && !Any(Abs(Dot(from, to)) < kWideMixCosine)) return direct;
+  return OnRememberedArcs(site, step, clips, from, to, weight, direct);
+}
+
+SINEW_INLINE Vec3 Mixed(const Site& /*site*/, Step /*step*/, const Vec3& from, const Vec3& to,
+                        const Float& weight, const Cursors* /*clips*/ = nullptr) {
+  return BlendVectors(from, to, weight);
+}
+
+// The same from no rotation.
+SINEW_OUTLINE Quat ShareOf(const Site& site, Step step, const Quat& turn, const Float& share) {
+  return Mixed(site, step, NoRotation(), turn, share);
 }
 
 // A layer's own pose or, if it is additive, its change.
 template <typename Kind>
-SINEW_INLINE typename Kind::Value MixPasses(const LayerMix& layer, BoneIndex bone, Slice slice) {
+SINEW_INLINE typename Kind::Value MixPasses(const Site& site) {
+  const LayerMix& layer = site.layer;
   typename Kind::Value mixed = Kind::Of(NoRotation());
   for (Pass& pass : layer.passes) {
-    auto next = Sample<Kind>(pass.at, bone, slice);
-    if (layer.additive) next = Kind::Change(Sample<Kind>(pass.reference, bone, slice), next);
-    mixed =
-        &pass == layer.passes.data() ? next : Kind::Between(mixed, next, Load(pass.weight, slice));
+    auto next = Sample<Kind>(pass.at, site.bone, site.slice);
+    if (layer.additive) {
+      next = Kind::Change(Sample<Kind>(pass.reference, site.bone, site.slice), next);
+    }
+    mixed = &pass == layer.passes.data()
+                ? next
+                : Mixed(site, Step::kClip, mixed, next, Load(pass.weight, site.slice), &pass.at);
   }
   return mixed;
+}
+
+template <typename Kind>
+SINEW_INLINE typename Kind::Value LaidInLocalSpace(const Site& site,
+                                                   const typename Kind::Value& below,
+                                                   const Float& share) {
+  const auto own = MixPasses<Kind>(site);
+  if (!site.layer.additive) return Mixed(site, Step::kLayer, below, own, share);
+  if constexpr (Kind::kPart == Part::kRotation) {
+    return Select(share > 0.0F, Normalized(below * ShareOf(site, Step::kLayer, own, share)), below);
+  } else {
+    return Select(share > 0.0F, Kind::Changed(below, own, share), below);
+  }
+}
+
+// The mix of a layer's clips, for kClip, or of their reference poses.
+SINEW_OUTLINE Quat MixRotations(const Site& site, Step step) {
+  Quat mixed = NoRotation();
+  for (Pass& pass : site.layer.passes) {
+    const Quat next =
+        Sample<RotationPart>(step == Step::kClip ? pass.at : pass.reference, site.bone, site.slice);
+    mixed = &pass == site.layer.passes.data()
+                ? next
+                : Mixed(site, step, mixed, next, Load(pass.weight, site.slice), &pass.at);
+  }
+  return mixed;
+}
+
+// Outlined, since character space takes many products and is rare.
+SINEW_OUTLINE Quat Product(const Quat& a, const Quat& b) { return a * b; }
+
+// Carries a bone's local rotations into character space, and keeps them for its children.
+class CharacterFrame {
+ public:
+  using Field = Rows<Quatf> CharacterRotations::*;
+
+  SINEW_INLINE CharacterFrame(const Site& site, const CharacterSpace::Bone& bone)
+      : rotations_(site.layer.character_rotations), bone_(bone), slice_(site.slice) {}
+
+  SINEW_OUTLINE Quat OfParent(Field field) const {
+    if (bone_.parent_slot == CharacterSpace::kNone) return NoRotation();
+    return Load(rotations_[bone_.parent_slot].*field, slice_);
+  }
+
+  SINEW_OUTLINE Quat Keep(Field field, const Quat& local) const {
+    const Quat rotation = Product(OfParent(field), Mirror(local, Splat(bone_.mirror)));
+    Store(rotation, rotations_[bone_.slot].*field, slice_);
+    return rotation;
+  }
+
+  // A rotation in character space, in that of the parent as the layer has left it.
+  SINEW_OUTLINE Quat ToLocal(const Quat& rotation) const {
+    return Mirror(Product(Inverse(OfParent(&CharacterRotations::result)), rotation),
+                  Splat(bone_.mirror));
+  }
+
+ private:
+  CharacterRotations* rotations_;
+  const CharacterSpace::Bone& bone_;
+  Slice slice_;
+};
+
+SINEW_OUTLINE Quat LaidInCharacterSpace(const Site& site, const Quat& below) {
+  using Rotations = CharacterRotations;
+  const CharacterSpace::Bone& bone = site.layer.character_bones[Number(site.bone)];
+  const CharacterFrame frame(site, bone);
+  const Float layer_share = Load(site.layer.share, site.slice);
+  const Float share = layer_share * site.layer.mask[Number(site.bone)];
+  // The parent has gone its own share of the way. This much of the rest makes up the bone's share.
+  const Float parent_share = layer_share * bone.parent_strength;
+  const Float make_up =
+      Select(share > parent_share, (share - parent_share) / (1.0F - parent_share), 0.0F);
+
+  const Quat own = MixRotations(site, Step::kClip);
+  const Quat own_in_character = frame.Keep(&Rotations::own, own);
+  Quat laid;
+  if (site.layer.additive) {
+    const Quat reference = frame.Keep(&Rotations::reference, MixRotations(site, Step::kReference));
+    // These are turns about the character's axes.
+    const Quat change = Product(own_in_character, Inverse(reference));
+    const Quat parent_change =
+        Product(frame.OfParent(&Rotations::own), Inverse(frame.OfParent(&Rotations::reference)));
+    const Quat parent_turn =
+        Product(frame.OfParent(&Rotations::result), Inverse(frame.OfParent(&Rotations::below)));
+    const Quat for_parent =
+        ShareOf(site, Step::kParent, Product(parent_change, Inverse(parent_turn)), make_up);
+    const Quat for_bone =
+        ShareOf(site, Step::kLayer, Product(change, Inverse(parent_change)), share);
+    const Quat turn = Product(for_bone, Product(for_parent, parent_turn));
+    laid = frame.ToLocal(Product(turn, frame.Keep(&Rotations::below, below)));
+  } else {
+    const Quat parent_error = frame.ToLocal(frame.OfParent(&Rotations::own));
+    laid = Product(ShareOf(site, Step::kParent, parent_error, make_up),
+                   Mixed(site, Step::kLayer, below, own, share));
+  }
+  const Quat result = Select(share > 0.0F, Normalized(laid), below);
+  frame.Keep(&Rotations::result, result);
+  return result;
+}
+
+template <typename Kind>
+SINEW_INLINE typename Kind::Value Laid(const Site& site, const typename Kind::Value& below,
+                                       const Mask& acts) {
+  const LayerMix& layer = site.layer;
+  if constexpr (Kind::kPart == Part::kRotation) {
+    if (layer.character_bones != nullptr &&
+        layer.character_bones[Number(site.bone)].slot != CharacterSpace::kNone) [[unlikely]] {
+      const bool sounds = Any(acts & (Load(layer.share, site.slice) > 0.0F));
+      return sounds ? LaidInCharacterSpace(site, below) : below;
+    }
+  }
+  const Float share = Load(layer.share, site.slice) * layer.mask[Number(site.bone)];
+  return Any(acts & (share > 0.0F)) ? LaidInLocalSpace<Kind>(site, below, share) : below;
 }
 
 template <typename Kind, typename Stored>
@@ -214,15 +211,12 @@ SINEW_INLINE void MixPart(const Mix& mix, BoneIndex bone, const KeyValue& rest, 
     const auto given = Load(rows, slice);
     auto value = Kind::Of(Splat(std::bit_cast<Quatf>(rest)));
     for (const LayerMix& layer : mix.layers) {
-      const Float share = Load(layer.share, slice) * layer.mask[Number(bone)];
-      if (Any(acts & (share > 0.0F))) {
-        const auto own = MixPasses<Kind>(layer, bone, slice);
-        value = layer.additive ? Select(share > 0.0F, Kind::Changed(value, own, share), value)
-                               : Kind::Between(value, own, share);
-      }
+      const Site site = {mix, layer, bone, slice};
+      value = Laid<Kind>(site, value, acts);
       const Float cover = Load(mix.cover, slice);
-      if (&layer == mix.layers.data() && Any(cover > 0.0F))
-        value = Kind::Between(value, given, cover);
+      if (&layer == mix.layers.data() && Any(cover > 0.0F)) {
+        value = Mixed(site, Step::kCover, value, given, cover);
+      }
     }
     Store(Select(acts, value, given), rows, slice);
   }

@@ -3,6 +3,8 @@
 
 #include <span>
 
+#include "solvers/animation/arc_memory.h"
+#include "solvers/animation/character_space.h"
 #include "solvers/animation/clip.h"
 
 namespace sinew {
@@ -31,6 +33,13 @@ struct Cursors {
     seconds[lane] = at_seconds;
   }
 
+  // `lane` must have been placed.
+  const Clip& ClipOf(size_t lane) const {
+    size_t i = 0;
+    while (!players[i].lanes.Has(lane)) ++i;
+    return *players[i].clip;
+  }
+
   LaneMask lanes;
   size_t player_count;
   Player players[kLanes];
@@ -56,14 +65,23 @@ struct LayerMix {
   std::span<Pass> passes;
   const float* mask;  // A strength for each bone.
   bool additive;
+  // Null in local space. Otherwise one for each bone, and room for the rotations that they index.
+  const CharacterSpace::Bone* character_bones;
+  CharacterRotations* character_rotations;
 };
 
 struct Mix {
   Rows<float> cover;           // How much of the given pose lies over the state machine's.
   std::span<LayerMix> layers;  // The first is the state machine.
+  ArcMemory* arcs;
+  // For the bone in hand: the lanes in which its mixes could pass 180 degrees, and those of them
+  // that remember one.
+  LaneMask watched;
+  LaneMask remembered;
 };
 
-// Each replaces one part of `bone` in `lanes`, which comes in as the session gave it.
+// Each replaces one part of `bone` in `lanes`, which comes in as the session gave it. With a
+// layer in character space, a parent's rotation must be mixed before its children's.
 void MixRotation(const Mix& mix, BoneIndex bone, const KeyValue& rest, LaneMask lanes,
                  Rows<Quatf>& rotation);
 void MixTranslation(const Mix& mix, BoneIndex bone, const KeyValue& rest, LaneMask lanes,

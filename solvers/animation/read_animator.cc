@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/animation/timing.h"
 #include "solvers/base/text.h"
 
 namespace sinew {
@@ -23,6 +24,7 @@ class AnimatorReader {
 
   AnimatorGraph Read(const v1::Animator& animator, const Path& path) {
     ReadStates(animator, path);
+    TimeLoops(graph_.states, clips_, compiler_);
     for (int i = 0; i < animator.transitions_size(); ++i) {
       ReadTransition(animator.transitions(i), i, path.Item("transitions", i));
     }
@@ -137,8 +139,15 @@ class AnimatorReader {
                  })) {
         problems_.Error(code::kDuplicate, at, "an earlier point is in the same place; move one");
       }
-      state.points.push_back(point);
+      for (const State::Point& other : state.points) {
+        const Vec3d apart = {double{other.x} - point.x, double{other.y} - point.y, 0};
+        state.extent = std::max(state.extent, LargestAbs(apart));
+      }
+      state.points.push_back(std::move(point));
     }
+    const double half_life =
+        NumberIn(blend.half_life_seconds(), kSecondsRange, path, "half_life_seconds");
+    if (state.points.size() > 1) state.half_life_seconds = half_life;
     if (!state.y) std::ranges::stable_sort(state.points, {}, &State::Point::x);
   }
 
@@ -212,6 +221,12 @@ class AnimatorReader {
     }
     ReadMask(message, path, layer.mask);
     ReadReference(message, path, layer);
+    if (message.space() == v1::Animator::Layer::CHARACTER) {
+      layer.character_space = {schema_.skeleton, layer.mask, layer.additive};
+    }
+    const auto is_partial = [](float strength) { return strength > 0 && strength < 1; };
+    layer.always_mixes =
+        layer.character_space.slot_count > 0 || std::ranges::any_of(layer.mask, is_partial);
   }
 
   void ReadReference(const v1::Animator::Layer& message, const Path& path, Layer& layer) {

@@ -1,6 +1,7 @@
 #include "solvers/animation/state.h"
 
 #include <algorithm>
+#include <functional>
 
 namespace sinew {
 namespace {
@@ -41,6 +42,21 @@ void MixOnPlane(const std::vector<State::Point>& points, double x, double y,
   if (mixture.count == 0) mixture.shares[mixture.count++] = {points.data(), 1};
 }
 
+bool HasOnlyIdles(const State::Mixture& mixture) {
+  return std::ranges::all_of(
+      mixture, [](const State::Mixture::Share& share) { return share.point->is_idle; });
+}
+
+// Among the points that `counts`. Null if there is none.
+template <typename Counts>
+const State::Point* Heaviest(const State::Mixture& mixture, const Counts& counts) {
+  State::Mixture::Share heaviest = {nullptr, 0};
+  for (const State::Mixture::Share& share : mixture) {
+    if (share.weight > heaviest.weight && counts(*share.point)) heaviest = share;
+  }
+  return heaviest.point;
+}
+
 }  // namespace
 
 bool Transition::IsAllowed(Lane session) const {
@@ -51,23 +67,77 @@ bool Transition::IsAllowed(Lane session) const {
   });
 }
 
-State::Mixture State::MixIn(Lane session) const {
+State::Moments State::Point::MomentsInLap(double fraction) const {
+  const double time = lap.start + fraction * lap.seconds;
+  const std::optional<double> across = lap.AcrossSeam(time);
+  if (!across) return {{{{static_cast<float>(time), 1}}}, 1};
+  return {{{{lap.seam->last_key, 1 - *across}, {lap.seam->first_key, *across}}},
+          *across > 0 ? 2U : 1U};
+}
+
+size_t State::MostMoments() const {
+  size_t count = 0;
+  for (const Point& point : points) count += point.lap.seam ? 2 : 1;
+  return count;
+}
+
+State::Mixture State::MixAt(const Playhead& head) const {
   Mixture mixture;
   mixture.count = 0;
   if (points.size() == 1) {
     mixture.shares[mixture.count++] = {points.data(), 1};
   } else if (y) {
-    MixOnPlane(points, session.Get(x), session.Get(*y), mixture);
+    MixOnPlane(points, head.x, head.y, mixture);
   } else {
-    MixOnLine(points, session.Get(x), mixture);
+    MixOnLine(points, head.x, mixture);
   }
   return mixture;
 }
 
-double State::SecondsIn(Lane session) const {
+double State::LengthAt(const Playhead& head) const {
+  const Mixture mixture = MixAt(head);
   double seconds = 0;
-  for (const auto& [point, weight] : MixIn(session)) seconds += point->seconds * weight;
-  return seconds;
+  if (!head.has_clock()) {
+    for (const auto& [point, weight] : mixture) seconds += point->seconds * weight;
+    return seconds;
+  }
+  // Idles count only when nothing else plays.
+  const bool only_idles = HasOnlyIdles(mixture);
+  double total = 0;
+  for (const auto& [point, weight] : mixture) {
+    if (point->is_idle && !only_idles) continue;
+    seconds += point->lap.seconds * point->laps * weight;
+    total += weight;
+  }
+  return seconds / total;
+}
+
+double State::SecondsAt(const Playhead& head) const {
+  const Mixture mixture = MixAt(head);
+  const double phase = head.has_clock() && HasOnlyIdles(mixture)
+                           ? Heaviest(mixture, std::mem_fn(&Point::is_idle))->LapFractionAt(head)
+                           : head.phase;
+  return LeadInAt(head) + phase * LengthAt(head);
+}
+
+const State::Point* State::HeaviestGaitAt(const Playhead& head) const {
+  return Heaviest(MixAt(head), [](const Point& point) { return point.gait != nullptr; });
+}
+
+double State::ClockFor(const Playhead& head) const {
+  if (const Point* idle = Heaviest(MixAt(head), std::mem_fn(&Point::is_idle))) {
+    return head.phase * idle->lap.seconds;
+  }
+  const auto silent = std::ranges::find_if(points, &Point::is_idle);
+  return silent != points.end() ? head.phase * silent->lap.seconds : 0;
+}
+
+void State::AddClock(Playhead& head) const {
+  head.clock = ClockFor(head);
+  const Point* paced = Heaviest(MixAt(head), [](const Point& point) { return !point.is_idle; });
+  if (paced == nullptr || paced->lap.seconds == 0) return;
+  const double time = paced->from_seconds + head.phase * paced->seconds;
+  head.phase = paced->PhaseFor(std::max(time - paced->lap.start, 0.0) / paced->lap.seconds);
 }
 
 }  // namespace sinew

@@ -74,8 +74,9 @@ void DescribePlay(InputDescriber& out) {
     if (!layer.name.empty()) play.set_weight(out.lane.Get(layer.weight));
     if (state < kFirstState) continue;
     play.set_state(animator.state_names()[state - kFirstState]);
-    play.set_at_seconds(static_cast<float>(out.lane.Get(current.phase) *
-                                           layer.states[state - kFirstState].SecondsIn(out.lane)));
+    const State& playing = layer.states[state - kFirstState];
+    play.set_at_seconds(
+        static_cast<float>(playing.SecondsAt(Layer::PlayheadIn(out.lane, current, playing))));
   }
 }
 

@@ -12,10 +12,10 @@ namespace {
 
 // The most bytes that each thing's columns take in one lane. FootprintTest holds every example to
 // these.
-constexpr uint64_t kBaseColumns = 400;
+constexpr uint64_t kBaseColumns = 644;
 constexpr uint64_t kNodeColumns = 80;
 constexpr uint64_t kGuardedBoneColumns = 16;
-constexpr uint64_t kLayerColumns = 192;
+constexpr uint64_t kLayerColumns = 340;
 constexpr uint64_t kStageColumns = 32;
 constexpr uint64_t kCustomColumns = 1152;
 constexpr uint64_t kSlotColumns = 80;
@@ -114,7 +114,7 @@ void ForeseeAnimation(const v1::Rig& rig, const Limits& limits, RigSize& size) {
   for (const v1::Animator::State& state : rig.animator().states()) {
     points = std::max(points, CountOf(state.blend().points()));
   }
-  size.cues = layers * points * Layer::kVoices;
+  size.cues = layers * points * Layer::kVoices * 2;  // A lap's seam plays two moments.
 
   uint64_t parameters = CountOf(rig.parameters());
   for (const v1::Clip& clip : rig.clips()) parameters += CountOf(clip.curves());
@@ -123,6 +123,10 @@ void ForeseeAnimation(const v1::Rig& rig, const Limits& limits, RigSize& size) {
   const uint64_t tracks = CountOf(rig.clips()) * size.bones * kParts;
   size.content_bytes += std::min(tracks, limits.clip_keys) * sizeof(Track) +
                         layers * size.bones * sizeof(float) + size.cues * sizeof(Pass);
+  for (const v1::Animator::Layer& layer : rig.animator().layers()) {
+    if (layer.space() != v1::Animator::Layer::CHARACTER) continue;
+    size.content_bytes += size.bones * (sizeof(CharacterSpace::Bone) + sizeof(CharacterRotations));
+  }
 
   size.matrices = rig.skins().empty() ? size.bones : 0;
   for (const v1::Skin& skin : rig.skins()) size.matrices += CountOf(skin.bones());

@@ -52,6 +52,8 @@ TEST(AnimationRefusalTest, SoDoesEachBadStateTransitionAndUnknownClip) {
           {R"("states": [{"name": "s", "blend": {"parameter": "x"}}])", "states[0].blend.points"},
           {R"("states": [{"name": "s", "blend": {"parameter": "x", "points": [{"clip": "ten"}, {"clip": "rise"}]}}])",
            "states[0].blend.points[1]"},
+          {R"("states": [{"name": "s", "blend": {"parameter": "x", "halfLifeSeconds": -1, "points": [{"clip": "ten"}]}}])",
+           "states[0].blend.half_life_seconds"},
           {R"("initial": "tin")", "initial"},
           {R"("transitions": [{"from_state": "tin", "to_state": "ten"}])",
            "transitions[0].from_state"},
