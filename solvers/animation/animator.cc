@@ -12,31 +12,32 @@ namespace {
 constexpr std::array<uint32_t, kParts> kPartBits = {kRotations, kTranslations, kScales};
 
 // What a layer does to a session's pose, from least to most.
-enum class Effect : uint8_t { kSilent, kReplaces, kMixes };
+enum class Effect : uint8_t { kNone, kReplaces, kMixes };
 
-// Deals one lane's cues into the layer's passes, for which there is room.
-Effect AddCues(const Layer& layer, Lane session, LayerMix& mix) {
+// Puts one lane's samples into the layer's passes, for which there is room.
+Effect AddSamples(const Layer& layer, Lane session, LayerMix& mix) {
   const double strength = layer.StrengthIn(session);
-  if (strength == 0) return Effect::kSilent;
+  if (strength == 0) return Effect::kNone;
   size_t used = 0;
   double total = 0;
-  const double silence = layer.ForEachCue(session, [&](const Cue& cue) {
-    if (cue.weight == 0) return;
+  const double stopped = layer.ForEachSample(session, [&](const ClipSample& sample) {
+    if (sample.weight == 0) return;
     if (used == mix.passes.size()) {
       mix.passes = {mix.passes.data(), used + 1};
       mix.passes[used].at.lanes = mix.passes[used].reference.lanes = LaneMask();
       mix.passes[used].weight.Fill(0);
     }
     Pass& pass = mix.passes[used++];
-    total += cue.weight;
-    pass.weight.Set(session.index, static_cast<float>(cue.weight / total));
-    pass.at.Place(session.index, *cue.clip, cue.seconds);
+    total += sample.weight;
+    pass.weight.Set(session.index, static_cast<float>(sample.weight / total));
+    pass.at.Place(session.index, *sample.clip, sample.seconds);
     if (!layer.additive) return;
-    pass.reference.Place(session.index, layer.reference != nullptr ? *layer.reference : *cue.clip,
+    pass.reference.Place(session.index,
+                         layer.reference != nullptr ? *layer.reference : *sample.clip,
                          layer.reference_seconds);
   });
-  if (used == 0) return Effect::kSilent;
-  const auto share = static_cast<float>(strength * std::max(1 - silence, 0.0));
+  if (used == 0) return Effect::kNone;
+  const auto share = static_cast<float>(strength * std::max(1 - stopped, 0.0));
   mix.share.Set(session.index, share);
   return used > 1 || share < 1 || layer.always_mixes ? Effect::kMixes : Effect::kReplaces;
 }
@@ -96,7 +97,7 @@ Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
       pose_weight_(compiler.schema().pose_weight),
       arcs_(ArcColumns::Declare(bone_count_, compiler.schema().layout)) {
   for (const State& state : graph_.states) {
-    most_passes_ = std::max(most_passes_, state.MostMoments() * Layer::kVoices);
+    most_passes_ = std::max(most_passes_, state.MostMoments() * Layer::kMostPlaybacks);
   }
   mixes_ = compiler.AddScratch<LayerMix>(layers().size());
   passes_ = compiler.AddScratch<Pass>(layers().size() * most_passes_ + 1);
@@ -144,16 +145,16 @@ void Animator::DriveParameters(Lane session) const {
     values[parameter] = {driven.initial, driven.initial};
   for (const Layer& layer : layers()) {
     const double strength = layer.StrengthIn(session);
-    layer.ForEachCue(session, [&](const Cue& cue) {
-      const Clip* reference = layer.reference != nullptr ? layer.reference : cue.clip;
-      for (const auto& [parameter, track] : cue.clip->curves) {
+    layer.ForEachSample(session, [&](const ClipSample& sample) {
+      const Clip* reference = layer.reference != nullptr ? layer.reference : sample.clip;
+      for (const auto& [parameter, track] : sample.clip->curves) {
         double base = values[parameter].first;
         if (layer.additive) {
           const Track* curve = reference->FindCurve(parameter);
           base = curve != nullptr ? SampleCurve(*curve, layer.reference_seconds) : 0;
         }
         values[parameter].second +=
-            (SampleCurve(track, cue.seconds) - base) * cue.weight * strength;
+            (SampleCurve(track, sample.seconds) - base) * sample.weight * strength;
       }
     });
     for (const auto& entry : clips_.driven())
@@ -183,19 +184,19 @@ Animator::Acting Animator::Prepare(BatchView& batch, Mix& mix) const {
     const Lane session = {batch.columns, lane};
     const uint32_t posed = session.Get(posed_);
     const bool streamed = (posed & kStreamed) != 0;
-    const float cover = streamed ? session.Get(pose_weight_) : 0;
-    mix.cover.Set(lane, cover);
-    const bool partly_covered = streamed && cover < 1;
-    Effect effect = partly_covered ? Effect::kMixes : Effect::kSilent;
-    for (size_t i = cover < 1 ? 0 : 1; i < layers().size(); ++i) {
-      effect = std::max(effect, AddCues(layers()[i], session, mix.layers[i]));
+    const float pose_weight = streamed ? session.Get(pose_weight_) : 0;
+    mix.pose_weight.Set(lane, pose_weight);
+    const bool partly_streamed = streamed && pose_weight < 1;
+    Effect effect = partly_streamed ? Effect::kMixes : Effect::kNone;
+    for (size_t i = pose_weight < 1 ? 0 : 1; i < layers().size(); ++i) {
+      effect = std::max(effect, AddSamples(layers()[i], session, mix.layers[i]));
     }
-    if (effect == Effect::kSilent) continue;
+    if (effect == Effect::kNone) continue;
     const LaneMask only = LaneMask::Only(lane);
     acting.lanes |= only;
     if (effect == Effect::kMixes) acting.mixing |= only;
     if (streamed) acting.streamed |= only;
-    if (partly_covered) acting.partly_covered |= only;
+    if (partly_streamed) acting.partly_streamed |= only;
     for (size_t part = 0; part < kParts; ++part) {
       if ((posed & kPartBits[part]) != 0) acting.posed[part] |= only;
     }
@@ -210,7 +211,7 @@ void Animator::PoseRotations(const Acting& acting, const BatchView& batch, Mix& 
     // its bone, so that the pose does not depend on the output.
     const LaneMask watched = may_flip     ? acting.mixing
                              : is_layered ? acting.mixing & acting.streamed
-                                          : acting.partly_covered;
+                                          : acting.partly_streamed;
     const LaneMask lanes = (batch.Wanting(bone) | watched) & (is_animated ? acting.lanes : posed);
     if (lanes.none()) continue;
     mix.watched = watched & lanes;

@@ -27,7 +27,7 @@ class Animator final : public Stage {
   // The state machine, and then Animator.layers.
   const std::vector<Layer>& layers() const { return graph_.layers; }
   const NameTable& layer_names() const { return graph_.layer_names; }
-  size_t most_cues() const { return layers().size() * most_passes_; }
+  size_t most_samples() const { return layers().size() * most_passes_; }
   // The state machine for "". Null, after an error, if there is none.
   const Layer* ResolveLayer(const std::string& name, const Path& path, Problems& problems) const;
 
@@ -40,14 +40,15 @@ class Animator final : public Stage {
   void Explain(const BatchView& /*batch*/, size_t /*lane*/,
                v1::SessionResult& /*out*/) const override {}
 
-  // Calls `visit(layer's number, cue)` for what a session is playing. The weights are of the whole.
+  // Calls `visit(layer's number, sample)` for what a session is playing. The weights are of the
+  // whole.
   template <typename Visit>
   void ForEachPlaying(Lane session, const Visit& visit) const {
     for (uint32_t number = 0; number < layers().size(); ++number) {
       const double strength = layers()[number].StrengthIn(session);
-      layers()[number].ForEachCue(session, [&](Cue cue) {
-        cue.weight *= strength;
-        visit(number, cue);
+      layers()[number].ForEachSample(session, [&](ClipSample sample) {
+        sample.weight *= strength;
+        visit(number, sample);
       });
     }
   }
@@ -59,7 +60,7 @@ class Animator final : public Stage {
     std::array<LaneMask, kParts> posed;  // Those of them that gave each part.
     LaneMask mixing;                     // Those in which some bone has a mix of two rotations.
     LaneMask streamed;                   // Those that have sent a pose.
-    LaneMask partly_covered;             // And give it a weight below 1.
+    LaneMask partly_streamed;            // And give it a weight below 1.
   };
 
   // What can happen to one bone's rotation.

@@ -30,7 +30,7 @@ struct MixName {
     kClip,       // A layer's clips so far, and the next.
     kReference,  // The same for their reference poses.
     kLayer,      // What is below a layer, and the layer.
-    kCover,      // The state machine, and the streamed pose.
+    kPose,       // The state machine, and the streamed pose.
     kParent,     // A bone's parent as it is, and as a layer in character space has it.
   };
 

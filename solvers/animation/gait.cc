@@ -282,7 +282,7 @@ std::vector<FootPath> GaitFinder::TraceFeet(const Clip& clip, const Lap& lap, si
 Footwork GaitFinder::Find(const Clip& clip, const Lap& lap, ClipSampler& sampler) {
   if (feet_.size() < 2 || leg_length_ == 0 || lap.seconds == 0) return {};
   const auto count = static_cast<size_t>(std::clamp(30 * lap.seconds, 47.0, 511.0));
-  // So that no rig can take long to compile. A thousand clips of a humanoid need a third of it.
+  // So that no rig can take long to compile. It is enough for hours of a humanoid's clips.
   constexpr uint64_t kMostWork = 10'000'000;
   work_ += count * (nodes_.size() + 8 * feet_.size());
   if (work_ > kMostWork) return {};

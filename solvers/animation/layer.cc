@@ -17,8 +17,8 @@ constexpr double kNearly = 1e-7;
 constexpr double kNever = std::numeric_limits<double>::infinity();
 // In one tick, so that a ring of instant transitions ends.
 constexpr int kMostTransitions = 16;
-// Up to this many voices give way in proportion to their weights.
-constexpr size_t kEvenVoices = 3;
+// Up to this many playbacks give way in proportion to their weights.
+constexpr size_t kEvenPlaybacks = 3;
 // Thirty years, within which a double still counts microseconds.
 constexpr Range kClockRange = {-1e9, 1e9};
 
@@ -56,40 +56,41 @@ struct Cadence {
   double fade_seconds = 0;
 };
 
-// One session's voices, taken out of their columns for a tick.
-class Player {
+// One session's playbacks, taken out of their columns for a tick.
+class LayerUpdate {
  public:
-  Player(const Layer& layer, Lane session, double dt)
+  LayerUpdate(const Layer& layer, Lane session, double dt)
       : layer_(layer),
         session_(session),
-        count_(session.Get(layer.voice_count)),
+        count_(session.Get(layer.playback_count)),
         fade_seconds_(session.Get(layer.fade_seconds)),
         played_(session.Get(layer.played)) {
     const uint32_t in_step = count_ > 1 ? session.Get(layer.in_step) : 0;
     for (size_t i = 0; i < count_; ++i) {
-      const VoiceColumns& columns = layer.voices[i];
-      Voice& voice = voices_[i];
-      voice = {session.Get(columns.state), session.Get(columns.ending), kAtStart,
-               session.Get(columns.weight), kNever};
-      if (voice.state < kFirstState) continue;
-      const State& state = StateOf(voice.state);
-      voice.head = Layer::PlayheadIn(session, columns, state);
-      if (!state.is_plain && PlaysOnce(voice)) {
-        voice.head.clock = Playhead::kUnset;
-      } else if (!state.is_plain && !voice.head.has_clock()) {
-        state.AddClock(voice.head);
+      const PlaybackColumns& columns = layer.playbacks[i];
+      Playback& playback = playbacks_[i];
+      playback = {session.Get(columns.state), session.Get(columns.ending), kAtStart,
+                  session.Get(columns.weight), kNever};
+      if (playback.state < kFirstState) continue;
+      const State& state = StateOf(playback.state);
+      playback.head = Layer::PlayheadIn(session, columns, state);
+      if (!state.is_plain && PlaysOnce(playback)) {
+        playback.head.clock = Playhead::kUnset;
+      } else if (!state.is_plain && !playback.head.has_clock()) {
+        state.AddClock(playback.head);
       }
       // A damped blend's pace changes during the tick, and this is the midpoint rule.
-      voice.pace = state.half_life_seconds > 0 ? PaceOf(state, Damped(state, voice.head, dt / 2))
-                                               : PaceOf(state, voice.head);
-      voice.in_step = (in_step >> i & 1) != 0 && GaitOf(voice) != nullptr;
+      playback.pace = state.half_life_seconds > 0
+                          ? PaceOf(state, Damped(state, playback.head, dt / 2))
+                          : PaceOf(state, playback.head);
+      playback.in_step = (in_step >> i & 1) != 0 && GaitOf(playback) != nullptr;
     }
     if (in_step != 0) LeaveStepIfOpposed();
   }
 
   void Advance(double dt) {
     if (current().state == kNoState && layer_.initial != kNoState) StartInitial(0);
-    Obey();
+    ApplyCommand();
     for (int taken = 0; taken < kMostTransitions; ++taken) {
       const Due due = is_machine() ? NextTransition() : Due{SecondsToFinish()};
       if (due.seconds > dt + kNearly) break;
@@ -107,30 +108,31 @@ class Player {
   void Save() const {
     session_.Set(layer_.fade_seconds, fade_seconds_);
     session_.Set(layer_.played, played_);
-    // Spent voices are cleared, so that equal animations are equal columns.
-    const size_t touched = std::max<size_t>(count_, session_.Get(layer_.voice_count));
+    // Spent playbacks are cleared, so that equal animations are equal columns.
+    const size_t touched = std::max<size_t>(count_, session_.Get(layer_.playback_count));
     uint32_t in_step = 0;
     for (size_t i = 0; i < touched; ++i) {
-      const Voice& voice = i < count_ ? voices_[i] : kSpent;
-      const VoiceColumns& columns = layer_.voices[i];
-      session_.Set(columns.state, voice.state);
-      session_.Set(columns.ending, voice.ending);
-      session_.Set(columns.phase, voice.head.phase);
-      session_.Set(columns.weight, voice.weight);
-      if (layer_.has_clocks) session_.Set(columns.clock, voice.head.clock);
+      const Playback& playback = i < count_ ? playbacks_[i] : kSpent;
+      const PlaybackColumns& columns = layer_.playbacks[i];
+      session_.Set(columns.state, playback.state);
+      session_.Set(columns.ending, playback.ending);
+      session_.Set(columns.phase, playback.head.phase);
+      session_.Set(columns.weight, playback.weight);
+      if (layer_.has_clocks) session_.Set(columns.clock, playback.head.clock);
       if (layer_.has_damping) {
-        const bool lags = voice.state >= kFirstState && StateOf(voice.state).half_life_seconds > 0;
-        session_.Set(columns.x, lags ? voice.head.x : Playhead::kUnset);
-        session_.Set(columns.y, lags ? voice.head.y : Playhead::kUnset);
+        const bool lags =
+            playback.state >= kFirstState && StateOf(playback.state).half_life_seconds > 0;
+        session_.Set(columns.x, lags ? playback.head.x : Playhead::kUnset);
+        session_.Set(columns.y, lags ? playback.head.y : Playhead::kUnset);
       }
-      in_step |= voice.in_step ? 1U << i : 0;
+      in_step |= playback.in_step ? 1U << i : 0;
     }
     if (touched > 1) session_.Set(layer_.in_step, in_step);
-    session_.Set(layer_.voice_count, static_cast<uint32_t>(count_));
+    session_.Set(layer_.playback_count, static_cast<uint32_t>(count_));
   }
 
  private:
-  struct Voice {
+  struct Playback {
     uint32_t state;
     uint32_t ending;
     Playhead head;
@@ -147,7 +149,7 @@ class Player {
   };
 
   static constexpr Playhead kAtStart = {0, Playhead::kUnset, 0, 0};
-  static constexpr Voice kSpent = {kNoState, kAsStateSays, kAtStart, 0, kNever, false};
+  static constexpr Playback kSpent = {kNoState, kAsStateSays, kAtStart, 0, kNever, false};
 
   struct Due {
     double seconds = kNever;
@@ -155,13 +157,14 @@ class Player {
   };
 
   bool is_machine() const { return layer_.name.empty(); }
-  Voice& current() { return voices_[count_ - 1]; }
-  const Voice& current() const { return voices_[count_ - 1]; }
+  Playback& current() { return playbacks_[count_ - 1]; }
+  const Playback& current() const { return playbacks_[count_ - 1]; }
   const State& StateOf(uint32_t state) const { return layer_.states[state - kFirstState]; }
 
-  bool PlaysOnce(const Voice& voice) const {
-    if (voice.state < kFirstState) return false;
-    return voice.ending == kAsStateSays ? StateOf(voice.state).once : voice.ending == kOnce;
+  bool PlaysOnce(const Playback& playback) const {
+    if (playback.state < kFirstState) return false;
+    return playback.ending == kAsStateSays ? StateOf(playback.state).once
+                                           : playback.ending == kOnce;
   }
 
   double PaceOf(const State& state, const Playhead& head) const {
@@ -182,17 +185,17 @@ class Player {
   }
 
   // The heaviest gait of a loop, or null.
-  const State::Point* GaitOf(const Voice& voice) const {
-    if (voice.pace == kNever || PlaysOnce(voice)) return nullptr;
-    return StateOf(voice.state).HeaviestGaitAt(voice.head);
+  const State::Point* GaitOf(const Playback& playback) const {
+    if (playback.pace == kNever || PlaysOnce(playback)) return nullptr;
+    return StateOf(playback.state).HeaviestGaitAt(playback.head);
   }
 
-  // Moves a new voice to where its feet agree with those of the heaviest gait that is playing.
+  // Moves a new playback to where its feet agree with those of the heaviest gait that is playing.
   // Returns whether both are gaits.
-  bool FallInStep(Voice& voice) {
-    const State::Point* to = GaitOf(voice);
-    Voice* leader = nullptr;
-    for (Voice& other : std::span(voices_).first(to != nullptr ? count_ - 1 : 0)) {
+  bool FallInStep(Playback& playback) {
+    const State::Point* to = GaitOf(playback);
+    Playback* leader = nullptr;
+    for (Playback& other : std::span(playbacks_).first(to != nullptr ? count_ - 1 : 0)) {
       if (GaitOf(other) != nullptr && (leader == nullptr || other.weight > leader->weight)) {
         leader = &other;
       }
@@ -201,36 +204,36 @@ class Player {
     const State::Point& from = *GaitOf(*leader);
     const double strides = from.LapFractionAt(leader->head) * from.gait->strides +
                            StridesBetween(*from.gait, *to->gait);
-    MoveTo(to->PhaseFor(Wrapped(strides) / to->gait->strides), voice);
+    MoveTo(to->PhaseFor(Wrapped(strides) / to->gait->strides), playback);
     if (!leader->in_step) LeaveStep();
-    leader->in_step = voice.in_step = true;
+    leader->in_step = playback.in_step = true;
     LeaveStepIfOpposed();
     return true;
   }
 
   void LeaveStep() {
-    for (size_t i = 0; i < count_; ++i) voices_[i].in_step = false;
+    for (size_t i = 0; i < count_; ++i) playbacks_[i].in_step = false;
   }
 
   // A gait that runs backward cannot stay in step with one that runs forward.
   void LeaveStepIfOpposed() {
     bool forward = false;
     bool backward = false;
-    for (const Voice& voice : std::span(voices_).first(count_)) {
-      forward = forward || (voice.in_step && voice.pace > 0);
-      backward = backward || (voice.in_step && voice.pace < 0);
+    for (const Playback& playback : std::span(playbacks_).first(count_)) {
+      forward = forward || (playback.in_step && playback.pace > 0);
+      backward = backward || (playback.in_step && playback.pace < 0);
     }
     if (forward && backward) LeaveStep();
   }
 
-  // The mean of the voices that are in step, by weight. It ends as the current voice's own.
+  // The mean of the playbacks that are in step, by weight. It ends as the current playback's own.
   Cadence SharedCadence() const {
     double sum = 0;
     double total = 0;
-    for (const Voice& voice : std::span(voices_).first(count_)) {
-      if (!voice.in_step) continue;
-      sum += voice.weight * voice.pace * StateOf(voice.state).strides;
-      total += voice.weight;
+    for (const Playback& playback : std::span(playbacks_).first(count_)) {
+      if (!playback.in_step) continue;
+      sum += playback.weight * playback.pace * StateOf(playback.state).strides;
+      total += playback.weight;
     }
     const double now = total > 0 ? sum / total : 0;
     if (!current().in_step) return {now, now};
@@ -238,11 +241,11 @@ class Player {
             std::max(1 - current().weight, 0.0) * fade_seconds_};
   }
 
-  // How far the current voice is through its lap, in the direction that it is going.
+  // How far the current playback is through its lap, in the direction that it is going.
   double Progress() const {
-    const Voice& voice = current();
-    const double phase = voice.head.phase;
-    return !std::signbit(voice.pace) || (phase == 0 && !PlaysOnce(voice)) ? phase : 1 - phase;
+    const Playback& playback = current();
+    const double phase = playback.head.phase;
+    return !std::signbit(playback.pace) || (phase == 0 && !PlaysOnce(playback)) ? phase : 1 - phase;
   }
 
   double SecondsToPlay(double lengths) const {
@@ -293,7 +296,7 @@ class Player {
           {.fade_seconds = transition.fade_seconds, .keeps_step = true});
   }
 
-  void Obey() {
+  void ApplyCommand() {
     const CommandColumns& command = layer_.command;
     const uint32_t state = session_.Get(command.state);
     if (state == kNoState) return;
@@ -320,31 +323,32 @@ class Player {
   }
 
   void Start(uint32_t state, Ending ending, const Entry& entry) {
-    RemoveSpentVoices(count_);
-    if (count_ == voices_.size()) {
+    RemoveSpentPlaybacks(count_);
+    if (count_ == playbacks_.size()) {
       const double lost = std::exchange(Lightest(count_).weight, 0);
-      RemoveSpentVoices(count_);
+      RemoveSpentPlaybacks(count_);
       Lightest(count_).weight += lost;
     }
-    voices_[count_++] = {state, ending, kAtStart, 0, kNever, false};
+    playbacks_[count_++] = {state, ending, kAtStart, 0, kNever, false};
     fade_seconds_ = entry.fade_seconds;
     played_ = 0;
-    if (state >= kFirstState) PlaceCurrentVoice(StateOf(state), entry);
+    if (state >= kFirstState) PlaceCurrentPlayback(StateOf(state), entry);
     Fade(0);
   }
 
-  void PlaceCurrentVoice(const State& state, const Entry& entry) {
-    Voice& voice = current();
-    Playhead& head = voice.head;
+  void PlaceCurrentPlayback(const State& state, const Entry& entry) {
+    Playback& playback = current();
+    Playhead& head = playback.head;
     if (state.points.size() > 1) head.x = session_.Get(state.x);
     if (state.y) head.y = session_.Get(*state.y);
-    if (!state.is_plain && !PlaysOnce(voice)) head.clock = 0;
-    voice.pace = PaceOf(state, head);
-    if (voice.pace == kNever) return;
+    if (!state.is_plain && !PlaysOnce(playback)) head.clock = 0;
+    playback.pace = PaceOf(state, head);
+    if (playback.pace == kNever) return;
     if (entry.at_seconds >= 0) {
-      MoveTo(std::max(entry.at_seconds - state.LeadInAt(head), 0.0) / state.LengthAt(head), voice);
-    } else if (state.start_at || !entry.keeps_step || !FallInStep(voice)) {
-      MoveTo(state.start_at.value_or(std::signbit(voice.pace) ? 1 : 0), voice);
+      MoveTo(std::max(entry.at_seconds - state.LeadInAt(head), 0.0) / state.LengthAt(head),
+             playback);
+    } else if (state.start_at || !entry.keeps_step || !FallInStep(playback)) {
+      MoveTo(state.start_at.value_or(std::signbit(playback.pace) ? 1 : 0), playback);
     } else {
       return;
     }
@@ -352,76 +356,76 @@ class Player {
     played_ = Progress();
   }
 
-  void MoveTo(double phase, Voice& voice) const {
-    if (PlaysOnce(voice)) {
-      voice.head.phase = std::clamp(phase, 0.0, 1.0);
+  void MoveTo(double phase, Playback& playback) const {
+    if (PlaysOnce(playback)) {
+      playback.head.phase = std::clamp(phase, 0.0, 1.0);
     } else {
-      voice.head.phase = Wrapped(phase);
-      if (voice.head.phase > 1 - 1e-10) voice.head.phase = 0;
+      playback.head.phase = Wrapped(phase);
+      if (playback.head.phase > 1 - 1e-10) playback.head.phase = 0;
     }
   }
 
   void Elapse(double seconds) {
     const double strides = count_ > 1 ? SharedCadence().StridesIn(seconds) : 0;
     for (size_t i = 0; i < count_; ++i) {
-      Voice& voice = voices_[i];
-      if (voice.state < kFirstState) continue;
-      const State& state = StateOf(voice.state);
-      if (state.half_life_seconds > 0) voice.head = Damped(state, voice.head, seconds);
-      if (voice.head.has_clock()) {
-        const double clock = voice.head.clock + state.SpeedIn(session_) * seconds;
-        voice.head.clock = kClockRange.Holds(clock) ? clock : 0;
+      Playback& playback = playbacks_[i];
+      if (playback.state < kFirstState) continue;
+      const State& state = StateOf(playback.state);
+      if (state.half_life_seconds > 0) playback.head = Damped(state, playback.head, seconds);
+      if (playback.head.has_clock()) {
+        const double clock = playback.head.clock + state.SpeedIn(session_) * seconds;
+        playback.head.clock = kClockRange.Holds(clock) ? clock : 0;
       }
-      if (voice.pace == kNever) continue;
-      const double laps = voice.in_step ? strides / state.strides : voice.pace * seconds;
+      if (playback.pace == kNever) continue;
+      const double laps = playback.in_step ? strides / state.strides : playback.pace * seconds;
       if (laps == 0) continue;
-      MoveTo(voice.head.phase + laps, voice);
+      MoveTo(playback.head.phase + laps, playback);
       if (i + 1 == count_) played_ += std::abs(laps);
     }
     Fade(seconds);
   }
 
-  // The current voice rises at a steady rate, on the others' weight. Where fades keep being
+  // The current playback rises at a steady rate, on the others' weight. Where fades keep being
   // interrupted, the lightest pays alone, which frees its place without a pop.
   void Fade(double seconds) {
     if (count_ == 1) return;
     double gain = fade_seconds_ > 0 ? seconds / fade_seconds_ : 1;
     if (current().weight + gain >= 1 - kNearly) {
-      voices_[0] = current();
-      voices_[0].weight = 1;
-      voices_[0].in_step = false;
+      playbacks_[0] = current();
+      playbacks_[0].weight = 1;
+      playbacks_[0].in_step = false;
       count_ = 1;
       return;
     }
-    while (gain > 0 && count_ > kEvenVoices) {
-      Voice& lightest = Lightest(count_ - 1);
+    while (gain > 0 && count_ > kEvenPlaybacks) {
+      Playback& lightest = Lightest(count_ - 1);
       const double taken = std::min(gain, lightest.weight);
       lightest.weight -= taken;
       current().weight += taken;
       gain -= taken;
-      RemoveSpentVoices(count_ - 1);
+      RemoveSpentPlaybacks(count_ - 1);
     }
     const double kept = 1 - gain / (1 - current().weight);
-    for (size_t i = 0; i + 1 < count_; ++i) voices_[i].weight *= kept;
+    for (size_t i = 0; i + 1 < count_; ++i) playbacks_[i].weight *= kept;
     current().weight += gain;
   }
 
-  // Both look at the first `among` voices.
-  Voice& Lightest(size_t among) {
-    return *std::ranges::min_element(std::span(voices_).first(among), {}, &Voice::weight);
+  // Both look at the first `among` playbacks.
+  Playback& Lightest(size_t among) {
+    return *std::ranges::min_element(std::span(playbacks_).first(among), {}, &Playback::weight);
   }
 
-  void RemoveSpentVoices(size_t among) {
+  void RemoveSpentPlaybacks(size_t among) {
     size_t kept = 0;
     for (size_t i = 0; i < count_; ++i) {
-      if (i >= among || voices_[i].weight > 0) voices_[kept++] = voices_[i];
+      if (i >= among || playbacks_[i].weight > 0) playbacks_[kept++] = playbacks_[i];
     }
     count_ = kept;
   }
 
   const Layer& layer_;
   Lane session_;
-  std::array<Voice, Layer::kVoices> voices_;
+  std::array<Playback, Layer::kMostPlaybacks> playbacks_;
   size_t count_;
   double fade_seconds_;
   double played_;
@@ -440,40 +444,43 @@ void Layer::DeclareColumns(const std::string& key, float rigs_weight, const Choi
              layout.Add(key + "command.at", kKind, kRigsChoice, kSeconds),
              layout.Add(key + "command.fade", kKind, kRigsChoice, kSeconds),
              layout.Add(key + "command.once", kKind, uint32_t{0}, kUnitRange)};
-  voice_count = layout.Add(key + "voices", kKind, uint32_t{1}, Range{1, kVoices});
+  // The column has the name that saved sessions know it by.
+  playback_count = layout.Add(key + "voices", kKind, uint32_t{1}, Range{1, kMostPlaybacks});
   fade_seconds = layout.Add(key + "fade", kKind, 0.0, kSeconds);
   played = layout.Add(key + "played", kKind, 0.0, Range{0, 1e300});
-  for (size_t i = 0; i < kVoices; ++i) {
-    const std::string voice = absl::StrCat(key, i);
-    voices[i] = {layout.AddNumbered(voice + ".state", kKind, choices),
-                 layout.Add(voice + ".ending", kKind, uint32_t{i == 0 ? kLoops : kAsStateSays},
-                            Range{kAsStateSays, kLoops}),
-                 layout.Add(voice + ".phase", kKind, 0.0, kUnitRange),
-                 layout.Add(voice + ".weight", kKind, i == 0 ? 1.0 : 0.0, kShare)};
+  for (size_t i = 0; i < kMostPlaybacks; ++i) {
+    const std::string playback = absl::StrCat(key, i);
+    playbacks[i] = {
+        layout.AddNumbered(playback + ".state", kKind, choices),
+        layout.Add(playback + ".ending", kKind, uint32_t{i == 0 ? kLoops : kAsStateSays},
+                   Range{kAsStateSays, kLoops}),
+        layout.Add(playback + ".phase", kKind, 0.0, kUnitRange),
+        layout.Add(playback + ".weight", kKind, i == 0 ? 1.0 : 0.0, kShare)};
   }
-  in_step = layout.Add(key + "in_step", kKind, uint32_t{0}, Range{0, (1 << kVoices) - 1});
+  in_step = layout.Add(key + "in_step", kKind, uint32_t{0}, Range{0, (1 << kMostPlaybacks) - 1});
   has_clocks = !std::ranges::all_of(states, &State::is_plain);
   has_damping =
       std::ranges::any_of(states, [](const State& state) { return state.half_life_seconds > 0; });
-  for (size_t i = 0; i < kVoices; ++i) {
+  for (size_t i = 0; i < kMostPlaybacks; ++i) {
     const auto add = [&](const char* part, const Range& range) {
       return layout.Add(absl::StrCat(key, i, part), kKind, Playhead::kUnset, range);
     };
-    if (has_clocks) voices[i].clock = add(".clock", kClockRange);
+    if (has_clocks) playbacks[i].clock = add(".clock", kClockRange);
     if (!has_damping) continue;
-    voices[i].x = add(".x", kFloatRange);
-    voices[i].y = add(".y", kFloatRange);
+    playbacks[i].x = add(".x", kFloatRange);
+    playbacks[i].y = add(".y", kFloatRange);
   }
 }
 
 void Layer::Advance(Lane session, double dt) const {
-  const bool silent = session.Get(voice_count) == 1 && session.Get(voices[0].state) == kNoState;
-  if (silent && initial == kNoState && from_any_state.empty() &&
+  const bool is_empty =
+      session.Get(playback_count) == 1 && session.Get(playbacks[0].state) == kNoState;
+  if (is_empty && initial == kNoState && from_any_state.empty() &&
       session.Get(command.state) == kNoState)
     return;
-  Player player(*this, session, dt);
-  player.Advance(dt);
-  player.Save();
+  LayerUpdate update(*this, session, dt);
+  update.Advance(dt);
+  update.Save();
 }
 
 }  // namespace sinew

@@ -32,8 +32,8 @@ struct CommandColumns {
   Column<uint32_t> once;
 };
 
-// A state that is playing, or else silence.
-struct VoiceColumns {
+// A state that is playing, or else nothing.
+struct PlaybackColumns {
   Column<uint32_t> state;
   Column<uint32_t> ending;
   Column<double> phase;  // 0 to 1.
@@ -44,22 +44,22 @@ struct VoiceColumns {
 };
 
 // One clip's part in a layer.
-struct Cue {
+struct ClipSample {
   uint32_t state;
   const Clip* clip;
   float seconds;
-  double weight;  // Within the layer, whose silence has what the cues leave.
+  double weight;  // Within the layer, in which what is below shows through the rest.
   bool current;
 };
 
 struct Layer {
-  static constexpr size_t kVoices = 6;
+  static constexpr size_t kMostPlaybacks = 6;
 
   // `choices` are "" for kStopped, and then the states' names. `states` must be set.
   void DeclareColumns(const std::string& key, float rigs_weight, const Choices& choices,
                       Layout& layout);
 
-  // Obeys a waiting command, takes the transitions that fall due, and moves the clocks and fades
+  // Applies a waiting command, takes the transitions that fall due, and moves the clocks and fades
   // on.
   void Advance(Lane session, double dt) const;
 
@@ -70,40 +70,40 @@ struct Layer {
                             : given;
   }
 
-  // Of a voice that plays `state`.
-  static Playhead PlayheadIn(Lane session, const VoiceColumns& voice, const State& state) {
-    Playhead head = {session.Get(voice.phase),
-                     state.is_plain ? Playhead::kUnset : session.Get(voice.clock), 0, 0};
+  // Of a playback that plays `state`.
+  static Playhead PlayheadIn(Lane session, const PlaybackColumns& playback, const State& state) {
+    Playhead head = {session.Get(playback.phase),
+                     state.is_plain ? Playhead::kUnset : session.Get(playback.clock), 0, 0};
     if (state.points.size() == 1) return head;
-    const bool lags = state.half_life_seconds > 0 && session.Get(voice.x) != Playhead::kUnset &&
-                      session.Get(voice.y) != Playhead::kUnset;
-    head.x = lags ? session.Get(voice.x) : session.Get(state.x);
-    if (state.y) head.y = lags ? session.Get(voice.y) : session.Get(*state.y);
+    const bool lags = state.half_life_seconds > 0 && session.Get(playback.x) != Playhead::kUnset &&
+                      session.Get(playback.y) != Playhead::kUnset;
+    head.x = lags ? session.Get(playback.x) : session.Get(state.x);
+    if (state.y) head.y = lags ? session.Get(playback.y) : session.Get(*state.y);
     return head;
   }
 
-  // Calls `visit` with each, oldest first, and returns the weight of silence.
+  // Calls `visit` with each, oldest first, and returns the weight of playbacks with no state.
   template <typename Visit>
-  double ForEachCue(Lane session, const Visit& visit) const {
-    double silence = 0;
-    const size_t count = session.Get(voice_count);
+  double ForEachSample(Lane session, const Visit& visit) const {
+    double stopped = 0;
+    const size_t count = session.Get(playback_count);
     for (size_t i = 0; i < count; ++i) {
-      const uint32_t number = session.Get(voices[i].state);
-      const double share = session.Get(voices[i].weight);
+      const uint32_t number = session.Get(playbacks[i].state);
+      const double share = session.Get(playbacks[i].weight);
       if (number < kFirstState) {
-        silence += share;
+        stopped += share;
         continue;
       }
       const State& state = states[number - kFirstState];
-      const Playhead head = PlayheadIn(session, voices[i], state);
+      const Playhead head = PlayheadIn(session, playbacks[i], state);
       for (const auto& [point, part] : state.MixAt(head)) {
         for (const auto& [seconds, portion] : point->MomentsAt(head)) {
-          visit(Cue{number - kFirstState, point->clip, seconds, share * part * portion,
-                    i + 1 == count});
+          visit(ClipSample{number - kFirstState, point->clip, seconds, share * part * portion,
+                           i + 1 == count});
         }
       }
     }
-    return silence;
+    return stopped;
   }
 
   std::string name;  // Empty for the state machine.
@@ -122,11 +122,11 @@ struct Layer {
 
   Column<float> weight;
   CommandColumns command;
-  Column<uint32_t> voice_count;  // From 1. The last voice is the current one.
-  std::array<VoiceColumns, kVoices> voices;
-  Column<double> fade_seconds;  // Of the current voice.
-  Column<double> played;        // By the current voice, in lengths.
-  Column<uint32_t> in_step;     // A bit for each voice that shares its cadence with the others.
+  Column<uint32_t> playback_count;  // From 1. The last playback is the current one.
+  std::array<PlaybackColumns, kMostPlaybacks> playbacks;
+  Column<double> fade_seconds;  // Of the current playback.
+  Column<double> played;        // By the current playback, in lengths.
+  Column<uint32_t> in_step;     // A bit for each playback that shares its cadence with the others.
   bool has_clocks = false;      // Some state is not plain.
   bool has_damping = false;
 };

@@ -27,7 +27,7 @@ SINEW_OUTLINE Quat OnRememberedArcs(const Site& site, Step step, const Cursors* 
   const Mix& mix = site.mix;
   const Slice slice = site.slice;
   Mask partly = (weight > 0.0F) & (weight < 1.0F);
-  // A silent layer's clips are mixed only if a neighbour's are.
+  // A layer with no share has its clips mixed only for the sake of other lanes.
   if (clips != nullptr) partly = partly & (Load(site.layer.share, slice) > 0.0F);
   const LaneMask wide = ToLanes(Abs(Dot(from, to)) < kWideMixCosine, slice);
   const LaneMask lanes = ToLanes(partly, slice) & mix.watched & (wide | mix.remembered);
@@ -194,8 +194,8 @@ SINEW_INLINE typename Kind::Value Laid(const Site& site, const typename Kind::Va
   if constexpr (Kind::kPart == Part::kRotation) {
     if (layer.character_bones != nullptr &&
         layer.character_bones[Number(site.bone)].slot != CharacterSpace::kNone) [[unlikely]] {
-      const bool sounds = Any(acts & (Load(layer.share, site.slice) > 0.0F));
-      return sounds ? LaidInCharacterSpace(site, below) : below;
+      const bool plays = Any(acts & (Load(layer.share, site.slice) > 0.0F));
+      return plays ? LaidInCharacterSpace(site, below) : below;
     }
   }
   const Float share = Load(layer.share, site.slice) * layer.mask[Number(site.bone)];
@@ -213,9 +213,9 @@ SINEW_INLINE void MixPart(const Mix& mix, BoneIndex bone, const KeyValue& rest, 
     for (const LayerMix& layer : mix.layers) {
       const Site site = {mix, layer, bone, slice};
       value = Laid<Kind>(site, value, acts);
-      const Float cover = Load(mix.cover, slice);
-      if (&layer == mix.layers.data() && Any(cover > 0.0F)) {
-        value = Mixed(site, Step::kCover, value, given, cover);
+      const Float pose_weight = Load(mix.pose_weight, slice);
+      if (&layer == mix.layers.data() && Any(pose_weight > 0.0F)) {
+        value = Mixed(site, Step::kPose, value, given, pose_weight);
       }
     }
     Store(Select(acts, value, given), rows, slice);

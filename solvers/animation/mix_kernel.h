@@ -12,7 +12,7 @@ namespace sinew {
 // A moment of a clip, for each lane.
 struct Cursors {
   // The lanes that play one clip, whose tracks are so looked up once for all of them.
-  struct Player {
+  struct Group {
     const Clip* clip;
     LaneMask lanes;
     const Timeline* timeline;  // The one that was searched last.
@@ -21,14 +21,14 @@ struct Cursors {
   // Puts a lane, which is then in `lanes`, at a moment. Emptying `lanes` starts again.
   void Place(size_t lane, const Clip& clip, float at_seconds) {
     if (lanes.none()) {
-      player_count = 0;
+      group_count = 0;
       from = to = {};
       cubic = {};
     }
     size_t i = 0;
-    while (i < player_count && players[i].clip != &clip) ++i;
-    if (i == player_count) players[player_count++] = {&clip, {}, nullptr};
-    players[i].lanes |= LaneMask::Only(lane);
+    while (i < group_count && groups[i].clip != &clip) ++i;
+    if (i == group_count) groups[group_count++] = {&clip, {}, nullptr};
+    groups[i].lanes |= LaneMask::Only(lane);
     lanes |= LaneMask::Only(lane);
     seconds[lane] = at_seconds;
   }
@@ -36,16 +36,16 @@ struct Cursors {
   // `lane` must have been placed.
   const Clip& ClipOf(size_t lane) const {
     size_t i = 0;
-    while (!players[i].lanes.Has(lane)) ++i;
-    return *players[i].clip;
+    while (!groups[i].lanes.Has(lane)) ++i;
+    return *groups[i].clip;
   }
 
   LaneMask lanes;
-  size_t player_count;
-  Player players[kLanes];
+  size_t group_count;
+  Group groups[kLanes];
   float seconds[kLanes];
 
-  // Each lane's KeySpan on its player's timeline, with the keys as offsets in bytes.
+  // Each lane's KeySpan on its group's timeline, with the keys as offsets in bytes.
   std::array<size_t, kLanes> from;
   std::array<size_t, kLanes> to;
   Rows<float> fraction;
@@ -61,7 +61,7 @@ struct Pass {
 };
 
 struct LayerMix {
-  Rows<float> share;  // 0 where it is silent.
+  Rows<float> share;  // 0 where it plays nothing.
   std::span<Pass> passes;
   const float* mask;  // A strength for each bone.
   bool additive;
@@ -71,7 +71,7 @@ struct LayerMix {
 };
 
 struct Mix {
-  Rows<float> cover;           // How much of the given pose lies over the state machine's.
+  Rows<float> pose_weight;     // How much of the given pose lies over the state machine's.
   std::span<LayerMix> layers;  // The first is the state machine.
   ArcMemory* arcs;
   // For the bone in hand: the lanes in which its mixes could pass 180 degrees, and those of them

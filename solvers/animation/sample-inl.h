@@ -107,10 +107,10 @@ struct Neighbours {
   LaneMask keyed;  // The others have one value, or no clip.
 };
 
-SINEW_OUTLINE void Seek(Cursors& at, Cursors::Player& player, const Timeline& timeline) {
-  player.timeline = &timeline;
-  at.cubic -= player.lanes;
-  for (const size_t lane : player.lanes) {
+SINEW_OUTLINE void Seek(Cursors& at, Cursors::Group& group, const Timeline& timeline) {
+  group.timeline = &timeline;
+  at.cubic -= group.lanes;
+  for (const size_t lane : group.lanes) {
     const KeySpan span = timeline.Seek(at.seconds[lane]);
     at.from[lane] = span.from * sizeof(KeyValue);
     at.to[lane] = span.to * sizeof(KeyValue);
@@ -120,14 +120,14 @@ SINEW_OUTLINE void Seek(Cursors& at, Cursors::Player& player, const Timeline& ti
   }
 }
 
-// One player's track, once its lanes have been sought on it.
+// One group's track, once its lanes have been sought on it.
 struct SoughtTrack {
-  SINEW_INLINE SoughtTrack(Cursors& at, Cursors::Player& player, Part part, BoneIndex bone) {
-    const Track track = player.clip->tracks[static_cast<size_t>(part)][Number(bone)];
+  SINEW_INLINE SoughtTrack(Cursors& at, Cursors::Group& group, Part part, BoneIndex bone) {
+    const Track track = group.clip->tracks[static_cast<size_t>(part)][Number(bone)];
     values = reinterpret_cast<const char*>(track.values);
     if (track.timeline == nullptr) return;
-    if (track.timeline != player.timeline) Seek(at, player, *track.timeline);
-    keyed = player.lanes;
+    if (track.timeline != group.timeline) Seek(at, group, *track.timeline);
+    keyed = group.lanes;
     offset_mask = ~size_t{0};
   }
 
@@ -144,8 +144,8 @@ struct SoughtTrack {
 // A lane with no clip gets some key, which nothing makes use of.
 SINEW_INLINE void FindNeighbours(Cursors& at, Part part, BoneIndex bone, Slice slice,
                                  Neighbours& keys) {
-  if (at.player_count == 1) {
-    const SoughtTrack track(at, at.players[0], part, bone);
+  if (at.group_count == 1) {
+    const SoughtTrack track(at, at.groups[0], part, bone);
     for (size_t i = 0; i < kSliceLanes; ++i) track.Point(at, slice.first_lane + i, keys);
     keys.keyed = track.keyed;
     return;
@@ -154,9 +154,9 @@ SINEW_INLINE void FindNeighbours(Cursors& at, Part part, BoneIndex bone, Slice s
   std::fill_n(keys.from + slice.first_lane, kSliceLanes, reinterpret_cast<const char*>(&kUnused));
   std::fill_n(keys.to + slice.first_lane, kSliceLanes, reinterpret_cast<const char*>(&kUnused));
   const LaneMask in_slice = ToLanes(!NoLanes(), slice);
-  for (Cursors::Player& player : std::span(at.players, at.player_count)) {
-    const SoughtTrack track(at, player, part, bone);
-    for (const size_t lane : player.lanes& in_slice) track.Point(at, lane, keys);
+  for (Cursors::Group& group : std::span(at.groups, at.group_count)) {
+    const SoughtTrack track(at, group, part, bone);
+    for (const size_t lane : group.lanes& in_slice) track.Point(at, lane, keys);
     keys.keyed |= track.keyed;
   }
 }

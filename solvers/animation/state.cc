@@ -128,8 +128,8 @@ double State::ClockFor(const Playhead& head) const {
   if (const Point* idle = Heaviest(MixAt(head), std::mem_fn(&Point::is_idle))) {
     return head.phase * idle->lap.seconds;
   }
-  const auto silent = std::ranges::find_if(points, &Point::is_idle);
-  return silent != points.end() ? head.phase * silent->lap.seconds : 0;
+  const auto unweighted = std::ranges::find_if(points, &Point::is_idle);
+  return unweighted != points.end() ? head.phase * unweighted->lap.seconds : 0;
 }
 
 void State::AddClock(Playhead& head) const {

@@ -123,7 +123,7 @@ uint64_t MostWork(const Rig& rig, const Compiler& compiler) {
   }
   return schema.layout.session_bytes() / kColumnBytesForEachStep + compiler.joint_sweeps +
          compiler.lone_sweeps * (kLanes - 1) + compiler.legs * kLegWork +
-         tracks * schema.animator->most_cues() +
+         tracks * schema.animator->most_samples() +
          static_cast<uint64_t>(rig.message.animator().transitions_size()) +
          lookups * std::max<uint64_t>(schema.read_bones.size() / 2, 1);
 }

@@ -19,8 +19,9 @@ class AnimatorState final : public Processor {
     for (const size_t lane : lanes) {
       const Lane session = {batch.columns, lane};
       double playing = 0;
-      layer_.ForEachCue(session,
-                        [&](const Cue& cue) { playing += listed_[cue.state] ? cue.weight : 0; });
+      layer_.ForEachSample(session, [&](const ClipSample& sample) {
+        playing += listed_[sample.state] ? sample.weight : 0;
+      });
       result.Set(lane, static_cast<float>(playing * layer_.StrengthIn(session)));
     }
   }

@@ -215,11 +215,11 @@ TEST(SessionStateTest, HoldsEachColumnToItsRange) {
     return codec.Read(bytes, {}, {block.data(), 5}).value_or(SessionCodec::Fault()).cause;
   };
   const Layer& layer = schema.animator->layers()[0];
-  EXPECT_THAT(refusal(layer.voice_count, 2U, 7U), HasSubstr("voices"));
-  EXPECT_THAT(refusal(layer.voice_count, 2U, 0U), HasSubstr("voices"));
-  EXPECT_THAT(refusal(layer.voices[0].state, 2U, uint64_t{99}), HasSubstr("rig lacks"));
-  EXPECT_THAT(refusal(layer.voices[0].phase, 0.5, 1.5), HasSubstr("phase"));
-  EXPECT_THAT(refusal(layer.voices[0].weight, 0.9999, 0.5), HasSubstr("does not add up"));
+  EXPECT_THAT(refusal(layer.playback_count, 2U, 7U), HasSubstr("voices"));
+  EXPECT_THAT(refusal(layer.playback_count, 2U, 0U), HasSubstr("voices"));
+  EXPECT_THAT(refusal(layer.playbacks[0].state, 2U, uint64_t{99}), HasSubstr("rig lacks"));
+  EXPECT_THAT(refusal(layer.playbacks[0].phase, 0.5, 1.5), HasSubstr("phase"));
+  EXPECT_THAT(refusal(layer.playbacks[0].weight, 0.9999, 0.5), HasSubstr("does not add up"));
   EXPECT_THAT(refusal(schema.detail.given_period, 2U, 65U), HasSubstr("update_period"));
   EXPECT_THAT(refusal(schema.detail.level, 1.0F, -1.0F), HasSubstr("level"));
   EXPECT_THAT(refusal(schema.global_weight, 0.5F, NAN), HasSubstr("global_weight"));

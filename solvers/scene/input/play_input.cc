@@ -66,7 +66,7 @@ void ReadPlayColumns(ColumnReader& in) {
 void DescribePlay(InputDescriber& out) {
   const Animator& animator = *out.schema.animator;
   for (const Layer& layer : animator.layers()) {
-    const VoiceColumns& current = layer.voices[out.lane.Get(layer.voice_count) - 1];
+    const PlaybackColumns& current = layer.playbacks[out.lane.Get(layer.playback_count) - 1];
     const uint32_t state = out.lane.Get(current.state);
     if (state < kFirstState && layer.name.empty()) continue;
     v1::Play& play = *out.update.add_play();

@@ -114,7 +114,8 @@ void ForeseeAnimation(const v1::Rig& rig, const Limits& limits, RigSize& size) {
   for (const v1::Animator::State& state : rig.animator().states()) {
     points = std::max(points, CountOf(state.blend().points()));
   }
-  size.cues = layers * points * Layer::kVoices * 2;  // A lap's seam plays two moments.
+  size.clip_samples =
+      layers * points * Layer::kMostPlaybacks * 2;  // A lap's seam plays two moments.
 
   uint64_t parameters = CountOf(rig.parameters());
   for (const v1::Clip& clip : rig.clips()) parameters += CountOf(clip.curves());
@@ -122,7 +123,7 @@ void ForeseeAnimation(const v1::Rig& rig, const Limits& limits, RigSize& size) {
       layers * kLayerColumns + std::min(parameters, limits.parameters) * sizeof(float);
   const uint64_t tracks = CountOf(rig.clips()) * size.bones * kParts;
   size.content_bytes += std::min(tracks, limits.clip_keys) * sizeof(Track) +
-                        layers * size.bones * sizeof(float) + size.cues * sizeof(Pass);
+                        layers * size.bones * sizeof(float) + size.clip_samples * sizeof(Pass);
   for (const v1::Animator::Layer& layer : rig.animator().layers()) {
     if (layer.space() != v1::Animator::Layer::CHARACTER) continue;
     size.content_bytes += size.bones * (sizeof(CharacterSpace::Bone) + sizeof(CharacterRotations));
@@ -173,7 +174,7 @@ void RigSize::Settle(const Rig& rig) {
   if (!schema.corrects_pose) corrected_bones = schema.moved_bones.size();
   slots = schema.slots.size();
   matrices = rig.skin.size();
-  cues = schema.animator->most_cues();
+  clip_samples = schema.animator->most_samples();
   if (guarded_parts > 0) guarded_parts = bones + slots;
   hitbox_bytes = rig.hitboxes == nullptr ? 0 : rig.hitboxes->list->bytes();
   hitbox_numbers = rig.hitboxes == nullptr ? 0 : rig.hitboxes->list->number_count();

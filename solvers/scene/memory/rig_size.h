@@ -30,7 +30,7 @@ struct RigSize {
   uint64_t slots = 0;
   uint64_t controls = 0;  // Sets, solvers and processors.
   uint64_t matrices = 0;
-  uint64_t cues = 0;
+  uint64_t clip_samples = 0;
   uint64_t hitbox_bytes = 0;  // See HitboxList.
   uint64_t hitbox_numbers = 0;
   uint64_t guarded_parts = 0;  // Bones and slots.

@@ -27,7 +27,7 @@ uint64_t BytesOfExtras(const v1::Output& output, const RigSize& rig) {
   uint64_t bytes = in_blocks ? 8 : kResultBytes;
   if (output.diagnostics()) bytes += rig.controls * kDiagnosticBytes;
   if (output.skinning_matrices()) bytes += rig.matrices * 64;
-  if (output.playing()) bytes += rig.cues * (in_blocks ? 21 : kDiagnosticBytes);
+  if (output.playing()) bytes += rig.clip_samples * (in_blocks ? 21 : kDiagnosticBytes);
   if (output.state()) bytes += rig.session_bytes;
   if (output.hitboxes()) bytes += rig.hitbox_bytes;
   if (output.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;

@@ -188,14 +188,14 @@ void ResultLayout::WritePlaying(const ResultTable& table) {
   for (const Member& member : table.members) {
     uint32_t count = 0;
     const Animator& animator = *member.session->group->rig().schema.animator;
-    animator.ForEachPlaying(member.session->lane(), [&](uint32_t layer, const Cue& cue) {
+    animator.ForEachPlaying(member.session->lane(), [&](uint32_t layer, const ClipSample& sample) {
       ++count;
       AppendItem(layer, out.mutable_layers());
-      AppendItem(cue.state, out.mutable_states());
-      AppendItem(cue.clip->number, out.mutable_clips());
-      AppendItem(cue.seconds, out.mutable_seconds());
-      AppendItem(static_cast<float>(cue.weight), out.mutable_weights());
-      AppendItem(static_cast<uint8_t>(cue.current), out.mutable_current());
+      AppendItem(sample.state, out.mutable_states());
+      AppendItem(sample.clip->number, out.mutable_clips());
+      AppendItem(sample.seconds, out.mutable_seconds());
+      AppendItem(static_cast<float>(sample.weight), out.mutable_weights());
+      AppendItem(static_cast<uint8_t>(sample.current), out.mutable_current());
     });
     AppendItem(count, out.mutable_counts());
   }

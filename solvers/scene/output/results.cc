@@ -160,10 +160,10 @@ class ResultWriter {
     if (plan_.request.level()) checksum += Scrambled(LevelOf(lane));
     if (!plan_.request.playing()) return checksum;
     rig_.schema.animator->ForEachPlaying(
-        {solved_.columns, lane}, [&](uint32_t layer, const Cue& cue) {
-          checksum = Scrambled(checksum ^ (uint64_t{layer} << 32 | cue.state));
-          checksum = Scrambled(checksum ^ std::bit_cast<uint32_t>(cue.seconds));
-          checksum = Scrambled(checksum ^ std::bit_cast<uint64_t>(cue.weight));
+        {solved_.columns, lane}, [&](uint32_t layer, const ClipSample& sample) {
+          checksum = Scrambled(checksum ^ (uint64_t{layer} << 32 | sample.state));
+          checksum = Scrambled(checksum ^ std::bit_cast<uint32_t>(sample.seconds));
+          checksum = Scrambled(checksum ^ std::bit_cast<uint64_t>(sample.weight));
         });
     return checksum;
   }
@@ -190,14 +190,14 @@ class ResultWriter {
 
   void WritePlaying(size_t lane, v1::SessionResult& result) const {
     const Animator& animator = *rig_.schema.animator;
-    animator.ForEachPlaying({solved_.columns, lane}, [&](uint32_t layer, const Cue& cue) {
+    animator.ForEachPlaying({solved_.columns, lane}, [&](uint32_t layer, const ClipSample& sample) {
       v1::Playing& playing = *result.add_playing();
       playing.set_layer(animator.layers()[layer].name);
-      playing.set_state(animator.state_names()[cue.state]);
-      playing.set_clip(animator.clips().names()[cue.clip->number]);
-      playing.set_seconds(cue.seconds);
-      playing.set_weight(static_cast<float>(cue.weight));
-      playing.set_current(cue.current);
+      playing.set_state(animator.state_names()[sample.state]);
+      playing.set_clip(animator.clips().names()[sample.clip->number]);
+      playing.set_seconds(sample.seconds);
+      playing.set_weight(static_cast<float>(sample.weight));
+      playing.set_current(sample.current);
     });
   }
 

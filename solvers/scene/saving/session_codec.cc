@@ -167,8 +167,8 @@ std::optional<CodecFault> CheckWholeSession(const Schema& schema, const Limits& 
   }
   for (const Layer& layer : schema.animator->layers()) {
     double total = 0;
-    for (size_t i = 0; i < session.Get(layer.voice_count); ++i) {
-      total += session.Get(layer.voices[i].weight);
+    for (size_t i = 0; i < session.Get(layer.playback_count); ++i) {
+      total += session.Get(layer.playbacks[i].weight);
     }
     if (std::abs(total - 1) > 1e-3) return CodecFault{.cause = "a cross-fade does not add up"};
   }

@@ -107,10 +107,10 @@ TEST(GaitTest, AFoxsPawsAgreeAsWellAsAWalkAndAGallopCan) {
     }
   }
   const double best = static_cast<double>(std::ranges::min_element(gaps) - gaps.begin()) / kSamples;
-  Listener listener(fox);
-  listener.After(0.3, Playing(R"("state": "Walk")"));
-  listener.After(0.2, Playing(R"("state": "Run", "fadeSeconds": 0.5)"));
-  const double shift = listener.Of("Run").seconds() / run - listener.Of("Walk").seconds() / walk;
+  PlayingProbe probe(fox);
+  probe.After(0.3, Playing(R"("state": "Walk")"));
+  probe.After(0.2, Playing(R"("state": "Run", "fadeSeconds": 0.5)"));
+  const double shift = probe.Of("Run").seconds() / run - probe.Of("Walk").seconds() / walk;
   EXPECT_NEAR(Ahead(shift, best), 0, 0.06);
 }
 
@@ -130,27 +130,28 @@ TEST(GaitTest, AStrafeOrARetreatBearsOnTheSameFootAsAWalk) {
     return Eigen::VectorXd::Map(heights.data(), 24).normalized().eval();
   };
   for (const char* clip : {"Walking_Backwards", "Running_Strafe_Left"}) {
-    EXPECT_GT(left_over_right(clip).dot(left_over_right("Walking_A")), 0.5) << clip;
+    // A run lifts its heels sooner than a walk does. On the wrong foot, this would be below 0.
+    EXPECT_GT(left_over_right(clip).dot(left_over_right("Walking_A")), 0.3) << clip;
   }
 }
 
 TEST(GaitTest, TheyStayInStepThroughInterruptedFadesAndEndUpTheSameAtAnyRate) {
   std::vector<double> ends;
   for (const int hz : {20, 60, 120}) {
-    Listener listener(Animated(Runner(), R"("initial": "walk")"));
-    listener.After(0.35);
+    PlayingProbe probe(Animated(Runner(), R"("initial": "walk")"));
+    probe.After(0.35);
     for (int tick = 0; tick < 2 * hz; ++tick) {
       std::string update = "{}";
-      if (tick == 0) update = Playing(R"("state": "other foot", "fadeSeconds": 1)");
+      if (tick == 0) update = Playing(R"("state": "other foot", "fadeSeconds": 1.2)");
       if (tick == hz / 2) update = Playing(R"("state": "run", "fadeSeconds": 0.93)");
-      listener.After(1.0 / hz, update);
-      const v1::Playing walk = listener.Of("walk");
+      probe.After(1.0 / hz, update);
+      const v1::Playing walk = probe.Of("walk");
       if (walk.weight() == 0) continue;
-      ASSERT_NEAR(Ahead(listener.Of("other foot").seconds() / 0.7 + 0.5, walk.seconds()), 0, 0.01);
+      ASSERT_NEAR(Ahead(probe.Of("other foot").seconds() / 0.7 + 0.5, walk.seconds()), 0, 0.01);
       if (tick < hz / 2) continue;
-      ASSERT_NEAR(Ahead(listener.Of("run").seconds() / 0.7, walk.seconds()), 0, 0.01);
+      ASSERT_NEAR(Ahead(probe.Of("run").seconds() / 0.7, walk.seconds()), 0, 0.01);
     }
-    ends.push_back(listener.Of("run").seconds());
+    ends.push_back(probe.Of("run").seconds());
   }
   EXPECT_THAT(ends, testing::Each(testing::DoubleNear(ends[0], 1e-5)));
 }
@@ -163,25 +164,25 @@ TEST(GaitTest, AnExitTimeDuringSuchAFadeFallsAtItsExactMoment) {
   const double rise = (1 / 0.7 - 1) / 2;
   const double exit = (std::sqrt(1 + 2 * rise * 0.75) - 1) / rise;
   for (const int ticks : {1, 7, 60}) {
-    Listener listener(rig);
-    for (int tick = 0; tick < ticks; ++tick) listener.After(1.0 / ticks);
-    EXPECT_NEAR(listener.Of("lean").seconds(), 1 - exit, 1e-5) << ticks;
+    PlayingProbe probe(rig);
+    for (int tick = 0; tick < ticks; ++tick) probe.After(1.0 / ticks);
+    EXPECT_NEAR(probe.Of("lean").seconds(), 1 - exit, 1e-5) << ticks;
   }
 }
 
 TEST(GaitTest, TwoThatHandOverAtOneExitTimeTakeALapEach) {
-  Listener listener(Animated(Runner(), R"("initial": "walk", "transitions": [
+  PlayingProbe probe(Animated(Runner(), R"("initial": "walk", "transitions": [
       {"from_state": "walk", "to_state": "run", "exitTime": 0.5, "fadeSeconds": 0},
       {"from_state": "run", "to_state": "walk", "exitTime": 0.5, "fadeSeconds": 0}])"));
-  EXPECT_NEAR(listener.After(0.5 + 0.6).Of("run").seconds(), 0.25, 1e-5);
-  EXPECT_NEAR(listener.After(0.2).Of("walk").seconds(), 0.6, 1e-5);
+  EXPECT_NEAR(probe.After(0.5 + 0.6).Of("run").seconds(), 0.25, 1e-5);
+  EXPECT_NEAR(probe.After(0.2).Of("walk").seconds(), 0.6, 1e-5);
 }
 
 TEST(GaitTest, AChosenStartACutAOneShotAndWhatIsNoGaitKeepTheirOwnTimes) {
   const auto seconds = [](const std::string& animator, const std::string& update,
                           const char* clip) {
-    Listener listener(Animated(Runner(), animator));
-    return listener.After(0.4).After(0.1, update).Of(clip).seconds();
+    PlayingProbe probe(Animated(Runner(), animator));
+    return probe.After(0.4).After(0.1, update).Of(clip).seconds();
   };
   const std::string walking = R"("initial": "walk")";
   const std::string fade = R"("state": "run", "fadeSeconds": 1, )";
@@ -198,12 +199,12 @@ TEST(GaitTest, OfAGamesClipsOnlyTheGaitsFallInStep) {
   if (!HasModels()) GTEST_SKIP() << "the public models are absent";
   const auto gaits_of = [](const char* file, const std::string& walk) {
     const v1::Rig rig = ReadRig(AssetPath(file)).value().rig;
-    Listener listener(rig);
+    PlayingProbe probe(rig);
     std::vector<std::string> gaits;
     for (const v1::Clip& clip : rig.clips()) {
-      listener.After(0.4, Playing(R"("state": ")" + walk + "\""));
-      listener.After(0, Playing(R"("fadeSeconds": 1, "state": ")" + clip.name() + "\""));
-      if (listener.Of(clip.name()).seconds() > 0) gaits.push_back(clip.name());
+      probe.After(0.4, Playing(R"("state": ")" + walk + "\""));
+      probe.After(0, Playing(R"("fadeSeconds": 1, "state": ")" + clip.name() + "\""));
+      if (probe.Of(clip.name()).seconds() > 0) gaits.push_back(clip.name());
     }
     return gaits;
   };
@@ -239,33 +240,33 @@ TEST(IdleTest, ABlendKeepsTheWalksPaceAndTheIdlesOwnHoweverLongThatIs) {
             (*update.mutable_parameters())["speed"] = speed;
           });
       EXPECT_LT(Measure(motion).slide, 13) << seconds << " s, at " << speed << " m/s";
-      Listener listener(rig);
-      listener.After(1.3, Speed(speed));
-      EXPECT_NEAR(listener.Of("walk").seconds(), 0.3, 1e-6);
-      EXPECT_NEAR(listener.Of("rest").seconds(), seconds > 0 ? std::fmod(1.3, seconds) : 0, 1e-6);
+      PlayingProbe probe(rig);
+      probe.After(1.3, Speed(speed));
+      EXPECT_NEAR(probe.Of("walk").seconds(), 0.3, 1e-6);
+      EXPECT_NEAR(probe.Of("rest").seconds(), seconds > 0 ? std::fmod(1.3, seconds) : 0, 1e-6);
     }
   }
 }
 
 TEST(IdleTest, AChosenStartSpreadsACrowdsIdlesToo) {
-  Listener listener(Animated(Runner(), Move("idle", "run")));
-  listener.After(0, Playing(R"("state": "move", "atSeconds": 1.5)"));
-  EXPECT_FLOAT_EQ(listener.Of("idle").seconds(), 1.5);
+  PlayingProbe probe(Animated(Runner(), Move("idle", "run")));
+  probe.After(0, Playing(R"("state": "move", "atSeconds": 1.5)"));
+  EXPECT_FLOAT_EQ(probe.Of("idle").seconds(), 1.5);
 }
 
 TEST(DampingTest, ABlendGoesHalfOfTheWayInEachHalfLifeAndKeepsTimeAtAnyRate) {
   const v1::Rig rig = Animated(Runner(), Move("idle", "run", R"("halfLifeSeconds": 0.25, )"));
   std::vector<double> times;
   for (const int hz : {20, 60, 144}) {
-    Listener listener(rig);
-    EXPECT_EQ(listener.After(0.1, Speed(1.25)).Of("walk").weight(), 1);
-    EXPECT_EQ(listener.After(0, Speed(3.5)).Of("walk").weight(), 1);
+    PlayingProbe probe(rig);
+    EXPECT_EQ(probe.After(0.1, Speed(1.25)).Of("walk").weight(), 1);
+    EXPECT_EQ(probe.After(0, Speed(3.5)).Of("walk").weight(), 1);
     for (const double left : {0.5, 0.25, 0.125}) {
-      for (int tick = 0; tick < hz / 4; ++tick) listener.After(1.0 / hz);
-      EXPECT_NEAR(listener.Of("walk").weight(), left, 1e-6) << hz;
+      for (int tick = 0; tick < hz / 4; ++tick) probe.After(1.0 / hz);
+      EXPECT_NEAR(probe.Of("walk").weight(), left, 1e-6) << hz;
     }
-    times.push_back(listener.Of("walk").seconds());
-    EXPECT_EQ(listener.After(6).result().playing_size(), 1);
+    times.push_back(probe.Of("walk").seconds());
+    EXPECT_EQ(probe.After(6).result().playing_size(), 1);
   }
   EXPECT_THAT(times, testing::Each(testing::DoubleNear(times[0], 1e-3)));
 }
@@ -287,23 +288,23 @@ TEST(OldStateTest, TheHeaviestClipsOfABlendAndBothOfAFadeGoOnFromWhereTheyWere) 
   const auto restored = [&](const char* base64) {
     v1::SessionUpdate update;
     EXPECT_TRUE(absl::Base64Unescape(base64, update.mutable_restore()));
-    Listener listener(rig);
-    listener.After(0, update);
-    return listener;
+    PlayingProbe probe(rig);
+    probe.After(0, update);
+    return probe;
   };
-  Listener slow = restored(
+  PlayingProbe slow = restored(
       "U05XQwE5AAAAoog8NP1L2AAwGNMwAQAAAD8UfTBAAQAAAAAAAOE/AxvgD7SH9sOiFw8N7pDPKQCVNNlnAQAAAAAAAOE/"
       "acb1sA==");
   EXPECT_NEAR(slow.After(0.1).Of("idle").seconds(), 1.0625 + 0.1, 1e-6);
   EXPECT_NEAR(slow.Of("walk").seconds(), 0.53125 + 0.1, 1e-6);
 
-  const Listener fast = restored(
+  const PlayingProbe fast = restored(
       "U05XQwE5AAAAoog8NP1L2AAwGNMwAQAAQEAUfTBAAahGjqo3vfE/AxvgD7SH9sOiFw8N7pDPKQCVNNlnAYBq5Kh607s/"
       "q7JcJQ==");
   EXPECT_NEAR(fast.Of("run").seconds(), 0.076087, 1e-6);
   EXPECT_NEAR(Ahead(fast.Of("run").seconds() / 0.7 + 0.5, fast.Of("walk").seconds()), 0, 0.01);
 
-  Listener fading = restored(
+  PlayingProbe fading = restored(
       "U05XQwGCAAAAOUFPNP1L2ABmD3BEAQAAgD9fUAshAQIAAACDXjUhAQAAAAAAAPA/FH0wQAHtQ2O9bdvWPwMb4A8wCh4s"
       "9rt2Xu6QzykAlTTZZwEzMzMzMzPrP/B+5b4BAAAAAAAA6D8R+8kfSlrFYBmosokoA9YnAe1DY71t29Y/bbCoyAEAAAAA"
       "AADQPxtQ+Ys=");

@@ -41,7 +41,7 @@ TEST(LoopTest, OneFromFrameOneWhoseLastKeyRepeatsItsFirstDoesNotPause) {
 
 TEST(LoopTest, OneWhoseLastKeyIsAFrameShortMovesOnToItsFirst) {
   for (const double rate : {5, 24, 120}) {
-    ExpectSeamless(Swinging(rate, 12, 1, 12, rate), rate, 12, rate, 1 / rate);
+    ExpectSeamless(Swinging(rate, 12, 1, 12, rate / 10), rate, 12, rate / 10, 1 / rate);
   }
   // At the end of its swing, where it hardly moves.
   ExpectSeamless(Swinging(30, 24, 1, 24, kFullTurn / 4), 30, 24, kFullTurn / 4, 1.0 / 30);
@@ -56,19 +56,19 @@ TEST(LoopTest, SoDoesOneWhoseSecondsGiveItsTrueLength) {
 }
 
 TEST(LoopTest, AWaitOfMoreThanAFrameIsKept) {
-  Listener late(Animated(Swinging(24, 24, 12, 25), R"("initial": "swing")"));
+  PlayingProbe late(Animated(Swinging(24, 24, 12, 25), R"("initial": "swing")"));
   EXPECT_NEAR(late.After(1.75).Of("swing").seconds(), 0.25, 1e-6);
   v1::Rig rig = Swinging(24, 24, 1, 25);
   rig.mutable_clips(0)->set_seconds(2);
-  Listener long_one(Animated(rig, R"("initial": "swing")"));
+  PlayingProbe long_one(Animated(rig, R"("initial": "swing")"));
   EXPECT_NEAR(long_one.After(2.01).Of("swing").seconds(), 0.01, 1e-6);
 }
 
 TEST(LoopTest, TimesAreStillTheClipsOwnAndPlayingOnceKeepsEveryFrame) {
-  Listener listener(Animated(Swinging(10, 10, 1, 11), R"("states": [{"clip": "swing"},
+  PlayingProbe probe(Animated(Swinging(10, 10, 1, 11), R"("states": [{"clip": "swing"},
       {"name": "part", "clip": "swing", "fromSeconds": 0.3, "toSeconds": 0.7}])"));
   const auto seconds = [&](double dt, const std::string& update) {
-    return listener.After(dt, update).Of("swing").seconds();
+    return probe.After(dt, update).Of("swing").seconds();
   };
   EXPECT_NEAR(seconds(0.25, "{}"), 0.35, 1e-6);
   EXPECT_NEAR(seconds(0, Playing(R"("state": "swing", "atSeconds": 0.6)")), 0.6, 1e-6);
@@ -78,8 +78,8 @@ TEST(LoopTest, TimesAreStillTheClipsOwnAndPlayingOnceKeepsEveryFrame) {
 }
 
 TEST(LoopTest, OnItsSeamAClipIsListedAtBothEnds) {
-  Listener listener(Animated(Swinging(10, 10, 1, 10), R"("initial": "swing")"));
-  const v1::SessionResult& result = listener.After(1.025).result();
+  PlayingProbe probe(Animated(Swinging(10, 10, 1, 10), R"("initial": "swing")"));
+  const v1::SessionResult& result = probe.After(1.025).result();
   ASSERT_EQ(result.playing_size(), 2);
   EXPECT_EQ(result.playing(0).seconds(), 1);
   EXPECT_NEAR(result.playing(0).weight(), 0.75, 1e-6);

@@ -89,17 +89,17 @@ inline v1::Rig Model(const std::string& file, const std::vector<std::string>& cl
   return WithClips(ReadRig(AssetPath(file), {.clips = clips}).value().rig, clips);
 }
 
-// What a session plays, and nothing else.
-class Listener {
+// One session, whose only output is what it plays.
+class PlayingProbe {
  public:
-  explicit Listener(const v1::Rig& rig)
+  explicit PlayingProbe(const v1::Rig& rig)
       : troupe_(rig, R"({"output": {"bones": "NONE", "playing": true}})", 1) {}
 
-  Listener& After(double dt, const std::string& update = "{}") {
+  PlayingProbe& After(double dt, const std::string& update = "{}") {
     return After(dt, FromJson<v1::SessionUpdate>(update));
   }
 
-  Listener& After(double dt, v1::SessionUpdate update) {
+  PlayingProbe& After(double dt, v1::SessionUpdate update) {
     v1::Tick tick;
     tick.set_dt(dt);
     update.set_id(1);
