@@ -34,6 +34,44 @@ double LeftAfter(double half_lives) {
   return std::ldexp(sum, -static_cast<int>(whole));
 }
 
+double LoopPhase(double laps) {
+  const double phase = Wrapped(laps);
+  return phase > 1 - 1e-10 ? 0 : phase;
+}
+
+double ClockAfter(double clock, double seconds) {
+  return kClockRange.Holds(clock + seconds) ? clock + seconds : 0;
+}
+
+// Lengths in a second: negative if backward, infinite if the state has no length.
+double PaceOf(const State& state, const Playhead& head, Lane session) {
+  const double seconds = state.LengthAt(head);
+  return seconds > 1e-9 ? state.SpeedIn(session) / seconds : kNever;
+}
+
+bool IsOneShot(const State& state, uint32_t ending) {
+  return ending == kAsStateSays ? state.once : ending == kOnce;
+}
+
+// Most sessions of a crowd go round one loop that nothing can interrupt, and need only its clocks
+// moved on. This does so for a layer's only playback, and returns false if it is not of that kind.
+bool AdvanceLoneLoop(const Layer& layer, const State& state, Lane session, double dt) {
+  const PlaybackColumns& columns = layer.playbacks[0];
+  if (!state.transitions.empty() || state.half_life_seconds > 0 ||
+      IsOneShot(state, session.Get(columns.ending))) {
+    return false;
+  }
+  const Playhead head = Layer::PlayheadIn(session, columns, state);
+  if (!state.is_plain && !head.has_clock()) return false;
+  if (head.has_clock())
+    session.Set(columns.clock, ClockAfter(head.clock, state.SpeedIn(session) * dt));
+  const double pace = PaceOf(state, head, session);
+  if (pace == kNever) return true;
+  session.Set(columns.phase, LoopPhase(head.phase + pace * dt));
+  session.Set(layer.played, session.Get(layer.played) + std::abs(pace * dt));
+  return true;
+}
+
 // The strides in a second of gaits that are in step. It changes steadily for the rest of a fade.
 struct Cadence {
   double StridesIn(double seconds) const {
@@ -81,8 +119,8 @@ class LayerUpdate {
       }
       // A damped blend's pace changes during the tick, and this is the midpoint rule.
       playback.pace = state.half_life_seconds > 0
-                          ? PaceOf(state, Damped(state, playback.head, dt / 2))
-                          : PaceOf(state, playback.head);
+                          ? PaceOf(state, Damped(state, playback.head, dt / 2), session)
+                          : PaceOf(state, playback.head, session);
       playback.in_step = (in_step >> i & 1) != 0 && GaitOf(playback) != nullptr;
     }
     if (in_step != 0) LeaveStepIfOpposed();
@@ -137,7 +175,7 @@ class LayerUpdate {
     uint32_t ending;
     Playhead head;
     double weight;
-    double pace;  // Lengths in a second: negative if backward, infinite if it has no length.
+    double pace;
     bool in_step;
   };
 
@@ -162,14 +200,7 @@ class LayerUpdate {
   const State& StateOf(uint32_t state) const { return layer_.states[state - kFirstState]; }
 
   bool PlaysOnce(const Playback& playback) const {
-    if (playback.state < kFirstState) return false;
-    return playback.ending == kAsStateSays ? StateOf(playback.state).once
-                                           : playback.ending == kOnce;
-  }
-
-  double PaceOf(const State& state, const Playhead& head) const {
-    const double seconds = state.LengthAt(head);
-    return seconds > 1e-9 ? state.SpeedIn(session_) / seconds : kNever;
+    return playback.state >= kFirstState && IsOneShot(StateOf(playback.state), playback.ending);
   }
 
   // `head`, once its place in a damped blend has followed the parameters for a time.
@@ -342,7 +373,7 @@ class LayerUpdate {
     if (state.points.size() > 1) head.x = session_.Get(state.x);
     if (state.y) head.y = session_.Get(*state.y);
     if (!state.is_plain && !PlaysOnce(playback)) head.clock = 0;
-    playback.pace = PaceOf(state, head);
+    playback.pace = PaceOf(state, head, session_);
     if (playback.pace == kNever) return;
     if (entry.at_seconds >= 0) {
       MoveTo(std::max(entry.at_seconds - state.LeadInAt(head), 0.0) / state.LengthAt(head),
@@ -357,12 +388,7 @@ class LayerUpdate {
   }
 
   void MoveTo(double phase, Playback& playback) const {
-    if (PlaysOnce(playback)) {
-      playback.head.phase = std::clamp(phase, 0.0, 1.0);
-    } else {
-      playback.head.phase = Wrapped(phase);
-      if (playback.head.phase > 1 - 1e-10) playback.head.phase = 0;
-    }
+    playback.head.phase = PlaysOnce(playback) ? std::clamp(phase, 0.0, 1.0) : LoopPhase(phase);
   }
 
   void Elapse(double seconds) {
@@ -373,8 +399,7 @@ class LayerUpdate {
       const State& state = StateOf(playback.state);
       if (state.half_life_seconds > 0) playback.head = Damped(state, playback.head, seconds);
       if (playback.head.has_clock()) {
-        const double clock = playback.head.clock + state.SpeedIn(session_) * seconds;
-        playback.head.clock = kClockRange.Holds(clock) ? clock : 0;
+        playback.head.clock = ClockAfter(playback.head.clock, state.SpeedIn(session_) * seconds);
       }
       if (playback.pace == kNever) continue;
       const double laps = playback.in_step ? strides / state.strides : playback.pace * seconds;
@@ -473,11 +498,14 @@ void Layer::DeclareColumns(const std::string& key, float rigs_weight, const Choi
 }
 
 void Layer::Advance(Lane session, double dt) const {
-  const bool is_empty =
-      session.Get(playback_count) == 1 && session.Get(playbacks[0].state) == kNoState;
-  if (is_empty && initial == kNoState && from_any_state.empty() &&
-      session.Get(command.state) == kNoState)
-    return;
+  if (session.Get(playback_count) == 1 && session.Get(command.state) == kNoState &&
+      from_any_state.empty()) {
+    const uint32_t state = session.Get(playbacks[0].state);
+    if (state == kNoState && initial == kNoState) return;
+    if (state >= kFirstState && AdvanceLoneLoop(*this, states[state - kFirstState], session, dt)) {
+      return;
+    }
+  }
   LayerUpdate update(*this, session, dt);
   update.Advance(dt);
   update.Save();

@@ -12,7 +12,8 @@ namespace {
 
 using Step = MixName::Step;
 
-// One bone of one layer, in one slice.
+// One bone of one layer, in one slice. The rare functions take it and their rotations by value, so
+// that the common path need not keep them in memory.
 struct Site {
   const Mix& mix;
   const LayerMix& layer;
@@ -22,8 +23,8 @@ struct Site {
 
 // Replaces the slerp, `direct`, in the lanes whose memory says otherwise. `clips` are those of
 // `to`, if it is a clip's.
-SINEW_OUTLINE Quat OnRememberedArcs(const Site& site, Step step, const Cursors* clips, Quat from,
-                                    Quat to, Float weight, Quat direct) {
+SINEW_OUTLINE Quat OnRememberedArcs(Site site, Step step, const Cursors* clips, Quat from, Quat to,
+                                    Float weight, Quat direct) {
   const Mix& mix = site.mix;
   const Slice slice = site.slice;
   Mask partly = (weight > 0.0F) & (weight < 1.0F);
@@ -68,7 +69,7 @@ SINEW_INLINE Vec3 Mixed(const Site& /*site*/, Step /*step*/, const Vec3& from, c
 }
 
 // The same from no rotation.
-SINEW_OUTLINE Quat ShareOf(const Site& site, Step step, const Quat& turn, const Float& share) {
+SINEW_OUTLINE Quat ShareOf(Site site, Step step, Quat turn, Float share) {
   return Mixed(site, step, NoRotation(), turn, share);
 }
 
@@ -149,7 +150,7 @@ class CharacterFrame {
   Slice slice_;
 };
 
-SINEW_OUTLINE Quat LaidInCharacterSpace(const Site& site, const Quat& below) {
+SINEW_OUTLINE Quat LaidInCharacterSpace(Site site, Quat below) {
   using Rotations = CharacterRotations;
   const CharacterSpace::Bone& bone = site.layer.character_bones[Number(site.bone)];
   const CharacterFrame frame(site, bone);
