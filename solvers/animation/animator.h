@@ -1,5 +1,9 @@
 // The stage that plays a rig's clips: the state machine, the streamed pose over it, then the
 // layers.
+//
+// It works in two steps. Advance moves each session's clocks and fades on, one session at a time.
+// Run then lists the clips that each plays, with their times and weights, and a kernel samples and
+// mixes them for a whole batch, bone by bone.
 #pragma once
 
 #include <vector>
@@ -23,7 +27,7 @@ class Animator final : public Stage {
   // The state machine, and then Animator.layers.
   const std::vector<Layer>& layers() const { return graph_.layers; }
   const NameTable& layer_names() const { return graph_.layer_names; }
-  size_t most_cues() const { return layers().size() * most_passes_; }
+  size_t most_samples() const { return layers().size() * most_passes_; }
   // The state machine for "". Null, after an error, if there is none.
   const Layer* ResolveLayer(const std::string& name, const Path& path, Problems& problems) const;
 
@@ -36,14 +40,15 @@ class Animator final : public Stage {
   void Explain(const BatchView& /*batch*/, size_t /*lane*/,
                v1::SessionResult& /*out*/) const override {}
 
-  // Calls `visit(layer's number, cue)` for what a session is playing. The weights are of the whole.
+  // Calls `visit(layer's number, sample)` for what a session is playing. The weights are of the
+  // whole.
   template <typename Visit>
   void ForEachPlaying(Lane session, const Visit& visit) const {
     for (uint32_t number = 0; number < layers().size(); ++number) {
       const double strength = layers()[number].StrengthIn(session);
-      layers()[number].ForEachCue(session, [&](Cue cue) {
-        cue.weight *= strength;
-        visit(number, cue);
+      layers()[number].ForEachSample(session, [&](ClipSample sample) {
+        sample.weight *= strength;
+        visit(number, sample);
       });
     }
   }
@@ -53,10 +58,23 @@ class Animator final : public Stage {
   struct Acting {
     LaneMask lanes;
     std::array<LaneMask, kParts> posed;  // Those of them that gave each part.
+    LaneMask mixing;                     // Those in which some bone has a mix of two rotations.
+    LaneMask streamed;                   // Those that have sent a pose.
+    LaneMask partly_streamed;            // And give it a weight below 1.
   };
 
+  // What can happen to one bone's rotation.
+  struct TurnedBone {
+    BoneIndex bone;
+    bool is_animated;  // A clip turns it, or a layer in character space needs it.
+    bool is_layered;   // Some layer's mask has it.
+    bool may_flip;     // Two rotations that clips give it can be 180 degrees apart.
+  };
+
+  TurnedBone StudyBone(BoneIndex bone) const;
   void DriveParameters(Lane session) const;
   Acting Prepare(BatchView& batch, Mix& mix) const;
+  void PoseRotations(const Acting& acting, const BatchView& batch, Mix& mix) const;
   template <typename MixBone>
   void PosePart(Part part, const Acting& acting, const BatchView& batch, const MixBone& mix) const;
 
@@ -65,9 +83,12 @@ class Animator final : public Stage {
   size_t bone_count_;
   Column<uint32_t> posed_;
   Column<float> pose_weight_;
-  size_t most_passes_ = 0;  // Of one layer.
+  ArcColumns arcs_;
+  std::vector<TurnedBone> turned_;  // Parents come first.
+  size_t most_passes_ = 0;          // Of one layer.
   Scratch<LayerMix> mixes_;
   Scratch<Pass> passes_;
+  Scratch<CharacterRotations> character_rotations_;
 };
 
 }  // namespace sinew
