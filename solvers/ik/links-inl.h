@@ -9,7 +9,6 @@
 #endif
 
 #include <span>
-#include <vector>
 
 #include "solvers/ik/links.h"
 #include "solvers/skeleton/joint-inl.h"
@@ -64,52 +63,16 @@ SINEW_INLINE Quat ToLocal(const Link& link, const Quat& turn) {
 }
 
 // Copies one of each link's stances to another, in `lanes`.
-SINEW_OUTLINE void CopyStances(Links links, Stance Link::* from, Stance Link::* to,
-                               const Mask& lanes) {
-  if (!Any(lanes)) return;
-  for (Link& link : links) link.*to = Select(lanes, link.*from, link.*to);
-}
+void CopyStances(Links links, Stance Link::* from, Stance Link::* to, const Mask& lanes);
 
-SINEW_OUTLINE void SetAngle(Link& link, const Float& wanted, const Mask& lanes) {
-  const Joint& hinge = *link.joint;
-  const Float angle = hinge.limited ? LimitAngle(hinge, wanted) : NearRange(hinge, wanted);
-  const Mask pressed =
-      hinge.limited ? Abs(angle - hinge.centre) > hinge.half_range - 1e-5F : NoLanes();
-  link.now = Select(lanes, {AboutAxis(link.axis, angle) * link.zero, angle, pressed}, link.now);
-}
+void SetAngle(Link& link, const Float& wanted, const Mask& lanes);
 
 // As near to `wanted` as the joint allows.
-SINEW_OUTLINE void SetTurn(Link& link, const Quat& wanted, const Mask& lanes) {
-  const Joint& joint = *link.joint;
-  if (joint.hinged) {
-    SetAngle(link, HingeAngle(joint, ToLocal(link, wanted)), lanes);
-  } else if (joint.free()) {
-    link.now.turn = Select(lanes, Normalized(wanted), link.now.turn);
-  } else {
-    const Constrained legal = Constrain(joint, Normalized(ToLocal(link, wanted)));
-    link.now = Select(lanes, {ToTurn(link, legal.rotation), 0.0F, legal.clamped}, link.now);
-  }
-}
+void SetTurn(Link& link, const Quat& wanted, const Mask& lanes);
 
 // Turns a link by `share` of what would best carry `from` onto `to`. Both are in the frame before
 // it, and of a length near 1 or below; one that is too short to have a direction turns nothing.
-SINEW_OUTLINE void TurnToward(Link& link, const Vec3& from, const Vec3& to, const Float& share,
-                              Mask lanes) {
-  constexpr float kShortSquare = 1e-11F;
-  const Joint& joint = *link.joint;
-  if (joint.hinged) {
-    const Vec3 from_across = Cross(link.axis, from);
-    const Vec3 to_across = Cross(link.axis, to);
-    lanes = lanes & (Min(Dot(from_across, from_across), Dot(to_across, to_across)) > kShortSquare);
-    const Float whole = link.now.angle + AngleAbout(link.axis, from, to);
-    const Float ideal = joint.limited ? LimitAngle(joint, NearRange(joint, whole)) : whole;
-    SetAngle(link, Lerp(ideal, link.now.angle, 1.0F - share), lanes);
-    return;
-  }
-  lanes = lanes & (Min(Dot(from, from), Dot(to, to)) > kShortSquare);
-  const Quat arc = ShortestArc(from * (1.0F / Length(from)), to * (1.0F / Length(to)));
-  SetTurn(link, Blend(NoRotation(), arc, share) * link.now.turn, lanes);
-}
+void TurnToward(Link& link, const Vec3& from, const Vec3& to, const Float& share, Mask lanes);
 
 // Turns a link by a rotation of the whole chain's space. Place must be up to date for it.
 SINEW_INLINE void TurnBy(Link& link, const Quat& rotation, const Mask& lanes) {
@@ -135,16 +98,7 @@ SINEW_INLINE void PlaceAt(Link& link, const End& end) {
 SINEW_INLINE End Origin() { return {{0.0F, 0.0F, 0.0F}, NoRotation()}; }
 
 // Forward kinematics.
-SINEW_OUTLINE End Place(Links links) {
-  Link& first = links.front();
-  PlaceAt(first, Origin());
-  End end = {Rotate(first.now.turn, first.offset), first.now.turn};
-  for (Link& link : links.subspan(1)) {
-    PlaceAt(link, end);
-    end = After(link);
-  }
-  return end;
-}
+End Place(Links links);
 
 SINEW_INLINE Mask AnyPressed(Links links) {
   Mask pressed = NoLanes();
@@ -153,40 +107,7 @@ SINEW_INLINE Mask AnyPressed(Links links) {
 }
 
 // The links of `pose`, not yet made legal. They last until this thread's next call.
-SINEW_OUTLINE Links LoadLinks(const LinksShape& shape, const Pose& pose) {
-  struct Storage {
-    alignas(64) std::byte bytes[sizeof(Link)];
-  };
-  thread_local std::vector<Storage> storage;
-  if (storage.size() < shape.links.size()) storage.resize(shape.links.size());
-  const Links links(reinterpret_cast<Link*>(storage.data()), shape.links.size());
-
-  Link& first = links.front();
-  first.based = first.scaled = false;
-  first.scale = {1.0F, 1.0F, 1.0F};
-  for (size_t i = 0; i < links.size(); ++i) {
-    Link& link = links[i];
-    const Joint& joint = shape.links[i].joint;
-    link.joint = &joint;
-    link.now = {ToTurn(link, Rotation(pose, joint.bone)), 0.0F, NoLanes()};
-    if (joint.hinged) {
-      link.zero = ToTurn(link, Splat(joint.rest));
-      link.axis = Rotate(link.zero, MirrorAxis(Splat(joint.axis), link.scale));
-    }
-
-    const BoneSpan to_next = shape.links[i].to_next;
-    const Vec3 scale = Scaled(pose, joint.bone, link.scale);
-    link.offset = to_next.empty() ? Origin().position : scale * EndPosition(pose, to_next);
-    if (i + 1 == links.size()) break;
-    Link& next = links[i + 1];
-    const BoneSpan between = to_next.first(to_next.size() - 1);
-    next.based = !between.empty();
-    if (next.based) next.base = Mirror(EndRotation(pose, between), scale);
-    next.scaled = link.scaled || next.based || pose.view.MayBeScaled(joint.bone);
-    next.scale = ScaleOutOf(pose, between, scale);
-  }
-  return links;
-}
+Links LoadLinks(const LinksShape& shape, const Pose& pose);
 
 // Readies the links for sweeps.
 SINEW_INLINE void MakeLegal(Links links) {
@@ -215,14 +136,7 @@ SINEW_INLINE Vec3 EndDirection(const LinksShape& shape, Links links, const Pose&
 
 // Blends the links into `pose`. `witness` is a number that depends on all that was solved from: if
 // it overflowed, the pose must come out as NaN and not as a plausible one.
-SINEW_OUTLINE void StoreLinks(Links links, const Pose& pose, const Float& weight,
-                              const Float& witness) {
-  for (const Link& link : links) {
-    const Quat incoming = Rotation(pose, link.joint->bone);
-    const Quat solved = Settled(ToLocal(link, link.now.turn), incoming, witness);
-    SetRotation(pose, link.joint->bone, BlendJoint(*link.joint, incoming, solved, weight));
-  }
-}
+void StoreLinks(Links links, const Pose& pose, const Float& weight, const Float& witness);
 
 }  // namespace sinew::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -14,101 +14,12 @@ namespace {
 // Lengths here are in units of the chain's reach.
 constexpr float kFinestThreshold = 1e-6F;  // What floats can tell apart.
 constexpr float kFarthestTarget = 64;      // Farther, and floats cannot tell which pose is nearer.
-// The method alone gives the chain its shape for this many sweeps, or up to 2 more with a spread.
-// After them, each sweep is followed by steps of all the joints together.
-constexpr float kShapingSweeps = 3;
-constexpr int kStepsAfterSweep = 2;
 // Least squares follows a target from its last solution, unless it leaps this far in one tick.
 constexpr float kLeap = 0.25F;
 constexpr float kLeapAngle = kPi / 4;
 // Its joints then keep to a pace: so many radians in a tick, and more as the target moves faster.
 constexpr float kPaceAngle = kPi / 18;
 constexpr float kPacePerStep = 4;
-
-struct Search {
-  Vec3 target;
-  Float threshold;
-  Float sweeps;
-  Float miss;  // From the end to the target.
-  Mask stalled;
-  Float step;  // How far the target has moved since the last solution.
-  // These two are in the links' own units.
-  Float reach;
-  Float distance;
-};
-
-SINEW_INLINE Float Miss(Links links, const Search& search) {
-  return Length(search.target - Place(links).position);
-}
-
-// Takes the step only where it helps, and adjusts `caution` for the next. Returns the new miss.
-SINEW_INLINE Float TryStepTogether(Links links, const Search& search, const Float& miss,
-                                   Float& caution, const Mask& lanes) {
-  CopyStances(links, &Link::now, &Link::saved, lanes);
-  StepTogether(links, search.target, caution, lanes);
-  const Float after = Miss(links, search);
-  const Mask helped = lanes & (after < miss);
-  CopyStances(links, &Link::saved, &Link::now, lanes & !helped);
-  caution = Select(lanes, Clamp(caution * Select(helped, 0.5F, 8.0F), 0.05F, 1e6F), caution);
-  return Select(helped, after, miss);
-}
-
-// Sweeps until each lane arrives, stalls or has used its sweeps, and leaves it in the best pose
-// that it passed through: so more sweeps never leave the end farther off.
-SINEW_OUTLINE void Converge(Links links, const LinksShape& shape, const ChainSettings& settings,
-                            Search& search, const Mask& lanes) {
-  const float share = settings.fabrik ? 1 : 1 - settings.spread;
-  const Mask maybe_reachable = Length(search.target) < 1.0F;
-  Float miss = Miss(links, search);
-  Float to_beat = miss;
-  Float caution = 0.5F;
-  Float idle_sweeps = 0.0F;
-  Mask unstuck = NoLanes();
-  search.miss = Select(lanes, miss, search.miss);
-  CopyStances(links, &Link::now, &Link::best, lanes);
-
-  Mask going = lanes;
-  for (uint32_t sweep = 0;; ++sweep) {
-    going = going & (search.miss > search.threshold) & (idle_sweeps < 4.0F) &
-            (search.sweeps < static_cast<float>(settings.iterations));
-    if (!Any(going)) break;
-    search.sweeps = search.sweeps + Select(going, 1.0F, 0.0F);
-    const Float before = miss;
-
-    // FABRIK finishes a chain that CCD has coiled far sooner. But it would bend a spread arc into a
-    // hook, and against limits it can undo what the steps gain.
-    const bool shaping = static_cast<float>(sweep) < kShapingSweeps + 2 * (1 - share);
-    if (shaping ? settings.fabrik : shape.free && share == 1) {
-      SweepFabrik(links, search.target, going);
-    } else {
-      SweepCcd(links, search.target, share, going);
-    }
-    miss = Miss(links, search);
-    Mask short_of_it = going & (miss > search.threshold);
-    for (int step = 0; !shaping && step < kStepsAfterSweep && Any(short_of_it); ++step) {
-      miss = TryStepTogether(links, search, miss, caution, short_of_it);
-      short_of_it = going & (miss > search.threshold);
-    }
-
-    const Mask better = going & ((miss < to_beat) | (miss <= search.threshold));
-    CopyStances(links, &Link::now, &Link::best, better);
-    search.miss = Select(better, miss, search.miss);
-    to_beat = Select(better, miss, to_beat);
-
-    const Float change = Abs(before - miss);
-    idle_sweeps = Select(going, Select(change < 1e-7F, idle_sweeps + 1.0F, 0.0F), idle_sweeps);
-    const Mask stuck = short_of_it & maybe_reachable & (!unstuck) & (change < 1e-4F * share * miss);
-    if (Any(stuck)) {
-      Unstick(links, search.target, stuck);
-      miss = Miss(links, search);
-      // Another pose that is only as good would make the chain flicker between the two.
-      to_beat = Select(stuck, to_beat * 0.95F, to_beat);
-      unstuck = unstuck | stuck;
-    }
-  }
-  CopyStances(links, &Link::best, &Link::now, lanes);
-  search.stalled = search.stalled | (lanes & (idle_sweeps >= 4.0F));
-}
 
 // Rolls the chain about the line from its first ball joint to its end, until its middle has gone
 // `part` of the way round to `point`. Returns the lanes that it moved.
