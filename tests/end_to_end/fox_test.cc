@@ -65,13 +65,16 @@ TEST(FoxTest, ItsTailAndItsClampedGazeFollowTwoTargetsThroughAServer) {
     EXPECT_THAT(fox.Position("b_Tail03_014"), IsNear(ToEigen(targets.at("tail").position()), 0.1));
 
     const Eigen::Vector3d sight = ToEigen(targets.at("look").position()) - fox.Position(kFoxHead);
-    const double needed = Degrees(FoxGaze(rest), sight);
+    const auto level = [](const Eigen::Vector3d& v) { return Eigen::Vector3d(v.x(), 0, v.z()); };
+    const double needed = Degrees(level(FoxGaze(rest)), level(sight));
     if (needed < 59) {
       EXPECT_LT(Degrees(FoxGaze(fox), sight), 0.1);
       ++followed;
     } else if (needed > 61) {
-      EXPECT_NEAR(Degrees(FoxGaze(rest), FoxGaze(fox)), 60, 0.1);
-      EXPECT_LT(Degrees(FoxGaze(fox), sight), needed);
+      const Eigen::Vector3d up = Eigen::Vector3d::UnitY();
+      EXPECT_NEAR(Degrees(level(FoxGaze(rest)), level(FoxGaze(fox))), 60, 0.1);
+      EXPECT_NEAR(Degrees(up, FoxGaze(fox)), Degrees(up, sight), 0.1);
+      EXPECT_LT(Degrees(level(FoxGaze(fox)), level(sight)), needed);
       ++clamped;
     }
   }

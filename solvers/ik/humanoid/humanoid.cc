@@ -1,5 +1,6 @@
 #include "solvers/ik/humanoid/humanoid.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "solvers/ik/grounding/grounder.h"
@@ -78,11 +79,20 @@ BodyPart ReadLimbPart(const v1::HumanoidIk::Part& part, const std::string& role,
 }
 
 BodyPart ReadLookPart(const v1::HumanoidIk::Look& look, const Path& path, Compiler& compiler) {
+  // How far a person's head nods, and how fast it turns in a quick glance.
+  constexpr float kPitchDegrees = 60;
+  constexpr float kSpeedDegrees = 400;
   v1::Solver solver;
   v1::LookAt& look_at = *solver.mutable_look_at();
   look_at.set_target(look.target().empty() ? "look" : look.target());
   look_at.set_half_life_seconds(look.half_life_seconds());
   if (look.has_clamp_degrees()) look_at.set_clamp_degrees(look.clamp_degrees());
+  const float pitch =
+      look.has_clamp_degrees() ? std::min(kPitchDegrees, look.clamp_degrees()) : kPitchDegrees;
+  look_at.set_clamp_pitch_degrees(look.has_clamp_pitch_degrees() ? look.clamp_pitch_degrees()
+                                                                 : std::max(pitch, 0.0F));
+  look_at.set_max_speed_degrees(look.has_max_speed_degrees() ? look.max_speed_degrees()
+                                                             : kSpeedDegrees);
   if (look.has_body_weight()) look_at.set_body_weight(look.body_weight());
   return {"look", ReadPartWeight(look, path, compiler), CompileLookAt(solver, path, compiler)};
 }

@@ -5,9 +5,56 @@
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/role_forms.h"
+#include "solvers/math/series.h"
 
 namespace sinew {
 namespace {
+
+constexpr double kMostSpeedDegrees = 1e5;
+
+struct GazeLagColumns {
+  explicit GazeLagColumns(Compiler& compiler)
+      : phase(compiler.AddColumn("gaze.mode", ColumnKind::kState, kGazeFresh)),
+        direction(compiler.AddColumn("gaze.direction", ColumnKind::kState, Vec3f{0, 0, 1})) {}
+
+  GazeLagRows In(const BatchView& batch) const { return {batch[phase], batch[direction]}; }
+
+  Column<float> phase;
+  Column<Vec3f> direction;
+};
+
+struct GazeMotionColumns {
+  // In radians, and in radians a second. A parallax is the difference of two turns.
+  static constexpr Range kTurns = {-8, 8};
+  static constexpr Range kVelocities = {-1e4, 1e4};
+
+  explicit GazeMotionColumns(Compiler& compiler)
+      : phase(compiler.AddColumn("gaze.phase", ColumnKind::kState, kGazeFresh,
+                                 Range{kGazeFresh, kGazeReturning})),
+        turn(Declare("gaze.turn", kTurns, compiler)),
+        velocity(Declare("gaze.velocity", kVelocities, compiler)),
+        target(compiler.AddColumn("gaze.target", ColumnKind::kState, Vec3f{})),
+        goal(Declare("gaze.goal", kTurns, compiler)),
+        goal_velocity(Declare("gaze.goal_velocity", kVelocities, compiler)),
+        parallax(Declare("gaze.parallax", kTurns, compiler)) {}
+
+  static Column<YawPitchf> Declare(const char* name, const Range& range, Compiler& compiler) {
+    return compiler.AddColumn(name, ColumnKind::kState, YawPitchf{}, range);
+  }
+
+  GazeMotionRows In(const BatchView& batch) const {
+    return {batch[phase], batch[turn],          batch[velocity], batch[target],
+            batch[goal],  batch[goal_velocity], batch[parallax]};
+  }
+
+  Column<float> phase;
+  Column<YawPitchf> turn;
+  Column<YawPitchf> velocity;
+  Column<Vec3f> target;
+  Column<YawPitchf> goal;
+  Column<YawPitchf> goal_velocity;
+  Column<YawPitchf> parallax;
+};
 
 class LookAt final : public Solver {
  public:
@@ -16,45 +63,59 @@ class LookAt final : public Solver {
       : shape_(std::move(shape)),
         settings_(settings),
         target_(target),
-        clamped_(compiler.AddScratch<LaneMask>()),
+        ending_(compiler.AddScratch<LookAtEnding>()),
         report_(std::move(report)) {
-    if (!NoticesIdling()) return;
-    mode_ = compiler.AddColumn("gaze.mode", ColumnKind::kState, kGazeFresh);
-    direction_ = compiler.AddColumn("gaze.direction", ColumnKind::kState, Vec3f{0, 0, 1});
+    if (settings.half_life_seconds > 0) lag_.emplace(compiler);
+    if (settings.max_speed > 0) motion_.emplace(compiler);
   }
 
   void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
-    std::optional<GazeMemory> memory;
-    if (NoticesIdling()) {
-      Idle(batch, lanes - batch[target_].is.filled);
-      memory.emplace(GazeMemory{batch[mode_], batch[direction_]});
-    }
-    batch[clamped_] =
-        SolveLookAt(shape_, settings_,
-                    {batch[target_], weight, batch.dt, memory ? &*memory : nullptr}, batch.pose);
+    const auto lag = lag_ ? std::optional(lag_->In(batch)) : std::nullopt;
+    const auto motion = motion_ ? std::optional(motion_->In(batch)) : std::nullopt;
+    const TargetRows& target = batch[target_];
+    batch[ending_] = SolveLookAt(
+        shape_, settings_,
+        {target, weight, batch.dt, lag ? &*lag : nullptr, motion ? &*motion : nullptr}, batch.pose);
+    if (lag) MarkIdle(lanes - target.is.filled, lag->phase);
+    Idle(batch, lanes - batch[ending_].acted);
   }
 
-  bool NoticesIdling() const override { return settings_.half_life_seconds > 0; }
+  bool NoticesIdling() const override { return lag_ || motion_; }
 
   void Idle(BatchView& batch, LaneMask lanes) const override {
-    for (const size_t lane : lanes) batch[mode_].Set(lane, kGazeIdle);
+    if (lag_) MarkIdle(lanes, batch[lag_->phase]);
+    if (motion_) MarkIdle(lanes, batch[motion_->phase]);
   }
 
   void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
-    const bool acted = report_.Acted(batch, lane, out);
-    report_.Ray(batch, lane, acted ? Ending{1, batch[clamped_].Has(lane)} : Ending{},
-                settings_.axis, out);
+    Ending ending;
+    if (report_.Acted(batch, lane, out)) {
+      ending = {.iterations = 1,
+                .clamped = batch[ending_].clamped.Has(lane),
+                .paced = batch[ending_].turning.Has(lane)};
+    }
+    report_.Ray(batch, lane, ending, settings_.axis, out);
   }
 
  private:
+  static void MarkIdle(LaneMask lanes, Rows<float>& phase) {
+    for (const size_t lane : lanes) phase.Set(lane, kGazeIdle);
+  }
+
   LinksShape shape_;
   LookAtSettings settings_;
   Scratch<TargetRows> target_;
-  Scratch<LaneMask> clamped_;
-  Column<float> mode_;
-  Column<Vec3f> direction_;
+  Scratch<LookAtEnding> ending_;
+  std::optional<GazeLagColumns> lag_;
+  std::optional<GazeMotionColumns> motion_;
   SolverReport report_;
 };
+
+AngleLimit LimitOf(double degrees) {
+  const double radians = degrees * kRadiansPerDegree;
+  const double half_sine = AboutAxis({1, 0, 0}, radians).x;
+  return {static_cast<float>(radians), static_cast<float>(1 - 2 * half_sine * half_sine)};
+}
 
 // With the wrong axis, the body contorts to obey.
 void WarnOfAnotherAxis(const Vec3d& axis, BoneIndex head, const Path& path,
@@ -91,13 +152,21 @@ std::unique_ptr<Solver> CompileLookAt(const v1::Solver& message, const Path& pat
       look.has_axis() ? ReadDirection(look.axis(), path.Field("axis"), problems) : Vec3d{0, 0, 1};
   const double clamp_degrees = ReadNumber(look.has_clamp_degrees() ? look.clamp_degrees() : 90,
                                           {0, 180}, path.Field("clamp_degrees"), problems);
+  const double clamp_pitch_degrees =
+      ReadNumber(look.has_clamp_pitch_degrees() ? look.clamp_pitch_degrees() : clamp_degrees,
+                 {0, 180}, path.Field("clamp_pitch_degrees"), problems);
+  const double max_speed_degrees = ReadNumber(look.max_speed_degrees(), {0, kMostSpeedDegrees},
+                                              path.Field("max_speed_degrees"), problems);
   LookAtSettings settings = {
       .axis = axis.As<float>(),
+      .up = compiler.up.As<float>(),
       .body_weight = ReadFloat(look.has_body_weight() ? look.body_weight() : 0.3, kUnitRange,
                                path.Field("body_weight"), problems),
-      .clamp = static_cast<float>(clamp_degrees * kRadiansPerDegree),
+      .yaw = LimitOf(clamp_degrees),
+      .pitch = LimitOf(clamp_pitch_degrees),
       .half_life_seconds = ReadFloat(look.half_life_seconds(), kSecondsRange,
                                      path.Field("half_life_seconds"), problems),
+      .max_speed = static_cast<float>(max_speed_degrees * kRadiansPerDegree),
   };
   const std::vector<Joint> joints = ReadJointsDownTo(look.root(), look.tip(), path, compiler);
   const Scratch<TargetRows> target = compiler.Target(look.target(), path.Field("target"));
@@ -112,7 +181,6 @@ std::unique_ptr<Solver> CompileLookAt(const v1::Solver& message, const Path& pat
   const Vec3d scale = skeleton.RestAlong(shape->above).scale;
   const double handedness = scale.x * scale.y * scale.z < 0 ? -1 : 1;
   settings.side = (SideOfHead(axis, head, compiler) * handedness).As<float>();
-  settings.up = skeleton.RestDirectionInto(shape->above, compiler.up).As<float>();
   return std::make_unique<LookAt>(
       *std::move(shape), settings, target,
       SolverReport(joints, head, SlotInWords(look.target()), target, compiler), compiler);

@@ -1,3 +1,4 @@
+// A closed form: the angle between two points that are equally far from the pivot. See LeadTo.
 #include "solvers/ik/weapon_aim/weapon_aim_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -131,6 +132,22 @@ SINEW_OUTLINE Barrel FindBarrel(const WeaponShape& shape, const Pose& pose) {
            Atan2(Dot(direction, Splat(shape.left)), Sqrt(ahead * ahead + above * above))}};
 }
 
+// Gives the neck and the head their shares of the weapon's `turn`.
+SINEW_OUTLINE void TurnHead(const WeaponShape& shape, const Pose& pose, const Quat& turn,
+                            const Mask& lanes) {
+  std::array<Quat, 2> incoming;
+  for (size_t i = 0; i < shape.head.size(); ++i)
+    incoming[i] = EndRotation(pose, shape.head[i].path);
+  for (size_t i = 0; i < shape.head.size(); ++i) {
+    const auto& [joint, path, share] = shape.head[i];
+    const Quat wanted = RotationInto(pose, BoneSpan(path).first(path.size() - 1),
+                                     PartOf(turn, share) * incoming[i]);
+    const Quat now = Rotation(pose, joint.bone);
+    const Quat legal = Constrain(joint, NearestSign(Normalized(wanted), now)).rotation;
+    SetRotation(pose, joint.bone, Select(lanes, legal, now));
+  }
+}
+
 // What the first step leaves for the later ones, in one slice.
 struct Orbit {
   Mask acts;
@@ -139,7 +156,7 @@ struct Orbit {
   Quat other_hand;  // Its rotation as seen from the holding hand, before either moves.
 };
 
-// Sets `hand` to where the holding hand goes when the weapon orbits the pivot.
+// Sets `hand` to where the holding hand goes when the weapon orbits the pivot, and turns the head.
 SINEW_INLINE Orbit PlanOrbit(const WeaponShape& shape, const Pose& pose, const Vec3& target,
                              const Mask& wanted, TargetRows& hand) {
   Vec3 pivot = {0.0F, 0.0F, 0.0F};
@@ -152,7 +169,9 @@ SINEW_INLINE Orbit PlanOrbit(const WeaponShape& shape, const Pose& pose, const V
   const Quat rotation = EndRotation(pose, shape.to_hand);
   Store(pivot + Rotate(turn, barrel.hand - pivot), hand.position, pose.slice);
   Store(turn * rotation, hand.rotation, pose.slice);
-  return {wanted & !(Length(barrel.direction) == 0.0F), barrel.attitude.heading, sighting,
+  const Mask acts = wanted & !(Length(barrel.direction) == 0.0F);
+  if (!shape.head.empty()) TurnHead(shape, pose, turn, acts);
+  return {acts, barrel.attitude.heading, sighting,
           shape.grip ? Inverse(rotation) * EndRotation(pose, shape.grip->to_hand) : NoRotation()};
 }
 

@@ -18,12 +18,20 @@ struct WeaponShape {
     bool match_rotation = false;
   };
 
+  // A bone that takes a `share` of the weapon's turn, in character space.
+  struct Follower {
+    Joint joint;
+    BonePath path;
+    float share = 0;
+  };
+
   LimbShape arm;  // It holds the weapon.
   BonePath to_hand;
   BonePath muzzle;  // Below that hand.
   std::optional<Grip> grip;
   std::vector<BonePath> pivots;  // The pivot is the mean of their ends.
-  std::vector<Joint> turned;     // All that the arms turn.
+  std::vector<Follower> head;    // The neck, if it turns, and then the head; or neither.
+  std::vector<Joint> turned;     // All that the arms and the head turn.
 
   // Perpendicular unit vectors in character space.
   Vec3f forward;

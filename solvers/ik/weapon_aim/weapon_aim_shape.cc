@@ -111,6 +111,33 @@ void AddTurnedJoints(const LimbShape& arm, std::vector<Joint>& joints) {
   for (const TwistBone& twist : arm.twist_bones) joints.push_back({.bone = twist.from_mid.back()});
 }
 
+// The neck takes half of the head's share, unless an arm hangs from it.
+void ReadHead(double head_weight, const Path& path, Compiler& compiler, WeaponShape& shape) {
+  const float weight = ReadFloat(head_weight, kUnitRange, path, compiler.problems());
+  if (weight == 0) return;
+  const std::optional<BoneIndex> head = compiler.roles.Require("head", path, compiler.problems());
+  if (!head) return;
+  const Skeleton& skeleton = compiler.skeleton();
+  const auto carries_an_arm = [&](BoneIndex bone) {
+    return skeleton.IsBelow(shape.arm.tip.bone, bone) ||
+           (shape.grip && skeleton.IsBelow(shape.grip->arm.tip.bone, bone));
+  };
+  if (carries_an_arm(*head)) {
+    compiler.problems().Error(
+        code::kConflict, path,
+        absl::StrCat("an arm hangs from the head, ", compiler.QuotedName(*head),
+                     ", so turning it would spoil the aim; remove `head_weight`"));
+    return;
+  }
+  const auto add = [&](BoneIndex bone, float share) {
+    shape.head.push_back({compiler.Move(bone), compiler.Read(bone), share});
+    shape.turned.push_back(shape.head.back().joint);
+  };
+  const std::optional<BoneIndex> neck = compiler.roles.Find("neck");
+  if (neck && skeleton.IsBelow(*head, *neck) && !carries_an_arm(*neck)) add(*neck, weight / 2);
+  add(*head, weight);
+}
+
 float ReadTurnLimit(double degrees, const Path& path, const Compiler& compiler) {
   return static_cast<float>(ReadNumber(degrees, {0, 90}, path, compiler.problems()) *
                             kRadiansPerDegree);
@@ -150,6 +177,7 @@ std::optional<WeaponShape> ReadWeaponShape(const v1::WeaponAim& message, const P
 
   AddTurnedJoints(shape.arm, shape.turned);
   if (shape.grip) AddTurnedJoints(shape.grip->arm, shape.turned);
+  ReadHead(message.head_weight(), path.Field("head_weight"), compiler, shape);
   return shape;
 }
 

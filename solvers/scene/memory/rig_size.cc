@@ -23,6 +23,7 @@ constexpr uint64_t kHeldTargetColumns = 48;
 constexpr uint64_t kSpringColumns = 80;
 constexpr uint64_t kFootColumns = 320;
 constexpr uint64_t kRememberedJointColumns = 16;
+constexpr uint64_t kGazeColumns = 72;
 
 // What a compiled solver keeps for each line of bones, for each joint that it turns, and for each
 // bone above its tip.
@@ -91,9 +92,11 @@ void ForeseeSets(const v1::Rig& rig, const Limits& limits, RigSize& size) {
       joints += parts.strands * strand_joints;
       // Its diagnostics keep every bone down to each effector, whether or not it turns.
       if (solver.has_whole_body()) joints += parts.strands * (size.depth - strand_joints);
+      if (solver.has_chain()) remembered += parts.strands * (strand_joints + 2);
       if (solver.chain().start_from() == v1::Chain::LAST_SOLUTION) {
         remembered += parts.strands * (strand_joints + 2);
       }
+      if (solver.has_look_at() || solver.has_humanoid()) size.session_bytes += kGazeColumns;
     }
     for (const v1::WeightProcessor& processor : set.processors()) {
       size.content_bytes += size.depth * kAncestorBytes;
@@ -105,7 +108,7 @@ void ForeseeSets(const v1::Rig& rig, const Limits& limits, RigSize& size) {
   }
   size.content_bytes += std::min(joints, limits.joint_sweeps) * kJointBytes;
   size.session_bytes += size.controls * kStageColumns +
-                        std::min(remembered, 2 * limits.joint_sweeps) * kRememberedJointColumns;
+                        std::min(remembered, 4 * limits.joint_sweeps) * kRememberedJointColumns;
 }
 
 void ForeseeAnimation(const v1::Rig& rig, const Limits& limits, RigSize& size) {

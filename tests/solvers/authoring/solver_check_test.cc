@@ -45,6 +45,8 @@ TEST(SolverCheckTest, EachSettingOutsideItsRangeIsReportedByPath) {
       {R"("chain": {"tips": [{"bone": "j2"}, {"bone": "j2"}])", "duplicate", "chain.tips[1].bone"},
       {look + R"("bodyWeight": 1.5)", "out-of-range", "look_at.body_weight"},
       {look + R"("clampDegrees": 181)", "out-of-range", "look_at.clamp_degrees"},
+      {look + R"("clampPitchDegrees": 181)", "out-of-range", "look_at.clamp_pitch_degrees"},
+      {look + R"("maxSpeedDegrees": -1)", "out-of-range", "look_at.max_speed_degrees"},
       {look + R"("halfLifeSeconds": -1)", "out-of-range", "look_at.half_life_seconds"},
       {look + R"("axis": {})", "zero-length", "look_at.axis"},
       {look + R"("root": "aside")", "not-below", "look_at.tip"},

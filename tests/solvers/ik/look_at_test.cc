@@ -73,6 +73,50 @@ TEST(LookAtTest, TheClampIsMeasuredFromTheIncomingGaze) {
   EXPECT_EQ(watcher.solver().outcome(), v1::SolverDiagnostics::LIMITED);
 }
 
+TEST(LookAtTest, YawAndPitchAreClampedApart) {
+  Puppet watcher(WatcherRig(R"("clampDegrees": 50, "clampPitchDegrees": 20,)"));
+  const auto toward = [](double yaw, double pitch) {
+    return Vector3d(Turn(yaw, {0, 1, 0}) * Turn(-pitch, {1, 0, 0}) * Vector3d::UnitZ());
+  };
+  for (const double yaw : {-175, -60, 10, 49, 120}) {
+    for (const double pitch : {-70, -10, 0, 19, 45}) {
+      watcher.Aim("t", 1e4 * toward(yaw, pitch));
+      EXPECT_LT(Degrees(GazeOf(watcher),
+                        toward(std::clamp(yaw, -50.0, 50.0), std::clamp(pitch, -20.0, 20.0))),
+                0.002);
+      EXPECT_NEAR(RollOf(watcher), 0, 1e-5);
+      EXPECT_EQ(watcher.solver().clamped(), std::abs(yaw) > 50 || std::abs(pitch) > 20);
+    }
+  }
+}
+
+TEST(LookAtTest, AClampedHeadDoesNotLeapAsATargetPassesOverIt) {
+  Puppet watcher(WatcherRig(R"("clampDegrees": 60, "bodyWeight": 0,)"));
+  Eigen::Quaterniond last = watcher.Aim("t", {0.001, 1, 0.5}).pose().Rotation("j2");
+  for (int step = 49; step >= -50; --step) {
+    const Eigen::Quaterniond next = watcher.Aim("t", {0.001, 1, 0.01 * step}).pose().Rotation("j2");
+    EXPECT_LT(Degrees(next, std::exchange(last, next)), 3);
+  }
+}
+
+TEST(LookAtTest, TheHeadStaysLevelOnABodyThatLeans) {
+  v1::Rig rig = WatcherRig();
+  rig.mutable_sets(0)->mutable_solvers(0)->mutable_look_at()->set_root("j1");
+  Puppet watcher(rig);
+  watcher.Update(R"({"pose": {"named": {"j0": {"rotation": )" + Json(Turn(40, {1, 0, 0})) + "}}}}");
+  EXPECT_THAT(GazeOf(watcher.Aim("t", {1e3, 0, -1e5})), IsAt(1, 0, 0, 1e-4));
+  EXPECT_NEAR(RollOf(watcher), 0, 1e-5);
+}
+
+TEST(LookAtTest, AHeadThatFacesTheSkyTurnsAboutItsOwnUp) {
+  Puppet watcher(WatcherRig(R"("bodyWeight": 0,)"));
+  const Eigen::Quaterniond lying = Turn(-90, {1, 0, 0});
+  watcher.Update(R"({"pose": {"named": {"j0": {"rotation": )" + Json(lying) + "}}}}");
+  const Eigen::Quaterniond turned = lying * Turn(50, {0, 1, 0}) * Turn(20, {1, 0, 0});
+  watcher.Aim("t", watcher.Position("j2") + turned * Vector3d::UnitZ());
+  EXPECT_LT(Degrees(watcher.pose().Rotation("j2"), turned), 0.002);
+}
+
 TEST(LookAtTest, WithAHalfLifeItComesRoundTheFrontAtTheSamePaceAtAnyTickRate) {
   for (const int rate : {30, 60, 120}) {
     Puppet watcher(WatcherRig(R"("clampDegrees": 70, "halfLifeSeconds": 0.1,)"));

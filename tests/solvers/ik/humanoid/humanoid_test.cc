@@ -49,7 +49,7 @@ TEST(HumanoidTest, EachPartHasItsOwnSlotAndWeight) {
   Puppet puppet(Figure(R"({"humanoid": {"left_hand": {"target": "cup"}, "right_hand": {"weight": 0},
                                         "look": {"clamp_degrees": 30, "body_weight": 0}}})"));
   puppet.Aim("cup", {0.4, 1.3, 0.3}).Aim("rightHand", {0, 1, 0}).Aim("look", {9, 1.58, 0});
-  puppet.Aim("leftFoot", {0.1, 0.3, 0.2});
+  puppet.Aim("leftFoot", {0.1, 0.3, 0.2}, 1);  // The head needs time to turn.
   EXPECT_THAT(puppet.Position("leftHand"), IsAt(0.4, 1.3, 0.3));
   EXPECT_THAT(puppet.Position("leftFoot"), IsAt(0.1, 0.3, 0.2));
   EXPECT_THAT(puppet.Position("rightHand"), IsAt(-0.75, 1.43, 0));
