@@ -17,14 +17,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
-// How a link stands.
-struct Stance {
+// How a joint is turned.
+struct JointState {
   Quat turn;     // From the frame of the link before it.
   Float angle;   // A hinge's.
   Mask pressed;  // Against a limit.
 };
 
-SINEW_INLINE Stance Select(const Mask& mask, const Stance& yes, const Stance& no) {
+SINEW_INLINE JointState Select(const Mask& mask, const JointState& yes, const JointState& no) {
   return {Select(mask, yes.turn, no.turn), Select(mask, yes.angle, no.angle),
           Select(mask, yes.pressed, no.pressed)};
 }
@@ -39,9 +39,10 @@ struct Link {
   Quat zero;    // A hinge's turn at angle 0,
   Vec3 axis;    // and its axis in the frame before it.
 
-  Stance now;
-  Stance best;
-  Stance saved;
+  Quat start;  // The legal turn that a search began with.
+  JointState now;
+  JointState best;
+  JointState saved;
 
   // Set by Place.
   Vec3 position;
@@ -62,8 +63,8 @@ SINEW_INLINE Quat ToLocal(const Link& link, const Quat& turn) {
   return link.scaled ? Mirror(mirrored, link.scale) : mirrored;
 }
 
-// Copies one of each link's stances to another, in `lanes`.
-void CopyStances(Links links, Stance Link::* from, Stance Link::* to, const Mask& lanes);
+// Copies one of each link's states to another, in `lanes`.
+void CopyStates(Links links, JointState Link::* from, JointState Link::* to, const Mask& lanes);
 
 void SetAngle(Link& link, const Float& wanted, const Mask& lanes);
 
@@ -114,6 +115,7 @@ SINEW_INLINE void MakeLegal(Links links) {
   for (Link& link : links) {
     link.best = link.saved = link.now;
     if (!link.joint->free()) SetTurn(link, link.now.turn, !NoLanes());
+    link.start = link.now.turn;
   }
 }
 

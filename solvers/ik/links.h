@@ -17,6 +17,7 @@ struct LinksShape {
   BonePath above;                // The first joint's ancestors.
   std::vector<LinkShape> links;  // Base first; at least one.
   bool free = true;              // Every joint is.
+  bool hinged = false;           // Some joint is.
 };
 
 // What a solver that works in sweeps tells its diagnostics.

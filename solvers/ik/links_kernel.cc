@@ -10,7 +10,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
-void CopyStances(Links links, Stance Link::* from, Stance Link::* to, const Mask& lanes) {
+void CopyStates(Links links, JointState Link::* from, JointState Link::* to, const Mask& lanes) {
   if (!Any(lanes)) return;
   for (Link& link : links) link.*to = Select(lanes, link.*from, link.*to);
 }

@@ -63,6 +63,7 @@ std::optional<LinksShape> ReadLinks(const std::vector<Joint>& joints, BoneIndex 
     const auto next = std::find(at, all.end(), i + 1 < joints.size() ? joints[i + 1].bone : end);
     shape.links.push_back({joints[i], {at + 1, next + 1}});
     shape.free = shape.free && joints[i].free();
+    shape.hinged = shape.hinged || joints[i].hinged;
     at = next;
   }
   CheckScales(all, shape.above.size(), path, compiler);

@@ -1,5 +1,6 @@
 #include "solvers/ik/solver_group.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace sinew {
@@ -16,6 +17,16 @@ class SolverGroup final : public Solver {
 
   void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
     for (const auto& part : parts_) part->Solve(batch, lanes, weight);
+  }
+
+  bool NoticesIdling() const override {
+    return std::ranges::any_of(parts_, [](const auto& part) { return part->NoticesIdling(); });
+  }
+
+  void Idle(BatchView& batch, LaneMask lanes) const override {
+    for (const auto& part : parts_) {
+      if (part->NoticesIdling()) part->Idle(batch, lanes);
+    }
   }
 
   void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {

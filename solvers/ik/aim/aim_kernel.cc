@@ -76,7 +76,7 @@ SINEW_OUTLINE void RollUpright(Links links, const Vec3& axis, const Vec3& up_axi
     // With the ray along `up`, no roll is more upright than another.
     const Float angle =
         Select(Length(Cross(ray, up)) > 1e-3F, AngleAbout(ray, Rotate(frame, up_axis), up), 0.0F);
-    const Stance before = last.now;
+    const JointState before = last.now;
     TurnBy(last, AboutAxis(NormalizedOr(target - last.position, ray), angle * part), lanes);
     const Mask lost_aim = AimMiss(links, axis, target) > allowed_miss;
     last.now = Select(lost_aim, before, last.now);
@@ -96,7 +96,7 @@ void SolveSlice(const LinksShape& shape, const AimSettings& settings, const Targ
   Float best = miss;
   Float sweeps = 0.0F;
   Mask stalled = NoLanes();
-  CopyStances(links, &Link::now, &Link::best, lanes);
+  CopyStates(links, &Link::now, &Link::best, lanes);
   for (uint32_t sweep = 0; sweep < settings.iterations; ++sweep) {
     const Mask going = lanes & (best > kAimedMiss) & !stalled;
     if (!Any(going)) break;
@@ -107,10 +107,10 @@ void SolveSlice(const LinksShape& shape, const AimSettings& settings, const Targ
     stalled = stalled | (going & (Abs(before - miss) < 1e-7F));
     // A tie goes to the later pose: far off, a miss hardly shows a gain.
     const Mask better = going & (miss <= best + 1e-6F);
-    CopyStances(links, &Link::now, &Link::best, better);
+    CopyStates(links, &Link::now, &Link::best, better);
     best = Select(better, miss, best);
   }
-  CopyStances(links, &Link::best, &Link::now, lanes);
+  CopyStates(links, &Link::best, &Link::now, lanes);
 
   if (settings.up_axis) {
     const Vec3 up = NormalizedOr(VectorInto(pose, shape.above, Splat(settings.up)), axis);

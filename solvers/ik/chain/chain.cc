@@ -33,9 +33,20 @@ class Chain final : public Solver {
         sweeps_(compiler.AddScratch<SweepReport>()),
         report_(strand.joints, strand.tip, strand.targets.goal, target_, compiler) {
     if (remembers) memory_ = DeclareMemory(strand, settings, compiler);
+    // From its last solution only a limit makes a chain leap, and least squares has its own pace.
+    if (!remembers || !(shape_.free || settings.least_squares)) {
+      continuity_ = DeclareContinuity(strand, compiler);
+    }
   }
 
-  void Solve(BatchView& batch, LaneMask, const Rows<float>& weight) const override {
+  void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
+    std::optional<ContinuityRows> continuity;
+    if (continuity_) {
+      Idle(batch, lanes - batch[target_].is.filled);
+      continuity.emplace(ContinuityRows{&batch[continuity_->corrections], batch[continuity_->gap],
+                                        continuity_->pole ? &batch[*continuity_->pole] : nullptr,
+                                        batch[continuity_->seconds_short]});
+    }
     std::optional<ChainMemory> memory;
     if (memory_)
       memory.emplace(ChainMemory{&batch[memory_->rotations], batch[memory_->target],
@@ -47,8 +58,15 @@ class Chain final : public Solver {
                 .weight = weight,
                 .root_scale = batch.root.scale,
                 .dt = batch.dt,
-                .memory = memory ? &*memory : nullptr},
+                .memory = memory ? &*memory : nullptr,
+                .continuity = continuity ? &*continuity : nullptr},
                batch.pose, batch[sweeps_]);
+  }
+
+  bool NoticesIdling() const override { return continuity_.has_value(); }
+
+  void Idle(BatchView& batch, LaneMask lanes) const override {
+    for (const size_t lane : lanes) batch[continuity_->seconds_short].Set(lane, kNoLastPose);
   }
 
   void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
@@ -90,11 +108,36 @@ class Chain final : public Solver {
     return memory;
   }
 
+  struct ContinuityColumns {
+    Column<Vec3f> gap;
+    Column<float> seconds_short;
+    std::optional<Column<Vec3f>> pole;
+    Column<Quatf> corrections;  // The first of one for each joint.
+  };
+
+  static ContinuityColumns DeclareContinuity(const Strand& strand, Compiler& compiler) {
+    const NameTable& names = compiler.schema().point_names;
+    const std::string key = ColumnKey("tip", names[Number(strand.tip)]);
+    ContinuityColumns columns = {compiler.AddColumn(key + "gap", ColumnKind::kState, Vec3f{}),
+                                 compiler.AddColumn(key + "seconds_short", ColumnKind::kState,
+                                                    kNoLastPose, Range{kNoLastPose, 1})};
+    if (strand.targets.pole) {
+      columns.pole = compiler.AddColumn(key + "pole", ColumnKind::kState, Vec3f{});
+    }
+    for (const Joint& joint : strand.joints) {
+      const Column<Quatf> column = compiler.AddColumn(
+          key + ColumnKey("correction", names[Number(joint.bone)]), ColumnKind::kState, Quatf{});
+      if (&joint == &strand.joints.front()) columns.corrections = column;
+    }
+    return columns;
+  }
+
   LinksShape shape_;
   ChainSettings settings_;
   Scratch<TargetRows> target_;
   std::optional<Scratch<TargetRows>> bend_toward_;
   std::optional<MemoryColumns> memory_;
+  std::optional<ContinuityColumns> continuity_;
   Scratch<SweepReport> sweeps_;
   SolverReport report_;
 };

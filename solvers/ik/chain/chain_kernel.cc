@@ -1,10 +1,11 @@
+// What the methods share: where a search starts and ends, `bend_toward`, and the tip's rotation.
 #include "solvers/ik/chain/chain_kernel.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/chain/chain_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/ik/chain/sweeps-inl.h"
+#include "solvers/ik/chain/continuity-inl.h"
 #include "solvers/ik/least_squares/least_squares-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -14,8 +15,7 @@ namespace {
 // Lengths here are in units of the chain's reach.
 constexpr float kFinestThreshold = 1e-6F;  // What floats can tell apart.
 constexpr float kFarthestTarget = 64;      // Farther, and floats cannot tell which pose is nearer.
-// Least squares follows a target from its last solution, unless it leaps this far in one tick.
-constexpr float kLeap = 0.25F;
+// Least squares follows a target from its last solution, unless it leaps or turns this far.
 constexpr float kLeapAngle = kPi / 4;
 // Its joints then keep to a pace: so many radians in a tick, and more as the target moves faster.
 constexpr float kPaceAngle = kPi / 18;
@@ -88,6 +88,17 @@ SINEW_INLINE Quat FrameToMatch(const LinksShape& shape, Links links, const Chain
   return RotationInto(pose, shape.above, Load(goal.target.rotation, pose.slice)) * Inverse(end);
 }
 
+// Gives the last link that frame, as far as its joint allows.
+SINEW_OUTLINE void MatchRotation(Links links, const Quat& frame, const Mask& lanes, Slice slice,
+                                 SweepReport& report) {
+  if (!Any(lanes)) return;
+  Link& last = links.back();
+  Place(links);
+  SetTurn(last, Inverse(last.outer) * frame, lanes);
+  report.clamped |=
+      ToLanes(lanes & (Length((Inverse(After(last).frame) * frame).v) > 1e-4F), slice);
+}
+
 // A target that creeps must be followed smoothly, and not in steps of the tolerance.
 SINEW_INLINE Float Tightened(const Float& threshold, const Float& step) {
   return Select(step > 0.0F, Min(threshold, 0.1F * step), threshold);
@@ -140,6 +151,34 @@ SINEW_INLINE Mask BendToward(const LinksShape& shape, const ChainSettings& setti
                     lanes & Load(goal.bend_toward->is.filled, pose.slice));
 }
 
+SINEW_OUTLINE ContinuityGoal ContinuityOf(const LinksShape& shape, const ChainGoal& goal,
+                                          const Pose& pose, const Mask& lanes, const Mask& beyond) {
+  Vec3 pole = NoVector();
+  if (goal.bend_toward != nullptr && goal.bend_toward->is.filled.any()) {
+    const Vec3 point = PointInLinks(shape, pose, Load(goal.bend_toward->position, pose.slice));
+    pole = Select(Load(goal.bend_toward->is.filled, pose.slice), NormalizedOr(point, pole), pole);
+  }
+  return {.shape = shape,
+          .rows = *goal.continuity,
+          .slice = pose.slice,
+          .dt = Load(goal.dt, pose.slice),
+          .pole = pole,
+          .lanes = lanes,
+          .beyond = beyond,
+          .may_lag = !shape.free};
+}
+
+// How the search for the fresh solution ended says nothing of a chain that lags or has arrived.
+SINEW_OUTLINE void ReportHeldBack(const HeldBack& held, const Search& search, Slice slice,
+                                  SweepReport& report) {
+  const LaneMask own =
+      ToLanes(held.lagging | (held.lanes & (held.miss <= search.threshold)), slice);
+  report.clamped -= own;
+  report.stalled -= own;
+  report.out_of_sweeps -= own;
+  report.paced |= ToLanes(held.lagging, slice);
+}
+
 void SolveBySweeps(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
                    const Pose& pose, const Float& weight, SweepReport& report) {
   const Slice slice = pose.slice;
@@ -169,21 +208,27 @@ void SolveBySweeps(const LinksShape& shape, const ChainSettings& settings, const
   moved = moved | rolled;
   // A limit on the pivot can pull the end off the target.
   if (!shape.free && Any(rolled)) Converge(links, shape, settings, search, rolled);
-  Mask unmatched = NoLanes();
-  if (Any(matches)) {
-    Place(links);
-    SetTurn(last, Inverse(last.outer) * last_frame, matches);
-    unmatched = matches & (Length((Inverse(After(last).frame) * last_frame).v) > 1e-4F);
-  }
-
-  if (goal.memory != nullptr) Remember(links, *goal.memory, target, lanes, moved, slice);
-  StoreLinks(links, pose, weight, search.distance + search.reach);
 
   const Mask short_of_it = lanes & (search.miss > search.threshold);
   Store(search.sweeps, report.sweeps, slice);
-  report.clamped |= ToLanes((short_of_it & AnyPressed(links)) | unmatched, slice);
+  report.clamped |= ToLanes(short_of_it & AnyPressed(links), slice);
   report.stalled |= ToLanes(short_of_it & search.stalled, slice);
   report.out_of_sweeps |= ToLanes(short_of_it & !search.stalled, slice);
+
+  // The search goes on from its own last solution, even while the chain is held back from that.
+  if (goal.memory != nullptr) {
+    MatchRotation(links, last_frame, matches, slice, report);
+    Remember(links, *goal.memory, target, lanes, moved, slice);
+    for (Link& link : links) link.start = NoRotation();  // No incoming pose carries it along.
+  }
+  if (goal.continuity != nullptr) {
+    const HeldBack held =
+        KeepContinuous(links, search, ContinuityOf(shape, goal, pose, lanes, beyond));
+    ReportHeldBack(held, search, slice, report);
+    MatchRotation(links, last_frame, goal.memory != nullptr ? matches & held.lanes : matches, slice,
+                  report);
+  }
+  StoreLinks(links, pose, weight, search.distance + search.reach);
 }
 
 void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
@@ -212,20 +257,33 @@ void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
 
   const LeastSquaresSettings& own = *settings.least_squares;
   const Float near_chord = 2.0F * SinCos(0.9F * own.tolerance_degrees * (kPi / 360)).sine;
-  const Quest quest = {.position = search.target,
-                       .frame = frame,
-                       .has_frame = matches,
-                       .near_distance = search.threshold,
-                       .near_angle = Tightened(near_chord, turn),
-                       .following = recalled & (search.step < kLeap) & (turn < kLeapAngle),
-                       .pace = kPaceAngle + kPacePerStep * (search.step + turn)};
+  const SliceGoal wanted = {.position = search.target,
+                            .frame = frame,
+                            .has_frame = matches,
+                            .near_distance = search.threshold,
+                            .near_angle = Tightened(near_chord, turn),
+                            .following = recalled & (search.step < kLeap) & (turn < kLeapAngle),
+                            .pace = kPaceAngle + kPacePerStep * (search.step + turn)};
   const LeastSquaresEffort effort = {settings.iterations, own.restarts, own.seed};
-  const Mask stepped = Pursue(links, quest, effort, lanes & !beyond, slice, report);
+  const Mask stepped =
+      SolveSliceByLeastSquares(links, wanted, effort, lanes & !beyond, slice, report);
 
   const Mask rolled = BendToward(shape, settings, goal, pose, links, search, lanes & !beyond);
   // The roll turns the end too, and a limit on the pivot can pull it off the target.
-  Pursue(links, quest, {.sweeps = effort.sweeps}, shape.free ? rolled & matches : rolled, slice,
-         report);
+  SolveSliceByLeastSquares(links, wanted, {.sweeps = effort.sweeps},
+                           shape.free ? rolled & matches : rolled, slice, report);
+  report.stalled |= ToLanes(beyond, slice);
+  if (goal.continuity != nullptr) {
+    // A robot's arm must arrive. For a full pose it takes each fresh solution, and on hinges it
+    // never lags.
+    Rows<float>& seconds_short = goal.continuity->seconds_short;
+    Store(Select(matches, kNoLastPose, Load(seconds_short, slice)), seconds_short, slice);
+    if (Any(lanes & !matches)) {
+      ContinuityGoal continuity = ContinuityOf(shape, goal, pose, lanes & !matches, beyond);
+      if (shape.hinged) continuity.may_lag = false;
+      ReportHeldBack(KeepContinuous(links, search, continuity), search, slice, report);
+    }
+  }
 
   if (goal.memory != nullptr) {
     Remember(links, *goal.memory, target, lanes, (!recalled) | beyond | stepped | rolled, slice);
@@ -235,7 +293,6 @@ void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
     Store(Select(lanes, taken, Load(*last_frame, slice)), *last_frame, slice);
   }
   StoreLinks(links, pose, weight, search.distance + search.reach);
-  report.stalled |= ToLanes(beyond, slice);
 }
 
 void SolveChainLanes(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,

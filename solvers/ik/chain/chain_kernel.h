@@ -37,13 +37,25 @@ struct ChainMemory {
   Rows<Quatf>* frame;
 };
 
+// The value of ContinuityRows::seconds_short for a chain that did not act in the tick before.
+inline constexpr float kNoLastPose = -1;
+
+// What keeps a chain from leaping. Vectors are in the links' space, in units of the reach.
+struct ContinuityRows {
+  Rows<Quatf>* corrections;    // For each link, what the last tick added to its `start`.
+  Rows<Vec3f>& gap;            // From the end to the target.
+  Rows<Vec3f>* pole;           // The direction of `bend_toward`. Null without one.
+  Rows<float>& seconds_short;  // For how long it has lagged, up to 1.
+};
+
 struct ChainGoal {
   const TargetRows& target;
   const TargetRows* bend_toward;  // May be null.
   const Rows<float>& weight;
   const Rows<Vec3f>& root_scale;
   const Rows<float>& dt;
-  const ChainMemory* memory;  // Null starts from the incoming pose.
+  const ChainMemory* memory;         // Null starts from the incoming pose.
+  const ContinuityRows* continuity;  // Null only where there is a `memory`.
 };
 
 // Solves the lanes that have a target and a weight above 0, and leaves the others' bits alone.

@@ -1,4 +1,5 @@
-// The ways to bring a chain's end nearer to a target. Lengths are in units of the chain's reach.
+// CCD and FABRIK, which bring a chain's end nearer to a target. Lengths are in units of the chain's
+// reach.
 #if defined(SINEW_IK_CHAIN_SWEEPS_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef SINEW_IK_CHAIN_SWEEPS_INL_H_
 #undef SINEW_IK_CHAIN_SWEEPS_INL_H_
@@ -28,6 +29,14 @@ struct Search {
 // that it passed through: so more sweeps never leave the end farther off.
 void Converge(Links links, const LinksShape& shape, const ChainSettings& settings, Search& search,
               const Mask& lanes);
+
+// Takes a few least-squares steps, of about `stride` radians at most, until the end is within
+// `near` of `target`.
+void Refine(Links links, const LinksShape& shape, const Vec3& target, const Float& near,
+            const Float& stride, const Mask& lanes);
+
+// From the base, each link points at its `goal`, as far as its joint allows.
+void PointAtGoals(Links links, const Mask& lanes);
 
 // Points every link along a unit `direction`.
 void Straighten(Links links, const Vec3& direction, const Mask& lanes);

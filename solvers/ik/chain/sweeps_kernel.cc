@@ -15,6 +15,7 @@ namespace {
 // After them, each sweep is followed by steps of all the joints together.
 constexpr float kShapingSweeps = 3;
 constexpr int kStepsAfterSweep = 2;
+constexpr int kRefiningSteps = 8;
 
 // From 1 down to 0 as `to` comes opposite `from`, or close to the joint. There a small move of the
 // target swings the turn right round, and the chain would pop.
@@ -43,17 +44,6 @@ SINEW_OUTLINE void SweepCcd(Links links, const Vec3& target, float share, const 
   }
 }
 
-// From the base, each link points at its `goal`, as far as its joint allows.
-SINEW_OUTLINE void PointAtGoals(Links links, const Mask& lanes) {
-  End end = Origin();
-  for (Link& link : links) {
-    PlaceAt(link, end);
-    TurnToward(link, Rotate(link.now.turn, link.offset),
-               Unrotate(link.outer, link.goal - link.position), 1.0F, lanes);
-    end = After(link);
-  }
-}
-
 // Forward and backward reaching: the end is put on the target and drags the joints after it, and
 // then the chain is laid along them from its base.
 SINEW_OUTLINE void SweepFabrik(Links links, const Vec3& target, const Mask& lanes) {
@@ -74,7 +64,7 @@ SINEW_OUTLINE void SweepFabrik(Links links, const Vec3& target, const Mask& lane
 
 // Bends every joint after the first a little, and turns the first to bring the end back onto the
 // line to the target. A chain that lies along that line gives sweeps nothing to work with.
-SINEW_OUTLINE void Unstick(Links links, const Vec3& target, const Mask& lanes) {
+SINEW_OUTLINE void BendOffTheLine(Links links, const Vec3& target, const Mask& lanes) {
   const float bend = 1.5F / static_cast<float>(links.size());
   const Vec3 line = NormalizedOr(Place(links).position, {1.0F, 0.0F, 0.0F});
   const Quat curl = AboutAxis(AnyPerpendicular(line), bend);
@@ -110,6 +100,16 @@ SINEW_INLINE Vec3 Divided(const Vec3& b, const SymmetricRows& m) {
   return (yz * b.x + Cross(m.z, m.x) * b.y + Cross(m.x, m.y) * b.z) * (1.0F / Dot(m.x, yz));
 }
 
+// The axis about which a limit keeps a ball joint from turning as `wish` would have it, or 0.
+SINEW_OUTLINE Vec3 BlockedAxis(const Link& link, const Vec3& wish) {
+  const Vec3 axis = NormalizedOr(Unrotate(link.outer, wish), NoVector());
+  const Quat probe = Normalized(Quat{axis * 0.01F, 1.0F} * link.now.turn);
+  const Constrained legal = Constrain(*link.joint, ToLocal(link, probe));
+  const Vec3 lost = (probe * Inverse(ToTurn(link, legal.rotation))).v;
+  return Select(link.now.pressed & legal.clamped,
+                NormalizedOr(Rotate(link.outer, lost), NoVector()), NoVector());
+}
+
 // Moves all the joints at once, by the least that would close the gap if they acted linearly.
 // Sweeps crawl when a chain is nearly straight, and this does not. `caution` shortens the step.
 SINEW_OUTLINE void StepTogether(Links links, const Vec3& target, const Float& caution,
@@ -129,6 +129,9 @@ SINEW_OUTLINE void StepTogether(Links links, const Vec3& target, const Float& ca
     } else {
       AddToDiagonal(Dot(arm, arm), ease);
       AddOuterProduct(arm, -1.0F, ease);
+      if (link.joint->free()) continue;
+      link.goal = Any(link.now.pressed) ? BlockedAxis(link, Cross(arm, gap)) : none;
+      AddOuterProduct(Cross(link.goal, arm), -1.0F, ease);
     }
   }
   // The second term keeps rounding from making the matrix singular.
@@ -139,23 +142,24 @@ SINEW_OUTLINE void StepTogether(Links links, const Vec3& target, const Float& ca
     if (link.joint->hinged) {
       SetAngle(link, link.now.angle + Clamp(Dot(link.goal, pull), -1.0F, 1.0F), lanes);
     } else {
-      TurnBy(link, {Cross(end - link.position, pull) * 0.5F, 1.0F}, lanes);
+      const Vec3 turn = Cross(end - link.position, pull);
+      TurnBy(link, {(link.joint->free() ? turn : Reject(turn, link.goal)) * 0.5F, 1.0F}, lanes);
     }
   }
 }
 
-SINEW_INLINE Float Miss(Links links, const Search& search) {
-  return Length(search.target - Place(links).position);
+SINEW_INLINE Float Miss(Links links, const Vec3& target) {
+  return Length(target - Place(links).position);
 }
 
 // Takes the step only where it helps, and adjusts `caution` for the next. Returns the new miss.
-SINEW_INLINE Float TryStepTogether(Links links, const Search& search, const Float& miss,
-                                   Float& caution, const Mask& lanes) {
-  CopyStances(links, &Link::now, &Link::saved, lanes);
-  StepTogether(links, search.target, caution, lanes);
-  const Float after = Miss(links, search);
+SINEW_OUTLINE Float TryStepTogether(Links links, const Vec3& target, const Float& miss,
+                                    Float& caution, const Mask& lanes) {
+  CopyStates(links, &Link::now, &Link::saved, lanes);
+  StepTogether(links, target, caution, lanes);
+  const Float after = Miss(links, target);
   const Mask helped = lanes & (after < miss);
-  CopyStances(links, &Link::saved, &Link::now, lanes & !helped);
+  CopyStates(links, &Link::saved, &Link::now, lanes & !helped);
   caution = Select(lanes, Clamp(caution * Select(helped, 0.5F, 8.0F), 0.05F, 1e6F), caution);
   return Select(helped, after, miss);
 }
@@ -166,13 +170,13 @@ void Converge(Links links, const LinksShape& shape, const ChainSettings& setting
               const Mask& lanes) {
   const float share = settings.fabrik ? 1 : 1 - settings.spread;
   const Mask maybe_reachable = Length(search.target) < 1.0F;
-  Float miss = Miss(links, search);
+  Float miss = Miss(links, search.target);
   Float to_beat = miss;
   Float caution = 0.5F;
   Float idle_sweeps = 0.0F;
   Mask unstuck = NoLanes();
   search.miss = Select(lanes, miss, search.miss);
-  CopyStances(links, &Link::now, &Link::best, lanes);
+  CopyStates(links, &Link::now, &Link::best, lanes);
 
   Mask going = lanes;
   for (uint32_t sweep = 0;; ++sweep) {
@@ -190,15 +194,15 @@ void Converge(Links links, const LinksShape& shape, const ChainSettings& setting
     } else {
       SweepCcd(links, search.target, share, going);
     }
-    miss = Miss(links, search);
+    miss = Miss(links, search.target);
     Mask short_of_it = going & (miss > search.threshold);
     for (int step = 0; !shaping && step < kStepsAfterSweep && Any(short_of_it); ++step) {
-      miss = TryStepTogether(links, search, miss, caution, short_of_it);
+      miss = TryStepTogether(links, search.target, miss, caution, short_of_it);
       short_of_it = going & (miss > search.threshold);
     }
 
     const Mask better = going & ((miss < to_beat) | (miss <= search.threshold));
-    CopyStances(links, &Link::now, &Link::best, better);
+    CopyStates(links, &Link::now, &Link::best, better);
     search.miss = Select(better, miss, search.miss);
     to_beat = Select(better, miss, to_beat);
 
@@ -206,15 +210,44 @@ void Converge(Links links, const LinksShape& shape, const ChainSettings& setting
     idle_sweeps = Select(going, Select(change < 1e-7F, idle_sweeps + 1.0F, 0.0F), idle_sweeps);
     const Mask stuck = short_of_it & maybe_reachable & (!unstuck) & (change < 1e-4F * share * miss);
     if (Any(stuck)) {
-      Unstick(links, search.target, stuck);
-      miss = Miss(links, search);
+      BendOffTheLine(links, search.target, stuck);
+      miss = Miss(links, search.target);
       // Another pose that is only as good would make the chain flicker between the two.
       to_beat = Select(stuck, to_beat * 0.95F, to_beat);
       unstuck = unstuck | stuck;
     }
   }
-  CopyStances(links, &Link::best, &Link::now, lanes);
+  CopyStates(links, &Link::best, &Link::now, lanes);
   search.stalled = search.stalled | (lanes & (idle_sweeps >= 4.0F));
+}
+
+void Refine(Links links, const LinksShape& shape, const Vec3& target, const Float& near,
+            const Float& stride, const Mask& lanes) {
+  // A step is at most 1 / (2 sqrt(caution)) radians.
+  const Float least_caution = Min(0.25F / (stride * stride), 1e4F);
+  Float caution = least_caution;
+  Float miss = Miss(links, target);
+  // Steps are slow to uncoil a long chain, so a free one that is still short gets FABRIK's help.
+  for (int step = 0; step < (shape.free ? 2 : 1) * kRefiningSteps; ++step) {
+    const Mask going = lanes & (miss > near);
+    if (!Any(going)) break;
+    if (step >= kRefiningSteps) {
+      SweepFabrik(links, target, going);
+      miss = Miss(links, target);
+    }
+    miss = TryStepTogether(links, target, miss, caution, going);
+    caution = Max(caution, least_caution);
+  }
+}
+
+void PointAtGoals(Links links, const Mask& lanes) {
+  End end = Origin();
+  for (Link& link : links) {
+    PlaceAt(link, end);
+    TurnToward(link, Rotate(link.now.turn, link.offset),
+               Unrotate(link.outer, link.goal - link.position), 1.0F, lanes);
+    end = After(link);
+  }
 }
 
 void Straighten(Links links, const Vec3& direction, const Mask& lanes) {

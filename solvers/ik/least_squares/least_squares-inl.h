@@ -14,7 +14,7 @@ HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
 // LeastSquaresGoal, on lanes.
-struct Quest {
+struct SliceGoal {
   Vec3 position;
   Quat frame;
   Mask has_frame;
@@ -27,16 +27,16 @@ struct Quest {
 // Leaves room for rounding the solution to floats, as far as floats can tell apart.
 SINEW_INLINE Float LessRounding(const Float& threshold) { return Max(threshold - 1e-6F, 1e-6F); }
 
-SINEW_INLINE void StoreQuest(const Quest& quest, Slice slice, LeastSquaresGoal& goal) {
+SINEW_INLINE void StoreGoal(const SliceGoal& wanted, Slice slice, LeastSquaresGoal& goal) {
   // From farther, the joints' effects are too far from linear for steps to settle.
   constexpr float kFarthest = 4;
-  Store(quest.position * Min(kFarthest / Length(quest.position), 1.0F), goal.position, slice);
-  Store(quest.frame, goal.frame, slice);
-  Store(LessRounding(quest.near_distance), goal.near_distance, slice);
-  Store(LessRounding(quest.near_angle), goal.near_angle, slice);
-  Store(quest.pace, goal.pace, slice);
-  goal.has_frame = ToLanes(quest.has_frame, slice);
-  goal.following = ToLanes(quest.following, slice);
+  Store(wanted.position * Min(kFarthest / Length(wanted.position), 1.0F), goal.position, slice);
+  Store(wanted.frame, goal.frame, slice);
+  Store(LessRounding(wanted.near_distance), goal.near_distance, slice);
+  Store(LessRounding(wanted.near_angle), goal.near_angle, slice);
+  Store(wanted.pace, goal.pace, slice);
+  goal.has_frame = ToLanes(wanted.has_frame, slice);
+  goal.following = ToLanes(wanted.following, slice);
 }
 
 SINEW_INLINE void StoreLink(const Link& link, Slice slice, LinkRows& rows) {
@@ -51,14 +51,15 @@ SINEW_INLINE void StoreLink(const Link& link, Slice slice, LinkRows& rows) {
   Store(NearRange(joint, TwistAngle(Inverse(zero) * link.now.turn, axis)), rows.angle, slice);
 }
 
-// Solves `lanes`, and returns those that moved. Of their stances it keeps only `turn` up to date.
-SINEW_OUTLINE Mask Pursue(Links links, const Quest& quest, const LeastSquaresEffort& effort,
-                          const Mask& lanes, Slice slice, SweepReport& report) {
+// Solves `lanes`, and returns those that moved. Of their states it keeps only `turn` up to date.
+SINEW_OUTLINE Mask SolveSliceByLeastSquares(Links links, const SliceGoal& wanted,
+                                            const LeastSquaresEffort& effort, const Mask& lanes,
+                                            Slice slice, SweepReport& report) {
   if (!Any(lanes)) return NoLanes();
   const std::span<LinkRows> rows = SpareLinkRows(links.size());
   for (size_t i = 0; i < links.size(); ++i) StoreLink(links[i], slice, rows[i]);
   LeastSquaresGoal goal;
-  StoreQuest(quest, slice, goal);
+  StoreGoal(wanted, slice, goal);
   const LaneMask moved = SolveLeastSquares(rows, goal, effort, ToLanes(lanes, slice), report);
   for (size_t i = 0; i < links.size(); ++i) links[i].now.turn = Load(rows[i].turn, slice);
   return Load(moved, slice);
