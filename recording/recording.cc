@@ -24,7 +24,10 @@ class RecordFolder {
 
   void Add(v1::Record record) {
     v1::Tick& tick = *record.mutable_tick();
-    if (std::exchange(first_, false)) Start(tick);
+    if (std::exchange(first_, false)) {
+      recording_.version = record.version().empty() ? "0.1.0" : record.version();
+      Start(tick);
+    }
     if (tick.heartbeat() || (tick.number() != 0 && tick.number() == last_number_)) return;
     // A number that is out of turn stays, so that playing it fails as it should.
     if (tick.number() == ++last_number_) tick.clear_number();

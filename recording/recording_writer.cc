@@ -4,6 +4,7 @@
 #include <system_error>
 
 #include "absl/strings/str_cat.h"
+#include "sinew/engine/version.h"
 #include "sinew/v1/recording.pb.h"
 #include "solvers/format/quote.h"
 #include "solvers/format/seal.h"
@@ -38,6 +39,7 @@ absl::Status RecordingWriter::Write(const v1::Tick& tick, const v1::Frame* frame
   v1::Record record;
   *record.mutable_tick() = tick;
   if (frame != nullptr) *record.mutable_frame() = *frame;
+  if (!started_) record.set_version(std::string(Version()));
   if (!std::exchange(started_, true) && !StartsAScene(tick)) {
     record.mutable_tick()->MergeFrom(std::exchange(start_, {}));
     if (!StartsAScene(record.tick())) {

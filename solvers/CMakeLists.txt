@@ -2,6 +2,8 @@
 
 # Apart, so that a client can write recordings and quote text without the engine.
 sinew_library(sinew_format FOLDERS format PUBLIC protobuf::libprotobuf PRIVATE absl::str_format ZLIB::ZLIB)
+set_source_files_properties(format/version.cc PROPERTIES
+  COMPILE_DEFINITIONS SINEW_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 if(NOT engine IN_LIST sinew_components)
   return()
 endif()
@@ -24,5 +26,3 @@ sinew_library(sinew_engine
     sinew_proto sinew_format absl::flat_hash_map absl::flat_hash_set absl::function_ref
     absl::inlined_vector absl::statusor absl::str_format absl::strings Threads::Threads
   PRIVATE sinew_highway embree)
-set_source_files_properties(base/version.cc PROPERTIES
-  COMPILE_DEFINITIONS SINEW_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)

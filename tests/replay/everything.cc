@@ -50,7 +50,7 @@ const std::map<int, const char*>& Events() {
           {"name": "slope", "point": {"y": -0.1}, "normal": {"x": 0.02, "y": 1, "z": 0.03}}]}})"},
       {15, R"({"updates": [{"id": 2, "controller": {"mode": ""}},
                            {"id": 5, "teleport": true, "reset_ground_hits": ["leftFoot"]},
-                           {"id": 3, "guarded": false}]})"},
+                           {"id": 3, "guarded": false}, {"id": 4, "airborne": true}]})"},
       {16, R"({"updates": [{"id": 3, "pose": {"named": {
           "hips": {"scale": {"x": 1e6, "y": 1e6, "z": 1e6}},
           "spine": {"scale": {"x": 1e6, "y": 1e6, "z": 1e6}}}}}]})"},
@@ -166,6 +166,9 @@ v1::Scene EverythingScene(const std::string& json) {
   clips.erase(std::remove_if(clips.begin(), clips.end(),
                              [](const v1::Clip& clip) { return clip.name() != "walk"; }),
               clips.end());
+  mannequin.MergeFrom(FromJson<v1::Rig>(R"({
+      "bones": [{"name": "leftRoll", "parent": "leftLowerArm", "rest": {"translation": {"x": 0.12}}}],
+      "twist_bones": [{"bone": "leftRoll"}]})"));
   scene.mutable_rigs()->at("hero").MergeFrom(mannequin);
   return scene;
 }

@@ -17,6 +17,7 @@ struct Recording {
   // If it starts from a snapshot, that is the first tick's `restore`, and `scene` describes it.
   v1::Scenario scenario;
   std::vector<std::optional<v1::Frame>> frames;  // One for each tick.
+  std::string version;                           // Of the Sinew that wrote it.
   // Not empty if the file ends in the middle of a record: what was lost, in words.
   std::string cut_off;
 };

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "sinew/engine/scenario.h"
+#include "sinew/engine/version.h"
 #include "sinew/importers/imports.h"
 #include "sinew/recording/recording.h"
 #include "sinew/recording/recording_writer.h"
@@ -62,6 +63,17 @@ TEST_F(ReplayCommandTest, NamesTheFirstTickSessionAndBoneThatDiffer) {
       result.err,
       testing::HasSubstr(
           R"(differs: drift.rec: tick 4, session 1, bone "rightLowerArm": the replay differs in its rotation: recorded 0.5 )"));
+  EXPECT_THAT(result.err, testing::Not(testing::HasSubstr("versions")));
+}
+
+TEST_F(ReplayCommandTest, SaysWhenAnotherVersionRecordedWhatDiffers) {
+  const ServerProcess server(ProgramPath("sinewd"));
+  const std::string old = replay_dir / "samples/0.1.0/scenario.rec";
+  const std::string note = "Sinew 0.1.0 recorded it and " + std::string(Version()) + " replays it";
+  EXPECT_THAT(Sinew({"replay", old}).err, testing::HasSubstr(note));
+  EXPECT_THAT(Sinew({"replay", old, "--server", server.address()}).err, testing::HasSubstr(note));
+  RecordReach();
+  EXPECT_EQ(Required(ParseRecording(Contents(PathOf("reach.rec")))).version, Version());
 }
 
 TEST_F(ReplayCommandTest, PlaysAFileThatWasCutOffWithAWarning) {

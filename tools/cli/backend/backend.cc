@@ -11,6 +11,7 @@
 #include "sinew/engine/scenario.h"
 #include "sinew/engine/scene.h"
 #include "sinew/engine/thread_pool.h"
+#include "sinew/engine/version.h"
 #include "solvers/math/simd.h"
 #include "tools/cli/interruption.h"
 
@@ -26,6 +27,8 @@ v1::Scene SceneWithoutId(const v1::Scenario& scenario) {
 class LocalBackend final : public Backend {
  public:
   LocalBackend(const Registry& types, int threads) : types_(types), pool_(threads - 1) {}
+
+  absl::StatusOr<std::string> EngineVersion() override { return std::string(Version()); }
 
   absl::StatusOr<v1::CheckRigResponse> CheckRig(const v1::Rig& rig) override {
     return sinew::CheckRig(rig, types_);
@@ -52,6 +55,12 @@ class RemoteBackend final : public Backend {
  public:
   RemoteBackend(Client client, std::vector<std::string> servers, RemoteSceneOptions options)
       : client_(std::move(client)), servers_(std::move(servers)), options_(std::move(options)) {}
+
+  absl::StatusOr<std::string> EngineVersion() override {
+    const absl::StatusOr<v1::GetServerInfoResponse> info = client_.GetServerInfo();
+    if (!info.ok()) return info.status();
+    return info->version();
+  }
 
   absl::StatusOr<v1::CheckRigResponse> CheckRig(const v1::Rig& rig) override {
     return client_.CheckRig(rig);

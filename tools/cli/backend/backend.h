@@ -19,6 +19,9 @@ class Backend {
 
   virtual ~Backend() = default;
 
+  // Of the engine that does the work.
+  virtual absl::StatusOr<std::string> EngineVersion() = 0;
+
   virtual absl::StatusOr<v1::CheckRigResponse> CheckRig(const v1::Rig& rig) = 0;
 
   // Plays `scenario` in a scene that lasts for this call, whatever its id. `handle` gets every

@@ -52,6 +52,15 @@ std::string DifferenceInWords(const Difference& found, uint64_t number,
   return words;
 }
 
+// Empty if the recording's version is the one that replays it.
+std::string NoteOnVersions(const std::string& recorded, Backend& backend) {
+  const std::string replaying = backend.EngineVersion().value_or(recorded);
+  if (replaying == recorded) return "";
+  return absl::StrCat("; Sinew ", Printable(recorded), " recorded it and ", Printable(replaying),
+                      " replays it, and results differ between versions: see the changelog, or "
+                      "replay it with the version that recorded it");
+}
+
 absl::Status Replay(const ReplayOptions& options, const Registry& types) {
   const absl::StatusOr<File> file = ReadFile(options.file);
   if (!file.ok()) return file.status();
@@ -76,7 +85,8 @@ absl::Status Replay(const ReplayOptions& options, const Registry& types) {
         found->bone ? BoneNameAt(played.scenario, tick, found->session, *found->bone, types)
                     : std::nullopt;
     return absl::DataLossError(absl::StrCat("differs: ", PlaceInFile(played.file), ": ",
-                                            DifferenceInWords(*found, frame.number(), bone)));
+                                            DifferenceInWords(*found, frame.number(), bone),
+                                            NoteOnVersions(recording->version, **backend)));
   });
   if (!status.ok()) return status;
   if (compared == 0) {
