@@ -61,7 +61,7 @@ install(
 install(DIRECTORY proto/sinew DESTINATION ${data_folder}/proto COMPONENT runtime)
 install(DIRECTORY examples DESTINATION ${data_folder} COMPONENT runtime
   PATTERN node_modules EXCLUDE PATTERN __pycache__ EXCLUDE)
-install(FILES README.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sinew COMPONENT runtime)
+install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sinew COMPONENT runtime)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sinew COMPONENT runtime)
 
 if(PROJECT_IS_TOP_LEVEL)
