@@ -184,6 +184,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   DeclareRotations("input", schema, schema.input);
   DeclareRotations("output", schema, schema.output);
   schema.DeclareIn(schema.layout);
+  rig->standing = StandingState::Declare(schema.layout);
 
   Compiler compiler(schema, std::move(cut_off), options, problems);
   compiler.corrects_slots = message.has_guard();

@@ -8,6 +8,7 @@
 #include "solvers/animation/skin_kernel.h"
 #include "solvers/core/compiler.h"
 #include "solvers/core/stage.h"
+#include "solvers/ground/standing.h"
 #include "solvers/hitboxes/hitbox_set.h"
 
 namespace sinew {
@@ -15,6 +16,7 @@ namespace sinew {
 struct Rig {
   v1::Rig message;
   Schema schema;
+  StandingState standing;
   std::vector<std::unique_ptr<Stage>> stages;
   std::vector<SkinJoint> skin;
   std::unique_ptr<const HitboxSet> hitboxes;  // Null if it has none.

@@ -46,12 +46,15 @@ void PlaceRoots(const Schema& schema, const Anchors& anchors, Batch& batch) {
 
 }  // namespace
 
-void MoveRoots(const Schema& schema, const BatchView& view, Batch& batch) {
+void MoveRoots(const Rig& rig, const BatchView& view, Batch& batch) {
+  const Schema& schema = rig.schema;
   if (!batch.roots_stale && !schema.speed) return;
   const Rows<Vec3d> before = view.root.position;
   PlaceRoots(schema, view.anchors, batch);
   // The ground can change on any tick, and is probed from the root as it was given.
-  if (StandRoots(schema, before, view).any()) batch.roots_stale = true;
+  const LaneMask standing =
+      StandRoots(schema.standing, rig.standing, before, view, view[schema.world_root.position]);
+  if (standing.any()) batch.roots_stale = true;
   if (schema.speed) MeasureSpeed(view.root.position, before, view.dt, view[*schema.speed]);
 }
 

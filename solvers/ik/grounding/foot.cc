@@ -1,10 +1,14 @@
 #include "solvers/ik/grounding/foot.h"
 
 #include "solvers/ground/ground.h"
+#include "solvers/ik/grounding/steps.h"
 #include "solvers/targets/frames.h"
 
 namespace sinew {
 namespace {
+
+// In leg lengths. A root that goes farther in one update leaves its feet nothing to carry over.
+constexpr double kLongestRootMove = 2;
 
 // Every solver that grounds a foot shares its hit, which answers to its bone and to its role.
 HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
@@ -27,17 +31,174 @@ HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
 }
 
 // Its t is a depth in character space: minus the height.
-Ray ProbeRay(const Transformd& root, const Vec3d& up, const FootRows& rows, size_t probe,
-             size_t lane) {
-  return {Apply(root, rows.probes[probe].place.Get(lane).As<double>()),
-          Rotate(root.rotation, root.scale * up) * -1, -rows.top.Get(lane), -rows.bottom.Get(lane)};
+Ray ProbeRay(const Transformd& root, const Vec3d& up, const Vec3d& place, double top,
+             double bottom) {
+  return {Apply(root, place), Rotate(root.rotation, root.scale * up) * -1, -top, -bottom};
 }
 
-size_t ProbeCount(const FootShape& shape) { return shape.to_toe.empty() ? 1 : 2; }
+size_t ProbeCount(const FootShape& shape) { return shape.has_toe ? 2 : 1; }
+
+Vec3d InDoubles(const Rows<Vec3f>& rows, size_t lane) { return rows.Get(lane).As<double>(); }
+
+void AddTo(Rows<Vec3f>& rows, size_t lane, const Vec3d& more) {
+  rows.Set(lane, (InDoubles(rows, lane) + more).As<float>());
+}
 
 Vec3d Divided(const Vec3d& v, const Vec3d& by) { return {v.x / by.x, v.y / by.y, v.z / by.z}; }
 
 }  // namespace
+
+// Probes the ground for one session's foot, and plans its way over any steps that it finds.
+class Foot::Prober {
+ public:
+  Prober(const Foot& foot, const BodyShape& body, const FootShape& shape, const FootTick& tick,
+         const BatchView& batch, size_t lane)
+      : hit_(foot.given_hit_),
+        shape_(shape),
+        tick_(tick),
+        rows_(tick.rows),
+        batch_(batch),
+        lane_(lane),
+        root_(batch.root.Get(lane)),
+        up_(body.up.As<double>()),
+        top_(rows_.top.Get(lane)),
+        given_(batch[hit_.given].Get(lane) != 0),
+        looks_ahead_(body.half_life_seconds > 0 && !given_ && !tick.airborne.Has(lane)) {}
+
+  // Returns the entity that carries the ground under the foot, or 0.
+  uint64_t Run() {
+    uint64_t carrier = 0;
+    for (size_t i = 0; i < ProbeCount(shape_); ++i) {
+      ground_[i] = Probe(InDoubles(rows_.sole[i].place, lane_), top_);
+      const bool highest =
+          i == kHeel || !ground_[kHeel] ||
+          (ground_[i] && Dot(ground_[i]->position - ground_[kHeel]->position, up_) > 0);
+      if (ground_[i] && highest) carrier = last_carrier_;
+    }
+    const bool timed = tick_.dt.Get(lane_) > 0;
+    if (timed) tick_.memory.foothold->Set(lane_, {});
+    if (looks_ahead_ && IsUneven()) TakeSteps(timed && !rows_.fresh.Has(lane_));
+
+    for (size_t i = 0; i < ProbeCount(shape_); ++i) {
+      if (!ground_[i]) continue;
+      rows_.sole[i].found |= LaneMask::Only(lane_);
+      rows_.sole[i].height.Set(lane_, static_cast<float>(Dot(ground_[i]->position, up_)));
+      rows_.sole[i].normal.Set(lane_, ground_[i]->normal.As<float>());
+      if (!given_) rows_.solid |= LaneMask::Only(lane_);
+    }
+    return carrier;
+  }
+
+ private:
+  std::optional<RayHit> Cast(const Ray& ray) const {
+    if (!given_) return batch_.ground.Cast(ray);
+    if (batch_[hit_.found].Get(lane_) == 0) return std::nullopt;
+    Vec3d normal = InDoubles(batch_[hit_.normal], lane_);
+    if (Length(normal) == 0) normal = ray.direction;
+    if (Dot(normal, ray.direction) > 0) normal = normal * -1;
+    return HitPlane(ray, batch_[hit_.point].Get(lane_), normal);
+  }
+
+  std::optional<GroundPoint> Probe(const Vec3d& place, double top) {
+    const double bottom = rows_.bottom.Get(lane_) + std::min(top - top_, 0.0);
+    const std::optional<RayHit> hit = Cast(ProbeRay(root_, up_, place, top, bottom));
+    if (!hit) return std::nullopt;
+    last_carrier_ = hit->carrier;
+    return GroundPoint{place - up_ * hit->t,
+                       Normalized(root_.scale * Rotate(Inverse(root_.rotation), hit->normal))};
+  }
+
+  GroundPoint LastSupport() const {
+    return {InDoubles(rows_.last_support, lane_), InDoubles(rows_.last_normal, lane_)};
+  }
+
+  // Whether there is a step under the foot, just behind it or ahead of it. On even ground this one
+  // more probe is all that looking ahead costs, and only a swinging foot makes it.
+  bool IsUneven() {
+    if (!ground_[kHeel] && !ground_[kToe]) return false;
+    const GroundPoint& under = ground_[kHeel] ? *ground_[kHeel] : *ground_[kToe];
+    const auto differs = [&](const GroundPoint& other) {
+      return std::abs(StepBetween(under, other, up_)) > kLowestStep * shape_.length;
+    };
+    if (ground_[kToe] && differs(*ground_[kToe])) return true;
+    if (rows_.fresh.Has(lane_)) return false;
+    if (tick_.memory.lag->Get(lane_) != 0 || differs(LastSupport())) return true;
+
+    const Vec3d velocity = InDoubles(rows_.velocity, lane_);
+    const double sight = SightDistance(Length(velocity), rows_.pace.Get(lane_), shape_.length);
+    if (sight == 0) return false;
+    const size_t leading =
+        Dot(InDoubles(rows_.sole[kToe].place, lane_) - InDoubles(rows_.sole[kHeel].place, lane_),
+            velocity) > 0
+            ? kToe
+            : kHeel;
+    const std::optional<GroundPoint> ahead = Probe(
+        InDoubles(rows_.sole[leading].place, lane_) + Normalized(velocity) * sight, top_ + sight);
+    return !ahead || differs(*ahead);
+  }
+
+  SteppingFoot Describe() const {
+    const FootMemory& memory = tick_.memory;
+    SteppingFoot foot = {
+        .up = up_,
+        .length = shape_.length,
+        .max_step = shape_.max_step,
+        .top = top_,
+        .dt = tick_.dt.Get(lane_),
+        .pace = rows_.pace.Get(lane_),
+        .acceleration = rows_.acceleration.Get(lane_),
+        .lift = std::max(rows_.lift.Get(lane_), 0.0F) - rows_.spare_lift.Get(lane_),
+        .swing_left = rows_.swing_left.Get(lane_),
+        .lag = memory.lag->Get(lane_),
+        .lag_speed = memory.lag_speed->Get(lane_),
+        .velocity = InDoubles(rows_.velocity, lane_),
+        .shift = InDoubles(*memory.shift, lane_),
+        .last_support = LastSupport()};
+    for (const size_t i : {kHeel, kToe}) {
+      const SolePointRows& point = rows_.sole[i];
+      foot.sole[i] = {InDoubles(point.place, lane_), InDoubles(point.move, lane_),
+                      point.lift.Get(lane_), ground_[i]};
+    }
+    return foot;
+  }
+
+  void TakeSteps(bool moving) {
+    SteppingFoot foot = Describe();
+    const auto probe = [&](const Vec3d& place, double top) { return Probe(place, top); };
+    if (moving) Adopt(PlanSteps(foot, probe));
+    for (size_t i = 0; i < ProbeCount(shape_); ++i) ground_[i] = foot.sole[i].ground;
+    rows_.dip.Set(lane_, static_cast<float>(DipOverEdge(foot, probe)));
+  }
+
+  void Adopt(const StepPlan& plan) {
+    const FootMemory& memory = tick_.memory;
+    memory.foothold->Set(lane_, plan.foothold.As<float>());
+    if (plan.climb) {
+      rows_.stepping |= LaneMask::Only(lane_);
+      rows_.climb.Set(lane_, static_cast<float>(*plan.climb));
+    }
+    if (Length(plan.held_back) == 0) return;
+    for (Rows<Vec3f>* moved :
+         {memory.shift, &rows_.ankle, &rows_.sole[kHeel].place, &rows_.sole[kToe].place}) {
+      AddTo(*moved, lane_, plan.held_back);
+    }
+    AddTo(*memory.shift_velocity, lane_, plan.held_back * (1 / tick_.dt.Get(lane_)));
+  }
+
+  const HitColumns& hit_;
+  const FootShape& shape_;
+  const FootTick& tick_;
+  FootRows& rows_;
+  const BatchView& batch_;
+  size_t lane_;
+  Transformd root_;
+  Vec3d up_;
+  double top_;
+  bool given_;
+  bool looks_ahead_;
+  std::array<std::optional<GroundPoint>, 2> ground_;
+  uint64_t last_carrier_ = 0;
+};
 
 Foot::Foot(const FootShape& shape, const FootInputs& inputs, Scratch<FootRows> rows,
            Compiler& compiler)
@@ -46,7 +207,7 @@ Foot::Foot(const FootShape& shape, const FootInputs& inputs, Scratch<FootRows> r
       rows_(rows),
       given_hit_(DeclareHit(shape.to_ankle.back(), compiler)) {
   // A foot that gains or loses its lock starts afresh.
-  const std::string key = ColumnKey(shape.lock ? "locking_foot" : "foot", name_);
+  const std::string key = ColumnKey(shape.contact.locks ? "locking_foot" : "foot", name_);
   const auto declare = [&]<typename Value>(Column<Value>& column, const char* name) {
     column = compiler.AddColumn(key + name, ColumnKind::kState, Value{});
   };
@@ -55,25 +216,39 @@ Foot::Foot(const FootShape& shape, const FootInputs& inputs, Scratch<FootRows> r
   declare(last_root_.rotation, "root.rotation");
   declare(last_root_.scale, "root.scale");
   declare(state_.mode, "mode");
-  declare(state_.probe, "probe");
+  declare(state_.heel, "probe");
   declare(state_.support, "support");
   declare(state_.normal, "normal");
   declare(state_.rise, "rise");
   declare(state_.lag, "lag");
   declare(state_.tilt, "tilt");
-  if (!shape.lock) return;
   declare(state_.ankle, "ankle");
   declare(state_.to_toe, "to_toe");
-  declare(state_.side, "side");
   declare(state_.shift, "shift");
+  declare(state_.lag_speed, "lag_speed");
+  declare(state_.shift_velocity, "shift_velocity");
+  declare(state_.foothold, "foothold");
+  declare(state_.swung, "swung");
+  declare(state_.stride, "stride");
+  if (!shape.contact.locks) return;
+  declare(state_.side, "side");
   declare(state_.yaw, "yaw");
+}
+
+FootMemory Foot::MemoryIn(const BatchView& batch) const {
+  return {&batch[state_.mode],      &batch[state_.heel],  &batch[state_.support],
+          &batch[state_.normal],    &batch[state_.rise],  &batch[state_.lag],
+          &batch[state_.lag_speed], &batch[state_.tilt],  &batch[state_.ankle],
+          &batch[state_.to_toe],    &batch[state_.shift], &batch[state_.shift_velocity],
+          &batch[state_.foothold],  &batch[state_.swung], &batch[state_.stride],
+          &batch[state_.side],      &batch[state_.yaw]};
 }
 
 void Foot::Forget(BatchView& batch, LaneMask lanes) const {
   for (const size_t lane : lanes) batch[state_.mode].Set(lane, kFootFresh);
 }
 
-void Foot::MeasureMotion(BatchView& batch, LaneMask lanes) const {
+void Foot::MeasureMotion(const FootShape& shape, BatchView& batch, LaneMask lanes) const {
   TransformRows& rows = batch[rows_].motion;
   rows = {};
   for (const size_t lane : lanes) {
@@ -82,7 +257,8 @@ void Foot::MeasureMotion(BatchView& batch, LaneMask lanes) const {
     const Transformd* frame = carrier == 0 ? nullptr : batch.anchors.Find({carrier});
     if (frame != nullptr) last = Compose(*frame, last);
     const Transformd motion = Relative(batch.root.Get(lane), last);
-    if ((carrier != 0 && frame == nullptr) || !kPositionRange.Holds(motion.translation) ||
+    if ((carrier != 0 && frame == nullptr) ||
+        !(Length(motion.translation) <= kLongestRootMove * shape.length) ||
         !kScaleRange.Holds(motion.scale)) {
       Forget(batch, LaneMask::Only(lane));
       continue;
@@ -93,31 +269,8 @@ void Foot::MeasureMotion(BatchView& batch, LaneMask lanes) const {
   }
 }
 
-std::optional<RayHit> Foot::Cast(const Ray& ray, const BatchView& batch, size_t lane) const {
-  if (batch[given_hit_.given].Get(lane) == 0) return batch.ground.Cast(ray);
-  if (batch[given_hit_.found].Get(lane) == 0) return std::nullopt;
-  Vec3d normal = batch[given_hit_.normal].Get(lane).As<double>();
-  if (Length(normal) == 0) normal = ray.direction;
-  if (Dot(normal, ray.direction) > 0) normal = normal * -1;
-  return HitPlane(ray, batch[given_hit_.point].Get(lane), normal);
-}
-
-void Foot::Probe(const Vec3d& up, size_t probe_count, BatchView& batch, size_t lane) const {
-  FootRows& rows = batch[rows_];
+void Foot::RememberRoot(uint64_t carrier, BatchView& batch, size_t lane) const {
   const Transformd root = batch.root.Get(lane);
-  std::optional<RayHit> highest;
-  for (size_t i = 0; i < probe_count; ++i) {
-    const std::optional<RayHit> hit = Cast(ProbeRay(root, up, rows, i, lane), batch, lane);
-    if (!hit) continue;
-    ProbeRows& probe = rows.probes[i];
-    probe.found |= LaneMask::Only(lane);
-    probe.height.Set(lane, static_cast<float>(-hit->t));
-    probe.normal.Set(
-        lane, Normalized(root.scale * Rotate(Inverse(root.rotation), hit->normal)).As<float>());
-    if (!highest || hit->t < highest->t) highest = hit;
-  }
-
-  const uint64_t carrier = highest ? highest->carrier : 0;
   const Transformd* frame = carrier == 0 ? nullptr : batch.anchors.Find({carrier});
   const Transformd carried = frame == nullptr ? root : Relative(*frame, root);
   batch[carrier_].Set(lane, carrier);
@@ -126,19 +279,33 @@ void Foot::Probe(const Vec3d& up, size_t probe_count, BatchView& batch, size_t l
   batch[last_root_.scale].Set(lane, carried.scale.As<float>());
 }
 
-void Foot::Find(const BodyShape& body, const FootShape& shape, BatchView& batch,
-                LaneMask lanes) const {
-  const FootMemory memory = {&batch[state_.mode],   &batch[state_.probe], &batch[state_.support],
-                             &batch[state_.normal], &batch[state_.rise],  &batch[state_.lag],
-                             &batch[state_.tilt],   &batch[state_.ankle], &batch[state_.to_toe],
-                             &batch[state_.side],   &batch[state_.shift], &batch[state_.yaw]};
-  const FootTick tick = {batch.pose, lanes, batch.dt, memory, batch[rows_]};
-  MeasureMotion(batch, lanes);
+void Foot::PlaceAndProbe(const BodyShape& body, const FootShape& shape, BatchView& batch,
+                         LaneMask lanes, LaneMask airborne) const {
+  const FootMemory memory = MemoryIn(batch);
+  FootRows& rows = batch[rows_];
+  const FootTick tick = {batch.pose, lanes, airborne, batch.dt, memory, rows};
+  MeasureMotion(shape, batch, lanes);
   PlaceFoot(body, shape, inputs_.contact ? &batch[*inputs_.contact] : nullptr, tick);
-  for (ProbeRows& probe : tick.rows.probes) probe.found = {};
-  for (const size_t lane : lanes) Probe(body.up.As<double>(), ProbeCount(shape), batch, lane);
+  rows.sole[kHeel].found = rows.sole[kToe].found = rows.solid = rows.stepping = {};
+  rows.dip = {};
+  for (const size_t lane : lanes) {
+    RememberRoot(Prober(*this, body, shape, tick, batch, lane).Run(), batch, lane);
+  }
+}
+
+void Foot::Settle(const BodyShape& body, const FootShape& shape, BatchView& batch, LaneMask lanes,
+                  LaneMask airborne) const {
+  const FootMemory memory = MemoryIn(batch);
   SettleFoot(body, shape, inputs_.target ? &batch[*inputs_.target] : nullptr, inputs_.target_weight,
-             tick);
+             {batch.pose, lanes, airborne, batch.dt, memory, batch[rows_]});
+}
+
+LaneMask Foot::OnSteps(const BatchView& batch, LaneMask lanes) const {
+  LaneMask on_steps = batch[rows_].stepping;
+  for (const size_t lane : lanes) {
+    if (batch[state_.lag].Get(lane) != 0) on_steps |= LaneMask::Only(lane);
+  }
+  return on_steps;
 }
 
 void Foot::Explain(const BodyShape& body, const FootShape& shape, const BatchView& batch,
@@ -147,18 +314,19 @@ void Foot::Explain(const BodyShape& body, const FootShape& shape, const BatchVie
   const Transformd root = batch.root.Get(lane);
   bool found = false;
   for (size_t i = 0; i < ProbeCount(shape); ++i) {
-    const Ray ray = ProbeRay(root, body.up.As<double>(), rows, i, lane);
+    const SolePointRows& probe = rows.sole[i];
+    const Ray ray = ProbeRay(root, body.up.As<double>(), InDoubles(probe.place, lane),
+                             rows.top.Get(lane), rows.bottom.Get(lane));
     v1::FootDiagnostics::Ray& drawn = *out.add_rays();
     Write(ray.At(ray.near), *drawn.mutable_start());
     Write(ray.At(ray.far), *drawn.mutable_end());
-    const ProbeRows& probe = rows.probes[i];
     if (!probe.found.Has(lane)) continue;
     found = true;
     const Vec3d normal = Divided(probe.normal.Get(lane).As<double>(), root.scale);
     Write(ray.At(-probe.height.Get(lane)), *drawn.mutable_hit());
     Write(Normalized(Rotate(root.rotation, normal)), *drawn.mutable_normal());
   }
-  Vec3d sole = shape.sole.As<double>();
+  Vec3d sole = shape.sole[kHeel].As<double>();
   for (size_t i = shape.to_ankle.size(); i-- > 0;) {
     sole = Apply(LocalTransform(batch.pose, shape.to_ankle[i], lane), sole);
   }
@@ -166,7 +334,7 @@ void Foot::Explain(const BodyShape& body, const FootShape& shape, const BatchVie
   const bool free = rows.pull.Get(lane) < 1;
   out.set_bone(name_);
   out.set_grounded(free && found);
-  out.set_locked(free && rows.mode.Get(lane) == kFootLocked);
+  out.set_locked(free && shape.contact.locks && rows.mode.Get(lane) == kFootHeld);
 }
 
 }  // namespace sinew

@@ -8,8 +8,7 @@
 #include "sinew/v1/frame.pb.h"
 #include "solvers/batch/batch_view.h"
 #include "solvers/core/compiler.h"
-#include "solvers/ground/ray.h"
-#include "solvers/ik/grounding/footing_kernel.h"
+#include "solvers/ik/grounding/foot_kernel.h"
 
 namespace sinew {
 
@@ -26,17 +25,25 @@ class Foot {
   Foot(const FootShape& shape, const FootInputs& inputs, Scratch<FootRows> rows,
        Compiler& compiler);
 
-  // Works out the foot's goal in `lanes`.
-  void Find(const BodyShape& body, const FootShape& shape, BatchView& batch, LaneMask lanes) const;
+  // The two halves of finding the foot's goal in `lanes`. Between them, the body learns from the
+  // probes whether it is still `airborne`.
+  void PlaceAndProbe(const BodyShape& body, const FootShape& shape, BatchView& batch,
+                     LaneMask lanes, LaneMask airborne) const;
+  void Settle(const BodyShape& body, const FootShape& shape, BatchView& batch, LaneMask lanes,
+              LaneMask airborne) const;
+  // Where it is rising or falling over a step, once it has probed.
+  LaneMask OnSteps(const BatchView& batch, LaneMask lanes) const;
   // It will start afresh.
   void Forget(BatchView& batch, LaneMask lanes) const;
   void Explain(const BodyShape& body, const FootShape& shape, const BatchView& batch, size_t lane,
                v1::FootDiagnostics& out) const;
 
  private:
-  void MeasureMotion(BatchView& batch, LaneMask lanes) const;
-  std::optional<RayHit> Cast(const Ray& ray, const BatchView& batch, size_t lane) const;
-  void Probe(const Vec3d& up, size_t probe_count, BatchView& batch, size_t lane) const;
+  class Prober;
+
+  FootMemory MemoryIn(const BatchView& batch) const;
+  void MeasureMotion(const FootShape& shape, BatchView& batch, LaneMask lanes) const;
+  void RememberRoot(uint64_t carrier, BatchView& batch, size_t lane) const;
 
   std::string name_;
   FootInputs inputs_;

@@ -6,7 +6,8 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/batch/doubles.h"
-#include "solvers/ik/grounding/read_footing.h"
+#include "solvers/ik/grounding/body_kernel.h"
+#include "solvers/ik/grounding/read_grounding.h"
 #include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/parts.h"
 #include "solvers/skeleton/pose_kernel.h"
@@ -14,17 +15,44 @@
 namespace sinew {
 namespace {
 
+// A knee within 20 degrees of straight, whose sine this is, bends the way that it does at rest. An
+// animation may pass it through straight, and grounding may then bend it far.
+constexpr float kStraightKneeSine = 0.35F;
+
+BodyState<Column> DeclareBody(bool tilts, Compiler& compiler) {
+  const auto declare = [&](const std::string& name, std::optional<Range> range = std::nullopt) {
+    return compiler.AddColumn("body." + name, ColumnKind::kState, 0.0F, range);
+  };
+  BodyState<Column> state = {declare("mode", Range{kBodyFresh, kBodyAirborne}),
+                             declare("usual_gap"),
+                             declare("unsteady", kUnitRange),
+                             declare("climb"),
+                             declare("drop"),
+                             declare("drop_speed"),
+                             declare("need"),
+                             declare("peak"),
+                             declare("last_peak"),
+                             declare("window", kUnitRange)};
+  if (tilts) state.slope = compiler.AddColumn("body.slope", ColumnKind::kState, Vec3f{});
+  return state;
+}
+
 class Grounder final : public Solver {
  public:
-  Grounder(FootingShape shape, std::vector<GroundedLeg> legs, Compiler& compiler)
+  Grounder(GroundingShape shape, std::vector<GroundedLeg> legs, Compiler& compiler)
       : body_(std::move(shape.body)),
         shapes_(std::move(shape.feet)),
         pelvis_(compiler.Shift(body_.to_pelvis.back())),
         rows_(compiler.AddScratch<FootRows>(legs.size())),
-        drop_(compiler.AddScratch<Rows<float>>()) {
+        leg_rows_(compiler.AddScratch<LegRows>(legs.size())),
+        body_rows_(compiler.AddScratch<BodyRows>()),
+        state_(DeclareBody(body_.tilt_share > 0, compiler)),
+        said_airborne_(compiler.schema().airborne),
+        stood_(compiler.schema().standing.stood) {
     for (size_t i = 0; i < legs.size(); ++i) {
       GroundedLeg& leg = legs[i];
       leg.inputs.contact = shape.contacts[i];
+      leg.shape.straight_sine = kStraightKneeSine;
       const Scratch<TargetRows> goal = compiler.AddScratch<TargetRows>();
       legs_.push_back(
           {leg.name, Foot(shapes_[i], leg.inputs, rows_[i], compiler), goal,
@@ -33,8 +61,23 @@ class Grounder final : public Solver {
   }
 
   void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
-    for (size_t i = 0; i < legs_.size(); ++i) legs_[i].foot.Find(body_, shapes_[i], batch, lanes);
-    const LaneMask moved = MoveBody(batch, weight);
+    const BodyMemory memory = {
+        &batch[state_.mode],   &batch[state_.usual_gap], &batch[state_.unsteady],
+        &batch[state_.climb],  &batch[state_.drop],      &batch[state_.drop_speed],
+        &batch[state_.need],   &batch[state_.peak],      &batch[state_.last_peak],
+        &batch[state_.window], &batch[state_.slope]};
+    const BodyTick tick = {batch.pose,
+                           lanes,
+                           weight,
+                           batch.dt,
+                           shapes_,
+                           {&batch[rows_], legs_.size()},
+                           {&batch[leg_rows_], legs_.size()},
+                           memory,
+                           batch[body_rows_],
+                           batch.draft.Shift(pelvis_.bone)};
+    FindGoals(tick, batch);
+    const LaneMask moved = MoveBody(tick, batch);
     for (size_t i = 0; i < legs_.size(); ++i) {
       // Under a pelvis that has moved, even a foot that keeps its animation needs solving.
       const FootRows& foot = batch[rows_[i]];
@@ -50,6 +93,7 @@ class Grounder final : public Solver {
   bool NoticesIdling() const override { return true; }
 
   void Idle(BatchView& batch, LaneMask lanes) const override {
+    for (const size_t lane : lanes) batch[state_.mode].Set(lane, kBodyFresh);
     for (const Leg& leg : legs_) {
       leg.foot.Forget(batch, lanes);
       batch[leg.goal].is = {};
@@ -70,7 +114,7 @@ class Grounder final : public Solver {
         part.mutable_status()->assign("Off: its weight is 0.");
       }
     }
-    out.set_pelvis_drop(acted ? batch[drop_].Get(lane) * RootScale(batch, lane) : 0);
+    out.set_pelvis_drop(acted ? batch[body_rows_].drop.Get(lane) * RootScale(batch, lane) : 0);
     SumUpParts(out);
   }
 
@@ -86,23 +130,41 @@ class Grounder final : public Solver {
     return static_cast<float>(Length(batch.root.Get(lane).scale * body_.up.As<double>()));
   }
 
-  LaneMask MoveBody(BatchView& batch, const Rows<float>& weight) const {
-    const BodyTick tick = {
-        batch.pose, weight, {&batch[rows_], legs_.size()}, batch.draft.Shift(pelvis_.bone)};
+  void FindGoals(const BodyTick& tick, BatchView& batch) const {
+    LaneMask flew;
+    for (const size_t lane : tick.lanes) {
+      if (batch[state_.mode].Get(lane) == kBodyAirborne) flew |= LaneMask::Only(lane);
+    }
+    LaneMask on_steps;
+    for (size_t i = 0; i < legs_.size(); ++i) {
+      legs_[i].foot.PlaceAndProbe(body_, shapes_[i], batch, tick.lanes, flew);
+      on_steps |= legs_[i].foot.OnSteps(batch, tick.lanes);
+    }
+    FindFlight(body_, {batch[said_airborne_], batch[stood_], on_steps}, tick);
+    for (size_t i = 0; i < legs_.size(); ++i) {
+      legs_[i].foot.Settle(body_, shapes_[i], batch, tick.lanes, tick.rows.airborne);
+    }
+  }
+
+  LaneMask MoveBody(const BodyTick& tick, BatchView& batch) const {
     LaneMask tilted;
     if (body_.tilt_share > 0) {
       const Rows<Quatf> incoming = batch.pose.rotation(pelvis_.bone);
       tilted = TiltBody(body_, tick);
-      LimitAndBlend(batch.pose, pelvis_, incoming, weight);
+      LimitAndBlend(batch.pose, pelvis_, incoming, tick.weight);
     }
-    return tilted | SinkBody(body_, shapes_, tick, batch[drop_]);
+    return tilted | SinkBody(body_, tick);
   }
 
   BodyShape body_;
   std::vector<FootShape> shapes_;
   Joint pelvis_;
   Scratch<FootRows> rows_;
-  Scratch<Rows<float>> drop_;
+  Scratch<LegRows> leg_rows_;
+  Scratch<BodyRows> body_rows_;
+  BodyState<Column> state_;
+  Column<uint32_t> said_airborne_;
+  Column<uint32_t> stood_;
   std::vector<Leg> legs_;
 };
 
@@ -162,7 +224,7 @@ std::unique_ptr<Solver> MakeGrounder(const v1::Grounding& grounding, BoneIndex p
     }
     bones.push_back({limb.root.bone, limb.mid.bone, limb.tip.bone, leg.toe});
   }
-  FootingShape shape = ReadFooting(grounding, pelvis, bones, path.Field("grounding"), compiler);
+  GroundingShape shape = ReadGrounding(grounding, pelvis, bones, path.Field("grounding"), compiler);
   shape.body.tilt_share = tilt.share;
   shape.body.max_tilt = tilt.most;
   return std::make_unique<Grounder>(std::move(shape), std::move(legs), compiler);

@@ -1,4 +1,8 @@
-// The grounder: stands any number of legs on the ground.
+// The grounder stands any number of legs on the ground. Each foot is placed as it was animated, or
+// where its lock holds it, and probes under its heel and its toe; a swinging foot probes ahead too,
+// and is taken over any steps (steps.h). The body then decides whether it has left the ground. If
+// it has not, each sole is laid on the ground with the lift that the animation gave it, the pelvis
+// tilts and sinks smoothly so that the feet can get there, and each leg is solved as a limb.
 #pragma once
 
 #include <memory>

@@ -12,7 +12,7 @@ namespace {
 
 // The most bytes that each thing's columns take in one lane. FootprintTest holds every example to
 // these.
-constexpr uint64_t kBaseColumns = 400;
+constexpr uint64_t kBaseColumns = 456;
 constexpr uint64_t kNodeColumns = 80;
 constexpr uint64_t kGuardedBoneColumns = 16;
 constexpr uint64_t kLayerColumns = 192;
@@ -21,7 +21,7 @@ constexpr uint64_t kCustomColumns = 1152;
 constexpr uint64_t kSlotColumns = 80;
 constexpr uint64_t kHeldTargetColumns = 48;
 constexpr uint64_t kSpringColumns = 80;
-constexpr uint64_t kFootColumns = 320;
+constexpr uint64_t kFootColumns = 416;
 constexpr uint64_t kRememberedJointColumns = 16;
 
 // What a compiled solver keeps for each line of bones, for each joint that it turns, and for each

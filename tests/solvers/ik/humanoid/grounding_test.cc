@@ -22,13 +22,27 @@ v1::Rig LockedByParameter() {
               R"({"parameters": [{"name": "down", "type": "BOOL", "initial": 1}]})");
 }
 
-TEST(GroundingTest, AFootIsHalfwayUpAStepAfterOneHalfLifeAtAnyRate) {
+TEST(GroundingTest, ASoleIsHalfwayToANewTiltAfterOneHalfLifeAtAnyRate) {
   for (const int rate : {30, 60, 120}) {
     Puppet puppet(GroundedFigure(kSmooth));
+    puppet.Tick(SlopeTick(0));
+    auto tick = FromJson<v1::Tick>(SlopeTick(10));
+    tick.set_dt(1.0 / rate);
+    Wait(puppet.Tick(tick), rate / 10 - 1, 1.0 / rate);
+    EXPECT_NEAR(Degrees(puppet.pose().Rotation("leftFoot")), 5, 0.01) << rate;
+  }
+}
+
+TEST(GroundingTest, AFootThatIsThrustAtAStepWaitsAtTheRiserAndThenStandsOnIt) {
+  for (const int rate : {30, 60, 120}) {
+    Puppet puppet(GroundedFigure());
     puppet.Update(RootAt({0, 0, -0.3})).Tick(StepTick(0, 0.18));
-    puppet.Update(RootAt({0, 0, 0.05}), 1.0 / rate);
-    Wait(puppet, rate / 10 - 1, 1.0 / rate);
-    EXPECT_NEAR(SoleHeight(puppet), 0.09, 1e-4) << rate;
+    for (int i = 0; i < rate; ++i) {
+      puppet.Update(RootAt({0, 0, std::min(-0.3 + 2.0 * i / rate, 0.15)}), 1.0 / rate);
+      const Eigen::Vector3d toe = Sole(Figure(), puppet.pose(), "leftToes");
+      ASSERT_GT(toe.y(), (toe.z() > 0 ? 0.18 : 0) - 1e-4) << rate << " " << i;
+    }
+    EXPECT_NEAR(SoleHeight(puppet), 0.18, 1e-4) << rate;
   }
 }
 

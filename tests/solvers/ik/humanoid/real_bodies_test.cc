@@ -31,12 +31,24 @@ TEST(RealBodiesTest, OneConfigurationMakesEveryHumanoidReachLookAndStand) {
   EXPECT_GE(humanoids, 7);
 }
 
-// Where each ankle is in each frame, with the root's travel multiplied by `haste`.
-std::vector<std::array<Eigen::Vector3d, 2>> Ankles(const v1::Rig& body, const BvhMotion& motion,
-                                                   const std::string& grounding, double haste) {
+// A foot's heel and toe.
+using SoleEnds = std::array<Eigen::Vector3d, 2>;
+
+// Where each sole is in each frame, with the root's travel multiplied by `haste`.
+std::vector<std::array<SoleEnds, 2>> Soles(const v1::Rig& body, const BvhMotion& motion,
+                                           const std::string& grounding, double haste) {
   Puppet puppet(With(body, R"({"sets": [{"solvers": [{"humanoid": {)" + grounding + "}}]}]}"));
   puppet.Tick(SlopeTick(0));
-  std::vector<std::array<Eigen::Vector3d, 2>> ankles;
+  const Oracle rest(body);
+  const auto sole_of = [&](const Oracle& pose, const std::string& side) {
+    const std::string& foot = body.roles().at(side + "Foot");
+    const Eigen::Vector3d toes = rest.Position(body.roles().at(side + "Toes"));
+    Eigen::Vector3d heel = rest.Position(foot);
+    heel.y() = toes.y();
+    const Eigen::Affine3d carried = pose.World(foot) * rest.World(foot).inverse();
+    return SoleEnds{carried * heel, carried * toes};
+  };
+  std::vector<std::array<SoleEnds, 2>> soles;
   // The first frame is a T-pose.
   for (size_t i = 1; i < motion.frames.size(); ++i) {
     v1::SessionUpdate update;
@@ -45,21 +57,21 @@ std::vector<std::array<Eigen::Vector3d, 2>> Ankles(const v1::Rig& body, const Bv
         ToMessage(Eigen::Vector3d(ToEigen(motion.frames[i].root.translation()) * haste));
     update.set_teleport(i == 1);
     const Oracle pose = puppet.Update(update, motion.frame_seconds).pose();
-    ankles.push_back(
-        {pose.Position(body.roles().at("leftFoot")), pose.Position(body.roles().at("rightFoot"))});
+    soles.push_back({sole_of(pose, "left"), sole_of(pose, "right")});
   }
-  return ankles;
+  return soles;
 }
 
 TEST(RealBodiesTest, LockingStopsNineTenthsOfTheSlideOfAWalkThatIsTooFast) {
   if (!std::filesystem::exists(kRealFiles)) GTEST_SKIP() << "no " << kRealFiles;
   const v1::Rig body = RealRig("walk.bvh");
   const BvhMotion motion = ReadBvhMotion(ReadFile(kRealFiles / "walk.bvh").value()).value();
-  const auto captured = Ankles(body, motion, "", 1);
-  const auto free = Ankles(body, motion, R"("grounding": {})", 1.2);
-  const auto locked = Ankles(body, motion, R"("grounding": {"foot_lock": {}})", 1.2);
+  const auto captured = Soles(body, motion, "", 1);
+  const auto free = Soles(body, motion, R"("grounding": {})", 1.2);
+  const auto locked = Soles(body, motion, R"("grounding": {"foot_lock": {}})", 1.2);
 
-  // A foot is planted where the capture moves its ankle at under 0.2 m/s, over a 20th of a second.
+  // A foot travels as far as the slower of its heel and its toe. It is planted where the capture
+  // moves it at under 0.2 m/s, over a 20th of a second.
   constexpr double kMetresPerUnit = 0.0564;
   int planted = 0;
   double free_slide = 0;
@@ -67,8 +79,10 @@ TEST(RealBodiesTest, LockingStopsNineTenthsOfTheSlideOfAWalkThatIsTooFast) {
   for (size_t i = 3; i + 3 < captured.size(); ++i) {
     for (const size_t foot : {0, 1}) {
       const auto travel = [&](const auto& track, size_t from, size_t to) {
-        const Eigen::Vector3d way = track[to][foot] - track[from][foot];
-        return std::hypot(way.x(), way.z()) * kMetresPerUnit;
+        const Eigen::Vector3d heel = track[to][foot][0] - track[from][foot][0];
+        const Eigen::Vector3d toe = track[to][foot][1] - track[from][foot][1];
+        return std::min(std::hypot(heel.x(), heel.z()), std::hypot(toe.x(), toe.z())) *
+               kMetresPerUnit;
       };
       if (travel(captured, i - 3, i + 3) > 0.2 * 6 * motion.frame_seconds) continue;
       ++planted;

@@ -1,4 +1,4 @@
-#include "solvers/ik/grounding/read_footing.h"
+#include "solvers/ik/grounding/read_grounding.h"
 
 #include <algorithm>
 #include <map>
@@ -72,9 +72,13 @@ double RestFloor(const v1::Grounding& grounding, const std::vector<LegBones>& le
   return lowest < ankle ? lowest : ankle - 0.08 * length;
 }
 
-LockSettings ReadLock(const v1::FootLock& lock, double length, const SettingReader& read) {
+ContactSettings ReadContact(const v1::Grounding& grounding, double length,
+                            const SettingReader& read) {
+  const v1::FootLock& lock = grounding.foot_lock();
   return {
+      grounding.has_foot_lock(),
       read(lock.has_max_speed(), lock.max_speed(), 0.8 * length, "max_speed"),
+      lock.has_max_speed() ? 0 : 0.4F,
       read(lock.has_max_height(), lock.max_height(), 0.12 * length, "max_height"),
       read(lock.has_release_distance(), lock.release_distance(), 0.3 * length, "release_distance"),
       read(lock.has_release_degrees(), lock.release_degrees(), 45, "release_degrees", {0, 180}) *
@@ -83,32 +87,98 @@ LockSettings ReadLock(const v1::FootLock& lock, double length, const SettingRead
            kSecondsRange)};
 }
 
-FootShape ReadFoot(const v1::Grounding& grounding, const LegBones& leg, double floor,
-                   const SettingReader& read, Compiler& compiler) {
+// Left for right.
+Vec3d MirroredAcross(const Vec3d& v, const Compiler& compiler) {
+  const Vec3d side = Normalized(Cross(compiler.up, compiler.forward));
+  return v - side * (2 * Dot(v, side));
+}
+
+// The leg on the other side, if the rest pose stands on that one and has `leg` in the air.
+const LegBones* StandingTwin(const LegBones& leg, const std::vector<LegBones>& legs,
+                             const Compiler& compiler) {
   const double length = LegLength(leg, compiler);
+  const Vec3d hip = RestPosition(leg.hip, compiler);
+  for (const LegBones& other : legs) {
+    const Vec3d apart = RestPosition(other.hip, compiler) - hip;
+    const bool abreast = Length(apart + MirroredAcross(apart, compiler)) < Length(apart);
+    if (abreast && std::abs(LegLength(other, compiler) - length) < 0.02 * length &&
+        RestHeight(leg.ankle, compiler) - RestHeight(other.ankle, compiler) > 0.01 * length) {
+      return &other;
+    }
+  }
+  return nullptr;
+}
+
+// A standing foot's heel, toe and side, from its ankle.
+struct RestSole {
+  std::array<Vec3d, 2> points;
+  Vec3d side;
+};
+
+RestSole StandingSole(const LegBones& leg, std::optional<double> foot_height, double floor,
+                      const Compiler& compiler) {
+  const Vec3d heel =
+      compiler.up * -foot_height.value_or(std::max(RestHeight(leg.ankle, compiler) - floor, 0.0));
+  Vec3d to_toe;
+  if (leg.toe) {
+    to_toe = RestPosition(*leg.toe, compiler) - RestPosition(leg.ankle, compiler);
+  } else if (compiler.roles.RoleOf(leg.ankle).ends_with("Foot")) {
+    // A person's foot has a toe, even if no bone stands for it.
+    to_toe = compiler.forward * (0.155 * LegLength(leg, compiler));
+  }
+  return {{heel, heel + to_toe - compiler.up * Dot(to_toe, compiler.up)},
+          Cross(compiler.up, compiler.forward)};
+}
+
+// A foot that rests in the air has the mirror image of its twin's sole, turned as the foot is.
+RestSole LiftedSole(const LegBones& leg, const LegBones& twin, const RestSole& standing,
+                    const Compiler& compiler) {
+  const bool by_toes = leg.toe && twin.toe;
+  const auto axis = [&](const LegBones& of) {
+    return Normalized(RestPosition(by_toes ? *of.toe : of.knee, compiler) -
+                      RestPosition(of.ankle, compiler));
+  };
+  // Two reflections make the least rotation from one axis to the other.
+  const Vec3d from = MirroredAcross(axis(twin), compiler);
+  const Vec3d between = Normalized(from + axis(leg));
+  const auto turned = [&](const Vec3d& v) {
+    const Vec3d once = v - from * (2 * Dot(v, from));
+    return once - between * (2 * Dot(once, between));
+  };
+  return {{turned(MirroredAcross(standing.points[kHeel], compiler)),
+           turned(MirroredAcross(standing.points[kToe], compiler))},
+          turned(standing.side)};
+}
+
+FootShape ReadFoot(const v1::Grounding& grounding, const LegBones& leg,
+                   const std::vector<LegBones>& legs, double floor, const SettingReader& read,
+                   Compiler& compiler) {
+  const double length = LegLength(leg, compiler);
+  std::optional<double> foot_height;
+  if (grounding.has_foot_height())
+    foot_height = read(true, grounding.foot_height(), 0, "foot_height");
+  const LegBones* twin = StandingTwin(leg, legs, compiler);
+  RestSole sole = StandingSole(twin != nullptr ? *twin : leg, foot_height, floor, compiler);
+  if (twin != nullptr) sole = LiftedSole(leg, *twin, sole, compiler);
+
+  const Path lock_path = read.path.Field("foot_lock");
   FootShape foot = {
       .to_hip = compiler.Read(leg.hip),
       .to_knee = compiler.Read(leg.knee),
       .to_ankle = compiler.Read(leg.ankle),
-      .to_toe = leg.toe ? compiler.Read(*leg.toe) : BonePath(),
+      .has_toe = Length(sole.points[kToe] - sole.points[kHeel]) > 0,
       .length = static_cast<float>(length),
-      .ankle_height = read(grounding.has_foot_height(), grounding.foot_height(),
-                           std::max(RestHeight(leg.ankle, compiler) - floor, 0.0), "foot_height"),
       .ray_up = read(grounding.has_ray_up(), grounding.ray_up(), 0.75 * length, "ray_up"),
       .ray_down = read(grounding.has_ray_down(), grounding.ray_down(), 0.75 * length, "ray_down"),
       .max_step = read(grounding.has_max_step(), grounding.max_step(), 0.6 * length, "max_step"),
+      .contact = ReadContact(grounding, length, {lock_path, read.problems}),
   };
-  foot.toe_height =
-      leg.toe ? static_cast<float>(RestHeight(*leg.toe, compiler) - floor) : foot.ankle_height;
   const Skeleton& skeleton = compiler.skeleton();
-  foot.side =
-      skeleton.RestDirectionInto(foot.to_ankle, Cross(compiler.up, compiler.forward)).As<float>();
-  Transformd sole = {RestPosition(leg.ankle, compiler) - compiler.up * foot.ankle_height};
-  for (const BoneIndex bone : foot.to_ankle) sole = Relative(skeleton.rest(bone), sole);
-  if (kPositionRange.Holds(sole.translation)) foot.sole = sole.translation.As<float>();
-  if (grounding.has_foot_lock()) {
-    const Path at = read.path.Field("foot_lock");
-    foot.lock = ReadLock(grounding.foot_lock(), length, {at, read.problems});
+  foot.side = skeleton.RestDirectionInto(foot.to_ankle, sole.side).As<float>();
+  for (const size_t i : {kHeel, kToe}) {
+    Transformd point = {RestPosition(leg.ankle, compiler) + sole.points[i]};
+    for (const BoneIndex bone : foot.to_ankle) point = Relative(skeleton.rest(bone), point);
+    if (kPositionRange.Holds(point.translation)) foot.sole[i] = point.translation.As<float>();
   }
   return foot;
 }
@@ -140,15 +210,16 @@ std::vector<std::optional<Column<float>>> ReadContacts(const v1::FootLock& lock,
 
 }  // namespace
 
-FootingShape ReadFooting(const v1::Grounding& grounding, BoneIndex pelvis,
-                         const std::vector<LegBones>& legs, const Path& path, Compiler& compiler) {
+GroundingShape ReadGrounding(const v1::Grounding& grounding, BoneIndex pelvis,
+                             const std::vector<LegBones>& legs, const Path& path,
+                             Compiler& compiler) {
   std::vector<LegBones> with_toes = legs;
   for (LegBones& leg : with_toes) {
     if (!leg.toe) leg.toe = FindToe(leg, compiler);
   }
   const double floor = RestFloor(grounding, with_toes, compiler);
   const SettingReader read = {path, compiler.problems()};
-  FootingShape shape;
+  GroundingShape shape;
   BodyShape& body = shape.body;
   body.to_pelvis = compiler.Read(pelvis);
   body.up = compiler.up.As<float>();
@@ -168,7 +239,7 @@ FootingShape ReadFooting(const v1::Grounding& grounding, BoneIndex pelvis,
   for (const LegBones& leg : with_toes) {
     const SettingReader quiet = {path, unheard};
     shape.feet.push_back(
-        ReadFoot(grounding, leg, floor, shape.feet.empty() ? read : quiet, compiler));
+        ReadFoot(grounding, leg, with_toes, floor, shape.feet.empty() ? read : quiet, compiler));
     centre = centre + RestPosition(leg.ankle, compiler) * (1.0 / static_cast<double>(legs.size()));
   }
   body.pivot = (centre - compiler.up * Dot(centre, compiler.up)).As<float>();

@@ -6,7 +6,7 @@
 
 #include "sinew/v1/solvers.pb.h"
 #include "solvers/core/compiler.h"
-#include "solvers/ik/grounding/footing_kernel.h"
+#include "solvers/ik/grounding/grounding_shape.h"
 
 namespace sinew {
 
@@ -17,14 +17,15 @@ struct LegBones {
   std::optional<BoneIndex> toe;  // Without one, a child of the ankle is looked for.
 };
 
-struct FootingShape {
+struct GroundingShape {
   BodyShape body;  // Without its tilt.
   std::vector<FootShape> feet;
   std::vector<std::optional<Column<float>>> contacts;  // One for each foot.
 };
 
 // There is at least one leg.
-FootingShape ReadFooting(const v1::Grounding& grounding, BoneIndex pelvis,
-                         const std::vector<LegBones>& legs, const Path& path, Compiler& compiler);
+GroundingShape ReadGrounding(const v1::Grounding& grounding, BoneIndex pelvis,
+                             const std::vector<LegBones>& legs, const Path& path,
+                             Compiler& compiler);
 
 }  // namespace sinew
