@@ -14,7 +14,7 @@ constexpr double kLongestMoveMetres = 1;
 constexpr double kForeseenStepMetres = 0.5;
 constexpr double kSettledMetres = 1e-6;
 // The spring's natural frequency, in radians a second.
-constexpr double kStepFrequency = 14;
+constexpr double kStepFrequency = 9;
 
 // e^-x, to three places, without libm.
 double Decayed(double x) {
@@ -79,7 +79,7 @@ class StandingRoot {
 
   double StepAhead(const GroundPoint& here, const Vec3d& way) const {
     const Vec3d place = here.position + way;
-    const std::optional<RayHit> hit = Cast(place, kClimbMetres * ground_.metre());
+    const std::optional<RayHit> hit = Cast(place, std::max(kClimbMetres * ground_.metre(), Length(way)));
     if (!hit) return 0;
     const double step =
         StepBetween(here, {place - ground_.up() * hit->t, hit->normal}, ground_.up());

@@ -28,10 +28,21 @@ constexpr float kLandingGap = 0.02F;
 constexpr float kSteadySeconds = 0.12F;
 constexpr float kSteadyAcceleration = 1.5F;
 
-// Unless the animation straightens a leg more, the pelvis sinks to keep its knee bent by 20
-// degrees, and the foot gives way to keep it bent by 10.
-constexpr float kEasySpan = 0.985F;
-constexpr float kLongestSpan = 0.996F;
+// Unless the animation straightens a leg more, the pelvis sinks to keep its knee bent by 30
+// degrees, and the foot gives way to keep it bent by 16.
+constexpr float kEasySpan = 0.965F;
+constexpr float kLongestSpan = 0.99F;
+// A foot that trails by more than this is about to leave the ground, and gives way sooner.
+constexpr float kTrailing = 0.25F;
+constexpr float kFullyTrailing = 0.4F;
+// A swinging foot that is raised toward the pelvis gains no more than this part of its spare lift.
+constexpr float kRaisingShare = 0.6F;
+// The pelvis stays this far above an ankle that is straight below its hip, and less far above one
+// that is aside, or that the animation folds up. To do so it may rise above its animation.
+constexpr float kFoldedHeight = 0.5F;
+constexpr float kFoldedGrade = 0.6F;
+constexpr float kExtraFold = 0.1F;
+constexpr float kMostRaised = 0.25F;
 // The pelvis holds its lowest for a window of time that covers one step of a gait.
 constexpr float kWindowTravel = 1.3F;
 constexpr float kShortestWindow = 0.5F;
@@ -39,10 +50,11 @@ constexpr float kLongestWindow = 1.2F;
 // There is nothing to hold for while the root is still, or the feet are where they were animated.
 constexpr float kIdleWindow = 0.08F;
 constexpr float kStillPace = 0.05F;
+constexpr float kWalkingPace = 0.4F;
 constexpr float kUndisplaced = 0.01F;
-// The most by which the pelvis accelerates, up or down: about 2 g in a walk.
-constexpr float kPelvisAcceleration = 12;
-constexpr float kPelvisAccelerationPerPace = 5;
+// The most by which the pelvis accelerates, up or down: about 1.4 g in a walk.
+constexpr float kPelvisAcceleration = 10;
+constexpr float kPelvisAccelerationPerPace = 4;
 constexpr float kMostPelvisAcceleration = 30;
 
 // The root's upward speed, over the ground that the first foot is on.
@@ -192,13 +204,13 @@ LaneMask TiltBodyLanes(const BodyShape& body, const BodyTick& tick) {
   return moved;
 }
 
-// How far the hip must come down for a leg to reach its goal with `span`. It fades to 0 for a goal
-// too far aside to be reached from any height.
+// How far the hip must come down for a leg to reach its goal with `span`; below 0 it may rise. It
+// fades to 0 for a goal too far aside to be reached from any height.
 SINEW_OUTLINE Float DropToReach(const BodyShape& body, const FootShape& foot, const Vec3& to_hip,
                                 const Float& span) {
   const Float aside = Length(Level(body, to_hip));
   const Float drop = Dot(to_hip, Splat(body.up)) - Sqrt(Max((span - aside) * (span + aside), 0.0F));
-  return Select(drop > span * 1e-6F,
+  return Select(Abs(drop) > span * 1e-6F,
                 Min(drop, Max(span, foot.ray_down)) * Clamp(3.0F - 2.0F * aside / span, 0.0F, 1.0F),
                 0.0F);
 }
@@ -208,6 +220,7 @@ struct Needs {
   Float targets;  // To reach their targets.
   Float planted;  // For the planted ones to stay on the ground.
   Float easy;     // For every knee to keep some bend.
+  Float room;     // The most at which no leg is folded too far.
   Mask displaced;
 };
 
@@ -216,7 +229,11 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
   const Pose pose = {tick.pose, slice};
   const Vec3 up = Splat(body.up);
   const Mask grounded = !Load(tick.rows.airborne, slice);
-  Needs needs = {0.0F, 0.0F, 0.0F, NoLanes()};
+  const float length = tick.shapes.front().length;
+  const Float walking = Min(Load(tick.feet.front().pace, slice) / (kWalkingPace * length), 1.0F);
+  const Vec3 backward =
+      UnitOr(Level(body, Load(tick.feet.front().motion.translation, slice)), NoVector());
+  Needs needs = {0.0F, -length, 0.0F, length, NoLanes()};
   for (size_t i = 0; i < tick.feet.size(); ++i) {
     const FootShape& shape = tick.shapes[i];
     const FootRows& foot = tick.feet[i];
@@ -226,50 +243,65 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
     const Float reach = Length(knee - hip) + Length(ankle - knee);
     const Float pull = Load(foot.pull, slice);
     const Float own_span = Select(pull > 0.0F, reach, Length(ankle - hip));
-    const Float longest = Max(own_span, reach * kLongestSpan);
-    Store(hip, tick.legs[i].hip, slice);
-    Store(longest, tick.legs[i].span, slice);
-
     const Vec3 goal = Load(foot.ankle, slice);
-    const Vec3 to_hip = hip + up * raised - goal;
-    const Mask displaced = Load(foot.displaced, slice);
-    const Float least = Select(displaced, DropToReach(body, shape, to_hip, longest), 0.0F);
-    // A foot that is high in its swing can give way.
-    const Float easy = DropToReach(body, shape, to_hip, Max(own_span, reach * kEasySpan)) -
-                       Load(foot.spare_lift, slice);
+    const Float trails = Clamp((Dot(goal - hip, backward) / reach - kTrailing) * (1 / (kFullyTrailing - kTrailing)), 0.0F, 1.0F);
+    const Float longest = Max(own_span, reach * kLongestSpan);
+    const Float easy_span = Max(own_span, reach * kEasySpan);
+    Store(hip, tick.legs[i].hip, slice);
+    Store(Select(grounded, trails * walking, 0.0F), tick.legs[i].trails, slice);
+    Store(Lerp(longest, easy_span, trails * walking), tick.legs[i].span, slice);
+
     const Mask planted = grounded & (Load(foot.mode, slice) >= kFootHeld);
+    const Float hovers = Select(planted & (pull == 0.0F), Max(Load(foot.lag, slice), 0.0F), 0.0F);
+    const Vec3 to_hip = hip + up * (raised + hovers) - goal;
+    const Mask displaced = Load(foot.displaced, slice);
+    const Float least = Select(displaced, DropToReach(body, shape, to_hip, longest), -length);
+    // A foot that is high in its swing can give way.
+    const Float easy = DropToReach(body, shape, to_hip, easy_span) -
+                       Load(foot.spare_lift, slice);
     needs.targets = Max(needs.targets, least * pull);
-    needs.planted = Max(needs.planted, Select(planted, least, 0.0F));
+    needs.planted = Max(needs.planted, Select(planted, least, -length));
     needs.easy = Max(needs.easy, Select(displaced & grounded, easy, 0.0F));
+    const Float folded = Min(reach * kFoldedHeight - Length(Level(body, to_hip)) * kFoldedGrade,
+                             Dot(hip - ankle, up) - reach * kExtraFold);
+    const Float room = Dot(to_hip, up) + Load(foot.spare_lift, slice) - folded;
+    needs.room = Min(needs.room, Select(displaced & grounded & (pull == 0.0F), room, length));
     needs.displaced = needs.displaced | (Length(goal - ankle) > kUndisplaced * shape.length);
   }
+  // In a walk the lower foot gives way before the upper leg folds, since one of them soon steps.
+  needs.planted = Lerp(needs.planted, Min(needs.planted, needs.room), walking);
   needs.easy = Max(needs.easy, needs.targets);
   return needs;
 }
 
-// The most that the feet have asked for over the last step or two: a sliding maximum, kept as two
-// windows. A pelvis that rose again between steps would bob, and be late for the next.
-SINEW_OUTLINE Float HoldPeak(const Needs& needs, const BodyTick& tick, Slice slice) {
+// The drop that suits the last step or two: the most that the feet have asked for, as far as they
+// have all had room for it. A pelvis that rose again between steps would bob, and be late for the
+// next. Each sliding extreme is kept as two windows.
+SINEW_OUTLINE Float HoldDrop(const Needs& needs, const BodyTick& tick, Slice slice) {
   const BodyMemory& memory = tick.memory;
-  const Float pace = Load(tick.feet.front().pace, slice) / tick.shapes.front().length;
+  const float length = tick.shapes.front().length;
+  const Float pace = Load(tick.feet.front().pace, slice) / length;
   const Float seconds =
       Select(needs.displaced & (pace > kStillPace),
              Clamp(kWindowTravel / pace, kShortestWindow, kLongestWindow), kIdleWindow);
   const Float window = Load(*memory.window, slice) + Load(tick.dt, slice) / seconds;
   const Mask restarts = Load(tick.rows.fresh | tick.rows.airborne, slice) | (window >= 2.0F);
   const Mask turns = window >= 1.0F;
-  const Float peak =
-      Select(restarts | turns, needs.easy, Max(Load(*memory.peak, slice), needs.easy));
-  const Float last_peak = Select(
-      restarts, 0.0F, Select(turns, Load(*memory.peak, slice), Load(*memory.last_peak, slice)));
-  const Float held = Max(peak, last_peak);
-
   const Mask lanes = Load(tick.lanes, slice);
-  StoreIn(lanes, peak, *memory.peak, slice);
-  StoreIn(lanes, last_peak, *memory.last_peak, slice);
-  StoreIn(lanes, Select(restarts | (held == 0.0F), 0.0F, Select(turns, window - 1.0F, window)),
-          *memory.window, slice);
-  return held;
+  StoreIn(lanes, Select(restarts, 0.0F, Select(turns, window - 1.0F, window)), *memory.window,
+          slice);
+
+  const auto most = [&](const Float& now, Rows<float>& in_window, Rows<float>& in_last) {
+    const Float so_far = Load(in_window, slice);
+    const Float current = Select(restarts | turns, now, Max(so_far, now));
+    const Float last = Select(restarts, now, Select(turns, so_far, Load(in_last, slice)));
+    StoreIn(lanes, current, in_window, slice);
+    StoreIn(lanes, last, in_last, slice);
+    return Max(current, last);
+  };
+  const Float peak = most(needs.easy, *memory.peak, *memory.last_peak);
+  const Float room = -most(-needs.room, *memory.fold, *memory.last_fold);
+  return Max(Min(peak, Max(room, -kMostRaised * length)), needs.planted);
 }
 
 // The pelvis has inertia in the world. It goes to the held drop on a critically damped spring, by
@@ -286,7 +318,7 @@ SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const Bo
   const Float pace = Load(tick.feet.front().pace, slice);
   const Float change = dt * Min(kPelvisAcceleration * length + pace * kPelvisAccelerationPerPace,
                                 kMostPelvisAcceleration * length);
-  const Float held = HoldPeak(needs, tick, slice);
+  const Float held = HoldDrop(needs, tick, slice);
 
   const Float root_climb = ClimbOf(body, tick, slice);
   const Float last_climb = Select(rides, root_climb, Load(*memory.climb, slice));
@@ -300,7 +332,7 @@ SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const Bo
       (last_speed + (held - last_drop) * dt * (frequency * frequency)) / (damping * damping);
   const Float coasted = last_drop + (root_climb - climb) * dt;
   const Float urged =
-      Select(needs.planted > 0.0F, Max(sprung, (needs.planted - coasted) * rate), sprung);
+      Max(sprung, (needs.planted - coasted) * rate);
   const Float coasting = last_speed + (climb - last_climb);
   Float speed = Clamp(urged, coasting - change, coasting + change);
   // While no time passes, a pose that is edited takes the pelvis straight along.
@@ -324,26 +356,35 @@ SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const Bo
   return drop;
 }
 
-// A foot that is high in its swing spends its spare lift to stay as far below the pelvis as it was
-// animated. One that is out of reach gives way, upward if it can, since that keeps it out of the
+// `value`, but never more than `most` in size, and with no corner on the way.
+SINEW_INLINE Float Saturate(const Float& value, const Float& most) {
+  const Float ratio = value / Max(most, 1e-20F);
+  const Float square = Min(ratio * ratio, 1e12F);
+  return Clamp(value / Sqrt(Sqrt(1.0F + square * square)), -most, most);
+}
+
+// A foot that is high in its swing need not follow the ground. It stays with the pelvis as it was
+// animated, as far as its spare lift allows. A foot that is out of reach gives way, upward if it can, since that keeps it out of the
 // ground and does not slide.
 SINEW_OUTLINE void FitGoal(const BodyShape& body, const Float& drop, const LegRows& leg,
                            FootRows& foot, Slice slice) {
   const Vec3 up = Splat(body.up);
   const Vec3 hip = Load(leg.hip, slice) - up * drop;
   const Float span = Load(leg.span, slice);
-  const Float fold = Max(Load(foot.rise, slice) + drop, 0.0F);
-  const Float spare = Load(foot.spare_lift, slice);
-  const Float spent = fold * spare / Max(Sqrt(fold * fold + spare * spare), 1e-20F);
-  Vec3 to_hip = hip - Load(foot.ankle, slice) + up * spent;
+  Vec3 to_hip = hip - Load(foot.ankle, slice);
+  const Float apart = Load(foot.rise, slice) + drop;
+  const Float lowered = Saturate(apart, Load(foot.spare_lift, slice) * Select(apart > 0.0F, 1.0F, kRaisingShare));
+  to_hip = to_hip + up * lowered;
 
   const Float excess = Max(Length(to_hip) - span, 0.0F);
   const Float aside = Length(Level(body, to_hip));
   const Float height = Dot(to_hip, up) - Sqrt(Max((span - aside) * (span + aside), 0.0F));
-  to_hip = to_hip - up * Clamp(height, 0.0F, 2.0F * excess);
+  const Float lifted = Clamp(height, 0.0F, 2.0F * excess);
+  to_hip = to_hip - up * lifted;
   to_hip = to_hip * Min(span / Length(to_hip), 1.0F);
-  const Mask changes = (spent + excess > span * 1e-6F) & (Load(foot.pull, slice) == 0.0F);
+  const Mask changes = (Abs(lowered) + excess > span * 1e-6F) & (Load(foot.pull, slice) == 0.0F);
   StoreIn(changes, hip - to_hip, foot.ankle, slice);
+  Store(Select(changes & (Load(leg.trails, slice) > 0.0F), lifted, 0.0F), foot.lifted_off, slice);
 }
 
 LaneMask SinkBodyLanes(const BodyShape& body, const BodyTick& tick) {

@@ -22,10 +22,12 @@ struct BodyState {
   Holder<float> drop;       // Of the pelvis.
   Holder<float> drop_speed;
   Holder<float> need;  // The drop that the feet asked for.
-  // The most that they asked for in this window of time and in the last, and how much of this one
-  // has passed, from 0 to 1.
+  // In this window of time and in the last: the most that they asked for, and minus the least that
+  // they had room for. Then how much of this window has passed, from 0 to 1.
   Holder<float> peak;
   Holder<float> last_peak;
+  Holder<float> fold;
+  Holder<float> last_fold;
   Holder<float> window;
   Holder<Vec3f> slope;  // Only if it tilts: what it is tilted to.
 };
@@ -36,6 +38,7 @@ using BodyMemory = BodyState<RowsPointer>;
 struct LegRows {
   Rows<Vec3f> hip;
   Rows<float> span;  // The farthest that its ankle may be from its hip.
+  Rows<float> trails;  // From 0 to 1, as the foot falls behind in a walk.
 };
 
 struct BodyRows {

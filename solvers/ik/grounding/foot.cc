@@ -300,6 +300,17 @@ void Foot::Settle(const BodyShape& body, const FootShape& shape, BatchView& batc
              {batch.pose, lanes, airborne, batch.dt, memory, batch[rows_]});
 }
 
+void Foot::KeepLiftOff(BatchView& batch, LaneMask lanes) const {
+  for (const size_t lane : lanes) {
+    const float lifted = batch[rows_].lifted_off.Get(lane);
+    if (!(lifted > 0)) continue;
+    // It trails only while the root moves, so time has passed.
+    const float speed = batch[state_.lag_speed].Get(lane) + lifted / batch.dt.Get(lane);
+    batch[state_.lag].Set(lane, batch[state_.lag].Get(lane) + lifted);
+    batch[state_.lag_speed].Set(lane, speed);
+  }
+}
+
 LaneMask Foot::OnSteps(const BatchView& batch, LaneMask lanes) const {
   LaneMask on_steps = batch[rows_].stepping;
   for (const size_t lane : lanes) {

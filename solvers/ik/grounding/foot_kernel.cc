@@ -19,13 +19,15 @@ constexpr float kSwingShare = 0.7F;
 constexpr float kSlowestSwing = 0.3F;
 // A foot keeps this much of its lift, and may spare a share of the rest.
 constexpr float kKeptLift = 0.08F;
-constexpr float kSpareShare = 0.6F;
+constexpr float kSpareShare = 0.85F;
 // A foot rises and falls more briskly as the root's pace grows: by about 6 g in a walk.
 constexpr float kStandingAcceleration = 35;
 constexpr float kAccelerationPerPace = 24;
-constexpr float kMostAcceleration = 170;
+constexpr float kMostAcceleration = 250;
 // It plans to brake with this part of that.
 constexpr float kBrakingShare = 0.8F;
+// Over steps, where nothing presses it to come down, it turns downward with this part.
+constexpr float kEasingShare = 0.6F;
 // A critically damped spring is halfway home once its frequency times the time is this.
 constexpr float kSpringHalfLife = 1.678F;
 
@@ -165,12 +167,13 @@ SINEW_OUTLINE void MeasureSwing(const FootShape& foot, const Vec3& root_move, co
 }
 
 // What the probes and SettleFoot need to know of the tick before, and of the foot's lift.
-SINEW_OUTLINE void BoundFoot(const FootShape& foot, const Float& floor, const Float& lift,
+SINEW_OUTLINE void BoundFoot(const FootShape& foot, const Float& floor, const Float& lift, const Float& travel,
                              const FootTick& tick, Slice slice) {
   FootRows& rows = tick.rows;
   const Float rise = Select(Load(rows.fresh, slice), 0.0F, Load(*tick.memory.rise, slice));
+  const Float highest = Select(rise > 0.0F, rise + Min(rise, travel), 0.0F);
   // Where the floor is not at height 0, the ground may be near either.
-  Store(Max(floor, 0.0F) + Max(rise, 0.0F) + Min(lift + foot.ray_up, foot.max_step), rows.top,
+  Store(Max(floor, 0.0F) + highest + Min(lift + foot.ray_up, foot.max_step), rows.top,
         slice);
   Store(Min(floor, 0.0F) + Clamp(rise, -foot.ray_down, 0.0F) + Min(lift, 0.0F) - foot.ray_down,
         rows.bottom, slice);
@@ -202,13 +205,13 @@ void PlaceSlice(const BodyShape& body, const FootShape& foot, const Rows<float>*
   const Vec3 toe = foot.has_toe ? PointOutOf(pose, foot.to_ankle, Splat(foot.sole[kToe])) : heel;
   const Float pitch = Dot(heel - toe, up);
   const Float lift = Min(Dot(heel, up), Dot(toe, up)) - floor;
-  BoundFoot(foot, floor, lift, tick, slice);
 
   const Displacement was = {
       Select(fresh, NoVector(), Level(body, CarryVector(rows, *memory.shift, slice))),
       foot.contact.locks ? Select(fresh, 0.0F, Load(*memory.yaw, slice)) : Float(0.0F)};
   const Vec3 heel_move = Select(
       fresh, NoVector(), Level(body, heel - CarryPoint(rows, *memory.heel, slice)) + was.shift);
+  BoundFoot(foot, floor, lift, Length(heel_move), tick, slice);
   // A state that was saved without the ankle has it at the origin.
   const Vec3 toe_was =
       CarryPoint(rows, *memory.ankle, slice) + CarryVector(rows, *memory.to_toe, slice);
@@ -318,8 +321,8 @@ SINEW_OUTLINE Float FollowSteps(const BodyShape& body, const FootShape& foot,
       Sqrt(half_change * half_change + Load(rows.acceleration, slice) * gap * (2 * kBrakingShare));
   const Float to_rest = FlipSign(Min(gap * RateOf(dt), braking - half_change), rest - from);
   const Mask stepping = Load(rows.stepping, slice) & !airborne;
-  Float speed = Clamp(Select(stepping, Load(rows.climb, slice), to_rest), last_speed - change,
-                      last_speed + change);
+  Float speed = Clamp(Select(stepping, Load(rows.climb, slice), to_rest), 
+                      last_speed - Select(stepping & (last_speed > 0.0F), change * kEasingShare, change), last_speed + change);
   Float lag = from + speed * dt;
 
   const Float lowest = rest - Max(Load(rows.lift, slice), 0.0F) + Load(rows.spare_lift, slice);
@@ -364,8 +367,8 @@ void SettleSlice(const BodyShape& body, const FootShape& foot, const TargetRows*
                               Select(on_heel, for_heel, Select(on_toe, for_toe, floor)));
   const Float height = Select(supported, ground, floor);
   const Support support = {place + up * height, normal, height - floor};
-  Float rise = support.rise;
-  if (body.half_life_seconds > 0) rise = rise + FollowSteps(body, foot, support, tick, slice);
+  const Float lag = body.half_life_seconds > 0 ? FollowSteps(body, foot, support, tick, slice) : Float(0.0F);
+  const Float rise = support.rise + lag;
 
   const Mask lanes = Load(tick.lanes, slice);
   StoreIn(lanes, place, *memory.heel, slice);
@@ -397,6 +400,7 @@ void SettleSlice(const BodyShape& body, const FootShape& foot, const TargetRows*
   }
   Store(position, rows.ankle, slice);
   Store(rotation, rows.rotation, slice);
+  Store(lag, rows.lag, slice);
   Store(rise, rows.rise, slice);
   Store(pull, rows.pull, slice);
   rows.displaced |= ToLanes(supported | (pull + Abs(raised) + Length(tilt - up) > 0.0F), slice);

@@ -89,9 +89,13 @@ struct FootRows {
   Rows<float> dip;  // How far it can sink as it rolls over an edge.
 
   // SettleFoot sets these, and takes `ankle` and `rotation` on to the foot's goal.
+  Rows<float> lag;
   Rows<float> rise;    // The support's, with the lag.
   Rows<float> pull;    // Of its target, from 0 to 1.
   LaneMask displaced;  // It is not simply as animated.
+
+  // SinkBody sets this: how far the leg has pulled a trailing foot off the ground.
+  Rows<float> lifted_off;
 };
 
 struct FootTick {

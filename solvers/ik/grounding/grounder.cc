@@ -31,7 +31,7 @@ BodyState<Column> DeclareBody(bool tilts, Compiler& compiler) {
                              declare("drop_speed"),
                              declare("need"),
                              declare("peak"),
-                             declare("last_peak"),
+                             declare("last_peak"), declare("fold"), declare("last_fold"),
                              declare("window", kUnitRange)};
   if (tilts) state.slope = compiler.AddColumn("body.slope", ColumnKind::kState, Vec3f{});
   return state;
@@ -64,7 +64,7 @@ class Grounder final : public Solver {
     const BodyMemory memory = {
         &batch[state_.mode],   &batch[state_.usual_gap], &batch[state_.unsteady],
         &batch[state_.climb],  &batch[state_.drop],      &batch[state_.drop_speed],
-        &batch[state_.need],   &batch[state_.peak],      &batch[state_.last_peak],
+        &batch[state_.need],   &batch[state_.peak],      &batch[state_.last_peak], &batch[state_.fold], &batch[state_.last_fold],
         &batch[state_.window], &batch[state_.slope]};
     const BodyTick tick = {batch.pose,
                            lanes,
@@ -79,6 +79,7 @@ class Grounder final : public Solver {
     FindGoals(tick, batch);
     const LaneMask moved = MoveBody(tick, batch);
     for (size_t i = 0; i < legs_.size(); ++i) {
+      if (body_.half_life_seconds > 0) legs_[i].foot.KeepLiftOff(batch, lanes);
       // Under a pelvis that has moved, even a foot that keeps its animation needs solving.
       const FootRows& foot = batch[rows_[i]];
       TargetRows& goal = batch[legs_[i].goal];

@@ -26,6 +26,8 @@ constexpr double kOverhang = 0.06;
 constexpr double kClearance = 0.02;
 // It makes up what it lacks in no less time than this, so that it does not shoot past.
 constexpr double kQuickestClimbSeconds = 0.03;
+// It does not dive for a low edge, since another may be just out of sight.
+constexpr double kSteepestDescent = 0.8;
 // A step holds it no farther than this from its animation.
 constexpr double kFarthestHold = 0.5;
 
@@ -145,8 +147,7 @@ std::optional<double> ClimbToClear(const SteppingFoot& foot, const Survey& surve
         edge.top + clearance - std::min(0.6 * foot.lift, 0.5 * std::abs(edge.step) + clearance);
     const double seconds = (edge.distance + (edge.step > 0 ? -overhang : 0.5 * overhang)) / speed;
     const double needed = (height - foot.lag) / std::max({seconds, kQuickestClimbSeconds, foot.dt});
-    // An edge that the foot is about to pass well above has nothing more to say.
-    climb = std::max(climb.value_or(needed), needed);
+    climb = std::max(climb.value_or(-kSteepestDescent * speed), needed);
   }
   return climb;
 }
