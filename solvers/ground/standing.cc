@@ -79,7 +79,8 @@ class StandingRoot {
 
   double StepAhead(const GroundPoint& here, const Vec3d& way) const {
     const Vec3d place = here.position + way;
-    const std::optional<RayHit> hit = Cast(place, std::max(kClimbMetres * ground_.metre(), Length(way)));
+    const std::optional<RayHit> hit =
+        Cast(place, std::max(kClimbMetres * ground_.metre(), Length(way)));
     if (!hit) return 0;
     const double step =
         StepBetween(here, {place - ground_.up() * hit->t, hit->normal}, ground_.up());
@@ -102,7 +103,8 @@ class StandingRoot {
 
     // Ground that changes under a root at rest takes the root along.
     const double step = moved ? StepBetween(last, here, up) : 0;
-    const double lead = std::min(2 / (kStepFrequency * dt), 1e3);
+    // In moves like this one. On average the goal has held for only half of the last.
+    const double lead = std::clamp(2 / (kStepFrequency * dt) - 0.5, 0.0, 1e3);
     const double goal = moved ? StepAhead(here, move * lead) : 0;
     const double offset = height() - step - goal;
     const double speed = lane_.Get(state_.speed);

@@ -244,7 +244,9 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
     const Float pull = Load(foot.pull, slice);
     const Float own_span = Select(pull > 0.0F, reach, Length(ankle - hip));
     const Vec3 goal = Load(foot.ankle, slice);
-    const Float trails = Clamp((Dot(goal - hip, backward) / reach - kTrailing) * (1 / (kFullyTrailing - kTrailing)), 0.0F, 1.0F);
+    const Float trails =
+        Clamp((Dot(goal - hip, backward) / reach - kTrailing) * (1 / (kFullyTrailing - kTrailing)),
+              0.0F, 1.0F);
     const Float longest = Max(own_span, reach * kLongestSpan);
     const Float easy_span = Max(own_span, reach * kEasySpan);
     Store(hip, tick.legs[i].hip, slice);
@@ -257,8 +259,7 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
     const Mask displaced = Load(foot.displaced, slice);
     const Float least = Select(displaced, DropToReach(body, shape, to_hip, longest), -length);
     // A foot that is high in its swing can give way.
-    const Float easy = DropToReach(body, shape, to_hip, easy_span) -
-                       Load(foot.spare_lift, slice);
+    const Float easy = DropToReach(body, shape, to_hip, easy_span) - Load(foot.spare_lift, slice);
     needs.targets = Max(needs.targets, least * pull);
     needs.planted = Max(needs.planted, Select(planted, least, -length));
     needs.easy = Max(needs.easy, Select(displaced & grounded, easy, 0.0F));
@@ -331,8 +332,7 @@ SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const Bo
   const Float sprung =
       (last_speed + (held - last_drop) * dt * (frequency * frequency)) / (damping * damping);
   const Float coasted = last_drop + (root_climb - climb) * dt;
-  const Float urged =
-      Max(sprung, (needs.planted - coasted) * rate);
+  const Float urged = Max(sprung, (needs.planted - coasted) * rate);
   const Float coasting = last_speed + (climb - last_climb);
   Float speed = Clamp(urged, coasting - change, coasting + change);
   // While no time passes, a pose that is edited takes the pelvis straight along.
@@ -364,8 +364,8 @@ SINEW_INLINE Float Saturate(const Float& value, const Float& most) {
 }
 
 // A foot that is high in its swing need not follow the ground. It stays with the pelvis as it was
-// animated, as far as its spare lift allows. A foot that is out of reach gives way, upward if it can, since that keeps it out of the
-// ground and does not slide.
+// animated, as far as its spare lift allows. A foot that is out of reach gives way, upward if it
+// can, since that keeps it out of the ground and does not slide.
 SINEW_OUTLINE void FitGoal(const BodyShape& body, const Float& drop, const LegRows& leg,
                            FootRows& foot, Slice slice) {
   const Vec3 up = Splat(body.up);
@@ -373,7 +373,8 @@ SINEW_OUTLINE void FitGoal(const BodyShape& body, const Float& drop, const LegRo
   const Float span = Load(leg.span, slice);
   Vec3 to_hip = hip - Load(foot.ankle, slice);
   const Float apart = Load(foot.rise, slice) + drop;
-  const Float lowered = Saturate(apart, Load(foot.spare_lift, slice) * Select(apart > 0.0F, 1.0F, kRaisingShare));
+  const Float lowered =
+      Saturate(apart, Load(foot.spare_lift, slice) * Select(apart > 0.0F, 1.0F, kRaisingShare));
   to_hip = to_hip + up * lowered;
 
   const Float excess = Max(Length(to_hip) - span, 0.0F);

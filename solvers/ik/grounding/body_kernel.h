@@ -37,7 +37,7 @@ using BodyMemory = BodyState<RowsPointer>;
 // One leg, as animated under the tilted pelvis.
 struct LegRows {
   Rows<Vec3f> hip;
-  Rows<float> span;  // The farthest that its ankle may be from its hip.
+  Rows<float> span;    // The farthest that its ankle may be from its hip.
   Rows<float> trails;  // From 0 to 1, as the foot falls behind in a walk.
 };
 

@@ -167,14 +167,13 @@ SINEW_OUTLINE void MeasureSwing(const FootShape& foot, const Vec3& root_move, co
 }
 
 // What the probes and SettleFoot need to know of the tick before, and of the foot's lift.
-SINEW_OUTLINE void BoundFoot(const FootShape& foot, const Float& floor, const Float& lift, const Float& travel,
-                             const FootTick& tick, Slice slice) {
+SINEW_OUTLINE void BoundFoot(const FootShape& foot, const Float& floor, const Float& lift,
+                             const Float& travel, const FootTick& tick, Slice slice) {
   FootRows& rows = tick.rows;
   const Float rise = Select(Load(rows.fresh, slice), 0.0F, Load(*tick.memory.rise, slice));
   const Float highest = Select(rise > 0.0F, rise + Min(rise, travel), 0.0F);
   // Where the floor is not at height 0, the ground may be near either.
-  Store(Max(floor, 0.0F) + highest + Min(lift + foot.ray_up, foot.max_step), rows.top,
-        slice);
+  Store(Max(floor, 0.0F) + highest + Min(lift + foot.ray_up, foot.max_step), rows.top, slice);
   Store(Min(floor, 0.0F) + Clamp(rise, -foot.ray_down, 0.0F) + Min(lift, 0.0F) - foot.ray_down,
         rows.bottom, slice);
   Store(floor, rows.floor, slice);
@@ -321,8 +320,10 @@ SINEW_OUTLINE Float FollowSteps(const BodyShape& body, const FootShape& foot,
       Sqrt(half_change * half_change + Load(rows.acceleration, slice) * gap * (2 * kBrakingShare));
   const Float to_rest = FlipSign(Min(gap * RateOf(dt), braking - half_change), rest - from);
   const Mask stepping = Load(rows.stepping, slice) & !airborne;
-  Float speed = Clamp(Select(stepping, Load(rows.climb, slice), to_rest), 
-                      last_speed - Select(stepping & (last_speed > 0.0F), change * kEasingShare, change), last_speed + change);
+  Float speed =
+      Clamp(Select(stepping, Load(rows.climb, slice), to_rest),
+            last_speed - Select(stepping & (last_speed > 0.0F), change * kEasingShare, change),
+            last_speed + change);
   Float lag = from + speed * dt;
 
   const Float lowest = rest - Max(Load(rows.lift, slice), 0.0F) + Load(rows.spare_lift, slice);
@@ -367,7 +368,8 @@ void SettleSlice(const BodyShape& body, const FootShape& foot, const TargetRows*
                               Select(on_heel, for_heel, Select(on_toe, for_toe, floor)));
   const Float height = Select(supported, ground, floor);
   const Support support = {place + up * height, normal, height - floor};
-  const Float lag = body.half_life_seconds > 0 ? FollowSteps(body, foot, support, tick, slice) : Float(0.0F);
+  const Float lag =
+      body.half_life_seconds > 0 ? FollowSteps(body, foot, support, tick, slice) : Float(0.0F);
   const Float rise = support.rise + lag;
 
   const Mask lanes = Load(tick.lanes, slice);

@@ -31,7 +31,9 @@ BodyState<Column> DeclareBody(bool tilts, Compiler& compiler) {
                              declare("drop_speed"),
                              declare("need"),
                              declare("peak"),
-                             declare("last_peak"), declare("fold"), declare("last_fold"),
+                             declare("last_peak"),
+                             declare("fold"),
+                             declare("last_fold"),
                              declare("window", kUnitRange)};
   if (tilts) state.slope = compiler.AddColumn("body.slope", ColumnKind::kState, Vec3f{});
   return state;
@@ -62,10 +64,11 @@ class Grounder final : public Solver {
 
   void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
     const BodyMemory memory = {
-        &batch[state_.mode],   &batch[state_.usual_gap], &batch[state_.unsteady],
-        &batch[state_.climb],  &batch[state_.drop],      &batch[state_.drop_speed],
-        &batch[state_.need],   &batch[state_.peak],      &batch[state_.last_peak], &batch[state_.fold], &batch[state_.last_fold],
-        &batch[state_.window], &batch[state_.slope]};
+        &batch[state_.mode],  &batch[state_.usual_gap], &batch[state_.unsteady],
+        &batch[state_.climb], &batch[state_.drop],      &batch[state_.drop_speed],
+        &batch[state_.need],  &batch[state_.peak],      &batch[state_.last_peak],
+        &batch[state_.fold],  &batch[state_.last_fold], &batch[state_.window],
+        &batch[state_.slope]};
     const BodyTick tick = {batch.pose,
                            lanes,
                            weight,

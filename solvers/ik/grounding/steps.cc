@@ -146,7 +146,12 @@ std::optional<double> ClimbToClear(const SteppingFoot& foot, const Survey& surve
     const double height =
         edge.top + clearance - std::min(0.6 * foot.lift, 0.5 * std::abs(edge.step) + clearance);
     const double seconds = (edge.distance + (edge.step > 0 ? -overhang : 0.5 * overhang)) / speed;
-    const double needed = (height - foot.lag) / std::max({seconds, kQuickestClimbSeconds, foot.dt});
+    // A falling edge that it passes on this tick will be behind it when it is next seen.
+    const double needed =
+        edge.step < 0 && seconds < foot.dt
+            ? -kSteepestDescent * speed
+            : (height - foot.lag) /
+                  std::max({seconds, height > foot.lag ? kQuickestClimbSeconds : 0, foot.dt});
     climb = std::max(climb.value_or(-kSteepestDescent * speed), needed);
   }
   return climb;

@@ -11,14 +11,16 @@
 namespace sinew::test {
 namespace {
 
-constexpr char kGroundedHumanoid[] = R"({"sets": [{"solvers": [{"humanoid": {"grounding": {}}}]}]})";
+constexpr char kGroundedHumanoid[] =
+    R"({"sets": [{"solvers": [{"humanoid": {"grounding": {}}}]}]})";
 
 TEST(BodiesTest, ARestPoseWithAFootInTheAirStandsOnBoth) {
   for (const char* bone : {"leftLowerLeg", "rightLowerLeg", "rightUpperLeg"}) {
     for (const bool has_toes : {true, false}) {
       v1::Rig rig = GroundedFigure();
       for (v1::Bone& each : *rig.mutable_bones()) {
-        if (each.name() == bone) *each.mutable_rest()->mutable_rotation() = ToMessage(Turn(55, {1, 0, 0}));
+        if (each.name() == bone)
+          *each.mutable_rest()->mutable_rotation() = ToMessage(Turn(55, {1, 0, 0}));
         if (!has_toes && each.name().ends_with("Toes")) each.mutable_rest()->clear_translation();
       }
       if (!has_toes) {
@@ -27,7 +29,8 @@ TEST(BodiesTest, ARestPoseWithAFootInTheAirStandsOnBoth) {
       }
       Puppet puppet(rig);
       puppet.Tick(absl::StrCat(R"({"ground": {"planes": [{"point": {"y": -0.05}}]}, "updates": [
-          {"id": 1, "pose": {"named": {")", bone, R"(": {"rotation": {"w": 1}}}}}]})"));
+          {"id": 1, "pose": {"named": {")",
+                               bone, R"(": {"rotation": {"w": 1}}}}}]})"));
       EXPECT_THAT(puppet.Position("leftFoot"), IsAt(0.1, 0.03, 0, 1e-4)) << bone << has_toes;
       EXPECT_THAT(puppet.Position("rightFoot"), IsAt(-0.1, 0.03, 0, 1e-4)) << bone << has_toes;
     }
@@ -46,8 +49,9 @@ TEST(BodiesTest, ToesStayOutOfTheFloorInABlend) {
 
 TEST(BodiesTest, AKneeThatIsAnimatedThroughStraightDoesNotFlip) {
   for (const double forward : {0.02, -0.02}) {
-    v1::Rig rig = With(LineOfBones({{0, 0.8, 0}, {0.2, 0, 0}, {0, -0.4, forward}, {0, -0.4, -forward}}),
-                       R"({"sets": [{"solvers": [{"grounder": {"legs": [{"root": "j2", "tip": "j4"}]}}]}]})");
+    v1::Rig rig =
+        With(LineOfBones({{0, 0.8, 0}, {0.2, 0, 0}, {0, -0.4, forward}, {0, -0.4, -forward}}),
+             R"({"sets": [{"solvers": [{"grounder": {"legs": [{"root": "j2", "tip": "j4"}]}}]}]})");
     const Motion motion =
         Play(rig, {.terrain = Flat()}, [](double seconds, size_t, v1::SessionUpdate& update) {
           (*update.mutable_ground_hits())["j4"].mutable_point()->set_y(0.04);
@@ -60,10 +64,12 @@ TEST(BodiesTest, AKneeThatIsAnimatedThroughStraightDoesNotFlip) {
 }
 
 TEST(BodiesTest, AClientsHitsTakeAFootUpAStepWithoutAPop) {
-  const Motion motion = Play(GroundedFigure(), {}, [](double seconds, size_t, v1::SessionUpdate& update) {
-    (*update.mutable_ground_hits())["leftFoot"].mutable_point()->set_y(seconds < 0.3 ? 0 : 0.2);
-    (*update.mutable_ground_hits())["rightFoot"].mutable_point()->set_y(seconds < 0.5 ? 0 : -0.2);
-  });
+  const Motion motion =
+      Play(GroundedFigure(), {}, [](double seconds, size_t, v1::SessionUpdate& update) {
+        (*update.mutable_ground_hits())["leftFoot"].mutable_point()->set_y(seconds < 0.3 ? 0 : 0.2);
+        (*update.mutable_ground_hits())["rightFoot"].mutable_point()->set_y(seconds < 0.5 ? 0
+                                                                                          : -0.2);
+      });
   EXPECT_LT(Leap(motion, {"leftFoot", "rightFoot"}), 5);
   EXPECT_LT(Leap(motion, {"hips"}), 3);
   EXPECT_NEAR(motion.poses[30].Sole(Side::kLeft).heel.y(), 0.2, 1e-4);
@@ -82,7 +88,8 @@ TEST(BodiesTest, AFoxInCentimetresWalksOverStairsSmoothly) {
     const PlayOptions options = {
         .seconds = 4, .state = "Walk", .terrain = Stairs(7, 22, 8), .metres_per_unit = 0.01};
     const Director walk = [&](double seconds, size_t, v1::SessionUpdate& update) {
-      *update.mutable_root()->mutable_translation() = ToMessage(Eigen::Vector3d(0, 0, 80 + way * (80 * seconds - 160)));
+      *update.mutable_root()->mutable_translation() =
+          ToMessage(Eigen::Vector3d(0, 0, 80 + way * (80 * seconds - 160)));
       *update.mutable_root()->mutable_rotation() = ToMessage(Turn(90 - 90 * way, {0, 1, 0}));
       update.set_stand_on_ground(true);
     };

@@ -32,12 +32,14 @@ TEST(FlightTest, AJumpTakesTheBodyAlongAndLandsWithoutAPop) {
       SCOPED_TRACE(testing::Message() << name << " " << launch);
       const Director jump = Moving([&gait, speed = launch](double seconds) {
         const double flown = seconds - 0.3;
-        return Eigen::Vector3d(0, std::max(flown * (speed - 4.9 * flown), 0.0), gait.speed * seconds);
+        return Eigen::Vector3d(0, std::max(flown * (speed - 4.9 * flown), 0.0),
+                               gait.speed * seconds);
       });
       const PlayOptions options = {.seconds = 1.8, .hz = hz, .state = gait.clip, .terrain = Flat()};
       const Motion free = Play(gait.rig, options, jump);
       const Motion grounded = Play(WithGrounding(gait.rig), options, jump);
-      for (size_t i = 0; i < free.poses.size(); ++i) ASSERT_LT(FeetBehind(free, grounded, i), 12) << i;
+      for (size_t i = 0; i < free.poses.size(); ++i)
+        ASSERT_LT(FeetBehind(free, grounded, i), 12) << i;
       EXPECT_LT(FeetBehind(free, grounded, static_cast<size_t>((0.3 + launch / 9.8) * hz)), 3);
       EXPECT_LT(Measure(grounded).depth, 0.1);
       EXPECT_LT(Leap(grounded, {"hips"}), Leap(free, {"hips"}) + 1.5);
@@ -49,12 +51,12 @@ TEST(FlightTest, AJumpTakesTheBodyAlongAndLandsWithoutAPop) {
 TEST(FlightTest, AfterAJumpOnASlopeBothFeetStandOnItAgain) {
   const Gait& idle = GaitNamed("mannequin idle");
   // The root comes to rest a little above the ground.
-  const Motion motion =
-      Play(WithGrounding(idle.rig), {.seconds = 2, .state = idle.clip, .terrain = Slope(20)},
-           Moving([](double seconds) {
-             const double flown = seconds - 0.2;
-             return Eigen::Vector3d(0, std::max(flown * (3 - 4.9 * flown), flown > 0.3 ? 0.06 : 0), 0);
-           }));
+  const Motion motion = Play(
+      WithGrounding(idle.rig), {.seconds = 2, .state = idle.clip, .terrain = Slope(20)},
+      Moving([](double seconds) {
+        const double flown = seconds - 0.2;
+        return Eigen::Vector3d(0, std::max(flown * (3 - 4.9 * flown), flown > 0.3 ? 0.06 : 0), 0);
+      }));
   EXPECT_LT(Measure(motion).depth, 0.1);
   EXPECT_GT(motion.Height(motion.poses[30].Sole(Side::kLeft).heel), 35);
   for (const Side side : kSides) {
@@ -65,8 +67,8 @@ TEST(FlightTest, AfterAJumpOnASlopeBothFeetStandOnItAgain) {
 
 TEST(FlightTest, ARootALittleOffTheGroundIsNoJumpUntilTheSessionSaysSo) {
   const Gait& idle = GaitNamed("mannequin idle");
-  const Director hover =
-      Moving([](double seconds) { return Eigen::Vector3d(0, 0.15 + 0.02 * std::sin(9 * seconds), 0); });
+  const Director hover = Moving(
+      [](double seconds) { return Eigen::Vector3d(0, 0.15 + 0.02 * std::sin(9 * seconds), 0); });
   const PlayOptions options = {.seconds = 4, .state = idle.clip, .terrain = Flat()};
   const Motion motion = Play(WithGrounding(idle.rig), options,
                              [&](double seconds, size_t index, v1::SessionUpdate& update) {
@@ -91,12 +93,12 @@ TEST(FlightTest, ARootThatRisesSlowlyTakesTheBodyAlongInTheEnd) {
 TEST(FlightTest, ARootThatTakesStairsAStepAtATimeDoesNotJoltThePelvis) {
   const Gait& walk = GaitNamed("mannequin walk");
   const Terrain stairs = Stairs(0.15, 0.32, 9);
-  const Motion motion = Play(WithGrounding(walk.rig),
-                             {.seconds = 3.5, .state = walk.clip, .terrain = stairs},
-                             Moving([&](double seconds) {
-                               const double z = walk.speed * seconds - 1;
-                               return Eigen::Vector3d(0, stairs.height(0, z), z);
-                             }));
+  const Motion motion =
+      Play(WithGrounding(walk.rig), {.seconds = 3.5, .state = walk.clip, .terrain = stairs},
+           Moving([&](double seconds) {
+             const double z = walk.speed * seconds - 1;
+             return Eigen::Vector3d(0, stairs.height(0, z), z);
+           }));
   const Measures measures = Measure(motion);
   EXPECT_LT(measures.trunk_leap, 3);
   EXPECT_GT(measures.planted, 75);

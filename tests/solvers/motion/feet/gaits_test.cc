@@ -39,8 +39,8 @@ double KneeTurnInATick(const Motion& motion) {
   double most = 0;
   for (size_t i = 1; i < motion.poses.size(); ++i) {
     for (const Side side : kSides) {
-      most = std::max(
-          most, std::abs(motion.poses[i].KneeDegrees(side) - motion.poses[i - 1].KneeDegrees(side)));
+      most = std::max(most, std::abs(motion.poses[i].KneeDegrees(side) -
+                                     motion.poses[i - 1].KneeDegrees(side)));
     }
   }
   return most;
@@ -135,7 +135,8 @@ TEST(SlopesTest, KneesDoNotSnapStraightAndThePelvisDoesNotBob) {
   for (const double degrees : {8, 20}) {
     for (const bool down : {false, true}) {
       const Motion motion =
-          Travel(MannequinWalk(), {.down = down, .slope_degrees = degrees}, {.hz = 60}).Trimmed(0.7);
+          Travel(MannequinWalk(), {.down = down, .slope_degrees = degrees}, {.hz = 60})
+              .Trimmed(0.7);
       EXPECT_EQ(Measure(motion).knees_locked, 0);
       EXPECT_LT(KneeTurnInATick(motion), KneeTurnInATick(level) + 8);
       EXPECT_LT(Bob(motion), Bob(level) + 4);
