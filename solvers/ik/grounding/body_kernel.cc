@@ -39,10 +39,12 @@ constexpr float kFullyTrailing = 0.4F;
 constexpr float kRaisingShare = 0.6F;
 // The pelvis stays this far above an ankle that is straight below its hip, and less far above one
 // that is aside, or that the animation folds up. To do so it may rise above its animation.
-constexpr float kFoldedHeight = 0.5F;
+constexpr float kFoldedHeight = 0.46F;
 constexpr float kFoldedGrade = 0.6F;
-constexpr float kExtraFold = 0.1F;
+constexpr float kExtraFold = 0.12F;
 constexpr float kMostRaised = 0.25F;
+// If it fails to, the foot gives way, since a leg that is folded flat has no side to bend to.
+constexpr float kShortestSpan = 0.2F;
 // The pelvis holds its lowest for a window of time that covers one step of a gait.
 constexpr float kWindowTravel = 1.3F;
 constexpr float kShortestWindow = 0.5F;
@@ -56,6 +58,8 @@ constexpr float kUndisplaced = 0.01F;
 constexpr float kPelvisAcceleration = 10;
 constexpr float kPelvisAccelerationPerPace = 4;
 constexpr float kMostPelvisAcceleration = 30;
+// It makes up what a planted foot lacks at this rate.
+constexpr float kUrgentRate = 20;
 
 // The root's upward speed, over the ground that the first foot is on.
 SINEW_INLINE Float ClimbOf(const BodyShape& body, const BodyTick& tick, Slice slice) {
@@ -250,6 +254,7 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
     const Float longest = Max(own_span, reach * kLongestSpan);
     const Float easy_span = Max(own_span, reach * kEasySpan);
     Store(hip, tick.legs[i].hip, slice);
+    Store(Min(own_span, reach * kShortestSpan), tick.legs[i].least_span, slice);
     Store(Select(grounded, trails * walking, 0.0F), tick.legs[i].trails, slice);
     Store(Lerp(longest, easy_span, trails * walking), tick.legs[i].span, slice);
 
@@ -305,9 +310,26 @@ SINEW_OUTLINE Float HoldDrop(const Needs& needs, const BodyTick& tick, Slice sli
   return Max(Min(peak, Max(room, -kMostRaised * length)), needs.planted);
 }
 
+// By how much the animation's own bob speeds the pelvis upward on this tick, up to `most`. The rest
+// of a sudden change is counted on the ticks that follow.
+SINEW_OUTLINE Float BobChange(const BodyShape& body, const Float& most, const BodyTick& tick,
+                              Slice slice) {
+  const BodyMemory& memory = tick.memory;
+  const Mask fresh = Load(tick.rows.fresh, slice);
+  const Float height = Dot(PlaceOf({tick.pose, slice}, body.to_pelvis), Splat(body.up));
+  const Float speed = (height - Load(*memory.bob, slice)) * RateOf(Load(tick.dt, slice));
+  const Float last_speed = Load(*memory.bob_speed, slice);
+  const Float change = Clamp(speed - last_speed, -most, most);
+  const Mask lanes = Load(tick.lanes, slice);
+  StoreIn(lanes, height, *memory.bob, slice);
+  StoreIn(lanes, Select(fresh, 0.0F, last_speed + change), *memory.bob_speed, slice);
+  return change;
+}
+
 // The pelvis has inertia in the world. It goes to the held drop on a critically damped spring, by
 // implicit Euler, and faster if a planted foot would else leave the ground, but never with more
-// than a bounded acceleration. That bound also takes the corners off the root's own path.
+// than a bounded acceleration. That bound also takes the corners off the root's own path. The
+// animation's bob counts toward it, so grounding never makes a clip's worst jolt worse.
 SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const BodyTick& tick,
                              Slice slice) {
   const BodyMemory& memory = tick.memory;
@@ -332,9 +354,11 @@ SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const Bo
   const Float sprung =
       (last_speed + (held - last_drop) * dt * (frequency * frequency)) / (damping * damping);
   const Float coasted = last_drop + (root_climb - climb) * dt;
-  const Float urged = Max(sprung, (needs.planted - coasted) * rate);
+  const Float urged = Max(sprung, (needs.planted - coasted) * Min(rate, kUrgentRate));
   const Float coasting = last_speed + (climb - last_climb);
-  Float speed = Clamp(urged, coasting - change, coasting + change);
+  const Float bob = BobChange(body, change, tick, slice);
+  Float speed =
+      Clamp(urged, coasting - change + Max(bob, 0.0F), coasting + change + Min(bob, 0.0F));
   // While no time passes, a pose that is edited takes the pelvis straight along.
   Float drop = Select(rate > 0.0F, coasted + speed * dt,
                       last_drop + (needs.easy - Load(*memory.need, slice)));
@@ -382,8 +406,11 @@ SINEW_OUTLINE void FitGoal(const BodyShape& body, const Float& drop, const LegRo
   const Float height = Dot(to_hip, up) - Sqrt(Max((span - aside) * (span + aside), 0.0F));
   const Float lifted = Clamp(height, 0.0F, 2.0F * excess);
   to_hip = to_hip - up * lifted;
-  to_hip = to_hip * Min(span / Length(to_hip), 1.0F);
-  const Mask changes = (Abs(lowered) + excess > span * 1e-6F) & (Load(foot.pull, slice) == 0.0F);
+  const Float distance = Max(Length(to_hip), 1e-20F);
+  const Float fitted = Clamp(distance, Load(leg.least_span, slice), span);
+  to_hip = to_hip * (fitted / distance);
+  const Mask changes = (Abs(lowered) + excess + Abs(fitted - distance) > span * 1e-6F) &
+                       (Load(foot.pull, slice) == 0.0F);
   StoreIn(changes, hip - to_hip, foot.ankle, slice);
   Store(Select(changes & (Load(leg.trails, slice) > 0.0F), lifted, 0.0F), foot.lifted_off, slice);
 }

@@ -19,7 +19,9 @@ struct BodyState {
   Holder<float> usual_gap;  // How far the root has lately stood above the ground.
   Holder<float> unsteady;   // Seconds for which it must still hold its height, to have landed.
   Holder<float> climb;      // Its upward speed, as far as the pelvis has taken that up.
-  Holder<float> drop;       // Of the pelvis.
+  Holder<float> bob;        // The pelvis's height as animated.
+  Holder<float> bob_speed;
+  Holder<float> drop;  // Of the pelvis.
   Holder<float> drop_speed;
   Holder<float> need;  // The drop that the feet asked for.
   // In this window of time and in the last: the most that they asked for, and minus the least that
@@ -37,7 +39,8 @@ using BodyMemory = BodyState<RowsPointer>;
 // One leg, as animated under the tilted pelvis.
 struct LegRows {
   Rows<Vec3f> hip;
-  Rows<float> span;    // The farthest that its ankle may be from its hip.
+  Rows<float> span;  // The farthest that its ankle may be from its hip.
+  Rows<float> least_span;
   Rows<float> trails;  // From 0 to 1, as the foot falls behind in a walk.
 };
 

@@ -27,6 +27,8 @@ BodyState<Column> DeclareBody(bool tilts, Compiler& compiler) {
                              declare("usual_gap"),
                              declare("unsteady", kUnitRange),
                              declare("climb"),
+                             declare("bob"),
+                             declare("bob_speed"),
                              declare("drop"),
                              declare("drop_speed"),
                              declare("need"),
@@ -64,11 +66,11 @@ class Grounder final : public Solver {
 
   void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
     const BodyMemory memory = {
-        &batch[state_.mode],  &batch[state_.usual_gap], &batch[state_.unsteady],
-        &batch[state_.climb], &batch[state_.drop],      &batch[state_.drop_speed],
-        &batch[state_.need],  &batch[state_.peak],      &batch[state_.last_peak],
-        &batch[state_.fold],  &batch[state_.last_fold], &batch[state_.window],
-        &batch[state_.slope]};
+        &batch[state_.mode],      &batch[state_.usual_gap],  &batch[state_.unsteady],
+        &batch[state_.climb],     &batch[state_.bob],        &batch[state_.bob_speed],
+        &batch[state_.drop],      &batch[state_.drop_speed], &batch[state_.need],
+        &batch[state_.peak],      &batch[state_.last_peak],  &batch[state_.fold],
+        &batch[state_.last_fold], &batch[state_.window],     &batch[state_.slope]};
     const BodyTick tick = {batch.pose,
                            lanes,
                            weight,

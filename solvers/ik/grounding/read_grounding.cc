@@ -78,7 +78,7 @@ ContactSettings ReadContact(const v1::Grounding& grounding, double length,
   return {
       grounding.has_foot_lock(),
       read(lock.has_max_speed(), lock.max_speed(), 0.8 * length, "max_speed"),
-      lock.has_max_speed() ? 0 : 0.4F,
+      lock.has_max_speed() ? 0 : 0.3F,
       read(lock.has_max_height(), lock.max_height(), 0.12 * length, "max_height"),
       read(lock.has_release_distance(), lock.release_distance(), 0.3 * length, "release_distance"),
       read(lock.has_release_degrees(), lock.release_degrees(), 45, "release_degrees", {0, 180}) *

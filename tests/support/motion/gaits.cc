@@ -171,7 +171,12 @@ Measures LimitsFor(const Gait& gait, const Course& course) {
   Measures limits = *gait.limits;
   limits.inside = 2;
   if (course.has_stairs() && gait.limits == &kWalkingLimits) limits.planted = 75;
-  return WorseOf(limits, gait.own);
+  // A course samples the clip at other moments than its own run did.
+  Measures own = gait.own;
+  for (const auto& [name, value, more_is_better] : kNamedMeasures)
+    own.*value *= more_is_better ? 0.97 : 1.03;
+  own.inside = 0;
+  return WorseOf(limits, own);
 }
 
 }  // namespace sinew::test

@@ -61,8 +61,8 @@ struct TravelOptions {
 // The motion, without the moment in which it starts.
 Motion Travel(const Gait& gait, const Course& course, const TravelOptions& options = {});
 
-// The limits of the gait's kind, loosened to what the clip itself scores, and on stairs to what
-// they ask of a clip that was made for a level floor.
+// The limits of the gait's kind, loosened to what the clip itself scores. On stairs a walk need be
+// planted for only 75% of the time, since a foot that comes down a step lands late.
 Measures LimitsFor(const Gait& gait, const Course& course);
 
 }  // namespace sinew::test

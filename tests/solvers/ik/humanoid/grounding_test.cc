@@ -74,7 +74,7 @@ TEST(GroundingTest, ThePelvisComesBackAfterALedge) {
   EXPECT_NEAR(puppet.solver().pelvis_drop(), 0.3, 1e-4);
   puppet.Tick(R"({"remove_ground": ["ledge"]})");
   EXPECT_LT(puppet.Position("hips").y(), 0.75);
-  Wait(puppet, 59);
+  Wait(puppet, 69);
   EXPECT_NEAR(puppet.Position("hips").y(), 0.98, 1e-3);
 }
 
@@ -107,7 +107,7 @@ TEST(GroundingTest, ALockLetsGoByAngleAndATeleportClearsIt) {
 
 TEST(GroundingTest, ALockLetsGoByDistanceOrByItsParameter) {
   Puppet puppet(LockedByParameter());
-  puppet.Tick(SlopeTick(0)).Update(RootAt({0, 0, 0.19}));
+  Wait(puppet.Tick(SlopeTick(0)).Update(RootAt({0, 0, 0.19})), 30);
   EXPECT_THAT(puppet.Position("leftFoot"), IsAt(0.1, 0.08, 0, 1e-4));
   EXPECT_FALSE(puppet.Update(RootAt({0, 0, 0.21})).solver().feet(0).locked());
   EXPECT_LT(puppet.Position("leftFoot").z(), 0.06);
@@ -115,6 +115,21 @@ TEST(GroundingTest, ALockLetsGoByDistanceOrByItsParameter) {
   EXPECT_TRUE(puppet.solver().feet(0).locked());
   EXPECT_NEAR(puppet.Position("leftFoot").z(), 0.21, 0.011);
   EXPECT_FALSE(puppet.Update(R"({"parameters": {"down": 0}})").solver().feet(0).locked());
+}
+
+TEST(GroundingTest, ALockThatVersion010SavedStillHolds) {
+  // Its standing root had gone 0.1 m along Z, at 0.3 m/s, from feet that were locked at 0.
+  constexpr char kState[] =
+      "U05XQwEwAQAAH632tpxKtAAvBjuqBJqZmZmZmbk/DzbPXQSamZmZmZm5P9BM2RgBAQAAANt2BJIBAQAAACpDnvMB"
+      "AACAP1HRdVQEmpmZmZmZuT+mui2qBwAAgD8AAIA/AACAPzEOU88BAAAAQE64pawFzczMPc7MzL3ynwXsBc3MzD3O"
+      "zMy9lF3cRgIAAIA/zoNK9AIAAIA/Qu/bMgPNzMw9ENejPfvLorAEmpkZPjaW5nABAACAP+bRCQEEzszMvSD6huAE"
+      "mpmZmZmZuT81YdBRBwAAgD8AAIA/AACAP9Bi3tUBAAAAQN6trvMFzczMvc7MzL31gcBdBc3MzL3OzMy9ZAd/pAIA"
+      "AIA/zeMBsQIAAIA/416cZgPNzMy9ENejPS+BsBwEmpkZPg5tgakBAACAPx9B7DcEzszMvfmZxgE=";
+  Puppet puppet(GroundedFigure(kLocking));
+  puppet.Tick(SlopeTick(0)).Update(absl::StrCat(R"({"restore": ")", kState, R"("})"));
+  Wait(puppet.Update(RootAt({0, 0, 0.105})), 30);
+  EXPECT_TRUE(puppet.solver().feet(0).locked());
+  EXPECT_THAT(puppet.Position("leftFoot"), IsAt(0.1, 0.08, 0, 1e-4));
 }
 
 TEST(GroundingTest, LockedFeetRideAMovingPlatformWithoutLag) {
@@ -146,9 +161,9 @@ TEST(GroundingTest, SmoothingDoesNotLagOnASlope) {
 TEST(GroundingTest, ASoleTiltsNoMoreThanTheLimitAndKeepsItsLift) {
   Puppet puppet(GroundedFigure(R"({"max_slope_degrees": 10, "half_life_seconds": 0})"));
   puppet.Tick(SlopeTick(-30));
-  puppet.Update(R"({"pose": {"named": {"hips": {"translation": {"y": 1.08}}}}})");
+  puppet.Update(R"({"pose": {"named": {"hips": {"translation": {"y": 1.03}}}}})");
   EXPECT_NEAR(Degrees(puppet.pose().Rotation("leftFoot")), 10, 1e-3);
-  EXPECT_NEAR(SoleHeight(puppet), 0.1, 1e-5);
+  EXPECT_NEAR(SoleHeight(puppet), 0.05, 1e-5);
 }
 
 TEST(GroundingTest, WithoutGroundOrWeightThePoseKeepsItsBits) {
