@@ -32,6 +32,9 @@ constexpr float kSteadyAcceleration = 1.5F;
 // degrees, and the foot gives way to keep it bent by 16.
 constexpr float kEasySpan = 0.965F;
 constexpr float kLongestSpan = 0.99F;
+// In a walk over ground this uneven, even a knee that is animated straight keeps that bend, since
+// near straight it would turn a small change of height into a snap.
+constexpr float kUnevenRise = 0.2F;
 // A foot that trails by more than this is about to leave the ground, and gives way sooner.
 constexpr float kTrailing = 0.25F;
 constexpr float kFullyTrailing = 0.4F;
@@ -169,14 +172,31 @@ SINEW_INLINE Vec3 FitSlope(const BodyShape& body, std::span<const FootRows> feet
          (unit / (uu * vv - uv * uv));
 }
 
+// The body's springs are critically damped, and stepped by implicit Euler, which is stable at any
+// rate. This gives the speed at which one that is `behind` its goal goes for this tick.
+template <typename Value>
+SINEW_INLINE Value SpringSpeed(const BodyShape& body, const Value& behind, const Value& speed,
+                               const Float& dt) {
+  const float frequency = 1 / std::max(body.half_life_seconds, 1e-4F);
+  const Float damping = 1.0F + dt * frequency;
+  return (speed + behind * (dt * (frequency * frequency))) * (1.0F / (damping * damping));
+}
+
 // Feet take a step faster than a body should pitch.
 SINEW_INLINE Vec3 EaseSlope(const BodyShape& body, const Vec3& wanted, const BodyTick& tick,
                             Slice slice) {
-  const Vec3 last = Level(body, CarryVector(tick.feet.front(), *tick.memory.slope, slice));
-  const Vec3 lag = (last - wanted) * LeftAfter(Load(tick.dt, slice), body.half_life_seconds);
-  const Vec3 slope =
-      Select(Load(tick.rows.fresh, slice) | (Length(lag) < kNegligible), wanted, wanted + lag);
+  if (body.half_life_seconds == 0) return wanted;
+  const FootRows& foot = tick.feet.front();
+  const Float dt = Load(tick.dt, slice);
+  const Vec3 last = Level(body, CarryVector(foot, *tick.memory.slope, slice));
+  const Vec3 speed = SpringSpeed(
+      body, wanted - last, Level(body, CarryVector(foot, *tick.memory.slope_speed, slice)), dt);
+  const Mask rests = Load(tick.rows.fresh, slice) |
+                     (Length(wanted - last) + Length(speed) * body.half_life_seconds < kNegligible);
+  const Vec3 slope = Select(rests, wanted, last + speed * dt);
   StoreIn(Load(tick.lanes, slice), slope, *tick.memory.slope, slice);
+  StoreIn(Load(tick.lanes, slice), Select(rests, NoVector(), speed), *tick.memory.slope_speed,
+          slice);
   return slope;
 }
 
@@ -246,7 +266,10 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
     const Vec3 ankle = PlaceOf(pose, shape.to_ankle);
     const Float reach = Length(knee - hip) + Length(ankle - knee);
     const Float pull = Load(foot.pull, slice);
-    const Float own_span = Select(pull > 0.0F, reach, Length(ankle - hip));
+    const Float animated = Length(ankle - hip);
+    const Float uneven = walking * Min(Abs(Load(foot.rise, slice)) / (kUnevenRise * reach), 1.0F);
+    const Float own_span =
+        Select(pull > 0.0F, reach, Lerp(animated, Min(animated, reach * kEasySpan), uneven));
     const Vec3 goal = Load(foot.ankle, slice);
     const Float trails =
         Clamp((Dot(goal - hip, backward) / reach - kTrailing) * (1 / (kFullyTrailing - kTrailing)),
@@ -256,7 +279,8 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
     Store(hip, tick.legs[i].hip, slice);
     Store(Min(own_span, reach * kShortestSpan), tick.legs[i].least_span, slice);
     Store(Select(grounded, trails * walking, 0.0F), tick.legs[i].trails, slice);
-    Store(Lerp(longest, easy_span, trails * walking), tick.legs[i].span, slice);
+    const Float trailing_span = Clamp(animated, easy_span, longest);
+    Store(Lerp(longest, trailing_span, trails * walking), tick.legs[i].span, slice);
 
     const Mask planted = grounded & (Load(foot.mode, slice) >= kFootHeld);
     const Float hovers = Select(planted & (pull == 0.0F), Max(Load(foot.lag, slice), 0.0F), 0.0F);
@@ -326,10 +350,10 @@ SINEW_OUTLINE Float BobChange(const BodyShape& body, const Float& most, const Bo
   return change;
 }
 
-// The pelvis has inertia in the world. It goes to the held drop on a critically damped spring, by
-// implicit Euler, and faster if a planted foot would else leave the ground, but never with more
-// than a bounded acceleration. That bound also takes the corners off the root's own path. The
-// animation's bob counts toward it, so grounding never makes a clip's worst jolt worse.
+// The pelvis has inertia in the world. It goes to the held drop on a spring, and faster if a
+// planted foot would else leave the ground, but never with more than a bounded acceleration. That
+// bound also takes the corners off the root's own path. The animation's bob counts toward it, so
+// grounding never makes a clip's worst jolt worse.
 SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const BodyTick& tick,
                              Slice slice) {
   const BodyMemory& memory = tick.memory;
@@ -349,10 +373,7 @@ SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const Bo
   const Float last_drop = Load(*memory.drop, slice);
   const Float last_speed = Load(*memory.drop_speed, slice);
 
-  const float frequency = 1 / std::max(body.half_life_seconds, 1e-4F);
-  const Float damping = 1.0F + dt * frequency;
-  const Float sprung =
-      (last_speed + (held - last_drop) * dt * (frequency * frequency)) / (damping * damping);
+  const Float sprung = SpringSpeed(body, held - last_drop, last_speed, dt);
   const Float coasted = last_drop + (root_climb - climb) * dt;
   const Float urged = Max(sprung, (needs.planted - coasted) * Min(rate, kUrgentRate));
   const Float coasting = last_speed + (climb - last_climb);

@@ -32,6 +32,7 @@ struct BodyState {
   Holder<float> last_fold;
   Holder<float> window;
   Holder<Vec3f> slope;  // Only if it tilts: what it is tilted to.
+  Holder<Vec3f> slope_speed;
 };
 
 using BodyMemory = BodyState<RowsPointer>;

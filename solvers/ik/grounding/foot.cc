@@ -9,6 +9,8 @@ namespace {
 
 // In leg lengths. A root that goes farther in one update leaves its feet nothing to carry over.
 constexpr double kLongestRootMove = 2;
+// In leg lengths a second. A foot that is jerked off the ground does not fly on any faster.
+constexpr float kFastestLiftOff = 2;
 
 // Every solver that grounds a foot shares its hit, which answers to its bone and to its role.
 HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
@@ -300,12 +302,14 @@ void Foot::Settle(const BodyShape& body, const FootShape& shape, BatchView& batc
              {batch.pose, lanes, airborne, batch.dt, memory, batch[rows_]});
 }
 
-void Foot::KeepLiftOff(BatchView& batch, LaneMask lanes) const {
+void Foot::KeepLiftOff(const FootShape& shape, BatchView& batch, LaneMask lanes) const {
   for (const size_t lane : lanes) {
     const float lifted = batch[rows_].lifted_off.Get(lane);
     if (!(lifted > 0)) continue;
     // It trails only while the root moves, so time has passed.
-    const float speed = batch[state_.lag_speed].Get(lane) + lifted / batch.dt.Get(lane);
+    const float last = batch[state_.lag_speed].Get(lane);
+    const float speed = std::min(last + lifted / batch.dt.Get(lane),
+                                 std::max(last, kFastestLiftOff * shape.length));
     batch[state_.lag].Set(lane, batch[state_.lag].Get(lane) + lifted);
     batch[state_.lag_speed].Set(lane, speed);
   }

@@ -32,7 +32,7 @@ class Foot {
   void Settle(const BodyShape& body, const FootShape& shape, BatchView& batch, LaneMask lanes,
               LaneMask airborne) const;
   // After SinkBody. A foot that its leg has lifted goes on from there, at that speed.
-  void KeepLiftOff(BatchView& batch, LaneMask lanes) const;
+  void KeepLiftOff(const FootShape& shape, BatchView& batch, LaneMask lanes) const;
   // Where it is rising or falling over a step, once it has probed.
   LaneMask OnSteps(const BatchView& batch, LaneMask lanes) const;
   // It will start afresh.

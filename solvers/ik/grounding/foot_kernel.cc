@@ -14,9 +14,15 @@ namespace {
 
 // The weight passes from the heel to the toe while the sole pitches through this difference.
 constexpr float kRollHeight = 0.01F;
+// The fastest that a foot is taken to slide under its lock.
+constexpr float kFastestSlip = 2;
 // A foot swings while it goes the root's way at this part of the root's speed, or more.
 constexpr float kSwingShare = 0.7F;
 constexpr float kSlowestSwing = 0.3F;
+// A foot speeds up hardest over this first part of its swing, so its spring starts at a part of its
+// frequency.
+constexpr float kTakeOff = 0.25F;
+constexpr float kTakeOffShare = 0.5F;
 // A foot keeps this much of its lift, and may spare a share of the rest.
 constexpr float kKeptLift = 0.08F;
 constexpr float kSpareShare = 0.85F;
@@ -119,7 +125,12 @@ SINEW_OUTLINE Displacement Displace(const BodyShape& body, const FootShape& foot
   const Mask ready = (Load(*memory.mode, slice) < kFootReleased) | within(was, 0.05F);
   const Mask holds = planted & ready & within(held, 1);
 
-  const float frequency = kSpringHalfLife / std::max(settings.half_life_seconds, 1e-6F);
+  const Float swung = Load(*memory.swung, slice);
+  const Mask takes_off =
+      (!planted) & (swung >= 0.0F) & (Load(tick.rows.pace, slice) > kSlowestSwing * foot.length);
+  const Float haste =
+      Select(takes_off, Clamp(swung / (kTakeOff * foot.length), kTakeOffShare, 1.0F), 1.0F);
+  const Float frequency = haste * (kSpringHalfLife / std::max(settings.half_life_seconds, 1e-6F));
   const Float left = settings.half_life_seconds > 0 ? Decay(dt * frequency) : Float(0.0F);
   const Vec3 goal = Select(fresh, NoVector(), Load(*memory.foothold, slice));
   const Vec3 velocity =
@@ -134,12 +145,16 @@ SINEW_OUTLINE Displacement Displace(const BodyShape& body, const FootShape& foot
 
   const Mask lanes = Load(tick.lanes, slice);
   StoreIn(lanes, now.shift, *memory.shift, slice);
-  StoreIn(lanes, Select(holds, NoVector(), (velocity - push * frequency) * kept),
+  // A lock lets go at the speed that it had, unless that was a root's sudden move.
+  const Vec3 slip = (held.shift - was.shift) * RateOf(dt);
+  const Vec3 held_velocity = Select(Length(slip) < kFastestSlip * foot.length, slip, NoVector());
+  StoreIn(lanes, Select(holds, held_velocity, (velocity - push * frequency) * kept),
           *memory.shift_velocity, slice);
   if (settings.locks) StoreIn(lanes, now.yaw, *memory.yaw, slice);
   Store(Select(holds, kFootHeld, Select(planted, kFootReleased, kFootFree)), tick.rows.mode, slice);
   // The spring's mean speed stands for its own, which is 0 while a step blocks the foot.
-  Store(Select(holds, NoVector(), sole.heel_move * RateOf(dt) - offset * Min(frequency / 4, 10.0F)),
+  Store(Select(holds, NoVector(),
+               sole.heel_move * RateOf(dt) - offset * Min(frequency * 0.25F, 10.0F)),
         tick.rows.velocity, slice);
   return now;
 }
@@ -200,7 +215,8 @@ void PlaceSlice(const BodyShape& body, const FootShape& foot, const Rows<float>*
 
   const Float floor = FloorOf(body, pose);
   const Vec3 ankle = PlaceOf(pose, foot.to_ankle);
-  const Vec3 heel = PointOutOf(pose, foot.to_ankle, Splat(foot.sole[kHeel]));
+  const Vec3 heel = foot.has_toe ? PointOutOf(pose, foot.to_ankle, Splat(foot.sole[kHeel]))
+                                 : ankle - up * foot.ankle_height;
   const Vec3 toe = foot.has_toe ? PointOutOf(pose, foot.to_ankle, Splat(foot.sole[kToe])) : heel;
   const Float pitch = Dot(heel - toe, up);
   const Float lift = Min(Dot(heel, up), Dot(toe, up)) - floor;

@@ -37,7 +37,9 @@ BodyState<Column> DeclareBody(bool tilts, Compiler& compiler) {
                              declare("fold"),
                              declare("last_fold"),
                              declare("window", kUnitRange)};
-  if (tilts) state.slope = compiler.AddColumn("body.slope", ColumnKind::kState, Vec3f{});
+  if (!tilts) return state;
+  state.slope = compiler.AddColumn("body.slope", ColumnKind::kState, Vec3f{});
+  state.slope_speed = compiler.AddColumn("body.slope_speed", ColumnKind::kState, Vec3f{});
   return state;
 }
 
@@ -66,11 +68,12 @@ class Grounder final : public Solver {
 
   void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
     const BodyMemory memory = {
-        &batch[state_.mode],      &batch[state_.usual_gap],  &batch[state_.unsteady],
-        &batch[state_.climb],     &batch[state_.bob],        &batch[state_.bob_speed],
-        &batch[state_.drop],      &batch[state_.drop_speed], &batch[state_.need],
-        &batch[state_.peak],      &batch[state_.last_peak],  &batch[state_.fold],
-        &batch[state_.last_fold], &batch[state_.window],     &batch[state_.slope]};
+        &batch[state_.mode],       &batch[state_.usual_gap],  &batch[state_.unsteady],
+        &batch[state_.climb],      &batch[state_.bob],        &batch[state_.bob_speed],
+        &batch[state_.drop],       &batch[state_.drop_speed], &batch[state_.need],
+        &batch[state_.peak],       &batch[state_.last_peak],  &batch[state_.fold],
+        &batch[state_.last_fold],  &batch[state_.window],     &batch[state_.slope],
+        &batch[state_.slope_speed]};
     const BodyTick tick = {batch.pose,
                            lanes,
                            weight,
@@ -84,7 +87,9 @@ class Grounder final : public Solver {
     FindGoals(tick, batch);
     const LaneMask moved = MoveBody(tick, batch);
     for (size_t i = 0; i < legs_.size(); ++i) {
-      if (body_.half_life_seconds > 0) legs_[i].foot.KeepLiftOff(batch, lanes);
+      // A body that tilts to its feet would lift a lifted foot further.
+      if (body_.half_life_seconds > 0 && body_.tilt_share == 0)
+        legs_[i].foot.KeepLiftOff(shapes_[i], batch, lanes);
       // Under a pelvis that has moved, even a foot that keeps its animation needs solving.
       const FootRows& foot = batch[rows_[i]];
       TargetRows& goal = batch[legs_[i].goal];

@@ -30,10 +30,12 @@ struct FootShape {
   BonePath to_hip;
   BonePath to_knee;
   BonePath to_ankle;
-  // In the ankle's own space. A hoof has its toe at its heel.
+  // In the ankle's own space.
   std::array<Vec3f, 2> sole;
   Vec3f side;  // Level when the foot stands, and across the way that it pitches.
+  // Without a toe, nothing says how far the foot reaches, and both points stay under the ankle.
   bool has_toe = false;
+  float ankle_height = 0;
   float length = 0;  // The leg's.
   float ray_up = 0;
   float ray_down = 0;

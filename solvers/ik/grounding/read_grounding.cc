@@ -83,7 +83,7 @@ ContactSettings ReadContact(const v1::Grounding& grounding, double length,
       read(lock.has_release_distance(), lock.release_distance(), 0.3 * length, "release_distance"),
       read(lock.has_release_degrees(), lock.release_degrees(), 45, "release_degrees", {0, 180}) *
           static_cast<float>(kRadiansPerDegree),
-      read(lock.has_half_life_seconds(), lock.half_life_seconds(), 0.06, "half_life_seconds",
+      read(lock.has_half_life_seconds(), lock.half_life_seconds(), 0.08, "half_life_seconds",
            kSecondsRange)};
 }
 
@@ -167,6 +167,7 @@ FootShape ReadFoot(const v1::Grounding& grounding, const LegBones& leg,
       .to_knee = compiler.Read(leg.knee),
       .to_ankle = compiler.Read(leg.ankle),
       .has_toe = Length(sole.points[kToe] - sole.points[kHeel]) > 0,
+      .ankle_height = static_cast<float>(Length(sole.points[kHeel])),
       .length = static_cast<float>(length),
       .ray_up = read(grounding.has_ray_up(), grounding.ray_up(), 0.75 * length, "ray_up"),
       .ray_down = read(grounding.has_ray_down(), grounding.ray_down(), 0.75 * length, "ray_down"),

@@ -97,17 +97,17 @@ TEST(BodiesTest, AFoxInCentimetresWalksOverStairsSmoothly) {
     const Motion motion = Play(grounded, options, walk);
     // The judge takes a unit for a metre, so a Leap is 100 times the fox's centimetres.
     EXPECT_LT(Leap(motion, {"b_Hip_01", "b_Neck_04"}), Leap(free, {"b_Hip_01", "b_Neck_04"}) + 150);
-    const auto lowest_paw = [](const Motion& of) {
-      double lowest = 1e9;
+    const auto deepest_paw = [](const Motion& of) {
+      double deepest = 0;
       for (const WorldPose& pose : of.poses) {
         for (const char* paw : {"b_LeftHand_011", "b_RightHand_08", "b_LeftFoot02_018"}) {
-          lowest = std::min(lowest, of.Height(pose.At(paw)) / 100);
+          deepest = std::max(deepest, Depth(of, pose.At(paw)) / 100);
         }
       }
-      return lowest;
+      return deepest;
     };
-    EXPECT_LT(lowest_paw(free), -3);
-    EXPECT_GT(lowest_paw(motion), -0.5);
+    EXPECT_GT(deepest_paw(free), 3);
+    EXPECT_LT(deepest_paw(motion), 0.5);
   }
 }
 

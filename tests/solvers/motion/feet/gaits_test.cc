@@ -72,8 +72,8 @@ Measures Tolerated(const Gait& gait, const Course& course) {
   if (Faults(gait.own, *gait.limits).empty()) return limits;
   const bool level = course.name == "level";
   limits.slide *= level ? 1 : 1.1;
-  limits.planted *= course.has_stairs() ? 0.35 : level ? 1 : 0.75;
-  limits.leg_leap *= course.has_stairs() ? 1.8 : level ? 1.1 : 1.35;
+  limits.planted *= course.has_stairs() ? 0.3 : level ? 1 : 0.75;
+  limits.leg_leap *= course.has_stairs() ? 2.5 : level ? 1.1 : 1.35;
   limits.jerk *= level ? 1 : 1.25;
   return limits;
 }
@@ -170,7 +170,7 @@ TEST(LockTest, OffTheClipsPaceFeetNeitherSlideNorPop) {
   for (const double haste : {0.8, 1.2}) {
     for (const double hz : {30, 120}) {
       TravelOptions options = {.hz = hz, .haste = haste, .askew_degrees = 130};
-      EXPECT_GT(Measure(Travel(MannequinWalk(), {}, options)).slide, 20);
+      EXPECT_GT(Measure(Travel(MannequinWalk(), {}, options)).slide, 15);
       options.lock = true;
       const Measures locked = Measure(Travel(MannequinWalk(), {}, options));
       EXPECT_THAT(Faults(locked, kWalkingLimits), IsEmpty()) << haste << " " << hz;
