@@ -51,8 +51,11 @@ class StandingRoot {
 
  private:
   void SetHeight(double height, double speed) const {
-    lane_.Set(state_.height, static_cast<float>(height));
-    lane_.Set(state_.speed, static_cast<float>(speed));
+    const auto bounded = [](double value) {
+      return static_cast<float>(std::clamp(value, kPositionRange.min, kPositionRange.max));
+    };
+    lane_.Set(state_.height, bounded(height));
+    lane_.Set(state_.speed, bounded(speed));
   }
 
   // Where the last ground has been carried to.
@@ -129,7 +132,8 @@ StandingState StandingState::Declare(Layout& layout) {
   return {layout.Add("standing.carrier", kState, uint64_t{0}),
           layout.Add("standing.position", kState, Vec3d{}),
           layout.Add("standing.normal", kState, Vec3f{}),
-          layout.Add("standing.height", kState, 0.0F), layout.Add("standing.speed", kState, 0.0F)};
+          layout.Add("standing.height", kState, 0.0F, kPositionRange),
+          layout.Add("standing.speed", kState, 0.0F, kPositionRange)};
 }
 
 LaneMask StandRoots(const StandingColumns& columns, const StandingState& state,

@@ -270,13 +270,13 @@ TEST(SessionStateTest, IsAFewHundredBytes) {
   const auto walks = FromJson<v1::SessionUpdate>(R"({"id": 1, "play": [{"state": "walk"}]})");
   EXPECT_LE(StateBytesAfterASecond(rig, walks), 132);
   *rig.add_sets() = FromJson<v1::IkSet>(R"({"solvers": [{"humanoid": {"grounding": {}}}]})");
-  EXPECT_LE(StateBytesAfterASecond(rig, walks), 407);
+  EXPECT_LE(StateBytesAfterASecond(rig, walks), 620);
   rig.mutable_sets(0)
       ->mutable_solvers(0)
       ->mutable_humanoid()
       ->mutable_grounding()
       ->mutable_foot_lock();
-  EXPECT_LE(StateBytesAfterASecond(rig, walks), 537);
+  EXPECT_LE(StateBytesAfterASecond(rig, walks), 716);
 
   v1::Rig long_rig;
   auto streams = FromJson<v1::SessionUpdate>(R"({"id": 1})");

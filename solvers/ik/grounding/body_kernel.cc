@@ -32,6 +32,8 @@ constexpr float kSteadyAcceleration = 1.5F;
 // degrees, and the foot gives way to keep it bent by 16.
 constexpr float kEasySpan = 0.965F;
 constexpr float kLongestSpan = 0.99F;
+// A root at this pace walks, and one at half of it only shuffles or trembles.
+constexpr float kWalkingPace = 0.5F;
 // In a walk over ground this uneven, even a knee that is animated straight keeps that bend, since
 // near straight it would turn a small change of height into a snap.
 constexpr float kUnevenRise = 0.2F;
@@ -55,13 +57,13 @@ constexpr float kLongestWindow = 1.2F;
 // There is nothing to hold for while the root is still, or the feet are where they were animated.
 constexpr float kIdleWindow = 0.08F;
 constexpr float kStillPace = 0.05F;
-constexpr float kWalkingPace = 0.4F;
 constexpr float kUndisplaced = 0.01F;
 // The most by which the pelvis accelerates, up or down: about 1.4 g in a walk.
 constexpr float kPelvisAcceleration = 10;
 constexpr float kPelvisAccelerationPerPace = 4;
 constexpr float kMostPelvisAcceleration = 30;
-// It makes up what a planted foot lacks at this rate.
+// It makes up what a planted foot lacks at this rate, and a slight lack at once.
+constexpr float kSlightLack = 0.002F;
 constexpr float kUrgentRate = 20;
 
 // The root's upward speed, over the ground that the first foot is on.
@@ -254,7 +256,8 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
   const Vec3 up = Splat(body.up);
   const Mask grounded = !Load(tick.rows.airborne, slice);
   const float length = tick.shapes.front().length;
-  const Float walking = Min(Load(tick.feet.front().pace, slice) / (kWalkingPace * length), 1.0F);
+  const Float pace = Load(tick.feet.front().pace, slice) / length;
+  const Float walking = Clamp(pace * (2 / kWalkingPace) - 1.0F, 0.0F, 1.0F);
   const Vec3 backward =
       UnitOr(Level(body, Load(tick.feet.front().motion.translation, slice)), NoVector());
   Needs needs = {0.0F, -length, 0.0F, length, NoLanes()};
@@ -296,7 +299,8 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
                              Dot(hip - ankle, up) - reach * kExtraFold);
     const Float room = Dot(to_hip, up) + Load(foot.spare_lift, slice) - folded;
     needs.room = Min(needs.room, Select(displaced & grounded & (pull == 0.0F), room, length));
-    needs.displaced = needs.displaced | (Length(goal - ankle) > kUndisplaced * shape.length);
+    const Float off = Abs(Load(foot.rise, slice)) + Length(Level(body, goal - ankle));
+    needs.displaced = needs.displaced | (off > kUndisplaced * shape.length);
   }
   // In a walk the lower foot gives way before the upper leg folds, since one of them soon steps.
   needs.planted = Lerp(needs.planted, Min(needs.planted, needs.room), walking);
@@ -375,7 +379,9 @@ SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const Bo
 
   const Float sprung = SpringSpeed(body, held - last_drop, last_speed, dt);
   const Float coasted = last_drop + (root_climb - climb) * dt;
-  const Float urged = Max(sprung, (needs.planted - coasted) * Min(rate, kUrgentRate));
+  const Float lacking = needs.planted - coasted;
+  const Float urged =
+      Max(sprung, Max(lacking * Min(rate, kUrgentRate), Min(lacking, kSlightLack * length) * rate));
   const Float coasting = last_speed + (climb - last_climb);
   const Float bob = BobChange(body, change, tick, slice);
   Float speed =

@@ -18,6 +18,7 @@ constexpr double kFarthestSight = 1.5;
 constexpr double kFootholdSight = 0.9;
 // The survey's probes are this far apart, which is less than a tread.
 constexpr double kSurveySpacing = 0.25;
+constexpr double kFarthestSurvey = 2;
 constexpr int kBisections = 5;
 
 // A foot is longer than the way from its heel to its toe, by this much at each end.
@@ -38,7 +39,7 @@ struct StepEdge {
   double sole;      // How much of the sole's length lies along the way.
 };
 
-// The point's last ground before an edge, and its first after it.
+// The ground on each side of an edge.
 struct EdgeSides {
   GroundPoint near;
   GroundPoint far;
@@ -55,7 +56,7 @@ EdgeSides Bisect(EdgeSides sides, const SteppingFoot& foot, GroundProbe probe) {
     if (!middle) break;
     const double before = StepBetween(sides.near, *middle, foot.up);
     const double after = StepBetween(*middle, sides.far, foot.up);
-    // Of two edges, the upper one is in the foot's way if they lead down, and the nearer if up.
+    // Of two edges that are about as high, it finds the nearer.
     (std::abs(before) > 0.5 * std::abs(after) ? sides.far : sides.near) = *middle;
   }
   return sides;
@@ -91,9 +92,10 @@ class Survey {
     const Vec3d start = point.place - point.move;
     const double spacing = kSurveySpacing * foot.length;
     const double first = -kOverhang * foot.length;
+    const double last = std::min(line.distance, kFarthestSurvey * foot.length);
     std::optional<GroundPoint> near = probe(start + line.way * first, foot.top);
-    for (double along = first; near && along < line.distance && count_ < edges_.size();) {
-      along = std::min(along + spacing, line.distance);
+    for (double along = first; near && along < last && count_ < edges_.size();) {
+      along = std::min(along + spacing, last);
       const std::optional<GroundPoint> far =
           probe(start + line.way * along, Dot(near->position, foot.up) + foot.max_step);
       const double step = far ? StepBetween(*near, *far, foot.up) : 0;
