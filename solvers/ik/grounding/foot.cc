@@ -80,6 +80,7 @@ class Foot::Prober {
     const bool timed = tick_.dt.Get(lane_) > 0;
     if (timed) tick_.memory.foothold->Set(lane_, {});
     if (looks_ahead_ && IsUneven()) TakeSteps(timed && !rows_.fresh.Has(lane_));
+    IgnoreRisersLean();
 
     for (size_t i = 0; i < ProbeCount(shape_); ++i) {
       if (!ground_[i]) continue;
@@ -108,6 +109,15 @@ class Foot::Prober {
     last_carrier_ = hit->carrier;
     return GroundPoint{place - up_ * hit->t,
                        Normalized(root_.scale * Rotate(Inverse(root_.rotation), hit->normal))};
+  }
+
+  // A sole with one end over a leaning riser lies as the ground under its other end does.
+  void IgnoreRisersLean() {
+    auto& [heel, toe] = ground_;
+    if (!heel || !toe) return;
+    const bool heel_on_riser = Dot(heel->normal, up_) < kRiserCosine;
+    if (heel_on_riser == (Dot(toe->normal, up_) < kRiserCosine)) return;
+    heel->normal = toe->normal = (heel_on_riser ? toe : heel)->normal;
   }
 
   GroundPoint LastSupport() const {
