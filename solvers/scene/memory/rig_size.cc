@@ -21,7 +21,7 @@ constexpr uint64_t kCustomColumns = 1152;
 constexpr uint64_t kSlotColumns = 80;
 constexpr uint64_t kHeldTargetColumns = 48;
 constexpr uint64_t kSpringColumns = 80;
-constexpr uint64_t kFootColumns = 320;
+constexpr uint64_t kFootColumns = 416;
 constexpr uint64_t kRememberedJointColumns = 16;
 constexpr uint64_t kGazeColumns = 72;
 
