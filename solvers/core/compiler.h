@@ -2,6 +2,7 @@
 // it reads and moves, and reports problems.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -124,6 +125,8 @@ class Compiler {
   std::vector<Joint> joints;                                // One for each bone.
   std::vector<std::optional<v1::Guard::Rotation>> anatomy;  // The same, once a solver needs it.
   Roles roles;
+  std::array<std::vector<v1::Limb::TwistBone>, 2>
+      twist_bones;  // The left forearm's, and the right's.
   AimerReader aimer;
   uint64_t condition_count = 0;
   uint64_t joint_sweeps = 0;

@@ -6,6 +6,7 @@
 #include "solvers/animation/read_skins.h"
 #include "solvers/core/joints.h"
 #include "solvers/guard/guard.h"
+#include "solvers/ik/arm/twist_bones.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_inputs.h"
 #include "solvers/rig/read_skeleton.h"
@@ -169,6 +170,7 @@ void ReadBody(const v1::Rig& message, const Path& path, Compiler& compiler) {
   ReadFacing(message, path, compiler);
   compiler.roles = Roles(message, compiler.schema(), path, compiler.problems());
   compiler.joints = ReadRigJoints(message, path, compiler);
+  ReadRigTwistBones(message, path, compiler);
 }
 
 std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "solvers/ik/arm/arm.h"
 #include "solvers/ik/grounding/grounder.h"
 #include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/look_at/look_at.h"
@@ -73,8 +74,10 @@ v1::Solver AsLimb(const v1::HumanoidIk::Part& part, const LimbRoles& roles) {
 
 BodyPart ReadLimbPart(const v1::HumanoidIk::Part& part, const std::string& role, const Path& path,
                       Compiler& compiler) {
+  const v1::Solver limb = AsLimb(part, *FindLimbRoles(role));
   return {role, ReadPartWeight(part, path, compiler),
-          CompileLimb(AsLimb(part, *FindLimbRoles(role)), path, compiler)};
+          role.ends_with("Arm") ? CompileArm(limb.limb(), path, compiler)
+                                : CompileLimb(limb, path, compiler)};
 }
 
 BodyPart ReadLookPart(const v1::HumanoidIk::Look& look, const Path& path, Compiler& compiler) {

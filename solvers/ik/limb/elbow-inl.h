@@ -106,49 +106,10 @@ SINEW_INLINE Bend BendFreely(const LimbShape& shape, const Elbow& elbow, const F
 
 // A hinge can span a distance bent either way. Unless told to take the `other`, it takes the way
 // that its limit allows, and otherwise the way that it came.
-SINEW_OUTLINE Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const Float& span,
-                             bool other) {
-  const Joint& hinge = shape.mid;
-  const Vec3 lower_in_joint = Unrotate(elbow.rotation, elbow.lower);
-  const Elbow rest = {Splat(hinge.rest), elbow.upper, Rotate(Splat(hinge.rest), lower_in_joint)};
-  const Vec3 axis = Rotate(rest.rotation, Splat(hinge.axis));
-  const Triangle sides = SeenAlong(axis, rest, span);
-  const Float rest_bend =
-      Atan2(Dot(axis, Cross(rest.upper, rest.lower)), Dot(Reject(rest.upper, axis), rest.lower));
-  const HalfAngle half = BendToSpan(sides);
-  const Float bend = 2.0F * Atan2(half.sine, half.cosine);
-
-  const Float came = Dot(axis, Cross(elbow.upper, elbow.lower));
-  Float way = Select(Abs(came) > sides.upper * sides.lower * shape.straight_sine, came,
-                     Dot(Splat(shape.straight_axis), Splat(hinge.axis)));
-  if (hinge.limited) {
-    // A knee that may pass straight by a few degrees still has only one way to bend.
-    const Float usual_bend = WrapAngle(rest_bend + hinge.centre);
-    way = Select(Abs(usual_bend) > hinge.half_range / 2, usual_bend, way);
-    const Float this_way = NearRange(hinge, FlipSign(bend, way) - rest_bend);
-    const Float other_way = NearRange(hinge, FlipSign(bend, -way) - rest_bend);
-    way = Select(Abs(other_way - LimitAngle(hinge, other_way)) + 1e-4F <
-                     Abs(this_way - LimitAngle(hinge, this_way)),
-                 -way, way);
-  }
-  if (other) way = -way;
-  const Float wanted = NearRange(hinge, FlipSign(bend, way) - rest_bend);
-  const Float angle = LimitAngle(hinge, wanted);
-  const Quat rotation = Settled(HingeRotation(hinge, angle), elbow.rotation, span);
-  return {{rotation, elbow.upper, Rotate(rotation, lower_in_joint)},
-          axis * FlipSign(1.0F, way),
-          Abs(angle - wanted) > 1e-4F};
-}
+Bend BendHinge(const LimbShape& shape, const Elbow& elbow, const Float& span, bool other);
 
 // A ball joint's limits may undo some of its bend.
-SINEW_OUTLINE Bend LimitBend(const Joint& ball, const Bend& bend) {
-  const Elbow& elbow = bend.elbow;
-  const Constrained legal = Constrain(ball, elbow.rotation);
-  return {
-      {legal.rotation, elbow.upper, Rotate(legal.rotation, Unrotate(elbow.rotation, elbow.lower))},
-      bend.axis,
-      legal.clamped};
-}
+Bend LimitBend(const Joint& ball, const Bend& bend);
 
 SINEW_INLINE Bend BendJoint(const LimbShape& shape, const Elbow& elbow, const Float& span) {
   if (shape.mid.hinged) return BendHinge(shape, elbow, span, false);

@@ -13,60 +13,59 @@ namespace {
 // A limb keeps nothing of its incoming plane once its tip has gone this part of its length, or
 // turned by this many radians.
 constexpr float kForgetsAfter = 0.5F;
-// A head nods and tilts about a point this far under it, as a part of CarryShape::size.
+// A head nods and tilts about a point this far under it, as a part of FollowShape::size.
 constexpr float kNeckDepth = 0.35F;
 // The say of each hand in which way the body faces, beside the head's 1.
 constexpr float kHandSay = 0.35F;
-constexpr float kNoCarry = 2e-5F;
+constexpr float kNoMove = 2e-5F;
 
 SINEW_OUTLINE Vec3 PlaceOf(const Pose& pose, BoneSpan path) { return EndPosition(pose, path); }
 SINEW_OUTLINE Quat FrameOf(const Pose& pose, BoneSpan path) { return EndRotation(pose, path); }
 SINEW_OUTLINE Vec3 UnitOr(const Vec3& v, const Vec3& fallback) { return NormalizedOr(v, fallback); }
 
-SINEW_OUTLINE Vec3 HabitualSide(const LimbHabit& habit, const Vec3& line) {
-  return Rotate(ShortestArc(Splat(habit.line), line), Splat(habit.side));
+SINEW_OUTLINE Vec3 DefaultSide(const DefaultPole& rule, const Vec3& line) {
+  return Rotate(ShortestArc(Splat(rule.line), line), Splat(rule.side));
 }
 
-// How far round the limb's line its joint came in, from its habitual side. The limb solver counts
+// How far round the limb's line its joint came in, from its default side. The limb solver counts
 // the same limbs as straight.
-SINEW_OUTLINE Float IncomingSwivel(const LimbShape& limb, const LimbHabit& habit, const Pose& pose,
+SINEW_OUTLINE Float IncomingSwivel(const LimbShape& limb, const DefaultPole& rule, const Pose& pose,
                                    const Vec3& upper, const Vec3& lower) {
   const Vec3 normal = Cross(upper, lower);
   const Mask straight = Length(normal) <= Length(upper) * Length(lower) * limb.straight_sine;
   const Vec3 usual =
       AxisOutOf(pose, limb.upper, Rotate(Rotation(pose, limb.mid.bone), Splat(limb.straight_axis)));
-  const Vec3 line = UnitOr(upper + lower, Splat(habit.line));
+  const Vec3 line = UnitOr(upper + lower, Splat(rule.line));
   const Vec3 side = Cross(line, Select(straight, usual, normal));
-  const Vec3 habitual = HabitualSide(habit, line);
-  return Atan2(Dot(side, Cross(line, habitual)), Dot(side, habitual));
+  const Vec3 default_side = DefaultSide(rule, line);
+  return Atan2(Dot(side, Cross(line, default_side)), Dot(side, default_side));
 }
 
-void PlacePoleLanes(const LimbShape& limb, const LimbHabit& habit, const TargetRows& goal,
+void PlacePoleLanes(const LimbShape& limb, const DefaultPole& rule, const TargetRows& goal,
                     const PoseView& view, TargetRows& pole) {
   pole.is = {.filled = goal.is.filled};
   for (const Slice slice : kSlices) {
     if (!Any(Load(goal.is.filled, slice))) continue;
     const Pose pose = {view, slice};
     const Vec3 root = Translation(pose, limb.root.bone);
-    const Vec3 mid = PlaceOf(pose, habit.to_mid);
-    const Vec3 tip = PlaceOf(pose, habit.to_tip);
+    const Vec3 mid = PlaceOf(pose, rule.to_mid);
+    const Vec3 tip = PlaceOf(pose, rule.to_tip);
     const Vec3 place = PointInto(pose, limb.above, Load(goal.position, slice));
     const Float length = Length(mid - root) + Length(tip - mid);
-    const Vec3 line = UnitOr(place - root, Splat(habit.line));
-    const Vec3 side = HabitualSide(habit, line);
+    const Vec3 line = UnitOr(place - root, Splat(rule.line));
+    const Vec3 side = DefaultSide(rule, line);
     const Vec3 across = Cross(line, side);
 
     // A sine, and not an angle, so that no rotation of the tip can make the joint jump.
     const Mask turns = Load(goal.is.has_rotation, slice);
     const Quat rotation = RotationInto(pose, limb.above, Load(goal.rotation, slice));
-    const Vec3 clue = Rotate(rotation, Splat(habit.clue));
-    const Float wanted = Select(turns, Dot(clue, habit.clue_is_axis ? side : across), 0.0F) *
-                         (habit.heed * limb.rotation_weight);
-    const Vec3 half_turn = (rotation * Inverse(FrameOf(pose, habit.to_tip))).v;
+    const Vec3 knee_axis = Rotate(rotation, Splat(rule.knee_axis));
+    const Float wanted = Select(turns, Dot(knee_axis, side), 0.0F) * limb.rotation_weight;
+    const Vec3 half_turn = (rotation * Inverse(FrameOf(pose, rule.to_tip))).v;
     const Float change = Length(place - tip) / length +
                          Select(turns, Length(half_turn) * (2 * limb.rotation_weight), 0.0F);
 
-    const SineCosine swivel = SinCos(Lerp(IncomingSwivel(limb, habit, pose, mid - root, tip - mid),
+    const SineCosine swivel = SinCos(Lerp(IncomingSwivel(limb, rule, pose, mid - root, tip - mid),
                                           wanted, Min(change * (1 / kForgetsAfter), 1.0F)));
     const Vec3 point = root + (side * swivel.cosine + across * swivel.sine) * length;
     Store(PointOutOf(pose, limb.above, point), pole.position, slice);
@@ -74,19 +73,19 @@ void PlacePoleLanes(const LimbShape& limb, const LimbHabit& habit, const TargetR
 }
 
 // The level way from the head to a hand, no longer than 1.
-SINEW_OUTLINE Vec3 Outreach(const CarryShape& shape, const Vec3& head, const Vec3& hand) {
+SINEW_OUTLINE Vec3 Outreach(const FollowShape& shape, const Vec3& head, const Vec3& hand) {
   const Vec3 way = Reject(hand - head, Splat(shape.up));
   return way * (1.0F / Max(Length(way), shape.size));
 }
 
 // How far a level `direction` is about the up axis from forward.
-SINEW_OUTLINE Float Heading(const CarryShape& shape, const Vec3& direction) {
+SINEW_OUTLINE Float Heading(const FollowShape& shape, const Vec3& direction) {
   const Vec3 forward = Splat(shape.forward);
   return Atan2(Dot(direction, Cross(Splat(shape.up), forward)), Dot(direction, forward));
 }
 
 // The body faces as the head does, and somewhat toward the hands. `nod` is the head's whole turn.
-SINEW_OUTLINE Float BodyYaw(const CarryShape& shape, const CarryTick& tick, const Pose& pose,
+SINEW_OUTLINE Float BodyYaw(const FollowShape& shape, const FollowTick& tick, const Pose& pose,
                             const Vec3& head, const Quat& nod) {
   const Vec3 up = Splat(shape.up);
   const Vec3 forward = Splat(shape.forward);
@@ -105,7 +104,7 @@ SINEW_OUTLINE Float BodyYaw(const CarryShape& shape, const CarryTick& tick, cons
   return WrapAngle(Heading(shape, faces) - Heading(shape, came));
 }
 
-void CarryUnderHeadLanes(const CarryShape& shape, const CarryTick& tick) {
+void FollowHeadLanes(const FollowShape& shape, const FollowTick& tick) {
   const BoneIndex pelvis = shape.to_pelvis.back();
   const BoneSpan above = BoneSpan(shape.to_pelvis).first(shape.to_pelvis.size() - 1);
   for (const Slice slice : kSlices) {
@@ -126,10 +125,10 @@ void CarryUnderHeadLanes(const CarryShape& shape, const CarryTick& tick) {
 
     const Quat rotation = Rotation(pose, pelvis);
     const Quat turned = AboutAxis(AxisInto(pose, above, up), yaw) * rotation;
-    SetRotation(pose, pelvis, Select(lanes & (Abs(yaw) > kNoCarry), Normalized(turned), rotation));
+    SetRotation(pose, pelvis, Select(lanes & (Abs(yaw) > kNoMove), Normalized(turned), rotation));
     if (shape.moves == 0) continue;
     const Vec3 translation = Load(tick.translation, slice);
-    Store(Select(lanes & (Length(way) > kNoCarry * shape.size),
+    Store(Select(lanes & (Length(way) > kNoMove * shape.size),
                  translation + VectorInto(pose, above, way), translation),
           tick.translation, slice);
   }
@@ -143,15 +142,15 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 HWY_EXPORT(PlacePoleLanes);
-HWY_EXPORT(CarryUnderHeadLanes);
+HWY_EXPORT(FollowHeadLanes);
 
-void PlacePole(const LimbShape& limb, const LimbHabit& habit, const TargetRows& goal,
+void PlacePole(const LimbShape& limb, const DefaultPole& rule, const TargetRows& goal,
                const PoseView& pose, TargetRows& pole) {
-  HWY_DYNAMIC_DISPATCH(PlacePoleLanes)(limb, habit, goal, pose, pole);
+  HWY_DYNAMIC_DISPATCH(PlacePoleLanes)(limb, rule, goal, pose, pole);
 }
 
-void CarryUnderHead(const CarryShape& shape, const CarryTick& tick) {
-  HWY_DYNAMIC_DISPATCH(CarryUnderHeadLanes)(shape, tick);
+void FollowHead(const FollowShape& shape, const FollowTick& tick) {
+  HWY_DYNAMIC_DISPATCH(FollowHeadLanes)(shape, tick);
 }
 
 }  // namespace sinew

@@ -8,27 +8,24 @@
 
 namespace sinew {
 
-// Where an elbow or a knee goes of its own accord. Directions have length 1.
-struct LimbHabit {
+// Where a knee, or an elbow with a bend hint, goes. Directions have length 1.
+struct DefaultPole {
   BonePath to_mid;  // Both from the limb's root, which is included.
   BonePath to_tip;
   // In the space of the root's parent: a line amid all that the limb reaches, and the side of it
   // that the joint is then on. For any other line, that side is carried along the shortest arc.
   Vec3f line;
   Vec3f side;
-  // In the tip's frame. A foot shows the axis that its knee bends about; a hand, which rolls too
-  // freely for that, shows only the way back to its elbow.
-  Vec3f clue;
-  bool clue_is_axis = false;
-  float heed = 0;  // The most that the clue turns the joint about the line, in radians.
+  // The axis that a knee bends about, in its foot's frame. Zero for an elbow.
+  Vec3f knee_axis;
 };
 
 // Places a pole for `limb`, which is still as it came in, to reach `goal`.
-void PlacePole(const LimbShape& limb, const LimbHabit& habit, const TargetRows& goal,
+void PlacePole(const LimbShape& limb, const DefaultPole& rule, const TargetRows& goal,
                const PoseView& pose, TargetRows& pole);
 
 // Directions and lengths are in character space.
-struct CarryShape {
+struct FollowShape {
   // Each from the top of the skeleton.
   BonePath to_pelvis;
   BonePath to_head;
@@ -41,7 +38,7 @@ struct CarryShape {
   float moves = 1;
 };
 
-struct CarryTick {
+struct FollowTick {
   const PoseView& pose;
   LaneMask lanes;
   const TargetRows& head;
@@ -50,6 +47,6 @@ struct CarryTick {
 };
 
 // Slides and turns the whole body, level, until it stands under the head's target.
-void CarryUnderHead(const CarryShape& shape, const CarryTick& tick);
+void FollowHead(const FollowShape& shape, const FollowTick& tick);
 
 }  // namespace sinew

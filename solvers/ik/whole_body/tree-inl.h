@@ -20,6 +20,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
+inline constexpr float kTorquePerForce = 0.25F;
+
 // A RotationRange's limits, as they are for each lane.
 struct Bounds {
   Vec3 low;
@@ -198,6 +200,17 @@ SINEW_OUTLINE Vec3 PositionOf(const Tree& tree, size_t effector) {
 SINEW_INLINE Quat RotationOf(const Tree& tree, size_t effector) {
   return Product(tree.nodes[tree.shape.effectors[effector].joint].frame, tree.pulls[effector].turn);
 }
+
+// The axis of `q` times about its angle.
+SINEW_OUTLINE Vec3 TurnVector(const Quat& q) { return q.v * FlipSign(2.0F, q.w); }
+
+SINEW_INLINE Vec3 TurnLeft(const Tree& tree, size_t effector) {
+  return TurnVector(Product(tree.pulls[effector].rotation, Inverse(RotationOf(tree, effector))));
+}
+
+// Takes steps of Newton's method in the lanes that are `moving`. A lane that has come to rest is
+// frozen.
+void Sweep(const Tree& tree, Mask moving, Slice slice, TreeReport& report);
 
 // Writes the joints to `pose` in `lanes`, made legal. `witness` is as for Settled.
 SINEW_OUTLINE void StoreNodes(const Tree& tree, const Pose& pose, const Mask& lanes,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "solvers/batch/doubles.h"
+#include "solvers/ik/arm/arm.h"
 #include "solvers/ik/grounding/grounder.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/read_links.h"
@@ -23,6 +24,17 @@ Rows<float> FullWeightIn(LaneMask lanes) {
   Rows<float> weight = {};
   for (const size_t lane : lanes) weight.Set(lane, 1);
   return weight;
+}
+
+// Puts the limb's tip on `goal`, and its middle joint where a person's would be.
+LaneMask SolveNaturally(const TetheredLimb& limb, const TargetRows& goal, const Rows<float>& weight,
+                        const PoseView& pose) {
+  if (const ArmShape* arm = std::get_if<ArmShape>(&limb.posture)) {
+    return SolveArm(*arm, {goal, nullptr, weight}, pose);
+  }
+  TargetRows pole;
+  PlacePole(limb.shape, std::get<DefaultPole>(limb.posture), goal, pose, pole);
+  return SolveLimb(limb.shape, {goal, &pole, weight}, pose);
 }
 
 // The bones that a solver moves, as they came in.
@@ -46,9 +58,17 @@ class IncomingBones {
   }
 
   // Takes `weight` of what has been done to them since.
-  void Blend(BatchView& batch, const Rows<float>& weight) const {
+  void Blend(const std::vector<TetheredLimb>& limbs, BatchView& batch,
+             const Rows<float>& weight) const {
     for (size_t i = 0; i < bones_.size(); ++i) {
-      LimitAndBlend(batch.pose, joints_[i], batch[rotations_[i]], weight);
+      const auto limb = std::ranges::find(
+          limbs, bones_[i], [](const TetheredLimb& each) { return each.shape.root.bone; });
+      const ArmShape* arm = limb == limbs.end() ? nullptr : std::get_if<ArmShape>(&limb->posture);
+      if (arm != nullptr) {
+        BlendUpperArm(*arm, batch[rotations_[i]], weight, batch.pose);
+      } else {
+        LimitAndBlend(batch.pose, joints_[i], batch[rotations_[i]], weight);
+      }
     }
   }
 
@@ -90,12 +110,12 @@ class WholeBody final : public Solver {
         shape_.tree.give > 0 || grounder_ != nullptr ? batch.draft.Shift(pelvis) : unused;
     incoming_.Save(batch);
 
-    if (const std::optional<BodyCarrier>& carrier = shape_.carrier) {
-      CarryUnderHead(carrier->shape, {batch.pose,
-                                      lanes - PinnedInPlace(batch),
-                                      batch[carrier->head],
-                                      {&batch[carrier->hands[0]], &batch[carrier->hands[1]]},
-                                      translation});
+    if (const std::optional<HeadFollower>& follower = shape_.follower) {
+      FollowHead(follower->shape, {batch.pose,
+                                   lanes - PinnedInPlace(batch),
+                                   batch[follower->head],
+                                   {&batch[follower->hands[0]], &batch[follower->hands[1]]},
+                                   translation});
     }
     if (grounder_ != nullptr) grounder_->Solve(batch, lanes, FullWeightIn(lanes));
     Pull(batch, lanes, translation);
@@ -106,7 +126,7 @@ class WholeBody final : public Solver {
       const Vec3d way = translation.Get(lane).As<double>() - from;
       if (Dot(way, way) > 0) translation.Set(lane, (from + way * weight.Get(lane)).As<float>());
     }
-    incoming_.Blend(batch, weight);
+    incoming_.Blend(shape_.limbs, batch, weight);
   }
 
   bool NoticesIdling() const override { return grounder_ != nullptr; }
@@ -167,13 +187,15 @@ class WholeBody final : public Solver {
   void Reach(const TetheredLimb& limb, LaneMask lanes, BatchView& batch, EffectorRows& rows) const {
     lanes &= rows.goal.is.filled;
     if (lanes.none()) return;
-    TargetRows pole;
-    PlacePole(limb.shape, limb.habit, rows.goal, batch.pose, pole);
     const BoneIndex tip = limb.shape.tip.bone;
     for (int round = 0; round < kLimbRounds && lanes.any(); ++round) {
-      if (round > 0) batch.pose.rotation(tip).CopyLanes(incoming_.Of(tip, batch), lanes);
-      rows.clamped |= SolveLimb(
-          limb.shape, {rows.goal, round == 0 ? &pole : nullptr, FullWeightIn(lanes)}, batch.pose);
+      const Rows<float> weight = FullWeightIn(lanes);
+      if (round == 0) {
+        rows.clamped |= SolveNaturally(limb, rows.goal, weight, batch.pose);
+      } else {
+        batch.pose.rotation(tip).CopyLanes(incoming_.Of(tip, batch), lanes);
+        rows.clamped |= SolveLimb(limb.shape, {rows.goal, nullptr, weight}, batch.pose);
+      }
       LaneMask displaced;
       for (const auto& [bone, stops] : limb.anatomy) {
         const LaneMask held = HoldWithin(stops, bone, incoming_.Of(bone, batch), batch.pose, lanes);

@@ -47,6 +47,8 @@ struct TreeEffector {
     BonePath to_mid;
     Vec3f inward;    // Toward the middle of the body, in the frame of the joint.
     float sway = 0;  // The spring with which the limb's swing turns the joint that it hangs from.
+    // To help it across the body that joint may tilt, as hips do for a leg. If not, it only yaws.
+    bool tilts = false;
     bool stands = false;  // While its slot is empty, it holds that joint up out of a deep crouch.
   };
 

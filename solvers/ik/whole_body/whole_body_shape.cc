@@ -7,6 +7,7 @@
 
 #include "solvers/anatomy/anatomy.h"
 #include "solvers/anatomy/rotation_ranges.h"
+#include "solvers/ik/arm/arm_shape.h"
 #include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/read_links.h"
 
@@ -24,9 +25,6 @@ constexpr float kYieldingStrength = 5;
 
 constexpr float kArmSway = 0.04F;
 constexpr float kLegSway = 0.2F;
-// How far a knee follows its foot's rotation, and an elbow its hand's.
-constexpr float kKneeHeed = 1;
-constexpr float kElbowHeed = 0.6F;
 // How far the hips go back as the head goes down.
 constexpr double kSquatLean = 0.5;
 
@@ -112,7 +110,7 @@ class WholeBodyShaper {
       return std::nullopt;
     }
     for (size_t i = 1; i < tree.joints.size(); ++i) tree.joints[i].bend = PreferredBend(i);
-    if (settings_.head_and_hands) AddCarrier();
+    if (settings_.head_and_hands) AddFollower();
     return std::move(shape_);
   }
 
@@ -257,33 +255,58 @@ class WholeBodyShaper {
     return true;
   }
 
+  // A collar bone with a stiffness or an effector of its own is the tree's alone.
+  Collar CollarOf(const LimbRoles& arm) const {
+    const std::optional<BoneIndex> collar =
+        compiler_.roles.Find(arm.limb == "leftArm" ? "leftShoulder" : "rightShoulder");
+    if (!collar || !skeleton_.IsBelow(*collar, settings_.pelvis) ||
+        settings_.Of(*collar).stiffness) {
+      return Collar::kStays;
+    }
+    const auto carried = [&](BoneIndex bone) {
+      return bone == *collar || skeleton_.IsBelow(bone, *collar);
+    };
+    return std::ranges::count_if(settings_.effectors, carried, &EffectorSettings::bone) == 1
+               ? Collar::kMoves
+               : Collar::kStays;
+  }
+
   bool AddLimb(const LimbRoles& roles, bool pinned, TreeEffector& effector) {
     const std::optional<Vec3d> hint = settings_.Of(*compiler_.roles.Find(roles.mid)).bend_hint;
     v1::Limb message;
     message.set_role(roles.limb);
     message.set_rotation_weight(effector.rotation_weight);
     if (hint) Write(*hint, *message.mutable_bend_hint());
-    std::optional<LimbShape> shape = ReadLimbShape(message, path_, compiler_);
-    if (!shape) return false;
-
     const bool leg = !roles.toes.empty();
-    TetheredLimb limb = {shape_.tree.effectors.size(), *std::move(shape)};
-    limb.habit = HabitOf(limb.shape, leg, hint.has_value());
+    TetheredLimb limb = {shape_.tree.effectors.size()};
+    if (leg || hint) {
+      std::optional<LimbShape> shape = ReadLimbShape(message, path_, compiler_);
+      if (!shape) return false;
+      limb.shape = *std::move(shape);
+      limb.posture = DefaultPoleOf(limb.shape, leg, hint.has_value());
+    } else {
+      std::optional<ArmShape> arm = ReadArmShape(message, CollarOf(roles), path_, compiler_);
+      if (!arm) return false;
+      limb.shape = arm->limb;
+      limb.shape.twist_bones.clear();  // They take their share once, from the arm.
+      limb.posture = *std::move(arm);
+    }
     for (const Joint& joint : {limb.shape.root, limb.shape.mid, limb.shape.tip}) {
       const std::optional<JointStops> stops = StopsOf(joint.bone);
       if (stops && stops->anatomical) limb.anatomy.push_back({joint.bone, *stops});
     }
 
-    const auto down = [&](BoneSpan bones) {
-      BonePath path = effector.path;
-      path.insert(path.end(), bones.begin(), bones.end());
-      return path;
+    const auto down_to = [&](const Joint& joint) {
+      return skeleton_.PathBelow(shape_.tree.joints[effector.joint].bone, joint.bone);
     };
     effector.tether = {
-        down({&limb.shape.root.bone, 1}), down(limb.habit.to_mid),
+        down_to(limb.shape.root),
+        down_to(limb.shape.mid),
         InFrameOf(shape_.tree.joints[effector.joint].bone, OutwardOf(limb.shape) * -1).As<float>(),
-        leg ? kLegSway : kArmSway, leg && pinned};
-    effector.path = down(limb.habit.to_tip);
+        leg ? kLegSway : kArmSway,
+        leg,
+        leg && pinned};
+    effector.path = down_to(limb.shape.tip);
     shape_.limbs.push_back(std::move(limb));
     return true;
   }
@@ -296,40 +319,31 @@ class WholeBodyShaper {
     return Dot(across, way) < 0 ? across * -1 : across;
   }
 
-  LimbHabit HabitOf(const LimbShape& limb, bool leg, bool hinted) const {
-    LimbHabit habit = {
-        .to_mid = limb.upper, .clue_is_axis = leg, .heed = leg ? kKneeHeed : kElbowHeed};
-    habit.to_mid.push_back(limb.mid.bone);
-    habit.to_tip = habit.to_mid;
-    habit.to_tip.insert(habit.to_tip.end(), limb.lower.begin(), limb.lower.end());
+  DefaultPole DefaultPoleOf(const LimbShape& limb, bool leg, bool hinted) const {
+    DefaultPole pole = {.to_mid = limb.upper};
+    pole.to_mid.push_back(limb.mid.bone);
+    pole.to_tip = pole.to_mid;
+    pole.to_tip.insert(pole.to_tip.end(), limb.lower.begin(), limb.lower.end());
 
-    const auto into = [&](const Vec3d& way) {
-      return skeleton_.RestDirectionInto(limb.above, way);
-    };
-    const Vec3d& up = compiler_.up;
-    const Vec3d& forward = compiler_.forward;
-    const Vec3d outward = OutwardOf(limb);
-    const Transformd tip = skeleton_.RestAlong(habit.to_tip);
-    const Transformd mid = skeleton_.RestAlong(habit.to_mid);
+    const Transformd tip = skeleton_.RestAlong(pole.to_tip);
+    const Transformd mid = skeleton_.RestAlong(pole.to_mid);
     const Vec3d resting = Normalized(tip.translation - skeleton_.rest(limb.root.bone).translation);
     const Vec3d bend_axis = Rotate(mid.rotation, MirrorAxis(limb.straight_axis.As<double>(),
                                                             skeleton_.RestAlong(limb.upper).scale));
 
     Vec3d line = resting;
     Vec3d side = Cross(resting, bend_axis);
-    if (!hinted && leg) {
-      line = into(forward * 0.5 - up);
-      side = into(forward);
-    } else if (!hinted) {
-      line = into(forward + outward * 0.5 - up * 0.3);
-      side = into(outward * 0.5 - forward * 0.5 - up);
+    if (!hinted) {
+      line = skeleton_.RestDirectionInto(limb.above, compiler_.forward * 0.5 - compiler_.up);
+      side = skeleton_.RestDirectionInto(limb.above, compiler_.forward);
     }
-    habit.line = line.As<float>();
-    habit.side = WayAcross(line, side).As<float>();
-    const Vec3d clue = leg ? Cross(WayAcross(resting, side), resting)
-                           : Normalized(mid.translation - tip.translation);
-    habit.clue = Rotate(Inverse(tip.rotation), clue).As<float>();
-    return habit;
+    pole.line = line.As<float>();
+    pole.side = WayAcross(line, side).As<float>();
+    if (leg) {
+      pole.knee_axis =
+          Rotate(Inverse(tip.rotation), Cross(WayAcross(resting, side), resting)).As<float>();
+    }
+    return pole;
   }
 
   std::optional<TreeJoint::Bend> PreferredBend(size_t index) const {
@@ -365,9 +379,9 @@ class WholeBodyShaper {
         static_cast<float>(std::min(2 * shorter / shape_.tree.size, 0.6))};
   }
 
-  void AddCarrier() {
-    BodyCarrier carrier;
-    CarryShape& carry = carrier.shape;
+  void AddFollower() {
+    HeadFollower follower;
+    FollowShape& follow = follower.shape;
     const auto find = [&](const char* role, BonePath& path, Scratch<TargetRows>& target) {
       const auto found = std::ranges::find(settings_.effectors, compiler_.roles.Find(role),
                                            &EffectorSettings::bone);
@@ -376,23 +390,23 @@ class WholeBodyShaper {
       target = found->target;
       return true;
     };
-    if (!find("head", carry.to_head, carrier.head) ||
-        !find("leftHand", carry.to_hands[0], carrier.hands[0]) ||
-        !find("rightHand", carry.to_hands[1], carrier.hands[1])) {
+    if (!find("head", follow.to_head, follower.head) ||
+        !find("leftHand", follow.to_hands[0], follower.hands[0]) ||
+        !find("rightHand", follow.to_hands[1], follower.hands[1])) {
       return;
     }
-    carry.to_pelvis = skeleton_.PathTo(settings_.pelvis);
-    carry.up = compiler_.up.As<float>();
-    carry.forward = WayAcross(compiler_.up, compiler_.forward).As<float>();
-    carry.size =
-        static_cast<float>(std::max(Length(skeleton_.RestAlong(carry.to_head).translation -
-                                           skeleton_.RestAlong(carry.to_pelvis).translation),
+    follow.to_pelvis = skeleton_.PathTo(settings_.pelvis);
+    follow.up = compiler_.up.As<float>();
+    follow.forward = WayAcross(compiler_.up, compiler_.forward).As<float>();
+    follow.size =
+        static_cast<float>(std::max(Length(skeleton_.RestAlong(follow.to_head).translation -
+                                           skeleton_.RestAlong(follow.to_pelvis).translation),
                                     1e-9));
     const EffectorSettings& head =
-        *std::ranges::find(settings_.effectors, carry.to_head.back(), &EffectorSettings::bone);
-    carry.turns = shape_.tree.joints.front().turns ? head.rotation_weight : 0;
-    carry.moves = shape_.tree.give * head.position_weight;
-    shape_.carrier = std::move(carrier);
+        *std::ranges::find(settings_.effectors, follow.to_head.back(), &EffectorSettings::bone);
+    follow.turns = shape_.tree.joints.front().turns ? head.rotation_weight : 0;
+    follow.moves = shape_.tree.give * head.position_weight;
+    shape_.follower = std::move(follower);
   }
 
   const WholeBodySettings& settings_;

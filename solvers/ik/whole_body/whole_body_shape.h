@@ -2,8 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <variant>
 #include <vector>
 
+#include "solvers/ik/arm/arm_kernel.h"
 #include "solvers/ik/whole_body/posture_kernel.h"
 #include "solvers/ik/whole_body/whole_body_kernel.h"
 #include "solvers/ik/whole_body/whole_body_settings.h"
@@ -19,13 +21,14 @@ struct TetheredLimb {
 
   size_t effector = 0;
   LimbShape shape;
-  LimbHabit habit;
+  // What places its middle joint. An arm with a bend hint is no person's, and has a DefaultPole.
+  std::variant<DefaultPole, ArmShape> posture;
   std::vector<Stop> anatomy;  // The limb solver knows only the rig's own joints.
 };
 
 // What keeps a body under its head.
-struct BodyCarrier {
-  CarryShape shape;
+struct HeadFollower {
+  FollowShape shape;
   Scratch<TargetRows> head;
   std::array<Scratch<TargetRows>, 2> hands;
 };
@@ -33,7 +36,7 @@ struct BodyCarrier {
 struct WholeBodyShape {
   TreeShape tree;
   std::vector<TetheredLimb> limbs;
-  std::optional<BodyCarrier> carrier;
+  std::optional<HeadFollower> follower;
 };
 
 // Nothing after an error.

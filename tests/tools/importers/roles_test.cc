@@ -395,5 +395,25 @@ TEST(RolesTest, PublicModelsGetTheirListedRolesByNameAndByShape) {
   }
 }
 
+TEST(TwistBonesTest, AreFoundByNameAndPlace) {
+  Person person(Convention{"", "l", "r", "*pelvis,*spine,*head",
+                           "*upperarm_@,*forearm_@,forearm_@_001,*hand_@",
+                           "*thigh_@,*calf_@,*foot_@,ball_@"});
+  person.Add("lowerarm_twist_01_l", "forearm_l", {0.65, 1.44, 0});
+  person.Add("LeftForeArmRoll", "forearm_l", {0.55, 1.44, 0});
+  person.Add("twist_at_the_elbow", "forearm_l", {0.47, 1.44, 0});
+  person.Add("twist_handle", "forearm_l", {0.6, 1.6, 0});
+  person.Add("twist_under_the_hand", "hand_l", {0.7, 1.44, 0});
+  person.Add("upperarm_twist_01_l", "upperarm_l", {0.3, 1.44, 0});
+  person.Add("bracelet", "forearm_l", {0.7, 1.44, 0});
+
+  const ImportedRig imported = WithRoles(person.rig);
+  std::vector<std::string> found;
+  for (const v1::Limb::TwistBone& twist : imported.rig.twist_bones()) found.push_back(twist.bone());
+  EXPECT_THAT(found, testing::UnorderedElementsAre("forearm_l_001", "forearm_r_001",
+                                                   "lowerarm_twist_01_l", "LeftForeArmRoll"));
+  EXPECT_THAT(WithRoles(person.rig, {.find_roles = false}).rig.twist_bones(), IsEmpty());
+}
+
 }  // namespace
 }  // namespace sinew::test

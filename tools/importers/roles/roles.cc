@@ -14,6 +14,7 @@
 #include "tools/importers/json/suggest.h"
 #include "tools/importers/roles/figure.h"
 #include "tools/importers/roles/humanoid.h"
+#include "tools/importers/roles/twist_bones.h"
 
 namespace sinew {
 namespace {
@@ -164,6 +165,7 @@ absl::Status AssignRoles(const ImportOptions& options, ClipChoice& choice, Impor
       return status;
   }
   NoteChoices(imported);
+  FindTwistBones(imported);
   return absl::OkStatus();
 }
 
