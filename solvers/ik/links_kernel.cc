@@ -1,7 +1,6 @@
 // The longer functions of links-inl.h, compiled once for all the solvers that use them.
 #include <vector>
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/links_kernel.cc"
 #include <hwy/foreach_target.h>
 

@@ -4,7 +4,6 @@
 // back on the target. The chain always heads for the fresh solution, so nothing accumulates.
 #include "solvers/ik/chain/chain_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/chain/continuity_kernel.cc"
 #include <hwy/foreach_target.h>
 

@@ -1,7 +1,6 @@
 // Cyclic coordinate descent and FABRIK, finished by damped least-squares steps.
 #include "solvers/ik/chain/chain_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/chain/sweeps_kernel.cc"
 #include <hwy/foreach_target.h>
 

@@ -1,7 +1,6 @@
 // Between directions and spherical coordinates about the incoming gaze.
 #include "solvers/ik/look_at/look_at_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/look_at/gaze_kernel.cc"
 #include <hwy/foreach_target.h>
 

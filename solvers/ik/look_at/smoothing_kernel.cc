@@ -3,7 +3,6 @@
 // Both work on yaw and pitch, so a head goes round the front and never round the back.
 #include "solvers/ik/look_at/look_at_kernel.h"
 
-#undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "solvers/ik/look_at/smoothing_kernel.cc"
 #include <hwy/foreach_target.h>
 

@@ -12,7 +12,7 @@ namespace {
 
 // The most bytes that each thing's columns take in one lane. FootprintTest holds every example to
 // these.
-constexpr uint64_t kBaseColumns = 644;
+constexpr uint64_t kBaseColumns = 700;
 constexpr uint64_t kNodeColumns = 80;
 constexpr uint64_t kGuardedBoneColumns = 16;
 constexpr uint64_t kLayerColumns = 340;

@@ -13,6 +13,7 @@
 #include "tools/importers/json/suggest.h"
 #include "tools/importers/rest_skeleton.h"
 #include "tools/importers/roles/humanoid.h"
+#include "tools/importers/roles/twist_bones.h"
 
 namespace sinew {
 namespace {
@@ -163,6 +164,7 @@ absl::Status AssignRoles(const ImportOptions& options, ClipChoice& choice, Impor
       return status;
   }
   NoteChoices(imported);
+  FindTwistBones(imported);
   return absl::OkStatus();
 }
 
