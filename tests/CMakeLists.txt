@@ -36,6 +36,9 @@ file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/solvers/m
 foreach(part IN LISTS parts)
   sinew_test(sinew_motion_${part}_test FOLDERS solvers/motion/${part} LIBRARIES sinew_motion_judge)
 endforeach()
+sinew_program(sinew-motion SOURCES motion_report/main.cc LIBRARIES sinew_motion_judge)
+target_compile_options(sinew-motion PRIVATE -O0)
+sinew_reuse_headers(sinew-motion sinew_test_headers)
 sinew_test(sinew_c_api_test FOLDERS solvers/c_api LIBRARIES sinew_c sinew_importers)
 
 sinew_library(sinew_server_fixture
