@@ -39,7 +39,7 @@ sinew_install(recording TARGETS sinew_options sinew_proto sinew_format sinew_rec
 sinew_install(engine TARGETS sinew_highway sinew_engine)
 sinew_install(c TARGETS sinew_c)
 sinew_install(client TARGETS sinew_client)
-sinew_install(server TARGETS sinew_health sinew_server PROGRAM sinewd)
+sinew_install(server TARGETS sinew_server_proto sinew_server PROGRAM sinewd)
 sinew_install(importers TARGETS sinew_mannequin sinew_importers)
 sinew_install(cli TARGETS sinew_load sinew_viewer_assets sinew_viewer sinew_cli PROGRAM sinew)
 if(TARGET sinew_grpc)

@@ -4,22 +4,25 @@ set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(
   OUTPUT ${generated}/server/health.pb.cc ${generated}/server/health.pb.h
+    ${generated}/server/store/stored_scene.pb.cc ${generated}/server/store/stored_scene.pb.h
   COMMAND protobuf::protoc -I ${PROJECT_SOURCE_DIR} --cpp_out=${generated}
-    ${CMAKE_CURRENT_SOURCE_DIR}/health.proto
-  DEPENDS health.proto
-  COMMENT "Generating the health messages")
-add_library(sinew_health STATIC ${generated}/server/health.pb.cc)
-target_include_directories(sinew_health SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
-target_link_libraries(sinew_health PUBLIC sinew_options protobuf::libprotobuf)
+    ${CMAKE_CURRENT_SOURCE_DIR}/health.proto ${CMAKE_CURRENT_SOURCE_DIR}/store/stored_scene.proto
+  DEPENDS health.proto store/stored_scene.proto
+  COMMENT "Generating the server's own messages")
+add_library(sinew_server_proto STATIC ${generated}/server/health.pb.cc ${generated}/server/store/stored_scene.pb.cc)
+set_target_properties(sinew_server_proto PROPERTIES UNITY_BUILD OFF)
+target_include_directories(sinew_server_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
+target_link_libraries(sinew_server_proto PUBLIC sinew_options protobuf::libprotobuf)
 
 sinew_library(sinew_server
   FOLDERS .
   PUBLIC sinew_engine
-  PRIVATE sinew_grpc sinew_health gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::sinew_httplib
-    CLI11::CLI11 OpenSSL::SSL nlohmann_json::nlohmann_json absl::cleanup absl::time
+  PRIVATE sinew_grpc sinew_server_proto gRPC::grpc++_reflection prometheus-cpp::core PkgConfig::sinew_httplib
+    PkgConfig::sinew_hiredis CLI11::CLI11 OpenSSL::SSL nlohmann_json::nlohmann_json absl::cleanup absl::time
     $<TARGET_NAME_IF_EXISTS:absl::log_initialize>)
 
-# CLI11 takes as long to compile as a whole folder should.
-set_source_files_properties(process/flags.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# CLI11 takes as long to compile as a whole folder should. The linker must be able to leave out
+# operator new.
+set_source_files_properties(process/flags.cc process/counting_new.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 sinew_program(sinewd SOURCES main.cc LIBRARIES sinew_server)

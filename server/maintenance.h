@@ -1,6 +1,8 @@
 // What a server does as time passes, and no call asks for.
 #pragma once
 
+#include <grpcpp/resource_quota.h>
+
 #include <chrono>
 #include <memory>
 #include <vector>
@@ -9,15 +11,27 @@
 #include "server/calls/stream_call.h"
 #include "server/runtime.h"
 #include "server/scenes/scene_table.h"
+#include "server/store/handover.h"
 
 namespace sinew {
 
-// It checks liveness, access files, write timeouts, load and leases in one periodic pass. A timer
-// for each write and each lease would slow every tick.
+// What gRPC may buffer before it cancels calls, beside scenes that hold so much.
+size_t TransportBytes(const ServerLimits& limits, uint64_t scene_bytes);
+
+// It checks liveness, access files, write timeouts, load, leases, the heap and the store in one
+// periodic pass. A timer for each write and each lease would slow every tick.
 class Maintenance {
  public:
-  Maintenance(Runtime runtime, Access& access, SceneTable& scenes, StreamSet& streams)
-      : runtime_(runtime), access_(access), scenes_(scenes), streams_(streams) {}
+  struct Parts {
+    Access& access;
+    ServerQuota& quota;
+    SceneTable& scenes;
+    StreamSet& streams;
+    grpc::ResourceQuota& transport;
+    Handover* handover;  // Null if there is no store.
+  };
+
+  Maintenance(Runtime runtime, const Parts& parts) : runtime_(runtime), parts_(parts) {}
 
  private:
   static constexpr std::chrono::milliseconds kPeriod{250};
@@ -26,12 +40,12 @@ class Maintenance {
 
   void RunOnce();
   void MeasureLoad(const Scenes& scenes, SteadyClock::time_point now);
+  void ProbeStore(SteadyClock::time_point now);
   std::chrono::nanoseconds ServingTime() const;
 
   const Runtime runtime_;
-  Access& access_;
-  SceneTable& scenes_;
-  StreamSet& streams_;
+  const Parts parts_;
+  SteadyClock::time_point probed_at_ = runtime_.clock.Now();
   SteadyClock::time_point measured_at_ = runtime_.clock.Now();
   std::chrono::nanoseconds serving_time_ = ServingTime();
   // Last, so that it starts after the rest and stops before them.

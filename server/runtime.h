@@ -16,6 +16,7 @@ struct Runtime {
   Metrics& metrics;
   DrainSchedule& drain;
   StreamErrors& stream_errors;
+  uint64_t instance;  // Made up as the server starts.
 };
 
 }  // namespace sinew

@@ -14,15 +14,19 @@
 #include <future>
 #include <mutex>
 #include <optional>
+#include <random>
 #include <tuple>
 #include <utility>
 
+#include "absl/strings/str_cat.h"
 #include "server/access/access.h"
 #include "server/admission/quota.h"
 #include "server/health.pb.h"
 #include "server/maintenance.h"
 #include "server/monitoring/http_endpoint.h"
+#include "server/monitoring/log.h"
 #include "server/monitoring/metrics.h"
+#include "server/scenes/departure.h"
 #include "server/service/service.h"
 #include "server/transport/address.h"
 #include "server/transport/status.h"
@@ -43,30 +47,36 @@ void PrepareGrpc() {
   });
 }
 
-void ConfigureTransport(const ServerLimits& limits, grpc::ServerBuilder& builder) {
+void ConfigureTransport(const ServerLimits& limits, grpc::ResourceQuota& quota,
+                        grpc::ServerBuilder& builder) {
   // Otherwise a second server binds the same port, and scenes are split between the two.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
 
   // For what gRPC holds before we see it, and for reflection, whose every call takes a thread.
-  constexpr uint64_t kLeastTransportBytes = 256 << 20;
   constexpr int kMostReflectionThreads = 32;
-  grpc::ResourceQuota quota;
-  quota.Resize(std::max(limits.memory_bytes / 4, kLeastTransportBytes + 2 * limits.message_bytes));
-  builder.SetResourceQuota(quota.SetMaxThreads(kMostReflectionThreads));
+  builder.SetResourceQuota(
+      quota.Resize(TransportBytes(limits, 0)).SetMaxThreads(kMostReflectionThreads));
 
-  // With room to spare, so that the refusal is ours and names the limit.
-  builder.SetMaxReceiveMessageSize(
-      static_cast<int>(2 * std::min<uint64_t>(limits.message_bytes, INT_MAX / 2)));
+  // With room for any snapshot, and so that a refusal is ours and names the limit.
+  builder.SetMaxReceiveMessageSize(static_cast<int>(
+      std::min<uint64_t>(2 * limits.message_bytes + limits.memory_bytes, INT_MAX)));
   // gRPC inflates a message whole before it looks at its size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
 
   // Clients may ping a quiet connection, and our own pings find the ones that have vanished.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 100);
+  // gRPC never forgives a ping that comes too soon, and even steady ones bunch up now and then.
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10);
+  builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PING_STRIKES, 100);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MAX_PINGS_WITHOUT_DATA, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIMEOUT_MS, 60'000);
+}
+
+uint64_t RandomInstance() {
+  std::random_device random;
+  return std::uniform_int_distribution<uint64_t>(1)(random);
 }
 
 class GrpcServer final : public Server {
@@ -75,19 +85,19 @@ class GrpcServer final : public Server {
       : options_(std::move(options)), clock_(clock) {}
 
   ~GrpcServer() override {
-    ready_ = false;
-    if (grpc_ != nullptr) StopGrpc();
-    maintenance_.reset();
+    Stop().IgnoreError();
     // A worker may still be returning from the task that ended a call.
     workers_.Stop();
   }
 
   absl::Status Serve() {
     absl::Status status = access_.Load();
+    if (status.ok()) status = OpenHandover();
     if (status.ok()) status = ServeHttp();
     if (status.ok()) status = ServeGrpc();
     if (!status.ok()) return status;
-    maintenance_.emplace(runtime_, access_, scenes_, streams_);
+    maintenance_.emplace(runtime_, Maintenance::Parts{access_, server_quota_, scenes_, streams_,
+                                                      *transport_, handover_.get()});
     ready_ = true;
     return absl::OkStatus();
   }
@@ -97,6 +107,7 @@ class GrpcServer final : public Server {
     ready_ = false;
     grpc_->GetHealthCheckService()->SetServingStatus(false);
     streams_.Refuse(ServerDraining());
+    departure_->Announce();
     const std::vector<std::shared_ptr<StreamCall>> streams = streams_.All();
     for (size_t i = 0; i < streams.size(); ++i) {
       streams[i]->AnnounceDrainAt(drain_.NoticeTime(i, streams.size()));
@@ -109,7 +120,27 @@ class GrpcServer final : public Server {
     const bool stepping = server_quota_.Held(Resource::kScenes) > 0 && drain_.AwaitsSteps(now);
     const bool calling =
         server_quota_.Held(Resource::kStreams) + server_quota_.Held(Resource::kCalls) > 0;
-    return (!stepping && !calling) || now >= drain_.Deadline();
+    return (!stepping && !calling) || now >= drain_.Deadline(handover_ != nullptr);
+  }
+
+  absl::Status Stop() override {
+    // A supervisor waits a little longer than the grace.
+    constexpr std::chrono::seconds kOvertime(2);
+    ready_ = false;
+    if (grpc_ == nullptr || std::exchange(stopped_, true)) return absl::OkStatus();
+    grpc_->GetHealthCheckService()->Shutdown();
+    // Shutdown would wait out the grace for an idle stream, and then cancel it with no reason.
+    streams_.Close(ServerStopping());
+    watches_.Close();
+    maintenance_.reset();
+    // Before the port closes, since a proxy then sends the scenes' calls elsewhere.
+    const uint64_t lost = drain_.begun()
+                              ? departure_->Complete(std::chrono::ceil<std::chrono::milliseconds>(
+                                    drain_.End() - clock_.Now() + kOvertime))
+                              : 0;
+    StopGrpc();
+    if (lost == 0 || options_.store.place == "none") return absl::OkStatus();
+    return absl::DataLossError(absl::StrCat("store-failed: ", lost, " scenes could not be stored"));
   }
 
   const std::string& address() const override { return address_; }
@@ -123,6 +154,27 @@ class GrpcServer final : public Server {
     server_quota_.Report();
     metrics_.ready.Set(IsReady() ? 1 : 0);
     return metrics_.ToText();
+  }
+
+  // A store that was asked for must be usable, or at least well named: Redis may start later.
+  absl::Status OpenHandover() {
+    absl::StatusOr<std::unique_ptr<Store>> store = OpenStore(options_);
+    if (!store.ok() && !options_.store.place.empty()) return store.status();
+    if (store.ok() && *store != nullptr) {
+      handover_ = std::make_unique<Handover>(*std::move(store), runtime_.instance, metrics_);
+      Log(LogLevel::kInfo, "store", {{"store", handover_->name()}});
+      handover_->Probe();
+    } else {
+      metrics_.store_up.Set(store.ok() ? -1 : 0);
+      const std::string why =
+          store.ok() ? "--store is none" : std::string(store.status().message());
+      Log(LogLevel::kWarning, "no-store",
+          {{"text", why + ", so a drain loses the scenes that their clients do not move"}});
+    }
+    directory_.emplace(runtime_, scenes_, handover_.get());
+    departure_.emplace(runtime_, scenes_, handover_.get());
+    service_ = MakeIkService(runtime_, access_.authenticator(), *directory_, streams_, watches_);
+    return absl::OkStatus();
   }
 
   absl::Status ServeHttp() {
@@ -146,7 +198,7 @@ class GrpcServer final : public Server {
 
     PrepareGrpc();
     grpc::ServerBuilder builder;
-    ConfigureTransport(options_.limits, builder);
+    ConfigureTransport(options_.limits, transport_.emplace(), builder);
     int port = 0;
     builder.AddListeningPort(address->ToUri(), access_.Credentials(), &port);
     builder.RegisterService(service_.get());
@@ -160,10 +212,6 @@ class GrpcServer final : public Server {
   }
 
   void StopGrpc() {
-    grpc_->GetHealthCheckService()->Shutdown();
-    // Shutdown would wait out the grace for an idle stream, and then cancel it with no reason.
-    streams_.Close(ServerStopping());
-    watches_.Close();
     const auto grace = drain_.begun() ? drain_.StopGrace() : options_.stop_grace;
     const std::future<void> stopped = std::async(
         std::launch::async, [&] { grpc_->Shutdown(std::chrono::system_clock::now() + grace); });
@@ -178,14 +226,19 @@ class GrpcServer final : public Server {
   DrainSchedule drain_{options_};
   Workers workers_{options_.threads, clock_};
   StreamErrors stream_errors_;
-  const Runtime runtime_ = {options_, clock_, workers_, metrics_, drain_, stream_errors_};
+  const Runtime runtime_ = {options_, clock_,         workers_,        metrics_,
+                            drain_,   stream_errors_, RandomInstance()};
+  std::unique_ptr<Handover> handover_;
   SceneTable scenes_{runtime_};
+  std::optional<SceneDirectory> directory_;
+  std::optional<Departure> departure_;
   StreamSet streams_;
   WatchSet watches_;
-  const std::unique_ptr<grpc::Service> service_ =
-      MakeIkService(runtime_, access_.authenticator(), scenes_, streams_, watches_);
+  std::unique_ptr<grpc::Service> service_;
+  std::optional<grpc::ResourceQuota> transport_;
   std::optional<Maintenance> maintenance_;
   std::atomic<bool> ready_ = false;
+  bool stopped_ = false;
   std::unique_ptr<HttpEndpoint> http_;
   std::unique_ptr<grpc::Server> grpc_;
   ListenAddress bound_;

@@ -1,7 +1,8 @@
 # The engine: no gRPC, no clock and no files. .ci/check-includes holds its folders in order.
 
 # Apart, so that a client can write recordings and quote text without the engine.
-sinew_library(sinew_format FOLDERS format PUBLIC protobuf::libprotobuf PRIVATE absl::str_format ZLIB::ZLIB)
+sinew_library(sinew_format FOLDERS format PUBLIC protobuf::libprotobuf absl::function_ref
+  PRIVATE absl::str_format ZLIB::ZLIB)
 set_source_files_properties(format/version.cc PROPERTIES
   COMPILE_DEFINITIONS SINEW_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 if(NOT engine IN_LIST sinew_components)

@@ -43,7 +43,7 @@ sinew_test(sinew_c_api_test FOLDERS solvers/c_api LIBRARIES sinew_c sinew_import
 
 sinew_library(sinew_server_fixture
   FOLDERS server_fixture
-  PUBLIC sinew_client sinew_grpc sinew_health sinew_server sinew_test_support)
+  PUBLIC sinew_client sinew_grpc sinew_server_proto sinew_server sinew_test_support)
 target_compile_options(sinew_server_fixture PRIVATE -O0)
 sinew_reuse_headers(sinew_server_fixture sinew_test_headers)
 sinew_test(sinew_server_test FOLDERS server LIBRARIES sinew_server_fixture RUNS sinewd)

@@ -86,9 +86,10 @@ absl::StatusOr<v1::ListScenesResponse> Client::ListScenes(const v1::ListScenesRe
   return transport_->Call(&Transport::Stub::ListScenes, page);
 }
 
-absl::Status Client::DeleteScene(const std::string& id) const {
+absl::Status Client::DeleteScene(const std::string& id, const std::string& identity) const {
   v1::DeleteSceneRequest request;
   request.set_id(id);
+  request.set_identity(identity);
   return transport_->Call(&Transport::Stub::DeleteScene, request, id).status();
 }
 

@@ -3,18 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "absl/strings/match.h"
+#include "absl/strings/str_format.h"
 #include "client/cpp/transport.h"
 
 namespace sinew::client_internal {
-namespace {
-
-// Any other limit that ends a stream is the tick's own fault, and would on every server.
-bool IsShortOfMemory(const absl::Status& failure) {
-  return absl::IsResourceExhausted(failure) && absl::StrContains(failure.message(), "memory_bytes");
-}
-
-}  // namespace
 
 FailoverStream::FailoverStream(std::vector<std::string> addresses, v1::Tick opening,
                                RemoteSceneOptions options)
@@ -67,9 +59,7 @@ absl::Status FailoverStream::Close() {
   if (!thread_.joinable()) return absl::OkStatus();
   thread_.join();
   const std::optional<WriterStream> writer = DetachWriter();
-  if (absl::IsAborted(end_) || absl::IsNotFound(end_)) return absl::OkStatus();
-  if (!writer) return absl::UnavailableError("unreachable: the scene has no server to delete it");
-  return writer->client.DeleteScene(id_);
+  return absl::IsAborted(end_) ? absl::OkStatus() : search_.Delete(id_, writer);
 }
 
 std::string FailoverStream::address() {
@@ -78,17 +68,6 @@ std::string FailoverStream::address() {
 }
 
 absl::StatusOr<WriterStream> FailoverStream::FindFirstServer() {
-  // Once an opening has gone unanswered, a scene that is found may be this one.
-  bool unanswered = false;
-  const auto create = [&](const Placement& server) -> absl::StatusOr<WriterStream> {
-    if (absl::Status free = unanswered ? absl::OkStatus() : server.CheckFree(); !free.ok()) {
-      return free;
-    }
-    absl::StatusOr<WriterStream> writer = server.Create();
-    unanswered |=
-        IsTransient(writer.status()) && !absl::StartsWith(writer.status().message(), "draining");
-    return writer;
-  };
   while (true) {
     bool worth_waiting = false;
     const auto should_retry = [&](const absl::Status& failure) {
@@ -96,7 +75,7 @@ absl::StatusOr<WriterStream> FailoverStream::FindFirstServer() {
       worth_waiting = IsTransient(failure) || (worth_waiting && full);
       return worth_waiting || full;
     };
-    absl::StatusOr<WriterStream> writer = search_.Round(log_.opening(), create, should_retry);
+    absl::StatusOr<WriterStream> writer = search_.Round(log_.opening(), std::nullopt, should_retry);
     if (writer.ok() || !worth_waiting) return writer;
     std::this_thread::sleep_for(search_.Backoff());
     if (search_.OutOfTime()) return search_.GiveUp(id_, absl::OkStatus());
@@ -107,7 +86,7 @@ void FailoverStream::Run() {
   absl::Status status;
   while (status.ok()) {
     status = Serve();
-    if ((IsTransient(status) || IsShortOfMemory(status)) && !HasEnded()) status = Recover(status);
+    if ((IsTransient(status) || IsFull(status)) && !HasEnded()) status = Recover(status);
     ReportIfCaughtUp();
   }
   End(status);
@@ -157,8 +136,9 @@ absl::Status FailoverStream::Take(v1::Frame frame) {
     if (shared) frame.set_snapshot(snapshot);
     log_.Truncate(solved_, std::move(snapshot));
   }
+  if (is_new) ++answered_;
+  Flush();
   if (!is_new) return absl::OkStatus();
-  ++answered_;
   frame.clear_draining();
   frames_.push_back(std::move(frame));
   lock.unlock();
@@ -184,7 +164,7 @@ absl::Status FailoverStream::OnDraining() {
     Adopt(*std::move(writer));
     return absl::OkStatus();
   }
-  if (absl::IsAborted(writer.status())) return writer.status();
+  if (HasEndedElsewhere(writer.status())) return writer.status();
   // Most of the time goes to ticks, however long the attempts take.
   leave_at_ = Clock::now() +
               std::max<Clock::duration>(4 * (Clock::now() - leave_at_), options_.heartbeat / 4);
@@ -195,6 +175,7 @@ absl::Status FailoverStream::OnDraining() {
 }
 
 absl::Status FailoverStream::Recover(const absl::Status& cause) {
+  if (absl::Status blamed = NoteSuspects(cause); !blamed.ok()) return blamed;
   bool back_off = outage_.has_value();
   if (!outage_) search_.Reset();
   NoteOutage(cause, InFlightSince());
@@ -204,22 +185,38 @@ absl::Status FailoverStream::Recover(const absl::Status& cause) {
     if (std::exchange(back_off, true)) Sleep(search_.Backoff());
     if (HasEnded() || search_.OutOfTime()) return search_.GiveUp(id_, cause);
     absl::StatusOr<WriterStream> writer = TryToResume();
-    if (absl::IsAborted(writer.status())) return writer.status();
+    if (HasEndedElsewhere(writer.status())) return writer.status();
     if (!writer.ok()) continue;
     Adopt(*std::move(writer));
     return absl::OkStatus();
   }
 }
 
+absl::Status FailoverStream::NoteSuspects(const absl::Status& cause) {
+  // A server reads only a few ticks ahead of the frames that it has sent.
+  constexpr uint64_t kMostSuspects = 8;
+  const std::lock_guard lock(mutex_);
+  const uint64_t server = writer_->placement.server();
+  const bool in_new_tick = IsStallOrCrash(cause) && solved_ == answered_ && written_ > answered_;
+  if (in_new_tick && answered_ < suspects_end_ && server != lost_server_) {
+    return absl::FailedPreconditionError(
+        absl::StrFormat("poison-tick: two servers in a row stalled or died on tick %d, so no other "
+                        "is sent it; if it "
+                        "is only slow, raise `silence` (%s)",
+                        log_[answered_].number, cause.message()));
+  }
+  suspects_end_ = IsStallOrCrash(cause) ? std::min(written_, answered_ + kMostSuspects) : 0;
+  lost_server_ = server;
+  return absl::OkStatus();
+}
+
 absl::StatusOr<WriterStream> FailoverStream::TryToResume() {
   std::unique_lock lock(mutex_);
-  const TickWatermarks watermarks = {.opening = log_.NumberBefore(log_.begin()),
-                                     .answered = log_.NumberBefore(answered_),
-                                     .sent = log_.NumberBefore(ever_written_)};
+  const uint64_t answered = log_.NumberBefore(answered_);
   lock.unlock();
-  return search_.Round(
-      log_.opening(), [&](const Placement& server) { return server.Resume(watermarks); },
-      [&](const absl::Status& failure) { return !absl::IsAborted(failure) && !HasEnded(); });
+  return search_.Round(log_.opening(), answered, [&](const absl::Status& failure) {
+    return !HasEndedElsewhere(failure) && !HasEnded();
+  });
 }
 
 void FailoverStream::Adopt(WriterStream writer) {
@@ -228,12 +225,12 @@ void FailoverStream::Adopt(WriterStream writer) {
   const std::lock_guard lock(mutex_);
   writer_ = std::move(writer);
   address_ = search_.address();
-  solved_ = written_ = writer_->took_over ? answered_ : log_.begin();
+  solved_ = written_ = writer_->placement.took_over() ? answered_ : log_.begin();
   in_flight_ = 0;
   quiet_since_ = leave_at_ = Clock::now();
   if (outage_) {
     outage_->move.to = address_;
-    outage_->move.took_over = writer_->took_over;
+    outage_->move.took_over = writer_->placement.took_over();
     outage_->move.replayed += answered_ - solved_;
   }
   if (!end_.ok()) return writer_->stream->Cancel();
@@ -288,8 +285,12 @@ void FailoverStream::End(const absl::Status& reason) {
 }
 
 void FailoverStream::Flush() {
-  for (; sending_ && written_ < log_.end(); ++written_) Write(log_[written_].wire);
-  ever_written_ = std::max(ever_written_, written_);
+  for (; sending_ && written_ < log_.end(); ++written_) {
+    const bool near_suspect =
+        written_ >= answered_ && written_ <= suspects_end_ && answered_ < suspects_end_;
+    if (near_suspect && solved_ < written_) return;
+    Write(log_[written_].wire);
+  }
 }
 
 void FailoverStream::SendHeartbeat(bool snapshot) {

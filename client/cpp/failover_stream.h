@@ -61,6 +61,8 @@ class FailoverStream {
   // there is one, since it goes on serving until its grace time is over.
   absl::Status OnDraining();
   absl::Status Recover(const absl::Status& cause);
+  // An error if one tick has now cost two servers in a row.
+  absl::Status NoteSuspects(const absl::Status& cause);
 
   // Unlike the first search, it goes on after a refusal: one server may be misconfigured.
   absl::StatusOr<WriterStream> TryToResume();
@@ -96,11 +98,15 @@ class FailoverStream {
   std::string address_;
   bool sending_ = false;  // New ticks go to the writer.
   // Each is the index in the log of the first tick that has not been:
-  uint64_t answered_ = 0;      // answered on any writer,
-  uint64_t solved_ = 0;        // answered on this one,
-  uint64_t written_ = 0;       // written to this one,
-  uint64_t ever_written_ = 0;  // written to any.
-  uint64_t in_flight_ = 0;     // Unanswered ticks and heartbeats on this writer.
+  uint64_t answered_ = 0;   // answered on any writer,
+  uint64_t solved_ = 0;     // answered on this one,
+  uint64_t written_ = 0;    // written to this one.
+  uint64_t in_flight_ = 0;  // Unanswered ticks and heartbeats on this writer.
+  // The ticks before this index were in flight when that server stalled or died. They are sent
+  // again one at a time, so that if another server goes the same way, it is clear which is to
+  // blame.
+  uint64_t suspects_end_ = 0;
+  uint64_t lost_server_ = 0;
   Clock::time_point quiet_since_;
   std::deque<v1::Frame> frames_;
   absl::Status end_;

@@ -6,6 +6,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_replace.h"
 #include "client/cpp/access.h"
+#include "client/cpp/transport.h"
 
 namespace sinew::client_internal {
 namespace {
@@ -20,7 +21,7 @@ std::string OnOneLine(const absl::Status& status) {
 }  // namespace
 
 ServerSearch::ServerSearch(std::vector<std::string> addresses, const RemoteSceneOptions& options)
-    : addresses_(std::move(addresses)), options_(options) {
+    : addresses_(std::move(addresses)), options_(options), identity_(RandomName() + RandomName()) {
   Reset();
 }
 
@@ -38,16 +39,21 @@ void ServerSearch::Lost(const absl::Status& cause) {
   next_ = (current_ + (move_on ? 1 : 0)) % addresses_.size();
 }
 
-absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening, Attempt attempt,
+absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening,
+                                                 std::optional<uint64_t> answered,
                                                  RetryPredicate should_retry) {
-  ClientOptions client = options_.client;
-  client.connect_timeout = options_.silence;
+  v1::Claim claim;
+  claim.set_identity(identity_);
+  if (answered) claim.set_answered(*answered);
   for (size_t tried = 1;; ++tried) {
     const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
-    client.call_timeout = std::clamp(left, options_.silence, patience_);
+    const std::chrono::milliseconds patience = std::clamp(left, options_.silence, patience_);
     const size_t index = std::exchange(next_, (next_ + 1) % addresses_.size());
-    const absl::StatusOr<Placement> server = Placement::Connect(addresses_[index], client, opening);
-    absl::StatusOr<WriterStream> writer = server.ok() ? attempt(*server) : server.status();
+    claim.set_epoch(++epoch_);
+    const absl::StatusOr<Client> client = Connect(index, patience);
+    if (client.ok()) reached_.insert(index);
+    absl::StatusOr<WriterStream> writer =
+        client.ok() ? Place(*client, opening, claim, patience) : client.status();
     failures_[index] = writer.status();
     if (writer.ok()) current_ = index;
     if (absl::IsDeadlineExceeded(writer.status())) DoublePatience();
@@ -56,6 +62,26 @@ absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening, Attemp
       return writer;
     }
   }
+}
+
+absl::Status ServerSearch::Delete(const std::string& id,
+                                  const std::optional<WriterStream>& writer) const {
+  absl::Status last;
+  for (const size_t index : reached_) {
+    const auto client =
+        writer && index == current_ ? writer->client : Connect(index, options_.silence);
+    const absl::Status deleted = client.ok() ? client->DeleteScene(id, identity_) : client.status();
+    if (index == current_) last = deleted;
+  }
+  return last;
+}
+
+absl::StatusOr<Client> ServerSearch::Connect(size_t index,
+                                             std::chrono::milliseconds patience) const {
+  ClientOptions client = options_.client;
+  client.connect_timeout = options_.silence;
+  client.call_timeout = patience;
+  return Client::Connect(addresses_[index], client);
 }
 
 ServerSearch::Clock::duration ServerSearch::Backoff() {

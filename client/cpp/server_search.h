@@ -3,7 +3,9 @@
 
 #include <chrono>
 #include <cstddef>
+#include <optional>
 #include <random>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,7 +21,6 @@ namespace sinew::client_internal {
 class ServerSearch {
  public:
   using Clock = std::chrono::steady_clock;
-  using Attempt = absl::FunctionRef<absl::StatusOr<WriterStream>(const Placement&)>;
   // Whether to go on to the next address after this failure.
   using RetryPredicate = absl::FunctionRef<bool(const absl::Status&)>;
 
@@ -31,9 +32,13 @@ class ServerSearch {
   // Notes why a writer has ended. A connection that broke is tried first; after a silence, a
   // refusal or a drain, whose cause is OK, the other addresses are.
   void Lost(const absl::Status& cause);
-  // Tries each address once, while there is time. The error is the last address's.
-  absl::StatusOr<WriterStream> Round(const v1::Tick& opening, Attempt attempt,
+  // Tries each address once, while there is time. The error is the last address's. `answered` is as
+  // in Claim.
+  absl::StatusOr<WriterStream> Round(const v1::Tick& opening, std::optional<uint64_t> answered,
                                      RetryPredicate should_retry);
+  // On every server that may have a copy. The error is that of the last one to take the scene,
+  // which `writer` may still be connected to.
+  absl::Status Delete(const std::string& id, const std::optional<WriterStream>& writer) const;
   // How long to wait before the next round. It is random, so that a dead server's scenes spread.
   Clock::duration Backoff();
 
@@ -46,11 +51,16 @@ class ServerSearch {
   std::chrono::milliseconds patience() const { return patience_; }
 
  private:
+  // Each attempt has a connection of its own: the last one's may be what has failed.
+  absl::StatusOr<Client> Connect(size_t index, std::chrono::milliseconds patience) const;
   void DoublePatience();
 
   const std::vector<std::string> addresses_;
   const RemoteSceneOptions& options_;
   std::vector<absl::Status> failures_;  // The last of each address.
+  const std::string identity_;
+  uint64_t epoch_ = 0;
+  std::set<size_t> reached_;
   size_t current_ = 0;
   size_t next_ = 0;
   Clock::time_point deadline_;

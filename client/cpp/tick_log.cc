@@ -39,6 +39,7 @@ void TickLog::Truncate(uint64_t index, std::string snapshot) {
 absl::Status TickLog::Check(const v1::Tick& tick) const {
   for (const auto& [field, given] : {std::pair{"open", tick.has_open()},
                                      {"restore", !tick.restore().empty()},
+                                     {"claim", tick.has_claim()},
                                      {"heartbeat", tick.heartbeat()},
                                      {"repeat", tick.repeat() > 1}}) {
     if (!given) continue;

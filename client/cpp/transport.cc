@@ -91,12 +91,6 @@ grpc::ChannelArguments ArgumentsFor(const Destination& destination, const Client
   return arguments;
 }
 
-// As the server's errors have, and gRPC's do not.
-bool HasStableCode(const std::string& message) {
-  const size_t end = message.find_first_not_of("abcdefghijklmnopqrstuvwxyz-");
-  return end != 0 && end != message.npos && message[end] == ':';
-}
-
 // gRPC 1.51 takes locks between connect() and reading errno. The first time that a process waits
 // for one, Abseil counts the CPUs, and where there is no /sys that leaves ENOENT.
 bool MayBeStrayErrno(const absl::Status& failure) {
@@ -172,12 +166,8 @@ absl::Status Transport::WhyEnded(const StreamName& stream, const grpc::Status& e
   context.set_initial_metadata_corked(true);
   const auto call = stub().Stream(&context);
   call->WriteLast({}, {});
-  const grpc::Status recalled = call->Finish();
-  return FromGrpc(HasStableCode(recalled.error_message()) ? recalled : end);
-}
-
-absl::Status Transport::FromGrpc(const grpc::Status& status) {
-  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+  const absl::Status recalled = FromGrpc(call->Finish());
+  return CodeOf(recalled).empty() ? FromGrpc(end) : recalled;
 }
 
 std::chrono::system_clock::time_point Transport::CallDeadline() const {

@@ -10,6 +10,7 @@
 #include <string>
 
 #include "absl/status/statusor.h"
+#include "client/cpp/errors.h"
 #include "sinew/client/client.h"
 #include "sinew/v1/service.grpc.pb.h"
 
@@ -49,8 +50,6 @@ class Transport {
     if (!status.ok()) return FromGrpc(status);
     return response;
   }
-
-  static absl::Status FromGrpc(const grpc::Status& status);
 
   const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
   Stub& stub() const { return *stub_; }

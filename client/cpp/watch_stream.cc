@@ -46,7 +46,7 @@ class WatchStream::Call {
       }
     }
     if (status_.ok()) return absl::UnavailableError("stream-closed: the server ended the watch");
-    return Transport::FromGrpc(status_);
+    return FromGrpc(status_);
   }
 
  private:

@@ -8,26 +8,11 @@
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/escaping.h"
 #include "absl/strings/match.h"
 #include "server/monitoring/log.h"
 #include "server/transport/header.h"
 
 namespace sinew {
-namespace {
-
-std::string PercentDecoded(absl::string_view text) {
-  std::string plain;
-  while (!text.empty()) {
-    const bool escape = text.size() >= 3 && text[0] == '%' && absl::ascii_isxdigit(text[1]) &&
-                        absl::ascii_isxdigit(text[2]);
-    plain += escape ? absl::HexStringToBytes(text.substr(1, 2))[0] : text[0];
-    text.remove_prefix(escape ? 3 : 1);
-  }
-  return plain;
-}
-
-}  // namespace
 
 Authenticator::Authenticator(const ServerOptions& options, ServerQuota& server_quota,
                              Metrics& metrics)

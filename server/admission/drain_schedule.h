@@ -12,7 +12,7 @@ namespace sinew {
 
 // The timetable. Any thread may use it.
 //
-//   Begin ── delay ──▶ streams are told, in turn ──▶ half the grace ──▶ Deadline ── stop ──▶ exit
+//   Begin ── delay ──▶ streams are told, in turn ──▶ half the grace ──▶ Deadline ── store ──▶ exit
 class DrainSchedule {
  public:
   explicit DrainSchedule(const ServerOptions& options) : options_(options) {}
@@ -43,10 +43,12 @@ class DrainSchedule {
     return began_at_.load() + first + gap * static_cast<int64_t>(index);
   }
 
-  // When to give up on those that are left, so as to be gone within the grace.
-  SteadyClock::time_point Deadline() const {
-    return began_at_.load() + options_.drain_grace - 2 * StopGrace();
+  // When to give up on those that are left, so as to be gone within the grace. Leaving scenes in a
+  // store takes time of its own.
+  SteadyClock::time_point Deadline(bool has_store) const {
+    return End() - (has_store ? options_.drain_grace / 4 : 2 * StopGrace());
   }
+  SteadyClock::time_point End() const { return began_at_.load() + options_.drain_grace; }
   // How long their last frames then have to leave.
   std::chrono::milliseconds StopGrace() const {
     return std::min(options_.stop_grace, options_.drain_grace / 8);

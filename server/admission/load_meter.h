@@ -1,10 +1,10 @@
 // What a scene's ticks have been costing.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <chrono>
-#include <cmath>
+#include <mutex>
+#include <optional>
 
 #include "server/admission/quota.h"
 #include "server/scheduling/workers.h"
@@ -13,42 +13,37 @@
 namespace sinew {
 
 // It decides only where a tick runs and whether other scenes are admitted, never a result.
+//
+// Nobody can know what a new scene will cost, so it starts on trial: its ticks go behind those of
+// its tenant's settled scenes. It settles once it has ticked for a while on a server that had room.
 class LoadMeter {
  public:
-  LoadMeter(const ServerOptions& options, TenantQuota& quota)
-      : options_(options), reservation_(quota, Resource::kLoad) {}
+  LoadMeter(const ServerOptions& options, const ServerClock& clock, TenantQuota& quota)
+      : options_(options),
+        clock_(clock),
+        quota_(quota),
+        busy_(clock),
+        reservation_(quota, Resource::kLoad) {}
 
-  // `cpu` is the calling thread's part, which a busy machine does not inflate as it does `wall`.
-  void RecordTick(std::chrono::duration<double> wall, std::chrono::nanoseconds cpu) {
-    busy_seconds_ += wall.count();
-    quick_ = wall < options_.quick_tick;
-    ticks_.Record(cpu, options_.heavy_tick);
-  }
-
-  void RecordRead(std::chrono::nanoseconds cpu) {
-    busy_seconds_ += std::chrono::duration<double>(cpu).count();
-    reads_.Record(cpu, options_.heavy_tick);
-  }
+  // These three are for the scene's strand. `cpu` is the calling thread's part, which a busy
+  // machine does not inflate as it does `wall`.
+  void RecordTick(std::chrono::duration<double> wall, std::chrono::nanoseconds cpu,
+                  uint64_t sessions);
+  void RecordRead(std::chrono::nanoseconds cpu) { reads_.Record(cpu, options_.heavy_tick); }
+  // Until there is something to measure, its load is taken to be that of such a solve every `dt`.
+  void Presume(std::chrono::duration<double> solve, std::chrono::duration<double> dt);
 
   // Any thread may ask these.
-  bool quick() const { return quick_ && !ticks_.heavy; }
-  WorkerClass class_for_ticks() const {
-    return ticks_.heavy ? WorkerClass::kHeavy : WorkerClass::kLight;
-  }
-  WorkerClass class_for_reads() const {
-    return reads_.heavy ? WorkerClass::kHeavy : class_for_ticks();
-  }
+  BusyTime& busy() { return busy_; }
+  bool quick() const { return quick_ && !ticks_.heavy && !IsHeldBack(); }
+  bool settled() const { return settled_; }
+  WorkQueue QueueForTicks(bool heavy = false) const;
+  WorkQueue QueueForReads(bool heavy = false) const { return QueueForTicks(heavy || reads_.heavy); }
 
-  // For the one thread that measures load.
-  double TakeBusySeconds() { return busy_seconds_.exchange(0); }
-  void AverageIn(double cpu_seconds, double over_seconds) {
-    constexpr double kMemorySeconds = 1;
-    load_ = std::lerp(cpu_seconds / over_seconds, load_, std::exp(-over_seconds / kMemorySeconds));
-    reservation_.Set(static_cast<uint64_t>(load_ * kFullLoad));
-  }
-
+  // For the one thread that measures load. `has_room` is whether the server had any meanwhile.
+  void AverageIn(double cpu_seconds, double over_seconds, bool has_room);
   // The load of a scene that is gone must not keep its successor out.
-  void End() { reservation_.Set(0); }
+  void End();
 
  private:
   // The highest of the last few costs, so that one cheap task does not hide the others.
@@ -62,12 +57,26 @@ class LoadMeter {
     std::atomic<bool> heavy = false;
   };
 
+  bool IsHeldBack() const { return !settled_ && quota_.server().crowded(); }
+  void Publish();
+
   const ServerOptions& options_;
+  const ServerClock& clock_;
+  TenantQuota& quota_;
+  BusyTime busy_;
   RecentCost ticks_;
   RecentCost reads_;
   std::atomic<bool> quick_ = false;
-  std::atomic<double> busy_seconds_ = 0;
+  std::atomic<bool> ticked_ = false;
+  std::atomic<bool> settled_ = false;
+  uint64_t sessions_on_trial_ = 0;
+
+  std::mutex mutex_;  // For the rest.
   double load_ = 0;
+  double presumed_ = 0;
+  SteadyClock::time_point presumed_until_;
+  int periods_with_room_ = 0;
+  bool ended_ = false;
   Reservation reservation_;
 };
 

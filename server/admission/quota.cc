@@ -1,11 +1,14 @@
 #include "server/admission/quota.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "server/monitoring/log.h"
+#include "server/process/machine.h"
 #include "solvers/base/limits.h"
 
 namespace sinew {
@@ -45,15 +48,21 @@ absl::Status TenantQuota::Refuse(ServerLimit limit, const std::string& fix,
       "limit-exceeded: this server has %s%s; %s", DescribeLimit(name, limits().*limit), part, fix));
 }
 
+uint64_t TenantQuota::Held(Resource resource) const {
+  const std::lock_guard lock(server_quota_.mutex_);
+  return held_[Row(resource)];
+}
+
 absl::Status TenantQuota::CheckLoad() const {
-  const uint64_t most = server_quota_.MostLoad();
-  {
-    const std::lock_guard lock(server_quota_.mutex_);
-    const size_t row = Row(Resource::kLoad);
-    if (server_quota_.held_[row] < most || held_[row] < server_quota_.ShareOf(most))
-      return absl::OkStatus();
-  }
+  if (server_quota_.Held(Resource::kLoad) < server_quota_.MostLoad() || IsUnderItsLoadShare())
+    return absl::OkStatus();
   return Refuse(&ServerLimits::load_percent, "use another server, or try again later");
+}
+
+bool TenantQuota::IsUnderItsLoadShare() const {
+  const std::lock_guard lock(server_quota_.mutex_);
+  const uint64_t share = server_quota_.ShareOf(server_quota_.MostLoad());
+  return share < server_quota_.MostLoad() && held_[Row(Resource::kLoad)] < share;
 }
 
 uint64_t TenantQuota::MemoryShare() const {
@@ -62,7 +71,16 @@ uint64_t TenantQuota::MemoryShare() const {
 }
 
 Reservation::Reservation(Reservation&& other) noexcept
-    : quota_(other.quota_), resource_(other.resource_), amount_(std::exchange(other.amount_, 0)) {}
+    : quota_(other.quota_), resource_(other.resource_), amount_(other.amount_.exchange(0)) {}
+
+Reservation& Reservation::operator=(Reservation&& other) noexcept {
+  if (this == &other) return *this;
+  Set(0);
+  quota_ = other.quota_;
+  resource_ = other.resource_;
+  amount_ = other.amount_.exchange(0);
+  return *this;
+}
 
 absl::StatusOr<Reservation> Reservation::Take(TenantQuota& quota, Resource resource,
                                               uint64_t amount, Priority priority) {
@@ -72,10 +90,11 @@ absl::StatusOr<Reservation> Reservation::Take(TenantQuota& quota, Resource resou
 }
 
 absl::Status Reservation::Add(uint64_t amount, Priority priority) {
-  ServerQuota& server_quota = quota_.server_quota_;
+  if (amount == 0) return absl::OkStatus();
+  ServerQuota& server_quota = quota_->server_quota_;
   const size_t row = Row(resource_);
   const auto percent = static_cast<uint64_t>(priority);
-  const uint64_t whole = quota_.limits().*kResourceLimits[row].limit;
+  const uint64_t whole = quota_->limits().*kResourceLimits[row].limit;
   const uint64_t limit = whole * percent / 100;
 
   std::unique_lock lock(server_quota.mutex_);
@@ -84,10 +103,12 @@ absl::Status Reservation::Add(uint64_t amount, Priority priority) {
   const bool server_has_room = Fits(server_quota.held_[row], amount,
                                     server_quota.SharesOverlap() ? limit : std::max(limit, whole));
   const bool shared = share < limit;
-  if (server_has_room && Fits(quota_.held_[row], amount, share)) {
+  if (server_has_room && Fits(quota_->held_[row], amount, share)) {
     server_quota.held_[row] += amount;
-    quota_.held_[row] += amount;
+    quota_->held_[row] += amount;
     amount_ += amount;
+    lock.unlock();
+    if (resource_ == Resource::kMemory && amount > whole / 64) server_quota.TrimHeap(amount);
     return absl::OkStatus();
   }
   lock.unlock();
@@ -97,18 +118,19 @@ absl::Status Reservation::Add(uint64_t amount, Priority priority) {
   if (server_has_room && shared)
     absl::StrAppend(&part, ", your tenant may have ", share, " (--tenant-share-percent)");
   if (amount > 1) absl::StrAppend(&part, ", and this needs up to ", amount, " more");
-  return quota_.Refuse(kResourceLimits[row].limit, kResourceLimits[row].fix, part);
+  return quota_->Refuse(kResourceLimits[row].limit, kResourceLimits[row].fix, part);
 }
 
 void Reservation::Set(uint64_t amount) {
-  const std::lock_guard lock(quota_.server_quota_.mutex_);
-  const uint64_t change = amount - std::exchange(amount_, amount);  // It may wrap, and wraps back.
-  quota_.server_quota_.held_[Row(resource_)] += change;
-  quota_.held_[Row(resource_)] += change;
+  if (amount == amount_) return;
+  const std::lock_guard lock(quota_->server_quota_.mutex_);
+  const uint64_t change = amount - amount_.exchange(amount);  // It may wrap, and wraps back.
+  quota_->server_quota_.held_[Row(resource_)] += change;
+  quota_->held_[Row(resource_)] += change;
 }
 
 ServerQuota::ServerQuota(const ServerOptions& options, Metrics& metrics)
-    : options_(options), metrics_(metrics) {}
+    : options_(options), metrics_(metrics), resident_at_start_(ResidentBytes()) {}
 
 TenantQuota& ServerQuota::QuotaOf(const std::string& tenant) {
   const std::lock_guard lock(mutex_);
@@ -140,6 +162,13 @@ void ServerQuota::Report() const {
   metrics_.calls.Set(held(Resource::kCalls));
   metrics_.memory_bytes.Set(held(Resource::kMemory));
   metrics_.tick_load.Set(held(Resource::kLoad) / kFullLoad / options_.threads);
+}
+
+void ServerQuota::TrimHeap([[maybe_unused]] uint64_t more) const {
+#ifdef __GLIBC__
+  if (ResidentBytes() + more > resident_at_start_ + options_.limits.memory_bytes / 10 * 9)
+    malloc_trim(0);
+#endif
 }
 
 uint64_t ServerQuota::MostLoad() const {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <map>
 #include <mutex>
@@ -41,6 +42,8 @@ class TenantQuota {
 
   const std::string& tenant() const { return tenant_; }
   const ServerLimits& limits() const;
+  const ServerQuota& server() const { return server_quota_; }
+  uint64_t Held(Resource resource) const;
 
   // Counts and logs that `limit` was met, and gives the error that names it and its flag. `part`
   // says how much of the limit was open to the request, if not all.
@@ -48,6 +51,7 @@ class TenantQuota {
                       const std::string& part = "") const;
   // Refuses if the server is fully loaded, unless this tenant has less than its share of that.
   absl::Status CheckLoad() const;
+  bool IsUnderItsLoadShare() const;
   // Its share of the limit `memory_bytes`.
   uint64_t MemoryShare() const;
 
@@ -62,8 +66,10 @@ class TenantQuota {
 // An amount of one resource, which is given back at the end. Any thread may change it.
 class Reservation {
  public:
-  Reservation(TenantQuota& quota, Resource resource) : quota_(quota), resource_(resource) {}
+  Reservation() = default;  // Of nothing, for good.
+  Reservation(TenantQuota& quota, Resource resource) : quota_(&quota), resource_(resource) {}
   Reservation(Reservation&& other) noexcept;
+  Reservation& operator=(Reservation&& other) noexcept;
   ~Reservation() { Set(0); }
 
   static absl::StatusOr<Reservation> Take(TenantQuota& quota, Resource resource,
@@ -73,11 +79,12 @@ class Reservation {
   absl::Status Add(uint64_t amount, Priority priority);
   // For what is already there, or is gone: it cannot fail.
   void Set(uint64_t amount);
+  uint64_t amount() const { return amount_; }
 
  private:
-  TenantQuota& quota_;
-  const Resource resource_;
-  uint64_t amount_ = 0;
+  TenantQuota* quota_ = nullptr;
+  Resource resource_ = Resource::kMemory;
+  std::atomic<uint64_t> amount_ = 0;
 };
 
 class ServerQuota {
@@ -93,16 +100,26 @@ class ServerQuota {
   // Brings the gauges up to date.
   void Report() const;
 
+  // The load at which new scenes are refused.
+  uint64_t MostLoad() const;
+  // Whether it has just been fully loaded, and has settled scenes to protect: see LoadMeter.
+  bool crowded() const { return crowded_; }
+  void set_crowded(bool crowded) { crowded_ = crowded; }
+  // Has the allocator return its free pages, if the process would else pass its limit with `more`.
+  // What one thread has freed is of no use to another.
+  void TrimHeap(uint64_t more = 0) const;
+
  private:
   friend class TenantQuota;
   friend class Reservation;
 
   uint64_t ShareOf(uint64_t limit) const;
-  uint64_t MostLoad() const;
   bool SharesOverlap() const;
 
   const ServerOptions& options_;
   Metrics& metrics_;
+  const uint64_t resident_at_start_;
+  std::atomic<bool> crowded_ = false;
   mutable std::mutex mutex_;  // Guards the tenants and their reservations too.
   std::map<std::string, TenantQuota> tenants_;
   size_t tenant_count_ = 1;

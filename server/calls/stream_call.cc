@@ -4,7 +4,6 @@
 
 #include "server/monitoring/log.h"
 #include "server/transport/status.h"
-#include "server/transport/wire.h"
 
 namespace sinew {
 
@@ -15,8 +14,7 @@ StreamCall::StreamCall(Runtime runtime, TickRouter& router, StreamSet& streams,
       streams_(streams),
       context_(context),
       caller_(std::move(caller)),
-      permit_(std::move(permit)),
-      buffers_(caller_.quota(), Resource::kMemory) {}
+      permit_(std::move(permit)) {}
 
 RawStreamReactor* StreamCall::Start() {
   self_ = shared_from_this();
@@ -27,14 +25,13 @@ RawStreamReactor* StreamCall::Start() {
   return this;
 }
 
-void StreamCall::Answer(absl::StatusOr<grpc::ByteBuffer> answer) {
+void StreamCall::Answer(absl::StatusOr<Reply> answer) {
   std::unique_lock lock(mutex_);
   solving_ = false;
-  solving_bytes_ = 0;
   if (!answer.ok()) {
     Stop(answer.status());
   } else if (!output_broken_) {
-    frames_.emplace_back().Swap(&*answer);
+    frames_.push_back(*std::move(answer));
   }
   Advance(std::move(lock));
 }
@@ -58,7 +55,7 @@ void StreamCall::Poll(SteadyClock::time_point now) {
   if (absl::Status token = caller_.CheckToken(); !token.ok()) End(std::move(token));
   std::unique_lock lock(mutex_);
   // While a tick is being solved, the scene is its to set, and the lease its to renew.
-  if (!end_ && !solving_ && scene_ != nullptr) scene_->Renew();
+  if (!end_ && !solving_ && served_.scene != nullptr) served_.scene->Renew();
   const bool stalled = writing_since_ && now - *writing_since_ > runtime_.options.write_timeout;
   if (!stalled || output_broken_) return;
   // A status would wait behind the frame that is stuck.
@@ -75,22 +72,21 @@ void StreamCall::OnReadDone(bool ok) {
   input_closed_ = !ok;
   if (ok && !end_) {
     runtime_.metrics.received_bytes.Increment(static_cast<double>(incoming_.Length()));
-    if (absl::Status memory = MakeRoomFor(incoming_); memory.ok()) {
-      ticks_.emplace_back().bytes.Swap(&incoming_);
+    if (auto tick = RawRequest::Take(incoming_, caller_.quota(), Priority::kRunning); tick.ok()) {
+      ticks_.push_back(*std::move(tick));
       SolveInlineIfQuick(lock);
     } else {
-      incoming_.Clear();
-      Stop(std::move(memory));
+      Stop(tick.status());
     }
   }
   Advance(std::move(lock));
 }
 
 void StreamCall::OnWriteDone(bool ok) {
-  outgoing_.Clear();
+  outgoing_ = {};
   std::unique_lock lock(mutex_);
   writing_since_.reset();
-  writing_bytes_ = 0;
+  writing_snapshot_ = false;
   if (!ok) {
     output_broken_ = true;
     frames_.clear();
@@ -107,36 +103,22 @@ size_t StreamCall::InFlight() const {
   return ticks_.size() + (solving_ ? 1 : 0) + frames_.size() + (writing_since_ ? 1 : 0);
 }
 
-// Small ticks are counted afterwards, with the rest.
-absl::Status StreamCall::MakeRoomFor(const grpc::ByteBuffer& tick) {
-  if (tick.Length() <= kSmallMessageBytes) return absl::OkStatus();
-  counted_bytes_ += tick.Length();
-  return buffers_.Add(tick.Length(), Priority::kRunning);
-}
-
-void StreamCall::CountBuffers() {
-  size_t bytes = solving_bytes_ + writing_bytes_;
-  for (const RawRequest& tick : ticks_) bytes += tick.bytes.Length();
-  for (const grpc::ByteBuffer& frame : frames_) bytes += frame.Length();
-  if (std::exchange(counted_bytes_, bytes) != bytes) buffers_.Set(bytes);
-}
-
 void StreamCall::TakeNextTick() {
   solving_ = true;
-  solving_tick_ = ticks_.front();
-  solving_bytes_ = solving_tick_.bytes.Length();
+  solving_tick_ = std::move(ticks_.front());
   ticks_.pop_front();
 }
 
 // gRPC keeps the call alive until the reaction returns.
 void StreamCall::SolveInlineIfQuick(std::unique_lock<std::mutex>& lock) {
   if (InFlight() > 1) return;
-  const std::unique_lock inline_lock = router_.TryRunInline(ticks_.front(), scene_.get());
+  const std::unique_lock inline_lock = router_.TryRunInline(ticks_.front(), served_.scene.get());
   if (!inline_lock) return;
   TakeNextTick();
   solving_tick_.on_transport = true;
   lock.unlock();
-  router_.Submit(solving_tick_, shared_from_this(), scene_);
+  runtime_.workers.RunHere(served_.scene->load_meter().QueueForTicks().flow,
+                           [this] { router_.Submit(solving_tick_, shared_from_this(), served_); });
   lock.lock();
 }
 
@@ -155,24 +137,25 @@ void StreamCall::Advance(std::unique_lock<std::mutex> lock) {
     lock.lock();
   }
   advancing_ = false;
-  CountBuffers();
 }
 
 StreamCall::Action StreamCall::TakeNextAction() {
   if (finished_) return Action::kNone;
   if (std::exchange(cancel_wanted_, false)) return Action::kCancel;
 
-  // A frame cannot be refused once it is made, so large ones are not made far ahead.
-  const bool backed_up = !frames_.empty() && frames_.back().Length() > kSmallMessageBytes;
+  // A frame cannot be refused once it is made, so large ones are not made far ahead. A scene
+  // has room for one snapshot at a time.
+  const bool backed_up =
+      writing_snapshot_ || (!frames_.empty() && frames_.back().bytes.Length() > kSmallMessageBytes);
   if (!solving_ && !ticks_.empty() && !backed_up) {
     TakeNextTick();
     return Action::kSolve;
   }
   if (!writing_since_ && !frames_.empty()) {
     writing_since_ = runtime_.clock.Now();
-    outgoing_.Swap(&frames_.front());
+    outgoing_ = std::move(frames_.front());
     frames_.pop_front();
-    writing_bytes_ = outgoing_.Length();
+    writing_snapshot_ = outgoing_.room.lent != nullptr && outgoing_.room.lent->amount() > 0;
     return Action::kWrite;
   }
 
@@ -202,13 +185,14 @@ void StreamCall::Perform(Action action) {
       permit_.Set(0);
       return context_.TryCancel();
     case Action::kSolve:
-      return runtime_.workers.Post(TickRouter::WorkerClassFor(solving_tick_.bytes, scene_.get()),
-                                   [self = shared_from_this()] {
-                                     self->router_.Submit(self->solving_tick_, self, self->scene_);
-                                   });
+      return runtime_.workers.Post(
+          TickRouter::QueueFor(solving_tick_, caller_, served_.scene.get()),
+          [self = shared_from_this()] {
+            self->router_.Submit(self->solving_tick_, self, self->served_);
+          });
     case Action::kWrite:
-      runtime_.metrics.sent_bytes.Increment(static_cast<double>(outgoing_.Length()));
-      return StartWrite(&outgoing_);
+      runtime_.metrics.sent_bytes.Increment(static_cast<double>(outgoing_.bytes.Length()));
+      return StartWrite(&outgoing_.bytes);
     case Action::kRead:
       return StartRead(&incoming_);
     case Action::kFinish:
@@ -218,7 +202,7 @@ void StreamCall::Perform(Action action) {
 
 // All of it is done before the client can learn of the end, and so open another or ask why.
 void StreamCall::FinishCall() {
-  if (scene_ != nullptr) scene_->Renew();
+  if (served_.scene != nullptr) served_.scene->Renew();
   permit_.Set(0);
   streams_.Remove(shared_from_this());
   const grpc::Status end = ToGrpc(*end_);

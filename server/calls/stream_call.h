@@ -15,6 +15,7 @@
 #include "server/calls/tick_router.h"
 #include "server/runtime.h"
 #include "server/scenes/tick_source.h"
+#include "server/transport/header.h"
 
 namespace sinew {
 
@@ -38,12 +39,14 @@ class StreamCall final : public RawStreamReactor,
              grpc::CallbackServerContext& context, Caller caller, Reservation permit);
   RawStreamReactor* Start();
 
-  void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
+  void Answer(absl::StatusOr<Reply> answer) override;
   // The frames of ticks that did apply are still sent, and then `reason`.
   void End(absl::Status reason) override;
   bool HasEnded() const override;
   const Caller& caller() const override { return caller_; }
+  bool is_stream() const override { return true; }
   bool AnnouncesDrain() const override;
+  void NoteTakenUp() override { AddTakenUpHeader(context_); }
 
   void AnnounceDrainAt(SteadyClock::time_point time) { announce_drain_at_ = time; }
   // Renews its scene's lease. Ends the stream if its token is withdrawn, and cancels it if a frame
@@ -60,8 +63,6 @@ class StreamCall final : public RawStreamReactor,
 
   // These need the lock.
   size_t InFlight() const;
-  absl::Status MakeRoomFor(const grpc::ByteBuffer& tick);
-  void CountBuffers();
   void TakeNextTick();
   void SolveInlineIfQuick(std::unique_lock<std::mutex>& lock);
   void Stop(absl::Status reason);
@@ -78,21 +79,18 @@ class StreamCall final : public RawStreamReactor,
   std::shared_ptr<StreamCall> self_;      // gRPC's share, until OnDone.
   const Caller caller_;
   Reservation permit_;
-  Reservation buffers_;  // For the ticks and frames that wait.
   std::atomic<SteadyClock::time_point> announce_drain_at_ = SteadyClock::time_point::max();
 
   // Each belongs to the read, solve or write that is running.
   grpc::ByteBuffer incoming_;
   RawRequest solving_tick_;
-  std::shared_ptr<HostedScene> scene_;
-  grpc::ByteBuffer outgoing_;
+  Served served_;
+  Reply outgoing_;
 
   mutable std::mutex mutex_;
   std::deque<RawRequest> ticks_;
-  std::deque<grpc::ByteBuffer> frames_;
-  size_t solving_bytes_ = 0;
-  size_t writing_bytes_ = 0;
-  size_t counted_bytes_ = 0;
+  std::deque<Reply> frames_;
+  bool writing_snapshot_ = false;
   bool reading_ = false;
   bool solving_ = false;
   std::optional<SteadyClock::time_point> writing_since_;

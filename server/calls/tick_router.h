@@ -3,37 +3,32 @@
 // takes a tick from a Step or a Stream to its scene.
 #pragma once
 
-#include <grpcpp/support/byte_buffer.h>
-
 #include <memory>
 #include <mutex>
 
 #include "absl/status/statusor.h"
 #include "server/runtime.h"
-#include "server/scenes/scene_table.h"
+#include "server/scenes/scene_directory.h"
 #include "server/scenes/tick_source.h"
 
 namespace sinew {
 
-// A request as it came off the wire.
-struct RawRequest {
-  grpc::ByteBuffer bytes;
-  Stopwatch waiting;
-  bool on_transport = false;  // It is being submitted by the gRPC thread that read it.
+// The scene that a call serves. It is null until the call's first tick has found it.
+struct Served {
+  ScenePointer scene;
+  WriterHold hold;
 };
 
 class TickRouter {
  public:
-  TickRouter(Runtime runtime, SceneTable& scenes) : runtime_(runtime), scenes_(scenes) {}
+  TickRouter(Runtime runtime, SceneDirectory& scenes) : runtime_(runtime), scenes_(scenes) {}
 
-  // The workers to Submit on.
-  static WorkerClass WorkerClassFor(const grpc::ByteBuffer& bytes, HostedScene* scene);
+  // Where to Submit.
+  static WorkQueue QueueFor(const RawRequest& raw, const Caller& caller, HostedScene* scene);
 
   // Parses a tick, steps its scene and answers `source`, perhaps after returning. Call it on a
-  // worker, or holding TryRunInline's lock. `scene` is the one that `source` serves: null until its
-  // first tick sets it. It must last until the answer.
-  void Submit(RawRequest& raw, std::shared_ptr<TickSource> source,
-              std::shared_ptr<HostedScene>& scene);
+  // worker, or holding TryRunInline's lock. `served` must last until the answer.
+  void Submit(RawRequest& raw, std::shared_ptr<TickSource> source, Served& served);
 
   // The right to Submit on a thread of gRPC's. It is given for a small tick of a quick scene, and
   // to one thread at a time: so if the tick is slow after all, the others still serve every call.
@@ -41,18 +36,20 @@ class TickRouter {
 
  private:
   struct TickJob;
+  using Job = std::shared_ptr<TickJob>;
 
-  // Sets `scene` to the one that the tick is for, and runs the tick there.
-  void RouteAndDispatch(TickJob job, std::shared_ptr<HostedScene>& scene);
+  // For a call's first tick.
+  void Route(const Job& job, const std::string& id);
+  void Dispatch(const Job& job);
   void Run(TickJob& job, HostedScene& scene);
-  absl::StatusOr<std::shared_ptr<HostedScene>> Route(const Caller& caller, const v1::Tick& tick,
-                                                     const std::shared_ptr<HostedScene>& served);
-  absl::StatusOr<std::shared_ptr<HostedScene>> Open(const Caller& caller, const std::string& id,
-                                                    const v1::Tick& tick);
 
   const Runtime runtime_;
-  SceneTable& scenes_;
+  SceneDirectory& scenes_;
   std::mutex inline_mutex_;  // Never waited for.
 };
+
+// The name of the scene that a request gives as `id`, once the call's route has been checked.
+absl::StatusOr<SceneName> NameFor(const Caller& caller, const std::string& id,
+                                  const std::string& identity = "");
 
 }  // namespace sinew

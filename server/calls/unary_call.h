@@ -6,17 +6,14 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <mutex>
 
 #include "server/calls/tick_router.h"
 #include "server/runtime.h"
 #include "server/scenes/tick_source.h"
+#include "server/transport/header.h"
 
 namespace sinew {
-
-// For the memory that a request takes.
-constexpr Priority PriorityOf(WorkerClass worker_class) {
-  return worker_class == WorkerClass::kSetup ? Priority::kNewWork : Priority::kRunning;
-}
 
 class UnaryCall final : public grpc::ServerUnaryReactor,
                         public TickSource,
@@ -26,34 +23,45 @@ class UnaryCall final : public grpc::ServerUnaryReactor,
   using Handler = std::function<void(RawRequest& request, const std::shared_ptr<UnaryCall>& call)>;
 
   // `permit` is held until the answer has been sent.
-  UnaryCall(Runtime runtime, Caller caller, Reservation permit, const grpc::ByteBuffer& request,
-            grpc::ByteBuffer& response);
-  // Runs `handler` on a worker, unless the call is cancelled first.
-  grpc::ServerUnaryReactor* Start(WorkerClass worker_class, Handler handler);
+  UnaryCall(Runtime runtime, grpc::CallbackServerContext& context, Caller caller,
+            Reservation permit, grpc::ByteBuffer& response);
+  // Empties `request`, and runs `handler` on a worker, unless the call is cancelled first.
+  grpc::ServerUnaryReactor* Start(grpc::ByteBuffer& request, WorkerClass worker_class,
+                                  Priority priority, Handler handler);
 
-  void Answer(absl::StatusOr<grpc::ByteBuffer> answer) override;
+  void Answer(absl::StatusOr<Reply> answer) override;
+  // With a message that has no room of its own.
+  void AnswerWith(const google::protobuf::Message& message) {
+    Answer(Encode(message, caller_.quota()));
+  }
   void End(absl::Status /*reason*/) override { ended_ = true; }
   bool HasEnded() const override { return ended_; }
   const Caller& caller() const override { return caller_; }
+  bool is_stream() const override { return false; }
   bool AnnouncesDrain() const override;
+  void NoteTakenUp() override { AddTakenUpHeader(context_); }
 
+  // `task` is called if the client gives up from now on. It must not block.
+  void OnCancelled(std::function<void()> task);
   // For the router.
-  std::shared_ptr<HostedScene>& scene() { return scene_; }
+  Served& served() { return served_; }
 
  private:
-  void OnCancel() override { ended_ = true; }
+  void OnCancel() override;
   void OnDone() override;
 
   const Runtime runtime_;
+  grpc::CallbackServerContext& context_;  // Gone once the call is finished.
   const Caller caller_;
   Reservation permit_;
-  Reservation buffers_;
   RawRequest request_;
-  const size_t request_bytes_;  // gRPC keeps them until the end.
   grpc::ByteBuffer& response_;
-  std::shared_ptr<HostedScene> scene_;
+  Room response_room_;
+  Served served_;
   std::shared_ptr<UnaryCall> self_;  // gRPC's share, until OnDone.
   std::atomic<bool> ended_ = false;
+  std::mutex mutex_;
+  std::function<void()> on_cancelled_;
 };
 
 }  // namespace sinew

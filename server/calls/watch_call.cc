@@ -6,8 +6,9 @@
 
 #include "server/calls/tick_router.h"
 #include "server/calls/watch_set.h"
+#include "server/transport/header.h"
 #include "server/transport/status.h"
-#include "server/transport/wire.h"
+#include "solvers/scene/watch.h"
 
 namespace sinew {
 namespace {
@@ -26,26 +27,37 @@ WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerCon
       watches_(watches),
       context_(context),
       caller_(std::move(caller)),
-      permit_(std::move(permit)),
-      buffer_(caller_.quota(), Resource::kMemory) {}
+      permit_(std::move(permit)) {}
 
-RawWatchReactor* WatchCall::Start(const SceneTable& scenes, const grpc::ByteBuffer& request) {
+RawWatchReactor* WatchCall::Start(SceneDirectory& scenes, grpc::ByteBuffer& request) {
   const std::shared_ptr<WatchCall> call = self_ = shared_from_this();
   runtime_.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
-  if (absl::Status admitted = watches_.Add(call); !admitted.ok()) {
+  absl::StatusOr<RawRequest> taken = RawRequest::Take(request, caller_.quota(), Priority::kRunning);
+  if (absl::Status admitted = taken.ok() ? watches_.Add(call) : taken.status(); !admitted.ok()) {
     Send(admitted);
     return this;
   }
-  runtime_.workers.Post(TickRouter::WorkerClassFor(request, nullptr), [call, &scenes, request] {
-    if (absl::Status opened = call->Open(scenes, request); !opened.ok()) return call->Send(opened);
-    call->Sample();
-  });
+  raw_request_ = *std::move(taken);
+  runtime_.workers.Post(TickRouter::QueueFor(raw_request_, caller_, nullptr),
+                        [call, &scenes] { call->Open(scenes); });
   return this;
 }
 
-absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
+void WatchCall::Open(SceneDirectory& scenes) {
+  const absl::StatusOr<SceneName> name = ReadRequest();
+  if (!name.ok()) return Send(name.status());
+  scenes.Find(*name, nullptr,
+              [self = shared_from_this()](absl::StatusOr<SceneDirectory::Found> found) {
+                if (!found.ok()) return self->Send(found.status());
+                if (found->taken_up) AddTakenUpHeader(self->context_);
+                self->scene_ = std::move(found->scene);
+                self->Sample();
+              });
+}
+
+absl::StatusOr<SceneName> WatchCall::ReadRequest() {
   TenantQuota& quota = caller_.quota();
-  auto request = Decode<v1::WatchRequest>(bytes, quota);
+  auto request = Decode<v1::WatchRequest>(raw_request_, quota);
   if (!request.ok()) return request.status();
   request_ = *std::move(request);
 
@@ -59,11 +71,7 @@ absl::Status WatchCall::Open(const SceneTable& scenes, grpc::ByteBuffer bytes) {
     return absl::InvalidArgumentError("out-of-range: max_rate_hz: give a rate from 0.01 to 120");
   }
   period_ = std::chrono::ceil<SteadyClock::duration>(std::chrono::duration<double>(1 / hz));
-
-  absl::StatusOr<std::shared_ptr<HostedScene>> scene = scenes.Find(caller_, request_->id());
-  if (!scene.ok()) return scene.status();
-  scene_ = *std::move(scene);
-  return absl::OkStatus();
+  return NameFor(caller_, request_->id());
 }
 
 void WatchCall::Poll() {
@@ -78,26 +86,36 @@ void WatchCall::Poll() {
   if (phase_ != Phase::kIdle || scene_->revision() == revision_seen_) return;
   if (now < next_sample_ && !scene_->closed()) return;
   phase_ = Phase::kSampling;
-  runtime_.workers.Post(WorkerClass::kLight, [self = shared_from_this()] { self->Sample(); });
+  runtime_.workers.Post(WorkQueue::For(&caller_.quota(), WorkerClass::kLight),
+                        [self = shared_from_this()] { self->Sample(); });
 }
 
 void WatchCall::Sample() {
-  scene_->DispatchRead([this, self = shared_from_this()](const HostedScene& scene) {
+  scene_->DispatchRead([this, self = shared_from_this()](HostedScene& hosted) {
     const SteadyClock::time_point start = runtime_.clock.Now();
-    revision_seen_ = scene.revision();
-    const auto response = std::make_shared<absl::StatusOr<v1::WatchResponse>>(
-        scene.Sample(*request_, description_seen_, buffer_));
+    revision_seen_ = hosted.revision();
+    const bool describe = description_seen_ != hosted.description_revision();
+    description_seen_ = hosted.description_revision();
+    auto sample =
+        hosted.Read([&](const Scene& scene) { return WatchScene(scene, *request_, describe); });
     const SteadyClock::duration cost = runtime_.clock.Now() - start;
     next_sample_ = start + std::max(period_, cost * kWatchersShare * watches_.count());
+    if (!sample.ok()) return Send(sample.status());
     // Serialising does not need the scene's strand.
-    runtime_.workers.Post(scene.class_for_reads(), [self, response] { self->Send(*response); });
+    runtime_.workers.Post(hosted.QueueForReads(),
+                          [self, read = std::make_shared<HostedScene::Reading<v1::WatchResponse>>(
+                                     *std::move(sample))]() mutable {
+                            absl::StatusOr<Reply> answer =
+                                Encode(read->message, std::move(read->room));
+                            read.reset();
+                            self->Send(std::move(answer));
+                          });
   });
 }
 
-void WatchCall::Send(const absl::StatusOr<v1::WatchResponse>& response) {
-  absl::StatusOr<grpc::ByteBuffer> bytes = response.ok() ? Encode(*response) : response.status();
+void WatchCall::Send(absl::StatusOr<Reply> answer) {
   std::unique_lock lock(mutex_);
-  if (!end_ && !bytes.ok()) end_ = bytes.status();
+  if (!end_ && !answer.ok()) end_ = answer.status();
   if (end_) {
     lock.unlock();
     return IdleOrFinish();
@@ -105,10 +123,9 @@ void WatchCall::Send(const absl::StatusOr<v1::WatchResponse>& response) {
   phase_ = Phase::kWriting;
   writing_since_ = runtime_.clock.Now();
   lock.unlock();
-  runtime_.metrics.sent_bytes.Increment(static_cast<double>(bytes->Length()));
-  buffer_.Set(bytes->Length());
-  outgoing_.Swap(&*bytes);
-  StartWrite(&outgoing_);
+  runtime_.metrics.sent_bytes.Increment(static_cast<double>(answer->bytes.Length()));
+  outgoing_ = *std::move(answer);
+  StartWrite(&outgoing_.bytes);
 }
 
 void WatchCall::IdleOrFinish() {
@@ -132,8 +149,7 @@ void WatchCall::End(absl::Status reason) {
 }
 
 void WatchCall::OnWriteDone(bool ok) {
-  outgoing_.Clear();
-  buffer_.Set(0);
+  outgoing_ = {};
   if (!ok) End(CallEnded());
   IdleOrFinish();
 }
@@ -142,7 +158,6 @@ void WatchCall::OnCancel() { End(CallEnded()); }
 
 void WatchCall::OnDone() {
   permit_.Set(0);
-  buffer_.Set(0);
   watches_.Remove(self_);
   self_.reset();
 }

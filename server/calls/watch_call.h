@@ -10,7 +10,7 @@
 #include <optional>
 
 #include "server/runtime.h"
-#include "server/scenes/scene_table.h"
+#include "server/scenes/scene_directory.h"
 
 namespace sinew {
 
@@ -25,7 +25,7 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
  public:
   WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context, Caller caller,
             Reservation permit);
-  RawWatchReactor* Start(const SceneTable& scenes, const grpc::ByteBuffer& request);
+  RawWatchReactor* Start(SceneDirectory& scenes, grpc::ByteBuffer& request);
 
   // Starts a sample if one is due. Ends the call if its token is withdrawn, and cancels it if an
   // answer has been stuck for too long.
@@ -36,9 +36,10 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
  private:
   enum class Phase : uint8_t { kSampling, kWriting, kIdle, kFinished };
 
-  absl::Status Open(const SceneTable& scenes, grpc::ByteBuffer bytes);
+  void Open(SceneDirectory& scenes);
+  absl::StatusOr<SceneName> ReadRequest();
   void Sample();
-  void Send(const absl::StatusOr<v1::WatchResponse>& response);
+  void Send(absl::StatusOr<Reply> answer);
   // Goes idle, unless the call is to end.
   void IdleOrFinish();
 
@@ -52,16 +53,16 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   std::shared_ptr<WatchCall> self_;       // gRPC's share, until OnDone.
   const Caller caller_;
   Reservation permit_;
-  Reservation buffer_;  // For the answer that is leaving.
 
   // These belong to the sample or the write that is running, and otherwise to Poll.
+  RawRequest raw_request_;
   std::shared_ptr<const v1::WatchRequest> request_;
   std::shared_ptr<HostedScene> scene_;
   uint64_t revision_seen_ = 0;
   uint64_t description_seen_ = 0;
   SteadyClock::duration period_{};
   SteadyClock::time_point next_sample_;
-  grpc::ByteBuffer outgoing_;
+  Reply outgoing_;
 
   // Recursive, because cancelling may call the reactions at once.
   std::recursive_mutex mutex_;

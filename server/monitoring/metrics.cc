@@ -94,6 +94,15 @@ Metrics::Metrics(const ServerOptions& options)
                                  "Streams cancelled because their client stopped reading.")),
       reload_failures(AddCounter(registry_, "sinew_reload_failures_total",
                                  "Changes to the TLS or token files that were refused.")),
+      scenes_stored(
+          AddCounter(registry_, "sinew_scenes_stored_total", "Scenes left in the store.")),
+      scenes_taken_up(
+          AddCounter(registry_, "sinew_scenes_taken_up_total", "Scenes taken from the store.")),
+      scenes_lost(
+          AddCounter(registry_, "sinew_scenes_lost_total",
+                     "Scenes that a drain could not store, or that the store had damaged.")),
+      store_up(AddGauge(registry_, "sinew_store_up",
+                        "1 if the store can be written, 0 if not, and -1 if it is turned off.")),
       ready(AddGauge(registry_, "sinew_ready", "1 until the server drains.")),
       tick_load(AddGauge(registry_, "sinew_tick_load",
                          "The share of the threads that live scenes take. 1 is all.")),
@@ -125,6 +134,10 @@ Metrics::Metrics(const ServerOptions& options)
   for (const char* reason : {"unauthenticated", "read-only", "misrouted"}) {
     denials_[reason] = &denials.Add({{"reason", reason}});
   }
+  auto& failures =
+      AddCounters(registry_, "sinew_store_failures_total", "Calls to the store that failed.");
+  for (const char* reason : {"down", "slow", "full"})
+    store_failures_[reason] = &failures.Add({{"reason", reason}});
   auto& violations = AddCounters(registry_, "sinew_violations_total", "What pose guards found.");
   for (size_t rule = v1::Violation::STRETCH; rule <= v1::Violation::Rule_MAX; ++rule) {
     const std::string& name = v1::Violation::Rule_Name(static_cast<v1::Violation::Rule>(rule));

@@ -24,6 +24,7 @@ class Metrics {
   std::map<std::string_view, prometheus::Counter*> problems_;
   std::map<std::string_view, prometheus::Counter*> refusals_;
   std::map<std::string_view, prometheus::Counter*> denials_;
+  std::map<std::string_view, prometheus::Counter*> store_failures_;
   std::map<size_t, prometheus::Counter*> violations_;  // By Violation.Rule.
 
  public:
@@ -36,6 +37,9 @@ class Metrics {
 
   prometheus::Counter& refusals(std::string_view limit) { return *refusals_.at(limit); }
   prometheus::Counter& denials(std::string_view reason) { return *denials_.at(reason); }
+  prometheus::Counter& store_failures(std::string_view reason) {
+    return *store_failures_.at(reason);
+  }
 
   prometheus::Counter& ticks;
   prometheus::Counter& characters_solved;
@@ -45,6 +49,10 @@ class Metrics {
   prometheus::Counter& scenes_expired;
   prometheus::Counter& streams_stalled;
   prometheus::Counter& reload_failures;
+  prometheus::Counter& scenes_stored;
+  prometheus::Counter& scenes_taken_up;
+  prometheus::Counter& scenes_lost;
+  prometheus::Gauge& store_up;
   prometheus::Gauge& ready;
   prometheus::Gauge& tick_load;
   prometheus::Gauge& memory_bytes;

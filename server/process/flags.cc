@@ -107,6 +107,14 @@ void DefineFlags(CLI::App& app, ServerOptions& options) {
   serving.Number("--drain-grace-seconds", "SECONDS", options.drain_grace,
                  "From SIGTERM to exit, at most");
 
+  FlagGroup store(app, "Where a draining server leaves its scenes");
+  store.Text(
+      "--store", "PLACE", options.store.place,
+      "A folder, redis://HOST:PORT, rediss://HOST:PORT or none; by default, under XDG_STATE_HOME");
+  store.Text("--store-password-file", "FILE", options.store.password_file, "Redis's password");
+  store.Text("--store-tls-ca", "FILE", options.store.tls_ca,
+             "The authorities of Redis's certificate, as PEM");
+
   FlagGroup access(app, "Access");
   access.Text("--tls-cert", "FILE", options.access.tls_cert, "The certificate chain, as PEM");
   access.Text("--tls-key", "FILE", options.access.tls_key, "Its key, as PEM");

@@ -36,6 +36,14 @@ std::vector<fs::path> CgroupFolders(const std::string& controller) {
   return folders;
 }
 
+ProcessUsage MeasureMemory() {
+  ProcessUsage usage;
+  std::ifstream("/proc/self/statm") >> usage.virtual_bytes >> usage.resident_bytes;
+  usage.virtual_bytes *= sysconf(_SC_PAGESIZE);
+  usage.resident_bytes *= sysconf(_SC_PAGESIZE);
+  return usage;
+}
+
 }  // namespace
 
 int ServerOptions::DefaultThreads() {
@@ -65,12 +73,10 @@ uint64_t ServerLimits::DefaultMemoryBytes() {
   return bytes / 4 * 3;
 }
 
-ProcessUsage MeasureProcess() {
-  ProcessUsage usage;
-  std::ifstream("/proc/self/statm") >> usage.virtual_bytes >> usage.resident_bytes;
-  usage.virtual_bytes *= sysconf(_SC_PAGESIZE);
-  usage.resident_bytes *= sysconf(_SC_PAGESIZE);
+uint64_t ResidentBytes() { return MeasureMemory().resident_bytes; }
 
+ProcessUsage MeasureProcess() {
+  ProcessUsage usage = MeasureMemory();
   std::error_code error;
   for (fs::directory_iterator file("/proc/self/fd", error); file != fs::directory_iterator();
        file.increment(error)) {

@@ -13,5 +13,7 @@ struct ProcessUsage {
 };
 
 ProcessUsage MeasureProcess();
+// That alone, which is quick.
+uint64_t ResidentBytes();
 
 }  // namespace sinew

@@ -41,6 +41,8 @@ inline constexpr auto kNamedServerLimits = std::to_array<NamedServerLimit>({
      "The sessions of one Solve, summed over its ticks"},
     {"solve_response_bytes", &ServerLimits::solve_response_bytes, INT32_MAX,
      "The answer of one Solve"},
+    {"store_bytes", &ServerLimits::store_bytes, uint64_t{1} << 48,
+     "All scenes in a store's folder"},
 });
 
 // Gives an exit code if the program is to end: after help, the version or an error.

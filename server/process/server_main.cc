@@ -3,6 +3,7 @@
 #include <malloc.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <cstdlib>
@@ -19,6 +20,18 @@
 
 namespace sinew {
 namespace {
+
+constexpr int kExitScenesLost = 2;
+
+// By default glibc hands large buffers back to the kernel, and every tick faults them in again.
+// Each thread's heap keeps its own, so they must stay small beside the server's limit.
+void BoundFreeHeap([[maybe_unused]] uint64_t memory_bytes) {
+#ifdef __GLIBC__
+  const auto kept = static_cast<int>(std::min<uint64_t>(memory_bytes / 64, 128 << 20));
+  mallopt(M_MMAP_THRESHOLD, std::min(kept / 2, 32 << 20));
+  mallopt(M_TRIM_THRESHOLD, kept);
+#endif
+}
 
 // Threads inherit the mask, so these reach nothing but sigwait.
 sigset_t BlockStopSignals() {
@@ -58,6 +71,7 @@ void DrainUntilDone(Server& server, const sigset_t& signals) {
 
 int ServeUntilSignalled(const ServerOptions& options) {
   TuneProcess();
+  BoundFreeHeap(options.limits.memory_bytes);
   AllowManyFiles();
   CaptureLibraryLogs();
   std::signal(SIGPIPE, SIG_IGN);
@@ -82,7 +96,7 @@ int ServeUntilSignalled(const ServerOptions& options) {
   GiveUpAfter(options.drain_grace + std::chrono::seconds(4));
   if (received == SIGTERM) DrainUntilDone(**server, stop_signals);
   Log(LogLevel::kInfo, "stopping");
-  return EXIT_SUCCESS;
+  return (*server)->Stop().ok() ? EXIT_SUCCESS : kExitScenesLost;
 }
 
 }  // namespace
@@ -90,11 +104,7 @@ int ServeUntilSignalled(const ServerOptions& options) {
 void TuneProcess() {
   // Debian builds Abseil with its checks on, so each lock in gRPC updates a graph of all locks.
   absl::SetMutexDeadlockDetectionMode(absl::OnDeadlockCycle::kIgnore);
-#ifdef __GLIBC__
-  // By default glibc hands large buffers back to the kernel, and every tick faults them in again.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
-#endif
+  BoundFreeHeap(ServerLimits::DefaultMemoryBytes());
 }
 
 int ServerMain(int argc, const char* const* argv, const Registry& types) {

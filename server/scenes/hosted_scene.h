@@ -16,100 +16,146 @@
 #include "server/scenes/metered_scene.h"
 #include "server/scenes/tick_source.h"
 #include "server/scheduling/strand.h"
+#include "server/store/stored_scene.pb.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew {
 
+// What a server knows of a scene besides its contents. It goes with the scene through the store.
+using Lineage = store::Lineage;
+
+// How one call came to its scene.
+struct WriterHold {
+  uint64_t epoch = 0;                      // 0 if it made no claim.
+  std::optional<v1::Placement> placement;  // For its next frame.
+};
+
 class HostedScene : public std::enable_shared_from_this<HostedScene> {
  public:
-  // A hash of the Tick.open or Tick.restore that created a scene, to tell a retry from a clash.
-  using OpenFingerprint = std::optional<size_t>;
+  // `admitted` is for a scene that has run before, whose first tick here is not refused for load.
+  HostedScene(Runtime runtime, TenantQuota& quota, std::string id, Lineage lineage,
+              std::shared_ptr<MeteredScene> engine, bool admitted);
 
-  HostedScene(Runtime runtime, TenantQuota& quota, std::string id, OpenFingerprint fingerprint,
-              MeteredScene engine);
+  // Any thread may call these, and none waits for a tick.
 
   TenantQuota& quota() const { return quota_; }
   const std::string& id() const { return id_; }
-  const OpenFingerprint& fingerprint() const { return fingerprint_; }
-  // As of the last tick. It does not wait for one that is running.
-  v1::SceneInfo Info() const;
-  // It rises with every tick, and when the scene is closed. To read it holds nothing up.
+  const std::string& identity() const { return identity_; }
+  Lineage lineage() const;
+  v1::SceneInfo Info() const;  // As of the last tick.
+  uint64_t held_bytes() const;
+  // It rises with every tick, and when the scene is closed.
   uint64_t revision() const { return revision_; }
   bool closed() const { return closed_; }
+  bool HasWriter() const;
   LoadMeter& load_meter() { return load_meter_; }
   // For work that may go over the whole scene.
-  WorkerClass class_for_reads() const {
-    return large_ ? WorkerClass::kHeavy : load_meter_.class_for_reads();
+  WorkQueue QueueForReads() const { return load_meter_.QueueForReads(large_); }
+
+  // Starts the lease again, or leaves it only so long.
+  void Renew() { renewed_at_ = runtime_.clock.Now(); }
+  void SetLeaseLeft(SteadyClock::duration left) {
+    renewed_at_ = runtime_.clock.Now() + left - lease_.load();
+  }
+  SteadyClock::duration LeaseLeft() const {
+    return renewed_at_.load() + lease_.load() - runtime_.clock.Now();
   }
 
-  // Starts the lease again.
-  void Renew() { renewed_at_ = runtime_.clock.Now(); }
-  bool LeaseHasExpired() const { return runtime_.clock.Now() - renewed_at_.load() > lease_.load(); }
+  // Shuts out the earlier calls of the scene's own writer. False if the claim resumes, and this
+  // copy is not, or may soon not be, at the tick that it needs.
+  absl::StatusOr<bool> Claim(const v1::Claim& claim);
+  // From now on every task ends with `reason`, and so does the writer. The first reason stands.
+  // A tick that is running is cut short, unless the scene is still to be saved.
+  void Shut(absl::Status reason, bool keep_contents = false);
 
-  // Runs `task` on the scene's strand: now, on this thread, or later, on a worker.
-  void Dispatch(WorkerClass worker_class, std::function<void(HostedScene&)> task);
-  // The same for a task that is no tick. Its time counts toward the scene's load.
+  // Runs `task` on the scene's strand: now, on this thread, or later, on a worker. Its time counts
+  // toward the scene's load.
+  void Dispatch(const WorkQueue& queue, std::function<void(HostedScene&)> task);
+  // The same for a task that is no tick.
   void DispatchRead(std::function<void(HostedScene&)> task);
 
   // The rest is only for such a task.
 
   // Applies `tick`, unless it is a heartbeat, and serialises its frame. If the tick is accepted,
   // `source` becomes the scene's one writer, and the one before is ended.
-  absl::StatusOr<grpc::ByteBuffer> Step(v1::Tick& tick, const std::shared_ptr<TickSource>& source);
-  // Gives what `read` does, called with the engine's scene.
+  absl::StatusOr<Reply> Step(v1::Tick& tick, const std::shared_ptr<TickSource>& source,
+                             WriterHold& hold);
+
+  template <typename Message>
+  struct Reading {
+    Message message;
+    Room room;
+  };
+  // What `read` makes of the engine's scene, with the memory that it borrowed for that.
   template <typename Reader>
-  auto Read(Reader read) const -> decltype(read(std::declval<const Scene&>())) {
-    if (!engine_) return end_;
-    return read(**engine_);
+  auto Read(Reader read)
+      -> absl::StatusOr<Reading<typename std::invoke_result_t<Reader, const Scene&>::value_type>> {
+    if (absl::Status open = CheckOpen(); !open.ok()) return open;
+    auto message = read(engine_->scene());
+    Room room = engine_->TakeRoom();
+    if (!message.ok()) return Explained(message.status());
+    return {{*std::move(message), std::move(room)}};
   }
-  // The same for an answer that may be as large as the scene, whose memory it reserves first.
-  absl::StatusOr<grpc::ByteBuffer> ReadLarge(
-      absl::FunctionRef<absl::StatusOr<grpc::ByteBuffer>(const Scene&)> read) const;
+
+  // The snapshot. It works on a scene that was shut with its contents kept.
+  absl::StatusOr<Reading<std::string>> Save();
   // Puts `engine` in the place of the scene, and ends the writer.
-  absl::Status Replace(MeteredScene engine);
-  // One answer of Watch. It has the rigs and the ground unless `description_seen` shows that the
-  // last one did, and then it adds their bytes to `memory`.
-  absl::StatusOr<v1::WatchResponse> Sample(const v1::WatchRequest& request,
-                                           uint64_t& description_seen, Reservation& memory) const;
+  absl::Status Replace(std::shared_ptr<MeteredScene> engine);
+  absl::Status CheckOpen() const;
+  // It rises when the rigs or the ground change.
+  uint64_t description_revision() const { return description_revision_; }
+  // Its client was told of the drain, has asked for a snapshot to move it with, and has not gone
+  // on.
+  bool was_taken_away() const { return taken_away_; }
   // It has accepted no tick or heartbeat.
   bool IsUnused() const { return !used_; }
-  bool HasWriter() const;
-  // Frees the engine's scene, and ends the writer and all later tasks with `reason`.
-  void Close(absl::Status reason);
+  // Frees the engine's scene, once it has been shut.
+  void Close();
 
  private:
+  absl::Status BeginTick(const WriterHold& hold);
+  void EndTick(const std::shared_ptr<TickSource>& accepted, const WriterHold& hold);
+  absl::StatusOr<Reply> Serve(v1::Tick& tick, const TickSource& source, WriterHold& hold);
   absl::Status CheckOpening(const v1::Tick& tick) const;
-  absl::StatusOr<grpc::ByteBuffer> Solve(const v1::Tick& tick, bool snapshot, bool draining);
-  absl::StatusOr<grpc::ByteBuffer> EncodeFrame(const v1::Frame& frame, bool snapshot,
-                                               bool draining) const;
-  void SetWriter(const std::shared_ptr<TickSource>& source);
+  absl::StatusOr<Reply> EncodeFrame(const v1::Frame& frame, const v1::Frame& more, bool snapshot,
+                                    Room room) const;
+  // The reason that the scene was shut, in place of the engine's word that it was stopped.
+  absl::Status Explained(const absl::Status& failure) const;
   void UpdateInfo(bool description_changed);
 
   const Runtime runtime_;
   TenantQuota& quota_;
   const std::string id_;
-  const OpenFingerprint fingerprint_;
-  const uint64_t opened_at_;  // The last tick's number then.
+  const std::string identity_;
   const std::shared_ptr<Strand> strand_;
-  std::optional<MeteredScene> engine_;  // Empty once closed.
-  absl::Status end_;
-  std::weak_ptr<TickSource> writer_;
-  bool used_ = false;
-  size_t frame_bytes_ = 0;  // Of the last tick.
   LoadMeter load_meter_;
   std::atomic<uint64_t> revision_ = 0;
   std::atomic<bool> closed_ = false;
   std::atomic<bool> large_ = false;
+  std::atomic<bool> taken_away_ = false;
   std::atomic<SteadyClock::time_point> renewed_at_ = runtime_.clock.Now();
-  std::atomic<std::chrono::duration<double>> lease_;
+  std::atomic<SteadyClock::duration> lease_;
+
+  // For the strand alone.
+  bool used_ = false;
+  bool admitted_;
+  bool solved_ = false;
+  size_t frame_bytes_ = 0;  // Of the last tick.
   uint64_t description_revision_ = 0;
 
-  mutable std::mutex info_mutex_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<MeteredScene> engine_;  // Null once closed. Only the strand changes it.
+  absl::Status end_;
+  std::weak_ptr<TickSource> writer_;
+  bool ticking_ = false;
+  Lineage lineage_;
   v1::SceneInfo info_;
 };
 
 // It has `open` or `restore`.
 bool OpensAScene(const v1::Tick& tick);
 absl::Status SceneExists(const std::string& id);
+// For a call that a later one of the same writer has overtaken.
+absl::Status Superseded(const std::string& id);
 
 }  // namespace sinew

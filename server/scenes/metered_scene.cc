@@ -3,83 +3,119 @@
 #include <algorithm>
 #include <utility>
 
-#include "server/transport/wire.h"
-#include "sinew/v1/saved_scene.pb.h"
-#include "solvers/scene/scene_internals.h"
+#include "absl/strings/str_cat.h"
+#include "solvers/format/seal.h"
 
 namespace sinew {
-namespace {
 
-// A copy is a message first, and then bytes.
-constexpr uint64_t kCopyFactor = 2;
+MeteredScene::MeteredScene(Runtime runtime, TenantQuota& quota)
+    : runtime_(runtime),
+      quota_(quota),
+      held_(quota, Resource::kMemory),
+      spare_(std::make_shared<Reservation>(quota, Resource::kMemory)),
+      borrowed_(quota, Resource::kMemory) {}
 
-// Growth stops a tenth short of a share, which leaves room for two such copies at once.
-uint64_t CopyOnDemand(const TenantQuota& quota, uint64_t bytes) {
-  return std::min(kCopyFactor * bytes, quota.MemoryShare() / 20);
-}
-
-uint64_t Charge(const TenantQuota& quota, uint64_t bytes) {
-  return bytes + kCopyFactor * bytes - CopyOnDemand(quota, bytes);
-}
-
-}  // namespace
-
-MeteredScene::MeteredScene(TenantQuota& quota, std::unique_ptr<Scene> scene, Reservation memory)
-    : quota_(quota), memory_(std::move(memory)), scene_(std::move(scene)) {
-  UpdateCharge();
-}
-
-void MeteredScene::UpdateCharge() {
-  charged_bytes_ = scene_->memory_bytes();
-  copy_bytes_ = CopyOnDemand(quota_, charged_bytes_);
-  memory_.Set(Charge(quota_, charged_bytes_));
-}
-
-absl::StatusOr<MeteredScene> MeteredScene::Build(const Environment& environment,
-                                                 uint64_t most_bytes, MakeScene make) {
-  const auto& [options, quota, pool] = environment;
-  absl::StatusOr<Reservation> memory =
-      Reservation::Take(quota, Resource::kMemory, Charge(quota, most_bytes), Priority::kNewWork);
-  if (!memory.ok()) return memory.status();
-  absl::StatusOr<std::unique_ptr<Scene>> scene =
-      make({.pool = pool, .types = options.types, .limits = options.engine_limits});
+absl::StatusOr<std::shared_ptr<MeteredScene>> MeteredScene::Build(Runtime runtime,
+                                                                  TenantQuota& quota,
+                                                                  SceneSource source) {
+  const std::shared_ptr<MeteredScene> metered(new MeteredScene(runtime, quota));
+  const SceneOptions options = {.types = runtime.options.types,
+                                .limits = runtime.options.engine_limits,
+                                .host = metered.get()};
+  metered->building_ = Priority::kNewWork;
+  absl::StatusOr<std::unique_ptr<Scene>> scene;
+  if (const auto* snapshot = std::get_if<std::string_view>(&source)) {
+    // The room that is kept for running scenes is of no use where there are none.
+    if (quota.Held(Resource::kScenes) <= 1) metered->building_ = Priority::kRunning;
+    metered->snapshot_in_hand_ = snapshot->size();
+    scene = Scene::Restore(*snapshot, options);
+  } else {
+    scene = Scene::Create(*std::get<const v1::Scene*>(source), options);
+  }
   if (!scene.ok()) return scene.status();
-  return MeteredScene(quota, *std::move(scene), *std::move(memory));
-}
-
-absl::StatusOr<MeteredScene> MeteredScene::Create(const Environment& environment,
-                                                  const v1::Scene& description) {
-  return Build(environment, Scene::MostBytes(description, environment.options.engine_limits),
-               [&](const SceneOptions& options) { return Scene::Create(description, options); });
-}
-
-absl::StatusOr<MeteredScene> MeteredScene::Restore(const Environment& environment,
-                                                   std::string_view snapshot) {
-  const absl::StatusOr<std::string_view> contents = SceneInternals::OpenSnapshot(snapshot);
-  if (!contents.ok()) return contents.status();
-  const grpc::Slice slice(contents->data(), contents->size(), grpc::Slice::STATIC_SLICE);
-  grpc::ByteBuffer bytes(&slice, 1);
-  const auto saved = Decode<v1::SavedScene>(bytes, environment.quota, Priority::kNewWork);
-  if (absl::IsInvalidArgument(saved.status())) return SceneInternals::NotASnapshot();
-  if (!saved.ok()) return saved.status();
-  const uint64_t most_bytes = SceneInternals::MostBytes(**saved, environment.options.engine_limits);
-  return Build(environment, most_bytes, [&](const SceneOptions& options) {
-    return SceneInternals::Restore(**saved, options);
-  });
+  metered->scene_ = *std::move(scene);
+  const Footprint made = metered->scene_->footprint();
+  if (absl::Status room = metered->Grow(made); !room.ok()) return room;
+  metered->Settle(made);
+  metered->borrowed_.Set(0);
+  metered->building_.reset();
+  metered->snapshot_in_hand_ = 0;
+  return metered;
 }
 
 absl::StatusOr<const v1::Frame*> MeteredScene::Step(const v1::Tick& tick) {
+  absl::StatusOr<const v1::Frame*> frame = scene_->Step(tick);
+  stepped_ = stepped_ || frame.ok();
+  if (const Footprint now = scene_->footprint(); now != settled_ || held_.amount() != now.held)
+    Settle(now);
+  return frame;
+}
+
+absl::StatusOr<Room> MeteredScene::RoomToSave() {
+  Room room = {Reservation(quota_, Resource::kMemory)};
+  if (spare_.use_count() == 1) room.lent = spare_;
+  const uint64_t more = settled_.saved - std::min(settled_.saved, room.lent ? spare_->amount() : 0);
+  const absl::Status added = room.memory.Add(more, ForMessage(more, Priority::kRunning));
+  if (!added.ok()) return added;
+  return room;
+}
+
+Room MeteredScene::TakeRoom() {
+  return {std::exchange(borrowed_, Reservation(quota_, Resource::kMemory))};
+}
+
+absl::Status MeteredScene::Grow(const Footprint& total) {
   // A match must be able to go on, with a player joining now and then, when a crowd may not grow.
   constexpr uint64_t kSlightGrowth = 256 << 10;
-  const uint64_t growth = scene_->MostGrowth(tick);
-  if (growth > 0) {
-    const uint64_t more = Charge(quota_, charged_bytes_ + growth) - Charge(quota_, charged_bytes_);
-    const Priority priority = growth > kSlightGrowth ? Priority::kGrowth : Priority::kRunning;
-    if (absl::Status memory = memory_.Add(more, priority); !memory.ok()) return memory;
+  if (absl::Status movable = CheckMovable(total); !movable.ok()) return movable;
+  const uint64_t needed = total.held + SpareFor(total);
+  const uint64_t more = needed - std::min(needed, held_.amount() + spare_->amount());
+  if (more == 0) return absl::OkStatus();
+  return held_.Add(
+      more, building_.value_or(more > kSlightGrowth ? Priority::kGrowth : Priority::kRunning));
+}
+
+absl::Status MeteredScene::Borrow(uint64_t bytes) {
+  return borrowed_.Add(
+      bytes, building_.value_or(ForMessage(borrowed_.amount() + bytes, Priority::kGrowth)));
+}
+
+void MeteredScene::ParallelFor(size_t count, size_t grain,
+                               absl::FunctionRef<void(size_t, size_t)> body) {
+  if (stepped_) return runtime_.workers.ParallelFor(count, grain, body);
+  const std::chrono::nanoseconds before = runtime_.clock.ThreadCpuTime();
+  runtime_.workers.ParallelFor(count, grain, body);
+  first_solve_ += runtime_.clock.ThreadCpuTime() - before;
+}
+
+// A restore has the snapshot in memory twice as it is parsed, and then once beside the scene.
+absl::Status MeteredScene::CheckMovable(const Footprint& total) const {
+  if (snapshot_in_hand_ > 0 || (total.saved <= settled_.saved && total.held <= settled_.held)) {
+    return absl::OkStatus();
   }
-  absl::StatusOr<const v1::Frame*> frame = scene_->Step(tick);
-  if (growth > 0 || scene_->memory_bytes() != charged_bytes_) UpdateCharge();
-  return frame;
+  const uint64_t to_move = total.saved + std::max(total.saved, total.held);
+  const uint64_t most = quota_.MemoryShare() / 100 * static_cast<uint64_t>(Priority::kGrowth);
+  if (to_move > most) {
+    return quota_.Refuse(&ServerLimits::memory_bytes, "ask for less, or split the scene",
+                         absl::StrCat(", the scene could then take ", to_move,
+                                      " to move to another server, and one scene may take ", most));
+  }
+  if (total.saved <= kMostSealedBytes) return absl::OkStatus();
+  return absl::ResourceExhaustedError(
+      "limit-exceeded: the scene's snapshot could then be over 2 GiB, and it could not move to "
+      "another server; keep less history, or split the scene");
+}
+
+// Growth stops a tenth short of a share, which leaves room for two small snapshots at once.
+uint64_t MeteredScene::SpareFor(const Footprint& total) const {
+  return total.saved - std::min(total.saved, quota_.MemoryShare() / 20 + snapshot_in_hand_);
+}
+
+void MeteredScene::Settle(const Footprint& now) {
+  settled_ = now;
+  held_bytes_ = now.held;
+  held_.Set(now.held);
+  spare_->Set(SpareFor(now));
 }
 
 }  // namespace sinew

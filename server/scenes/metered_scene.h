@@ -1,53 +1,67 @@
 // An engine's scene, and the memory that is reserved for it.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string_view>
+#include <variant>
 
-#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
-#include "server/admission/quota.h"
+#include "server/runtime.h"
+#include "server/transport/wire.h"
 #include "sinew/engine/scene.h"
-#include "sinew/server/options.h"
 
 namespace sinew {
 
-// Memory is reserved before it is allocated, for the worst case, and a reservation that fails
-// changes nothing. So no result ever depends on how full the server is.
-class MeteredScene {
- public:
-  struct Environment {
-    const ServerOptions& options;
-    TenantQuota& quota;
-    ThreadPool* parallel_pool = nullptr;
-  };
+// What a scene is made from: a description, whose id is not read, or a snapshot.
+using SceneSource = std::variant<const v1::Scene*, std::string_view>;
 
-  static absl::StatusOr<MeteredScene> Create(const Environment& environment,
-                                             const v1::Scene& description);
-  // What is inside a snapshot is a message too, and is held to `parsed_bytes` like any other.
-  static absl::StatusOr<MeteredScene> Restore(const Environment& environment,
-                                              std::string_view snapshot);
+// The scene's host. The engine asks it before it allocates, and a refusal changes nothing, so no
+// result ever depends on how full the server is. It lets a scene grow only as far as it could still
+// be saved here, and restored on an identical empty server.
+class MeteredScene final : private SceneHost {
+ public:
+  static absl::StatusOr<std::shared_ptr<MeteredScene>> Build(Runtime runtime, TenantQuota& quota,
+                                                             SceneSource source);
 
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
-  // What a snapshot, or another answer as large as the scene, must reserve too. A large scene
-  // holds the rest of that room all the time, so that it can always be saved.
-  uint64_t copy_bytes() const { return copy_bytes_; }
-  const Scene* operator->() const { return scene_.get(); }
-  const Scene& operator*() const { return *scene_; }
+  // For a snapshot. A large scene holds most of that all the time, so it can always be saved.
+  absl::StatusOr<Room> RoomToSave();
+  // What calls have borrowed since this was last called, for their answer.
+  Room TakeRoom();
+
+  using SceneHost::Stop;
+  // Any thread may ask.
+  uint64_t held_bytes() const { return held_bytes_; }
+  // The CPU time of the first tick's solve, on the calling thread.
+  std::chrono::nanoseconds first_solve() const { return first_solve_; }
+  const Scene& scene() const { return *scene_; }
 
  private:
-  MeteredScene(TenantQuota& quota, std::unique_ptr<Scene> scene, Reservation memory);
+  MeteredScene(Runtime runtime, TenantQuota& quota);
 
-  void UpdateCharge();
+  absl::Status Grow(const Footprint& total) override;
+  absl::Status Borrow(uint64_t bytes) override;
+  void Pause() override { Workers::Pause(); }
+  void ParallelFor(size_t count, size_t grain,
+                   absl::FunctionRef<void(size_t, size_t)> body) override;
 
-  using MakeScene = absl::FunctionRef<absl::StatusOr<std::unique_ptr<Scene>>(const SceneOptions&)>;
-  static absl::StatusOr<MeteredScene> Build(const Environment& environment, uint64_t most_bytes,
-                                            MakeScene make);
+  absl::Status CheckMovable(const Footprint& total) const;
+  uint64_t SpareFor(const Footprint& total) const;
+  // Makes the reservations what the scene now takes.
+  void Settle(const Footprint& now);
 
+  const Runtime runtime_;
   TenantQuota& quota_;
-  Reservation memory_;
-  uint64_t charged_bytes_ = 0;
-  uint64_t copy_bytes_ = 0;
+  std::optional<Priority> building_;  // While it is being created or restored.
+  uint64_t snapshot_in_hand_ = 0;     // The bytes that it is being restored from.
+  bool stepped_ = false;
+  std::chrono::nanoseconds first_solve_{};
+  Footprint settled_;
+  std::atomic<uint64_t> held_bytes_ = 0;
+  Reservation held_;
+  const std::shared_ptr<Reservation> spare_;  // Shared with the snapshot that is using it.
+  Reservation borrowed_;
   std::unique_ptr<Scene> scene_;
 };
 

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstdint>
 #include <random>
+#include <ranges>
 #include <utility>
 
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
 #include "server/monitoring/log.h"
@@ -19,14 +21,30 @@ namespace {
 constexpr uint32_t kDefaultPageSize = 100;
 constexpr uint32_t kMaxPageSize = 1000;
 constexpr absl::string_view kPageTokenMark = "after:";
-constexpr size_t kExpiredIdsKept = 10'000;
+constexpr size_t kEndedScenesKept = 10'000;
 
 absl::Status SceneExpired(const std::string& id) {
-  return absl::NotFoundError(
-      absl::StrFormat("scene-expired: the lease of scene %s ran out, and it was freed; restore it, "
-                      "and keep a stream "
-                      "open or send heartbeats, or raise its lease_seconds",
-                      Quoted(id)));
+  return absl::NotFoundError(absl::StrFormat(
+      "scene-expired: the lease of scene %s ran out, and it was freed; restore it, and keep a "
+      "stream open or send heartbeats, or raise its lease_seconds",
+      Quoted(id)));
+}
+
+// Of several scenes of one id, for a call that gives no identity. A copy that a failover left
+// behind has no writer.
+absl::StatusOr<ScenePointer> Choose(std::vector<ScenePointer> scenes, const SceneName& name) {
+  const auto is_plain = [](const ScenePointer& scene) { return scene->identity().empty(); };
+  std::erase_if(scenes,
+                [&](const ScenePointer& scene) { return !is_plain(scene) && !scene->HasWriter(); });
+  if (scenes.size() == 1) return scenes.front();
+  if (const auto plain = std::ranges::find_if(scenes, is_plain);
+      name.writes && plain != scenes.end())
+    return *plain;
+  return absl::FailedPreconditionError(
+      absl::StrFormat("ambiguous-scene: a failover has brought a second scene %s to this server; "
+                      "give each match an "
+                      "id of its own",
+                      Quoted(name.id)));
 }
 
 std::string ToPageToken(const std::string& last_id) {
@@ -52,66 +70,69 @@ std::string SceneTable::GenerateId() {
   return absl::StrFormat("scene-%016x", std::uniform_int_distribution<uint64_t>()(random));
 }
 
-absl::StatusOr<MeteredScene> SceneTable::Build(TenantQuota& quota, Source source) const {
+absl::StatusOr<std::shared_ptr<MeteredScene>> SceneTable::Build(TenantQuota& quota,
+                                                                SceneSource source) const {
   if (runtime_.drain.begun()) return ServerDraining();
-  const MeteredScene::Environment environment = {runtime_.options, quota,
-                                                 runtime_.workers.parallel_pool()};
-  const auto* const* description = std::get_if<const v1::Scene*>(&source);
-  absl::StatusOr<MeteredScene> engine =
-      description != nullptr
-          ? MeteredScene::Create(environment, **description)
-          : MeteredScene::Restore(environment, std::get<std::string_view>(source));
+  auto engine = MeteredScene::Build(runtime_, quota, source);
   const auto longest_lease = static_cast<double>(quota.limits().lease_seconds);
-  if (engine.ok() && (*engine)->settings().lease_seconds() > longest_lease) {
+  if (engine.ok() && (*engine)->scene().settings().lease_seconds() > longest_lease) {
     return quota.Refuse(&ServerLimits::lease_seconds, "shorten the scene's lease_seconds");
   }
   return engine;
 }
 
-absl::StatusOr<SceneTable::Created> SceneTable::Add(TenantQuota& quota, const std::string& id,
-                                                    Source source,
-                                                    HostedScene::OpenFingerprint fingerprint) {
+absl::StatusOr<SceneTable::Newcomer> SceneTable::BuildNew(const SceneName& name,
+                                                          SceneSource source) const {
   const uint64_t name_bytes = runtime_.options.engine_limits.name_bytes;
-  if (id.size() > name_bytes) {
+  if (name.id.size() > name_bytes) {
     return absl::InvalidArgumentError(
         absl::StrFormat("limit-exceeded: the scene's id has %d bytes, over %s; shorten it",
-                        id.size(), DescribeLimit("name_bytes", name_bytes)));
+                        name.id.size(), DescribeLimit("name_bytes", name_bytes)));
   }
-  std::unique_lock lock(mutex_);
-  if (ScenesOf(quota).scenes.contains(id)) return SceneExists(id);
-  lock.unlock();
-
-  absl::StatusOr<Reservation> permit = Reservation::Take(quota, Resource::kScenes);
+  absl::StatusOr<Reservation> permit = Reservation::Take(name.quota, Resource::kScenes);
   if (!permit.ok()) return permit.status();
-  if (absl::Status load = quota.CheckLoad(); !load.ok()) return load;
-  absl::StatusOr<MeteredScene> engine = Build(quota, source);
+  auto engine = Build(name.quota, source);
   if (!engine.ok()) return engine.status();
-
-  lock.lock();
-  TenantScenes& tenant = tenants_[&quota];
-  if (tenant.scenes.contains(id)) return SceneExists(id);
-  Created created{.warnings = (*engine)->warnings()};
-  created.scene =
-      std::make_shared<HostedScene>(runtime_, quota, id, fingerprint, *std::move(engine));
-  tenant.scenes.emplace(id, Entry{created.scene, *std::move(permit)});
-  std::erase(tenant.expired, id);
-  return created;
+  return Newcomer{*std::move(engine), *std::move(permit)};
 }
 
-absl::StatusOr<std::shared_ptr<HostedScene>> SceneTable::Find(const Caller& caller,
-                                                              const std::string& id) const {
-  if (id.empty()) return absl::InvalidArgumentError("missing: id: give the scene's id");
-  if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
+absl::StatusOr<ScenePointer> SceneTable::Add(const SceneName& name, const Lineage& lineage,
+                                             Newcomer newcomer, bool has_run) {
   const std::lock_guard lock(mutex_);
-  const TenantScenes& tenant = ScenesOf(caller.quota());
-  if (const auto found = tenant.scenes.find(id); found != tenant.scenes.end()) {
-    return found->second.scene;
+  if (closed_) return ServerStopping();
+  TenantScenes& tenant = tenants_[&name.quota];
+  const auto [first, end] = tenant.scenes.equal_range(name.id);
+  const auto clashes = [&](const auto& entry) {
+    return !has_run || entry.second.scene->identity() == lineage.identity();
+  };
+  if (std::any_of(first, end, clashes)) return SceneExists(name.id);
+  // It may have been deleted while it was being built.
+  if (absl::Status missing = tenant.WhyMissing({name.quota, name.id, lineage.identity()});
+      WasDeleted(missing)) {
+    return missing;
   }
-  if (std::ranges::find(tenant.expired, id) != tenant.expired.end()) return SceneExpired(id);
-  return absl::NotFoundError(absl::StrFormat(
-      "unknown-scene: this server has no scene %s; ListScenes has its ids, and Tick.open or "
-      "CreateScene makes one",
-      Quoted(id)));
+  const auto scene = std::make_shared<HostedScene>(runtime_, name.quota, name.id, lineage,
+                                                   std::move(newcomer.engine), has_run);
+  tenant.scenes.emplace(name.id, Entry{scene, std::move(newcomer.permit)});
+  std::erase_if(tenant.ended, [&](const Ended& ended) {
+    return ended.ending == Ending::kExpired && ended.id == name.id;
+  });
+  return scene;
+}
+
+absl::StatusOr<ScenePointer> SceneTable::Find(const SceneName& name) const {
+  std::unique_lock lock(mutex_);
+  if (closed_) return ServerStopping();
+  const TenantScenes& tenant = ScenesOf(name.quota);
+  const auto [first, end] = tenant.scenes.equal_range(name.id);
+  std::vector<ScenePointer> found;
+  for (const auto& [id, entry] : std::ranges::subrange(first, end)) {
+    if (name.identity.empty() || name.identity == entry.scene->identity())
+      found.push_back(entry.scene);
+  }
+  if (found.empty()) return tenant.WhyMissing(name);
+  lock.unlock();
+  return found.size() == 1 ? found.front() : Choose(std::move(found), name);
 }
 
 absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
@@ -122,20 +143,24 @@ absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
       request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize);
 
   v1::ListScenesResponse response;
-  std::vector<std::shared_ptr<HostedScene>> page;
+  std::vector<ScenePointer> page;
   {
     const std::lock_guard lock(mutex_);
-    const std::map<std::string, Entry>& scenes = ScenesOf(quota).scenes;
+    const auto& scenes = ScenesOf(quota).scenes;
     auto next = scenes.upper_bound(*after);
-    for (; next != scenes.end() && page.size() < size; ++next) page.push_back(next->second.scene);
+    // Scenes of one id stay on one page.
+    for (; next != scenes.end() && (page.size() < size || next->first == page.back()->id());
+         ++next) {
+      page.push_back(next->second.scene);
+    }
     if (next != scenes.end()) response.set_next_page_token(ToPageToken(page.back()->id()));
   }
-  for (const std::shared_ptr<HostedScene>& scene : page) *response.add_scenes() = scene->Info();
+  for (const ScenePointer& scene : page) *response.add_scenes() = scene->Info();
   return response;
 }
 
-std::vector<std::shared_ptr<HostedScene>> SceneTable::All() const {
-  std::vector<std::shared_ptr<HostedScene>> all;
+std::vector<ScenePointer> SceneTable::All() const {
+  std::vector<ScenePointer> all;
   const std::lock_guard lock(mutex_);
   for (const auto& [quota, tenant] : tenants_) {
     for (const auto& [id, entry] : tenant.scenes) all.push_back(entry.scene);
@@ -143,18 +168,68 @@ std::vector<std::shared_ptr<HostedScene>> SceneTable::All() const {
   return all;
 }
 
-void SceneTable::Delete(HostedScene& scene) {
-  if (!Remove(scene, /*expired=*/false)) return;
-  scene.Close(absl::NotFoundError(
-      absl::StrFormat("scene-deleted: scene %s was deleted", Quoted(scene.id()))));
+void SceneTable::Remove(const ScenePointer& scene, Ending ending, std::function<void()> then) {
+  const std::string& id = scene->id();
+  {
+    const std::lock_guard lock(mutex_);
+    TenantScenes& tenant = tenants_[&scene->quota()];
+    const auto [first, end] = tenant.scenes.equal_range(id);
+    const auto found =
+        std::find_if(first, end, [&](const auto& entry) { return entry.second.scene == scene; });
+    if (found != end) {
+      tenant.scenes.erase(found);
+      tenant.Remember({id, scene->identity(), ending});
+    }
+  }
+  scene->Shut(ending == Ending::kDeleted   ? SceneDeleted(id)
+              : ending == Ending::kExpired ? SceneExpired(id)
+                                           : Superseded(id));
+  scene->Dispatch(scene->QueueForReads(), [then = std::move(then)](HostedScene& shut) {
+    shut.Close();
+    then();
+  });
 }
 
-void SceneTable::Expire(HostedScene& scene) {
-  if (scene.HasWriter()) scene.Renew();
-  if (!scene.LeaseHasExpired() || !Remove(scene, /*expired=*/true)) return;
-  scene.Close(SceneExpired(scene.id()));
+void SceneTable::NoteDeleted(const SceneName& name) {
+  const std::lock_guard lock(mutex_);
+  tenants_[&name.quota].Remember({name.id, name.identity, Ending::kDeleted});
+}
+
+void SceneTable::Expire(const ScenePointer& scene) {
+  if (scene->HasWriter()) scene->Renew();
+  if (scene->LeaseLeft() >= SteadyClock::duration::zero() || !scene->CheckOpen().ok()) return;
+  Remove(scene, Ending::kExpired);
   runtime_.metrics.scenes_expired.Increment();
-  Log(LogLevel::kInfo, "expired", {{"scene", scene.id()}, {"tenant", scene.quota().tenant()}});
+  Log(LogLevel::kInfo, "expired", {{"scene", scene->id()}, {"tenant", scene->quota().tenant()}});
+}
+
+std::vector<ScenePointer> SceneTable::Close() {
+  {
+    const std::lock_guard lock(mutex_);
+    closed_ = true;
+  }
+  return All();
+}
+
+void SceneTable::TenantScenes::Remember(Ended scene) {
+  // With no identity, nothing could tell a deleted scene's writer from a new one.
+  const bool deleted = scene.ending == Ending::kDeleted && !scene.identity.empty();
+  if (!deleted && scene.ending != Ending::kExpired) return;
+  ended.push_front(std::move(scene));
+  if (ended.size() > kEndedScenesKept) ended.pop_back();
+}
+
+absl::Status SceneTable::TenantScenes::WhyMissing(const SceneName& name) const {
+  for (const auto& [id, identity, ending] : ended) {
+    if (id != name.id) continue;
+    if (ending == Ending::kDeleted && identity == name.identity) return SceneDeleted(id);
+    if (ending == Ending::kExpired && (name.identity.empty() || identity == name.identity))
+      return SceneExpired(id);
+  }
+  return absl::NotFoundError(absl::StrFormat(
+      "unknown-scene: this server has no scene %s; ListScenes has its ids, and Tick.open or "
+      "CreateScene makes one",
+      Quoted(name.id)));
 }
 
 const SceneTable::TenantScenes& SceneTable::ScenesOf(const TenantQuota& quota) const {
@@ -163,15 +238,12 @@ const SceneTable::TenantScenes& SceneTable::ScenesOf(const TenantQuota& quota) c
   return found == tenants_.end() ? kEmpty : found->second;
 }
 
-bool SceneTable::Remove(const HostedScene& scene, bool expired) {
-  const std::lock_guard lock(mutex_);
-  TenantScenes& tenant = tenants_[&scene.quota()];
-  const auto found = tenant.scenes.find(scene.id());
-  if (found == tenant.scenes.end() || found->second.scene.get() != &scene) return false;
-  tenant.scenes.erase(found);
-  if (expired) tenant.expired.push_back(scene.id());
-  if (tenant.expired.size() > kExpiredIdsKept) tenant.expired.pop_front();
-  return true;
+absl::Status SceneDeleted(const std::string& id) {
+  return absl::NotFoundError(absl::StrFormat("scene-deleted: scene %s was deleted", Quoted(id)));
+}
+
+bool WasDeleted(const absl::Status& missing) {
+  return absl::StartsWith(missing.message(), "scene-deleted");
 }
 
 }  // namespace sinew

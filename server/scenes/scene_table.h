@@ -1,15 +1,15 @@
-// scenes/ keeps the engine's scenes between calls. The SceneTable finds a HostedScene by tenant and
-// id. A HostedScene gives a scene its strand, its one writer and its lease, and wraps a
-// MeteredScene, which reserves memory before the engine allocates it.
+// scenes/ keeps the engine's scenes between calls. The SceneTable has those that are in memory, by
+// tenant and id, and the SceneDirectory adds those that wait in the store. A HostedScene gives a
+// scene its strand, its one writer and its lease, and wraps a MeteredScene, which reserves memory
+// before the engine allocates it.
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -18,57 +18,86 @@
 
 namespace sinew {
 
+using ScenePointer = std::shared_ptr<HostedScene>;
+
+// Which scene a call means. An id is nearly always enough. A writer that resumes its scene may
+// bring it to a server that has another of that id, and then only the identity tells them apart.
+struct SceneName {
+  TenantQuota& quota;
+  std::string id;
+  std::string identity;
+  bool writes = false;  // With no identity, it then means the scene that has none.
+};
+
 // Any thread may use it. Its lock is never held while a rig compiles or a scene steps.
 class SceneTable {
  public:
-  struct Created {
-    std::shared_ptr<HostedScene> scene;
-    std::vector<v1::Problem> warnings;
+  // A scene that has been built, and has its count against the limit `scenes`.
+  struct Newcomer {
+    std::shared_ptr<MeteredScene> engine;
+    Reservation permit;
   };
 
-  using Source = std::variant<const v1::Scene*, std::string_view>;
+  enum class Ending : uint8_t { kDeleted, kExpired, kDropped };
 
   explicit SceneTable(Runtime runtime) : runtime_(runtime) {}
 
   // An id that no server is likely to have.
   static std::string GenerateId();
 
-  // A scene for the table, or to replace one: from a description, whose id is not read, or a
-  // snapshot. It is refused while the server drains.
-  absl::StatusOr<MeteredScene> Build(TenantQuota& quota, Source source) const;
+  // It is refused while the server drains.
+  absl::StatusOr<std::shared_ptr<MeteredScene>> Build(TenantQuota& quota, SceneSource source) const;
+  absl::StatusOr<Newcomer> BuildNew(const SceneName& name, SceneSource source) const;
+  // ALREADY_EXISTS if there is a scene of its identity or, unless it `has_run` before, of its id.
+  absl::StatusOr<ScenePointer> Add(const SceneName& name, const Lineage& lineage, Newcomer newcomer,
+                                   bool has_run);
 
-  absl::StatusOr<Created> Add(TenantQuota& quota, const std::string& id, Source source,
-                              HostedScene::OpenFingerprint fingerprint = {});
-  // Checks the caller's route too.
-  absl::StatusOr<std::shared_ptr<HostedScene>> Find(const Caller& caller,
-                                                    const std::string& id) const;
+  // NOT_FOUND says why there is none, if that is known.
+  absl::StatusOr<ScenePointer> Find(const SceneName& name) const;
   absl::StatusOr<v1::ListScenesResponse> List(const TenantQuota& quota,
                                               const v1::ListScenesRequest& request) const;
-  std::vector<std::shared_ptr<HostedScene>> All() const;
+  std::vector<ScenePointer> All() const;
 
-  // These close `scene` and free its id. Call them on the scene's strand.
-  void Delete(HostedScene& scene);
-  // Only if its lease has run out, and no stream holds it.
-  void Expire(HostedScene& scene);
+  // Frees the id at once, and ends the scene's writer and its running tick. `then` is called on its
+  // strand, once its memory is free.
+  void Remove(const ScenePointer& scene, Ending ending, std::function<void()> then = [] {});
+  // So that a writer of that identity cannot bring the scene here.
+  void NoteDeleted(const SceneName& name);
+  // Removes it if its lease has run out, and no stream holds it.
+  void Expire(const ScenePointer& scene);
+  // From now on no scene is found or added. It returns those that there were.
+  std::vector<ScenePointer> Close();
 
  private:
   struct Entry {
-    std::shared_ptr<HostedScene> scene;
+    ScenePointer scene;
     Reservation permit;
   };
 
+  struct Ended {
+    std::string id;
+    std::string identity;
+    Ending ending;
+  };
+
   struct TenantScenes {
-    std::map<std::string, Entry> scenes;
-    std::deque<std::string> expired;  // The latest ids, oldest first.
+    void Remember(Ended scene);
+    absl::Status WhyMissing(const SceneName& name) const;
+
+    std::multimap<std::string, Entry> scenes;
+    std::deque<Ended> ended;  // The latest first.
   };
 
   const TenantScenes& ScenesOf(const TenantQuota& quota) const;
-  // False if it was not there.
-  bool Remove(const HostedScene& scene, bool expired);
 
   const Runtime runtime_;
   mutable std::mutex mutex_;
   std::map<const TenantQuota*, TenantScenes> tenants_;
+  bool closed_ = false;
 };
+
+absl::Status SceneDeleted(const std::string& id);
+// Whether `missing`, from Find, says that the scene was deleted.
+bool WasDeleted(const absl::Status& missing);
 
 }  // namespace sinew

@@ -1,9 +1,8 @@
 #pragma once
 
-#include <grpcpp/support/byte_buffer.h>
-
 #include "absl/status/statusor.h"
 #include "server/access/caller.h"
+#include "server/transport/wire.h"
 
 namespace sinew {
 
@@ -13,14 +12,17 @@ class TickSource {
   virtual ~TickSource() = default;
 
   // Called exactly once for each tick, with its serialised frame or the reason that it has none.
-  virtual void Answer(absl::StatusOr<grpc::ByteBuffer> answer) = 0;
+  virtual void Answer(absl::StatusOr<Reply> answer) = 0;
   // Its ticks that are still waiting will not apply. The first reason stands.
   virtual void End(absl::Status reason) = 0;
   virtual bool HasEnded() const = 0;
 
   virtual const Caller& caller() const = 0;
+  virtual bool is_stream() const = 0;
   // Whether its frames now say that the server is draining.
   virtual bool AnnouncesDrain() const = 0;
+  // Its scene has just come from the store, which a proxy must learn even if the call then fails.
+  virtual void NoteTakenUp() = 0;
 };
 
 }  // namespace sinew

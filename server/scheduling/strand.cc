@@ -4,18 +4,18 @@
 
 namespace sinew {
 
-void Strand::Run(WorkerClass worker_class, std::function<void()> task) {
+void Strand::Run(const WorkQueue& queue, std::function<void()> task) {
   {
     const std::lock_guard lock(mutex_);
-    if (std::exchange(busy_, true)) return waiting_.push_back({worker_class, std::move(task)});
+    if (std::exchange(busy_, true)) return waiting_.push_back({queue, std::move(task)});
   }
-  if (!Workers::CanRunHere(worker_class)) return Post({worker_class, std::move(task)});
+  if (!workers_.CanRunHere(queue.worker_class)) return Post({queue, std::move(task)});
   task();
   PostNext();
 }
 
 void Strand::Post(Task next) {
-  workers_.Post(next.worker_class, [self = shared_from_this(), task = std::move(next.run)] {
+  workers_.Post(next.queue, [self = shared_from_this(), task = std::move(next.run)] {
     task();
     self->PostNext();
   });

@@ -16,11 +16,11 @@ class Strand : public std::enable_shared_from_this<Strand> {
   explicit Strand(Workers& workers) : workers_(workers) {}
 
   // Runs `task` now if the strand is idle and this thread may run it, and otherwise on a worker.
-  void Run(WorkerClass worker_class, std::function<void()> task);
+  void Run(const WorkQueue& queue, std::function<void()> task);
 
  private:
   struct Task {
-    WorkerClass worker_class;
+    WorkQueue queue;
     std::function<void()> run;
   };
 

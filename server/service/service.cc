@@ -5,18 +5,21 @@
 
 #include "server/service/solve.h"
 #include "server/transport/status.h"
-#include "server/transport/wire.h"
 #include "sinew/engine/check.h"
 #include "sinew/engine/version.h"
 #include "sinew/v1/service.grpc.pb.h"
 #include "solvers/base/limits.h"
+#include "solvers/format/fields.h"
 #include "solvers/math/simd.h"
+#include "solvers/rig/rig.h"
+#include "solvers/scene/scene_internals.h"
 
 namespace sinew {
 namespace {
 
 using CallPointer = std::shared_ptr<UnaryCall>;
-using Answer = absl::StatusOr<grpc::ByteBuffer>;
+using Answer = absl::StatusOr<Reply>;
+using Found = absl::StatusOr<SceneDirectory::Found>;
 
 // A call that ends as it starts.
 template <typename Reactor>
@@ -27,80 +30,103 @@ class RefusedCall final : public Reactor {
   void OnDone() override { delete this; }
 };
 
-Answer CreateIn(SceneTable& scenes, const Caller& caller, const v1::Scene& description) {
-  std::string id = description.id().empty() ? caller.route() : description.id();
-  if (id.empty()) id = SceneTable::GenerateId();
-  if (absl::Status route = caller.CheckRoute(id); !route.ok()) return route;
-  const absl::StatusOr<SceneTable::Created> created = scenes.Add(caller.quota(), id, &description);
-  if (!created.ok()) return created.status();
-
-  v1::CreateSceneResponse response;
-  *response.mutable_info() = created->scene->Info();
-  response.mutable_problems()->Add(created->warnings.begin(), created->warnings.end());
-  return Encode(response);
-}
-
-// The snapshot is checked whole before any scene is touched.
-void RestoreIn(SceneTable& scenes, const v1::RestoreRequest& request, const CallPointer& call) {
-  TenantQuota& quota = call->caller().quota();
-  const absl::StatusOr<std::shared_ptr<HostedScene>> found =
-      scenes.Find(call->caller(), request.id());
-  v1::RestoreResponse response;
-  if (absl::IsNotFound(found.status())) {
-    const auto created = scenes.Add(quota, request.id(), request.snapshot());
-    if (!created.ok()) return call->Answer(created.status());
-    response.set_last_number(created->scene->Info().last_number());
-    return call->Answer(Encode(response));
-  }
-  if (!found.ok()) return call->Answer(found.status());
-
-  absl::StatusOr<MeteredScene> restored = scenes.Build(quota, request.snapshot());
-  if (!restored.ok()) return call->Answer(restored.status());
-  response.set_last_number((*restored)->last_number());
-  // A task must be copyable.
-  const auto engine = std::make_shared<MeteredScene>(*std::move(restored));
-  (*found)->Dispatch((*found)->class_for_reads(), [engine, response, call](HostedScene& scene) {
-    const absl::Status replaced =
-        call->HasEnded() ? CallEnded() : scene.Replace(std::move(*engine));
-    call->Answer(replaced.ok() ? Encode(response) : replaced);
+void CreateIn(SceneDirectory& scenes, const std::shared_ptr<v1::CreateSceneRequest>& request,
+              const CallPointer& call) {
+  const std::string id =
+      request->scene().id().empty() ? call->caller().route() : request->scene().id();
+  const absl::StatusOr<SceneName> name =
+      NameFor(call->caller(), id.empty() ? SceneTable::GenerateId() : id);
+  if (!name.ok()) return call->Answer(name.status());
+  scenes.Open(*name, &request->scene(), nullptr, {}, [request, call](const Found& found) {
+    if (!found.ok()) return call->Answer(found.status());
+    if (found->taken_up) call->NoteTakenUp();
+    if (!found->created) return call->Answer(SceneExists(found->scene->id()));
+    v1::CreateSceneResponse response;
+    *response.mutable_info() = found->scene->Info();
+    response.mutable_problems()->Add(found->warnings.begin(), found->warnings.end());
+    call->AnswerWith(response);
   });
 }
 
-Answer DescribeScene(const v1::GetSceneRequest& /*request*/, const HostedScene& hosted) {
-  return hosted.ReadLarge([&](const Scene& scene) {
+// The snapshot is checked whole before the scene is touched.
+void PutBack(const SceneTable& table, const ScenePointer& scene, const v1::RestoreRequest& request,
+             const CallPointer& call) {
+  const auto engine = table.Build(scene->quota(), request.snapshot());
+  if (!engine.ok()) return call->Answer(engine.status());
+  v1::RestoreResponse response;
+  response.set_last_number((*engine)->scene().last_number());
+  scene->Dispatch(scene->QueueForReads(), [engine = *engine, response, call](HostedScene& target) {
+    const absl::Status replaced = call->HasEnded() ? CallEnded() : target.Replace(engine);
+    replaced.ok() ? call->AnswerWith(response) : call->Answer(replaced);
+  });
+}
+
+void RestoreIn(SceneDirectory& scenes, const std::shared_ptr<v1::RestoreRequest>& request,
+               const CallPointer& call) {
+  absl::StatusOr<SceneName> name = NameFor(call->caller(), request->id());
+  if (!name.ok()) return call->Answer(name.status());
+  name->writes = true;
+  scenes.Open(*name, request->snapshot(), nullptr, {},
+              [&scenes, request, call](const Found& found) {
+                if (!found.ok()) return call->Answer(found.status());
+                if (!found->created) return PutBack(scenes.table(), found->scene, *request, call);
+                v1::RestoreResponse response;
+                response.set_last_number(found->scene->Info().last_number());
+                call->AnswerWith(response);
+              });
+}
+
+// The answer that `read` makes of the engine's scene.
+template <typename Reader>
+Answer AnswerFrom(HostedScene& hosted, Reader read) {
+  auto reading = hosted.Read(read);
+  if (!reading.ok()) return reading.status();
+  return Encode(reading->message, std::move(reading->room));
+}
+
+Answer DescribeScene(const v1::GetSceneRequest& /*request*/, HostedScene& hosted) {
+  return AnswerFrom(hosted, [&](const Scene& scene) -> absl::StatusOr<v1::GetSceneResponse> {
+    absl::StatusOr<v1::Scene> description = SceneInternals::Describe(scene);
+    if (!description.ok()) return description.status();
     v1::GetSceneResponse response;
     *response.mutable_info() = hosted.Info();
-    *response.mutable_scene() = scene.Describe();
+    *response.mutable_scene() = *std::move(description);
     response.mutable_scene()->set_id(hosted.id());
-    return Encode(response);
+    return response;
   });
 }
 
-Answer InspectIn(const v1::InspectSceneRequest& request, const HostedScene& hosted) {
-  return hosted.ReadLarge([&](const Scene& scene) -> Answer {
+Answer InspectIn(const v1::InspectSceneRequest& request, HostedScene& hosted) {
+  return AnswerFrom(hosted, [&](const Scene& scene) -> absl::StatusOr<v1::InspectSceneResponse> {
     const auto& ids = request.sessions();
     absl::StatusOr<v1::Frame> frame =
         scene.Inspect(request.output(), {ids.data(), static_cast<size_t>(ids.size())});
     if (!frame.ok()) return frame.status();
     v1::InspectSceneResponse response;
     *response.mutable_frame() = *std::move(frame);
-    return Encode(response);
+    return response;
   });
 }
 
-Answer CastIn(const v1::RaycastRequest& request, const HostedScene& hosted) {
-  return hosted.Read([&](const Scene& scene) { return Encode(scene.Raycast(request)); });
+Answer CastIn(const v1::RaycastRequest& request, HostedScene& hosted) {
+  return AnswerFrom(hosted, [&](const Scene& scene) { return scene.Raycast(request); });
 }
 
-Answer SaveScene(const v1::SnapshotRequest& /*request*/, const HostedScene& hosted) {
-  return hosted.ReadLarge([](const Scene& scene) -> Answer {
-    absl::StatusOr<std::string> snapshot = scene.Snapshot();
-    if (!snapshot.ok()) return snapshot.status();
-    v1::SnapshotResponse response;
-    response.set_snapshot(*std::move(snapshot));
-    response.set_last_number(scene.last_number());
-    return Encode(response);
-  });
+Answer SaveScene(const v1::SnapshotRequest& /*request*/, HostedScene& hosted) {
+  if (absl::Status open = hosted.CheckOpen(); !open.ok()) return open;
+  auto saved = hosted.Save();
+  if (!saved.ok()) return saved.status();
+  v1::SnapshotResponse response;
+  response.set_last_number(hosted.Info().last_number());
+  std::string head = FieldHead(v1::SnapshotResponse::kSnapshotFieldNumber, saved->message.size());
+  return Encode(response, std::move(saved->room), {std::move(head), std::move(saved->message)});
+}
+
+Answer CheckIn(const v1::Rig& rig, TenantQuota& quota, const ServerOptions& options) {
+  auto memory = Reservation::Take(quota, Resource::kMemory,
+                                  BytesToCompile(rig, options.engine_limits), Priority::kNewWork);
+  if (!memory.ok()) return memory.status();
+  return Encode(CheckRig(rig, *options.types, options.engine_limits), {*std::move(memory)});
 }
 
 v1::GetServerInfoResponse DescribeServer(const ServerOptions& options) {
@@ -141,7 +167,7 @@ using RawIkService =
 
 class IkHandlers final : public RawIkService {
  public:
-  IkHandlers(Runtime runtime, const Authenticator& authenticator, SceneTable& scenes,
+  IkHandlers(Runtime runtime, const Authenticator& authenticator, SceneDirectory& scenes,
              StreamSet& streams, WatchSet& watches)
       : runtime_(runtime),
         authenticator_(authenticator),
@@ -154,6 +180,22 @@ class IkHandlers final : public RawIkService {
   using Context = grpc::CallbackServerContext;
   using Bytes = grpc::ByteBuffer;
   using Reactor = grpc::ServerUnaryReactor;
+
+  // What a unary call needs, where it is parsed, and how soon it is refused as memory fills.
+  struct Kind {
+    Permission permission;
+    WorkerClass worker_class;
+    Priority priority;
+  };
+  static constexpr Kind kRead = {Permission::kRead, WorkerClass::kLight, Priority::kRunning};
+  static constexpr Kind kWrite = {Permission::kWrite, WorkerClass::kLight, Priority::kRunning};
+  static constexpr Kind kNew = {Permission::kWrite, WorkerClass::kSetup, Priority::kNewWork};
+  static constexpr Kind kCheck = {Permission::kRead, WorkerClass::kSetup, Priority::kNewWork};
+  // The scene is new work, but its snapshot must be let in whole.
+  static constexpr Kind kRestore = {Permission::kWrite, WorkerClass::kSetup, Priority::kRunning};
+
+  // gRPC has no more use for a request's bytes, but would keep them to the end of the call.
+  static Bytes& Owned(const Bytes* in) { return *const_cast<Bytes*>(in); }
 
   // A call that has been let in, and its count against the limit on its kind.
   struct Admitted {
@@ -171,42 +213,43 @@ class IkHandlers final : public RawIkService {
     return Admitted{*std::move(caller), *std::move(permit)};
   }
 
-  Reactor* StartUnary(Context* context, Permission permission, WorkerClass worker_class,
-                      const Bytes* in, Bytes* out, UnaryCall::Handler handler) {
-    absl::StatusOr<Admitted> call = Admit(*context, permission, Resource::kCalls);
+  Reactor* StartUnary(Context* context, const Kind& kind, const Bytes* in, Bytes* out,
+                      UnaryCall::Handler handler) {
+    absl::StatusOr<Admitted> call = Admit(*context, kind.permission, Resource::kCalls);
     if (!call.ok()) return new RefusedCall<Reactor>(call.status());
-    const bool light = worker_class == WorkerClass::kLight;
-    return std::make_shared<UnaryCall>(runtime_, std::move(call->caller), std::move(call->permit),
-                                       *in, *out)
-        ->Start(light ? TickRouter::WorkerClassFor(*in, nullptr) : worker_class,
-                std::move(handler));
+    return std::make_shared<UnaryCall>(runtime_, *context, std::move(call->caller),
+                                       std::move(call->permit), *out)
+        ->Start(Owned(in), kind.worker_class, kind.priority, std::move(handler));
   }
 
   // Parses the request on a worker, and calls `handler(request, call)` there.
   template <typename Request, typename Handler>
-  Reactor* Handle(Context* context, Permission permission, WorkerClass worker_class,
-                  const Bytes* in, Bytes* out, Handler handler) {
-    const auto parse = [handler, worker_class](RawRequest& raw, const CallPointer& call) {
-      const auto request =
-          Decode<Request>(raw.bytes, call->caller().quota(), PriorityOf(worker_class));
+  Reactor* Handle(Context* context, const Kind& kind, const Bytes* in, Bytes* out,
+                  Handler handler) {
+    const auto parse = [handler, priority = kind.priority](RawRequest& raw,
+                                                           const CallPointer& call) {
+      const auto request = Decode<Request>(raw, call->caller().quota(), priority);
       if (!request.ok()) return call->Answer(request.status());
       handler(*request, call);
     };
-    return StartUnary(context, permission, worker_class, in, out, parse);
+    return StartUnary(context, kind, in, out, parse);
   }
 
   // Answers with `handler(request, scene)`, called on the strand of the request's scene.
   template <typename Request, typename Handler>
-  Reactor* HandleInScene(Context* context, Permission permission, const Bytes* in, Bytes* out,
-                         Handler handler) {
+  Reactor* HandleInScene(Context* context, const Bytes* in, Bytes* out, Handler handler) {
     const auto find = [this, handler](const auto& request, const CallPointer& call) {
-      const auto found = scenes_.Find(call->caller(), request->id());
-      if (!found.ok()) return call->Answer(found.status());
-      (*found)->DispatchRead([handler, request, call](HostedScene& scene) {
-        call->Answer(call->HasEnded() ? CallEnded() : handler(*request, scene));
+      const absl::StatusOr<SceneName> name = NameFor(call->caller(), request->id());
+      if (!name.ok()) return call->Answer(name.status());
+      scenes_.Find(*name, nullptr, [handler, request, call](const Found& found) {
+        if (!found.ok()) return call->Answer(found.status());
+        if (found->taken_up) call->NoteTakenUp();
+        found->scene->DispatchRead([handler, request, call](HostedScene& scene) {
+          call->Answer(call->HasEnded() ? CallEnded() : handler(*request, scene));
+        });
       });
     };
-    return Handle<Request>(context, permission, WorkerClass::kLight, in, out, find);
+    return Handle<Request>(context, kRead, in, out, find);
   }
 
   RawStreamReactor* Stream(Context* context) override {
@@ -232,92 +275,91 @@ class IkHandlers final : public RawIkService {
     if (!call.ok()) return new RefusedCall<RawWatchReactor>(call.status());
     return std::make_shared<WatchCall>(runtime_, watches_, *context, std::move(call->caller),
                                        std::move(call->permit))
-        ->Start(scenes_, *in);
+        ->Start(scenes_, Owned(in));
   }
 
   Reactor* Step(Context* context, const Bytes* in, Bytes* out) override {
     const auto submit = [this](RawRequest& raw, const CallPointer& call) {
       runtime_.drain.RecordStep(runtime_.clock.Now());
-      router_.Submit(raw, call, call->scene());
+      router_.Submit(raw, call, call->served());
     };
-    return StartUnary(context, Permission::kWrite, WorkerClass::kLight, in, out, submit);
+    return StartUnary(context, kWrite, in, out, submit);
   }
 
   Reactor* Solve(Context* context, const Bytes* in, Bytes* out) override {
     const auto solve = [this](const auto& request, const CallPointer& call) {
       StartSolve(runtime_, request, call);
     };
-    return Handle<v1::SolveRequest>(context, Permission::kWrite, WorkerClass::kSetup, in, out,
-                                    solve);
+    return Handle<v1::SolveRequest>(context, kNew, in, out, solve);
   }
 
   Reactor* CreateScene(Context* context, const Bytes* in, Bytes* out) override {
     const auto create = [this](const auto& request, const CallPointer& call) {
-      call->Answer(CreateIn(scenes_, call->caller(), request->scene()));
+      CreateIn(scenes_, request, call);
     };
-    return Handle<v1::CreateSceneRequest>(context, Permission::kWrite, WorkerClass::kSetup, in, out,
-                                          create);
+    return Handle<v1::CreateSceneRequest>(context, kNew, in, out, create);
   }
 
   Reactor* Restore(Context* context, const Bytes* in, Bytes* out) override {
     const auto restore = [this](const auto& request, const CallPointer& call) {
-      RestoreIn(scenes_, *request, call);
+      RestoreIn(scenes_, request, call);
     };
-    return Handle<v1::RestoreRequest>(context, Permission::kWrite, WorkerClass::kSetup, in, out,
-                                      restore);
+    return Handle<v1::RestoreRequest>(context, kRestore, in, out, restore);
   }
 
   Reactor* DeleteScene(Context* context, const Bytes* in, Bytes* out) override {
-    const auto remove = [this](const v1::DeleteSceneRequest&, HostedScene& scene) {
-      scenes_.Delete(scene);
-      return Encode(v1::DeleteSceneResponse());
+    const auto remove = [this](const auto& request, const CallPointer& call) {
+      const absl::StatusOr<SceneName> name =
+          NameFor(call->caller(), request->id(), request->identity());
+      if (!name.ok()) return call->Answer(name.status());
+      scenes_.Delete(*name, [call](const absl::Status& deleted) {
+        deleted.ok() ? call->AnswerWith(v1::DeleteSceneResponse()) : call->Answer(deleted);
+      });
     };
-    return HandleInScene<v1::DeleteSceneRequest>(context, Permission::kWrite, in, out, remove);
+    return Handle<v1::DeleteSceneRequest>(context, kWrite, in, out, remove);
   }
 
   Reactor* GetScene(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::GetSceneRequest>(context, Permission::kRead, in, out, DescribeScene);
+    return HandleInScene<v1::GetSceneRequest>(context, in, out, DescribeScene);
   }
 
   Reactor* InspectScene(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::InspectSceneRequest>(context, Permission::kRead, in, out, InspectIn);
+    return HandleInScene<v1::InspectSceneRequest>(context, in, out, InspectIn);
   }
 
   Reactor* Raycast(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::RaycastRequest>(context, Permission::kRead, in, out, CastIn);
+    return HandleInScene<v1::RaycastRequest>(context, in, out, CastIn);
   }
 
   Reactor* Snapshot(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::SnapshotRequest>(context, Permission::kRead, in, out, SaveScene);
+    return HandleInScene<v1::SnapshotRequest>(context, in, out, SaveScene);
   }
 
   Reactor* ListScenes(Context* context, const Bytes* in, Bytes* out) override {
     const auto list = [this](const auto& request, const CallPointer& call) {
-      call->Answer(Encode(scenes_.List(call->caller().quota(), *request)));
+      const auto page = scenes_.table().List(call->caller().quota(), *request);
+      page.ok() ? call->AnswerWith(*page) : call->Answer(page.status());
     };
-    return Handle<v1::ListScenesRequest>(context, Permission::kRead, WorkerClass::kLight, in, out,
-                                         list);
+    return Handle<v1::ListScenesRequest>(context, kRead, in, out, list);
   }
 
   Reactor* CheckRig(Context* context, const Bytes* in, Bytes* out) override {
     const auto check = [&options = runtime_.options](const auto& request, const CallPointer& call) {
-      call->Answer(Encode(sinew::CheckRig(request->rig(), *options.types, options.engine_limits)));
+      call->Answer(CheckIn(request->rig(), call->caller().quota(), options));
     };
-    return Handle<v1::CheckRigRequest>(context, Permission::kRead, WorkerClass::kSetup, in, out,
-                                       check);
+    return Handle<v1::CheckRigRequest>(context, kCheck, in, out, check);
   }
 
   Reactor* GetServerInfo(Context* context, const Bytes* in, Bytes* out) override {
     const auto describe = [this](const auto& /*request*/, const CallPointer& call) {
-      call->Answer(Encode(DescribeServer(runtime_.options)));
+      call->AnswerWith(DescribeServer(runtime_.options));
     };
-    return Handle<v1::GetServerInfoRequest>(context, Permission::kRead, WorkerClass::kLight, in,
-                                            out, describe);
+    return Handle<v1::GetServerInfoRequest>(context, kRead, in, out, describe);
   }
 
   const Runtime runtime_;
   const Authenticator& authenticator_;
-  SceneTable& scenes_;
+  SceneDirectory& scenes_;
   StreamSet& streams_;
   WatchSet& watches_;
   TickRouter router_;
@@ -326,7 +368,7 @@ class IkHandlers final : public RawIkService {
 }  // namespace
 
 std::unique_ptr<grpc::Service> MakeIkService(Runtime runtime, const Authenticator& authenticator,
-                                             SceneTable& scenes, StreamSet& streams,
+                                             SceneDirectory& scenes, StreamSet& streams,
                                              WatchSet& watches) {
   return std::make_unique<IkHandlers>(runtime, authenticator, scenes, streams, watches);
 }

@@ -11,7 +11,7 @@
 namespace sinew {
 
 std::unique_ptr<grpc::Service> MakeIkService(Runtime runtime, const Authenticator& authenticator,
-                                             SceneTable& scenes, StreamSet& streams,
+                                             SceneDirectory& scenes, StreamSet& streams,
                                              WatchSet& watches);
 
 }  // namespace sinew

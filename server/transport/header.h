@@ -4,7 +4,10 @@
 
 #include <iterator>
 #include <optional>
+#include <string>
 
+#include "absl/strings/ascii.h"
+#include "absl/strings/escaping.h"
 #include "absl/strings/string_view.h"
 
 namespace sinew {
@@ -16,6 +19,22 @@ inline std::optional<absl::string_view> Header(const grpc::CallbackServerContext
   if (first == end) return std::nullopt;
   if (std::next(first) != end) return "";
   return absl::string_view(first->second.data(), first->second.size());
+}
+
+// Tells a proxy that the call's scene now lives on this server.
+inline void AddTakenUpHeader(grpc::CallbackServerContext& context) {
+  context.AddInitialMetadata("sinew-taken-up", "1");
+}
+
+inline std::string PercentDecoded(absl::string_view text) {
+  std::string plain;
+  while (!text.empty()) {
+    const bool escape = text.size() >= 3 && text[0] == '%' && absl::ascii_isxdigit(text[1]) &&
+                        absl::ascii_isxdigit(text[2]);
+    plain += escape ? absl::HexStringToBytes(text.substr(1, 2))[0] : text[0];
+    text.remove_prefix(escape ? 3 : 1);
+  }
+  return plain;
 }
 
 }  // namespace sinew

@@ -4,13 +4,16 @@
 
 #include "absl/strings/str_format.h"
 #include "absl/strings/strip.h"
+#include "sinew/v1/service.pb.h"
+#include "solvers/base/limits.h"
 #include "solvers/base/text.h"
 
 namespace sinew {
 namespace {
 
-// Half of what clients accept by default. Proxies add metadata of their own.
-constexpr size_t kStatusTextBytes = 4096;
+// Clients accept 8 KiB of metadata by default. The details repeat the text, in base64, and proxies
+// add headers of their own.
+constexpr size_t kStatusTextBytes = 2560;
 
 // How much of `text` fits once it is percent-encoded.
 size_t FittingBytes(absl::string_view text) {
@@ -45,10 +48,28 @@ std::string CutToFit(absl::string_view text) {
   return kept;
 }
 
+std::string DetailsOf(const absl::Status& status, const std::string& text) {
+  v1::ErrorDetails details;
+  details.set_code(static_cast<int>(status.code()));
+  details.set_message(text);
+  v1::ErrorDetails::Detail& detail = *details.add_details();
+  detail.set_type_url("type.googleapis.com/google.rpc.ErrorInfo");
+  v1::ErrorInfo& info = *detail.mutable_value();
+  info.set_reason(text.substr(0, text.find(':')));
+  info.set_domain("sinew");
+  if (info.reason() == "limit-exceeded") {
+    const std::string_view limit = LimitNamedIn(std::string_view(text).substr(0, text.find('\n')));
+    if (!limit.empty()) (*info.mutable_metadata())["limit"] = std::string(limit);
+  }
+  return details.SerializeAsString();
+}
+
 }  // namespace
 
 grpc::Status ToGrpc(const absl::Status& status) {
-  return {static_cast<grpc::StatusCode>(status.code()), CutToFit(status.message())};
+  if (status.ok()) return {};
+  const std::string text = CutToFit(status.message());
+  return {static_cast<grpc::StatusCode>(status.code()), text, DetailsOf(status, text)};
 }
 
 absl::Status BadSetting(const std::string& flag, const std::string& value, const std::string& why) {
@@ -62,7 +83,8 @@ absl::Status ServerDraining() {
 }
 
 absl::Status ServerStopping() {
-  return absl::UnavailableError("stopping: the server is stopping, and its scenes go with it");
+  return absl::UnavailableError(
+      "stopping: the server is stopping; send the call again, to another");
 }
 
 absl::Status CallEnded() { return absl::CancelledError("cancelled: the call has ended"); }

@@ -9,7 +9,8 @@
 
 namespace sinew {
 
-// Cuts the text to fit in gRPC's metadata, past whose limit a client would lose the code as well.
+// Adds the details, and cuts the text to fit in gRPC's metadata, past whose limit a client would
+// lose the code as well.
 grpc::Status ToGrpc(const absl::Status& status);
 
 // For a server that cannot start.

@@ -2,6 +2,7 @@
 //
 // This file turns messages into bytes and back. gRPC would do that on its own threads, with no
 // bound on memory, and would take a message that does not parse for the clean end of a stream.
+// Bytes carry their own reservation of memory, so they count for just as long as they last.
 #pragma once
 
 #include <google/protobuf/message.h>
@@ -12,6 +13,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/admission/quota.h"
+#include "server/scheduling/clock.h"
 
 namespace sinew {
 
@@ -19,40 +21,60 @@ namespace sinew {
 inline constexpr size_t kSmallMessageBytes = size_t{256} << 10;
 
 constexpr Priority ForMessage(size_t bytes, Priority priority) {
-  const bool small = priority == Priority::kRunning && bytes <= kSmallMessageBytes;
+  const bool small = priority != Priority::kNewWork && bytes <= kSmallMessageBytes;
   return small ? Priority::kSmallMessage : priority;
 }
 
-// Parses `bytes`, and frees them, into a message like `prototype` that has an arena to itself. It
-// counts against `quota` for as long as it lasts.
+// A request as it came off the wire.
+struct RawRequest {
+  // Empties `bytes`, whether or not there is room for them.
+  static absl::StatusOr<RawRequest> Take(grpc::ByteBuffer& bytes, TenantQuota& quota,
+                                         Priority priority);
+
+  grpc::ByteBuffer bytes;
+  Reservation memory;
+  Stopwatch waiting;
+  bool on_transport = false;  // It is being submitted by the gRPC thread that read it.
+};
+
+// The memory that was set aside for an answer, before the answer was built.
+struct Room {
+  // Keeps just enough for so many bytes.
+  void Fit(uint64_t bytes);
+
+  Reservation memory;
+  std::shared_ptr<const Reservation> lent;  // What a scene keeps for its snapshot.
+};
+
+struct Reply {
+  grpc::ByteBuffer bytes;
+  Room room;
+};
+
+// Parses `request`, and frees it, into a message like `prototype` that has an arena to itself. It
+// counts against `quota` for as long as it lasts. No limit on messages counts a snapshot in it.
 absl::StatusOr<std::shared_ptr<google::protobuf::Message>> Decode(
-    const google::protobuf::Message& prototype, grpc::ByteBuffer& bytes, TenantQuota& quota,
+    const google::protobuf::Message& prototype, RawRequest& request, TenantQuota& quota,
     Priority priority);
 
 template <typename Message>
-absl::StatusOr<std::shared_ptr<Message>> Decode(grpc::ByteBuffer& bytes, TenantQuota& quota,
+absl::StatusOr<std::shared_ptr<Message>> Decode(RawRequest& request, TenantQuota& quota,
                                                 Priority priority = Priority::kRunning) {
-  auto message = Decode(Message::default_instance(), bytes, quota, priority);
+  auto message = Decode(Message::default_instance(), request, quota, priority);
   if (!message.ok()) return message.status();
   return std::static_pointer_cast<Message>(*std::move(message));
 }
 
-// Equal messages give equal bytes: maps are sorted. `more`, of the same type, is merged in.
-absl::StatusOr<grpc::ByteBuffer> Encode(const google::protobuf::Message& message,
-                                        const google::protobuf::Message* more = nullptr);
+// Bytes that are sent without a copy, after a message.
+struct Attachment {
+  std::string head;  // Whatever goes between.
+  std::string bytes;
+};
 
-template <typename Message>
-absl::StatusOr<grpc::ByteBuffer> Encode(const absl::StatusOr<Message>& message) {
-  if (!message.ok()) return message.status();
-  return Encode(*message);
-}
-
-// Appends `message` to `bytes` as one value of field `number`, unless that would take them past
-// `max_bytes`.
-bool AppendField(int number, const google::protobuf::Message& message, uint64_t max_bytes,
-                 std::string& bytes);
-
-// Without a copy.
-grpc::ByteBuffer ToByteBuffer(std::string bytes);
+// Equal messages give equal bytes: maps are sorted.
+absl::StatusOr<Reply> Encode(const google::protobuf::Message& message, Room room,
+                             Attachment attachment = {});
+// For a message that the count limits keep small, and that has no room yet.
+absl::StatusOr<Reply> Encode(const google::protobuf::Message& message, TenantQuota& quota);
 
 }  // namespace sinew

@@ -1,16 +1,12 @@
 // Skinning matrices, on lanes.
 #pragma once
 
-#include <array>
 #include <span>
 
+#include "solvers/skeleton/matrix.h"
 #include "solvers/skeleton/skeleton.h"
 
 namespace sinew {
-
-// An affine matrix: where it takes each axis, and then the origin.
-template <typename Vector>
-using Columns = std::array<Vector, 4>;
 
 struct SkinJoint {
   BoneIndex bone;

@@ -88,4 +88,12 @@ std::string DescribeLimit(std::string_view name, uint64_t value) {
   return absl::StrCat("the limit `", std::string(name), "` of ", value, " (", LimitFlag(name), ")");
 }
 
+std::string_view LimitNamedIn(std::string_view text) {
+  constexpr std::string_view kBefore = "the limit `";
+  const size_t start = text.rfind(kBefore);
+  if (start == text.npos) return {};
+  text.remove_prefix(start + kBefore.size());
+  return text.substr(0, text.find('`'));
+}
+
 }  // namespace sinew

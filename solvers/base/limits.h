@@ -24,5 +24,8 @@ extern const std::span<const NamedLimit> kNamedLimits;
 std::string LimitFlag(std::string_view name);
 // How every refusal names one: "the limit `bones` of 2048 (--max-bones)".
 std::string DescribeLimit(std::string_view name, uint64_t value);
+// The name in the last such description in `text`, which follows any name of a user's. Empty if
+// none.
+std::string_view LimitNamedIn(std::string_view text);
 
 }  // namespace sinew

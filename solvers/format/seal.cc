@@ -1,12 +1,12 @@
 #include "solvers/format/seal.h"
 
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/io/zero_copy_stream_impl_lite.h>
 #include <zlib.h>
 
 #include <array>
 #include <bit>
 #include <cstring>
+
+#include "solvers/format/fields.h"
 
 namespace sinew {
 namespace {
@@ -77,10 +77,7 @@ bool WriteSorted(const google::protobuf::MessageLite& message, std::string& byte
   if (size > kMostSealedBytes) return false;
   bytes.reserve(kSealHeadBytes + size + kSealTailBytes);  // So that Seal copies nothing.
   bytes.resize(size);
-  google::protobuf::io::ArrayOutputStream array(bytes.data(), static_cast<int>(size));
-  google::protobuf::io::CodedOutputStream output(&array);
-  output.SetSerializationDeterministic(true);
-  message.SerializeWithCachedSizes(&output);
+  WriteMeasured(message, size, bytes.data());
   return true;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/base/host.h"
 #include "solvers/base/names.h"
 #include "solvers/base/shared_by_content.h"
 #include "solvers/base/text.h"
@@ -17,13 +18,13 @@ bool IsFlattened(const Vec3d& scale) {
 
 // A ray's t means the same in every frame.
 std::optional<RayHit> CastAtPlatform(const GroundPiece& piece, const Transformd& frame,
-                                     const Ray& ray) {
+                                     const Ray& ray, CastWork& work) {
   const Vec3d& scale = frame.scale;
   if (IsFlattened(scale)) return std::nullopt;
   const Vec3d shrink = {1 / scale.x, 1 / scale.y, 1 / scale.z};
   const auto inward = [&](const Vec3d& v) { return shrink * Rotate(Inverse(frame.rotation), v); };
   std::optional<RayHit> hit = piece.Cast(
-      {inward(ray.origin - frame.translation), inward(ray.direction), ray.near, ray.far});
+      {inward(ray.origin - frame.translation), inward(ray.direction), ray.near, ray.far}, work);
   if (hit) hit->normal = Rotate(frame.rotation, shrink * hit->normal);
   return hit;
 }
@@ -49,7 +50,7 @@ std::vector<Ground::Entry>::iterator Ground::Find(const std::string& name) {
 
 template <typename Message>
 void Ground::SetPiece(const Message& message, std::set<std::string>& named, const Path& path,
-                      Problems& problems) {
+                      Problems& problems, WorkCheck bearable) {
   const std::string& name = message.name();
   const std::string& entity = message.entity();
   if ((!name.empty() && !CheckName(name, limits_, path.Field("name"), problems)) ||
@@ -76,13 +77,16 @@ void Ground::SetPiece(const Message& message, std::set<std::string>& named, cons
   std::shared_ptr<const GroundPiece> piece = SharedByContent<GroundPiece>(
       std::move(content), [&] { return ReadPiece(message, up_, path, problems); });
   if (piece == nullptr) return;
+  const uint64_t others = probe_work_ - (replaces ? 1 + old->piece->depth : 0);
+  if (!bearable(others + 1 + piece->depth, path)) return;
   Entry& entry = replaces ? *old : entries_.emplace_back();
-  entry = Entry{name, entity.empty() ? 0 : NameHash(entity), own, BytesOfPiece(message, own),
+  entry = Entry{name, entity.empty() ? 0 : NameHash(entity), own, FootprintOfPiece(message, own),
                 std::move(piece)};
   Recount();
 }
 
-void Ground::Set(const v1::Ground& ground, const Path& path, Problems& problems) {
+void Ground::Set(const v1::Ground& ground, const Path& path, Problems& problems,
+                 WorkCheck bearable) {
   const int count = ground.planes_size() + ground.meshes_size() + ground.height_fields_size();
   if (!problems.WithinLimit(static_cast<uint64_t>(count), limits_.ground_pieces, "ground_pieces",
                             path)) {
@@ -90,8 +94,8 @@ void Ground::Set(const v1::Ground& ground, const Path& path, Problems& problems)
   }
   std::set<std::string> named;
   const auto set_each = [&](const auto& messages, std::string_view field) {
-    for (int i = 0; i < messages.size(); ++i) {
-      SetPiece(messages[i], named, path.Item(field, i), problems);
+    for (int i = 0; i < messages.size() && Proceed(host_); ++i) {
+      SetPiece(messages[i], named, path.Item(field, i), problems, bearable);
     }
   };
   set_each(ground.planes(), "planes");
@@ -117,10 +121,12 @@ void Ground::RollBack(const Pieces& pieces) {
 }
 
 void Ground::Recount() {
-  triangles_ = bytes_ = platform_count_ = 0;
+  triangles_ = probe_work_ = platform_count_ = 0;
+  footprint_ = {};
   for (const Entry& entry : entries_) {
     triangles_ += entry.triangles;
-    bytes_ += entry.bytes;
+    footprint_ += entry.footprint;
+    probe_work_ += 1 + entry.piece->depth;
     platform_count_ += entry.carrier == 0 ? 0 : 1;
   }
 }
@@ -134,16 +140,21 @@ std::optional<RayHit> Ground::Cast(const Ray& ray) const {
   if (!(Length(ray.origin) < 1e30 && Length(ray.direction) > 1e-30 && ray.near <= ray.far)) {
     return std::nullopt;
   }
+  if (host_.stopped()) return std::nullopt;
   std::optional<RayHit> first;
+  CastWork work;
   for (const Entry& entry : entries_) {
     std::optional<RayHit> hit;
     if (entry.carrier == 0) {
-      hit = entry.piece->Cast(ray);
+      hit = entry.piece->Cast(ray, work);
     } else if (const Transformd* frame = anchors_.Find({entry.carrier})) {
-      hit = CastAtPlatform(*entry.piece, *frame, ray);
+      hit = CastAtPlatform(*entry.piece, *frame, ray, work);
     }
     if (hit && (!first || hit->t < first->t)) first = {hit->t, hit->normal, entry.carrier};
   }
+  // On such ground, one batch can take far longer than its host means to wait.
+  constexpr uint64_t kSlowCast = 256;
+  if (entries_.size() + work.tested > kSlowCast) host_.Pause();
   if (first) {
     first->normal = Normalized(first->normal * (Dot(first->normal, ray.direction) > 0 ? -1 : 1));
   }
@@ -152,19 +163,20 @@ std::optional<RayHit> Ground::Cast(const Ray& ray) const {
 
 std::optional<Ground::Obstruction> Ground::Sweep(const Ray& ray, double radius, FindCarrier find,
                                                  uint64_t& work) const {
-  work += entries_.size();
+  CastWork cast = {.crossed = entries_.size()};
   std::optional<Obstruction> first;
   for (const Entry& entry : entries_) {
     const std::optional<Transformd> frame = entry.carrier == 0 ? Transformd{} : find(entry.carrier);
     if (!frame) continue;
     const std::optional<RayHit> hit = radius > 0
                                           ? SweepAtPlatform(*entry.piece, *frame, ray, radius, work)
-                                          : CastAtPlatform(*entry.piece, *frame, ray);
+                                          : CastAtPlatform(*entry.piece, *frame, ray, cast);
     if (hit && (!first || hit->t < first->hit.t)) {
       const bool faces_away = radius == 0 && Dot(hit->normal, ray.direction) > 0;
       first = {{std::abs(hit->t), hit->normal * (faces_away ? -1 : 1), entry.carrier}, &entry.name};
     }
   }
+  work += cast.crossed.value_or(0);
   return first;
 }
 

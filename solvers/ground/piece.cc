@@ -12,7 +12,9 @@ namespace sinew {
 namespace {
 
 struct PlanePiece final : GroundPiece {
-  std::optional<RayHit> Cast(const Ray& ray) const override { return HitPlane(ray, point, normal); }
+  std::optional<RayHit> Cast(const Ray& ray, CastWork& /*work*/) const override {
+    return HitPlane(ray, point, normal);
+  }
   std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale,
                               uint64_t& /*work*/) const override {
     return SweepAtPlane(ray, radius, point * scale,
@@ -26,8 +28,8 @@ struct PlanePiece final : GroundPiece {
 };
 
 struct TrianglePiece : GroundPiece {
-  std::optional<RayHit> Cast(const Ray& ray) const final {
-    return index->Cast({ray.origin - origin, ray.direction, ray.near, ray.far});
+  std::optional<RayHit> Cast(const Ray& ray, CastWork& work) const final {
+    return index->Cast({ray.origin - origin, ray.direction, ray.near, ray.far}, work);
   }
   std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale,
                               uint64_t& work) const final {
@@ -93,12 +95,16 @@ void CheckTriples(int count, const char* what, const Path& path, Problems& probl
 
 template <typename Piece, typename Message>
 std::unique_ptr<GroundPiece> Indexed(std::unique_ptr<Piece> piece, const Message& message,
-                                     uint64_t count, const Path& path, Problems& problems) {
+                                     uint64_t count, const Vec3d& up, const Path& path,
+                                     Problems& problems) {
   piece->message = message;
   piece->index = TriangleIndex::Build(
       static_cast<uint32_t>(count),
       [&shape = *piece](uint32_t triangle) { return shape.Corners(triangle); });
-  if (piece->index != nullptr) return piece;
+  if (piece->index != nullptr) {
+    piece->depth = piece->index->Depth(up);
+    return piece;
+  }
   problems.Error(code::kLimitExceeded, path,
                  "its triangles could not be indexed, for want of memory; send fewer");
   return nullptr;
@@ -117,13 +123,13 @@ uint64_t TriangleCount(const v1::Ground::HeightField& field) {
   return rows == 0 ? 0 : 2 * (columns - 1) * (rows - 1);
 }
 
-uint64_t BytesOfPiece(const google::protobuf::Message& piece, uint64_t triangles) {
+Footprint FootprintOfPiece(const google::protobuf::Message& piece, uint64_t triangles) {
   constexpr uint64_t kPieceBytes = 512;
   constexpr uint64_t kIndexBytes = 8192;
   constexpr uint64_t kIndexedTriangleBytes = 96;
-  // It is kept as a message, and as the key that scenes share it by.
-  return kPieceBytes + 2 * piece.SpaceUsedLong() +
-         (triangles == 0 ? 0 : kIndexBytes + triangles * kIndexedTriangleBytes);
+  // It is kept as a message, and serialised, as the key that scenes share it by.
+  const uint64_t copies = kPieceBytes + piece.SpaceUsedLong() + piece.ByteSizeLong();
+  return {copies + (triangles == 0 ? 0 : kIndexBytes + triangles * kIndexedTriangleBytes), copies};
 }
 
 std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec3d& up,
@@ -137,7 +143,7 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec
   return problems.error_count() == errors ? std::move(piece) : nullptr;
 }
 
-std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Mesh& mesh, const Vec3d& /*up*/,
+std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Mesh& mesh, const Vec3d& up,
                                        const Path& path, Problems& problems) {
   const uint64_t errors = problems.error_count();
   auto piece = std::make_unique<MeshPiece>();
@@ -157,7 +163,8 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Mesh& mesh, const Vec3d
                                 ", numbered from 0; give a lower index"));
   }
   if (problems.error_count() > errors) return nullptr;
-  return Indexed(std::move(piece), mesh, static_cast<uint64_t>(indices.size() / 3), path, problems);
+  return Indexed(std::move(piece), mesh, static_cast<uint64_t>(indices.size() / 3), up, path,
+                 problems);
 }
 
 std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, const Vec3d& up,
@@ -191,7 +198,7 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, con
   }
   CheckCoordinates(field.heights(), "heights", path, problems);
   if (problems.error_count() > errors) return nullptr;
-  return Indexed(std::move(piece), field, TriangleCount(field), path, problems);
+  return Indexed(std::move(piece), field, TriangleCount(field), up, path, problems);
 }
 
 }  // namespace sinew

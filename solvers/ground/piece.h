@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "sinew/engine/scene_host.h"
 #include "sinew/v1/ground.pb.h"
 #include "solvers/base/problems.h"
 #include "solvers/ground/ray.h"
@@ -14,13 +15,16 @@ class GroundPiece {
   virtual ~GroundPiece() = default;
 
   // In the frame of the piece's entity, or the world's.
-  virtual std::optional<RayHit> Cast(const Ray& ray) const = 0;
+  virtual std::optional<RayHit> Cast(const Ray& ray, CastWork& work) const = 0;
   // A sphere, as in sweep.h, against the piece with `scale` applied. No factor of that is 0.
   // It adds about how many triangles it tests to `work`.
   virtual std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale,
                                       uint64_t& work) const = 0;
   // Adds the message that it was made from.
   virtual void Describe(v1::Ground& out) const = 0;
+
+  // About how many triangles lie over one another, and so what a foot's probe tests.
+  uint64_t depth = 0;
 };
 
 // Known before a piece is read, so that one past the limit is refused at once.
@@ -29,7 +33,7 @@ uint64_t TriangleCount(const v1::Ground::Mesh& mesh);
 uint64_t TriangleCount(const v1::Ground::HeightField& field);
 
 // About what a piece takes in memory, with its index.
-uint64_t BytesOfPiece(const google::protobuf::Message& piece, uint64_t triangles);
+Footprint FootprintOfPiece(const google::protobuf::Message& piece, uint64_t triangles);
 
 // Each is null after an error. None reads the name or the entity. `up` is the scene's.
 std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec3d& up,

@@ -27,6 +27,14 @@ struct RayHit {
   uint64_t carrier = 0;  // The NameHash of the entity that carries what was hit, or 0.
 };
 
+// What casting has taken.
+struct CastWork {
+  // The triangles that were tested. It depends on the CPU, so it may only pace the work.
+  uint64_t tested = 0;
+  // If it is set, the triangles whose bounds the ray crosses are added, which is the same anywhere.
+  std::optional<uint64_t> crossed;
+};
+
 using Triangle3d = std::array<Vec3d, 3>;
 
 // Something seen edge on, such as a wall, is never hit.

@@ -48,6 +48,21 @@ struct Box {
     }
   }
 
+  // The part of `ray` that is inside, by the slab method.
+  std::optional<Ray> Clip(Ray ray) const {
+    for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
+      if (ray.direction.*axis == 0) {
+        if (ray.origin.*axis < low.*axis || ray.origin.*axis > high.*axis) return std::nullopt;
+        continue;
+      }
+      const double first = (low.*axis - ray.origin.*axis) / ray.direction.*axis;
+      const double second = (high.*axis - ray.origin.*axis) / ray.direction.*axis;
+      ray.near = std::max(ray.near, std::min(first, second));
+      ray.far = std::min(ray.far, std::max(first, second));
+    }
+    return ray.near <= ray.far ? std::optional(ray) : std::nullopt;
+  }
+
   Vec3d low = Vec3d{1, 1, 1} * std::numeric_limits<double>::max();
   Vec3d high = low * -1;
 };
@@ -67,6 +82,8 @@ struct TriangleIndex::FirstHit {
 };
 
 struct TriangleIndex::Search : EmbreeContext {
+  const Ray& ray;
+  CastWork& work;
   TriangleTest test;
   FirstHit first;
 };
@@ -87,7 +104,13 @@ struct TriangleIndex::Callbacks {
     const auto& index = *static_cast<const TriangleIndex*>(arguments->geometryUserPtr);
     auto& search = *static_cast<Search*>(arguments->context);
     const uint32_t triangle = arguments->primID;
-    search.first.Consider(search.test.Hit(index.corners_(triangle)), triangle);
+    const Triangle3d corners = index.corners_(triangle);
+    search.first.Consider(search.test.Hit(corners), triangle);
+    ++search.work.tested;
+    if (!search.work.crossed) return;
+    Box box;
+    box.Add(corners);
+    if (box.Clip(search.ray)) ++*search.work.crossed;
   }
 };
 
@@ -193,23 +216,15 @@ std::unique_ptr<TriangleIndex> TriangleIndex::Build(uint32_t count, Corners corn
   return rtcGetDeviceError(device) == RTC_ERROR_NONE ? std::move(index) : nullptr;
 }
 
-std::optional<Ray> TriangleIndex::Clip(Ray ray, double margin) const {
-  const Vec3d origin = ray.origin - centre_;
+std::optional<Ray> TriangleIndex::Clip(const Ray& ray, double margin) const {
   const Vec3d half = half_size_ + Vec3d{margin, margin, margin};
-  for (const auto axis : {&Vec3d::x, &Vec3d::y, &Vec3d::z}) {
-    if (ray.direction.*axis == 0) {
-      if (std::abs(origin.*axis) > half.*axis) return std::nullopt;
-      continue;
-    }
-    const double first = (-(half.*axis) - origin.*axis) / ray.direction.*axis;
-    const double second = (half.*axis - origin.*axis) / ray.direction.*axis;
-    ray.near = std::max(ray.near, std::min(first, second));
-    ray.far = std::min(ray.far, std::max(first, second));
-  }
-  return ray.near <= ray.far ? std::optional(ray) : std::nullopt;
+  const std::optional<Ray> inside =
+      Box{half * -1, half}.Clip({ray.origin - centre_, ray.direction, ray.near, ray.far});
+  if (!inside) return std::nullopt;
+  return Ray{ray.origin, ray.direction, inside->near, inside->far};
 }
 
-std::optional<RayHit> TriangleIndex::Cast(const Ray& ray) const {
+std::optional<RayHit> TriangleIndex::Cast(const Ray& ray, CastWork& work) const {
   const std::optional<Ray> inside = Clip(ray);
   if (!inside) return std::nullopt;
   const double length = Length(ray.direction);
@@ -226,10 +241,21 @@ std::optional<RayHit> TriangleIndex::Cast(const Ray& ray) const {
                .dir_z = direction.z,
                .tfar = static_cast<float>((inside->far - inside->near) * length + padding_),
                .mask = ~0U};
-  Search search = {{}, TriangleTest(unit)};
+  Search search = {{}, unit, work, TriangleTest(unit)};
   Traverse(scene_.get(), search, query);
   if (search.first.hit) search.first.hit->t /= length;
   return search.first.hit;
+}
+
+uint64_t TriangleIndex::Depth(const Vec3d& up) const {
+  const uint64_t samples = std::min<uint64_t>(count_, 16);
+  const double across = 2 * Length(half_size_);
+  CastWork work = {.crossed = 0};
+  for (uint64_t i = 0; i < samples; ++i) {
+    const auto [a, b, c] = corners_(static_cast<uint32_t>((2 * i + 1) * count_ / (2 * samples)));
+    Cast({(a + b + c) * (1.0 / 3), up, -across, across}, work);
+  }
+  return work.crossed.value_or(0) / std::max<uint64_t>(samples, 1);
 }
 
 std::optional<RayHit> TriangleIndex::Sweep(const Ray& ray, double radius,

@@ -21,7 +21,9 @@ class TriangleIndex {
   static std::unique_ptr<TriangleIndex> Build(uint32_t count, Corners corners);
 
   // Of hits at the same t, that of the lowest triangle. Threads may cast at once.
-  std::optional<RayHit> Cast(const Ray& ray) const;
+  std::optional<RayHit> Cast(const Ray& ray, CastWork& work) const;
+  // How many triangles' bounds a line along `up` crosses, on average where there are triangles.
+  uint64_t Depth(const Vec3d& up) const;
   // The same for a sphere, as in sweep.h, against the triangles with `scale` applied.
   std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale) const;
   // About how many triangles that tests, if they are spread evenly. Embree's own count would depend
@@ -40,7 +42,7 @@ class TriangleIndex {
   TriangleIndex(uint32_t count, Corners corners);
 
   // The part of `ray` that is within `margin` of the box around all the triangles.
-  std::optional<Ray> Clip(Ray ray, double margin = 0) const;
+  std::optional<Ray> Clip(const Ray& ray, double margin = 0) const;
 
   uint32_t count_;
   Corners corners_;

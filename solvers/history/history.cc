@@ -1,5 +1,6 @@
 #include "solvers/history/history.h"
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
@@ -25,6 +26,10 @@ uint64_t History::BytesOf(const RecordShape& shape) {
       shape.bodies * kBodyBytes + shape.numbers * sizeof(float) + shape.platforms * kPlatformBytes;
   for (const auto& list : shape.lists) bytes += list->bytes();
   return bytes;
+}
+
+uint64_t History::largest_record_bytes() const {
+  return entries_.empty() ? 0 : std::ranges::max_element(entries_, {}, &Entry::bytes)->bytes;
 }
 
 TickRecord* History::Add(uint64_t number, const RecordShape& shape) {

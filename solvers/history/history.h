@@ -10,16 +10,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/status.h"
 #include "sinew/engine/limits.h"
 #include "solvers/history/history_sample.h"
 
 namespace sinew {
-namespace v1 {
-class SavedHistory;
-}  // namespace v1
 
 // A copy shares nothing that can change.
 class History {
@@ -44,11 +44,7 @@ class History {
   }
   uint64_t last_number() const { return last_number_; }
   uint64_t most_bytes() const { return most_bytes_; }
-  uint64_t bytes() const { return bytes_; }
-  // The least that the next Add drops.
-  uint64_t bytes_to_evict() const {
-    return entries_.size() > past_ticks_ ? entries_.front().bytes : 0;
-  }
+  uint64_t largest_record_bytes() const;
   // The last Add dropped a tick, or was refused, for want of bytes.
   bool overflowed() const { return overflowed_; }
 
@@ -56,10 +52,13 @@ class History {
   // for its index.
   std::optional<HistorySample> At(uint64_t number, double fraction);
 
-  void Save(v1::SavedHistory& out) const;
-  // Takes the place of what it holds, with `last_number` as the tick of the last record. Bad data
-  // is INVALID_ARGUMENT, and changes nothing.
-  absl::Status Load(const v1::SavedHistory& saved, uint64_t last_number, const Limits& limits);
+  // Appends a serialised SavedHistory.
+  void Save(std::string& bytes) const;
+  // Fills an empty history from one, with `last_number` as the tick of the last record. `parse`
+  // reads each of its parts in turn. Bad data is INVALID_ARGUMENT, and leaves it of no use.
+  using Parse = absl::FunctionRef<absl::Status(std::string_view, google::protobuf::Message&)>;
+  absl::Status Load(std::string_view saved, uint64_t last_number, const Limits& limits,
+                    Parse parse);
 
  private:
   struct Entry {

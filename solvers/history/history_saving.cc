@@ -9,6 +9,7 @@
 #include "sinew/v1/saved_history.pb.h"
 #include "solvers/base/limits.h"
 #include "solvers/base/values.h"
+#include "solvers/format/fields.h"
 #include "solvers/history/history.h"
 
 namespace sinew {
@@ -183,55 +184,76 @@ const char* FillRecord(const SavedRecord& saved, TickRecord& record) {
 
 }  // namespace
 
-void History::Save(v1::SavedHistory& out) const {
-  out.Clear();
+void History::Save(std::string& bytes) const {
   // By content too, so that a history that was loaded saves as the original would.
   std::map<const HitboxList*, uint32_t> by_address;
   std::map<std::string, uint32_t> by_content;
   for (const Entry& entry : entries_) {
-    SavedRecord& record = *out.add_records();
     for (const SharedList& list : entry.record.lists) {
       const auto [known, is_new] = by_address.try_emplace(list.get());
-      if (is_new) {
-        v1::SavedHistory::List saved = SaveList(*list);
-        const auto [same, added] = by_content.emplace(saved.SerializeAsString(), out.lists_size());
-        if (added) *out.add_lists() = std::move(saved);
-        known->second = same->second;
-      }
-      record.add_lists(known->second);
+      if (!is_new) continue;
+      const v1::SavedHistory::List saved = SaveList(*list);
+      const auto [same, added] = by_content.emplace(saved.SerializeAsString(), by_content.size());
+      if (added) AppendField(v1::SavedHistory::kListsFieldNumber, saved, bytes);
+      known->second = same->second;
     }
+  }
+  SavedRecord record;
+  for (const Entry& entry : entries_) {
+    record.Clear();
+    for (const SharedList& list : entry.record.lists) record.add_lists(by_address[list.get()]);
     SaveRecord(entry.record, record);
+    AppendField(v1::SavedHistory::kRecordsFieldNumber, record, bytes);
   }
 }
 
-absl::Status History::Load(const v1::SavedHistory& saved, uint64_t last_number,
-                           const Limits& limits) {
-  const auto count = static_cast<uint64_t>(saved.records_size());
+absl::Status History::Load(std::string_view saved, uint64_t last_number, const Limits& limits,
+                           Parse parse) {
+  uint64_t count = 0;
+  const bool sound = ForEachField(saved, v1::SavedHistory::kRecordsFieldNumber,
+                                  [&](std::string_view) { return ++count > 0; });
+  if (!sound) return Damaged("records", static_cast<int>(count), "it is not a message");
   if (const uint64_t most = std::min(past_ticks_ + 1, last_number); count > most) {
     return Damaged("records", static_cast<int>(most), "the scene cannot have kept so many ticks");
   }
-  std::vector<SharedList> lists;
-  for (int i = 0; i < saved.lists_size(); ++i) {
-    if (absl::Status status = CheckListLimits(saved.lists(i), limits); !status.ok()) return status;
-    lists.push_back(LoadList(saved.lists(i)));
-    if (lists.back() == nullptr) return Damaged("lists", i, "no rig could have these hitboxes");
-  }
 
-  History loaded(past_ticks_, most_bytes_);
-  loaded.last_number_ = last_number - count;
-  for (int i = 0; i < saved.records_size(); ++i) {
+  // Calls `load(index)` with each value of a field in `message`.
+  const auto load_each = [&](int number, auto& message, const auto& load) {
+    absl::Status status;
+    int index = 0;
+    ForEachField(saved, number, [&](std::string_view bytes) {
+      message.Clear();
+      status = parse(bytes, message);
+      if (status.ok()) status = load(index++);
+      return status.ok();
+    });
+    return status;
+  };
+
+  std::vector<SharedList> lists;
+  v1::SavedHistory::List list;
+  absl::Status status = load_each(v1::SavedHistory::kListsFieldNumber, list, [&](int i) {
+    if (static_cast<uint64_t>(i) >= count * limits.rigs) {
+      return Damaged("lists", i, "its ticks cannot have had so many rigs");
+    }
+    if (absl::Status within = CheckListLimits(list, limits); !within.ok()) return within;
+    lists.push_back(LoadList(list));
+    return lists.back() != nullptr ? absl::OkStatus()
+                                   : Damaged("lists", i, "no rig could have these hitboxes");
+  });
+  if (!status.ok()) return status;
+
+  last_number_ = last_number - count;
+  SavedRecord record;
+  return load_each(v1::SavedHistory::kRecordsFieldNumber, record, [&](int i) {
     RecordShape shape;
-    if (const char* fault = ReadRecordShape(saved.records(i), lists, shape)) {
+    if (const char* fault = ReadRecordShape(record, lists, shape))
       return Damaged("records", i, fault);
-    }
-    TickRecord* record = loaded.Add(loaded.last_number_ + 1, shape);
-    if (loaded.overflowed_) return PastLimit("history_bytes", most_bytes_);
-    if (const char* fault = FillRecord(saved.records(i), *record)) {
-      return Damaged("records", i, fault);
-    }
-  }
-  *this = std::move(loaded);
-  return absl::OkStatus();
+    TickRecord* added = Add(last_number_ + 1, shape);
+    if (overflowed_) return PastLimit("history_bytes", most_bytes_);
+    const char* fault = FillRecord(record, *added);
+    return fault == nullptr ? absl::OkStatus() : Damaged("records", i, fault);
+  });
 }
 
 }  // namespace sinew

@@ -5,6 +5,7 @@
 
 #include "absl/container/inlined_vector.h"
 #include "absl/strings/str_cat.h"
+#include "solvers/base/host.h"
 #include "solvers/base/limits.h"
 #include "solvers/base/values.h"
 #include "solvers/base/work_budget.h"
@@ -165,15 +166,25 @@ class RayAnswerer {
 
 }  // namespace
 
+uint64_t MostAnswerBytes(const RayMessages& rays, uint64_t hitbox_bytes, const Limits& limits) {
+  if (std::cmp_greater(rays.size(), limits.rays)) return 0;
+  uint64_t shown = 0;
+  for (const v1::Ray& ray : rays) shown += ray.show_sessions().size() + (ray.show_hit() ? 1 : 0);
+  const uint64_t most_shown =
+      limits.shown_hitboxes * (HitboxList::kEntryBytes + 2 * limits.name_bytes);
+  return rays.size() * 2 * (sizeof(v1::RayResult) + 2 * sizeof(v1::Vec3)) +
+         std::min(shown * hitbox_bytes, most_shown);
+}
+
 void AnswerRays(const RayMessages& rays, History& history, const Ground& ground,
-                const Limits& limits, Problems& problems, RayResults& results) {
+                const Limits& limits, Problems& problems, RayResults& results, SceneHost& host) {
   const Path top;
   const auto count = static_cast<size_t>(rays.size());
   problems.set_session(0);
   ResizeMessages(results,
                  problems.WithinLimit(count, limits.rays, "rays", top.Field("rays")) ? count : 0);
   RayAnswerer answerer(history, ground, limits, problems);
-  for (int i = 0; i < results.size(); ++i) {
+  for (int i = 0; i < results.size() && Proceed(host); ++i) {
     if (answerer.Answer(rays[i], top.Item("rays", i), results[i])) continue;
     WriteOutcome(v1::RayResult::REFUSED, results[i]);
     ResizeMessages(*results[i].mutable_shown(), 0);

@@ -4,6 +4,7 @@
 
 #include "solvers/animation/animator.h"
 #include "solvers/animation/read_skins.h"
+#include "solvers/base/host.h"
 #include "solvers/core/joints.h"
 #include "solvers/guard/guard.h"
 #include "solvers/ik/arm/twist_bones.h"
@@ -122,14 +123,31 @@ uint64_t MostWork(const Rig& rig, const Compiler& compiler) {
   for (const SetControls& set : schema.sets) {
     lookups += set.solvers.controls.size() + set.processors.controls.size();
   }
-  return schema.layout.session_bytes() / kColumnBytesForEachStep + compiler.joint_sweeps +
-         compiler.lone_sweeps * (kLanes - 1) + compiler.legs * kLegWork +
+  const uint64_t world_output = schema.skeleton.node_count();
+  return schema.layout.session_bytes() / kColumnBytesForEachStep + world_output +
+         compiler.joint_sweeps + compiler.lone_sweeps * (kLanes - 1) + compiler.legs * kLegWork +
          tracks * schema.animator->most_samples() +
          static_cast<uint64_t>(rig.message.animator().transitions_size()) +
          lookups * std::max<uint64_t>(schema.read_bones.size() / 2, 1);
 }
 
+Footprint FootprintOf(const Rig& rig, const HeapMeter& heap, const Limits& limits) {
+  const Layout& layout = rig.schema.layout;
+  const uint64_t in_sight = BytesToCompile(rig.message, limits) + layout.session_bytes() * kLanes +
+                            layout.columns().size() * 2 * sizeof(Layout::Info);
+  const uint64_t serialised = rig.message.ByteSizeLong();
+  // Scenes share it by its serialised form, which is made outside the meter.
+  return {std::max(in_sight, heap.bytes() + serialised), rig.message.SpaceUsedLong() + serialised};
+}
+
 }  // namespace
+
+uint64_t BytesToCompile(const v1::Rig& message, const Limits& limits) {
+  // As a message, serialised, and as tracks, of which each clip has three for every bone.
+  const uint64_t tracks =
+      static_cast<uint64_t>(message.clips_size()) * message.bones_size() * kParts;
+  return 3 * message.SpaceUsedLong() + std::min(tracks, limits.clip_keys) * sizeof(Track);
+}
 
 bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
                            Problems& problems) {
@@ -180,6 +198,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   if (!CountsAreWithinLimits(message, path, options.limits, problems)) return nullptr;
   CheckForUnknownContent(message, path, problems);
 
+  HeapMeter heap;  // NOLINT(misc-const-correctness): the allocator writes to it.
   auto rig = std::make_shared<Rig>();
   Schema& schema = rig->schema;
   BonePath cut_off = ReadSkeleton(message, path, options.limits, problems, schema);
@@ -208,6 +227,8 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   if (problems.error_count() > errors) return nullptr;
   rig->message = message;
   rig->work = MostWork(*rig, compiler);
+  rig->probes = 1 + 2 * compiler.legs;  // For a standing root, and each heel and toe.
+  rig->footprint = FootprintOf(*rig, heap, options.limits);
   return rig;
 }
 

@@ -12,6 +12,7 @@
 #include <memory>
 #include <vector>
 
+#include "sinew/engine/scene_host.h"
 #include "sinew/v1/rig.pb.h"
 #include "solvers/animation/skin_kernel.h"
 #include "solvers/core/compiler.h"
@@ -28,8 +29,14 @@ struct Rig {
   std::vector<std::unique_ptr<Stage>> stages;
   std::vector<SkinJoint> skin;
   std::unique_ptr<const HitboxSet> hitboxes;  // Null if it has none.
-  uint64_t work = 0;  // The most that one session's update takes, for the limit `tick_work`.
+  uint64_t work = 0;    // The most that one session's update takes, for the limit `tick_work`.
+  uint64_t probes = 0;  // The rays that it casts at the ground, where that is even.
+  Footprint footprint;
 };
+
+// What the compiled rig's copies of `message` will take. The rest is small under the count limits,
+// and is measured as it is made.
+uint64_t BytesToCompile(const v1::Rig& message, const Limits& limits);
 
 // Null if it has errors, all of which are then in `problems`.
 std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,

@@ -1,17 +1,15 @@
 #include "solvers/scene/group.h"
 
+#include <algorithm>
 #include <cassert>
 #include <utility>
 
 namespace sinew {
 
-Group::Group(std::string name, std::shared_ptr<const Rig> rig, const RigSize& rig_size,
-             const v1::Output& scene_output)
-    : name_(std::move(name)),
-      rig_(std::move(rig)),
-      rig_size_(rig_size),
-      codec_(rig_->schema),
-      scene_plan_(PlanFor(scene_output)) {}
+Group::Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output)
+    : name_(std::move(name)), rig_(std::move(rig)), codec_(rig_->schema) {
+  scene_plan_ = PlanFor(scene_output);  // NOLINT(*-prefer-member-initializer): PlanFor reads it.
+}
 
 Batch& Group::AddBatch(Cadence cadence) {
   if (spares_.empty()) spares_.push_back(std::make_unique<Batch>(rig_->schema.layout));
@@ -139,14 +137,14 @@ std::shared_ptr<const OutputPlan> Group::PlanFor(const v1::Output& output) {
   v1::Output known = output;
   known.DiscardUnknownFields();
   KnownPlan& entry = plans_[known.SerializeAsString()];
-  if (entry.bytes == 0) {
-    entry.bytes = rig_size_.PlanBytes(known);
-    plan_bytes_ += entry.bytes;
-  }
   std::shared_ptr<const OutputPlan> plan = entry.plan.lock();
   if (plan == nullptr) {
-    plan = std::make_shared<const OutputPlan>(known, *rig_, rig_size_);
-    entry.plan = plan;
+    plan = std::make_shared<const OutputPlan>(known, *rig_);
+    plan_bytes_ += plan->bytes() - entry.bytes;
+    entry = {plan, plan->bytes()};
+    if (scene_plan_ != nullptr) {
+      own_output_bytes_ = std::max<uint64_t>(own_output_bytes_, plan->request_bytes.size());
+    }
   }
   return plan;
 }

@@ -16,12 +16,10 @@ namespace sinew {
 // cohort but the last is full, however sessions come and go.
 class Group {
  public:
-  Group(std::string name, std::shared_ptr<const Rig> rig, const RigSize& rig_size,
-        const v1::Output& scene_output);
+  Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output);
 
   const std::string& name() const { return name_; }
   const Rig& rig() const { return *rig_; }
-  const RigSize& rig_size() const { return rig_size_; }
   const SessionCodec& codec() const { return codec_; }
   size_t size() const { return size_; }
 
@@ -50,10 +48,14 @@ class Group {
 
   // Sessions with equal outputs share one plan.
   std::shared_ptr<const OutputPlan> PlanFor(const v1::Output& output);
+  const OutputPlan& scene_plan() const { return *scene_plan_; }
   bool IsScenePlan(const OutputPlan& plan) const { return &plan == scene_plan_.get(); }
   // Forgets the plans that nobody has.
   void SweepPlans();
-  uint64_t plan_bytes() const { return plan_bytes_; }
+  // Of the longest output that one of its sessions may have in place of the scene's, serialised.
+  uint64_t own_output_bytes() const { return own_output_bytes_; }
+  // Of its plans and its codec.
+  uint64_t table_bytes() const { return plan_bytes_ + codec_.table_bytes(); }
 
   size_t tally = 0;  // For whoever is sorting sessions by group.
 
@@ -70,7 +72,6 @@ class Group {
 
   std::string name_;
   std::shared_ptr<const Rig> rig_;
-  RigSize rig_size_;
   SessionCodec codec_;
   std::map<Cadence, std::vector<std::unique_ptr<Batch>>> cohorts_;
   std::vector<std::unique_ptr<Batch>> spares_;  // So that changes of level stop allocating.
@@ -78,6 +79,7 @@ class Group {
 
   absl::flat_hash_map<std::string, KnownPlan> plans_;
   uint64_t plan_bytes_ = 0;
+  uint64_t own_output_bytes_ = 0;
   size_t plans_before_sweep_ = 64;
   std::shared_ptr<const OutputPlan> scene_plan_;
 

@@ -58,8 +58,7 @@ const Session* Population::Find(uint64_t id) const {
   return entry == by_id_.end() ? nullptr : entry->second;
 }
 
-void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
-                        const RigSize& size, const Path& path) {
+void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path) {
   const auto entry = groups_.find(name);
   const Group* old = entry == groups_.end() ? nullptr : entry->second.get();
   const auto load_under = [&](const Rig& of) {
@@ -76,7 +75,7 @@ void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
                       absl::StrCat("the scene's output asks for ", Quoted(point),
                                    ", which is no bone or socket of this rig, and is left out"));
   }
-  auto group = std::make_shared<Group>(name, std::move(rig), size, scene_output_);
+  auto group = std::make_shared<Group>(name, std::move(rig), scene_output_);
   if (old != nullptr) {
     old->ForEachBatch([&](const Batch& batch) {
       for (const size_t lane : batch.live()) Adopt(*batch.sessions[lane], *group);
@@ -121,6 +120,11 @@ void Population::Despawn(uint64_t id, const Path& path) {
   by_id_.erase(id);
   ended_.push_back(session);
   changed_ = true;
+}
+
+bool Population::CanProbe(uint64_t probe_work, const Path& path) const {
+  return problems_.WithinLimit(load_.work + load_.probes * probe_work, limits_.tick_work,
+                               "tick_work", path);
 }
 
 bool Population::Move(Session& session, Group& to, const Path& path) {
@@ -255,7 +259,7 @@ bool Population::RollBack(const Copy& copy) {
 
 Population::Load Population::LoadOf(const Rig& rig, uint64_t sessions, uint64_t cohorts) {
   const uint64_t lanes = MostLanes(sessions, cohorts);
-  return {lanes * rig.schema.layout.session_bytes(), lanes * rig.work};
+  return {lanes * rig.schema.layout.session_bytes(), lanes * rig.work, sessions * rig.probes};
 }
 
 Population::Load Population::TotalLoad(uint64_t cohorts) const {
@@ -271,7 +275,8 @@ Population::Load Population::LoadOfLast(const Rig& rig, uint64_t sessions) const
 
 bool Population::Reserve(const Load& load, const Path& path) {
   if (!problems_.WithinLimit(load.bytes, limits_.scene_bytes, "scene_bytes", path) ||
-      !problems_.WithinLimit(load.work, limits_.tick_work, "tick_work", path)) {
+      !problems_.WithinLimit(load.work + load.probes * ground_.probe_work(), limits_.tick_work,
+                             "tick_work", path)) {
     return false;
   }
   load_ = load;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "solvers/ground/ground.h"
 #include "solvers/scene/group.h"
 #include "solvers/scene/level_of_detail.h"
 
@@ -33,8 +34,10 @@ class Population {
   };
 
   // `periods` are those that sessions can be given with no chance to refuse.
-  Population(v1::Output scene_output, Periods periods, const Limits& limits, Problems& problems)
+  Population(v1::Output scene_output, Periods periods, const Ground& ground, const Limits& limits,
+             Problems& problems)
       : scene_output_(std::move(scene_output)),
+        ground_(ground),
         limits_(limits),
         problems_(problems),
         periods_(std::move(periods)) {
@@ -43,7 +46,8 @@ class Population {
 
   const Groups& groups() const { return groups_; }
   size_t size() const { return by_id_.size(); }
-  size_t sessions_made() const { return sessions_.size(); }  // With those that have ended.
+  // Of the sessions that have ended, which are kept for new ones.
+  uint64_t unused_bytes() const { return (sessions_.size() - size()) * 2 * sizeof(Session); }
   const v1::Output& scene_output() const { return scene_output_; }
   const Periods& periods() const { return periods_; }
   // The sum of every session's OutputPlan::frame_bytes.
@@ -63,10 +67,11 @@ class Population {
   const Session* Find(uint64_t id) const;
 
   // Adds a rig, or replaces one and moves its sessions over.
-  void SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const RigSize& size,
-              const Path& path);
+  void SetRig(const std::string& name, std::shared_ptr<const Rig> rig, const Path& path);
   void Spawn(uint64_t id, Group& group, const Path& path);
   void Despawn(uint64_t id, const Path& path);
+  // Whether its sessions could stand on ground of such a Ground::probe_work.
+  bool CanProbe(uint64_t probe_work, const Path& path) const;
   bool Move(Session& session, Group& to, const Path& path);
   void SetOutput(Session& session, const v1::Output& output);
   // A standing root is returned, so this changes the frame's shape too.
@@ -93,11 +98,16 @@ class Population {
  private:
   // What the limits `scene_bytes` and `tick_work` count.
   struct Load {
-    Load operator+(const Load& other) const { return {bytes + other.bytes, work + other.work}; }
-    Load operator-(const Load& other) const { return {bytes - other.bytes, work - other.work}; }
+    Load operator+(const Load& other) const {
+      return {bytes + other.bytes, work + other.work, probes + other.probes};
+    }
+    Load operator-(const Load& other) const {
+      return {bytes - other.bytes, work - other.work, probes - other.probes};
+    }
 
     uint64_t bytes = 0;
     uint64_t work = 0;
+    uint64_t probes = 0;  // Each adds the ground's probe_work.
   };
 
   static Load LoadOf(const Rig& rig, uint64_t sessions, uint64_t cohorts);
@@ -112,6 +122,7 @@ class Population {
   // Its address cannot be another population's while a Copy holds it.
   const std::shared_ptr<const int> identity_ = std::make_shared<int>();
   v1::Output scene_output_;
+  const Ground& ground_;
   const Limits& limits_;
   Problems& problems_;
   Groups groups_;

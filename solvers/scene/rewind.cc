@@ -1,9 +1,7 @@
 #include "solvers/scene/rewind.h"
 
 #include "absl/strings/str_cat.h"
-#include "sinew/engine/thread_pool.h"
 #include "solvers/base/limits.h"
-#include "solvers/math/float_mode.h"
 
 namespace sinew {
 namespace {
@@ -13,11 +11,11 @@ constexpr size_t kBatchesForEachRecording = 32;
 }  // namespace
 
 Rewind::Rewind(const v1::History& settings, const Population& population, const Ground& ground,
-               const Limits& limits, ThreadPool* pool, Problems& problems)
+               const Limits& limits, SceneThreads threads, Problems& problems)
     : population_(population),
       ground_(ground),
       limits_(limits),
-      pool_(pool),
+      threads_(threads),
       history_(settings.ticks(), limits.history_bytes) {
   const Path top;
   const Path path = top.Field("history");
@@ -41,20 +39,15 @@ void Rewind::EndTick(uint64_t number, Problems& problems) {
 void Rewind::Answer(const RayMessages& rays, uint64_t number, Problems& problems,
                     RayResults& results) {
   if (!rays.empty() && history_.last_number() != number) Record(number);
-  AnswerRays(rays, history_, ground_, limits_, problems, results);
+  AnswerRays(rays, history_, ground_, limits_, problems, results, threads_.host);
 }
 
 void Rewind::Record(uint64_t number) {
   if (!std::exchange(arranged_, true)) Arrange();
   const size_t batches = recorder_.Begin(number, ground_, history_);
-  const auto record = [&](size_t begin, size_t end) {
-    const StandardFloatMode float_mode;
-    for (size_t i = begin; i < end; ++i) {
-      recorder_.RecordBatch(i, batches_[i]->memory.data(), batches_[i]->due);
-    }
-  };
-  if (pool_ == nullptr) return record(0, batches);
-  pool_->ParallelFor(batches, kBatchesForEachRecording, record);
+  threads_.ForEach(batches, kBatchesForEachRecording, [&](size_t i) {
+    recorder_.RecordBatch(i, batches_[i]->memory.data(), batches_[i]->due);
+  });
 }
 
 void Rewind::Arrange() {

@@ -7,16 +7,15 @@
 #include "solvers/history/history_recorder.h"
 #include "solvers/history/ray_answers.h"
 #include "solvers/scene/population.h"
+#include "solvers/scene/scene_threads.h"
 
 namespace sinew {
 
-class ThreadPool;
-
 class Rewind {
  public:
-  // What it is given must outlive it. `pool` may be null.
+  // What it is given must outlive it.
   Rewind(const v1::History& settings, const Population& population, const Ground& ground,
-         const Limits& limits, ThreadPool* pool, Problems& problems);
+         const Limits& limits, SceneThreads threads, Problems& problems);
 
   // Sessions have come, gone or changed lanes.
   void Rearrange() { arranged_ = false; }
@@ -26,6 +25,7 @@ class Rewind {
   void Answer(const RayMessages& rays, uint64_t number, Problems& problems, RayResults& results);
 
   History& history() { return history_; }
+  const History& history() const { return history_; }
 
  private:
   void Record(uint64_t number);
@@ -34,7 +34,7 @@ class Rewind {
   const Population& population_;
   const Ground& ground_;
   const Limits& limits_;
-  ThreadPool* pool_;
+  SceneThreads threads_;
   History history_;
   HistoryRecorder recorder_;
   std::vector<Batch*> batches_;  // The recorder's.

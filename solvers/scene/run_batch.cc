@@ -41,9 +41,7 @@ void FindWantedBones(const Schema& schema, const Batch& batch, const PlanOf& pla
         (plan != nullptr && plan->needs_whole_pose())) {
       whole |= LaneMask::Only(lane);
     } else if (plan != nullptr) {
-      for (const OutputPlan::Point& point : plan->points) {
-        for (const BoneIndex bone : point.path) wanted[Number(bone)] |= LaneMask::Only(lane);
-      }
+      for (const auto& [bone, parent] : plan->placed) wanted[Number(bone)] |= LaneMask::Only(lane);
     }
   }
   for (LaneMask& lanes : wanted) lanes |= whole;

@@ -1,5 +1,7 @@
 #include "sinew/engine/scene.h"
 
+#include <google/protobuf/util/field_mask_util.h>
+
 #include <algorithm>
 #include <limits>
 #include <ranges>
@@ -10,7 +12,7 @@
 #include "solvers/math/float_mode.h"
 #include "solvers/math/simd.h"
 #include "solvers/scene/input/session_inputs.h"
-#include "solvers/scene/memory/forecast.h"
+#include "solvers/scene/memory/tick_growth.h"
 #include "solvers/scene/output/inspect.h"
 #include "solvers/scene/scene_internals.h"
 #include "solvers/scene/scene_parts.h"
@@ -29,6 +31,18 @@ absl::Status CheckLimits(const Limits& limits) {
                      " is not safe; set it to ", limit.most, " or less"));
   }
   return absl::OkStatus();
+}
+
+// The description, without the rigs and the ground, which are too large to copy for nothing.
+v1::Scene SettingsOf(const v1::Scene& description) {
+  using Masks = google::protobuf::util::FieldMaskUtil;
+  google::protobuf::FieldMask mask = Masks::GetFieldMaskForAllFields<v1::Scene>();
+  auto& fields = *mask.mutable_paths();
+  for (const char* large : {"rigs", "ground"})
+    fields.erase(std::find(fields.begin(), fields.end(), large));
+  v1::Scene settings;
+  Masks::MergeMessageTo(description, mask, {}, &settings);
+  return settings;
 }
 
 RigOptions ReadSceneSettings(const v1::Scene& scene, const SceneOptions& options,
@@ -50,23 +64,48 @@ RigOptions ReadSceneSettings(const v1::Scene& scene, const SceneOptions& options
 
 }  // namespace
 
-Scene::Parts::Parts(const v1::Scene& description, const SceneOptions& scene_options)
-    : settings(description),
-      pool(scene_options.pool),
+SceneParts::SceneParts(const v1::Scene& description, const SceneOptions& scene_options)
+    : settings(SettingsOf(description)),
+      host(scene_options.host != nullptr ? *scene_options.host : SceneHost::None()),
+      hosted(scene_options.host != nullptr),
+      threads{scene_options.pool, host},
       problems(scene_options.limits.problems),
       options(ReadSceneSettings(description, scene_options, problems)),
-      ground(anchors, options.limits, options.world_up, options.metres_per_unit),
+      ground(anchors, options.limits, options.world_up, options.metres_per_unit, host),
       detail(description.level_of_detail(), options.limits, top.Field("level_of_detail"), problems),
       population(problems.error_count() == 0 ? description.output() : v1::Output(),
-                 detail.periods(), options.limits, problems),
+                 detail.periods(), ground, options.limits, problems),
       reader(population, anchors, ground, options, problems),
-      rewind(description.history(), population, ground, options.limits, pool, problems),
-      settings_bytes(BytesOfSettings(description, options.limits)) {
-  settings.clear_rigs();
-  settings.clear_ground();
+      rewind(description.history(), population, ground, options.limits, threads, problems),
+      settings_bytes(2 * settings.SpaceUsedLong()) {}
+
+Tally SceneParts::TallyWithoutGroups() const {
+  Tally tally(options.limits);
+  const uint64_t loose = settings_bytes + scratch_bytes + transient_bytes;
+  tally.Add({sizeof(SceneParts) + population.unused_bytes() + loose, loose});
+  tally.Add(ground.footprint());
+  tally.AddPlatforms(ground.platform_count());
+  tally.AddEntities(anchors.entity_count() + anchors.vector_count(), anchors.name_bytes());
+  tally.AddResults(population.result_bytes());
+  return tally;
 }
 
-v1::Scene Scene::Parts::SettingsAndRigs() const {
+Tally SceneParts::TallyAll(uint64_t cohorts) const {
+  Tally tally = TallyWithoutGroups();
+  for (const auto& [name, group] : population.groups())
+    tally.AddGroup(*group, group->size(), cohorts);
+  return tally;
+}
+
+uint64_t SceneParts::ScratchBytes(const v1::Tick& tick, uint64_t hitbox_bytes) const {
+  uint64_t rows = 0;
+  for (const v1::Block& block : tick.blocks()) rows += block.ids().size() / sizeof(uint64_t);
+  rows -= std::min<uint64_t>(rows, population.size());  // Each session has room for one.
+  return rows * 3 * sizeof(BlockRow) + tick.blocks().size() * sizeof(CheckedBlock) +
+         MostAnswerBytes(tick.rays(), hitbox_bytes, options.limits);
+}
+
+v1::Scene SceneParts::SettingsAndRigs() const {
   v1::Scene description = settings;
   for (const auto& [name, group] : population.groups()) {
     (*description.mutable_rigs())[name] = group->rig().message;
@@ -74,7 +113,7 @@ v1::Scene Scene::Parts::SettingsAndRigs() const {
   return description;
 }
 
-Scene::Scene(std::unique_ptr<Parts> parts) : parts_(std::move(parts)) {}
+Scene::Scene(std::unique_ptr<SceneParts> parts) : parts_(std::move(parts)) {}
 Scene::~Scene() = default;
 
 absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& description,
@@ -82,9 +121,15 @@ absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& descriptio
   if (absl::Status status = UseSimdTargetFromEnvironment(); !status.ok()) return status;
   if (absl::Status status = CheckLimits(options.limits); !status.ok()) return status;
   const StandardFloatMode float_mode;
-  auto parts = std::make_unique<Parts>(description, options);
+  auto parts = std::make_unique<SceneParts>(description, options);
+  TickGrowth growth(*parts);
+  if (parts->hosted) {
+    if (absl::Status room = growth.AskFor(description.rigs(), description.ground()); !room.ok())
+      return room;
+  }
   parts->reader.SetRigs(description.rigs());
-  parts->ground.Set(description.ground(), parts->top.Field("ground"), parts->problems);
+  parts->reader.SetGround(description.ground(), parts->top.Field("ground"));
+  if (parts->host.stopped()) return SceneStopped();
   parts->warnings = parts->problems.Take();
   if (absl::Status status = ErrorsAsStatus(parts->warnings); !status.ok()) return status;
   return std::unique_ptr<Scene>(new Scene(std::move(parts)));
@@ -92,7 +137,7 @@ absl::StatusOr<std::unique_ptr<Scene>> Scene::Create(const v1::Scene& descriptio
 
 absl::StatusOr<v1::Frame> Scene::Inspect(const v1::Output& output,
                                          std::span<const uint64_t> sessions) const {
-  const Parts& scene = *parts_;
+  const SceneParts& scene = *parts_;
   const Limits& limits = scene.options.limits;
   const Path& top = scene.top;
   Problems problems(limits.problems);
@@ -101,17 +146,25 @@ absl::StatusOr<v1::Frame> Scene::Inspect(const v1::Output& output,
   if (absl::Status status = ErrorsAsStatus(problems.Take()); !status.ok()) return status;
 
   const StandardFloatMode float_mode;
-  return InspectSessions(
-      {scene.population, {scene.anchors, scene.ground, scene.detail}, scene.frame, limits}, output,
-      sessions);
+  return InspectSessions({scene.population,
+                          {scene.anchors, scene.ground, scene.detail},
+                          scene.frame,
+                          limits,
+                          scene.host},
+                         output, sessions);
 }
 
 absl::StatusOr<v1::RaycastResponse> Scene::Raycast(const v1::RaycastRequest& request) const {
   Rewind& rewind = parts_->rewind;  // What it records and indexes here changes no answer.
-  Problems problems(parts_->options.limits.problems);
+  const Limits& limits = parts_->options.limits;
+  const uint64_t bytes =
+      MostAnswerBytes(request.rays(), parts_->TallyAll(1).hitbox_bytes(), limits);
+  if (absl::Status room = parts_->host.Borrow(2 * bytes); !room.ok()) return room;
+  Problems problems(limits.problems);
   v1::RaycastResponse response;
   const StandardFloatMode float_mode;
   rewind.Answer(request.rays(), last_number(), problems, *response.mutable_rays());
+  if (parts_->host.stopped()) return SceneStopped();
   if (response.rays_size() != request.rays_size()) return ErrorsAsStatus(problems.Take());
   for (v1::Problem& problem : problems.Take()) *response.add_problems() = std::move(problem);
   const History& history = rewind.history();
@@ -121,8 +174,18 @@ absl::StatusOr<v1::RaycastResponse> Scene::Raycast(const v1::RaycastRequest& req
   return response;
 }
 
-v1::Tick SceneInternals::DescribeInputs(const Scene& scene, std::span<const uint64_t> sessions) {
-  return sinew::DescribeInputs(scene.parts_->population, scene.parts_->anchors, sessions);
+absl::StatusOr<v1::Tick> SceneInternals::DescribeInputs(const Scene& scene,
+                                                        std::span<const uint64_t> sessions) {
+  const SceneParts& parts = *scene.parts_;
+  return sinew::DescribeInputs(parts.population, parts.anchors, sessions, parts.host);
+}
+
+absl::StatusOr<v1::Scene> SceneInternals::Describe(const Scene& scene) {
+  const SceneParts& parts = *scene.parts_;
+  uint64_t bytes = parts.settings_bytes + parts.ground.footprint().saved;
+  for (const auto& [name, group] : parts.population.groups()) bytes += group->rig().footprint.saved;
+  if (absl::Status room = parts.host.Borrow(bytes); !room.ok()) return room;
+  return scene.Describe();
 }
 
 std::vector<uint64_t> SceneInternals::FirstSessions(const Scene& scene, size_t count) {
@@ -133,25 +196,7 @@ std::vector<uint64_t> SceneInternals::FirstSessions(const Scene& scene, size_t c
   return ids;
 }
 
-uint64_t Scene::memory_bytes() const {
-  return parts_->settings_bytes + parts_->transient_bytes +
-         Census::Of(parts_->memory_sources()).Total(parts_->options.limits);
-}
-
-uint64_t Scene::MostGrowth(const v1::Tick& tick) const {
-  const MemorySources memory_sources = parts_->memory_sources();
-  const uint64_t now = Census::Of(memory_sources).Total(memory_sources.limits);
-  return std::max(MostBytesAfter(tick, memory_sources), now) - now;
-}
-
-uint64_t Scene::MostBytes(const v1::Scene& description, const Limits& limits) {
-  return BytesOfSettings(description, limits) + MostBytesOfCreated(description, limits);
-}
-
-uint64_t SceneInternals::MostBytes(const v1::SavedScene& saved, const Limits& limits) {
-  return BytesOfSettings(saved.scene(), limits) + BytesOfLeftovers(saved) +
-         MostBytesOfRestored(saved, limits);
-}
+Footprint Scene::footprint() const { return parts_->Measure(); }
 
 v1::Scene Scene::Describe() const {
   v1::Scene description = parts_->SettingsAndRigs();

@@ -6,8 +6,8 @@
 // their results room in the frame (output/). It then runs the batches, on several threads if it has
 // a pool (run_batch.h), records the history and answers the rays. A batch writes only its own
 // columns and its own part of the frame, so no result depends on the order of batches or on the
-// threads. saving/ has snapshots, checkpoints and sessions' states, and memory/ estimates a scene's
-// size.
+// threads. saving/ has snapshots, checkpoints and sessions' states, and memory/ tells the scene's
+// host what it takes.
 #pragma once
 
 #include <utility>
@@ -17,7 +17,7 @@
 #include "solvers/ground/ground.h"
 #include "solvers/scene/input/tick_reader.h"
 #include "solvers/scene/level_of_detail.h"
-#include "solvers/scene/memory/census.h"
+#include "solvers/scene/memory/tally.h"
 #include "solvers/scene/output/result_layout.h"
 #include "solvers/scene/output/violations.h"
 #include "solvers/scene/rewind.h"
@@ -25,8 +25,8 @@
 
 namespace sinew {
 
-struct Scene::Parts {
-  Parts(const v1::Scene& description, const SceneOptions& scene_options);
+struct SceneParts {
+  SceneParts(const v1::Scene& description, const SceneOptions& scene_options);
 
   // Lists the batches, finds those that are due, and gives their sessions room in the frame.
   void Plan();
@@ -34,9 +34,13 @@ struct Scene::Parts {
   void Solve(double dt);
   void Summarise();
   void ListProblems();
-  MemorySources memory_sources() {
-    return {population, anchors, ground, rewind.history(), peaks, options.limits};
+  Tally TallyWithoutGroups() const;
+  Tally TallyAll(uint64_t cohorts) const;
+  Footprint Measure() const {
+    return TallyAll(population.periods().cohorts()).Total(rewind.history());
   }
+  // What reading `tick` and answering its rays leave allocated, for the next tick to use.
+  uint64_t ScratchBytes(const v1::Tick& tick, uint64_t hitbox_bytes) const;
   v1::Scene SettingsAndRigs() const;
   SceneContents contents() {
     return {population, anchors, ground, rewind.history(), frame, frame_is_restored};
@@ -50,7 +54,9 @@ struct Scene::Parts {
 
   const Path top;
   v1::Scene settings;
-  ThreadPool* pool;
+  SceneHost& host;
+  const bool hosted;  // If not, nobody needs to be told what a call will take.
+  const SceneThreads threads;
   Problems problems;
   RigOptions options;
   Anchors anchors;
@@ -70,10 +76,9 @@ struct Scene::Parts {
   bool frame_is_restored = false;
   TickStats stats;
 
-  // For memory_bytes.
-  Peaks peaks;
-  uint64_t settings_bytes;
-  // The frame's problems, or what a snapshot left. The next tick frees them.
+  uint64_t settings_bytes = 0;
+  uint64_t scratch_bytes = 0;  // The most that any tick has needed.
+  // The frame's problems, or all of a restored frame. The next tick frees them.
   uint64_t transient_bytes = 0;
 };
 

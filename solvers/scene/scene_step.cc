@@ -1,12 +1,13 @@
 // One tick of a Scene.
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
-#include "sinew/engine/thread_pool.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/scene/followed_points.h"
+#include "solvers/scene/memory/tick_growth.h"
 #include "solvers/scene/run_batch.h"
 #include "solvers/scene/scene_parts.h"
 
@@ -36,8 +37,9 @@ absl::Status CheckIsForEngine(const v1::Tick& tick) {
 }  // namespace
 
 absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
-  Parts& scene = *parts_;
+  SceneParts& scene = *parts_;
   const uint64_t last = last_number();
+  if (scene.host.stopped()) return SceneStopped();
   if (absl::Status status = CheckIsForEngine(tick); !status.ok()) return status;
   if (tick.number() != 0 && tick.number() == last) {
     scene.stats = {.repeated = true};
@@ -50,6 +52,10 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   }
 
   const StandardFloatMode float_mode;
+  std::optional<TickGrowth> growth;
+  if (scene.hosted) {
+    if (absl::Status room = growth.emplace(scene).AskFor(tick); !room.ok()) return room;
+  }
   if (std::exchange(scene.frame_is_restored, false)) scene.frame = v1::Frame();
   scene.frame.set_number(last + 1);
   // For the levels that the last tick measured, and then for the periods that this one gives.
@@ -62,16 +68,18 @@ absl::StatusOr<const v1::Frame*> Scene::Step(const v1::Tick& tick) {
   scene.detail.FindObservers(scene.anchors);
   MeasureFollowedPoints(scene.population, scene.anchors);
   scene.Solve(dt);
+  if (scene.host.stopped()) return SceneStopped();
   scene.reader.EndTick();
   scene.rewind.EndTick(last + 1, scene.problems);
   scene.rewind.Answer(tick.rays(), last + 1, scene.problems, *scene.frame.mutable_rays());
+  if (scene.host.stopped()) return SceneStopped();
   scene.Summarise();
-  scene.peaks.Include(tick, scene.options.limits);
-  scene.peaks.entities = std::max<uint64_t>(scene.peaks.entities, scene.anchors.entity_count());
+  const uint64_t hitbox_bytes = tick.rays().empty() ? 0 : scene.TallyAll(1).hitbox_bytes();
+  scene.scratch_bytes = std::max(scene.scratch_bytes, scene.ScratchBytes(tick, hitbox_bytes));
   return &scene.frame;
 }
 
-void Scene::Parts::Plan() {
+void SceneParts::Plan() {
   if (population.TakeChanged()) {
     frame_has_everyone = false;
     rewind.Rearrange();
@@ -96,7 +104,7 @@ void Scene::Parts::Plan() {
   PlaceResults();
 }
 
-void Scene::Parts::PlaceResults() {
+void SceneParts::PlaceResults() {
   results.Begin(options.limits, frame);
   for (const Session* session : population.roster()) {
     Batch& batch = *session->batch;
@@ -105,23 +113,14 @@ void Scene::Parts::PlaceResults() {
   results.End();
 }
 
-void Scene::Parts::Solve(double dt) {
+void SceneParts::Solve(double dt) {
   const BatchEnvironment environment = {anchors, ground, detail};
-  const auto run = [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i)
-      RunBatch(*batches[i].first, environment, dt, *batches[i].second);
-  };
-  if (pool == nullptr) {
-    run(0, batches.size());
-    return;
-  }
-  pool->ParallelFor(batches.size(), kBatchesForEachTask, [&](size_t begin, size_t end) {
-    const StandardFloatMode float_mode;
-    run(begin, end);
+  threads.ForEach(batches.size(), kBatchesForEachTask, [&](size_t i) {
+    RunBatch(*batches[i].first, environment, dt, *batches[i].second);
   });
 }
 
-void Scene::Parts::Summarise() {
+void SceneParts::Summarise() {
   if (results.Complete()) frame_has_everyone = false;
   stats = {};
   invalid_sessions.clear();
@@ -149,7 +148,7 @@ void Scene::Parts::Summarise() {
   ListProblems();
 }
 
-void Scene::Parts::ListProblems() {
+void SceneParts::ListProblems() {
   if (!frame.problems().empty()) {
     google::protobuf::RepeatedPtrField<v1::Problem>().Swap(frame.mutable_problems());
   }

@@ -8,15 +8,9 @@
 namespace sinew {
 
 struct ThreadPool::Loop {
-  // False if there was none left.
-  bool RunRange() {
-    const size_t begin = next.fetch_add(grain);
-    if (begin < count) body(begin, std::min(begin + grain, count));
-    return begin < count;
-  }
-
   void RunRanges() {
-    while (RunRange()) {
+    for (size_t begin = 0; (begin = next.fetch_add(grain)) < count;) {
+      body(begin, std::min(begin + grain, count));
     }
   }
 
@@ -51,14 +45,6 @@ void ThreadPool::Stop() {
   }
   work_arrived_.notify_all();
   for (std::thread& worker : workers_) worker.join();
-}
-
-void ThreadPool::Post(std::function<void()> task) {
-  // Notified under the lock: the task may be the last thing that the pool's owner is waiting for.
-  const std::lock_guard lock(mutex_);
-  tasks_.push_back(std::move(task));
-  tasks_waiting_ = true;
-  work_arrived_.notify_one();
 }
 
 void ThreadPool::ParallelFor(size_t count, size_t grain,
@@ -97,20 +83,10 @@ ThreadPool::Loop* ThreadPool::UnfinishedLoop() const {
 void ThreadPool::Work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    // Tasks come first: a loop has its caller, and a small scene should not wait for a large one.
-    if (!tasks_.empty()) {
-      std::function<void()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      tasks_waiting_ = !tasks_.empty();
-      lock.unlock();
-      task();
-      task = nullptr;
-      lock.lock();
-    } else if (Loop* loop = UnfinishedLoop()) {
+    if (Loop* loop = UnfinishedLoop()) {
       ++loop->helpers;
       lock.unlock();
-      while (!tasks_waiting_ && loop->RunRange()) {
-      }
+      loop->RunRanges();
       lock.lock();
       if (--loop->helpers == 0) helper_left_.notify_all();
     } else if (stopping_) {

@@ -19,9 +19,15 @@ absl::StatusOr<v1::WatchResponse> WatchScene(const Scene& scene, const v1::Watch
 
   v1::WatchResponse response;
   *response.mutable_frame() = *std::move(frame);
-  if (request.inputs()) *response.mutable_inputs() = SceneInternals::DescribeInputs(scene, ids);
+  if (request.inputs()) {
+    absl::StatusOr<v1::Tick> inputs = SceneInternals::DescribeInputs(scene, ids);
+    if (!inputs.ok()) return inputs.status();
+    *response.mutable_inputs() = *std::move(inputs);
+  }
   if (with_rigs) {
-    *response.mutable_scene() = scene.Describe();
+    absl::StatusOr<v1::Scene> description = SceneInternals::Describe(scene);
+    if (!description.ok()) return description.status();
+    *response.mutable_scene() = *std::move(description);
     response.mutable_scene()->set_id(request.id());
   }
   v1::SceneInfo& info = *response.mutable_info();

@@ -5,6 +5,7 @@
 
 #include "solvers/skeleton/joint-inl.h"
 #include "solvers/skeleton/kinematics-inl.h"
+#include "solvers/skeleton/matrices-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
@@ -16,6 +17,26 @@ void LocateLanes(const PoseView& view, BoneSpan path, TransformRows& out) {
     Store(EndPosition(pose, path), out.translation, slice);
     Store(Normalized(EndRotation(pose, path)), out.rotation, slice);
     Store(ScaleOutOf(pose, path, {1.0F, 1.0F, 1.0F}), out.scale, slice);
+  }
+}
+
+void PlaceBonesLanes(const PoseView& view, std::span<const ListedBone> bones,
+                     std::span<PlacedBone> out) {
+  for (size_t i = 0; i < bones.size(); ++i) {
+    const auto& [bone, parent] = bones[i];
+    const PlacedBone* above = parent ? &out[*parent] : nullptr;
+    for (const Slice slice : kSlices) {
+      PlaceUnder(above != nullptr ? &above->matrix : nullptr, view, bone, out[i].matrix, slice);
+      Quat rotation = Rotation({view, slice}, bone);
+      Vec3 scale = Load(view.scale(bone), slice);
+      if (above != nullptr) {
+        const Vec3 outer = Load(above->scale, slice);
+        rotation = Load(above->rotation, slice) * rotation;
+        scale = {outer.x * scale.x, outer.y * scale.y, outer.z * scale.z};
+      }
+      Store(Normalized(rotation), out[i].rotation, slice);
+      Store(scale, out[i].scale, slice);
+    }
   }
 }
 
@@ -80,6 +101,7 @@ HWY_AFTER_NAMESPACE();
 namespace sinew {
 
 SINEW_EXPORT_KERNEL(Locate, 3);
+SINEW_EXPORT_KERNEL(PlaceBones, 3);
 SINEW_EXPORT_KERNEL(MeasureHinge, 3);
 SINEW_EXPORT_KERNEL(LimitAndBlend, 4);
 SINEW_EXPORT_KERNEL(BrokenRotations, 2);

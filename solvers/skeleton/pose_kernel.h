@@ -2,12 +2,28 @@
 #pragma once
 
 #include "solvers/skeleton/joint.h"
+#include "solvers/skeleton/matrix.h"
 #include "solvers/skeleton/skeleton.h"
 
 namespace sinew {
 
 // The last bone of `path`, in the space of the first one's parent.
 void Locate(const PoseView& pose, BoneSpan path, TransformRows& out);
+
+// A bone in a list that has its parent, if it has one, earlier.
+struct ListedBone {
+  BoneIndex bone;
+  std::optional<uint32_t> parent;  // Its place in the list.
+};
+
+struct PlacedBone {
+  Columns<Rows<Vec3f>> matrix;
+  Rows<Quatf> rotation;
+  Rows<Vec3f> scale;
+};
+
+// Each of `bones` in character space, in one pass from the top down. `out` is as long.
+void PlaceBones(const PoseView& pose, std::span<const ListedBone> bones, std::span<PlacedBone> out);
 
 // In radians: see HingeAngle.
 void MeasureHinge(const PoseView& pose, const Joint& hinge, Rows<float>& out);

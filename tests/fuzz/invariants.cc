@@ -86,7 +86,7 @@ void CheckInspection(const Scene& scene) {
   const absl::StatusOr<v1::Frame> frame = scene.Inspect(output, ids);
   Require(frame.ok(), "a scene can be inspected");
   CheckFrame(*frame);
-  Require(AllNumbersAreFinite(SceneInternals::DescribeInputs(scene, ids)),
+  Require(AllNumbersAreFinite(*SceneInternals::DescribeInputs(scene, ids)),
           "a session's inputs are finite");
 }
 

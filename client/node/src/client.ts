@@ -90,8 +90,8 @@ export class Client {
     return scenes;
   }
 
-  async deleteScene(id: string): Promise<void> {
-    await this.#transport.call(rpc.deleteScene, { id }, id);
+  async deleteScene(id: string, identity = ''): Promise<void> {
+    await this.#transport.call(rpc.deleteScene, { id, identity }, id);
   }
 
   checkRig(rig: Init<typeof v1.RigSchema>): Promise<v1.CheckRigResponse> {

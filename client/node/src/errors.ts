@@ -1,4 +1,8 @@
-// The one error that the client throws.
+// The one error that the client throws, and what its kinds mean for a scene.
+import { fromBinary } from '@bufbuild/protobuf';
+import type { StatusObject } from '@grpc/grpc-js';
+
+import { type ErrorInfo, ErrorDetailsSchema } from './generated/v1.js';
 
 /** In the order of gRPC's numbers, from 1. */
 const STATUSES = [
@@ -28,18 +32,45 @@ export class SinewError extends Error {
   readonly status: Status;
   /** The stable word that the message starts with, such as `unknown-scene`. gRPC's own have ''. */
   readonly code: string;
+  /** The limit that a server refused the call at, such as `memory_bytes`, or else ''. */
+  readonly limit: string;
 
-  constructor(status: Status, message: string) {
+  constructor(status: Status, message: string, info?: ErrorInfo) {
     super(message);
     this.status = status;
-    this.code = /^[a-z-]+(?=: )/.exec(message)?.[0] ?? '';
+    this.code = info?.reason ?? /^[a-z-]+(?=: )/.exec(message)?.[0] ?? '';
+    this.limit = info?.metadata.limit ?? '';
   }
 }
 
 export const invalid = (message: string): SinewError => new SinewError('INVALID_ARGUMENT', message);
 
-export const fromGrpc = ({ code, details }: { code: number; details: string }): SinewError =>
-  new SinewError(STATUSES[code - 1] ?? 'UNKNOWN', details);
+export function fromGrpc({ code, details, metadata }: StatusObject): SinewError {
+  const [trailer] = metadata.get('grpc-status-details-bin') as Buffer[];
+  const info = trailer && fromBinary(ErrorDetailsSchema, trailer).details[0]?.value;
+  return new SinewError(STATUSES[code - 1] ?? 'UNKNOWN', details, info);
+}
+
+/** Whether the network or the server caused a failure, so that another attempt may succeed. */
+export function isTransient({ status, code }: SinewError): boolean {
+  if (status === 'NOT_FOUND') return code !== 'scene-deleted';
+  // gRPC resets a stream, any stream, when its buffers are full.
+  if (status === 'RESOURCE_EXHAUSTED') return code === '';
+  // The last three are how a stream ends when a proxy resets it.
+  return ['UNAVAILABLE', 'DEADLINE_EXCEEDED', 'CANCELLED', 'INTERNAL', 'UNKNOWN'].includes(status);
+}
+
+/** Any other limit that ends a stream is the tick's own fault, and would on every server. */
+export const isFull = ({ limit }: SinewError): boolean =>
+  limit === 'memory_bytes' || limit === 'load_percent';
+
+/** Another writer has the scene, or it was deleted. */
+export const hasEndedElsewhere = ({ status, code }: SinewError): boolean =>
+  status === 'ABORTED' || code === 'scene-deleted';
+
+/** A stream ended so, and its server gave no reason. */
+export const isStallOrCrash = ({ status, code }: SinewError): boolean =>
+  (code === '' || code === 'timeout') && status !== 'RESOURCE_EXHAUSTED';
 
 /** Gives a SinewError in place of throwing it. Anything else is a bug, and is thrown. */
 export const orFailure = <T>(work: Promise<T>): Promise<T | SinewError> =>

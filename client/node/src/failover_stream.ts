@@ -1,10 +1,10 @@
 // A stream of ticks that fails over from one server to the next. A RemoteScene is a handle to one.
-import { SinewError, noFrameDue, notAFrame, orFailure } from './errors.js';
-import { type Frame, IkService, TickSchema } from './generated/v1.js';
+import { SinewError, hasEndedElsewhere, isFull, isStallOrCrash, isTransient, noFrameDue, notAFrame, orFailure } from './errors.js';
+import { type Frame, TickSchema } from './generated/v1.js';
 import { AsyncQueue } from './async_queue.js';
 import { type TickInit, encode } from './messages.js';
 import type { SceneMove, SceneSettings } from './options.js';
-import { type WriterStream, isTransient } from './placement.js';
+import type { WriterStream } from './placement.js';
 import type { ServerSearch } from './server_search.js';
 import type { TickLog } from './tick_log.js';
 
@@ -15,9 +15,8 @@ interface Outage {
   answered: number;
 }
 
-// Any other limit that ends a stream is the tick's own fault, and would on every server.
-const isShortOfMemory = ({ status, message }: SinewError): boolean =>
-  status === 'RESOURCE_EXHAUSTED' && message.includes('memory_bytes');
+/** A server reads only a few ticks ahead of the frames that it has sent. */
+const MOST_SUSPECTS = 8;
 
 function drop({ stream, transport }: WriterStream): void {
   stream.cancel();
@@ -45,8 +44,14 @@ export class FailoverStream {
   #asked = 0; // asked for by `receive`,
   #answered = 0; // answered on any writer,
   #solved = 0; // answered on this one,
-  #written = 0; // written to this one,
-  #everWritten = 0; // written to any.
+  #written = 0; // written to this one.
+
+  /**
+   * The ticks before this index were in flight when that server stalled or died. They are sent again
+   * one at a time, so that if another server goes the same way, it is clear which is to blame.
+   */
+  #suspectsEnd = 0;
+  #lostServer = 0n;
 
   /** Unanswered ticks and heartbeats on this writer, and since when. */
   #inFlight = 0;
@@ -98,19 +103,11 @@ export class FailoverStream {
     const earlier = this.#end;
     this.#stop(new SinewError('FAILED_PRECONDITION', 'scene-closed: it was closed; open another'));
     await this.#running;
-    const isAnothers =
-      earlier instanceof SinewError && ['ABORTED', 'NOT_FOUND'].includes(earlier.status);
-    const id = this.#log.opening.scene;
-    try {
-      if (!isAnothers) await this.#writer.transport.call(IkService.method.deleteScene, { id }, id);
-    } catch (error) {
-      // After an earlier error, this one would only hide it.
-      if (earlier) return;
-      if (!(error instanceof SinewError && error.code === 'client-closed')) throw error;
-      throw new SinewError('UNAVAILABLE', 'unreachable: the scene has no server to delete it');
-    } finally {
-      drop(this.#writer);
-    }
+    drop(this.#writer);
+    if (earlier instanceof SinewError && earlier.status === 'ABORTED') return;
+    const failure = await this.#search.delete(this.#log.opening.scene);
+    // After an earlier error, this one would only hide it.
+    if (failure && !earlier) throw failure;
   }
 
   /** Throws the reason for the scene's end. */
@@ -119,7 +116,7 @@ export class FailoverStream {
       const frame = await orFailure(this.#writer.stream.next());
       if (this.#end) return;
       if (frame instanceof SinewError) {
-        if (!isTransient(frame) && !isShortOfMemory(frame)) throw frame;
+        if (!isTransient(frame) && !isFull(frame)) throw frame;
         await this.#recover(frame);
       } else {
         const { draining } = frame;
@@ -142,8 +139,9 @@ export class FailoverStream {
     const isNew = this.#solved > this.#answered;
     const wanted = isNew && this.#log.at(this.#answered).callerWantsSnapshot;
     if (frame.snapshot.length > 0) this.#log.truncate(this.#solved, frame.snapshot);
+    if (isNew) ++this.#answered;
+    this.#flush();
     if (!isNew) return;
-    ++this.#answered;
     frame.draining = false;
     if (!wanted) frame.snapshot = new Uint8Array();
     this.#frames.put(frame);
@@ -176,6 +174,7 @@ export class FailoverStream {
   }
 
   async #recover(cause: SinewError): Promise<void> {
+    this.#noteSuspects(cause);
     let backOff = this.#outage !== undefined;
     if (!this.#outage) this.#search.reset();
     this.#noteOutage(
@@ -196,20 +195,32 @@ export class FailoverStream {
     }
   }
 
+  /** Throws if one tick has now cost two servers in a row. */
+  #noteSuspects(cause: SinewError): void {
+    const { server } = this.#writer;
+    const unexplained = isStallOrCrash(cause);
+    const inSuspect =
+      this.#solved === this.#answered && this.#answered < Math.min(this.#written, this.#suspectsEnd);
+    if (unexplained && inSuspect && server !== this.#lostServer) {
+      throw new SinewError(
+        'FAILED_PRECONDITION',
+        `poison-tick: two servers in a row stalled or died on tick ${this.#log.at(this.#answered).number}, ` +
+          `so no other is sent it; if it is only slow, raise \`silenceMs\` (${cause.message})`,
+      );
+    }
+    this.#suspectsEnd = unexplained ? Math.min(this.#written, this.#answered + MOST_SUSPECTS) : 0;
+    this.#lostServer = server;
+  }
+
   /** Unlike the first search, it goes on after a refusal: one server may be misconfigured. */
   async #tryToResume(): Promise<WriterStream | undefined> {
-    const watermarks = {
-      opening: this.#log.numberBefore(this.#log.begin),
-      answered: this.#log.numberBefore(this.#answered),
-      sent: this.#log.numberBefore(this.#everWritten),
-    };
     const writer = await this.#search.round(
       this.#log.opening,
-      (server) => server.resume(watermarks),
-      (failure) => failure.status !== 'ABORTED' && !this.#end,
+      this.#log.numberBefore(this.#answered),
+      (failure) => !hasEndedElsewhere(failure) && !this.#end,
     );
     if (!(writer instanceof SinewError)) return writer;
-    if (writer.status === 'ABORTED') throw writer;
+    if (hasEndedElsewhere(writer)) throw writer;
     return undefined;
   }
 
@@ -261,9 +272,11 @@ export class FailoverStream {
 
   #flush(): void {
     while (this.#sending && this.#written < this.#log.end) {
+      const nearSuspect =
+        this.#answered < this.#suspectsEnd && this.#answered <= this.#written && this.#written <= this.#suspectsEnd;
+      if (nearSuspect && this.#solved < this.#written) return;
       this.#write(this.#log.at(this.#written++).wire);
     }
-    this.#everWritten = Math.max(this.#everWritten, this.#written);
   }
 
   #sendHeartbeat({ snapshot }: { snapshot: boolean }): void {

@@ -1,16 +1,15 @@
 // Tries a scene's addresses in turn until one takes it.
+import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { SinewError, orFailure, quoted } from './errors.js';
-import type { Tick } from './generated/v1.js';
+import { SinewError, isTransient, orFailure, quoted } from './errors.js';
+import { IkService, type Tick } from './generated/v1.js';
 import type { SceneSettings } from './options.js';
-import { type WriterStream, Placement, isTransient } from './placement.js';
+import { type WriterStream, place } from './placement.js';
 import { Transport } from './transport.js';
 
 const FIRST_BACKOFF_MS = 20;
 const LONGEST_BACKOFF_MS = 1000;
-
-type Attempt = (server: Placement) => Promise<WriterStream>;
 
 /**
  * A search lasts from the loss of a server until the scene has made progress on another. Its waits
@@ -21,6 +20,9 @@ export class ServerSearch {
   readonly #settings: SceneSettings;
   /** The last of each address. */
   readonly #failures = new Map<string, SinewError>();
+  readonly #identity = randomBytes(16).toString('hex');
+  readonly #reached = new Set<string>();
+  #epoch = 0n;
   #current = 0;
   #next = 0;
   #deadline = 0;
@@ -63,19 +65,9 @@ export class ServerSearch {
 
   /** Creates the scene. It waits for servers that are away, but not for ones that refuse. */
   async findFirstServer(opening: Tick): Promise<WriterStream> {
-    // Once an opening has gone unanswered, a scene that is found may be this one.
-    let unanswered = false;
-    const create: Attempt = async (server) => {
-      if (!unanswered) await server.checkFree();
-      return server.create().catch((error: unknown) => {
-        unanswered ||=
-          error instanceof SinewError && isTransient(error) && error.code !== 'draining';
-        throw error;
-      });
-    };
     for (;;) {
       let worthWaiting = false;
-      const writer = await this.round(opening, create, (failure) => {
+      const writer = await this.round(opening, undefined, (failure) => {
         const full = failure.status === 'RESOURCE_EXHAUSTED';
         worthWaiting = isTransient(failure) || (worthWaiting && full);
         return worthWaiting || full;
@@ -87,17 +79,20 @@ export class ServerSearch {
     }
   }
 
-  /** Tries each address once, while there is time and `shouldRetry` agrees. A failure is the last one's. */
+  /**
+   * Tries each address once, while there is time and `shouldRetry` agrees. A failure is the last
+   * one's. `answered` is as in Claim.
+   */
   async round(
     opening: Tick,
-    attempt: Attempt,
+    answered: bigint | undefined,
     shouldRetry: (failure: SinewError) => boolean,
   ): Promise<WriterStream | SinewError> {
     for (let tried = 1; ; ++tried) {
       const index = this.#next;
       const address = this.#addresses[index] ?? '';
       this.#next = (index + 1) % this.#addresses.length;
-      const writer = await orFailure(this.#tryAt(address, opening, attempt));
+      const writer = await orFailure(this.#tryAt(address, opening, answered));
       if (!(writer instanceof SinewError)) {
         this.#failures.delete(address);
         this.#current = index;
@@ -126,17 +121,31 @@ export class ServerSearch {
     return new SinewError('UNAVAILABLE', text.replaceAll('\n', '; '));
   }
 
+  /** On every server that may have a copy. A failure is that of the last one to take the scene. */
+  async delete(id: string): Promise<SinewError | undefined> {
+    const request = { id, identity: this.#identity };
+    const deleteAt = async (address: string): Promise<void> => {
+      const transport = await this.#connect(address, this.#settings.silenceMs);
+      await transport.call(IkService.method.deleteScene, request, id).finally(() => transport.discard());
+    };
+    const addresses = [...this.#reached];
+    const outcomes = await Promise.all(addresses.map((address) => orFailure(deleteAt(address))));
+    return outcomes[addresses.indexOf(this.address)] ?? undefined;
+  }
+
   /** Each attempt has a connection of its own: the last one's may be what has failed. */
-  async #tryAt(address: string, opening: Tick, attempt: Attempt): Promise<WriterStream> {
-    const { silenceMs } = this.#settings;
-    const leftMs = this.#deadline - performance.now();
-    const transport = await Transport.connect(address, {
-      ...this.#settings.client,
-      connectTimeoutMs: silenceMs,
-      callTimeoutMs: Math.min(Math.max(leftMs, silenceMs), this.#patienceMs),
-    });
+  #connect(address: string, callTimeoutMs: number): Promise<Transport> {
+    const { client, silenceMs } = this.#settings;
+    return Transport.connect(address, { ...client, connectTimeoutMs: silenceMs, callTimeoutMs });
+  }
+
+  async #tryAt(address: string, opening: Tick, answered: bigint | undefined): Promise<WriterStream> {
+    const leftMs = Math.max(this.#deadline - performance.now(), this.#settings.silenceMs);
+    const transport = await this.#connect(address, Math.min(leftMs, this.#patienceMs));
+    this.#reached.add(address);
+    const claim = { identity: this.#identity, epoch: ++this.#epoch, answered };
     try {
-      return await attempt(new Placement(transport, opening, () => this.#patienceMs));
+      return await place(transport, opening, claim, () => this.#patienceMs);
     } catch (error) {
       transport.discard();
       throw error;

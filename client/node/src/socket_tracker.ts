@@ -5,7 +5,8 @@ import { ChannelCredentials, type experimental } from '@grpc/grpc-js';
 
 /**
  * gRPC closes a connection gently, and so keeps one whose server has frozen, with all that is
- * queued on it, and the process cannot exit. Only the credentials get to see each socket.
+ * queued on it, and the process cannot exit. Only the credentials get to see each socket, through
+ * methods that are private to grpc-js, so package.json pins its version.
  */
 export class SocketTracker extends ChannelCredentials {
   readonly #credentials: ChannelCredentials;

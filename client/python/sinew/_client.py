@@ -89,9 +89,10 @@ class Client:
                 return scenes
             request.page_token = page.next_page_token
 
-    def delete_scene(self, id: str) -> None:
-        """Frees a scene, and ends its stream."""
-        self._call("DeleteScene", v1.DeleteSceneRequest(id=id), v1.DeleteSceneResponse, id)
+    def delete_scene(self, id: str, identity: str = "") -> None:
+        """Frees a scene, and ends its stream. With an identity, only that scene of the id."""
+        request = v1.DeleteSceneRequest(id=id, identity=identity)
+        self._call("DeleteScene", request, v1.DeleteSceneResponse, id)
 
     def check_rig(self, rig: v1.Rig) -> v1.CheckRigResponse:
         """Finds every problem of a rig."""

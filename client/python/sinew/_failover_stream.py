@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from time import monotonic
 
 from . import v1
-from ._client import Client
-from ._errors import Error, Status, is_transient, quoted
+from ._errors import Error, Status, is_full, is_transient, quoted
 from ._options import RemoteSceneOptions, SceneMove
 from ._send_window import SendWindow
 from ._server_search import ServerSearch
@@ -107,7 +106,7 @@ class FailoverStream:
 
     def _check_alive(self) -> None:
         if self._end:
-            raise Error(self._end.status, self._end.message)
+            raise Error(self._end.status, self._end.message, self._end.limit)
 
     # ---- For either
 
@@ -157,7 +156,7 @@ class FailoverStream:
             self._serve()
             return
         except Error as failure:
-            if self._end or not (is_transient(failure) or _is_short_of_memory(failure)):
+            if self._end or not (is_transient(failure) or is_full(failure)):
                 raise
             cause = failure
         self._recover(cause)
@@ -206,11 +205,11 @@ class FailoverStream:
                 window.send_heartbeat(snapshot=True)
             if window.sending or window.in_flight:
                 return
-            watermarks = window.watermarks
+            answered = window.answered_number
         if not self._outage:
             self._search.reset()
         outage = self._outage or _Outage(None, self.address, self._leave_at, window.answered)
-        if writer := self._search.find_other_server(window.log.opening, watermarks):
+        if writer := self._search.find_other_server(window.log.opening, answered):
             self._outage = outage
             self._adopt(writer)
             return
@@ -224,15 +223,16 @@ class FailoverStream:
     def _recover(self, cause: Error) -> None:
         window = self._window
         with self.changed:
+            window.note_suspects(cause)
             since = window.quiet_since if window.in_flight else monotonic()
             self._drop_writer()
-            watermarks = window.watermarks
+            answered = window.answered_number
         again = self._outage is not None
         if not again:
             self._search.reset()
             self._outage = _Outage(cause, self.address, since, window.answered)
         self._adopt(
-            self._search.find_next_server(window.log.opening, watermarks, cause, back_off=again)
+            self._search.find_next_server(window.log.opening, answered, cause, back_off=again)
         )
 
     def _adopt(self, writer: WriterStream) -> None:
@@ -260,7 +260,7 @@ class FailoverStream:
             cause=outage.cause,
             from_address=outage.address,
             to_address=self.address,
-            took_over=window.writer.took_over,
+            took_over=window.writer.placement.took_over,
             replayed=outage.replayed,
             pause=monotonic() - outage.since,
         )
@@ -274,19 +274,13 @@ class FailoverStream:
         """The scene stays until the caller closes it, to be looked at after an error."""
         with self.changed:
             writer = self._window.detach_writer()
-        if not writer:
+        if writer:
+            writer.cancel()
+        if not self._opened:
             return
-        writer.cancel()
         self._closing.wait()
-        with Client(writer.transport) as client:
-            if self._end and self._end.status in (Status.ABORTED, Status.NOT_FOUND):
-                return
-            try:
-                client.delete_scene(self.id)
-            except Error as failure:
-                _logger.warning("scene %s is left to its lease: %s", quoted(self.id), failure)
-
-
-def _is_short_of_memory(failure: Error) -> bool:
-    """Any other limit that ends a stream is the tick's own fault, and would on every server."""
-    return failure.status == Status.RESOURCE_EXHAUSTED and "memory_bytes" in failure.message
+        if self._end and self._end.status == Status.ABORTED:
+            if writer:
+                writer.discard()
+        elif failure := self._search.delete(self.id, writer):
+            _logger.warning("scene %s is left to its lease: %s", quoted(self.id), failure)

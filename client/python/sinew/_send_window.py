@@ -4,9 +4,11 @@ from collections import deque
 from time import monotonic
 
 from . import v1
-from ._placement import TickWatermarks
+from ._errors import Error, Status, is_stall_or_crash
 from ._tick_log import TickLog
 from ._writer_stream import WriterStream, not_a_frame
+
+_MOST_SUSPECTS = 8  # A server reads only a few ticks ahead of the frames that it has sent.
 
 
 class SendWindow:
@@ -22,22 +24,40 @@ class SendWindow:
         # Each is the index in the log of the first tick that has not been:
         self.answered = 0  # answered on any writer,
         self.solved = 0  # answered on this one,
-        self._written = 0  # written to this one,
-        self._ever_written = 0  # written to any.
+        self._written = 0  # written to this one.
+        # The ticks before this index were in flight when that server stalled or died. They are sent
+        # again one at a time, so that if another goes the same way, it is clear which is to blame.
+        self._suspects_end = 0
+        self._lost_server = 0
 
     @property
     def unanswered(self) -> int:
         return self.log.end - self.answered
 
     @property
-    def watermarks(self) -> TickWatermarks:
-        indices = self.log.begin, self.answered, self._ever_written
-        return TickWatermarks(*map(self.log.number_before, indices))
+    def answered_number(self) -> int:
+        return self.log.number_before(self.answered)
+
+    def note_suspects(self, cause: Error) -> None:
+        """The writer has ended. It raises if one tick has now cost two servers in a row."""
+        assert self.writer
+        server, unexplained = self.writer.placement.server, is_stall_or_crash(cause)
+        in_suspect = self.solved == self.answered < min(self._written, self._suspects_end)
+        if unexplained and in_suspect and server != self._lost_server:
+            raise Error(
+                Status.FAILED_PRECONDITION,
+                "poison-tick: two servers in a row stalled or died on tick "
+                f"{self.log[self.answered].number}, so no other is sent it; if it is only slow, "
+                f"raise `silence` ({cause})",
+            )
+        self._suspects_end = min(self._written, self.answered + _MOST_SUSPECTS) * unexplained
+        self._lost_server = server
 
     def adopt(self, writer: WriterStream) -> None:
         """Starts writing to `writer`, from the first tick that its scene lacks."""
         self.writer = writer
-        self.solved = self._written = self.answered if writer.took_over else self.log.begin
+        took_over = writer.placement.took_over
+        self.solved = self._written = self.answered if took_over else self.log.begin
         self.in_flight = 0
         self.quiet_since = monotonic()
         self.sending = True
@@ -49,9 +69,11 @@ class SendWindow:
 
     def flush(self) -> None:
         while self.sending and self._written < self.log.end:
+            near_suspect = self.answered <= self._written <= self._suspects_end != self.answered
+            if near_suspect and self.solved < self._written:
+                return
             self._write(self.log[self._written].wire)
             self._written += 1
-        self._ever_written = max(self._ever_written, self._written)
 
     def send_heartbeat(self, *, snapshot: bool) -> None:
         self._write(v1.Tick(heartbeat=True, snapshot=snapshot).SerializeToString())
@@ -76,6 +98,7 @@ class SendWindow:
             self.answered = solved
             frame.ClearField("draining")
             self.frames.append(frame)
+        self.flush()
         return is_new
 
     def _write(self, tick: bytes) -> None:

@@ -1,16 +1,17 @@
 """Tries a scene's addresses in turn until one takes it."""
 
 import random
+import secrets
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from time import monotonic
 
 from . import v1
 from ._access import find_destination
-from ._errors import Error, Status, invalid, is_transient, quoted
+from ._client import Client
+from ._errors import Error, Status, has_ended_elsewhere, invalid, is_transient, quoted
 from ._options import RemoteSceneOptions
-from ._placement import Placement, TickWatermarks
 from ._transport import Transport
 from ._writer_stream import WriterStream
 
@@ -34,6 +35,9 @@ class ServerSearch:
         self._addresses = tuple(addresses)
         self._options = options
         self._random = random.Random()  # The caller may have seeded the module's.
+        self._identity = secrets.token_hex(16)
+        self._epoch = 0
+        self._reached: set[int] = set()
         self._current = self._next = 0
         self.reset()
 
@@ -51,22 +55,10 @@ class ServerSearch:
 
     def find_first_server(self, opening: v1.Tick) -> WriterStream:
         """Creates the scene. A refusal ends the search, unless it says that a server is full."""
-        unanswered = False  # Once an opening has been, a scene that is found may be this one.
         worth_waiting = False
-
-        def create(server: Placement) -> WriterStream:
-            nonlocal unanswered
-            if not unanswered:
-                server.check_free()
-            try:
-                return server.create()
-            except Error as failure:
-                unanswered |= is_transient(failure) and failure.code != "draining"
-                raise
-
         while True:
             for _ in self._addresses:
-                outcome = self._attempt(opening, create)
+                outcome = self._attempt(opening, None)
                 if isinstance(outcome, WriterStream):
                     return outcome
                 if is_transient(outcome):
@@ -83,7 +75,7 @@ class ServerSearch:
                 raise self._give_up(opening.scene, None)
 
     def find_next_server(
-        self, opening: v1.Tick, watermarks: TickWatermarks, cause: Error, back_off: bool
+        self, opening: v1.Tick, answered: int, cause: Error, back_off: bool
     ) -> WriterStream:
         """Resumes the scene, in as many rounds as there is time for. It may `back_off` first."""
         self._note_loss(cause)
@@ -92,16 +84,28 @@ class ServerSearch:
                 self._back_off()
             if self._is_over():
                 raise self._give_up(opening.scene, cause)
-            if writer := self._round(opening, watermarks):
+            if writer := self._round(opening, answered):
                 return writer
             back_off = True
 
     def find_other_server(
-        self, opening: v1.Tick, watermarks: TickWatermarks
+        self, opening: v1.Tick, answered: int
     ) -> WriterStream | None:
         """One round, for a scene whose server is draining."""
         self._note_loss(None)
-        return self._round(opening, watermarks)
+        return self._round(opening, answered)
+
+    def delete(self, id: str, writer: WriterStream | None) -> Error | None:
+        """On every server that may have a copy. The error is that of the last one to take it."""
+        last = None
+        for index in sorted(self._reached):
+            own = writer.transport if writer and index == self._current else None
+            try:
+                with Client(own or self._connect(index, self._options.silence)) as client:
+                    client.delete_scene(id, self._identity)
+            except Error as failure:
+                last = failure if index == self._current else last
+        return last
 
     def _note_loss(self, cause: Error | None) -> None:
         """A connection that broke is tried first. After any other loss, the others are."""
@@ -111,31 +115,30 @@ class ServerSearch:
         move_on = cause is None or silent or cause.status == Status.RESOURCE_EXHAUSTED
         self._next = (self._current + move_on) % len(self._addresses)
 
-    def _round(self, opening: v1.Tick, watermarks: TickWatermarks) -> WriterStream | None:
+    def _round(self, opening: v1.Tick, answered: int) -> WriterStream | None:
         """Unlike the first search, it goes on after a refusal: one server may be misconfigured."""
         for _ in self._addresses:
-            outcome = self._attempt(opening, lambda server: server.resume(watermarks))
+            outcome = self._attempt(opening, answered)
             if isinstance(outcome, WriterStream):
                 return outcome
-            if outcome.status == Status.ABORTED:
+            if has_ended_elsewhere(outcome):
                 raise outcome
             if self._is_over():
                 break
         return None
 
-    def _attempt(
-        self, opening: v1.Tick, place: Callable[[Placement], WriterStream]
-    ) -> WriterStream | Error:
-        """Tries the next address."""
+    def _attempt(self, opening: v1.Tick, answered: int | None) -> WriterStream | Error:
+        """Tries the next address. `answered` is as in Claim."""
         index, self._next = self._next, (self._next + 1) % len(self._addresses)
         address = self._addresses[index]
-        silence = self._options.silence
-        patience = min(max(self._deadline - monotonic(), silence), self.patience)
-        client = replace(self._options.client, connect_timeout=silence, call_timeout=patience)
+        self._epoch += 1
+        claim = v1.Claim(identity=self._identity, epoch=self._epoch, answered=answered)
+        patience = min(max(self._deadline - monotonic(), self._options.silence), self.patience)
         transport = None
         try:
-            transport = Transport(address, client)
-            writer = place(Placement(transport, opening))
+            transport = self._connect(index, patience)
+            self._reached.add(index)
+            writer = WriterStream.place(transport, opening, claim)
         except Error as failure:
             if transport:
                 transport.discard()
@@ -146,6 +149,12 @@ class ServerSearch:
         self._failures.pop(address, None)
         self._current = index
         return writer
+
+    def _connect(self, index: int, patience: float) -> Transport:
+        """Each attempt has a connection of its own: the last one's may be what has failed."""
+        silence = self._options.silence
+        client = replace(self._options.client, connect_timeout=silence, call_timeout=patience)
+        return Transport(self._addresses[index], client)
 
     def _back_off(self) -> None:
         """For a random time, so that a dead server's scenes spread."""

@@ -70,6 +70,7 @@ class TickLog:
         for name, given in (
             ("open", tick.HasField("open")),
             ("restore", tick.restore),
+            ("claim", tick.HasField("claim")),
             ("heartbeat", tick.heartbeat),
             ("repeat", tick.repeat > 1),
         ):

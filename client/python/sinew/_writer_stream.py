@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from . import v1
@@ -12,21 +13,33 @@ from ._transport import Transport
 class WriterStream:
     """Sending never waits, and frames are read as they come, so neither can hold up the other."""
 
-    def __init__(
-        self, transport: Transport, heartbeat: v1.Tick, *, took_over: bool = False
-    ) -> None:
+    @staticmethod
+    def place(transport: Transport, opening: v1.Tick, claim: v1.Claim) -> "WriterStream":
+        """The server decides, by `claim`, whether to use `opening` or a copy that it has."""
+        bare = v1.Tick(scene=opening.scene, heartbeat=True, claim=claim).SerializeToString()
+        try:
+            return WriterStream(transport, opening.scene, opening.SerializeToString() + bare)
+        except Error as failure:
+            if claim.HasField("answered") and failure.limit == "memory_bytes":
+                # The scene's own copy may be what fills the server. This takes it over or frees it.
+                with suppress(Error):
+                    return WriterStream(transport, opening.scene, bare)
+            raise
+
+    def __init__(self, transport: Transport, scene: str, heartbeat: bytes) -> None:
         """Returns once `heartbeat` has been answered. No tick is then in flight."""
         self.transport = transport
-        self.took_over = took_over  # The scene is as it was left. Otherwise it is its opening.
         self._to_send: SimpleQueue[bytes | None] = SimpleQueue()
         self._received: SimpleQueue[v1.Frame | Error] = SimpleQueue()
-        self._responses = transport.stream(self._ticks(), heartbeat.scene)
+        self._responses = transport.stream(self._ticks(), scene)
         threading.Thread(target=self._read, name="sinew-writer", daemon=True).start()
         try:
-            self.number = self._handshake(heartbeat)  # Of the scene's last tick so far.
+            frame = self._handshake(heartbeat)
         except Error:
             self.cancel()
             raise
+        self.number = frame.number  # Of the scene's last tick so far.
+        self.placement = frame.placement
 
     def send(self, tick: bytes) -> None:
         self._to_send.put(tick)
@@ -55,15 +68,15 @@ class WriterStream:
         self.cancel()
         self.transport.discard()
 
-    def _handshake(self, heartbeat: v1.Tick) -> int:
+    def _handshake(self, heartbeat: bytes) -> v1.Frame:
         patience = self.transport.options.call_timeout
-        self.send(heartbeat.SerializeToString())
+        self.send(heartbeat)
         frame = self.receive(patience)
         if frame is None:
             raise silence(patience)
         if not frame.heartbeat:
             raise not_a_frame()
-        return frame.number
+        return frame
 
     def _ticks(self) -> Iterator[bytes]:
         while (tick := self._to_send.get()) is not None:

@@ -54,7 +54,8 @@ class Client {
   absl::StatusOr<std::vector<v1::SceneInfo>> ListScenes() const;
   // One page of them.
   absl::StatusOr<v1::ListScenesResponse> ListScenes(const v1::ListScenesRequest& page) const;
-  absl::Status DeleteScene(const std::string& id) const;
+  // With an identity, as ListScenes gives it, only that scene of the id.
+  absl::Status DeleteScene(const std::string& id, const std::string& identity = "") const;
 
   absl::StatusOr<v1::CheckRigResponse> CheckRig(const v1::Rig& rig) const;
   absl::StatusOr<v1::GetServerInfoResponse> GetServerInfo() const;

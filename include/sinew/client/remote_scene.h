@@ -78,8 +78,8 @@ class RemoteScene {
   absl::StatusOr<v1::Frame> Step(const v1::Tick& tick);
 
   // Does not wait for the frame, nor for a server. The tick needs no `scene` and no `number`. One
-  // that has a wrong one, or `open`, `restore`, `heartbeat` or `repeat`, is refused, and the scene
-  // goes on.
+  // that has a wrong one, or `open`, `restore`, `claim`, `heartbeat` or `repeat`, is refused, and
+  // the scene goes on.
   absl::Status Send(const v1::Tick& tick);
   // Waits for the next frame. FAILED_PRECONDITION if none is due.
   absl::StatusOr<v1::Frame> Receive();
@@ -88,8 +88,9 @@ class RemoteScene {
   // How many ticks were sent whose frames Receive has not returned.
   uint64_t pending() const;
 
-  // Stops, without waiting for frames, and deletes the scene unless another writer has it. After
-  // an error its lease frees it. It waits for an attempt to connect that is under way.
+  // Stops, without waiting for frames, and deletes the scene on every server that it has tried,
+  // unless another writer has it. After an error, its lease frees a copy that was out of reach. It
+  // waits for an attempt to connect that is under way.
   absl::Status Close();
 
   const std::string& id() const;

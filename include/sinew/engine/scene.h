@@ -13,18 +13,21 @@
 #include "sinew/engine/checkpoint.h"
 #include "sinew/engine/limits.h"
 #include "sinew/engine/registry.h"
+#include "sinew/engine/scene_host.h"
 #include "sinew/v1/frame.pb.h"
 #include "sinew/v1/scene.pb.h"
 #include "sinew/v1/tick.pb.h"
 
 namespace sinew {
 class ThreadPool;
+struct SceneParts;
 
 // What these point to must outlive the scene.
 struct SceneOptions {
   ThreadPool* pool = nullptr;  // Null: the calling thread does everything.
   const Registry* types = &BuiltInTypes();
   Limits limits;
+  SceneHost* host = nullptr;  // Null: no call is refused for memory, paused or stopped.
 };
 
 // The work of one tick.
@@ -37,7 +40,7 @@ struct TickStats {
 };
 
 // A match or a shard. One thread at a time may use it. Each line of an error starts with a stable
-// code.
+// code. Besides the errors below, a call returns any that its SceneHost gives.
 class Scene {
  public:
   // INVALID_ARGUMENT has one line for each error of the description and its rigs.
@@ -77,17 +80,11 @@ class Scene {
   // and nothing changes, unless it was this scene that last saved into `checkpoint`.
   absl::Status RollBack(const Checkpoint& checkpoint);
 
-  // For a host that has a budget of memory. No result depends on these.
-  //
   // What the scene holds, with the room that its sessions can come to need unasked. It counts rigs
-  // and ground in full, though scenes may share them. Its cost follows the rigs and the distinct
-  // outputs, not the sessions. docs/embedding.md says how near it is to the heap.
-  uint64_t memory_bytes() const;
-  // The most that `tick` can add to that, besides the frame's problems, which last for one tick.
-  // It is 0 for a tick like the ones before, once the history is full.
-  uint64_t MostGrowth(const v1::Tick& tick) const;
-  // The most that it can be after Create. It compiles nothing.
-  static uint64_t MostBytes(const v1::Scene& description, const Limits& limits);
+  // and ground in full, though scenes may share them. Its cost follows the rigs, not the sessions.
+  // docs/embedding.md says how near it is to the heap. No result depends on it.
+  uint64_t memory_bytes() const { return footprint().held; }
+  Footprint footprint() const;
 
   // The description, without the rigs and the ground.
   const v1::Scene& settings() const;
@@ -103,11 +100,10 @@ class Scene {
 
  private:
   friend struct SceneInternals;
-  struct Parts;
 
-  explicit Scene(std::unique_ptr<Parts> parts);
+  explicit Scene(std::unique_ptr<SceneParts> parts);
 
-  std::unique_ptr<Parts> parts_;
+  std::unique_ptr<SceneParts> parts_;
 };
 
 }  // namespace sinew

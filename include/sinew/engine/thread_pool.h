@@ -1,10 +1,8 @@
 // Threads that scenes share.
 #pragma once
 
-#include <atomic>
 #include <condition_variable>
 #include <cstddef>
-#include <deque>
 #include <functional>
 #include <mutex>
 #include <thread>
@@ -20,16 +18,12 @@ class ThreadPool {
   // A thread that calls ParallelFor works too, so a program that steps a scene on N threads wants
   // N - 1 workers. Each calls `on_start` first.
   explicit ThreadPool(int workers, const std::function<void()>& on_start = {});
-  // Runs the tasks that are still queued, then joins.
   ~ThreadPool();
 
   ThreadPool(const ThreadPool&) = delete;
   ThreadPool& operator=(const ThreadPool&) = delete;
 
   // The rest is internal.
-
-  // Runs `task` on a worker, of which there must be one. Tasks start in order.
-  void Post(std::function<void()> task);
 
   // Calls `body(begin, end)` for ranges of at most `grain` that cover [0, count), on this thread
   // and any idle workers, and returns when all are done. It allocates nothing.
@@ -45,9 +39,7 @@ class ThreadPool {
   std::mutex mutex_;
   std::condition_variable work_arrived_;
   std::condition_variable helper_left_;
-  std::deque<std::function<void()>> tasks_;
-  std::atomic<bool> tasks_waiting_ = false;  // For helpers, which do not hold the lock.
-  Loop* loops_ = nullptr;                    // A list through the stacks of ParallelFor's callers.
+  Loop* loops_ = nullptr;  // A list through the stacks of ParallelFor's callers.
   bool stopping_ = false;
   std::vector<std::thread> workers_;
 };

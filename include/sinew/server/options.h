@@ -32,6 +32,8 @@ struct ServerLimits {
   uint64_t solve_ticks = 100'000;
   uint64_t solve_characters = 20'000'000;
   uint64_t solve_response_bytes = uint64_t{256} << 20;
+
+  uint64_t store_bytes = uint64_t{8} << 30;
 };
 
 // Paths of files, which are read again when they change.
@@ -40,6 +42,15 @@ struct AccessOptions {
   std::string tls_key;
   std::string tls_client_ca;  // Empty: clients need no certificate.
   std::string tokens;         // Empty: everybody is one tenant, who may write.
+};
+
+// Where a draining server leaves its scenes.
+struct StoreOptions {
+  // A folder, redis://HOST:PORT, rediss://HOST:PORT or "none". Empty: a folder under
+  // XDG_STATE_HOME.
+  std::string place;
+  std::string password_file;  // Redis's password, in place of one in the URL.
+  std::string tls_ca;         // The authorities of its certificate. Empty: the system's.
 };
 
 struct ServerOptions {
@@ -78,6 +89,8 @@ struct ServerOptions {
   std::chrono::microseconds quick_tick = std::chrono::microseconds(500);
   // A scene whose ticks take longer than this is solved apart from the others.
   std::chrono::microseconds heavy_tick = std::chrono::milliseconds(2);
+
+  StoreOptions store;
 };
 
 }  // namespace sinew

@@ -127,8 +127,8 @@ void DescribeVectors(const v1::Rig& rig, const Anchors& anchors, v1::Tick& tick)
 void ReadInputs(UpdateReader& reader) { ForEachInput(reader.schema, reader.limits, reader); }
 void ReadInputs(ColumnReader& reader) { ForEachInput(reader.schema, reader.limits, reader); }
 
-v1::Tick DescribeInputs(const Population& population, const Anchors& anchors,
-                        std::span<const uint64_t> sessions) {
+absl::StatusOr<v1::Tick> DescribeInputs(const Population& population, const Anchors& anchors,
+                                        std::span<const uint64_t> sessions, SceneHost& host) {
   v1::Tick tick;
   absl::flat_hash_set<uint64_t> seen;
   absl::flat_hash_set<const Group*> groups;
@@ -142,6 +142,8 @@ v1::Tick DescribeInputs(const Population& population, const Anchors& anchors,
                                 session->lane(), tick,    *tick.add_updates()};
     describer.update.set_id(id);
     ForEachInput(describer.schema, {}, describer);
+    if (absl::Status room = host.Borrow(2 * describer.update.SpaceUsedLong()); !room.ok())
+      return room;
     if (groups.insert(session->group).second) {
       DescribeVectors(session->group->rig().message, anchors, tick);
     }

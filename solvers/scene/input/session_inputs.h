@@ -5,6 +5,7 @@
 // written later.
 #pragma once
 
+#include "absl/status/statusor.h"
 #include "solvers/scene/input/input_readers.h"
 
 namespace sinew {
@@ -12,8 +13,8 @@ namespace sinew {
 // Each goes through the whole table.
 void ReadInputs(UpdateReader& reader);
 void ReadInputs(ColumnReader& reader);
-v1::Tick DescribeInputs(const Population& population, const Anchors& anchors,
-                        std::span<const uint64_t> sessions);
+absl::StatusOr<v1::Tick> DescribeInputs(const Population& population, const Anchors& anchors,
+                                        std::span<const uint64_t> sessions, SceneHost& host);
 
 // An input that is more than one number. Its three functions stand together, in NAME_input.cc.
 struct CompoundInput {

@@ -15,9 +15,13 @@ void TickReader::SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs
     const bool named = CheckName(name, options_.limits, path, problems_);
     std::shared_ptr<const Rig> rig = CompileOrShareRig(message, path, options_, problems_);
     if (!named || rig == nullptr) return;
-    RigSize size = RigSize::Foresee(message, options_.limits);
-    size.Settle(*rig);
-    population_.SetRig(name, std::move(rig), size, path);
+    population_.SetRig(name, std::move(rig), path);
+  });
+}
+
+void TickReader::SetGround(const v1::Ground& ground, const Path& path) {
+  ground_.Set(ground, path, problems_, [&](uint64_t probe_work, const Path& piece) {
+    return population_.CanProbe(probe_work, piece);
   });
 }
 
@@ -50,7 +54,7 @@ void TickReader::ApplyGround(const v1::Tick& tick) {
   for (int i = 0; i < tick.remove_ground_size(); ++i) {
     ground_.Remove(tick.remove_ground(i), top_.Item("remove_ground", i), problems_);
   }
-  if (tick.has_ground()) ground_.Set(tick.ground(), top_.Field("ground"), problems_);
+  if (tick.has_ground()) SetGround(tick.ground(), top_.Field("ground"));
 }
 
 void TickReader::ApplySpawns(const v1::Tick& tick) {

@@ -22,8 +22,8 @@ class TickReader {
         blocks_(population, anchors, options.limits, budget_, problems) {}
 
   void SetRigs(const google::protobuf::Map<std::string, v1::Rig>& rigs);
-  // Returns the tick's dt. Blocks are left with pending_writes that point into `tick`: see
-  // delivery.h.
+  void SetGround(const v1::Ground& ground, const Path& path);
+  // Returns the tick's dt. Blocks are left with pending_writes that point into `tick`.
   double Apply(const v1::Tick& tick);
   // Makes those now.
   void Flush() { blocks_.Flush(); }

@@ -5,6 +5,7 @@
 
 #include "absl/container/flat_hash_map.h"
 #include "absl/strings/str_cat.h"
+#include "solvers/base/host.h"
 #include "solvers/base/text.h"
 #include "solvers/scene/output/result_layout.h"
 
@@ -62,13 +63,24 @@ void ReportUnknownPoints(const Population& population, const v1::Output& output,
 
 }  // namespace
 
-v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
-                          std::span<const uint64_t> ids) {
+absl::StatusOr<v1::Frame> InspectSessions(const InspectedScene& scene, const v1::Output& output,
+                                          std::span<const uint64_t> ids) {
   Selection selection(ids);
   std::map<const Group*, OutputPlan> plans;
   std::map<const Batch*, InspectedBatch> batches;
   v1::Output whole = output;
   whole.clear_changed_only();
+
+  uint64_t result_bytes = 0;
+  for (const Session* session : scene.population.roster()) {
+    if (!selection.Has(session->id)) continue;
+    const auto plan = plans.try_emplace(session->group, whole, session->group->rig()).first;
+    result_bytes += plan->second.frame_bytes + sizeof(ResultPlace);
+  }
+  const uint64_t bytes = std::min(result_bytes, scene.limits.frame_bytes) +
+                         scene.last_frame.problems().SpaceUsedExcludingSelfLong() +
+                         scene.last_frame.violations().SpaceUsedExcludingSelfLong();
+  if (absl::Status room = scene.host.Borrow(2 * bytes); !room.ok()) return room;
 
   v1::Frame frame;
   frame.set_number(scene.last_frame.number());
@@ -77,21 +89,19 @@ v1::Frame InspectSessions(const InspectedScene& scene, const v1::Output& output,
   for (const Session* session : scene.population.roster()) {
     if (!selection.Has(session->id)) continue;
     selection.MarkFound(session->id);
-    const Rig& rig = session->group->rig();
     InspectedBatch& inspected = batches[session->batch];
-    inspected.rig = &rig;
-    results.Add(
-        *session,
-        plans.try_emplace(session->group, whole, rig, session->group->rig_size()).first->second,
-        inspected.results[session->index]);
+    inspected.rig = &session->group->rig();
+    results.Add(*session, plans.at(session->group), inspected.results[session->index]);
   }
   results.End();
   for (const auto& [batch, inspected] : batches) {
+    if (!Proceed(scene.host)) return SceneStopped();
     Batch copy = *batch;
     copy.results = inspected.results;
     DescribeBatch(*inspected.rig, scene.environment, *batch, copy);
     frame.set_checksum(frame.checksum() + copy.checksum);
   }
+  if (scene.host.stopped()) return SceneStopped();
   results.Complete();
 
   for (const v1::Violation& violation : scene.last_frame.violations()) {

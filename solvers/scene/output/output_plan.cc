@@ -1,6 +1,7 @@
 #include "solvers/scene/output/output_plan.h"
 
 #include "absl/strings/str_cat.h"
+#include "solvers/animation/animator.h"
 #include "solvers/base/limits.h"
 
 namespace sinew {
@@ -19,21 +20,48 @@ uint64_t BytesOfPoint(const v1::Output& output, const std::string& name) {
 }
 
 // All but the pose and the points.
-uint64_t BytesOfExtras(const v1::Output& output, const RigSize& rig) {
+uint64_t BytesOfExtras(const v1::Output& output, const Rig& rig) {
+  const Schema& schema = rig.schema;
   const bool in_blocks = output.form() == v1::Output::BLOCKS;
   uint64_t bytes = in_blocks ? 8 : kResultBytes;
-  if (output.diagnostics()) bytes += rig.controls * kDiagnosticBytes;
-  if (output.skinning_matrices()) bytes += rig.matrices * 64;
-  if (output.playing()) bytes += rig.clip_samples * (in_blocks ? 21 : kDiagnosticBytes);
-  if (output.state()) bytes += rig.session_bytes;
-  if (output.hitboxes()) bytes += rig.hitbox_bytes;
+  for (size_t i = 0; output.diagnostics() && i < schema.sets.size(); ++i) {
+    const SetControls& set = schema.sets[i];
+    bytes += (1 + set.solvers.controls.size() + set.processors.controls.size()) * kDiagnosticBytes;
+  }
+  if (output.skinning_matrices()) bytes += rig.skin.size() * 64;
+  if (output.playing()) {
+    bytes += schema.animator->most_samples() * (in_blocks ? 21 : kDiagnosticBytes);
+  }
+  if (output.state()) bytes += schema.layout.session_bytes();
+  if (output.hitboxes() && rig.hitboxes != nullptr) bytes += rig.hitboxes->list->bytes();
   if (output.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;
   return bytes;
 }
 
+// Lists each bone once, however many points are below it.
+void PlanPoints(const Schema& schema, OutputPlan& plan) {
+  const Skeleton& skeleton = schema.skeleton;
+  std::vector<bool> named(skeleton.node_count());
+  std::vector<std::optional<uint32_t>> places(skeleton.node_count());
+  BonePath unlisted;
+  for (const std::string& name : plan.request.world()) {
+    const std::optional<uint32_t> number = schema.point_names.Find(name);
+    if (!number || named[*number]) continue;
+    named[*number] = true;
+    std::optional bone = static_cast<BoneIndex>(*number);
+    for (; bone && !places[Number(*bone)]; bone = skeleton.parent(*bone)) unlisted.push_back(*bone);
+    std::optional<uint32_t> place = bone ? places[Number(*bone)] : std::nullopt;
+    for (; !unlisted.empty(); unlisted.pop_back()) {
+      plan.placed.push_back({unlisted.back(), place});
+      place = places[Number(unlisted.back())] = static_cast<uint32_t>(plan.placed.size() - 1);
+    }
+    plan.points.push_back({name, place.value_or(0)});
+  }
+}
+
 }  // namespace
 
-OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& size)
+OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig)
     : request(output), request_bytes(output.SerializeAsString()) {
   const Schema& schema = rig.schema;
   const bool corrected = output.bones() == v1::Output::CORRECTED;
@@ -43,26 +71,18 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& 
     bones.push_back(static_cast<BoneIndex>(i));
   }
   has_translations = has_all_bones || schema.shifts_bones;
-  std::vector<bool> listed(schema.skeleton.node_count());
-  for (const std::string& name : output.world()) {
-    const std::optional<uint32_t> number = schema.point_names.Find(name);
-    if (!number || listed[*number]) continue;
-    listed[*number] = true;
-    points.push_back({name, schema.skeleton.PathTo(static_cast<BoneIndex>(*number))});
-  }
+  if (!output.world().empty()) PlanPoints(schema, *this);
   packing = static_cast<Packing>(output.rotation_format());
   if (output.skinning_matrices()) matrices = rig.skin.size();
   frame_bytes = bones.size() * (has_translations ? kTransformBytes : kRotationBytes) +
-                BytesOfExtras(output, size);
+                BytesOfExtras(output, rig);
   for (const Point& point : points) frame_bytes += BytesOfPoint(output, point.name);
 }
 
-uint64_t MostResultBytes(const v1::Output& output, const RigSize& rig) {
-  uint64_t bytes = BytesOfExtras(output, rig);
-  if (output.bones() == v1::Output::ALL) bytes += rig.bones * kTransformBytes;
-  if (output.bones() == v1::Output::CORRECTED) bytes += rig.corrected_bones * kTransformBytes;
-  for (const std::string& name : output.world()) bytes += BytesOfPoint(output, name);
-  return bytes;
+uint64_t OutputPlan::bytes() const {
+  // The request's names are in its points too, and in the key that its group finds it by.
+  return sizeof(OutputPlan) + 2 * (request.SpaceUsedLong() + request_bytes.size()) +
+         bones.capacity() * sizeof(BoneIndex) + placed.capacity() * sizeof(ListedBone);
 }
 
 bool OutputPlan::Is(const v1::Output& output) const {

@@ -7,20 +7,21 @@
 #include "sinew/v1/scene.pb.h"
 #include "solvers/batch/wire_kernel.h"
 #include "solvers/rig/rig.h"
-#include "solvers/scene/memory/rig_size.h"
+#include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {
 
 struct OutputPlan {
   struct Point {
     std::string name;
-    BonePath path;
+    uint32_t place;  // In `placed`.
   };
 
   // Leaves out the names that `rig` lacks.
-  OutputPlan(const v1::Output& output, const Rig& rig, const RigSize& size);
+  OutputPlan(const v1::Output& output, const Rig& rig);
 
   bool Is(const v1::Output& output) const;
+  uint64_t bytes() const;  // Of the plan itself.
   // It asks for what only stages can tell, which has no columns.
   bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
@@ -39,12 +40,10 @@ struct OutputPlan {
   bool has_translations = false;
   Packing packing = Packing::kFloats;
   std::vector<Point> points;
+  std::vector<ListedBone> placed;  // The points, and every bone above one.
   size_t matrices = 0;
   uint64_t frame_bytes = 0;  // About what one session's result takes in memory.
 };
-
-// The most that OutputPlan::frame_bytes can be.
-uint64_t MostResultBytes(const v1::Output& output, const RigSize& rig);
 
 // `message` has a field `rotation_format`.
 Packing ReadPacking(v1::RotationFormat format, const Path& message, Problems& problems);

@@ -67,7 +67,7 @@ class ResultWriter {
     if (!plan_.bones.empty()) WritePose();
     if (HasHitboxes()) WriteHitboxes();
     if (plan_.matrices > 0) WriteMatrices();
-    for (size_t i = 0; i < plan_.points.size(); ++i) WriteWorld(i);
+    if (!plan_.points.empty()) WriteWorld();
     if (plan_.request.checksum() || plan_.request.changed_only()) WriteChecksums();
     if (!plan_.in_blocks()) return;
     const ResultColumns& columns = *batch_.results[*lanes_.begin()].columns;
@@ -138,11 +138,19 @@ class ResultWriter {
     }
   }
 
-  void WriteWorld(size_t point) const {
-    TransformRows in_character;
-    Locate(solved_.pose, plan_.points[point].path, in_character);
+  void WriteWorld() const {
+    thread_local std::vector<PlacedBone> placed;
+    placed.resize(std::max(placed.size(), plan_.placed.size()));
+    PlaceBones(solved_.pose, plan_.placed, placed);
+    for (size_t i = 0; i < plan_.points.size(); ++i) WritePoint(i, placed[plan_.points[i].place]);
+  }
+
+  void WritePoint(size_t point, const PlacedBone& bone) const {
     for (const size_t lane : lanes_) {
-      const Transformd world = Compose(solved_.root.Get(lane), in_character.Get(lane));
+      const Transformd world =
+          Compose(solved_.root.Get(lane),
+                  {bone.matrix[3].Get(lane).As<double>(), bone.rotation.Get(lane).As<double>(),
+                   bone.scale.Get(lane).As<double>()});
       const ResultPlace& place = batch_.results[lane];
       if (!plan_.in_blocks()) {
         sinew::Write(world, (*place.readable->mutable_world())[plan_.points[point].name]);

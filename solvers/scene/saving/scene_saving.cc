@@ -1,7 +1,6 @@
 // A Scene's snapshots and checkpoints.
 
 #include "solvers/math/float_mode.h"
-#include "solvers/scene/memory/forecast.h"
 #include "solvers/scene/saving/session_state.h"
 #include "solvers/scene/scene_internals.h"
 #include "solvers/scene/scene_parts.h"
@@ -17,52 +16,25 @@ absl::StatusOr<std::string_view> SceneInternals::OpenSnapshot(std::string_view s
   return *contents;
 }
 
-absl::Status SceneInternals::NotASnapshot() {
-  return absl::InvalidArgumentError(
-      "snapshot-damaged: snapshot: what it holds is not a scene; take the snapshot again");
-}
-
 absl::StatusOr<std::unique_ptr<Scene>> Scene::Restore(std::string_view snapshot,
                                                       const SceneOptions& options) {
   const absl::StatusOr<std::string_view> contents = SceneInternals::OpenSnapshot(snapshot);
   if (!contents.ok()) return contents.status();
-  v1::SavedScene saved;
-  if (!saved.ParseFromArray(contents->data(), static_cast<int>(contents->size()))) {
-    return SceneInternals::NotASnapshot();
-  }
-  return SceneInternals::Restore(saved, options);
-}
-
-absl::StatusOr<std::unique_ptr<Scene>> SceneInternals::Restore(const v1::SavedScene& saved,
-                                                               const SceneOptions& options) {
-  absl::StatusOr<std::unique_ptr<Scene>> created = Scene::Create(saved.scene(), options);
-  if (!created.ok()) return created;
-  Scene::Parts& scene = *(*created)->parts_;
-  const Limits& limits = scene.options.limits;
   const StandardFloatMode float_mode;
-  LoadContents(saved, limits, scene.contents(), scene.problems);
-  if (scene.problems.error_count() == 0) scene.population.Regroup(scene.detail);
-  scene.transient_bytes = BytesOfLeftovers(saved);
-  absl::Status status = ErrorsAsStatus(scene.problems.Take());
-  if (status.ok() && saved.has_history()) {
-    status = scene.rewind.history().Load(saved.history(), scene.frame.number(), limits);
-  }
-  if (!status.ok()) return status;
-  scene.Resume();
-  return created;
+  return LoadScene(*contents, options);
 }
 
 absl::StatusOr<std::string> Scene::Snapshot() const {
   const StandardFloatMode float_mode;
-  v1::SavedScene saved;
-  *saved.mutable_scene() = parts_->SettingsAndRigs();
-  saved.mutable_scene()->clear_id();
-  SaveContents(parts_->contents(), saved);
-  if (saved.ByteSizeLong() > kMostSealedBytes) {
+  std::string bytes;
+  // Its host counts on that much. A string that doubled as it grew could take more.
+  if (parts_->hosted) bytes.reserve(std::min<uint64_t>(footprint().saved, kMostSealedBytes));
+  SaveScene(*parts_, bytes);
+  if (parts_->host.stopped()) return SceneStopped();
+  if (bytes.size() > kMostSealedBytes) {
     return absl::ResourceExhaustedError(
         "limit-exceeded: the snapshot would be over 2 GiB; keep less history, or split the scene");
   }
-  std::string bytes = SortedBytes(saved);
   Seal(kSnapshotFormat, bytes);
   return bytes;
 }

@@ -189,6 +189,10 @@ SessionCodec::SessionCodec(const Schema& schema)
   for (const ColumnInfo& column : schema.layout.columns()) {
     if (column.line == schema.dt.line) continue;  // Every update sets it first.
     entries_.push_back({&column, 0, LeastExtentWith(column, schema)});
+    const uint64_t value = column.lines * sizeof(CacheLine) / kLanes;
+    const uint64_t masks = (value / column.scalar_bytes - 1) / kScalarsForEachMask + 1;
+    most_bytes_ +=
+        sizeof(Entry::key) + (column.choices != nullptr ? sizeof(uint64_t) : masks + value);
     if (column.choices == nullptr || choices_.contains(column.choices)) continue;
     NumbersByHash& numbers = choices_[column.choices];
     for (size_t i = 0; i < column.choices->size(); ++i) {

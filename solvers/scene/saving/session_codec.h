@@ -39,6 +39,10 @@ class SessionCodec {
   // Stands for the bones' names and parents.
   uint32_t skeleton_key() const { return skeleton_key_; }
 
+  // The most that Write appends.
+  uint64_t most_bytes() const { return most_bytes_; }
+  uint64_t table_bytes() const { return entries_.size() * 3 * sizeof(Entry); }
+
   // Appends to `bytes`. It leaves out a number that has overflowed, so Read takes all that it
   // writes.
   void Write(Lane session, Extent extent, std::string& bytes) const;
@@ -61,6 +65,7 @@ class SessionCodec {
 
   const Schema& schema_;
   uint32_t skeleton_key_;
+  uint64_t most_bytes_ = 0;
   std::vector<Entry> entries_;  // In the layout's order.
   absl::flat_hash_map<uint32_t, const Layout::Info*> by_key_;
   std::map<Choices, NumbersByHash> choices_;

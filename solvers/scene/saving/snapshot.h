@@ -1,4 +1,4 @@
-// A scene's contents to and from a SavedScene.
+// A scene to and from a SavedScene.
 //
 // State is saved in three ways. A snapshot is the whole scene as sealed bytes, which any process
 // can restore. A session's state is the same for one session (session_state.h). Both store columns
@@ -7,7 +7,7 @@
 // (checkpoint.cc).
 #pragma once
 
-#include "sinew/v1/saved_scene.pb.h"
+#include "sinew/engine/scene.h"
 #include "solvers/ground/ground.h"
 #include "solvers/history/history.h"
 #include "solvers/scene/population.h"
@@ -24,12 +24,13 @@ struct SceneContents {
   bool& frame_is_restored;  // It came from a snapshot, so no part of it may be used again.
 };
 
-// Both leave the settings and the rigs to the caller.
-void SaveContents(const SceneContents& contents, v1::SavedScene& saved);
-// `contents` are those of a new scene, and are of no use after an error. `problems` are the ones
-// that its population reports to. The history is left to History::Load.
-void LoadContents(const v1::SavedScene& saved, const Limits& limits, const SceneContents& contents,
-                  Problems& problems);
+struct SceneParts;
+
+// Both take a SavedScene one part at a time, so that the scene is never in memory as a message too.
+// This one appends to `bytes`, and stops early once they are past kMostSealedBytes.
+void SaveScene(const SceneParts& scene, std::string& bytes);
+absl::StatusOr<std::unique_ptr<Scene>> LoadScene(std::string_view saved,
+                                                 const SceneOptions& options);
 
 // Its floats and doubles, at any depth. It does not look inside columns.
 bool AllNumbersAreFinite(const google::protobuf::Message& message);

@@ -330,7 +330,7 @@ TEST(GuardTest, ListsViolationsBySessionUpToTheLimitAndCountsThemAll) {
 
   const std::array<uint64_t, 1> third = {3};
   EXPECT_EQ(scene->Inspect({}, third)->violations_size(), 2);
-  const v1::Tick inputs = SceneInternals::DescribeInputs(*scene, std::array<uint64_t, 1>{2});
+  const v1::Tick inputs = *SceneInternals::DescribeInputs(*scene, std::array<uint64_t, 1>{2});
   EXPECT_TRUE(inputs.updates(0).has_guarded() && !inputs.updates(0).guarded());
 }
 

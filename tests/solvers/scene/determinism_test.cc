@@ -39,8 +39,9 @@ TEST(ThreadPoolTest, LoopsInsideTasksCoverEveryIndexOnce) {
   std::vector<std::atomic<int>> visits(1000);
   {
     ThreadPool pool(3);
-    for (int task = 0; task < 20; ++task) {
-      pool.Post([&] {
+    std::vector<std::jthread> callers;
+    for (int caller = 0; caller < 20; ++caller) {
+      callers.emplace_back([&] {
         pool.ParallelFor(visits.size(), 7, [&](size_t begin, size_t end) {
           for (size_t i = begin; i < end; ++i) ++visits[i];
         });

@@ -23,7 +23,7 @@ std::unique_ptr<Scene> TwoFigures() {
 }
 
 v1::SessionUpdate InputsOf(const Scene& scene, uint64_t id) {
-  return SceneInternals::DescribeInputs(scene, {&id, 1}).updates(0);
+  return SceneInternals::DescribeInputs(scene, {&id, 1})->updates(0);
 }
 
 TEST(ResultColumnsTest, TheTableHasEveryColumnOfAResultBlock) {

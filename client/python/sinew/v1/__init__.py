@@ -10,6 +10,7 @@ from .animation_pb2 import Skin as Skin
 from .animation_pb2 import LevelOfDetail as LevelOfDetail
 from .custom_pb2 import Custom as Custom
 from .frame_pb2 import Frame as Frame
+from .frame_pb2 import Placement as Placement
 from .frame_pb2 import SessionResult as SessionResult
 from .frame_pb2 import Shape as Shape
 from .frame_pb2 import ResultBlock as ResultBlock
@@ -72,6 +73,8 @@ from .service_pb2 import Fix as Fix
 from .service_pb2 import Facing as Facing
 from .service_pb2 import GetServerInfoRequest as GetServerInfoRequest
 from .service_pb2 import GetServerInfoResponse as GetServerInfoResponse
+from .service_pb2 import ErrorDetails as ErrorDetails
+from .service_pb2 import ErrorInfo as ErrorInfo
 from .snapshot_pb2 import SnapshotRequest as SnapshotRequest
 from .snapshot_pb2 import SnapshotResponse as SnapshotResponse
 from .snapshot_pb2 import RestoreRequest as RestoreRequest
@@ -89,6 +92,7 @@ from .solvers_pb2 import FootLock as FootLock
 from .solvers_pb2 import Joint as Joint
 from .solvers_pb2 import WeaponAim as WeaponAim
 from .tick_pb2 import Tick as Tick
+from .tick_pb2 import Claim as Claim
 from .tick_pb2 import Spawn as Spawn
 from .tick_pb2 import SessionUpdate as SessionUpdate
 from .tick_pb2 import Aimer as Aimer

@@ -37,12 +37,13 @@ class FootDiagnostics(_message.Message):
     def __init__(self, bone: _Optional[str] = ..., rays: _Optional[_Iterable[_Union[FootDiagnostics.Ray, _Mapping]]] = ..., sole: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., grounded: bool = ..., locked: bool = ...) -> None: ...
 
 class Frame(_message.Message):
-    __slots__ = ["blocks", "checksum", "draining", "heartbeat", "number", "problems", "rays", "sessions", "snapshot", "violations"]
+    __slots__ = ["blocks", "checksum", "draining", "heartbeat", "number", "placement", "problems", "rays", "sessions", "snapshot", "violations"]
     BLOCKS_FIELD_NUMBER: _ClassVar[int]
     CHECKSUM_FIELD_NUMBER: _ClassVar[int]
     DRAINING_FIELD_NUMBER: _ClassVar[int]
     HEARTBEAT_FIELD_NUMBER: _ClassVar[int]
     NUMBER_FIELD_NUMBER: _ClassVar[int]
+    PLACEMENT_FIELD_NUMBER: _ClassVar[int]
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     RAYS_FIELD_NUMBER: _ClassVar[int]
     SESSIONS_FIELD_NUMBER: _ClassVar[int]
@@ -53,12 +54,13 @@ class Frame(_message.Message):
     draining: bool
     heartbeat: bool
     number: int
+    placement: Placement
     problems: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Problem]
     rays: _containers.RepeatedCompositeFieldContainer[_hitboxes_pb2.RayResult]
     sessions: _containers.RepeatedCompositeFieldContainer[SessionResult]
     snapshot: bytes
     violations: _containers.RepeatedCompositeFieldContainer[_guard_pb2.Violation]
-    def __init__(self, number: _Optional[int] = ..., sessions: _Optional[_Iterable[_Union[SessionResult, _Mapping]]] = ..., problems: _Optional[_Iterable[_Union[_problem_pb2.Problem, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[ResultBlock, _Mapping]]] = ..., checksum: _Optional[int] = ..., violations: _Optional[_Iterable[_Union[_guard_pb2.Violation, _Mapping]]] = ..., rays: _Optional[_Iterable[_Union[_hitboxes_pb2.RayResult, _Mapping]]] = ..., heartbeat: bool = ..., snapshot: _Optional[bytes] = ..., draining: bool = ...) -> None: ...
+    def __init__(self, number: _Optional[int] = ..., sessions: _Optional[_Iterable[_Union[SessionResult, _Mapping]]] = ..., problems: _Optional[_Iterable[_Union[_problem_pb2.Problem, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[ResultBlock, _Mapping]]] = ..., checksum: _Optional[int] = ..., violations: _Optional[_Iterable[_Union[_guard_pb2.Violation, _Mapping]]] = ..., rays: _Optional[_Iterable[_Union[_hitboxes_pb2.RayResult, _Mapping]]] = ..., heartbeat: bool = ..., snapshot: _Optional[bytes] = ..., draining: bool = ..., placement: _Optional[_Union[Placement, _Mapping]] = ...) -> None: ...
 
 class JointAngle(_message.Message):
     __slots__ = ["bone", "degrees"]
@@ -67,6 +69,14 @@ class JointAngle(_message.Message):
     bone: str
     degrees: float
     def __init__(self, bone: _Optional[str] = ..., degrees: _Optional[float] = ...) -> None: ...
+
+class Placement(_message.Message):
+    __slots__ = ["server", "took_over"]
+    SERVER_FIELD_NUMBER: _ClassVar[int]
+    TOOK_OVER_FIELD_NUMBER: _ClassVar[int]
+    server: int
+    took_over: bool
+    def __init__(self, server: _Optional[int] = ..., took_over: bool = ...) -> None: ...
 
 class ProcessorDiagnostics(_message.Message):
     __slots__ = ["label", "name", "result", "running", "state"]

@@ -51,14 +51,50 @@ class CreateSceneResponse(_message.Message):
     def __init__(self, info: _Optional[_Union[SceneInfo, _Mapping]] = ..., problems: _Optional[_Iterable[_Union[_problem_pb2.Problem, _Mapping]]] = ...) -> None: ...
 
 class DeleteSceneRequest(_message.Message):
-    __slots__ = ["id"]
+    __slots__ = ["id", "identity"]
+    IDENTITY_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    identity: str
+    def __init__(self, id: _Optional[str] = ..., identity: _Optional[str] = ...) -> None: ...
 
 class DeleteSceneResponse(_message.Message):
     __slots__ = []
     def __init__(self) -> None: ...
+
+class ErrorDetails(_message.Message):
+    __slots__ = ["code", "details", "message"]
+    class Detail(_message.Message):
+        __slots__ = ["type_url", "value"]
+        TYPE_URL_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        type_url: str
+        value: ErrorInfo
+        def __init__(self, type_url: _Optional[str] = ..., value: _Optional[_Union[ErrorInfo, _Mapping]] = ...) -> None: ...
+    CODE_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    code: int
+    details: _containers.RepeatedCompositeFieldContainer[ErrorDetails.Detail]
+    message: str
+    def __init__(self, code: _Optional[int] = ..., message: _Optional[str] = ..., details: _Optional[_Iterable[_Union[ErrorDetails.Detail, _Mapping]]] = ...) -> None: ...
+
+class ErrorInfo(_message.Message):
+    __slots__ = ["domain", "metadata", "reason"]
+    class MetadataEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    DOMAIN_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    domain: str
+    metadata: _containers.ScalarMap[str, str]
+    reason: str
+    def __init__(self, reason: _Optional[str] = ..., domain: _Optional[str] = ..., metadata: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class Facing(_message.Message):
     __slots__ = ["axis", "bone", "path"]
@@ -167,16 +203,18 @@ class ListScenesResponse(_message.Message):
     def __init__(self, scenes: _Optional[_Iterable[_Union[SceneInfo, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class SceneInfo(_message.Message):
-    __slots__ = ["id", "last_number", "rigs", "session_count"]
+    __slots__ = ["id", "identity", "last_number", "rigs", "session_count"]
+    IDENTITY_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     LAST_NUMBER_FIELD_NUMBER: _ClassVar[int]
     RIGS_FIELD_NUMBER: _ClassVar[int]
     SESSION_COUNT_FIELD_NUMBER: _ClassVar[int]
     id: str
+    identity: str
     last_number: int
     rigs: _containers.RepeatedScalarFieldContainer[str]
     session_count: int
-    def __init__(self, id: _Optional[str] = ..., last_number: _Optional[int] = ..., session_count: _Optional[int] = ..., rigs: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., last_number: _Optional[int] = ..., session_count: _Optional[int] = ..., rigs: _Optional[_Iterable[str]] = ..., identity: _Optional[str] = ...) -> None: ...
 
 class SolveRequest(_message.Message):
     __slots__ = ["scenario"]

@@ -211,6 +211,16 @@ class Block(_message.Message):
     update_periods: bytes
     def __init__(self, ids: _Optional[bytes] = ..., spawn: _Optional[str] = ..., shared: _Optional[_Union[SessionUpdate, _Mapping]] = ..., root_positions: _Optional[bytes] = ..., root_rotations: _Optional[bytes] = ..., root_scales: _Optional[bytes] = ..., bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[bytes] = ..., translations: _Optional[bytes] = ..., scales: _Optional[bytes] = ..., targets: _Optional[_Iterable[_Union[Block.Targets, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Block.Parameters, _Mapping]]] = ..., global_weights: _Optional[bytes] = ..., entities: _Optional[_Union[Block.Entities, _Mapping]] = ..., aimers: _Optional[_Union[Block.Aimers, _Mapping]] = ..., controllers: _Optional[_Union[Block.Controllers, _Mapping]] = ..., tags: _Optional[_Iterable[_Union[Block.Tags, _Mapping]]] = ..., root_entities: _Optional[_Union[Block.Names, _Mapping]] = ..., sockets: _Optional[_Iterable[_Union[Block.Sockets, _Mapping]]] = ..., controls: _Optional[_Iterable[_Union[Block.Controls, _Mapping]]] = ..., ground_hits: _Optional[_Iterable[_Union[Block.GroundHits, _Mapping]]] = ..., stand_on_ground: _Optional[bytes] = ..., plays: _Optional[_Iterable[_Union[Block.Plays, _Mapping]]] = ..., pose_weights: _Optional[bytes] = ..., update_periods: _Optional[bytes] = ..., levels: _Optional[bytes] = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., guarded: _Optional[bytes] = ..., airborne: _Optional[bytes] = ...) -> None: ...
 
+class Claim(_message.Message):
+    __slots__ = ["answered", "epoch", "identity"]
+    ANSWERED_FIELD_NUMBER: _ClassVar[int]
+    EPOCH_FIELD_NUMBER: _ClassVar[int]
+    IDENTITY_FIELD_NUMBER: _ClassVar[int]
+    answered: int
+    epoch: int
+    identity: str
+    def __init__(self, identity: _Optional[str] = ..., epoch: _Optional[int] = ..., answered: _Optional[int] = ...) -> None: ...
+
 class Control(_message.Message):
     __slots__ = ["active", "processor", "reset", "set", "solver", "weight"]
     ACTIVE_FIELD_NUMBER: _ClassVar[int]
@@ -367,7 +377,7 @@ class Target(_message.Message):
     def __init__(self, position: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., rotation: _Optional[_Union[_geometry_pb2.Quat, _Mapping]] = ..., space: _Optional[_Union[Target.Space, str]] = ..., entity: _Optional[str] = ..., session: _Optional[int] = ..., socket: _Optional[str] = ...) -> None: ...
 
 class Tick(_message.Message):
-    __slots__ = ["blocks", "despawn", "dt", "entities", "ground", "heartbeat", "number", "open", "rays", "remove_entities", "remove_ground", "repeat", "restore", "rigs", "scene", "snapshot", "spawn", "updates", "vectors"]
+    __slots__ = ["blocks", "claim", "despawn", "dt", "entities", "ground", "heartbeat", "number", "open", "rays", "remove_entities", "remove_ground", "repeat", "restore", "rigs", "scene", "snapshot", "spawn", "updates", "vectors"]
     class EntitiesEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -390,6 +400,7 @@ class Tick(_message.Message):
         value: _geometry_pb2.Vec3
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
     BLOCKS_FIELD_NUMBER: _ClassVar[int]
+    CLAIM_FIELD_NUMBER: _ClassVar[int]
     DESPAWN_FIELD_NUMBER: _ClassVar[int]
     DT_FIELD_NUMBER: _ClassVar[int]
     ENTITIES_FIELD_NUMBER: _ClassVar[int]
@@ -409,6 +420,7 @@ class Tick(_message.Message):
     UPDATES_FIELD_NUMBER: _ClassVar[int]
     VECTORS_FIELD_NUMBER: _ClassVar[int]
     blocks: _containers.RepeatedCompositeFieldContainer[Block]
+    claim: Claim
     despawn: _containers.RepeatedScalarFieldContainer[int]
     dt: float
     entities: _containers.MessageMap[str, _geometry_pb2.Transform]
@@ -427,4 +439,4 @@ class Tick(_message.Message):
     spawn: _containers.RepeatedCompositeFieldContainer[Spawn]
     updates: _containers.RepeatedCompositeFieldContainer[SessionUpdate]
     vectors: _containers.MessageMap[str, _geometry_pb2.Vec3]
-    def __init__(self, scene: _Optional[str] = ..., number: _Optional[int] = ..., dt: _Optional[float] = ..., rigs: _Optional[_Mapping[str, _rig_pb2.Rig]] = ..., despawn: _Optional[_Iterable[int]] = ..., spawn: _Optional[_Iterable[_Union[Spawn, _Mapping]]] = ..., entities: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., updates: _Optional[_Iterable[_Union[SessionUpdate, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., remove_entities: _Optional[_Iterable[str]] = ..., open: _Optional[_Union[_scene_pb2.Scene, _Mapping]] = ..., repeat: _Optional[int] = ..., vectors: _Optional[_Mapping[str, _geometry_pb2.Vec3]] = ..., ground: _Optional[_Union[_ground_pb2.Ground, _Mapping]] = ..., remove_ground: _Optional[_Iterable[str]] = ..., rays: _Optional[_Iterable[_Union[_hitboxes_pb2.Ray, _Mapping]]] = ..., restore: _Optional[bytes] = ..., heartbeat: bool = ..., snapshot: bool = ...) -> None: ...
+    def __init__(self, scene: _Optional[str] = ..., number: _Optional[int] = ..., dt: _Optional[float] = ..., rigs: _Optional[_Mapping[str, _rig_pb2.Rig]] = ..., despawn: _Optional[_Iterable[int]] = ..., spawn: _Optional[_Iterable[_Union[Spawn, _Mapping]]] = ..., entities: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., updates: _Optional[_Iterable[_Union[SessionUpdate, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[Block, _Mapping]]] = ..., remove_entities: _Optional[_Iterable[str]] = ..., open: _Optional[_Union[_scene_pb2.Scene, _Mapping]] = ..., repeat: _Optional[int] = ..., vectors: _Optional[_Mapping[str, _geometry_pb2.Vec3]] = ..., ground: _Optional[_Union[_ground_pb2.Ground, _Mapping]] = ..., remove_ground: _Optional[_Iterable[str]] = ..., rays: _Optional[_Iterable[_Union[_hitboxes_pb2.Ray, _Mapping]]] = ..., restore: _Optional[bytes] = ..., heartbeat: bool = ..., snapshot: bool = ..., claim: _Optional[_Union[Claim, _Mapping]] = ...) -> None: ...

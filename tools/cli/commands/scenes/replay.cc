@@ -29,7 +29,7 @@ std::optional<std::string> BoneNameAt(const v1::Scenario& scenario, int last_tic
   for (int i = 0; i <= last_tick; ++i) {
     if (!(*scene)->Step(scenario.ticks(i)).ok()) return std::nullopt;
   }
-  const v1::Tick inputs = SceneInternals::DescribeInputs(**scene, {&session, 1});
+  const v1::Tick inputs = SceneInternals::DescribeInputs(**scene, {&session, 1}).value();
   if (inputs.spawn().empty()) return std::nullopt;
   const v1::Scene description = (*scene)->Describe();
   const v1::Rig& rig = description.rigs().at(inputs.spawn(0).rig());
