@@ -59,23 +59,39 @@ bool Accepted(const absl::Status& status) {
   return false;
 }
 
-const v1::Frame* CheckedStep(Scene& scene, const v1::Tick& tick) {
-  const uint64_t number = scene.last_number();
-  const uint64_t most = scene.memory_bytes() + scene.MostGrowth(tick);
-  const absl::StatusOr<const v1::Frame*> frame = scene.Step(tick);
+bool CheckedScene::Create(const v1::Scene& description) {
+  return Adopt(Scene::Create(description, {.limits = kFuzzLimits, .host = &host_}));
+}
+
+bool CheckedScene::Restore(std::string_view snapshot) {
+  return Adopt(Scene::Restore(snapshot, {.limits = kFuzzLimits, .host = &host_}));
+}
+
+bool CheckedScene::Adopt(absl::StatusOr<std::unique_ptr<Scene>> made) {
+  if (!Accepted(made.status())) return false;
+  scene_ = *std::move(made);
+  Require(scene_->memory_bytes() <= host_.granted.held, "a new scene has asked for its memory");
+  return true;
+}
+
+const v1::Frame* CheckedScene::Step(const v1::Tick& tick) {
+  const uint64_t number = scene_->last_number();
+  host_.granted = scene_->footprint();
+  const absl::StatusOr<const v1::Frame*> frame = scene_->Step(tick);
   if (!Accepted(frame.status())) {
-    Require(scene.last_number() == number, "a refused tick takes no number");
+    Require(scene_->last_number() == number, "a refused tick takes no number");
     return nullptr;
   }
-  if (scene.stats().repeated)
-    return *frame;  // It may be a snapshot's own, which can hold any bytes.
+  if (scene_->stats().repeated) return *frame;  // A snapshot's own can hold any bytes.
   CheckFrame(**frame);
-  Require(scene.memory_bytes() <= most + (*frame)->problems().SpaceUsedExcludingSelfLong(),
-          "memory grows within MostGrowth");
+  Require(scene_->memory_bytes() <=
+              host_.granted.held + (*frame)->problems().SpaceUsedExcludingSelfLong(),
+          "a tick has asked for its memory");
   return *frame;
 }
 
-void CheckInspection(const Scene& scene) {
+void CheckedScene::CheckInspection() const {
+  const Scene& scene = *scene_;
   v1::Output output;
   output.set_bones(v1::Output::ALL);
   output.set_diagnostics(true);
@@ -90,32 +106,26 @@ void CheckInspection(const Scene& scene) {
           "a session's inputs are finite");
 }
 
-void CheckSuccessor(Scene& scene, const v1::Tick& tick) {
-  const absl::StatusOr<std::string> snapshot = scene.Snapshot();
+void CheckedScene::CheckSuccessor(const v1::Tick& tick) {
+  const absl::StatusOr<std::string> snapshot = scene_->Snapshot();
   Require(snapshot.ok(), "a scene can be saved");
-  const absl::StatusOr<std::unique_ptr<Scene>> successor =
-      Scene::Restore(*snapshot, {.limits = kFuzzLimits});
-  if (!successor.ok()) std::cerr << successor.status() << '\n';
-  Require(successor.ok(), "a scene's own snapshot is restored");
-  const v1::Frame* own = CheckedStep(scene, tick);
-  const v1::Frame* other = CheckedStep(**successor, tick);
+  Require(snapshot->size() <= scene_->footprint().saved, "a snapshot is within its footprint");
+  CheckedScene successor;
+  Require(successor.Restore(*snapshot), "a scene's own snapshot is restored");
+  const v1::Frame* own = Step(tick);
+  const v1::Frame* other = successor.Step(tick);
   Require(own == nullptr ? other == nullptr
                          : other != nullptr && SortedBytes(*own) == SortedBytes(*other),
           "a restored scene gives the same frame");
 }
 
 void CheckScenario(const v1::Scenario& scenario) {
-  const uint64_t most = Scene::MostBytes(scenario.scene(), kFuzzLimits);
-  const absl::StatusOr<std::unique_ptr<Scene>> made =
-      Scene::Create(scenario.scene(), {.limits = kFuzzLimits});
-  if (!Accepted(made.status())) return;
-  Scene& scene = **made;
-  Require(scene.memory_bytes() <= most, "a new scene is within MostBytes");
+  CheckedScene scene;
   const int count = std::min(scenario.ticks_size(), kMostTicks);
-  if (count == 0) return;
-  for (int i = 0; i + 1 < count; ++i) CheckedStep(scene, scenario.ticks(i));
-  CheckSuccessor(scene, scenario.ticks(count - 1));
-  CheckInspection(scene);
+  if (!scene.Create(scenario.scene()) || count == 0) return;
+  for (int i = 0; i + 1 < count; ++i) scene.Step(scenario.ticks(i));
+  scene.CheckSuccessor(scenario.ticks(count - 1));
+  scene.CheckInspection();
 }
 
 }  // namespace sinew::fuzz

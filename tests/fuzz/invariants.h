@@ -6,6 +6,7 @@
 
 #include "sinew/engine/scene.h"
 #include "sinew/v1/scenario.pb.h"
+#include "tests/support/recording_host.h"
 
 namespace sinew::fuzz {
 
@@ -55,13 +56,28 @@ void Require(bool holds, const char* rule);
 // Whether it is OK. If not, it must start with a code, and be plain text.
 bool Accepted(const absl::Status& status);
 
-// Null if the tick is refused. The frame's numbers must be finite, and the scene's memory within
-// what it forecast.
-const v1::Frame* CheckedStep(Scene& scene, const v1::Tick& tick);
-// Asks for every output.
-void CheckInspection(const Scene& scene);
-// A scene from its snapshot must give the same frame for `tick`. It steps both.
-void CheckSuccessor(Scene& scene, const v1::Tick& tick);
+// A scene whose memory must stay within what it has asked its host for.
+class CheckedScene {
+ public:
+  // False if it is refused.
+  bool Create(const v1::Scene& description);
+  bool Restore(std::string_view snapshot);
+
+  const Scene& scene() const { return *scene_; }
+
+  // Null if the tick is refused. The frame's numbers must be finite.
+  const v1::Frame* Step(const v1::Tick& tick);
+  // Asks for every output.
+  void CheckInspection() const;
+  // A scene from its snapshot must give the same frame for `tick`. It steps both.
+  void CheckSuccessor(const v1::Tick& tick);
+
+ private:
+  bool Adopt(absl::StatusOr<std::unique_ptr<Scene>> made);
+
+  test::RecordingHost host_;
+  std::unique_ptr<Scene> scene_;
+};
 
 // Plays its first few ticks with all of those checks.
 void CheckScenario(const v1::Scenario& scenario);

@@ -1,5 +1,6 @@
 // Changes what snapshots hold, and seals them afresh. One is refused by cause, or makes a scene
 // that steps.
+#include "sinew/v1/saved_scene.pb.h"
 #include "solvers/format/seal.h"
 #include "solvers/scene/scene_internals.h"
 #include "tests/fuzz/invariants.h"
@@ -42,18 +43,12 @@ v1::Tick TickWithRays(const Scene& scene) {
 
 void CheckSnapshot(const Target::Message& input) {
   std::string snapshot = SortedBytes(input);
-  v1::SavedScene parsed;  // As Restore will have it, with the same capacities.
-  Require(parsed.ParseFromString(snapshot), "a message parses");
-  const uint64_t most = SceneInternals::MostBytes(parsed, kFuzzLimits);
   Seal(kSnapshotFormat, snapshot);
-  const absl::StatusOr<std::unique_ptr<Scene>> restored =
-      Scene::Restore(snapshot, {.limits = kFuzzLimits});
-  if (!Accepted(restored.status())) return;
-  Scene& scene = **restored;
-  Require(scene.memory_bytes() <= most, "a restored scene is within MostBytes");
-  CheckInspection(scene);
-  Require(CheckedStep(scene, TickWithRays(scene)) != nullptr, "a restored scene steps");
-  CheckSuccessor(scene, {});
+  CheckedScene restored;
+  if (!restored.Restore(snapshot)) return;
+  restored.CheckInspection();
+  Require(restored.Step(TickWithRays(restored.scene())) != nullptr, "a restored scene steps");
+  restored.CheckSuccessor({});
 }
 
 }  // namespace

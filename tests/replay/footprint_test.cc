@@ -1,16 +1,13 @@
 // A scene's figures for its memory, against malloc's and against each other.
 #include <malloc.h>
 
-#include <functional>
-
 #include "absl/strings/str_cat.h"
 #include "sinew/importers/imports.h"
 #include "sinew/importers/mannequin.h"
-#include "sinew/v1/saved_scene.pb.h"
-#include "solvers/scene/scene_internals.h"
 #include "tests/replay/fixture.h"
 #include "tests/support/examples.h"
 #include "tests/support/paths.h"
+#include "tests/support/recording_host.h"
 
 namespace sinew::test {
 namespace footprint_test {
@@ -149,33 +146,49 @@ TEST_F(HeapTest, AReplacedRigIsFreed) {
   ExpectNearTheHeap(*scene, before, "replaced");
 }
 
-void StepWithinForecast(Scene& scene, const v1::Tick& tick) {
-  const uint64_t most = scene.memory_bytes() + scene.MostGrowth(tick);
-  const v1::Frame& frame = *Required(scene.Step(tick));
-  const uint64_t problems = frame.problems().SpaceUsedExcludingSelfLong();
-  EXPECT_LE(scene.memory_bytes(), most + problems) << "tick " << frame.number();
-}
-
-void ExpectRestoredWithinForecast(const Scene& scene) {
-  v1::SavedScene saved;
-  ASSERT_TRUE(saved.ParseFromString(
-      std::string(Required(SceneInternals::OpenSnapshot(Required(scene.Snapshot()))))));
-  EXPECT_LE(Required(SceneInternals::Restore(saved))->memory_bytes(),
-            SceneInternals::MostBytes(saved, {}));
-}
-
-void PlayWithinForecast(const v1::Scenario& scenario, uint64_t most_ticks) {
-  const std::unique_ptr<Scene> scene = Required(StartScene(scenario));
-  EXPECT_LE(scene->memory_bytes(), Scene::MostBytes(scenario.scene(), {}));
-  ScenarioTicks ticks = Required(ScenarioTicks::Of(scenario));
-  for (const v1::Tick* tick = ticks.Next(); tick != nullptr && scene->last_number() < most_ticks;
-       tick = ticks.Next()) {
-    StepWithinForecast(*scene, *tick);
+// Runs a scene under a host, and holds the scene to what it asked for.
+class HostedRun {
+ public:
+  explicit HostedRun(const v1::Scene& description)
+      : scene_(Required(Scene::Create(description, {.host = &host}))) {
+    EXPECT_LE(scene_->memory_bytes(), host.granted.held);
   }
-  ExpectRestoredWithinForecast(*scene);
+
+  Scene& scene() { return *scene_; }
+
+  void Step(const v1::Tick& tick) {
+    host.granted = scene_->footprint();
+    const v1::Frame& frame = *Required(scene_->Step(tick));
+    const uint64_t problems = frame.problems().SpaceUsedExcludingSelfLong();
+    EXPECT_LE(scene_->memory_bytes(), host.granted.held + problems) << "tick " << frame.number();
+    EXPECT_LE(scene_->footprint().saved, host.granted.saved + problems) << frame.number();
+  }
+
+  void ExpectRestoredWithinItsAsking() const {
+    const std::string snapshot = Required(scene_->Snapshot());
+    EXPECT_LE(snapshot.size(), scene_->footprint().saved);
+    RecordingHost other;
+    const uint64_t held = Required(Scene::Restore(snapshot, {.host = &other}))->memory_bytes();
+    EXPECT_LE(held, other.granted.held);
+  }
+
+  RecordingHost host;
+
+ private:
+  std::unique_ptr<Scene> scene_;
+};
+
+void PlayHosted(const v1::Scenario& scenario, uint64_t most_ticks) {
+  HostedRun run(scenario.scene());
+  ScenarioTicks ticks = Required(ScenarioTicks::Of(scenario));
+  for (const v1::Tick* tick = ticks.Next();
+       tick != nullptr && run.scene().last_number() < most_ticks; tick = ticks.Next()) {
+    run.Step(*tick);
+  }
+  run.ExpectRestoredWithinItsAsking();
 }
 
-TEST(FootprintTest, TheRecordingStaysWithinItsForecasts) { PlayWithinForecast(Everything(), 100); }
+TEST(FootprintTest, TheRecordingAsksForAllThatItTakes) { PlayHosted(Everything(), 100); }
 
 TEST(FootprintTest, SoDoesEveryExample) {
   int played = 0;
@@ -183,72 +196,124 @@ TEST(FootprintTest, SoDoesEveryExample) {
        ExampleScenarios(InCheckout(), kSanitized ? Demos::kLeftOut : Demos::kIncluded)) {
     SCOPED_TRACE(file);
     const v1::Scenario scenario = Required(ReadScenario(file)).scenario;
-    PlayWithinForecast(scenario, 2);
-    // Rigs that come with their sessions are foreseen, and not measured.
-    v1::Scenario at_once = scenario;
+    PlayHosted(scenario, 2);
+    v1::Scenario at_once = scenario;  // The rigs come with their sessions.
     at_once.mutable_ticks(0)->mutable_rigs()->swap(*at_once.mutable_scene()->mutable_rigs());
-    PlayWithinForecast(at_once, 1);
+    PlayHosted(at_once, 1);
     ++played;
   }
   EXPECT_GE(played, 9);
 }
 
-TEST(FootprintTest, ASteadyTickAddsNothingOnceTheHistoryIsFull) {
+TEST(FootprintTest, ASteadyTickAsksForNothing) {
   for (const auto& [name, crowd] : KindsOfScene(40)) {
     SCOPED_TRACE(name);
-    const std::unique_ptr<Scene> scene = Required(Scene::Create(crowd.description));
-    StepWithinForecast(*scene, crowd.first);
-    for (int i = 1; i < 9; ++i) StepWithinForecast(*scene, crowd.steady);
-    EXPECT_EQ(scene->MostGrowth(crowd.steady), 0);
-    ExpectRestoredWithinForecast(*scene);
+    HostedRun run(crowd.description);
+    run.Step(crowd.first);
+    run.Step(crowd.steady);
+    run.host.most_held = 0;
+    for (int i = 0; i < 9; ++i) run.Step(crowd.steady);
+    run.ExpectRestoredWithinItsAsking();
   }
 }
 
-TEST(FootprintTest, AForecastIsNotFarAboveWhatComes) {
+TEST(FootprintTest, WhatIsAskedForIsNotFarAboveWhatComes) {
   const Crowd crowd(500, R"({"output": {"form": "BLOCKS"}})");
-  const std::unique_ptr<Scene> scene = Play(crowd, 0);
-  const uint64_t empty = scene->memory_bytes();
-  const uint64_t most = scene->MostGrowth(crowd.first);
-  EXPECT_LT(Scene::MostBytes(crowd.description, {}), 2 * empty);
-  Required(scene->Step(crowd.first));
-  EXPECT_LT(most, 1.2 * static_cast<double>(scene->memory_bytes() - empty));
+  HostedRun run(crowd.description);
+  run.Step(crowd.first);
+  const auto held = static_cast<double>(run.scene().memory_bytes());
+  EXPECT_LT(run.host.granted.held, 1.2 * held);
+
+  RecordingHost other;
+  Required(Scene::Restore(Required(run.scene().Snapshot()), {.host = &other}));
+  EXPECT_LT(other.granted.held, 1.5 * held);
 }
 
-TEST(FootprintTest, EveryWayToGrowIsForeseen) {
-  Crowd crowd(48, R"({"history": {"ticks": 2}, "output": {"hitboxes": true}})", kHitboxes);
-  (*crowd.description.mutable_rigs())["dot"] =
-      FromJson<v1::Rig>(R"({"bones": [{"name": "head"}]})");
-  crowd.first.mutable_blocks(0)->set_spawn("dot");
-  const auto to_all = [&](const std::string& update) {
-    return Crowd(48, "{}", "{}", update).steady;
-  };
-  v1::Tick replace;
-  (*replace.mutable_rigs())["dot"] = crowd.description.rigs().at("rig");
-  v1::Tick ground;
-  AddTerrain(20, *ground.mutable_ground());
-  v1::Tick periods = crowd.steady;
-  for (uint32_t period = 1; period <= 48; ++period) {
-    periods.mutable_blocks(0)->mutable_update_periods()->append(
-        reinterpret_cast<const char*>(&period), sizeof(period));
+// Ticks that each make a scene of 48 grow in a way of its own.
+struct Growths {
+  Growths() {
+    (*crowd.description.mutable_rigs())["dot"] =
+        FromJson<v1::Rig>(R"({"bones": [{"name": "head"}]})");
+    crowd.first.mutable_blocks(0)->set_spawn("dot");
+    const auto to_all = [&](const std::string& update) {
+      return Crowd(48, "{}", "{}", update).steady;
+    };
+    (*ticks.emplace_back().mutable_rigs())["dot"] = crowd.description.rigs().at("rig");
+    AddTerrain(20, *ticks.emplace_back().mutable_ground());
+    std::string& periods =
+        *ticks.emplace_back(crowd.steady).mutable_blocks(0)->mutable_update_periods();
+    for (uint32_t period = 1; period <= 48; ++period) {
+      periods.append(reinterpret_cast<const char*>(&period), sizeof(period));
+    }
+    const std::unique_ptr<Scene> resting = Play(crowd, 1);
+    Required(resting->Step(to_all(R"({"update_period": 7})")));
+    ticks.emplace_back(crowd.steady)
+        .mutable_blocks(0)
+        ->mutable_shared()
+        ->set_restore(StateOf(*resting, 1));
+    for (const char* update :
+         {R"({"rig": "rig"})", R"({"update_period": 9})",
+          R"({"rig": "rig", "output": {"bones": "ALL", "world": ["head"], "state": true}})"}) {
+      ticks.push_back(to_all(update));
+    }
+    for (const char* tick : {R"({"spawn": [{"id": 99, "rig": "rig"}]})",
+                             R"({"entities": {"e": {}}, "vectors": {"v": {"x": 1}}})",
+                             R"({"rays": [{"direction": {"x": 1}, "show_sessions": [1, 2]}]})"}) {
+      ticks.push_back(FromJson<v1::Tick>(tick));
+    }
   }
-  const std::unique_ptr<Scene> resting = Play(crowd, 1);
-  Required(resting->Step(to_all(R"({"update_period": 7})")));
-  v1::Tick restore = crowd.steady;
-  restore.mutable_blocks(0)->mutable_shared()->set_restore(StateOf(*resting, 1));
 
-  for (const v1::Tick& tick :
-       {replace, ground, periods, restore, to_all(R"({"rig": "rig"})"),
-        to_all(R"({"update_period": 9})"),
-        to_all(R"({"rig": "rig", "output": {"bones": "ALL", "world": ["head"], "state": true}})"),
-        FromJson<v1::Tick>(R"({"entities": {"e": {}}, "vectors": {"v": {"x": 1}}})"),
-        FromJson<v1::Tick>(R"({"rays": [{"direction": {"x": 1}, "show_sessions": [1, 2]}]})")}) {
+  Crowd crowd{48, R"({"history": {"ticks": 2}, "output": {"hitboxes": true}})", kHitboxes};
+  std::vector<v1::Tick> ticks;
+};
+
+TEST(FootprintTest, EveryWayToGrowIsAskedForAndARefusalChangesNothing) {
+  const Growths growths;
+  for (const v1::Tick& tick : growths.ticks) {
     SCOPED_TRACE(tick.ShortDebugString().substr(0, 100));
-    const std::unique_ptr<Scene> scene = Play(crowd, 4);
-    const uint64_t before = scene->memory_bytes();
-    StepWithinForecast(*scene, tick);
-    EXPECT_GT(scene->memory_bytes(), before);
-    for (int i = 0; i < 3; ++i) StepWithinForecast(*scene, {});
+    HostedRun run(growths.crowd.description);
+    run.Step(growths.crowd.first);
+    for (int i = 0; i < 3; ++i) run.Step(growths.crowd.steady);
+    const uint64_t before = run.scene().memory_bytes();
+    const std::string snapshot = Required(run.scene().Snapshot());
+
+    run.host.most_held = before;
+    EXPECT_TRUE(absl::IsResourceExhausted(run.scene().Step(tick).status()));
+    EXPECT_TRUE(Required(run.scene().Snapshot()) == snapshot);
+
+    run.host.most_held = UINT64_MAX;
+    run.Step(tick);
+    EXPECT_GT(run.scene().memory_bytes(), before);
+    for (int i = 0; i < 3; ++i) run.Step({});
   }
+}
+
+TEST(FootprintTest, AnAnswerIsBorrowedBeforeItIsBuilt) {
+  const Crowd crowd(200, "{}", kHitboxes);
+  HostedRun run(crowd.description);
+  run.Step(crowd.first);
+  const auto output = FromJson<v1::Output>(R"({"bones": "ALL", "hitboxes": true})");
+  const v1::Frame frame = Required(run.scene().Inspect(output, {}));
+  ASSERT_EQ(frame.results_size(), 200);
+  EXPECT_GE(run.host.borrowed, frame.SpaceUsedLong() + frame.ByteSizeLong());
+
+  run.host.most_borrowed = 0;
+  EXPECT_TRUE(absl::IsResourceExhausted(run.scene().Inspect(output, {}).status()));
+}
+
+TEST(FootprintTest, AHostCanStopATickHalfWay) {
+  struct Impatient : SceneHost {
+    void Pause() override {
+      if (--patience == 0) Stop();
+    }
+    int patience = -1;
+  } host;
+  const Crowd crowd(800);
+  const std::unique_ptr<Scene> scene = Required(Scene::Create(crowd.description, {.host = &host}));
+  Required(scene->Step(crowd.first));
+  host.patience = 3;
+  EXPECT_TRUE(absl::IsCancelled(scene->Step(crowd.steady).status()));
+  EXPECT_GT(host.patience, -3) << "it went on working";
 }
 
 }  // namespace footprint_test

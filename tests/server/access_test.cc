@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "tests/server_fixture/fixture.h"
 #include "tests/server_fixture/raw_call.h"
 #include "tests/support/certificates.h"
@@ -231,7 +232,7 @@ TEST_F(AccessTest, TokensAreReloadedAWithdrawnOneEndsItsCallsAndABadFileIsIgnore
 TEST(TokenFileTest, ReadsWhatEditorsWrite) {
   const std::string plain = "0123456789abcdef red read-write\nABCDEFGHIJKLMNOP#1 blue read-only\n";
   for (const std::string& text :
-       {plain, "\xEF\xBB\xBF" + plain, plain.substr(0, plain.size() - 1),
+       {plain, absl::StrReplaceAll("# all\n" + plain, {{"\n", "\r"}}), "\xEF\xBB\xBF" + plain, plain.substr(0, plain.size() - 1),
         std::string("# all\r\n\r\n 0123456789abcdef\tred  read-write # ours\r\n"
                     "ABCDEFGHIJKLMNOP#1 blue read-only\r\n")}) {
     using testing::FieldsAre;

@@ -176,7 +176,9 @@ TEST_F(DrainTest, NoticesAreSpreadOverTheFirstHalfOfTheGrace) {
     EXPECT_GT(drain.NoticeTime(1, count), drain.NoticeTime(0, count));
     EXPECT_LE(drain.NoticeTime(count - 1, count), start + options.drain_grace / 2);
   }
-  EXPECT_LT(drain.Deadline() + drain.StopGrace(), start + options.drain_grace);
+  for (const bool has_store : {false, true}) {
+    EXPECT_LT(drain.Deadline(has_store) + drain.StopGrace(), start + options.drain_grace);
+  }
 }
 
 TEST_F(DrainTest, AServerWhoseWorkersAreStuckIsNeitherLiveNorReady) {

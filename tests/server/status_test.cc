@@ -20,17 +20,17 @@ std::string TextSent(const std::string& text) {
 
 TEST(StatusTextTest, IsKeptWholeWhileItFits) {
   EXPECT_EQ(TextSent("a\nb"), "a\nb");
-  EXPECT_EQ(TextSent(Times(4096, "x")), Times(4096, "x"));
+  EXPECT_EQ(TextSent(Times(2560, "x")), Times(2560, "x"));
 }
 
 TEST(StatusTextTest, IsCutBetweenLinesByItsEncodedSizeAndCountsTheRest) {
   const std::string line = Times(333, "%") + "\n";  // 1,002 bytes once encoded.
   EXPECT_EQ(TextSent(Times(10, line)),
-            Times(4, line) + "more-problems: 6 more did not fit here; CheckRig lists them");
+            Times(2, line) + "more-problems: 8 more did not fit here; CheckRig lists them");
 }
 
 TEST(StatusTextTest, IsCutBetweenCharactersIfItsFirstLineIsTooLong) {
-  EXPECT_EQ(TextSent("a" + Times(3000, "é")), "a" + Times(682, "é") + "...");
+  EXPECT_EQ(TextSent("a" + Times(3000, "é")), "a" + Times(426, "é") + "...");
 }
 
 }  // namespace

@@ -223,11 +223,12 @@ TEST_F(UnrulyClientTest, AQuietConnectionMayPingButNotInAFlood) {
   options.listen = "unix:" + path;
   server();
   const Pinger pinger(path);
-  for (int i = 0; i < 5; ++i) {
-    ASSERT_TRUE(pinger.Ping(1)) << i;
-    std::this_thread::sleep_for(std::chrono::milliseconds(150));  // gRPC times them itself.
+  // Ten a second, of which every other one is held up on the way and comes with the next.
+  for (int i = 0; i < 10; ++i) {
+    ASSERT_TRUE(pinger.Ping(2)) << i;
+    std::this_thread::sleep_for(std::chrono::milliseconds(200));  // gRPC times them itself.
   }
-  EXPECT_FALSE(pinger.Ping(20) && pinger.Ping(1));
+  EXPECT_FALSE(pinger.Ping(200) && pinger.Ping(1));
 }
 
 TEST_F(UnrulyClientTest, AStoppingServerAnswersTheTickThatItIsSolving) {

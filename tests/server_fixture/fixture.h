@@ -126,7 +126,8 @@ class ServerTest : public testing::Test {
                         .metrics = "127.0.0.1:0",
                         .threads = 2,
                         .types = &types,
-                        .limits = {.load_percent = 100'000}};
+                        .limits = {.load_percent = 100'000},
+                        .store = {.place = "none"}};
 
  private:
   ServerClock* server_clock_ = &ServerClock::Real();

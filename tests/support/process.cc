@@ -79,9 +79,11 @@ std::vector<std::string> ServerCommand(const std::string& sinewd,
   return argv;
 }
 
-// A busy machine's stalls count as load, for which the server would refuse scenes.
-ProcessOptions WithoutLoadLimit(ProcessOptions options) {
+ProcessOptions ForTests(ProcessOptions options) {
+  // A busy machine's stalls count as load, for which the server would refuse scenes.
   options.env.try_emplace("SINEWD_MAX_LOAD_PERCENT", "100000");
+  // The user's own store is no place for a test's scenes.
+  if (!options.env.contains("XDG_STATE_HOME")) options.env.try_emplace("SINEWD_STORE", "none");
   return options;
 }
 
@@ -210,7 +212,7 @@ double MetricValue(const std::string& page, const std::string& series) {
 
 ServerProcess::ServerProcess(const std::string& sinewd, const std::vector<std::string>& flags,
                              const ProcessOptions& options)
-    : process_(ServerCommand(sinewd, flags), WithoutLoadLimit(options)) {
+    : process_(ServerCommand(sinewd, flags), ForTests(options)) {
   const std::vector<std::string> lines = process_.AwaitLines(2);
   address_ = AfterPrefix("listening on ", lines[0]);
   metrics_address_ = AfterPrefix("metrics on ", lines[1]);

@@ -66,6 +66,8 @@ test('a live scene is shown, and found again after its server has gone away', as
     const flags = [
       '--metrics',
       '127.0.0.1:0',
+      '--store',
+      'none',
       '--drain-delay-seconds',
       '0',
       '--drain-grace-seconds',
