@@ -46,7 +46,8 @@ sinew_library(sinew_server_fixture
   PUBLIC sinew_client sinew_grpc sinew_server_proto sinew_server sinew_test_support)
 target_compile_options(sinew_server_fixture PRIVATE -O0)
 sinew_reuse_headers(sinew_server_fixture sinew_test_headers)
-sinew_test(sinew_server_test FOLDERS server LIBRARIES sinew_server_fixture sinew_mannequin RUNS sinewd)
+sinew_test(sinew_server_test FOLDERS server
+  LIBRARIES sinew_server_fixture sinew_mannequin RUNS sinewd)
 sinew_test(sinew_client_test FOLDERS client/cpp LIBRARIES sinew_server_fixture RUNS sinewd)
 
 sinew_test(sinew_cli_test FOLDERS tools/cli LIBRARIES sinew_cli sinew_client sinew_importers

@@ -77,9 +77,9 @@ void LogFromLibrary(const std::string& text) {
 }  // namespace
 
 void Log(LogLevel level, std::string_view event, std::initializer_list<LogField> fields) {
-  constexpr std::array kLevels = {"info", "warning", "error"};
+  constexpr std::array kLevels = {"info", "warning", "error", "error"};
   constexpr size_t kMostValueBytes = 1024;
-  const std::optional<uint64_t> suppressed = AdmitLine(event);
+  const std::optional<uint64_t> suppressed = level == LogLevel::kLoss ? 0 : AdmitLine(event);
   if (!suppressed) {
     ++suppressed_lines;
     return;

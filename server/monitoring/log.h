@@ -8,7 +8,8 @@
 
 namespace sinew {
 
-enum class LogLevel : uint8_t { kInfo, kWarning, kError };
+// A loss is an error that is never left out.
+enum class LogLevel : uint8_t { kInfo, kWarning, kError, kLoss };
 
 struct LogField {
   const char* key;

@@ -75,7 +75,7 @@ uint64_t Departure::Complete(milliseconds time) {
   for (const auto& [scene, failure] : left) {
     scene->Shut(ServerStopping());
     runtime_.metrics.scenes_lost.Increment();
-    Log(LogLevel::kError, "lost",
+    Log(LogLevel::kLoss, "lost",
         {{"scene", scene->id()},
          {"tenant", scene->quota().tenant()},
          {"text", std::string(failure.message())}});

@@ -193,7 +193,7 @@ absl::Status SceneDirectory::TakeUpNow(const SceneName& name) {
   if (!taken.ok() || !*taken) return taken.status();
   if (damaged) {
     runtime_.metrics.scenes_lost.Increment();
-    Log(LogLevel::kError, "lost",
+    Log(LogLevel::kLoss, "lost",
         {{"scene", name.id},
          {"tenant", key.tenant},
          {"text", std::string(built.status().message())}});

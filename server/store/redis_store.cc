@@ -31,10 +31,12 @@ using Words = std::vector<std::string_view>;
 // For each wait. It is well within the time for which a client waits for a server.
 constexpr timeval kRedisTimeout = {.tv_sec = 1};
 
+// A full Redis lets a script write once it has deleted, so scenes can still be taken out of it.
 constexpr char kSwapScript[] = R"(
   local present = redis.call('GET', KEYS[1]) or ''
   if present ~= ARGV[1] then return present == ARGV[2] and 1 or 0 end
-  if ARGV[2] == '' then redis.call('DEL', KEYS[1]) else redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
+  if present ~= '' then redis.call('DEL', KEYS[1]) end
+  if ARGV[2] ~= '' then redis.call('SET', KEYS[1], ARGV[2], 'PX', ARGV[3]) end
   return 1)";
 
 // redis://USER:PASSWORD@HOST:PORT/DATABASE, or rediss:// for TLS. Only the host is required.

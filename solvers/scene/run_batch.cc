@@ -104,8 +104,12 @@ void AdvanceTime(const Schema& schema, double dt, Batch& batch) {
   batch.has_run = true;
   if (!batch.due) return;
   auto& since_update = schema.dt.In(memory).row[0];
-  for (size_t lane = 0; lane < kLanes; ++lane)
-    since_update[lane] = static_cast<float>(waited[lane]);
+  // Stages divide by it, and no speed or its square may overflow.
+  constexpr float kLeastStep = 1e-6F;
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+    const auto seconds = static_cast<float>(waited[lane]);
+    since_update[lane] = seconds > 0 ? std::max(seconds, kLeastStep) : 0;
+  }
   std::ranges::fill(waited, 0);
 }
 

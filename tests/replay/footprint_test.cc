@@ -294,7 +294,7 @@ TEST(FootprintTest, AnAnswerIsBorrowedBeforeItIsBuilt) {
   run.Step(crowd.first);
   const auto output = FromJson<v1::Output>(R"({"bones": "ALL", "hitboxes": true})");
   const v1::Frame frame = Required(run.scene().Inspect(output, {}));
-  ASSERT_EQ(frame.results_size(), 200);
+  ASSERT_EQ(frame.sessions_size(), 200);
   EXPECT_GE(run.host.borrowed, frame.SpaceUsedLong() + frame.ByteSizeLong());
 
   run.host.most_borrowed = 0;

@@ -78,6 +78,17 @@ TEST(SnapshotTest, IsTheSameBytesOnEveryTargetAndInAnyLanes) {
   Require(UseSimdTarget(usual));
 }
 
+TEST(SnapshotTest, GoesOnAlikeAfterATickOfAlmostNoTime) {
+  for (const double dt : {1e-300, 1e-40, 1e-30, 1e-15, 1e-7}) {
+    const std::unique_ptr<Scene> scene = EverythingAt(20);
+    v1::Tick instant = Everything().ticks(20);
+    instant.set_dt(dt);
+    Required(scene->Step(instant));
+    const auto restored = Required(Scene::Restore(Required(scene->Snapshot())));
+    for (int i = 0; i < 3; ++i) EXPECT_TRUE(Bits(StepOn(*scene)) == Bits(StepOn(*restored))) << dt;
+  }
+}
+
 TEST(SnapshotTest, KeepsWhichPieceOfGroundIsOlder) {
   const auto scene = Required(Scene::Create(FromJson<v1::Scene>(R"({"ground": {"meshes": [
       {"name": "old", "vertices": [-1, 0, -1, 1, 0, -1, 0, 0, 1], "triangles": [0, 1, 2]}]}})")));

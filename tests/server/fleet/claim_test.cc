@@ -48,10 +48,10 @@ TEST_F(ClaimTest, FailoverLeavesAnotherMatchOfTheSameIdAlone) {
     TickStream mine = client().OpenStream();
     const v1::Frame placed = Must(mine.Step(Resuming(std::to_string(answered), 2, answered)));
     EXPECT_FALSE(placed.placement().took_over());
-    EXPECT_EQ(Must(mine.Step({})).results_size(), 0);
+    EXPECT_EQ(Must(mine.Step({})).sessions_size(), 0);
     EXPECT_THAT(client().GetScene("a"), Fails(kFailedPrecondition, "ambiguous-scene", ""));
     EXPECT_THAT(client().DeleteScene("a", std::to_string(answered)), Succeeds());
-    EXPECT_EQ(Must(theirs.Step({})).results_size(), 7);
+    EXPECT_EQ(Must(theirs.Step({})).sessions_size(), 7);
   }
 }
 

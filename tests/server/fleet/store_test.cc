@@ -46,8 +46,7 @@ class StoreTest : public testing::TestWithParam<std::string> {
   std::vector<v1::Tick> script = Script("a", 10);
 };
 
-INSTANTIATE_TEST_SUITE_P(, StoreTest, testing::Values("Folder", "Redis"),
-                         [](const auto& test) { return test.param; });
+INSTANTIATE_TEST_SUITE_P(, StoreTest, testing::Values("Folder", "Redis"));
 
 TEST_P(StoreTest, AServerThatWasAlreadyRunningGoesOnWithTheSameBits) {
   Sinewd spare(shared);
@@ -235,10 +234,10 @@ TEST_F(DefaultStoreTest, AServerThatHasNoneSaysSoAndNamesWhatItLoses) {
   for (const bool chosen : {true, false}) {
     Sinewd server(chosen ? std::vector<std::string>{"--store", "none"} : std::vector<std::string>{},
                   homeless);
-    Must(server.client().Step(script[0]));
+    for (int i = 0; i < 15; ++i) Must(server.client().Step(OpeningTick(std::to_string(i))));
     const std::string log = server.Drain(chosen ? 0 : 2);
     EXPECT_EQ(CountEvents(log, "no-store"), 1);
-    EXPECT_EQ(CountEvents(log, "lost"), 1);
+    EXPECT_EQ(CountEvents(log, "lost"), 15);
   }
 }
 

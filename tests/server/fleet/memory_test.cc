@@ -64,9 +64,9 @@ class MemoryTest : public testing::Test {
   }
 
   Workspace files;
-  const std::vector<std::string> flags = {"--max-memory-bytes",  absl::StrCat(kLimit),
-                                          "--max-message-bytes", "2MiB",
-                                          "--store",             files.PathOf("store")};
+  const std::vector<std::string> flags = {
+      "--max-memory-bytes", absl::StrCat(kLimit), "--max-message-bytes", "2MiB", "--store",
+      files.PathOf("store")};
   Sinewd server{flags};
   const Client client = server.client();
   const uint64_t idle = server.PeakMemory();
@@ -96,17 +96,16 @@ TEST_F(MemoryTest, NoReadTakesTheProcessPastItsLimit) {
   EXPECT_THAT(client.Step(EmptyTick("a")), Succeeds());
 }
 
-class MovingTest : public MemoryTest, public testing::WithParamInterface<const char*> {};
+class MovingTest : public MemoryTest, public testing::WithParamInterface<std::string> {};
 
-INSTANTIATE_TEST_SUITE_P(, MovingTest,
-                         testing::Values("{}", R"({"history": {"ticks": 60}})",
-                                         R"({"output": {"hitboxes": true, "state": true}})"),
-                         [](const auto& test) {
-                           return std::array{"Crowd", "History", "Output"}[test.index];
-                         });
+INSTANTIATE_TEST_SUITE_P(, MovingTest, testing::Values("plain", "history", "output"));
 
 TEST_P(MovingTest, TheLargestSceneThatAServerTakesMovesToAnIdenticalOne) {
-  Must(client.Step(Opening(Body(), GetParam())));
+  const std::map<std::string, std::string> settings = {
+      {"plain", "{}"},
+      {"history", R"({"history": {"ticks": 60}})"},
+      {"output", R"({"output": {"hitboxes": true, "state": true}})"}};
+  Must(client.Step(Opening(Body(), settings.at(GetParam()))));
   const uint64_t sessions = Fill(client, 100);
   RecordProperty("sessions", absl::StrCat(sessions));
   EXPECT_GE(sessions, 300);

@@ -1,4 +1,5 @@
-// One tenant's work is not another's wait. Each hog's work would take minutes, so no time is judged.
+// One tenant's work is not another's wait. Each hog's work would take minutes, so no time is
+// judged.
 #include "sinew/importers/mannequin.h"
 #include "tests/server_fixture/fleet.h"
 #include "tests/support/sanitized.h"
@@ -16,7 +17,8 @@ v1::Tick OpeningOnAPile(const std::string& id, const v1::Rig& rig) {
       "ground": {"meshes": [{"name": "pile", "vertices": [-5, 0, -5, 5, 0, -5, 0, 0, 5]}]}})");
   scene.set_id(id);
   (*scene.mutable_rigs())["arm"] = rig;
-  for (int i = 0; i < 3 * 50'000; ++i) scene.mutable_ground()->mutable_meshes(0)->add_triangles(i % 3);
+  for (int i = 0; i < 3 * 50'000; ++i)
+    scene.mutable_ground()->mutable_meshes(0)->add_triangles(i % 3);
   return tick;
 }
 
@@ -39,13 +41,13 @@ absl::Status ShootAtAPile(const Client& client, const std::string& id) {
   Must(client.Step(OpeningOnAPile(id, Mannequin())));
   v1::RaycastRequest request;
   request.set_id(id);
-  const auto ray =
-      FromJson<v1::Ray>(R"({"origin": {"y": 1}, "direction": {"y": -1}, "blocked_by_ground": true})");
+  const auto ray = FromJson<v1::Ray>(
+      R"({"origin": {"y": 1}, "direction": {"y": -1}, "blocked_by_ground": true})");
   for (int i = 0; i < 10'000; ++i) *request.add_rays() = ray;
   return client.Raycast(request).status();
 }
 
-class FairnessTest : public testing::TestWithParam<decltype(&StandOnAPile)> {
+class FairnessTest : public testing::TestWithParam<std::string> {
  protected:
   Workspace files;
   // With the limits on work out of the way.
@@ -55,15 +57,16 @@ class FairnessTest : public testing::TestWithParam<decltype(&StandOnAPile)> {
                  "--max-tick-work", "1000000000000000", "--max-ray-work", "1000000000000000"}};
 };
 
-INSTANTIATE_TEST_SUITE_P(, FairnessTest, testing::Values(StandOnAPile, ShootAtAPile),
-                         [](const auto& test) { return test.index == 0 ? "Feet" : "Rays"; });
+INSTANTIATE_TEST_SUITE_P(, FairnessTest, testing::Values("feet", "rays"));
 
 TEST_P(FairnessTest, LongWorkIsSharedCountedAndEndsWithItsScene) {
+  const auto long_work = GetParam() == "feet" ? StandOnAPile : ShootAtAPile;
   const Client hog = server.client(kHog);
   const std::array<std::string, 3> ids = {"a", "b", "c"};  // More than there are threads.
   std::vector<std::future<absl::Status>> work;
   work.reserve(ids.size());
-  for (const std::string& id : ids) work.push_back(std::async(std::launch::async, GetParam(), hog, id));
+  for (const std::string& id : ids)
+    work.push_back(std::async(std::launch::async, long_work, hog, id));
   EXPECT_TRUE(Eventually([&] {
     return server.Metric("sinew_ticks_total") == 3 && server.Metric("sinew_tick_load") > 0.5;
   }));
