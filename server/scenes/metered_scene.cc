@@ -28,16 +28,19 @@ absl::StatusOr<std::shared_ptr<MeteredScene>> MeteredScene::Build(Runtime runtim
     // The room that is kept for running scenes is of no use where there are none.
     if (quota.Held(Resource::kScenes) <= 1) metered->building_ = Priority::kRunning;
     metered->snapshot_in_hand_ = snapshot->size();
+    metered->restoring_ = true;
     scene = Scene::Restore(*snapshot, options);
   } else {
     scene = Scene::Create(*std::get<const v1::Scene*>(source), options);
   }
   if (!scene.ok()) return scene.status();
   metered->scene_ = *std::move(scene);
+  metered->borrowed_.Set(0);
+  // Now with the room for its snapshot.
   const Footprint made = metered->scene_->footprint();
+  metered->restoring_ = false;
   if (absl::Status room = metered->Grow(made); !room.ok()) return room;
   metered->Settle(made);
-  metered->borrowed_.Set(0);
   metered->building_.reset();
   metered->snapshot_in_hand_ = 0;
   return metered;
@@ -68,7 +71,7 @@ absl::Status MeteredScene::Grow(const Footprint& total) {
   // A match must be able to go on, with a player joining now and then, when a crowd may not grow.
   constexpr uint64_t kSlightGrowth = 256 << 10;
   if (absl::Status movable = CheckMovable(total); !movable.ok()) return movable;
-  const uint64_t needed = total.held + SpareFor(total);
+  const uint64_t needed = total.held + (restoring_ ? 0 : SpareFor(total));
   const uint64_t more = needed - std::min(needed, held_.amount() + spare_->amount());
   if (more == 0) return absl::OkStatus();
   return held_.Add(
@@ -88,12 +91,13 @@ void MeteredScene::ParallelFor(size_t count, size_t grain,
   first_solve_ += runtime_.clock.ThreadCpuTime() - before;
 }
 
-// A restore has the snapshot in memory twice as it is parsed, and then once beside the scene.
+// A restore has the snapshot in memory twice as it is parsed. A tick that asks for one has it
+// beside the scene and its serialised frame.
 absl::Status MeteredScene::CheckMovable(const Footprint& total) const {
   if (snapshot_in_hand_ > 0 || (total.saved <= settled_.saved && total.held <= settled_.held)) {
     return absl::OkStatus();
   }
-  const uint64_t to_move = total.saved + std::max(total.saved, total.held);
+  const uint64_t to_move = total.saved + std::max(total.saved, total.held + total.frame);
   const uint64_t most = quota_.MemoryShare() / 100 * static_cast<uint64_t>(Priority::kGrowth);
   if (to_move > most) {
     return quota_.Refuse(&ServerLimits::memory_bytes, "ask for less, or split the scene",

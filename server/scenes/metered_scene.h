@@ -55,6 +55,7 @@ class MeteredScene final : private SceneHost {
   TenantQuota& quota_;
   std::optional<Priority> building_;  // While it is being created or restored.
   uint64_t snapshot_in_hand_ = 0;     // The bytes that it is being restored from.
+  bool restoring_ = false;
   bool stepped_ = false;
   std::chrono::nanoseconds first_solve_{};
   Footprint settled_;

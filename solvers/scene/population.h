@@ -47,7 +47,7 @@ class Population {
   const Groups& groups() const { return groups_; }
   size_t size() const { return by_id_.size(); }
   // Of the sessions that have ended, which are kept for new ones.
-  uint64_t unused_bytes() const { return (sessions_.size() - size()) * 2 * sizeof(Session); }
+  uint64_t ended_count() const { return sessions_.size() - size(); }
   const v1::Output& scene_output() const { return scene_output_; }
   const Periods& periods() const { return periods_; }
   // The sum of every session's OutputPlan::frame_bytes.

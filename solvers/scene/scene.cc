@@ -82,7 +82,8 @@ SceneParts::SceneParts(const v1::Scene& description, const SceneOptions& scene_o
 Tally SceneParts::TallyWithoutGroups() const {
   Tally tally(options.limits);
   const uint64_t loose = settings_bytes + scratch_bytes + transient_bytes;
-  tally.Add({sizeof(SceneParts) + population.unused_bytes() + loose, loose});
+  tally.Add({sizeof(SceneParts) + loose, loose});
+  tally.AddEndedSessions(population.ended_count());
   tally.Add(ground.footprint());
   tally.AddPlatforms(ground.platform_count());
   tally.AddEntities(anchors.entity_count() + anchors.vector_count(), anchors.name_bytes());

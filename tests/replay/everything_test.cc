@@ -49,9 +49,9 @@ TEST(EverythingTest, HasEveryKindOfStageAndEveryPartOfASceneARigAndAFrame) {
   // Custom stages are users' code. The rest are for routing or for a server, or are constants of
   // the scene.
   const std::set<std::string> exempt = {
-      "custom",    "id",       "scene",   "number",          "open",   "repeat",
-      "restore",   "forward",  "up",      "metres_per_unit", "shapes", "lease_seconds",
-      "heartbeat", "snapshot", "draining"};
+      "custom",    "id",       "scene",    "number",          "open",     "repeat",
+      "restore",   "forward",  "up",       "metres_per_unit", "shapes",   "lease_seconds",
+      "heartbeat", "snapshot", "draining", "claim",           "placement"};
   const auto expect_used = [&](const auto* fields) {
     for (int i = 0; i < fields->field_count(); ++i) {
       if (exempt.contains(std::string(fields->field(i)->name()))) continue;

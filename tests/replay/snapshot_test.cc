@@ -170,6 +170,7 @@ TEST(SnapshotTest, AMutatedOneIsRefusedOrGivesFiniteFrames) {
   // Rigs have tests of their own, and would take most of the mutations.
   v1::SavedScene rigs;
   rigs.mutable_scene()->Swap(sound.mutable_scene());
+  sound.clear_scene();
   sound.mutable_history()->mutable_records()->DeleteSubrange(1, 4);
   const std::string contents = SortedBytes(sound);
 

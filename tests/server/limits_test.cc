@@ -72,9 +72,10 @@ TEST_F(ServerLimitTest, ParsedBytesCountsNestedMessagesAndPackedNumbers) {
   options.limits.parsed_bytes = 1 << 20;
   v1::Scenario nested;
   v1::Block& block = *nested.add_ticks()->add_blocks();
-  for (int i = 0; i < 2000; ++i) block.add_targets();
+  const size_t most = options.limits.parsed_bytes / sizeof(v1::TargetColumns);
+  for (size_t i = 0; i < most / 2; ++i) block.add_targets();
   EXPECT_THAT(client().Solve(nested), Succeeds());
-  for (int i = 0; i < 100; ++i) block.add_targets();
+  for (size_t i = 0; i <= most / 2; ++i) block.add_targets();
   EXPECT_THAT(client().Solve(nested), Exceeds("parsed_bytes"));
 
   v1::Tick packed = EmptyTick("a");

@@ -32,11 +32,14 @@ TEST_F(PressureTest, AsMemoryFillsNewScenesAreRefusedThenGrowthAndTicksGoOn) {
   TickStream match = client().OpenStream();
   Must(match.Step(script[0]));
 
-  Must(client().Step(OpeningTickWithLargeFrames("crowd", 1)));
+  // No one scene may fill a server, since it could not move.
+  const std::array<std::string, 3> crowds = {"crowd", "second", "third"};
+  for (const std::string& id : crowds) Must(client().Step(OpeningTickWithLargeFrames(id, 1)));
   constexpr uint64_t kEach = 400;
-  uint64_t sessions = 1;
+  uint64_t sessions = crowds.size();
   absl::StatusOr<v1::Frame> grown;
-  while ((grown = client().Step(SpawningTick("crowd", sessions + 1, kEach))).ok()) {
+  while (
+      (grown = client().Step(SpawningTick(crowds[sessions / kEach % 3], sessions, kEach))).ok()) {
     sessions += kEach;
     ASSERT_LT(sessions, 100'000);
   }

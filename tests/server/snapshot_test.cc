@@ -98,14 +98,13 @@ TEST_F(SnapshotCallTest, SolveCanStartFromOne) {
   EXPECT_THAT(client().Solve(scenario), Fails(kInvalidArgument, "conflict", "ticks[2].restore"));
 }
 
-TEST_F(SnapshotCallTest, WhatIsInsideIsHeldToParsedBytes) {
-  options.limits.parsed_bytes = 1 << 20;
+TEST_F(SnapshotCallTest, WhatIsInsideCountsTowardMemoryBeforeItIsParsed) {
+  options.limits.memory_bytes = 16 << 20;
   v1::SavedScene saved;
-  for (int i = 0; i < 10'000; ++i) saved.add_sessions();
+  for (int i = 0; i < 200'000; ++i) saved.mutable_last_frame()->add_sessions();
   std::string snapshot = SortedBytes(saved);
   Seal(kSnapshotFormat, snapshot);
-  EXPECT_THAT(client().Restore("big", snapshot),
-              Fails(kResourceExhausted, "limit-exceeded", "parsed_bytes"));
+  EXPECT_THAT(client().Restore("big", snapshot), Exceeds("memory_bytes"));
 }
 
 }  // namespace

@@ -15,12 +15,14 @@ struct Footprint {
   Footprint& operator+=(const Footprint& more) {
     held += more.held;
     saved += more.saved;
+    frame += more.frame;
     return *this;
   }
   bool operator==(const Footprint&) const = default;
 
   uint64_t held = 0;   // See Scene::memory_bytes.
   uint64_t saved = 0;  // The most that its snapshot takes, while it is being written or read.
+  uint64_t frame = 0;  // The most that a frame takes. Each of the others includes one.
 };
 
 // A scene calls its host from the thread that is using it, but for Pause. The host decides whether

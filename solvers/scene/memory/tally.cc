@@ -40,6 +40,8 @@ void Tally::AddGroup(const Group& group, uint64_t sessions, uint64_t cohorts) {
   hitbox_bytes_ = std::max(hitbox_bytes_, list.bytes());
 }
 
+void Tally::AddEndedSessions(uint64_t count) { sum_.held += count * kSessionBytes; }
+
 void Tally::AddEntities(uint64_t count, uint64_t name_bytes) {
   const uint64_t bytes = count * (kAnchorBytes + 2 * sizeof(std::string)) + name_bytes;
   sum_ += {bytes, bytes};
@@ -54,7 +56,7 @@ Footprint Tally::Total(const History& history) const {
                limits_->history_bytes);
   Footprint total = sum_;
   total += {std::min(columns_.held, limits_->scene_bytes) + frame + past,
-            columns_.saved + frame + (history.past_ticks() > 0 ? past : 0)};
+            columns_.saved + frame + (history.past_ticks() > 0 ? past : 0), frame};
   return total;
 }
 

@@ -22,6 +22,8 @@ class Tally {
   void Add(const Footprint& bytes) { sum_ += bytes; }
   // A compiled rig and its plans, with so many sessions in so many cohorts.
   void AddGroup(const Group& group, uint64_t sessions, uint64_t cohorts);
+  // The lists of sessions keep their room.
+  void AddEndedSessions(uint64_t count);
   void AddResults(uint64_t bytes) { result_bytes_ += bytes; }
   void AddPlatforms(uint64_t count) { record_bytes_ += count * History::kPlatformBytes; }
   void AddEntities(uint64_t count, uint64_t name_bytes);

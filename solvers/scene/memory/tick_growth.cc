@@ -34,6 +34,7 @@ TickGrowth::TickGrowth(const SceneParts& scene)
 absl::Status TickGrowth::AskFor(const Rigs& rigs, const v1::Ground& ground) {
   if (absl::Status compiled = AddRigs(rigs); !compiled.ok()) return compiled;
   AddGround(ground);
+  grows_ = true;
   return Ask();
 }
 
@@ -42,6 +43,7 @@ absl::Status TickGrowth::AskFor(const v1::Tick& tick) {
   if (tick.has_ground()) AddGround(tick.ground());
   for (const v1::Spawn& spawn : tick.spawn()) AddSpawns(spawn.rig(), 1);
   for (const auto& [name, transform] : tick.entities()) AddEntity(name);
+  for (const auto& [name, vector] : tick.vectors()) AddVector(name);
   for (const v1::SessionUpdate& update : tick.updates()) AddUpdate(update, SessionIds(update));
   for (const v1::Block& block : tick.blocks()) AddBlock(block);
   // These come last, when every rig that a session can end the tick in is known.
@@ -106,6 +108,12 @@ void TickGrowth::AddGround(const v1::Ground& ground) {
 void TickGrowth::AddEntity(const std::string& name) {
   if (scene_.anchors.Find({NameHash(name)}) != nullptr) return;
   tally_.AddEntities(1, name.size());
+  grows_ = true;
+}
+
+void TickGrowth::AddVector(const std::string& name) {
+  if (scene_.anchors.FindVector(NameHash(name)) != nullptr) return;
+  tally_.AddEntities(1, 0);
   grows_ = true;
 }
 

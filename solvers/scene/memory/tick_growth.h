@@ -37,6 +37,7 @@ class TickGrowth {
   absl::Status AddRigs(const Rigs& rigs);
   void AddGround(const v1::Ground& ground);
   void AddEntity(const std::string& name);
+  void AddVector(const std::string& name);
   void AddBlock(const v1::Block& block);
   void AddUpdate(const v1::SessionUpdate& update, const SessionIds& ids);
   void AddSpawns(const std::string& rig, uint64_t count);

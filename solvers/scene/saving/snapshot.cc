@@ -86,15 +86,18 @@ class PartParser {
  public:
   explicit PartParser(SceneHost* host) : host_(host) {}
 
-  absl::Status Merge(std::string_view bytes, google::protobuf::Message& message) {
+  // `room` is what the scene already holds for the message.
+  absl::Status Merge(std::string_view bytes, google::protobuf::Message& message,
+                     uint64_t room = 0) {
     if (host_ != nullptr) {
       if (!Proceed(*host_)) return SceneStopped();
       google::protobuf::io::CodedInputStream input = InputOf(bytes);
       const std::optional<ParsedSize> size = MeasureParsed(*message.GetDescriptor(), input);
       if (!size) return NotASnapshot();
-      if (size->bytes > borrowed_) {
-        if (absl::Status room = host_->Borrow(size->bytes - borrowed_); !room.ok()) return room;
-        borrowed_ = size->bytes;
+      if (size->bytes > room + borrowed_) {
+        const uint64_t more = size->bytes - room - borrowed_;
+        if (absl::Status lent = host_->Borrow(more); !lent.ok()) return lent;
+        borrowed_ += more;
       }
     }
     google::protobuf::io::CodedInputStream input = InputOf(bytes);
@@ -123,9 +126,10 @@ class PartParser {
     return value.value_or("");
   }
 
-  absl::Status MergeOnly(std::string_view saved, int field, google::protobuf::Message& message) {
+  absl::Status MergeOnly(std::string_view saved, int field, google::protobuf::Message& message,
+                         uint64_t room = 0) {
     const absl::StatusOr<std::string_view> bytes = Only(saved, field);
-    return bytes.ok() ? Merge(*bytes, message) : bytes.status();
+    return bytes.ok() ? Merge(*bytes, message, room) : bytes.status();
   }
 
  private:
@@ -159,7 +163,7 @@ class SceneLoader {
       if (!failed()) (this->*step)();
     }
     status_.Update(ErrorsAsStatus(problems_.Take()));
-    return status_;
+    return status_.ok() ? AskForRoom() : status_;
   }
 
  private:
@@ -278,7 +282,8 @@ class SceneLoader {
   }
 
   void LoadFrame() {
-    status_ = parser_.MergeOnly(saved_, Saved::kLastFrameFieldNumber, scene_.frame);
+    status_ = parser_.MergeOnly(saved_, Saved::kLastFrameFieldNumber, scene_.frame,
+                                scene_.Measure().frame);
     if (!status_.ok()) return;
     scene_.frame_is_restored = true;
     // Its results have their room already, unless they are not this scene's.

@@ -41,14 +41,15 @@ v1::Tick Joining(uint64_t present, uint64_t count) {
   return tick;
 }
 
-// Spawns until the server refuses, and gives the number that it took.
-uint64_t Fill(const Client& client, uint64_t at_a_time) {
-  for (uint64_t present = 0;; present += at_a_time) {
-    const absl::StatusOr<v1::Frame> frame = client.Step(Joining(present, at_a_time));
-    if (frame.ok()) continue;
-    EXPECT_THAT(frame, Exceeds("memory_bytes"));
-    return present;
+// Spawns as many as the server takes, and gives that number.
+uint64_t Fill(const Client& client) {
+  uint64_t present = 0;
+  for (uint64_t count = 1 << 14; count >= 16; count /= 2) {
+    const absl::StatusOr<v1::Frame> frame = client.Step(Joining(present, count));
+    EXPECT_THAT(frame, testing::AnyOf(Succeeds(), Exceeds("memory_bytes")));
+    present += frame.ok() ? count : 0;
   }
+  return present;
 }
 
 class MemoryTest : public testing::Test {
@@ -65,7 +66,7 @@ class MemoryTest : public testing::Test {
 
   Workspace files;
   const std::vector<std::string> flags = {
-      "--max-memory-bytes", absl::StrCat(kLimit), "--max-message-bytes", "2MiB", "--store",
+      "--max-memory-bytes", absl::StrCat(kLimit), "--max-message-bytes", "256KiB", "--store",
       files.PathOf("store")};
   Sinewd server{flags};
   const Client client = server.client();
@@ -98,20 +99,23 @@ TEST_F(MemoryTest, NoReadTakesTheProcessPastItsLimit) {
 
 class MovingTest : public MemoryTest, public testing::WithParamInterface<std::string> {};
 
-INSTANTIATE_TEST_SUITE_P(, MovingTest, testing::Values("plain", "history", "output"));
+INSTANTIATE_TEST_SUITE_P(, MovingTest, testing::Values("plain", "history", "state", "skins"));
 
 TEST_P(MovingTest, TheLargestSceneThatAServerTakesMovesToAnIdenticalOne) {
   const std::map<std::string, std::string> settings = {
       {"plain", "{}"},
       {"history", R"({"history": {"ticks": 60}})"},
-      {"output", R"({"output": {"hitboxes": true, "state": true}})"}};
-  Must(client.Step(Opening(Body(), settings.at(GetParam()))));
-  const uint64_t sessions = Fill(client, 100);
+      {"state", R"({"output": {"hitboxes": true, "state": true}})"},
+      {"skins", R"({"output": {"skinning_matrices": true}})"}};
+  Must(client.Step(Opening(Body(16), settings.at(GetParam()))));
+  const uint64_t sessions = Fill(client);
   RecordProperty("sessions", absl::StrCat(sessions));
   EXPECT_GE(sessions, 300);
-  for (int i = 0; i < 61; ++i) Must(client.Step(EmptyTick("a")));
-  const std::string snapshot = Must(client.Snapshot("a")).snapshot();
-  EXPECT_GT(snapshot.size(), 2 << 20) << "it should be over message_bytes";
+  v1::Tick tick = EmptyTick("a");
+  for (int i = 0; i < (GetParam() == "history" ? 61 : 2); ++i) Must(client.Step(tick));
+  tick.set_snapshot(true);
+  const std::string snapshot = Must(client.Step(tick)).snapshot();
+  EXPECT_GT(snapshot.size(), 256 << 10) << "it should be over message_bytes";
   ExpectWithinTheLimit(server);
 
   const Sinewd by_client({flags.begin(), flags.end() - 2});
