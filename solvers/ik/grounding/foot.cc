@@ -164,6 +164,7 @@ class Foot::Prober {
         .lag = memory.lag->Get(lane_),
         .lag_speed = memory.lag_speed->Get(lane_),
         .velocity = InDoubles(rows_.velocity, lane_),
+        .root_move = InDoubles(rows_.motion.translation, lane_) * -1,
         .shift = InDoubles(*memory.shift, lane_),
         .last_support = LastSupport()};
     for (const size_t i : {kHeel, kToe}) {

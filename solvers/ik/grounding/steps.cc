@@ -31,6 +31,11 @@ constexpr double kQuickestClimbSeconds = 0.03;
 constexpr double kSteepestDescent = 0.8;
 // A step holds it no farther than this from its animation.
 constexpr double kFarthestHold = 0.5;
+// A foot is being dragged if it is this low, and goes against a root that has at least this pace.
+// It is stopped at an edge until it is this far from its animation.
+constexpr double kDraggedLift = 0.06;
+constexpr double kDraggingPace = 0.25;
+constexpr double kFarthestDrag = 0.45;
 
 struct StepEdge {
   double distance;  // From where the heel or the toe was.
@@ -199,6 +204,19 @@ void StopAtRisers(double lag, SteppingFoot& foot, StepPlan& plan, GroundProbe pr
   }
 }
 
+bool IsDragged(const SteppingFoot& foot, const Vec3d& way) {
+  return foot.lift < kDraggedLift * foot.length && foot.pace > kDraggingPace * foot.length &&
+         Dot(way, Normalized(LevelPart(foot.root_move, foot.up))) < -0.5 &&
+         Length(foot.shift) < kFarthestDrag * foot.length;
+}
+
+void StopAtEdges(const Vec3d& way, SteppingFoot& foot, StepPlan& plan, GroundProbe probe) {
+  const double move = Dot(foot.sole[kHeel].move, way);
+  if (move <= 0) return;
+  const Survey survey(foot, way, move + kOverhang * foot.length, probe);
+  if (survey.begin() != survey.end()) HoldBack(way * -move, foot, plan, probe);
+}
+
 }  // namespace
 
 double SightDistance(double speed, double pace, double length) {
@@ -213,8 +231,10 @@ StepPlan PlanSteps(SteppingFoot& foot, GroundProbe probe) {
   double lag = foot.lag;
   const double speed = Length(foot.velocity);
   double sight = SightDistance(speed, foot.pace, foot.length);
-  if (sight > 0) {
-    const Vec3d way = foot.velocity * (1 / speed);
+  const Vec3d way = sight > 0 ? foot.velocity * (1 / speed) : Vec3d{};
+  if (IsDragged(foot, way)) {
+    StopAtEdges(way, foot, plan, probe);
+  } else if (sight > 0) {
     const double move = Dot(foot.sole[kHeel].move, way);
     sight = std::min(std::max(sight, move + kOverhang * foot.length), kFarthestSight * foot.length);
     const double to_landing = foot.swing_left - Dot(foot.shift, way);

@@ -5,7 +5,8 @@
 // climbs at the least steady speed that clears every edge in sight, which on a flight of stairs is
 // the line through their nosings. A foot that cannot rise in time is held back from the riser, so
 // it neither enters the step nor pops onto it. Where the end of its swing can be foretold, the foot
-// is also given the nearest foothold that has its sole on one tread.
+// is also given the nearest foothold that has its sole on one tread. A foot that its animation
+// drags back as it lands takes no step: it stops at the edge of its tread.
 #pragma once
 
 #include <array>
@@ -40,6 +41,7 @@ struct SteppingFoot {
   double lag = 0;
   double lag_speed = 0;
   Vec3d velocity;
+  Vec3d root_move;  // Since the tick before.
   Vec3d shift;
   GroundPoint last_support;
   std::array<Point, 2> sole;

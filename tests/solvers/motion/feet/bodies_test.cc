@@ -63,6 +63,19 @@ TEST(BodiesTest, AKneeThatIsAnimatedThroughStraightDoesNotFlip) {
   }
 }
 
+TEST(BodiesTest, ALegOfUnequalBonesIsNeverFoldedFlat) {
+  const v1::Rig rig =
+      With(LineOfBones({{0, 0.8, 0}, {0.2, 0, 0}, {0, -0.55, 0.02}, {0, -0.25, -0.02}}),
+           R"({"sets": [{"solvers": [{"grounder": {"legs": [{"root": "j2", "tip": "j4"}],
+               "grounding": {"halfLifeSeconds": 0, "rayUp": 1, "maxStep": 1}}}]}]})");
+  const Motion motion = Play(rig, {}, [](double seconds, size_t, v1::SessionUpdate& update) {
+    (*update.mutable_ground_hits())["j4"].mutable_point()->set_y(0.7 * seconds);
+  });
+  const WorldPose& last = motion.poses.back();
+  EXPECT_GT(last.At("j4").y(), 0.4);
+  EXPECT_GT((last.At("j4") - last.At("j2")).norm(), 0.32);
+}
+
 TEST(BodiesTest, AClientsHitsTakeAFootUpAStepWithoutAPop) {
   const Motion motion =
       Play(GroundedFigure(), {}, [](double seconds, size_t, v1::SessionUpdate& update) {

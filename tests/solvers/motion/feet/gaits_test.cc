@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
+#include <numbers>
 #include <random>
 
 #include "tests/support/crowd.h"
@@ -64,17 +66,30 @@ double ToeDrag(const Motion& motion, const Motion& free) {
   return drag;
 }
 
+// The mean height of the hips over the root.
+double HipHeight(const Motion& motion) {
+  double sum = 0;
+  for (const WorldPose& pose : motion.poses)
+    sum += pose.At("hips").y() - pose.root().translation().y();
+  return sum / static_cast<double>(motion.poses.size()) / motion.body().cm;
+}
+
 // A clip that fails the judge on a level floor has nothing in hand, and a course does cost it
-// something. Its feet must still stay out of the ground, and its knees and trunk be no worse.
+// something: docs/motion.md says why. Its feet must still stay out of the ground, and its knees and
+// trunk be no worse.
 Measures Tolerated(const Gait& gait, const Course& course) {
   Measures limits = LimitsFor(gait, course);
   limits.depth = 0.5;
   if (Faults(gait.own, *gait.limits).empty()) return limits;
-  const bool level = course.name == "level";
-  limits.slide *= level ? 1 : 1.1;
-  limits.planted *= course.has_stairs() ? 0.3 : level ? 1 : 0.75;
-  limits.leg_leap *= course.has_stairs() ? 2.5 : level ? 1.1 : 1.35;
-  limits.jerk *= level ? 1 : 1.25;
+  // A foot no longer sinks, and one that leaves the ground must take up the root's climb.
+  const double grade = course.has_stairs()
+                           ? course.rise / course.tread
+                           : std::tan(course.slope_degrees * std::numbers::pi / 180);
+  limits.leg_leap += gait.own.depth + 100 * gait.speed / gait.size * grade / 30;
+  if (grade == 0) return limits;
+  limits.slide *= 1.1;
+  limits.planted = std::min(0.8 * limits.planted, limits.planted - 3);
+  limits.jerk *= 1.05;
   return limits;
 }
 
@@ -127,6 +142,36 @@ TEST(StairsTest, AClimbIsTheSameMotionAtAnyRate) {
       EXPECT_LT(MeanGap(slow, fast, "head"), 2) << name << " " << hz;
       EXPECT_LT(MeanGap(slow, fast, "leftFoot"), 2) << name << " " << hz;
     }
+  }
+}
+
+TEST(StairsTest, ThePelvisHoldsTheSameHeightAtAnyRateWhereverTheStepsFall) {
+  std::mt19937 random(5);
+  std::vector<double> gaps;
+  for (int trial = 0; trial < 8; ++trial) {
+    const Course course = {.down = trial % 2 == 1, .rise = 0.17, .tread = 0.3, .stood = trial < 4};
+    TravelOptions options = {.pace = Uniform(random, 0.6, 1), .start = Uniform(random, 0, 1)};
+    const Motion slow = Travel(MannequinWalk(), course, options);
+    options.hz = 120;
+    gaps.push_back(MeanGap(slow, Travel(MannequinWalk(), course, options), "head"));
+  }
+  // A foot that comes down on an edge may take either tread, and then the motions do differ.
+  std::ranges::sort(gaps);
+  EXPECT_LT(gaps[4], 1);
+}
+
+TEST(StairsTest, ATrailingFootPushesOffRatherThanPullTheBodyIntoACrouch) {
+  const double level = HipHeight(Travel(MannequinWalk(), {}));
+  EXPECT_GT(HipHeight(Travel(MannequinWalk(), CourseNamed("stairs up"))), level - 7);
+}
+
+// The rogue's feet swing too far, and come back by half a tread once they are down.
+TEST(StairsTest, AFootThatItsClipDragsBackStaysOnItsTread) {
+  if (!HasPublicBodies()) GTEST_SKIP() << "no public models";
+  const Gait& gait = GaitNamed("Rogue Walking_A");
+  for (const double start : {0.0, 0.1, 0.2}) {
+    const Motion motion = Travel(gait, CourseNamed("stairs up"), {.start = start});
+    EXPECT_GT(Measure(motion).planted, gait.own.planted) << start;
   }
 }
 
