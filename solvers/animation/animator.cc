@@ -95,7 +95,9 @@ Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
       bone_count_(compiler.skeleton().bone_count()),
       posed_(compiler.schema().posed),
       pose_weight_(compiler.schema().pose_weight),
-      arcs_(ArcColumns::Declare(bone_count_, compiler.schema().layout)) {
+      // As clips play on through a teleport, so do their mixes.
+      arcs_(ArcColumns::Declare("animator.arcs", 3 * bone_count_, ColumnKind::kValue,
+                                compiler.schema().layout)) {
   for (const State& state : graph_.states) {
     most_passes_ = std::max(most_passes_, state.MostMoments() * Layer::kMostPlaybacks);
   }

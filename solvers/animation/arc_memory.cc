@@ -115,13 +115,13 @@ std::optional<Recollection> Recall(const ArcColumns& columns, Lane session, Lane
 
 }  // namespace
 
-ArcColumns ArcColumns::Declare(size_t bone_count, Layout& layout) {
-  const size_t capacity = std::clamp<size_t>(3 * bone_count, 1, kMostArcs);
-  // As clips play on through a teleport, so do their mixes.
+ArcColumns ArcColumns::Declare(const std::string& name, size_t mixes, ColumnKind kind,
+                               Layout& layout) {
+  const size_t capacity = std::clamp<size_t>(mixes, 1, kMostArcs);
   const Column<uint32_t> used =
-      layout.Add("animator.arcs.used", ColumnKind::kValue, 0U, Range{0, (1 << kMostArcs) - 1});
+      layout.Add(name + ".used", kind, 0U, Range{0, (1 << kMostArcs) - 1});
   const std::vector<uint32_t> empty(capacity * ArcEntry::kWords);
-  return {capacity, used, layout.AddWords("animator.arcs", ColumnKind::kValue, empty)};
+  return {capacity, used, layout.AddWords(name, ColumnKind::kValue, empty)};
 }
 
 ArcMemory::ArcMemory(const ArcColumns& columns, CacheLine* batch, const Rows<float>& dt)

@@ -15,6 +15,7 @@
 
 #include <array>
 #include <optional>
+#include <string>
 
 #include "solvers/batch/columns.h"
 #include "solvers/skeleton/pose.h"
@@ -29,7 +30,7 @@ struct MixName {
   enum class Step : uint8_t {
     kClip,       // A layer's clips so far, and the next.
     kReference,  // The same for their reference poses.
-    kLayer,      // What is below a layer, and the layer.
+    kLayer,      // What is below a layer or a solver, and its own pose.
     kPose,       // The state machine, and the streamed pose.
     kParent,     // A bone's parent as it is, and as a layer in character space has it.
   };
@@ -41,7 +42,9 @@ struct MixName {
 };
 
 struct ArcColumns {
-  static ArcColumns Declare(size_t bone_count, Layout& layout);
+  // A table for so many `mixes`, or as many as one can hold. If its `kind` is kState, a teleport
+  // empties it.
+  static ArcColumns Declare(const std::string& name, size_t mixes, ColumnKind kind, Layout& layout);
 
   size_t capacity;
   Column<uint32_t> used;  // A bit for each entry of the table.

@@ -5,11 +5,15 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/weights/part_weights.h"
 #include "solvers/weights/typed_message.h"
 #include "solvers/weights/weight_chain.h"
 
 namespace sinew {
 namespace {
+
+// Of the blends that a set remembers the side of.
+constexpr size_t kMostWideBlends = 4;
 
 class IkSet final : public Stage {
  public:
@@ -33,9 +37,14 @@ class IkSet final : public Stage {
       AddSolver(set.solvers(i), path.Item("solvers", i), compiler, controls.solvers);
       compiler.scope = set_scope;
     }
+    size_t blends = 0;
+    for (const Member& member : members_) blends += member.part_weights->bone_count();
+    arcs_ = ArcColumns::Declare(set_scope + "arcs", std::min(blends, kMostWideBlends),
+                                ColumnKind::kState, compiler.schema().layout);
   }
 
   void Run(BatchView& batch) const override {
+    ArcMemory arcs(arcs_, batch.columns, batch.dt);
     Rows<float> chain;
     LaneMask active = batch.live & AboveZero(batch[control_.active]);
     if (max_level_) active -= Passes(batch[level_], {.value = *max_level_, .above = true});
@@ -50,6 +59,7 @@ class IkSet final : public Stage {
     batch.sets_skipped += static_cast<uint32_t>((batch.live - activity.acting).count());
     if (activity.acting.none() && batch.explained.none()) {
       for (const Solver* solver : idlers_) solver->Idle(batch, batch.live);
+      arcs.ForgetTheRest();
       return;
     }
 
@@ -61,8 +71,9 @@ class IkSet final : public Stage {
       if (member.solver->NoticesIdling()) member.solver->Idle(batch, batch.live - lanes);
       if (lanes.none()) continue;
       batch.draft.Claim(member.moves);
-      member.solver->Solve(batch, lanes, weight);
+      member.part_weights->Solve(*member.solver, batch, lanes, weight, arcs);
     }
+    arcs.ForgetTheRest();
   }
 
   void Explain(const BatchView& batch, size_t lane, v1::SessionResult& result) const override {
@@ -107,6 +118,7 @@ class IkSet final : public Stage {
     std::unique_ptr<Solver> solver;
     std::vector<TargetBinding> targets;
     BonePath moves;
+    std::optional<PartWeights> part_weights;
   };
 
   void AddSolver(const v1::Solver& message, const Path& path, Compiler& compiler,
@@ -123,6 +135,7 @@ class IkSet final : public Stage {
     member.targets = std::exchange(compiler.targets, {});
     if (member.solver && member.solver->NoticesIdling()) idlers_.push_back(member.solver.get());
     member.moves = std::exchange(compiler.moves, {});
+    member.part_weights.emplace(message, members_.size() - 1, member.moves, compiler);
     if (fade_.out_seconds == 0) return;
     for (TargetBinding& target : member.targets) target.HoldWhileFading(compiler.schema().layout);
   }
@@ -138,6 +151,7 @@ class IkSet final : public Stage {
   WeightChain chain_;
   std::vector<Member> members_;
   std::vector<const Solver*> idlers_;
+  ArcColumns arcs_ = {};
 };
 
 }  // namespace
