@@ -15,11 +15,19 @@ class Aim final : public Solver {
       : shape_(std::move(shape)),
         settings_(settings),
         target_(target),
+        side_(compiler.AddColumn("aim.side", ColumnKind::kState, Vec3f{})),
         sweeps_(compiler.AddScratch<SweepReport>()),
         report_(std::move(report)) {}
 
   void Solve(BatchView& batch, LaneMask, const Rows<float>& weight) const override {
-    SolveAim(shape_, settings_, batch[target_], weight, batch.pose, batch[sweeps_]);
+    SolveAim(shape_, settings_, {batch[target_], weight, batch.dt, batch[side_]}, batch.pose,
+             batch[sweeps_]);
+  }
+
+  bool NoticesIdling() const override { return shape_.free; }
+
+  void Idle(BatchView& batch, LaneMask lanes) const override {
+    for (const size_t lane : lanes) batch[side_].Set(lane, {});
   }
 
   void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
@@ -32,6 +40,7 @@ class Aim final : public Solver {
   LinksShape shape_;
   AimSettings settings_;
   Scratch<TargetRows> target_;
+  Column<Vec3f> side_;
   Scratch<SweepReport> sweeps_;
   SolverReport report_;
 };

@@ -14,6 +14,11 @@ constexpr float kAimedMiss = 2e-5F;
 // For this many sweeps ball joints share the turn. After that, whichever is not at its limit takes
 // it.
 constexpr uint32_t kSharingSweeps = 3;
+// In radians a second.
+constexpr float kSwivelSpeed = 4;
+// The side may be half a turn from the target's own while the target is this far behind, as a
+// cosine.
+constexpr float kFarBehind = 0.85F;
 
 struct Ray {
   Vec3 origin;
@@ -61,6 +66,25 @@ SINEW_OUTLINE void SweepAim(Links links, const Vec3& axis, const Vec3& target, b
   }
 }
 
+// Where the target is behind the ray, turns the ray through a right angle, to the side that it is
+// to go by. Returns that side.
+SINEW_OUTLINE Vec3 TurnAside(Links links, const Vec3& axis, const Vec3& target, const Vec3& last,
+                             const Float& dt, const Mask& lanes) {
+  const Vec3 none = Origin().position;
+  const Vec3 ahead = PointThatHits(PlaceRay(links, axis), target);
+  const Float behind = -Dot(ahead, NormalizedOr(target, ahead));
+  const Mask turns = lanes & (behind > 0.0F);
+  if (!Any(turns)) return none;
+
+  const Vec3 own = NormalizedOr(Cross(Cross(ahead, target), ahead), AnyPerpendicular(ahead));
+  const Float apart =
+      Select((dt > 0.0F) & (Dot(last, last) > 0.0F), AngleAbout(ahead, own, last), 0.0F);
+  const Float left = Clamp(Abs(apart) - dt * kSwivelSpeed, 0.0F, behind * (kPi / kFarBehind));
+  const Vec3 side = Rotate(AboutAxis(ahead, FlipSign(left, apart)), own);
+  SweepAim(links, axis, side * Length(target), true, turns);
+  return Select(turns, side, none);
+}
+
 // Rolls the last link about its line to the target, which keeps the ray on it. That line is not
 // quite the ray, so the roll takes a few goes. Where a limit would cost the aim, it tries half as
 // much.
@@ -83,13 +107,18 @@ SINEW_OUTLINE void RollUpright(Links links, const Vec3& axis, const Vec3& up_axi
   }
 }
 
-void SolveSlice(const LinksShape& shape, const AimSettings& settings, const TargetRows& goal,
+void SolveSlice(const LinksShape& shape, const AimSettings& settings, const AimGoal& goal,
                 const Pose& pose, const Float& weight, SweepReport& report) {
   const Mask lanes = weight > 0.0F;
   const Links links = LoadLinks(shape, pose);
   MakeLegal(links);
-  const Vec3 target = PointInLinks(shape, pose, Load(goal.position, pose.slice));
+  const Vec3 target = PointInLinks(shape, pose, Load(goal.target.position, pose.slice));
   const Vec3 axis = EndDirection(shape, links, pose, settings.axis);
+  if (shape.free) {
+    Store(TurnAside(links, axis, target, Load(goal.side, pose.slice), Load(goal.dt, pose.slice),
+                    lanes),
+          goal.side, pose.slice);
+  }
 
   Float miss = AimMiss(links, axis, target);
   Float best = miss;
@@ -125,12 +154,16 @@ void SolveSlice(const LinksShape& shape, const AimSettings& settings, const Targ
   report.out_of_sweeps |= ToLanes(short_of_it & !stalled, pose.slice);
 }
 
-void SolveAimLanes(const LinksShape& shape, const AimSettings& settings, const TargetRows& target,
-                   const Rows<float>& weights, const PoseView& view, SweepReport& report) {
+void SolveAimLanes(const LinksShape& shape, const AimSettings& settings, const AimGoal& goal,
+                   const PoseView& view, SweepReport& report) {
   report = {};
   for (const Slice slice : kSlices) {
-    const Float weight = Select(Load(target.is.filled, slice), Load(weights, slice), 0.0F);
-    if (Any(weight > 0.0F)) SolveSlice(shape, settings, target, {view, slice}, weight, report);
+    const Float weight = Select(Load(goal.target.is.filled, slice), Load(goal.weight, slice), 0.0F);
+    if (Any(weight > 0.0F)) {
+      SolveSlice(shape, settings, goal, {view, slice}, weight, report);
+    } else {
+      Store(Origin().position, goal.side, slice);
+    }
   }
 }
 
@@ -141,7 +174,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-SINEW_EXPORT_KERNEL(SolveAim, 6);
+SINEW_EXPORT_KERNEL(SolveAim, 5);
 
 }  // namespace sinew
 #endif

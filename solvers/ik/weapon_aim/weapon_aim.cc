@@ -35,6 +35,7 @@ class WeaponAim final : public Solver {
       : shape_(std::move(shape)),
         slots_(std::move(slots)),
         tolerances_(tolerances),
+        behind_pitch_(compiler.AddColumn("weapon.behind_pitch", ColumnKind::kState, kNotBehind)),
         incoming_(compiler.AddScratch<Rows<Quatf>>(shape_.turned.size())),
         ending_(compiler.AddScratch<WeaponEnding>()),
         aim_report_(ReportOn(shape_.arm, compiler)) {
@@ -43,9 +44,17 @@ class WeaponAim final : public Solver {
 
   void Solve(BatchView& batch, LaneMask, const Rows<float>& weight) const override {
     const auto pole = [&](const auto& slot) { return slot ? &batch[*slot] : nullptr; };
-    batch[ending_] = SolveWeaponAim(
-        shape_, {batch[slots_.target], pole(slots_.holding_pole), pole(slots_.other_pole), weight},
-        batch.pose, {&batch[incoming_], shape_.turned.size()});
+    batch[ending_] =
+        SolveWeaponAim(shape_,
+                       {batch[slots_.target], pole(slots_.holding_pole), pole(slots_.other_pole),
+                        weight, batch.dt, batch[behind_pitch_]},
+                       batch.pose, {&batch[incoming_], shape_.turned.size()});
+  }
+
+  bool NoticesIdling() const override { return true; }
+
+  void Idle(BatchView& batch, LaneMask lanes) const override {
+    for (const size_t lane : lanes) batch[behind_pitch_].Set(lane, kNotBehind);
   }
 
   void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
@@ -134,6 +143,7 @@ class WeaponAim final : public Solver {
   WeaponShape shape_;
   WeaponSlots slots_;
   WeaponTolerances tolerances_;
+  Column<float> behind_pitch_;
   Scratch<Rows<Quatf>> incoming_;
   Scratch<WeaponEnding> ending_;
   SolverReport aim_report_;

@@ -19,6 +19,8 @@ constexpr int kWristPasses = 4;
 constexpr float kWristTolerance = 2e-5F;
 // How far behind the muzzle a target still turns the wrist, as a part of the weapon's length.
 constexpr float kWristFade = 0.25F;
+// In radians a second. The barrel goes from one limit to the other as a target passes behind.
+constexpr float kCrossingSpeed = kPi;
 
 // Which way a barrel points. From forward, it is turned left by `heading` and then raised about the
 // character's sideways axis, so `pitch` is its angle as seen from the side.
@@ -147,6 +149,23 @@ SINEW_OUTLINE void TurnHead(const WeaponShape& shape, const Pose& pose, const Qu
   }
 }
 
+// A target that passes behind the pivot, at `offset`, makes the `wanted` pitch leap from one limit
+// to the other. This follows at a limited speed, and has caught up when the target is in front
+// again.
+SINEW_OUTLINE Float CrossBehind(const WeaponShape& shape, const WeaponGoal& goal,
+                                const Vec3& offset, const Float& wanted, const Mask& acts,
+                                Slice slice) {
+  const Vec3 way = NormalizedOr(Reject(offset, Splat(shape.left)), Splat(shape.forward));
+  const Float behind = -Dot(way, Splat(shape.forward));
+  const Float last = Load(goal.behind_pitch, slice);
+  const Float dt = Load(goal.dt, slice);
+  const Float lag = Min(Abs(last - wanted) - dt * kCrossingSpeed, behind * (3 * shape.max_pitch));
+  const Float pitch = Select((last < kNotBehind) & (dt > 0.0F) & (lag > 0.0F),
+                             wanted + FlipSign(lag, last - wanted), wanted);
+  Store(Select(acts & (behind > 0.0F), pitch, kNotBehind), goal.behind_pitch, slice);
+  return pitch;
+}
+
 // What the first step leaves for the later ones, in one slice.
 struct Orbit {
   Mask acts;
@@ -156,19 +175,22 @@ struct Orbit {
 };
 
 // Sets `hand` to where the holding hand goes when the weapon orbits the pivot, and turns the head.
-SINEW_INLINE Orbit PlanOrbit(const WeaponShape& shape, const Pose& pose, const Vec3& target,
+SINEW_INLINE Orbit PlanOrbit(const WeaponShape& shape, const WeaponGoal& goal, const Pose& pose,
                              const Mask& wanted, TargetRows& hand) {
   Vec3 pivot = {0.0F, 0.0F, 0.0F};
   for (const BonePath& path : shape.pivots) pivot = pivot + EndPosition(pose, path);
   pivot = pivot * (1.0F / static_cast<float>(shape.pivots.size()));
 
   const Barrel barrel = FindBarrel(shape, pose);
-  const Sighting sighting = SightFrom(shape, barrel, pivot, target, barrel.attitude.heading);
+  const Mask acts = wanted & !(Length(barrel.direction) == 0.0F);
+  const Vec3 target = Load(goal.target.position, pose.slice);
+  Sighting sighting = SightFrom(shape, barrel, pivot, target, barrel.attitude.heading);
+  sighting.attitude.pitch =
+      CrossBehind(shape, goal, target - pivot, sighting.attitude.pitch, acts, pose.slice);
   const Quat turn = TurnBetween(shape, barrel.attitude, sighting.attitude);
   const Quat rotation = EndRotation(pose, shape.to_hand);
   Store(pivot + Rotate(turn, barrel.hand - pivot), hand.position, pose.slice);
   Store(turn * rotation, hand.rotation, pose.slice);
-  const Mask acts = wanted & !(Length(barrel.direction) == 0.0F);
   if (!shape.head.empty()) TurnHead(shape, pose, turn, acts);
   return {acts, barrel.attitude.heading, sighting,
           shape.grip ? Inverse(rotation) * EndRotation(pose, shape.grip->to_hand) : NoRotation()};
@@ -256,8 +278,11 @@ WeaponEnding SolveWeaponAimLanes(const WeaponShape& shape, const WeaponGoal& goa
   for (const Slice slice : kSlices) {
     Orbit& orbit = orbits[slice.first_lane / kSliceLanes];
     orbit.acts = Load(goal.target.is.filled, slice) & (Load(goal.weight, slice) > 0.0F);
-    if (!Any(orbit.acts)) continue;
-    orbit = PlanOrbit(shape, {view, slice}, Load(goal.target.position, slice), orbit.acts, hand);
+    if (!Any(orbit.acts)) {
+      Store(Float(kNotBehind), goal.behind_pitch, slice);
+      continue;
+    }
+    orbit = PlanOrbit(shape, goal, {view, slice}, orbit.acts, hand);
     hand.is.filled |= ToLanes(orbit.acts, slice);
     ending.too_near |= ToLanes(orbit.acts & orbit.sighting.too_near, slice);
   }

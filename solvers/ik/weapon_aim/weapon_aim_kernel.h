@@ -42,11 +42,16 @@ struct WeaponShape {
   float max_yaw = 0;
 };
 
+// In place of a pitch, while the target is not behind.
+inline constexpr float kNotBehind = 4;
+
 struct WeaponGoal {
   const TargetRows& target;
   const TargetRows* holding_pole;  // Each may be null.
   const TargetRows* other_pole;
   const Rows<float>& weight;
+  const Rows<float>& dt;
+  Rows<float>& behind_pitch;  // The last that it had for a target behind the pivot.
 };
 
 struct WeaponEnding {

@@ -2,6 +2,7 @@
 #include "sinew/importers.h"
 #include "tests/support/crowd.h"
 #include "tests/support/motion/smooth_paths.h"
+#include "tests/support/random_geometry.h"
 #include "tests/support/solver_properties.h"
 
 namespace sinew::test {
@@ -67,6 +68,52 @@ TEST(PointingTest, AWeaponAimIsSmoothAtAnyRate) {
   ExpectToFollowSmoothly(StillGunner(kWeaponAim), "", {0, 1.5, 3}, 1,
                          {"head", "rightLowerArm", "rightHand", "leftLowerArm", "leftHand"},
                          {150, 400, 0.01});
+}
+
+TEST(PointingTest, AnAimFollowsATargetThatPassesBehindWithoutALeap) {
+  const v1::Rig rig = With(LineOfBones({{0, 0, 0.3}, {0, 0, 0.3}}), R"({"sets": [{"solvers": [
+      {"aim": {"root": "j0", "tip": "j2", "target": "t"}}]}]})");
+  ForSeeds(6, [&](std::mt19937& random) {
+    const Eigen::Quaterniond plane = Turn(Uniform(random, 0, 360), Vector3d::UnitZ());
+    const double aside = Chance(random, 0.5) ? 0 : Uniform(random, -0.3, 0.3);
+    // From 30 degrees off the ray, round the back, to as far off on the other side.
+    const auto target = [&](double t) -> Vector3d {
+      return plane * Turn(30 + 100 * t, Vector3d::UnitY()) * Vector3d(0, aside, 3);
+    };
+    const Director direct = [&](double t, size_t, v1::SessionUpdate& update) {
+      SetTarget("t", target(t), update);
+    };
+    ExpectSmoothAtAnyRate(rig, {.seconds = 3}, direct, {"j1", "j2"}, {350, 700, 1.5});
+    const Motion motion = Play(rig, {.seconds = 3}, direct);
+    for (size_t i = 0; i < motion.poses.size(); ++i) {
+      const Vector3d way = target(static_cast<double>(i + 1) / 60) - motion.poses[i].At("j2");
+      ASSERT_LT((motion.poses[i].Facing("j2") - way.normalized()).norm(), 1e-3) << i;
+    }
+    const Motion fresh = Play(rig, {.seconds = 1.0 / 60}, [&](double, size_t, auto& update) {
+      SetTarget("t", target(3), update);
+    });
+    EXPECT_LT((motion.poses.back().At("j2") - fresh.poses.back().At("j2")).norm(), 1e-5);
+  });
+  ExpectSameBitsEverywhere(rig,
+                           [](std::mt19937& random, int) {
+                             v1::SessionUpdate update;
+                             SetTarget("t", 3 * RandomDirection(random), update);
+                             update.set_global_weight(Chance(random, 0.2) ? 0 : 1);
+                             return update;
+                           },
+                           {.sessions = 20});
+}
+
+TEST(PointingTest, AWeaponGoesFromLimitToLimitWithoutALeapAsItsTargetPassesBehind) {
+  ForSeeds(2, [&](std::mt19937& random) {
+    const double aside = Uniform(random, -1, 1);
+    ExpectSmoothAtAnyRate(StillGunner(kWeaponAim), {.seconds = 2},
+                          [&](double t, size_t, v1::SessionUpdate& update) {
+                            SetTarget("t", {aside, 5.5 - 4 * t, -4}, update);
+                          },
+                          {"head", "rightLowerArm", "rightHand", "leftLowerArm", "leftHand"},
+                          {250, 400, 1.5});
+  });
 }
 
 // A snap is made to jump.
