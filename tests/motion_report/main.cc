@@ -42,9 +42,8 @@ void Film(const Motion& motion, const std::string& title, const std::filesystem:
 void ReportCaptures() {
   PrintHeading("the worst of the captures");
   for (const CaptureKind& kind : CaptureKinds()) {
-    Measures worst = Measure(ReadCapture(kind.captures.front()));
-    for (const std::string& name : kind.captures)
-      worst = WorseOf(worst, Measure(ReadCapture(name)));
+    Measures worst = MeasureCapture(kind.captures.front());
+    for (const std::string& name : kind.captures) worst = WorseOf(worst, MeasureCapture(name));
     PrintRow(absl::StrFormat("%s (%d)", kind.name, kind.captures.size()), worst);
     PrintRow("  the limit", *kind.limits);
   }

@@ -128,6 +128,10 @@ Motion ReadCapture(const std::string& name) {
   return motion;
 }
 
+Measures MeasureCapture(const std::string& name) {
+  return Measure(ReadCapture(name).Trimmed(0.1, 0.1));
+}
+
 const std::vector<CaptureKind>& CaptureKinds() {
   static const std::vector<CaptureKind> kKinds = {
       {"standing", &kStandingLimits, {"A1_Stand", "A2_Sway", "A7_Crouch"}},

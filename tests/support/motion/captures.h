@@ -16,6 +16,9 @@ const v1::Rig& CapturedRig();
 // Such as "B3_Walk", on that rig, over a level floor at height 0.
 Motion ReadCapture(const std::string& name);
 
+// Without its first and last 0.1 s, in which he runs into the cameras' view and out of it.
+Measures MeasureCapture(const std::string& name);
+
 struct CaptureKind {
   std::string name;
   const Measures* limits;

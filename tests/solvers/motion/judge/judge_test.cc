@@ -20,8 +20,7 @@ TEST(JudgeTest, RealPeopleAreWithinTheLimits) {
   if (!HasCaptures()) GTEST_SKIP() << "the ACCAD captures are absent";
   for (const auto& [kind, limits, captures] : CaptureKinds()) {
     for (const std::string& name : captures) {
-      // Markers are lost as he runs into the studio and out of it.
-      EXPECT_THAT(Faults(Measure(ReadCapture(name).Trimmed(0.1, 0.1)), *limits), IsEmpty()) << name;
+      EXPECT_THAT(Faults(MeasureCapture(name), *limits), IsEmpty()) << name;
     }
   }
 }
