@@ -161,6 +161,14 @@ bool HasSize(const BoneHitbox& hitbox) {
          (kind == HitboxKind::kBox ? std::ranges::all_of(half_axes, has_length) : radius > 0);
 }
 
+// A box's Y runs along its bone.
+void Thicken(double thickness, HitboxShape& shape) {
+  shape.radius = static_cast<float>(shape.radius * thickness);
+  for (const size_t across : {0, 2}) {
+    shape.half_axes[across] = (shape.half_axes[across].As<double>() * thickness).As<float>();
+  }
+}
+
 void Omit(const v1::Hitboxes::Humanoid& humanoid, const Path& path, Problems& problems,
           std::vector<BoneHitbox>& hitboxes) {
   std::vector<std::string> names;
@@ -175,7 +183,15 @@ void Omit(const v1::Hitboxes::Humanoid& humanoid, const Path& path, Problems& pr
 
 }  // namespace
 
-std::vector<BoneHitbox> FitHitboxes(const v1::Hitboxes::Humanoid& humanoid, const Path& path,
+void ReplaceOrAppend(std::vector<BoneHitbox> given, std::vector<BoneHitbox>& hitboxes) {
+  for (BoneHitbox& hitbox : given) {
+    const auto same = std::ranges::find(hitboxes, hitbox.name, &BoneHitbox::name);
+    (same == hitboxes.end() ? hitboxes.emplace_back() : *same) = std::move(hitbox);
+  }
+}
+
+std::vector<BoneHitbox> FitHitboxes(const v1::Hitboxes::Humanoid& humanoid,
+                                    std::vector<BoneHitbox> of_mesh, const Path& path,
                                     Compiler& compiler) {
   Problems& problems = compiler.problems();
   const double thickness = humanoid.has_thickness() ? ReadNumber(humanoid.thickness(), {0.1, 10},
@@ -187,6 +203,8 @@ std::vector<BoneHitbox> FitHitboxes(const v1::Hitboxes::Humanoid& humanoid, cons
     return {};
   }
   std::vector<BoneHitbox> hitboxes = HumanoidFitter(compiler, thickness).Fit();
+  for (BoneHitbox& hitbox : of_mesh) Thicken(thickness, hitbox.shape);
+  ReplaceOrAppend(std::move(of_mesh), hitboxes);
   Omit(humanoid, path, problems, hitboxes);
   const auto flat = std::ranges::find_if_not(hitboxes, HasSize);
   if (flat == hitboxes.end()) return hitboxes;

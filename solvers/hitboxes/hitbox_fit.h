@@ -1,4 +1,5 @@
-// Hitboxes for a humanoid, from its roles and its rest pose.
+// Hitboxes for a humanoid: those that an importer fitted to its mesh and, for each other part, an
+// adult's, sized from the rest pose.
 #pragma once
 
 #include <optional>
@@ -17,8 +18,12 @@ struct BoneHitbox {
   HitboxShape shape;
 };
 
+// Each of `given` takes the place of the hitbox of its name, or else goes last.
+void ReplaceOrAppend(std::vector<BoneHitbox> given, std::vector<BoneHitbox>& hitboxes);
+
 // The head first, then down the trunk, then the limbs. None after an error.
-std::vector<BoneHitbox> FitHitboxes(const v1::Hitboxes::Humanoid& humanoid, const Path& path,
+std::vector<BoneHitbox> FitHitboxes(const v1::Hitboxes::Humanoid& humanoid,
+                                    std::vector<BoneHitbox> of_mesh, const Path& path,
                                     Compiler& compiler);
 
 }  // namespace sinew

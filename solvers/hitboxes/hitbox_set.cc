@@ -44,24 +44,44 @@ HitboxShape ReadHitboxShape(const v1::Hitbox& hitbox, const Path& path, Problems
   return {};
 }
 
-std::vector<BoneHitbox> ReadHitboxes(const v1::Hitboxes& message, const Path& path,
-                                     Compiler& compiler) {
+bool WithinHitboxLimit(size_t count, const Path& path, const Compiler& compiler) {
+  return compiler.problems().WithinLimit(count, compiler.limits().hitboxes, "hitboxes", path);
+}
+
+// `list` is the field of that name in the message at `path`.
+std::vector<BoneHitbox> ReadHitboxList(const google::protobuf::RepeatedPtrField<v1::Hitbox>& list,
+                                       const Path& path, std::string_view field,
+                                       Compiler& compiler) {
+  if (!WithinHitboxLimit(static_cast<size_t>(list.size()), path.Field(field), compiler)) return {};
   Problems& problems = compiler.problems();
-  std::vector<BoneHitbox> hitboxes;
-  if (message.has_humanoid()) {
-    hitboxes = FitHitboxes(message.humanoid(), path.Field("humanoid"), compiler);
-  }
   NameTable names("hitbox", code::kUnknownBone);
-  for (int i = 0; i < message.shapes_size(); ++i) {
-    const v1::Hitbox& given = message.shapes(i);
-    const Path at = path.Item("shapes", i);
-    BoneHitbox hitbox = {given.name().empty() ? given.bone() : given.name()};
+  std::vector<BoneHitbox> hitboxes;
+  for (int i = 0; i < list.size(); ++i) {
+    const v1::Hitbox& given = list[i];
+    const Path at = path.Item(field, i);
+    BoneHitbox& hitbox = hitboxes.emplace_back();
+    hitbox.name = given.name().empty() ? given.bone() : given.name();
     names.Declare(hitbox.name, compiler.limits(), at.Field("name"), problems);
     if (!given.bone().empty()) hitbox.bone = compiler.BoneOrSocket(given.bone(), at.Field("bone"));
     hitbox.shape = ReadHitboxShape(given, at, problems);
-    const auto fitted = std::ranges::find(hitboxes, hitbox.name, &BoneHitbox::name);
-    (fitted == hitboxes.end() ? hitboxes.emplace_back() : *fitted) = std::move(hitbox);
   }
+  return hitboxes;
+}
+
+std::vector<BoneHitbox> ReadHitboxes(const v1::Rig& rig, const Path& rig_path, Compiler& compiler) {
+  const v1::Hitboxes& message = rig.hitboxes();
+  const Path path = rig_path.Field("hitboxes");
+  std::vector<BoneHitbox> hitboxes;
+  if (message.has_humanoid()) {
+    const size_t errors = compiler.problems().error_count();
+    std::vector<BoneHitbox> of_mesh =
+        ReadHitboxList(rig.mesh_hitboxes(), rig_path, "mesh_hitboxes", compiler);
+    if (compiler.problems().error_count() > errors) return {};
+    hitboxes =
+        FitHitboxes(message.humanoid(), std::move(of_mesh), path.Field("humanoid"), compiler);
+  }
+  ReplaceOrAppend(ReadHitboxList(message.shapes(), path, "shapes", compiler), hitboxes);
+  if (!WithinHitboxLimit(hitboxes.size(), path.Field("shapes"), compiler)) return {};
   return hitboxes;
 }
 
@@ -97,15 +117,10 @@ void GrowTo(std::vector<T>& vector, size_t size) {
 
 }  // namespace
 
-std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Hitboxes& hitboxes, const Path& path,
+std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Rig& rig, const Path& path,
                                                  Compiler& compiler) {
-  const auto within_limit = [&](size_t count) {
-    return compiler.problems().WithinLimit(count, compiler.limits().hitboxes, "hitboxes",
-                                           path.Field("shapes"));
-  };
-  if (!within_limit(static_cast<size_t>(hitboxes.shapes_size()))) return nullptr;
-  const std::vector<BoneHitbox> read = ReadHitboxes(hitboxes, path, compiler);
-  if (read.empty() || !within_limit(read.size())) return nullptr;
+  const std::vector<BoneHitbox> read = ReadHitboxes(rig, path, compiler);
+  if (read.empty()) return nullptr;
 
   Schema& schema = compiler.schema();
   auto set = std::make_unique<HitboxSet>();

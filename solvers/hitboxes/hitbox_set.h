@@ -9,6 +9,7 @@
 
 #include <memory>
 
+#include "sinew/v1/rig.pb.h"
 #include "solvers/core/compiler.h"
 #include "solvers/hitboxes/blended_hitboxes.h"
 
@@ -24,7 +25,7 @@ struct HitboxSet {
 };
 
 // Null if there are none. It says that their bones are read.
-std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Hitboxes& hitboxes, const Path& path,
+std::unique_ptr<const HitboxSet> CompileHitboxes(const v1::Rig& rig, const Path& path,
                                                  Compiler& compiler);
 
 // The hitboxes of a batch's sessions, in the thread's own memory. It lasts until that thread makes

@@ -201,7 +201,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
     rig->stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
   }
   if (message.has_guard()) AddGuard(message.guard(), path.Field("guard"), compiler, *rig);
-  rig->hitboxes = CompileHitboxes(message.hitboxes(), path.Field("hitboxes"), compiler);
+  rig->hitboxes = CompileHitboxes(message, path, compiler);
   compiler.Finish();
   DeclareTranslationsAndScales(message.has_guard(), schema);
 

@@ -49,7 +49,8 @@ void CheckMotion(const v1::Rig& rig, const std::set<std::string>& bones) {
 
 void FuzzDocument(const File& file) {
   const absl::StatusOr<Document> document = ParseDocument(
-      file, Assume::kRig, {.in_place = file.bytes.size() % 2 == 0, .max_keys = 10'000});
+      file, Assume::kRig,
+      {.in_place = file.bytes.size() % 2 == 0, .max_keys = 10'000, .max_triangles = 10'000});
   const auto* imported =
       Accepted(document.status()) ? std::get_if<ImportedRig>(&*document) : nullptr;
   if (imported == nullptr || imported->source == RigSource::kRig) return;

@@ -11,6 +11,7 @@
 #include "tools/importers/clips/clip_files.h"
 #include "tools/importers/encoding.h"
 #include "tools/importers/gltf/gltf.h"
+#include "tools/importers/hitboxes/mesh_hitboxes.h"
 #include "tools/importers/json/json.h"
 #include "tools/importers/json/message_reader.h"
 #include "tools/importers/refusal.h"
@@ -49,11 +50,12 @@ bool HasAnyFieldOf(const JsonValue& json, const google::protobuf::Descriptor& ty
   });
 }
 
-absl::StatusOr<Document> ParseJsonDocument(const File& file, Assume assume, ClipChoice& choice) {
-  const absl::StatusOr<JsonValue> json = ParseJsonFile(file);
+absl::StatusOr<Document> ParseJsonDocument(const File& file, Assume assume, ClipChoice& choice,
+                                           BodyMeshReader& read_mesh) {
+  absl::StatusOr<JsonValue> json = ParseJsonFile(file);
   if (!json.ok()) return json.status();
   if (json->Find("asset") != nullptr || ExtensionOf(file.name) == ".gltf") {
-    return ImportGltf(*json, file.name, choice);
+    return ImportGltf({.json = *std::move(json)}, file.name, choice, read_mesh);
   }
 
   const bool like_rig = HasAnyFieldOf(*json, *v1::Rig::descriptor());
@@ -128,7 +130,8 @@ absl::StatusOr<Document> RecordedScenario(const File& file) {
   return document;
 }
 
-absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume, ClipChoice& choice) {
+absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume, ClipChoice& choice,
+                                        BodyMeshReader& read_mesh) {
   if (file.bytes.empty()) {
     return Refusal(code::kCutOff, PlaceInFile(file.name),
                    std::string("it is empty; ") + kKnownFormats);
@@ -138,10 +141,10 @@ absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume, ClipCho
                    "it is a Git LFS pointer, not the file itself; run `git lfs pull`");
   }
   if (IsRecording(file.bytes)) return RecordedScenario(file);
-  if (IsGlb(file)) return ImportGlb(file, choice);
+  if (IsGlb(file)) return ImportGlb(file, choice, read_mesh);
   if (IsBvh(file)) return ImportBvh(file, choice);
   if (IsXml(file)) return ImportUrdf(file);
-  if (LooksLikeJson(file)) return ParseJsonDocument(file, assume, choice);
+  if (LooksLikeJson(file)) return ParseJsonDocument(file, assume, choice, read_mesh);
   if (ExtensionOf(file.name) == ".glb" || ExtensionOf(file.name) == ".vrm") {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    R"(it does not start with "glTF", as a GLB does; export the model again)");
@@ -170,32 +173,39 @@ absl::StatusOr<Document> WithChosenClips(absl::StatusOr<Document> document, Clip
   return document;
 }
 
-// As the file has it, but for the clips that are not chosen.
-absl::StatusOr<Document> ParseAsItIs(const File& file, Assume assume, ClipChoice& choice) {
+// As the file has it, but for the clips that are not chosen. A model with meshes sets `read_mesh`.
+absl::StatusOr<Document> ParseAsItIs(const File& file, Assume assume, ClipChoice& choice,
+                                     BodyMeshReader& read_mesh) {
   if (HasUtf16Mark(file.bytes)) {  // The formats are told apart by how they start in UTF-8.
     const absl::StatusOr<File> utf8 = DecodeText(file);
-    return utf8.ok() ? ParseAsItIs(*utf8, assume, choice) : utf8.status();
+    if (!utf8.ok()) return utf8.status();
+    // No GLB is text, and its reader would outlive these bytes.
+    BodyMeshReader unused;
+    return ParseAsItIs(*utf8, assume, choice, IsGlb(*utf8) ? unused : read_mesh);
   }
-  return WithChosenClips(ParseAnyFormat(file, assume, choice), choice);
+  return WithChosenClips(ParseAnyFormat(file, assume, choice, read_mesh), choice);
 }
 
-absl::StatusOr<Document> ReadAsItIs(const std::string& path, Assume assume, ClipChoice& choice) {
-  if (IsBuiltInModel(path)) {
-    if (path == "builtin:mannequin") {
-      return WithChosenClips(ImportedRig{.file = path, .rig = Mannequin()}, choice);
-    }
-    return Refusal(code::kFileAccess, PlaceInFile(path),
-                   "no such built-in model; there is builtin:mannequin");
+absl::StatusOr<Document> BuiltInModel(const std::string& path, ClipChoice& choice) {
+  if (path == "builtin:mannequin") {
+    return WithChosenClips(ImportedRig{.file = path, .rig = Mannequin()}, choice);
   }
+  return Refusal(code::kFileAccess, PlaceInFile(path),
+                 "no such built-in model; there is builtin:mannequin");
+}
+
+absl::StatusOr<Document> ReadClipFile(const std::string& path, ClipChoice& choice) {
+  if (IsBuiltInModel(path)) return BuiltInModel(path, choice);
   const absl::StatusOr<File> file = ReadFile(path);
   if (!file.ok()) return file.status();
-  return ParseAsItIs(*file, assume, choice);
+  BodyMeshReader unused;
+  return ParseAsItIs(*file, Assume::kRig, choice, unused);
 }
 
 absl::Status AddClipFiles(const ImportOptions& options, ClipChoice& choice, ImportedRig& imported) {
   for (const std::string& path : options.clip_files) {
     const size_t offered = choice.offered();
-    absl::StatusOr<ImportedRig> source = OnlyRig(ReadAsItIs(path, Assume::kRig, choice));
+    absl::StatusOr<ImportedRig> source = OnlyRig(ReadClipFile(path, choice));
     if (!source.ok()) return source.status();
     if (choice.offered() == offered) {
       return Refusal(code::kMissing, PlaceInFile(source->file),
@@ -208,13 +218,15 @@ absl::Status AddClipFiles(const ImportOptions& options, ClipChoice& choice, Impo
 }
 
 absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
-                                     const ImportOptions& options, ClipChoice& choice) {
+                                     const ImportOptions& options, ClipChoice& choice,
+                                     const BodyMeshReader& read_mesh) {
   ImportedRig* imported = RigIn(document);
   if (imported == nullptr) return document;
   absl::Status status = ScaleRig(options.scale, *imported);
   if (status.ok()) status = AssignRoles(options, choice, *imported);
   if (status.ok()) status = AddClipFiles(options, choice, *imported);
   if (!status.ok()) return status;
+  if (read_mesh) FitMeshHitboxes(read_mesh, options, *imported);
   if (options.in_place) PutClipsInPlace(*imported);
   CheckUnits(options, *imported);
   return document;
@@ -225,13 +237,20 @@ absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
 absl::StatusOr<Document> ParseDocument(const File& file, Assume assume,
                                        const ImportOptions& options) {
   ClipChoice choice(options);
-  return WithOptions(ParseAsItIs(file, assume, choice), options, choice);
+  BodyMeshReader read_mesh;
+  absl::StatusOr<Document> document = ParseAsItIs(file, assume, choice, read_mesh);
+  return WithOptions(std::move(document), options, choice, read_mesh);
 }
 
 absl::StatusOr<Document> ReadDocument(const std::string& path, Assume assume,
                                       const ImportOptions& options) {
-  ClipChoice choice(options);
-  return WithOptions(ReadAsItIs(path, assume, choice), options, choice);
+  if (IsBuiltInModel(path)) {
+    ClipChoice choice(options);
+    return WithOptions(BuiltInModel(path, choice), options, choice, nullptr);
+  }
+  const absl::StatusOr<File> file = ReadFile(path);
+  if (!file.ok()) return file.status();
+  return ParseDocument(*file, assume, options);
 }
 
 absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options) {

@@ -4,7 +4,7 @@
 // format is parsed once, into a tree that keeps its line numbers, so that a problem has a place. A
 // model's reader lists ModelNodes, RigFromNodes makes bones of them, and the reader adds its clips.
 // The steps after that are the same for all formats: scale, humanoid roles, clips from further
-// files, clips in place, and a check of the unit.
+// files, hitboxes that fit the mesh, clips in place, and a check of the unit.
 #pragma once
 
 #include <cstdint>

@@ -8,9 +8,7 @@
 namespace sinew {
 namespace {
 
-void ScaleTranslation(double scale, v1::Transform& transform) {
-  *transform.mutable_translation() = MessageOf(scale * VectorOf(transform.translation()));
-}
+void ScaleVector(double scale, v1::Vec3& v) { v = MessageOf(scale * VectorOf(v)); }
 
 void ScaleBindMatrices(double scale, v1::Skin& skin) {
   auto& numbers = *skin.mutable_inverse_bind_matrices();
@@ -36,6 +34,21 @@ void ScaleClip(double scale, v1::Clip& clip) {
   }
 }
 
+void ScaleHitbox(double scale, v1::Hitbox& hitbox) {
+  if (hitbox.has_capsule()) {
+    v1::Hitbox::Capsule& capsule = *hitbox.mutable_capsule();
+    ScaleVector(scale, *capsule.mutable_start());
+    ScaleVector(scale, *capsule.mutable_end());
+    capsule.set_radius(scale * capsule.radius());
+  } else if (hitbox.has_sphere()) {
+    ScaleVector(scale, *hitbox.mutable_sphere()->mutable_centre());
+    hitbox.mutable_sphere()->set_radius(scale * hitbox.sphere().radius());
+  } else if (hitbox.has_box()) {
+    ScaleVector(scale, *hitbox.mutable_box()->mutable_centre());
+    ScaleVector(scale, *hitbox.mutable_box()->mutable_half_size());
+  }
+}
+
 absl::Status ScaleRig(double scale, ImportedRig& imported) {
   if (scale == 1) return absl::OkStatus();
   if (absl::Status status = CheckImportScale(scale, imported.file); !status.ok()) return status;
@@ -48,15 +61,18 @@ absl::Status ScaleRig(double scale, ImportedRig& imported) {
                    "from, or set the scene's metres_per_unit");
   }
   for (v1::Bone& bone : *rig.mutable_bones()) {
-    if (bone.rest().has_translation()) ScaleTranslation(scale, *bone.mutable_rest());
+    if (bone.rest().has_translation())
+      ScaleVector(scale, *bone.mutable_rest()->mutable_translation());
   }
   for (v1::Socket& socket : *rig.mutable_sockets()) {
-    if (socket.offset().has_translation()) ScaleTranslation(scale, *socket.mutable_offset());
-    if (socket.has_front()) *socket.mutable_front() = MessageOf(scale * VectorOf(socket.front()));
-    if (socket.has_rear()) *socket.mutable_rear() = MessageOf(scale * VectorOf(socket.rear()));
+    if (socket.offset().has_translation())
+      ScaleVector(scale, *socket.mutable_offset()->mutable_translation());
+    if (socket.has_front()) ScaleVector(scale, *socket.mutable_front());
+    if (socket.has_rear()) ScaleVector(scale, *socket.mutable_rear());
   }
   for (v1::Clip& clip : *rig.mutable_clips()) ScaleClip(scale, clip);
   for (v1::Skin& skin : *rig.mutable_skins()) ScaleBindMatrices(scale, skin);
+  for (v1::Hitbox& hitbox : *rig.mutable_mesh_hitboxes()) ScaleHitbox(scale, hitbox);
   return absl::OkStatus();
 }
 

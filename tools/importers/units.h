@@ -10,6 +10,7 @@ namespace sinew {
 absl::Status CheckImportScale(double scale, const std::string& file);
 
 void ScaleClip(double scale, v1::Clip& clip);
+void ScaleHitbox(double scale, v1::Hitbox& hitbox);
 // A skin then suits a mesh that has been scaled as much.
 absl::Status ScaleRig(double scale, ImportedRig& imported);
 

@@ -26,6 +26,7 @@ struct ImportOptions {
   std::vector<std::string> clip_files;            // Further files, for their clips.
   bool in_place = false;                          // Takes the travel out of each clip.
   uint64_t max_keys = Limits().clip_keys;
+  uint64_t max_triangles = 4'000'000;  // Hitboxes are not fitted to a larger mesh.
 };
 
 // Only a model and motion capture have their roles guessed.

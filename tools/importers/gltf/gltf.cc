@@ -11,6 +11,7 @@
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
 #include "solvers/base/values.h"
+#include "tools/importers/gltf/gltf_body.h"
 #include "tools/importers/gltf/gltf_fields.h"
 #include "tools/importers/gltf/gltf_motion.h"
 #include "tools/importers/gltf/matrix.h"
@@ -179,17 +180,19 @@ absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
   return NodeReader(document, file).Read();
 }
 
-absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file,
-                                       ClipChoice& choice, std::string_view glb_binary) {
-  absl::StatusOr<std::vector<ModelNode>> nodes = ReadGltfNodes(document, file);
+absl::StatusOr<ImportedRig> ImportGltf(GltfDocument document, std::string_view file,
+                                       ClipChoice& choice, BodyMeshReader& read_mesh) {
+  absl::StatusOr<std::vector<ModelNode>> nodes = ReadGltfNodes(document.json, file);
   if (!nodes.ok()) return nodes.status();
-  const std::optional<VrmHumanoid> vrm = ReadVrmHumanoid(document, file, *nodes);
-  MarkAnimatedNodes(document, *nodes);
+  const std::optional<VrmHumanoid> vrm = ReadVrmHumanoid(document.json, file, *nodes);
+  MarkAnimatedNodes(document.json, *nodes);
   absl::StatusOr<ImportedRig> imported = RigFromNodes(*nodes, file);
   if (!imported.ok()) return imported;
   imported->source = RigSource::kModel;
-  if (absl::Status read = ReadGltfMotion(document, glb_binary, choice, *imported); !read.ok()) {
-    return read;
+  const absl::Status read = ReadGltfMotion(document.json, document.binary, choice, *imported);
+  if (!read.ok()) return read;
+  if (document.json.Find("meshes") != nullptr) {
+    read_mesh = GltfBodyReader(std::move(document), *std::move(nodes), *imported);
   }
   if (!vrm) return imported;
 
@@ -200,10 +203,11 @@ absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_vi
   return imported;
 }
 
-absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice) {
-  const absl::StatusOr<GltfDocument> document = ParseGlb(file);
+absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice,
+                                      BodyMeshReader& read_mesh) {
+  absl::StatusOr<GltfDocument> document = ParseGlb(file);
   if (!document.ok()) return document.status();
-  return ImportGltf(document->json, file.name, choice, document->binary);
+  return ImportGltf(*std::move(document), file.name, choice, read_mesh);
 }
 
 }  // namespace sinew

@@ -3,7 +3,7 @@
 // The readers walk the JSON tree themselves, and check each value that they use. A glTF library
 // would load the whole model, and so refuse a good skeleton for a compressed mesh or an absent
 // image. Here the nodes come from the JSON alone, and gltf_buffers.h loads a buffer only when a
-// skin, a chosen clip or a level's mesh needs it.
+// skin, a chosen clip or a mesh needs it. Only a level's meshes and a humanoid's are read.
 #pragma once
 
 #include <string_view>
@@ -12,6 +12,7 @@
 #include "absl/status/statusor.h"
 #include "tools/importers/clips/clip_choice.h"
 #include "tools/importers/file.h"
+#include "tools/importers/hitboxes/body_mesh.h"
 #include "tools/importers/json/json.h"
 #include "tools/importers/model.h"
 
@@ -31,10 +32,12 @@ absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
                                                      std::string_view file);
 
 // The joints of every skin are joints for RigFromNodes. `file` is what problems call the document.
-absl::StatusOr<ImportedRig> ImportGltf(const JsonValue& document, std::string_view file,
-                                       ClipChoice& choice, std::string_view glb_binary = {});
+// If it has meshes, `read_mesh` is set, and can be called for as long as its binary chunk lasts.
+absl::StatusOr<ImportedRig> ImportGltf(GltfDocument document, std::string_view file,
+                                       ClipChoice& choice, BodyMeshReader& read_mesh);
 
 // The same, from the binary container.
-absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice);
+absl::StatusOr<ImportedRig> ImportGlb(const File& file, ClipChoice& choice,
+                                      BodyMeshReader& read_mesh);
 
 }  // namespace sinew

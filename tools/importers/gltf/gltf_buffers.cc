@@ -104,6 +104,12 @@ std::vector<double> GltfBuffers::Read(const Property& accessor, size_t width) {
   return values;
 }
 
+std::vector<double> GltfBuffers::ReadIfGiven(const Property& owner, const std::string& key,
+                                             size_t width) {
+  if (!owner.Member(key)) return {};
+  return Read(fields_.Follow(owner, key, "accessors"), width);
+}
+
 std::vector<double> GltfBuffers::ReadElements(const Property& owner, const Layout& layout) {
   const auto* type =
       std::ranges::find(kComponentTypes, layout.component_type, &ComponentType::code);

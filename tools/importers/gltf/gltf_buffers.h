@@ -25,6 +25,9 @@ class GltfBuffers {
   // The accessor's elements, of `width` numbers each, one after another. It may be strided, sparse,
   // quantised or packed by meshopt. Empty after a fault.
   std::vector<double> Read(const GltfFields::Property& accessor, size_t width);
+  // The same, for the accessor whose index `owner` gives as `key`. Empty if it gives none.
+  std::vector<double> ReadIfGiven(const GltfFields::Property& owner, const std::string& key,
+                                  size_t width);
 
  private:
   using Property = GltfFields::Property;

@@ -1,7 +1,6 @@
 #include "sinew/importers/level.h"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -9,6 +8,7 @@
 #include "tools/importers/encoding.h"
 #include "tools/importers/gltf/gltf.h"
 #include "tools/importers/gltf/gltf_buffers.h"
+#include "tools/importers/gltf/gltf_meshes.h"
 #include "tools/importers/refusal.h"
 #include "tools/importers/rest_skeleton.h"
 #include "tools/importers/units.h"
@@ -26,19 +26,8 @@ class LevelReader {
         limits_(limits) {}
 
   absl::StatusOr<ImportedLevel> Read(std::span<const ModelNode> nodes, double scale) && {
-    std::vector<std::vector<size_t>> children(nodes.size());
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      if (nodes[i].parent) children[*nodes[i].parent].push_back(i);
-    }
-    std::vector<std::pair<size_t, Eigen::Affine3d>> queue;
-    for (const size_t top : TopNodes(nodes))
-      queue.emplace_back(top, Eigen::Scaling(scale, scale, scale));
-    for (size_t next = 0; next < queue.size() && fields_.ok(); ++next) {
-      const size_t i = queue[next].first;
-      const Property node{&fields_.List("nodes")[i], nodes[i].path};
-      const Eigen::Affine3d frame = queue[next].second * LocalFrame(nodes[i]);
-      if (node.Member("mesh")) AddNode(node, frame);
-      for (const size_t child : children[i]) queue.emplace_back(child, frame);
+    for (const PlacedNode& node : SceneNodes(fields_, nodes, scale)) {
+      if (fields_.ok() && node.source.Member("mesh")) AddNode(node.source, node.frame);
     }
     if (triangles_.empty()) {
       fields_.Fail(code::kMissing, fields_.Root(),
@@ -59,46 +48,13 @@ class LevelReader {
  private:
   using Property = GltfFields::Property;
 
-  enum Mode : size_t { kTriangles = 4, kStrip = 5, kFan = 6 };
-
-  static Eigen::Affine3d LocalFrame(const ModelNode& node) {
-    if (node.matrix.empty()) return AffineOf(node.rest);
-    Eigen::Affine3d frame;
-    frame.matrix() = Eigen::Map<const Eigen::Matrix4d>(node.matrix.data());
-    frame.makeAffine();
-    return frame;
-  }
-
-  std::vector<size_t> TopNodes(std::span<const ModelNode> nodes) {
-    const Property root = fields_.Root();
-    const std::span<const JsonValue> scenes = fields_.List("scenes");
-    std::vector<bool> shown(nodes.size(), scenes.empty());
-    if (!scenes.empty()) {
-      const Property scene = root.Member("scene") ? fields_.Follow(root, "scene", "scenes")
-                                                  : Property{scenes.data(), "scenes[0]"};
-      for (const Property& node : fields_.Required(scene, "nodes").Elements()) {
-        if (const std::optional<size_t> i = fields_.NodeIndex(node)) shown[*i] = true;
-      }
-    }
-    std::vector<size_t> tops;
-    for (size_t i = 0; i < nodes.size(); ++i) {
-      if (shown[i] && !nodes[i].parent) tops.push_back(i);
-    }
-    return tops;
-  }
-
-  std::vector<double> ReadAccessor(const Property& owner, const std::string& key, size_t width) {
-    if (!owner.Member(key)) return {};
-    return buffers_.Read(fields_.Follow(owner, key, "accessors"), width);
-  }
-
   std::vector<Eigen::Affine3d> Instances(const Property& node, const Eigen::Affine3d& frame) {
     const std::optional<Property> instancing = node.Extension("EXT_mesh_gpu_instancing");
     if (!instancing) return {frame};
     const Property attributes = fields_.Required(*instancing, "attributes");
-    const std::vector<double> moves = ReadAccessor(attributes, "TRANSLATION", 3);
-    const std::vector<double> turns = ReadAccessor(attributes, "ROTATION", 4);
-    const std::vector<double> scales = ReadAccessor(attributes, "SCALE", 3);
+    const std::vector<double> moves = buffers_.ReadIfGiven(attributes, "TRANSLATION", 3);
+    const std::vector<double> turns = buffers_.ReadIfGiven(attributes, "ROTATION", 4);
+    const std::vector<double> scales = buffers_.ReadIfGiven(attributes, "SCALE", 3);
     const size_t count = std::max({moves.size() / 3, turns.size() / 4, scales.size() / 3});
     for (const size_t size : {moves.size() / 3, turns.size() / 4, scales.size() / 3}) {
       if (size == 0 || size == count) continue;
@@ -132,18 +88,11 @@ class LevelReader {
   }
 
   void AddPrimitive(const Property& primitive, std::span<const Eigen::Affine3d> frames) {
-    const size_t mode = fields_.Size(primitive, "mode", kTriangles);
-    const Property attributes = fields_.Required(primitive, "attributes");
-    if (mode < kTriangles || !attributes.Member("POSITION")) return;  // Points and lines.
-    if (primitive.Extension("KHR_draco_mesh_compression") &&
-        !fields_.Follow(attributes, "POSITION", "accessors").Member("bufferView")) {
-      return fields_.Fail(
-          code::kWrongFormat, primitive,
-          "it is compressed with Draco, which Sinew does not read; export the level "
-          "uncompressed, or with meshopt");
-    }
-    const std::vector<double> points = ReadAccessor(attributes, "POSITION", 3);
-    const std::vector<uint32_t> corners = Corners(primitive, mode, points.size() / 3);
+    if (!HasTriangles(fields_, primitive)) return;
+    const std::vector<double> points =
+        buffers_.ReadIfGiven(fields_.Required(primitive, "attributes"), "POSITION", 3);
+    const std::vector<uint32_t> corners =
+        ReadCorners(fields_, buffers_, primitive, points.size() / 3);
     if (corners.empty()) return;
     for (const Eigen::Affine3d& frame : frames) {
       const size_t first = vertices_.size();
@@ -162,39 +111,6 @@ class LevelReader {
                                          "its node puts it; mend the mesh"));
       }
     }
-  }
-
-  // Three for each triangle.
-  std::vector<uint32_t> Corners(const Property& primitive, size_t mode, size_t vertex_count) {
-    std::vector<double> indices = ReadAccessor(primitive, "indices", 1);
-    if (!primitive.Member("indices")) {
-      indices.resize(vertex_count);
-      std::iota(indices.begin(), indices.end(), 0);
-    }
-    const auto stray = std::ranges::find_if_not(indices, [&](double index) {
-      return index >= 0 && index < static_cast<double>(vertex_count);
-    });
-    if (stray != indices.end()) {
-      fields_.Fail(code::kOutOfRange, primitive,
-                   absl::StrCat("index ", *stray, " is not among its ", vertex_count,
-                                " vertices; export the level again"));
-    }
-    if (mode > kFan || (mode == kTriangles && indices.size() % 3 != 0)) {
-      fields_.Fail(code::kMalformed, primitive,
-                   absl::StrCat(indices.size(), " corners in mode ", mode,
-                                " do not make whole triangles; export the level again"));
-    }
-    if (!fields_.ok()) return {};
-
-    std::vector<uint32_t> corners;
-    for (size_t last = 2; last < indices.size(); last += mode == kTriangles ? 3 : 1) {
-      const auto a = static_cast<uint32_t>(indices[mode == kFan ? 0 : last - 2]);
-      const auto b = static_cast<uint32_t>(indices[last - 1]);
-      const auto c = static_cast<uint32_t>(indices[last]);
-      // Strips are joined by triangles that repeat a corner.
-      if (a != b && b != c && c != a) corners.insert(corners.end(), {a, b, c});
-    }
-    return corners;
   }
 
   bool Fits(const Property& property, size_t count, size_t limit, const char* what) {

@@ -77,7 +77,7 @@ class Parameter(_message.Message):
     def __init__(self, name: _Optional[str] = ..., type: _Optional[_Union[Parameter.Type, str]] = ..., initial: _Optional[float] = ...) -> None: ...
 
 class Rig(_message.Message):
-    __slots__ = ["aimer", "animator", "bones", "clips", "controller", "forward", "guard", "hitboxes", "joints", "parameters", "roles", "sets", "skins", "slots", "sockets", "tags", "twist_bones", "up"]
+    __slots__ = ["aimer", "animator", "bones", "clips", "controller", "forward", "guard", "hitboxes", "joints", "mesh_hitboxes", "parameters", "roles", "sets", "skins", "slots", "sockets", "tags", "twist_bones", "up"]
     class RolesEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -94,6 +94,7 @@ class Rig(_message.Message):
     GUARD_FIELD_NUMBER: _ClassVar[int]
     HITBOXES_FIELD_NUMBER: _ClassVar[int]
     JOINTS_FIELD_NUMBER: _ClassVar[int]
+    MESH_HITBOXES_FIELD_NUMBER: _ClassVar[int]
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     ROLES_FIELD_NUMBER: _ClassVar[int]
     SETS_FIELD_NUMBER: _ClassVar[int]
@@ -112,6 +113,7 @@ class Rig(_message.Message):
     guard: _guard_pb2.Guard
     hitboxes: _hitboxes_pb2.Hitboxes
     joints: _containers.RepeatedCompositeFieldContainer[_solvers_pb2.Joint]
+    mesh_hitboxes: _containers.RepeatedCompositeFieldContainer[_hitboxes_pb2.Hitbox]
     parameters: _containers.RepeatedCompositeFieldContainer[Parameter]
     roles: _containers.ScalarMap[str, str]
     sets: _containers.RepeatedCompositeFieldContainer[IkSet]
@@ -121,7 +123,7 @@ class Rig(_message.Message):
     tags: _containers.RepeatedScalarFieldContainer[str]
     twist_bones: _containers.RepeatedCompositeFieldContainer[_solvers_pb2.Limb.TwistBone]
     up: _geometry_pb2.Vec3
-    def __init__(self, bones: _Optional[_Iterable[_Union[Bone, _Mapping]]] = ..., sockets: _Optional[_Iterable[_Union[Socket, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., controller: _Optional[_Union[Controller, _Mapping]] = ..., sets: _Optional[_Iterable[_Union[IkSet, _Mapping]]] = ..., roles: _Optional[_Mapping[str, str]] = ..., forward: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., up: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., clips: _Optional[_Iterable[_Union[_animation_pb2.Clip, _Mapping]]] = ..., animator: _Optional[_Union[_animation_pb2.Animator, _Mapping]] = ..., joints: _Optional[_Iterable[_Union[_solvers_pb2.Joint, _Mapping]]] = ..., slots: _Optional[_Iterable[_Union[Slot, _Mapping]]] = ..., tags: _Optional[_Iterable[str]] = ..., aimer: _Optional[_Union[AimerSettings, _Mapping]] = ..., skins: _Optional[_Iterable[_Union[_animation_pb2.Skin, _Mapping]]] = ..., guard: _Optional[_Union[_guard_pb2.Guard, _Mapping]] = ..., hitboxes: _Optional[_Union[_hitboxes_pb2.Hitboxes, _Mapping]] = ..., twist_bones: _Optional[_Iterable[_Union[_solvers_pb2.Limb.TwistBone, _Mapping]]] = ...) -> None: ...
+    def __init__(self, bones: _Optional[_Iterable[_Union[Bone, _Mapping]]] = ..., sockets: _Optional[_Iterable[_Union[Socket, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Parameter, _Mapping]]] = ..., controller: _Optional[_Union[Controller, _Mapping]] = ..., sets: _Optional[_Iterable[_Union[IkSet, _Mapping]]] = ..., roles: _Optional[_Mapping[str, str]] = ..., forward: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., up: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., clips: _Optional[_Iterable[_Union[_animation_pb2.Clip, _Mapping]]] = ..., animator: _Optional[_Union[_animation_pb2.Animator, _Mapping]] = ..., joints: _Optional[_Iterable[_Union[_solvers_pb2.Joint, _Mapping]]] = ..., slots: _Optional[_Iterable[_Union[Slot, _Mapping]]] = ..., tags: _Optional[_Iterable[str]] = ..., aimer: _Optional[_Union[AimerSettings, _Mapping]] = ..., skins: _Optional[_Iterable[_Union[_animation_pb2.Skin, _Mapping]]] = ..., guard: _Optional[_Union[_guard_pb2.Guard, _Mapping]] = ..., hitboxes: _Optional[_Union[_hitboxes_pb2.Hitboxes, _Mapping]] = ..., twist_bones: _Optional[_Iterable[_Union[_solvers_pb2.Limb.TwistBone, _Mapping]]] = ..., mesh_hitboxes: _Optional[_Iterable[_Union[_hitboxes_pb2.Hitbox, _Mapping]]] = ...) -> None: ...
 
 class Slot(_message.Message):
     __slots__ = ["modifiers", "name", "when_empty"]

@@ -83,7 +83,7 @@ export class RigPanel {
       ...this.drawChains(draft),
       ...this.drawJoint(draft),
       el('h2', {}, 'Settings'),
-      this.form.draw('.sinew.v1.Rig', draft.rig, '', ['bones', 'clips', 'skins']),
+      this.form.draw('.sinew.v1.Rig', draft.rig, '', ['bones', 'clips', 'skins', 'meshHitboxes']),
     );
   }
 
