@@ -50,6 +50,8 @@ sinew_test(sinew_cli_test FOLDERS tools/cli LIBRARIES sinew_cli sinew_client sin
   RUNS sinew sinewd)
 sinew_test(sinew_importers_test FOLDERS tools/importers
   LIBRARIES sinew_importers sinew_mannequin meshoptimizer::meshoptimizer RUNS sinew)
+sinew_test(sinew_mesh_hitboxes_test FOLDERS tools/mesh_hitboxes
+  LIBRARIES sinew_importers sinew_mannequin sinew_outline_judge meshoptimizer::meshoptimizer RUNS sinew)
 sinew_test(sinew_load_test FOLDERS tools/load
   LIBRARIES sinew_load sinew_mannequin nlohmann_json::nlohmann_json RUNS sinew sinewd)
 

@@ -17,3 +17,8 @@ target_compile_definitions(sinew_test_support PUBLIC EIGEN_DONT_VECTORIZE)
 sinew_library(sinew_motion_judge FOLDERS motion PUBLIC sinew_test_support sinew_importers sinew_mannequin)
 target_compile_options(sinew_motion_judge PRIVATE -O1)
 set_target_properties(sinew_motion_judge PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
+# The judge of hitboxes, which skins meshes.
+sinew_library(sinew_outline_judge FOLDERS outline PUBLIC sinew_test_support nlohmann_json::nlohmann_json)
+target_compile_options(sinew_outline_judge PRIVATE -O1)
+set_target_properties(sinew_outline_judge PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

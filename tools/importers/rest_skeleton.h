@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "sinew/engine/geometry.h"
 #include "sinew/v1/rig.pb.h"
 
 namespace sinew {
@@ -15,6 +16,8 @@ Eigen::Quaterniond RotationOf(const v1::Quat& q);
 Eigen::Affine3d AffineOf(const v1::Transform& transform);
 v1::Vec3 MessageOf(const Eigen::Vector3d& v);
 v1::Quat MessageOf(const Eigen::Quaterniond& q);
+inline Vec3d PlainVector(const Eigen::Vector3d& v) { return {v.x(), v.y(), v.z()}; }
+inline Eigen::Vector3d EigenVector(const Vec3d& v) { return {v.x, v.y, v.z}; }
 
 // Bones are indices into Rig.bones. One that comes before its parent counts as a top bone, so it
 // suits the importers' rigs, which list parents first.

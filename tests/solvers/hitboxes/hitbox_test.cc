@@ -104,6 +104,41 @@ TEST(HitboxTest, AFitCanBeThickenedTrimmedAndOverruled) {
             2 * plain.hitboxes.at("leftHand").capsule().radius());
 }
 
+v1::Rig StoutMannequin() {
+  return With(Mannequin(), R"({"mesh_hitboxes": [
+      {"name": "head", "bone": "head", "capsule": {"end": {"y": 0.25}, "radius": 0.25}},
+      {"name": "chest", "bone": "chest", "box": {"half_size": {"x": 0.5, "y": 0.125, "z": 0.25}}},
+      {"name": "neck", "bone": "neck", "sphere": {"radius": 0.125}}]})");
+}
+
+TEST(HitboxTest, AHumanoidTakesTheMeshsShapesAndAnAdultsForTheOtherParts) {
+  const Dummy plain(Mannequin(), R"({"humanoid": {}})");
+  const Dummy dummy(StoutMannequin(), R"({"humanoid": {}})");
+  EXPECT_EQ(dummy.hitboxes.size(), 18);
+  EXPECT_EQ(dummy.hitboxes.at("head").capsule().radius(), 0.25);
+  EXPECT_EQ(Bits(dummy.hitboxes.at("hips")), Bits(plain.hitboxes.at("hips")));
+  EXPECT_THAT(Dummy(StoutMannequin(), "{}").hitboxes, testing::IsEmpty());
+}
+
+TEST(HitboxTest, TheMeshsShapesCanBeThickenedTrimmedAndOverruled) {
+  const Dummy dummy(StoutMannequin(), R"({"humanoid": {"thickness": 2, "omit": ["neck"]},
+      "shapes": [{"bone": "head", "sphere": {"radius": 0.75}}]})");
+  EXPECT_FALSE(dummy.hitboxes.contains("neck"));
+  EXPECT_EQ(dummy.hitboxes.at("head").sphere().radius(), 0.75);
+  EXPECT_THAT(ToEigen(dummy.hitboxes.at("chest").box().half_size()), IsAt(1, 0.125, 0.5));
+}
+
+TEST(HitboxTest, AFaultInTheMeshsShapesIsNamed) {
+  const v1::Rig rig = With(StoutMannequin(), R"({"mesh_hitboxes": [
+      {"name": "hips", "bone": "hip", "sphere": {"radius": 1}}, {"bone": "head", "capsule": {}}]})");
+  EXPECT_THAT(
+      FaultsOf(rig, R"({"humanoid": {}})"),
+      ElementsAre("unknown-bone @ mesh_hitboxes[3].bone", "duplicate @ mesh_hitboxes[4].name",
+                  "out-of-range @ mesh_hitboxes[4].capsule.radius"));
+  EXPECT_THAT(FaultsOf(StoutMannequin(), R"({"humanoid": {}})", {.hitboxes = 2}),
+              ElementsAre("limit-exceeded @ mesh_hitboxes"));
+}
+
 TEST(HitboxTest, PointsAreExactUnderUnevenScalesAndRadiiTakeTheLargest) {
   const v1::Rig rig = LineOfBones({{0, 1, 0}});
   const std::string pose =
@@ -154,7 +189,8 @@ TEST(HitboxTest, TheFitCoversTheJointsOfRealHumanoidsInAnyUnitsAndAxes) {
     if (file["roles"].empty()) continue;
     SCOPED_TRACE(name);
     ++humanoids;
-    const v1::Rig rig = ReadRig(folder / name).value().rig;
+    v1::Rig rig = ReadRig(folder / name).value().rig;
+    rig.clear_mesh_hitboxes();
     Dummy dummy(rig, R"({"humanoid": {}})");
     const Oracle rest(rig);
     const auto at = [&](const std::string& role) { return rest.Position(rig.roles().at(role)); };

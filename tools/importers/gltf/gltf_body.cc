@@ -11,6 +11,7 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "tools/importers/gltf/gltf_meshes.h"
+#include "tools/importers/rest_skeleton.h"
 
 namespace sinew {
 namespace {
@@ -20,7 +21,7 @@ struct GltfModel {
   std::string file;
   std::vector<ModelNode> nodes;
   std::vector<std::optional<uint32_t>> bones_of_nodes;
-  RestSkeleton skeleton;
+  v1::Rig skeleton;
 };
 
 // Faults go to `fields_`.
@@ -32,6 +33,7 @@ class BodyReader {
         fields_(model.document.json, model.file),
         buffers_(fields_, model.file, model.document.binary,
                  kBytesBeside + kBytesPerTriangle * max_triangles),
+        rest_(model.skeleton),
         mesh_{.skeleton = model.skeleton} {}
 
   absl::StatusOr<BodyMesh> Read() && {
@@ -102,7 +104,7 @@ class BodyReader {
         bind.matrix() = Eigen::Map<const Eigen::Matrix4d>(&matrices[at]);
         bind.makeAffine();
       }
-      joints.push_back({bone, model_.skeleton.Frame(bone) * bind});
+      joints.push_back({bone, rest_.Frame(bone) * bind});
     }
     return joints;
   }
@@ -213,6 +215,7 @@ class BodyReader {
   uint64_t max_triangles_;
   GltfFields fields_;
   GltfBuffers buffers_;
+  RestSkeleton rest_;
   BodyMesh mesh_;
   std::map<const JsonValue*, std::vector<Joint>> skins_;
   size_t primitives_ = 0;
@@ -230,9 +233,11 @@ BodyMeshReader GltfBodyReader(GltfDocument document, std::vector<ModelNode> node
   for (const std::string& name : imported.bones_of_nodes) {
     bones_of_nodes.push_back(name.empty() ? std::nullopt : std::optional(bones.at(name)));
   }
-  return [model = std::make_shared<const GltfModel>(GltfModel{
-              std::move(document), imported.file, std::move(nodes), std::move(bones_of_nodes),
-              RestSkeleton(imported.rig)})](uint64_t max_triangles) {
+  v1::Rig skeleton;
+  *skeleton.mutable_bones() = imported.rig.bones();
+  return [model = std::make_shared<const GltfModel>(
+              GltfModel{std::move(document), imported.file, std::move(nodes),
+                        std::move(bones_of_nodes), std::move(skeleton)})](uint64_t max_triangles) {
     return BodyReader(*model, max_triangles).Read();
   };
 }

@@ -2,20 +2,15 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <vector>
 
 #include "absl/status/statusor.h"
 #include "sinew/engine/geometry.h"
-#include "tools/importers/rest_skeleton.h"
+#include "sinew/v1/rig.pb.h"
 
 namespace sinew {
-
-// The fit does its sums on the engine's vectors, which are quick in an unoptimised build too.
-inline Vec3d PlainVector(const Eigen::Vector3d& v) { return {v.x(), v.y(), v.z()}; }
-inline Eigen::Vector3d EigenVector(const Vec3d& v) { return {v.x, v.y, v.z}; }
 
 // In character space, in the rest pose, and in the file's own unit.
 struct BodyMesh {
@@ -30,7 +25,7 @@ struct BodyMesh {
   };
   using Triangle = std::array<uint32_t, 3>;
 
-  RestSkeleton skeleton;  // As the file has it, before any scale or reparenting.
+  v1::Rig skeleton;  // The bones as the file has them, before any scale or reparenting.
   std::vector<Vertex> vertices;
   std::vector<Triangle> triangles;
 };

@@ -5,8 +5,6 @@
 #include <map>
 #include <utility>
 
-#include "tools/importers/hitboxes/body_mesh.h"
-
 namespace sinew {
 namespace {
 
@@ -27,7 +25,7 @@ class PartFinder {
   }
 
   bool HasSize() const {
-    return std::isnormal(unit_) && std::isnormal(Length(Cross(up_, forward_)));
+    return unit_ > 1e-12 && skeleton_.extent() < 1e15 && Length(Cross(up_, forward_)) > 0;
   }
 
   std::vector<BodyPart> Find() && {
@@ -91,7 +89,8 @@ bool IsFarFromCore(const BodyPart& part, const Vec3d& point) {
   return Length(local - Vec3d{0, std::clamp(local.y, 0.0, part.length), 0}) > kFar;
 }
 
-// A branch is a tree of bones that leads to no part.
+// A branch is a tree of bones that leads to no part. A lone bone, such as a head's tip, never
+// strays.
 std::vector<bool> StrayBones(const BodyParts& body, const RestSkeleton& skeleton) {
   std::vector<bool> in_branch(skeleton.size(), true);
   for (const BodyPart& part : body.parts) {
@@ -101,9 +100,11 @@ std::vector<bool> StrayBones(const BodyParts& body, const RestSkeleton& skeleton
   for (size_t bone = skeleton.size(); bone-- > 0;) {
     const std::optional<size_t> part = body.part_of_bone[bone];
     if (!part || !in_branch[bone]) continue;
-    if (IsFarFromCore(body.parts[*part], PlainVector(skeleton.Position(bone)))) strays[bone] = true;
     const size_t parent = *skeleton.Parent(bone);
-    if (strays[bone] && in_branch[parent]) strays[parent] = true;
+    const Vec3d joint = PlainVector(skeleton.Position(bone));
+    if (in_branch[parent] && (strays[bone] || IsFarFromCore(body.parts[*part], joint))) {
+      strays[bone] = strays[parent] = true;
+    }
   }
   for (size_t bone = 0; bone < skeleton.size(); ++bone) {
     if (const auto parent = skeleton.Parent(bone); parent && strays[*parent]) strays[bone] = true;

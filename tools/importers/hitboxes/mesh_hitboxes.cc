@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -24,7 +27,9 @@ constexpr double kSharedSkin = 0.8;
 // For the same reason a box runs on this far into its neighbours, in the unit of a part's space.
 constexpr double kBoxOverlap = 0.008;
 // A capsule is cheaper to keep and to hit, and rolls smoothly at a joint.
-constexpr double kCapsuleLead = 0.01;
+constexpr double kCapsuleLead = 0.015;
+// A box can score well on ears or a hairdo while it cuts off the face.
+constexpr double kHeadCapsuleLead = 0.05;
 
 using FittedShape = std::variant<FittedCapsule, FittedBox>;
 
@@ -33,13 +38,33 @@ struct PartSurface {
   double area = 0;
 };
 
+// A limb reaches both of its joints, whatever its skin weights say, so that no shot passes between
+// two of them.
+void Reach(const Vec3d& joint, FittedCapsule& capsule) {
+  const Vec3d way = Normalized(capsule.end - capsule.start);
+  const double slack = capsule.radius / 2;
+  capsule.start = capsule.start + way * std::min(0.0, Dot(joint - capsule.start, way) + slack);
+  capsule.end = capsule.end + way * std::max(0.0, Dot(joint - capsule.end, way) - slack);
+}
+
+void Reach(const Vec3d& joint, FittedBox& box) {
+  const double along = Dot(joint - box.centre, box.axes[1]);
+  const double growth = std::max(0.0, std::abs(along) - box.half_size[1]) / 2;
+  box.half_size[1] += growth;
+  box.centre = box.centre + box.axes[1] * std::copysign(growth, along);
+}
+
 class MeshFitter {
  public:
-  MeshFitter(const BodyMesh& mesh, const BodyParts& body)
-      : mesh_(mesh), body_(body), surfaces_(body.parts.size()), carried_(mesh.skeleton.size()) {}
+  MeshFitter(const BodyMesh& mesh, const RestSkeleton& rest, const BodyParts& body)
+      : mesh_(mesh),
+        rest_(rest),
+        body_(body),
+        surfaces_(body.parts.size()),
+        carried_(rest.size()) {}
 
   // In the file's unit.
-  std::vector<v1::Hitbox> Fit(const v1::Rig& rig) && {
+  std::vector<v1::Hitbox> Fit() && {
     for (const BodyMesh::Triangle& triangle : TrianglesOfBody(mesh_, body_)) Divide(triangle);
     for (const PartSurface& surface : surfaces_) {
       constexpr double kLeastArea = 1e-4;
@@ -53,11 +78,11 @@ class MeshFitter {
     for (size_t i = 0; i < shapes.size(); ++i) {
       const std::optional<FittedShape> shape = shapes[i] ? shapes[i] : HiddenShape(i, shapes);
       const size_t bone = Carrier(i);
-      const Eigen::Affine3d to_bone = mesh_.skeleton.Frame(bone).inverse();
+      const Eigen::Affine3d to_bone = rest_.Frame(bone).inverse();
       if (!shape || !to_bone.matrix().allFinite()) continue;
       v1::Hitbox& hitbox = hitboxes.emplace_back();
       hitbox.set_name(body_.parts[i].role);
-      hitbox.set_bone(rig.bones(static_cast<int>(bone)).name());
+      hitbox.set_bone(mesh_.skeleton.bones(static_cast<int>(bone)).name());
       std::visit([&](const auto& one) { Describe(one, body_.parts[i], bone, hitbox); }, *shape);
     }
     return hitboxes;
@@ -142,7 +167,7 @@ class MeshFitter {
 
   // A box cannot be written in the space of a bone that is scaled unevenly.
   bool KeepsRightAngles(size_t bone) const {
-    const Eigen::Matrix3d axes = mesh_.skeleton.Frame(bone).linear();
+    const Eigen::Matrix3d axes = rest_.Frame(bone).linear();
     const Eigen::Matrix3d products = axes.transpose() * axes;
     return (products * (3 / products.trace())).isIdentity(0.05);
   }
@@ -154,17 +179,26 @@ class MeshFitter {
     const auto unsided = [](std::string_view role) {
       return role.substr(role.starts_with("left") ? 4 : role.starts_with("right") ? 5 : 0);
     };
+    const double capsule_lead =
+        part.kind == BodyPart::Kind::kHead ? kHeadCapsuleLead : kCapsuleLead;
     double box_lead = 0;
     for (size_t i = 0; i < fits_.size(); ++i) {
       if (!fits_[i] || unsided(body_.parts[i].role) != unsided(part.role)) continue;
-      box_lead += fits_[i]->box_score - fits_[i]->capsule_score - kCapsuleLead;
+      box_lead += fits_[i]->box_score - fits_[i]->capsule_score - capsule_lead;
     }
-    if (box_lead <= 0 || !KeepsRightAngles(Carrier(index))) return fits_[index]->capsule;
+    FittedCapsule capsule = fits_[index]->capsule;
     FittedBox box = fits_[index]->box;
     if (part.kind == BodyPart::Kind::kTrunk || part.kind == BodyPart::Kind::kLimb) {
       box.half_size[1] += kBoxOverlap;
     }
-    return box;
+    if (part.kind == BodyPart::Kind::kLimb) {
+      for (const Vec3d& joint : {Vec3d{}, Vec3d{0, part.length, 0}}) {
+        Reach(joint, capsule);
+        Reach(joint, box);
+      }
+    }
+    if (box_lead > 0 && KeepsRightAngles(Carrier(index))) return box;
+    return capsule;
   }
 
   // A part with no skin of its own is left to the engine, which gives it an adult's shape. But if
@@ -185,7 +219,7 @@ class MeshFitter {
   }
 
   v1::Vec3 InBone(const Vec3d& point, const BodyPart& part, size_t bone) const {
-    return MessageOf(mesh_.skeleton.Frame(bone).inverse() * EigenVector(part.ToCharacter(point)));
+    return MessageOf(rest_.Frame(bone).inverse() * EigenVector(part.ToCharacter(point)));
   }
 
   void Describe(const FittedCapsule& shape, const BodyPart& part, size_t bone,
@@ -193,12 +227,12 @@ class MeshFitter {
     v1::Hitbox::Capsule& capsule = *out.mutable_capsule();
     *capsule.mutable_start() = InBone(shape.start, part, bone);
     *capsule.mutable_end() = InBone(shape.end, part, bone);
-    const double largest_scale = mesh_.skeleton.Frame(bone).linear().colwise().norm().maxCoeff();
+    const double largest_scale = rest_.Frame(bone).linear().colwise().norm().maxCoeff();
     capsule.set_radius(shape.radius * part.unit / largest_scale);
   }
 
   void Describe(const FittedBox& shape, const BodyPart& part, size_t bone, v1::Hitbox& out) const {
-    const Eigen::Matrix3d to_bone = mesh_.skeleton.Frame(bone).linear().inverse();
+    const Eigen::Matrix3d to_bone = rest_.Frame(bone).linear().inverse();
     Eigen::Matrix3d axes;
     for (size_t i = 0; i < 3; ++i) {
       axes.col(static_cast<Eigen::Index>(i)) =
@@ -213,6 +247,7 @@ class MeshFitter {
   }
 
   const BodyMesh& mesh_;
+  const RestSkeleton& rest_;
   const BodyParts& body_;
   std::vector<PartSurface> surfaces_;
   std::vector<double> carried_;  // For each bone, the area of its part's skin that it moves.
@@ -233,9 +268,10 @@ void FitMeshHitboxes(const BodyMeshReader& read_mesh, const ImportOptions& optio
         absl::StrCat("hitboxes will fit the skeleton and not the mesh: ", problem.message())));
     return;
   }
-  const std::optional<BodyParts> body = FindBodyParts(rig, mesh->skeleton);
+  const RestSkeleton rest(mesh->skeleton);
+  const std::optional<BodyParts> body = FindBodyParts(rig, rest);
   if (!body) return;
-  for (v1::Hitbox& hitbox : MeshFitter(*mesh, *body).Fit(rig)) {
+  for (v1::Hitbox& hitbox : MeshFitter(*mesh, rest, *body).Fit()) {
     ScaleHitbox(options.scale, hitbox);
     *rig.add_mesh_hitboxes() = std::move(hitbox);
   }

@@ -10,11 +10,10 @@ namespace sinew {
 namespace {
 
 // A shot that passes through a body is worse than one that hits beside it. At this cost, a shape
-// grows for as long as a fifth of what it gains is body.
-constexpr double kCostOfAir = 0.25;
+// grows for as long as a third of what it gains is body.
+constexpr double kCostOfAir = 0.5;
 
 constexpr std::array<Vec3d, 3> kUnitAxes = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
-constexpr std::array<double Vec3d::*, 3> kCoordinates = {&Vec3d::x, &Vec3d::y, &Vec3d::z};
 
 // A point of a view: along its rows, and across them.
 struct Flat {
@@ -224,6 +223,26 @@ FittedBox NudgedBox(FittedBox box, int move, double by) {
   return box;
 }
 
+// Where both searches start. Unlike the bounds, it is not moved by a few stray vertices.
+FittedBox BoxOfSameSpread(std::span<const Edge> edges) {
+  double total = 0;
+  Vec3d sum;
+  Vec3d squares;
+  for (const auto& [from, to] : edges) {
+    const double length = Length(to - from);
+    total += length;
+    sum = sum + (from + to) * (length / 2);
+    squares = squares + (from * from + from * to + to * to) * (length / 3);
+  }
+  FittedBox box{.centre = sum * (1 / total), .axes = kUnitAxes};
+  const Vec3d variance = squares * (1 / total) - box.centre * box.centre;
+  const double least = 1e-3 * LargestAbs(variance) + 1e-12;
+  for (size_t i = 0; i < 3; ++i) {
+    box.half_size[i] = 1.5 * std::sqrt(std::max(Dot(variance, kUnitAxes[i]), least));
+  }
+  return box;
+}
+
 }  // namespace
 
 double FittedCapsule::Depth(const Vec3d& point) const {
@@ -248,13 +267,8 @@ OutlineFit FitOutline(std::span<const Edge> edges) {
     views.emplace_back(kUnitAxes[i] - kUnitAxes[(i + 1) % 3], edges);
   }
 
-  // Both start from the surface's bounds.
-  Bounds bounds;
-  for (const Edge& edge : edges) bounds.Add(edge.from);
-  const Vec3d half = (bounds.high - bounds.low) * 0.5;
-  OutlineFit fit{.box = {.centre = bounds.low + half, .axes = kUnitAxes}};
-  std::array<double, 3>& sizes = fit.box.half_size;
-  for (size_t i = 0; i < 3; ++i) sizes[i] = std::max(half.*kCoordinates[i], 0.02 * Length(half));
+  OutlineFit fit{.box = BoxOfSameSpread(edges)};
+  const std::array<double, 3> sizes = fit.box.half_size;
   const auto longest = static_cast<size_t>(std::ranges::max_element(sizes) - sizes.begin());
   const double radius = (sizes[(longest + 1) % 3] + sizes[(longest + 2) % 3]) / 2;
   const Vec3d reach = kUnitAxes[longest] * (sizes[longest] - radius);

@@ -61,14 +61,19 @@ unsigned Crossing(const Corners& corners, double probe, double Vec3d::* way,
   return at < 0 ? 1 : 2;
 }
 
+// `sides` has four bits for each probe.
+bool OnAllSides(unsigned sides, unsigned probe) { return (sides >> 4 * probe & 0xF) == 0xF; }
+
 class PropFinder {
  public:
-  PropFinder(const BodyMesh& mesh, const BodyParts& body) : mesh_(mesh), body_(body) {}
+  PropFinder(const BodyMesh& mesh, const BodyParts& body)
+      : mesh_(mesh), body_(body), parts_(body.parts.size()) {}
 
   std::vector<BodyMesh::Triangle> TrianglesOfBody() && {
     FindPieces();
     for (size_t i = 0; i < mesh_.triangles.size(); ++i) Survey(i);
-    for (Piece& piece : pieces_) piece.surrounds = piece.surrounds && !IsHeld(piece);
+    for (size_t i = 0; i < mesh_.triangles.size(); ++i) SurveyNeighbours(i);
+    SetAsideGear();
     if (std::ranges::none_of(pieces_, &Piece::surrounds)) return {};
     FindBounds();
     for (size_t i = 0; i < mesh_.triangles.size(); ++i) Weigh(i);
@@ -95,16 +100,19 @@ class PropFinder {
     double area_outside = 0;
   };
 
-  // What the pieces that surround a core have of one part, in its space.
-  struct PartBounds {
-    std::optional<Bounds> skinned;
-    std::optional<Bounds> rigid;
+  struct PartShell {
+    std::optional<Bounds> bounds;  // Of what the surrounding pieces have of it, in its space.
+    bool skinned = false;          // Skin goes round its core, and is no mere stump.
+    bool rigid = false;            // One of the surrounding pieces is rigid.
   };
 
   uint32_t BoneOf(uint32_t vertex) const { return mesh_.vertices[vertex].influences[0].bone; }
   std::optional<size_t> PartOf(uint32_t vertex) const {
     if (mesh_.vertices[vertex].influences[0].weight == 0) return std::nullopt;
     return body_.part_of_bone[BoneOf(vertex)];
+  }
+  std::optional<size_t> PartOf(const Piece& piece) const {
+    return piece.only_bone ? body_.part_of_bone[*piece.only_bone] : std::nullopt;
   }
   Piece& PieceOf(size_t triangle) { return pieces_[piece_of_triangle_[triangle]]; }
 
@@ -148,28 +156,39 @@ class PropFinder {
     return corners;
   }
 
-  // Looks four ways from each of three probes along the core.
-  void Survey(size_t index) {
-    const BodyMesh::Triangle& triangle = mesh_.triangles[index];
-    Piece& piece = PieceOf(index);
-    std::optional<size_t> surveyed;
-    for (const uint32_t vertex : triangle) {
+  // Looks four ways from each of three probes along the part's core.
+  void Probe(size_t triangle, size_t part) {
+    Piece& piece = PieceOf(triangle);
+    const Corners corners = CornersIn(body_.parts[part], mesh_.triangles[triangle]);
+    const auto [low, high] = std::minmax({corners[0].y, corners[1].y, corners[2].y});
+    for (unsigned i = 0; i < 3; ++i) {
+      const double probe = body_.parts[part].length * (0.2 + 0.3 * i);
+      if (probe < low || probe > high) continue;
+      const unsigned sides = Crossing(corners, probe, &Vec3d::x, &Vec3d::z) |
+                             Crossing(corners, probe, &Vec3d::z, &Vec3d::x) << 2;
+      if (sides == 0) continue;
+      const unsigned seen = piece.sides[part] |= sides << 4 * i;
+      if (OnAllSides(seen, i)) piece.surrounds = true;
+    }
+  }
+
+  void Survey(size_t triangle) {
+    Piece& piece = PieceOf(triangle);
+    std::optional<size_t> probed;
+    for (const uint32_t vertex : mesh_.triangles[triangle]) {
       piece.bounds.Add(mesh_.vertices[vertex].position);
       if (piece.only_bone != BoneOf(vertex)) piece.only_bone.reset();
       const std::optional<size_t> part = PartOf(vertex);
-      if (!part || part == std::exchange(surveyed, part)) continue;
-      const Corners corners = CornersIn(body_.parts[*part], triangle);
-      const auto [low, high] = std::minmax({corners[0].y, corners[1].y, corners[2].y});
-      for (unsigned i = 0; i < 3; ++i) {
-        const double probe = body_.parts[*part].length * (0.2 + 0.3 * i);
-        if (probe < low || probe > high) continue;
-        const unsigned sides = Crossing(corners, probe, &Vec3d::x, &Vec3d::z) |
-                               Crossing(corners, probe, &Vec3d::z, &Vec3d::x) << 2;
-        if (sides == 0) continue;
-        const unsigned seen = piece.sides[*part] |= sides << 4 * i;
-        if ((seen >> 4 * i & 0xF) == 0xF) piece.surrounds = true;
-      }
+      if (part && part != std::exchange(probed, part)) Probe(triangle, *part);
     }
+  }
+
+  // A piece may be round the next part, whose own bone moves nothing.
+  void SurveyNeighbours(size_t triangle) {
+    const std::optional<size_t> part = PartOf(mesh_.triangles[triangle][0]);
+    if (!part || PieceOf(triangle).surrounds) return;
+    if (*part > 0) Probe(triangle, *part - 1);
+    if (*part + 1 < parts_.size()) Probe(triangle, *part + 1);
   }
 
   double SizeOf(const Piece& piece) const {
@@ -178,18 +197,37 @@ class PropFinder {
 
   // A hilt can go round the core of a hand.
   bool IsHeld(const Piece& piece) const {
-    const auto part = piece.only_bone ? body_.part_of_bone[*piece.only_bone] : std::nullopt;
+    const std::optional<size_t> part = PartOf(piece);
     return part && body_.parts[*part].kind == Kind::kHand && SizeOf(piece) > kLongestHand;
   }
 
+  // What hangs on a skinned part, as a hat does, is gear that the game may take off.
+  bool IsGear(const Piece& piece) const {
+    const std::optional<size_t> part = PartOf(piece);
+    return piece.rigid && (!part || parts_[*part].skinned);
+  }
+
+  void SetAsideGear() {
+    for (Piece& piece : pieces_) {
+      if (IsHeld(piece)) piece.surrounds = false;
+      if (piece.rigid || !piece.surrounds) continue;
+      for (const auto& [part, sides] : piece.sides) {
+        if (OnAllSides(sides, 1) || OnAllSides(sides, 2)) parts_[part].skinned = true;
+      }
+    }
+    for (Piece& piece : pieces_) {
+      if (IsGear(piece)) piece.surrounds = false;
+    }
+  }
+
   void FindBounds() {
-    bounds_.resize(body_.parts.size());
     for (size_t i = 0; i < mesh_.triangles.size(); ++i) {
       const Piece& piece = PieceOf(i);
       for (const uint32_t vertex : mesh_.triangles[i]) {
         const std::optional<size_t> part = PartOf(vertex);
         if (!part || !piece.surrounds) continue;
-        std::optional<Bounds>& bounds = piece.rigid ? bounds_[*part].rigid : bounds_[*part].skinned;
+        if (piece.rigid) parts_[*part].rigid = true;
+        std::optional<Bounds>& bounds = parts_[*part].bounds;
         if (!bounds) bounds = Bounds{{}, {0, body_.parts[*part].length, 0}};
         bounds->Add(body_.parts[*part].FromCharacter(mesh_.vertices[vertex].position));
       }
@@ -215,18 +253,13 @@ class PropFinder {
     // A face, its hair and a shoe are often open shells, and far larger than what is within them.
     const bool is_shell = part.kind == Kind::kHead || part.kind == Kind::kFoot;
     if (is_shell && !piece.strays && !piece.rigid) return false;
-    const auto& [skinned, rigid] = bounds_[*index];
-    if (!skinned && !rigid) return piece.strays || IsHeld(piece);
-    const Vec3d point = part.FromCharacter(mesh_.vertices[vertex].position);
-    return (skinned ? skinned : rigid)->DistanceTo(point) > kPropClearance;
+    const std::optional<Bounds>& bounds = parts_[*index].bounds;
+    if (!bounds) return piece.strays || IsHeld(piece);
+    return bounds->DistanceTo(part.FromCharacter(mesh_.vertices[vertex].position)) > kPropClearance;
   }
 
   bool IsProp(const Piece& piece) const {
-    if (piece.rigid) {
-      // Hung on a skinned part, it is gear that the game may take off.
-      const std::optional<size_t> part = body_.part_of_bone[*piece.only_bone];
-      if (!part || bounds_[*part].skinned || !bounds_[*part].rigid) return true;
-    }
+    if (piece.rigid && (IsGear(piece) || !parts_[*PartOf(piece)].rigid)) return true;
     return SizeOf(piece) > kLeastPropSize && piece.area_outside > piece.area / 3;
   }
 
@@ -234,7 +267,7 @@ class PropFinder {
   const BodyParts& body_;
   std::vector<Piece> pieces_;
   std::vector<uint32_t> piece_of_triangle_;
-  std::vector<PartBounds> bounds_;
+  std::vector<PartShell> parts_;
 };
 
 }  // namespace
