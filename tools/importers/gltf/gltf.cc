@@ -189,7 +189,7 @@ absl::StatusOr<ImportedRig> ImportGltf(GltfDocument document, std::string_view f
   absl::StatusOr<ImportedRig> imported = RigFromNodes(*nodes, file);
   if (!imported.ok()) return imported;
   imported->source = RigSource::kModel;
-  const absl::Status read = ReadGltfMotion(document.json, document.binary, choice, *imported);
+  absl::Status read = ReadGltfMotion(document.json, document.binary, choice, *imported);
   if (!read.ok()) return read;
   if (document.json.Find("meshes") != nullptr) {
     read_mesh = GltfBodyReader(std::move(document), *std::move(nodes), *imported);

@@ -53,8 +53,8 @@ std::vector<PlacedNode> SceneNodes(GltfFields& fields, std::span<const ModelNode
     }
   }
   for (size_t next = 0; next != placed.size();) {
-    const PlacedNode parent = placed[next++];
-    for (const size_t child : children[parent.index]) place(child, parent.frame);
+    const size_t parent = next++;
+    for (const size_t child : children[placed[parent].index]) place(child, placed[parent].frame);
   }
   return placed;
 }
