@@ -117,6 +117,9 @@ TEST(MeshHitboxesTest, WeaponsShieldsCapesAndTailsChangeNothing) {
       add("leftLowerArm", {0.1, 0.09, 0}, {0.1, 0.11, 0}, 0.35);        // A shield.
       add("upperChest", {0, -0.4, -0.3}, {0, -0.4, -0.29}, 0.5);        // A cape.
       add("x2", {0, 0, 0.6}, {0, 0, -0.3}, 0.08);                       // A tail.
+      const Tube hips = *std::ranges::find(doll.tubes, "hips", &Tube::bone);
+      // A train, which shares the vertices of the hips' rim.
+      doll.tubes.push_back({"x2", 3 * hips.from - 2 * hips.to, hips.from, hips.radius, rigid});
       EXPECT_EQ(ShapesOf(Imported(doll.Gltf()).rig), bare) << rigid_body << rigid;
     }
   }
