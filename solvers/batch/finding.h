@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "sinew/engine/geometry.h"
 
@@ -16,20 +17,33 @@ enum class GuardRule : uint8_t {
   kTurnSpeed,
   kTargetDistance,
   kTargetSpeed,
+  kPlace,
+  kLean,
+  kTwist,
+  kBodySpeed,
+  kSpin,
+  kRootSpeed,
+  kBadNumber,
 };
 
 // The size of a table that rules index.
-inline constexpr size_t kGuardRuleSlots = static_cast<size_t>(GuardRule::kTargetSpeed) + 1;
+inline constexpr size_t kGuardRuleSlots = static_cast<size_t>(GuardRule::kBadNumber) + 1;
 
 struct Finding {
-  bool of_target() const { return rule >= GuardRule::kTargetDistance; }
+  // What broke the rule.
+  struct Subject {
+    enum class Kind : uint8_t { kSession, kBone, kSlot };
+
+    Kind kind = Kind::kSession;
+    uint32_t number = 0;
+  };
 
   GuardRule rule;
   bool corrected;
   uint8_t lane;
-  uint32_t subject;  // The number of the bone, or of the slot.
+  Subject subject;
   float amount;
-  Vec3d legal_position;  // For a target, in world space.
+  std::optional<Vec3d> legal_position;  // For a target or a root, in world space.
 };
 
 }  // namespace sinew

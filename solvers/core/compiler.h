@@ -127,6 +127,8 @@ class Compiler {
   Roles roles;
   std::array<std::vector<v1::Limb::TwistBone>, 2>
       twist_bones;  // The left forearm's, and the right's.
+  // The slots by which a solver pulls the whole body, each with the bone or socket that it pulls.
+  std::vector<std::pair<std::string, BoneIndex>> pulls;
   AimerReader aimer;
   uint64_t condition_count = 0;
   uint64_t joint_sweeps = 0;

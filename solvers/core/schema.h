@@ -60,6 +60,20 @@ struct SetControls {
   NamedControls processors = {{"processor", code::kUnknownStage}};
 };
 
+// A bit for each input that was sent a bad number since the session's last update, for its guard to
+// report. The bones come first, then the slots, and then the aimer.
+struct BadNumberColumns {
+  uint32_t OfSlot(size_t slot) const { return bones + static_cast<uint32_t>(slot); }
+  uint32_t OfAimer() const { return bones + slots; }
+  void Mark(Lane session, uint32_t input) const {
+    session.Set(words[input / 32], session.Get(words[input / 32]) | 1U << input % 32);
+  }
+
+  Column<uint32_t> words;
+  uint32_t bones = 0;
+  uint32_t slots = 0;
+};
+
 struct Schema : SessionColumns {
   Skeleton skeleton;
   Layout layout;
@@ -85,7 +99,8 @@ struct Schema : SessionColumns {
   std::vector<SlotColumns> slots;
   std::vector<HitColumns> ground_hits;  // One for each of `foot_names`.
   std::vector<SetControls> sets;
-  const Animator* animator = nullptr;  // Every rig has one, among its stages.
+  std::optional<BadNumberColumns> bad_numbers;  // In a rig with a guard.
+  const Animator* animator = nullptr;           // Every rig has one, among its stages.
 
   // The bones that stages read, and among them those that they can change. Both rise.
   BonePath read_bones;

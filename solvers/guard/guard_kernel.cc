@@ -27,7 +27,7 @@ SINEW_OUTLINE Quat StepWithin(const RotationRange& range, const Quat& from, cons
   Vec3 way = ToParts(range, to) - start;
   if (range.twists_freely()) way.z = WrapAngle(way.z);
   // The bone turns no faster than its swing and its twist together.
-  return FromParts(range, start + way * (angle / (SwingOf(way) + Abs(way.z))));
+  return FromParts(range, start + way * Min(angle / (SwingOf(way) + Abs(way.z)), 1.0F));
 }
 
 // Notes which of `lanes` are `past` a limit, and returns whether any is.
@@ -37,6 +37,15 @@ SINEW_INLINE bool MarkViolations(const Mask& past, LaneMask lanes, Slice slice,
   const LaneMask violated = ToLanes(past, slice) & lanes;
   out.violated |= violated;
   return violated.any();
+}
+
+// The same for lanes that are `behind`.
+template <typename Value>
+SINEW_INLINE bool MarkLagging(const Mask& behind, LaneMask lanes, Slice slice,
+                              RuleResult<Value>& out) {
+  const LaneMask lagging = ToLanes(behind, slice) & lanes;
+  out.lagging |= lagging;
+  return lagging.any();
 }
 
 template <typename Value>
@@ -73,21 +82,25 @@ void CheckJointRangeLanes(const RotationRange& range, float tolerance, const Row
   }
 }
 
-void CheckTurnSpeedLanes(const SpeedLimit<Quatf>& limit, const RotationRange* within,
-                         const Rows<Quatf>& rows, LaneMask lanes, RuleResult<Quatf>& out) {
+void CheckTurnSpeedLanes(const SpeedLimit<Quatf>& limit, const Easing& easing,
+                         const RotationRange* within, const Rows<Quatf>& rows, LaneMask lanes,
+                         RuleResult<Quatf>& out) {
   assert(limit.rate > 0 && "a bone without a speed limit is not checked");
-  out.violated = {};
+  out.violated = out.lagging = {};
   for (const Slice slice : kSlices) {
     const Quat given = Load(rows, slice);
     const Quat from = Load(limit.from, slice);
     const Float allowed = Load(limit.seconds, slice) * limit.rate;
     const Float angle = AngleBetween(from, given);
     RecordTimeSpent(limit, angle, slice);
-    if (!MarkViolations(angle > allowed + limit.tolerance, lanes, slice, out)) continue;
-    const Quat stepped = within != nullptr ? StepWithin(*within, from, given, allowed)
-                                           : Slerp(from, given, allowed / angle);
+    const Float step =
+        Select(Load(easing.lanes, slice), Min(allowed, Load(easing.radians, slice)), allowed);
+    if (!MarkLagging(angle > step, lanes, slice, out)) continue;
+    MarkViolations(angle > allowed + limit.tolerance, lanes, slice, out);
+    const Quat stepped = within != nullptr ? StepWithin(*within, from, given, step)
+                                           : Slerp(from, given, step / angle);
     Store((angle - allowed) * kDegreesPerRadian, out.amount, slice);
-    Store(Select(allowed > 0.0F, NearestSign(stepped, given), from), out.legal, slice);
+    Store(Select(step > 0.0F, NearestSign(stepped, given), from), out.legal, slice);
   }
 }
 
@@ -96,7 +109,8 @@ SINEW_INLINE void CheckWithinSphere(const Vec3& centre, const Float& radius, flo
                                     RuleResult<Vec3f>& out) {
   const Vec3 offset = given - centre;
   const Float distance = Length(offset);
-  if (!MarkViolations(distance > radius + tolerance, lanes, slice, out)) return;
+  if (!MarkLagging(distance > radius, lanes, slice, out)) return;
+  MarkViolations(distance > radius + tolerance, lanes, slice, out);
   Store(distance - radius, out.amount, slice);
   Store(centre + offset * (radius / distance), out.legal, slice);
 }
@@ -104,7 +118,7 @@ SINEW_INLINE void CheckWithinSphere(const Vec3& centre, const Float& radius, flo
 void CheckTargetSpeedLanes(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& given, LaneMask lanes,
                            RuleResult<Vec3f>& out) {
   assert(limit.rate > 0 && "a target without a speed limit is not checked");
-  out.violated = {};
+  out.violated = out.lagging = {};
   for (const Slice slice : kSlices) {
     const Vec3 from = Load(limit.from, slice);
     const Vec3 to = Load(given, slice);
@@ -114,11 +128,12 @@ void CheckTargetSpeedLanes(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& gi
   }
 }
 
-void CheckTargetDistanceLanes(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
-                              RuleResult<Vec3f>& out) {
-  out.violated = {};
+void CheckTargetDistanceLanes(const Rows<float>& most, float tolerance, const Rows<Vec3f>& given,
+                              LaneMask lanes, RuleResult<Vec3f>& out) {
+  out.violated = out.lagging = {};
   for (const Slice slice : kSlices) {
-    CheckWithinSphere(Splat(Vec3f{}), most, tolerance, Load(given, slice), lanes, slice, out);
+    CheckWithinSphere(Splat(Vec3f{}), Load(most, slice), tolerance, Load(given, slice), lanes,
+                      slice, out);
   }
 }
 
@@ -131,6 +146,21 @@ LaneMask MeasureOffsetLanes(const Rows<Vec3f>& origin, const Rows<Vec3f>& point,
     finite |= ToLanes(Dot(offset, offset) < 1e37F, slice);
   }
   return finite;
+}
+
+void TurnTowardLanes(const Rows<Quatf>& to, const Rows<float>& share, Rows<Quatf>& values) {
+  for (const Slice slice : kSlices) {
+    Store(Blend(Load(values, slice), Load(to, slice), Load(share, slice)), values, slice);
+  }
+}
+
+void ShiftTowardLanes(const Rows<Vec3f>& to, const Rows<float>& shares, Rows<Vec3f>& values) {
+  for (const Slice slice : kSlices) {
+    const Vec3 from = Load(values, slice);
+    const Vec3 goal = Load(to, slice);
+    const Float share = Load(shares, slice);
+    Store(Select(share < 1.0F, from + (goal - from) * share, goal), values, slice);
+  }
 }
 
 void MeasurePartsLanes(const RotationRange& range, const Rows<Quatf>& rotations, Rows<Vec3f>& out) {
@@ -152,10 +182,12 @@ namespace sinew {
 
 SINEW_EXPORT_KERNEL(CheckBoxRange, 4);
 SINEW_EXPORT_KERNEL(CheckJointRange, 5);
-SINEW_EXPORT_KERNEL(CheckTurnSpeed, 5);
+SINEW_EXPORT_KERNEL(CheckTurnSpeed, 6);
 SINEW_EXPORT_KERNEL(CheckTargetSpeed, 4);
 SINEW_EXPORT_KERNEL(CheckTargetDistance, 5);
 SINEW_EXPORT_KERNEL(MeasureOffset, 3);
+SINEW_EXPORT_KERNEL(TurnToward, 3);
+SINEW_EXPORT_KERNEL(ShiftToward, 3);
 SINEW_EXPORT_KERNEL(MeasureParts, 3);
 SINEW_EXPORT_KERNEL(MeasureTurn, 3);
 

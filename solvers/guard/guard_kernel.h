@@ -10,10 +10,12 @@
 
 namespace sinew {
 
-// Only the lanes that broke the rule hold numbers.
 template <typename Value>
 struct RuleResult {
   LaneMask violated;
+  // After a check of speed, the lanes that cannot get there in time, if only by the tolerance.
+  LaneMask lagging;
+  // Only those lanes hold numbers.
   Rows<float> amount;  // How far past the limit: a length, or degrees.
   Rows<Value> legal;
 };
@@ -24,7 +26,8 @@ struct BoxRange {
   float tolerance = 0;
 };
 
-// How far a value may have moved from `from`: `rate` * `seconds`.
+// How far a value may have moved from `from`: `rate` * `seconds`. `from` follows the value at that
+// rate and no faster, so the tolerance is a lead that the value may have, and does not add up.
 template <typename Value>
 struct SpeedLimit {
   const Rows<Value>& from;
@@ -34,6 +37,12 @@ struct SpeedLimit {
   float tolerance;
 };
 
+// The lanes in which a correction may turn only so far, whatever time they have saved up.
+struct Easing {
+  LaneMask lanes;
+  const Rows<float>& radians;
+};
+
 // Each checks `lanes` of `given`. Angles are in radians.
 void CheckBoxRange(const BoxRange& box, const Rows<Vec3f>& given, LaneMask lanes,
                    RuleResult<Vec3f>& out);
@@ -41,17 +50,23 @@ void CheckJointRange(const RotationRange& range, float tolerance, const Rows<Qua
                      LaneMask lanes, RuleResult<Quatf>& out);
 // A lane whose `from` is all zeros passes. With a range, which both ends should be in, the legal
 // rotation is in it too.
-void CheckTurnSpeed(const SpeedLimit<Quatf>& limit, const RotationRange* within,
-                    const Rows<Quatf>& given, LaneMask lanes, RuleResult<Quatf>& out);
+void CheckTurnSpeed(const SpeedLimit<Quatf>& limit, const Easing& easing,
+                    const RotationRange* within, const Rows<Quatf>& given, LaneMask lanes,
+                    RuleResult<Quatf>& out);
 void CheckTargetSpeed(const SpeedLimit<Vec3f>& limit, const Rows<Vec3f>& given, LaneMask lanes,
                       RuleResult<Vec3f>& out);
-void CheckTargetDistance(float most, float tolerance, const Rows<Vec3f>& given, LaneMask lanes,
-                         RuleResult<Vec3f>& out);
+void CheckTargetDistance(const Rows<float>& most, float tolerance, const Rows<Vec3f>& given,
+                         LaneMask lanes, RuleResult<Vec3f>& out);
 
 // `point` - `origin`. Returns the lanes in which floats can hold its length.
 LaneMask MeasureOffset(const Rows<Vec3f>& origin, const Rows<Vec3f>& point, Rows<Vec3f>& out);
 
-// What the rules measure, for fitting them. A twist is within half a turn of its range's middle.
+// Takes each of `values` its `share` of the way to `to`. At 1 it gets the very bits.
+void TurnToward(const Rows<Quatf>& to, const Rows<float>& share, Rows<Quatf>& values);
+void ShiftToward(const Rows<Vec3f>& to, const Rows<float>& share, Rows<Vec3f>& values);
+
+// What the rules measure, for learning their limits. A twist is within half a turn of its range's
+// middle.
 void MeasureParts(const RotationRange& range, const Rows<Quatf>& rotations, Rows<Vec3f>& out);
 void MeasureTurn(const Rows<Quatf>& from, const Rows<Quatf>& to, Rows<float>& out);
 

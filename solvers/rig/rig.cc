@@ -1,6 +1,7 @@
 #include "solvers/rig/rig.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "solvers/animation/animator.h"
 #include "solvers/animation/read_skins.h"
@@ -102,7 +103,9 @@ void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {
 void AddGuard(const v1::Guard& message, const Path& path, Compiler& compiler, Rig& rig) {
   GuardStages guard = CompileGuard(message, path, compiler);
   rig.stages.insert(rig.stages.begin() + 1, std::move(guard.targets));  // After the animator.
-  rig.stages.insert(rig.stages.begin(), std::move(guard.pose));
+  rig.stages.insert(rig.stages.begin(), std::make_move_iterator(guard.pose.begin()),
+                    std::make_move_iterator(guard.pose.end()));
+  rig.root_guard = std::move(guard.root);
 }
 
 // In steps of about one joint swept, or one track sampled, in one lane.

@@ -17,6 +17,7 @@
 #include "solvers/core/compiler.h"
 #include "solvers/core/stage.h"
 #include "solvers/ground/standing.h"
+#include "solvers/guard/root_guard.h"
 #include "solvers/hitboxes/hitbox_set.h"
 
 namespace sinew {
@@ -25,6 +26,7 @@ struct Rig {
   v1::Rig message;
   Schema schema;
   StandingState standing;
+  std::unique_ptr<const RootGuard> root_guard;  // Null unless the root has a speed limit.
   std::vector<std::unique_ptr<Stage>> stages;
   std::vector<SkinJoint> skin;
   std::unique_ptr<const HitboxSet> hitboxes;  // Null if it has none.

@@ -48,9 +48,10 @@ void PlaceRoots(const Schema& schema, const Anchors& anchors, Batch& batch) {
 
 void MoveRoots(const Rig& rig, const BatchView& view, Batch& batch) {
   const Schema& schema = rig.schema;
-  if (!batch.roots_stale && !schema.speed) return;
+  if (!batch.roots_stale && !schema.speed && !rig.root_guard) return;
   const Rows<Vec3d> before = view.root.position;
   PlaceRoots(schema, view.anchors, batch);
+  if (rig.root_guard && rig.root_guard->HoldBack(view).any()) batch.roots_stale = true;
   // The ground can change on any tick, and is probed from the root as it was given.
   const LaneMask standing =
       StandRoots(schema.standing, rig.standing, before, view, view[schema.world_root.position]);

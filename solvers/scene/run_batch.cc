@@ -81,9 +81,9 @@ void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspac
                 Batch& batch) {
   const Schema& schema = rig.schema;
   schema.layout.SaveState(view.columns, workspace.saved_state.data());
+  batch.findings.clear();
   MoveRoots(rig, view, batch);
   if (detail.Measure(schema.detail, view)) batch.cadence_stale = true;
-  batch.findings.clear();
   for (const auto& stage : rig.stages) stage->Run(view);
 
   view.invalid = (view.invalid | BrokenPoses(schema, view, batch)) & view.live;

@@ -37,7 +37,9 @@ void SlotColumns::Read(const BatchView& batch, TargetRows& target) const {
   }
   target.is.has_rotation &= target.is.filled;
   if (correction) {
-    target.given_position.CopyLanes(batch[*correction].position, batch[*correction].lanes);
+    const SlotCorrection& corrected = batch[*correction];
+    target.given_position.CopyLanes(corrected.position, corrected.moved);
+    target.given_rotation.CopyLanes(corrected.rotation, corrected.turned);
   }
 }
 

@@ -9,11 +9,12 @@
 
 namespace sinew {
 
-// What a guard puts in place of a slot's position for this tick, in the space that Read gives it
-// in.
+// What a guard puts in place of a slot's target for this tick, in the space that Read gives it in.
 struct SlotCorrection {
   Rows<Vec3d> position;
-  LaneMask lanes;
+  Rows<Quatf> rotation;
+  LaneMask moved;
+  LaneMask turned;
 };
 
 struct SlotColumns {

@@ -107,7 +107,12 @@ absl::Status RigFile::Write(const std::string& output) const {
   MergeByNames(changes, written);
   *written.mutable_sets() = rig_.sets();
   if (SortedBytes(rig_.guard()) != SortedBytes(imported_->guard())) {
-    *written.mutable_guard()->mutable_bones() = rig_.guard().bones();
+    v1::Guard& guard = *written.mutable_guard();
+    *guard.mutable_bones() = rig_.guard().bones();
+    if (rig_.guard().has_body()) *guard.mutable_body() = rig_.guard().body();
+    if (guard.stances_size() == rig_.guard().stances_size()) {
+      *guard.mutable_stances() = rig_.guard().stances();
+    }
   }
   return WriteMessage(scenario, output);
 }

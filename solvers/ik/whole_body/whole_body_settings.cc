@@ -170,6 +170,9 @@ std::optional<WholeBodySettings> ReadWholeBody(const v1::WholeBody& message, con
   }
   if (!below) return std::nullopt;
   WarnOfIdleBones(message, settings, path, compiler);
+  for (const EffectorSettings& effector : settings.effectors) {
+    if (effector.position_weight > 0) compiler.pulls.emplace_back(effector.slot, effector.bone);
+  }
   return settings;
 }
 

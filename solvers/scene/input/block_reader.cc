@@ -114,7 +114,14 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows,
   problems_.set_session(0);
   const uint64_t errors = problems_.error_count();
   const Path shared_path = path.Field("shared");
-  if (block.has_shared()) shared_.Read(block.shared(), group, shared_path);
+  for (BlockRow& row : schema.bad_numbers ? rows : std::span<BlockRow>()) {
+    row.guarded = row.number < block.guarded().size()
+                      ? block.guarded()[row.number] != 0
+                      : IsGuarded(*row.session, block.shared(), group);
+  }
+  if (block.has_shared()) {
+    shared_.Read(block.shared(), group, std::ranges::all_of(rows, &BlockRow::guarded), shared_path);
+  }
   ReadInputs(reader);
   const uint64_t row_work =
       UpdateWork(schema) + reader.column_count + (block.has_shared() ? shared_.Work() : 0);
@@ -123,6 +130,7 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows,
   }
   reader.rows = rows;
   ReadInputs(reader);
+  checked.bad_numbers.SortByRow();
 
   // A move fills the gap that it leaves, so no lane is known until all have moved.
   for (BlockRow& row : block.has_shared() ? rows : std::span<BlockRow>()) {

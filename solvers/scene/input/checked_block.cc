@@ -83,6 +83,7 @@ void CheckedBlock::Clear() {
   columns.clear();
   choices_used = 0;
   effects = {};
+  bad_numbers.Clear();
 }
 
 void CheckedBlock::Add(AnyInputColumn column) {
@@ -98,16 +99,19 @@ void CheckedBlock::Add(AnyInputColumn column) {
 }
 
 size_t CheckedBlock::lines_held() const {
-  size_t lines = columns.capacity() * sizeof(AnyInputColumn) / sizeof(CacheLine);
+  size_t lines =
+      columns.capacity() * sizeof(AnyInputColumn) / sizeof(CacheLine) + bad_numbers.lines_held();
   for (const std::vector<CacheLine>& kept : choices) lines += kept.capacity();
   return lines;
 }
 
 void WritePending(const Schema& schema, Batch& batch) {
   for (const PendingWrite& write : batch.pending_writes) {
-    write.block->effects.Prepare(schema, write.lanes, batch);
-    const ColumnWriter writer(write, batch.memory.data());
-    for (const AnyInputColumn& column : write.block->columns) std::visit(writer, column);
+    write.block->bad_numbers.Apply(schema, batch, write.lanes, write.rows, [&] {
+      write.block->effects.Prepare(schema, write.lanes, batch);
+      const ColumnWriter writer(write, batch.memory.data());
+      for (const AnyInputColumn& column : write.block->columns) std::visit(writer, column);
+    });
   }
   constexpr size_t kMostKeptWrites = 4 * kLanes;
   batch.pending_writes.clear();

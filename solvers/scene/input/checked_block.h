@@ -23,6 +23,7 @@ struct CheckedBlock {
   size_t choices_used = 0;
   std::optional<BoneList> bones;
   InputEffects effects;
+  BadNumbers bad_numbers;
 };
 
 // Makes a batch's pending writes, in order.

@@ -44,7 +44,7 @@ void ReportBad(const Value& value, const InputColumn<Value>& column, const Path&
 
 template <typename Value>
 void CheckValuesOf(const InputColumn<Value>& column, std::span<BlockRow> rows, const Path& path,
-                   Problems& problems) {
+                   Problems& problems, BadNumbers& bad_numbers) {
   if (column.bytes.empty() || column.packing != Packing::kFloats) return;
   if (!column.choices.empty()) {
     const Range indices = {0, static_cast<double>(column.choices.size() - 1), true};
@@ -52,7 +52,7 @@ void CheckValuesOf(const InputColumn<Value>& column, std::span<BlockRow> rows, c
                                         .bytes = column.bytes,
                                         .range = indices,
                                         .filled = column.filled},
-                  rows, path, problems);
+                  rows, path, problems, bad_numbers);
     return;
   }
   const size_t width = column.items_in_row();
@@ -69,6 +69,12 @@ void CheckValuesOf(const InputColumn<Value>& column, std::span<BlockRow> rows, c
     for (size_t item = row.number * width; item < (row.number + 1) * width; ++item) {
       const auto value = ItemAt<Value>(column.bytes, item);
       if (IsGood(value, column.range)) continue;
+      if (row.guarded && column.untrusted) {
+        const size_t bone = column.bones == nullptr ? 0 : (*column.bones)[item % width];
+        bad_numbers.Add(row.group->rig().schema, row.number,
+                        *column.untrusted + static_cast<uint32_t>(bone), column.column[bone]);
+        continue;
+      }
       problems.set_session(row.session->id);
       ReportBad(value, column, path.Item(column.field, static_cast<int64_t>(item)), problems);
       row.bad = true;
@@ -121,8 +127,9 @@ void CheckInputNumber(double value, const Range& range, std::string_view limit, 
 }
 
 void CheckValues(const AnyInputColumn& column, std::span<BlockRow> rows, const Path& message,
-                 Problems& problems) {
-  std::visit([&](const auto& typed) { CheckValuesOf(typed, rows, message, problems); }, column);
+                 Problems& problems, BadNumbers& bad_numbers) {
+  std::visit([&](const auto& typed) { CheckValuesOf(typed, rows, message, problems, bad_numbers); },
+             column);
 }
 
 }  // namespace sinew

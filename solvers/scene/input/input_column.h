@@ -10,6 +10,7 @@
 
 #include "solvers/batch/wire_kernel.h"
 #include "solvers/scene/group.h"
+#include "solvers/scene/input/bad_numbers.h"
 
 namespace sinew {
 
@@ -49,6 +50,7 @@ struct BlockRow {
   Group* group;  // The one that it is in, or is moving to.
   uint32_t number;
   bool bad = false;
+  bool guarded = false;
 };
 
 template <typename Value>
@@ -71,7 +73,15 @@ struct InputColumn {
   Packing packing = Packing::kFloats;
   bool skips_zeros = false;  // A row of 0 changes nothing.
   std::string_view limit;    // The name of the limit that `range` ends at, if it does.
+  // If a player's client may have chosen it: its number for BadNumbers, or bone 0's.
+  std::optional<uint32_t> untrusted;
 };
+
+template <typename Value>
+InputColumn<Value> Untrusted(uint32_t input, InputColumn<Value> column) {
+  column.untrusted = input;
+  return column;
+}
 
 template <typename... Values>
 using InputColumnOf = std::variant<InputColumn<Values>...>;
@@ -86,9 +96,10 @@ bool CheckColumnLength(std::string_view bytes, size_t rows, size_t row_bytes, co
 void CheckInputNumber(double value, const Range& range, std::string_view limit, const Path& path,
                       Problems& problems);
 
-// Reports each of `rows` that has a bad number in `column`, and marks it. `message` is the path of
-// the message that has the column.
+// Reports each of `rows` that has a bad number in `column`, and marks it; or, if the row is
+// guarded and the column untrusted, adds the number to `bad_numbers`. `message` is the path of the
+// message that has the column.
 void CheckValues(const AnyInputColumn& column, std::span<BlockRow> rows, const Path& message,
-                 Problems& problems);
+                 Problems& problems, BadNumbers& bad_numbers);
 
 }  // namespace sinew

@@ -8,7 +8,7 @@ uint64_t InputReader::AnchorName(const std::string& name, const Path& at) const 
 
 void ColumnReader::Add(const AnyInputColumn& column, const Path& message) {
   if (!rows.empty()) {
-    CheckValues(column, rows, message, problems);
+    CheckValues(column, rows, message, problems, checked.bad_numbers);
     checked.Add(column);
     return;
   }

@@ -16,6 +16,8 @@ namespace sinew {
 struct InputReader {
   // What a column holds for an entity, bone or socket that a session names: 0 for none.
   uint64_t AnchorName(const std::string& name, const Path& at) const;
+  // How inputs are numbered for BadNumbers. Without a guard, the numbers are not used.
+  BadNumberColumns numbering() const { return schema.bad_numbers.value_or(BadNumberColumns()); }
 
   Population& population;
   const Schema& schema;
@@ -45,6 +47,17 @@ struct UpdateReader : InputReader {
     }
   }
 
+  // Sets the column to `read(problems)`, for an input that a player's client may have chosen.
+  template <typename Value, typename Read>
+  void SetUntrusted(size_t input, Column<Value> column, const Read& read) const {
+    if (bad_numbers == nullptr) return Set(column, read(problems));
+    Problems unlisted(0);
+    Set(column, read(unlisted));
+    if (unlisted.error_count() > 0) {
+      bad_numbers->Add(schema, 0, static_cast<uint32_t>(input), column);
+    }
+  }
+
   // Gives the column its value in a new session.
   template <typename Value>
   void Reset(Column<Value> column) const {
@@ -53,6 +66,7 @@ struct UpdateReader : InputReader {
 
   const v1::SessionUpdate& update;
   std::vector<ScalarWrite>& writes;
+  BadNumbers* bad_numbers;  // Null unless the session is guarded.
 };
 
 // A block is read twice for each rig. The first reading checks names and lengths, which every

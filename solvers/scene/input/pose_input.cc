@@ -28,13 +28,14 @@ bool ReadPosePart(UpdateReader& in, const google::protobuf::RepeatedField<float>
     const auto at = [&](size_t k) {
       return pose.Item(field, static_cast<int64_t>(i * kWidth + k));
     };
-    if constexpr (kWidth == 4) {
-      in.Set(first[bones[i]], ReadRotation(Quatf{n[0], n[1], n[2], n[3]}, at(0), in.problems));
-    } else {
-      in.Set(first[bones[i]], {ReadFloat(n[0], range, at(0), in.problems),
-                               ReadFloat(n[1], range, at(1), in.problems),
-                               ReadFloat(n[2], range, at(2), in.problems)});
-    }
+    in.SetUntrusted(bones[i], first[bones[i]], [&](Problems& problems) -> Value {
+      if constexpr (kWidth == 4) {
+        return ReadRotation(Quatf{n[0], n[1], n[2], n[3]}, at(0), problems);
+      } else {
+        return {ReadFloat(n[0], range, at(0), problems), ReadFloat(n[1], range, at(1), problems),
+                ReadFloat(n[2], range, at(2), problems)};
+      }
+    });
   }
   return true;
 }
@@ -42,11 +43,22 @@ bool ReadPosePart(UpdateReader& in, const google::protobuf::RepeatedField<float>
 // Returns the parts that `local` gives.
 uint32_t ReadNamedBone(UpdateReader& in, size_t bone, const v1::Transform& local,
                        const Path& path) {
-  const Transformd read = ReadTransform(local, path, in.problems);
   const PoseColumns& input = in.schema.input;
-  if (local.has_rotation()) in.Set(input.rotations[bone], read.rotation.As<float>());
-  if (local.has_translation()) in.Set(input.translations[bone], read.translation.As<float>());
-  if (local.has_scale()) in.Set(input.scales[bone], read.scale.As<float>());
+  const auto set_vector = [&](Column<Vec3f> first, const v1::Vec3& vector, const Range& range,
+                              std::string_view field) {
+    in.SetUntrusted(bone, first[bone], [&](Problems& problems) {
+      return ReadVector(vector, range, path.Field(field), problems).As<float>();
+    });
+  };
+  if (local.has_translation()) {
+    set_vector(input.translations, local.translation(), kPositionRange, "translation");
+  }
+  if (local.has_rotation()) {
+    in.SetUntrusted(bone, input.rotations[bone], [&](Problems& problems) {
+      return ReadRotation(local.rotation(), path.Field("rotation"), problems);
+    });
+  }
+  if (local.has_scale()) set_vector(input.scales, local.scale(), kScaleRange, "scale");
   return (local.has_rotation() ? kRotations : 0) | (local.has_translation() ? kTranslations : 0) |
          (local.has_scale() ? kScales : 0);
 }
@@ -85,19 +97,15 @@ void ReadPoseColumns(ColumnReader& in) {
   const PoseColumns& pose = in.schema.input;
   const BoneList* bones = &in.checked.bones.emplace(block.bones(), in.schema.skeleton);
   if (in.rows.empty()) bones->Check(in.path, in.problems);
-  in.AddIfGiven(
-      InputColumn<Quatf>{.field = "rotations",
+  const auto add = [&](const auto& column) { in.AddIfGiven(Untrusted(0, column), in.path); };
+  add(InputColumn<Quatf>{.field = "rotations",
                          .bytes = block.rotations(),
                          .column = pose.rotations,
                          .bones = bones,
-                         .packing = ReadPacking(block.rotation_format(), in.path, in.problems)},
-      in.path);
-  in.AddIfGiven(
-      InputColumn<Vec3f>{
-          "translations", block.translations(), pose.translations, kPositionRange, {}, bones},
-      in.path);
-  in.AddIfGiven(InputColumn<Vec3f>{"scales", block.scales(), pose.scales, kScaleRange, {}, bones},
-                in.path);
+                         .packing = ReadPacking(block.rotation_format(), in.path, in.problems)});
+  add(InputColumn<Vec3f>{
+      "translations", block.translations(), pose.translations, kPositionRange, {}, bones});
+  add(InputColumn<Vec3f>{"scales", block.scales(), pose.scales, kScaleRange, {}, bones});
   const uint32_t parts = (block.rotations().empty() ? 0 : kRotations) |
                          (block.translations().empty() ? 0 : kTranslations) |
                          (block.scales().empty() ? 0 : kScales);

@@ -12,6 +12,9 @@ namespace sinew {
 // or copy every column.
 inline uint64_t UpdateWork(const Schema& schema) { return schema.layout.session_bytes() / 16; }
 
+// Whether a guard will act on `session`, once `update` has moved it to `group`.
+bool IsGuarded(const Session& session, const v1::SessionUpdate& update, const Group& group);
+
 // One is reused for every update, so that it stops allocating.
 class ResolvedUpdate {
  public:
@@ -19,8 +22,8 @@ class ResolvedUpdate {
       : population_(population), limits_(limits), problems_(problems) {}
 
   // Reads all of `update`, which must outlive the calls to Apply, but its `id` and `rig`. False
-  // after an error.
-  bool Read(const v1::SessionUpdate& update, const Group& group, const Path& path);
+  // after an error. `guarded` is what IsGuarded says of its sessions.
+  bool Read(const v1::SessionUpdate& update, const Group& group, bool guarded, const Path& path);
   // For any number of sessions of that group.
   void Apply(Session& session) const;
   // What each of those counts for against the limit `tick_work`, besides UpdateWork.
@@ -34,6 +37,7 @@ class ResolvedUpdate {
   StagedState restored_;
   std::vector<ScalarWrite> writes_;
   InputEffects effects_;
+  BadNumbers bad_numbers_;
 };
 
 }  // namespace sinew

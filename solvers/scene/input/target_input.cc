@@ -53,7 +53,8 @@ void Follow(InputReader& in, uint64_t session, const std::string& socket, const 
                                    ", so the target waits; check its spelling"));
 }
 
-void ReadTarget(UpdateReader& in, const v1::Target& target, const SlotColumns& slot,
+// `input` is its number for BadNumbers.
+void ReadTarget(UpdateReader& in, const v1::Target& target, const SlotColumns& slot, uint32_t input,
                 const Path& path) {
   const TargetFrame frame = {.space = target.space(),
                              .has_rotation = target.has_rotation(),
@@ -64,9 +65,12 @@ void ReadTarget(UpdateReader& in, const v1::Target& target, const SlotColumns& s
   in.Set(slot.anchor_name, frame.on_session ? in.AnchorName(target.socket(), path.Field("socket"))
                                             : in.AnchorName(target.entity(), path.Field("entity")));
   in.Set(slot.anchor_session, target.session());
-  in.Set(slot.position,
-         ReadVector(target.position(), kPositionRange, path.Field("position"), in.problems));
-  in.Set(slot.rotation, ReadRotation(target.rotation(), path.Field("rotation"), in.problems));
+  in.SetUntrusted(input, slot.position, [&](Problems& problems) {
+    return ReadVector(target.position(), kPositionRange, path.Field("position"), problems);
+  });
+  in.SetUntrusted(input, slot.rotation, [&](Problems& problems) {
+    return ReadRotation(target.rotation(), path.Field("rotation"), problems);
+  });
   if (frame.on_session) Follow(in, target.session(), target.socket(), path);
 }
 
@@ -97,7 +101,7 @@ void ReadAnchorColumns(ColumnReader& in, const v1::Block::Targets& targets, cons
 }
 
 void ReadTargetColumns(ColumnReader& in, const v1::Block::Targets& targets, const SlotColumns& slot,
-                       const Path& path) {
+                       uint32_t input, const Path& path) {
   const std::string_view filled = targets.filled();
   if (!filled.empty()) in.CheckSwitches(filled, path.Field("filled"));
   const TargetFrame frame = {.space = targets.space(),
@@ -107,13 +111,10 @@ void ReadTargetColumns(ColumnReader& in, const v1::Block::Targets& targets, cons
                              .socket = targets.socket()};
   const uint32_t flags = ReadSlotFlags(frame, path, in.problems);
   in.Add(InputColumn<uint32_t>{.column = slot.flags, .otherwise = flags, .filled = filled}, path);
-  in.Add(
-      InputColumn<Vec3d>{
-          "positions", targets.positions(), slot.position, kPositionRange, {}, {}, filled},
-      path);
-  in.Add(
-      InputColumn<Quatf>{"rotations", targets.rotations(), slot.rotation, {}, Quatf{}, {}, filled},
-      path);
+  const auto add = [&](const auto& column) { in.Add(Untrusted(input, column), path); };
+  add(InputColumn<Vec3d>{
+      "positions", targets.positions(), slot.position, kPositionRange, {}, {}, filled});
+  add(InputColumn<Quatf>{"rotations", targets.rotations(), slot.rotation, {}, Quatf{}, {}, filled});
   // Otherwise the slot's flags say that it has no anchor, and those columns are not read.
   if (frame.on_entity || frame.on_session) ReadAnchorColumns(in, targets, slot, path);
 }
@@ -169,7 +170,7 @@ void ReadTargets(UpdateReader& in) {
   ForEachSorted(in.update.targets(), [&](const std::string& name, const v1::Target& target) {
     const Path at = in.path.Entry("targets", name);
     if (const auto slot = names.Resolve(name, at, in.problems)) {
-      ReadTarget(in, target, in.schema.slots[*slot], at);
+      ReadTarget(in, target, in.schema.slots[*slot], in.numbering().OfSlot(*slot), at);
     }
   });
 }
@@ -180,7 +181,7 @@ void ReadTargetsColumns(ColumnReader& in) {
     const Path at = in.path.Item("targets", i);
     if (const auto slot =
             in.schema.slot_names.Resolve(targets.slot(), at.Field("slot"), in.problems)) {
-      ReadTargetColumns(in, targets, in.schema.slots[*slot], at);
+      ReadTargetColumns(in, targets, in.schema.slots[*slot], in.numbering().OfSlot(*slot), at);
     }
   }
 }
@@ -198,16 +199,19 @@ void ReadAimer(UpdateReader& in) {
   const v1::Aimer& aimer = in.update.aimer();
   const Path path = in.path.Field("aimer");
   const AimerColumns& columns = in.schema.aimer;
-  const Path at = path.Field("direction");
-  const Vec3d direction = ReadVector(aimer.direction(), kPositionRange, at, in.problems);
-  if (aimer.has_direction() && Length(direction) < 1e-12) {
-    in.problems.Error(code::kZeroLength, at,
-                      "a direction cannot have length 0; to clear the aimer, send an empty one");
-  }
-  in.Set(columns.direction, direction.As<float>());
+  const uint32_t input = in.numbering().OfAimer();
+  in.SetUntrusted(input, columns.direction, [&](Problems& problems) {
+    const Path at = path.Field("direction");
+    const Vec3d direction = ReadVector(aimer.direction(), kPositionRange, at, problems);
+    if (aimer.has_direction() && Length(direction) < 1e-12) {
+      problems.Error(code::kZeroLength, at,
+                     "a direction cannot have length 0; to clear the aimer, send an empty one");
+    }
+    return direction.As<float>();
+  });
   in.Set(columns.direction_flags, ReadSpace(aimer.space(), path.Field("space"), in.problems));
   if (aimer.has_target()) {
-    ReadTarget(in, aimer.target(), columns.target, path.Field("target"));
+    ReadTarget(in, aimer.target(), columns.target, input, path.Field("target"));
   } else {
     in.Set(columns.target.flags, 0);
   }
@@ -219,12 +223,13 @@ void ReadAimerColumns(ColumnReader& in) {
   const Path path = in.path.Field("aimers");
   const AimerColumns& columns = in.schema.aimer;
   const uint32_t space = ReadSpace(aimers.space(), path.Field("space"), in.problems);
-  in.Add(InputColumn<Vec3f>{"directions", aimers.directions(), columns.direction, kPositionRange,
-                            Vec3f{}},
+  const uint32_t input = in.numbering().OfAimer();
+  in.Add(Untrusted(input, InputColumn<Vec3f>{"directions", aimers.directions(), columns.direction,
+                                             kPositionRange, Vec3f{}}),
          path);
   in.Add(InputColumn<uint32_t>{.column = columns.direction_flags, .otherwise = space}, path);
   if (aimers.has_targets()) {
-    ReadTargetColumns(in, aimers.targets(), columns.target, path.Field("targets"));
+    ReadTargetColumns(in, aimers.targets(), columns.target, input, path.Field("targets"));
   } else {
     in.Add(InputColumn<uint32_t>{.column = columns.target.flags, .otherwise = 0}, path);
   }

@@ -108,7 +108,8 @@ void TickReader::ApplyUpdate(const v1::SessionUpdate& update, const Path& path) 
   Group* group = update.rig().empty() ? session->group
                                       : population_.FindGroup(update.rig(), path.Field("rig"));
   if (group != nullptr && budget_.Spend(UpdateWork(group->rig().schema), path, problems_) &&
-      update_.Read(update, *group, path) && population_.Move(*session, *group, path.Field("rig"))) {
+      update_.Read(update, *group, IsGuarded(*session, update, *group), path) &&
+      population_.Move(*session, *group, path.Field("rig"))) {
     update_.Apply(*session);
   }
 }

@@ -19,12 +19,11 @@ void WriteViolation(uint64_t session, const Finding& finding, const Schema& sche
   // A restored state can hold a place so far off that a speed from it overflows.
   out.set_amount(std::fmin(finding.amount, std::numeric_limits<float>::max()));
   out.set_corrected(finding.corrected);
-  if (finding.of_target()) {
-    out.set_slot(schema.slot_names[finding.subject]);
-    Write(finding.legal_position, *out.mutable_legal_position());
-  } else {
-    out.set_bone(schema.bone_names[finding.subject]);
-  }
+  using Kind = Finding::Subject::Kind;
+  const auto [kind, number] = finding.subject;
+  if (kind == Kind::kBone) out.set_bone(schema.bone_names[number]);
+  if (kind == Kind::kSlot) out.set_slot(schema.slot_names[number]);
+  if (finding.legal_position) Write(*finding.legal_position, *out.mutable_legal_position());
 }
 
 }  // namespace

@@ -102,6 +102,7 @@ class GuardCheck {
     rig.clear_slots();
     rig.clear_animator();
     rig.mutable_guard()->clear_targets();
+    rig.mutable_guard()->clear_interpolation_seconds();
     v1::Scene scene;
     (*scene.mutable_rigs())["rig"] = std::move(rig);
     scene.mutable_output()->set_bones(v1::Output::ALL);
@@ -231,14 +232,16 @@ Action DefineGuard(CLI::App& command) {
   fit.add_flag("--no-clips", options->no_clips, "Write the default limits, whatever clips it has")
       ->excludes("--clips");
   fit.add_option("--margin-degrees", options->fit.margin_degrees,
-                 "Added at both ends of each angle's range. Default 10")
+                 "Added at both ends of each angle's range. Default 10, or 60 for a bone that has "
+                 "no anatomy")
       ->check(CLI::Range(0.0, 180.0));
   fit.add_option("--margin-share", options->fit.margin_share,
                  "Added at both ends of each translation's range, as a part of the bone's length "
-                 "or of its travel. Default 0.05")
+                 "or of its travel. Default 0.05 of the length, or 0.25 of the travel")
       ->check(CLI::Range(0.0, 1000.0));
   fit.add_option("--speed-factor", options->fit.speed_factor,
-                 "How many times its fastest turn a bone is allowed. Default 1.5")
+                 "How many times the speed of its fastest half second a bone or a body is allowed. "
+                 "Default 1.5")
       ->check(CLI::Range(1.0, 1000.0));
   AddGuardCommand(command, "check",
                   "Stream clips at 60 Hz, and count the frames flagged. It fails if any is",

@@ -4,5 +4,7 @@ import type { Violation } from 'sinew/v1';
 export const ruleOf = ({ rule }: Violation): string =>
   (rule ?? '').toLowerCase().replaceAll('_', ' ');
 
+const IN_DEGREES = ['JOINT', 'TURN_SPEED', 'LEAN', 'TWIST', 'SPIN'];
+
 export const amountOf = ({ rule, amount = 0 }: Violation): string =>
-  rule === 'JOINT' || rule === 'TURN_SPEED' ? `${amount.toFixed(1)}°` : amount.toPrecision(2);
+  IN_DEGREES.includes(rule ?? '') ? `${amount.toFixed(1)}°` : amount.toPrecision(2);

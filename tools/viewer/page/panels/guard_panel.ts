@@ -16,7 +16,7 @@ export function drawGuard(bindings: Bindings<Character>, turn: (on: boolean) => 
         el(
           'li',
           { className: violation.corrected ? 'corrected' : 'reported' },
-          el('span', {}, `${violation.bone ?? violation.slot}: ${ruleOf(violation)}`),
+          el('span', {}, `${violation.bone ?? violation.slot ?? 'session'}: ${ruleOf(violation)}`),
           el('small', {}, `by ${amountOf(violation)}`),
           el('output', {}, violation.corrected ? 'corrected' : 'reported'),
         ),

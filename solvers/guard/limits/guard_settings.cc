@@ -1,15 +1,16 @@
-#include "solvers/guard/guard_settings.h"
+#include "solvers/guard/limits/guard_settings.h"
 
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
-#include "solvers/guard/guard_anatomy.h"
+#include "solvers/animation/animator.h"
+#include "solvers/guard/learning/learned_bones.h"
 
 namespace sinew {
 namespace {
 
-constexpr Range kTurnSpeedRange = {0, 1e9};
-constexpr double kDefaultDegreesPerSecond = 3600;
+// Input at 20 Hz that comes two ticks late, after three losses in a row, has waited 0.23 s.
+constexpr float kDefaultCatchUpSeconds = 0.25F;
 constexpr double kScaleTolerance = 1e-3;  // Of the rest scale.
 
 float GuardRadians(double degrees) { return static_cast<float>(degrees * kRadiansPerDegree); }
@@ -18,18 +19,27 @@ GuardRules ReadRules(const v1::Guard& message, const Path& path, const Compiler&
   Problems& problems = compiler.problems();
   const v1::Guard::Rules& given = message.rules();
   GuardRules rules = {{v1::Guard::OFF, given.stretch(), given.scale(), given.joint(),
-                       given.turn_speed(), given.target_distance(), given.target_speed()}};
+                       given.turn_speed(), given.target_distance(), given.target_speed(),
+                       given.has_place() ? given.place() : given.stretch(),
+                       given.has_lean() ? given.lean() : given.joint(),
+                       given.has_twist() ? given.twist() : given.joint(),
+                       given.has_body_speed() ? given.body_speed() : given.turn_speed(),
+                       given.has_spin() ? given.spin() : given.turn_speed(), given.root_speed(),
+                       v1::Guard::CORRECT},
+                      compiler.schema().guarded,
+                      compiler.schema().posed};
 
   // With no tolerance, rounding would make a corrected value illegal.
-  rules.tolerance_radians =
-      GuardRadians(ReadNumber(message.has_tolerance_degrees() ? message.tolerance_degrees() : 0.5,
-                              {0.01F, 180}, path.Field("tolerance_degrees"), problems));
+  rules.tolerance_degrees =
+      ReadFloat(message.has_tolerance_degrees() ? message.tolerance_degrees() : 0.5, {0.01F, 180},
+                path.Field("tolerance_degrees"), problems);
   rules.tolerance = message.has_tolerance()
                         ? ReadFloat(message.tolerance(), {1e-9F, kPositionRange.max},
                                     path.Field("tolerance"), problems)
                         : compiler.Metres(0.001);
   rules.catch_up_seconds = ReadFloat(message.catch_up_seconds(), kSecondsRange,
                                      path.Field("catch_up_seconds"), problems);
+  if (rules.catch_up_seconds == 0) rules.catch_up_seconds = kDefaultCatchUpSeconds;
   return rules;
 }
 
@@ -91,15 +101,18 @@ RotationRange WithinJoint(const Joint& joint, const std::optional<RotationRange>
 class BoneLimitsReader {
  public:
   BoneLimitsReader(const v1::Guard& message, const Path& path, const GuardRules& rules,
-                   const Compiler& compiler)
+                   const std::optional<BodyShape>& shape, const Compiler& compiler)
       : rules_(rules),
         compiler_(compiler),
-        defaults_(DefaultBoneLimits(compiler)),
-        units_(ParentUnits(compiler.skeleton())),
-        degrees_per_second_(ReadNumber(
-            message.has_max_degrees_per_second() ? message.max_degrees_per_second()
-                                                 : kDefaultDegreesPerSecond,
-            kTurnSpeedRange, path.Field("max_degrees_per_second"), compiler.problems())) {}
+        defaults_(LearnBones(compiler.schema().animator->clips(),
+                             AllClips(compiler.schema().animator->clips()), shape, {}, compiler)),
+        units_(ParentUnits(compiler.skeleton())) {
+    if (shape && rules.Checks(GuardRule::kPlace)) placed_ = shape->to_hips.back();
+    if (!message.has_max_degrees_per_second()) return;
+    const float rate = ReadFloat(message.max_degrees_per_second(), kTurnSpeedRange,
+                                 path.Field("max_degrees_per_second"), compiler.problems());
+    for (v1::Guard::Bone& bone : defaults_) bone.set_max_degrees_per_second(rate);
+  }
 
   BoneLimits Read(BoneIndex bone, const v1::Guard::Bone& listed, const Path& path) const {
     Problems& problems = compiler_.problems();
@@ -111,16 +124,18 @@ class BoneLimitsReader {
         bone,
         ReadBox((listed.has_translation() ? listed : usual).translation(), rest.translation,
                 rules_.tolerance / units_[Number(bone)], path.Field("translation"), problems),
-        ReadBox(listed.scale(), rest.scale, kScaleTolerance * size, path.Field("scale"), problems),
+        ReadBox((listed.has_scale() ? listed : usual).scale(), rest.scale, kScaleTolerance * size,
+                path.Field("scale"), problems),
         ReadRotationRange((listed.has_rotation() ? listed : usual).rotation(), bone, rotation,
                           compiler_),
         GuardRadians(listed.has_max_degrees_per_second()
                          ? ReadNumber(listed.max_degrees_per_second(), kTurnSpeedRange,
                                       path.Field("max_degrees_per_second"), problems)
-                         : degrees_per_second_)};
+                         : usual.max_degrees_per_second())};
     if (const Joint& joint = compiler_.joints[Number(bone)]; !joint.free()) {
       limits.rotation = WithinJoint(joint, limits.rotation, rotation, problems);
     }
+    if (bone == placed_ && !listed.has_translation()) limits.translation.reset();
     if (!rules_.Checks(GuardRule::kStretch)) limits.translation.reset();
     if (!rules_.Checks(GuardRule::kScale)) limits.scale.reset();
     if (!rules_.Checks(GuardRule::kJoint)) limits.rotation.reset();
@@ -133,12 +148,14 @@ class BoneLimitsReader {
   const Compiler& compiler_;
   std::vector<v1::Guard::Bone> defaults_;
   std::vector<double> units_;
-  double degrees_per_second_;
+  std::optional<BoneIndex> placed_;  // The body guard puts it where it may be, and needs no box.
 };
 
 std::vector<BoneLimits> ReadBoneLimits(const v1::Guard& message, const Path& path,
-                                       const GuardRules& rules, const Compiler& compiler) {
-  const BoneLimitsReader reader(message, path, rules, compiler);
+                                       const GuardRules& rules,
+                                       const std::optional<BodyShape>& shape,
+                                       const Compiler& compiler) {
+  const BoneLimitsReader reader(message, path, rules, shape, compiler);
   std::vector<BoneLimits> limits(compiler.skeleton().bone_count());
   std::vector<bool> listed(limits.size());
   for (int i = 0; i < message.bones_size(); ++i) {
@@ -164,14 +181,21 @@ std::vector<BoneLimits> ReadBoneLimits(const v1::Guard& message, const Path& pat
 GuardSettings ReadGuard(const v1::Guard& message, const Path& path, Compiler& compiler) {
   Problems& problems = compiler.problems();
   GuardSettings settings = {ReadRules(message, path, compiler)};
+  const std::optional<BodyShape> shape = BodyShape::Of(compiler);
   if (problems.WithinLimit(static_cast<uint64_t>(message.bones_size()), compiler.limits().bones,
                            "bones", path.Field("bones"))) {
-    settings.bones = ReadBoneLimits(message, path, settings.rules, compiler);
+    settings.bones = ReadBoneLimits(message, path, settings.rules, shape, compiler);
+    settings.body = ReadBodySettings(message, path, settings.bones, shape, compiler);
   }
   if (problems.WithinLimit(static_cast<uint64_t>(message.targets_size()), compiler.limits().slots,
                            "slots", path.Field("targets"))) {
-    settings.targets = ReadTargetLimits(message, path, settings.rules, compiler);
+    settings.targets = ReadTargetLimits(message, path, settings.rules, shape, compiler);
   }
+  settings.root_speed =
+      ReadFloat(message.max_root_speed(), kExtentRange, path.Field("max_root_speed"), problems);
+  if (!settings.rules.Checks(GuardRule::kRootSpeed)) settings.root_speed = 0;
+  settings.interpolation_seconds = ReadFloat(message.interpolation_seconds(), kSecondsRange,
+                                             path.Field("interpolation_seconds"), problems);
   return settings;
 }
 

@@ -1,0 +1,110 @@
+#include "solvers/guard/envelope.h"
+
+#include <algorithm>
+
+#include "solvers/math/series.h"
+
+namespace sinew {
+namespace {
+
+double DepthBelow(const Region& region, const Vec3d& point, const Vec3d& up) {
+  return region.min_height - Dot(point, up);
+}
+
+double DistanceOutside(const Region& region, const Vec3d& point, const Vec3d& up) {
+  return std::max(Length(region.WayIn(point)), DepthBelow(region, point, up));
+}
+
+Placement Righted(const Placement& body, const Envelope& envelope) {
+  const double past = DegreesBetween(body.trunk(), envelope.up) - envelope.max_lean_degrees;
+  return past > 0 ? body.Turned(TurnBetween(body.trunk(), envelope.up, past)) : body;
+}
+
+// One round of alternating projections, which moves the body without turning it.
+Placement ShiftedIn(Placement body, const Envelope& envelope) {
+  body = body.Shifted(envelope.hips.WayIn(body.hips));
+  body = body.Shifted(envelope.head.WayIn(body.head));
+  return body.Shifted(envelope.up *
+                      std::max({0.0, DepthBelow(envelope.hips, body.hips, envelope.up),
+                                DepthBelow(envelope.head, body.head, envelope.up)}));
+}
+
+}  // namespace
+
+Quatd TurnBetween(const Vec3d& from, const Vec3d& to, double degrees) {
+  Vec3d axis = Cross(Normalized(from), Normalized(to));
+  // Opposites turn about any perpendicular.
+  if (Length(axis) < 1e-9) axis = Cross(from, {1, 0, 0});
+  if (Length(axis) == 0) axis = {0, 1, 0};
+  return AboutAxis(Normalized(axis),
+                   std::min(degrees, DegreesBetween(from, to)) * kRadiansPerDegree);
+}
+
+double DegreesOf(const Quatd& rotation) {
+  const double sine = Length({rotation.x, rotation.y, rotation.z});
+  return 2 * DegreesBetween({1, 0, 0}, {std::abs(rotation.w), sine, 0});
+}
+
+Vec3d Region::WayIn(const Vec3d& point) const {
+  const Vec3d way = NearestInHull(hull, point, margin) - point;
+  const double distance = Length(way);
+  return distance > margin ? way * (1 - margin / distance) : Vec3d{};
+}
+
+Excess Envelope::Measure(const Placement& body) const {
+  return {DistanceOutside(hips, body.hips, up), DistanceOutside(head, body.head, up),
+          DegreesBetween(body.trunk(), up) - max_lean_degrees};
+}
+
+Placement Envelope::Confine(const Placement& body, double tolerance) const {
+  constexpr int kRounds = 3;
+  constexpr int kHalvings = 12;
+  const auto fits = [&](const Placement& tried) {
+    return DistanceOutside(hips, tried.hips, up) <= tolerance / 2 &&
+           DistanceOutside(head, tried.head, up) <= tolerance / 2;
+  };
+  Placement shifted = Righted(body, *this);
+  for (int round = 0; round < kRounds; ++round) {
+    shifted = ShiftedIn(shifted, *this);
+    if (fits(shifted)) return shifted;
+  }
+
+  // At this lean the trunk does not reach from one region to the other. So the body goes as little
+  // of the way home as will do, turning as it goes.
+  const Vec3d& home_hips = hips.hull[0].front();
+  const Vec3d home_trunk = head.hull[0].front() - home_hips;
+  const double degrees = DegreesBetween(shifted.trunk(), home_trunk);
+  const Vec3d shortfall = home_trunk - Normalized(home_trunk) * Length(shifted.trunk());
+  const Vec3d way = home_hips + shortfall * 0.5 - shifted.hips;
+  const auto toward_home = [&](double share) {
+    const Quatd turn = TurnBetween(shifted.trunk(), home_trunk, share * degrees);
+    return Righted(shifted.Turned(turn).Shifted(way * share), *this);
+  };
+  double too_little = 0;
+  double enough = 1;
+  for (int i = 0; i < kHalvings; ++i) {
+    const double share = (too_little + enough) / 2;
+    (fits(toward_home(share)) ? enough : too_little) = share;
+  }
+  return toward_home(enough);
+}
+
+Envelope Envelope::JoinedWith(const Envelope& other) const {
+  const auto joined = [](const Region& a, const Region& b) {
+    return Region{
+        {a.hull[0], b.hull[0]}, std::max(a.margin, b.margin), std::min(a.min_height, b.min_height)};
+  };
+  return {up, joined(hips, other.hips), joined(head, other.head),
+          std::max(max_lean_degrees, other.max_lean_degrees)};
+}
+
+Envelope Envelope::WidenedToward(const Placement& body, double length, double degrees) const {
+  const auto widened = [&](const Region& region, const Vec3d& point) {
+    return Region{region.hull, region.margin + std::max(Length(region.WayIn(point)) - length, 0.0),
+                  std::min(region.min_height, Dot(point, up) + length)};
+  };
+  return {up, widened(hips, body.hips), widened(head, body.head),
+          std::max(max_lean_degrees, DegreesBetween(body.trunk(), up) - degrees)};
+}
+
+}  // namespace sinew

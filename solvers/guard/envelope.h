@@ -1,0 +1,73 @@
+// Where a body may be, and how to bring it back there. The body is taken to be rigid, as its pose
+// has it, and is placed by its hips. All is in character space.
+//
+// The hips and the head each have a convex region, so the nearest legal place is unique and moves
+// continuously with the input, and whatever lies between two legal places is legal.
+#pragma once
+
+#include <limits>
+
+#include "solvers/guard/convex_hull.h"
+
+namespace sinew {
+
+inline constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+
+struct Placement {
+  Vec3d trunk() const { return head - hips; }
+  // Turned about the hips.
+  Placement Turned(const Quatd& turn) const {
+    return {hips, turn * rotation, hips + Rotate(turn, trunk())};
+  }
+  Placement Shifted(const Vec3d& by) const { return {hips + by, rotation, head + by}; }
+
+  Vec3d hips;
+  Quatd rotation;  // Of the hips.
+  Vec3d head;
+};
+
+// The places within `margin` of a convex hull, and not below `min_height`.
+struct Region {
+  // The shortest move that brings `point` within the margin.
+  Vec3d WayIn(const Vec3d& point) const;
+
+  HullPoints hull;
+  double margin = kNoLimit;
+  double min_height = -kNoLimit;
+};
+
+// By how much a placement is outside an envelope: lengths, and degrees.
+struct Excess {
+  bool IsWithin(double length, double degrees) const {
+    return hips <= length && head <= length && lean <= degrees;
+  }
+
+  double hips = 0;
+  double head = 0;
+  double lean = 0;
+};
+
+// It points into lists that must outlive it. The first points of the two regions are its home: a
+// placement that is well inside it.
+struct Envelope {
+  Excess Measure(const Placement& body) const;
+  // A placement near `body` that exceeds it by under `tolerance`.
+  Placement Confine(const Placement& body, double tolerance) const;
+
+  // With the places of `other` too, and all between. Neither may be such a union already.
+  Envelope JoinedWith(const Envelope& other) const;
+  // Widened just enough to hold a body that is nearer to it than `body` is, by these amounts.
+  Envelope WidenedToward(const Placement& body, double length, double degrees) const;
+
+  Vec3d up;
+  Region hips;
+  Region head;
+  double max_lean_degrees = kNoLimit;
+};
+
+// At most `degrees` of the least rotation that takes one direction to another.
+Quatd TurnBetween(const Vec3d& from, const Vec3d& to, double degrees = kNoLimit);
+// How far a rotation turns, from 0 to 180.
+double DegreesOf(const Quatd& rotation);
+
+}  // namespace sinew
