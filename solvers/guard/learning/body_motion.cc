@@ -128,6 +128,7 @@ BodyMotion BodyMotion::Of(std::vector<Placement> frames, double frame_seconds,
 BodyMotion BodyMotion::Of(const Clip& clip, size_t most_frames, const BodyShape& shape,
                           ClipSampler& sampler) {
   constexpr Range kSane = {-1e10, 1e10};  // Scales can multiply to anything.
+  if (clip.tracks[0].empty()) return Of({shape.rest}, 0, shape);  // The rig has too many keys.
   const size_t last =
       std::min(static_cast<size_t>(std::ceil(clip.seconds * kFramesPerSecond)), most_frames - 1);
   const double frame_seconds = last > 0 ? clip.seconds / static_cast<double>(last) : 0;

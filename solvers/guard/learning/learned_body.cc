@@ -11,11 +11,11 @@ namespace {
 constexpr size_t kMostBodyFrames = 100'000;  // Of all clips.
 constexpr size_t kMostLayeredFrames = 600;
 
-// Lengths are shares of the body's height. A person's head has 27 cm, which is the most that
-// grounding sinks a pelvis on stairs; so does a tall person's.
+// Lengths are shares of the body's height, unless they say otherwise. The regions' margin has room
+// for a pelvis that grounding sinks on stairs. A tall person's is no wider than an average one's.
 constexpr double kRegionMargin = 0.17;
-constexpr double kLeastRegionMargin = 0.12;
-constexpr double kRegionMarginMetres = 0.27;
+constexpr double kPersonsMarginMetres = 0.27;
+constexpr double kTallestPersonMetres = 2.2;
 constexpr double kMarginOfLegs = 0.35;       // The hips', at most.
 constexpr double kMarginBeyondLayers = 0.4;  // Of the head's own.
 
@@ -85,9 +85,10 @@ BodyLearner::BodyLearner(const BodyShape& shape, const ClipLibrary& library, con
       library_(library),
       speed_factor_(margins.speed_factor),
       rest_(BodyMotion::Of({shape.rest}, 0, shape)) {
-  head_margin_ =
-      std::clamp<double>(compiler.Metres(kRegionMarginMetres), kLeastRegionMargin * shape.height,
-                         kRegionMargin * shape.height);
+  head_margin_ = kRegionMargin * shape.height;
+  if (shape.height < compiler.Metres(kTallestPersonMetres)) {
+    head_margin_ = std::min<double>(head_margin_, compiler.Metres(kPersonsMarginMetres));
+  }
   hips_margin_ = std::clamp(kMarginOfLegs * rest_.extreme.hips, head_margin_ / 2, head_margin_);
   if (library.clips().empty()) {
     motions_ = PersonsMotions(shape);
