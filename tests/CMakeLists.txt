@@ -29,7 +29,7 @@ add_subdirectory(benchmarks)
 add_subdirectory(fuzz)
 add_subdirectory(replay)
 
-foreach(part animation authoring custom ground guard history hitboxes ik scene targets weights)
+foreach(part animation authoring custom ground history hitboxes ik scene targets weights)
   sinew_test(sinew_${part}_test FOLDERS solvers/${part} LIBRARIES sinew_importers sinew_mannequin)
 endforeach()
 file(GLOB parts CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/solvers/motion solvers/motion/*)
@@ -39,6 +39,7 @@ endforeach()
 sinew_program(sinew-motion SOURCES motion_report/main.cc LIBRARIES sinew_motion_judge)
 target_compile_options(sinew-motion PRIVATE -O0)
 sinew_reuse_headers(sinew-motion sinew_test_headers)
+sinew_test(sinew_guard_test FOLDERS solvers/guard LIBRARIES sinew_motion_judge)
 sinew_test(sinew_c_api_test FOLDERS solvers/c_api LIBRARIES sinew_c sinew_importers)
 
 sinew_library(sinew_server_fixture

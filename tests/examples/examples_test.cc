@@ -75,12 +75,41 @@ TEST(ExamplesTest, EachSolversExampleArrives) {
   }
 }
 
-TEST(ExamplesTest, TheShootersHeadIsPutBackAndHitWhereItWas) {
+TEST(ExamplesTest, TheShootersMatchAimsReloadsStopsACheatAndRewindsAShot) {
+  v1::Scenario match = ReadScenario(InCheckout("examples/shooter.json")).value().scenario;
+  const v1::Rig rig = match.scene().rigs().at("player");
+  v1::Tick& last = *match.mutable_ticks()->rbegin();
+  v1::Ray unwound = last.rays(0);
+  unwound.clear_tick();
+  unwound.clear_fraction();
+  *last.add_rays() = unwound;
+  const Workspace folder;
   const std::vector<v1::Frame> frames =
-      FramesOf(Workspace().Sinew({"run", InCheckout("examples/shooter.json")}).out);
-  ASSERT_EQ(frames.size(), 7U);
-  EXPECT_EQ(frames[6].violations().at(0).bone(), "head");
-  EXPECT_EQ(frames[6].rays().at(0).hitbox(), "head");
+      FramesOf(folder.Sinew({"run", folder.Write("match.pb", match.SerializeAsString())}).out);
+  ASSERT_EQ(frames.size(), 114U);
+  const auto pose = [&](size_t tick, int player) {
+    return Oracle(rig).Lay(frames[tick - 1].sessions(player - 1).pose());
+  };
+
+  // Both hands are on the weapon, which is on its target, before the reload and after it.
+  for (const size_t tick : {20, 90}) {
+    const Oracle shooter = pose(tick, 1);
+    const Eigen::Vector3d line = Eigen::Vector3d(1, 2.5, 10) - shooter.Position("muzzle");
+    EXPECT_LT(line.cross(shooter.Rotation("muzzle") * Eigen::Vector3d::UnitZ()).norm(), 0.02);
+    EXPECT_LT(shooter.Distance("leftHand", "foregrip"), 0.002);
+  }
+  EXPECT_GT(pose(40, 1).Distance("leftHand", "foregrip"), 0.2);
+  // The runner's legs move under a chest that holds its aim.
+  EXPECT_GT((pose(100, 2).Position("leftFoot") - pose(92, 2).Position("leftFoot")).norm(), 0.1);
+  EXPECT_LT(pose(100, 2).Rotation("chest").angularDistance(pose(92, 2).Rotation("chest")), 0.01);
+
+  for (size_t tick = 1; tick <= frames.size(); ++tick) {
+    EXPECT_EQ(frames[tick - 1].violations().empty(), tick < 103) << tick;
+  }
+  EXPECT_EQ(frames.back().violations(0).rule(), v1::Violation::PLACE);
+  EXPECT_GT(pose(114, 2).Position("head").y(), 1.2);
+  EXPECT_EQ(frames.back().rays(0).session(), 2U);
+  EXPECT_EQ(frames.back().rays(1).outcome(), v1::RayResult::MISS);
 }
 
 TEST(ExamplesTest, ACustomServerRunsItsOwnProcessorAndSolver) {

@@ -102,6 +102,25 @@ void AddMotion(int number, v1::Tick& tick) {
       0.3 + 0.6 * fast, number % 7 == 0 ? 0.4 : 0.26, number % 9 == 0 ? 5 : 0.3));
 }
 
+// Session 7 tries the rules of the whole body, and sends on every second tick.
+void AddCheat(int number, v1::Tick& tick) {
+  if (number == 1) tick.MergeFrom(FromJson<v1::Tick>(R"({"spawn": [{"id": 7, "rig": "hero"}]})"));
+  if (number % 2 == 0) return;
+  const double fast = Zigzag(number, 4) + Zigzag(number, 10);
+  *tick.add_updates() = FromJson<v1::SessionUpdate>(absl::StrFormat(
+      R"({"id": 7, "root": {"translation": {"x": %d, "z": -6}}, "controller": {"stance": "%s"},
+          "pose": {"named": {
+            "hips": {"translation": {"x": %f, "y": %f}, "rotation": {"x": %f, "y": %f, "w": 1}},
+            "spine": {"rotation": {"y": 0.5, "w": 1}}, "chest": {"rotation": {"y": 0.5, "w": 1}},
+            "neck": {"rotation": {"y": %s, "w": 1}}}},
+          "targets": {"head": {"space": "CHARACTER", "position": {"x": %d, "y": 1.4},
+                               "rotation": {"y": %f, "w": 1}},
+                      "grab": {"space": "CHARACTER", "position": {"x": 0.3, "y": 1.2, "z": 0.3}}}})",
+      number < 13 ? 0 : 12, number < 19 ? "stand" : "crouch", number < 9 ? fast : 0.1,
+      number < 9 ? 0.98 : 0.3, number < 9 ? 0 : 0.9, number < 9 ? 2 * fast : 0,
+      number == 11 ? R"("NaN")" : "0.4", number < 27 ? 0 : 4, 0.2 * fast));
+}
+
 // Each has a period of its own, so that there are more blocks than one thread is given.
 void AddBeasts(int number, v1::Tick& tick) {
   for (uint64_t i = 0; i < kBeasts && number % 4 == 1; ++i) {
@@ -178,6 +197,7 @@ v1::Tick EverythingTick(int number, const v1::Scene& scene, const std::string& s
   auto tick = FromJson<v1::Tick>(event == Events().end() ? "{}" : event->second);
   tick.set_dt(number == 10 ? 0 : 1.0 / (24 + number % 13));
   AddMotion(number, tick);
+  AddCheat(number, tick);
   AddBeasts(number, tick);
   AddExtras(number, tick);
   AddRays(number, tick);

@@ -102,6 +102,8 @@ TEST(EverythingTest, MakesEachOfThemAct) {
                                   "restart", "haul",    "avatar",         "two",    "locked foot",
                                   "level 0", "level 1", "level 2",        "HITBOX", "GROUND",
                                   "STRETCH", "JOINT",   "TARGET_DISTANCE"}));
+  EXPECT_THAT(seen, IsSupersetOf({"PLACE", "LEAN", "TWIST", "BODY_SPEED", "SPIN", "ROOT_SPEED",
+                                  "BAD_NUMBER"}));
   EXPECT_THAT(problems, testing::ElementsAre("solve-invalid", "unknown-session"));
 }
 

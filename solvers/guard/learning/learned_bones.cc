@@ -1,7 +1,9 @@
 #include "solvers/guard/learning/learned_bones.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <string_view>
 #include <utility>
 
 #include "solvers/anatomy/anatomy.h"
@@ -107,6 +109,31 @@ float LearnTurnSpeed(const TrackSamples<Quatf>& samples, const Margins& margins)
   return static_cast<float>(std::clamp(degrees, kLeastDegreesPerSecond, 1e9));
 }
 
+// IK takes a limb past what a person's does: grounding keeps a sole flat under a shin that lies
+// nearly level. None of this room lets a knee or an elbow bend backward.
+void AddRoomForIk(const std::string& role, v1::Guard::Rotation& range) {
+  struct Room {
+    std::string_view role;  // The end of its name.
+    float degrees;
+    bool is_hinge = false;
+  };
+  constexpr auto kRooms = std::to_array<Room>({{"UpperLeg", 15},
+                                               {"LowerLeg", 15, true},
+                                               {"Foot", 40},
+                                               {"LowerArm", 15, true},
+                                               {"Hand", 20}});
+  for (const Room& room : kRooms) {
+    if (!role.ends_with(room.role) || !range.has_bend()) continue;
+    const auto widen = [&](v1::Guard::Angles& angles, float below) {
+      angles.set_min_degrees(std::max(angles.min_degrees() - below, -360.0F));
+      angles.set_max_degrees(std::min(angles.max_degrees() + room.degrees, 360.0F));
+    };
+    widen(*range.mutable_bend(), room.is_hinge ? 0 : room.degrees);
+    widen(*range.mutable_side(), room.degrees);
+    if (range.has_twist()) widen(*range.mutable_twist(), room.degrees);
+  }
+}
+
 // The bones whose rotations something else judges, or sets with no regard to the clips.
 std::vector<bool> UnfittedBones(const std::optional<BodyShape>& shape, const Compiler& compiler) {
   std::vector<bool> unfitted(compiler.skeleton().bone_count());
@@ -174,6 +201,7 @@ std::vector<v1::Guard::Bone> LearnBones(const ClipLibrary& library, ClipList cli
     if (anatomy[i]) {
       range = WidenRotation(*anatomy[i], {turns.values, faded}, compiler.joints[i], skeleton,
                             margins.degrees.value_or(kDegreesBeyondClips));
+      AddRoomForIk(compiler.roles.RoleOf(bone), range);
     } else if (!unfitted[i]) {
       range = FitRotation({turns.values, faded}, compiler.joints[i], skeleton,
                           margins.degrees.value_or(kDegreesWithoutAnatomy));

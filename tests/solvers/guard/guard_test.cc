@@ -16,6 +16,9 @@ const Vector3d kAboutX = Vector3d::UnitX();
 const Vector3d kAboutY = Vector3d::UnitY();
 const Vector3d kAboutZ = Vector3d::UnitZ();
 
+// Unused time is not saved up.
+const std::string kNoCatchUp = R"("catch_up_seconds": 1e-9)";
+
 // j0, j1 and j2, each 1 above the last.
 v1::Rig GuardedLine(const std::string& guard_json, const std::string& more_json = "") {
   return With(LineOfBones({{0, 1, 0}, {0, 1, 0}}), R"({"guard": )" + guard_json + more_json + "}");
@@ -118,7 +121,7 @@ TEST(GuardTest, HonoursTheRigsJoints) {
 }
 
 TEST(GuardTest, ABoneThatTurnsTooFastFollowsAtTheLimitUntilATeleport) {
-  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100})"));
+  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100, )" + kNoCatchUp + "}"));
   puppet.Update(Turned("j1", Turn(-30, kAboutZ)), 0.1);
   EXPECT_THAT(Charges(puppet.frame()), IsEmpty());
   puppet.Update(Turned("j1", Turn(15, kAboutZ)), 0.1);
@@ -134,7 +137,8 @@ TEST(GuardTest, ABoneThatTurnsTooFastFollowsAtTheLimitUntilATeleport) {
 }
 
 TEST(GuardTest, ASlowedHingeGoesRoundThroughItsRange) {
-  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 20})", R"(, "joints": [
+  Puppet puppet(
+      GuardedLine(R"({"max_degrees_per_second": 20, )" + kNoCatchUp + "}", R"(, "joints": [
       {"bone": "j1", "hinge": "Z", "limit": {"min_degrees": -150, "max_degrees": 150}}])"));
   puppet.Update(Turned("j1", Turn(-150, kAboutZ)));
   for (int second = 1; second <= 15; ++second) {
@@ -156,7 +160,7 @@ TEST(GuardTest, UnusedTimeIsSavedOnlyUpToTheCatchUp) {
 }
 
 TEST(GuardTest, ASessionThatSkipsTicksHasAllTheirTime) {
-  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100})"));
+  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100, )" + kNoCatchUp + "}"));
   puppet.Update(R"({"pose": {}, "update_period": 4})", 0.1);
   int updates = 0;
   for (int tick = 1; tick <= 12; ++tick) {
@@ -172,7 +176,7 @@ TEST(GuardTest, ARuleCanOnlyReportOrBeOff) {
       "scale": {"x": 2, "y": 2, "z": 2}, "rotation": {"z": 1}}}}})";
   Puppet puppet(GuardedLine(R"({"rules": {"stretch": "REPORT", "scale": "OFF", "joint": "REPORT",
       "turn_speed": "REPORT"}, )" +
-                            kRangedJ1 + "}"));
+                            kNoCatchUp + "," + kRangedJ1 + "}"));
   puppet.Update(R"({"pose": {}})").Update(cheat);
   ASSERT_THAT(Charges(puppet.frame()), ElementsAre("STRETCH j1", "JOINT j1", "TURN_SPEED j1"));
   EXPECT_FALSE(puppet.frame().violations(0).corrected());
@@ -262,7 +266,8 @@ TEST(GuardTest, PullsInAHandsTargetThatIsTooFarAndKeepsTheGivenOne) {
 }
 
 TEST(GuardTest, SlowsATargetButNotOneThatTravelsWithTheBody) {
-  Puppet puppet(GuardedMannequin(R"({"targets": [{"slot": "leftHand", "max_speed": 1}]})"));
+  Puppet puppet(GuardedMannequin(R"({"targets": [{"slot": "leftHand", "max_speed": 1}], )" +
+                                 kNoCatchUp + "}"));
   const auto hand_at = [&](double y, double x, const std::string& more = "") {
     puppet.Tick(R"({"dt": 0.1, "entities": {"cup": {"translation": )" +
                 Json(Vector3d(kLeftShoulder + Vector3d(x, y, 0.3))) + R"(}}, "updates": [{"id": 1,
@@ -335,12 +340,14 @@ TEST(GuardTest, ListsViolationsBySessionUpToTheLimitAndCountsThemAll) {
 }
 
 TEST(GuardTest, GivesTheSameBitsEverywhere) {
-  const v1::Rig rig = GuardedMannequin(R"({"catch_up_seconds": 0.02})");
+  const v1::Rig rig = GuardedMannequin(
+      R"({"catch_up_seconds": 0.02, "interpolation_seconds": 0.04, "max_root_speed": 5})");
   ExpectSameBitsEverywhere(
       rig,
       [&](std::mt19937& random, int) {
         v1::SessionUpdate update;
         if (Chance(random, 0.6)) update = Sending(WildPose(random, rig, Uniform(random, -0.5, 1)));
+        update.mutable_root()->mutable_translation()->set_x(Uniform(random, 0, 0.3));
         update.set_reset_pose(Chance(random, 0.1));
         update.set_teleport(Chance(random, 0.1));
         update.set_guarded(Chance(random, 0.8));

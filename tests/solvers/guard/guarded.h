@@ -18,6 +18,10 @@ inline std::vector<std::string> Charges(const v1::Frame& frame) {
   return charges;
 }
 
+inline v1::Rig Guarded(const v1::Rig& rig, const std::string& guard_json = "{}") {
+  return With(rig, R"({"guard": )" + guard_json + "}");
+}
+
 // An update with the rest pose, but for one part of one bone.
 inline std::string PoseWith(const std::string& bone, const std::string& part,
                             const std::string& value_json, const std::string& more_json = "") {

@@ -1,0 +1,211 @@
+// `"guard": {}` on real characters. These tests print the figures of docs/guard.md.
+
+#include <iostream>
+#include <random>
+
+#include "absl/strings/str_format.h"
+#include "solvers/authoring/guard_fit.h"
+#include "tests/solvers/guard/guarded.h"
+#include "tests/solvers/guard/play/players.h"
+#include "tests/support/crowd.h"
+#include "tests/support/motion/gaits.h"
+#include "tests/support/random_geometry.h"
+#include "tests/support/sanitized.h"
+
+namespace sinew::test {
+namespace {
+
+using Eigen::Vector3d;
+
+constexpr double kMostFlagged = 0.005;
+
+// Under the sanitizers, only the mannequin.
+std::span<const Character> Cast() {
+  return std::span(Characters()).first(kSanitized ? 1 : Characters().size());
+}
+
+void ExpectFewFlagged(const std::string& name, v1::Rig Character::* library, const Habits& habits) {
+  for (const Character& character : Cast()) {
+    const v1::Rig& rig = character.*library;
+    const Flagged result = Stream(PlayAtRandom(rig, habits), Guarded(rig), habits);
+    std::cout << absl::StrFormat("%s, %s: %d of %d frames, %.2f%%\n", character.name, name,
+                                 result.flagged, result.frames, 100 * result.share());
+    EXPECT_LT(result.share(), kMostFlagged) << character.name << ": " << result.Causes();
+  }
+}
+
+TEST(RealPlayTest, CrossFadesPassBitForBit) {
+  ExpectFewFlagged("cross-fades", &Character::whole, {.sessions = 16});
+}
+
+TEST(RealPlayTest, LayersPassBitForBit) {
+  ExpectFewFlagged("a layer", &Character::whole, {.layer = true, .sessions = 16});
+}
+
+TEST(RealPlayTest, GroundingArmsAndGazePassBitForBit) {
+  ExpectFewFlagged("a layer and IK", &Character::whole,
+                   {.layer = true, .ik = true, .sessions = 16});
+  ExpectFewFlagged("the same on a few clips", &Character::upright, {.layer = true, .ik = true});
+}
+
+TEST(RealPlayTest, TwentyHertzWithJitterAndLossPassesAtAnyTickRate) {
+  ExpectFewFlagged("a layer at 20 Hz", &Character::whole,
+                   {.layer = true, .lossy = true, .sessions = 16});
+  ExpectFewFlagged("the same in a scene at 120 Hz", &Character::upright,
+                   {.layer = true, .lossy = true, .hz = 120, .sessions = 4, .seconds = 4});
+}
+
+TEST(RealPlayTest, GroundingOnStairsAndSlopesPasses) {
+  Flagged all;
+  for (const Gait& gait : std::span(Gaits()).first(kSanitized ? 1 : Gaits().size())) {
+    for (const Course& course : Courses()) {
+      const Attempt attempt = Send(Travel(gait, course, {.lock = true}), Guarded(gait.rig));
+      for (const std::vector<std::string>& charges : attempt.charges) {
+        ++all.frames;
+        if (charges.empty()) continue;
+        ++all.flagged;
+        ++all.causes[gait.Name() + " " + course.name + " " + charges.front()];
+      }
+    }
+  }
+  std::cout << all.flagged << " of " << all.frames << " frames on stairs and slopes\n";
+  EXPECT_LT(all.share(), kMostFlagged) << all.Causes();
+}
+
+TEST(RealPlayTest, AFittedRigJudgesAlikeWithoutItsClips) {
+  for (const Character& character : Cast()) {
+    const Habits habits = {.layer = true, .lossy = true, .seconds = 4};
+    Problems problems(10);
+    v1::Rig fitted = character.whole;
+    *fitted.mutable_guard() = FitGuard(fitted, {}, {}, problems).value();
+    fitted.clear_clips();
+    EXPECT_LT(Stream(PlayAtRandom(character.whole, habits), fitted, habits).share(), kMostFlagged);
+
+    const Motion cheat = Perform(CheatNamed("under the floor"), Idling(character), 2, 20);
+    EXPECT_THAT(
+        Send(cheat, fitted).returned.poses.back().At("head"),
+        IsNear(Send(cheat, Guarded(character.whole)).returned.poses.back().At("head"), 0.02))
+        << character.name;
+  }
+}
+
+// The last half second of it, after it has been kept up for longer than any clip.
+void ExpectStopped(const Cheat& cheat, const Character& character, const v1::Rig& rig, double hold,
+                   bool prints) {
+  SCOPED_TRACE(character.name + ", " + cheat.name);
+  Motion sent = Perform(cheat, Idling(character), 2);
+  const Motion last_second = sent.Trimmed(1);
+  for (int i = 0; i < hold; ++i) {
+    sent.poses.insert(sent.poses.end(), last_second.poses.begin(), last_second.poses.end());
+  }
+  const Attempt attempt = Send(sent, Guarded(rig));
+  const double figure = cheat.measure(attempt.returned.Trimmed(hold + 1.5));
+  if (prints) {
+    std::cout << absl::StrFormat("%s, %s: %s: %.1f sent, %.1f returned\n", character.name,
+                                 cheat.name, cheat.figure, cheat.measure(sent.Trimmed(hold + 1.5)),
+                                 figure);
+  }
+  EXPECT_GE(figure, cheat.least);
+  EXPECT_LE(figure, cheat.most);
+  EXPECT_GE(std::count_if(attempt.charges.end() - 30, attempt.charges.end(),
+                          [](const auto& charges) { return !charges.empty(); }),
+            15);
+  const Attempt again = Send(attempt.returned, Guarded(rig));
+  for (size_t tick = 0; tick < again.charges.size(); ++tick) {
+    ASSERT_THAT(again.charges[tick], testing::IsEmpty()) << "sent again, on tick " << tick;
+  }
+}
+
+TEST(RealPlayTest, EachCheatIsCorrectedAndReportedAndThenPasses) {
+  for (const Character& character : Cast()) {
+    for (const Cheat& cheat : Cheats())
+      ExpectStopped(cheat, character, character.upright, 0, false);
+  }
+}
+
+TEST(RealPlayTest, SoIsEachOnARigWithoutClips) {
+  for (const Character& character : Cast()) {
+    const v1::Rig bare = WithClips(character.upright, {});
+    for (const char* name : {"under the floor", "5 m from the root", "lying flat", "leaning",
+                             "jittering", "spinning", "twisting"}) {
+      ExpectStopped(CheatNamed(name), character, bare, 1, false);
+    }
+  }
+}
+
+TEST(RealPlayTest, DeathsAndRollsDoNotMakeCheatsLast) {
+  for (const Character& character : Cast()) {
+    // The captured man crawls for 18 s.
+    const double hold = character.name == "ACCAD" ? 20 : 4;
+    for (const Cheat& cheat : Cheats())
+      ExpectStopped(cheat, character, character.whole, hold, true);
+  }
+}
+
+// Where a rig's clips, its cross-fades and its layers can put the head.
+std::vector<Vec3d> HeadsOfClips(const v1::Rig& rig) {
+  const auto body = JudgedBody::Of(rig);
+  std::vector<Vec3d> heads;
+  const int sessions = std::min(10 * rig.clips_size(), 200);
+  for (const bool layer : {false, true}) {
+    const Habits habits = {.layer = layer, .hz = 12, .sessions = sessions, .seconds = 8};
+    for (const std::vector<v1::Pose>& poses : PlayAtRandom(rig, habits)) {
+      for (const v1::Pose& pose : poses) {
+        const Vector3d head = WorldPose(body, LocalsOf(pose), {}).At("head");
+        heads.push_back({head.x(), head.y(), head.z()});
+      }
+    }
+  }
+  return heads;
+}
+
+// Random restarts and hill climbing. Each try is a session's first pose, so no time limit applies,
+// and what the guard returns is a legal pose.
+double FarthestLegalHead(const Character& character, const v1::Rig& rig) {
+  const std::vector<Vec3d> heads = HeadsOfClips(rig);
+  const auto body = JudgedBody::Of(rig);
+  Puppet puppet(Guarded(rig));
+  std::mt19937 random(19);
+  double farthest = 0;
+  for (int restart = 0; restart < 12; ++restart) {
+    WorldPose best = Idling(character);
+    double best_distance = 0;
+    for (int step = 0; step < 60; ++step) {
+      const double reach = step == 0 ? 1.5 : 0.4 * (1 - step / 65.0);
+      Contortion pose(best);
+      pose.Shift("hips", RandomDirection(random) * reach * pose.tall());
+      for (const char* role : {"hips", "spine", "chest", "upperChest", "neck"}) {
+        pose.Turn(role, RandomDirection(random), 90 * reach * Uniform(random, 0, 1));
+        if (body->Has(role)) pose.Shift(role, RandomDirection(random) * 0.02);
+      }
+      v1::SessionUpdate update = Sending(PoseOf(pose.Pose().locals()));
+      update.set_teleport(true);
+      const WorldPose legal(body, LocalsOf(puppet.Update(update).result().pose()), {});
+      const Vector3d head = legal.At("head");
+      const Vec3d at = {head.x(), head.y(), head.z()};
+      double distance = 1e9;
+      for (size_t i = 0; i < heads.size() && distance > best_distance; ++i) {
+        distance = std::min(distance, Length(heads[i] - at));
+      }
+      if (distance <= best_distance) continue;
+      best = legal;
+      best_distance = distance;
+    }
+    farthest = std::max(farthest, best_distance);
+  }
+  return farthest;
+}
+
+TEST(RealPlayTest, NoLegalPoseHidesTheHead30CmFromWhereClipsPutIt) {
+  for (const Character& character : Cast()) {
+    const double upright = FarthestLegalHead(character, character.upright);
+    const double whole = FarthestLegalHead(character, character.whole);
+    std::cout << absl::StrFormat("%s: %.1f cm with a few clips, %.1f cm with all\n", character.name,
+                                 100 * upright, 100 * whole);
+    EXPECT_LE(std::max(upright, whole), 0.3) << character.name;
+    EXPECT_GT(upright, 0.1) << "the search found nothing";
+  }
+}
+
+}  // namespace
+}  // namespace sinew::test
