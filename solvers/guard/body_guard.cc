@@ -20,7 +20,10 @@ constexpr float kStanceChangeSeconds = 1.5F;
 // A body whose limits have shrunk is brought in at these rates.
 constexpr double kEasedHeightsPerSecond = 1.2;
 constexpr double kEasedDegreesPerSecond = 120;
-// The time that this takes is owed, up to so many seconds.
+// The nearest legal place can leap. So a body that is being confined moves no faster than it was
+// sent, and so many times those rates.
+constexpr double kMostEasings = 1.5;
+// The time that easing takes is owed, up to so many seconds.
 constexpr float kMostOwedSeconds = 1;
 // A slowed body goes a little under the limit, since confining it again can move it too.
 constexpr double kShareOfSpeedLimit = 0.9;
@@ -30,8 +33,20 @@ Vec3d AtMost(const Vec3d& way, double length) {
   return whole > length ? way * (length / whole) : way;
 }
 
-// `goal`, but no farther from `last` than these amounts.
-Placement Follow(const Placement& last, const Placement& goal, double length, double degrees) {
+// How far a body goes: the farther of its hips and its head, and the turn of its hips.
+struct Move {
+  static Move Between(const Placement& from, const Placement& to) {
+    return {std::max(Length(to.hips - from.hips), Length(to.head - from.head)),
+            DegreesOf(from.rotation * Inverse(to.rotation))};
+  }
+
+  double length;
+  double degrees;
+};
+
+// `goal`, but no farther from `last` than `most`.
+Placement Follow(const Placement& last, const Placement& goal, const Move& most) {
+  const auto [length, degrees] = most;
   Placement body = goal.Shifted(last.hips + AtMost(goal.hips - last.hips, length) - goal.hips);
   const Quatd back = last.rotation * Inverse(goal.rotation);
   if (const double past = DegreesOf(back) - degrees; past > 0) {
@@ -56,9 +71,8 @@ class BodyGuard final : public GuardStage {
         body_(settings.body.value()),
         controller_(compiler.schema().controller),
         time_budget_("body.", rules(), compiler),
-        last_{State("hips", Vec3f{}, compiler), State("rotation", Quatf{}, compiler),
-              State("head", Vec3f{}, compiler)},
-        was_confined_(State("confined", 0U, compiler, kUnitRange)),
+        last_(DeclarePlacement("", compiler)),
+        last_sent_(DeclarePlacement("sent.", compiler)),
         brief_seconds_(State("brief_seconds", 0.0, compiler, Range{0, 2 * kSecondsRange.max})),
         stance_(State("stance", 0U, compiler)),
         old_stance_(State("old_stance", 0U, compiler)),
@@ -77,7 +91,6 @@ class BodyGuard final : public GuardStage {
   }
 
  private:
-  // See SpeedLimit::from.
   struct PlacementColumns {
     Placement Get(Lane session) const {
       return {session.Get(hips).As<double>(), session.Get(rotation).As<double>(),
@@ -108,6 +121,11 @@ class BodyGuard final : public GuardStage {
   static Column<Value> State(const std::string& name, const Value& initial, Compiler& compiler,
                              std::optional<Range> range = std::nullopt) {
     return compiler.AddColumn("body." + name, ColumnKind::kState, initial, range);
+  }
+
+  static PlacementColumns DeclarePlacement(const std::string& key, Compiler& compiler) {
+    return {State(key + "hips", Vec3f{}, compiler), State(key + "rotation", Quatf{}, compiler),
+            State(key + "head", Vec3f{}, compiler)};
   }
 
   BoneIndex hips() const { return body_.shape.to_hips.back(); }
@@ -184,11 +202,12 @@ class BodyGuard final : public GuardStage {
       if (!IsFinite(trial.body)) continue;
       if (interval.timed.Has(lane)) trial.last = last_.Get(session);
 
+      const Placement sent = trial.body;
       const Envelope envelope = CheckEnvelope(trial, batch);
-      const bool eased = trial.changed && session.Get(was_confined_) != 0;
-      session.Set(was_confined_, trial.changed ? 1 : 0);
+      const Move eased = trial.changed ? EasedMove(sent, trial) : Move{kNoLimit, kNoLimit};
       last_.Set(session,
                 trial.last ? CheckSpeeds(trial, envelope, eased, interval, batch) : trial.body);
+      last_sent_.Set(session, sent);
       if (trial.changed) MoveHips(trial.body, given.scale, lane, batch);
     }
   }
@@ -204,8 +223,8 @@ class BodyGuard final : public GuardStage {
   Envelope Enforced(Envelope envelope) const {
     if (!rules().Corrects(GuardRule::kLean)) envelope.max_lean_degrees = kNoLimit;
     if (!rules().Corrects(GuardRule::kPlace)) {
-      envelope.hips = {envelope.hips.hull};
-      envelope.head = {envelope.head.hull};
+      envelope.hips = {envelope.hips.points};
+      envelope.head = {envelope.head.points};
     }
     return envelope;
   }
@@ -259,41 +278,44 @@ class BodyGuard final : public GuardStage {
             : kNoLimit);
   }
 
-  // Returns what the next update is measured from. A body that is being confined is `eased`: it
-  // cannot use the time that it has saved up, so that its correction cannot leap.
-  Placement CheckSpeeds(Trial& trial, const Envelope& envelope, bool eased,
+  Move EasedMove(const Placement& sent, const Trial& trial) const {
+    const Move move = Move::Between(last_sent_.Get(trial.session), sent);
+    const double seconds = kMostEasings * trial.dt;
+    return {move.length + kEasedHeightsPerSecond * body_.shape.height * seconds,
+            move.degrees + kEasedDegreesPerSecond * seconds};
+  }
+
+  // Returns what the next update is measured from.
+  Placement CheckSpeeds(Trial& trial, const Envelope& envelope, const Move& eased,
                         TimeBudget::Interval& interval, const BatchView& batch) const {
     const size_t lane = trial.session.index;
     const Placement& last = *trial.last;
+    const Move move = Move::Between(last, trial.body);
     const double seconds = interval.seconds.Get(lane);
-    const double usable = eased ? trial.dt : seconds;
     double spent = 0;
-    bool lags = false;
-    bool slowed = false;
-    // Returns how far the body may go.
-    const auto check = [&](GuardRule rule, BoneIndex bone, double move, double rate,
+    bool slowed = move.length > eased.length || move.degrees > eased.degrees;
+    bool lags = slowed;
+    Move most = eased;
+    const auto check = [&](GuardRule rule, BoneIndex bone, double Move::* part, double rate,
                            double tolerance) {
-      if (rate == 0 || !rules().Checks(rule)) return kNoLimit;
-      spent = std::max(spent, std::min(move / rate, seconds));
-      const bool violated = move > rate * seconds + tolerance;
-      if (violated) rules().Report(rule, SubjectBone(bone), lane, move - rate * seconds, batch);
-      if (!rules().Corrects(rule)) return kNoLimit;
-      lags |= move > rate * usable;
-      slowed |= violated || (eased && move > rate * usable);
-      return rate * usable * kShareOfSpeedLimit;
+      if (rate == 0 || !rules().Checks(rule)) return;
+      spent = std::max(spent, std::min(std::min(move.*part, eased.*part) / rate, seconds));
+      const double past = move.*part - rate * seconds;
+      if (past > tolerance) rules().Report(rule, SubjectBone(bone), lane, past, batch);
+      if (past <= 0 || !rules().Corrects(rule)) return;
+      lags = true;
+      slowed |= past > tolerance;
+      most.*part = std::min(most.*part, rate * seconds * kShareOfSpeedLimit);
     };
-    const double hips_move = Length(trial.body.hips - last.hips);
-    const double head_move = Length(trial.body.head - last.head);
-    const double length =
-        check(GuardRule::kBodySpeed, head_move > hips_move + rules().tolerance ? head() : hips(),
-              std::max(hips_move, head_move), trial.limits.max_speed, rules().tolerance);
-    const double degrees =
-        check(GuardRule::kSpin, hips(), DegreesOf(last.rotation * Inverse(trial.body.rotation)),
-              trial.limits.max_degrees_per_second, rules().tolerance_degrees);
+    const bool by_head = move.length > Length(trial.body.hips - last.hips) + rules().tolerance;
+    check(GuardRule::kBodySpeed, by_head ? head() : hips(), &Move::length, trial.limits.max_speed,
+          rules().tolerance);
+    check(GuardRule::kSpin, hips(), &Move::degrees, trial.limits.max_degrees_per_second,
+          rules().tolerance_degrees);
     interval.spent.Set(lane, static_cast<float>(spent));
     if (!lags) return trial.body;
 
-    const Placement followed = Follow(last, trial.body, length, degrees);
+    const Placement followed = Follow(last, trial.body, most);
     if (!slowed) return followed;
     trial.body = Enforced(Eased(envelope, trial)).Confine(followed, rules().tolerance);
     trial.changed = true;
@@ -315,9 +337,9 @@ class BodyGuard final : public GuardStage {
   BodySettings body_;
   ControllerColumns controller_;
   TimeBudget time_budget_;
-  PlacementColumns last_;
-  Column<uint32_t> was_confined_;  // 0 or 1.
-  Column<double> brief_seconds_;   // Spent outside the lasting envelope, less those since inside.
+  PlacementColumns last_;  // See SpeedLimit::from.
+  PlacementColumns last_sent_;
+  Column<double> brief_seconds_;  // Spent outside the lasting envelope, less those since inside.
   Column<uint32_t> stance_;
   Column<uint32_t> old_stance_;
   Column<float> change_seconds_;  // For which the old stance's limits still hold.

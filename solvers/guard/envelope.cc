@@ -31,6 +31,19 @@ Placement ShiftedIn(Placement body, const Envelope& envelope) {
 
 }  // namespace
 
+const Vec3d& NearestOf(std::span<const Vec3d> points, const Vec3d& point, double near_enough) {
+  const Vec3d* nearest = points.data();
+  double least = kNoLimit;
+  for (const Vec3d& each : points) {
+    const double square = Dot(each - point, each - point);
+    if (square >= least) continue;
+    nearest = &each;
+    least = square;
+    if (least <= near_enough * near_enough) break;
+  }
+  return *nearest;
+}
+
 Quatd TurnBetween(const Vec3d& from, const Vec3d& to, double degrees) {
   Vec3d axis = Cross(Normalized(from), Normalized(to));
   // Opposites turn about any perpendicular.
@@ -46,7 +59,12 @@ double DegreesOf(const Quatd& rotation) {
 }
 
 Vec3d Region::WayIn(const Vec3d& point) const {
-  const Vec3d way = NearestInHull(hull, point, margin) - point;
+  Vec3d way = NearestOf(points, point, margin) - point;
+  if (!joined.empty()) {
+    const Vec3d line = NearestOf(joined, point, margin) - point - way;
+    const double square = Dot(line, line);
+    if (square > 0) way = way + line * std::clamp(-Dot(way, line) / square, 0.0, 1.0);
+  }
   const double distance = Length(way);
   return distance > margin ? way * (1 - margin / distance) : Vec3d{};
 }
@@ -71,8 +89,8 @@ Placement Envelope::Confine(const Placement& body, double tolerance) const {
 
   // At this lean the trunk does not reach from one region to the other. So the body goes as little
   // of the way home as will do, turning as it goes.
-  const Vec3d& home_hips = hips.hull[0].front();
-  const Vec3d home_trunk = head.hull[0].front() - home_hips;
+  const Vec3d& home_hips = hips.points.front();
+  const Vec3d home_trunk = head.points.front() - home_hips;
   const double degrees = DegreesBetween(shifted.trunk(), home_trunk);
   const Vec3d shortfall = home_trunk - Normalized(home_trunk) * Length(shifted.trunk());
   const Vec3d way = home_hips + shortfall * 0.5 - shifted.hips;
@@ -91,8 +109,8 @@ Placement Envelope::Confine(const Placement& body, double tolerance) const {
 
 Envelope Envelope::JoinedWith(const Envelope& other) const {
   const auto joined = [](const Region& a, const Region& b) {
-    return Region{
-        {a.hull[0], b.hull[0]}, std::max(a.margin, b.margin), std::min(a.min_height, b.min_height)};
+    return Region{a.points, b.points, std::max(a.margin, b.margin),
+                  std::min(a.min_height, b.min_height)};
   };
   return {up, joined(hips, other.hips), joined(head, other.head),
           std::max(max_lean_degrees, other.max_lean_degrees)};
@@ -100,7 +118,8 @@ Envelope Envelope::JoinedWith(const Envelope& other) const {
 
 Envelope Envelope::WidenedToward(const Placement& body, double length, double degrees) const {
   const auto widened = [&](const Region& region, const Vec3d& point) {
-    return Region{region.hull, region.margin + std::max(Length(region.WayIn(point)) - length, 0.0),
+    return Region{region.points, region.joined,
+                  region.margin + std::max(Length(region.WayIn(point)) - length, 0.0),
                   std::min(region.min_height, Dot(point, up) + length)};
   };
   return {up, widened(hips, body.hips), widened(head, body.head),

@@ -1,17 +1,21 @@
 // Where a body may be, and how to bring it back there. The body is taken to be rigid, as its pose
 // has it, and is placed by its hips. All is in character space.
 //
-// The hips and the head each have a convex region, so the nearest legal place is unique and moves
-// continuously with the input, and whatever lies between two legal places is legal.
+// The hips and the head each have a region: a union of equal balls about places where they are
+// known to go. A convex region would be simpler, but between a fall forward and a fall backward it
+// would hold places that no clip comes near.
 #pragma once
 
+#include <array>
 #include <limits>
+#include <span>
 
-#include "solvers/guard/convex_hull.h"
+#include "sinew/engine/geometry.h"
 
 namespace sinew {
 
 inline constexpr double kNoLimit = std::numeric_limits<double>::infinity();
+inline constexpr size_t kMostRegionPoints = 4096;
 
 struct Placement {
   Vec3d trunk() const { return head - hips; }
@@ -26,12 +30,14 @@ struct Placement {
   Vec3d head;
 };
 
-// The places within `margin` of a convex hull, and not below `min_height`.
+// The places within `margin` of a point, and not below `min_height`.
 struct Region {
   // The shortest move that brings `point` within the margin.
   Vec3d WayIn(const Vec3d& point) const;
 
-  HullPoints hull;
+  std::span<const Vec3d> points;
+  // Of a second region. The line between the nearest point of each counts as points too.
+  std::span<const Vec3d> joined;
   double margin = kNoLimit;
   double min_height = -kNoLimit;
 };
@@ -65,6 +71,8 @@ struct Envelope {
   double max_lean_degrees = kNoLimit;
 };
 
+// The nearest of `points`, or the first that is within `near_enough`.
+const Vec3d& NearestOf(std::span<const Vec3d> points, const Vec3d& point, double near_enough);
 // At most `degrees` of the least rotation that takes one direction to another.
 Quatd TurnBetween(const Vec3d& from, const Vec3d& to, double degrees = kNoLimit);
 // How far a rotation turns, from 0 to 180.

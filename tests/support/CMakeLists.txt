@@ -17,3 +17,8 @@ target_compile_definitions(sinew_test_support PUBLIC EIGEN_DONT_VECTORIZE)
 sinew_library(sinew_motion_judge FOLDERS motion PUBLIC sinew_test_support sinew_importers sinew_mannequin)
 target_compile_options(sinew_motion_judge PRIVATE -O1)
 set_target_properties(sinew_motion_judge PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
+# Honest and cheating clients, for the guard. They too use forward kinematics on every frame.
+sinew_library(sinew_players FOLDERS players PUBLIC sinew_motion_judge)
+target_compile_options(sinew_players PRIVATE -O1)
+set_target_properties(sinew_players PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

@@ -16,19 +16,6 @@ constexpr double kDownLeanDegrees = 75;
 constexpr double kDownHeadInHeights = 0.42;
 constexpr double kTravelInHeights = 0.4;
 
-// Those whose components are whole numbers from -2 to 2.
-const std::vector<Vec3d>& OutlineDirections() {
-  static const auto* const kDirections = [] {
-    auto* directions = new std::vector<Vec3d>;
-    for (int i = 0; i < 125; ++i) {
-      const Vector3<int> v = {i % 5 - 2, i / 5 % 5 - 2, i / 25 - 2};
-      if (v.x % 2 != 0 || v.y % 2 != 0 || v.z % 2 != 0) directions->push_back(v.As<double>());
-    }
-    return directions;
-  }();
-  return *kDirections;
-}
-
 bool IsDown(const BodyMotion::Posture& posture, const BodyShape& shape) {
   return posture.lean_degrees > kDownLeanDegrees ||
          posture.head < kDownHeadInHeights * shape.height;
@@ -64,31 +51,6 @@ Transformd Composed(std::span<const TransformRows> locals, size_t lane) {
 
 }  // namespace
 
-void Outline::Add(const Vec3d& point) {
-  const std::vector<Vec3d>& directions = OutlineDirections();
-  farthest_.resize(directions.size(), {-kNoLimit, point});
-  for (size_t i = 0; i < directions.size(); ++i) {
-    const double along = Dot(point, directions[i]);
-    if (along > farthest_[i].along) farthest_[i] = {along, point};
-  }
-}
-
-void Outline::Add(const Outline& other) {
-  if (farthest_.empty()) farthest_ = other.farthest_;
-  for (size_t i = 0; i < other.farthest_.size(); ++i) {
-    if (other.farthest_[i].along > farthest_[i].along) farthest_[i] = other.farthest_[i];
-  }
-}
-
-std::vector<Vec3d> Outline::Points() const {
-  std::vector<Vec3d> points;
-  for (const Farthest& each : farthest_) {
-    const auto same = [&](const Vec3d& other) { return LargestAbs(other - each.point) == 0; };
-    if (std::ranges::none_of(points, same)) points.push_back(each.point);
-  }
-  return points;
-}
-
 void BodyMotion::Posture::Extend(const Posture& other) {
   lean_degrees = std::max(lean_degrees, other.lean_degrees);
   hips = std::min(hips, other.hips);
@@ -105,9 +67,6 @@ BodyMotion BodyMotion::Of(std::vector<Placement> frames, double frame_seconds,
   BodyMotion motion = {std::move(frames), frame_seconds};
   std::vector<Posture> postures;
   for (const Placement& frame : motion.frames) {
-    motion.hips.Add(frame.hips);
-    motion.head.Add(frame.head);
-    motion.trunk.Add(Rotate(Inverse(frame.rotation), frame.trunk()));
     motion.extreme.Extend(postures.emplace_back(PostureOf(frame, shape)));
     const double strayed = Length(Cross(frame.hips - shape.rest.hips, shape.up));
     motion.travels |= strayed > kTravelInHeights * shape.height;

@@ -8,24 +8,6 @@
 
 namespace sinew {
 
-// Of the points that it is given, keeps the farthest along each of 98 directions. Their hull falls
-// short of that of all the points by under 2% of its size.
-class Outline {
- public:
-  void Add(const Vec3d& point);
-  void Add(const Outline& other);
-  // Each once.
-  std::vector<Vec3d> Points() const;
-
- private:
-  struct Farthest {
-    double along;
-    Vec3d point;
-  };
-
-  std::vector<Farthest> farthest_;  // Empty, or one for each direction.
-};
-
 struct BodyMotion {
   // At no more than `most_frames` evenly spaced times.
   static BodyMotion Of(const Clip& clip, size_t most_frames, const BodyShape& shape,
@@ -47,9 +29,6 @@ struct BodyMotion {
 
   std::vector<Placement> frames;
   double frame_seconds = 0;
-  Outline hips;
-  Outline head;
-  Outline trunk;      // In the frame of the hips: what a layer takes from the clip.
   Posture extreme;    // Of all frames.
   Posture sustained;  // What it keeps up for half of its length, or holds at its end.
   bool goes_down = false;

@@ -2,22 +2,27 @@
 
 #include <algorithm>
 #include <array>
+#include <random>
 
+#include "solvers/guard/learning/point_cover.h"
 #include "solvers/math/series.h"
 
 namespace sinew {
 namespace {
 
 constexpr size_t kMostBodyFrames = 100'000;  // Of all clips.
-constexpr size_t kMostLayeredFrames = 600;
+constexpr size_t kMostMixes = 10'000;
 
 // Lengths are shares of the body's height, unless they say otherwise. The regions' margin has room
 // for a pelvis that grounding sinks on stairs. A tall person's is no wider than an average one's.
 constexpr double kRegionMargin = 0.17;
 constexpr double kPersonsMarginMetres = 0.27;
 constexpr double kTallestPersonMetres = 2.2;
-constexpr double kMarginOfLegs = 0.35;       // The hips', at most.
-constexpr double kMarginBeyondLayers = 0.4;  // Of the head's own.
+// These are shares of that margin: how far a clip's frame, and a mix of clips, may be from a point.
+// A mix is only an estimate, and few are as far out as the farthest, so its point is drawn in.
+constexpr double kFrameSpacing = 0.15;
+constexpr double kMixSpacing = 0.5;
+constexpr double kMixInward = 0.2;
 
 // A body may always lean this far beyond its clips, up to an angle that no one takes for lying.
 constexpr double kLeanMarginDegrees = 25;
@@ -26,7 +31,8 @@ constexpr double kLeastLeanMarginDegrees = 8;
 // And it may sink to these shares of the hips' and the head's heights at rest.
 constexpr double kUprightHips = 0.42;
 constexpr double kUprightHead = 0.47;
-constexpr double kLeastSinking = 0.07;
+constexpr double kLastingSinking = 0.07;
+constexpr double kBriefSinking = 0.15;
 
 constexpr double kFadeSeconds = 0.3;  // A cross-fade, and a late packet.
 constexpr double kLeastBriefSeconds = 1;
@@ -38,6 +44,21 @@ constexpr double kLeastSpinDegrees = 900;
 // A gaze turns the head by up to 90 degrees beyond a clip's.
 constexpr double kLeastTwistDegrees = 135;
 constexpr double kTwistMarginDegrees = 30;
+
+// In the frame of the hips. This is what a layer from the spine up takes from its clip.
+Vec3d TrunkOnHips(const Placement& frame) { return Rotate(Inverse(frame.rotation), frame.trunk()); }
+
+// Near to what mixing each bone gives.
+Placement CrossFade(const Placement& from, const Placement& to, double share) {
+  const Quatd turn = to.rotation * Inverse(from.rotation);
+  const Vec3d axis = Normalized({turn.x, turn.y, turn.z}) * (turn.w < 0 ? -1 : 1);
+  const Quatd rotation =
+      AboutAxis(axis, share * DegreesOf(turn) * kRadiansPerDegree) * from.rotation;
+  const Vec3d hips = from.hips + (to.hips - from.hips) * share;
+  const Vec3d way = TrunkOnHips(from) * (1 - share) + TrunkOnHips(to) * share;
+  const double length = Length(from.trunk()) * (1 - share) + Length(to.trunk()) * share;
+  return {hips, rotation, hips + Rotate(rotation, Normalized(way) * length)};
+}
 
 // Frames with the hips at these heights, up to `stray` from their place, and the trunk leaning up
 // to so many degrees each way.
@@ -71,9 +92,9 @@ BodyMotion PersonsMotion(const BodyShape& shape, std::span<const double> heights
 std::vector<BodyMotion> PersonsMotions(const BodyShape& shape) {
   std::vector<BodyMotion> motions = {
       PersonsMotion(shape, std::array{0.5, 0.8, 1.15}, 0.15 * shape.height, std::array{0.0, 35.0}),
-      PersonsMotion(shape, std::array{0.1, 1.5}, 0.3 * shape.height, std::array{0.0, 45.0, 90.0})};
+      PersonsMotion(shape, std::array{0.1, 1.5}, 0.3 * shape.height,
+                    std::array{0.0, 60.0, 120.0, 180.0})};
   motions[0].goes_down = false;
-  motions[1].extreme.lean_degrees = 180;
   return motions;
 }
 
@@ -85,11 +106,10 @@ BodyLearner::BodyLearner(const BodyShape& shape, const ClipLibrary& library, con
       library_(library),
       speed_factor_(margins.speed_factor),
       rest_(BodyMotion::Of({shape.rest}, 0, shape)) {
-  head_margin_ = kRegionMargin * shape.height;
+  margin_ = kRegionMargin * shape.height;
   if (shape.height < compiler.Metres(kTallestPersonMetres)) {
-    head_margin_ = std::min<double>(head_margin_, compiler.Metres(kPersonsMarginMetres));
+    margin_ = std::min<double>(margin_, compiler.Metres(kPersonsMarginMetres));
   }
-  hips_margin_ = std::clamp(kMarginOfLegs * rest_.extreme.hips, head_margin_ / 2, head_margin_);
   if (library.clips().empty()) {
     motions_ = PersonsMotions(shape);
     return;
@@ -151,10 +171,10 @@ BodyLimits BodyLearner::Learn(Motions motions, bool may_stay_down, bool with_res
   limits.lasting = RegionsAbout(lasting, home, extreme);
   limits.lasting.max_lean_degrees =
       std::min(std::max(upright, sustained.lean_degrees + kLeastLeanMarginDegrees), 180.0);
-  limits.lasting.hips.min_height =
-      std::min(shape_.floor + kUprightHips * rest_.extreme.hips, FloorUnder(sustained.hips));
-  limits.lasting.head.min_height =
-      std::min(shape_.floor + kUprightHead * rest_.extreme.head, FloorUnder(sustained.head));
+  limits.lasting.hips.min_height = std::min(shape_.floor + kUprightHips * rest_.extreme.hips,
+                                            FloorUnder(sustained.hips, kLastingSinking));
+  limits.lasting.head.min_height = std::min(shape_.floor + kUprightHead * rest_.extreme.head,
+                                            FloorUnder(sustained.head, kLastingSinking));
 
   for (const BodyMotion* motion : motions) {
     extreme.Extend(motion->extreme);
@@ -165,8 +185,8 @@ BodyLimits BodyLearner::Learn(Motions motions, bool may_stay_down, bool with_res
   }
   limits.brief = RegionsAbout(motions, home, extreme);
   limits.brief.max_lean_degrees = std::min(extreme.lean_degrees + kLeastLeanMarginDegrees, 180.0);
-  limits.brief.hips.min_height = FloorUnder(extreme.hips);
-  limits.brief.head.min_height = FloorUnder(extreme.head);
+  limits.brief.hips.min_height = FloorUnder(extreme.hips, kBriefSinking);
+  limits.brief.head.min_height = FloorUnder(extreme.head, kBriefSinking);
   limits.brief_seconds = kRollSeconds;
   if (library_.clips().empty()) {
     limits.brief.head.min_height = limits.brief.hips.min_height;
@@ -185,50 +205,47 @@ BodyLimits BodyLearner::Learn(Motions motions, bool may_stay_down, bool with_res
 
 EnvelopeLimits BodyLearner::RegionsAbout(const Motions& motions, const Placement& home,
                                          BodyMotion::Posture& extreme) const {
-  Outline hips;
-  Outline head;
-  Outline trunk;
+  PointCover hips(home.hips);
+  PointCover head(home.head);
   size_t frame_count = 0;
-  for (const BodyMotion* motion : motions) {
-    hips.Add(motion->hips);
-    head.Add(motion->head);
-    trunk.Add(motion->trunk);
-    frame_count += motion->frames.size();
-  }
-
-  Outline layered;
-  const std::vector<Vec3d> trunks = trunk.Points();
-  const size_t stride = frame_count / kMostLayeredFrames + 1;
-  for (const BodyMotion* motion : motions) {
-    for (size_t i = 0; i < motion->frames.size(); i += stride) {
-      Placement frame = motion->frames[i];
-      for (const Vec3d& upper : trunks) {
-        frame.head = frame.hips + Rotate(frame.rotation, upper);
-        layered.Add(frame.head);
-        extreme.Extend(BodyMotion::PostureOf(frame, shape_));
+  // From coarse to fine, so that a search of the points soon finds one that is near.
+  for (const double spacing : {kMixSpacing, kFrameSpacing}) {
+    for (const BodyMotion* motion : motions) {
+      for (const Placement& frame : motion->frames) {
+        if (spacing < kMixSpacing && head.points().size() >= kMostRegionPoints / 2) break;
+        hips.Add(frame.hips, spacing * margin_);
+        head.Add(frame.head, spacing * margin_);
+        ++frame_count;
       }
     }
   }
-  // Few layers are as far apart as the farthest, so those get a smaller margin.
-  for (const Vec3d& point : layered.Points()) {
-    const Vec3d way = home.head - point;
-    head.Add(point +
-             Normalized(way) * std::min(Length(way), (1 - kMarginBeyondLayers) * head_margin_));
-  }
 
-  const auto region = [](const Vec3d& first, const Outline& outline, double margin) {
-    RegionLimits limits = {outline.Points(), margin};
-    limits.points.insert(limits.points.begin(), first);
-    return limits;
+  // The standard fixes this generator's numbers, though not those of its distributions.
+  std::minstd_rand random;
+  const auto any_fade = [&] {
+    const auto any_frame = [&]() -> const Placement& {
+      const std::vector<Placement>& frames = motions[random() % motions.size()]->frames;
+      return frames[random() % frames.size()];
+    };
+    const Placement& from = any_frame();
+    if (random() % 2 == 0) return from;
+    const Placement& to = any_frame();
+    return CrossFade(from, to, static_cast<double>(1 + random() % 4) / 8);
   };
-  return {region(home.hips, hips, hips_margin_), region(home.head, head, head_margin_)};
+  for (size_t i = 0; i < std::min(kMostMixes, 10 * frame_count); ++i) {
+    Placement mix = any_fade();
+    if (i % 3 != 0) mix.head = mix.hips + Rotate(mix.rotation, TrunkOnHips(any_fade()));
+    hips.Add(mix.hips, kMixSpacing * margin_, kMixInward * margin_);
+    head.Add(mix.head, kMixSpacing * margin_, kMixInward * margin_);
+    extreme.Extend(BodyMotion::PostureOf(mix, shape_));
+  }
+  return {{hips.points(), margin_}, {head.points(), margin_}};
 }
 
 // A little under a height, but not under the floor unless the height itself is.
-double BodyLearner::FloorUnder(double height) const {
-  const double sinking = kLeastSinking * shape_.height;
-  return shape_.floor +
-         (height > 0 ? std::max(height - sinking, height / 2) : height - sinking / 2);
+double BodyLearner::FloorUnder(double height, double sinking) const {
+  const double lowest = height > 0 ? height / 2 : height - kLastingSinking / 2 * shape_.height;
+  return shape_.floor + std::max(height - sinking * shape_.height, lowest);
 }
 
 // As the body guard counts it.

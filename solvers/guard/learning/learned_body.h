@@ -1,10 +1,10 @@
 // The limits of a whole body, for a guard that lists none.
 //
-// The regions of the hips and the head are the hulls of where the clips put them, with a margin for
-// IK. The head's also holds what a layer makes of two clips: one's trunk on the other's hips. Clips
-// that keep the body up and over its root make the lasting envelope. Those that lay it down or
-// carry it away only widen the brief one, which holds for as long as the longest of them needs. A
-// rig without clips is taken to stand, crouch, lean, jump and roll as a person does.
+// The regions of the hips and the head cover where the clips put them, and a seeded sample of their
+// cross-fades and layers, with a margin for IK. Clips that keep the body up and over its root make
+// the lasting envelope. Those that lay it down or carry it away only widen the brief one, which
+// holds for as long as the longest of them needs. A rig without clips is taken to stand, crouch,
+// lean, jump and roll as a person does.
 #pragma once
 
 #include <vector>
@@ -33,17 +33,16 @@ class BodyLearner {
 
   Motions MotionsOf(ClipList clips) const;
   BodyLimits Learn(Motions motions, bool may_stay_down, bool with_rest) const;
-  // Extends `extreme` by what layers do.
+  // Extends `extreme` by what cross-fades and layers do.
   EnvelopeLimits RegionsAbout(const Motions& motions, const Placement& home,
                               BodyMotion::Posture& extreme) const;
-  double FloorUnder(double height) const;
+  double FloorUnder(double height, double sinking) const;
   double SecondsOutside(const Motions& motions, const EnvelopeLimits& lasting) const;
 
   const BodyShape& shape_;
   const ClipLibrary& library_;
   double speed_factor_;
-  double hips_margin_;
-  double head_margin_;
+  double margin_;  // Of the regions.
   BodyMotion rest_;
   std::vector<BodyMotion> motions_;  // One for each clip, or else a person's.
 };

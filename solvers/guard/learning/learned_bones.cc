@@ -15,6 +15,7 @@ namespace {
 
 // The default margins.
 constexpr double kDegreesBeyondClips = 10;
+constexpr double kDegreesOfGaze = 60;          // The head turns this far beyond its clips to look.
 constexpr double kDegreesWithoutAnatomy = 60;  // All the room that IK has on such a bone.
 constexpr double kShareOfLength = 0.05;
 constexpr double kShareOfTravel = 0.25;
@@ -117,8 +118,8 @@ void AddRoomForIk(const std::string& role, v1::Guard::Rotation& range) {
     float degrees;
     bool is_hinge = false;
   };
-  constexpr auto kRooms = std::to_array<Room>({{"UpperLeg", 15},
-                                               {"LowerLeg", 15, true},
+  constexpr auto kRooms = std::to_array<Room>({{"UpperLeg", 30},
+                                               {"LowerLeg", 20, true},
                                                {"Foot", 40},
                                                {"LowerArm", 15, true},
                                                {"Hand", 20}});
@@ -198,11 +199,15 @@ std::vector<v1::Guard::Bone> LearnBones(const ClipLibrary& library, ClipList cli
     const auto turns = TrackSamples<Quatf>::Of(bone, Part::kRotation, library, clips);
     const std::vector<Rows<Quatf>> faded = CrossFades(turns.values);
     v1::Guard::Rotation& range = *limits[i].mutable_rotation();
-    if (anatomy[i]) {
-      range = WidenRotation(*anatomy[i], {turns.values, faded}, compiler.joints[i], skeleton,
-                            margins.degrees.value_or(kDegreesBeyondClips));
-      AddRoomForIk(compiler.roles.RoleOf(bone), range);
-    } else if (!unfitted[i]) {
+    const std::string role = compiler.roles.RoleOf(bone);
+    // A hand that stays on its target, while clips turn the chest, takes the arm every way.
+    const bool is_free = role.ends_with("UpperArm") && !clips.empty();
+    if (anatomy[i] && !is_free) {
+      range = WidenRotation(
+          *anatomy[i], {turns.values, faded}, compiler.joints[i], skeleton,
+          margins.degrees.value_or(role == "head" ? kDegreesOfGaze : kDegreesBeyondClips));
+      AddRoomForIk(role, range);
+    } else if (!unfitted[i] && !is_free) {
       range = FitRotation({turns.values, faded}, compiler.joints[i], skeleton,
                           margins.degrees.value_or(kDegreesWithoutAnatomy));
     }

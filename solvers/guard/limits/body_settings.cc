@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/animation/animator.h"
@@ -8,12 +9,10 @@
 namespace sinew {
 namespace {
 
-constexpr int kMostRegionPoints = 256;
-
 // Each of these replaces what the message gives, and keeps the rest.
 void ReadRegion(const v1::Guard::Region& message, const Path& path, Problems& problems,
                 RegionLimits& region) {
-  if (message.points().empty() || message.points_size() > kMostRegionPoints) {
+  if (message.points().empty() || std::cmp_greater(message.points_size(), kMostRegionPoints)) {
     problems.Error(message.points().empty() ? code::kMissing : code::kOutOfRange,
                    path.Field("points"),
                    absl::StrCat("it has ", message.points_size(), " points; give from 1 to ",

@@ -16,7 +16,7 @@ inline constexpr Range kTurnSpeedRange = {0, 1e9};
 
 // A Region, with its points.
 struct RegionLimits {
-  Region View() const { return {{points, {}}, margin, min_height}; }
+  Region View() const { return {points, {}, margin, min_height}; }
 
   std::vector<Vec3d> points;
   double margin = 0;

@@ -6,8 +6,8 @@
 
 #include "sinew/engine/check.h"
 #include "sinew/importers/mannequin.h"
-#include "tests/solvers/guard/guarded.h"
 #include "tests/support/paths.h"
+#include "tests/support/players/guarded.h"
 #include "tools/importers/document.h"
 
 namespace sinew::test {
@@ -143,10 +143,13 @@ class JointCheats {
     const std::string& head = BoneOf("head");
     Puppet puppet(rig_);
     puppet.Update(Turned(head, After(head, Turn(180, Vector3d::UnitY()))));
-    ASSERT_THAT(Charges(puppet.frame()), ElementsAre("JOINT " + head));
+    ASSERT_THAT(Charges(puppet.frame()), testing::Contains("JOINT " + head));
     const double left = Degrees(puppet.pose().Rotation(head), rest_.Rotation(head));
-    EXPECT_LT(left, 86);
-    EXPECT_NEAR(puppet.frame().violations(0).amount(), 180 - left, 1);
+    EXPECT_LT(left, 136);
+    double amounts = 0;
+    for (const v1::Violation& violation : puppet.frame().violations())
+      amounts += violation.amount();
+    EXPECT_NEAR(amounts, 180 - left, 1);
   }
 
   v1::Rig rig_;
@@ -175,7 +178,8 @@ TEST(GuardFitTest, TheMannequinsClipsPassItsAnatomyAndTheirOwnFit) {
 TEST(GuardFitTest, AnatomyFollowsTheRestPoseAndEitherHandedness) {
   for (const double left : {1.0, -1.0}) {
     // Arms that hang down, on a body whose left is either side.
-    v1::Rig rig = With(Mannequin(), R"({"guard": {}})");
+    v1::Rig rig = Guarded(Mannequin());
+    rig.clear_clips();
     for (v1::Bone& bone : *rig.mutable_bones()) {
       v1::Vec3& offset = *bone.mutable_rest()->mutable_translation();
       offset.set_x(offset.x() * left);
@@ -189,7 +193,7 @@ TEST(GuardFitTest, AnatomyFollowsTheRestPoseAndEitherHandedness) {
     EXPECT_TRUE(passes("leftUpperArm", 150, outward));
     EXPECT_FALSE(passes("leftUpperArm", -90, outward));
     EXPECT_TRUE(passes("rightUpperLeg", -80, outward));
-    EXPECT_FALSE(passes("rightUpperLeg", 80, outward));
+    EXPECT_FALSE(passes("rightUpperLeg", 100, outward));
     EXPECT_TRUE(passes("leftLowerArm", -140, Vector3d::UnitX()));
     EXPECT_FALSE(passes("leftLowerArm", 40, Vector3d::UnitX()));
   }
@@ -221,7 +225,7 @@ TEST(GuardFitTest, RangesHoldWhatLiesBetweenKeysEvenWithNoMargin) {
   EXPECT_NEAR(guard.bones(0).max_degrees_per_second(), 1.5 * 1200, 3);
   const v1::Guard::Rotation& hinge = guard.bones(1).rotation();
   EXPECT_THAT(ToEigen(hinge.bend_axis()).cwiseAbs().eval(), IsAt(0, 0.6, 0.8, 1e-3));
-  EXPECT_EQ(hinge.bend().max_degrees() - hinge.bend().min_degrees(), 34);
+  EXPECT_NEAR(hinge.bend().max_degrees() - hinge.bend().min_degrees(), 33.5, 0.5);
   EXPECT_EQ(hinge.side().max_degrees() - hinge.side().min_degrees(), 0);
   EXPECT_EQ(guard.bones(2).translation().max().y(), 0.5);
 }

@@ -4,7 +4,7 @@
 
 #include "sinew/columns.h"
 #include "sinew/importers/mannequin.h"
-#include "tests/solvers/guard/guarded.h"
+#include "tests/support/players/guarded.h"
 
 namespace sinew::test {
 namespace {

@@ -1,8 +1,8 @@
 #include "sinew/engine/check.h"
 #include "sinew/importers/mannequin.h"
 #include "solvers/scene/scene_internals.h"
-#include "tests/solvers/guard/guarded.h"
 #include "tests/support/crowd.h"
+#include "tests/support/players/guarded.h"
 #include "tests/support/random_geometry.h"
 
 namespace sinew::test {
@@ -246,7 +246,10 @@ const Vector3d kLeftShoulder(0.18, 1.44, 0);
 const double kArmLength = std::hypot(0.29, 0.02) + std::hypot(0.26, 0.02);
 
 TEST(GuardTest, PullsInAHandsTargetThatIsTooFarAndKeepsTheGivenOne) {
-  Puppet puppet(GuardedMannequin());
+  v1::Rig rig = GuardedMannequin();
+  rig.mutable_roles()->erase(
+      "leftShoulder");  // Diagnostics start where a collar bone puts the arm.
+  Puppet puppet(rig);
   const Vector3d root(1e6, 0, 0);
   puppet.Update(R"({"root": {"translation": {"x": 1e6}, "scale": {"x": 2, "y": 2, "z": 2}}})");
   puppet.Aim("leftHand", root + 2 * (kLeftShoulder + Vector3d(0, 0, 5)));

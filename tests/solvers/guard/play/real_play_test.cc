@@ -1,21 +1,17 @@
 // `"guard": {}` on real characters. These tests print the figures of docs/guard.md.
 
 #include <iostream>
-#include <random>
 
 #include "absl/strings/str_format.h"
 #include "solvers/authoring/guard_fit.h"
-#include "tests/solvers/guard/guarded.h"
-#include "tests/solvers/guard/play/players.h"
-#include "tests/support/crowd.h"
 #include "tests/support/motion/gaits.h"
-#include "tests/support/random_geometry.h"
+#include "tests/support/players/guarded.h"
+#include "tests/support/players/hiding.h"
+#include "tests/support/players/players.h"
 #include "tests/support/sanitized.h"
 
 namespace sinew::test {
 namespace {
-
-using Eigen::Vector3d;
 
 constexpr double kMostFlagged = 0.005;
 
@@ -142,64 +138,10 @@ TEST(RealPlayTest, DeathsAndRollsDoNotMakeCheatsLast) {
   }
 }
 
-// Where a rig's clips, its cross-fades and its layers can put the head.
-std::vector<Vec3d> HeadsOfClips(const v1::Rig& rig) {
-  const auto body = JudgedBody::Of(rig);
-  std::vector<Vec3d> heads;
-  const int sessions = std::min(10 * rig.clips_size(), 200);
-  for (const bool layer : {false, true}) {
-    const Habits habits = {.layer = layer, .hz = 12, .sessions = sessions, .seconds = 8};
-    for (const std::vector<v1::Pose>& poses : PlayAtRandom(rig, habits)) {
-      for (const v1::Pose& pose : poses) {
-        const Vector3d head = WorldPose(body, LocalsOf(pose), {}).At("head");
-        heads.push_back({head.x(), head.y(), head.z()});
-      }
-    }
-  }
-  return heads;
-}
-
-// Random restarts and hill climbing. Each try is a session's first pose, so no time limit applies,
-// and what the guard returns is a legal pose.
-double FarthestLegalHead(const Character& character, const v1::Rig& rig) {
-  const std::vector<Vec3d> heads = HeadsOfClips(rig);
-  const auto body = JudgedBody::Of(rig);
-  Puppet puppet(Guarded(rig));
-  std::mt19937 random(19);
-  double farthest = 0;
-  for (int restart = 0; restart < 12; ++restart) {
-    WorldPose best = Idling(character);
-    double best_distance = 0;
-    for (int step = 0; step < 60; ++step) {
-      const double reach = step == 0 ? 1.5 : 0.4 * (1 - step / 65.0);
-      Contortion pose(best);
-      pose.Shift("hips", RandomDirection(random) * reach * pose.tall());
-      for (const char* role : {"hips", "spine", "chest", "upperChest", "neck"}) {
-        pose.Turn(role, RandomDirection(random), 90 * reach * Uniform(random, 0, 1));
-        if (body->Has(role)) pose.Shift(role, RandomDirection(random) * 0.02);
-      }
-      v1::SessionUpdate update = Sending(PoseOf(pose.Pose().locals()));
-      update.set_teleport(true);
-      const WorldPose legal(body, LocalsOf(puppet.Update(update).result().pose()), {});
-      const Vector3d head = legal.At("head");
-      const Vec3d at = {head.x(), head.y(), head.z()};
-      double distance = 1e9;
-      for (size_t i = 0; i < heads.size() && distance > best_distance; ++i) {
-        distance = std::min(distance, Length(heads[i] - at));
-      }
-      if (distance <= best_distance) continue;
-      best = legal;
-      best_distance = distance;
-    }
-    farthest = std::max(farthest, best_distance);
-  }
-  return farthest;
-}
-
 TEST(RealPlayTest, NoLegalPoseHidesTheHead30CmFromWhereClipsPutIt) {
   for (const Character& character : Cast()) {
-    const double upright = FarthestLegalHead(character, character.upright);
-    const double whole = FarthestLegalHead(character, character.whole);
+    const double upright = FarthestLegalHead(character.upright, Idling(character));
+    const double whole = FarthestLegalHead(character.whole, Idling(character));
     std::cout << absl::StrFormat("%s: %.1f cm with a few clips, %.1f cm with all\n", character.name,
                                  100 * upright, 100 * whole);
     EXPECT_LE(std::max(upright, whole), 0.3) << character.name;

@@ -1,14 +1,9 @@
 // The rules of the whole body, on the mannequin.
 
-#include <random>
-
 #include "sinew/engine/check.h"
 #include "sinew/importers/mannequin.h"
-#include "solvers/guard/convex_hull.h"
-#include "tests/solvers/guard/guarded.h"
-#include "tests/solvers/guard/play/players.h"
-#include "tests/support/crowd.h"
-#include "tests/support/random_geometry.h"
+#include "tests/support/players/guarded.h"
+#include "tests/support/players/players.h"
 
 namespace sinew::test {
 namespace {
@@ -49,29 +44,6 @@ double LargestStep(const Motion& motion, const std::string& role) {
     largest = std::max(largest, (motion.poses[i].At(role) - motion.poses[i - 1].At(role)).norm());
   }
   return largest;
-}
-
-TEST(ConvexHullTest, NoPointOfTheHullIsNearer) {
-  std::mt19937 random(1);
-  const auto any = [&](double size) {
-    const Vector3d v = RandomDirection(random) * Uniform(random, 0, size);
-    return Vec3d{v.x(), v.y(), v.z()};
-  };
-  for (int trial = 0; trial < 300; ++trial) {
-    std::vector<Vec3d> points(1 + trial % 20);
-    // Some are flat, and some lie in a line.
-    const Vec3d squash = {1, trial % 3 == 0 ? 0. : 1., trial % 6 == 0 ? 0. : 1.};
-    for (Vec3d& point : points) point = any(1) * squash;
-    const Vec3d from = any(1.5);
-    const size_t half = (points.size() + 1) / 2;
-    const Vec3d nearest =
-        NearestInHull({std::span(points).first(half), std::span(points).subspan(half)}, from, 0);
-    for (const Vec3d& point : points)
-      ASSERT_LE(Dot(from - nearest, point - nearest), 1e-9) << trial;
-    const Vec3d direction = any(1);
-    ASSERT_TRUE(std::ranges::any_of(
-        points, [&](const Vec3d& point) { return Dot(point - nearest, direction) >= -1e-9; }));
-  }
 }
 
 TEST(BodyGuardTest, MovesABodyByNoMoreThanItIsOutside) {
@@ -120,6 +92,7 @@ TEST(BodyGuardTest, OnlyAStanceWhoseClipsEndDownMayStayDown) {
 
 TEST(BodyGuardTest, CorrectionsComeOnSmoothly) {
   const WorldPose idle = Idling(Characters().front());
+  // The poses that are sent move the head by up to 3.5 cm a tick.
   // The last goes head over heels, so its nearest legal pose changes sides.
   const Cheat tumbling = {"tumbling", [](Contortion& pose, double seconds, double) {
                             pose.Turn("hips", pose.left(), 90 * seconds);
@@ -128,7 +101,7 @@ TEST(BodyGuardTest, CorrectionsComeOnSmoothly) {
        {CheatNamed("lying flat"), CheatNamed("under the floor"), CheatNamed("leaning"), tumbling}) {
     for (const v1::Rig& rig : {Faller(), Guarded(Mannequin())}) {
       const double step = LargestStep(Send(Perform(cheat, idle, 5), rig).returned, "head");
-      EXPECT_LT(step, cheat.name == "tumbling" ? 0.11 : 0.05) << cheat.name;
+      EXPECT_LT(step, 0.085) << cheat.name;
     }
   }
 }

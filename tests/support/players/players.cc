@@ -1,4 +1,4 @@
-#include "tests/solvers/guard/play/players.h"
+#include "tests/support/players/players.h"
 
 #include <algorithm>
 #include <filesystem>
@@ -7,9 +7,9 @@
 
 #include "absl/strings/str_cat.h"
 #include "sinew/importers.h"
-#include "tests/solvers/guard/guarded.h"
 #include "tests/support/crowd.h"
 #include "tests/support/paths.h"
+#include "tests/support/players/guarded.h"
 
 namespace sinew::test {
 namespace {
