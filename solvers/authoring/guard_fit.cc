@@ -83,8 +83,10 @@ std::optional<v1::Guard> FitGuard(const v1::Rig& rig, const GuardFit& fit, const
   }
   if (!shape) return guard;
 
-  // The body's limits place the hips.
-  guard.mutable_bones(static_cast<int>(shape->to_hips.back()))->clear_translation();
+  // The body's limits judge the hips.
+  v1::Guard::Bone& hips = *guard.mutable_bones(static_cast<int>(shape->to_hips.back()));
+  hips.clear_translation();
+  hips.clear_max_degrees_per_second();
   const BodyLearner learner(*shape, library, margins, compiler);
   const BodyWriter writer(*shape);
   *guard.mutable_body() = writer.ToMessage(learner.ForAnyStance(clips));

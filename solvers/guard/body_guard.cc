@@ -25,8 +25,8 @@ constexpr double kEasedDegreesPerSecond = 120;
 constexpr double kMostEasings = 1.5;
 // The time that easing takes is owed, up to so many seconds.
 constexpr float kMostOwedSeconds = 1;
-// A slowed body goes a little under the limit, since confining it again can move it too.
-constexpr double kShareOfSpeedLimit = 0.9;
+// A slowed body goes under the limit, since confining it again can move it too.
+constexpr double kShareOfSpeedLimit = 0.75;
 
 Vec3d AtMost(const Vec3d& way, double length) {
   const double whole = Length(way);
@@ -114,6 +114,7 @@ class BodyGuard final : public GuardStage {
     double dt;
     std::optional<Placement> last;
     Placement body;
+    bool out_of_time = false;  // It has used up its time in the brief envelope.
     bool changed = false;
   };
 
@@ -203,10 +204,9 @@ class BodyGuard final : public GuardStage {
       if (interval.timed.Has(lane)) trial.last = last_.Get(session);
 
       const Placement sent = trial.body;
-      const Envelope envelope = CheckEnvelope(trial, batch);
+      CheckEnvelope(trial, batch);
       const Move eased = trial.changed ? EasedMove(sent, trial) : Move{kNoLimit, kNoLimit};
-      last_.Set(session,
-                trial.last ? CheckSpeeds(trial, envelope, eased, interval, batch) : trial.body);
+      last_.Set(session, trial.last ? CheckSpeeds(trial, eased, interval, batch) : trial.body);
       last_sent_.Set(session, sent);
       if (trial.changed) MoveHips(trial.body, given.scale, lane, batch);
     }
@@ -237,25 +237,27 @@ class BodyGuard final : public GuardStage {
     return excess;
   }
 
-  // Returns the envelope that the body is held to on this update.
-  Envelope CheckEnvelope(Trial& trial, const BatchView& batch) const {
+  void CheckEnvelope(Trial& trial, const BatchView& batch) const {
     const double tolerance = rules().tolerance;
     const double tolerance_degrees = rules().tolerance_degrees;
     const Lane session = trial.session;
-    Envelope envelope = EnvelopeOf(trial, &BodyLimits::lasting);
-    const bool lasting = Measure(envelope, trial.body).IsWithin(tolerance, tolerance_degrees);
-    const double before = trial.last ? session.Get(brief_seconds_) : 0;
-    const double used = std::clamp(before + (lasting ? -trial.dt : trial.dt), 0.0,
-                                   trial.limits.brief_seconds + kMostOwedSeconds);
+    const bool lasting = Measure(EnvelopeOf(trial, &BodyLimits::lasting), trial.body)
+                             .IsWithin(tolerance, tolerance_degrees);
+    // A first pose has had no time yet, however long the tick was.
+    const double used =
+        trial.last ? std::clamp(session.Get(brief_seconds_) + (lasting ? -trial.dt : trial.dt), 0.0,
+                                trial.limits.brief_seconds + kMostOwedSeconds)
+                   : 0;
     session.Set(brief_seconds_, used);
-    // The first update has had no time yet, however long the tick was.
-    if (trial.last ? used < trial.limits.brief_seconds : trial.limits.brief_seconds > 0) {
-      envelope = EnvelopeOf(trial, &BodyLimits::brief);
-    }
-    if (lasting) return envelope;
+    trial.out_of_time = used >= trial.limits.brief_seconds;
+    if (lasting) return;
 
-    if (trial.last) envelope = Eased(envelope, trial);
-    const Excess excess = Measure(envelope, trial.body);
+    Excess excess = Measure(Eased(trial, &BodyLimits::brief), trial.body);
+    if (trial.out_of_time) {
+      const Excess more = Measure(Eased(trial, &BodyLimits::lasting), trial.body);
+      excess = {std::max(excess.hips, more.hips), std::max(excess.head, more.head),
+                std::max(excess.lean, more.lean)};
+    }
     const auto report = [&](GuardRule rule, BoneIndex bone, double past, double allowed) {
       if (past <= allowed) return;
       rules().Report(rule, SubjectBone(bone), session.index, past, batch);
@@ -264,12 +266,19 @@ class BodyGuard final : public GuardStage {
     report(GuardRule::kPlace, hips(), excess.hips, tolerance);
     report(GuardRule::kPlace, head(), excess.head, tolerance);
     report(GuardRule::kLean, hips(), excess.lean, tolerance_degrees);
-    if (trial.changed) trial.body = Enforced(envelope).Confine(trial.body, tolerance);
-    return envelope;
+    if (trial.changed) trial.body = Confined(trial.body, trial);
+  }
+
+  Placement Confined(const Placement& body, const Trial& trial) const {
+    const Envelope brief = Enforced(Eased(trial, &BodyLimits::brief));
+    if (!trial.out_of_time) return brief.Confine(body, brief, rules().tolerance);
+    return Enforced(Eased(trial, &BodyLimits::lasting)).Confine(body, brief, rules().tolerance);
   }
 
   // When time runs out or the stance changes, the limits close in on the body, and do not jump.
-  Envelope Eased(const Envelope& envelope, const Trial& trial) const {
+  Envelope Eased(const Trial& trial, EnvelopeLimits BodyLimits::* which) const {
+    const Envelope envelope = EnvelopeOf(trial, which);
+    if (!trial.last) return envelope;
     const double length = kEasedHeightsPerSecond * body_.shape.height * trial.dt;
     return envelope.WidenedToward(
         *trial.last, rules().Corrects(GuardRule::kPlace) ? length + rules().tolerance : kNoLimit,
@@ -286,8 +295,8 @@ class BodyGuard final : public GuardStage {
   }
 
   // Returns what the next update is measured from.
-  Placement CheckSpeeds(Trial& trial, const Envelope& envelope, const Move& eased,
-                        TimeBudget::Interval& interval, const BatchView& batch) const {
+  Placement CheckSpeeds(Trial& trial, const Move& eased, TimeBudget::Interval& interval,
+                        const BatchView& batch) const {
     const size_t lane = trial.session.index;
     const Placement& last = *trial.last;
     const Move move = Move::Between(last, trial.body);
@@ -317,7 +326,7 @@ class BodyGuard final : public GuardStage {
 
     const Placement followed = Follow(last, trial.body, most);
     if (!slowed) return followed;
-    trial.body = Enforced(Eased(envelope, trial)).Confine(followed, rules().tolerance);
+    trial.body = Confined(followed, trial);
     trial.changed = true;
     return trial.body;
   }

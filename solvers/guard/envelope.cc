@@ -1,6 +1,7 @@
 #include "solvers/guard/envelope.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "solvers/math/series.h"
 
@@ -13,6 +14,12 @@ double DepthBelow(const Region& region, const Vec3d& point, const Vec3d& up) {
 
 double DistanceOutside(const Region& region, const Vec3d& point, const Vec3d& up) {
   return std::max(Length(region.WayIn(point)), DepthBelow(region, point, up));
+}
+
+// But for its lean.
+bool Holds(const Envelope& envelope, const Placement& body, double tolerance) {
+  return DistanceOutside(envelope.hips, body.hips, envelope.up) <= tolerance &&
+         DistanceOutside(envelope.head, body.head, envelope.up) <= tolerance;
 }
 
 Placement Righted(const Placement& body, const Envelope& envelope) {
@@ -74,16 +81,17 @@ Excess Envelope::Measure(const Placement& body) const {
           DegreesBetween(body.trunk(), up) - max_lean_degrees};
 }
 
-Placement Envelope::Confine(const Placement& body, double tolerance) const {
-  constexpr int kRounds = 3;
-  constexpr int kHalvings = 12;
+Placement Envelope::Confine(const Placement& body, const Envelope& outer, double tolerance) const {
+  constexpr int kRounds = 6;
+  constexpr int kHalvings = 8;
   const auto fits = [&](const Placement& tried) {
-    return DistanceOutside(hips, tried.hips, up) <= tolerance / 2 &&
-           DistanceOutside(head, tried.head, up) <= tolerance / 2;
+    return Holds(*this, tried, tolerance / 2) &&
+           (&outer == this || Holds(outer, tried, tolerance / 2));
   };
   Placement shifted = Righted(body, *this);
   for (int round = 0; round < kRounds; ++round) {
     shifted = ShiftedIn(shifted, *this);
+    if (&outer != this) shifted = ShiftedIn(shifted, outer);
     if (fits(shifted)) return shifted;
   }
 
@@ -99,7 +107,9 @@ Placement Envelope::Confine(const Placement& body, double tolerance) const {
     return Righted(shifted.Turned(turn).Shifted(way * share), *this);
   };
   double too_little = 0;
-  double enough = 1;
+  double enough = 1.0 / 256;
+  // A region may have gaps on the way, so the search starts near.
+  while (enough < 1 && !fits(toward_home(enough))) too_little = std::exchange(enough, 2 * enough);
   for (int i = 0; i < kHalvings; ++i) {
     const double share = (too_little + enough) / 2;
     (fits(toward_home(share)) ? enough : too_little) = share;

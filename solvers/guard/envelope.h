@@ -57,8 +57,9 @@ struct Excess {
 // placement that is well inside it.
 struct Envelope {
   Excess Measure(const Placement& body) const;
-  // A placement near `body` that exceeds it by under `tolerance`.
-  Placement Confine(const Placement& body, double tolerance) const;
+  // A placement near `body` that exceeds it by under `tolerance`, and `outer` too. That must hold
+  // this one's home.
+  Placement Confine(const Placement& body, const Envelope& outer, double tolerance) const;
 
   // With the places of `other` too, and all between. Neither may be such a union already.
   Envelope JoinedWith(const Envelope& other) const;

@@ -11,7 +11,7 @@ namespace sinew {
 namespace {
 
 constexpr size_t kMostBodyFrames = 100'000;  // Of all clips.
-constexpr size_t kMostMixes = 10'000;
+constexpr size_t kMostMixes = 30'000;
 
 // Lengths are shares of the body's height, unless they say otherwise. The regions' margin has room
 // for a pelvis that grounding sinks on stairs. A tall person's is no wider than an average one's.

@@ -110,8 +110,9 @@ float LearnTurnSpeed(const TrackSamples<Quatf>& samples, const Margins& margins)
   return static_cast<float>(std::clamp(degrees, kLeastDegreesPerSecond, 1e9));
 }
 
-// IK takes a limb past what a person's does: grounding keeps a sole flat under a shin that lies
-// nearly level. None of this room lets a knee or an elbow bend backward.
+// IK takes a limb past what a person's does. Grounding keeps a sole flat under a shin that lies
+// nearly level, and bends a shin that its clip has twisted to the side. None of this room lets a
+// knee or an elbow bend backward.
 void AddRoomForIk(const std::string& role, v1::Guard::Rotation& range) {
   struct Room {
     std::string_view role;  // The end of its name.
@@ -119,9 +120,9 @@ void AddRoomForIk(const std::string& role, v1::Guard::Rotation& range) {
     bool is_hinge = false;
   };
   constexpr auto kRooms = std::to_array<Room>({{"UpperLeg", 30},
-                                               {"LowerLeg", 20, true},
+                                               {"LowerLeg", 40, true},
                                                {"Foot", 40},
-                                               {"LowerArm", 15, true},
+                                               {"LowerArm", 25, true},
                                                {"Hand", 20}});
   for (const Room& room : kRooms) {
     if (!role.ends_with(room.role) || !range.has_bend()) continue;

@@ -11,7 +11,9 @@ namespace sinew {
 namespace {
 
 // Nearer to the pole than this, a twist changes too fast for samples to bound it.
-constexpr double kMostFittedSwingDegrees = RotationRange::kMostSwingDegrees - 10;
+constexpr double kDegreesFromPole = 10;
+// A cross-fade between angles that are farther apart may go either way round.
+constexpr double kMostSpanDegrees = 170;
 constexpr double kLeastMotionDegrees = 5;
 
 Vec3d TidyAxis(const Vec3d& axis) {
@@ -78,7 +80,8 @@ class TakenAngles {
     Widen(0, margin, *range.mutable_bend());
     Widen(1, margin, *range.mutable_side());
     Widen(2, margin, *range.mutable_twist());
-    if (wraps_ || range.twist().max_degrees() - range.twist().min_degrees() >= 360) {
+    if (wraps_ || Degrees(2) > kMostSpanDegrees ||
+        range.twist().max_degrees() - range.twist().min_degrees() >= 360) {
       range.clear_twist();
     }
   }
@@ -114,8 +117,12 @@ v1::Guard::Rotation FitRotation(const RotationSamples& samples, const Joint& joi
     const Vec3d bend_axis = MainBendAxis(samples, joint.rest, twist_axis);
     const TakenAngles taken(samples, joint.rest, twist_axis, bend_axis);
     if (taken.Degrees(0) + taken.Degrees(1) + taken.Degrees(2) < kLeastMotionDegrees) return {};
+    const bool avoids_pole =
+        taken.MostSwingDegrees() + std::max(margin_degrees, kDegreesFromPole) <=
+        RotationRange::kMostSwingDegrees;
+    if (std::max(taken.Degrees(0), taken.Degrees(1)) > kMostSpanDegrees) continue;
     const double volume = taken.Volume() / (is_own ? 2 : 1);
-    if (taken.MostSwingDegrees() > kMostFittedSwingDegrees || volume >= least_volume) continue;
+    if (!avoids_pole || volume >= least_volume) continue;
     least_volume = volume;
     best.Clear();
     Write(twist_axis, *best.mutable_twist_axis());

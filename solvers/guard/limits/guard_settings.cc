@@ -108,6 +108,10 @@ class BoneLimitsReader {
                              AllClips(compiler.schema().animator->clips()), shape, {}, compiler)),
         units_(ParentUnits(compiler.skeleton())) {
     if (shape && rules.Checks(GuardRule::kPlace)) placed_ = shape->to_hips.back();
+    if (shape && rules.Checks(GuardRule::kSpin)) {
+      // The body guard limits how fast the hips turn. A saved session may have their last rotation.
+      defaults_[Number(shape->to_hips.back())].set_max_degrees_per_second(kTurnSpeedRange.max);
+    }
     if (!message.has_max_degrees_per_second()) return;
     const float rate = ReadFloat(message.max_degrees_per_second(), kTurnSpeedRange,
                                  path.Field("max_degrees_per_second"), compiler.problems());

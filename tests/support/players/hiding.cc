@@ -10,24 +10,33 @@
 namespace sinew::test {
 namespace {
 
-// Samples of what the engine plays. A layer puts one sample's trunk on another's hips.
+// Frames of what the engine plays. A cross-fade mixes any two frames' hips, and a layer puts any
+// frame's trunk on those.
 class PlayedHeads {
  public:
-  explicit PlayedHeads(const v1::Rig& rig) {
+  explicit PlayedHeads(const v1::Rig& rig) : spacing_(std::min(0.002 * rig.clips_size(), 0.08)) {
     const auto body = JudgedBody::Of(rig);
-    const Habits habits = {.hz = 15, .sessions = std::min(10 * rig.clips_size(), 200)};
+    Add(WorldPose(body));
+    const Habits habits = {.fade_seconds = 0, .hz = 15, .sessions = 4 * rig.clips_size() + 20};
     for (const std::vector<v1::Pose>& poses : PlayAtRandom(rig, habits)) {
       for (const v1::Pose& each : poses) Add(WorldPose(body, LocalsOf(each), {}));
     }
-    Add(WorldPose(body));
+    for (size_t i = 0, count = hips_.size(); i < count; ++i) {
+      for (size_t j = 0; j < i; ++j) {
+        for (const double share : {0.25, 0.5, 0.75}) {
+          hips_.push_back({hips_[i].position + share * (hips_[j].position - hips_[i].position),
+                           hips_[i].rotation.slerp(share, hips_[j].rotation)});
+        }
+      }
+    }
   }
 
   // It may return any distance that is within `near_enough`.
   double DistanceTo(const Eigen::Vector3d& head, double near_enough) const {
     double distance = 1e9;
-    for (size_t i = 0; i < into_hips_.size() && distance > near_enough; ++i) {
-      const Eigen::Vector3d from_hips = into_hips_[i] * head;
-      if (!(bounds_.exteriorDistance(from_hips) < distance)) continue;
+    for (size_t i = 0; i < hips_.size() && distance > near_enough; ++i) {
+      const Eigen::Vector3d from_hips = hips_[i].Into(head);
+      if (bounds_.exteriorDistance(from_hips) >= distance) continue;
       for (const Eigen::Vector3d& trunk : trunks_) {
         distance = std::min(distance, (from_hips - trunk).norm());
       }
@@ -36,16 +45,31 @@ class PlayedHeads {
   }
 
  private:
+  struct Hips {
+    Eigen::Vector3d Into(const Eigen::Vector3d& point) const {
+      return rotation.conjugate() * (point - position);
+    }
+
+    Eigen::Vector3d position;
+    Eigen::Quaterniond rotation;
+  };
+
+  // Leaving out what is near to an earlier frame can only make a distance greater.
   void Add(const WorldPose& pose) {
-    into_hips_.push_back((Eigen::Translation3d(pose.At("hips")) * pose.Rotation("hips")).inverse());
-    const Eigen::Vector3d trunk = into_hips_.back() * pose.At("head");
+    const Hips hips = {pose.At("hips"), pose.Rotation("hips")};
+    const auto alike = [&](const Hips& other) {
+      return (other.position - hips.position).norm() < spacing_ &&
+             other.rotation.angularDistance(hips.rotation) < 3 * spacing_;
+    };
+    if (std::ranges::none_of(hips_, alike)) hips_.push_back(hips);
+    const Eigen::Vector3d trunk = hips.Into(pose.At("head"));
     const auto near = [&](const Eigen::Vector3d& other) { return (other - trunk).norm() < 0.02; };
-    if (std::ranges::any_of(trunks_, near)) return;
-    trunks_.push_back(trunk);
+    if (std::ranges::none_of(trunks_, near)) trunks_.push_back(trunk);
     bounds_.extend(trunk);
   }
 
-  std::vector<Eigen::Isometry3d> into_hips_;
+  double spacing_;  // Of the hips. It is wide in a large library, whose pairs are many.
+  std::vector<Hips> hips_;
   std::vector<Eigen::Vector3d> trunks_;
   Eigen::AlignedBox3d bounds_;
 };

@@ -244,7 +244,7 @@ std::vector<std::vector<v1::Pose>> PlayAtRandom(v1::Rig rig, const Habits& habit
         play.set_state(clip.name());
         play.set_once(true);
         play.set_at_seconds(static_cast<float>(Uniform(random, 0, 1) * SecondsOf(clip)));
-        play.set_fade_seconds(number == 0 ? 0 : 0.2F);
+        play.set_fade_seconds(number == 0 ? 0 : static_cast<float>(habits.fade_seconds));
       };
       if (every(number, 2.0 / 3)) start("");
       if (habits.layer && every(number, 5.0 / 6)) start("top");
@@ -260,7 +260,9 @@ std::vector<std::vector<v1::Pose>> PlayAtRandom(v1::Rig rig, const Habits& habit
 
 std::string Flagged::Causes() const {
   std::string text;
-  for (const auto& [cause, count] : causes) absl::StrAppend(&text, cause, ": ", count, "; ");
+  for (const auto& [cause, each] : amounts) {
+    absl::StrAppend(&text, cause, ": ", each.size(), ", by up to ", std::ranges::max(each), "; ");
+  }
   return text;
 }
 
@@ -285,7 +287,10 @@ Flagged Stream(const std::vector<std::vector<v1::Pose>>& played, const v1::Rig& 
     const v1::Frame& frame = *scene->Step(tick).value();
     std::set<uint64_t> flagged;
     for (const v1::Violation& violation : frame.violations()) flagged.insert(violation.session());
-    for (const std::string& charge : Charges(frame)) ++result.causes[charge];
+    const std::vector<std::string> charges = Charges(frame);
+    for (int i = 0; i < frame.violations_size(); ++i) {
+      result.amounts[charges[i]].push_back(frame.violations(i).amount());
+    }
     for (int i = 0; i < sessions; ++i) {
       if (Bits(frame.sessions(i).pose()) != Bits(*held[i])) flagged.insert(i + 1);
     }

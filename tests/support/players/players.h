@@ -25,6 +25,7 @@ struct Habits {
   bool layer = false;  // A second clip plays from the spine up.
   bool ik = false;     // It is grounded on a hill, and has a hand and its gaze on moving targets.
   bool lossy = false;  // It sends at 20 Hz, up to 33 ms late, and one pose in twenty is lost.
+  double fade_seconds = 0.2;
   double hz = 60;
   int sessions = 8;
   double seconds = 8;
@@ -40,7 +41,7 @@ struct Flagged {
 
   int frames = 0;
   int flagged = 0;  // They have a violation, or came back with other bits.
-  std::map<std::string, int> causes;
+  std::map<std::string, std::vector<float>> amounts;  // By rule and bone.
 };
 
 // Sends what was played to sessions of a rig that has a guard.

@@ -20,13 +20,15 @@ std::span<const Character> Cast() {
   return std::span(Characters()).first(kSanitized ? 1 : Characters().size());
 }
 
-void ExpectFewFlagged(const std::string& name, v1::Rig Character::* library, const Habits& habits) {
+void ExpectFewFlagged(const std::string& name, v1::Rig Character::* library, const Habits& habits,
+                      double most = kMostFlagged) {
   for (const Character& character : Cast()) {
     const v1::Rig& rig = character.*library;
     const Flagged result = Stream(PlayAtRandom(rig, habits), Guarded(rig), habits);
-    std::cout << absl::StrFormat("%s, %s: %d of %d frames, %.2f%%\n", character.name, name,
-                                 result.flagged, result.frames, 100 * result.share());
-    EXPECT_LT(result.share(), kMostFlagged) << character.name << ": " << result.Causes();
+    std::cout << absl::StrFormat("%s, %s: %d of %d frames, %.2f%%. %s\n", character.name, name,
+                                 result.flagged, result.frames, 100 * result.share(),
+                                 result.Causes());
+    EXPECT_LT(result.share(), most) << character.name;
   }
 }
 
@@ -39,9 +41,10 @@ TEST(RealPlayTest, LayersPassBitForBit) {
 }
 
 TEST(RealPlayTest, GroundingArmsAndGazePassBitForBit) {
-  ExpectFewFlagged("a layer and IK", &Character::whole,
-                   {.layer = true, .ik = true, .sessions = 16});
-  ExpectFewFlagged("the same on a few clips", &Character::upright, {.layer = true, .ik = true});
+  const Habits habits = {.layer = true, .ik = true, .sessions = 16};
+  ExpectFewFlagged("a layer and IK on upright clips", &Character::upright, habits);
+  // Grounding a body that rolls or swims can turn a leg right round, and that is rightly corrected.
+  ExpectFewFlagged("a layer and IK", &Character::whole, habits, 0.015);
 }
 
 TEST(RealPlayTest, TwentyHertzWithJitterAndLossPassesAtAnyTickRate) {
@@ -55,12 +58,16 @@ TEST(RealPlayTest, GroundingOnStairsAndSlopesPasses) {
   Flagged all;
   for (const Gait& gait : std::span(Gaits()).first(kSanitized ? 1 : Gaits().size())) {
     for (const Course& course : Courses()) {
-      const Attempt attempt = Send(Travel(gait, course, {.lock = true}), Guarded(gait.rig));
-      for (const std::vector<std::string>& charges : attempt.charges) {
-        ++all.frames;
-        if (charges.empty()) continue;
-        ++all.flagged;
-        ++all.causes[gait.Name() + " " + course.name + " " + charges.front()];
+      std::vector<std::vector<v1::Pose>> played;
+      const Motion motion = Travel(gait, course, {.lock = true});
+      for (const WorldPose& pose : motion.poses) {
+        played.push_back({PoseOf(pose.locals())});
+      }
+      const Flagged result = Stream(played, Guarded(gait.rig), {.hz = 30});
+      all.frames += result.frames;
+      all.flagged += result.flagged;
+      for (const auto& [cause, each] : result.amounts) {
+        all.amounts[gait.Name() + ", " + course.name + ": " + cause] = each;
       }
     }
   }
