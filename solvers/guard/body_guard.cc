@@ -58,6 +58,8 @@ Placement Follow(const Placement& last, const Placement& goal, const Move& most)
   return body.Turned(TurnBetween(body.trunk(), head - body.hips));
 }
 
+Quatf AsUnit(const Quatd& rotation) { return UnitRotation(rotation.As<float>()).value_or(Quatf{}); }
+
 bool IsFinite(const Placement& body) {
   const Quatd& q = body.rotation;
   return kPositionRange.Holds(body.hips) && kPositionRange.Holds(body.head) &&
@@ -98,7 +100,7 @@ class BodyGuard final : public GuardStage {
     }
     void Set(Lane session, const Placement& body) const {
       session.Set(hips, body.hips.As<float>());
-      session.Set(rotation, RescaledRotation(body.rotation.As<float>()).value_or(Quatf{}));
+      session.Set(rotation, AsUnit(body.rotation));
       session.Set(head, body.head.As<float>());
     }
 
@@ -176,13 +178,9 @@ class BodyGuard final : public GuardStage {
       for (size_t i = 0; i < spine.size(); ++i) {
         Rows<Quatf>& rotation = batch.draft.Turn(spine[i].bone);
         const Quatd back = AboutAxis(spine[i].range.twist_axis.As<double>(), -share * spare(i));
-        rotation.Set(lane, Unit(rotation.Get(lane).As<double>() * back));
+        rotation.Set(lane, AsUnit(rotation.Get(lane).As<double>() * back));
       }
     }
-  }
-
-  static Quatf Unit(const Quatd& rotation) {
-    return UnitRotation(rotation.As<float>()).value_or(Quatf{});
   }
 
   void CheckPlacements(LaneMask checked, TimeBudget::Interval& interval,
@@ -340,7 +338,7 @@ class BodyGuard final : public GuardStage {
     }
     if (!kPositionRange.Holds(local.translation)) return;  // A bone above has a scale of 0.
     batch.draft.Shift(hips()).Set(lane, local.translation.As<float>());
-    batch.draft.Turn(hips()).Set(lane, Unit(local.rotation));
+    batch.draft.Turn(hips()).Set(lane, AsUnit(local.rotation));
   }
 
   BodySettings body_;

@@ -22,8 +22,17 @@ bool Holds(const Envelope& envelope, const Placement& body, double tolerance) {
          DistanceOutside(envelope.head, body.head, envelope.up) <= tolerance;
 }
 
+// In degrees; 0 if it is within the limit.
+double LeanPast(const Placement& body, const Envelope& envelope) {
+  // An angle is less than its tangent, which settles it for a body that is nearly upright.
+  const double rise = Dot(body.trunk(), envelope.up);
+  const double most = rise * envelope.max_lean_degrees * kRadiansPerDegree;
+  if (rise > 0 && Dot(body.trunk(), body.trunk()) - rise * rise <= most * most) return 0;
+  return std::max(DegreesBetween(body.trunk(), envelope.up) - envelope.max_lean_degrees, 0.0);
+}
+
 Placement Righted(const Placement& body, const Envelope& envelope) {
-  const double past = DegreesBetween(body.trunk(), envelope.up) - envelope.max_lean_degrees;
+  const double past = LeanPast(body, envelope);
   return past > 0 ? body.Turned(TurnBetween(body.trunk(), envelope.up, past)) : body;
 }
 
@@ -62,6 +71,10 @@ Quatd TurnBetween(const Vec3d& from, const Vec3d& to, double degrees) {
 
 double DegreesOf(const Quatd& rotation) {
   const double sine = Length({rotation.x, rotation.y, rotation.z});
+  if (sine < 0.1) {  // As from one tick to the next. The arc sine's series is then good to 1e-8.
+    const double square = sine * sine;
+    return 2 / kRadiansPerDegree * sine * (1 + square * (1.0 / 6 + square * (3.0 / 40)));
+  }
   return 2 * DegreesBetween({1, 0, 0}, {std::abs(rotation.w), sine, 0});
 }
 
@@ -78,7 +91,7 @@ Vec3d Region::WayIn(const Vec3d& point) const {
 
 Excess Envelope::Measure(const Placement& body) const {
   return {DistanceOutside(hips, body.hips, up), DistanceOutside(head, body.head, up),
-          DegreesBetween(body.trunk(), up) - max_lean_degrees};
+          LeanPast(body, *this)};
 }
 
 Placement Envelope::Confine(const Placement& body, const Envelope& outer, double tolerance) const {

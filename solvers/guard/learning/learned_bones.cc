@@ -136,10 +136,13 @@ void AddRoomForIk(const std::string& role, v1::Guard::Rotation& range) {
   }
 }
 
-// The bones whose rotations something else judges, or sets with no regard to the clips.
+// The bones whose rotations something else judges, or sets with no regard to the clips; and those
+// that are no part of the body, such as an animator's controls.
 std::vector<bool> UnfittedBones(const std::optional<BodyShape>& shape, const Compiler& compiler) {
   std::vector<bool> unfitted(compiler.skeleton().bone_count());
-  for (const BoneIndex bone : shape ? shape->to_hips : BonePath()) unfitted[Number(bone)] = true;
+  for (size_t i = 0; shape && i < unfitted.size(); ++i) {
+    unfitted[i] = !compiler.skeleton().IsBelow(static_cast<BoneIndex>(i), shape->to_hips.back());
+  }
   for (const Joint& joint : compiler.joints) {
     if (!joint.free()) unfitted[Number(joint.bone)] = true;
   }

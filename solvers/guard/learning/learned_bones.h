@@ -1,8 +1,8 @@
 // The limits of bones for which a guard lists none.
 //
 // A bone with a humanoid role starts from anatomy, since IK can take it anywhere that a person's
-// goes, and is widened to hold the clips. Any other bone that clips turn gets their range, with a
-// wide margin. Boxes and speeds come from the clips alike.
+// goes, and is widened to hold the clips. Any other bone of the body that clips turn gets their
+// range, with a wide margin. Boxes and speeds come from the clips alike.
 #pragma once
 
 #include <optional>
