@@ -22,3 +22,8 @@ set_target_properties(sinew_motion_judge PROPERTIES DISABLE_PRECOMPILE_HEADERS O
 sinew_library(sinew_outline_judge FOLDERS outline PUBLIC sinew_test_support nlohmann_json::nlohmann_json)
 target_compile_options(sinew_outline_judge PRIVATE -O1)
 set_target_properties(sinew_outline_judge PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
+
+# Honest and cheating clients, for the guard. They too use forward kinematics on every frame.
+sinew_library(sinew_players FOLDERS players PUBLIC sinew_motion_judge)
+target_compile_options(sinew_players PRIVATE -O1)
+set_target_properties(sinew_players PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)

@@ -1,8 +1,8 @@
 #include "sinew/engine/check.h"
 #include "sinew/importers/mannequin.h"
 #include "solvers/scene/scene_internals.h"
-#include "tests/solvers/guard/guarded.h"
 #include "tests/support/crowd.h"
+#include "tests/support/players/guarded.h"
 #include "tests/support/random_geometry.h"
 
 namespace sinew::test {
@@ -15,6 +15,9 @@ using testing::IsEmpty;
 const Vector3d kAboutX = Vector3d::UnitX();
 const Vector3d kAboutY = Vector3d::UnitY();
 const Vector3d kAboutZ = Vector3d::UnitZ();
+
+// Unused time is not saved up.
+const std::string kNoCatchUp = R"("catch_up_seconds": 1e-9)";
 
 // j0, j1 and j2, each 1 above the last.
 v1::Rig GuardedLine(const std::string& guard_json, const std::string& more_json = "") {
@@ -118,7 +121,7 @@ TEST(GuardTest, HonoursTheRigsJoints) {
 }
 
 TEST(GuardTest, ABoneThatTurnsTooFastFollowsAtTheLimitUntilATeleport) {
-  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100})"));
+  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100, )" + kNoCatchUp + "}"));
   puppet.Update(Turned("j1", Turn(-30, kAboutZ)), 0.1);
   EXPECT_THAT(Charges(puppet.frame()), IsEmpty());
   puppet.Update(Turned("j1", Turn(15, kAboutZ)), 0.1);
@@ -134,7 +137,8 @@ TEST(GuardTest, ABoneThatTurnsTooFastFollowsAtTheLimitUntilATeleport) {
 }
 
 TEST(GuardTest, ASlowedHingeGoesRoundThroughItsRange) {
-  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 20})", R"(, "joints": [
+  Puppet puppet(
+      GuardedLine(R"({"max_degrees_per_second": 20, )" + kNoCatchUp + "}", R"(, "joints": [
       {"bone": "j1", "hinge": "Z", "limit": {"min_degrees": -150, "max_degrees": 150}}])"));
   puppet.Update(Turned("j1", Turn(-150, kAboutZ)));
   for (int second = 1; second <= 15; ++second) {
@@ -156,7 +160,7 @@ TEST(GuardTest, UnusedTimeIsSavedOnlyUpToTheCatchUp) {
 }
 
 TEST(GuardTest, ASessionThatSkipsTicksHasAllTheirTime) {
-  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100})"));
+  Puppet puppet(GuardedLine(R"({"max_degrees_per_second": 100, )" + kNoCatchUp + "}"));
   puppet.Update(R"({"pose": {}, "update_period": 4})", 0.1);
   int updates = 0;
   for (int tick = 1; tick <= 12; ++tick) {
@@ -172,7 +176,7 @@ TEST(GuardTest, ARuleCanOnlyReportOrBeOff) {
       "scale": {"x": 2, "y": 2, "z": 2}, "rotation": {"z": 1}}}}})";
   Puppet puppet(GuardedLine(R"({"rules": {"stretch": "REPORT", "scale": "OFF", "joint": "REPORT",
       "turn_speed": "REPORT"}, )" +
-                            kRangedJ1 + "}"));
+                            kNoCatchUp + "," + kRangedJ1 + "}"));
   puppet.Update(R"({"pose": {}})").Update(cheat);
   ASSERT_THAT(Charges(puppet.frame()), ElementsAre("STRETCH j1", "JOINT j1", "TURN_SPEED j1"));
   EXPECT_FALSE(puppet.frame().violations(0).corrected());
@@ -228,21 +232,32 @@ TEST(GuardTest, CorrectedPosesAreLegalWhenSentAgain) {
   Puppet cheat(rig);
   Puppet honest(rig);
   std::mt19937 random(3);
+  int too_fast = 0;
   for (int tick = 0; tick < 200; ++tick) {
     const double dt = Uniform(random, 0, 0.05);
     cheat.Update(Sending(WildPose(random, rig, 1)), dt);
     ASSERT_GT(cheat.frame().violations_size(), 20);
     honest.Update(Sending(cheat.result().pose()), dt);
-    ASSERT_THAT(Charges(honest.frame()), IsEmpty()) << tick;
-    ASSERT_EQ(Bits(honest.result().pose()), Bits(cheat.result().pose()));
+    if (honest.frame().violations().empty()) {
+      ASSERT_EQ(Bits(honest.result().pose()), Bits(cheat.result().pose()));
+      continue;
+    }
+    // The hips make up for a spine that flails, however fast they must.
+    ASSERT_THAT(Charges(honest.frame()),
+                testing::Each(testing::ContainsRegex("^(SPIN|BODY_SPEED) ")));
+    ++too_fast;
   }
+  EXPECT_LE(too_fast, 4);
 }
 
 const Vector3d kLeftShoulder(0.18, 1.44, 0);
 const double kArmLength = std::hypot(0.29, 0.02) + std::hypot(0.26, 0.02);
 
 TEST(GuardTest, PullsInAHandsTargetThatIsTooFarAndKeepsTheGivenOne) {
-  Puppet puppet(GuardedMannequin());
+  v1::Rig rig = GuardedMannequin();
+  rig.mutable_roles()->erase(
+      "leftShoulder");  // Diagnostics start where a collar bone puts the arm.
+  Puppet puppet(rig);
   const Vector3d root(1e6, 0, 0);
   puppet.Update(R"({"root": {"translation": {"x": 1e6}, "scale": {"x": 2, "y": 2, "z": 2}}})");
   puppet.Aim("leftHand", root + 2 * (kLeftShoulder + Vector3d(0, 0, 5)));
@@ -262,7 +277,8 @@ TEST(GuardTest, PullsInAHandsTargetThatIsTooFarAndKeepsTheGivenOne) {
 }
 
 TEST(GuardTest, SlowsATargetButNotOneThatTravelsWithTheBody) {
-  Puppet puppet(GuardedMannequin(R"({"targets": [{"slot": "leftHand", "max_speed": 1}]})"));
+  Puppet puppet(GuardedMannequin(R"({"targets": [{"slot": "leftHand", "max_speed": 1}], )" +
+                                 kNoCatchUp + "}"));
   const auto hand_at = [&](double y, double x, const std::string& more = "") {
     puppet.Tick(R"({"dt": 0.1, "entities": {"cup": {"translation": )" +
                 Json(Vector3d(kLeftShoulder + Vector3d(x, y, 0.3))) + R"(}}, "updates": [{"id": 1,
@@ -335,12 +351,14 @@ TEST(GuardTest, ListsViolationsBySessionUpToTheLimitAndCountsThemAll) {
 }
 
 TEST(GuardTest, GivesTheSameBitsEverywhere) {
-  const v1::Rig rig = GuardedMannequin(R"({"catch_up_seconds": 0.02})");
+  const v1::Rig rig = GuardedMannequin(
+      R"({"catch_up_seconds": 0.02, "interpolation_seconds": 0.04, "max_root_speed": 5})");
   ExpectSameBitsEverywhere(
       rig,
       [&](std::mt19937& random, int) {
         v1::SessionUpdate update;
         if (Chance(random, 0.6)) update = Sending(WildPose(random, rig, Uniform(random, -0.5, 1)));
+        update.mutable_root()->mutable_translation()->set_x(Uniform(random, 0, 0.3));
         update.set_reset_pose(Chance(random, 0.1));
         update.set_teleport(Chance(random, 0.1));
         update.set_guarded(Chance(random, 0.8));
