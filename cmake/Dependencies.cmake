@@ -41,4 +41,6 @@ if("server" IN_LIST sinew_components OR "cli" IN_LIST sinew_components)
 endif()
 if("server" IN_LIST sinew_components)
   pkg_check_modules(sinew_hiredis REQUIRED QUIET IMPORTED_TARGET hiredis)
+  # It asks for 64-bit file offsets, which it never uses, and that would spoil the precompiled header.
+  set_property(TARGET PkgConfig::sinew_hiredis PROPERTY INTERFACE_COMPILE_OPTIONS "")
 endif()

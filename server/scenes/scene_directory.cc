@@ -28,6 +28,10 @@ absl::Status SceneMoving(const std::string& id) {
 
 struct SceneDirectory::Opening {
   bool resumes() const { return claim != nullptr && claim->has_answered(); }
+  SceneTable::Arrival arrival() const {
+    using enum SceneTable::Arrival;
+    return !resumes() ? kNew : claim->answered() == 0 ? kResumed : kHasRun;
+  }
   // It brings the scene's contents, which are newer than any that were left in the store.
   bool supersedes() const { return resumes() || std::holds_alternative<std::string_view>(source); }
 
@@ -109,7 +113,7 @@ absl::StatusOr<SceneDirectory::Found> SceneDirectory::Create(const Opening& open
   if (!built.ok()) return built.status();
   std::vector<v1::Problem> warnings = built->engine->scene().warnings();
   absl::StatusOr<ScenePointer> scene =
-      table_.Add(name, opening.lineage, *std::move(built), opening.resumes());
+      table_.Add(name, opening.lineage, *std::move(built), opening.arrival());
   if (!scene.ok()) return scene.status();
   if (handover_ != nullptr && opening.supersedes()) {
     handover_->Forget(StoreKey(name), name.identity).IgnoreError();
@@ -152,10 +156,10 @@ void SceneDirectory::Forget(const SceneName& name, std::function<void(absl::Stat
   });
 }
 
-void SceneDirectory::TakeUp(const SceneName& name, Arrival then) {
+void SceneDirectory::TakeUp(const SceneName& name, AfterTakeUp then) {
   const std::tuple key(&std::as_const(name.quota), name.id);
   const std::lock_guard lock(mutex_);
-  std::vector<Arrival>& waiting = arriving_[key];
+  std::vector<AfterTakeUp>& waiting = arriving_[key];
   waiting.push_back(std::move(then));
   if (waiting.size() > 1) return;
   OnSetup(name, [this, name, key] {
@@ -163,7 +167,7 @@ void SceneDirectory::TakeUp(const SceneName& name, Arrival then) {
     std::unique_lock arrived(mutex_);
     const auto calls = arriving_.extract(key);
     arrived.unlock();
-    for (const Arrival& call : calls.mapped()) call(arrival);
+    for (const AfterTakeUp& call : calls.mapped()) call(arrival);
   });
 }
 
@@ -201,7 +205,7 @@ absl::Status SceneDirectory::TakeUpNow(const SceneName& name) {
   }
 
   const absl::StatusOr<ScenePointer> scene =
-      table_.Add(own, stored.lineage(), *std::move(built), /*has_run=*/true);
+      table_.Add(own, stored.lineage(), *std::move(built), SceneTable::Arrival::kHasRun);
   // A restore that came meanwhile is newer.
   if (!scene.ok()) return absl::IsAlreadyExists(scene.status()) ? absl::OkStatus() : scene.status();
   (*scene)->SetLeaseLeft(LeaseLeft(stored));

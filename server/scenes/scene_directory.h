@@ -42,11 +42,11 @@ class SceneDirectory {
 
  private:
   struct Opening;
-  using Arrival = std::function<void(const absl::Status&)>;
+  using AfterTakeUp = std::function<void(const absl::Status&)>;
 
   // Takes the id's scene from the store into the table, if it is there. Calls for one id share a
   // try.
-  void TakeUp(const SceneName& name, Arrival then);
+  void TakeUp(const SceneName& name, AfterTakeUp then);
   absl::Status TakeUpNow(const SceneName& name);
   absl::Status CheckNotDeleted(const SceneName& name);
   // Calls `then` with the scene if it accepts the claim, and `if_dropped` if it is an unfit copy.
@@ -61,7 +61,7 @@ class SceneDirectory {
   SceneTable& table_;
   Handover* const handover_;
   std::mutex mutex_;
-  std::map<std::tuple<const TenantQuota*, std::string>, std::vector<Arrival>> arriving_;
+  std::map<std::tuple<const TenantQuota*, std::string>, std::vector<AfterTakeUp>> arriving_;
 };
 
 }  // namespace sinew

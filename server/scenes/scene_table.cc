@@ -97,13 +97,13 @@ absl::StatusOr<SceneTable::Newcomer> SceneTable::BuildNew(const SceneName& name,
 }
 
 absl::StatusOr<ScenePointer> SceneTable::Add(const SceneName& name, const Lineage& lineage,
-                                             Newcomer newcomer, bool has_run) {
+                                             Newcomer newcomer, Arrival arrival) {
   const std::lock_guard lock(mutex_);
   if (closed_) return ServerStopping();
   TenantScenes& tenant = tenants_[&name.quota];
   const auto [first, end] = tenant.scenes.equal_range(name.id);
   const auto clashes = [&](const auto& entry) {
-    return !has_run || entry.second.scene->identity() == lineage.identity();
+    return arrival == Arrival::kNew || entry.second.scene->identity() == lineage.identity();
   };
   if (std::any_of(first, end, clashes)) return SceneExists(name.id);
   // It may have been deleted while it was being built.
@@ -111,8 +111,9 @@ absl::StatusOr<ScenePointer> SceneTable::Add(const SceneName& name, const Lineag
       WasDeleted(missing)) {
     return missing;
   }
-  const auto scene = std::make_shared<HostedScene>(runtime_, name.quota, name.id, lineage,
-                                                   std::move(newcomer.engine), has_run);
+  const auto scene =
+      std::make_shared<HostedScene>(runtime_, name.quota, name.id, lineage,
+                                    std::move(newcomer.engine), arrival == Arrival::kHasRun);
   tenant.scenes.emplace(name.id, Entry{scene, std::move(newcomer.permit)});
   std::erase_if(tenant.ended, [&](const Ended& ended) {
     return ended.ending == Ending::kExpired && ended.id == name.id;

@@ -38,6 +38,8 @@ class SceneTable {
     Reservation permit;
   };
 
+  // A writer may resume a scene whose first tick no server has taken yet.
+  enum class Arrival : uint8_t { kNew, kResumed, kHasRun };
   enum class Ending : uint8_t { kDeleted, kExpired, kDropped };
 
   explicit SceneTable(Runtime runtime) : runtime_(runtime) {}
@@ -48,9 +50,9 @@ class SceneTable {
   // It is refused while the server drains.
   absl::StatusOr<std::shared_ptr<MeteredScene>> Build(TenantQuota& quota, SceneSource source) const;
   absl::StatusOr<Newcomer> BuildNew(const SceneName& name, SceneSource source) const;
-  // ALREADY_EXISTS if there is a scene of its identity or, unless it `has_run` before, of its id.
+  // ALREADY_EXISTS if there is a scene of its identity or, if it is new, of its id.
   absl::StatusOr<ScenePointer> Add(const SceneName& name, const Lineage& lineage, Newcomer newcomer,
-                                   bool has_run);
+                                   Arrival arrival);
 
   // NOT_FOUND says why there is none, if that is known.
   absl::StatusOr<ScenePointer> Find(const SceneName& name) const;

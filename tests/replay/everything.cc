@@ -187,7 +187,8 @@ v1::Scene EverythingScene(const std::string& json) {
               clips.end());
   mannequin.MergeFrom(FromJson<v1::Rig>(R"({
       "bones": [{"name": "leftRoll", "parent": "leftLowerArm", "rest": {"translation": {"x": 0.12}}}],
-      "twist_bones": [{"bone": "leftRoll"}]})"));
+      "twist_bones": [{"bone": "leftRoll"}],
+      "mesh_hitboxes": [{"name": "head", "bone": "head", "sphere": {"radius": 0.13}}]})"));
   scene.mutable_rigs()->at("hero").MergeFrom(mannequin);
   return scene;
 }

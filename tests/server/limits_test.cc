@@ -72,7 +72,7 @@ TEST_F(ServerLimitTest, ParsedBytesCountsNestedMessagesAndPackedNumbers) {
   options.limits.parsed_bytes = 1 << 20;
   v1::Scenario nested;
   v1::Block& block = *nested.add_ticks()->add_blocks();
-  const size_t most = options.limits.parsed_bytes / sizeof(v1::TargetColumns);
+  const size_t most = options.limits.parsed_bytes / sizeof(v1::Block::Targets);
   for (size_t i = 0; i < most / 2; ++i) block.add_targets();
   EXPECT_THAT(client().Solve(nested), Succeeds());
   for (size_t i = 0; i <= most / 2; ++i) block.add_targets();
