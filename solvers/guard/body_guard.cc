@@ -197,7 +197,7 @@ class BodyGuard final : public GuardStage {
                      batch.dt.Get(lane),
                      std::nullopt,
                      {given.translation, given.rotation, head_frame.Get(lane).translation}};
-      // Only scales that the guard lets through can overflow, and the solve is then undone.
+      // Only translations and scales that the bone guard lets through can overflow.
       if (!IsFinite(trial.body)) continue;
       if (interval.timed.Has(lane)) trial.last = last_.Get(session);
 

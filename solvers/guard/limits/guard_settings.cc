@@ -50,6 +50,16 @@ BoxRange ReadBox(const v1::Guard::Box& box, const Vec3d& rest, double tolerance,
   return {(rest + min).As<float>(), (rest + max).As<float>(), static_cast<float>(tolerance)};
 }
 
+// For hips that the body guard places. It leaves room for any correction, and only keeps them near
+// enough for floats to tell them from the head.
+BoxRange Enlarged(const BoxRange& box, const Vec3d& rest) {
+  constexpr double kTimes = 16;
+  const auto enlarged = [&](const Vec3f& corner) {
+    return (rest + (corner.As<double>() - rest) * kTimes).As<float>();
+  };
+  return {enlarged(box.low), enlarged(box.high), box.tolerance};
+}
+
 // A range about the hinge's axis, with the angles that `listed` leaves on that line.
 RotationRange AlongHinge(const Joint& hinge, const RotationRange& listed) {
   const Vec3d axis = hinge.axis.As<double>();
@@ -139,7 +149,9 @@ class BoneLimitsReader {
     if (const Joint& joint = compiler_.joints[Number(bone)]; !joint.free()) {
       limits.rotation = WithinJoint(joint, limits.rotation, rotation, problems);
     }
-    if (bone == placed_ && !listed.has_translation()) limits.translation.reset();
+    if (bone == placed_ && !listed.has_translation()) {
+      limits.translation = Enlarged(*limits.translation, rest.translation);
+    }
     if (!rules_.Checks(GuardRule::kStretch)) limits.translation.reset();
     if (!rules_.Checks(GuardRule::kScale)) limits.scale.reset();
     if (!rules_.Checks(GuardRule::kJoint)) limits.rotation.reset();
@@ -152,7 +164,7 @@ class BoneLimitsReader {
   const Compiler& compiler_;
   std::vector<v1::Guard::Bone> defaults_;
   std::vector<double> units_;
-  std::optional<BoneIndex> placed_;  // The body guard puts it where it may be, and needs no box.
+  std::optional<BoneIndex> placed_;  // The hips, if the body guard judges their place.
 };
 
 std::vector<BoneLimits> ReadBoneLimits(const v1::Guard& message, const Path& path,

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/base/text.h"
@@ -145,7 +146,8 @@ std::vector<TargetLimits> ReadTargetLimits(const v1::Guard& message, const Path&
       limits.push_back(ReadOneTarget(slot, {}, path, rules, shape, compiler));
     }
   }
-  std::ranges::stable_partition(limits, &TargetLimits::is_head);
+  std::ranges::sort(limits, {},
+                    [](const auto& each) { return std::pair(!each.is_head, each.slot); });
   return limits;
 }
 

@@ -55,6 +55,16 @@ TEST(BodyGuardTest, MovesABodyByNoMoreThanItIsOutside) {
   EXPECT_THAT(puppet.Position("head"), IsAt(0.15, 1.6, 0));
 }
 
+TEST(BodyGuardTest, BringsABodyBackFromAnyDistance) {
+  for (const char* far : {"30", "1e5", "1e9", "-1e12"}) {
+    Puppet puppet(Guarded(Mannequin()));
+    puppet.Update(PoseWith("hips", "translation", std::string(R"({"y": 1, "x": )") + far + "}"));
+    EXPECT_THAT(puppet.Position("head"), IsAt(0, 1.58, 0, 0.3)) << far;
+    const v1::SessionUpdate again = Sending(puppet.result().pose());
+    EXPECT_THAT(Charges(puppet.Update(again).frame()), IsEmpty()) << far;
+  }
+}
+
 TEST(BodyGuardTest, LyingLastsAsLongAsInTheClipsAndIsEarnedBackByStanding) {
   Puppet puppet(Faller());
   EXPECT_NEAR(SecondsUntilFlagged(puppet.Update(kLying)), 2, 0.2);
