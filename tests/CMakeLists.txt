@@ -48,6 +48,7 @@ target_compile_options(sinew_server_fixture PRIVATE -O0)
 sinew_reuse_headers(sinew_server_fixture sinew_test_headers)
 sinew_test(sinew_server_test FOLDERS server LIBRARIES sinew_server_fixture RUNS sinewd)
 sinew_test(sinew_client_test FOLDERS client/cpp LIBRARIES sinew_server_fixture RUNS sinewd)
+sinew_program(sinew-player SOURCES faults/player.cc LIBRARIES sinew_client absl::str_format)
 
 sinew_test(sinew_cli_test FOLDERS tools/cli LIBRARIES sinew_cli sinew_client sinew_importers
   RUNS sinew sinewd)

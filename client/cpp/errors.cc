@@ -36,7 +36,8 @@ absl::Status FromGrpc(const grpc::Status& status) {
   v1::ErrorDetails details;
   if (error.ok() || !details.ParseFromString(status.error_details())) return error;
   for (const v1::ErrorDetails::Detail& detail : details.details()) {
-    error.SetPayload(detail.type_url(), absl::Cord(detail.value().SerializeAsString()));
+    if (detail.value().domain() != "sinew") continue;  // A proxy may give details of its own.
+    error.SetPayload(kErrorInfoUrl, absl::Cord(detail.value().SerializeAsString()));
   }
   return error;
 }

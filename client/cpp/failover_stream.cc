@@ -17,7 +17,10 @@ FailoverStream::FailoverStream(std::vector<std::string> addresses, v1::Tick open
 
 absl::Status FailoverStream::Start() {
   absl::StatusOr<WriterStream> writer = FindFirstServer();
-  if (!writer.ok()) return writer.status();
+  if (!writer.ok()) {
+    search_.Delete(id_).IgnoreError();
+    return writer.status();
+  }
   search_.Reset();
   log_.StartAt(writer->number);
   Adopt(*std::move(writer));
@@ -58,8 +61,8 @@ absl::Status FailoverStream::Close() {
   End(absl::FailedPreconditionError("scene-closed: the scene was closed; open another"));
   if (!thread_.joinable()) return absl::OkStatus();
   thread_.join();
-  const std::optional<WriterStream> writer = DetachWriter();
-  return absl::IsAborted(end_) ? absl::OkStatus() : search_.Delete(id_, writer);
+  DetachWriter();
+  return absl::IsAborted(end_) ? absl::OkStatus() : search_.Delete(id_);
 }
 
 std::string FailoverStream::address() {
@@ -199,11 +202,10 @@ absl::Status FailoverStream::NoteSuspects(const absl::Status& cause) {
   const uint64_t server = writer_->placement.server();
   const bool in_new_tick = IsStallOrCrash(cause) && solved_ == answered_ && written_ > answered_;
   if (in_new_tick && answered_ < suspects_end_ && server != lost_server_) {
-    return absl::FailedPreconditionError(
-        absl::StrFormat("poison-tick: two servers in a row stalled or died on tick %d, so no other "
-                        "is sent it; if it "
-                        "is only slow, raise `silence` (%s)",
-                        log_[answered_].number, cause.message()));
+    return absl::FailedPreconditionError(absl::StrFormat(
+        "poison-tick: two servers in a row stalled or died on tick %d, so no other is sent it; if "
+        "it is only slow, raise `silence` (%s)",
+        log_[answered_].number, cause.message()));
   }
   suspects_end_ = IsStallOrCrash(cause) ? std::min(written_, answered_ + kMostSuspects) : 0;
   lost_server_ = server;
@@ -286,9 +288,8 @@ void FailoverStream::End(const absl::Status& reason) {
 
 void FailoverStream::Flush() {
   for (; sending_ && written_ < log_.end(); ++written_) {
-    const bool near_suspect =
-        written_ >= answered_ && written_ <= suspects_end_ && answered_ < suspects_end_;
-    if (near_suspect && solved_ < written_) return;
+    const bool one_at_a_time = answered_ < suspects_end_ && answered_ <= written_;
+    if (one_at_a_time && solved_ < written_) return;
     Write(log_[written_].wire);
   }
 }

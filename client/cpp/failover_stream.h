@@ -103,8 +103,7 @@ class FailoverStream {
   uint64_t written_ = 0;    // written to this one.
   uint64_t in_flight_ = 0;  // Unanswered ticks and heartbeats on this writer.
   // The ticks before this index were in flight when that server stalled or died. They are sent
-  // again one at a time, so that if another server goes the same way, it is clear which is to
-  // blame.
+  // again one at a time, so that if another goes the same way, it is clear which is to blame.
   uint64_t suspects_end_ = 0;
   uint64_t lost_server_ = 0;
   Clock::time_point quiet_since_;

@@ -16,7 +16,7 @@ absl::StatusOr<WriterStream> Handshake(const Client& client, const grpc::ByteBuf
   if (!answer->has_value()) return Silence(patience);
   v1::Frame frame;
   if (!FromWire((*answer)->frame, frame) || !frame.heartbeat()) return NotAFrame();
-  return WriterStream{client, std::move(stream), frame.number(), frame.placement()};
+  return WriterStream{std::move(stream), frame.number(), frame.placement()};
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ absl::StatusOr<WriterStream> Place(const Client& client, const v1::Tick& opening
   if (!claim.has_answered() || LimitOf(writer.status()) != "memory_bytes") return writer;
   // The scene's own copy may be what fills the server. This takes it over, or else frees it.
   absl::StatusOr<WriterStream> alone = Handshake(client, ToWire(bare), patience);
-  return alone.ok() ? std::move(alone) : std::move(writer);
+  return IsTransient(alone.status()) ? std::move(writer) : std::move(alone);
 }
 
 }  // namespace sinew::client_internal

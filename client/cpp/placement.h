@@ -12,14 +12,12 @@ namespace sinew::client_internal {
 
 // The stream that ticks a scene. It starts with no tick in flight.
 struct WriterStream {
-  Client client;
   std::unique_ptr<RawStreams> stream;
   uint64_t number = 0;  // Of the scene's last tick.
   v1::Placement placement;
 };
 
-// `opening` is as in TickLog. The server decides, by `claim`, whether to use it or a copy that it
-// has.
+// The server decides, by `claim`, whether to use `opening` or a copy that it has.
 absl::StatusOr<WriterStream> Place(const Client& client, const v1::Tick& opening,
                                    const v1::Claim& claim, std::chrono::milliseconds patience);
 

@@ -51,9 +51,10 @@ absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening,
     const size_t index = std::exchange(next_, (next_ + 1) % addresses_.size());
     claim.set_epoch(++epoch_);
     const absl::StatusOr<Client> client = Connect(index, patience);
-    if (client.ok()) reached_.insert(index);
     absl::StatusOr<WriterStream> writer =
         client.ok() ? Place(*client, opening, claim, patience) : client.status();
+    // After a transient failure, only the answer may have been lost.
+    if (writer.ok() || (client.ok() && IsTransient(writer.status()))) holders_.insert(index);
     failures_[index] = writer.status();
     if (writer.ok()) current_ = index;
     if (absl::IsDeadlineExceeded(writer.status())) DoublePatience();
@@ -64,16 +65,16 @@ absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening,
   }
 }
 
-absl::Status ServerSearch::Delete(const std::string& id,
-                                  const std::optional<WriterStream>& writer) const {
-  absl::Status last;
-  for (const size_t index : reached_) {
-    const auto client =
-        writer && index == current_ ? writer->client : Connect(index, options_.silence);
-    const absl::Status deleted = client.ok() ? client->DeleteScene(id, identity_) : client.status();
-    if (index == current_) last = deleted;
+absl::Status ServerSearch::Delete(const std::string& id) const {
+  const auto delete_at = [&](size_t index) {
+    const absl::StatusOr<Client> client = Connect(index, options_.silence);
+    return client.ok() ? client->DeleteScene(id, identity_) : client.status();
+  };
+  absl::Status deleted = holders_.contains(current_) ? delete_at(current_) : absl::OkStatus();
+  for (const size_t index : holders_) {
+    if (index != current_) delete_at(index).IgnoreError();
   }
-  return last;
+  return deleted;
 }
 
 absl::StatusOr<Client> ServerSearch::Connect(size_t index,

@@ -36,9 +36,8 @@ class ServerSearch {
   // in Claim.
   absl::StatusOr<WriterStream> Round(const v1::Tick& opening, std::optional<uint64_t> answered,
                                      RetryPredicate should_retry);
-  // On every server that may have a copy. The error is that of the last one to take the scene,
-  // which `writer` may still be connected to.
-  absl::Status Delete(const std::string& id, const std::optional<WriterStream>& writer) const;
+  // On every server that may have a copy. The error is that of the last one to take the scene.
+  absl::Status Delete(const std::string& id) const;
   // How long to wait before the next round. It is random, so that a dead server's scenes spread.
   Clock::duration Backoff();
 
@@ -60,7 +59,7 @@ class ServerSearch {
   std::vector<absl::Status> failures_;  // The last of each address.
   const std::string identity_;
   uint64_t epoch_ = 0;
-  std::set<size_t> reached_;
+  std::set<size_t> holders_;  // The addresses that may have a copy.
   size_t current_ = 0;
   size_t next_ = 0;
   Clock::time_point deadline_;

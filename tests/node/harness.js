@@ -33,13 +33,12 @@ export async function until(condition) {
 /** It insists on the header sinew-scene, so every test checks that too. */
 export async function startServer(t, ...flags) {
   const listen = flags.includes('--listen') ? [] : ['--listen', '127.0.0.1:0'];
-  const delay = flags.includes('--drain-delay-seconds') ? [] : ['--drain-delay-seconds', '0'];
-  const usual = '--metrics 127.0.0.1:0 --threads 1 --require-scene-header'.split(' ');
+  const usual = '--metrics 127.0.0.1:0 --threads 1 --store none --require-scene-header'.split(' ');
   usual.push('--max-load-percent', '100000'); // A busy machine's stalls would count.
-  const child = spawn(join(SINEW_BIN, 'sinewd'), [...listen, ...delay, ...usual, ...flags]);
-  const exited = once(child, 'exit').then(([code]) => code);
-  const stop = (signal) => (child.kill(signal), exited);
-  t.after(() => stop('SIGKILL'));
+  const child = spawn(join(SINEW_BIN, 'sinewd'), [...listen, ...usual, ...flags]);
+  const exited = once(child, 'exit');
+  const kill = () => (child.kill('SIGKILL'), exited);
+  t.after(kill);
   let log = '';
   child.stderr.on('data', (text) => (log += text));
   const addresses = [];
@@ -50,8 +49,7 @@ export async function startServer(t, ...flags) {
       const page = await (await fetch(`http://${metrics}/metrics`)).text();
       return Number(new RegExp(`^${name} (.*)$`, 'm').exec(page)[1]);
     };
-    const [kill, drain] = ['SIGKILL', 'SIGTERM'].map((signal) => () => stop(signal));
-    return { address, metrics, metric, kill, drain, pid: child.pid };
+    return { address, metrics, metric, kill, pid: child.pid };
   }
   throw new Error(`sinewd did not start: ${log}`);
 }

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 
 import { RemoteScene } from 'sinew-client';
 
-import { connectTo, openScene, startServer, test } from './harness.js';
+import { openScene, startServer, test } from './harness.js';
 import { ARM, EVERYTHING, assertEverythingsFrames, stepAll } from './scenarios.js';
 
 test('a refused tick costs the scene nothing', async (t) => {
@@ -60,22 +60,6 @@ test('close deletes the scene, and an id in use is refused', async (t) => {
   await scene.close();
   assert.equal(await server.metric('sinew_scenes'), 0);
   await assert.rejects(scene.step({}), { code: 'scene-closed' });
-});
-
-test('a scene that is taken or deleted ends, and is left alone', async (t) => {
-  const server = await startServer(t);
-  const other = await connectTo(t, server);
-  const { scene: taken } = await openScene(t, [server], { id: 'taken' });
-  const { scene: deleted } = await openScene(t, [server], { id: 'deleted' });
-  await other.step({ scene: 'taken' });
-  await other.deleteScene('deleted');
-  await assert.rejects(taken.step({}), { status: 'ABORTED' });
-  await assert.rejects(deleted.step({}), { code: 'scene-deleted' });
-  await Promise.all([taken.close(), deleted.close()]);
-  assert.deepEqual(
-    (await other.listScenes()).map(({ id }) => id),
-    ['taken'],
-  );
 });
 
 test('bad settings and a broken rig are refused at the start', async (t) => {

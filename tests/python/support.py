@@ -1,12 +1,12 @@
-"""Real servers on loopback, a relay that fails as networks do, and a match to play."""
+"""Real servers on loopback, and a match to play."""
 
 import contextlib
 import functools
 import os
 import shutil
+import signal
 import socket
 import subprocess
-import threading
 import time
 from pathlib import Path
 
@@ -47,6 +47,7 @@ def refused(code, match=None):
 class Server:
     def __init__(self, *flags):
         listen = () if "--listen" in flags else ("--listen", "127.0.0.1:0")
+        store = () if "--store" in flags else ("--store", "none")
         usual = [
             "--metrics",
             "127.0.0.1:0",
@@ -59,7 +60,7 @@ class Server:
             "--require-scene-header",
         ]
         self.process = subprocess.Popen(
-            [BIN / "sinewd", *listen, *usual, *flags], stdout=subprocess.PIPE, text=True
+            [BIN / "sinewd", *listen, *store, *usual, *flags], stdout=subprocess.PIPE, text=True
         )
         self.address = self.process.stdout.readline().removeprefix("listening on ").strip()
         assert self.address
@@ -76,9 +77,23 @@ class Server:
         self.process.kill()
         self.process.wait()
 
+    @contextlib.contextmanager
+    def frozen(self):
+        self.process.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, self.process.pid, os.WSTOPPED)
+        yield
+        self.process.send_signal(signal.SIGCONT)
+
+    def connect(self):
+        return sinew.Client.connect(self.address)
+
     def scene_ids(self):
-        with sinew.Client.connect(self.address) as client:
+        with self.connect() as client:
             return [info.id for info in client.list_scenes()]
+
+    def last_numbers(self):
+        with self.connect() as client:
+            return [info.last_number for info in client.list_scenes()]
 
 
 class Proxy:
@@ -107,64 +122,6 @@ class Proxy:
         self.process.kill()
         self.process.wait()
         self._listener.close()
-
-
-class Relay:
-    """While it has no `server`, it closes each new connection."""
-
-    def __init__(self, server):
-        self.server = server
-        self.refusals = 0
-        self._listener = socket.create_server(("127.0.0.1", 0))
-        self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
-        self._sockets = []
-        self._muted = set()
-        threading.Thread(target=self._accept, daemon=True).start()
-
-    def __enter__(self):
-        return self
-
-    def __exit__(self, *_):
-        _hang_up(self._listener)
-        self.cut()
-        for each in (self._listener, *self._sockets):
-            each.close()
-
-    def cut(self):
-        for each in list(self._sockets):
-            _hang_up(each)
-
-    def mute(self, *, only_frames=False):
-        """The connections that are open stay open, and lose what is sent. New ones work."""
-        self._muted.update(self._sockets[1::2] if only_frames else self._sockets)
-
-    def _accept(self):
-        while True:
-            try:
-                near, _ = self._listener.accept()
-            except OSError:
-                return
-            if not (server := self.server):
-                self.refusals += 1
-                near.close()
-                continue
-            far = socket.create_connection(("127.0.0.1", int(server.address.split(":")[1])))
-            self._sockets += near, far
-            for ends in (near, far), (far, near):
-                ends[0].setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                threading.Thread(target=self._forward, args=ends, daemon=True).start()
-
-    def _forward(self, source, sink):
-        with contextlib.suppress(OSError):
-            while data := source.recv(1 << 16):
-                if source not in self._muted:
-                    sink.sendall(data)
-        _hang_up(sink)
-
-
-def _hang_up(connection):
-    with contextlib.suppress(OSError):
-        connection.shutdown(socket.SHUT_RDWR)
 
 
 @functools.cache

@@ -70,13 +70,6 @@ def test_bad_settings_and_bad_scenes_are_refused_at_once(server):
         RemoteScene.restore(server.address, "", b"this is no snapshot at all")
 
 
-def test_it_does_not_start_over_anothers_scene(server):
-    with RemoteScene.open(server.address, match_scene("mine")) as scene:
-        with refused("scene-exists"):
-            RemoteScene.open(server.address, match_scene("mine"))
-        assert scene.step(TICKS[0]) == match_frames(40)[0]
-
-
 def test_a_snapshot_that_the_caller_asks_for_starts_another_scene(server):
     with RemoteScene.open(server.address, match_scene()) as scene:
         for tick in TICKS[:9]:

@@ -2,6 +2,7 @@
 # For scripts that test a real server. It gives them `scratch`, a folder that goes when they end.
 unset "${!SINEWD_@}" "${!SINEW_TLS@}" "${!SINEW_TOKEN@}"
 scratch=$(mktemp -d)
+export XDG_STATE_HOME=$scratch/state # Where a server keeps its store.
 
 clean_up() {
   if [[ -n ${server:-} ]] && kill -INT "$server" 2>/dev/null; then wait "$server" || true; fi

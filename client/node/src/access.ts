@@ -104,10 +104,11 @@ export async function prepareChannel(
 
 /** gRPC gives every failure to connect as UNAVAILABLE, and only its text tells them apart. */
 export function whyNotConnected(
-  { status, message }: SinewError,
+  failure: SinewError,
   address: string,
   options: ClientOptions,
 ): SinewError {
+  const { status, message } = failure;
   const server = quoted(address);
   const tls = tlsOf(options);
   const explained = (status: Status, words: string): SinewError =>
@@ -115,6 +116,7 @@ export function whyNotConnected(
   const untrusted = (words: string): SinewError =>
     explained('UNAUTHENTICATED', `untrusted-server: ${server} ${words}`);
 
+  if (status === 'RESOURCE_EXHAUSTED') return failure;
   if (status === 'UNAUTHENTICATED' || status === 'PERMISSION_DENIED') {
     const why = options.token
       ? 'does not accept this token; give one that it lists'

@@ -45,11 +45,18 @@ export class SinewError extends Error {
 
 export const invalid = (message: string): SinewError => new SinewError('INVALID_ARGUMENT', message);
 
-export function fromGrpc({ code, details, metadata }: StatusObject): SinewError {
-  const [trailer] = metadata.get('grpc-status-details-bin') as Buffer[];
-  const info = trailer && fromBinary(ErrorDetailsSchema, trailer).details[0]?.value;
-  return new SinewError(STATUSES[code - 1] ?? 'UNKNOWN', details, info);
+function infoOf({ metadata }: StatusObject): ErrorInfo | undefined {
+  try {
+    const [trailer = new Uint8Array()] = metadata.get('grpc-status-details-bin') as Buffer[];
+    const { details } = fromBinary(ErrorDetailsSchema, trailer);
+    return details.find(({ value }) => value?.domain === 'sinew')?.value;
+  } catch {
+    return undefined; // A proxy may give details of other types.
+  }
 }
+
+export const fromGrpc = (end: StatusObject): SinewError =>
+  new SinewError(STATUSES[end.code - 1] ?? 'UNKNOWN', end.details, infoOf(end));
 
 /** Whether the network or the server caused a failure, so that another attempt may succeed. */
 export function isTransient({ status, code }: SinewError): boolean {

@@ -1,5 +1,14 @@
 // A stream of ticks that fails over from one server to the next. A RemoteScene is a handle to one.
-import { SinewError, hasEndedElsewhere, isFull, isStallOrCrash, isTransient, noFrameDue, notAFrame, orFailure } from './errors.js';
+import {
+  SinewError,
+  hasEndedElsewhere,
+  isFull,
+  isStallOrCrash,
+  isTransient,
+  noFrameDue,
+  notAFrame,
+  orFailure,
+} from './errors.js';
 import { type Frame, TickSchema } from './generated/v1.js';
 import { AsyncQueue } from './async_queue.js';
 import { type TickInit, encode } from './messages.js';
@@ -47,8 +56,8 @@ export class FailoverStream {
   #written = 0; // written to this one.
 
   /**
-   * The ticks before this index were in flight when that server stalled or died. They are sent again
-   * one at a time, so that if another server goes the same way, it is clear which is to blame.
+   * The ticks before this index were in flight when that server stalled or died. They are sent
+   * again one at a time, so that if another goes the same way, it is clear which is to blame.
    */
   #suspectsEnd = 0;
   #lostServer = 0n;
@@ -200,7 +209,8 @@ export class FailoverStream {
     const { server } = this.#writer;
     const unexplained = isStallOrCrash(cause);
     const inSuspect =
-      this.#solved === this.#answered && this.#answered < Math.min(this.#written, this.#suspectsEnd);
+      this.#solved === this.#answered &&
+      this.#answered < Math.min(this.#written, this.#suspectsEnd);
     if (unexplained && inSuspect && server !== this.#lostServer) {
       throw new SinewError(
         'FAILED_PRECONDITION',
@@ -272,9 +282,8 @@ export class FailoverStream {
 
   #flush(): void {
     while (this.#sending && this.#written < this.#log.end) {
-      const nearSuspect =
-        this.#answered < this.#suspectsEnd && this.#answered <= this.#written && this.#written <= this.#suspectsEnd;
-      if (nearSuspect && this.#solved < this.#written) return;
+      const oneAtATime = this.#answered < this.#suspectsEnd && this.#answered <= this.#written;
+      if (oneAtATime && this.#solved < this.#written) return;
       this.#write(this.#log.at(this.#written++).wire);
     }
   }

@@ -1,7 +1,7 @@
 // Places a scene on one server, and opens the stream that ticks it.
 import type { MessageInitShape } from '@bufbuild/protobuf';
 
-import { SinewError, notAFrame, orFailure } from './errors.js';
+import { SinewError, isTransient, notAFrame, orFailure } from './errors.js';
 import { type ClaimSchema, type Tick, TickSchema } from './generated/v1.js';
 import { type TickInit, encode } from './messages.js';
 import { StreamCall } from './stream_call.js';
@@ -18,7 +18,7 @@ export interface WriterStream {
   tookOver: boolean;
 }
 
-/** `opening` is as in TickLog. The server decides, by `claim`, whether to use it or a copy that it has. */
+/** The server decides, by `claim`, whether to use `opening` or a copy that it has. */
 export async function place(
   transport: Transport,
   opening: Tick,
@@ -39,5 +39,7 @@ export async function place(
   if (!(writer instanceof SinewError)) return writer;
   if (claim.answered === undefined || writer.limit !== 'memory_bytes') throw writer;
   // The scene's own copy may be what fills the server. This takes it over, or else frees it.
-  return handshake({}).catch(() => Promise.reject(writer));
+  const alone = await orFailure(handshake({}));
+  if (alone instanceof SinewError) throw isTransient(alone) ? writer : alone;
+  return alone;
 }

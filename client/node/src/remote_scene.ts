@@ -28,8 +28,8 @@ export class RemoteScene {
   }
 
   /**
-   * Creates the scene at the first of `addresses` that takes it. Its id must be unique among all
-   * the servers behind them, and is made up if empty.
+   * Creates the scene at the first of `addresses` that takes it. Its id is made up if empty, and is
+   * refused as ALREADY_EXISTS if that server has it.
    */
   static async open(
     addresses: string | readonly string[],
@@ -65,7 +65,10 @@ export class RemoteScene {
     opening.scene ||= `scene-${randomBytes(8).toString('hex')}`;
     opening.heartbeat = true;
     const search = new ServerSearch(addresses, settings);
-    const writer = await search.findFirstServer(opening);
+    const writer = await search.findFirstServer(opening).catch(async (failure: unknown) => {
+      await search.delete(opening.scene);
+      throw failure;
+    });
     search.reset();
     const log = new TickLog(opening, writer.number, settings);
     return new RemoteScene(opening.scene, new FailoverStream(log, search, writer, settings));
@@ -89,8 +92,8 @@ export class RemoteScene {
 
   /**
    * Copies the tick at once, and waits only if over `ticksAhead` have no answer. The tick needs no
-   * `scene` and no `number`. One that has a wrong one, or `open`, `restore`, `heartbeat` or
-   * `repeat`, is refused, and the scene goes on.
+   * `scene` and no `number`. One that has a wrong one, or `open`, `restore`, `claim`, `heartbeat`
+   * or `repeat`, is refused, and the scene goes on.
    */
   async send(tick: TickInit): Promise<void> {
     this.#failover.add(tick);

@@ -21,7 +21,8 @@ export class ServerSearch {
   /** The last of each address. */
   readonly #failures = new Map<string, SinewError>();
   readonly #identity = randomBytes(16).toString('hex');
-  readonly #reached = new Set<string>();
+  /** The addresses that may have a copy. */
+  readonly #holders = new Set<string>();
   #epoch = 0n;
   #current = 0;
   #next = 0;
@@ -126,9 +127,11 @@ export class ServerSearch {
     const request = { id, identity: this.#identity };
     const deleteAt = async (address: string): Promise<void> => {
       const transport = await this.#connect(address, this.#settings.silenceMs);
-      await transport.call(IkService.method.deleteScene, request, id).finally(() => transport.discard());
+      await transport
+        .call(IkService.method.deleteScene, request, id)
+        .finally(() => transport.discard());
     };
-    const addresses = [...this.#reached];
+    const addresses = [...this.#holders];
     const outcomes = await Promise.all(addresses.map((address) => orFailure(deleteAt(address))));
     return outcomes[addresses.indexOf(this.address)] ?? undefined;
   }
@@ -139,17 +142,20 @@ export class ServerSearch {
     return Transport.connect(address, { ...client, connectTimeoutMs: silenceMs, callTimeoutMs });
   }
 
-  async #tryAt(address: string, opening: Tick, answered: bigint | undefined): Promise<WriterStream> {
+  async #tryAt(
+    address: string,
+    opening: Tick,
+    answered: bigint | undefined,
+  ): Promise<WriterStream> {
     const leftMs = Math.max(this.#deadline - performance.now(), this.#settings.silenceMs);
     const transport = await this.#connect(address, Math.min(leftMs, this.#patienceMs));
-    this.#reached.add(address);
     const claim = { identity: this.#identity, epoch: ++this.#epoch, answered };
-    try {
-      return await place(transport, opening, claim, () => this.#patienceMs);
-    } catch (error) {
-      transport.discard();
-      throw error;
-    }
+    const writer = await orFailure(place(transport, opening, claim, () => this.#patienceMs));
+    // After a transient failure, only the answer may have been lost.
+    if (!(writer instanceof SinewError) || isTransient(writer)) this.#holders.add(address);
+    if (!(writer instanceof SinewError)) return writer;
+    transport.discard();
+    throw writer;
   }
 
   #doublePatience(): void {

@@ -88,6 +88,9 @@ export class StreamCall {
 
   #onEnd(last: StatusObject): void {
     if (last.code !== status.OK) return this.cancel(fromGrpc(last));
+    if (!this.#call.writableEnded) {
+      return this.cancel(new SinewError('UNAVAILABLE', 'stream-closed: the server ended it'));
+    }
     if (!this.#end) this.#finished.put();
     this.cancel(streamClosed());
   }

@@ -78,8 +78,8 @@ export class TickLog {
 
   // A server would end the stream for any of these refusals.
 
-  #checkFields({ scene, open, restore, heartbeat, repeat = 0 }: TickInit): void {
-    const given = { open, restore: restore?.length, heartbeat, repeat: repeat > 1 };
+  #checkFields({ scene, open, restore, claim, heartbeat, repeat = 0 }: TickInit): void {
+    const given = { open, restore: restore?.length, claim, heartbeat, repeat: repeat > 1 };
     const [field] = Object.entries(given).find(([, value]) => value) ?? [];
     if (field) {
       throw new SinewError(

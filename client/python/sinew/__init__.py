@@ -3,8 +3,9 @@
 A Client is one connection, with a method for each RPC, and retries nothing. A RemoteScene ticks one
 scene and survives the loss of its server. Its FailoverStream keeps the last snapshot and the ticks
 since in a TickLog, and sends them on a WriterStream. When that stream ends, a ServerSearch tries
-each address with exponential backoff, a Placement restores the scene, and the logged ticks are
-replayed. The engine is deterministic, so the frames are the same.
+each address with exponential backoff. It offers the snapshot with a Claim, by which the server
+either takes over the scene's own copy or restores it, and then the logged ticks are replayed. The
+engine is deterministic, so the frames are the same.
 
 `make_block` and `read_block` turn numpy arrays into columns and back. `sinew.aio` is for asyncio.
 """

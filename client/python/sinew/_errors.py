@@ -2,8 +2,10 @@
 
 import json
 import re
+from contextlib import suppress
 
 import grpc
+from google.protobuf.message import DecodeError
 
 from . import v1
 
@@ -41,8 +43,10 @@ def invalid(message: str) -> Error:
 def from_grpc(failure: grpc.RpcError) -> Error:
     trailer = dict(failure.trailing_metadata() or ()).get("grpc-status-details-bin", b"")
     error = Error(failure.code(), failure.details() or failure.code().name)
-    for detail in v1.ErrorDetails.FromString(trailer).details:
-        error.code, error.limit = detail.value.reason, detail.value.metadata.get("limit", "")
+    with suppress(DecodeError):  # A proxy may give details of other types.
+        for info in (detail.value for detail in v1.ErrorDetails.FromString(trailer).details):
+            if info.domain == "sinew":
+                error.code, error.limit = info.reason, info.metadata.get("limit", "")
     return error
 
 

@@ -273,14 +273,10 @@ class FailoverStream:
     def _clean_up(self) -> None:
         """The scene stays until the caller closes it, to be looked at after an error."""
         with self.changed:
-            writer = self._window.detach_writer()
-        if writer:
-            writer.cancel()
-        if not self._opened:
-            return
-        self._closing.wait()
+            self._drop_writer()
+        if self._opened:
+            self._closing.wait()
         if self._end and self._end.status == Status.ABORTED:
-            if writer:
-                writer.discard()
-        elif failure := self._search.delete(self.id, writer):
+            return
+        if (failure := self._search.delete(self.id)) and self._opened:
             _logger.warning("scene %s is left to its lease: %s", quoted(self.id), failure)

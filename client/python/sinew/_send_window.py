@@ -50,7 +50,9 @@ class SendWindow:
                 f"{self.log[self.answered].number}, so no other is sent it; if it is only slow, "
                 f"raise `silence` ({cause})",
             )
-        self._suspects_end = min(self._written, self.answered + _MOST_SUSPECTS) * unexplained
+        self._suspects_end = (
+            min(self._written, self.answered + _MOST_SUSPECTS) if unexplained else 0
+        )
         self._lost_server = server
 
     def adopt(self, writer: WriterStream) -> None:
@@ -69,8 +71,8 @@ class SendWindow:
 
     def flush(self) -> None:
         while self.sending and self._written < self.log.end:
-            near_suspect = self.answered <= self._written <= self._suspects_end != self.answered
-            if near_suspect and self.solved < self._written:
+            one_at_a_time = self.answered < self._suspects_end and self.answered <= self._written
+            if one_at_a_time and self.solved < self._written:
                 return
             self._write(self.log[self._written].wire)
             self._written += 1

@@ -37,7 +37,7 @@ class ServerSearch:
         self._random = random.Random()  # The caller may have seeded the module's.
         self._identity = secrets.token_hex(16)
         self._epoch = 0
-        self._reached: set[int] = set()
+        self._holders: set[int] = set()  # The addresses that may have a copy.
         self._current = self._next = 0
         self.reset()
 
@@ -88,24 +88,21 @@ class ServerSearch:
                 return writer
             back_off = True
 
-    def find_other_server(
-        self, opening: v1.Tick, answered: int
-    ) -> WriterStream | None:
+    def find_other_server(self, opening: v1.Tick, answered: int) -> WriterStream | None:
         """One round, for a scene whose server is draining."""
         self._note_loss(None)
         return self._round(opening, answered)
 
-    def delete(self, id: str, writer: WriterStream | None) -> Error | None:
+    def delete(self, id: str) -> Error | None:
         """On every server that may have a copy. The error is that of the last one to take it."""
-        last = None
-        for index in sorted(self._reached):
-            own = writer.transport if writer and index == self._current else None
+        failures = {}
+        for index in sorted(self._holders, key=lambda index: index != self._current):
             try:
-                with Client(own or self._connect(index, self._options.silence)) as client:
+                with Client(self._connect(index, self._options.silence)) as client:
                     client.delete_scene(id, self._identity)
             except Error as failure:
-                last = failure if index == self._current else last
-        return last
+                failures[index] = failure
+        return failures.get(self._current)
 
     def _note_loss(self, cause: Error | None) -> None:
         """A connection that broke is tried first. After any other loss, the others are."""
@@ -137,16 +134,18 @@ class ServerSearch:
         transport = None
         try:
             transport = self._connect(index, patience)
-            self._reached.add(index)
             writer = WriterStream.place(transport, opening, claim)
         except Error as failure:
             if transport:
                 transport.discard()
+                if is_transient(failure):  # Only the answer may have been lost.
+                    self._holders.add(index)
             if failure.status == Status.DEADLINE_EXCEEDED:
                 self._double_patience()
             self._failures[address] = failure
             return failure
         self._failures.pop(address, None)
+        self._holders.add(index)
         self._current = index
         return writer
 

@@ -2,11 +2,10 @@
 
 import threading
 from collections.abc import Iterator
-from contextlib import suppress
 from queue import Empty, SimpleQueue
 
 from . import v1
-from ._errors import Error, Status
+from ._errors import Error, Status, is_transient
 from ._transport import Transport
 
 
@@ -20,15 +19,18 @@ class WriterStream:
         try:
             return WriterStream(transport, opening.scene, opening.SerializeToString() + bare)
         except Error as failure:
-            if claim.HasField("answered") and failure.limit == "memory_bytes":
-                # The scene's own copy may be what fills the server. This takes it over or frees it.
-                with suppress(Error):
-                    return WriterStream(transport, opening.scene, bare)
-            raise
+            if not claim.HasField("answered") or failure.limit != "memory_bytes":
+                raise
+            full = failure
+        try:
+            # The scene's own copy may be what fills the server. This takes it over or frees it.
+            return WriterStream(transport, opening.scene, bare)
+        except Error as failure:
+            raise (full if is_transient(failure) else failure) from None
 
     def __init__(self, transport: Transport, scene: str, heartbeat: bytes) -> None:
         """Returns once `heartbeat` has been answered. No tick is then in flight."""
-        self.transport = transport
+        self._transport = transport
         self._to_send: SimpleQueue[bytes | None] = SimpleQueue()
         self._received: SimpleQueue[v1.Frame | Error] = SimpleQueue()
         self._responses = transport.stream(self._ticks(), scene)
@@ -36,7 +38,7 @@ class WriterStream:
         try:
             frame = self._handshake(heartbeat)
         except Error:
-            self.cancel()
+            self._cancel()
             raise
         self.number = frame.number  # Of the scene's last tick so far.
         self.placement = frame.placement
@@ -58,18 +60,17 @@ class WriterStream:
         """Has `receive` raise it. Any thread may call this."""
         self._received.put(reason)
 
-    def cancel(self) -> None:
-        """Ends the stream, and leaves the connection open."""
+    def discard(self) -> None:
+        """Ends the stream and its connection."""
+        self._cancel()
+        self._transport.discard()
+
+    def _cancel(self) -> None:
         self._responses.cancel()
         self._to_send.put(None)
 
-    def discard(self) -> None:
-        """Ends both."""
-        self.cancel()
-        self.transport.discard()
-
     def _handshake(self, heartbeat: bytes) -> v1.Frame:
-        patience = self.transport.options.call_timeout
+        patience = self._transport.options.call_timeout
         self.send(heartbeat)
         frame = self.receive(patience)
         if frame is None:

@@ -40,7 +40,8 @@ struct RemoteSceneOptions {
   // server's grace time.
   std::chrono::milliseconds heartbeat = std::chrono::seconds(1);
   // A connection that owes an answer for this long is given up. So that a slow tick can finish,
-  // the time doubles after each silence, until there is a new frame.
+  // the time doubles after each silence, until there is a new frame. A tick that outlasts it on two
+  // servers in a row ends the scene, as `poison-tick`.
   std::chrono::milliseconds silence = std::chrono::seconds(2);
   // No attempt to find a server starts later than this after the last one was lost.
   std::chrono::milliseconds give_up = std::chrono::seconds(30);
@@ -61,8 +62,8 @@ struct RemoteSceneOptions {
 // the reason.
 class RemoteScene {
  public:
-  // Creates the scene at the first of `addresses` that takes it. Its id must be unique among all
-  // the servers behind them, and is made up if empty. ALREADY_EXISTS if that server has the id.
+  // Creates the scene at the first of `addresses` that takes it. Its id is made up if empty.
+  // ALREADY_EXISTS if that server has the id.
   static absl::StatusOr<RemoteScene> Open(std::vector<std::string> addresses, v1::Scene scene,
                                           RemoteSceneOptions options = {});
   // The same, from a snapshot.
@@ -88,8 +89,8 @@ class RemoteScene {
   // How many ticks were sent whose frames Receive has not returned.
   uint64_t pending() const;
 
-  // Stops, without waiting for frames, and deletes the scene on every server that it has tried,
-  // unless another writer has it. After an error, its lease frees a copy that was out of reach. It
+  // Stops, without waiting for frames, and deletes the scene on every server that may have a
+  // copy, unless another writer has it. A copy that is out of reach is left to its lease. It
   // waits for an attempt to connect that is under way.
   absl::Status Close();
 

@@ -1,7 +1,7 @@
 // Tokens, certificates and the scene's header, as the client library sends them.
 #include "sinew/raw_streams.h"
+#include "tests/client/cpp/held_port.h"
 #include "tests/client/cpp/match.h"
-#include "tests/client/cpp/relay.h"
 #include "tests/support/certificates.h"
 
 namespace sinew::test {

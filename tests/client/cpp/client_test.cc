@@ -117,7 +117,7 @@ TEST_F(ClientTest, AServerThatIsGoneIsNamedWithoutWaitingForTheTimeout) {
 }
 
 TEST(ConnectTest, TheLastClientDoesNotWaitForGrpcToShutDown) {
-  const ServerProcess server(ProgramPath("sinewd"));
+  const ServerProcess server(ProgramPath("sinewd"), {"--store", "none"});
   Must(Client::Connect(server.address()));
   EXPECT_TRUE(grpc_is_initialized());
 }

@@ -12,6 +12,7 @@ std::unique_ptr<ServerProcess> LaunchSinewd(std::vector<std::string> flags) {
       ProgramPath("sinewd"), flags,
       ProcessOptions{.env = {{"SINEWD_DRAIN_DELAY_SECONDS", "0"},
                              {"SINEWD_THREADS", "1"},
+                             {"SINEWD_STORE", "none"},
                              {"SINEWD_REQUIRE_SCENE_HEADER", "1"}}});
 }
 
@@ -75,14 +76,6 @@ absl::Status Match::CatchUp() {
   absl::Status status;
   while (status.ok() && !expected_.empty()) status = Receive();
   return status;
-}
-
-absl::Status Match::PlayUntilMoves(size_t count) {
-  absl::Status status;
-  if (!Eventually([&] { return !(status = Play(1)).ok() || moves().size() >= count; })) {
-    return absl::DeadlineExceededError("the scene did not move");
-  }
-  return status.ok() ? Play(1) : status;
 }
 
 std::vector<SceneMove> Match::moves() const {

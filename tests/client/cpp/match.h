@@ -35,8 +35,6 @@ class Match {
   absl::Status Play(int ticks);
   // Receives all that is due.
   absl::Status CatchUp();
-  // Plays until there have been `count` moves, and one tick more.
-  absl::Status PlayUntilMoves(size_t count);
 
   RemoteScene& scene() { return *remote_; }
   std::vector<SceneMove> moves() const;

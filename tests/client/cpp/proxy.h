@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "tests/client/cpp/relay.h"
+#include "tests/client/cpp/held_port.h"
 #include "tests/support/process.h"
 
 namespace sinew::test {
