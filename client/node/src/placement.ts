@@ -3,7 +3,7 @@ import type { MessageInitShape } from '@bufbuild/protobuf';
 
 import { SinewError, isTransient, notAFrame, orFailure } from './errors.js';
 import { type ClaimSchema, type Tick, TickSchema } from './generated/v1.js';
-import { type TickInit, encode } from './messages.js';
+import { encode } from './messages.js';
 import { StreamCall } from './stream_call.js';
 import type { Transport } from './transport.js';
 
@@ -26,7 +26,9 @@ export async function place(
   patienceMs: () => number,
 ): Promise<WriterStream> {
   const { scene, open, restore } = opening;
-  const handshake = async (contents: TickInit): Promise<WriterStream> => {
+  const handshake = async (
+    contents: Partial<Pick<Tick, 'open' | 'restore'>>,
+  ): Promise<WriterStream> => {
     const stream = new StreamCall(transport, scene, patienceMs);
     stream.write(encode(TickSchema, { ...contents, scene, heartbeat: true, claim }));
     const { heartbeat, number, placement } = await stream.next();
