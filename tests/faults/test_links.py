@@ -7,6 +7,8 @@ import pytest
 from match import SILENCE, TICKS, ends
 from support import match_scene, match_ticks, refused, wait_until
 
+from sinew import make_block, v1
+
 ENHANCE_YOUR_CALM = 11
 
 
@@ -71,6 +73,24 @@ def test_lost_frames_are_solved_again_on_a_server_with_no_room_for_two_copies(
         wait_until(lambda: server.last_numbers()[0] == 5)
         way.cut()
         match.play(8)
+
+
+def test_it_takes_the_scene_over_on_a_server_with_no_room_to_read_its_snapshot(
+    open_match, start_server, start_relay
+):
+    server = start_server("--max-memory-bytes", "16MiB")
+    way = start_relay(server)
+    with open_match(way, give_up=5, snapshot_ticks=2) as match, server.connect() as client:
+        match.send_tick(match_ticks(1, size=1200)[0])
+        match.play(4)
+        client.create_scene(match_scene("other"))
+        with refused("limit-exceeded", "memory_bytes"):
+            for first in range(1, 10_000, 10):
+                crowd = make_block(ids=range(first, first + 10), spawn="hero")
+                client.step(v1.Tick(scene="other", blocks=[crowd]))
+        way.cut()
+        match.play(5)
+        assert match.first_move().took_over
 
 
 def test_it_comes_through_cuts_at_seeded_moments(open_match, relay):
