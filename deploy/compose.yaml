@@ -1,4 +1,4 @@
-# Three servers behind HAProxy, with Prometheus and Grafana. docs/operations.md describes it.
+# Three servers behind HAProxy, with Redis, Prometheus and Grafana. docs/operations.md describes it.
 #
 #   deploy/make-secrets deploy/secrets
 #   docker compose -f deploy/compose.yaml up
@@ -21,10 +21,14 @@ x-sinewd: &sinewd
     SINEWD_TLS_CLIENT_CA: /secrets/ca.crt
     SINEWD_TOKENS: /secrets/tokens
     SINEWD_REQUIRE_SCENE_HEADER: "true"
+    SINEWD_STORE: rediss://sinew-store:6379
+    SINEWD_STORE_PASSWORD_FILE: /secrets/store-password
+    SINEWD_STORE_TLS_CA: /secrets/ca.crt
   # Folders, since a file that is mounted alone does not follow its renewal.
   volumes:
     - {type: bind, source: ./secrets/server, target: /secrets, read_only: true}
-  networks: [inside]
+  networks: [inside, store]
+  depends_on: [sinew-store] # So that it stops after them.
   mem_limit: 2g
   stop_grace_period: 30s # Past --drain-grace-seconds.
 
@@ -32,6 +36,19 @@ services:
   sinewd-1: *sinewd
   sinewd-2: *sinewd
   sinewd-3: *sinewd
+
+  sinew-store:
+    <<: *confined
+    image: redis:7.2
+    user: redis
+    command: [redis-server, /config/redis.conf, --dir, /data, --aclfile, /secrets/users.acl,
+              --tls-cert-file, /secrets/tls.crt, --tls-key-file, /secrets/tls.key]
+    volumes:
+      - {type: bind, source: ./redis, target: /config, read_only: true}
+      - {type: bind, source: ./secrets/store, target: /secrets, read_only: true}
+      - store:/data
+    networks: [store]
+    mem_limit: 3g # Past maxmemory, with room to rewrite its file.
 
   proxy:
     <<: *confined
@@ -81,8 +98,10 @@ services:
 
 networks:
   inside: {internal: true}
+  store: {internal: true}
   outside: {}
 
 volumes:
+  store: {}
   prometheus: {}
   grafana: {}

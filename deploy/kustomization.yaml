@@ -5,6 +5,7 @@ kind: Kustomization
 namespace: sinew
 resources:
   - kubernetes/namespace.yaml
+  - kubernetes/store.yaml
   - kubernetes/sinewd.yaml
   - kubernetes/autoscaler.yaml
   - kubernetes/proxy.yaml
@@ -12,6 +13,8 @@ resources:
 configMapGenerator:
   - name: sinew-proxy
     files: [haproxy/haproxy.cfg]
+  - name: sinew-store
+    files: [redis/redis.conf]
 images:
   # Set newName to where you pushed the image.
   - {name: sinewd, newName: sinewd, newTag: 0.2.0}

@@ -19,3 +19,18 @@ spec:
         - namespaceSelector:
             matchLabels: {kubernetes.io/metadata.name: monitoring}
       ports: [{port: 9463}, {port: 9464}]
+---
+# The store holds every tenant's scenes, so only the servers may reach it.
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: sinew-store
+spec:
+  podSelector:
+    matchLabels: {app.kubernetes.io/name: sinew-store}
+  policyTypes: [Ingress]
+  ingress:
+    - from:
+        - podSelector:
+            matchLabels: {app.kubernetes.io/name: sinewd}
+      ports: [{port: 6379}]

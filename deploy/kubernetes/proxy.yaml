@@ -8,8 +8,6 @@ spec:
   ordinals: {start: 1}
   serviceName: sinew
   podManagementPolicy: Parallel
-  # A new proxy must have learnt the table before the other goes.
-  minReadySeconds: 30
   selector:
     matchLabels: {app.kubernetes.io/name: sinew-proxy}
   template:
@@ -67,7 +65,8 @@ spec:
             limits: {memory: 1Gi}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
-            initialDelaySeconds: 10 # Time to learn the table.
+            # A new proxy must have learnt the table before it serves, and before the other goes.
+            initialDelaySeconds: 15
             periodSeconds: 2
           livenessProbe:
             httpGet: {path: /readyz, port: metrics}

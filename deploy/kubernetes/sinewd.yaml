@@ -1,4 +1,4 @@
-# A StatefulSet for its fixed names, on which the proxies' slots depend. Nothing is stored.
+# A StatefulSet for its fixed names, on which the proxies' slots depend. Its store is Redis.
 apiVersion: apps/v1
 kind: StatefulSet
 metadata:
@@ -8,8 +8,6 @@ spec:
   serviceName: sinewd
   ordinals: {start: 1}
   podManagementPolicy: Parallel
-  # The proxies must have found a new server before the next one drains.
-  minReadySeconds: 45
   selector:
     matchLabels: {app.kubernetes.io/name: sinewd}
   template:
@@ -41,6 +39,9 @@ spec:
             - {name: SINEWD_TLS_CLIENT_CA, value: /secrets/ca.crt}
             - {name: SINEWD_TOKENS, value: /secrets/tokens}
             - {name: SINEWD_REQUIRE_SCENE_HEADER, value: "true"}
+            - {name: SINEWD_STORE, value: "rediss://sinew-store:6379"}
+            - {name: SINEWD_STORE_PASSWORD_FILE, value: /secrets/store-password}
+            - {name: SINEWD_STORE_TLS_CA, value: /secrets/ca.crt}
             - name: SINEWD_THREADS
               valueFrom:
                 resourceFieldRef: {resource: requests.cpu}
@@ -53,6 +54,10 @@ spec:
             limits: {memory: 2Gi}
           readinessProbe:
             httpGet: {path: /readyz, port: metrics}
+            # The proxies, which make their own checks, must have found a new server before the next
+            # one drains. minReadySeconds would not hold back an eviction, nor before Kubernetes 1.34
+            # the rollout of a Parallel set.
+            initialDelaySeconds: 45
             periodSeconds: 2
           livenessProbe:
             httpGet: {path: /livez, port: metrics}

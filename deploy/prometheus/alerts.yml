@@ -10,8 +10,10 @@ groups:
         annotations:
           summary: No server is ready.
 
+      # A pod that is evicted is no longer scraped, and never reads 0. So this looks a day back to
+      # see whether there should be a proxy.
       - alert: SinewNoProxyServing
-        expr: count(up{job="sinew-proxy"}) unless count(up{job="sinew-proxy"} == 1)
+        expr: count(last_over_time(up{job="sinew-proxy"}[1d])) unless count(up{job="sinew-proxy"} == 1)
         for: 30s
         labels: {severity: page}
         annotations:
@@ -43,6 +45,28 @@ groups:
         annotations:
           summary: "Ticks wait over 8 ms for a thread on {{ $labels.instance }}, at p99."
 
+      # A server that loses scenes as it drains may exit before it is scraped. Its log and its exit
+      # code always tell.
+      - alert: SinewScenesLost
+        expr: increase(sinew_scenes_lost_total[15m]) > 0
+        labels: {severity: page}
+        annotations:
+          summary: "{{ $labels.instance }} has lost scenes on their way through the store."
+
+      - alert: SinewStoreDown
+        expr: sinew_store_up == 0
+        for: 1m
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} cannot write to its store, so a drain would lose scenes."
+
+      # The server's own small writes can pass between such failures.
+      - alert: SinewStoreFailing
+        expr: increase(sinew_store_failures_total{reason=~"slow|full"}[15m]) > 0
+        labels: {severity: ticket}
+        annotations:
+          summary: "{{ $labels.instance }} has found its store {{ $labels.reason }}."
+
       - alert: SinewDown
         expr: up{job=~"sinewd|sinew-proxy"} == 0
         for: 2m
@@ -63,11 +87,13 @@ groups:
         annotations:
           summary: "{{ $labels.instance }} is at {{ $value | humanizePercentage }} of its limit on load."
 
-      # It takes the servers to be of one size.
+      # It takes the servers to be of one size. The last server of several has no spare for any load,
+      # but one that has been alone for a day is meant to be.
       - alert: SinewNoSpareServer
         expr: |
-          100 * sum(sinew_tick_load) / (count(sinew_ready == 1) - 1 > 0)
+          100 * sum(sinew_tick_load) / (count(sinew_ready == 1) - 1)
             > min(sinew_limit{limit="load_percent"})
+          and max_over_time(count(up{job="sinewd"} or on (instance) sinew_ready)[1d:1m]) > 1
         for: 10m
         labels: {severity: ticket}
         annotations:

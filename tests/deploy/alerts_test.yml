@@ -48,6 +48,86 @@ tests:
       - {alertname: SinewNoProxyServing, eval_time: 20m}
       - {alertname: SinewNoSpareServer, eval_time: 20m}
 
+  - name: a server on its own needs no spare after it has moved to another address
+    interval: 1m
+    input_series:
+      - {series: 'sinew_ready{instance="before"}', values: 1x4 stale}
+      - {series: 'sinew_ready{instance="good"}', values: _x5 1x25}
+      - {series: 'sinew_tick_load{instance="good"}', values: _x5 0.5x25}
+      - {series: 'sinew_limit{instance="good",limit="load_percent"}', values: _x5 90x25}
+    alert_rule_test:
+      - {alertname: SinewNoSpareServer, eval_time: 25m}
+
+  - name: proxies that vanish serve nobody, until a new one comes
+    interval: 1m
+    input_series:
+      - {series: 'up{job="sinew-proxy",instance="bad"}', values: 1x2 stale}
+      - {series: 'up{job="sinew-proxy",instance="good"}', values: _x120 1x10}
+    alert_rule_test:
+      - alertname: SinewNoProxyServing
+        eval_time: 119m
+        exp_alerts:
+          - exp_labels: {severity: page}
+            exp_annotations: {summary: No proxy answers.}
+      - {alertname: SinewNoProxyServing, eval_time: 121m}
+
+  - name: the last server has no spare when the others vanish, however light its load
+    interval: 1m
+    input_series:
+      - {series: 'sinew_ready{instance="a"}', values: 1x120}
+      - {series: 'sinew_ready{instance="b"}', values: 1x20 stale}
+      - {series: 'sinew_tick_load{instance="a"}', values: 0.1x120}
+      - {series: 'sinew_limit{instance="a",limit="load_percent"}', values: 90x120}
+    alert_rule_test:
+      - {alertname: SinewNoSpareServer, eval_time: 20m}
+      - alertname: SinewNoSpareServer
+        eval_time: 120m
+        exp_alerts:
+          - exp_labels: {severity: ticket}
+            exp_annotations: {summary: "If a server were lost, the others could not take its scenes."}
+
+  - name: a store that stays down, and not one that restarts or is turned off
+    interval: 1m
+    input_series:
+      - {series: 'sinew_store_up{instance="bad"}', values: 1 0x10}
+      - {series: 'sinew_store_up{instance="good"}', values: 1 1 0 1x8}
+      - {series: 'sinew_store_up{instance="none"}', values: -1x10}
+    alert_rule_test:
+      - {alertname: SinewStoreDown, eval_time: 1m}
+      - alertname: SinewStoreDown
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: bad}
+            exp_annotations: {summary: "bad cannot write to its store, so a drain would lose scenes."}
+
+  - name: a store that was full or slow once, and not one that restarted
+    interval: 1m
+    input_series:
+      - {series: 'sinew_store_failures_total{instance="bad",reason="full"}', values: 0 1x30}
+      - {series: 'sinew_store_failures_total{instance="bad",reason="slow"}', values: 0 1x30}
+      - {series: 'sinew_store_failures_total{instance="good",reason="down"}', values: 0 1x30}
+    alert_rule_test:
+      - alertname: SinewStoreFailing
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: ticket, instance: bad, reason: full}
+            exp_annotations: {summary: bad has found its store full.}
+          - exp_labels: {severity: ticket, instance: bad, reason: slow}
+            exp_annotations: {summary: bad has found its store slow.}
+      - {alertname: SinewStoreFailing, eval_time: 20m}
+
+  - name: one lost scene is a page
+    interval: 1m
+    input_series:
+      - {series: 'sinew_scenes_lost_total{instance="bad"}', values: 0 1 stale}
+      - {series: 'sinew_scenes_lost_total{instance="good"}', values: 3x20}
+    alert_rule_test:
+      - alertname: SinewScenesLost
+        eval_time: 10m
+        exp_alerts:
+          - exp_labels: {severity: page, instance: bad}
+            exp_annotations: {summary: bad has lost scenes on their way through the store.}
+
   - name: a proxy that cannot reach its servers
     interval: 1m
     input_series:
