@@ -129,6 +129,7 @@ class GrpcServer final : public Server {
     ready_ = false;
     if (grpc_ == nullptr || std::exchange(stopped_, true)) return absl::OkStatus();
     grpc_->GetHealthCheckService()->Shutdown();
+    departure_->NoteMoves();
     // Shutdown would wait out the grace for an idle stream, and then cancel it with no reason.
     streams_.Close(ServerStopping());
     watches_.Close();

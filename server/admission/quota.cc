@@ -98,7 +98,11 @@ absl::Status Reservation::Add(uint64_t amount, Priority priority) {
   const uint64_t limit = whole * percent / 100;
 
   std::unique_lock lock(server_quota.mutex_);
-  const uint64_t share = priority == Priority::kSmallMessage ? limit : server_quota.ShareOf(limit);
+  uint64_t share = server_quota.ShareOf(limit);
+  if (priority == Priority::kSmallMessage) {
+    share = std::max(share,
+                     quota_->granted_before_ + std::max(share / 10, uint64_t{kSmallMessageBytes}));
+  }
   // Where shares do not overlap, how full the others' are is no reason to refuse.
   const bool server_has_room = Fits(server_quota.held_[row], amount,
                                     server_quota.SharesOverlap() ? limit : std::max(limit, whole));
@@ -127,6 +131,8 @@ void Reservation::Set(uint64_t amount) {
   const uint64_t change = amount - amount_.exchange(amount);  // It may wrap, and wraps back.
   quota_->server_quota_.held_[Row(resource_)] += change;
   quota_->held_[Row(resource_)] += change;
+  quota_->granted_before_ =
+      std::min(quota_->granted_before_, quota_->held_[Row(Resource::kMemory)]);
 }
 
 ServerQuota::ServerQuota(const ServerOptions& options, Metrics& metrics)
@@ -139,6 +145,10 @@ TenantQuota& ServerQuota::QuotaOf(const std::string& tenant) {
 
 void ServerQuota::SetTenantCount(size_t count) {
   const std::lock_guard lock(mutex_);
+  if (count > tenant_count_) {
+    for (auto& [name, tenant] : tenants_)
+      tenant.granted_before_ = tenant.held_[Row(Resource::kMemory)];
+  }
   tenant_count_ = std::max<size_t>(count, 1);
 }
 

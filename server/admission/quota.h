@@ -22,13 +22,16 @@ enum class Resource : uint8_t { kScenes, kStreams, kWatches, kCalls, kMemory, kL
 // The load of one thread that is always busy.
 inline constexpr uint64_t kFullLoad = 1'000'000;
 
+// Up to this size a message is the last thing to be refused, and any thread may parse it.
+inline constexpr size_t kSmallMessageBytes = size_t{256} << 10;
+
 // The percentage of a limit up to which a reservation is granted. As memory fills, new scenes are
 // refused first, then the growth of live scenes, and last their ticks.
 enum class Priority : uint8_t {
   kNewWork = 80,
   kGrowth = 90,
+  kSlightGrowth = 95,  // It leaves room for a snapshot.
   kRunning = 100,
-  // Beyond any share too, so that a tenant who is over can still tick its matches, and delete.
   kSmallMessage = 110,
 };
 
@@ -57,10 +60,14 @@ class TenantQuota {
 
  private:
   friend class Reservation;
+  friend class ServerQuota;
 
   ServerQuota& server_quota_;
   const std::string tenant_;
   std::array<uint64_t, static_cast<size_t>(Resource::kCount)> held_{};
+  // The memory that it held when its share last shrank, or what is left of that. Its small messages
+  // may come on top, so that it can still tick its matches, and delete.
+  uint64_t granted_before_ = 0;
 };
 
 // An amount of one resource, which is given back at the end. Any thread may change it.

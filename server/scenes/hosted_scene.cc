@@ -102,7 +102,9 @@ void HostedScene::DispatchRead(std::function<void(HostedScene&)> task) {
 absl::StatusOr<Reply> HostedScene::Step(v1::Tick& tick, const std::shared_ptr<TickSource>& source,
                                         WriterHold& hold) {
   if (absl::Status allowed = BeginTick(hold); !allowed.ok()) return allowed;
+  const bool moves = tick.snapshot() && source->is_stream() && source->AnnouncesDrain();
   absl::StatusOr<Reply> reply = source->HasEnded() ? CallEnded() : Serve(tick, *source, hold);
+  if (reply.ok()) saved_to_move_ = moves;
   EndTick(reply.ok() ? source : nullptr, hold);
   if (!reply.ok()) return Explained(reply.status());
   return reply;
@@ -153,7 +155,6 @@ absl::StatusOr<Reply> HostedScene::Serve(v1::Tick& tick, const TickSource& sourc
 
   v1::Frame more;
   more.set_draining(source.AnnouncesDrain());
-  taken_away_ = snapshot && more.draining() && (source.is_stream() || tick.heartbeat());
   if (hold.placement) *more.mutable_placement() = *std::exchange(hold.placement, {});
   if (tick.heartbeat()) {
     v1::Frame heartbeat;
@@ -206,9 +207,9 @@ absl::StatusOr<Reply> HostedScene::EncodeFrame(const v1::Frame& frame, const v1:
   return Encode(frame, std::move(room), std::move(attachment));
 }
 
-absl::StatusOr<HostedScene::Reading<std::string>> HostedScene::Save() {
+absl::StatusOr<HostedScene::Reading<std::string>> HostedScene::Save(bool refusable) {
   if (engine_ == nullptr) return CheckOpen();
-  absl::StatusOr<Room> room = engine_->RoomToSave();
+  absl::StatusOr<Room> room = engine_->RoomToSave(refusable);
   if (!room.ok()) return room.status();
   absl::StatusOr<std::string> snapshot = engine_->scene().Snapshot();
   if (!snapshot.ok()) return Explained(snapshot.status());

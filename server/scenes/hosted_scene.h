@@ -48,6 +48,8 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   uint64_t revision() const { return revision_; }
   bool closed() const { return closed_; }
   bool HasWriter() const;
+  // Its stream was told of the drain, got a snapshot to move it with, and ended there.
+  bool WasTakenAway() const { return saved_to_move_ && !HasWriter(); }
   LoadMeter& load_meter() { return load_meter_; }
   // For work that may go over the whole scene.
   WorkQueue QueueForReads() const { return load_meter_.QueueForReads(large_); }
@@ -98,15 +100,12 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   }
 
   // The snapshot. It works on a scene that was shut with its contents kept.
-  absl::StatusOr<Reading<std::string>> Save();
+  absl::StatusOr<Reading<std::string>> Save(bool refusable = true);
   // Puts `engine` in the place of the scene, and ends the writer.
   absl::Status Replace(std::shared_ptr<MeteredScene> engine);
   absl::Status CheckOpen() const;
   // It rises when the rigs or the ground change.
   uint64_t description_revision() const { return description_revision_; }
-  // Its client was told of the drain, has asked for a snapshot to move it with, and has not gone
-  // on.
-  bool was_taken_away() const { return taken_away_; }
   // It has accepted no tick or heartbeat.
   bool IsUnused() const { return !used_; }
   // Frees the engine's scene, once it has been shut.
@@ -132,7 +131,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   std::atomic<uint64_t> revision_ = 0;
   std::atomic<bool> closed_ = false;
   std::atomic<bool> large_ = false;
-  std::atomic<bool> taken_away_ = false;
+  std::atomic<bool> saved_to_move_ = false;
   std::atomic<SteadyClock::time_point> renewed_at_ = runtime_.clock.Now();
   std::atomic<SteadyClock::duration> lease_;
 

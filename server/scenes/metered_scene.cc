@@ -17,12 +17,13 @@ MeteredScene::MeteredScene(Runtime runtime, TenantQuota& quota)
 
 absl::StatusOr<std::shared_ptr<MeteredScene>> MeteredScene::Build(Runtime runtime,
                                                                   TenantQuota& quota,
-                                                                  SceneSource source) {
+                                                                  SceneSource source,
+                                                                  Priority priority) {
   const std::shared_ptr<MeteredScene> metered(new MeteredScene(runtime, quota));
   const SceneOptions options = {.types = runtime.options.types,
                                 .limits = runtime.options.engine_limits,
                                 .host = metered.get()};
-  metered->building_ = Priority::kNewWork;
+  metered->building_ = priority;
   absl::StatusOr<std::unique_ptr<Scene>> scene;
   if (const auto* snapshot = std::get_if<std::string_view>(&source)) {
     // The room that is kept for running scenes is of no use where there are none.
@@ -54,11 +55,13 @@ absl::StatusOr<const v1::Frame*> MeteredScene::Step(const v1::Tick& tick) {
   return frame;
 }
 
-absl::StatusOr<Room> MeteredScene::RoomToSave() {
+absl::StatusOr<Room> MeteredScene::RoomToSave(bool refusable) {
   Room room = {Reservation(quota_, Resource::kMemory)};
   if (spare_.use_count() == 1) room.lent = spare_;
   const uint64_t more = settled_.saved - std::min(settled_.saved, room.lent ? spare_->amount() : 0);
-  const absl::Status added = room.memory.Add(more, ForMessage(more, Priority::kRunning));
+  if (!refusable) room.memory.Set(more);
+  const absl::Status added =
+      room.memory.Add(more - room.memory.amount(), ForMessage(more, Priority::kRunning));
   if (!added.ok()) return added;
   return room;
 }
@@ -75,7 +78,7 @@ absl::Status MeteredScene::Grow(const Footprint& total) {
   const uint64_t more = needed - std::min(needed, held_.amount() + spare_->amount());
   if (more == 0) return absl::OkStatus();
   return held_.Add(
-      more, building_.value_or(more > kSlightGrowth ? Priority::kGrowth : Priority::kRunning));
+      more, building_.value_or(more > kSlightGrowth ? Priority::kGrowth : Priority::kSlightGrowth));
 }
 
 absl::Status MeteredScene::Borrow(uint64_t bytes) {
@@ -110,7 +113,7 @@ absl::Status MeteredScene::CheckMovable(const Footprint& total) const {
       "another server; keep less history, or split the scene");
 }
 
-// Growth stops a tenth short of a share, which leaves room for two small snapshots at once.
+// Growth stops a twentieth short of a share, which leaves room for a small snapshot.
 uint64_t MeteredScene::SpareFor(const Footprint& total) const {
   return total.saved - std::min(total.saved, quota_.MemoryShare() / 20 + snapshot_in_hand_);
 }

@@ -21,12 +21,13 @@ using SceneSource = std::variant<const v1::Scene*, std::string_view>;
 // be saved here, and restored on an identical empty server.
 class MeteredScene final : private SceneHost {
  public:
-  static absl::StatusOr<std::shared_ptr<MeteredScene>> Build(Runtime runtime, TenantQuota& quota,
-                                                             SceneSource source);
+  static absl::StatusOr<std::shared_ptr<MeteredScene>> Build(
+      Runtime runtime, TenantQuota& quota, SceneSource source,
+      Priority priority = Priority::kNewWork);
 
   absl::StatusOr<const v1::Frame*> Step(const v1::Tick& tick);
   // For a snapshot. A large scene holds most of that all the time, so it can always be saved.
-  absl::StatusOr<Room> RoomToSave();
+  absl::StatusOr<Room> RoomToSave(bool refusable = true);
   // What calls have borrowed since this was last called, for their answer.
   Room TakeRoom();
 

@@ -24,6 +24,13 @@ absl::Status SceneMoving(const std::string& id) {
       Quoted(id)));
 }
 
+absl::Status SceneContested(const std::string& id) {
+  return absl::FailedPreconditionError(absl::StrFormat(
+      "ambiguous-scene: two servers drained a scene %s, and the store kept one; read it with "
+      "GetScene, and then go on with it if it is yours, or delete it",
+      Quoted(id)));
+}
+
 }  // namespace
 
 struct SceneDirectory::Opening {
@@ -89,7 +96,8 @@ void SceneDirectory::Proceed(const std::shared_ptr<Opening>& opening) {
       // A store that is down must not keep every new scene out.
       if (arrival.ok() || absl::StartsWith(arrival.message(), "store-failed"))
         return Proceed(opening);
-      opening->then(absl::IsUnavailable(arrival) ? arrival : SceneExists(opening->name.id));
+      const bool is_there = !absl::IsUnavailable(arrival) && !absl::IsDataLoss(arrival);
+      opening->then(is_there ? SceneExists(opening->name.id) : arrival);
     });
   }
   OnSetup(name, [this, opening] {
@@ -109,7 +117,8 @@ absl::StatusOr<SceneDirectory::Found> SceneDirectory::Create(const Opening& open
   if (!opening.replaces) {
     if (absl::Status load = name.quota.CheckLoad(); !load.ok()) return load;
   }
-  absl::StatusOr<SceneTable::Newcomer> built = table_.BuildNew(name, opening.source);
+  absl::StatusOr<SceneTable::Newcomer> built =
+      table_.BuildNew(name, opening.source, opening.arrival());
   if (!built.ok()) return built.status();
   std::vector<v1::Problem> warnings = built->engine->scene().warnings();
   absl::StatusOr<ScenePointer> scene =
@@ -118,6 +127,7 @@ absl::StatusOr<SceneDirectory::Found> SceneDirectory::Create(const Opening& open
   if (handover_ != nullptr && opening.supersedes()) {
     handover_->Forget(StoreKey(name), name.identity).IgnoreError();
   }
+  if (opening.resumes()) NoteResumed(name, *opening.claim);
   return Found{.scene = *std::move(scene), .created = true, .warnings = std::move(warnings)};
 }
 
@@ -125,35 +135,60 @@ void SceneDirectory::Claim(Found found, const v1::Claim* claim, const Then& then
                            std::function<void()> if_dropped) {
   const absl::StatusOr<bool> fits = claim == nullptr ? true : found.scene->Claim(*claim);
   if (!fits.ok()) return then(fits.status());
-  if (*fits) return then(std::move(found));
-  table_.Remove(found.scene, SceneTable::Ending::kDropped, std::move(if_dropped));
+  if (!*fits)
+    return table_.Remove(found.scene, SceneTable::Ending::kDropped, std::move(if_dropped));
+  if (claim != nullptr && claim->has_answered()) {
+    NoteResumed({found.scene->quota(), found.scene->id(), claim->identity()}, *claim);
+  }
+  then(std::move(found));
+}
+
+// Its writer does not wait for the store. A failure has been logged and counted.
+void SceneDirectory::NoteResumed(const SceneName& name, const v1::Claim& claim) {
+  if (handover_ == nullptr) return;
+  OnSetup(name, [this, name, epoch = claim.epoch()] {
+    handover_->NoteResumed(StoreKey(name), name.identity, epoch).IgnoreError();
+  });
 }
 
 void SceneDirectory::Delete(const SceneName& name, std::function<void(absl::Status)> then) {
   const auto remove = [this, name, then](const ScenePointer& scene) {
-    table_.Remove(scene, SceneTable::Ending::kDeleted,
-                  [this, then, gone = SceneName{name.quota, name.id, scene->identity()}] {
-                    Forget(gone, then);
-                  });
+    const SceneName gone = {name.quota, name.id, scene->identity()};
+    table_.Remove(scene, SceneTable::Ending::kDeleted, [this, gone, then] {
+      OnSetup(gone, [this, gone, then] {
+        Forget(gone).IgnoreError();  // The live scene is gone, whatever the store says.
+        then(absl::OkStatus());
+      });
+    });
   };
   if (name.identity.empty()) {
-    return Find(name, nullptr, [remove, then](const absl::StatusOr<Found>& found) {
-      found.ok() ? remove(found->scene) : then(found.status());
+    return Find(name, nullptr, [this, name, remove, then](const absl::StatusOr<Found>& found) {
+      if (found.ok()) return remove(found->scene);
+      if (handover_ == nullptr || !absl::IsResourceExhausted(found.status()))
+        return then(found.status());
+      OnSetup(name, [this, name, then] { then(DiscardStored(name)); });
     });
   }
   table_.NoteDeleted(name);
   const absl::StatusOr<ScenePointer> scene = table_.Find(name);
-  scene.ok() ? remove(*scene) : Forget(name, std::move(then));
+  if (scene.ok()) return remove(*scene);
+  OnSetup(name, [this, name, then = std::move(then)] { then(Forget(name)); });
 }
 
-void SceneDirectory::Forget(const SceneName& name, std::function<void(absl::Status)> then) {
-  if (handover_ == nullptr) return then(absl::OkStatus());
-  OnSetup(name, [this, name, then = std::move(then)] {
-    // The scene is gone from here, whatever the store says. A failure has been logged and counted.
-    if (!name.identity.empty()) handover_->NoteDeleted(StoreKey(name), name.identity).IgnoreError();
-    handover_->Forget(StoreKey(name), name.identity).IgnoreError();
-    then(absl::OkStatus());
-  });
+absl::Status SceneDirectory::Forget(const SceneName& name) {
+  if (handover_ == nullptr) return absl::OkStatus();
+  absl::Status status;
+  if (!name.identity.empty()) status = handover_->NoteDeleted(StoreKey(name), name.identity);
+  status.Update(handover_->Forget(StoreKey(name), name.identity));
+  return status;
+}
+
+// For one that this server has no room to take up.
+absl::Status SceneDirectory::DiscardStored(const SceneName& name) {
+  const auto stored = handover_->Find(StoreKey(name));
+  if (!stored.ok()) return stored.status();
+  if (!*stored) return SceneMoving(name.id);
+  return Forget({name.quota, name.id, (*stored)->scene.lineage().identity()});
 }
 
 void SceneDirectory::TakeUp(const SceneName& name, AfterTakeUp then) {
@@ -178,6 +213,7 @@ absl::Status SceneDirectory::TakeUpNow(const SceneName& name) {
   if (!found.ok() || !*found) return found.status();
   const store::StoredScene& stored = (*found)->scene;
   if (stored.state() == store::StoredScene::LEAVING) return SceneMoving(name.id);
+  if (stored.contested() && name.writes) return SceneContested(name.id);
   const SceneName own = {name.quota, name.id, stored.lineage().identity()};
   if (absl::Status known = CheckNotDeleted(own); !known.ok()) {
     return absl::IsNotFound(known) ? handover_->Forget(key, own.identity) : known;
@@ -188,11 +224,15 @@ absl::Status SceneDirectory::TakeUpNow(const SceneName& name) {
   if (!memory.ok()) return memory.status();
   const absl::StatusOr<std::string> snapshot = handover_->Read(key, **found);
   absl::StatusOr<SceneTable::Newcomer> built =
-      snapshot.ok() ? table_.BuildNew(own, *snapshot) : snapshot.status();
+      snapshot.ok() ? table_.BuildNew(own, *snapshot, SceneTable::Arrival::kHasRun)
+                    : snapshot.status();
   const bool damaged = absl::IsDataLoss(built.status()) ||
                        absl::StartsWith(built.status().message(), "snapshot-cut-off") ||
                        absl::StartsWith(built.status().message(), "snapshot-damaged");
   if (!built.ok() && !damaged) return built.status();
+  // Once it is out of the store, only the table can pass it on.
+  const auto open = table_.KeepOpen();
+  if (!open.ok()) return open.status();
   const absl::StatusOr<bool> taken = handover_->Take(key, **found);
   if (!taken.ok() || !*taken) return taken.status();
   if (damaged) {

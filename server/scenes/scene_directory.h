@@ -54,7 +54,10 @@ class SceneDirectory {
              std::function<void()> if_dropped);
   void Proceed(const std::shared_ptr<Opening>& opening);
   absl::StatusOr<Found> Create(const Opening& opening);
-  void Forget(const SceneName& name, std::function<void(absl::Status)> then);
+  // These two are for a scene that is being deleted, and call the store.
+  absl::Status Forget(const SceneName& name);
+  absl::Status DiscardStored(const SceneName& name);
+  void NoteResumed(const SceneName& name, const v1::Claim& claim);
   void OnSetup(const SceneName& name, std::function<void()> task) const;
 
   const Runtime runtime_;

@@ -71,9 +71,10 @@ std::string SceneTable::GenerateId() {
 }
 
 absl::StatusOr<std::shared_ptr<MeteredScene>> SceneTable::Build(TenantQuota& quota,
-                                                                SceneSource source) const {
+                                                                SceneSource source,
+                                                                Priority priority) const {
   if (runtime_.drain.begun()) return ServerDraining();
-  auto engine = MeteredScene::Build(runtime_, quota, source);
+  auto engine = MeteredScene::Build(runtime_, quota, source, priority);
   const auto longest_lease = static_cast<double>(quota.limits().lease_seconds);
   if (engine.ok() && (*engine)->scene().settings().lease_seconds() > longest_lease) {
     return quota.Refuse(&ServerLimits::lease_seconds, "shorten the scene's lease_seconds");
@@ -81,8 +82,8 @@ absl::StatusOr<std::shared_ptr<MeteredScene>> SceneTable::Build(TenantQuota& quo
   return engine;
 }
 
-absl::StatusOr<SceneTable::Newcomer> SceneTable::BuildNew(const SceneName& name,
-                                                          SceneSource source) const {
+absl::StatusOr<SceneTable::Newcomer> SceneTable::BuildNew(const SceneName& name, SceneSource source,
+                                                          Arrival arrival) const {
   const uint64_t name_bytes = runtime_.options.engine_limits.name_bytes;
   if (name.id.size() > name_bytes) {
     return absl::InvalidArgumentError(
@@ -91,7 +92,9 @@ absl::StatusOr<SceneTable::Newcomer> SceneTable::BuildNew(const SceneName& name,
   }
   absl::StatusOr<Reservation> permit = Reservation::Take(name.quota, Resource::kScenes);
   if (!permit.ok()) return permit.status();
-  auto engine = Build(name.quota, source);
+  // All the scenes of a full server must fit an empty one.
+  auto engine = Build(name.quota, source,
+                      arrival == Arrival::kHasRun ? Priority::kRunning : Priority::kNewWork);
   if (!engine.ok()) return engine.status();
   return Newcomer{*std::move(engine), *std::move(permit)};
 }
@@ -206,10 +209,17 @@ void SceneTable::Expire(const ScenePointer& scene) {
 
 std::vector<ScenePointer> SceneTable::Close() {
   {
+    const std::lock_guard closing(closing_);
     const std::lock_guard lock(mutex_);
     closed_ = true;
   }
   return All();
+}
+
+absl::StatusOr<std::shared_lock<std::shared_mutex>> SceneTable::KeepOpen() {
+  std::shared_lock open(closing_);
+  if (closed_) return ServerStopping();
+  return open;
 }
 
 void SceneTable::TenantScenes::Remember(Ended scene) {

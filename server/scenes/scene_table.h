@@ -9,6 +9,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <shared_mutex>
 #include <string>
 #include <vector>
 
@@ -48,8 +49,10 @@ class SceneTable {
   static std::string GenerateId();
 
   // It is refused while the server drains.
-  absl::StatusOr<std::shared_ptr<MeteredScene>> Build(TenantQuota& quota, SceneSource source) const;
-  absl::StatusOr<Newcomer> BuildNew(const SceneName& name, SceneSource source) const;
+  absl::StatusOr<std::shared_ptr<MeteredScene>> Build(TenantQuota& quota, SceneSource source,
+                                                      Priority priority = Priority::kNewWork) const;
+  absl::StatusOr<Newcomer> BuildNew(const SceneName& name, SceneSource source,
+                                    Arrival arrival) const;
   // ALREADY_EXISTS if there is a scene of its identity or, if it is new, of its id.
   absl::StatusOr<ScenePointer> Add(const SceneName& name, const Lineage& lineage, Newcomer newcomer,
                                    Arrival arrival);
@@ -69,6 +72,8 @@ class SceneTable {
   void Expire(const ScenePointer& scene);
   // From now on no scene is found or added. It returns those that there were.
   std::vector<ScenePointer> Close();
+  // Close waits while the lock is held.
+  absl::StatusOr<std::shared_lock<std::shared_mutex>> KeepOpen();
 
  private:
   struct Entry {
@@ -95,6 +100,7 @@ class SceneTable {
   const Runtime runtime_;
   mutable std::mutex mutex_;
   std::map<const TenantQuota*, TenantScenes> tenants_;
+  std::shared_mutex closing_;
   bool closed_ = false;
 };
 

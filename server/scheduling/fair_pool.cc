@@ -9,6 +9,8 @@ namespace {
 constexpr int kBackgroundWeight = 7;
 // This bounds the threads. Past it, a flow finishes the tasks that it has begun.
 constexpr int kMostSleepers = 8;
+// A few slices.
+constexpr std::chrono::milliseconds kStall(10);
 
 }  // namespace
 
@@ -37,7 +39,7 @@ void FairPool::Post(const Flow& flow, Task task) {
 
 bool FairPool::TryPost(const Flow& flow, Task task) {
   const std::lock_guard lock(mutex_);
-  if (free_turns_ == 0) return false;
+  if (free_turns_ <= 0) return false;
   Enqueue(flow, {.task = std::move(task)});
   HandOutTurns();
   return true;
@@ -81,12 +83,21 @@ void FairPool::Charge(const Flow& flow, Time used) {
   Tenant& tenant = tenants_[flow.tenant];
   tenant.served += used;
   tenant.queues[flow.background].served += flow.background ? used * kBackgroundWeight : used;
-  ++free_turns_;
+  --tenant.running;
+  ++ended_turns_;
+  if (++free_turns_ > 0) stalled_ = false;
 }
 
 void FairPool::HandOutTurns(bool one_is_for_caller) {
-  while (free_turns_ > 0 && !waiting_.empty()) {
-    const auto next = std::ranges::min_element(waiting_, {}, &Tenant::served);
+  while ((free_turns_ > 0 || stalled_) && !waiting_.empty()) {
+    // The server's own probes get no extra turn, since they are there to notice a stall.
+    const auto is_barred = [this](const Tenant* tenant) {
+      return free_turns_ <= 0 && (tenant->running > 0 || tenant == &tenants_[nullptr]);
+    };
+    const auto next = std::ranges::min_element(waiting_, {}, [&](const Tenant* tenant) {
+      return std::pair(is_barred(tenant), tenant->served);
+    });
+    if (is_barred(*next)) break;
     Tenant& tenant = **next;
     Queue& queue = *std::ranges::min_element(tenant.queues, {}, [](const Queue& each) {
       return each.waiters.empty() ? Time::max() : each.served;
@@ -98,6 +109,7 @@ void FairPool::HandOutTurns(bool one_is_for_caller) {
     if (!tenant.waits()) waiting_.erase(next);
     --waiters_;
     --free_turns_;
+    ++tenant.running;
 
     if (waiter.sleeper != nullptr) {
       --queue.sleepers;
@@ -108,6 +120,7 @@ void FairPool::HandOutTurns(bool one_is_for_caller) {
       if (!std::exchange(one_is_for_caller, false)) task_is_ready_.notify_one();
     }
   }
+  if (NeedsWatching()) task_is_ready_.notify_one();
 }
 
 void FairPool::Sleep(const Flow& flow, std::unique_lock<std::mutex>& lock) {
@@ -118,10 +131,25 @@ void FairPool::Sleep(const Flow& flow, std::unique_lock<std::mutex>& lock) {
   sleeper.woken.wait(lock, [&] { return sleeper.has_turn; });
 }
 
+void FairPool::AwaitTask(std::unique_lock<std::mutex>& lock) {
+  const auto woken = [this] { return stopping_ || !ready_.empty(); };
+  while (!woken()) {
+    if (!NeedsWatching()) {
+      task_is_ready_.wait(lock);
+      continue;
+    }
+    const uint64_t ended = ended_turns_;
+    watched_ = true;
+    stalled_ = !task_is_ready_.wait_for(lock, kStall, woken) && ended_turns_ == ended;
+    watched_ = false;
+    HandOutTurns();
+  }
+}
+
 void FairPool::Work() {
   std::unique_lock lock(mutex_);
   while (true) {
-    task_is_ready_.wait(lock, [this] { return stopping_ || !ready_.empty(); });
+    AwaitTask(lock);
     if (ready_.empty()) return;
     Task task = std::move(ready_.front());
     ready_.pop_front();

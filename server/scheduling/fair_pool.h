@@ -26,6 +26,9 @@ struct Flow {
 // time, as in start-time fair queuing, and to its tasks in order. A long task gives its turn up now
 // and then and waits for another, on its own thread, so there can be more threads than turns.
 //
+// Some work cannot be cut, such as building a mesh's index. While every turn is held by such work,
+// each tenant that has none gets an extra one, and the kernel shares the cores.
+//
 // Any thread may use it.
 class FairPool {
  public:
@@ -79,6 +82,7 @@ class FairPool {
     std::array<Queue, 2> queues;  // By Flow::background.
     Time served{};
     Time queue_floor{};
+    int running = 0;
   };
 
   // These need the lock.
@@ -86,13 +90,18 @@ class FairPool {
   void Charge(const Flow& flow, Time used);
   void HandOutTurns(bool one_is_for_caller = false);
   void Sleep(const Flow& flow, std::unique_lock<std::mutex>& lock);
+  bool NeedsWatching() const { return !waiting_.empty() && !watched_ && !stalled_; }
+  void AwaitTask(std::unique_lock<std::mutex>& lock);
   void Work();
 
   std::mutex mutex_;
   std::map<const void*, Tenant> tenants_;
   std::vector<Tenant*> waiting_;
-  Time floor_{};  // A tenant that has been idle has no more credit than this.
-  std::atomic<int> free_turns_;
+  Time floor_{};                 // A tenant that has been idle has no more credit than this.
+  std::atomic<int> free_turns_;  // Below 0 while there are extra ones.
+  uint64_t ended_turns_ = 0;
+  bool stalled_ = false;
+  bool watched_ = false;  // An idle thread is waiting to see whether it stalls.
   std::atomic<int> waiters_ = 0;
 
   std::deque<Task> ready_;  // Each has a turn, and needs a thread.

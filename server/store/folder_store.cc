@@ -23,13 +23,24 @@ using FileClock = fs::file_time_type::clock;
 
 // The folder may hold the user's own files too, and only these are ever removed.
 constexpr char kExtension[] = ".sinew";
-constexpr uint64_t kLeastFileBytes = 4096;
 
 absl::Status FolderError(const std::string& action,
                          std::error_code error = {errno, std::generic_category()}) {
   const bool full = error.value() == ENOSPC || error.value() == EDQUOT;
   return {full ? absl::StatusCode::kResourceExhausted : absl::StatusCode::kUnavailable,
           absl::StrCat("cannot ", action, ": ", error.message())};
+}
+
+absl::Status MakeFolder(const fs::path& folder) {
+  std::error_code error;
+  fs::path part;
+  for (const fs::path& step : folder) {
+    if (mkdir((part /= step).c_str(), 0700) != 0 && errno != EEXIST &&
+        !fs::is_directory(part, error)) {
+      return FolderError("create " + part.string());
+    }
+  }
+  return absl::OkStatus();
 }
 
 class File {
@@ -117,6 +128,8 @@ class FolderStore final : public Store {
   }
 
   void Sweep() override {
+    MakeFolder(folder_)
+        .IgnoreError();  // It may have been removed. The next write reports a failure.
     const std::lock_guard lock(mutex_);
     Recount();
   }
@@ -150,7 +163,6 @@ class FolderStore final : public Store {
   }
 
   absl::Status Count(uint64_t bytes) {
-    bytes = std::max(bytes, kLeastFileBytes);
     const std::lock_guard lock(mutex_);
     // Other servers put scenes in, and take them out.
     if (bytes_ + bytes > most_bytes_ || FileClock::now() - counted_at_ > std::chrono::seconds(1))
@@ -180,7 +192,7 @@ class FolderStore final : public Store {
       if (expiry < counted_at_ - (partial ? kLongestWrite : std::chrono::seconds())) {
         RemoveIfExpired(file->path());
       } else {
-        bytes_ += std::max(size, kLeastFileBytes);
+        bytes_ += size;
       }
     }
     std::erase_if(unflushed_, [&](const fs::path& path) { return !fs::exists(path, error); });
@@ -210,13 +222,7 @@ absl::StatusOr<std::unique_ptr<Store>> OpenFolderStore(const std::string& path,
                                                        uint64_t most_bytes) {
   std::error_code error;
   const fs::path folder = fs::absolute(path, error);
-  fs::path part;
-  for (const fs::path& step : folder) {
-    if (mkdir((part /= step).c_str(), 0700) != 0 && errno != EEXIST &&
-        !fs::is_directory(part, error)) {
-      return FolderError("create " + part.string());
-    }
-  }
+  if (absl::Status made = MakeFolder(folder); !made.ok()) return made;
   if (access((folder / ".").c_str(), R_OK | W_OK | X_OK) != 0)
     return FolderError("write in " + folder.string());
   auto store = std::make_unique<FolderStore>(folder, most_bytes);

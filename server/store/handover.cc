@@ -3,6 +3,7 @@
 #include <random>
 #include <tuple>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "server/monitoring/log.h"
 
@@ -15,7 +16,8 @@ using store::StoredScene;
 // Redis serves nobody else while it copies a value.
 constexpr size_t kChunkBytes = size_t{1} << 20;
 // Far longer than a client looks for its scene.
-constexpr std::chrono::hours kDeletedLifetime(1);
+constexpr std::chrono::hours kMarkLifetime(1);
+constexpr size_t kMarksForEachTenant = 10'000;
 constexpr std::chrono::seconds kRestAfterFailure(2);
 
 // The lengths keep any two different lists of parts apart.
@@ -26,6 +28,10 @@ std::string EntryKey(const Handover::Key& key, const std::string& identity = "")
 
 std::string DeletedKey(const Handover::Key& key, const std::string& identity) {
   return EntryKey(key, identity) + ".deleted";
+}
+
+std::string ResumedKey(const Handover::Key& key, const std::string& identity) {
+  return EntryKey(key, identity) + ".resumed";
 }
 
 std::string ChunkKey(const Handover::Key& key, const StoredScene& scene, size_t offset) {
@@ -41,6 +47,15 @@ int64_t UnixMilliseconds(milliseconds from_now) {
 // one that was in use last is the live one.
 auto RightToPlace(const StoredScene& scene) {
   return std::tuple(scene.lineage().identity().empty(), scene.lease_ends_ms());
+}
+
+// Long enough for the server that wrote it to see that it was taken.
+milliseconds LifetimeOnceTaken(const StoredScene& scene) {
+  return std::max(LeaseLeft(scene), milliseconds(scene.drain_ends_ms() - UnixMilliseconds({})));
+}
+
+bool IsHeldBy(const StoredScene& scene, uint64_t token) {
+  return scene.state() != StoredScene::TAKEN && scene.token() == token;
 }
 
 const absl::Status& StatusOf(const absl::Status& status) { return status; }
@@ -85,42 +100,52 @@ absl::StatusOr<Handover::Entry> Handover::Get(const Key& key) {
   return entry;
 }
 
-absl::StatusOr<Handover::Entry> Handover::Announce(const Key& key, const store::Lineage& lineage,
-                                                   milliseconds lease_left, milliseconds lifetime) {
+absl::StatusOr<Handover::Announced> Handover::Announce(const Key& key,
+                                                       const store::Lineage& lineage,
+                                                       milliseconds lease_left,
+                                                       milliseconds lifetime) {
   std::random_device random;
-  Entry own;
-  *own.scene.mutable_lineage() = lineage;
-  own.scene.set_token(std::uniform_int_distribution<uint64_t>()(random));
-  own.scene.set_lease_ends_ms(UnixMilliseconds(lease_left));
-  own.bytes = own.scene.SerializeAsString();
+  StoredScene own;
+  *own.mutable_lineage() = lineage;
+  own.set_token(std::uniform_int_distribution<uint64_t>(1)(random));
+  own.set_lease_ends_ms(UnixMilliseconds(lease_left));
+  own.set_drain_ends_ms(UnixMilliseconds(lifetime));
   while (true) {
     const absl::StatusOr<Entry> present = Get(key);
     if (!present.ok()) return present.status();
-    const bool held = present->scene.state() != StoredScene::TAKEN;
-    if (held && RightToPlace(present->scene) > RightToPlace(own.scene)) return Entry();
-    const absl::StatusOr<bool> swapped =
-        Guarded([&] { return store_->Swap(EntryKey(key), present->bytes, own.bytes, lifetime); });
+    const StoredScene& other = present->scene;
+    const bool held = other.state() != StoredScene::TAKEN;
+    const bool gives_way = held && RightToPlace(other) > RightToPlace(own);
+    StoredScene kept = gives_way ? other : own;
+    const bool clashed = held && lineage.identity().empty() && other.lineage().identity().empty();
+    if (gives_way && !clashed) return Announced();
+    kept.set_contested(clashed);
+    const milliseconds kept_for = kept.state() == StoredScene::WAITING ? LeaseLeft(kept) : lifetime;
+    const absl::StatusOr<bool> swapped = Guarded([&] {
+      return store_->Swap(EntryKey(key), present->bytes, kept.SerializeAsString(), kept_for);
+    });
     if (!swapped.ok()) return swapped.status();
     if (!*swapped) continue;
+    if (gives_way) return Announced{.clashed = true};
     if (held) Log(LogLevel::kWarning, "displaced", {{"scene", key.id}, {"tenant", key.tenant}});
-    RemoveChunks(key, present->scene);
-    return own;
+    if (held) RemoveChunks(key, other);
+    return Announced{own.token(), clashed};
   }
 }
 
-absl::StatusOr<bool> Handover::IsStill(const Key& key, const Entry& announced) {
+absl::StatusOr<Handover::Standing> Handover::StandingOf(const Key& key, uint64_t token) {
   const absl::StatusOr<Entry> present = Get(key);
   if (!present.ok()) return present.status();
-  return present->scene.state() != StoredScene::TAKEN &&
-         present->scene.token() == announced.scene.token();
+  if (present->bytes.empty()) return Standing::kForgotten;
+  return IsHeldBy(present->scene, token) ? Standing::kOurs : Standing::kTakenAway;
 }
 
-absl::StatusOr<bool> Handover::Leave(const Key& key, const Entry& announced,
-                                     const store::Lineage& lineage, std::string_view snapshot,
-                                     milliseconds lease_left) {
+absl::StatusOr<bool> Handover::Leave(const Key& key, uint64_t token, const store::Lineage& lineage,
+                                     std::string_view snapshot, milliseconds lease_left) {
   // They outlast their entry, so that none goes while it is being read.
   const milliseconds chunk_lifetime = lease_left + std::chrono::minutes(1);
-  StoredScene scene = announced.scene;
+  StoredScene scene;
+  scene.set_token(token);
   scene.set_state(StoredScene::WAITING);
   *scene.mutable_lineage() = lineage;
   scene.set_bytes(snapshot.size());
@@ -134,17 +159,26 @@ absl::StatusOr<bool> Handover::Leave(const Key& key, const Entry& announced,
     return put;
   }
   scene.set_lease_ends_ms(UnixMilliseconds(lease_left));
-  absl::StatusOr<bool> swapped = Guarded([&] {
-    return store_->Swap(EntryKey(key), announced.bytes, scene.SerializeAsString(), lease_left);
-  });
-  // An earlier try may have worked, though its answer was lost.
-  if (swapped.ok() && !*swapped) swapped = IsStill(key, announced);
-  if (swapped.ok() && !*swapped) RemoveChunks(key, scene);
-  return swapped;
+  while (true) {
+    const absl::StatusOr<Entry> present = Get(key);
+    if (!present.ok()) return present.status();
+    if (present->bytes.empty()) return absl::UnavailableError("the store has lost its contents");
+    if (!IsHeldBy(present->scene, token)) break;
+    scene.set_drain_ends_ms(present->scene.drain_ends_ms());
+    scene.set_contested(present->scene.contested());
+    absl::StatusOr<bool> swapped = Guarded([&] {
+      return store_->Swap(EntryKey(key), present->bytes, scene.SerializeAsString(), lease_left);
+    });
+    if (!swapped.ok() || *swapped) return swapped;
+  }
+  RemoveChunks(key, scene);
+  return false;
 }
 
-absl::Status Handover::Withdraw(const Key& key, const Entry& announced) {
-  return Guarded([&] { return store_->Swap(EntryKey(key), announced.bytes, "", {}); }).status();
+absl::Status Handover::Withdraw(const Key& key, uint64_t token) {
+  return EndEntry(key, [&](const StoredScene& scene) {
+    return scene.token() == token && scene.state() == StoredScene::LEAVING;
+  });
 }
 
 absl::Status Handover::Flush() {
@@ -182,8 +216,8 @@ absl::StatusOr<bool> Handover::Take(const Key& key, const Entry& entry) {
   taken.set_state(StoredScene::TAKEN);
   taken.set_taken_by(server_);
   absl::StatusOr<bool> swapped = Guarded([&]() -> absl::StatusOr<bool> {
-    absl::StatusOr<bool> own =
-        store_->Swap(EntryKey(key), entry.bytes, taken.SerializeAsString(), LeaseLeft(taken));
+    absl::StatusOr<bool> own = store_->Swap(EntryKey(key), entry.bytes, taken.SerializeAsString(),
+                                            LifetimeOnceTaken(taken));
     // Or a loss of power could bring the scene back, as it was before the ticks to come.
     if (absl::Status flushed = own.ok() ? store_->Flush() : absl::OkStatus(); !flushed.ok())
       return flushed;
@@ -201,21 +235,50 @@ absl::StatusOr<bool> Handover::Take(const Key& key, const Entry& entry) {
 }
 
 absl::Status Handover::Forget(const Key& key, const std::string& identity) {
+  return EndEntry(key, [&](const StoredScene& scene) {
+    return identity.empty() || scene.lineage().identity() == identity;
+  });
+}
+
+absl::Status Handover::EndEntry(const Key& key,
+                                absl::FunctionRef<bool(const StoredScene&)> is_meant) {
   while (true) {
     const absl::StatusOr<std::optional<Entry>> entry = Find(key);
-    if (!entry.ok() || !*entry || (*entry)->scene.lineage().identity() != identity)
-      return entry.status();
-    const absl::StatusOr<bool> erased =
-        Guarded([&] { return store_->Swap(EntryKey(key), (*entry)->bytes, "", {}); });
-    if (!erased.ok()) return erased.status();
-    if (!*erased) continue;
-    RemoveChunks(key, (*entry)->scene);
-    return absl::OkStatus();
+    if (!entry.ok() || !*entry || !is_meant((*entry)->scene)) return entry.status();
+    const absl::StatusOr<bool> taken = Take(key, **entry);
+    if (!taken.ok() || *taken) return taken.status();
   }
 }
 
+absl::Status Handover::PutMark(const std::string& tenant, const std::string& key,
+                               const std::string& value) {
+  absl::Status put = Guarded([&] { return store_->Put(key, value, kMarkLifetime); });
+  if (!put.ok()) return put;
+  std::unique_lock lock(mutex_);
+  std::deque<std::string>& keys = marks_[tenant];
+  keys.push_back(key);
+  if (keys.size() <= kMarksForEachTenant) return put;
+  const std::string oldest = std::move(keys.front());
+  keys.pop_front();
+  lock.unlock();
+  return Guarded([&] { return store_->Put(oldest, "", {}); });
+}
+
 absl::Status Handover::NoteDeleted(const Key& key, const std::string& identity) {
-  return Guarded([&] { return store_->Put(DeletedKey(key, identity), "1", kDeletedLifetime); });
+  return PutMark(key.tenant, DeletedKey(key, identity), "1");
+}
+
+absl::Status Handover::NoteResumed(const Key& key, const std::string& identity, uint64_t epoch) {
+  return PutMark(key.tenant, ResumedKey(key, identity), absl::StrCat(epoch));
+}
+
+absl::StatusOr<bool> Handover::IsStale(const Key& key, const store::Lineage& lineage) {
+  if (lineage.identity().empty()) return false;
+  const absl::StatusOr<std::string> mark =
+      Guarded([&] { return store_->Get(ResumedKey(key, lineage.identity())); });
+  if (!mark.ok()) return mark.status();
+  uint64_t epoch = 0;
+  return absl::SimpleAtoi(*mark, &epoch) && epoch > lineage.epoch();
 }
 
 absl::StatusOr<bool> Handover::WasDeleted(const Key& key, const std::string& identity) {
@@ -223,6 +286,11 @@ absl::StatusOr<bool> Handover::WasDeleted(const Key& key, const std::string& ide
       Guarded([&] { return store_->Get(DeletedKey(key, identity)); });
   if (!mark.ok()) return mark.status();
   return !mark->empty();
+}
+
+void Handover::Retry() {
+  failed_until_ = SteadyClock::time_point();
+  store_->Sweep();
 }
 
 void Handover::Probe() {
@@ -237,7 +305,6 @@ void Handover::Probe() {
 
 // What is left after a failure expires.
 void Handover::RemoveChunks(const Key& key, const StoredScene& scene) {
-  if (scene.state() == StoredScene::TAKEN && scene.taken_by() != server_) return;
   for (size_t offset = 0; offset < scene.bytes(); offset += kChunkBytes) {
     if (!Guarded([&] { return store_->Put(ChunkKey(key, scene, offset), "", {}); }).ok()) return;
   }

@@ -3,12 +3,15 @@
 
 #include <atomic>
 #include <chrono>
+#include <deque>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <set>
 #include <string>
 
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "server/monitoring/metrics.h"
 #include "server/scheduling/clock.h"
@@ -21,8 +24,10 @@ namespace sinew {
 //
 //   Announce ──▶ LEAVING ── Leave ──▶ WAITING ── Take ──▶ TAKEN
 //
-// A server that restores or deletes the scene erases the entry, whatever its state. So the draining
-// server learns that the scene's client has moved it, and leaves no older copy behind.
+// A server that restores or deletes the scene makes the entry TAKEN, whatever its state. So the
+// draining server learns that the scene's client has moved it, and leaves no older copy behind. A
+// scene that has an identity also gets marks, which outlast its entry: that it was deleted, and the
+// epoch at which it was last resumed.
 //
 // Any thread may use it, and each call blocks. Failures are logged and counted here. After one,
 // calls fail at once for a while, so that a store that is down holds up no work.
@@ -43,16 +48,23 @@ class Handover {
 
   std::string name() const { return store_->Name(); }
 
-  // For a server that drains. The entry is empty if the id's place is held by a scene that has a
-  // better right to it.
-  absl::StatusOr<Entry> Announce(const Key& key, const store::Lineage& lineage,
-                                 std::chrono::milliseconds lease_left,
-                                 std::chrono::milliseconds lifetime);
-  absl::StatusOr<bool> IsStill(const Key& key, const Entry& announced);
+  struct Announced {
+    uint64_t token = 0;  // 0 if a scene that has a better right holds the id's place.
+    // Of this scene and another of its id, neither of which has an identity, one had to give way.
+    bool clashed = false;
+  };
+  // What has become of an announced scene. It is forgotten by a store that has lost its contents.
+  enum class Standing : uint8_t { kOurs, kTakenAway, kForgotten };
+
+  // For a server that drains.
+  absl::StatusOr<Announced> Announce(const Key& key, const store::Lineage& lineage,
+                                     std::chrono::milliseconds lease_left,
+                                     std::chrono::milliseconds lifetime);
+  absl::StatusOr<Standing> StandingOf(const Key& key, uint64_t token);
   // False if the scene was taken away meanwhile.
-  absl::StatusOr<bool> Leave(const Key& key, const Entry& announced, const store::Lineage& lineage,
+  absl::StatusOr<bool> Leave(const Key& key, uint64_t token, const store::Lineage& lineage,
                              std::string_view snapshot, std::chrono::milliseconds lease_left);
-  absl::Status Withdraw(const Key& key, const Entry& announced);
+  absl::Status Withdraw(const Key& key, uint64_t token);
   absl::Status Flush();
 
   // For any other. Nothing unless the scene is LEAVING or WAITING.
@@ -61,21 +73,27 @@ class Handover {
   absl::StatusOr<std::string> Read(const Key& key, const Entry& entry);
   // True for just one server, which alone may then serve the scene.
   absl::StatusOr<bool> Take(const Key& key, const Entry& entry);
-  // Erases the id's entry if it is of a scene of that identity, which may be none.
+  // Ends the id's entry if it is of a scene of that identity. With none, it ends any.
   absl::Status Forget(const Key& key, const std::string& identity);
 
   absl::Status NoteDeleted(const Key& key, const std::string& identity);
   absl::StatusOr<bool> WasDeleted(const Key& key, const std::string& identity);
+  absl::Status NoteResumed(const Key& key, const std::string& identity, uint64_t epoch);
+  // Whether its writer has since gone on with another copy.
+  absl::StatusOr<bool> IsStale(const Key& key, const store::Lineage& lineage);
 
   // Tries a write, so that a fault is seen before a drain needs the store. It sweeps too.
   void Probe();
   // Lets the next call try the store, though the last one failed.
-  void Retry() { failed_until_ = SteadyClock::time_point(); }
+  void Retry();
 
  private:
   template <typename Call>
   auto Guarded(Call call) -> decltype(call());
   absl::StatusOr<Entry> Get(const Key& key);
+  absl::Status EndEntry(const Key& key,
+                        absl::FunctionRef<bool(const store::StoredScene&)> is_meant);
+  absl::Status PutMark(const std::string& tenant, const std::string& key, const std::string& value);
   void RemoveChunks(const Key& key, const store::StoredScene& scene);
 
   const std::unique_ptr<Store> store_;
@@ -85,6 +103,7 @@ class Handover {
   std::mutex mutex_;
   // The tokens of scenes that this server tried to take, and never heard whether it had.
   std::set<uint64_t> unconfirmed_;
+  std::map<std::string, std::deque<std::string>> marks_;  // The keys of each tenant's.
 };
 
 std::chrono::milliseconds LeaseLeft(const store::StoredScene& scene);

@@ -2,6 +2,7 @@
 
 #include <openssl/sha.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <filesystem>
@@ -29,8 +30,8 @@ fs::path StateHome() {
 }
 
 // A tenant's name means nothing under another token file, so each has a folder of its own. It goes
-// by the file's contents, so that copies of the file share it. A link from the file's path keeps it
-// the same when tokens are changed.
+// by the file's contents, so that copies of the file share it. A link from the file's path leads to
+// it, so that it can be renamed when the file is edited, unless a copy still uses it.
 absl::StatusOr<std::unique_ptr<Store>> OpenDefaultStore(const ServerOptions& options) {
   constexpr size_t kNameLength = 32;
   const fs::path home = StateHome();
@@ -46,13 +47,19 @@ absl::StatusOr<std::unique_ptr<Store>> OpenDefaultStore(const ServerOptions& opt
   const fs::path by_path =
       "path-" +
       KeyOf(fs::absolute(tokens, ignored).lexically_normal().string()).substr(0, kNameLength);
-  const bool known = fs::is_directory(stores / by_path, ignored);
-  auto store =
-      OpenFolderStore(stores / (known ? by_path : by_contents), options.limits.store_bytes);
-  if (!known) fs::remove(stores / by_path, ignored);
-  fs::create_directory_symlink(known ? fs::read_symlink(stores / by_path, ignored) : by_contents,
-                               stores / (known ? by_contents : by_path), ignored);
-  return store;
+  const fs::path before = fs::read_symlink(stores / by_path, ignored);
+  const auto leads_there = [&](const fs::path& link) {
+    return fs::read_symlink(link, ignored) == before;
+  };
+  if (!before.empty() &&
+      std::ranges::count_if(fs::directory_iterator(stores, ignored), leads_there) == 1) {
+    fs::rename(stores / before, stores / by_contents, ignored);
+  }
+  auto store = OpenFolderStore(stores / by_contents, options.limits.store_bytes);
+  if (!store.ok()) return store;
+  if (before != by_contents) fs::remove(stores / by_path, ignored);
+  fs::create_directory_symlink(by_contents, stores / by_path, ignored);
+  return OpenFolderStore(stores / by_path, options.limits.store_bytes);
 }
 
 }  // namespace

@@ -36,8 +36,9 @@ absl::StatusOr<uint64_t> BytesToParse(const pb::Descriptor& type, grpc::ByteBuff
   constexpr uint64_t kMostForEachWireByte = 256;
   const ServerLimits& limits = quota.limits();
   const size_t size = bytes.Length();
-  if (size <= std::min({kSmallMessageBytes, limits.message_bytes,
-                        limits.parsed_bytes / kMostForEachWireByte})) {
+  if (size <=
+      std::min({kSmallMessageBytes, limits.message_bytes,
+                std::min(limits.parsed_bytes, limits.memory_bytes / 32) / kMostForEachWireByte})) {
     return 0;
   }
   grpc::ProtoBufferReader reader(&bytes);
@@ -104,9 +105,9 @@ absl::StatusOr<std::shared_ptr<pb::Message>> Decode(const pb::Message& prototype
   const size_t wire_bytes = bytes.Length();
   const absl::StatusOr<uint64_t> size = BytesToParse(type, bytes, quota);
   if (!size.ok()) return size.status();
+  const uint64_t expected = std::max<uint64_t>(*size, wire_bytes);
   absl::StatusOr<Reservation> memory =
-      Reservation::Take(quota, Resource::kMemory, std::max<uint64_t>(*size, wire_bytes),
-                        ForMessage(wire_bytes, priority));
+      Reservation::Take(quota, Resource::kMemory, expected, ForMessage(expected, priority));
   if (!memory.ok()) return memory.status();
 
   const auto owner = std::make_shared<CountedArena>(wire_bytes, *std::move(memory));
@@ -114,7 +115,12 @@ absl::StatusOr<std::shared_ptr<pb::Message>> Decode(const pb::Message& prototype
   if (grpc::ProtoBufferReader reader(&bytes); !message->ParseFromZeroCopyStream(&reader)) {
     return Malformed(type);
   }
-  owner->memory.Set(owner->arena.SpaceAllocated() + wire_bytes);  // Long strings lie outside it.
+  const uint64_t parsed =
+      owner->arena.SpaceAllocated() + wire_bytes;  // Long strings lie outside it.
+  if (*size == 0 && parsed > kSmallMessageBytes) {
+    if (absl::Status room = owner->memory.Add(parsed - expected, priority); !room.ok()) return room;
+  }
+  owner->memory.Set(parsed);
   return std::shared_ptr<pb::Message>(owner, message);
 }
 

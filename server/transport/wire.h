@@ -17,9 +17,6 @@
 
 namespace sinew {
 
-// Up to this size a message is parsed before it is counted, and by any thread.
-inline constexpr size_t kSmallMessageBytes = size_t{256} << 10;
-
 constexpr Priority ForMessage(size_t bytes, Priority priority) {
   const bool small = priority != Priority::kNewWork && bytes <= kSmallMessageBytes;
   return small ? Priority::kSmallMessage : priority;

@@ -12,12 +12,13 @@ import os
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import grpc
 import numpy as np
 
 import sinew
@@ -72,47 +73,48 @@ def load_of(client: sinew.Client, rig: v1.Rig, characters: int) -> float:
     return min(times) * RATE
 
 
-def insist(client: sinew.Client, first: v1.Tick, end: float, admitted: set[str]) -> None:
-    """Ticks a scene in real time. One that is refused tries again each second."""
-    while time.monotonic() < end:
+def insist(channel: grpc.Channel, token: str, first: v1.Tick, end: float) -> bool:
+    """Ticks a scene in real time, and says whether it was admitted. It tries once a second."""
+
+    def ticks() -> Iterator[v1.Tick]:
+        yield first
+        due = time.monotonic()
+        while (due := due + 1 / RATE) < end:
+            time.sleep(max(0, due - time.monotonic()))
+            yield v1.Tick()
+
+    stream = channel.stream_stream("/sinew.v1.IkService/Stream", v1.Tick.SerializeToString)
+    while (left := end - time.monotonic()) > 0:
+        frames = 0
         try:
-            with client.open_stream() as stream:
-                stream.step(first)
-                admitted.add(first.open.id)
-                due = time.monotonic()
-                while time.monotonic() < end:
-                    due += 1 / RATE
-                    time.sleep(max(0, due - time.monotonic()))
-                    stream.step(v1.Tick())
-        except sinew.Error as error:
-            if error.code != "limit-exceeded":
+            for _ in stream(ticks(), left, [("authorization", f"Bearer {token}")]):
+                frames += 1
+        except grpc.RpcError as error:
+            if error.code() not in (grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.DEADLINE_EXCEEDED):
                 raise
-            time.sleep(1)
+        if frames > 0:
+            return True
+        time.sleep(1)
+    return False
 
 
 def share_on_time(programs: Path, address: str, rig: v1.Rig, token: str, characters: int) -> float:
     with sinew.Client.connect(address, sinew.ClientOptions(token=token)) as client:
         count = math.ceil(OVERLOAD / load_of(client, rig, characters))
-        ticks = [opening(rig, f"burst-{i}", characters) for i in range(count)]
-        flags = f"load --server {address} {MATCHES} --rate {RATE} --seconds {SECONDS + 2} --json"
-        environment = {**os.environ, "SINEW_TOKEN": TOKENS["first"]}
-        with subprocess.Popen(
-            [programs / "sinew", *flags.split()], stdout=subprocess.PIPE, env=environment
-        ) as matches:
-            time.sleep(2.5)
-            admitted: set[str] = set()
-            end = time.monotonic() + SECONDS
-            burst = [
-                threading.Thread(target=insist, args=(client, tick, end, admitted))
-                for tick in ticks
-            ]
-            for scene in burst:
-                scene.start()
-            run = json.loads(matches.communicate()[0])["runs"][0]
-            for scene in burst:
-                scene.join()
-    on_time: float = 1 - run["ticks"]["missed"] / run["ticks"]["sent"]
-    print(f"{count} scenes of {characters}, {len(admitted)} admitted: {on_time:.1%} on time")
+    ticks = [opening(rig, f"burst-{i}", characters) for i in range(count)]
+    flags = f"load --server {address} {MATCHES} --rate {RATE} --seconds {SECONDS + 2} --json"
+    environment = {**os.environ, "SINEW_TOKEN": TOKENS["first"]}
+    with (
+        subprocess.Popen([programs / "sinew", *flags.split()], stdout=subprocess.PIPE, env=environment) as matches,
+        grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel,
+        ThreadPoolExecutor(count) as burst,
+    ):
+        time.sleep(2.5)
+        end = time.monotonic() + SECONDS
+        admitted = sum(burst.map(lambda tick: insist(channel, token, tick, end), ticks))
+        run = json.loads(matches.communicate()[0])["runs"][0]
+    on_time: float = 1 - run["missed_ticks"] / run["ticks"]
+    print(f"{count} scenes of {characters}, {admitted} admitted: {on_time:.1%} on time")
     return on_time
 
 
@@ -127,7 +129,7 @@ def main(programs: Path) -> int:
 
     shares = []
     for tenants, token in enumerate(TOKENS.values(), 1):
-        for characters in 500, 5000:
+        for characters in 2000, 10_000:
             print("the same tenant" if tenants == 1 else "another tenant", end=", ", flush=True)
             with serving(programs, server_core, tenants) as address:
                 shares.append(share_on_time(programs, address, rig, token, characters))

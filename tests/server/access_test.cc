@@ -2,6 +2,7 @@
 #include "server/access/access.h"
 
 #include <chrono>
+#include <deque>
 #include <set>
 #include <thread>
 
@@ -190,6 +191,41 @@ TEST_F(AccessTest, ATenantWhoseShareShrinksBelowWhatItHoldsCanStillTickAndDelete
   EXPECT_THAT(Try(address(), EveryMethod("crowd").back(), WithToken(kRed)), Succeeds());
 }
 
+TEST_F(AccessTest, OneTenantsSmallMessagesCannotCrowdOutAnothers) {
+  options.access.tokens = WriteTokens();
+  options.limits.memory_bytes = 16 << 20;
+  ASSERT_THAT(Step(kRed, OpeningTick("a")), Succeeds());
+  ASSERT_THAT(Step(kBlue, OpeningTick("a")), Succeeds());
+  auto held = std::async(std::launch::async, [&] { return Step(kRed, Turnstile::HeldTick("a")); });
+  turnstile.AwaitArrival();
+  v1::Tick small = EmptyTick("a");
+  small.add_blocks()->set_rotations(std::string(100'000, 'x'));
+  std::deque<RawCall> waiting;
+  const auto refused = [&] { return Metric(R"(sinew_refusals_total{limit="memory_bytes"})") > 0; };
+  while (!refused() && waiting.size() < 300) {
+    waiting.emplace_back(address(), kStreamMethod, WithToken(kRed)).Write(Bits(small));
+  }
+  EXPECT_TRUE(Eventually(refused));
+  EXPECT_LT(Metric("sinew_memory_bytes"), 10 << 20);
+  EXPECT_THAT(Step(kBlue, EmptyTick("a")), Succeeds());
+  turnstile.Release();
+  EXPECT_THAT(held.get(), Succeeds());
+}
+
+TEST_F(AccessTest, WorkThatCannotBeSlicedHoldsUpNoOtherTenant) {
+  options.access.tokens = WriteTokens();
+  options.threads = 1;
+  options.quick_tick = {};
+  ASSERT_THAT(Step(kRed, OpeningTick("a")), Succeeds());
+  ASSERT_THAT(Step(kBlue, OpeningTick("a")), Succeeds());
+  auto held = std::async(std::launch::async, [&] { return Step(kRed, Turnstile::HeldTick("a")); });
+  turnstile.AwaitArrival();
+  for (int i = 0; i < 5; ++i) EXPECT_THAT(Step(kBlue, EmptyTick("a")), Succeeds());
+  EXPECT_EQ(held.wait_for(std::chrono::seconds(0)), std::future_status::timeout);
+  turnstile.Release();
+  EXPECT_THAT(held.get(), Succeeds());
+}
+
 TEST_F(AccessTest, OneTenantsLoadKeepsOutOnlyItsOwnNewScenes) {
   UseManualClock();
   options.access.tokens = WriteTokens();
@@ -232,7 +268,8 @@ TEST_F(AccessTest, TokensAreReloadedAWithdrawnOneEndsItsCallsAndABadFileIsIgnore
 TEST(TokenFileTest, ReadsWhatEditorsWrite) {
   const std::string plain = "0123456789abcdef red read-write\nABCDEFGHIJKLMNOP#1 blue read-only\n";
   for (const std::string& text :
-       {plain, absl::StrReplaceAll("# all\n" + plain, {{"\n", "\r"}}), "\xEF\xBB\xBF" + plain, plain.substr(0, plain.size() - 1),
+       {plain, absl::StrReplaceAll("# all\n" + plain, {{"\n", "\r"}}), "\xEF\xBB\xBF" + plain,
+        plain.substr(0, plain.size() - 1),
         std::string("# all\r\n\r\n 0123456789abcdef\tred  read-write # ours\r\n"
                     "ABCDEFGHIJKLMNOP#1 blue read-only\r\n")}) {
     using testing::FieldsAre;

@@ -143,10 +143,13 @@ TEST_P(StoreTest, ASceneOfManyChunksWaitsForAServerThatHasRoom) {
   const std::vector<v1::Tick> crowd = {OpeningTickWithLargeFrames("a", 20'000), EmptyTick("a")};
   Sinewd old(shared);
   ExpectToStep(old.client(), crowd, 1, 1);
+  Must(old.client().Step(OpeningTickWithLargeFrames("unwanted", 20'000)));
   ASSERT_GT(Must(old.client().Snapshot("a")).snapshot().size(), 3 << 20);
   old.Drain();
-  EXPECT_THAT(Sinewd(Joined(shared, {"--max-memory-bytes", "16MiB"})).client().Step(crowd[1]),
-              Exceeds("memory_bytes"));
+  const Sinewd small(Joined(shared, {"--max-memory-bytes", "16MiB"}));
+  EXPECT_THAT(small.client().Step(crowd[1]), Exceeds("memory_bytes"));
+  EXPECT_THAT(small.client().DeleteScene("unwanted"), Succeeds());
+  EXPECT_THAT(small.client().GetScene("unwanted"), IsUnknown());
   ExpectToStep(Sinewd(shared).client(), crowd, 2, 2);
 }
 
@@ -160,6 +163,74 @@ TEST_P(StoreTest, AFullOneLosesOnlyWhatDoesNotFitAndSaysSo) {
   EXPECT_EQ(CountEvents(log, "lost"), 1);
   EXPECT_THAT(log, HasSubstr(R"("reason":"full")"));
   ExpectToStep(Sinewd(shared).client(), script, 6, 10);
+}
+
+TEST_P(StoreTest, AllThatAServerFullToTheBrimHoldsFitsAnother) {
+  shared = Joined(shared, {"--max-memory-bytes", "48MiB"});
+  Sinewd old(shared);
+  const Client client = old.client();
+  std::vector<std::string> ids(12);
+  for (size_t i = 0; i < ids.size(); ++i) {
+    Must(client.Step(OpeningTickWithLargeFrames(ids[i] = std::to_string(i), 1000)));
+  }
+  v1::Tick joining = OpeningTick("", 64);
+  joining.clear_open();
+  joining.clear_number();
+  uint64_t present = 1000;
+  do {
+    joining.set_scene(ids[present / 64 % ids.size()]);
+    for (uint64_t& id : WriteColumn<uint64_t>(joining.mutable_blocks(0)->mutable_ids(), 64))
+      id = ++present;
+  } while (client.Step(joining).ok());
+  EXPECT_GT(old.Metric("sinew_memory_bytes"), 44 << 20);
+  EXPECT_THAT(client.Snapshot("0"), Succeeds());
+  old.Drain();
+  const Sinewd next(shared);
+  for (const std::string& id : ids) EXPECT_THAT(next.client().Step(EmptyTick(id)), Succeeds());
+}
+
+TEST_P(StoreTest, ACopyThatAFailoverLeftBehindIsNotStored) {
+  v1::Tick first = OpeningTick("a");
+  first.mutable_claim()->set_identity("mine");
+  first.mutable_claim()->set_epoch(1);
+  Sinewd old(shared);
+  Must(old.client().Step(first));
+  first.mutable_claim()->set_epoch(2);
+  first.mutable_claim()->set_answered(1);
+  Sinewd spare(shared);
+  Must(spare.client().Step(first));
+  spare.Stop(SIGINT);
+  EXPECT_EQ(CountEvents(old.Drain(), "stored"), 0);
+}
+
+TEST_P(StoreTest, OfTwoScenesOfOneIdNeitherIsTickedForTheOther) {
+  Sinewd other(shared);
+  Must(other.client().Step(OpeningTick("a", 3)));
+  LeaveHalfPlayed();
+  EXPECT_EQ(CountEvents(other.Drain(2), "lost"), 1);
+  const Sinewd next(shared);
+  EXPECT_THAT(next.client().Step(EmptyTick("a")),
+              Fails(kFailedPrecondition, "ambiguous-scene", ""));
+  EXPECT_EQ(Must(next.client().GetScene("a")).info().last_number(), 5);
+  ExpectToStep(next.client(), script, 6, 10);
+}
+
+TEST_P(StoreTest, OnlyAStreamThatGotItsSnapshotAndLeftHasTakenItsSceneAway) {
+  Sinewd old(Joined(shared, {"--drain-grace-seconds", "2"}));
+  std::map<std::string, TickStream> streams;
+  for (const char* id : {"moved", "refused", "stayed"}) {
+    Must(streams.emplace(id, old.client().OpenStream()).first->second.Step(OpeningTick(id)));
+  }
+  old.Signal(SIGTERM);
+  for (auto& [id, stream] : streams) {
+    ASSERT_TRUE(Eventually([&told = stream] { return Must(told.Step({})).draining(); }));
+    v1::Tick saving = EmptyTick(id, id == "refused" ? 1'000'000 : 0);
+    saving.set_snapshot(true);
+    EXPECT_EQ(stream.Step(saving).ok(), id != "refused");
+  }
+  EXPECT_THAT(streams.at("moved").Close(), Succeeds());
+  EXPECT_EQ(CountEvents(old.Wait().err, "stored"), 2);
+  EXPECT_THAT(Sinewd(shared).client().GetScene("moved"), IsUnknown());
 }
 
 class RedisStoreTest : public testing::Test {
@@ -178,6 +249,7 @@ TEST_F(RedisStoreTest, OneThatIsSlowOrDownIsCountedAndKeepsNoNewSceneOut) {
     redis->Signal(signal);
     // It must not say that there is no such scene.
     EXPECT_THAT(server.client().GetScene("a"), Fails(kUnavailable, "store-failed", ""));
+    EXPECT_THAT(server.client().DeleteScene("a", "mine"), Fails(kUnavailable, "store-failed", ""));
     EXPECT_THAT(server.client().Step(OpeningTick("a")), Succeeds());
     EXPECT_EQ(server.Metric("sinew_store_up"), 0);
     EXPECT_GE(server.Metric(std::string("sinew_store_failures_total{reason=\"") + reason + "\"}"),
@@ -225,8 +297,28 @@ TEST_F(DefaultStoreTest, AnotherTokenFileHasAnotherStoreButAChangedOneKeepsItsOw
   old.Drain();
   EXPECT_THAT(Sinewd(with("theirs", kBlue), machine).client(kBlue).GetScene("a"), IsUnknown());
   EXPECT_THAT(Sinewd({}, machine).client().GetScene("a"), IsUnknown());
+  Sinewd(with("a copy", kBlue), machine).Drain();
+  Sinewd shared_by_copies(with("theirs", kBlue), machine);
+  ExpectToStep(shared_by_copies.client(kBlue), script, 1, 2);
+  shared_by_copies.Drain();
+  constexpr char kChanged[] = "a-secret-that-only-the-copy-has";
+  EXPECT_THAT(Sinewd(with("a copy", kChanged), machine).client(kChanged).GetScene("a"),
+              IsUnknown());
   constexpr char kRenewed[] = "the-red-writers-next-secret";
   ExpectToStep(Sinewd(with("ours", kRenewed), machine).client(kRenewed), script, 6, 10);
+}
+
+TEST_F(DefaultStoreTest, OneThatIsWipedDuringTheDrainStillGetsTheScenes) {
+  Sinewd old({}, machine);
+  ExpectToStep(old.client(), script, 1, 5);
+  TickStream holder = old.client().OpenStream();
+  Must(holder.Step(OpeningTick("holder")));
+  old.Signal(SIGTERM);
+  ASSERT_TRUE(Eventually([&] { return Must(holder.Step({})).draining(); }));
+  fs::remove_all(files.PathOf("state"));
+  EXPECT_THAT(holder.Close(), Succeeds());
+  EXPECT_EQ(old.Wait().exit_code, 0);
+  ExpectToStep(Sinewd({}, machine).client(), script, 6, 10);
 }
 
 TEST_F(DefaultStoreTest, AServerThatHasNoneSaysSoAndNamesWhatItLoses) {
