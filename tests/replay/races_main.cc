@@ -77,14 +77,9 @@ void Race(const char* recording) {
   const v1::Scenario scenario = WithCrowd(Required(ParseRecording(ReadBytes(recording))).scenario);
   ThreadPool pool(3);
   std::vector<std::future<Frames>> runs;
-  for (const uint64_t moves_at : {2, 5}) {
+  for (const uint64_t moves_at : {0, 2, 5}) {
     runs.push_back(std::async(std::launch::async, Play, std::cref(scenario), &pool, moves_at));
   }
-  // As in a server, where the pool's own threads step scenes.
-  const auto task =
-      std::make_shared<std::packaged_task<Frames()>>([&] { return Play(scenario, &pool, 0); });
-  runs.push_back(task->get_future());
-  pool.Post([task] { (*task)(); });
 
   const Frames alone = Play(scenario, nullptr, 0);
   for (std::future<Frames>& run : runs) {
