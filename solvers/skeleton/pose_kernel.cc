@@ -31,7 +31,7 @@ void PlaceBonesLanes(const PoseView& view, std::span<const ListedBone> bones,
       Vec3 scale = Load(view.scale(bone), slice);
       if (above != nullptr) {
         const Vec3 outer = Load(above->scale, slice);
-        rotation = Load(above->rotation, slice) * rotation;
+        rotation = Load(above->rotation, slice) * Mirror(rotation, outer);
         scale = {outer.x * scale.x, outer.y * scale.y, outer.z * scale.z};
       }
       Store(Normalized(rotation), out[i].rotation, slice);

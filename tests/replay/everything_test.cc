@@ -6,6 +6,7 @@
 #include "tests/replay/fixture.h"
 #include "tests/support/paths.h"
 #include "tests/support/process.h"
+#include "tests/support/samples.h"
 
 namespace sinew::test {
 namespace {
@@ -107,11 +108,14 @@ TEST(EverythingTest, MakesEachOfThemAct) {
   EXPECT_THAT(problems, testing::ElementsAre("solve-invalid", "unknown-session"));
 }
 
-// Later versions may change low bits, so samples are held only to a pose that looks the same.
-void ExpectNearlyTheSame(const v1::SessionResult& stored, const v1::SessionResult& now) {
-  ASSERT_GT(stored.pose().rotations_size(), 0);
-  EXPECT_THAT(now.pose().rotations(),
-              testing::Pointwise(testing::FloatNear(1e-3F), stored.pose().rotations()));
+// The poses that the snapshot holds have the checksums of the frame that its version last gave.
+void ExpectTheLastPoses(Scene& scene) {
+  const v1::Frame last = Apply(scene, absl::StrCat(R"({"number": )", scene.last_number(), "}"));
+  ASSERT_GT(last.sessions_size(), 5);
+  for (const v1::SessionResult& result : last.sessions()) {
+    EXPECT_EQ(Look(scene, R"({"checksum": true})", {result.id()}).sessions(0).checksum(),
+              result.checksum());
+  }
 }
 
 void OpenSavedSamples(const std::filesystem::path& folder) {
@@ -119,9 +123,10 @@ void OpenSavedSamples(const std::filesystem::path& folder) {
   ASSERT_TRUE(stored.ParseFromString(ReadBytes(folder / "next_frame.pb")));
   const std::string snapshot = ReadBytes(folder / "scene.snapshot");
   const std::unique_ptr<Scene> scene = Required(Scene::Restore(snapshot));
+  ExpectTheLastPoses(*scene);
   EXPECT_THAT(Apply(*scene, "{}").problems(), testing::IsEmpty());
   for (const v1::SessionResult& result : stored.sessions()) {
-    ExpectNearlyTheSame(result, Look(*scene, "{}", {result.id()}).sessions(0));
+    ExpectLikeSample(Look(*scene, "{}", {result.id()}).sessions(0).pose(), result.pose(), folder);
   }
 
   const std::unique_ptr<Scene> other = Required(Scene::Restore(snapshot));
@@ -129,7 +134,7 @@ void OpenSavedSamples(const std::filesystem::path& folder) {
       FromJson<v1::Tick>(R"({"spawn": [{"id": 77, "rig": "hero"}], "updates": [{"id": 77}]})");
   tick.mutable_updates(0)->set_restore(ReadBytes(folder / "session.state"));
   EXPECT_THAT(Required(other->Step(tick))->problems(), testing::IsEmpty());
-  ExpectNearlyTheSame(stored.sessions(0), Look(*other, "{}", {77}).sessions(0));
+  ExpectLikeSample(Look(*other, "{}", {77}).sessions(0).pose(), stored.sessions(0).pose(), folder);
 }
 
 TEST(SamplesTest, EveryVersionsSnapshotAndStateStillOpen) {

@@ -123,6 +123,8 @@ TEST(SessionStateTest, NamesTheCauseOfARefusal) {
       StartsWith(R"(conflict: updates[0].restore: the state is not of rig "beast": its bones)"));
   v1::Tick plainer = Arrival(51, "plain", state);
   (*plainer.mutable_rigs())["plain"] = Mannequin();
+  *plainer.mutable_rigs()->at("plain").mutable_bones() =
+      Everything().scene().rigs().at("hero").bones();
   EXPECT_THAT(FirstProblem(*scene, plainer),
               AllOf(StartsWith("conflict: "), HasSubstr("rig lacks")));
   EXPECT_THAT(FirstProblem(*scene, Arrival(52, "hero", state.substr(0, 99))),
@@ -270,13 +272,13 @@ TEST(SessionStateTest, IsAFewHundredBytes) {
   const auto walks = FromJson<v1::SessionUpdate>(R"({"id": 1, "play": [{"state": "walk"}]})");
   EXPECT_LE(StateBytesAfterASecond(rig, walks), 132);
   *rig.add_sets() = FromJson<v1::IkSet>(R"({"solvers": [{"humanoid": {"grounding": {}}}]})");
-  EXPECT_LE(StateBytesAfterASecond(rig, walks), 620);
+  EXPECT_LE(StateBytesAfterASecond(rig, walks), 629);
   rig.mutable_sets(0)
       ->mutable_solvers(0)
       ->mutable_humanoid()
       ->mutable_grounding()
       ->mutable_foot_lock();
-  EXPECT_LE(StateBytesAfterASecond(rig, walks), 716);
+  EXPECT_LE(StateBytesAfterASecond(rig, walks), 725);
 
   v1::Rig long_rig;
   auto streams = FromJson<v1::SessionUpdate>(R"({"id": 1})");

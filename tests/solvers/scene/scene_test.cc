@@ -1,4 +1,5 @@
 #include "tests/solvers/scene/fading_arm.h"
+#include "tests/support/solver_properties.h"
 
 namespace sinew::test {
 namespace {
@@ -10,6 +11,22 @@ constexpr const char* kSpawnTwoArms = R"({
     "spawn": [{"id": 9, "rig": "arm"}, {"id": 4, "rig": "arm"}],
     "updates": [{"id": 9, "targets": {"t": {"position": {"y": 0.5}}}},
                 {"id": 4, "targets": {"t": {"position": {"z": 0.5}}}}]})";
+
+TEST(SceneTest, WorldTransformsAreThoseOfForwardKinematicsUnderAnyMirrors) {
+  ForSeeds(20, [](std::mt19937& random) {
+    const v1::Rig rig = RandomSkeleton(random, 6, /*shear=*/false);
+    v1::SessionUpdate update;
+    for (const v1::Bone& bone : rig.bones()) update.mutable_output()->add_world(bone.name());
+    const v1::SessionResult result = Puppet(rig).Update(update).result();
+    ASSERT_EQ(result.world_size(), rig.bones_size());
+    for (const auto& [bone, world] : result.world()) {
+      const Eigen::Affine3d given = Eigen::Translation3d(ToEigen(world.translation())) *
+                                    ToEigen(world.rotation()) *
+                                    Eigen::Scaling(ToEigen(world.scale()));
+      EXPECT_TRUE(given.isApprox(Oracle(rig).World(bone), 1e-5)) << bone;
+    }
+  });
+}
 
 TEST(SceneTest, TheLastNumberAgainRepeatsTheFrameAndOthersAreRefused) {
   const auto scene = FadingArmScene();

@@ -10,6 +10,7 @@
 #include "sinew/recording/recording_writer.h"
 #include "tests/replay/files.h"
 #include "tests/support/paths.h"
+#include "tests/support/samples.h"
 #include "tests/support/workspace.h"
 
 namespace sinew::test {
@@ -115,14 +116,12 @@ TEST_F(ReplayCommandTest, EveryVersionsRigsScenariosAndRecordingsStillOpen) {
     for (const char* rig : {"rig.json", "rig.pb"}) {
       EXPECT_EQ(Sinew({"check", folder / rig}).exit_code, 0) << folder / rig;
     }
-    // Later versions may change low bits.
     const Recording stored = Required(ParseRecording(Contents(folder / "scenario.rec")));
     const v1::Pose pose = stored.frames.back().value_or(v1::Frame()).sessions(0).pose();
     for (const char* scenario : {"scenario.json", "scenario.pb", "scenario.rec"}) {
       const std::vector<v1::Frame> frames = FramesOf(Sinew({"run", folder / scenario}).out);
       ASSERT_EQ(frames.size(), 3) << folder / scenario;
-      EXPECT_THAT(frames[2].sessions(0).pose().rotations(),
-                  testing::Pointwise(testing::FloatNear(1e-3F), pose.rotations()));
+      ExpectLikeSample(frames[2].sessions(0).pose(), pose, folder);
     }
   }
   EXPECT_GT(versions, 0);
