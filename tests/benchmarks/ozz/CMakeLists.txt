@@ -3,6 +3,7 @@
 add_library(sinew_bench_peer STATIC body.cc limbs.cc people.cc)
 target_compile_features(sinew_bench_peer PRIVATE cxx_std_20)
 target_compile_options(sinew_bench_peer PRIVATE -O3 -march=native -ffp-contract=fast)
+target_include_directories(sinew_bench_peer PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_include_directories(sinew_bench_peer SYSTEM PRIVATE ${SINEW_OZZ_ROOT}/include)
 sinew_own_target(sinew_bench_peer)
 
