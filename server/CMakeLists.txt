@@ -1,6 +1,6 @@
 # The server is a library, so that a program with stages of its own can be one too.
 
-set(generated ${CMAKE_CURRENT_BINARY_DIR}/generated)
+set(generated ${PROJECT_BINARY_DIR}/generated) # Not under server/, which is linted.
 file(MAKE_DIRECTORY ${generated})
 add_custom_command(
   OUTPUT ${generated}/server/health.pb.cc ${generated}/server/health.pb.h
@@ -9,7 +9,8 @@ add_custom_command(
     ${CMAKE_CURRENT_SOURCE_DIR}/health.proto ${CMAKE_CURRENT_SOURCE_DIR}/store/stored_scene.proto
   DEPENDS health.proto store/stored_scene.proto
   COMMENT "Generating the server's own messages")
-add_library(sinew_server_proto STATIC ${generated}/server/health.pb.cc ${generated}/server/store/stored_scene.pb.cc)
+add_library(sinew_server_proto STATIC
+  ${generated}/server/health.pb.cc ${generated}/server/store/stored_scene.pb.cc)
 set_target_properties(sinew_server_proto PROPERTIES UNITY_BUILD OFF)
 target_include_directories(sinew_server_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${generated}>)
 target_link_libraries(sinew_server_proto PUBLIC sinew_options protobuf::libprotobuf)

@@ -19,7 +19,7 @@ absl::StatusOr<std::shared_ptr<MeteredScene>> MeteredScene::Build(Runtime runtim
                                                                   TenantQuota& quota,
                                                                   SceneSource source,
                                                                   Priority priority) {
-  const std::shared_ptr<MeteredScene> metered(new MeteredScene(runtime, quota));
+  std::shared_ptr<MeteredScene> metered(new MeteredScene(runtime, quota));
   const SceneOptions options = {.types = runtime.options.types,
                                 .limits = runtime.options.engine_limits,
                                 .host = metered.get()};
@@ -60,7 +60,7 @@ absl::StatusOr<Room> MeteredScene::RoomToSave(bool refusable) {
   if (spare_.use_count() == 1) room.lent = spare_;
   const uint64_t more = settled_.saved - std::min(settled_.saved, room.lent ? spare_->amount() : 0);
   if (!refusable) room.memory.Set(more);
-  const absl::Status added =
+  absl::Status added =
       room.memory.Add(more - room.memory.amount(), ForMessage(more, Priority::kRunning));
   if (!added.ok()) return added;
   return room;

@@ -114,7 +114,7 @@ absl::StatusOr<ScenePointer> SceneTable::Add(const SceneName& name, const Lineag
       WasDeleted(missing)) {
     return missing;
   }
-  const auto scene =
+  auto scene =
       std::make_shared<HostedScene>(runtime_, name.quota, name.id, lineage,
                                     std::move(newcomer.engine), arrival == Arrival::kHasRun);
   tenant.scenes.emplace(name.id, Entry{scene, std::move(newcomer.permit)});

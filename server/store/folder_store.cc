@@ -35,8 +35,8 @@ absl::Status MakeFolder(const fs::path& folder) {
   std::error_code error;
   fs::path part;
   for (const fs::path& step : folder) {
-    if (mkdir((part /= step).c_str(), 0700) != 0 && errno != EEXIST &&
-        !fs::is_directory(part, error)) {
+    part /= step;
+    if (mkdir(part.c_str(), 0700) != 0 && errno != EEXIST && !fs::is_directory(part, error)) {
       return FolderError("create " + part.string());
     }
   }

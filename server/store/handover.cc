@@ -58,8 +58,8 @@ bool IsHeldBy(const StoredScene& scene, uint64_t token) {
   return scene.state() != StoredScene::TAKEN && scene.token() == token;
 }
 
-const absl::Status& StatusOf(const absl::Status& status) { return status; }
-const absl::Status& StatusOf(const auto& result) { return result.status(); }
+absl::Status StatusOf(absl::Status status) { return status; }
+absl::Status StatusOf(const auto& result) { return result.status(); }
 
 }  // namespace
 
@@ -75,7 +75,7 @@ auto Handover::Guarded(Call call) -> decltype(call()) {
   };
   if (SteadyClock::now() < failed_until_.load()) return unavailable("has just failed");
   auto result = call();
-  const absl::Status& status = StatusOf(result);
+  const absl::Status status = StatusOf(result);
   if (status.ok()) return result;
   const bool full = absl::IsResourceExhausted(status);
   const char* reason = full ? "full" : absl::IsDeadlineExceeded(status) ? "slow" : "down";
@@ -150,7 +150,7 @@ absl::StatusOr<bool> Handover::Leave(const Key& key, uint64_t token, const store
   *scene.mutable_lineage() = lineage;
   scene.set_bytes(snapshot.size());
   for (size_t offset = 0; offset < snapshot.size(); offset += kChunkBytes) {
-    const absl::Status put = Guarded([&] {
+    absl::Status put = Guarded([&] {
       return store_->Put(ChunkKey(key, scene, offset), snapshot.substr(offset, kChunkBytes),
                          chunk_lifetime);
     });

@@ -12,12 +12,12 @@ namespace {
 // Appends the character that starts `text`, escaped if it must be, and returns its length.
 size_t AppendCharacter(std::string_view text, std::string& out) {
   using Utf8 = std::codecvt<char32_t, char, std::mbstate_t>;
-  static const Utf8& kUtf8 = std::use_facet<Utf8>(std::locale::classic());
+  static const Utf8& utf8 = std::use_facet<Utf8>(std::locale::classic());
   std::mbstate_t state{};
   char32_t point = 0;
   char32_t* decoded = nullptr;
   const char* next = nullptr;
-  kUtf8.in(state, text.data(), text.data() + text.size(), next, &point, &point + 1, decoded);
+  utf8.in(state, text.data(), text.data() + text.size(), next, &point, &point + 1, decoded);
 
   const auto within = [&](char32_t first, char32_t last) {
     return point >= first && point <= last;
@@ -33,7 +33,7 @@ size_t AppendCharacter(std::string_view text, std::string& out) {
              within(0x2066, 0x2069)) {
     absl::StrAppendFormat(&out, "\\u%04x", static_cast<uint32_t>(point));
   } else {
-    out.append(text.data(), next);
+    out += text.substr(0, next - text.data());
   }
   return next - text.data();
 }

@@ -90,7 +90,10 @@ def insist(channel: grpc.Channel, token: str, first: v1.Tick, end: float) -> boo
             for _ in stream(ticks(), left, [("authorization", f"Bearer {token}")]):
                 frames += 1
         except grpc.RpcError as error:
-            if error.code() not in (grpc.StatusCode.RESOURCE_EXHAUSTED, grpc.StatusCode.DEADLINE_EXCEEDED):
+            if error.code() not in (
+                grpc.StatusCode.RESOURCE_EXHAUSTED,
+                grpc.StatusCode.DEADLINE_EXCEEDED,
+            ):
                 raise
         if frames > 0:
             return True
@@ -105,7 +108,9 @@ def share_on_time(programs: Path, address: str, rig: v1.Rig, token: str, charact
     flags = f"load --server {address} {MATCHES} --rate {RATE} --seconds {SECONDS + 2} --json"
     environment = {**os.environ, "SINEW_TOKEN": TOKENS["first"]}
     with (
-        subprocess.Popen([programs / "sinew", *flags.split()], stdout=subprocess.PIPE, env=environment) as matches,
+        subprocess.Popen(
+            [programs / "sinew", *flags.split()], stdout=subprocess.PIPE, env=environment
+        ) as matches,
         grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel,
         ThreadPoolExecutor(count) as burst,
     ):

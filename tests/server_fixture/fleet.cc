@@ -54,10 +54,10 @@ uint64_t Sinewd::PeakMemory() const {
 Redis::Redis(const std::vector<std::string>& settings) : port_(FreePort()) {
   const Identity own = authority_.Issue("redis");
   const std::string file = authority_.Write(
-      "redis.conf", absl::StrCat("bind 127.0.0.1\nport 0\ntls-port ", port_, "\ntls-cert-file ",
-                                 own.certificate, "\ntls-key-file ", own.key,
-                                 "\ntls-auth-clients no\nsave \"\"\nrequirepass \"", kPassword,
-                                 "\"\n"));
+      "redis.conf",
+      absl::StrCat("bind 127.0.0.1\nport 0\ntls-port ", port_, "\ntls-cert-file ", own.certificate,
+                   "\ntls-key-file ", own.key, "\ntls-auth-clients no\nsave \"\"\nrequirepass \"",
+                   kPassword, "\"\n"));
   std::vector<std::string> argv = {"redis-server", file};
   argv.insert(argv.end(), settings.begin(), settings.end());
   process_.emplace(argv);

@@ -32,6 +32,8 @@ constexpr float kUnevenRise = 0.2F;
 // A foot that trails by more than this is about to leave the ground, and gives way sooner.
 constexpr float kTrailing = 0.25F;
 constexpr float kFullyTrailing = 0.4F;
+// Its knee bends again as it rises by the difference of those two spans, and no sooner.
+constexpr float kLiftOff = kLongestSpan - kEasySpan;
 // The pelvis stays this far above an ankle that is straight below its hip, and less far above one
 // that is aside, or that the animation folds up. To do so it may rise above its animation.
 constexpr float kFoldedHeight = 0.46F;
@@ -152,20 +154,25 @@ SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const Bo
     Store(hip, tick.legs[i].hip, slice);
     const Float shortest = Max(reach * kShortestSpan, Abs(thigh - shin) + reach * kFoldMargin);
     Store(Min(own_span, shortest), tick.legs[i].least_span, slice);
-    Store(Select(grounded, trails, 0.0F), tick.legs[i].trails, slice);
-    const Float trailing_span = Clamp(animated, easy_span, longest);
-    Store(Lerp(longest, trailing_span, trails), tick.legs[i].span, slice);
-
     const Mask planted = grounded & (Load(foot.mode, slice) >= kFootHeld);
+    const Mask relieved = IsRelieved(tick.feet, i, backward, slice);
+    // While a foot bears the body alone, the pelvis sinks for it, and it does not push off.
+    const Mask alone = tick.feet.size() == 2 ? planted & !relieved : NoLanes();
+    const Float trailing_span = Lerp(longest, Clamp(animated, easy_span, longest), trails);
+    const Float off_ground = (Load(foot.lag, slice) + Load(foot.lift, slice)) / (kLiftOff * reach);
+    Store(Select(grounded & !alone, trails, 0.0F), tick.legs[i].trails, slice);
+    Store(Lerp(longest, trailing_span, Clamp(off_ground, 0.0F, 1.0F)), tick.legs[i].span, slice);
+
     const Float hovers = Select(planted & (pull == 0.0F), Max(Load(foot.lag, slice), 0.0F), 0.0F);
     const Vec3 to_hip = hip + up * (raised + hovers) - goal;
     const Mask displaced = Load(foot.displaced, slice);
-    const Float least = Select(displaced, DropToReach(body, shape, to_hip, longest), -length);
+    const Float wanted = Select(alone & (pull == 0.0F), trailing_span, longest);
+    const Float least = Select(displaced, DropToReach(body, shape, to_hip, wanted), -length);
     // A foot that is high in its swing can give way.
     const Float easy = DropToReach(body, shape, to_hip, easy_span) - Load(foot.spare_lift, slice);
     needs.targets = Max(needs.targets, least * pull);
     // A foot that trails pushes off early, rather than pull the body into a crouch.
-    const Float bears = Select(IsRelieved(tick.feet, i, backward, slice), 1.0F - trails, 1.0F);
+    const Float bears = Select(relieved, 1.0F - trails, 1.0F);
     needs.planted = Max(needs.planted, Select(planted, Min(least, least * bears), -length));
     needs.easy = Max(needs.easy, Select(displaced & grounded, easy * bears, 0.0F));
     const Float folded = Min(reach * kFoldedHeight - Length(Level(body, to_hip)) * kFoldedGrade,

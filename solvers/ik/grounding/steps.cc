@@ -1,5 +1,7 @@
 #include "solvers/ik/grounding/steps.h"
 
+#include <algorithm>
+
 #include "solvers/ik/grounding/grounding_shape.h"
 
 namespace sinew {
@@ -204,6 +206,22 @@ void StopAtRisers(double lag, SteppingFoot& foot, StepPlan& plan, GroundProbe pr
   }
 }
 
+// A walker's foot that stands on an edge does not creep off it.
+void StopAtBrink(SteppingFoot& foot, StepPlan& plan, GroundProbe probe) {
+  const auto is_below = [&](const std::optional<GroundPoint>& ground) {
+    return !ground || StepBetween(foot.last_support, *ground, foot.up) < -kLowestStep * foot.length;
+  };
+  if (foot.lift > kDraggedLift * foot.length || foot.pace < kDraggingPace * foot.length ||
+      !std::ranges::all_of(foot.sole, is_below, &SteppingFoot::Point::ground)) {
+    return;
+  }
+  for (const SteppingFoot::Point& point : foot.sole) {
+    if (!is_below(probe(point.place - point.move, foot.top))) {
+      return HoldBack(point.move * -1, foot, plan, probe);
+    }
+  }
+}
+
 bool IsDragged(const SteppingFoot& foot, const Vec3d& way) {
   return foot.lift < kDraggedLift * foot.length && foot.pace > kDraggingPace * foot.length &&
          Dot(way, Normalized(LevelPart(foot.root_move, foot.up))) < -0.5 &&
@@ -256,6 +274,8 @@ StepPlan PlanSteps(SteppingFoot& foot, GroundProbe probe) {
     lag += lag_speed * foot.dt;
     const double farthest = FarthestMove(foot, survey, lag, lag_speed);
     if (move > farthest) HoldBack(way * (farthest - move), foot, plan, probe);
+  } else {
+    StopAtBrink(foot, plan, probe);
   }
   StopAtRisers(lag, foot, plan, probe);
   return plan;

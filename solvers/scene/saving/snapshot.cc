@@ -119,7 +119,7 @@ class PartParser {
   // Of a field that has one value. No writer gives it two, which protobuf would merge.
   static absl::StatusOr<std::string_view> Only(std::string_view saved, int field) {
     std::optional<std::string_view> value;
-    const absl::Status status = ForEach(saved, field, [&](std::string_view bytes) {
+    absl::Status status = ForEach(saved, field, [&](std::string_view bytes) {
       return std::exchange(value, bytes) ? NotASnapshot() : absl::OkStatus();
     });
     if (!status.ok()) return status;

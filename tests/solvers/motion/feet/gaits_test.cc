@@ -134,6 +134,21 @@ TEST(StairsTest, FeetClearAnyFlightAtAnyPaceRateAndAngle) {
   }
 }
 
+TEST(StairsTest, AClimbersFootStaysOnItsTreadUntilTheOtherLands) {
+  std::mt19937 random(3);
+  constexpr int kTrials = 16;
+  double planted = 0;
+  for (int trial = 0; trial < kTrials; ++trial) {
+    const Course course = {.rise = Uniform(random, 0.13, 0.19),
+                           .tread = Uniform(random, 0.27, 0.34),
+                           .stood = trial % 2 == 0};
+    const TravelOptions options = {
+        .hz = 60, .pace = Uniform(random, 0.7, 1.05), .start = Uniform(random, 0, 1)};
+    planted += Measure(Travel(MannequinWalk(), course, options)).planted / kTrials;
+  }
+  EXPECT_GT(planted, 94);
+}
+
 TEST(StairsTest, AClimbIsTheSameMotionAtAnyRate) {
   for (const char* name : {"slope up", "stairs up", "stairs down"}) {
     const Motion fast = Travel(MannequinWalk(), CourseNamed(name), {.hz = 120});
