@@ -210,6 +210,7 @@ TEST_F(AccessTest, OneTenantsSmallMessagesCannotCrowdOutAnothers) {
   EXPECT_LT(Metric("sinew_memory_bytes"), 10 << 20);
   EXPECT_THAT(Step(kBlue, EmptyTick("a")), Succeeds());
   turnstile.Release();
+  held.wait();
 }
 
 TEST_F(AccessTest, WorkThatCannotBeSlicedHoldsUpNoOtherTenant) {

@@ -28,7 +28,8 @@ class XmlTreeBuilder {
 
     // Strictly, nothing may come before the declaration, but robots' own tools allow it.
     std::string_view text = SkipLeadingSpace(file_.bytes);
-    lines_skipped_ = static_cast<int>(std::count(file_.bytes.data(), text.data(), '\n'));
+    const auto skipped = std::string_view(file_.bytes).substr(0, file_.bytes.size() - text.size());
+    lines_skipped_ = static_cast<int>(std::ranges::count(skipped, '\n'));
 
     constexpr size_t kChunkBytes = size_t{1} << 24;
     do {
