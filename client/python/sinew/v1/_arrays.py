@@ -230,6 +230,10 @@ class ResultArrays:
     'The bones of the three pose columns, as indices into Rig.bones. Empty for ALL: all, in order.'
     world: tuple[str, ...]
     'The bones and sockets of the three world columns.'
+    translated_bones: tuple[int, ...]
+    'For MOVING: the bones of `translations`. `bones` are then those of `rotations` alone.'
+    scaled_bones: tuple[int, ...]
+    'For MOVING: the bones of `scales`.'
     ids: Annotated[NDArray[np.uint64], Column('<u8', (), None, False)]
     'uint64: the sessions, rising.'
     rotations: Annotated[NDArray[np.float32], Column('<f4', (4,), 'bone', True)]
@@ -252,5 +256,7 @@ class ResultArrays:
     'uint32: each level of detail.'
     checksums: Annotated[NDArray[np.uint64], Column('<u8', (), None, False)]
     'uint64: each checksum.'
+    world_offsets: Annotated[NDArray[np.float32], Column('<f4', (3,), 'of `world`', False)]
+    "float32 x, y, z for each of `world`: from the root's position, along the world's axes. In place of the other world columns, if Output.world_offsets is set."
     playing: PlayingArrays
     'As in SessionResult.'

@@ -128,7 +128,7 @@ class Animator(_message.Message):
     def __init__(self, states: _Optional[_Iterable[_Union[Animator.State, _Mapping]]] = ..., initial: _Optional[str] = ..., layers: _Optional[_Iterable[_Union[Animator.Layer, _Mapping]]] = ..., transitions: _Optional[_Iterable[_Union[Animator.Transition, _Mapping]]] = ...) -> None: ...
 
 class Clip(_message.Message):
-    __slots__ = ["curves", "name", "seconds", "tracks"]
+    __slots__ = ["curves", "name", "seconds", "tracks", "travel"]
     class Interpolation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = []
     class Curve(_message.Message):
@@ -165,11 +165,13 @@ class Clip(_message.Message):
     SECONDS_FIELD_NUMBER: _ClassVar[int]
     STEP: Clip.Interpolation
     TRACKS_FIELD_NUMBER: _ClassVar[int]
+    TRAVEL_FIELD_NUMBER: _ClassVar[int]
     curves: _containers.RepeatedCompositeFieldContainer[Clip.Curve]
     name: str
     seconds: float
     tracks: _containers.RepeatedCompositeFieldContainer[Clip.Track]
-    def __init__(self, name: _Optional[str] = ..., tracks: _Optional[_Iterable[_Union[Clip.Track, _Mapping]]] = ..., curves: _Optional[_Iterable[_Union[Clip.Curve, _Mapping]]] = ..., seconds: _Optional[float] = ...) -> None: ...
+    travel: Clip.Keys
+    def __init__(self, name: _Optional[str] = ..., tracks: _Optional[_Iterable[_Union[Clip.Track, _Mapping]]] = ..., curves: _Optional[_Iterable[_Union[Clip.Curve, _Mapping]]] = ..., seconds: _Optional[float] = ..., travel: _Optional[_Union[Clip.Keys, _Mapping]] = ...) -> None: ...
 
 class LevelOfDetail(_message.Message):
     __slots__ = ["bands", "margin", "observers"]
@@ -241,11 +243,13 @@ class PlayingColumns(_message.Message):
     def __init__(self, counts: _Optional[bytes] = ..., layers: _Optional[bytes] = ..., states: _Optional[bytes] = ..., clips: _Optional[bytes] = ..., seconds: _Optional[bytes] = ..., weights: _Optional[bytes] = ..., current: _Optional[bytes] = ...) -> None: ...
 
 class Skin(_message.Message):
-    __slots__ = ["bones", "inverse_bind_matrices", "name"]
+    __slots__ = ["bones", "file_skins", "inverse_bind_matrices", "name"]
     BONES_FIELD_NUMBER: _ClassVar[int]
+    FILE_SKINS_FIELD_NUMBER: _ClassVar[int]
     INVERSE_BIND_MATRICES_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     bones: _containers.RepeatedScalarFieldContainer[str]
+    file_skins: _containers.RepeatedScalarFieldContainer[int]
     inverse_bind_matrices: _containers.RepeatedScalarFieldContainer[float]
     name: str
-    def __init__(self, name: _Optional[str] = ..., bones: _Optional[_Iterable[str]] = ..., inverse_bind_matrices: _Optional[_Iterable[float]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., bones: _Optional[_Iterable[str]] = ..., inverse_bind_matrices: _Optional[_Iterable[float]] = ..., file_skins: _Optional[_Iterable[int]] = ...) -> None: ...

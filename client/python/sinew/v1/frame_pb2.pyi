@@ -63,12 +63,14 @@ class Frame(_message.Message):
     def __init__(self, number: _Optional[int] = ..., sessions: _Optional[_Iterable[_Union[SessionResult, _Mapping]]] = ..., problems: _Optional[_Iterable[_Union[_problem_pb2.Problem, _Mapping]]] = ..., blocks: _Optional[_Iterable[_Union[ResultBlock, _Mapping]]] = ..., checksum: _Optional[int] = ..., violations: _Optional[_Iterable[_Union[_guard_pb2.Violation, _Mapping]]] = ..., rays: _Optional[_Iterable[_Union[_hitboxes_pb2.RayResult, _Mapping]]] = ..., heartbeat: bool = ..., snapshot: _Optional[bytes] = ..., draining: bool = ..., placement: _Optional[_Union[Placement, _Mapping]] = ...) -> None: ...
 
 class JointAngle(_message.Message):
-    __slots__ = ["bone", "degrees"]
+    __slots__ = ["bone", "degrees", "distance"]
     BONE_FIELD_NUMBER: _ClassVar[int]
     DEGREES_FIELD_NUMBER: _ClassVar[int]
+    DISTANCE_FIELD_NUMBER: _ClassVar[int]
     bone: str
     degrees: float
-    def __init__(self, bone: _Optional[str] = ..., degrees: _Optional[float] = ...) -> None: ...
+    distance: float
+    def __init__(self, bone: _Optional[str] = ..., degrees: _Optional[float] = ..., distance: _Optional[float] = ...) -> None: ...
 
 class Placement(_message.Message):
     __slots__ = ["server", "took_over"]
@@ -99,7 +101,7 @@ class ProcessorDiagnostics(_message.Message):
     def __init__(self, name: _Optional[str] = ..., label: _Optional[str] = ..., state: _Optional[_Union[ProcessorDiagnostics.State, str]] = ..., result: _Optional[float] = ..., running: _Optional[float] = ...) -> None: ...
 
 class ResultBlock(_message.Message):
-    __slots__ = ["bones", "checksums", "ids", "levels", "playing", "rig", "root_positions", "rotation_format", "rotations", "scales", "skinning_matrices", "translations", "world", "world_positions", "world_rotations", "world_scales"]
+    __slots__ = ["bones", "checksums", "ids", "levels", "playing", "rig", "root_positions", "rotation_format", "rotations", "scaled_bones", "scales", "skinning_matrices", "translated_bones", "translations", "world", "world_offsets", "world_positions", "world_rotations", "world_scales"]
     BONES_FIELD_NUMBER: _ClassVar[int]
     CHECKSUMS_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
@@ -109,10 +111,13 @@ class ResultBlock(_message.Message):
     ROOT_POSITIONS_FIELD_NUMBER: _ClassVar[int]
     ROTATIONS_FIELD_NUMBER: _ClassVar[int]
     ROTATION_FORMAT_FIELD_NUMBER: _ClassVar[int]
+    SCALED_BONES_FIELD_NUMBER: _ClassVar[int]
     SCALES_FIELD_NUMBER: _ClassVar[int]
     SKINNING_MATRICES_FIELD_NUMBER: _ClassVar[int]
+    TRANSLATED_BONES_FIELD_NUMBER: _ClassVar[int]
     TRANSLATIONS_FIELD_NUMBER: _ClassVar[int]
     WORLD_FIELD_NUMBER: _ClassVar[int]
+    WORLD_OFFSETS_FIELD_NUMBER: _ClassVar[int]
     WORLD_POSITIONS_FIELD_NUMBER: _ClassVar[int]
     WORLD_ROTATIONS_FIELD_NUMBER: _ClassVar[int]
     WORLD_SCALES_FIELD_NUMBER: _ClassVar[int]
@@ -125,17 +130,20 @@ class ResultBlock(_message.Message):
     root_positions: bytes
     rotation_format: _geometry_pb2.RotationFormat
     rotations: bytes
+    scaled_bones: _containers.RepeatedScalarFieldContainer[int]
     scales: bytes
     skinning_matrices: bytes
+    translated_bones: _containers.RepeatedScalarFieldContainer[int]
     translations: bytes
     world: _containers.RepeatedScalarFieldContainer[str]
+    world_offsets: bytes
     world_positions: bytes
     world_rotations: bytes
     world_scales: bytes
-    def __init__(self, rig: _Optional[str] = ..., ids: _Optional[bytes] = ..., bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[bytes] = ..., translations: _Optional[bytes] = ..., scales: _Optional[bytes] = ..., world: _Optional[_Iterable[str]] = ..., world_positions: _Optional[bytes] = ..., world_rotations: _Optional[bytes] = ..., world_scales: _Optional[bytes] = ..., root_positions: _Optional[bytes] = ..., playing: _Optional[_Union[_animation_pb2.PlayingColumns, _Mapping]] = ..., skinning_matrices: _Optional[bytes] = ..., levels: _Optional[bytes] = ..., checksums: _Optional[bytes] = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ...) -> None: ...
+    def __init__(self, rig: _Optional[str] = ..., ids: _Optional[bytes] = ..., bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[bytes] = ..., translations: _Optional[bytes] = ..., scales: _Optional[bytes] = ..., world: _Optional[_Iterable[str]] = ..., world_positions: _Optional[bytes] = ..., world_rotations: _Optional[bytes] = ..., world_scales: _Optional[bytes] = ..., root_positions: _Optional[bytes] = ..., playing: _Optional[_Union[_animation_pb2.PlayingColumns, _Mapping]] = ..., skinning_matrices: _Optional[bytes] = ..., levels: _Optional[bytes] = ..., checksums: _Optional[bytes] = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., world_offsets: _Optional[bytes] = ..., translated_bones: _Optional[_Iterable[int]] = ..., scaled_bones: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class SessionResult(_message.Message):
-    __slots__ = ["checksum", "hitboxes", "id", "level", "playing", "pose", "root", "sets", "shapes", "skinning_matrices", "state", "world"]
+    __slots__ = ["checksum", "hitboxes", "id", "level", "playing", "pose", "root", "sets", "shapes", "skinning_matrices", "state", "world", "world_offsets"]
     class WorldEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -143,6 +151,13 @@ class SessionResult(_message.Message):
         key: str
         value: _geometry_pb2.Transform
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ...) -> None: ...
+    class WorldOffsetsEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _geometry_pb2.Vec3
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
     CHECKSUM_FIELD_NUMBER: _ClassVar[int]
     HITBOXES_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
@@ -155,6 +170,7 @@ class SessionResult(_message.Message):
     SKINNING_MATRICES_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     WORLD_FIELD_NUMBER: _ClassVar[int]
+    WORLD_OFFSETS_FIELD_NUMBER: _ClassVar[int]
     checksum: int
     hitboxes: _containers.RepeatedCompositeFieldContainer[_hitboxes_pb2.Hitbox]
     id: int
@@ -167,7 +183,8 @@ class SessionResult(_message.Message):
     skinning_matrices: _containers.RepeatedScalarFieldContainer[float]
     state: bytes
     world: _containers.MessageMap[str, _geometry_pb2.Transform]
-    def __init__(self, id: _Optional[int] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., world: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., sets: _Optional[_Iterable[_Union[SetDiagnostics, _Mapping]]] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., shapes: _Optional[_Iterable[_Union[Shape, _Mapping]]] = ..., playing: _Optional[_Iterable[_Union[_animation_pb2.Playing, _Mapping]]] = ..., skinning_matrices: _Optional[_Iterable[float]] = ..., level: _Optional[int] = ..., checksum: _Optional[int] = ..., state: _Optional[bytes] = ..., hitboxes: _Optional[_Iterable[_Union[_hitboxes_pb2.Hitbox, _Mapping]]] = ...) -> None: ...
+    world_offsets: _containers.MessageMap[str, _geometry_pb2.Vec3]
+    def __init__(self, id: _Optional[int] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., world: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., sets: _Optional[_Iterable[_Union[SetDiagnostics, _Mapping]]] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., shapes: _Optional[_Iterable[_Union[Shape, _Mapping]]] = ..., playing: _Optional[_Iterable[_Union[_animation_pb2.Playing, _Mapping]]] = ..., skinning_matrices: _Optional[_Iterable[float]] = ..., level: _Optional[int] = ..., checksum: _Optional[int] = ..., state: _Optional[bytes] = ..., hitboxes: _Optional[_Iterable[_Union[_hitboxes_pb2.Hitbox, _Mapping]]] = ..., world_offsets: _Optional[_Mapping[str, _geometry_pb2.Vec3]] = ...) -> None: ...
 
 class SetDiagnostics(_message.Message):
     __slots__ = ["applied_weight", "final_weight", "held_by", "name", "processors", "solvers"]

@@ -13,7 +13,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sinew/v1/geometry.proto\x12\x08sinew.v1\"\'\n\x04Vec3\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\t\n\x01z\x18\x03 \x01(\x01\"2\n\x04Quat\x12\t\n\x01x\x18\x01 \x01(\x02\x12\t\n\x01y\x18\x02 \x01(\x02\x12\t\n\x01z\x18\x03 \x01(\x02\x12\t\n\x01w\x18\x04 \x01(\x02\"q\n\tTransform\x12#\n\x0btranslation\x18\x01 \x01(\x0b\x32\x0e.sinew.v1.Vec3\x12 \n\x08rotation\x18\x02 \x01(\x0b\x32\x0e.sinew.v1.Quat\x12\x1d\n\x05scale\x18\x03 \x01(\x0b\x32\x0e.sinew.v1.Vec3\"\xbb\x01\n\x04Pose\x12\r\n\x05\x62ones\x18\x01 \x03(\r\x12\x11\n\trotations\x18\x02 \x03(\x02\x12\x14\n\x0ctranslations\x18\x03 \x03(\x02\x12\x0e\n\x06scales\x18\x04 \x03(\x02\x12(\n\x05named\x18\x05 \x03(\x0b\x32\x19.sinew.v1.Pose.NamedEntry\x1a\x41\n\nNamedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.sinew.v1.Transform:\x02\x38\x01*K\n\x0eRotationFormat\x12\x0b\n\x07\x46LOAT32\x10\x00\x12\x15\n\x11SMALLEST_THREE_32\x10\x01\x12\x15\n\x11SMALLEST_THREE_48\x10\x02\x42)B\rGeometryProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sinew/v1/geometry.proto\x12\x08sinew.v1\"\'\n\x04Vec3\x12\t\n\x01x\x18\x01 \x01(\x01\x12\t\n\x01y\x18\x02 \x01(\x01\x12\t\n\x01z\x18\x03 \x01(\x01\"2\n\x04Quat\x12\t\n\x01x\x18\x01 \x01(\x02\x12\t\n\x01y\x18\x02 \x01(\x02\x12\t\n\x01z\x18\x03 \x01(\x02\x12\t\n\x01w\x18\x04 \x01(\x02\"q\n\tTransform\x12#\n\x0btranslation\x18\x01 \x01(\x0b\x32\x0e.sinew.v1.Vec3\x12 \n\x08rotation\x18\x02 \x01(\x0b\x32\x0e.sinew.v1.Quat\x12\x1d\n\x05scale\x18\x03 \x01(\x0b\x32\x0e.sinew.v1.Vec3\"\xeb\x01\n\x04Pose\x12\r\n\x05\x62ones\x18\x01 \x03(\r\x12\x11\n\trotations\x18\x02 \x03(\x02\x12\x14\n\x0ctranslations\x18\x03 \x03(\x02\x12\x0e\n\x06scales\x18\x04 \x03(\x02\x12(\n\x05named\x18\x05 \x03(\x0b\x32\x19.sinew.v1.Pose.NamedEntry\x12\x18\n\x10translated_bones\x18\x06 \x03(\r\x12\x14\n\x0cscaled_bones\x18\x07 \x03(\r\x1a\x41\n\nNamedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.sinew.v1.Transform:\x02\x38\x01*K\n\x0eRotationFormat\x12\x0b\n\x07\x46LOAT32\x10\x00\x12\x15\n\x11SMALLEST_THREE_32\x10\x01\x12\x15\n\x11SMALLEST_THREE_48\x10\x02\x42)B\rGeometryProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sinew.v1.geometry_pb2', globals())
@@ -23,8 +23,8 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   DESCRIPTOR._serialized_options = b'B\rGeometryProtoP\001Z\020sinew/v1;sinewv1\242\002\003SNW'
   _POSE_NAMEDENTRY._options = None
   _POSE_NAMEDENTRY._serialized_options = b'8\001'
-  _ROTATIONFORMAT._serialized_start=435
-  _ROTATIONFORMAT._serialized_end=510
+  _ROTATIONFORMAT._serialized_start=483
+  _ROTATIONFORMAT._serialized_end=558
   _VEC3._serialized_start=37
   _VEC3._serialized_end=76
   _QUAT._serialized_start=78
@@ -32,7 +32,7 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _TRANSFORM._serialized_start=130
   _TRANSFORM._serialized_end=243
   _POSE._serialized_start=246
-  _POSE._serialized_end=433
-  _POSE_NAMEDENTRY._serialized_start=368
-  _POSE_NAMEDENTRY._serialized_end=433
+  _POSE._serialized_end=481
+  _POSE_NAMEDENTRY._serialized_start=416
+  _POSE_NAMEDENTRY._serialized_end=481
 # @@protoc_insertion_point(module_scope)

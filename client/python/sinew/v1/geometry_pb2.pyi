@@ -10,7 +10,7 @@ SMALLEST_THREE_32: RotationFormat
 SMALLEST_THREE_48: RotationFormat
 
 class Pose(_message.Message):
-    __slots__ = ["bones", "named", "rotations", "scales", "translations"]
+    __slots__ = ["bones", "named", "rotations", "scaled_bones", "scales", "translated_bones", "translations"]
     class NamedEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -21,14 +21,18 @@ class Pose(_message.Message):
     BONES_FIELD_NUMBER: _ClassVar[int]
     NAMED_FIELD_NUMBER: _ClassVar[int]
     ROTATIONS_FIELD_NUMBER: _ClassVar[int]
+    SCALED_BONES_FIELD_NUMBER: _ClassVar[int]
     SCALES_FIELD_NUMBER: _ClassVar[int]
+    TRANSLATED_BONES_FIELD_NUMBER: _ClassVar[int]
     TRANSLATIONS_FIELD_NUMBER: _ClassVar[int]
     bones: _containers.RepeatedScalarFieldContainer[int]
     named: _containers.MessageMap[str, Transform]
     rotations: _containers.RepeatedScalarFieldContainer[float]
+    scaled_bones: _containers.RepeatedScalarFieldContainer[int]
     scales: _containers.RepeatedScalarFieldContainer[float]
+    translated_bones: _containers.RepeatedScalarFieldContainer[int]
     translations: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[_Iterable[float]] = ..., translations: _Optional[_Iterable[float]] = ..., scales: _Optional[_Iterable[float]] = ..., named: _Optional[_Mapping[str, Transform]] = ...) -> None: ...
+    def __init__(self, bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[_Iterable[float]] = ..., translations: _Optional[_Iterable[float]] = ..., scales: _Optional[_Iterable[float]] = ..., named: _Optional[_Mapping[str, Transform]] = ..., translated_bones: _Optional[_Iterable[int]] = ..., scaled_bones: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Quat(_message.Message):
     __slots__ = ["w", "x", "y", "z"]

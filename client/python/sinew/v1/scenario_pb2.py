@@ -15,7 +15,7 @@ from sinew.v1 import scene_pb2 as sinew_dot_v1_dot_scene__pb2
 from sinew.v1 import tick_pb2 as sinew_dot_v1_dot_tick__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sinew/v1/scenario.proto\x12\x08sinew.v1\x1a\x14sinew/v1/scene.proto\x1a\x13sinew/v1/tick.proto\"l\n\x08Scenario\x12\x1e\n\x05scene\x18\x01 \x01(\x0b\x32\x0f.sinew.v1.Scene\x12\x1d\n\x05ticks\x18\x02 \x03(\x0b\x32\x0e.sinew.v1.Tick\x12!\n\x07imports\x18\x03 \x03(\x0b\x32\x10.sinew.v1.Import\"\x88\x01\n\x06Import\x12\x0b\n\x03rig\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05\x63lips\x18\x03 \x03(\t\x12\x12\n\x05scale\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nclip_paths\x18\x05 \x03(\t\x12\x10\n\x08in_place\x18\x06 \x01(\x08\x12\x10\n\x08no_clips\x18\x07 \x01(\x08\x42\x08\n\x06_scaleB)B\rScenarioProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17sinew/v1/scenario.proto\x12\x08sinew.v1\x1a\x14sinew/v1/scene.proto\x1a\x13sinew/v1/tick.proto\"l\n\x08Scenario\x12\x1e\n\x05scene\x18\x01 \x01(\x0b\x32\x0f.sinew.v1.Scene\x12\x1d\n\x05ticks\x18\x02 \x03(\x0b\x32\x0e.sinew.v1.Tick\x12!\n\x07imports\x18\x03 \x03(\x0b\x32\x10.sinew.v1.Import\"\x98\x01\n\x06Import\x12\x0b\n\x03rig\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\r\n\x05\x63lips\x18\x03 \x03(\t\x12\x12\n\x05scale\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\nclip_paths\x18\x05 \x03(\t\x12\x10\n\x08in_place\x18\x06 \x01(\x08\x12\x10\n\x08no_clips\x18\x07 \x01(\x08\x12\x0e\n\x06\x66\x61\x63\x65_z\x18\x08 \x01(\x08\x42\x08\n\x06_scaleB)B\rScenarioProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sinew.v1.scenario_pb2', globals())
@@ -26,5 +26,5 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _SCENARIO._serialized_start=80
   _SCENARIO._serialized_end=188
   _IMPORT._serialized_start=191
-  _IMPORT._serialized_end=327
+  _IMPORT._serialized_end=343
 # @@protoc_insertion_point(module_scope)

@@ -8,9 +8,10 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Import(_message.Message):
-    __slots__ = ["clip_paths", "clips", "in_place", "no_clips", "path", "rig", "scale"]
+    __slots__ = ["clip_paths", "clips", "face_z", "in_place", "no_clips", "path", "rig", "scale"]
     CLIPS_FIELD_NUMBER: _ClassVar[int]
     CLIP_PATHS_FIELD_NUMBER: _ClassVar[int]
+    FACE_Z_FIELD_NUMBER: _ClassVar[int]
     IN_PLACE_FIELD_NUMBER: _ClassVar[int]
     NO_CLIPS_FIELD_NUMBER: _ClassVar[int]
     PATH_FIELD_NUMBER: _ClassVar[int]
@@ -18,12 +19,13 @@ class Import(_message.Message):
     SCALE_FIELD_NUMBER: _ClassVar[int]
     clip_paths: _containers.RepeatedScalarFieldContainer[str]
     clips: _containers.RepeatedScalarFieldContainer[str]
+    face_z: bool
     in_place: bool
     no_clips: bool
     path: str
     rig: str
     scale: float
-    def __init__(self, rig: _Optional[str] = ..., path: _Optional[str] = ..., clips: _Optional[_Iterable[str]] = ..., scale: _Optional[float] = ..., clip_paths: _Optional[_Iterable[str]] = ..., in_place: bool = ..., no_clips: bool = ...) -> None: ...
+    def __init__(self, rig: _Optional[str] = ..., path: _Optional[str] = ..., clips: _Optional[_Iterable[str]] = ..., scale: _Optional[float] = ..., clip_paths: _Optional[_Iterable[str]] = ..., in_place: bool = ..., no_clips: bool = ..., face_z: bool = ...) -> None: ...
 
 class Scenario(_message.Message):
     __slots__ = ["imports", "scene", "ticks"]

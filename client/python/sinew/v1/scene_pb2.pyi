@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Output(_message.Message):
-    __slots__ = ["bones", "changed_only", "checksum", "diagnostics", "form", "hitboxes", "level", "playing", "rotation_format", "shapes", "skinning_matrices", "state", "world"]
+    __slots__ = ["bones", "changed_only", "checksum", "diagnostics", "form", "hitboxes", "level", "playing", "rotation_format", "shapes", "skinning_matrices", "state", "world", "world_offsets"]
     class Bones(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = []
     class Form(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -27,6 +27,7 @@ class Output(_message.Message):
     FORM_FIELD_NUMBER: _ClassVar[int]
     HITBOXES_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
+    MOVING: Output.Bones
     NONE: Output.Bones
     PLAYING_FIELD_NUMBER: _ClassVar[int]
     READABLE: Output.Form
@@ -35,6 +36,7 @@ class Output(_message.Message):
     SKINNING_MATRICES_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     WORLD_FIELD_NUMBER: _ClassVar[int]
+    WORLD_OFFSETS_FIELD_NUMBER: _ClassVar[int]
     bones: Output.Bones
     changed_only: bool
     checksum: bool
@@ -48,7 +50,8 @@ class Output(_message.Message):
     skinning_matrices: bool
     state: bool
     world: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, bones: _Optional[_Union[Output.Bones, str]] = ..., world: _Optional[_Iterable[str]] = ..., diagnostics: bool = ..., form: _Optional[_Union[Output.Form, str]] = ..., shapes: bool = ..., playing: bool = ..., skinning_matrices: bool = ..., level: bool = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., changed_only: bool = ..., checksum: bool = ..., state: bool = ..., hitboxes: bool = ...) -> None: ...
+    world_offsets: bool
+    def __init__(self, bones: _Optional[_Union[Output.Bones, str]] = ..., world: _Optional[_Iterable[str]] = ..., diagnostics: bool = ..., form: _Optional[_Union[Output.Form, str]] = ..., shapes: bool = ..., playing: bool = ..., skinning_matrices: bool = ..., level: bool = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., changed_only: bool = ..., checksum: bool = ..., state: bool = ..., hitboxes: bool = ..., world_offsets: bool = ...) -> None: ...
 
 class Scene(_message.Message):
     __slots__ = ["ground", "history", "id", "lease_seconds", "level_of_detail", "metres_per_unit", "output", "rigs", "up"]

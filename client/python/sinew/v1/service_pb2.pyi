@@ -187,12 +187,19 @@ class InspectSceneResponse(_message.Message):
     def __init__(self, frame: _Optional[_Union[_frame_pb2.Frame, _Mapping]] = ...) -> None: ...
 
 class ListScenesRequest(_message.Message):
-    __slots__ = ["page_size", "page_token"]
+    __slots__ = ["order", "page_size", "page_token"]
+    class Order(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = []
+    CPU: ListScenesRequest.Order
+    ID: ListScenesRequest.Order
+    MEMORY: ListScenesRequest.Order
+    ORDER_FIELD_NUMBER: _ClassVar[int]
     PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    order: ListScenesRequest.Order
     page_size: int
     page_token: str
-    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., order: _Optional[_Union[ListScenesRequest.Order, str]] = ...) -> None: ...
 
 class ListScenesResponse(_message.Message):
     __slots__ = ["next_page_token", "scenes"]
@@ -203,18 +210,22 @@ class ListScenesResponse(_message.Message):
     def __init__(self, scenes: _Optional[_Iterable[_Union[SceneInfo, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class SceneInfo(_message.Message):
-    __slots__ = ["id", "identity", "last_number", "rigs", "session_count"]
+    __slots__ = ["cpu_share", "id", "identity", "last_number", "memory_bytes", "rigs", "session_count"]
+    CPU_SHARE_FIELD_NUMBER: _ClassVar[int]
     IDENTITY_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     LAST_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
     RIGS_FIELD_NUMBER: _ClassVar[int]
     SESSION_COUNT_FIELD_NUMBER: _ClassVar[int]
+    cpu_share: float
     id: str
     identity: str
     last_number: int
+    memory_bytes: int
     rigs: _containers.RepeatedScalarFieldContainer[str]
     session_count: int
-    def __init__(self, id: _Optional[str] = ..., last_number: _Optional[int] = ..., session_count: _Optional[int] = ..., rigs: _Optional[_Iterable[str]] = ..., identity: _Optional[str] = ...) -> None: ...
+    def __init__(self, id: _Optional[str] = ..., last_number: _Optional[int] = ..., session_count: _Optional[int] = ..., rigs: _Optional[_Iterable[str]] = ..., identity: _Optional[str] = ..., cpu_share: _Optional[float] = ..., memory_bytes: _Optional[int] = ...) -> None: ...
 
 class SolveRequest(_message.Message):
     __slots__ = ["scenario"]

@@ -29,7 +29,7 @@ class Aim(_message.Message):
     def __init__(self, role: _Optional[str] = ..., root: _Optional[str] = ..., tip: _Optional[str] = ..., target: _Optional[str] = ..., axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., iterations: _Optional[int] = ..., socket: _Optional[str] = ..., up_axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
 
 class Chain(_message.Message):
-    __slots__ = ["bend_strength", "bend_toward", "bones_above_tip", "iterations", "joints", "match_rotation", "method", "restarts", "root", "seed", "spread", "start_from", "target", "tip", "tips", "tolerance", "tolerance_degrees"]
+    __slots__ = ["bend_strength", "bend_toward", "bones_above_tip", "iterations", "joints", "limit_speed", "match_axis", "match_rotation", "method", "restarts", "root", "seed", "spread", "start_from", "target", "tip", "tips", "tolerance", "tolerance_degrees"]
     class Method(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = []
     class Start(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -53,6 +53,8 @@ class Chain(_message.Message):
     ITERATIONS_FIELD_NUMBER: _ClassVar[int]
     JOINTS_FIELD_NUMBER: _ClassVar[int]
     LAST_SOLUTION: Chain.Start
+    LIMIT_SPEED_FIELD_NUMBER: _ClassVar[int]
+    MATCH_AXIS_FIELD_NUMBER: _ClassVar[int]
     MATCH_ROTATION_FIELD_NUMBER: _ClassVar[int]
     METHOD_FIELD_NUMBER: _ClassVar[int]
     RESTARTS_FIELD_NUMBER: _ClassVar[int]
@@ -71,6 +73,8 @@ class Chain(_message.Message):
     bones_above_tip: int
     iterations: int
     joints: _containers.RepeatedCompositeFieldContainer[Joint]
+    limit_speed: bool
+    match_axis: _geometry_pb2.Vec3
     match_rotation: bool
     method: Chain.Method
     restarts: int
@@ -83,7 +87,7 @@ class Chain(_message.Message):
     tips: _containers.RepeatedCompositeFieldContainer[Chain.Tip]
     tolerance: float
     tolerance_degrees: float
-    def __init__(self, root: _Optional[str] = ..., tip: _Optional[str] = ..., joints: _Optional[_Iterable[_Union[Joint, _Mapping]]] = ..., bones_above_tip: _Optional[int] = ..., target: _Optional[str] = ..., method: _Optional[_Union[Chain.Method, str]] = ..., iterations: _Optional[int] = ..., tolerance: _Optional[float] = ..., bend_toward: _Optional[str] = ..., bend_strength: _Optional[float] = ..., spread: _Optional[float] = ..., match_rotation: bool = ..., start_from: _Optional[_Union[Chain.Start, str]] = ..., tips: _Optional[_Iterable[_Union[Chain.Tip, _Mapping]]] = ..., restarts: _Optional[int] = ..., seed: _Optional[int] = ..., tolerance_degrees: _Optional[float] = ...) -> None: ...
+    def __init__(self, root: _Optional[str] = ..., tip: _Optional[str] = ..., joints: _Optional[_Iterable[_Union[Joint, _Mapping]]] = ..., bones_above_tip: _Optional[int] = ..., target: _Optional[str] = ..., method: _Optional[_Union[Chain.Method, str]] = ..., iterations: _Optional[int] = ..., tolerance: _Optional[float] = ..., bend_toward: _Optional[str] = ..., bend_strength: _Optional[float] = ..., spread: _Optional[float] = ..., match_rotation: bool = ..., start_from: _Optional[_Union[Chain.Start, str]] = ..., tips: _Optional[_Iterable[_Union[Chain.Tip, _Mapping]]] = ..., restarts: _Optional[int] = ..., seed: _Optional[int] = ..., tolerance_degrees: _Optional[float] = ..., match_axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., limit_speed: bool = ...) -> None: ...
 
 class FootLock(_message.Message):
     __slots__ = ["contacts", "half_life_seconds", "max_height", "max_speed", "release_degrees", "release_distance"]
@@ -204,7 +208,7 @@ class HumanoidIk(_message.Message):
     def __init__(self, grounding: _Optional[_Union[Grounding, _Mapping]] = ..., left_hand: _Optional[_Union[HumanoidIk.Part, _Mapping]] = ..., right_hand: _Optional[_Union[HumanoidIk.Part, _Mapping]] = ..., left_foot: _Optional[_Union[HumanoidIk.Part, _Mapping]] = ..., right_foot: _Optional[_Union[HumanoidIk.Part, _Mapping]] = ..., look: _Optional[_Union[HumanoidIk.Look, _Mapping]] = ...) -> None: ...
 
 class Joint(_message.Message):
-    __slots__ = ["bone", "cone_degrees", "custom_axis", "hinge", "limit", "twist"]
+    __slots__ = ["bone", "cone_degrees", "custom_axis", "hinge", "limit", "max_speed", "mimic", "slide", "twist"]
     class Hinge(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = []
     class Limit(_message.Message):
@@ -216,6 +220,24 @@ class Joint(_message.Message):
         max_degrees: float
         min_degrees: float
         def __init__(self, min_degrees: _Optional[float] = ..., max_degrees: _Optional[float] = ..., axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
+    class Mimic(_message.Message):
+        __slots__ = ["leader", "multiplier", "offset"]
+        LEADER_FIELD_NUMBER: _ClassVar[int]
+        MULTIPLIER_FIELD_NUMBER: _ClassVar[int]
+        OFFSET_FIELD_NUMBER: _ClassVar[int]
+        leader: str
+        multiplier: float
+        offset: float
+        def __init__(self, leader: _Optional[str] = ..., multiplier: _Optional[float] = ..., offset: _Optional[float] = ...) -> None: ...
+    class Slide(_message.Message):
+        __slots__ = ["axis", "max", "min"]
+        AXIS_FIELD_NUMBER: _ClassVar[int]
+        MAX_FIELD_NUMBER: _ClassVar[int]
+        MIN_FIELD_NUMBER: _ClassVar[int]
+        axis: _geometry_pb2.Vec3
+        max: float
+        min: float
+        def __init__(self, axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., min: _Optional[float] = ..., max: _Optional[float] = ...) -> None: ...
     BONE_FIELD_NUMBER: _ClassVar[int]
     CONE_DEGREES_FIELD_NUMBER: _ClassVar[int]
     CUSTOM: Joint.Hinge
@@ -223,6 +245,9 @@ class Joint(_message.Message):
     FREE: Joint.Hinge
     HINGE_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
+    MAX_SPEED_FIELD_NUMBER: _ClassVar[int]
+    MIMIC_FIELD_NUMBER: _ClassVar[int]
+    SLIDE_FIELD_NUMBER: _ClassVar[int]
     TWIST_FIELD_NUMBER: _ClassVar[int]
     X: Joint.Hinge
     Y: Joint.Hinge
@@ -232,8 +257,11 @@ class Joint(_message.Message):
     custom_axis: _geometry_pb2.Vec3
     hinge: Joint.Hinge
     limit: Joint.Limit
+    max_speed: float
+    mimic: Joint.Mimic
+    slide: Joint.Slide
     twist: Joint.Limit
-    def __init__(self, bone: _Optional[str] = ..., hinge: _Optional[_Union[Joint.Hinge, str]] = ..., custom_axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., limit: _Optional[_Union[Joint.Limit, _Mapping]] = ..., cone_degrees: _Optional[float] = ..., twist: _Optional[_Union[Joint.Limit, _Mapping]] = ...) -> None: ...
+    def __init__(self, bone: _Optional[str] = ..., hinge: _Optional[_Union[Joint.Hinge, str]] = ..., custom_axis: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., limit: _Optional[_Union[Joint.Limit, _Mapping]] = ..., cone_degrees: _Optional[float] = ..., twist: _Optional[_Union[Joint.Limit, _Mapping]] = ..., slide: _Optional[_Union[Joint.Slide, _Mapping]] = ..., mimic: _Optional[_Union[Joint.Mimic, _Mapping]] = ..., max_speed: _Optional[float] = ...) -> None: ...
 
 class Limb(_message.Message):
     __slots__ = ["bend_hint", "mid", "pole", "role", "root", "rotation_weight", "softness", "target", "tip", "twist_bones"]
