@@ -22,7 +22,7 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_NAME sinew-dev)
 set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "Headers, static libraries and the CMake package.")
 set(needed
-  "sinew (= ${PROJECT_VERSION})" libabsl-dev libcli11-dev libcpp-httplib-dev libeigen3-dev
+  "sinew (= ${PROJECT_VERSION})" libabsl-dev libassimp-dev libcli11-dev libcpp-httplib-dev libeigen3-dev
   libembree-dev libexpat1-dev libgrpc++-dev libhiredis-dev libhwy-dev libmeshoptimizer-dev
   libprotobuf-dev libssl-dev nlohmann-json3-dev pkgconf prometheus-cpp-dev protobuf-compiler-grpc
   zlib1g-dev)

@@ -3,6 +3,6 @@
 sinew_library(sinew_cli
   FOLDERS .
   PUBLIC sinew_engine
-  PRIVATE sinew_client sinew_importers sinew_load sinew_viewer CLI11::CLI11)
+  PRIVATE sinew_client sinew_exporter sinew_importers sinew_load sinew_viewer CLI11::CLI11)
 
 sinew_program(sinew SOURCES main.cc LIBRARIES sinew_cli)

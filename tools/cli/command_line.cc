@@ -18,6 +18,7 @@
 #include "sinew/engine/version.h"
 #include "solvers/format/quote.h"
 #include "tools/cli/commands.h"
+#include "tools/cli/progress.h"
 #include "tools/importers/json/suggest.h"
 #include "tools/importers/refusal.h"
 
@@ -35,6 +36,7 @@ constexpr auto kCommands = std::to_array<NamedCommand>({
     {"check", cli::DefineCheck},
     {"run", cli::DefineRun},
     {"replay", cli::DefineReplay},
+    {"export", cli::DefineExport},
     {"view", cli::DefineView},
     {"explain", cli::DefineExplain},
     {"chain", cli::DefineChain},
@@ -149,6 +151,7 @@ Examples:
     std::cerr << "error: " << UsageMistake(app, app.get_name(), error) << '\n';
     return EXIT_FAILURE;
   }
+  cli::ImportDisplay imports;
   return actions.at(app.get_subcommands().front())(types);
 }
 

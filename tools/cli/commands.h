@@ -21,6 +21,7 @@ Action DefineBones(CLI::App& command);
 Action DefineChain(CLI::App& command);
 Action DefineCheck(CLI::App& command);
 Action DefineExplain(CLI::App& command);
+Action DefineExport(CLI::App& command);
 Action DefineGuard(CLI::App& command);
 Action DefineImport(CLI::App& command);
 Action DefineLoad(CLI::App& command);

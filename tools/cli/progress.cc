@@ -5,6 +5,8 @@
 #include <iostream>
 #include <utility>
 
+#include "absl/strings/str_format.h"
+
 namespace sinew::cli {
 namespace {
 
@@ -25,6 +27,18 @@ void ProgressDisplay::Show(absl::FunctionRef<std::string()> line) {
 
 void ProgressDisplay::Clear() {
   if (std::exchange(shown_, std::nullopt)) std::cerr << kEraseLine;
+}
+
+void ImportDisplay::Show(std::string_view step) {
+  if (step.empty()) {
+    start_.reset();
+    return display_.Clear();
+  }
+  const auto now = std::chrono::steady_clock::now();
+  if (!start_) start_ = now;
+  const double seconds = std::chrono::duration<double>(now - *start_).count();
+  if (seconds < 0.5) return;
+  display_.Show([&] { return absl::StrFormat("%s: %.0f s", std::string(step), seconds); });
 }
 
 }  // namespace sinew::cli

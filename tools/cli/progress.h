@@ -4,8 +4,10 @@
 #include <chrono>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "absl/functional/function_ref.h"
+#include "tools/importers/progress.h"
 
 namespace sinew::cli {
 
@@ -26,6 +28,19 @@ class ProgressDisplay {
  private:
   const bool on_terminal_;
   std::optional<std::chrono::steady_clock::time_point> shown_;
+};
+
+// While one exists, an import of this thread that takes over half a second shows its step and time.
+class ImportDisplay {
+ public:
+  ImportDisplay() : progress_([this](std::string_view step) { Show(step); }) {}
+
+ private:
+  void Show(std::string_view step);
+
+  ProgressDisplay display_;
+  std::optional<std::chrono::steady_clock::time_point> start_;
+  ImportProgress progress_;
 };
 
 }  // namespace sinew::cli

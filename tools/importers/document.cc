@@ -5,15 +5,18 @@
 #include <mutex>
 #include <utility>
 
+#include "absl/cleanup/cleanup.h"
 #include "sinew/importers/mannequin.h"
 #include "tools/importers/bvh/bvh.h"
 #include "tools/importers/clips/clip_choice.h"
 #include "tools/importers/clips/clip_files.h"
 #include "tools/importers/encoding.h"
+#include "tools/importers/fbx/fbx.h"
 #include "tools/importers/gltf/gltf.h"
 #include "tools/importers/hitboxes/mesh_hitboxes.h"
 #include "tools/importers/json/json.h"
 #include "tools/importers/json/message_reader.h"
+#include "tools/importers/progress.h"
 #include "tools/importers/refusal.h"
 #include "tools/importers/roles/roles.h"
 #include "tools/importers/root_motion/in_place.h"
@@ -29,7 +32,8 @@ namespace sinew {
 namespace {
 
 constexpr const char* kKnownFormats =
-    "give a glTF, GLB, VRM, BVH or URDF model, or a rig or scenario as JSON or binary protobuf";
+    "give a glTF, GLB, VRM, FBX, BVH or URDF model, or a rig or scenario as JSON or binary "
+    "protobuf";
 
 bool IsBinaryByte(char byte) {
   return static_cast<uint8_t>(byte) < ' ' && byte != '\t' && byte != '\n' && byte != '\r';
@@ -142,10 +146,12 @@ absl::StatusOr<Document> ParseAnyFormat(const File& file, Assume assume, ClipCho
   }
   if (IsRecording(file.bytes)) return RecordedScenario(file);
   if (IsGlb(file)) return ImportGlb(file, choice, read_mesh);
+  if (IsFbx(file)) return ImportFbx(file, choice, read_mesh);
   if (IsBvh(file)) return ImportBvh(file, choice);
   if (IsXml(file)) return ImportUrdf(file);
   if (LooksLikeJson(file)) return ParseJsonDocument(file, assume, choice, read_mesh);
-  if (ExtensionOf(file.name) == ".glb" || ExtensionOf(file.name) == ".vrm") {
+  if (const std::string extension = ExtensionOf(file.name);
+      extension == ".glb" || extension == ".vrm" || extension == ".vrma") {
     return Refusal(code::kWrongFormat, PlaceInFile(file.name),
                    R"(it does not start with "glTF", as a GLB does; export the model again)");
   }
@@ -183,6 +189,7 @@ absl::StatusOr<Document> ParseAsItIs(const File& file, Assume assume, ClipChoice
     BodyMeshReader unused;
     return ParseAsItIs(*utf8, assume, choice, IsGlb(*utf8) ? unused : read_mesh);
   }
+  ImportProgress::Report("reading " + Printable(file.name));
   return WithChosenClips(ParseAnyFormat(file, assume, choice, read_mesh), choice);
 }
 
@@ -220,13 +227,17 @@ absl::Status AddClipFiles(const ImportOptions& options, ClipChoice& choice, Impo
 absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
                                      const ImportOptions& options, ClipChoice& choice,
                                      const BodyMeshReader& read_mesh) {
+  const absl::Cleanup end_progress = [] { ImportProgress::Report(""); };
   ImportedRig* imported = RigIn(document);
   if (imported == nullptr) return document;
   absl::Status status = ScaleRig(options.scale, *imported);
   if (status.ok()) status = AssignRoles(options, choice, *imported);
   if (status.ok()) status = AddClipFiles(options, choice, *imported);
   if (!status.ok()) return status;
-  if (read_mesh) FitMeshHitboxes(read_mesh, options, *imported);
+  if (read_mesh) {
+    ImportProgress::Report("fitting hitboxes to " + Printable(imported->file));
+    FitMeshHitboxes(read_mesh, options, *imported);
+  }
   if (options.in_place) PutClipsInPlace(*imported);
   CheckUnits(options, *imported);
   return document;
@@ -268,6 +279,11 @@ absl::StatusOr<Recording> OpenRecording(const File& file, ProblemList& warnings)
     warnings.push_back(WarningAt(code::kCutOff, PlaceInFile(file.name), recording->cut_off));
   }
   return recording;
+}
+
+bool MayHaveMeshes(const std::string& path) {
+  const std::string extension = ExtensionOf(path);
+  return extension == ".glb" || extension == ".gltf" || extension == ".vrm" || extension == ".fbx";
 }
 
 bool IsBuiltInModel(const std::string& path) { return path.starts_with("builtin:"); }

@@ -32,7 +32,7 @@ using Document = std::variant<ImportedRig, ScenarioDocument>;
 // What to take a file for if its contents do not show which it is.
 enum class Assume : uint8_t { kRig, kScenario };
 
-// A glTF, VRM, BVH or URDF model, a recording, or a Rig or a Scenario as JSON or binary protobuf.
+// A glTF, VRM, FBX, BVH or URDF model, a recording, or a Rig or a Scenario as JSON or protobuf.
 absl::StatusOr<Document> ParseDocument(const File& file, Assume assume,
                                        const ImportOptions& options = {});
 
@@ -47,6 +47,8 @@ absl::StatusOr<ResolvedScenario> ResolveImports(ScenarioDocument document);
 // With its frames. If the file was cut off, `warnings` gets one that says so.
 absl::StatusOr<Recording> OpenRecording(const File& file, ProblemList& warnings);
 
+// Whether it names a glTF, a VRM or an FBX.
+bool MayHaveMeshes(const std::string& path);
 bool IsBuiltInModel(const std::string& path);
 
 }  // namespace sinew

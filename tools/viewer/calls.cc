@@ -15,6 +15,7 @@
 #include "sinew/engine/check.h"
 #include "solvers/format/quote.h"
 #include "solvers/format/seal.h"
+#include "tools/importers/fbx/fbx.h"
 #include "tools/importers/json/message_reader.h"
 #include "tools/importers/json/message_writer.h"
 #include "tools/viewer/assets.h"
@@ -181,7 +182,7 @@ Answer Calls::Model(const Request& request) {
   if (model == models.end()) return absl::NotFoundError("missing: that rig has no model");
   const std::string uri = request["part"];
   absl::StatusOr<File> part =
-      uri.empty() ? ReadFile(model->second) : ReadModelPart(model->second, uri);
+      uri.empty() ? ReadAsGltf(model->second) : ReadModelPart(model->second, uri);
   if (!part.ok()) return part.status();
   return std::move(part->bytes);
 }

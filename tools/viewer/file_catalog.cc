@@ -7,7 +7,6 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/format/quote.h"
 #include "tools/viewer/assets.h"
-#include "tools/viewer/model_files.h"
 
 namespace sinew::viewer {
 namespace {
@@ -26,7 +25,7 @@ OpenedFile SpawnOne(ImportedRig imported) {
   v1::Spawn& spawn = *opened.scenario.add_ticks()->add_spawn();
   spawn.set_id(1);
   spawn.set_rig(name);
-  if (IsGltfPath(imported.file)) opened.models[name] = imported.file;
+  if (MayHaveMeshes(imported.file)) opened.models[name] = imported.file;
   return opened;
 }
 
@@ -37,7 +36,7 @@ absl::StatusOr<OpenedFile> OpenDocument(Document document) {
   if (!resolved.ok()) return resolved.status();
   OpenedFile opened{std::move(resolved->scenario), std::move(resolved->warnings)};
   for (const auto& [rig, import] : resolved->imports) {
-    if (IsGltfPath(import.file)) opened.models[rig] = import.file;
+    if (MayHaveMeshes(import.file)) opened.models[rig] = import.file;
   }
   return opened;
 }

@@ -16,7 +16,7 @@ namespace sinew::viewer {
 struct OpenedFile {
   v1::Scenario scenario;  // A rig or a model becomes one that spawns it.
   ProblemList warnings;
-  std::map<std::string, std::string> models;  // The path of a glTF, by rig.
+  std::map<std::string, std::string> models;  // The path of a glTF or an FBX, by rig.
 };
 
 // A name is one of Options.files or of Demos(); any other is refused. Any thread may use it.

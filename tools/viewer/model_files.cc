@@ -20,11 +20,6 @@ bool ListsUri(const JsonValue* list, const std::string& uri) {
 
 }  // namespace
 
-bool IsGltfPath(const std::string& path) {
-  const std::string extension = ExtensionOf(path);
-  return extension == ".glb" || extension == ".gltf" || extension == ".vrm";
-}
-
 absl::StatusOr<File> ReadModelPart(const std::string& path, const std::string& uri) {
   namespace fs = std::filesystem;
   const absl::StatusOr<File> model = ReadFile(path);

@@ -1,4 +1,4 @@
-// The files that make up a glTF model.
+// The files that make up a model, as the page loads them.
 #pragma once
 
 #include <string>
@@ -7,8 +7,6 @@
 #include "tools/importers/file.h"
 
 namespace sinew::viewer {
-
-bool IsGltfPath(const std::string& path);
 
 // The buffer or image that the model at `path` calls `uri`. Since a model may be a stranger's, it
 // must lie in the model's folder or below.

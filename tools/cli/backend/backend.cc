@@ -26,7 +26,8 @@ v1::Scene SceneWithoutId(const v1::Scenario& scenario) {
 
 class LocalBackend final : public Backend {
  public:
-  LocalBackend(const Registry& types, int threads) : types_(types), pool_(threads - 1) {}
+  LocalBackend(const Registry& types, const BackendOptions& options)
+      : types_(types), pool_(options.threads - 1), after_step_(options.after_step) {}
 
   absl::StatusOr<std::string> EngineVersion() override { return std::string(Version()); }
 
@@ -42,13 +43,16 @@ class LocalBackend final : public Backend {
     if (!scene.ok()) return scene.status();
     return ForEachTick(scenario, [&](const v1::Tick& tick) {
       const absl::StatusOr<const v1::Frame*> frame = (*scene)->Step(tick);
-      return frame.ok() ? handle(**frame) : frame.status();
+      if (!frame.ok()) return frame.status();
+      const absl::Status seen = after_step_ ? after_step_(**scene, tick) : absl::OkStatus();
+      return seen.ok() ? handle(**frame) : seen;
     });
   }
 
  private:
   const Registry& types_;
   ThreadPool pool_;
+  decltype(BackendOptions::after_step) after_step_;
 };
 
 class RemoteBackend final : public Backend {
@@ -136,7 +140,7 @@ absl::StatusOr<std::unique_ptr<Backend>> OpenBackend(const BackendOptions& optio
                                                      const Registry& types) {
   if (!options.servers.empty()) return OpenRemoteBackend(options);
   if (absl::Status simd = UseSimdTargetFromEnvironment(); !simd.ok()) return simd;
-  return std::make_unique<LocalBackend>(types, options.threads);
+  return std::make_unique<LocalBackend>(types, options);
 }
 
 }  // namespace sinew::cli

@@ -1,6 +1,7 @@
 // Where a command's work is done: in this process, or on a server. Both give the same answers.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -9,6 +10,7 @@
 #include "absl/status/statusor.h"
 #include "sinew/client/access_flags.h"
 #include "sinew/engine/registry.h"
+#include "sinew/engine/scene.h"
 #include "sinew/v1/service.pb.h"
 
 namespace sinew::cli {
@@ -34,6 +36,8 @@ struct BackendOptions {
   AccessFlags access;
   double timeout_seconds = 10;
   int threads = 1;  // In process.
+  // In process: it may look at the scene after each tick.
+  std::function<absl::Status(const Scene&, const v1::Tick&)> after_step;
 };
 
 // `types` must outlive the backend.

@@ -51,6 +51,9 @@ class NodeReader {
       }
       node.name = name->json->text;
     }
+    // An FBX has joints that are in no skin.
+    const JsonValue* extras = source.Find("extras");
+    node.is_joint = extras != nullptr && extras->Find("sinew_joint") != nullptr;
     ReadTransform(source, node);
     for (const size_t child : NodeIndices(source, "children")) {
       std::optional<size_t>& parent = nodes_[child].parent;
@@ -185,6 +188,7 @@ absl::StatusOr<ImportedRig> ImportGltf(GltfDocument document, std::string_view f
   absl::StatusOr<std::vector<ModelNode>> nodes = ReadGltfNodes(document.json, file);
   if (!nodes.ok()) return nodes.status();
   const std::optional<VrmHumanoid> vrm = ReadVrmHumanoid(document.json, file, *nodes);
+  LeaveOutVrmFace(document.json);
   MarkAnimatedNodes(document.json, *nodes);
   absl::StatusOr<ImportedRig> imported = RigFromNodes(*nodes, file);
   if (!imported.ok()) return imported;

@@ -162,6 +162,11 @@ void GltfBuffers::ApplySparse(const Property& sparse, const Layout& layout,
   }
 }
 
+std::string GltfBuffers::Image(const Property& image) {
+  if (const std::optional<Property> uri = image.Member("uri")) return Load(*uri);
+  return std::string(View(fields_.Follow(image, "bufferView", "bufferViews")));
+}
+
 std::string_view GltfBuffers::View(const Property& view) {
   std::optional<Property> meshopt = view.Extension("EXT_meshopt_compression");
   if (!meshopt) meshopt = view.Extension("KHR_meshopt_compression");

@@ -28,6 +28,8 @@ class GltfBuffers {
   // The same, for the accessor whose index `owner` gives as `key`. Empty if it gives none.
   std::vector<double> ReadIfGiven(const GltfFields::Property& owner, const std::string& key,
                                   size_t width);
+  // The bytes of an image's file. Empty after a fault.
+  std::string Image(const GltfFields::Property& image);
 
  private:
   using Property = GltfFields::Property;

@@ -107,7 +107,7 @@ Action DefineImport(CLI::App& command) {
   const auto flags = std::make_shared<ImportFlags>();
   command.description("Turn a model's skeleton and clips into a rig, or a level into ground");
   command
-      .add_option("FILE", flags->file, "A glTF, GLB, VRM, BVH or URDF model, or a rig to convert")
+      .add_option("FILE", flags->file, "A glTF, VRM, FBX, BVH or URDF model, or a rig to convert")
       ->required();
   CLI::Option* clip_files = command.add_option(
       "CLIP_FILE", flags->clip_files, "Further files, whose clips are added by their bones' names");

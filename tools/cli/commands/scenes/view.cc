@@ -72,7 +72,8 @@ Action DefineView(CLI::App& command) {
   viewer::Options& page = options->page;
   command.description("Show a demo, a scenario, a model or a live scene in the browser");
   command.add_option("FILE", page.files, "Scenarios, rigs or models. Default: only the demos");
-  command.add_option("--model", page.model, "A glTF model for rigs that come from none to wear")
+  command
+      .add_option("--model", page.model, "A glTF or FBX model for rigs that come from none to wear")
       ->type_name("FILE");
   command
       .add_option("-o,--output", page.save_to,
