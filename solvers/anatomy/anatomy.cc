@@ -195,9 +195,13 @@ std::vector<std::optional<v1::Guard::Rotation>> AnatomicalRanges(const Compiler&
     const std::optional<BoneIndex> bone = compiler.roles.Find(role);
     if (!bone) continue;
     has_role[Number(*bone)] = true;
-    with_roles.push_back(*bone);
     for (const RoleAnatomy& anatomy : kAnatomy) {
       if (!role.ends_with(anatomy.role)) continue;
+      // A bone between a wrist and a finger is no mere helper: in some rigs it bends the whole
+      // hand.
+      if (anatomy.kind != RoleAnatomy::Kind::kLoose || anatomy.role == "Hand") {
+        with_roles.push_back(*bone);
+      }
       if (auto range = RestingJoint(*bone, role, anatomy, compiler).Range()) {
         ranges[Number(*bone)] = std::move(range);
       }

@@ -133,9 +133,13 @@ double PostureError(const v1::Rig& rig, const HumanoidGuess& body) {
   return error;
 }
 
+bool HasFeet(const HumanoidGuess& body) {
+  return body.roles.contains("leftFoot") && body.roles.contains("rightFoot");
+}
+
 // A zero pose may lay every bone along one axis, which says nothing of feet, knees or gaze.
 bool IsHumanPose(const v1::Rig& rig, const HumanoidGuess& body) {
-  if (body.roles.empty()) return false;
+  if (!HasFeet(body)) return false;
   const auto toes = body.roles.find("leftToes");
   if (toes == body.roles.end()) return true;
   const Eigen::Vector3d foot = RestSkeleton(rig).Between(body.roles.at("leftFoot"), toes->second);
@@ -152,7 +156,7 @@ Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, ImportedRig& imported) {
     for (size_t frame = 0; frame < bvh.frames; frame += 1 + bvh.frames / kFramesTried) {
       v1::Rig posed = PosedAt(imported.rig, bvh, frame);
       HumanoidGuess guess = GuessHumanoid(posed);
-      if (guess.roles.empty()) continue;
+      if (!HasFeet(guess)) continue;
       const double error = PostureError(posed, guess);
       if (error >= least) continue;
       least = error;
@@ -161,7 +165,7 @@ Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, ImportedRig& imported) {
       source = absl::StrCat("frame ", frame + 1, " (the zero pose is no human pose)");
     }
   }
-  if (body.roles.empty()) return Eigen::Vector3d::UnitY();
+  if (!HasFeet(body)) return Eigen::Vector3d::UnitY();
   StandOnFloor(imported.rig, body);
   imported.notes.push_back(
       absl::StrCat("rest pose: ", source, ", with the legs closed and the feet on height 0"));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace sinew {
@@ -30,9 +31,22 @@ struct BoneName {
   BodyPart part = BodyPart::kUnknown;
   bool helper = false;  // A twist bone, an IK control or the like: it serves `part`, but is not it.
   bool end = false;     // It only marks where its parent ends.
+  bool digit = false;   // A finger or one toe. It counts as a helper of its hand or foot.
+};
+
+// From the thumb outward, and then one that is only numbered, or stands for several.
+enum class Finger : uint8_t { kThumb, kIndex, kMiddle, kRing, kLittle, kUnnamed };
+
+struct FingerName {
+  Finger finger = Finger::kUnnamed;
+  bool metacarpal = false;  // It lies in the palm.
 };
 
 // Goes by words, in any case and order, and ignores those it does not know.
 BoneName ReadBoneName(std::string_view name);
+
+// For a bone below a hand, where "mid" or "little" can mean only a finger. Nothing if it is no
+// finger's bone, or only a control or a fingertip's marker.
+std::optional<FingerName> ReadFingerName(std::string_view name);
 
 }  // namespace sinew

@@ -69,6 +69,7 @@ class BodyReader {
   int ByToes(const Eigen::Vector3d& ahead) const {
     double lead = 0;
     for (const LimbBones& leg : limbs_.legs) {
+      if (!leg.has_tip()) continue;
       size_t end = leg.tip;
       while (const auto child = figure_.MainChild(end)) end = *child;
       lead += figure_.Between(leg.tip, Toes(leg.tip).value_or(end)).dot(ahead);
@@ -230,9 +231,10 @@ class BodyReader {
     }
     guess_.roles[side + "UpperArm"] = arm.upper;
     guess_.roles[side + "LowerArm"] = arm.lower;
-    guess_.roles[side + "Hand"] = arm.tip;
+    if (arm.has_tip()) guess_.roles[side + "Hand"] = arm.tip;
     guess_.roles[side + "UpperLeg"] = leg.upper;
     guess_.roles[side + "LowerLeg"] = leg.lower;
+    if (!leg.has_tip()) return;
     guess_.roles[side + "Foot"] = leg.tip;
     if (const auto toes = Toes(leg.tip)) guess_.roles[side + "Toes"] = *toes;
   }
@@ -263,8 +265,8 @@ HumanoidGuess GuessHumanoid(const v1::Rig& rig) {
     }
     return BodyReader(skeleton, names, *limbs).Read("names and hierarchy");
   }
-  if (const std::optional<FourLimbs> limbs = LimbsByShape(skeleton)) {
-    return BodyReader(skeleton, names, *limbs).Read("shape, since the names do not tell");
+  if (const std::optional<FourLimbs> limbs = LimbsByShape(skeleton, names)) {
+    return BodyReader(skeleton, names, *limbs).Read("shape, since the names do not tell all");
   }
   return {.grounds = "neither names nor shape show two arms and two legs on an upright trunk"};
 }

@@ -24,9 +24,11 @@ class NamedSide {
       if (!Is(hand, BodyPart::kHand)) continue;
       const auto lower = Highest(BodyPart::kLowerArm, hand);
       if (!lower) continue;
-      auto upper = Highest(BodyPart::kUpperArm, *lower);
-      if (!upper) upper = Nearest(BodyPart::kShoulder, *lower);
-      if (upper) return LimbBones{*upper, *lower, hand};
+      if (const auto upper = UpperArm(*lower)) return LimbBones{*upper, *lower, hand};
+    }
+    for (size_t lower = 0; lower < figure_.size(); ++lower) {
+      if (!Is(lower, BodyPart::kLowerArm)) continue;
+      if (const auto upper = UpperArm(lower)) return WithUnnamedTip(*upper, lower);
     }
     return std::nullopt;
   }
@@ -39,7 +41,14 @@ class NamedSide {
       if (!lower) continue;
       if (const auto upper = Thigh(*lower)) return LimbBones{*upper, *lower, foot};
     }
-    return LegWithLooseFoot();
+    if (const auto leg = LegWithLooseFoot()) return leg;
+    for (size_t shin = 0; shin < figure_.size(); ++shin) {
+      std::optional<size_t> thigh;
+      if (Is(shin, BodyPart::kLowerLeg)) thigh = Thigh(shin);
+      if (Is(shin, BodyPart::kLeg)) thigh = Highest(BodyPart::kUpperLeg, shin);
+      if (thigh) return WithUnnamedTip(*thigh, shin);
+    }
+    return std::nullopt;
   }
 
  private:
@@ -60,6 +69,24 @@ class NamedSide {
       if (Is(*above, part) && !figure_.Coincide(*above, bone)) return above;
     }
     return std::nullopt;
+  }
+
+  std::optional<size_t> UpperArm(size_t forearm) const {
+    if (const auto upper = Highest(BodyPart::kUpperArm, forearm)) return upper;
+    return Nearest(BodyPart::kShoulder, forearm);
+  }
+
+  // No name says "hand" or "foot", so the tip is the first bone past `lower` that is no piece of it
+  // and lies far enough off, be it only an end's marker. There may be none.
+  LimbBones WithUnnamedTip(size_t upper, size_t lower) const {
+    const double least = 0.4 * figure_.Between(upper, lower).norm();
+    for (auto bone = figure_.MainChild(lower); bone; bone = figure_.MainChild(*bone)) {
+      const BoneName& name = names_[*bone];
+      if (name.digit) break;
+      const bool is_piece = !name.end && (name.helper || name.part == names_[lower].part);
+      if (!is_piece && figure_.Between(lower, *bone).norm() > least) return {upper, lower, *bone};
+    }
+    return {upper, lower, lower};
   }
 
   std::optional<size_t> Thigh(size_t shin) const {
@@ -146,11 +173,27 @@ struct Candidate {
   double likeness = 0;
 };
 
-Candidate<LimbBones> LikeliestLimb(const RestSkeleton& skeleton, std::span<const size_t> joints) {
+Candidate<LimbBones> LikeliestLimb(const RestSkeleton& skeleton, std::span<const BoneName> names,
+                                   std::span<const size_t> joints) {
+  const auto is = [&](size_t bone, BodyPart part) {
+    return names[bone].part == part && !names[bone].helper && !names[bone].end;
+  };
+  // A limb ends at a bone that is called a hand or a foot, and in any case before fingers and toes.
+  size_t first_tip = 2;
+  size_t end = 0;
+  while (end < joints.size() && !names[joints[end]].digit && !is(joints[end], BodyPart::kToes)) {
+    const size_t bone = joints[end++];
+    if (end > 2 && (is(bone, BodyPart::kHand) || is(bone, BodyPart::kFoot))) {
+      first_tip = end - 1;
+      break;
+    }
+  }
+
   Candidate<LimbBones> best;
-  for (size_t tip = 2; tip < joints.size(); ++tip) {
+  for (size_t tip = first_tip; tip < end; ++tip) {
     for (size_t lower = 1; lower < tip; ++lower) {
       for (size_t upper = 0; upper < lower; ++upper) {
+        if (is(joints[upper], BodyPart::kClavicle)) continue;
         const double likeness = LimbLikeness(skeleton, joints, upper, lower, tip);
         if (likeness > best.likeness)
           best = {{joints[upper], joints[lower], joints[tip]}, likeness};
@@ -188,13 +231,14 @@ void KeepLikeliest(std::vector<Candidate<Bones>>& candidates) {
   if (candidates.size() > kEnough) candidates.resize(kEnough);
 }
 
-std::vector<Candidate<LimbPair>> MirroredPairs(const RestSkeleton& skeleton) {
+std::vector<Candidate<LimbPair>> MirroredPairs(const RestSkeleton& skeleton,
+                                               std::span<const BoneName> names) {
   std::vector<Candidate<LimbPair>> pairs;
   for (size_t fork = 0; fork < skeleton.size(); ++fork) {
     if (skeleton.Children(fork).size() < 2) continue;
     std::vector<Candidate<LimbBones>> limbs;
     for (const size_t child : skeleton.Children(fork)) {
-      const auto limb = LikeliestLimb(skeleton, JointsOfBranch(skeleton, fork, child));
+      const auto limb = LikeliestLimb(skeleton, names, JointsOfBranch(skeleton, fork, child));
       if (limb.likeness > 0) limbs.push_back(limb);
     }
     KeepLikeliest(limbs);
@@ -240,8 +284,9 @@ std::optional<FourLimbs> LimbsByName(const RestSkeleton& skeleton,
   return limbs;
 }
 
-std::optional<FourLimbs> LimbsByShape(const RestSkeleton& skeleton) {
-  const std::vector<Candidate<LimbPair>> pairs = MirroredPairs(skeleton);
+std::optional<FourLimbs> LimbsByShape(const RestSkeleton& skeleton,
+                                      std::span<const BoneName> names) {
+  const std::vector<Candidate<LimbPair>> pairs = MirroredPairs(skeleton, names);
   std::optional<FourLimbs> best;
   double most = 0;
   for (const Candidate<LimbPair>& legs : pairs) {

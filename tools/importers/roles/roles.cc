@@ -12,6 +12,7 @@
 #include "tools/importers/clips/reparent.h"
 #include "tools/importers/json/suggest.h"
 #include "tools/importers/rest_skeleton.h"
+#include "tools/importers/roles/fingers.h"
 #include "tools/importers/roles/humanoid.h"
 #include "tools/importers/roles/twist_bones.h"
 
@@ -54,8 +55,25 @@ void GuessRoles(const ImportOptions& options, ImportedRig& imported) {
   *rig.mutable_forward() = MessageOf(guess.forward);
   *rig.mutable_up() = MessageOf(guess.up);
   if (!guess.facing_doubt.empty() && !options.forward) AddDoubt(imported, guess.facing_doubt);
-  if (!guess.roles.contains("head") && !options.roles.contains("head")) {
-    AddDoubt(imported, "no bone looks like its head; give --role head=BONE if one is");
+  for (const char* role : {"head", "leftHand", "rightHand", "leftFoot", "rightFoot"}) {
+    if (rig.roles().contains(role) || options.roles.contains(role)) continue;
+    AddDoubt(imported, absl::StrFormat("no bone looks like its %s; give --role %s=BONE if one is",
+                                       role, role));
+  }
+}
+
+// Below the hands that it has in the end. What the user has said of a role or a bone stands.
+void GuessFingers(const ImportOptions& options, const RestSkeleton& skeleton, v1::Rig& rig) {
+  for (const std::string side : {"left", "right"}) {
+    const std::optional<size_t> hand = BoneWithRole(rig, side + "Hand");
+    if (!hand) continue;
+    for (const auto& [joint, bone] : FindFingers(rig, skeleton, *hand)) {
+      const std::string& name = rig.bones(static_cast<int>(bone)).name();
+      const auto holds_it = [&](const auto& entry) { return entry.second == name; };
+      if (options.roles.contains(side + joint) || std::ranges::any_of(rig.roles(), holds_it))
+        continue;
+      (*rig.mutable_roles())[side + joint] = name;
+    }
   }
 }
 
@@ -150,15 +168,14 @@ bool IsRoleName(std::string_view name) {
 absl::Status AssignRoles(const ImportOptions& options, ClipChoice& choice, ImportedRig& imported) {
   const bool has_body =
       imported.source == RigSource::kModel || imported.source == RigSource::kMotionCapture;
-  if (!options.find_roles) {
-    imported.rig.clear_roles();
-  } else if (has_body && imported.rig.roles().empty()) {
-    GuessRoles(options, imported);
-  }
+  const bool guesses = options.find_roles && has_body && imported.rig.roles().empty();
+  if (!options.find_roles) imported.rig.clear_roles();
+  if (guesses) GuessRoles(options, imported);
   if (absl::Status status = OverrideRoles(options, imported); !status.ok()) return status;
   if (absl::Status status = OverrideAxes(options, imported); !status.ok()) return status;
   if (!has_body) return absl::OkStatus();
   const RestSkeleton skeleton(imported.rig);
+  if (guesses) GuessFingers(options, skeleton, imported.rig);
   for (const char* side : {"left", "right"}) {
     if (absl::Status status = AttachLooseFoot(skeleton, side, choice, imported); !status.ok())
       return status;

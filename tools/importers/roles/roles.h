@@ -1,8 +1,9 @@
 // Gives an imported rig its humanoid roles and axes. A VRM file states them. For any other model,
 // bone_names.h reads a side and a body part from each name, and limbs.h finds the four limbs by
 // those names or, failing that, by the shape of the rest pose. humanoid.h works out the hips,
-// spine, head and facing from the limbs. The user's options are laid over the result, and a foot
-// that does not hang from its shin is moved there.
+// spine, head and facing from the limbs. The user's options are laid over the result,
+// fingers.h names the bones below each hand, and a foot that does not hang from its shin is moved
+// there.
 #pragma once
 
 #include <string>
