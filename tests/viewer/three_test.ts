@@ -166,9 +166,11 @@ for (const file of ['InterpolationTest.glb', 'Fox.glb', 'CesiumMan.glb', 'Rogue.
   const skip = !existsSync(path) && `there is no ${path}`;
   test(`${file} plays as it does in three.js`, { skip }, async (t) => {
     const model = file.endsWith('.bvh') ? loadBvh(path) : await loadGlb(path);
-    const { bones } = JSON.parse(sinew(['import', path, '--no-clips'])) as {
+    const { bones, skins = [] } = JSON.parse(sinew(['import', path, '--no-clips'])) as {
       bones: { name: string }[];
+      skins?: { bones: string[]; fileSkins: number[] }[];
     };
+    assert.equal(skins.flatMap(({ fileSkins }) => fileSkins).length, model.skins.length);
     const moments = momentsOf(model.clips);
     const results = playInSinew(path, moments);
     assert.ok(moments.length >= TIMES);
@@ -187,15 +189,17 @@ for (const file of ['InterpolationTest.glb', 'Fox.glb', 'CesiumMan.glb', 'Rogue.
       bones.forEach(({ name }, i) => {
         pose.bone(result.pose, i, model.nodes.get(name) ?? assert.fail(name), `${place}, ${name}`);
       });
-      const matrices = model.skins.flatMap(skinningMatrices);
-      if (matrices.length > 0) assert.equal(result.skinningMatrices.length, 16 * matrices.length);
-      matrices.forEach((matrix, i) => {
-        skin.matrix(
-          new Matrix4().fromArray(result.skinningMatrices, 16 * i),
-          matrix,
-          `${place}, joint ${i}`,
-        );
-      });
+      let first = 0;
+      for (const { bones: joints, fileSkins } of skins) {
+        for (const index of fileSkins) {
+          skinningMatrices(model.skins[index] ?? assert.fail()).forEach((matrix, i) => {
+            const ours = new Matrix4().fromArray(result.skinningMatrices, 16 * (first + i));
+            skin.matrix(ours, matrix, `${place}, skin ${index}, joint ${i}`);
+          });
+        }
+        first += joints.length;
+      }
+      if (first > 0) assert.equal(result.skinningMatrices.length, 16 * first);
     });
     t.diagnostic(`${moments.length} times. Bones: ${pose.toString()}`);
     if (model.skins.length > 0) t.diagnostic(`Skinning matrices: ${skin.toString()}`);

@@ -10,6 +10,7 @@
 #include "tools/importers/bvh/bvh.h"
 #include "tools/importers/clips/clip_choice.h"
 #include "tools/importers/clips/clip_files.h"
+#include "tools/importers/clips/still_tracks.h"
 #include "tools/importers/encoding.h"
 #include "tools/importers/fbx/fbx.h"
 #include "tools/importers/gltf/gltf.h"
@@ -230,6 +231,8 @@ absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
   const absl::Cleanup end_progress = [] { ImportProgress::Report(""); };
   ImportedRig* imported = RigIn(document);
   if (imported == nullptr) return document;
+  // A rig file's own clips stay as they are written.
+  const int written_clips = imported->source == RigSource::kRig ? imported->rig.clips_size() : 0;
   absl::Status status = ScaleRig(options.scale, *imported);
   if (status.ok()) status = AssignRoles(options, choice, *imported);
   if (status.ok()) status = AddClipFiles(options, choice, *imported);
@@ -239,6 +242,7 @@ absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
     FitMeshHitboxes(read_mesh, options, *imported);
   }
   if (options.in_place) PutClipsInPlace(*imported);
+  DropStillTracks(written_clips, imported->rig);
   CheckUnits(options, *imported);
   return document;
 }

@@ -182,13 +182,60 @@ TEST(GltfClipsTest, SkinsKeepTheMeshsOrderAndScaleWithIt) {
       "skins": [{"name": "s", "joints": [1], "inverseBindMatrices": 0}, {"joints": [1, 0]}])");
   gltf.Floats({2, 0, 0, 0, 0, 2, 0, 0, 0, 0, 2, 0, 1, 2, 3, 1}, 16);
   const v1::Rig rig = ImportedWith(gltf.Text(), {.scale = 10}).rig;
-  EXPECT_EQ(Bits(rig.skins(0)), Bits(FromJson<v1::Skin>(R"({"name": "s", "bones": ["b"],
+  EXPECT_EQ(Bits(rig.skins(0)),
+            Bits(FromJson<v1::Skin>(R"({"name": "s", "bones": ["b"], "file_skins": [0],
       "inverse_bind_matrices": [2,0,0,0, 0,2,0,0, 0,0,2,0, 10,20,30,1]})")));
   EXPECT_THAT(rig.skins(1).bones(), ElementsAre("b", "a"));
   ASSERT_EQ(rig.skins(1).inverse_bind_matrices_size(), 32);
   EXPECT_TRUE(Eigen::Matrix4f(&rig.skins(1).inverse_bind_matrices()[16]).isIdentity());
   EXPECT_THAT(RefusalWith(absl::StrReplaceAll(gltf.Text(), {{"[1],", "[1, 0],"}}), {}),
               HasSubstr("it has 1 matrices for the 2 joints of skins[0]"));
+}
+
+TEST(GltfClipsTest, EqualSkinsBecomeOne) {
+  AnimatedGltf gltf(R"("nodes": [{"name": "a"}, {"name": "b"}], "skins": [
+      {"joints": [0], "inverseBindMatrices": 0}, {"joints": [1], "inverseBindMatrices": 0},
+      {"joints": []}, {"name": "hair", "joints": [0], "inverseBindMatrices": 1},
+      {"joints": [0], "inverseBindMatrices": 2}])");
+  for (const float y : {2.0F, 2.000001F, 2.001F}) {
+    gltf.Floats({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, y, 0, 1}, 16);
+  }
+  const v1::Rig rig = ImportedWith(gltf.Text()).rig;
+  ASSERT_EQ(rig.skins_size(), 3);
+  EXPECT_THAT(rig.skins(0).file_skins(), ElementsAre(0, 3));
+  EXPECT_THAT(rig.skins(1).file_skins(), ElementsAre(1));
+  EXPECT_THAT(rig.skins(2).file_skins(), ElementsAre(4));
+}
+
+TEST(GltfClipsTest, TracksOfNoiseAreDroppedWhateverTheUnit) {
+  // The third has centimetres below a node that makes metres of them, far from the origin.
+  for (const auto& [unit, top] : std::vector<std::pair<float, std::string>>{
+           {1, ""},
+           {1000, ""},
+           {100, R"("scale": [0.01, 0.01, 0.01], "translation": [9, 0, 0],)"}}) {
+    AnimatedGltf gltf(absl::StrCat(R"("nodes": [{"name": "a", )", top, R"("children": [1]},
+        {"name": "b", "translation": [0, )",
+                                   unit, R"(, 0], "scale": [2, 2, 2]}])"));
+    const auto add = [&](const char* name, float by) {
+      gltf.Channel(1, "translation", {0, 3}, {0, unit, 0, by * unit, unit, 0})
+          .Channel(1, "scale", {0, 1}, {2, 2, 2, 2, 2 + 2 * by, 2})
+          .Clip(name);
+    };
+    add("noise", 4e-6F);
+    add("slight", 1e-4F);
+    gltf.Channel(1, "translation", {0, 1},
+                 {0, 0, 0, 0, unit, 0, unit, 0, 0, 0, 0, 0, 0, unit, 0, 0, 0, 0}, "CUBICSPLINE")
+        .Clip("swings");
+    const v1::Rig rig = ImportedWith(gltf.Text()).rig;
+    EXPECT_THAT(rig.clips(0).tracks(), IsEmpty()) << unit;
+    EXPECT_EQ(rig.clips(0).seconds(), 3);
+    ASSERT_EQ(rig.clips(1).tracks_size(), 1);
+    EXPECT_TRUE(rig.clips(1).tracks(0).has_translation() && rig.clips(1).tracks(0).has_scale());
+    EXPECT_EQ(rig.clips(2).tracks_size(), 1);
+  }
+  const std::string written = R"({"bones": [{"name": "a"}], "clips": [{"name": "c", "tracks": [
+      {"bone": "a", "scale": {"times": [0], "values": [1, 1, 1]}}]}]})";
+  EXPECT_EQ(Bits(ImportedWith(written, {}, "r.json").rig), Bits(FromJson<v1::Rig>(written)));
 }
 
 TEST(GltfClipsTest, AnAbsentBufferCostsOnlyTheClipsUnlessTheyAreAskedFor) {

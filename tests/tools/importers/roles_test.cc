@@ -357,41 +357,37 @@ std::string Alike(const std::string& thumb, const std::string& finger,
 TEST(RolesTest, FingersGetTheirRolesInEveryConvention) {
   const std::vector<std::string> upper = {"Index", "Middle", "Ring", "Pinky"};
   const std::vector<std::string> lower = {"index", "middle", "ring", "pinky"};
-  const std::vector<std::string>
-      hands =
-          {
-              Alike("*@HandThumb1,*@HandThumb2,*@HandThumb3,@HandThumb4",
-                    "*@Hand#1,*@Hand#2,*@Hand#3,@Hand#4,@Hand#4_end", upper),  // Mixamo
-              Alike("*@HandThumb1,*@HandThumb2,*@HandThumb3", "@InHand#,*@Hand#1,*@Hand#2",
-                    upper),  // HumanIK
-              Alike("*thumb_01_@,*thumb_02_@,*thumb_03_@", "#_metacarpal_@,*#_01_@,*#_02_@,*#_03_@",
-                    lower),  // Unreal
-              "palm.01.@,*thumb.01.@,*thumb.02.@,*thumb.03.@/"
-              "palm.01.@,*f_index.01.@,*f_index.02.@,*f_index.03.@",  // Rigify
-              Alike("*@ Finger0,*@ Finger01,*@ Finger02,@ Finger0Nub",
-                    "*@ Finger#,*@ Finger#1,*@ Finger#2,@ Finger#Nub",
-                    {"1", "2", "3", "4"}),  // Biped
-              "*@ Finger0,*@ Finger01/*@ Finger1,*@ Finger11",
-              Alike("*J_Bip_@_Thumb1,*J_Bip_@_Thumb2,*J_Bip_@_Thumb3",
-                    "*J_Bip_@_#1,*J_Bip_@_#2,*J_Bip_@_#3",
-                    {"Index", "Middle", "Ring", "Little"}),        // VRoid
-              "*@Thumb/@FingerBase,*@HandIndex1,@HandIndex1_end",  // CMU
-              "*@thumb/*@fingers",
-              Alike("*Thumb1.@,*Thumb2.@,*Thumb3.@", "#1.@,*#2.@,*#3.@,*#4.@",
-                    upper),  // Quaternius
-              Alike("*@Thumb1,*@Thumb2,*@Thumb3", "@Carpal#,*@#1,*@#2,*@#3",
-                    {"Index", "Mid", "Ring", "Pinky"}),  // Daz
-              Alike("*finger1-1.@,*finger1-2.@,*finger1-3.@",
-                    "metacarpal#.@,*finger#-1.@,*finger#-2.@,*finger#-3.@",
-                    {"2", "3", "4", "5"}),  // MakeHuman
-              Alike("*@Finger1Metacarpal,*@Finger1Proximal,*@Finger1Distal,@Finger1Tip",
-                    "@Finger#Metacarpal,*@Finger#Proximal,*@Finger#Medial,*@Finger#Distal",
-                    {"2", "3", "4"}),  // Rokoko
-              "*Thumb_01_@,*Thumb_02_@/*IndexFinger_01_@,*IndexFinger_02_@/"
-              "*Finger_01_@,*Finger_02_@",  // Synty
-              Alike("*@親指０,*@親指１,*@親指２,@親指先", "*@#指１,*@#指２,*@#指３",
-                    {"人", "中", "薬", "小"}),  // MMD
-          };
+  const std::vector<std::string> hands = {
+      Alike("*@HandThumb1,*@HandThumb2,*@HandThumb3,@HandThumb4",
+            "*@Hand#1,*@Hand#2,*@Hand#3,@Hand#4,@Hand#4_end", upper),  // Mixamo
+      Alike("*@HandThumb1,*@HandThumb2,*@HandThumb3", "@InHand#,*@Hand#1,*@Hand#2",
+            upper),  // HumanIK
+      Alike("*thumb_01_@,*thumb_02_@,*thumb_03_@", "#_metacarpal_@,*#_01_@,*#_02_@,*#_03_@",
+            lower),  // Unreal
+      "palm.01.@,*thumb.01.@,*thumb.02.@,*thumb.03.@/"
+      "palm.01.@,*f_index.01.@,*f_index.02.@,*f_index.03.@",  // Rigify
+      Alike("*@ Finger0,*@ Finger01,*@ Finger02,@ Finger0Nub",
+            "*@ Finger#,*@ Finger#1,*@ Finger#2,@ Finger#Nub", {"1", "2", "3", "4"}),  // Biped
+      "*@ Finger0,*@ Finger01/*@ Finger1,*@ Finger11",
+      Alike("*J_Bip_@_Thumb1,*J_Bip_@_Thumb2,*J_Bip_@_Thumb3",
+            "*J_Bip_@_#1,*J_Bip_@_#2,*J_Bip_@_#3", {"Index", "Middle", "Ring", "Little"}),  // VRoid
+      "*@Thumb/@FingerBase,*@HandIndex1,@HandIndex1_end",                                   // CMU
+      "*@thumb/*@fingers",
+      Alike("*Thumb1.@,*Thumb2.@,*Thumb3.@", "#1.@,*#2.@,*#3.@,*#4.@",
+            upper),  // Quaternius
+      Alike("*@Thumb1,*@Thumb2,*@Thumb3", "@Carpal#,*@#1,*@#2,*@#3",
+            {"Index", "Mid", "Ring", "Pinky"}),  // Daz
+      Alike("*finger1-1.@,*finger1-2.@,*finger1-3.@",
+            "metacarpal#.@,*finger#-1.@,*finger#-2.@,*finger#-3.@",
+            {"2", "3", "4", "5"}),  // MakeHuman
+      Alike("*@Finger1Metacarpal,*@Finger1Proximal,*@Finger1Distal,@Finger1Tip",
+            "@Finger#Metacarpal,*@Finger#Proximal,*@Finger#Medial,*@Finger#Distal",
+            {"2", "3", "4"}),  // Rokoko
+      "*Thumb_01_@,*Thumb_02_@/*IndexFinger_01_@,*IndexFinger_02_@/"
+      "*Finger_01_@,*Finger_02_@",  // Synty
+      Alike("*@親指０,*@親指１,*@親指２,@親指先", "*@#指１,*@#指２,*@#指３",
+            {"人", "中", "薬", "小"}),  // MMD
+  };
   for (const std::string& hand : hands) {
     Person person(Unreal());
     RoleMap expected = RolesOf(WithRoles(person.rig).rig);

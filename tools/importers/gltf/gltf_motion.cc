@@ -14,6 +14,7 @@
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/gltf/gltf_buffers.h"
 #include "tools/importers/gltf/gltf_fields.h"
+#include "tools/importers/skins.h"
 
 namespace sinew {
 namespace {
@@ -36,17 +37,18 @@ class GltfMotionReader {
         imported_(imported) {}
 
   absl::Status ReadSkins() {
-    uint64_t bones = 0;
-    for (const Property& skin : fields_.Items(fields_.Root(), "skins")) {
-      const std::vector<Property> joints = fields_.Items(skin, "joints");
-      bones += joints.size();
-      if (bones > Limits().skin_bones) {
-        LeaveOut(skin, absl::StrCat("this skin and those after it are left out: they go over the "
-                                    "limit skin_bones, of ",
-                                    Limits().skin_bones));
-        break;
-      }
-      if (!joints.empty()) ReadSkin(skin, joints);
+    const std::vector<Property> skins = fields_.Items(fields_.Root(), "skins");
+    for (size_t i = 0; i < skins.size(); ++i) {
+      const std::vector<Property> joints = fields_.Items(skins[i], "joints");
+      if (joints.empty()) continue;
+      v1::Skin skin;
+      ReadSkin(skins[i], joints, skin);
+      if (!fields_.ok()) break;
+      if (AddSkin(std::move(skin), i, imported_.rig)) continue;
+      LeaveOut(skins[i], absl::StrCat("this skin and those after it are left out: they go over the "
+                                      "limit skin_bones, of ",
+                                      Limits().skin_bones));
+      break;
     }
     return fields_.status();
   }
@@ -68,11 +70,10 @@ class GltfMotionReader {
 
  private:
   static constexpr size_t kBytesPerKey = 64;
-  static constexpr size_t kBytesBeside = 2 << 20;  // Enough for the skins.
+  static constexpr size_t kBytesBeside = 64 << 20;  // Enough for the skins.
   static constexpr size_t kMatrixNumbers = 16;
 
-  void ReadSkin(const Property& source, const std::vector<Property>& joints) {
-    v1::Skin skin;
+  void ReadSkin(const Property& source, const std::vector<Property>& joints, v1::Skin& skin) {
     skin.set_name(source.Text("name"));
     for (const Property& joint : joints) skin.add_bones(BoneOf(joint));
     auto& matrices = *skin.mutable_inverse_bind_matrices();
@@ -91,7 +92,6 @@ class GltfMotionReader {
       // glTF's default is the identity, where Sinew's would be the rest pose.
       for (int i = 0; i < numbers; ++i) matrices.Add(i % kMatrixNumbers % 5 == 0 ? 1 : 0);
     }
-    if (fields_.ok()) *imported_.rig.add_skins() = std::move(skin);
   }
 
   void ReadClip(const Property& animation, v1::Clip& clip) {
