@@ -6,6 +6,7 @@
 #include "solvers/animation/animator.h"
 #include "solvers/animation/read_skins.h"
 #include "solvers/base/host.h"
+#include "solvers/base/negative_zero.h"
 #include "solvers/core/joints.h"
 #include "solvers/guard/guard.h"
 #include "solvers/ik/arm/twist_bones.h"
@@ -194,15 +195,18 @@ void ReadBody(const v1::Rig& message, const Path& path, Compiler& compiler) {
   ReadRigTwistBones(message, path, compiler);
 }
 
-std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
+std::shared_ptr<const Rig> CompileRig(const v1::Rig& given, const Path& path,
                                       const RigOptions& options, Problems& problems) {
   const StandardFloatMode float_mode;
   const uint64_t errors = problems.error_count();
-  if (!CountsAreWithinLimits(message, path, options.limits, problems)) return nullptr;
-  CheckForUnknownContent(message, path, problems);
+  if (!CountsAreWithinLimits(given, path, options.limits, problems)) return nullptr;
+  CheckForUnknownContent(given, path, problems);
 
   HeapMeter heap;  // NOLINT(misc-const-correctness): the allocator writes to it.
   auto rig = std::make_shared<Rig>();
+  rig->message = given;
+  ClearNegativeZeros(rig->message);
+  const v1::Rig& message = rig->message;
   Schema& schema = rig->schema;
   BonePath cut_off = ReadSkeleton(message, path, options.limits, problems, schema);
   DeclareRotations("input", schema, schema.input);
@@ -228,7 +232,6 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
   DeclareTranslationsAndScales(message.has_guard(), schema);
 
   if (problems.error_count() > errors) return nullptr;
-  rig->message = message;
   rig->work = MostWork(*rig, compiler);
   rig->probes = 1 + 2 * compiler.legs;  // For a standing root, and each heel and toe.
   rig->footprint = FootprintOf(*rig, heap, options.limits);

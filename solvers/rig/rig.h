@@ -41,7 +41,7 @@ struct Rig {
 uint64_t BytesToCompile(const v1::Rig& message, const Limits& limits);
 
 // Null if it has errors, all of which are then in `problems`.
-std::shared_ptr<const Rig> CompileRig(const v1::Rig& message, const Path& path,
+std::shared_ptr<const Rig> CompileRig(const v1::Rig& given, const Path& path,
                                       const RigOptions& options, Problems& problems);
 
 // Two of its steps, for tools that need only a part of a rig. The first must pass before anything

@@ -7,6 +7,7 @@
 
 #include "absl/cleanup/cleanup.h"
 #include "sinew/importers/mannequin.h"
+#include "solvers/base/negative_zero.h"
 #include "tools/importers/bvh/bvh.h"
 #include "tools/importers/clips/clip_choice.h"
 #include "tools/importers/clips/clip_files.h"
@@ -243,6 +244,7 @@ absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
   }
   if (options.in_place) PutClipsInPlace(*imported);
   DropStillTracks(written_clips, imported->rig);
+  ClearNegativeZeros(imported->rig);
   CheckUnits(options, *imported);
   return document;
 }

@@ -37,7 +37,7 @@ TEST(JsonTest, ReadsEveryKindOfFieldAsProtobufDoes) {
   EXPECT_EQ(Bits(ReadJsonScenario(json)), Bits(FromJson<v1::Scenario>(json)));
 }
 
-TEST(JsonTest, WhatIsWrittenReadsBackBitForBit) {
+TEST(JsonTest, WhatIsWrittenReadsBackBitForBitButForMinusZero) {
   v1::Rig rig;
   v1::Transform& rest = *rig.add_bones()->mutable_rest();
   rest.mutable_translation()->set_x(-0.0);
@@ -47,7 +47,11 @@ TEST(JsonTest, WhatIsWrittenReadsBackBitForBit) {
   rest.mutable_rotation()->set_y(std::nextafter(1.0F, 0.0F));
   rest.mutable_rotation()->set_z(-0.0F);
   const std::string json = *ToJson(rig, JsonLayout::kIndented);
+  const std::string binary = rig.SerializeAsString();
+  rest.mutable_translation()->set_x(0);
+  rest.mutable_rotation()->set_z(0);
   EXPECT_EQ(Bits(ReadAs<ImportedRig>("r.json", json).rig), Bits(rig));
+  EXPECT_EQ(Bits(ReadAs<ImportedRig>("r.pb", binary).rig), Bits(rig));
 }
 
 TEST(JsonTest, WritesMapsInOrderOnOneLine) {

@@ -133,7 +133,8 @@ class LevelReader {
     mesh.set_name(StemOf(file_));
     if (!origin.isZero()) *mesh.mutable_origin() = MessageOf(origin);
     for (const Eigen::Vector3d& vertex : vertices_) {
-      for (const double x : (vertex - origin).eval()) mesh.add_vertices(static_cast<float>(x));
+      for (const double x : (vertex - origin).eval())
+        mesh.add_vertices(static_cast<float>(x) + 0);  // Never -0.
     }
     mesh.mutable_triangles()->Add(triangles_.begin(), triangles_.end());
     return mesh;
