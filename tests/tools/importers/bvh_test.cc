@@ -7,11 +7,13 @@
 #include <numbers>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
 #include "sinew/importers/imports.h"
 #include "sinew/importers/mannequin.h"
 #include "tests/support/oracle.h"
 #include "tests/support/workspace.h"
+#include "tests/tools/importers/playing.h"
 #include "tests/tools/importers/reading.h"
 
 namespace sinew::test {
@@ -52,6 +54,64 @@ TEST(BvhTest, TurnsApplyInTheOrderOfTheirChannels) {
 TEST(BvhTest, PositionsNearZeroAreAddedToTheOffset) {
   EXPECT_NEAR(BvhAtFirstFrame(StickBvh("ZXY", "0 0 0 0 0 0 0.1")).Position("Left tip").y(), 2.1,
               1e-6);
+}
+
+// The heights of hips whose OFFSET is 0.9 up, with these in their channel. They may be the root.
+std::vector<double> HipsHeights(const std::vector<double>& values, bool is_root) {
+  std::string text = "Hips { OFFSET 0 0.9 0 CHANNELS 1 Yposition End Site { OFFSET 0 0.1 0 } }\n";
+  text = absl::StrCat("HIERARCHY ROOT ", is_root ? text : "Root { JOINT " + text + "}",
+                      " MOTION Frames: ", values.size(), " Frame Time: 1\n",
+                      absl::StrJoin(values, "\n"));
+  const auto imported = ReadAs<ImportedRig>("m.bvh", text);
+  EXPECT_THAT(imported.notes.at(0), HasSubstr("position channels"));
+  std::vector<double> heights;
+  for (size_t i = 0; i < values.size(); ++i) {
+    heights.push_back(Played(imported.rig, "m", i).Position("Hips").y());
+  }
+  return heights;
+}
+
+TEST(BvhTest, TheWholeMotionShowsWhetherPositionsAddToTheOffset) {
+  const auto are = [](const std::vector<double>& heights) {
+    return testing::Pointwise(testing::DoubleNear(1e-6), heights);
+  };
+  const std::vector<std::vector<double>> motions = {
+      {0.15, 0.5, 0.9}, {0.12, 0.12, 0.11}, {0.9, 0.4, 0.1, 0.1, 0.1}, {0.88, 1.4, 0.8}};
+  for (const bool is_root : {false, true}) {
+    for (const std::vector<double>& heights : motions) {
+      EXPECT_THAT(HipsHeights(heights, is_root), are(heights));
+      std::vector<double> changes = heights;
+      for (double& change : changes) change -= 0.9;
+      EXPECT_THAT(HipsHeights(changes, is_root), are(heights));
+    }
+  }
+}
+
+TEST(BvhTest, FramesPastTheDeclaredCountAreReadWithAWarning) {
+  const auto imported =
+      ReadAs<ImportedRig>("m.bvh", StickBvh("ZXY", "0 0 0 0 0 0 2\n7 0 0 0 0 0 2"));
+  EXPECT_EQ(imported.rig.clips(0).seconds(), 0.5);
+  EXPECT_EQ(Played(imported.rig, "m", 0.5).Position("base").x(), 7);
+  ASSERT_EQ(imported.warnings.size(), 1U);
+  EXPECT_THAT(imported.warnings[0].message(), HasSubstr("declares 1 frames but has 2"));
+}
+
+TEST(BvhTest, OtherWritersSpellingsGiveTheSameRig) {
+  const std::string plain = StickBvh("ZXY", "0.25 0 0 10.5 0 0 2");
+  const auto bits = [](const std::string& text) {
+    return Bits(ReadAs<ImportedRig>("m.bvh", text).rig);
+  };
+  EXPECT_EQ(bits(absl::StrReplaceAll(plain, {{" .5", " 0,5"}, {".", ","}})), bits(plain));
+  EXPECT_EQ(bits(absl::StrReplaceAll(plain, {{"End Site", "EndSite"}})), bits(plain));
+  EXPECT_EQ(bits(plain + std::string(9, '\0')), bits(plain));
+  const auto scaled = [&](const char* y) {
+    return absl::StrReplaceAll(plain, {{"1 Yposition", "4 Yposition Xscale Yscale Zscale"},
+                                       {"0 0 2\n", absl::StrCat("0 0 2 1 ", y, " 1\n")}});
+  };
+  EXPECT_EQ(bits(scaled("1")), bits(plain));
+  const v1::Rig rig = ReadAs<ImportedRig>("m.bvh", scaled("3")).rig;
+  EXPECT_NEAR(Played(rig, "m", 0).Distance("Left tip", "Left tip_end"), 3, 1e-6);
+  EXPECT_NEAR(BvhAtFirstFrame(scaled("3")).Distance("Left tip", "Left tip_end"), 3, 1e-6);
 }
 
 TEST(BvhTest, TheRootTakesTheTravelAlongTheFloor) {
@@ -121,10 +181,11 @@ TEST(BvhTest, ABrokenFileIsRefusedByCause) {
       {"HIERARCHY", "solid cube", "wrong-format"},
       {"OFFSET 1 2", "OFFSET 1,5 2", R"(malformed: m.bvh:8: found "1,5" where a number)"},
       {"OFFSET 1 2", "OFFSET nan 2", "malformed"},
-      {"1 Yposition", "1 Yscale", "where a channel"},
-      {"CHANNELS 1", "CHANNELS 9", "at most 6"},
+      {"1 Yposition", "1 Yshear", "where a channel"},
+      {"CHANNELS 1", "CHANNELS 10", "at most 9"},
       {"Frames: 1", "Frames: 2", "ends in frame 2 of 2"},
-      {"Frames: 1", "Frames: 0", "more after its 0 frames"},
+      {"0 0 2\n", "0 0 2 0 0 0 0 0 0 2\n", "more after its 1 frames of 7 values"},
+      {"0 0 2\n", "0 0 2\n0 0 0\n", "ends in frame 2 of 2"},
       {"Frames: 1", "Frames: 99999999999", "limit-exceeded"},
       {".5", "-1", "out-of-range"},
   };

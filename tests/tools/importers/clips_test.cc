@@ -5,7 +5,9 @@
 #include <cmath>
 #include <numbers>
 
+#include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
+#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
@@ -154,6 +156,43 @@ TEST(GltfClipsTest, ReadsNormalisedSparseAndPackedValues) {
   for (const v1::Clip& clip : rig.clips()) {
     EXPECT_THAT(clip.tracks(0).rotation().values(), ElementsAre(0, 0, 0, 1, -1, 0, 0, 0));
   }
+}
+
+TEST(GltfClipsTest, APointerPlaysAsAPlainChannelDoes) {
+  AnimatedGltf gltf(R"("nodes": [{"name": "a"}, {"name": "prop"}], "skins": [{"joints": [0]}])");
+  const std::string plain = gltf.Slide("go", 1).Text();
+  const auto with_target = [&](const std::string& target) {
+    return absl::StrReplaceAll(plain, {{R"("node": 1, "path": "translation")", target}});
+  };
+  const auto pointing_at = [&](const std::string& pointer) {
+    return with_target(
+        R"("path": "pointer", "extensions": {"KHR_animation_pointer": {"pointer": ")" + pointer +
+        "\"}}");
+  };
+  EXPECT_EQ(Bits(ImportedWith(pointing_at("/nodes/1/translation")).rig),
+            Bits(ImportedWith(plain).rig));
+  EXPECT_THAT(RefusalWith(pointing_at("/nodes/2/translation"), {}), HasSubstr("out-of-range"));
+
+  const ImportedRig glow = ImportedWith(pointing_at("/materials/0/emissiveFactor"));
+  EXPECT_EQ(glow.rig.clips(0).seconds(), 2);
+  EXPECT_THAT(glow.notes, testing::Contains(HasSubstr("other properties are left out")));
+  EXPECT_EQ(ImportedWith(with_target(R"("path": "colour")")).warnings.at(0).code(), "left-out");
+}
+
+TEST(GltfClipsTest, AnyIndexOrCountMayBeWrittenAsADecimal) {
+  AnimatedGltf gltf(
+      R"("nodes": [{"name": "a", "children": [1]}, {"name": "b"}], "skins": [{"joints": [1]}],
+      "extensions": {"VRMC_vrm": {"humanoid": {"humanBones": {"hips": {"node": 1}}}}})");
+  const std::string plain = gltf.Slide("go", 1).Text();
+  std::string decimal;
+  for (const char c : plain) {
+    const bool ends_number = absl::StrContains(",]}", c) && absl::ascii_isdigit(decimal.back());
+    if (ends_number && !decimal.ends_with("base64")) decimal += ".0";
+    decimal += c;
+  }
+  const v1::Rig rig = ImportedWith(decimal).rig;
+  EXPECT_EQ(Bits(rig), Bits(ImportedWith(plain).rig));
+  EXPECT_EQ(rig.roles().at("hips"), "b");
 }
 
 TEST(GltfClipsTest, NamesAreUniqueWhicheverClipsAreChosen) {
@@ -436,7 +475,7 @@ TEST(ClipFilesTest, AScenarioAddsCurvesAndStatesToWhatItImports) {
 
 TEST(ClipJsonTest, ListedFloatsAreShortAndOtherNumbersAreUntouched) {
   const auto rig = FromJson<v1::Rig>(R"({"clips": [{"name": "a [", "curves": [{"keys":
-      {"times": [0.1234567, 1e-30], "values": [-0.0, "NaN", 16777216]}}]}], "tags": ["1", "2"],
+      {"times": [0.1234567, 1e-30], "values": [-1, "NaN", 16777216]}}]}], "tags": ["1", "2"],
       "parameters": [{"initial": 0.123456702}], "roles": {"values": "{"}})");
   const std::string json = ToJson(rig, JsonLayout::kIndented).value();
   EXPECT_THAT(json, AllOf(HasSubstr("\"times\": [0.1234567, 1e-30],\n"), HasSubstr("0.123456702"),

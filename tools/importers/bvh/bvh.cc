@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <limits>
-#include <numbers>
 #include <utility>
 
 #include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "tools/importers/bvh/bvh_parser.h"
+#include "tools/importers/bvh/bvh_sampler.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/clips/sampling.h"
 #include "tools/importers/encoding.h"
@@ -18,59 +18,11 @@
 namespace sinew {
 namespace {
 
-class BvhSampler {
- public:
-  explicit BvhSampler(const BvhFile& bvh) : bvh_(bvh) {
-    // Below the root, most writers put the whole translation in position channels, and some only
-    // its change from OFFSET. The first frame shows which.
-    double from_offset = 0;
-    double from_zero = 0;
-    for (const BvhJoint& joint : bvh.joints) {
-      for (const BvhChannel& channel : joint.channels) {
-        if (channel.rotates || !joint.parent || bvh.frames == 0) continue;
-        from_offset += std::abs(Value(0, channel) - joint.offset[channel.axis]);
-        from_zero += std::abs(Value(0, channel));
-      }
-    }
-    positions_add_ = from_zero < from_offset / 2;
-  }
-
-  Eigen::Vector3d Translation(size_t frame, const BvhJoint& joint) const {
-    Eigen::Vector3d translation = joint.offset;
-    for (const BvhChannel& channel : joint.channels) {
-      if (channel.rotates) continue;
-      const double base = positions_add_ && joint.parent ? joint.offset[channel.axis] : 0;
-      translation[channel.axis] = base + Value(frame, channel);
-    }
-    return translation;
-  }
-
-  // The first channel is the outermost turn.
-  Eigen::Quaterniond Rotation(size_t frame, const BvhJoint& joint) const {
-    Eigen::Quaterniond rotation = Eigen::Quaterniond::Identity();
-    for (const BvhChannel& channel : joint.channels) {
-      if (!channel.rotates) continue;
-      rotation *= Eigen::Quaterniond(Eigen::AngleAxisd(
-          Value(frame, channel) * (std::numbers::pi / 180), Eigen::Vector3d::Unit(channel.axis)));
-    }
-    return rotation;
-  }
-
- private:
-  double Value(size_t frame, const BvhChannel& channel) const {
-    return bvh_.values[frame * bvh_.columns + channel.column];
-  }
-
-  const BvhFile& bvh_;
-  bool positions_add_ = false;
-};
-
 v1::Transform& RestOf(v1::Rig& rig, size_t bone) {
   return *rig.mutable_bones(static_cast<int>(bone))->mutable_rest();
 }
 
-v1::Rig PosedAt(v1::Rig rig, const BvhFile& bvh, size_t frame) {
-  const BvhSampler sampler(bvh);
+v1::Rig PosedAt(v1::Rig rig, const BvhFile& bvh, const BvhSampler& sampler, size_t frame) {
   for (size_t i = 0; i < bvh.joints.size(); ++i) {
     v1::Transform& rest = RestOf(rig, i);
     *rest.mutable_translation() = MessageOf(sampler.Translation(frame, bvh.joints[i]));
@@ -147,14 +99,15 @@ bool IsHumanPose(const v1::Rig& rig, const HumanoidGuess& body) {
 }
 
 // Returns the up of the pose that it chose.
-Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, ImportedRig& imported) {
+Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, const BvhSampler& sampler,
+                               ImportedRig& imported) {
   HumanoidGuess body = GuessHumanoid(imported.rig);
   std::string source = "the zero pose";
   if (!IsHumanPose(imported.rig, body)) {
     constexpr size_t kFramesTried = 32;
     double least = std::numeric_limits<double>::infinity();
     for (size_t frame = 0; frame < bvh.frames; frame += 1 + bvh.frames / kFramesTried) {
-      v1::Rig posed = PosedAt(imported.rig, bvh, frame);
+      v1::Rig posed = PosedAt(imported.rig, bvh, sampler, frame);
       HumanoidGuess guess = GuessHumanoid(posed);
       if (!HasFeet(guess)) continue;
       const double error = PostureError(posed, guess);
@@ -182,8 +135,8 @@ absl::StatusOr<ImportedRig> ZeroPoseOf(const BvhFile& bvh, const std::string& fi
   return RigFromNodes(nodes, file);
 }
 
-absl::Status AddBvhClip(const BvhFile& bvh, const std::string& name, ClipChoice& choice,
-                        ImportedRig& imported) {
+absl::Status AddBvhClip(const BvhFile& bvh, const BvhSampler& sampler, const std::string& name,
+                        ClipChoice& choice, ImportedRig& imported) {
   const std::string place = PlaceInFile(imported.file);
   const auto time = [&](size_t frame) { return static_cast<double>(frame) * bvh.frame_seconds; };
   if (time(bvh.frames - 1) > 1e6) {
@@ -193,27 +146,27 @@ absl::Status AddBvhClip(const BvhFile& bvh, const std::string& name, ClipChoice&
   clip.set_name(name);
   clip.set_seconds(static_cast<float>(time(bvh.frames - 1)));
 
-  const BvhSampler sampler(bvh);
   for (size_t i = 0; i < bvh.joints.size(); ++i) {
     const BvhJoint& joint = bvh.joints[i];
     const v1::Bone& bone = imported.rig.bones(static_cast<int>(i));
     // What has no channel needs a key too, if the rest pose has taken it from its zero pose.
-    const bool turns = std::ranges::any_of(joint.channels, &BvhChannel::rotates) ||
-                       !RotationOf(bone.rest().rotation()).vec().isZero(0);
-    const bool slides = !std::ranges::all_of(joint.channels, &BvhChannel::rotates) ||
-                        VectorOf(bone.rest().translation()) != joint.offset;
-    if (!turns && !slides) continue;
-    if (absl::Status spent = choice.Spend(bvh.frames * (turns && slides ? 2 : 1), place);
-        !spent.ok()) {
-      return spent;
-    }
+    const bool turns =
+        joint.Has(BvhChannel::kRotation) || !RotationOf(bone.rest().rotation()).vec().isZero(0);
+    const bool slides =
+        joint.Has(BvhChannel::kPosition) || VectorOf(bone.rest().translation()) != joint.offset;
+    const bool grows = joint.Has(BvhChannel::kScale);
+    const size_t parts = std::ranges::count(std::array{turns, slides, grows}, true);
+    if (parts == 0) continue;
+    if (absl::Status spent = choice.Spend(bvh.frames * parts, place); !spent.ok()) return spent;
     v1::Clip::Track& track = *clip.add_tracks();
     track.set_bone(bone.name());
     for (size_t frame = 0; frame < bvh.frames; ++frame) {
       const auto at = static_cast<float>(time(frame));
       if (turns) AddKey(at, sampler.Rotation(frame, joint), *track.mutable_rotation());
       if (slides) AddKey(at, sampler.Translation(frame, joint), *track.mutable_translation());
+      if (grows) AddKey(at, sampler.Scale(frame, joint), *track.mutable_scale());
     }
+    if (grows) CollapseIfConstant(*track.mutable_scale());
     if (turns) CollapseIfConstant(*track.mutable_rotation());
     if (slides) CollapseIfConstant(*track.mutable_translation());
   }
@@ -234,10 +187,13 @@ absl::StatusOr<ImportedRig> ImportBvh(const File& file, ClipChoice& choice) {
   absl::StatusOr<ImportedRig> imported = ZeroPoseOf(*bvh, file.name);
   if (!imported.ok()) return imported;
   imported->source = RigSource::kMotionCapture;
-  ChooseRestPose(*bvh, *imported);
+  imported->warnings.insert(imported->warnings.end(), bvh->warnings.begin(), bvh->warnings.end());
+  const BvhSampler sampler(*bvh);
+  imported->notes = sampler.notes();
+  ChooseRestPose(*bvh, sampler, *imported);
   if (bvh->frames == 0) return imported;
   for (const auto& chosen : choice.Choose(std::array{ClipNameOfFile(file.name)}, *imported)) {
-    if (absl::Status added = AddBvhClip(*bvh, chosen.name, choice, *imported); !added.ok())
+    if (absl::Status added = AddBvhClip(*bvh, sampler, chosen.name, choice, *imported); !added.ok())
       return added;
   }
   return imported;
@@ -248,9 +204,11 @@ absl::StatusOr<BvhMotion> ReadBvhMotion(const File& file, double scale) {
   if (!bvh.ok()) return bvh.status();
   absl::StatusOr<ImportedRig> imported = ZeroPoseOf(*bvh, file.name);
   if (!imported.ok()) return imported.status();
-  const Eigen::Vector3d up = ChooseRestPose(*bvh, *imported);
-
   const BvhSampler sampler(*bvh);
+  const Eigen::Vector3d up = ChooseRestPose(*bvh, sampler, *imported);
+  const bool has_scales = std::ranges::any_of(
+      bvh->joints, [](const BvhJoint& joint) { return joint.Has(BvhChannel::kScale); });
+
   BvhMotion motion{.frame_seconds = bvh->frame_seconds};
   for (size_t i = 0; i < bvh->frames; ++i) {
     BvhFrame& frame = motion.frames.emplace_back();
@@ -263,6 +221,8 @@ absl::StatusOr<BvhMotion> ReadBvhMotion(const File& file, double scale) {
       for (const double x : translation) frame.pose.add_translations(static_cast<float>(scale * x));
       const Eigen::Quaterniond rotation = sampler.Rotation(i, joint);
       for (const double x : rotation.coeffs()) frame.pose.add_rotations(static_cast<float>(x));
+      if (!has_scales) continue;
+      for (const double x : sampler.Scale(i, joint)) frame.pose.add_scales(static_cast<float>(x));
     }
   }
   return motion;

@@ -1,7 +1,7 @@
-// Skeletons and motion from BVH. bvh_parser.h reads the joints and the table of channel values. The
-// file's zero pose is often no pose that a person could stand in, and solvers learn a body from its
-// rest pose, so the importer picks an upright frame if it must, and stands the body on the floor.
-// Every frame then becomes a key of one clip.
+// Skeletons and motion from BVH. bvh_parser.h reads the joints and the table of channel values, and
+// bvh_sampler.h makes transforms of them. The file's zero pose is often no pose that a person could
+// stand in, and solvers learn a body from its rest pose, so the importer picks an upright frame if
+// it must, and stands the body on the floor. Every frame then becomes a key of one clip.
 #pragma once
 
 #include "absl/status/statusor.h"

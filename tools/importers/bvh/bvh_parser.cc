@@ -1,6 +1,7 @@
 #include "tools/importers/bvh/bvh_parser.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string_view>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "absl/strings/match.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_replace.h"
 #include "solvers/format/quote.h"
 #include "tools/importers/encoding.h"
 #include "tools/importers/refusal.h"
@@ -21,6 +23,9 @@ class BvhParser {
  public:
   explicit BvhParser(const File& file) : file_(file.name), text_(file.bytes) {
     if (file.bytes.starts_with(kUtf8Mark)) text_.remove_prefix(kUtf8Mark.size());
+    // A writer that follows its locale does so for Frame Time and all the frames.
+    const absl::string_view motion = text_.substr(text_.rfind(':') + 1);
+    decimal_commas_ = !absl::StrContains(motion, '.');
   }
 
   absl::StatusOr<BvhFile> Parse() && {
@@ -43,8 +48,7 @@ class BvhParser {
     while (open && status_.ok()) {
       if (Accept("JOINT")) {
         open = Open(ReadName(), open);
-      } else if (Accept("End")) {
-        Expect("Site");
+      } else if (Accept("EndSite") || (Accept("End") && Expect("Site"))) {
         ReadName();
         open = Open(bvh_.joints[*open].name + "_end", open);
       } else if (Accept("OFFSET")) {
@@ -78,20 +82,20 @@ class BvhParser {
   }
 
   void ReadChannels(std::vector<BvhChannel>& channels) {
-    constexpr size_t kMaxChannels = 6;
+    constexpr size_t kMaxChannels = 9;
+    constexpr std::array kKinds = {"position", "rotation", "scale"};
     const size_t count = Count();
     if (count > kMaxChannels - channels.size()) {
-      Fail(code::kMalformed, "a joint has at most 6 channels; export the motion without scale");
+      Fail(code::kMalformed, "a joint has at most 9 channels; export the motion again");
     }
     for (size_t i = 0; i < count && status_.ok(); ++i) {
       const std::string word = absl::AsciiStrToLower(Peek());
       const size_t axis = word.empty() ? std::string::npos : std::string_view("xyz").find(word[0]);
-      if (axis == std::string::npos ||
-          (word.substr(1) != "rotation" && word.substr(1) != "position")) {
-        return Unexpected("a channel such as Xposition or Zrotation");
-      }
+      const auto* kind =
+          axis == std::string::npos ? kKinds.end() : std::ranges::find(kKinds, word.substr(1));
+      if (kind == kKinds.end()) return Unexpected("a channel such as Xposition or Zrotation");
       text_.remove_prefix(word.size());
-      channels.push_back({.rotates = word[1] == 'r',
+      channels.push_back({.kind = static_cast<BvhChannel::Kind>(kind - kKinds.begin()),
                           .axis = static_cast<uint8_t>(axis),
                           .column = bvh_.columns++});
     }
@@ -101,39 +105,63 @@ class BvhParser {
     Expect("MOTION");
     Expect("Frames");
     Accept(":");
-    bvh_.frames = Count();
-    if (bvh_.frames > kMaxBvhJointFrames / bvh_.joints.size()) {
-      Fail(code::kLimitExceeded, absl::StrCat("joints times frames is over the limit of ",
-                                              kMaxBvhJointFrames, "; split the motion"));
-    }
+    const size_t declared = Count();
+    const std::string count_place = PlaceInFile(file_, line_);
+    CheckFrameCount(declared);
     Expect("Frame");
     Expect("Time");
     Accept(":");
     bvh_.frame_seconds = Number();
-    if (bvh_.frame_seconds < 0 || (bvh_.frame_seconds == 0 && bvh_.frames > 1)) {
-      Fail(code::kOutOfRange, "Frame Time must be more than 0; give the seconds between frames");
+    CheckFrameTime(declared);
+    while (bvh_.frames < declared && status_.ok()) ReadFrame(declared);
+
+    // Some writers give the last frame's number for the count. More values than that make frames
+    // only if the lines show that it is not CHANNELS that is wrong.
+    while (!Peek().empty() && frames_end_lines_ && bvh_.columns > 0) {
+      CheckFrameCount(bvh_.frames + 1);
+      CheckFrameTime(bvh_.frames + 1);
+      ReadFrame(bvh_.frames + 1);
     }
-    for (size_t frame = 0; frame < bvh_.frames && status_.ok(); ++frame) ReadFrame(frame);
     if (!Peek().empty()) {
-      Fail(code::kMalformed, absl::StrCat("there is more after its ", bvh_.frames, " frames of ",
+      Fail(code::kMalformed, absl::StrCat("there is more after its ", declared, " frames of ",
                                           bvh_.columns, " values; correct Frames or CHANNELS"));
+    }
+    if (bvh_.frames == declared) return;
+    bvh_.warnings.push_back(
+        WarningAt(code::kWrongLength, count_place,
+                  absl::StrCat("it declares ", declared, " frames but has ", bvh_.frames,
+                               ", and all are read; correct Frames")));
+  }
+
+  void CheckFrameCount(size_t frames) {
+    if (frames <= kMaxBvhJointFrames / bvh_.joints.size()) return;
+    Fail(code::kLimitExceeded, absl::StrCat("joints times frames is over the limit of ",
+                                            kMaxBvhJointFrames, "; split the motion"));
+  }
+
+  void CheckFrameTime(size_t frames) {
+    if (bvh_.frame_seconds < 0 || (bvh_.frame_seconds == 0 && frames > 1)) {
+      Fail(code::kOutOfRange, "Frame Time must be more than 0; give the seconds between frames");
     }
   }
 
-  void ReadFrame(size_t frame) {
+  void ReadFrame(size_t frames) {
+    ++bvh_.frames;
     for (size_t column = 0; column < bvh_.columns; ++column) {
       if (Peek().empty()) {
-        return Fail(code::kCutOff, absl::StrCat("it ends in frame ", frame + 1, " of ", bvh_.frames,
+        return Fail(code::kCutOff, absl::StrCat("it ends in frame ", bvh_.frames, " of ", frames,
                                                 "; copy it again, or correct Frames"));
       }
       bvh_.values.push_back(Number());
     }
+    const int last_line = line_;
+    if (!Peek().empty() && line_ == last_line) frames_end_lines_ = false;
   }
 
   // Skips to the next word and returns it.
   absl::string_view Peek() {
     const auto is_blank = [](char c) {
-      return c == ' ' || (c >= '\t' && c <= '\r') || c == '\x1A';
+      return c == ' ' || (c >= '\t' && c <= '\r') || c == '\x1A' || c == '\0';
     };
     const auto is_mark = [](char c) { return c == '{' || c == '}' || c == ':'; };
     for (; !text_.empty() && is_blank(text_[0]); text_.remove_prefix(1)) {
@@ -150,14 +178,18 @@ class BvhParser {
     return true;
   }
 
-  void Expect(absl::string_view keyword) {
+  bool Expect(absl::string_view keyword) {
     if (!Accept(keyword)) Unexpected(keyword);
+    return status_.ok();
   }
 
   double Number() {
     const absl::string_view word = Peek();
     double value = 0;
-    if (!absl::SimpleAtod(word, &value) || !(std::abs(value) <= 1e15)) {
+    const bool is_number =
+        absl::SimpleAtod(word, &value) ||
+        (decimal_commas_ && absl::SimpleAtod(absl::StrReplaceAll(word, {{",", "."}}), &value));
+    if (!is_number || !(std::abs(value) <= 1e15)) {
       Unexpected("a number, with a point for decimals and at most 1e15,");
       return 0;
     }
@@ -194,6 +226,8 @@ class BvhParser {
   std::string_view file_;
   absl::string_view text_;
   int line_ = 1;
+  bool decimal_commas_ = false;
+  bool frames_end_lines_ = true;
   BvhFile bvh_;
   absl::Status status_;
 };

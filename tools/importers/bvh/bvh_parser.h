@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -10,17 +11,24 @@
 
 #include "absl/status/statusor.h"
 #include "tools/importers/file.h"
+#include "tools/importers/refusal.h"
 
 namespace sinew {
 
 struct BvhChannel {
-  bool rotates = false;  // In degrees. Otherwise it is a position.
+  enum Kind : uint8_t { kPosition, kRotation, kScale };  // Rotations are in degrees.
+
+  Kind kind = kPosition;
   uint8_t axis = 0;
   size_t column = 0;  // In a frame.
 };
 
 // A ROOT, a JOINT or an End Site.
 struct BvhJoint {
+  bool Has(BvhChannel::Kind kind) const {
+    return std::ranges::count(channels, kind, &BvhChannel::kind) != 0;
+  }
+
   std::string name;
   int line = 0;
   std::optional<size_t> parent;
@@ -34,6 +42,7 @@ struct BvhFile {
   size_t frames = 0;
   double frame_seconds = 0;
   std::vector<double> values;  // Frame by frame.
+  ProblemList warnings;
 };
 
 inline constexpr size_t kMaxBvhJoints = 2048;

@@ -102,7 +102,7 @@ class NodeReader {
       double value = 0;
       fits = fits && item.kind == Kind::kNumber && absl::SimpleAtod(item.text, &value) &&
              std::isfinite(static_cast<float>(value));
-      numbers.push_back(item.text == "-0" ? 0 : value);  // An integer has only one zero.
+      numbers.push_back(value);
     }
     if (fits && numbers.size() == count) return numbers;
     fields_.Refuse(
@@ -175,7 +175,7 @@ absl::StatusOr<std::vector<ModelNode>> ReadGltfNodes(const JsonValue& document,
                                                      std::string_view file) {
   const JsonValue* asset = document.Find("asset");
   const JsonValue* version = asset != nullptr ? asset->Find("version") : nullptr;
-  if (version == nullptr || !version->text.starts_with("2.")) {
+  if (version == nullptr || (version->text != "2" && !version->text.starts_with("2."))) {
     return Refusal(code::kWrongFormat, PlaceInFile(file, 0, "asset.version"),
                    absl::StrFormat("found %s; export the model as glTF 2.0",
                                    version != nullptr ? version->Describe() : "nothing"));

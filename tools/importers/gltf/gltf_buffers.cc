@@ -16,6 +16,7 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/format/quote.h"
 #include "tools/importers/file.h"
+#include "tools/importers/gltf/meshopt_v1.h"
 
 namespace sinew {
 namespace {
@@ -202,8 +203,10 @@ std::string GltfBuffers::Unpack(const Property& meshopt) {
   if (mode == "TRIANGLES") decode = meshopt_decodeIndexBuffer;
   if (mode == "INDICES") decode = meshopt_decodeIndexSequence;
   std::string bytes(count * stride, '\0');
-  if (decode(bytes.data(), count, stride, reinterpret_cast<const unsigned char*>(packed.data()),
-             packed.size()) != 0) {
+  const auto* data = reinterpret_cast<const unsigned char*>(packed.data());
+  if (!(mode == "ATTRIBUTES" && IsMeshoptV1(packed)
+            ? DecodeMeshoptV1(packed, stride, bytes)
+            : decode(bytes.data(), count, stride, data, packed.size()) == 0)) {
     fields_.Fail(code::kMalformed, meshopt,
                  "its data is damaged, or of a newer meshopt; export the model uncompressed");
     return "";

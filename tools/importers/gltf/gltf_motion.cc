@@ -4,12 +4,15 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
 #include "solvers/format/quote.h"
 #include "tools/importers/clips/keys.h"
 #include "tools/importers/gltf/gltf_buffers.h"
@@ -19,8 +22,43 @@
 namespace sinew {
 namespace {
 
+// What a channel moves.
+struct ChannelTarget {
+  std::optional<size_t> node;  // Only for a node's transform.
+  std::string part;            // "translation", "rotation" or "scale", or else what is left out.
+};
+
 bool IsTransformPath(const std::string& path) {
   return path == "translation" || path == "rotation" || path == "scale";
+}
+
+// KHR_animation_pointer names it by a JSON pointer, such as "/nodes/1/rotation".
+ChannelTarget ReadPointer(const GltfFields::Property& extension, GltfFields& fields) {
+  const std::string pointer = extension.Text("pointer");
+  const std::vector<std::string> steps = absl::StrSplit(pointer, '/');
+  if (steps.size() < 4 || steps[1] != "nodes" ||
+      (steps[3] != "matrix" && !IsTransformPath(steps[3]))) {
+    return {.part = "materials, lights and other properties"};
+  }
+  size_t node = 0;
+  if (steps.size() == 4 && steps[3] != "matrix" && absl::SimpleAtoi(steps[2], &node) &&
+      node < fields.List("nodes").size()) {
+    return {node, steps[3]};
+  }
+  fields.Refuse(
+      code::kOutOfRange, extension,
+      Quoted(pointer) + " is not the translation, rotation or scale of one of the file's nodes");
+  return {};
+}
+
+ChannelTarget ReadTarget(const GltfFields::Property& channel, GltfFields& fields) {
+  const GltfFields::Property target = fields.Required(channel, "target");
+  if (const auto pointer = target.Extension("KHR_animation_pointer"))
+    return ReadPointer(*pointer, fields);
+  const std::optional<GltfFields::Property> node = target.Member("node");
+  const std::string path = target.Text("path");
+  if (node && IsTransformPath(path)) return {fields.NodeIndex(*node), path};
+  return {.part = path == "weights" ? "morph weights" : ""};
 }
 
 // Faults go to `fields`.
@@ -64,7 +102,9 @@ class GltfMotionReader {
       if (!fields_.ok()) break;
       *imported_.rig.add_clips() = std::move(clip);
     }
-    if (morphs_) imported_.notes.emplace_back("the clips' morph weights are left out");
+    for (const std::string& part : left_out_) {
+      imported_.notes.push_back(absl::StrCat("the clips' ", part, " are left out"));
+    }
     return fields_.status();
   }
 
@@ -99,10 +139,16 @@ class GltfMotionReader {
     std::map<std::string, v1::Clip::Track*> tracks;
     float seconds = 0;
     for (const Property& channel : fields_.Items(animation, "channels")) {
-      const Property target = fields_.Required(channel, "target");
-      const std::optional<Property> node = target.Member("node");
-      const std::string path = target.Text("path");
-      if (!node || (!IsTransformPath(path) && path != "weights")) continue;  // An extension's.
+      const auto [node, path] = ReadTarget(channel, fields_);
+      if (!fields_.ok()) return;
+      if (path.empty()) {
+        if (unknown_channels_++ == 0) {
+          LeaveOut(channel,
+                   "it is left out, with any others like it: its target is no node's "
+                   "translation, rotation or scale; export the clip with plain channels");
+        }
+        continue;
+      }
       const size_t sampler = fields_.Size(channel, "sampler");
       if (sampler >= samplers.size()) {
         fields_.Refuse(code::kOutOfRange, channel,
@@ -115,14 +161,15 @@ class GltfMotionReader {
       ReadTimes(fields_.Follow(samplers[sampler], "input", "accessors"), keys);
       if (!fields_.ok()) return;
       seconds = std::max(seconds, keys.times(keys.times_size() - 1));
-      if (path == "weights") {
-        morphs_ = true;
+      if (!node) {
+        left_out_.insert(path);
         continue;
       }
       ReadValues(samplers[sampler], path == "rotation" ? 4 : 3, keys);
-      v1::Clip::Track*& track = tracks[BoneOf(*node)];
       if (!fields_.ok()) return;
-      if (track == nullptr) (track = clip.add_tracks())->set_bone(BoneOf(*node));
+      const std::string& bone = imported_.bones_of_nodes[*node];
+      v1::Clip::Track*& track = tracks[bone];
+      if (track == nullptr) (track = clip.add_tracks())->set_bone(bone);
       Store(channel, path, std::move(keys), *track);
     }
     clip.set_seconds(seconds);
@@ -214,7 +261,8 @@ class GltfMotionReader {
   GltfBuffers buffers_;
   ClipChoice& choice_;
   ImportedRig& imported_;
-  bool morphs_ = false;
+  std::set<std::string> left_out_;
+  size_t unknown_channels_ = 0;
 };
 
 // A skeleton is of use without its buffers.
@@ -233,10 +281,7 @@ void MarkAnimatedNodes(const JsonValue& document, std::span<ModelNode> nodes) {
   GltfFields fields(document, "");  // A fault is reported if its clip is chosen.
   for (const GltfFields::Property& animation : fields.Items(fields.Root(), "animations")) {
     for (const GltfFields::Property& channel : fields.Items(animation, "channels")) {
-      const GltfFields::Property target = fields.Required(channel, "target");
-      const std::optional<GltfFields::Property> node = target.Member("node");
-      if (!node || !IsTransformPath(target.Text("path"))) continue;
-      if (const size_t i = fields.Size(*node); i < nodes.size()) nodes[i].is_animated = true;
+      if (const auto node = ReadTarget(channel, fields).node) nodes[*node].is_animated = true;
     }
   }
 }

@@ -87,7 +87,12 @@ class TreeBuilder final : public nlohmann::json::json_sax_t {
     return Add(Kind::kNumber, value == 0 ? "-0" : absl::StrCat(value));
   }
   bool number_unsigned(uint64_t value) override { return Add(Kind::kNumber, absl::StrCat(value)); }
-  bool number_float(double, const std::string& text) override { return Add(Kind::kNumber, text); }
+  // JSON has one kind of number, so 1.0 is the index 1.
+  bool number_float(double, const std::string& text) override {
+    const size_t last = text.find_last_not_of('0');
+    return Add(Kind::kNumber,
+               last != std::string::npos && text[last] == '.' ? text.substr(0, last) : text);
+  }
   bool string(std::string& text) override { return Add(Kind::kString, std::move(text)); }
   bool binary(binary_t&) override { return false; }
   bool start_array(size_t) override { return Add(Kind::kArray, ""); }
