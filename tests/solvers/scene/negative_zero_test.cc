@@ -13,7 +13,7 @@ TEST(NegativeZeroTest, ARigGivesTheSameBitsWithItAsWithZero) {
         "animator": {"states": [{"clip": "c"}], "layers": [{"name": "l", "mask_weights": {"a": @}}]}}}})",
                                                                {{"@", zero}}));
     const std::unique_ptr<Scene> scene = MakeScene(description);
-    return std::pair(Bits(Apply(*scene, R"({"spawn": [{"id": 1, "rig": "r"}]})")),
+    return std::pair(Bits(Step(*scene, R"({"spawn": [{"id": 1, "rig": "r"}]})")),
                      Bits(scene->Describe()));
   };
   EXPECT_EQ(play("-0.0"), play("0"));
