@@ -135,7 +135,7 @@ def test_entities_have_rows_of_their_own_and_a_crowd_may_be_empty():
         ("wrong-length", "give (2, 1, 4)", {"bones": [5], "rotations": np.ones((2, 4))}),
         ("wrong-length", "give (2, bones, 4)", {"rotations": np.ones((2, 4))}),
         ("wrong-type", "targets: it is a NoneType", {"targets": None}),
-        ("wrong-type", "block: ", {"spawn": 1}),
+        ("wrong-type", "block.spawn: ", {"spawn": 1}),
         ("unknown-enum", "rotation_format", {"rotation_format": "HALF"}),
         ("out-of-range", "global_weights", {"global_weights": 1e300}),
         ("wrong-length", "tags[0].values", {"tags": [{"name": "t", "values": [1]}]}),

@@ -14,6 +14,7 @@ from . import aio, v1
 from ._blocks import make_block
 from ._client import Client
 from ._errors import Error
+from ._messages import make
 from ._options import ClientOptions, RemoteSceneOptions, SceneMove, TlsOptions
 from ._remote_scene import RemoteScene
 from ._results import read_block
@@ -30,6 +31,7 @@ __all__ = [
     "SceneMove",
     "TlsOptions",
     "aio",
+    "make",
     "make_block",
     "read_block",
     "v1",

@@ -1,17 +1,18 @@
 """Arrays in: makes a v1.Block, with no loop over its rows."""
 
-import difflib
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack, get_args, is_typeddict
 
 import numpy as np
+from google.protobuf.message import Message
 from numpy.typing import NDArray
 
 from . import v1
 from ._column import Column
-from ._errors import invalid, quoted
+from ._errors import invalid
+from ._messages import message_of, unknown_field, wrong_type
 from ._rotations import Packer, packer_of
 from .v1 import _arrays
 
@@ -27,11 +28,7 @@ def make_block(**fields: Unpack[_arrays.Block]) -> v1.Block:
         format = dict(v1.RotationFormat.items()).get(format, format)
     rows = _numbers(fields.get("ids", ()), Column("<u8"), "ids").size
     encoder = _BlockEncoder(rows, len(fields.get("bones", ())), packer_of(format))
-    encoded = encoder.encode_fields(fields, _arrays.Block, "")
-    try:
-        return v1.Block(**encoded)
-    except (TypeError, ValueError) as failure:
-        raise invalid(f"wrong-type: block: {failure}") from None
+    return message_of(v1.Block, encoder.encode_fields(fields, _arrays.Block, ""), "block")
 
 
 @dataclass(frozen=True)
@@ -43,27 +40,23 @@ class _BlockEncoder:
     def encode_fields(self, fields: object, kind: Any, path: str) -> dict[str, Any]:
         """`kind` is one of the TypedDicts, whose annotations say how each field is encoded."""
         if not isinstance(fields, Mapping):
-            raise invalid(f"wrong-type: {path[:-1]}: it is a {type(fields).__name__}; give a dict")
+            raise wrong_type(path[:-1], fields, "a dict")
         if kind is _arrays.Entities:
             self = replace(self, rows=len(fields.get("names", ())))
         known = kind.__annotations__
         for name in fields.keys() - known.keys():
-            near = difflib.get_close_matches(str(name), known, n=1)
-            mend = f"did you mean {quoted(near[0])}?" if near else f"it has {', '.join(known)}"
-            raise invalid(f"unknown-field: {path}{name}: {kind.__name__} has no such field; {mend}")
+            raise unknown_field(f"{path}{name}", kind.__name__, name, known)
         return {name: self._encode(fields[name], known[name], path + name) for name in fields}
 
     def _encode(self, value: Any, kind: Any, path: str) -> Any:
-        if is_typeddict(kind):
+        if is_typeddict(kind) and not isinstance(value, Message):
             return self.encode_fields(value, kind, f"{path}.")
         match get_args(kind):
             case [_, Column() as column]:
                 return self._encode_column(value, column, path)
             case [item]:
                 if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
-                    raise invalid(
-                        f"wrong-type: {path}: it is a {type(value).__name__}; give a list"
-                    )
+                    raise wrong_type(path, value, "a list")
                 return [self._encode(each, item, f"{path}[{i}]") for i, each in enumerate(value)]
         return value
 

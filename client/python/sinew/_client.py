@@ -6,6 +6,7 @@ from typing import Self
 from google.protobuf.message import Message
 
 from . import v1
+from ._messages import Fields, message_of
 from ._options import ClientOptions
 from ._transport import Answer, Cancellation, Transport
 
@@ -32,16 +33,19 @@ class Client:
         """Cancels its calls. Its scenes stay."""
         self._transport.close()
 
-    def solve(self, scenario: v1.Scenario) -> v1.SolveResponse:
+    def solve(self, scenario: v1.Scenario | Fields) -> v1.SolveResponse:
         """Runs a whole scenario, whose imports must have been resolved, in a scene of its own."""
+        scenario = message_of(v1.Scenario, scenario, "scenario")
         return self._call("Solve", v1.SolveRequest(scenario=scenario), v1.SolveResponse)
 
-    def step(self, tick: v1.Tick) -> v1.Frame:
+    def step(self, tick: v1.Tick | Fields) -> v1.Frame:
         """One tick without a stream. It names its scene, or opens one."""
+        tick = message_of(v1.Tick, tick, "tick")
         return self._call("Step", tick, v1.Frame, tick.scene or tick.open.id)
 
-    def create_scene(self, scene: v1.Scene) -> v1.CreateSceneResponse:
+    def create_scene(self, scene: v1.Scene | Fields) -> v1.CreateSceneResponse:
         """Creates a scene, or refuses it with the problems of its rigs."""
+        scene = message_of(v1.Scene, scene, "scene")
         request = v1.CreateSceneRequest(scene=scene)
         return self._call("CreateScene", request, v1.CreateSceneResponse, scene.id)
 
@@ -50,18 +54,21 @@ class Client:
         return self._call("GetScene", v1.GetSceneRequest(id=id), v1.GetSceneResponse, id)
 
     def inspect_scene(
-        self, id: str, output: v1.Output | None = None, sessions: Iterable[int] = ()
+        self, id: str, output: v1.Output | Fields | None = None, sessions: Iterable[int] = ()
     ) -> v1.Frame:
         """The results of the scene's last tick, for `sessions` or else for all."""
+        output = None if output is None else message_of(v1.Output, output, "output")
         request = v1.InspectSceneRequest(id=id, output=output, sessions=sessions)
         return self._call("InspectScene", request, v1.InspectSceneResponse, id).frame
 
-    def raycast(self, request: v1.RaycastRequest) -> v1.RaycastResponse:
+    def raycast(self, request: v1.RaycastRequest | Fields) -> v1.RaycastResponse:
         """Casts rays at a scene, now or in its history."""
+        request = message_of(v1.RaycastRequest, request, "request")
         return self._call("Raycast", request, v1.RaycastResponse, request.id)
 
-    def watch(self, request: v1.WatchRequest) -> Generator[v1.WatchResponse, None, None]:
+    def watch(self, request: v1.WatchRequest | Fields) -> Generator[v1.WatchResponse, None, None]:
         """Follows a scene that someone else ticks, until the generator is closed."""
+        request = message_of(v1.WatchRequest, request, "request")
         answers = self._transport.watch(request)
         try:
             while (answer := answers.read()) is not None:
@@ -94,8 +101,9 @@ class Client:
         request = v1.DeleteSceneRequest(id=id, identity=identity)
         self._call("DeleteScene", request, v1.DeleteSceneResponse, id)
 
-    def check_rig(self, rig: v1.Rig) -> v1.CheckRigResponse:
+    def check_rig(self, rig: v1.Rig | Fields) -> v1.CheckRigResponse:
         """Finds every problem of a rig."""
+        rig = message_of(v1.Rig, rig, "rig")
         return self._call("CheckRig", v1.CheckRigRequest(rig=rig), v1.CheckRigResponse)
 
     def get_server_info(self) -> v1.GetServerInfoResponse:

@@ -9,12 +9,14 @@ from typing import Self
 from . import v1
 from ._errors import invalid
 from ._failover_stream import FailoverStream
+from ._messages import Fields, message_of
 from ._options import RemoteSceneOptions
 
 Addresses = str | Sequence[str]
 
 
-def opening_of_scene(scene: v1.Scene) -> v1.Tick:
+def opening_of_scene(scene: v1.Scene | Fields) -> v1.Tick:
+    scene = message_of(v1.Scene, scene, "scene")
     return v1.Tick(scene=scene.id or _made_up_id(), heartbeat=True, open=scene)
 
 
@@ -68,7 +70,10 @@ class RemoteScene(SceneHandle):
 
     @classmethod
     def open(
-        cls, addresses: Addresses, scene: v1.Scene, options: RemoteSceneOptions | None = None
+        cls,
+        addresses: Addresses,
+        scene: v1.Scene | Fields,
+        options: RemoteSceneOptions | None = None,
     ) -> Self:
         """Creates the scene at the first of `addresses` that takes it."""
         return cls(addresses, opening_of_scene(scene), options or RemoteSceneOptions())._started()
@@ -91,13 +96,14 @@ class RemoteScene(SceneHandle):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def step(self, tick: v1.Tick) -> v1.Frame:
+    def step(self, tick: v1.Tick | Fields) -> v1.Frame:
         """`send`, then `receive`."""
         self.send(tick)
         return self.receive()
 
-    def send(self, tick: v1.Tick) -> None:
+    def send(self, tick: v1.Tick | Fields) -> None:
         """Waits neither for the frame nor for a server. The tick needs no `scene` or `number`."""
+        tick = message_of(v1.Tick, tick, "tick")
         with self._failover.changed:
             self._until(self._failover.can_send)
             self._failover.send(tick)

@@ -10,16 +10,18 @@ from numpy.typing import NDArray
 
 from . import v1
 from ._column import Column
+from ._messages import Fields, message_of
 from ._rotations import Packer, packer_of
 from .v1._arrays import ResultArrays
 
 
-def read_block(block: v1.ResultBlock) -> ResultArrays:
+def read_block(block: v1.ResultBlock | Fields) -> ResultArrays:
     """The columns of one of `Frame.blocks`, as arrays that outlive the frame.
 
     An array's axes are the sessions, the bones if the column has any, and then the components.
     Rotations are unpacked, and a matrix is by row and then column: `matrix @ point` moves a point.
     """
+    block = message_of(v1.ResultBlock, block, "block")
     rows, packer = len(block.ids) // 8, packer_of(block.rotation_format)
     arrays: ResultArrays = _decode(block, ResultArrays, rows, packer)
     return replace(arrays, bones=arrays.bones or tuple(range(arrays.rotations.shape[1])))

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from . import _client, v1
+from ._messages import Fields, message_of
 from ._options import ClientOptions, RemoteSceneOptions
 from ._remote_scene import Addresses, SceneHandle, opening_of_scene, opening_of_snapshot
 from ._transport import Cancellation, Transport
@@ -83,10 +84,12 @@ class Client:
     check_rig = _in_thread(_client.Client.check_rig)
     get_server_info = _in_thread(_client.Client.get_server_info)
 
-    async def watch(self, request: v1.WatchRequest) -> AsyncGenerator[v1.WatchResponse, None]:
+    async def watch(
+        self, request: v1.WatchRequest | Fields
+    ) -> AsyncGenerator[v1.WatchResponse, None]:
         """Follows a scene that someone else ticks, until the generator is closed."""
         loop = asyncio.get_running_loop()
-        answers = self._transport.watch(request)
+        answers = self._transport.watch(message_of(v1.WatchRequest, request, "request"))
         # Its waits have no end, so they must not use up the default executor.
         reader = ThreadPoolExecutor(1, "sinew-watch")
         try:
@@ -118,7 +121,10 @@ class RemoteScene(SceneHandle):
 
     @classmethod
     async def open(
-        cls, addresses: Addresses, scene: v1.Scene, options: RemoteSceneOptions | None = None
+        cls,
+        addresses: Addresses,
+        scene: v1.Scene | Fields,
+        options: RemoteSceneOptions | None = None,
     ) -> Self:
         """Creates the scene at the first of `addresses` that takes it."""
         return await cls(addresses, opening_of_scene(scene), options)._started()
@@ -140,13 +146,14 @@ class RemoteScene(SceneHandle):
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def step(self, tick: v1.Tick) -> v1.Frame:
+    async def step(self, tick: v1.Tick | Fields) -> v1.Frame:
         """`send`, then `receive`. If it is cancelled between them, the frame stays pending."""
         await self.send(tick)
         return await self.receive()
 
-    async def send(self, tick: v1.Tick) -> None:
+    async def send(self, tick: v1.Tick | Fields) -> None:
         """Waits neither for the frame nor for a server. The tick needs no `scene` or `number`."""
+        tick = message_of(v1.Tick, tick, "tick")
         async with self._sending:
             await self._until(self._failover.can_send)
             self._failover.send(tick)
