@@ -106,8 +106,10 @@ void AddResult(const v1::SessionResult& result, Pieces& pieces) {
   const uint64_t id = result.id();
   const v1::Pose& pose = result.pose();
   AddBones(id, pose.bones(), "rotation", BytesOfFloats(pose.rotations()), 16, pieces);
-  AddBones(id, pose.bones(), "translation", BytesOfFloats(pose.translations()), 12, pieces);
-  AddBones(id, pose.bones(), "scale", BytesOfFloats(pose.scales()), 12, pieces);
+  AddBones(id, BonesOf(pose, ResultColumn::Item::kTranslationOfBone), "translation",
+           BytesOfFloats(pose.translations()), 12, pieces);
+  AddBones(id, BonesOf(pose, ResultColumn::Item::kScaleOfBone), "scale",
+           BytesOfFloats(pose.scales()), 12, pieces);
   for (auto& [name, bytes] : FieldsOf(result)) {
     if (name == "checksum") {
       pieces[{id, Place::kNoBone, name}] = {bytes.substr(1), Piece::Kind::kChecksum};  // No tag.
@@ -126,8 +128,8 @@ void AddBlock(const v1::ResultBlock& block, Pieces& pieces) {
       const std::string part(column.name);
       const std::string_view bytes = column.Row(block, row, rows);
       if (column.item != ResultColumn::Item::kOther) {
-        AddBones(id, block.bones(), part.c_str(), bytes, column.ItemBytes(block.rotation_format()),
-                 pieces);
+        AddBones(id, BonesOf(block, column.item), part.c_str(), bytes,
+                 column.ItemBytes(block.rotation_format()), pieces);
       } else if (!bytes.empty()) {
         pieces[{id, Place::kNoBone, part}] = {
             std::string(bytes), part == "checksum" ? Piece::Kind::kChecksum : Piece::Kind::kOther};

@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "solvers/animation/strip_kernel.h"
 #include "solvers/math/series.h"
 
 namespace sinew {
@@ -14,8 +15,9 @@ constexpr std::array<uint32_t, kParts> kPartBits = {kRotations, kTranslations, k
 // What a layer does to a session's pose, from least to most.
 enum class Effect : uint8_t { kNone, kReplaces, kMixes };
 
-// Puts one lane's samples into the layer's passes, for which there is room.
-Effect AddSamples(const Layer& layer, Lane session, LayerMix& mix) {
+// Puts one lane's samples into the layer's passes, for which there is room. If it `fetches`, the
+// keys of their first strips are then on their way.
+Effect AddSamples(const Layer& layer, Lane session, bool fetches, LayerMix& mix) {
   const double strength = layer.StrengthIn(session);
   if (strength == 0) return Effect::kNone;
   size_t used = 0;
@@ -24,17 +26,22 @@ Effect AddSamples(const Layer& layer, Lane session, LayerMix& mix) {
     if (sample.weight == 0) return;
     if (used == mix.passes.size()) {
       mix.passes = {mix.passes.data(), used + 1};
-      mix.passes[used].at.lanes = mix.passes[used].reference.lanes = LaneMask();
+      mix.passes[used].lanes = {};
       mix.passes[used].weight.Fill(0);
     }
     Pass& pass = mix.passes[used++];
     total += sample.weight;
-    pass.weight.Set(session.index, static_cast<float>(sample.weight / total));
-    pass.at.Place(session.index, *sample.clip, sample.seconds);
+    pass.weight.Set(session.index, used == 1 ? 1 : static_cast<float>(sample.weight / total));
+    pass.lanes |= LaneMask::Only(session.index);
+    Cursor& at = pass.at[session.index];
+    at.Place(*sample.clip, sample.seconds);
+    if (const Strip& first = sample.clip->strips[0]; first.timeline != nullptr) {
+      at.Seek(*first.timeline);
+      if (fetches) at.Fetch(first);
+    }
     if (!layer.additive) return;
-    pass.reference.Place(session.index,
-                         layer.reference != nullptr ? *layer.reference : *sample.clip,
-                         layer.reference_seconds);
+    pass.reference[session.index].Place(
+        layer.reference != nullptr ? *layer.reference : *sample.clip, layer.reference_seconds);
   });
   if (used == 0) return Effect::kNone;
   const auto share = static_cast<float>(strength * std::max(1 - stopped, 0.0));
@@ -47,9 +54,10 @@ template <typename Visit>
 void ForEachRotation(const ClipLibrary& library, BoneIndex bone, const Visit& visit) {
   visit(library.rest(Part::kRotation, bone));
   for (const Clip& clip : library.clips()) {
-    const Track& track = clip.tracks[static_cast<size_t>(Part::kRotation)][Number(bone)];
-    const size_t count = track.timeline != nullptr ? track.timeline->times.size() : 1;
-    const bool cubic = track.timeline != nullptr && track.timeline->kind == Timeline::Kind::kCubic;
+    const Track& track = clip.track(Part::kRotation, bone);
+    const size_t count = track.timeline != nullptr ? track.timeline->times().size() : 1;
+    const bool cubic =
+        track.timeline != nullptr && track.timeline->kind() == Timeline::Kind::kCubic;
     for (size_t key = 0; key < count; ++key) visit(track.values[cubic ? 3 * key + 1 : key]);
   }
 }
@@ -57,13 +65,10 @@ void ForEachRotation(const ClipLibrary& library, BoneIndex bone, const Visit& vi
 // Those all lie within this many degrees of one rotation: the middle of their bounding box.
 double SpreadOfRotations(const ClipLibrary& library, BoneIndex bone) {
   if (!library.Moves(Part::kRotation, bone)) return 0;
-  const auto dot = [](const KeyValue& a, const KeyValue& b) {
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
-  };
   const KeyValue& rest = library.rest(Part::kRotation, bone);
   KeyValue low = rest;
   KeyValue high = rest;
-  const auto sign = [&](const KeyValue& key) { return dot(key, rest) < 0 ? -1.0F : 1.0F; };
+  const auto sign = [&](const KeyValue& key) { return Dot(key, rest) < 0 ? -1.0F : 1.0F; };
   ForEachRotation(library, bone, [&](const KeyValue& key) {
     const float near = sign(key);
     for (size_t i = 0; i < key.size(); ++i) {
@@ -72,10 +77,10 @@ double SpreadOfRotations(const ClipLibrary& library, BoneIndex bone) {
     }
   });
   const KeyValue middle = {low[0] + high[0], low[1] + high[1], low[2] + high[2], low[3] + high[3]};
-  const float length = std::sqrt(dot(middle, middle));
+  const float length = std::sqrt(Dot(middle, middle));
   float least = length;
   ForEachRotation(library, bone, [&](const KeyValue& key) {
-    least = std::min(least, sign(key) * dot(key, middle));
+    least = std::min(least, sign(key) * Dot(key, middle));
   });
   if (least <= 0) return 180;
   return 2 * DegreesBetween({1, 0, 0}, {least, std::sqrt((length - least) * (length + least)), 0});
@@ -93,6 +98,7 @@ Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
     : clips_(rig, path, compiler),
       graph_(ReadAnimator(rig, clips_, path, compiler)),
       bone_count_(compiler.skeleton().bone_count()),
+      input_rotations_(compiler.schema().input.rotations),
       posed_(compiler.schema().posed),
       pose_weight_(compiler.schema().pose_weight),
       // As clips play on through a teleport, so do their mixes.
@@ -106,9 +112,40 @@ Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
   size_t slots = 0;
   for (const Layer& layer : layers()) slots += layer.character_space.slot_count;
   character_rotations_ = compiler.AddScratch<CharacterRotations>(slots);
-  for (const BoneIndex bone : compiler.skeleton().tree_order()) {
+  strip_rotations_ = compiler.AddScratch<StripRotations>(2 * layers().size());
+}
+
+void Animator::ArrangeBones(const Schema& schema) {
+  for (const BoneIndex bone : schema.skeleton.tree_order()) {
     if (Number(bone) < bone_count_) turned_.push_back(StudyBone(bone));
   }
+  rest_rotations_ = &schema.input.rotations.In(schema.layout.initial().data());
+  std::vector<bool> is_read(schema.skeleton.node_count());
+  for (const BoneIndex read : schema.read_bones) {
+    for (std::optional bone = read; bone && !is_read[Number(*bone)];
+         bone = schema.skeleton.parent(*bone)) {
+      is_read[Number(*bone)] = true;
+    }
+  }
+  // Among the animated bones, parents still come first.
+  std::ranges::stable_sort(turned_, {}, [&](const TurnedBone& turned) {
+    return std::pair(!turned.is_animated, !is_read[Number(turned.bone)]);
+  });
+  BonePath order;
+  for (const TurnedBone& turned : turned_) {
+    const LaneMask place = LaneMask::Only(order.size() % kLanes);
+    if (order.size() % kLanes == 0) coverage_.resize(coverage_.size() + layers().size());
+    Coverage* coverage = &coverage_[coverage_.size() - layers().size()];
+    for (const Layer& layer : layers()) {
+      if (layer.mask[Number(turned.bone)] > 0 || layer.character_space.Has(turned.bone)) {
+        coverage->played |= place;
+        if (turned.may_flip) coverage->watched |= place;
+      }
+      ++coverage;
+    }
+    order.push_back(turned.bone);
+  }
+  clips_.MakeStrips(std::move(order));
 }
 
 Animator::TurnedBone Animator::StudyBone(BoneIndex bone) const {
@@ -117,8 +154,7 @@ Animator::TurnedBone Animator::StudyBone(BoneIndex bone) const {
   // Two rotations can be twice the spread apart, and each additive layer can add as much again.
   double spreads = 2;
   for (const Layer& layer : std::span(layers()).subspan(1)) {
-    const std::vector<CharacterSpace::Bone>& bones = layer.character_space.bones;
-    in_character_space |= !bones.empty() && bones[Number(bone)].slot != CharacterSpace::kNone;
+    in_character_space |= layer.character_space.Has(bone);
     is_layered |= layer.mask[Number(bone)] > 0;
     if (layer.additive && layer.mask[Number(bone)] > 0) spreads += 2;
   }
@@ -175,23 +211,28 @@ Animator::Acting Animator::Prepare(BatchView& batch, Mix& mix) const {
     mix.layers[i] = {.share = {},
                      .passes = {&batch[passes_[i * most_passes_]], 0},
                      .mask = layer.mask.data(),
-                     .additive = layer.additive};
+                     .additive = layer.additive,
+                     .own = &batch[strip_rotations_[2 * i]],
+                     .reference = &batch[strip_rotations_[2 * i + 1]]};
     if (layer.character_space.slot_count == 0) continue;
     mix.layers[i].character_bones = layer.character_space.bones.data();
     mix.layers[i].character_rotations = &batch[character_rotations_[slots]];
     slots += layer.character_space.slot_count;
   }
+  mix.given = mix.rest;
   Acting acting;
   for (const size_t lane : batch.live) {
     const Lane session = {batch.columns, lane};
     const uint32_t posed = session.Get(posed_);
+    // The rig's rest pose is in cache, and a batch's own copy of it is not.
+    if ((posed & kRotations) != 0) mix.given = &batch[input_rotations_];
     const bool streamed = (posed & kStreamed) != 0;
     const float pose_weight = streamed ? session.Get(pose_weight_) : 0;
     mix.pose_weight.Set(lane, pose_weight);
     const bool partly_streamed = streamed && pose_weight < 1;
     Effect effect = partly_streamed ? Effect::kMixes : Effect::kNone;
     for (size_t i = pose_weight < 1 ? 0 : 1; i < layers().size(); ++i) {
-      effect = std::max(effect, AddSamples(layers()[i], session, mix.layers[i]));
+      effect = std::max(effect, AddSamples(layers()[i], session, clips_.is_large(), mix.layers[i]));
     }
     if (effect == Effect::kNone) continue;
     const LaneMask only = LaneMask::Only(lane);
@@ -206,20 +247,48 @@ Animator::Acting Animator::Prepare(BatchView& batch, Mix& mix) const {
   return acting;
 }
 
-void Animator::PoseRotations(const Acting& acting, const BatchView& batch, Mix& mix) const {
+void Animator::MixClips(size_t strip, LaneMask lanes, const Mix& mix, Prefetcher& ahead) const {
+  using Of = StripMix::Of;
+  const bool fetches_next = (strip + 1) * kLanes < bone_count_ && clips_.is_large();
+  for (size_t i = 0; i < mix.layers.size(); ++i) {
+    const LayerMix& layer = mix.layers[i];
+    const Coverage& coverage = coverage_[strip * mix.layers.size() + i];
+    const LaneMask playing = layer.passes.empty() ? LaneMask() : layer.passes[0].lanes & lanes;
+    if (playing.none() || coverage.played.none()) continue;
+    const auto mix_strip = [&](Of of, StripRotations& out) {
+      ahead.Step();
+      MixStrip({layer.passes, of, i, strip, clips_.strip_bones(strip), coverage.watched, *mix.arcs,
+                fetches_next},
+               playing, out);
+    };
+    const bool is_local = layer.character_bones == nullptr;
+    mix_strip(layer.additive && is_local ? Of::kChanges : Of::kClips, *layer.own);
+    if (layer.additive && !is_local) mix_strip(Of::kReferences, *layer.reference);
+  }
+}
+
+void Animator::PoseStrip(size_t strip, const Acting& acting, const BatchView& batch,
+                         const Mix& mix) const {
   const LaneMask posed = acting.posed[static_cast<size_t>(Part::kRotation)];
-  for (const auto& [bone, is_animated, is_layered, may_flip] : turned_) {
+  const auto turned = std::span(turned_).subspan(strip * kLanes, clips_.strip_bones(strip).size());
+  std::array<RotationMix, kLanes> bones;
+  RotationMix* next = bones.data();
+  LaneMask needing;
+  for (uint32_t place = 0; const auto& [bone, is_animated, is_layered, may_flip] : turned) {
     // A streamed rotation can be anywhere. A mix that may flip is followed even while nothing needs
     // its bone, so that the pose does not depend on the output.
     const LaneMask watched = may_flip     ? acting.mixing
                              : is_layered ? acting.mixing & acting.streamed
                                           : acting.partly_streamed;
     const LaneMask lanes = (batch.Wanting(bone) | watched) & (is_animated ? acting.lanes : posed);
-    if (lanes.none()) continue;
-    mix.watched = watched & lanes;
-    mix.remembered = mix.arcs->Remembering(bone);
-    MixRotation(mix, bone, clips_.rest(Part::kRotation, bone), lanes, batch.draft.Turn(bone));
+    *next = {bone, place++, lanes, watched & lanes};
+    next += lanes.any() ? 1 : 0;
+    needing |= lanes;
   }
+  if (needing.none()) return;
+  MixClips(strip, needing, mix, batch.ahead);
+  batch.ahead.Step();
+  MixRotations(mix, {bones.data(), next}, batch.draft);
 }
 
 template <typename MixBone>
@@ -237,10 +306,12 @@ void Animator::PosePart(Part part, const Acting& acting, const BatchView& batch,
 
 void Animator::Run(BatchView& batch) const {
   ArcMemory arcs(arcs_, batch.columns, batch.dt);
-  Mix mix = {.arcs = &arcs};
+  Mix mix = {.arcs = &arcs, .rest = rest_rotations_};
   const bool may_act = has_clips() || !AllAreOne(batch[pose_weight_]);
   const Acting acting = may_act ? Prepare(batch, mix) : Acting();
-  if (acting.lanes.any()) PoseRotations(acting, batch, mix);
+  for (size_t strip = 0; acting.lanes.any() && strip * kLanes < bone_count_; ++strip) {
+    PoseStrip(strip, acting, batch, mix);
+  }
   arcs.ForgetTheRest();
   if (acting.lanes.none()) return;
   Draft& draft = batch.draft;

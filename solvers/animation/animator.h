@@ -2,8 +2,8 @@
 // layers.
 //
 // It works in two steps. Advance moves each session's clocks and fades on, one session at a time.
-// Run then lists the clips that each plays, with their times and weights, and a kernel samples and
-// mixes them for a whole batch, bone by bone.
+// Run then lists the clips that each plays, with their times and weights. For each strip of 16
+// bones, strip_kernel.h samples and mixes every layer's clips, and mix_kernel.h lays the layers on.
 #pragma once
 
 #include <vector>
@@ -19,6 +19,10 @@ namespace sinew {
 class Animator final : public Stage {
  public:
   Animator(const v1::Rig& rig, const Path& path, Compiler& compiler);
+
+  // Once every stage of a sound rig has said which bones it reads. Those go in the first strips, so
+  // that an output which needs no others skips the rest.
+  void ArrangeBones(const Schema& schema);
 
   // Whether there is anything to play.
   bool has_clips() const { return !clips_.clips().empty(); }
@@ -71,23 +75,34 @@ class Animator final : public Stage {
     bool may_flip;     // Two rotations that clips give it can be 180 degrees apart.
   };
 
+  // Bones of one strip, for one layer.
+  struct Coverage {
+    LaneMask played;   // The layer has a say in them.
+    LaneMask watched;  // And they may flip.
+  };
+
   TurnedBone StudyBone(BoneIndex bone) const;
   void DriveParameters(Lane session) const;
   Acting Prepare(BatchView& batch, Mix& mix) const;
-  void PoseRotations(const Acting& acting, const BatchView& batch, Mix& mix) const;
+  void MixClips(size_t strip, LaneMask lanes, const Mix& mix, Prefetcher& ahead) const;
+  void PoseStrip(size_t strip, const Acting& acting, const BatchView& batch, const Mix& mix) const;
   template <typename MixBone>
   void PosePart(Part part, const Acting& acting, const BatchView& batch, const MixBone& mix) const;
 
   ClipLibrary clips_;
   AnimatorGraph graph_;
   size_t bone_count_;
+  const Rows<Quatf>* rest_rotations_ = nullptr;
+  Column<Quatf> input_rotations_;
   Column<uint32_t> posed_;
   Column<float> pose_weight_;
   ArcColumns arcs_;
-  std::vector<TurnedBone> turned_;  // Parents come first.
+  std::vector<TurnedBone> turned_;  // In the order of the strips.
+  std::vector<Coverage> coverage_;  // By strip, and then by layer.
   size_t most_passes_ = 0;          // Of one layer.
   Scratch<LayerMix> mixes_;
   Scratch<Pass> passes_;
+  Scratch<StripRotations> strip_rotations_;  // Two for each layer.
   Scratch<CharacterRotations> character_rotations_;
 };
 

@@ -18,19 +18,26 @@ constexpr double kFarthestMove = 0.25;
 constexpr double kEaseMicroseconds = 750'000;
 constexpr size_t kMostArcs = 12;
 
+// a / sin(a), for an angle of up to a little over a quarter turn. The polynomial is SquaredAcos's.
+double ArcOverSine(double squared_sine, double cosine) {
+  const double gap = squared_sine / (1 + cosine);
+  double sum = 0;
+  for (const double term : {0.00898615454, -0.00991156646, 0.0209522031, 0.0244833323, 0.0896019434,
+                            0.333287736, 2.00000047}) {
+    sum = term + gap * sum;
+  }
+  return std::sqrt(sum / (1 + cosine));
+}
+
 Quatd RotationOf(const Vec3d& arc) {
   return AboutAxis(Normalized(arc), 2 * std::numbers::pi * Length(arc));
 }
 
-// Up to a whole turn: a quaternion's sign says which way round.
-Vec3d ArcOf(const Quatd& q) {
-  const Vec3d axis = {q.x, q.y, q.z};
-  return Normalized(axis) * (DegreesBetween({1, 0, 0}, {q.w, Length(axis), 0}) / 180);
-}
-
 // The shorter way round, unless the longer is within `slack` of it, as a quaternion's w.
 Vec3d ShortArcOf(const Quatd& q, double slack = 0) {
-  return ArcOf(q.w < -slack ? Quatd{-q.x, -q.y, -q.z, -q.w} : q);
+  const double sign = q.w < -slack ? -1 : 1;
+  const Vec3d axis = {q.x, q.y, q.z};
+  return axis * (sign * ArcOverSine(Dot(axis, axis), sign * q.w) / std::numbers::pi);
 }
 
 struct PackedArc {
@@ -120,6 +127,7 @@ ArcColumns ArcColumns::Declare(const std::string& name, size_t mixes, ColumnKind
   const size_t capacity = std::clamp<size_t>(mixes, 1, kMostArcs);
   const Column<uint32_t> used =
       layout.Add(name + ".used", kind, 0U, Range{0, (1 << kMostArcs) - 1});
+  if (kind != ColumnKind::kState) layout.MarkHot(used);
   const std::vector<uint32_t> empty(capacity * ArcEntry::kWords);
   return {capacity, used, layout.AddWords(name, ColumnKind::kValue, empty)};
 }
@@ -130,20 +138,27 @@ ArcMemory::ArcMemory(const ArcColumns& columns, CacheLine* batch, const Rows<flo
   uint32_t any = 0;
   for (const uint32_t bits : used) any |= bits;
   for (size_t lane = 0; any != 0 && lane < kLanes; ++lane) {
-    if (used[lane] != 0) remembering_ |= LaneMask::Only(lane);
+    if (used[lane] == 0) continue;
+    remembering_ |= LaneMask::Only(lane);
+    bones_[lane] = 0;
+    for (const size_t slot : Slots(used[lane], columns)) {
+      bones_[lane] |= uint64_t{1} << ArcEntry::Read(columns, {batch, lane}, slot).bone % 64;
+    }
+    any_bones_ |= bones_[lane];
   }
+}
+
+LaneMask ArcMemory::RememberedAmong(size_t lane, BoneSpan bones) const {
+  LaneMask places;
+  for (size_t i = 0; remembering_.Has(lane) && i < bones.size(); ++i) {
+    places |= LaneMask::If(HasBit(bones_[lane], bones[i]), i);
+  }
+  return places;
 }
 
 LaneMask ArcMemory::FindRemembering(BoneIndex bone) const {
   LaneMask lanes;
-  for (const size_t lane : remembering_) {
-    const Lane session = {batch_, lane};
-    for (const size_t slot : Slots(session.Get(columns_.used), columns_)) {
-      if (ArcEntry::Read(columns_, session, slot).bone == static_cast<uint16_t>(bone)) {
-        lanes |= LaneMask::Only(lane);
-      }
-    }
-  }
+  for (const size_t lane : remembering_) lanes |= LaneMask::If(HasBit(bones_[lane], bone), lane);
   return lanes;
 }
 
@@ -187,7 +202,9 @@ std::optional<Quatf> ArcMemory::Mix(size_t lane, const MixName& name, const Quat
   entry.Write(columns_, session, slot);
   session.Set(columns_.used, used | 1U << slot);
   renewed_[lane] |= 1U << slot;
-  if (!eases && Dot(arc, shortest) > 0) return std::nullopt;
+  // At half a turn, the slerp's floats may take the other way for the shorter.
+  constexpr double kSurelyShorter = 0.499;
+  if (!eases && Dot(arc, shortest) > 0 && Length(arc) < kSurelyShorter) return std::nullopt;
 
   const Quatd q = from.As<double>() * RotationOf(arc * weight) * entry.OffsetAt(margin);
   const double scale = 1 / std::sqrt(q.x * q.x + q.y * q.y + q.z * q.z + q.w * q.w);

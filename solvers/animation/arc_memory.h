@@ -56,9 +56,13 @@ class ArcMemory {
  public:
   ArcMemory(const ArcColumns& columns, CacheLine* batch, const Rows<float>& dt);
 
-  // The lanes that remember some mix of `bone`.
+  // The lanes that came into this update with some mix remembered.
+  LaneMask remembering() const { return remembering_; }
+  // The places among `bones`, which are at most 16, of those that such a lane may remember.
+  LaneMask RememberedAmong(size_t lane, BoneSpan bones) const;
+  // The lanes that may remember some mix of `bone`.
   LaneMask Remembering(BoneIndex bone) const {
-    return remembering_.none() ? LaneMask() : FindRemembering(bone);
+    return HasBit(any_bones_, bone) ? FindRemembering(bone) : LaneMask();
   }
 
   // The mix at a `weight` between 0 and 1, or nothing if that is the plain slerp. Call it for each
@@ -70,12 +74,18 @@ class ArcMemory {
   void ForgetTheRest();
 
  private:
+  static bool HasBit(uint64_t bits, BoneIndex bone) {
+    return ((bits >> Number(bone) % 64) & 1) != 0;
+  }
   LaneMask FindRemembering(BoneIndex bone) const;
 
   const ArcColumns& columns_;
   CacheLine* batch_;
   const Rows<float>& dt_;
   LaneMask remembering_;
+  // A bit for each bone that a lane remembers, and that any does. Bones 64 apart share one.
+  std::array<uint64_t, kLanes> bones_;
+  uint64_t any_bones_ = 0;
   std::array<uint32_t, kLanes> renewed_ = {};
 };
 

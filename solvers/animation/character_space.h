@@ -37,6 +37,8 @@ struct CharacterSpace {
   CharacterSpace() = default;
   CharacterSpace(const Skeleton& skeleton, std::span<const float> mask, bool additive);
 
+  bool Has(BoneIndex bone) const { return !bones.empty() && bones[Number(bone)].slot != kNone; }
+
   std::vector<Bone> bones;  // Empty for a layer in local space.
   uint32_t slot_count = 0;
 };

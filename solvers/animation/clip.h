@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "solvers/animation/timeline.h"
+#include "solvers/batch/prefetcher.h"
 #include "solvers/skeleton/pose.h"
 
 namespace sinew {
@@ -13,52 +15,47 @@ namespace sinew {
 // One value of a key. A vector or a curve leaves the last numbers at 0.
 using KeyValue = std::array<float, 4>;
 
-// Where a moment falls among some keys.
-struct KeySpan {
-  uint32_t from = 0;  // Two indices into a track's values.
-  uint32_t to = 0;
-  float fraction = 0;
-  float cubic_seconds = 0;  // The span's length if it is on a spline, and otherwise 0.
-};
-
-// The times of keys. Tracks with the same times share one, so that it is searched once.
-struct Timeline {
-  enum class Kind : uint8_t { kLinear, kStep, kCubic };
-
-  KeySpan Seek(float seconds) const {
-    // The last key that is not after `seconds`. Lanes are at unrelated times, so a search with
-    // branches would be mispredicted at every step.
-    size_t key = 0;
-    for (size_t left = times.size(); left > 1; left -= left / 2) {
-      key += times[key + left / 2] <= seconds ? left / 2 : 0;
-    }
-    const auto from = static_cast<uint32_t>(kind == Kind::kCubic ? 3 * key + 1 : key);
-    if (kind == Kind::kStep || key + 1 == times.size() || seconds <= times[key])
-      return {from, from};
-    const float length = times[key + 1] - times[key];
-    const float fraction = (seconds - times[key]) / length;
-    return kind == Kind::kCubic ? KeySpan{from, from + 3, fraction, length}
-                                : KeySpan{from, from + 1, fraction};
-  }
-
-  std::vector<float> times = {0};
-  Kind kind = Kind::kLinear;
-};
+inline float Dot(const KeyValue& a, const KeyValue& b) {
+  return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+}
 
 struct Track {
   const KeyValue* values = nullptr;
   const Timeline* timeline = nullptr;  // Null if there is only the one value.
 };
 
+// A clip's rotations of up to 16 bones, with a bone in each lane. Characters are all at different
+// moments, but the bones of one are at the same, so a sample is two keys that lie side by side.
+struct Strip {
+  struct Key {
+    Rows<Quatf> rotations;
+    // What a slerp to the next key needs to know of the arc: see NearArc.
+    Rows<float> steady;
+    Rows<float> rising;
+  };
+
+  // Null if no bone is keyed, and there is then one key. Null too, with no keys, if the tracks
+  // cannot share one: they are then sought one by one.
+  const Timeline* timeline = nullptr;
+  std::vector<Key> keys;
+  LaneMask still;  // The bones that have one value.
+  BoneSpan bones;
+};
+
 // The three parts of a bone's transform.
 enum class Part : uint8_t { kRotation, kTranslation, kScale };
-inline constexpr size_t kParts = 3;
+inline constexpr std::array kEveryPart = {Part::kRotation, Part::kTranslation, Part::kScale};
+inline constexpr size_t kParts = kEveryPart.size();
 
 struct Clip {
   struct Curve {
     uint32_t parameter;
     Track track;
   };
+
+  const Track& track(Part part, BoneIndex bone) const {
+    return tracks[static_cast<size_t>(part)][Number(bone)];
+  }
 
   // Null if the clip has no curve for it.
   const Track* FindCurve(uint32_t parameter) const {
@@ -70,7 +67,43 @@ struct Clip {
   float seconds = 0;
   // For each part, a track for every bone. Those that the clip does not move have the rest value.
   std::array<std::vector<Track>, kParts> tracks;
+  std::vector<Strip> strips;
   std::vector<Curve> curves;  // By rising parameter.
 };
+
+// A moment of a clip. It remembers where that fell on the last timeline, which most tracks share.
+struct Cursor {
+  const KeySpan& On(const Timeline& timeline) {
+    if (sought != &timeline) Seek(timeline);
+    return span;
+  }
+
+  void Seek(const Timeline& timeline) {
+    span = timeline.Seek(seconds);
+    sought = &timeline;
+  }
+
+  void Place(const Clip& in, float at_seconds) {
+    clip = &in;
+    seconds = at_seconds;
+    sought = nullptr;
+  }
+
+  // Starts to fetch the keys that it will need of a strip, if it is on that strip's timeline.
+  void Fetch(const Strip& strip) const {
+    if (strip.timeline != sought) return;
+    const auto* first = reinterpret_cast<const CacheLine*>(&strip.keys[span.from]);
+    constexpr size_t kLines = (sizeof(Strip::Key) + sizeof(Rows<Quatf>)) / sizeof(CacheLine);
+#pragma GCC unroll 16
+    for (size_t line = 0; line < kLines; ++line) Prefetch(first + line);
+  }
+
+  const Clip* clip;
+  float seconds;
+  const Timeline* sought;
+  KeySpan span;
+};
+
+using Cursors = std::array<Cursor, kLanes>;
 
 }  // namespace sinew

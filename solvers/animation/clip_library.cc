@@ -48,6 +48,16 @@ uint64_t CountKeys(const v1::Rig& rig) {
   return count;
 }
 
+uint64_t CountRotationKeys(const v1::Rig& rig) {
+  uint64_t count = 0;
+  for (const v1::Clip& clip : rig.clips()) {
+    for (const v1::Clip::Track& track : clip.tracks()) {
+      count += static_cast<uint64_t>(track.rotation().times_size());
+    }
+  }
+  return count;
+}
+
 bool CheckTimes(const v1::Clip::Keys& keys, const Path& path, Problems& problems) {
   if (keys.times().empty()) {
     problems.Error(code::kMissing, path.Field("times"),
@@ -92,16 +102,30 @@ std::vector<KeyValue> ReadKeyValues(const v1::Clip::Keys& keys, const KeyShape& 
        item += cubic ? 3 : 1) {
     const auto given = std::bit_cast<Quatf>(values[item]);
     values[item] = std::bit_cast<KeyValue>(UnitRotation(given).value_or(Quatf{}));
+    // The same rotation, on the side that the shorter arc leads to.
+    if (!cubic && item > 0 && Dot(values[item - 1], values[item]) < 0) {
+      for (float& component : values[item]) component = -component;
+    }
   }
   return values;
 }
 
+// Exporters leave rounding errors in rotations that do not move. This is about 0.0001 degrees.
+constexpr float kRotationNoise = 1e-6F;
+
+bool AreAlike(const KeyValue& a, const KeyValue& b, const KeyShape& shape) {
+  const float noise = shape.width == 4 ? kRotationNoise : 0;
+  return std::ranges::equal(a, b, [&](float x, float y) { return std::abs(x - y) <= noise; });
+}
+
 // The one value of keys that never change.
-std::optional<KeyValue> SteadyValue(const std::vector<KeyValue>& values, Timeline::Kind kind) {
+std::optional<KeyValue> SteadyValue(const std::vector<KeyValue>& values, Timeline::Kind kind,
+                                    const KeyShape& shape) {
   const bool cubic = kind == Timeline::Kind::kCubic;
   const KeyValue first = values[cubic ? 1 : 0];
   for (size_t i = 0; i < values.size(); ++i) {
-    if (values[i] != (cubic && i % 3 != 1 ? KeyValue{} : first)) return std::nullopt;
+    if (cubic && i % 3 != 1 ? values[i] != KeyValue{} : !AreAlike(values[i], first, shape))
+      return std::nullopt;
   }
   return first;
 }
@@ -148,20 +172,20 @@ class ClipLibrary::Reader {
     if (!CheckTimes(keys, path, problems_)) return std::nullopt;
     std::vector<KeyValue> values = ReadKeyValues(keys, shape, path, problems_);
     if (values.empty()) return std::nullopt;
-    Timeline timeline = {{keys.times().begin(), keys.times().end()}, KindOfKeys(keys)};
-    clip_.seconds = std::max(clip_.seconds, timeline.times.back());
-    if (const std::optional<KeyValue> steady = SteadyValue(values, timeline.kind)) {
+    Timeline timeline({keys.times().begin(), keys.times().end()}, KindOfKeys(keys));
+    clip_.seconds = std::max(clip_.seconds, timeline.times().back());
+    if (const std::optional<KeyValue> steady = SteadyValue(values, timeline.kind(), shape)) {
       return Track{library_.values_.emplace_back(1, *steady).data()};
     }
-    const Timeline*& shared = timelines_[{timeline.kind, timeline.times}];
-    if (shared == nullptr) shared = &library_.timelines_.emplace_back(std::move(timeline));
-    return Track{library_.values_.emplace_back(std::move(values)).data(), shared};
+    return Track{library_.values_.emplace_back(std::move(values)).data(),
+                 library_.timelines_.Intern(std::move(timeline))};
   }
 
   void ReadPart(Part part, size_t bone, const v1::Clip::Keys& keys, const Path& path) {
     const auto index = static_cast<size_t>(part);
     const std::optional<Track> track = ReadKeys(keys, kPartKeys[index], path);
-    if (!track || (track->timeline == nullptr && *track->values == library_.rest_[index][bone])) {
+    if (!track || (track->timeline == nullptr &&
+                   AreAlike(*track->values, library_.rest_[index][bone], kPartKeys[index]))) {
       return;
     }
     clip_.tracks[index][bone] = *track;
@@ -228,12 +252,12 @@ class ClipLibrary::Reader {
   Compiler& compiler_;
   Problems& problems_;
   Clip& clip_;
-  absl::flat_hash_map<std::pair<Timeline::Kind, std::vector<float>>, const Timeline*> timelines_;
   absl::flat_hash_set<size_t> bones_;
   absl::flat_hash_set<uint32_t> parameters_;
 };
 
-ClipLibrary::ClipLibrary(const v1::Rig& rig, const Path& path, Compiler& compiler) {
+ClipLibrary::ClipLibrary(const v1::Rig& rig, const Path& path, Compiler& compiler)
+    : rotation_keys_(CountRotationKeys(rig)) {
   const Skeleton& skeleton = compiler.skeleton();
   for (size_t bone = 0; bone < skeleton.bone_count(); ++bone) {
     const Transformd& rest = skeleton.rest(static_cast<BoneIndex>(bone));
@@ -253,6 +277,26 @@ ClipLibrary::ClipLibrary(const v1::Rig& rig, const Path& path, Compiler& compile
     clip.number =
         names_.Declare(rig.clips(i).name(), compiler.limits(), at.Field("name"), problems);
     if (fits) Reader(*this, compiler, clip).Read(rig.clips(i), at);
+  }
+}
+
+uint64_t ClipLibrary::MostTableBytes(const v1::Rig& rig, const Limits& limits) {
+  // Each clip has three tracks for every bone, and a strip with a key for every 16.
+  const uint64_t bones = static_cast<uint64_t>(rig.clips_size()) * rig.bones_size();
+  const uint64_t tracks = std::min(bones * kParts, limits.clip_keys);
+  const uint64_t strips = tracks / (kParts * kLanes) + static_cast<uint64_t>(rig.clips_size());
+  return tracks * sizeof(Track) + strips * (sizeof(Strip) + sizeof(Strip::Key)) +
+         StripMaker::MostBytes(std::min(CountRotationKeys(rig), limits.clip_keys));
+}
+
+void ClipLibrary::MakeStrips(BonePath bones) {
+  strip_bones_ = std::move(bones);
+  StripMaker maker(rotation_keys_, timelines_);
+  for (Clip& clip : clips_) {
+    for (size_t strip = 0; strip * kLanes < strip_bones_.size(); ++strip) {
+      clip.strips.push_back(maker.Make(clip, strip_bones(strip)));
+      strip_bytes_ += clip.strips.back().keys.size() * sizeof(Strip::Key);
+    }
   }
 }
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sinew/v1/rig.pb.h"
-#include "solvers/animation/clip.h"
+#include "solvers/animation/strips.h"
 #include "solvers/core/compiler.h"
 
 namespace sinew {
@@ -25,6 +25,9 @@ class ClipLibrary {
   ClipLibrary(const ClipLibrary&) = delete;
   ClipLibrary& operator=(const ClipLibrary&) = delete;
 
+  // What it takes besides one copy of the rig's keys.
+  static uint64_t MostTableBytes(const v1::Rig& rig, const Limits& limits);
+
   const NameTable& names() const { return names_; }
   const std::vector<Clip>& clips() const { return clips_; }
   const std::map<uint32_t, Driven>& driven() const { return driven_; }
@@ -40,6 +43,15 @@ class ClipLibrary {
   }
   bool Moves(Part part) const { return moves_any_[static_cast<size_t>(part)]; }
 
+  // Gives every clip a strip for each 16 of `bones`.
+  void MakeStrips(BonePath bones);
+  // Whether it has more keys than will stay in cache.
+  bool is_large() const { return strip_bytes_ > uint64_t{256} << 10; }
+  BoneSpan strip_bones(size_t strip) const {
+    const BoneSpan rest = BoneSpan(strip_bones_).subspan(strip * kLanes);
+    return rest.first(std::min(rest.size(), kLanes));
+  }
+
  private:
   class Reader;
 
@@ -49,7 +61,10 @@ class ClipLibrary {
   std::array<std::vector<KeyValue>, kParts> rest_;
   std::array<std::vector<uint8_t>, kParts> moves_;
   std::array<bool, kParts> moves_any_{};
-  std::deque<Timeline> timelines_;
+  uint64_t rotation_keys_;
+  uint64_t strip_bytes_ = 0;
+  BonePath strip_bones_;
+  TimelinePool timelines_;
   std::deque<std::vector<KeyValue>> values_;
 };
 

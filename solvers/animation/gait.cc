@@ -252,13 +252,12 @@ GaitFinder::GaitFinder(const Compiler& compiler) : forward_(compiler.forward), u
   }
 }
 
-std::vector<FootPath> GaitFinder::TraceFeet(const Clip& clip, const Lap& lap, size_t count,
-                                            ClipSampler& sampler) const {
+std::vector<FootPath> GaitFinder::TraceFeet(const Clip& clip, const Lap& lap, size_t count) const {
   std::vector<FootPath> paths(feet_.size());
   std::vector<std::array<Transformd, kLanes>> placed(nodes_.size());
   for (size_t first = 0; first <= count; first += kLanes) {
     const size_t lanes = std::min(kLanes, count + 1 - first);
-    sampler.Seek(clip, [&](size_t lane) {
+    ClipSampler sampler(clip, [&](size_t lane) {
       return lap.start +
              lap.seconds * static_cast<double>(first + lane) / static_cast<double>(count);
     });
@@ -279,7 +278,7 @@ std::vector<FootPath> GaitFinder::TraceFeet(const Clip& clip, const Lap& lap, si
   return paths;
 }
 
-Footwork GaitFinder::Find(const Clip& clip, const Lap& lap, ClipSampler& sampler) {
+Footwork GaitFinder::Find(const Clip& clip, const Lap& lap) {
   if (feet_.size() < 2 || leg_length_ == 0 || lap.seconds == 0) return {};
   const auto count = static_cast<size_t>(std::clamp(30 * lap.seconds, 47.0, 511.0));
   // So that no rig can take long to compile. It is enough for hours of a humanoid's clips.
@@ -287,7 +286,7 @@ Footwork GaitFinder::Find(const Clip& clip, const Lap& lap, ClipSampler& sampler
   work_ += count * (nodes_.size() + 8 * feet_.size());
   if (work_ > kMostWork) return {};
 
-  std::vector<FootPath> traced = TraceFeet(clip, lap, count, sampler);
+  std::vector<FootPath> traced = TraceFeet(clip, lap, count);
   const auto is_finite = [](const FootPath& path) {
     return std::ranges::all_of(path, [](const Vec3d& place) { return Length(place) < 1e12; });
   };

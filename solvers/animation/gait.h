@@ -45,7 +45,7 @@ class GaitFinder {
   // The feet are the roles' two or, without those, the lowest ends of the skeleton.
   explicit GaitFinder(const Compiler& compiler);
 
-  Footwork Find(const Clip& clip, const Lap& lap, ClipSampler& sampler);
+  Footwork Find(const Clip& clip, const Lap& lap);
 
  private:
   // A bone at or above a foot.
@@ -56,8 +56,7 @@ class GaitFinder {
 
   // For each foot, its place in legs' lengths at `count` + 1 even times, from the lap's start to
   // its end.
-  std::vector<std::vector<Vec3d>> TraceFeet(const Clip& clip, const Lap& lap, size_t count,
-                                            ClipSampler& sampler) const;
+  std::vector<std::vector<Vec3d>> TraceFeet(const Clip& clip, const Lap& lap, size_t count) const;
 
   Vec3d forward_;
   Vec3d up_;

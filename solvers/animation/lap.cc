@@ -20,13 +20,13 @@ struct KeyTimes {
   }
 
   void Add(const Track& track) {
-    if (track.timeline == nullptr || track.timeline->times.size() < 2) return;
-    const std::vector<float>& times = track.timeline->times;
+    if (track.timeline == nullptr || track.timeline->times().size() < 2) return;
+    const std::vector<float>& times = track.timeline->times();
     first = std::min(first, times.front());
     last = std::max(last, times.back());
     spacing =
         std::min(spacing, (times.back() - times.front()) / static_cast<float>(times.size() - 1));
-    are_steps = are_steps && track.timeline->kind == Timeline::Kind::kStep;
+    are_steps = are_steps && track.timeline->kind() == Timeline::Kind::kStep;
   }
 
   bool any() const { return first <= last; }
@@ -52,11 +52,11 @@ struct SeamMotion {
   double beside = 0;
 };
 
-SeamMotion MeasureSeam(const Clip& clip, const Lap::Seam& seam, ClipSampler& sampler) {
+SeamMotion MeasureSeam(const Clip& clip, const Lap::Seam& seam) {
   const double gap = clip.seconds - seam.last_key + seam.first_key;
   const std::array<double, 4> times = {seam.last_key - gap, seam.last_key, seam.first_key,
                                        seam.first_key + gap};
-  sampler.Seek(clip, [&](size_t lane) { return times[lane % times.size()]; });
+  ClipSampler sampler(clip, [&](size_t lane) { return times[lane % times.size()]; });
   // For each part, the squared distance from each time to the next.
   std::array<std::array<double, 3>, kParts> squares = {};
   for (size_t bone = 0; bone < clip.tracks[0].size(); ++bone) {
@@ -84,15 +84,15 @@ SeamMotion MeasureSeam(const Clip& clip, const Lap::Seam& seam, ClipSampler& sam
 
 // Whether the first key is the frame that would follow the last. It is not if it repeats the last,
 // or if the clip jumps back to it from far away.
-bool FollowsOn(const Clip& clip, const Lap::Seam& seam, ClipSampler& sampler) {
-  const SeamMotion motion = MeasureSeam(clip, seam, sampler);
+bool FollowsOn(const Clip& clip, const Lap::Seam& seam) {
+  const SeamMotion motion = MeasureSeam(clip, seam);
   if (seam.holds) return motion.across > 1e-6;
   return motion.across > motion.beside / 3 && motion.across < motion.beside * 4;
 }
 
 }  // namespace
 
-Lap FindLap(const Clip& clip, double from, double seconds, ClipSampler& sampler) {
+Lap FindLap(const Clip& clip, double from, double seconds) {
   const Lap whole = {.start = from, .seconds = seconds};
   const KeyTimes keys(clip);
   const double end = from + seconds;
@@ -104,7 +104,7 @@ Lap FindLap(const Clip& clip, double from, double seconds, ClipSampler& sampler)
 
   const Lap::Seam seam = {last, keys.first, keys.are_steps};
   const bool has_gap = clip.seconds - last + keys.first > 1e-5;
-  if (seconds == clip.seconds && has_gap && FollowsOn(clip, seam, sampler)) {
+  if (seconds == clip.seconds && has_gap && FollowsOn(clip, seam)) {
     return {.seconds = seconds, .seam = seam};
   }
   return keys.first > from ? Lap{.start = keys.first, .seconds = end - keys.first} : whole;

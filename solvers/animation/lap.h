@@ -13,8 +13,6 @@
 
 namespace sinew {
 
-class ClipSampler;
-
 struct Lap {
   // The time from a clip's last key, round its end, to its first key.
   struct Seam {
@@ -36,7 +34,7 @@ struct Lap {
 };
 
 // For the stretch of `clip` that starts at `from` and lasts `seconds`.
-Lap FindLap(const Clip& clip, double from, double seconds, ClipSampler& sampler);
+Lap FindLap(const Clip& clip, double from, double seconds);
 
 // Whether nothing in it changes, so that it is a pose.
 bool IsMotionless(const Clip& clip);

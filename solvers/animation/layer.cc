@@ -495,6 +495,11 @@ void Layer::DeclareColumns(const std::string& key, float rigs_weight, const Choi
     playbacks[i].x = add(".x", kFloatRange);
     playbacks[i].y = add(".y", kFloatRange);
   }
+  if (states.empty()) return;
+  const PlaybackColumns& first = playbacks[0];
+  layout.MarkHot(weight, command.state, playback_count, played, first.state, first.ending,
+                 first.phase, first.weight);
+  if (has_clocks) layout.MarkHot(first.clock);
 }
 
 void Layer::Advance(Lane session, double dt) const {

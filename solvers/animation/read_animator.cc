@@ -24,7 +24,7 @@ class AnimatorReader {
 
   AnimatorGraph Read(const v1::Animator& animator, const Path& path) {
     ReadStates(animator, path);
-    TimeLoops(graph_.states, clips_, compiler_);
+    TimeLoops(graph_.states, compiler_);
     for (int i = 0; i < animator.transitions_size(); ++i) {
       ReadTransition(animator.transitions(i), i, path.Item("transitions", i));
     }

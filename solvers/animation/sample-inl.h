@@ -1,5 +1,5 @@
-// Samples one bone of the clips that a batch plays: each lane finds its own two keys, and a
-// transposing load brings them into vectors.
+// Interpolates between keys, and between poses. A track is sampled by finding each lane its own two
+// keys, which a transposing load brings into vectors.
 #if defined(SINEW_ANIMATION_SAMPLE_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef SINEW_ANIMATION_SAMPLE_INL_H_
 #undef SINEW_ANIMATION_SAMPLE_INL_H_
@@ -7,7 +7,8 @@
 #define SINEW_ANIMATION_SAMPLE_INL_H_
 #endif
 
-#include "solvers/animation/mix_kernel.h"
+#include "solvers/animation/arc_memory.h"
+#include "solvers/animation/clip.h"
 #include "solvers/math/transpose-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,42 +19,95 @@ SINEW_INLINE Vec3 BlendVectors(const Vec3& from, const Vec3& to, const Float& we
   return Select(weight < 1.0F, Select(weight > 0.0F, from + (to - from) * weight, from), to);
 }
 
-SINEW_OUTLINE Quat BlendFarLanes(Quat from, Quat to, Float weight, Mask far, Quat others) {
-  return Select(far, Slerp(from, to, weight), others);
-}
+// An arc of up to 60 degrees, as nearly all in clips are. There a slerp's weights, sin(t * arc) /
+// sin(arc), are a short polynomial in t and the gap, 1 - cos(arc). It is a minimax fit, good to
+// 1e-7, so the result needs no normalising.
+struct NearArc {
+  static constexpr float kWidestGap = 0.134F;
 
-SINEW_INLINE Float SlerpWeight(const Float& t, const Float& steady, const Float& rising) {
-  const Float square = t * t;
-  return t + (t - t * square) * (steady + square * rising);
-}
+  static SINEW_INLINE NearArc Of(const Float& gap) {
+    return {gap * Polynomial(gap, 0.333355911F, 0.13249511F, 0.0655395806F),
+            gap * gap * Polynomial(gap, -0.0331580555F, -0.0219981707F)};
+  }
 
-// Blend, at half the cost for rotations within 60 degrees of each other, as nearly all in clips
-// are. There a slerp's weights, sin(t * arc) / sin(arc), are a short polynomial in t and 1 -
-// cos(arc). It is a minimax fit, good to 1e-7, so the result needs no normalising.
+  // The same test as that of the gap, but for rounding.
+  static SINEW_INLINE Mask IsFar(const Float& steady) { return steady > 0.0472F; }
+
+  SINEW_INLINE Float Weight(const Float& t) const {
+    const Float square = t * t;
+    return t + (t - t * square) * (steady + square * rising);
+  }
+
+  Float steady;
+  Float rising;
+};
+
+// How much of each end a slerp takes, given the `cosine` of the arc between them.
+struct SlerpWeights {
+  SINEW_INLINE SlerpWeights(const Float& cosine, const Float& t) {
+    const Float near_cosine = Abs(cosine);
+    const Float gap = 1.0F - near_cosine;
+    const NearArc arc = NearArc::Of(gap);
+    const Float s = 1.0F - t;
+    from = arc.Weight(s);
+    to = arc.Weight(t);
+    if (const Mask far = gap > NearArc::kWidestGap; Any(far)) {
+      // As in Slerp, but the length of the sum is known without making it.
+      const Float squared_arc = SquaredAcos(near_cosine);
+      const Float a = s * SincOfSquare(s * s * squared_arc);
+      const Float b = t * SincOfSquare(t * t * squared_arc);
+      const Float scale = 1.0F / Sqrt(a * a + b * b + (a + a) * b * near_cosine);
+      from = Select(far, a * scale, from);
+      to = Select(far, b * scale, to);
+    }
+    to = FlipSign(to, cosine);
+  }
+
+  Float from;
+  Float to;
+};
+
+// Blend, at half the cost where the arc is a NearArc.
 SINEW_INLINE Quat BlendRotations(const Quat& from, const Quat& to, const Float& weight) {
-  constexpr float kWidestGap = 0.134F;
   const Mask acts = weight > 0.0F;
   const Mask partly = acts & (weight < 1.0F);
   if (!Any(partly)) return Select(acts, to, from);
+  const SlerpWeights weights(Dot(from, to), weight);
+  return Select(partly, from * weights.from + to * weights.to, Select(acts, to, from));
+}
 
-  const Float cosine = Dot(from, to);
-  const Float gap = 1.0F - Abs(cosine);
-  const Float steady = gap * Polynomial(gap, 0.333355911F, 0.13249511F, 0.0655395806F);
-  const Float rising = gap * gap * Polynomial(gap, -0.0331580555F, -0.0219981707F);
-  const Float back = 1.0F - weight;
-  Quat blend = from * SlerpWeight(back, steady, rising) +
-               to * FlipSign(SlerpWeight(weight, steady, rising), cosine);
-  if (Any(!partly)) blend = Select(partly, blend, Select(acts, to, from));
-  const Mask far = partly & (gap > kWidestGap);
-  if (Any(far)) [[unlikely]]
-    return BlendFarLanes(from, to, weight, far, blend);
-  return blend;
+// The hot loops go from memory to memory, a component at a time: two whole rotations would fill the
+// registers of AVX2. `out` may be either of the others.
+SINEW_INLINE void SumRows(const Rows<Quatf>& a, const Float& of_a, const Rows<Quatf>& b,
+                          const Float& of_b, Rows<Quatf>& out, Slice slice) {
+  SINEW_UNROLL for (size_t i = 0; i < 4; ++i) {
+    StoreRow(LoadRow(a.row[i], slice) * of_a + LoadRow(b.row[i], slice) * of_b, out.row[i], slice);
+  }
+}
+
+SINEW_INLINE void SelectRows(const Mask& mask, const Rows<Quatf>& yes, const Rows<Quatf>& no,
+                             Rows<Quatf>& out, Slice slice) {
+  SINEW_UNROLL for (size_t i = 0; i < 4; ++i) {
+    StoreRow(Select(mask, LoadRow(yes.row[i], slice), LoadRow(no.row[i], slice)), out.row[i],
+             slice);
+  }
+}
+
+// BlendRotations, for weights between 0 and 1. It writes nothing, and returns false, if the arc is
+// one to be remembered in any of the lanes `watched`.
+SINEW_INLINE bool BlendUnlessWide(const Rows<Quatf>& from, const Rows<Quatf>& to,
+                                  const Float& weight, LaneMask watched, Rows<Quatf>& out,
+                                  Slice slice) {
+  const Float cosine = Dot(Load(from, slice), Load(to, slice));
+  if (watched.any() && (watched & ToLanes(Abs(cosine) < kWideMixCosine, slice)).any()) return false;
+  const SlerpWeights weights(cosine, weight);
+  SumRows(from, weights.from, to, weights.to, out, slice);
+  return true;
 }
 
 // What sampling and layering mean for each part of a transform.
 struct RotationPart {
   using Value = Quat;
-  static constexpr Part kPart = Part::kRotation;
 
   static SINEW_INLINE Quat Of(const Quat& key) { return key; }
   static SINEW_INLINE Quat Between(const Quat& from, const Quat& to, const Float& weight) {
@@ -64,7 +118,6 @@ struct RotationPart {
     const Float square = Dot(point, point);
     return Select((square > kTinySquare) & (square < 1e37F), Normalized(point), key);
   }
-  static SINEW_INLINE Quat Change(const Quat& from, const Quat& to) { return Inverse(from) * to; }
 };
 
 struct VectorPart {
@@ -100,96 +153,61 @@ struct ScalePart : VectorPart {
   }
 };
 
-// The keys on either side of each lane's moment, on one track.
+inline constexpr KeyValue kNoKey = {0, 0, 0, 1};
+inline constexpr Track kNoTrack = {&kNoKey};
+
+// The keys on either side of each lane's moment, on its own track.
 struct Neighbours {
+  SINEW_INLINE void Set(size_t lane, const Track& track, Cursor& at) {
+    const KeySpan span = track.timeline != nullptr ? at.On(*track.timeline) : KeySpan{};
+    from[lane] = reinterpret_cast<const char*>(track.values + span.from);
+    to[lane] = reinterpret_cast<const char*>(track.values + span.to);
+    fraction.Set(lane, span.fraction);
+    cubic_seconds.Set(lane, span.cubic_seconds);
+  }
+
   const char* from[kLanes];
   const char* to[kLanes];
-  LaneMask keyed;  // The others have one value, or no clip.
+  Rows<float> fraction;
+  Rows<float> cubic_seconds;
 };
-
-SINEW_OUTLINE void Seek(Cursors& at, Cursors::Group& group, const Timeline& timeline) {
-  group.timeline = &timeline;
-  at.cubic -= group.lanes;
-  for (const size_t lane : group.lanes) {
-    const KeySpan span = timeline.Seek(at.seconds[lane]);
-    at.from[lane] = span.from * sizeof(KeyValue);
-    at.to[lane] = span.to * sizeof(KeyValue);
-    at.fraction.Set(lane, span.fraction);
-    at.cubic_seconds.Set(lane, span.cubic_seconds);
-    if (span.to > span.from + 1) at.cubic |= LaneMask::Only(lane);
-  }
-}
-
-// One group's track, once its lanes have been sought on it.
-struct SoughtTrack {
-  SINEW_INLINE SoughtTrack(Cursors& at, Cursors::Group& group, Part part, BoneIndex bone) {
-    const Track track = group.clip->tracks[static_cast<size_t>(part)][Number(bone)];
-    values = reinterpret_cast<const char*>(track.values);
-    if (track.timeline == nullptr) return;
-    if (track.timeline != group.timeline) Seek(at, group, *track.timeline);
-    keyed = group.lanes;
-    offset_mask = ~size_t{0};
-  }
-
-  SINEW_INLINE void Point(const Cursors& at, size_t lane, Neighbours& keys) const {
-    keys.from[lane] = values + (at.from[lane] & offset_mask);
-    keys.to[lane] = values + (at.to[lane] & offset_mask);
-  }
-
-  const char* values;
-  LaneMask keyed;
-  size_t offset_mask = 0;  // A track with one value has it at offset 0.
-};
-
-// A lane with no clip gets some key, which nothing makes use of.
-SINEW_INLINE void FindNeighbours(Cursors& at, Part part, BoneIndex bone, Slice slice,
-                                 Neighbours& keys) {
-  if (at.group_count == 1) {
-    const SoughtTrack track(at, at.groups[0], part, bone);
-    for (size_t i = 0; i < kSliceLanes; ++i) track.Point(at, slice.first_lane + i, keys);
-    keys.keyed = track.keyed;
-    return;
-  }
-  static constexpr KeyValue kUnused = {0, 0, 0, 1};
-  std::fill_n(keys.from + slice.first_lane, kSliceLanes, reinterpret_cast<const char*>(&kUnused));
-  std::fill_n(keys.to + slice.first_lane, kSliceLanes, reinterpret_cast<const char*>(&kUnused));
-  const LaneMask in_slice = ToLanes(!NoLanes(), slice);
-  for (Cursors::Group& group : std::span(at.groups, at.group_count)) {
-    const SoughtTrack track(at, group, part, bone);
-    for (const size_t lane : group.lanes& in_slice) track.Point(at, lane, keys);
-    keys.keyed |= track.keyed;
-  }
-}
 
 // A key's slope out follows its value, and its slope in comes before.
-SINEW_OUTLINE Quat OnSpline(const Cursors& at, Neighbours& keys, Slice slice) {
+SINEW_OUTLINE Quat OnSpline(Neighbours& keys, LaneMask cubic, Slice slice) {
   const Quat from = LoadRecords(keys.from, 0, slice);
   const Quat to = LoadRecords(keys.to, 0, slice);
-  for (size_t lane = slice.first_lane; lane < slice.first_lane + kSliceLanes; ++lane) {
-    if (!(at.cubic & keys.keyed).Has(lane)) continue;
+  for (const size_t lane : cubic) {
     keys.from[lane] += sizeof(KeyValue);
     keys.to[lane] -= sizeof(KeyValue);
   }
-  const Float t = Load(at.fraction, slice);
+  const Float t = Load(keys.fraction, slice);
   const Float toward = t * t * (3.0F - 2.0F * t);
   const Quat slopes =
       LoadRecords(keys.from, 0, slice) * (1.0F - t) + LoadRecords(keys.to, 0, slice) * -t;
   return from * (1.0F - toward) + to * toward +
-         slopes * (t * (1.0F - t) * Load(at.cubic_seconds, slice));
+         slopes * (t * (1.0F - t) * Load(keys.cubic_seconds, slice));
 }
 
 template <typename Kind>
-SINEW_OUTLINE typename Kind::Value Sample(Cursors& at, BoneIndex bone, Slice slice) {
-  Neighbours keys;
-  FindNeighbours(at, Kind::kPart, bone, slice, keys);
+SINEW_INLINE typename Kind::Value Interpolate(Neighbours& keys, Slice slice) {
   const auto from = Kind::Of(LoadRecords(keys.from, 0, slice));
-  if (keys.keyed.none()) return from;
-  const Float fraction = Select(Load(keys.keyed, slice), Load(at.fraction, slice), 0.0F);
-  const auto direct = Kind::Between(from, Kind::Of(LoadRecords(keys.to, 0, slice)), fraction);
-  const LaneMask cubic = at.cubic & keys.keyed;
-  if (cubic.none()) [[likely]]
+  const auto to = Kind::Of(LoadRecords(keys.to, 0, slice));
+  const auto direct = Kind::Between(from, to, Load(keys.fraction, slice));
+  const Mask cubic = Load(keys.cubic_seconds, slice) > 0.0F;
+  if (!Any(cubic)) [[likely]]
     return direct;
-  return Select(Load(cubic, slice), Kind::OfSpline(OnSpline(at, keys, slice), from), direct);
+  return Select(cubic, Kind::OfSpline(OnSpline(keys, ToLanes(cubic, slice), slice), from), direct);
+}
+
+// One part of one bone, in each of `lanes`' own clip. The others get a value that means nothing.
+template <typename Kind>
+SINEW_OUTLINE typename Kind::Value Sample(Cursors& at, LaneMask lanes, Part part, BoneIndex bone,
+                                          Slice slice) {
+  Neighbours keys;
+  for (size_t lane = slice.first_lane; lane < slice.first_lane + kSliceLanes; ++lane) {
+    keys.Set(lane, lanes.Has(lane) ? at[lane].clip->track(part, bone) : kNoTrack, at[lane]);
+  }
+  return Interpolate<Kind>(keys, slice);
 }
 
 }  // namespace sinew::HWY_NAMESPACE

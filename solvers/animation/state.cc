@@ -81,17 +81,9 @@ size_t State::MostMoments() const {
   return count;
 }
 
-State::Mixture State::MixAt(const Playhead& head) const {
-  Mixture mixture;
+void State::Weigh(const Playhead& head, Mixture& mixture) const {
   mixture.count = 0;
-  if (points.size() == 1) {
-    mixture.shares[mixture.count++] = {points.data(), 1};
-  } else if (y) {
-    MixOnPlane(points, head.x, head.y, mixture);
-  } else {
-    MixOnLine(points, head.x, mixture);
-  }
-  return mixture;
+  y ? MixOnPlane(points, head.x, head.y, mixture) : MixOnLine(points, head.x, mixture);
 }
 
 double State::LengthAt(const Playhead& head) const {

@@ -115,7 +115,14 @@ struct State {
 
   // The most moments that it can play at once.
   size_t MostMoments() const;
-  Mixture MixAt(const Playhead& head) const;
+  Mixture MixAt(const Playhead& head) const {
+    Mixture mixture;
+    mixture.shares[0] = {points.data(), 1};
+    mixture.count = 1;
+    if (points.size() > 1) Weigh(head, mixture);
+    return mixture;
+  }
+  void Weigh(const Playhead& head, Mixture& mixture) const;
   // How long the phase takes from 0 to 1, at a speed of 1.
   double LengthAt(const Playhead& head) const;
   // The time, as Play.at_seconds counts it, at which the phase is 0.

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <tuple>
 
-#include "solvers/animation/clip_sampler.h"
 #include "solvers/animation/gait.h"
 
 namespace sinew {
@@ -45,8 +44,7 @@ bool IsPlain(const State::Point& point) {
 
 class LoopTimer {
  public:
-  LoopTimer(const ClipLibrary& clips, const Compiler& compiler)
-      : sampler_(clips, compiler.skeleton().bone_count()), gaits_(compiler) {}
+  explicit LoopTimer(const Compiler& compiler) : gaits_(compiler) {}
 
   void Time(State& state) {
     for (State::Point& point : state.points) {
@@ -75,8 +73,8 @@ class LoopTimer {
     const auto [entry, is_new] =
         stretches_.try_emplace({clip.number, point.from_seconds, point.seconds});
     if (is_new) {
-      const Lap lap = FindLap(clip, point.from_seconds, point.seconds, sampler_);
-      entry->second = {lap, gaits_.Find(clip, lap, sampler_), IsMotionless(clip)};
+      const Lap lap = FindLap(clip, point.from_seconds, point.seconds);
+      entry->second = {lap, gaits_.Find(clip, lap), IsMotionless(clip)};
     }
     return entry->second;
   }
@@ -93,16 +91,15 @@ class LoopTimer {
     }
   }
 
-  ClipSampler sampler_;
   GaitFinder gaits_;
   std::map<std::tuple<uint32_t, double, double>, Stretch> stretches_;
 };
 
 }  // namespace
 
-void TimeLoops(std::span<State> states, const ClipLibrary& clips, const Compiler& compiler) {
+void TimeLoops(std::span<State> states, const Compiler& compiler) {
   if (states.empty()) return;
-  LoopTimer timer(clips, compiler);
+  LoopTimer timer(compiler);
   const auto was_read = [](const State::Point& point) {
     return point.clip != nullptr && !point.clip->tracks[0].empty() && point.seconds >= 0;
   };

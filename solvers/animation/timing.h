@@ -4,12 +4,12 @@
 
 #include <span>
 
-#include "solvers/animation/clip_library.h"
 #include "solvers/animation/state.h"
+#include "solvers/core/compiler.h"
 
 namespace sinew {
 
 // It passes over a state that had an error.
-void TimeLoops(std::span<State> states, const ClipLibrary& clips, const Compiler& compiler);
+void TimeLoops(std::span<State> states, const Compiler& compiler);
 
 }  // namespace sinew

@@ -40,6 +40,10 @@ class NameTable {
                    Problems& problems);
   // Numbers `name`, unless it has a number.
   uint32_t Intern(const std::string& name);
+  // Gives `number` a second name, unless that one is taken. Returns whether it did.
+  bool Alias(const std::string& name, uint32_t number) {
+    return numbers_.emplace(name, number).second;
+  }
 
   std::optional<uint32_t> Find(const std::string& name) const;
   // Find, with an error if there is none.

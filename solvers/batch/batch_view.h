@@ -8,6 +8,7 @@
 #include "solvers/batch/anchors.h"
 #include "solvers/batch/columns.h"
 #include "solvers/batch/finding.h"
+#include "solvers/batch/prefetcher.h"
 #include "solvers/skeleton/draft.h"
 
 namespace sinew {
@@ -39,6 +40,7 @@ struct BatchView {
   const Rows<float>& dt;  // Since each session's last update.
   std::span<const LaneMask> wanted;
   std::vector<Finding>& findings;  // The guard adds to them.
+  Prefetcher& ahead;               // A stage that takes long calls Step now and then.
 
   LaneMask live;       // Hold a session. The others hold harmless numbers.
   LaneMask explained;  // Asked for diagnostics or shapes.

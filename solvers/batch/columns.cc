@@ -83,6 +83,7 @@ void Layout::Register(Info column) {
     assert(!IsRare(column.line) && "a narrow batch could not undo a solve");
     state_columns_.push_back(static_cast<uint32_t>(columns_.size()));
     for (uint32_t i = 0; i < column.lines; ++i) state_lines_.push_back(column.line + i);
+    AddHotLines(column.line, column.lines);
   }
   if (runs_.empty() || runs_.back().scalar_bytes != column.scalar_bytes ||
       column.line == narrow_lines_) {
@@ -90,6 +91,17 @@ void Layout::Register(Info column) {
   }
   runs_.back().lines += column.lines;
   columns_.push_back(std::move(column));
+}
+
+void Layout::AddHotLines(uint32_t first, uint32_t count) {
+  is_hot_.resize(initial_.size());
+  is_hot_[first] = 1;
+  Lines& last = hot_lines_.back();
+  if (last.first + last.count == first) {
+    last.count += count;
+  } else {
+    hot_lines_.push_back({first, count});
+  }
 }
 
 void Layout::CopyValue(const auto& column, const CacheLine* from, size_t from_lane, CacheLine* to,

@@ -127,6 +127,17 @@ class Layout {
   // The same for a long list: it holds 0 for none, or else the choice's index plus 1.
   Column<uint32_t> AddNumbered(std::string name, ColumnKind kind, Choices choices);
 
+  // Says that most updates read these, as all do state, so that they are worth fetching ahead.
+  void MarkHot(const auto&... columns) { (AddHotLines(columns.line, columns.kLines), ...); }
+
+  struct Lines {
+    uint32_t first;
+    uint32_t count;
+  };
+
+  std::span<const Lines> hot_lines() const { return hot_lines_; }
+  bool IsHot(uint32_t line) const { return line < is_hot_.size() && is_hot_[line] != 0; }
+
   template <typename T>
   Scratch<T> AddScratch(size_t count = 1) {
     const Scratch<T> scratch = {scratch_lines_};
@@ -180,6 +191,7 @@ class Layout {
   };
 
   void Register(Info column);
+  void AddHotLines(uint32_t first, uint32_t count);
   // Each copies one session's value of a column, given the column's first line in both batches.
   static void CopyValue(const auto& column, const CacheLine* from, size_t from_lane, CacheLine* to,
                         size_t to_lane);
@@ -190,6 +202,8 @@ class Layout {
   std::vector<CacheLine> initial_;
   std::vector<uint32_t> state_columns_;
   std::vector<uint32_t> state_lines_;
+  std::vector<Lines> hot_lines_ = {{0, 1}};
+  std::vector<uint8_t> is_hot_;  // By a column's first line.
   uint32_t narrow_lines_ = UINT32_MAX;
   uint32_t scratch_lines_ = 0;
 };

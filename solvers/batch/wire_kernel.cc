@@ -142,9 +142,16 @@ LaneMask ReadRotationsLanes(const RowsIn& rows, Packing packing, const uint32_t*
   return uneven & lanes;
 }
 
+// A copy, which the compiler knows that no write can change.
+SINEW_INLINE RowsOut Past(size_t offset, const RowsOut& rows) {
+  RowsOut moved;
+  for (size_t lane = 0; lane < kLanes; ++lane) moved[lane] = rows[lane] + offset;
+  return moved;
+}
+
 void WriteRotationsLanes(const Rows<Quatf>* first, BoneSpan bones, Packing packing,
-                         const RowsOut& given_rows) {
-  const RowsOut rows = given_rows;  // A copy, which the compiler knows that no write can change.
+                         const RowsOut& whole_rows, size_t offset) {
+  const RowsOut rows = Past(offset, whole_rows);
   const size_t item_bytes = BytesOf(packing);
   for (size_t i = 0; i < bones.size(); ++i) {
     const Rows<Quatf>& column = first[Number(bones[i])];
@@ -159,9 +166,9 @@ void WriteRotationsLanes(const Rows<Quatf>* first, BoneSpan bones, Packing packi
   }
 }
 
-void WriteVectorsLanes(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& given_rows) {
-  if (bones.empty()) return;
-  const RowsOut rows = given_rows;
+void WriteVectorsLanes(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& whole_rows,
+                       size_t offset) {
+  const RowsOut rows = Past(offset, whole_rows);
   // Each writes a fourth float, which the next overwrites.
   const size_t last = bones.size() - 1;
   for (size_t i = 0; i < last; ++i) {
@@ -173,6 +180,18 @@ void WriteVectorsLanes(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& 
   for (size_t lane = 0; lane < kLanes; ++lane) {
     const Vec3f vector = first[Number(bones[last])].Get(lane);
     std::memcpy(rows[lane] + last * sizeof(Vec3f), &vector, sizeof(vector));
+  }
+}
+
+void CopyRotationsLanes(const PoseView& view, BoneSpan bones, LaneMask lanes, Rows<Quatf>* first) {
+  const PoseView pose = view;
+  for (const Slice slice : kSlices) {
+    for (const BoneIndex bone : bones) {
+      Quat rotation = Load(pose.rotation(bone), slice);
+      if (lanes != LaneMask::All())
+        rotation = Select(Load(lanes, slice), rotation, Load(first[Number(bone)], slice));
+      Store(rotation, first[Number(bone)], slice);
+    }
   }
 }
 
@@ -208,8 +227,9 @@ namespace sinew {
 SINEW_EXPORT_KERNEL(FloatsAreWithin, 2);
 SINEW_EXPORT_KERNEL(DoublesAreWithin, 2);
 SINEW_EXPORT_KERNEL(ReadRotations, 6);
-SINEW_EXPORT_KERNEL(WriteRotations, 4);
-SINEW_EXPORT_KERNEL(WriteVectors, 3);
+SINEW_EXPORT_KERNEL(WriteRotations, 5);
+SINEW_EXPORT_KERNEL(WriteVectors, 4);
+SINEW_EXPORT_KERNEL(CopyRotations, 4);
 SINEW_EXPORT_KERNEL(Stir, 3);
 
 }  // namespace sinew

@@ -29,9 +29,14 @@ bool DoublesAreWithin(std::string_view bytes, double most);
 LaneMask ReadRotations(const RowsIn& rows, Packing packing, const uint32_t* bones, size_t count,
                        LaneMask lanes, Rows<Quatf>* first);
 
-// Each writes first[bones[i]] as item `i` of every row.
-void WriteRotations(const Rows<Quatf>* first, BoneSpan bones, Packing packing, const RowsOut& rows);
-void WriteVectors(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& rows);
+// Each writes first[bones[i]] as item `i` of every row, counting from `offset` bytes into it.
+// There is at least one bone.
+void WriteRotations(const Rows<Quatf>* first, BoneSpan bones, Packing packing, const RowsOut& rows,
+                    size_t offset);
+void WriteVectors(const Rows<Vec3f>* first, BoneSpan bones, const RowsOut& rows, size_t offset);
+
+// Copies `bones` of `pose` to first[bone], in `lanes`.
+void CopyRotations(const PoseView& pose, BoneSpan bones, LaneMask lanes, Rows<Quatf>* first);
 
 // Stirs `lines` cache lines of 32-bit words into each lane's sum. A change to one word always
 // shows.

@@ -80,7 +80,7 @@ Joint Compiler::Move(BoneIndex bone) {
 }
 
 Joint Compiler::Shift(BoneIndex bone) {
-  schema_.shifts_bones = true;
+  shifted_[Number(bone)] = true;
   return Move(bone);
 }
 
@@ -96,6 +96,7 @@ std::optional<uint32_t> Compiler::SlotNumber(const std::string& name, const Path
   }
   slots_.emplace_back();
   schema_.slots.push_back(SlotColumns::Declare(schema_.layout, ColumnKey("slot", name)));
+  schema_.layout.MarkHot(schema_.slots.back().flags, schema_.slots.back().position);
   if (corrects_slots) schema_.slots.back().correction = AddScratch<SlotCorrection>();
   return schema_.slot_names.Intern(name);
 }
@@ -189,6 +190,7 @@ void Compiler::Finish() {
   for (size_t i = 0; i < read_.size(); ++i) {
     if (read_[i]) schema_.read_bones.push_back(static_cast<BoneIndex>(i));
     if (moved_[i]) schema_.moved_bones.push_back(static_cast<BoneIndex>(i));
+    if (shifted_[i]) schema_.shifted_bones.push_back(static_cast<BoneIndex>(i));
   }
 }
 

@@ -160,6 +160,7 @@ class Compiler {
   Problems& problems_;
   std::vector<bool> read_;
   std::vector<bool> moved_;
+  std::vector<bool> shifted_ = moved_;
   std::vector<SlotUse> slots_;
   std::vector<std::pair<uint32_t, SavedPath>> required_slots_;
 };

@@ -105,7 +105,7 @@ struct Schema : SessionColumns {
   // The bones that stages read, and among them those that they can change. Both rise.
   BonePath read_bones;
   BonePath moved_bones;
-  bool shifts_bones = false;   // Some stage can change a translation too.
+  BonePath shifted_bones;      // Those of them whose translation a stage can change too.
   bool corrects_pose = false;  // A guard can change any part of any bone.
 };
 

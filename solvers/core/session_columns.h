@@ -77,6 +77,8 @@ struct SessionColumns {
     dt = layout.Add("dt", kValue, 0.0F);
     global_weight = layout.Add("global_weight", kValue, 1.0F, kUnitRange);
     airborne = layout.Add("airborne", kValue, 0U, kUnitRange);
+    layout.MarkHot(posed, pose_weight, followed, detail.given_level, detail.level, detail.waited,
+                   dt, global_weight);
   }
 
   Column<uint32_t> posed;  // The parts of the input pose that may differ from the rest pose.

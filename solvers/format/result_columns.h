@@ -18,12 +18,13 @@ struct ResultShape {
   size_t translations;
   size_t scales;
   size_t points;
+  size_t offsets;
   size_t matrices;
   bool has_roots;
 };
 
 struct ResultColumn {
-  enum class Item : uint8_t { kOther, kRotationOfBone, kVectorOfBone };
+  enum class Item : uint8_t { kOther, kRotationOfBone, kTranslationOfBone, kScaleOfBone };
 
   size_t ItemBytes(v1::RotationFormat format) const {
     if (item != Item::kRotationOfBone || format == v1::FLOAT32) return item_bytes;
@@ -44,6 +45,17 @@ struct ResultColumn {
   Item item = Item::kOther;
 };
 
+// The bones of one part of a Pose or a ResultBlock. Empty if it has every bone, in order.
+template <typename Message>
+const google::protobuf::RepeatedField<uint32_t>& BonesOf(const Message& message,
+                                                         ResultColumn::Item item) {
+  using enum ResultColumn::Item;
+  if (item == kTranslationOfBone && !message.translated_bones().empty())
+    return message.translated_bones();
+  if (item == kScaleOfBone && !message.scaled_bones().empty()) return message.scaled_bones();
+  return message.bones();
+}
+
 // `items` is an expression of a ResultShape, `shape`.
 #define SINEW_RESULT_COLUMN(field, item_bytes, items)                     \
   &v1::ResultBlock::field, &v1::ResultBlock::mutable_##field, item_bytes, \
@@ -54,11 +66,12 @@ inline constexpr auto kResultColumns = std::to_array<ResultColumn>({
     {"rotation", SINEW_RESULT_COLUMN(rotations, 16, shape.rotations),
      ResultColumn::Item::kRotationOfBone},
     {"translation", SINEW_RESULT_COLUMN(translations, 12, shape.translations),
-     ResultColumn::Item::kVectorOfBone},
-    {"scale", SINEW_RESULT_COLUMN(scales, 12, shape.scales), ResultColumn::Item::kVectorOfBone},
+     ResultColumn::Item::kTranslationOfBone},
+    {"scale", SINEW_RESULT_COLUMN(scales, 12, shape.scales), ResultColumn::Item::kScaleOfBone},
     {"world_positions", SINEW_RESULT_COLUMN(world_positions, 24, shape.points)},
     {"world_rotations", SINEW_RESULT_COLUMN(world_rotations, 16, shape.points)},
     {"world_scales", SINEW_RESULT_COLUMN(world_scales, 12, shape.points)},
+    {"world_offsets", SINEW_RESULT_COLUMN(world_offsets, 12, shape.offsets)},
     {"root", SINEW_RESULT_COLUMN(root_positions, 24, shape.has_roots ? 1 : 0)},
     {"skinning_matrices", SINEW_RESULT_COLUMN(skinning_matrices, 64, shape.matrices)},
     {"level", SINEW_RESULT_COLUMN(levels, 4, shape.output.level() ? 1 : 0)},

@@ -34,6 +34,8 @@ class LaneMask {
   constexpr explicit LaneMask(uint32_t bits) : bits_(bits) {}
   static constexpr LaneMask First(size_t count) { return LaneMask((1U << count) - 1); }
   static constexpr LaneMask Only(size_t lane) { return LaneMask(1U << lane); }
+  // That lane or none, without a branch.
+  static constexpr LaneMask If(bool has, size_t lane) { return LaneMask((has ? 1U : 0U) << lane); }
   static constexpr LaneMask All() { return First(kLanes); }
 
   uint32_t bits() const { return bits_; }

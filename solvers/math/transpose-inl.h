@@ -13,10 +13,19 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
+// Stands for an array of addresses, when they are a constant distance apart.
+struct EvenlySpaced {
+  const char* operator[](size_t lane) const { return first + lane * stride; }
+
+  const char* first;
+  size_t stride;
+};
+
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
 // `at` has an address for each lane of the batch. None need be aligned.
-SINEW_INLINE Quat LoadRecords(const char* const* at, size_t offset, Slice slice) {
+template <typename Addresses>
+SINEW_INLINE Quat LoadRecords(const Addresses& at, size_t offset, Slice slice) {
   Rows<Quatf> rows;
   SINEW_UNROLL for (size_t i = 0; i < kSliceLanes; ++i) {
     Quatf record;
@@ -38,15 +47,15 @@ SINEW_INLINE void StoreRecords(const Quat& records, char* const* at, size_t offs
 #else
 
 // The records of every fourth lane, one in each 128 bits of a vector.
-template <typename Tag>
-SINEW_INLINE hn::Vec<Tag> LoadFourths(Tag tag, const char* const* at, size_t offset) {
+template <typename Tag, typename Addresses>
+SINEW_INLINE hn::Vec<Tag> LoadFourths(Tag tag, const Addresses& at, size_t lane, size_t offset) {
   if constexpr (hn::MaxLanes(Tag()) == 4) {
     const hn::Repartition<uint8_t, Tag> bytes;
-    return hn::BitCast(tag, hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(*at + offset)));
+    return hn::BitCast(tag, hn::LoadU(bytes, reinterpret_cast<const uint8_t*>(at[lane] + offset)));
   } else {
     const hn::Half<Tag> half;
-    return hn::Combine(tag, LoadFourths(half, at + hn::MaxLanes(half), offset),
-                       LoadFourths(half, at, offset));
+    return hn::Combine(tag, LoadFourths(half, at, lane + hn::MaxLanes(half), offset),
+                       LoadFourths(half, at, lane, offset));
   }
 }
 
@@ -76,14 +85,15 @@ SINEW_INLINE void Transpose(hn::Vec<FloatTag>& a, hn::Vec<FloatTag>& b, hn::Vec<
   d = hn::InterleaveUpper(tag, high_ac, high_bd);
 }
 
-SINEW_INLINE Quat LoadRecords(const char* const* at, size_t offset, Slice slice) {
+template <typename Addresses>
+SINEW_INLINE Quat LoadRecords(const Addresses& at, size_t offset, Slice slice) {
   Quat q;
   SINEW_UNROLL for (size_t i = 0; i < kVectors; ++i) {
-    const char* const* first = at + slice.first_lane + i * kVectorLanes;
-    q.v.x.v[i] = LoadFourths(FloatTag(), first, offset);
-    q.v.y.v[i] = LoadFourths(FloatTag(), first + 1, offset);
-    q.v.z.v[i] = LoadFourths(FloatTag(), first + 2, offset);
-    q.w.v[i] = LoadFourths(FloatTag(), first + 3, offset);
+    const size_t first = slice.first_lane + i * kVectorLanes;
+    q.v.x.v[i] = LoadFourths(FloatTag(), at, first, offset);
+    q.v.y.v[i] = LoadFourths(FloatTag(), at, first + 1, offset);
+    q.v.z.v[i] = LoadFourths(FloatTag(), at, first + 2, offset);
+    q.w.v[i] = LoadFourths(FloatTag(), at, first + 3, offset);
     Transpose(q.v.x.v[i], q.v.y.v[i], q.v.z.v[i], q.w.v[i]);
   }
   return q;

@@ -31,6 +31,7 @@ void DeclareParameters(const v1::Rig& rig, const Path& path, const Limits& limit
     const float initial = ReadFloat(parameter.initial(), range, at.Field("initial"), problems);
     schema.parameters.push_back({schema.layout.Add(name, ColumnKind::kValue, initial, range), range,
                                  parameter.type() == v1::Parameter::TRIGGER});
+    schema.layout.MarkHot(schema.parameters.back().value);
   }
 }
 

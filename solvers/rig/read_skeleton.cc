@@ -4,6 +4,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/base/text.h"
+#include "solvers/core/role_names.h"
 
 namespace sinew {
 namespace {
@@ -25,6 +26,21 @@ void DeclareNodeNames(const v1::Rig& rig, const Path& path, const Limits& limits
   }
   for (size_t i = 0; i < schema.point_names.size(); ++i) {
     schema.points_by_hash[NameHash(schema.point_names[i])] = static_cast<BoneIndex>(i);
+  }
+}
+
+// A role's name then does wherever its bone's does. Roles reports what is wrong with any.
+void DeclareRoleNames(const v1::Rig& rig, Schema& schema) {
+  std::vector<std::pair<const std::string*, uint32_t>> holders;
+  for (const std::string& role : RoleNames()) {
+    const auto entry = rig.roles().find(role);
+    if (entry == rig.roles().end()) continue;
+    if (const auto bone = schema.bone_names.Find(entry->second)) holders.emplace_back(&role, *bone);
+  }
+  for (const auto& [role, bone] : holders) {
+    schema.bone_names.Alias(*role, bone);
+    if (schema.point_names.Alias(*role, bone))
+      schema.points_by_hash[NameHash(*role)] = BoneIndex{bone};
   }
 }
 
@@ -104,6 +120,7 @@ BonePath ReadSkeleton(const v1::Rig& rig, const Path& path, const Limits& limits
                    "the rig has no bones; list them, or get them from a model with `sinew import`");
   }
   DeclareNodeNames(rig, path, limits, problems, schema);
+  DeclareRoleNames(rig, schema);
 
   Nodes nodes;
   BonePath cut_off;

@@ -72,7 +72,7 @@ void DeclareTranslationsAndScales(bool guarded, Schema& schema) {
   };
   const ClipLibrary& clips = schema.animator->clips();
   const bool rescales = guarded || clips.Moves(Part::kScale);
-  const bool shifts = rescales || schema.shifts_bones || clips.Moves(Part::kTranslation);
+  const bool shifts = rescales || !schema.shifted_bones.empty() || clips.Moves(Part::kTranslation);
   if (!shifts) schema.layout.BeginRare();
   schema.output.translations = translations("output");
   if (shifts && !rescales) schema.layout.BeginRare();
@@ -118,7 +118,7 @@ uint64_t MostWork(const Rig& rig, const Compiler& compiler) {
   const ClipLibrary& clips = schema.animator->clips();
   uint64_t tracks = clips.driven().size();
   for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
-    for (const Part part : {Part::kRotation, Part::kTranslation, Part::kScale}) {
+    for (const Part part : kEveryPart) {
       tracks += clips.Moves(part, static_cast<BoneIndex>(bone)) ? 1 : 0;
     }
   }
@@ -147,10 +147,8 @@ Footprint FootprintOf(const Rig& rig, const HeapMeter& heap, const Limits& limit
 }  // namespace
 
 uint64_t BytesToCompile(const v1::Rig& message, const Limits& limits) {
-  // As a message, serialised, and as tracks, of which each clip has three for every bone.
-  const uint64_t tracks =
-      static_cast<uint64_t>(message.clips_size()) * message.bones_size() * kParts;
-  return 3 * message.SpaceUsedLong() + std::min(tracks, limits.clip_keys) * sizeof(Track);
+  // As a message, serialised, and as tracks.
+  return 3 * message.SpaceUsedLong() + ClipLibrary::MostTableBytes(message, limits);
 }
 
 bool CountsAreWithinLimits(const v1::Rig& rig, const Path& path, const Limits& limits,
@@ -221,7 +219,8 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& given, const Path& path,
   ReadSlots(message, path, compiler);
   rig->skin = ReadSkins(message, path, compiler);
   auto animator = std::make_unique<Animator>(message, path, compiler);
-  schema.animator = animator.get();
+  Animator& playing = *animator;
+  schema.animator = &playing;
   rig->stages.push_back(std::move(animator));
   for (int i = 0; i < message.sets_size(); ++i) {
     rig->stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
@@ -232,6 +231,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& given, const Path& path,
   DeclareTranslationsAndScales(message.has_guard(), schema);
 
   if (problems.error_count() > errors) return nullptr;
+  playing.ArrangeBones(schema);
   rig->work = MostWork(*rig, compiler);
   rig->probes = 1 + 2 * compiler.legs;  // For a standing root, and each heel and toe.
   rig->footprint = FootprintOf(*rig, heap, options.limits);

@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "absl/container/inlined_vector.h"
 #include "solvers/scene/output/output_plan.h"
 
 namespace sinew {
@@ -56,11 +57,22 @@ struct ResultPlace {
   bool unchanged = false;  // It is to be taken out of the frame again: see Output.changed_only.
 };
 
-// The rows of one Block message that are for one batch's sessions.
-struct PendingWrite {
-  const CheckedBlock* block;
+// The rows of a Block message that are for one batch's sessions.
+struct LaneRows {
+  void Add(size_t lane, uint32_t row) {
+    lanes |= LaneMask::Only(lane);
+    rows[lane] = row;
+    in_order = lanes == LaneMask::All();
+    for (size_t i = 1; in_order && i < kLanes; ++i) in_order = rows[i] == rows[0] + i;
+  }
+
   LaneMask lanes;
   std::array<uint32_t, kLanes> rows;
+  bool in_order = false;  // Every lane has one, and they follow each other.
+};
+
+struct PendingWrite : LaneRows {
+  const CheckedBlock* block;
 };
 
 struct Batch {
@@ -81,10 +93,15 @@ struct Batch {
   // The parts of the input pose that the output columns, and `scaled`, have not caught up with.
   uint32_t stale = kWholePose;
   // Checked, and waiting to be written until the batch is in cache.
-  std::vector<PendingWrite> pending_writes;
+  absl::InlinedVector<PendingWrite, 1> pending_writes;
+  size_t tally = 0;  // For whoever is sorting rows by batch.
   std::array<Session*, kLanes> sessions{};
   std::array<ResultPlace, kLanes> results;
+  bool results_are_new = true;  // Those places do not hold its last update's results.
   std::vector<uint8_t> scaled;  // See PoseView.
+  // Kept only while some result is MOVING. After a change, blocks may need other bones.
+  std::vector<OffRest> off_rest;
+  bool off_rest_changed = false;
 
   // Of its last update.
   BonePath turned;

@@ -30,7 +30,7 @@ void Population::UpdateRoster() {
 
 bool Population::TakeChanged() {
   UpdateRoster();
-  if (!std::exchange(changed_, false)) return false;
+  if (std::exchange(arrangement_taken_, arrangement_) == arrangement_) return false;
   for (const auto& [name, group] : groups_) group->SweepPlans();
   return true;
 }
@@ -83,7 +83,7 @@ void Population::SetRig(const std::string& name, std::shared_ptr<const Rig> rig,
   }
   groups_[name] = std::move(group);
   for (const auto& each : groups_) each.second->ForgetMigration();
-  changed_ = true;
+  ++arrangement_;
 }
 
 void Population::Spawn(uint64_t id, Group& group, const Path& path) {
@@ -103,7 +103,7 @@ void Population::Spawn(uint64_t id, Group& group, const Path& path) {
     result_bytes_ += session->output->frame_bytes;
     by_id_[id] = session;
     arrived_.push_back(session);
-    changed_ = true;
+    ++arrangement_;
   }
 }
 
@@ -119,7 +119,7 @@ void Population::Despawn(uint64_t id, const Path& path) {
   *session = {};
   by_id_.erase(id);
   ended_.push_back(session);
-  changed_ = true;
+  ++arrangement_;
 }
 
 bool Population::CanProbe(uint64_t probe_work, const Path& path) const {
@@ -137,7 +137,7 @@ bool Population::Move(Session& session, Group& to, const Path& path) {
   const size_t index = session.index;
   Adopt(session, to);
   from.FreeLane(batch, index);
-  changed_ = true;
+  ++arrangement_;
   return true;
 }
 
@@ -147,12 +147,12 @@ void Population::SetOutput(Session& session, const v1::Output& output) {
   session.output = session.group->PlanFor(output);
   result_bytes_ += session.output->frame_bytes;
   session.lane().Set(session.group->rig().schema.returned, 0);
-  changed_ = true;
+  ++arrangement_;
 }
 
 void Population::SetStanding(Session& session, bool stands) {
   session.batch->roots_stale = true;
-  changed_ = changed_ || session.stands != stands;
+  if (session.stands != stands) ++arrangement_;
   session.stands = stands;
   session.lane().Set(session.group->rig().schema.standing.wanted, stands ? 1 : 0);
 }
@@ -253,7 +253,7 @@ bool Population::RollBack(const Copy& copy) {
   load_ = TotalLoad(periods_.cohorts());
   result_bytes_ = copy.result_bytes;
   may_have_followers = copy.may_have_followers;
-  changed_ = true;
+  ++arrangement_;
   return true;
 }
 
@@ -294,7 +294,7 @@ void Population::SetPeriod(Session& session, uint32_t period) {
   periods_.Remove(session.batch->cadence.period);
   periods_.Add(period);
   session.group->SetPeriod(session, period);
-  changed_ = true;
+  ++arrangement_;
 }
 
 }  // namespace sinew

@@ -57,6 +57,8 @@ class Population {
   void UpdateRoster();
   // Whether sessions, their lanes or their outputs have changed since the last call.
   bool TakeChanged();
+  // Above 0, and never the same again after such a change.
+  uint64_t arrangement() const { return arrangement_; }
 
   // Both report what they cannot find. A Session is never freed: once it has ended, its id is 0 or
   // another session's.
@@ -129,7 +131,8 @@ class Population {
   Periods periods_;
   Load load_;
   uint64_t result_bytes_ = 0;
-  bool changed_ = false;
+  uint64_t arrangement_ = 1;
+  uint64_t arrangement_taken_ = 1;
   bool periods_changed_ = false;
 
   std::deque<Session> sessions_;

@@ -45,7 +45,7 @@ void Rewind::Answer(const RayMessages& rays, uint64_t number, Problems& problems
 void Rewind::Record(uint64_t number) {
   if (!std::exchange(arranged_, true)) Arrange();
   const size_t batches = recorder_.Begin(number, ground_, history_);
-  threads_.ForEach(batches, kBatchesForEachRecording, [&](size_t i) {
+  threads_.ForEach(batches, kBatchesForEachRecording, [&](size_t i, bool /*has_next*/) {
     recorder_.RecordBatch(i, batches_[i]->memory.data(), batches_[i]->due);
   });
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "solvers/animation/animator.h"
+#include "solvers/scene/foresight.h"
 #include "solvers/scene/input/checked_block.h"
 #include "solvers/scene/output/keep_pose.h"
 #include "solvers/scene/output/results.h"
@@ -27,6 +28,8 @@ struct Workspace {
   std::vector<CacheLine> saved_state;
   std::vector<LaneMask> wanted;
   Draft draft;
+  PartSet changed;
+  Prefetcher ahead;
 };
 
 // For each bone, the lanes in which it has to be animated. `plan_of(lane)` may be null.
@@ -70,6 +73,7 @@ BatchView BeginBatch(const Schema& schema, const BatchEnvironment& scene, Worksp
       .dt = schema.dt.In(memory),
       .wanted = workspace.wanted,
       .findings = batch.findings,
+      .ahead = workspace.ahead,
       .live = batch.live(),
       .explained = ExplainedLanes(batch),
   };
@@ -82,13 +86,18 @@ void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspac
   batch.findings.clear();
   MoveRoots(rig, view, batch);
   if (detail.Measure(schema.detail, view)) batch.cadence_stale = true;
-  for (const auto& stage : rig.stages) stage->Run(view);
+  for (const auto& stage : rig.stages) {
+    view.ahead.Step();
+    stage->Run(view);
+  }
+  view.ahead.Step();
 
   view.invalid = (view.invalid | BrokenPoses(schema, view, batch)) & view.live;
   for (const size_t lane : view.invalid) {
     schema.layout.RestoreState(workspace.saved_state.data(), {view.columns, lane});
   }
-  KeepPose(schema, view, batch);
+  KeepPose(schema, view, batch, workspace.changed);
+  view.ahead.Step();
   batch.invalid = view.invalid;
   batch.sets_skipped = view.sets_skipped;
 }
@@ -138,20 +147,27 @@ void RestoreLastUpdate(const Schema& schema, const Batch& batch, Batch& copy) {
 
 }  // namespace
 
-void RunBatch(const Rig& rig, const BatchEnvironment& scene, double dt, Batch& batch) {
+void RunBatch(const BatchEnvironment& scene, double dt, const RigBatch& now, const RigBatch* next) {
+  const Rig& rig = *now.rig;
   const Schema& schema = rig.schema;
+  Batch& batch = *now.batch;
+  Workspace& workspace = Workspace::For(schema);
+  Prefetcher& ahead = workspace.ahead;
+  if (next != nullptr) ahead.Add(next->batch, sizeof(Batch));
+  ahead.Finish();
   WritePending(schema, batch);
   AdvanceTime(schema, dt, batch);
+  if (batch.due) ForeseeOutputs(schema, batch, ahead);
+  if (next != nullptr) ForeseeInputs(next->rig->schema, *next->batch, ahead);
   if (!batch.due) return;
 
-  Workspace& workspace = Workspace::For(schema);
   BatchView view = BeginBatch(schema, scene, workspace, batch);
   SolveBatch(rig, scene.detail, workspace, view, batch);
   for (uint32_t& followed : view[schema.followed].row[0]) {
     followed = followed == kNotFollowed ? kNotFollowed : kFollowedAndSampled;
   }
   view.pose = schema.output.In(view.columns);
-  WriteResults(rig, view, batch);
+  WriteResults(rig, view, workspace.changed, batch);
 }
 
 void DescribeBatch(const Rig& rig, const BatchEnvironment& scene, const Batch& batch, Batch& copy) {
@@ -167,7 +183,8 @@ void DescribeBatch(const Rig& rig, const BatchEnvironment& scene, const Batch& b
   }
   view.invalid = batch.invalid & view.live;
   view.pose = schema.output.In(view.columns);
-  WriteResults(rig, view, copy);
+  copy.results_are_new = true;
+  WriteResults(rig, view, workspace.changed, copy);
 }
 
 }  // namespace sinew

@@ -13,8 +13,14 @@ struct BatchEnvironment {
   const LevelOfDetail& detail;
 };
 
-// For every batch, due or not. Threads may run different batches at once.
-void RunBatch(const Rig& rig, const BatchEnvironment& scene, double dt, Batch& batch);
+struct RigBatch {
+  const Rig* rig;
+  Batch* batch;
+};
+
+// For every batch, due or not. Threads may run different batches at once. `next` is null, or the
+// one that this thread will run next, whose memory is fetched meanwhile.
+void RunBatch(const BatchEnvironment& scene, double dt, const RigBatch& now, const RigBatch* next);
 
 // Writes the results of `batch`'s last update again. `copy` is a copy of it with the results that
 // are wanted now.

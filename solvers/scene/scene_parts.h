@@ -21,6 +21,7 @@
 #include "solvers/scene/output/result_layout.h"
 #include "solvers/scene/output/violations.h"
 #include "solvers/scene/rewind.h"
+#include "solvers/scene/run_batch.h"
 #include "solvers/scene/saving/snapshot.h"
 
 namespace sinew {
@@ -67,7 +68,7 @@ struct SceneParts {
   Rewind rewind;
   std::vector<v1::Problem> warnings;
 
-  std::vector<std::pair<const Rig*, Batch*>> batches;
+  std::vector<RigBatch> batches;
   bool frame_has_everyone = false;  // And they are where the layout put them.
   std::vector<uint64_t> invalid_sessions;
   ResultLayout results;

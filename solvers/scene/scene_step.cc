@@ -8,6 +8,7 @@
 #include "solvers/math/float_mode.h"
 #include "solvers/scene/followed_points.h"
 #include "solvers/scene/memory/tick_growth.h"
+#include "solvers/scene/output/results.h"
 #include "solvers/scene/run_batch.h"
 #include "solvers/scene/scene_parts.h"
 
@@ -86,13 +87,14 @@ void SceneParts::Plan() {
     batches.clear();
     for (const auto& entry : population.groups()) {
       const Rig* rig = &entry.second->rig();
-      entry.second->ForEachBatch([&](Batch& batch) { batches.emplace_back(rig, &batch); });
+      entry.second->ForEachBatch([&](Batch& batch) { batches.push_back({rig, &batch}); });
     }
   }
   if (frame_has_everyone) return;
   frame_has_everyone = true;
   for (const auto& [rig, batch] : batches) {
     batch->due = batch->cadence.Includes(frame.number());
+    batch->results_are_new = true;
     frame_has_everyone = frame_has_everyone && batch->cadence.period == 1;
   }
   PlaceResults();
@@ -115,8 +117,18 @@ void SceneParts::PlaceResults() {
 
 void SceneParts::Solve(double dt) {
   const BatchEnvironment environment = {anchors, ground, detail};
-  threads.ForEach(batches.size(), kBatchesForEachTask, [&](size_t i) {
-    RunBatch(*batches[i].first, environment, dt, *batches[i].second);
+  threads.ForEach(batches.size(), kBatchesForEachTask, [&](size_t i, bool has_next) {
+    RunBatch(environment, dt, batches[i], has_next ? &batches[i + 1] : nullptr);
+  });
+  bool off_rest_changed = false;
+  for (const auto& [rig, batch] : batches) {
+    off_rest_changed |= std::exchange(batch->off_rest_changed, false);
+  }
+  if (!off_rest_changed || host.stopped()) return;
+  if (!results.FitMovingBlocks([](const Batch& batch) { return std::span(batch.off_rest); }))
+    return;
+  threads.ForEach(batches.size(), kBatchesForEachTask, [&](size_t i, bool /*has_next*/) {
+    if (batches[i].batch->due) RewriteMovingPoses(*batches[i].rig, *batches[i].batch);
   });
 }
 

@@ -45,6 +45,12 @@ class Draft {
     return scales_[Number(bone)];
   }
 
+  // Turn, for a caller that writes every lane and reads none.
+  Rows<Quatf>& Overwrite(BoneIndex bone) {
+    Mark(bone, PoseView::kTurned, turned_);
+    return rotations_[Number(bone)];
+  }
+
   // Lets a kernel write these bones' rotations through the PoseView.
   void Claim(BoneSpan bones) {
     for (const BoneIndex bone : bones) Turn(bone);

@@ -64,6 +64,7 @@ class IkSet final : public Stage {
     }
 
     for (const Member& member : members_) {
+      batch.ahead.Step();
       for (const TargetBinding& target : member.targets) target.Resolve(batch, activity);
       Rows<float>& weight = batch[member.weight];
       const LaneMask lanes = Product(activity.acting, batch[applied_], batch[member.control.weight],
@@ -71,6 +72,7 @@ class IkSet final : public Stage {
       if (member.solver->NoticesIdling()) member.solver->Idle(batch, batch.live - lanes);
       if (lanes.none()) continue;
       batch.draft.Claim(member.moves);
+      batch.ahead.Step();
       member.part_weights->Solve(*member.solver, batch, lanes, weight, arcs);
     }
     arcs.ForgetTheRest();

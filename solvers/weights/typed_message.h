@@ -69,10 +69,13 @@ template <typename Message>
 StageControl DeclareControl(const Message& message, const Path& path, Compiler& compiler) {
   const float weight = message.has_weight() ? message.weight() : 1;
   const bool active = !message.has_active() || message.active();
-  return {compiler.AddColumn(
-              "weight", ColumnKind::kSetting,
-              ReadFloat(weight, kUnitRange, path.Field("weight"), compiler.problems()), kUnitRange),
-          compiler.AddColumn("active", ColumnKind::kSetting, active ? 1.0F : 0.0F, kUnitRange)};
+  const StageControl control = {
+      compiler.AddColumn("weight", ColumnKind::kSetting,
+                         ReadFloat(weight, kUnitRange, path.Field("weight"), compiler.problems()),
+                         kUnitRange),
+      compiler.AddColumn("active", ColumnKind::kSetting, active ? 1.0F : 0.0F, kUnitRange)};
+  compiler.schema().layout.MarkHot(control.weight, control.active);
+  return control;
 }
 
 }  // namespace sinew

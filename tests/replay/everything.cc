@@ -46,6 +46,8 @@ const std::map<int, const char*>& Events() {
                            "sockets": {"foregrip": {"translation": {"x": -0.1, "y": 0.05}}}}]})"},
       {11, R"({"despawn": [21, 103], "updates": [
           {"id": 2, "controller": {"state": "walk", "mode": "reload", "stance": "stand"}}]})"},
+      {12, R"({"updates": [{"id": 3, "output": {"bones": "MOVING", "checksum": true,
+                                                "world": ["leftHand"], "world_offsets": true}}]})"},
       {13, R"({"remove_ground": ["floor"], "ground": {"planes": [
           {"name": "slope", "point": {"y": -0.1}, "normal": {"x": 0.02, "y": 1, "z": 0.03}}]}})"},
       {15, R"({"updates": [{"id": 2, "controller": {"mode": ""}},

@@ -84,8 +84,7 @@ BodyMotion BodyMotion::Of(std::vector<Placement> frames, double frame_seconds,
   return motion;
 }
 
-BodyMotion BodyMotion::Of(const Clip& clip, size_t most_frames, const BodyShape& shape,
-                          ClipSampler& sampler) {
+BodyMotion BodyMotion::Of(const Clip& clip, size_t most_frames, const BodyShape& shape) {
   constexpr Range kSane = {-1e10, 1e10};  // Scales can multiply to anything.
   if (clip.tracks[0].empty()) return Of({shape.rest}, 0, shape);  // The rig has too many keys.
   const size_t last =
@@ -95,7 +94,7 @@ BodyMotion BodyMotion::Of(const Clip& clip, size_t most_frames, const BodyShape&
   std::vector<TransformRows> locals(shape.to_head.size());
   double most_twist = 0;
   for (size_t first = 0; first <= last; first += kLanes) {
-    sampler.Seek(clip, [&](size_t lane) {
+    ClipSampler sampler(clip, [&](size_t lane) {
       return static_cast<double>(std::min(first + lane, last)) * frame_seconds;
     });
     std::array<double, kLanes> twists = {};

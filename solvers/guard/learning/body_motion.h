@@ -10,8 +10,7 @@ namespace sinew {
 
 struct BodyMotion {
   // At no more than `most_frames` evenly spaced times.
-  static BodyMotion Of(const Clip& clip, size_t most_frames, const BodyShape& shape,
-                       ClipSampler& sampler);
+  static BodyMotion Of(const Clip& clip, size_t most_frames, const BodyShape& shape);
   // There must be a frame.
   static BodyMotion Of(std::vector<Placement> frames, double frame_seconds, const BodyShape& shape);
 

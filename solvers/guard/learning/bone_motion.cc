@@ -2,13 +2,13 @@
 
 #include <cmath>
 
-#include "solvers/animation/mix_kernel.h"
+#include "solvers/animation/clip_sampler.h"
 
 namespace sinew {
 namespace {
 
 const Timeline* TimelineOf(const Clip& clip, Part part, BoneIndex bone) {
-  return clip.tracks[static_cast<size_t>(part)][Number(bone)].timeline;
+  return clip.track(part, bone).timeline;
 }
 
 // Fewer, the more keys there are.
@@ -17,7 +17,7 @@ double MostSamplesForEachKey(BoneIndex bone, Part part, ClipList clips) {
   double keys = 1;
   for (const Clip* clip : clips) {
     const Timeline* timeline = TimelineOf(*clip, part, bone);
-    if (timeline != nullptr) keys += static_cast<double>(timeline->times.size());
+    if (timeline != nullptr) keys += static_cast<double>(timeline->times().size());
   }
   return std::clamp(kEnoughSamples / keys, 1.0, 16.0);
 }
@@ -26,11 +26,12 @@ void AddSampleTimes(const Timeline* timeline, double most_for_each_key,
                     std::vector<float>& seconds) {
   constexpr double kSamplesPerSecond = 50;
   const Timeline one_key;
-  const auto& [times, kind] = timeline != nullptr ? *timeline : one_key;
+  const Timeline& keys = timeline != nullptr ? *timeline : one_key;
+  const std::vector<float>& times = keys.times();
   for (size_t key = 0; key + 1 < times.size(); ++key) {
     const float length = times[key + 1] - times[key];
     const double wanted =
-        std::max(length * kSamplesPerSecond, kind == Timeline::Kind::kCubic ? 4. : 1.);
+        std::max(length * kSamplesPerSecond, keys.kind() == Timeline::Kind::kCubic ? 4. : 1.);
     const int count = static_cast<int>(std::min(wanted, most_for_each_key));
     for (int i = 0; i < count; ++i) {
       seconds.push_back(times[key] + length * static_cast<float>(i) / static_cast<float>(count));
@@ -57,25 +58,14 @@ TrackSamples<Value> TrackSamples<Value>::Of(BoneIndex bone, Part part, const Cli
   TrackSamples samples;
   if (clips.empty() || !library.Moves(part, bone)) return samples;
   const double most_for_each_key = MostSamplesForEachKey(bone, part, clips);
-  const std::vector<float> mask(Number(bone) + 1, 1);
-  Pass pass = {};
-  LayerMix layer = {.passes = {&pass, 1}, .mask = mask.data()};
-  layer.share.Fill(1);
-  const Mix mix = {.layers = {&layer, 1}};
-  const KeyValue& rest = library.rest(part, bone);
   for (const Clip* clip : clips) {
     AddSampleTimes(TimelineOf(*clip, part, bone), most_for_each_key, samples.seconds);
     for (size_t i = samples.values.size() * kLanes; i < samples.seconds.size(); i += kLanes) {
-      pass.at.lanes = {};
-      for (size_t lane = 0; lane < kLanes; ++lane) {
-        pass.at.Place(lane, *clip, samples.seconds[i + lane]);
-      }
-      Rows<Value>& values = samples.values.emplace_back();
+      ClipSampler sampler(*clip, [&](size_t lane) { return samples.seconds[i + lane]; });
       if constexpr (std::is_same_v<Value, Quatf>) {
-        MixRotation(mix, bone, rest, LaneMask::All(), values);
+        samples.values.push_back(sampler.Rotation(bone));
       } else {
-        (part == Part::kScale ? MixScale : MixTranslation)(mix, bone, rest, LaneMask::All(),
-                                                           values);
+        samples.values.push_back(sampler.Vector(part, bone));
       }
     }
     samples.clip_ends.push_back(samples.values.size());

@@ -114,10 +114,9 @@ BodyLearner::BodyLearner(const BodyShape& shape, const ClipLibrary& library, con
     motions_ = PersonsMotions(shape);
     return;
   }
-  ClipSampler sampler(library, compiler.skeleton().bone_count());
   const size_t most_frames = std::max(kMostBodyFrames / library.clips().size(), kLanes);
   for (const Clip& clip : library.clips()) {
-    motions_.push_back(BodyMotion::Of(clip, most_frames, shape, sampler));
+    motions_.push_back(BodyMotion::Of(clip, most_frames, shape));
   }
 }
 

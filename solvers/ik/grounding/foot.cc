@@ -26,9 +26,9 @@ HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
       schema.layout.Add(key + "point", ColumnKind::kValue, Vec3d{}, kPositionRange),
       schema.layout.Add(key + "normal", ColumnKind::kValue, Vec3f{}, kPositionRange)};
   const std::string role = compiler.roles.RoleOf(foot);
-  schema.foot_names.Intern(name);
-  if (!role.empty() && !schema.bone_names.Find(role)) schema.foot_names.Intern(role);
-  schema.ground_hits.resize(schema.foot_names.size(), hit);
+  const uint32_t number = schema.foot_names.Intern(name);
+  if (schema.bone_names.Find(role) == Number(foot)) schema.foot_names.Alias(role, number);
+  schema.ground_hits.push_back(hit);
   return hit;
 }
 

@@ -195,11 +195,8 @@ std::vector<std::optional<Column<float>>> ReadContacts(const v1::FootLock& lock,
   const std::map<std::string, std::string> sorted(lock.contacts().begin(), lock.contacts().end());
   for (const auto& [foot, parameter] : sorted) {
     const Path at = path.Entry("contacts", foot);
-    auto found = std::ranges::find(feet, foot);
-    if (const std::optional<BoneIndex> bone = compiler.roles.Find(foot);
-        bone && found == feet.end()) {
-      found = std::ranges::find(feet, schema.bone_names[Number(*bone)]);
-    }
+    const std::optional<uint32_t> bone = schema.bone_names.Find(foot);
+    const auto found = bone ? std::ranges::find(feet, schema.bone_names[*bone]) : feet.end();
     if (found == feet.end()) {
       ReportUnknown(code::kUnknownBone, "foot", foot, feet, at, compiler.problems());
     } else if (auto number = schema.parameter_names.Resolve(parameter, at, compiler.problems())) {

@@ -9,14 +9,21 @@
 namespace sinew {
 
 void BlockReader::EndTick() {
-  // One odd tick after another could otherwise leave each CheckedBlock as large as a whole message.
+  // One odd tick after another could otherwise leave each CheckedBlock, and each RowPlan, as large
+  // as a whole message.
   constexpr size_t kMostKeptLines = size_t{1} << 16;
-  guesses_used_ = 0;
   checked_used_ = 0;
   waiting_.clear();
   size_t lines = 0;
   for (const CheckedBlock& checked : checked_) lines += checked.lines_held();
   if (lines > kMostKeptLines) checked_.clear();
+
+  constexpr size_t kBytesForEachRow = 256;
+  row_plans_used_ = 0;
+  most_rows_read_ = std::max(most_rows_read_, std::exchange(rows_read_, 0));
+  size_t bytes = 0;
+  for (const RowPlan& plan : row_plans_) bytes += plan.bytes_held();
+  if (bytes > (most_rows_read_ + kLanes * row_plans_.size()) * kBytesForEachRow) row_plans_.clear();
 }
 
 void BlockReader::Flush() {
@@ -31,36 +38,21 @@ void BlockReader::Apply(const v1::Block& block, const Path& path) {
   if (block.has_shared() || checked_used_ > kMostCheckedBlocks) Flush();
   if (block.has_entities())
     SetEntities(block.entities(), limits_, path.Field("entities"), problems_, anchors_);
-  if (!FindRows(block, path)) return;
-
-  const auto differ = [](const BlockRow& a, const BlockRow& b) { return a.group != b.group; };
-  if (std::ranges::adjacent_find(rows_, differ) != rows_.end()) SortRowsByGroup();
-  for (auto first = rows_.begin(); first != rows_.end() && !budget_.exceeded();) {
-    const auto last =
-        std::find_if(first, rows_.end(), [&](const BlockRow& row) { return differ(*first, row); });
-    ApplyToGroup(block, {first, last}, path);
-    first = last;
+  RowPlan* plan = FindRows(block, path);
+  if (plan == nullptr) return;
+  for (size_t first = 0; first < plan->rows().size() && !budget_.exceeded();) {
+    const size_t end = plan->EndOfGroup(first);
+    ApplyToGroup(block, *plan, plan->rows().subspan(first, end - first), path);
+    first = end;
   }
 }
 
-// By their rigs' names, keeping their order.
-void BlockReader::SortRowsByGroup() {
-  for (const auto& [name, group] : population_.groups()) group->tally = 0;
-  for (const BlockRow& row : rows_) ++row.group->tally;
-  size_t first = 0;
-  for (const auto& [name, group] : population_.groups())
-    first += std::exchange(group->tally, first);
-  sorted_rows_.resize(rows_.size());
-  for (const BlockRow& row : rows_) sorted_rows_[row.group->tally++] = row;
-  std::swap(rows_, sorted_rows_);
-}
-
-bool BlockReader::FindRows(const v1::Block& block, const Path& path) {
+RowPlan* BlockReader::FindRows(const v1::Block& block, const Path& path) {
   const std::string_view ids = block.ids();
   const size_t count = ids.size() / sizeof(uint64_t);
   if (!CheckColumnLength(ids, count, sizeof(uint64_t), path.Field("ids"), problems_) ||
       !problems_.WithinLimit(count, limits_.sessions, "sessions", path.Field("ids"))) {
-    return false;
+    return nullptr;
   }
   if (count == 0 && (block.has_shared() || !block.spawn().empty() || !block.has_entities())) {
     problems_.Warning(code::kMissing, path.Field("ids"),
@@ -70,7 +62,7 @@ bool BlockReader::FindRows(const v1::Block& block, const Path& path) {
 
   if (!block.spawn().empty()) {
     Group* group = population_.FindGroup(block.spawn(), path.Field("spawn"));
-    if (group == nullptr) return false;
+    if (group == nullptr) return nullptr;
     for (size_t row = 0; row < count; ++row) {
       problems_.set_session(ItemAt<uint64_t>(ids, row));
       population_.Spawn(ItemAt<uint64_t>(ids, row), *group, id_path(row));
@@ -81,25 +73,18 @@ bool BlockReader::FindRows(const v1::Block& block, const Path& path) {
   if (!block.shared().rig().empty()) {
     const Path shared = path.Field("shared");
     destination = population_.FindGroup(block.shared().rig(), shared.Field("rig"));
-    if (destination == nullptr) return false;
+    if (destination == nullptr) return nullptr;
   }
 
-  rows_.clear();
-  guesses_.resize(std::max(guesses_.size(), guesses_used_ + count));
-  for (uint32_t row = 0; row < count; ++row) {
-    const auto id = ItemAt<uint64_t>(ids, row);
-    Session*& session = guesses_[guesses_used_++];
-    if (session == nullptr || session->id != id || id == 0) {
-      problems_.set_session(id);
-      session = population_.FindSession(id, id_path(row));
-      if (session == nullptr) continue;
-    }
-    rows_.push_back({session, destination != nullptr ? destination : session->group, row});
-  }
-  return true;
+  if (row_plans_used_ == row_plans_.size()) row_plans_.emplace_back();
+  RowPlan& plan = row_plans_[row_plans_used_++];
+  rows_read_ += count;
+  plan.Find(ids, destination, population_, path, problems_);
+  return &plan;
 }
 
-void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows, const Path& path) {
+void BlockReader::ApplyToGroup(const v1::Block& block, RowPlan& plan, std::span<BlockRow> rows,
+                               const Path& path) {
   Group& group = *rows.front().group;
   const Schema& schema = group.rig().schema;
   if (checked_used_ == checked_.size()) checked_.emplace_back();
@@ -145,17 +130,11 @@ void BlockReader::ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows,
       plays_.Apply(row);
     }
   }
-  if (!checked.columns.empty()) Post(checked, rows);
-}
-
-void BlockReader::Post(const CheckedBlock& checked, std::span<const BlockRow> rows) {
-  for (const BlockRow& row : rows) {
-    if (row.bad) continue;
-    std::vector<PendingWrite>& writes = row.session->batch->pending_writes;
-    if (writes.empty()) waiting_.push_back(row.session->batch);
-    if (writes.empty() || writes.back().block != &checked) writes.push_back({&checked});
-    writes.back().lanes |= LaneMask::Only(row.session->index);
-    writes.back().rows[row.session->index] = row.number;
+  if (problems_.error_count() > errors) plan.Spoil();
+  if (checked.columns.empty()) return;
+  for (const auto& [batch, lane_rows] : plan.Deliveries(rows, population_)) {
+    if (batch->pending_writes.empty()) waiting_.push_back(batch);
+    batch->pending_writes.push_back({lane_rows, &checked});
   }
 }
 

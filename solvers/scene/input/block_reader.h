@@ -9,6 +9,7 @@
 #include "solvers/scene/input/checked_block.h"
 #include "solvers/scene/input/play_input.h"
 #include "solvers/scene/input/resolved_update.h"
+#include "solvers/scene/input/row_plan.h"
 
 namespace sinew {
 
@@ -33,10 +34,10 @@ class BlockReader {
   void EndTick();
 
  private:
-  bool FindRows(const v1::Block& block, const Path& path);
-  void SortRowsByGroup();
-  void ApplyToGroup(const v1::Block& block, std::span<BlockRow> rows, const Path& path);
-  void Post(const CheckedBlock& checked, std::span<const BlockRow> rows);
+  // Null if the block is refused.
+  RowPlan* FindRows(const v1::Block& block, const Path& path);
+  void ApplyToGroup(const v1::Block& block, RowPlan& plan, std::span<BlockRow> rows,
+                    const Path& path);
 
   Population& population_;
   Anchors& anchors_;
@@ -45,12 +46,10 @@ class BlockReader {
   Problems& problems_;
   ResolvedUpdate shared_;
   BlockPlays plays_;
-  std::vector<BlockRow> rows_;
-  std::vector<BlockRow> sorted_rows_;
-
-  // The sessions of the last tick's rows. Clients tend to send the same ones in the same order.
-  std::vector<Session*> guesses_;
-  size_t guesses_used_ = 0;
+  std::vector<RowPlan> row_plans_;  // For each block of a tick, in order.
+  size_t row_plans_used_ = 0;
+  size_t rows_read_ = 0;
+  size_t most_rows_read_ = 0;
   std::deque<CheckedBlock> checked_;
   size_t checked_used_ = 0;
   std::vector<Batch*> waiting_;

@@ -3,6 +3,19 @@
 namespace sinew {
 namespace {
 
+// The first 16 of `bytes`. The compiler vectorises it.
+template <typename Value>
+void ReadItems(std::string_view bytes, Rows<Value>& column) {
+  using Scalar = typename Rows<Value>::Scalar;
+  constexpr size_t kCount = Rows<Value>::kCount;
+  std::array<Scalar, kLanes * kCount> items;
+  std::memcpy(items.data(), bytes.data(), sizeof(items));
+  for (size_t lane = 0; lane < kLanes; ++lane) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < kCount; ++i) column.row[i][lane] = items[lane * kCount + i];
+  }
+}
+
 class ColumnWriter {
  public:
   ColumnWriter(const PendingWrite& write, CacheLine* memory) : write_(write), memory_(memory) {}
@@ -51,6 +64,10 @@ class ColumnWriter {
     for (size_t i = 0; i < width; ++i) {
       Rows<Value>& column =
           input.column[input.bones == nullptr ? 0 : (*input.bones)[i]].In(memory_);
+      if (write_.in_order && width == 1 && lanes == LaneMask::All()) {
+        ReadItems<Value>(bytes.substr(write_.rows[0] * sizeof(Value)), column);
+        continue;
+      }
       for (const size_t lane : lanes) {
         column.Set(lane, ItemAt<Value>(bytes, write_.rows[lane] * width + i));
       }
@@ -114,7 +131,8 @@ void WritePending(const Schema& schema, Batch& batch) {
     });
   }
   constexpr size_t kMostKeptWrites = 4 * kLanes;
-  batch.pending_writes.clear();
+  // Unlike clear(), this keeps the memory.
+  batch.pending_writes.erase(batch.pending_writes.begin(), batch.pending_writes.end());
   if (batch.pending_writes.capacity() > kMostKeptWrites) batch.pending_writes.shrink_to_fit();
 }
 

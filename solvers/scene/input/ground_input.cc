@@ -67,8 +67,7 @@ void DescribeGroundHits(InputDescriber& out) {
   for (size_t i = 0; i < out.schema.foot_names.size(); ++i) {
     const std::string& foot = out.schema.foot_names[i];
     const HitColumns& columns = out.schema.ground_hits[i];
-    // A foot that has a role is listed under that too.
-    if (out.lane.Get(columns.given) == 0 || !out.schema.bone_names.Find(foot)) continue;
+    if (out.lane.Get(columns.given) == 0) continue;
     v1::GroundHit& hit = (*out.update.mutable_ground_hits())[foot];
     hit.set_miss(out.lane.Get(columns.found) == 0);
     Write(out.lane.Get(columns.point), *hit.mutable_point());

@@ -85,13 +85,13 @@ void CheckValuesOf(const InputColumn<Value>& column, std::span<BlockRow> rows, c
 
 }  // namespace
 
-bool BoneList::Check(const Path& pose, Problems& problems) const {
+bool BoneList::Check(const Path& pose, std::string_view field, Problems& problems) const {
   if (listed_.empty()) return true;
   thread_local std::vector<bool> seen;
   seen.assign(all_, false);
   for (size_t i = 0; i < listed_.size(); ++i) {
     const uint32_t bone = listed_[i];
-    const Path at = pose.Item("bones", static_cast<int64_t>(i));
+    const Path at = pose.Item(field, static_cast<int64_t>(i));
     if (bone >= all_) {
       problems.Error(code::kUnknownBone, at,
                      absl::StrCat("no bone ", bone, "; the rig's run from 0 to ", all_ - 1));

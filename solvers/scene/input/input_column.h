@@ -32,7 +32,7 @@ class BoneList {
       : listed_(listed.data(), static_cast<size_t>(listed.size())), all_(skeleton.bone_count()) {}
 
   // Whether each is a bone, and is listed once.
-  bool Check(const Path& pose, Problems& problems) const;
+  bool Check(const Path& pose, std::string_view field, Problems& problems) const;
 
   size_t size() const { return listed_.empty() ? all_ : listed_.size(); }
   size_t operator[](size_t i) const { return listed_.empty() ? i : listed_[i]; }

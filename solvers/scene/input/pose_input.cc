@@ -69,20 +69,26 @@ void ReadPose(UpdateReader& in) {
   const v1::Pose& pose = in.update.pose();
   const Path path = in.path.Field("pose");
   const BoneList bones(pose.bones(), in.schema.skeleton);
-  if (!bones.Check(path, in.problems)) return;
+  const BoneList translated(pose.translated_bones(), in.schema.skeleton);
+  const BoneList scaled(pose.scaled_bones(), in.schema.skeleton);
+  if (!bones.Check(path, "bones", in.problems) ||
+      !translated.Check(path, "translated_bones", in.problems) ||
+      !scaled.Check(path, "scaled_bones", in.problems)) {
+    return;
+  }
+  PoseChange change = {.some = kStreamed};
+  const auto read = [&](uint32_t part, const auto& numbers, const BoneList& own, auto first,
+                        const Range& range, std::string_view field) {
+    const BoneList& list = own.listed() != nullptr ? own : bones;
+    if (!ReadPosePart(in, numbers, list, first, range, field, path)) return;
+    change.some |= part;
+    if (list.covers_all()) change.all |= part;
+  };
   const PoseColumns& input = in.schema.input;
-  uint32_t parts = 0;
-  if (ReadPosePart(in, pose.rotations(), bones, input.rotations, {}, "rotations", path)) {
-    parts |= kRotations;
-  }
-  if (ReadPosePart(in, pose.translations(), bones, input.translations, kPositionRange,
-                   "translations", path)) {
-    parts |= kTranslations;
-  }
-  if (ReadPosePart(in, pose.scales(), bones, input.scales, kScaleRange, "scales", path)) {
-    parts |= kScales;
-  }
-  PoseChange change = {.some = parts | kStreamed, .all = bones.covers_all() ? parts : 0};
+  read(kRotations, pose.rotations(), bones, input.rotations, {}, "rotations");
+  read(kTranslations, pose.translations(), translated, input.translations, kPositionRange,
+       "translations");
+  read(kScales, pose.scales(), scaled, input.scales, kScaleRange, "scales");
   ForEachSorted(pose.named(), [&](const std::string& name, const v1::Transform& local) {
     const Path at = path.Entry("named", name);
     if (const auto bone = in.schema.bone_names.Resolve(name, at, in.problems)) {
@@ -96,7 +102,7 @@ void ReadPoseColumns(ColumnReader& in) {
   const v1::Block& block = in.block;
   const PoseColumns& pose = in.schema.input;
   const BoneList* bones = &in.checked.bones.emplace(block.bones(), in.schema.skeleton);
-  if (in.rows.empty()) bones->Check(in.path, in.problems);
+  if (in.rows.empty()) bones->Check(in.path, "bones", in.problems);
   const auto add = [&](const auto& column) { in.AddIfGiven(Untrusted(0, column), in.path); };
   add(InputColumn<Quatf>{.field = "rotations",
                          .bytes = block.rotations(),

@@ -114,9 +114,13 @@ void ReadTargetColumns(ColumnReader& in, const v1::Block::Targets& targets, cons
   const auto add = [&](const auto& column) { in.Add(Untrusted(input, column), path); };
   add(InputColumn<Vec3d>{
       "positions", targets.positions(), slot.position, kPositionRange, {}, {}, filled});
-  add(InputColumn<Quatf>{"rotations", targets.rotations(), slot.rotation, {}, Quatf{}, {}, filled});
-  // Otherwise the slot's flags say that it has no anchor, and those columns are not read.
-  if (frame.on_entity || frame.on_session) ReadAnchorColumns(in, targets, slot, path);
+  // The slot's flags say what it lacks, and those columns are not read.
+  const bool anchored = frame.on_entity || frame.on_session;
+  if (frame.has_rotation || anchored) {
+    add(InputColumn<Quatf>{
+        "rotations", targets.rotations(), slot.rotation, {}, Quatf{}, {}, filled});
+  }
+  if (anchored) ReadAnchorColumns(in, targets, slot, path);
 }
 
 v1::Target::Space SpaceOf(uint32_t flags) {

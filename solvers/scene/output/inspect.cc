@@ -44,6 +44,7 @@ class Selection {
 struct InspectedBatch {
   const Rig* rig = nullptr;
   std::array<ResultPlace, kLanes> results;
+  std::vector<OffRest> off_rest;
 };
 
 void ReportUnknownPoints(const Population& population, const v1::Output& output,
@@ -89,11 +90,19 @@ absl::StatusOr<v1::Frame> InspectSessions(const InspectedScene& scene, const v1:
   for (const Session* session : scene.population.roster()) {
     if (!selection.Has(session->id)) continue;
     selection.MarkFound(session->id);
-    InspectedBatch& inspected = batches[session->batch];
-    inspected.rig = &session->group->rig();
-    results.Add(*session, plans.at(session->group), inspected.results[session->index]);
+    const Batch& batch = *session->batch;
+    const OutputPlan& plan = plans.at(session->group);
+    InspectedBatch& inspected = batches[&batch];
+    if (inspected.rig == nullptr) {
+      inspected.rig = &session->group->rig();
+      FindOffRest(inspected.rig->schema, plan.resting, batch.memory.data(), batch.live(),
+                  inspected.off_rest);
+    }
+    results.Add(*session, plan, inspected.results[session->index]);
   }
   results.End();
+  results.FitMovingBlocks(
+      [&](const Batch& batch) { return std::span(batches.at(&batch).off_rest); });
   for (const auto& [batch, inspected] : batches) {
     if (!Proceed(scene.host)) return SceneStopped();
     Batch copy = *batch;

@@ -21,22 +21,29 @@ LaneMask BrokenTranslations(const BatchView& view) {
   return broken;
 }
 
-// `part` reads it from a pose. `now` are the bones in which the draft changed it, and `before`
-// those of the last update.
-template <typename Read, typename Value>
-void KeepPart(const BatchView& view, Read part, Column<Value> output, size_t stale_count,
-              const BonePath& now, BonePath& before) {
+void Keep(const Schema& schema, const BatchView& view, Part part, BoneSpan bones,
+          PartSet& changed) {
   const LaneMask good = LaneMask::All() - view.invalid;
-  const auto keep = [&](BoneIndex bone) {
-    view[output[Number(bone)]].CopyLanes((view.pose.*part)(bone), good);
-  };
-  for (size_t bone = 0; bone < stale_count; ++bone) keep(static_cast<BoneIndex>(bone));
-  const bool same = now == before;
-  if (stale_count == 0) {
-    for (const BoneIndex bone : now) keep(bone);
-    for (const BoneIndex bone : same ? BoneSpan() : BoneSpan(before)) keep(bone);
+  const PoseColumns& output = schema.output;
+  changed.Add(part, bones);
+  if (part == Part::kRotation)
+    return CopyRotations(view.pose, bones, good, &view[output.rotations]);
+  for (const BoneIndex bone : bones) {
+    if (part == Part::kTranslation) {
+      view[output.translations[Number(bone)]].CopyLanes(view.pose.translation(bone), good);
+    } else {
+      view[output.scales[Number(bone)]].CopyLanes(view.pose.scale(bone), good);
+    }
   }
-  if (!same) before = now;
+}
+
+// `now` are the bones in which the draft changed the part, and `before` those of the last update.
+void KeepPart(const Schema& schema, const BatchView& view, Part part, bool is_stale,
+              const BonePath& now, BonePath& before, PartSet& changed) {
+  Keep(schema, view, part, is_stale ? schema.skeleton.tree_order() : now, changed);
+  if (now == before) return;
+  if (!is_stale) Keep(schema, view, part, before, changed);
+  before = now;
 }
 
 }  // namespace
@@ -69,21 +76,19 @@ LaneMask BrokenPoses(const Schema& schema, const BatchView& view, const Batch& b
                              static_cast<float>(kMostCombinedScale * 1.01), products);
 }
 
-void KeepPose(const Schema& schema, const BatchView& view, Batch& batch) {
-  const auto stale = [&](uint32_t part) {
-    return (batch.stale & part) != 0 ? schema.skeleton.node_count() : 0;
-  };
-  const PoseColumns& output = schema.output;
+void KeepPose(const Schema& schema, const BatchView& view, Batch& batch, PartSet& changed) {
+  changed.Reset({}, schema.skeleton.node_count());
+  const auto is_stale = [&](uint32_t part) { return (batch.stale & part) != 0; };
   const Draft& draft = view.draft;
-  KeepPart(view, &PoseView::rotation, output.rotations, stale(kRotations), draft.turned(),
-           batch.turned);
-  if (schema.layout.Has(output.translations.line, view.columns)) {
-    KeepPart(view, &PoseView::translation, output.translations, stale(kTranslations),
-             draft.shifted(), batch.shifted);
+  KeepPart(schema, view, Part::kRotation, is_stale(kRotations), draft.turned(), batch.turned,
+           changed);
+  if (schema.layout.Has(schema.output.translations.line, view.columns)) {
+    KeepPart(schema, view, Part::kTranslation, is_stale(kTranslations), draft.shifted(),
+             batch.shifted, changed);
   }
-  if (schema.layout.Has(output.scales.line, view.columns)) {
-    KeepPart(view, &PoseView::scale, output.scales, stale(kScales), draft.rescaled(),
-             batch.rescaled);
+  if (schema.layout.Has(schema.output.scales.line, view.columns)) {
+    KeepPart(schema, view, Part::kScale, is_stale(kScales), draft.rescaled(), batch.rescaled,
+             changed);
   }
   batch.stale = view.invalid.none() ? 0 : kWholePose;
 }

@@ -12,7 +12,8 @@ void FindScaledBones(const Schema& schema, Batch& batch);
 LaneMask BrokenPoses(const Schema& schema, const BatchView& view, const Batch& batch);
 
 // Keeps the draft, but in the invalid lanes. Bones that no stage changed are copied only when their
-// input has changed, so a tick's cost follows the stages and not the skeleton.
-void KeepPose(const Schema& schema, const BatchView& view, Batch& batch);
+// input has changed, so a tick's cost follows the stages and not the skeleton. `changed` becomes
+// what it copied.
+void KeepPose(const Schema& schema, const BatchView& view, Batch& batch, PartSet& changed);
 
 }  // namespace sinew

@@ -1,5 +1,7 @@
 #include "solvers/scene/output/output_plan.h"
 
+#include <set>
+
 #include "absl/strings/str_cat.h"
 #include "solvers/animation/animator.h"
 #include "solvers/base/limits.h"
@@ -10,13 +12,15 @@ namespace {
 // Generous sizes of protobuf's objects, with their strings and map nodes.
 constexpr uint64_t kRotationBytes = 20;
 constexpr uint64_t kTransformBytes = 40;
+constexpr uint64_t kListedTransformBytes = 56;
 constexpr uint64_t kResultBytes = 256;
 constexpr uint64_t kWorldEntryBytes = 320;
 constexpr uint64_t kDiagnosticBytes = 384;
 constexpr uint64_t kShapeBytes = 192;
 
 uint64_t BytesOfPoint(const v1::Output& output, const std::string& name) {
-  return output.form() == v1::Output::BLOCKS ? 52 : kWorldEntryBytes + name.size();
+  return output.form() == v1::Output::BLOCKS ? (output.world_offsets() ? 12 : 52)
+                                             : kWorldEntryBytes + name.size();
 }
 
 // All but the pose and the points.
@@ -38,16 +42,40 @@ uint64_t BytesOfExtras(const v1::Output& output, const Rig& rig) {
   return bytes;
 }
 
-// Lists each bone once, however many points are below it.
+uint64_t BytesOfPose(const Schema& schema, const OutputPlan& plan) {
+  if (plan.is_moving()) return schema.skeleton.bone_count() * kListedTransformBytes;
+  return plan.bones[Part::kRotation].size() *
+         (plan.bones[Part::kTranslation].empty() ? kRotationBytes : kTransformBytes);
+}
+
+void PlanBones(const Schema& schema, OutputPlan& plan) {
+  const v1::Output::Bones choice = plan.request.bones();
+  plan.has_all_bones =
+      choice == v1::Output::ALL || (choice == v1::Output::CORRECTED && schema.corrects_pose);
+  if (plan.has_all_bones) {
+    PartSet none;
+    none.Reset({}, schema.skeleton.bone_count());
+    none.List(plan.bones, false);
+  } else if (plan.is_moving()) {
+    const PartSet moving = MovingParts(schema);
+    moving.List(plan.bones);
+    moving.List(plan.resting, false);
+  } else if (choice == v1::Output::CORRECTED) {
+    plan.bones[Part::kRotation] = schema.moved_bones;
+    if (!schema.shifted_bones.empty()) plan.bones[Part::kTranslation] = schema.moved_bones;
+  }
+}
+
+// Lists each bone once, however many points are below it. A bone that is asked for by its name and
+// by its role is returned under both.
 void PlanPoints(const Schema& schema, OutputPlan& plan) {
   const Skeleton& skeleton = schema.skeleton;
-  std::vector<bool> named(skeleton.node_count());
+  std::set<std::string_view> named;
   std::vector<std::optional<uint32_t>> places(skeleton.node_count());
   BonePath unlisted;
   for (const std::string& name : plan.request.world()) {
     const std::optional<uint32_t> number = schema.point_names.Find(name);
-    if (!number || named[*number]) continue;
-    named[*number] = true;
+    if (!number || !named.insert(name).second) continue;
     std::optional bone = static_cast<BoneIndex>(*number);
     for (; bone && !places[Number(*bone)]; bone = skeleton.parent(*bone)) unlisted.push_back(*bone);
     std::optional<uint32_t> place = bone ? places[Number(*bone)] : std::nullopt;
@@ -64,25 +92,20 @@ void PlanPoints(const Schema& schema, OutputPlan& plan) {
 OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig)
     : request(output), request_bytes(output.SerializeAsString()) {
   const Schema& schema = rig.schema;
-  const bool corrected = output.bones() == v1::Output::CORRECTED;
-  has_all_bones = output.bones() == v1::Output::ALL || (corrected && schema.corrects_pose);
-  if (corrected && !has_all_bones) bones = schema.moved_bones;
-  for (size_t i = 0; has_all_bones && i < schema.skeleton.bone_count(); ++i) {
-    bones.push_back(static_cast<BoneIndex>(i));
-  }
-  has_translations = has_all_bones || schema.shifts_bones;
+  PlanBones(schema, *this);
   if (!output.world().empty()) PlanPoints(schema, *this);
   packing = static_cast<Packing>(output.rotation_format());
   if (output.skinning_matrices()) matrices = rig.skin.size();
-  frame_bytes = bones.size() * (has_translations ? kTransformBytes : kRotationBytes) +
-                BytesOfExtras(output, rig);
+  frame_bytes = BytesOfPose(schema, *this) + BytesOfExtras(output, rig);
   for (const Point& point : points) frame_bytes += BytesOfPoint(output, point.name);
 }
 
 uint64_t OutputPlan::bytes() const {
+  size_t listed = 0;
+  for (const Part part : kEveryPart) listed += bones[part].capacity() + resting[part].capacity();
   // The request's names are in its points too, and in the key that its group finds it by.
   return sizeof(OutputPlan) + 2 * (request.SpaceUsedLong() + request_bytes.size()) +
-         bones.capacity() * sizeof(BoneIndex) + placed.capacity() * sizeof(ListedBone);
+         listed * sizeof(BoneIndex) + placed.capacity() * sizeof(ListedBone);
 }
 
 bool OutputPlan::Is(const v1::Output& output) const {

@@ -7,6 +7,7 @@
 #include "sinew/v1/scene.pb.h"
 #include "solvers/batch/wire_kernel.h"
 #include "solvers/rig/rig.h"
+#include "solvers/scene/output/pose_bones.h"
 #include "solvers/skeleton/pose_kernel.h"
 
 namespace sinew {
@@ -25,19 +26,20 @@ struct OutputPlan {
   // It asks for what only stages can tell, which has no columns.
   bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
+  bool is_moving() const { return request.bones() == v1::Output::MOVING; }
   bool has_readable_part() const {
     return !in_blocks() || explained() || request.state() || request.hitboxes();
   }
   // Every bone has to be animated for it.
   bool needs_whole_pose() const {
-    return has_all_bones || request.skinning_matrices() || request.checksum();
+    return has_all_bones || is_moving() || request.skinning_matrices() || request.checksum();
   }
 
   v1::Output request;
   std::string request_bytes;
-  BonePath bones;  // Those whose local transforms are returned.
+  PoseBones bones;    // Those whose local transforms are returned.
+  PoseBones resting;  // For MOVING, the others. They are returned too if they are off rest.
   bool has_all_bones = false;
-  bool has_translations = false;
   Packing packing = Packing::kFloats;
   std::vector<Point> points;
   std::vector<ListedBone> placed;  // The points, and every bone above one.

@@ -5,6 +5,7 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/animation/animator.h"
 #include "solvers/base/limits.h"
+#include "solvers/scene/output/pose_results.h"
 
 namespace sinew {
 namespace {
@@ -39,37 +40,36 @@ void AppendItem(const Value& value, std::string* bytes) {
   bytes->append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
 
-// Sizes every column for `rows`.
-ResultColumns ShapeResultBlock(const OutputPlan& plan, size_t rows, bool has_roots,
-                               v1::ResultBlock& block) {
-  block.clear_bones();
+}  // namespace
+
+// Sizes every column.
+void ResultLayout::Shape(ResultTable& table) {
+  const OutputPlan& plan = *table.plan;
+  const PoseBones& bones = table.columns.bones;
+  v1::ResultBlock& block = *table.message;
+  ListBones(plan, bones, block);
   block.clear_world();
-  if (!plan.has_all_bones) {
-    for (const BoneIndex bone : plan.bones) block.add_bones(static_cast<uint32_t>(bone));
-  }
   for (const OutputPlan::Point& point : plan.points) block.add_world(point.name);
   block.set_rotation_format(plan.request.rotation_format());
   if (!plan.request.playing()) block.clear_playing();
 
-  const size_t bones = plan.bones.size();
+  const size_t offsets = plan.request.world_offsets() ? plan.points.size() : 0;
   const ResultShape shape = {.output = plan.request,
-                             .rotations = bones,
-                             .translations = plan.has_translations ? bones : 0,
-                             .scales = plan.has_all_bones ? bones : 0,
-                             .points = plan.points.size(),
+                             .rotations = bones[Part::kRotation].size(),
+                             .translations = bones[Part::kTranslation].size(),
+                             .scales = bones[Part::kScale].size(),
+                             .points = plan.points.size() - offsets,
+                             .offsets = offsets,
                              .matrices = plan.matrices,
-                             .has_roots = has_roots};
-  ResultColumns columns{};
+                             .has_roots = table.has_roots};
   for (size_t i = 0; i < kResultColumns.size(); ++i) {
     const ResultColumn& column = kResultColumns[i];
     std::string& bytes = *(block.*column.edit)();
-    bytes.resize(rows * column.items(shape) * column.ItemBytes(block.rotation_format()));
-    if (!bytes.empty()) columns.bytes[i] = bytes.data();
+    bytes.resize(table.members.size() * column.items(shape) *
+                 column.ItemBytes(block.rotation_format()));
+    table.columns.bytes[i] = bytes.empty() ? nullptr : bytes.data();
   }
-  return columns;
 }
-
-}  // namespace
 
 void ResultLayout::Begin(const Limits& limits, v1::Frame& frame) {
   frame_ = &frame;
@@ -127,14 +127,36 @@ void ResultLayout::End() {
   for (size_t i = 0; i < tables_used_; ++i) {
     ResultTable& table = tables_[i];
     Hold(table.members.size() * table.plan->frame_bytes, table.held_bytes);
-    table.columns =
-        ShapeResultBlock(*table.plan, table.members.size(), table.has_roots, *table.message);
+    table.columns.bones = table.plan->bones;
+    Shape(table);
     char* id = table.message->mutable_ids()->data();
     for (const Member& member : table.members) {
       std::memcpy(id, &member.session->id, sizeof(uint64_t));
       id += sizeof(uint64_t);
     }
   }
+}
+
+bool ResultLayout::FitMovingBlocks(
+    absl::FunctionRef<std::span<const OffRest>(const Batch&)> off_rest_of) {
+  thread_local PartSet parts;
+  thread_local PoseBones bones;
+  bool reshaped = false;
+  for (size_t i = 0; i < tables_used_; ++i) {
+    ResultTable& table = tables_[i];
+    if (!table.plan->is_moving()) continue;
+    const Schema& schema = table.members[0].session->group->rig().schema;
+    parts.Reset(table.plan->bones, schema.skeleton.bone_count());
+    for (const Member& member : table.members) {
+      parts.Add(off_rest_of(*member.session->batch), member.session->index);
+    }
+    parts.List(bones);
+    if (bones == table.columns.bones) continue;
+    table.columns.bones = bones;
+    Shape(table);
+    reshaped = true;
+  }
+  return reshaped;
 }
 
 void ResultLayout::Hold(uint64_t bytes, uint64_t& held) {

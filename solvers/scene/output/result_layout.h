@@ -6,8 +6,9 @@
 #include <vector>
 
 #include "absl/container/flat_hash_map.h"
+#include "absl/functional/function_ref.h"
 #include "solvers/scene/group.h"
-#include "solvers/scene/output/results.h"
+#include "solvers/scene/output/result_rows.h"
 
 namespace sinew {
 
@@ -25,6 +26,10 @@ class ResultLayout {
   // Frees that, and every place.
   void Release();
 
+  // Gives each MOVING block the bones that any of its sessions has off rest. Returns whether that
+  // has changed a block, whose poses must then be written again.
+  bool FitMovingBlocks(absl::FunctionRef<std::span<const OffRest>(const Batch&)> off_rest_of);
+
   // After the results are written: takes out those that are unchanged, and adds the columns whose
   // rows differ in length. Returns whether that has invalidated the places.
   bool Complete();
@@ -41,7 +46,7 @@ class ResultLayout {
   struct ResultTable {
     const OutputPlan* plan = nullptr;
     v1::ResultBlock* message = nullptr;
-    ResultColumns columns{};
+    ResultColumns columns;
     std::vector<Member> members;
     bool has_roots = false;
     uint64_t held_bytes = 0;
@@ -49,6 +54,7 @@ class ResultLayout {
 
   void Hold(uint64_t bytes, uint64_t& held);
   ResultTable& TableFor(const OutputPlan& plan, const Group& group);
+  static void Shape(ResultTable& table);
   static bool RemoveUnchanged(ResultTable& table);
   static void WritePlaying(const ResultTable& table);
 

@@ -1,9 +1,12 @@
 #include "solvers/scene/output/results.h"
 
 #include <cstring>
+#include <limits>
 
 #include "solvers/animation/animator.h"
 #include "solvers/scene/output/checksum.h"
+#include "solvers/scene/output/pose_results.h"
+#include "solvers/scene/output/result_rows.h"
 #include "solvers/scene/saving/session_state.h"
 #include "solvers/skeleton/pose_kernel.h"
 
@@ -19,15 +22,36 @@ bool HasPlace(const ResultPlace& place) {
   return place.readable != nullptr || place.columns != nullptr;
 }
 
-void ShapePose(const OutputPlan& plan, v1::Pose& pose) {
-  pose.clear_bones();
-  if (!plan.has_all_bones) {
-    for (const BoneIndex bone : plan.bones) pose.add_bones(static_cast<uint32_t>(bone));
+// Calls `visit(plan, lanes)` for the lanes that have a place, once for each plan.
+template <typename Visit>
+void ForEachPlan(const Batch& batch, const Visit& visit) {
+  for (LaneMask left = batch.live(); left.any();) {
+    const ResultPlace& first = batch.results[*left.begin()];
+    LaneMask alike;
+    for (const size_t lane : left) {
+      const ResultPlace& place = batch.results[lane];
+      if (place.plan == first.plan && HasPlace(place) == HasPlace(first))
+        alike |= LaneMask::Only(lane);
+    }
+    if (HasPlace(first)) visit(*first.plan, alike);
+    left -= alike;
   }
-  const auto count = static_cast<int>(plan.bones.size());
-  pose.mutable_rotations()->Resize(4 * count, 0);
-  pose.mutable_translations()->Resize(plan.has_translations ? 3 * count : 0, 0);
-  pose.mutable_scales()->Resize(plan.has_all_bones ? 3 * count : 0, 0);
+}
+
+// Entries that will be overwritten are kept, since adding one allocates.
+template <typename Map>
+void KeepOnlyPoints(std::span<const OutputPlan::Point> points, Map& map) {
+  const auto has = [&](const OutputPlan::Point& point) { return map.contains(point.name); };
+  if (map.size() != points.size() || !std::ranges::all_of(points, has)) map.clear();
+}
+
+// Extreme scales could take it past what a float holds.
+Vec3f OffsetFrom(const Transformd& root, const Vec3f& point) {
+  constexpr double kMost = std::numeric_limits<float>::max();
+  const Vec3d offset = Rotate(root.rotation, root.scale * point.As<double>());
+  return Vec3d{std::clamp(offset.x, -kMost, kMost), std::clamp(offset.y, -kMost, kMost),
+               std::clamp(offset.z, -kMost, kMost)}
+      .As<float>();
 }
 
 // Makes room for what `plan` asks for, and clears what else `result` held before.
@@ -40,17 +64,13 @@ void ShapeResult(const OutputPlan& plan, v1::SessionResult& result) {
   result.clear_state();
   result.mutable_skinning_matrices()->Resize(
       plan.in_blocks() ? 0 : 16 * static_cast<int>(plan.matrices), 0);
-  if (plan.in_blocks() || plan.request.bones() == v1::Output::NONE) {
-    result.clear_pose();
-  } else {
-    ShapePose(plan, *result.mutable_pose());
-  }
-  if (result.world().empty()) return;
-  const bool same_points = !plan.in_blocks() && result.world().size() == plan.points.size() &&
-                           std::ranges::all_of(plan.points, [&](const auto& point) {
-                             return result.world().contains(point.name);
-                           });
-  if (!same_points) result.clear_world();
+  if (plan.in_blocks() || plan.request.bones() == v1::Output::NONE) result.clear_pose();
+  const auto points = std::span(plan.points).first(plan.in_blocks() ? 0 : plan.points.size());
+  const bool offsets = plan.request.world_offsets();
+  if (!result.world().empty())
+    KeepOnlyPoints(offsets ? points.first(0) : points, *result.mutable_world());
+  if (!result.world_offsets().empty())
+    KeepOnlyPoints(offsets ? points : points.first(0), *result.mutable_world_offsets());
 }
 
 // Writes the results of the lanes of a batch that share a plan.
@@ -60,11 +80,12 @@ class ResultWriter {
                Batch& batch)
       : rig_(rig), plan_(plan), solved_(solved), lanes_(lanes), batch_(batch) {}
 
-  void Write() const {
+  void Write(const PartSet* changed) const {
     if (plan_.has_readable_part()) {
       for (const size_t lane : lanes_) WriteReadable(lane, *batch_.results[lane].readable);
     }
-    if (!plan_.bones.empty()) WritePose();
+    if (plan_.is_moving()) UpdateOffRest(rig_.schema, plan_, changed, batch_);
+    if (plan_.request.bones() != v1::Output::NONE) WritePoses(rig_.schema, batch_, lanes_, changed);
     if (HasHitboxes()) WriteHitboxes();
     if (plan_.matrices > 0) WriteMatrices();
     if (!plan_.points.empty()) WriteWorld();
@@ -84,48 +105,13 @@ class ResultWriter {
     return static_cast<uint32_t>(solved_[rig_.schema.detail.level].Get(lane));
   }
 
-  // Each lane's row of a column, or else the floats that `field` picks from its readable result.
-  // Kernels write every lane, so the others get a row that nobody reads.
-  template <typename Field>
-  RowsOut RowsOf(ResultColumnIndex column, size_t row_bytes, const Field& field) const {
-    RowsOut rows;
-    if (lanes_ != LaneMask::All()) {
-      thread_local std::vector<char> unread;
-      unread.resize(std::max(unread.size(), row_bytes));
-      rows.fill(unread.data());
-    }
-    for (const size_t lane : lanes_) {
-      const ResultPlace& place = batch_.results[lane];
-      rows[lane] = place.columns != nullptr
-                       ? (*place.columns)[column] + place.row * row_bytes
-                       : reinterpret_cast<char*>(field(*place.readable)->mutable_data());
-    }
-    return rows;
-  }
-
-  void WritePose() const {
-    const PoseView& pose = solved_.pose;
-    const BoneSpan bones = plan_.bones;
-    const size_t vectors = bones.size() * sizeof(Vec3f);
-    WriteRotations(&pose.rotation({}), bones, plan_.packing,
-                   RowsOf("rotation", bones.size() * BytesOf(plan_.packing),
-                          [](auto& result) { return result.mutable_pose()->mutable_rotations(); }));
-    if (!plan_.has_translations) return;
-    WriteVectors(&pose.translation({}), bones, RowsOf("translation", vectors, [](auto& result) {
-      return result.mutable_pose()->mutable_translations();
-    }));
-    if (!plan_.has_all_bones) return;
-    WriteVectors(&pose.scale({}), bones, RowsOf("scale", vectors, [](auto& result) {
-      return result.mutable_pose()->mutable_scales();
-    }));
-  }
-
   void WriteMatrices() const {
     const Skeleton& skeleton = rig_.schema.skeleton;
     thread_local std::vector<Columns<Rows<Vec3f>>> scratch;
     scratch.resize(std::max(scratch.size(), skeleton.node_count()));
-    const RowsOut rows = RowsOf("skinning_matrices", plan_.matrices * 16 * sizeof(float),
-                                [](auto& result) { return result.mutable_skinning_matrices(); });
+    const RowsOut rows =
+        RowsOf(batch_, lanes_, "skinning_matrices", plan_.matrices * 16 * sizeof(float),
+               [](auto& result) { return result.mutable_skinning_matrices(); });
     WriteSkinningMatrices(solved_.pose, skeleton, rig_.skin, scratch, rows.data());
   }
 
@@ -142,7 +128,23 @@ class ResultWriter {
     thread_local std::vector<PlacedBone> placed;
     placed.resize(std::max(placed.size(), plan_.placed.size()));
     PlaceBones(solved_.pose, plan_.placed, placed);
-    for (size_t i = 0; i < plan_.points.size(); ++i) WritePoint(i, placed[plan_.points[i].place]);
+    for (size_t i = 0; i < plan_.points.size(); ++i) {
+      const PlacedBone& bone = placed[plan_.points[i].place];
+      plan_.request.world_offsets() ? WriteOffset(i, bone) : WritePoint(i, bone);
+    }
+  }
+
+  void WriteOffset(size_t point, const PlacedBone& bone) const {
+    for (const size_t lane : lanes_) {
+      const Vec3f offset = OffsetFrom(solved_.root.Get(lane), bone.matrix[3].Get(lane));
+      const ResultPlace& place = batch_.results[lane];
+      if (plan_.in_blocks()) {
+        PutItem((*place.columns)["world_offsets"], place.row * plan_.points.size() + point, offset);
+      } else {
+        sinew::Write(offset.As<double>(),
+                     (*place.readable->mutable_world_offsets())[plan_.points[point].name]);
+      }
+    }
   }
 
   void WritePoint(size_t point, const PlacedBone& bone) const {
@@ -248,19 +250,18 @@ LaneMask ExplainedLanes(const Batch& batch) {
   return explained;
 }
 
-void WriteResults(const Rig& rig, const BatchView& solved, Batch& batch) {
+void WriteResults(const Rig& rig, const BatchView& solved, const PartSet& changed, Batch& batch) {
   batch.checksum = 0;
-  for (LaneMask left = solved.live; left.any();) {
-    const ResultPlace& first = batch.results[*left.begin()];
-    LaneMask alike;
-    for (const size_t lane : left) {
-      const ResultPlace& place = batch.results[lane];
-      if (place.plan == first.plan && HasPlace(place) == HasPlace(first))
-        alike |= LaneMask::Only(lane);
-    }
-    if (HasPlace(first)) ResultWriter(rig, *first.plan, solved, alike, batch).Write();
-    left -= alike;
-  }
+  ForEachPlan(batch, [&](const OutputPlan& plan, LaneMask lanes) {
+    ResultWriter(rig, plan, solved, lanes, batch).Write(batch.results_are_new ? nullptr : &changed);
+  });
+  batch.results_are_new = false;
+}
+
+void RewriteMovingPoses(const Rig& rig, const Batch& batch) {
+  ForEachPlan(batch, [&](const OutputPlan& plan, LaneMask lanes) {
+    if (plan.is_moving() && plan.in_blocks()) WritePoses(rig.schema, batch, lanes, nullptr);
+  });
 }
 
 }  // namespace sinew

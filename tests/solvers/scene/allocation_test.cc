@@ -128,6 +128,18 @@ TEST(AllocationTest, NorDoesOneThatKeepsAHistoryAndCastsRays) {
   EXPECT_EQ(frame.rays(1).outcome(), v1::RayResult::GROUND);
 }
 
+TEST(AllocationTest, NorDoesOneWithLeanFrames) {
+  Troupe troupe(DancerWith(R"("initial": "rise")"), R"({"output": {"form": "BLOCKS",
+      "bones": "MOVING", "world": ["hand"], "world_offsets": true}})",
+                3);
+  troupe.Tick(
+      R"({"updates": [{"id": 3, "output": {"bones": "MOVING", "world": ["hand"], "world_offsets": true}}]})");
+  auto tick = FromJson<v1::Tick>(R"({"blocks": [{"bones": [7]}]})");
+  tick.mutable_blocks(0)->set_ids(BytesOf<uint64_t>({3, 1}));
+  tick.mutable_blocks(0)->set_translations(BytesOf<float>({1, 2, 3, 4, 5, 6}));
+  EXPECT_EQ(AllocationsOnceSteady(*troupe.scene, tick), 0);
+}
+
 TEST(AllocationTest, NorDoesAnAnimatedCrowdAtMixedLevelsOfDetail) {
   v1::Rig rig = DancerWith(R"("initial": "rise", "layers": [{"name": "top", "additive": true}])");
   *rig.mutable_clips(3)->add_curves() =
