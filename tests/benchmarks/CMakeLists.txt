@@ -16,9 +16,9 @@ endif()
 
 sinew_program(sinew-bench
   FOLDERS work
-  SOURCES cast.cc main.cc scenes.cc work.cc
+  SOURCES cast.cc library.cc main.cc scenes.cc work.cc
   LIBRARIES
-    sinew_engine sinew_mannequin sinew_bench_kdl sinew_bench_peer sinew_client sinew_test_process
+    sinew_engine sinew_importers sinew_mannequin sinew_bench_kdl sinew_bench_peer sinew_client sinew_test_process
     Eigen3::Eigen benchmark::benchmark)
 
 # It finds `sinew` and these two servers in its own folder.

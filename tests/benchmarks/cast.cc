@@ -63,24 +63,22 @@ Sway RandomSway(const Body& body, int bone, Dice& dice) {
 // At 30 keys a second.
 Body::Clip RandomClip(const Body& body, int steps, Dice& dice) {
   Body::Clip clip = {.seconds = static_cast<float>(steps) / 30};
-  clip.rotations.resize(steps + 1);
+  std::vector<float> times;
+  for (int key = 0; key <= steps; ++key) {
+    times.push_back(static_cast<float>(key) / static_cast<float>(steps) * clip.seconds);
+  }
   for (int bone = 0; bone < std::ssize(body.bones); ++bone) {
     const Sway sway = RandomSway(body, bone, dice);
-    for (int key = 0; key <= steps; ++key) {
-      clip.rotations[key].push_back(sway.At(1.0 * key / steps));
-    }
+    Body::Keys<Quatf>& keys = clip.tracks.emplace_back().rotation = {times};
+    for (int key = 0; key <= steps; ++key) keys.values.push_back(sway.At(1.0 * key / steps));
   }
   const Vec3d bob = dice.Within(0.02);
+  Body::Keys<Vec3f>& hips = clip.tracks[0].translation = {times};
   for (int key = 0; key <= steps; ++key) {
     const Vec3d rest = body.bones[0].offset.As<double>();
-    clip.hips.push_back((rest + bob * std::sin(kFullTurn * key / steps)).As<float>());
+    hips.values.push_back((rest + bob * std::sin(kFullTurn * key / steps)).As<float>());
   }
   return clip;
-}
-
-int BoneCalled(const Body& body, const std::string& name) {
-  const auto found = std::ranges::find(body.bones, name, &Body::Bone::name);
-  return found == body.bones.end() ? -1 : static_cast<int>(found - body.bones.begin());
 }
 
 void AddBone(Body& body, const std::string& name, const std::string& parent, const Vec3d& offset) {
@@ -129,17 +127,22 @@ Body MannequinBody(double height, bool extremities) {
 void CheckGaze(const Body& body, std::span<const Quatf> pose, const Vec3f& target) {
   const Transformd head = Place(body, body.head, pose);
   const Vec3d wanted = Normalized(target.As<double>() - head.translation);
-  if (!(Length(Rotate(head.rotation, {0, 0, 1}) - wanted) < kMostApart)) {
+  if (!(Length(Rotate(head.rotation, body.gaze.As<double>()) - wanted) < kMostApart)) {
     throw std::runtime_error("a gaze misses its target");
   }
 }
 
 }  // namespace
 
+int BoneCalled(const Body& body, const std::string& name) {
+  const auto found = std::ranges::find(body.bones, name, &Body::Bone::name);
+  return found == body.bones.end() ? -1 : static_cast<int>(found - body.bones.begin());
+}
+
 Transformd Place(const Body& body, int bone, std::span<const Quatf> pose) {
   Transformd placed;
   for (; bone >= 0; bone = body.bones[bone].parent) {
-    const Quatd rotation = pose.empty() ? Quatd{} : pose[bone].As<double>();
+    const Quatd rotation = (pose.empty() ? body.bones[bone].rotation : pose[bone]).As<double>();
     placed = Compose({body.bones[bone].offset.As<double>(), rotation}, placed);
   }
   return placed;
@@ -147,10 +150,12 @@ Transformd Place(const Body& body, int bone, std::span<const Quatf> pose) {
 
 Body PlainBody() { return MannequinBody(1, false); }
 
-Body FullBody(unsigned seed) {
+Body FullBody(unsigned seed, size_t trios) {
   Body body = MannequinBody(1 + 0.002 * seed, true);
   Dice dice(seed);
-  body.clips = {RandomClip(body, 30, dice), RandomClip(body, 30, dice), RandomClip(body, 45, dice)};
+  for (size_t trio = 0; trio < trios; ++trio) {
+    for (const int steps : {30, 30, 45}) body.clips.push_back(RandomClip(body, steps, dice));
+  }
   return body;
 }
 
@@ -170,6 +175,10 @@ std::vector<Character> RandomCharacters(const Body& body, int count) {
     character.blend = static_cast<float>(dice.Between(0.05, 0.95));
     character.layer_weight = static_cast<float>(dice.Between(0.3, 0.95));
     character.start_seconds = static_cast<float>(dice.Between(0, 1));
+  }
+  const auto trios = static_cast<double>(body.clips.size()) / 3;
+  for (Character& character : characters) {
+    character.trio = static_cast<uint32_t>(dice.Between(0, trios));
   }
   return characters;
 }
@@ -196,6 +205,35 @@ void CheckSamePoses(const Body& body, const std::vector<Character>& characters,
     std::copy_n(ours.begin() + first, 3, with_our_gaze.begin() + first);
   }
   CheckSameRotations(ours, with_our_gaze, "ozz's poses");
+}
+
+void CheckSimilarPoses(const Body& body, const Rotations& ours, const Rotations& theirs) {
+  constexpr double kMostMetres = 0.02;
+  const size_t bones = body.bones.size();
+  std::vector<bool> solved(bones);
+  for (const Body::Limb& limb : body.limbs) solved[limb.root] = solved[limb.root + 1] = true;
+  for (int bone = body.head - 2; bone <= body.head; ++bone) solved[bone] = true;
+  double radians = 0;
+  double metres = 0;
+  for (size_t first = 0; first < ours.size(); first += bones) {
+    const auto one = std::span(ours).subspan(first, bones);
+    const auto other = std::span(theirs).subspan(first, bones);
+    for (size_t bone = 0; bone < bones; ++bone) {
+      if (!solved[bone]) radians += AngleBetween(one[bone], other[bone]);
+    }
+    // A look-at may turn the chest, and the arms with it, so only the legs are placed.
+    for (const Body::Limb& leg : std::span(body.limbs).last(2)) {
+      metres += Length(Place(body, leg.root + 2, one).translation -
+                       Place(body, leg.root + 2, other).translation);
+    }
+  }
+  const auto count = static_cast<double>(ours.size()) / static_cast<double>(bones);
+  radians /= count * static_cast<double>(std::ranges::count(solved, false));
+  metres /= count * 2;
+  if (!(radians < kMostApart && metres < kMostMetres)) {
+    throw std::runtime_error(absl::StrFormat(
+        "ozz's poses differ from Sinew's by %g radians, and its feet by %g m", radians, metres));
+  }
 }
 
 std::vector<LoneLimb> RandomLimbs(int count) {

@@ -23,9 +23,10 @@ namespace {
 
 // They run in this order, so each can read the times of those before it.
 constexpr const Suite* kSuites[] = {
-    &kLimbSuite,    &kSkippingSuite, &kHumanoidSuite, &kCrowdSuite,   &kWholeBodySuite,
-    &kThreadsSuite, &kUntidySuite,   &kMemorySuite,   &kScaleSuite,   &kRaySuite,
-    &kSavingSuite,  &kRobotSuite,    &kServiceSuite,  &kLatencySuite,
+    &kLimbSuite,      &kSkippingSuite, &kHumanoidSuite,  &kCrowdSuite,
+    &kManyClipsSuite, &kLibrarySuite,  &kWholeBodySuite, &kThreadsSuite,
+    &kUntidySuite,    &kMemorySuite,   &kScaleSuite,     &kRaySuite,
+    &kSavingSuite,    &kRobotSuite,    &kServiceSuite,   &kLatencySuite,
 };
 
 constexpr int kMostPoses = 100'000;
@@ -75,7 +76,7 @@ void TimeInTurns(const Suite& suite, Summary& summary) {
   const Works works = suite.works(summary.characters);
   std::map<std::string, std::vector<double>> samples;
   const double end = Seconds(Clock::kWall) + suite.seconds * summary.characters / kCharacters;
-  for (int round = 0; round < 3 || Seconds(Clock::kWall) < end; ++round) {
+  for (int round = 0; !works.empty() && (round < 3 || Seconds(Clock::kWall) < end); ++round) {
     for (const auto& [name, work] : works) {
       work.pass();
       const double start = Seconds(suite.clock);

@@ -21,6 +21,7 @@ std::optional<Peer> OzzHumanoids(const Body& body, const std::vector<Character>&
                                  const Rotations& poses);
 
 // The same on the body's clips, which each pass advances by one tick.
-std::optional<Peer> OzzCrowd(const Body& body, const std::vector<Character>& characters);
+std::optional<Peer> OzzCrowd(const Body& body, const std::vector<Character>& characters,
+                             const std::vector<Clocks>& clocks);
 
 }  // namespace sinew::bench

@@ -8,6 +8,9 @@ std::optional<Peer> OzzHumanoids(const Body&, const std::vector<Character>&, con
   return std::nullopt;
 }
 
-std::optional<Peer> OzzCrowd(const Body&, const std::vector<Character>&) { return std::nullopt; }
+std::optional<Peer> OzzCrowd(const Body&, const std::vector<Character>&,
+                             const std::vector<Clocks>&) {
+  return std::nullopt;
+}
 
 }  // namespace sinew::bench

@@ -1,13 +1,18 @@
 #include "tests/benchmarks/scenes.h"
 
 #include <numeric>
+#include <random>
 #include <stdexcept>
+
+#include "absl/strings/str_cat.h"
 
 namespace sinew::bench {
 namespace {
 
 constexpr const char* kGateNames[] = {"arms", "legs", "look"};
-constexpr const char* kClipNames[] = {"walk", "run", "wave"};
+
+std::string ClipName(size_t clip) { return absl::StrCat("clip ", clip); }
+std::string StateName(size_t trio) { return absl::StrCat("move ", trio); }
 
 std::string TargetSlot(const Body& body, size_t limb) {
   return body.bones[body.limbs[limb].root + 2].name;
@@ -17,7 +22,7 @@ std::string PoleSlot(const Body& body, size_t limb) {
   return body.bones[body.limbs[limb].root + 1].name;
 }
 
-bool HasClips(const Body& body) { return !body.clips[0].hips.empty(); }
+bool HasClips(const Body& body) { return !body.clips.empty(); }
 
 void SetVector(const Vec3f& from, v1::Vec3& to) {
   to.set_x(from.x);
@@ -44,39 +49,44 @@ void AddSets(const Body& body, v1::Rig& rig) {
   look.set_root(body.bones[body.head - 2].name);
   look.set_tip(body.bones[body.head].name);
   look.set_target("look");
+  SetVector(body.gaze, *look.mutable_axis());
+}
+
+template <typename Value>
+void SetKeys(const Body::Keys<Value>& from, v1::Clip::Keys& keys) {
+  keys.mutable_times()->Add(from.times.begin(), from.times.end());
+  for (const Value& value : from.values) {
+    const auto numbers = std::bit_cast<std::array<float, sizeof(Value) / sizeof(float)>>(value);
+    keys.mutable_values()->Add(numbers.begin(), numbers.end());
+  }
 }
 
 void AddTracks(const Body& body, const Body::Clip& from, v1::Clip& clip) {
-  for (const Body::Bone& bone : body.bones) clip.add_tracks()->set_bone(bone.name);
-  for (size_t key = 0; key < from.hips.size(); ++key) {
-    const auto add = [&](std::initializer_list<float> values, v1::Clip::Keys& keys) {
-      keys.add_times(static_cast<float>(key) / static_cast<float>(from.hips.size() - 1) *
-                     from.seconds);
-      keys.mutable_values()->Add(values.begin(), values.end());
-    };
-    const Vec3f& hips = from.hips[key];
-    add({hips.x, hips.y, hips.z}, *clip.mutable_tracks(0)->mutable_translation());
-    for (int bone = 0; bone < clip.tracks_size(); ++bone) {
-      const Quatf& q = from.rotations[key][bone];
-      add({q.x, q.y, q.z, q.w}, *clip.mutable_tracks(bone)->mutable_rotation());
-    }
+  for (size_t bone = 0; bone < body.bones.size(); ++bone) {
+    const auto& [rotation, translation] = from.tracks[bone];
+    v1::Clip::Track& track = *clip.add_tracks();
+    track.set_bone(body.bones[bone].name);
+    if (!rotation.times.empty()) SetKeys(rotation, *track.mutable_rotation());
+    if (!translation.times.empty()) SetKeys(translation, *track.mutable_translation());
   }
 }
 
 void AddAnimator(const Body& body, v1::Rig& rig) {
   for (size_t i = 0; i < body.clips.size(); ++i) {
     v1::Clip& clip = *rig.add_clips();
-    clip.set_name(kClipNames[i]);
+    clip.set_name(ClipName(i));
     AddTracks(body, body.clips[i], clip);
   }
   rig.add_parameters()->set_name("pace");
-  v1::Animator::State& state = *rig.mutable_animator()->add_states();
-  state.set_name("move");
-  state.mutable_blend()->set_parameter("pace");
-  for (const int i : {0, 1}) {
-    v1::Animator::Blend::Point& point = *state.mutable_blend()->add_points();
-    point.set_clip(kClipNames[i]);
-    point.set_x(static_cast<float>(i));
+  for (size_t trio = 0; 3 * trio < body.clips.size(); ++trio) {
+    v1::Animator::State& state = *rig.mutable_animator()->add_states();
+    state.set_name(StateName(trio));
+    state.mutable_blend()->set_parameter("pace");
+    for (const int i : {0, 1}) {
+      v1::Animator::Blend::Point& point = *state.mutable_blend()->add_points();
+      point.set_clip(ClipName(3 * trio + i));
+      point.set_x(static_cast<float>(i));
+    }
   }
   v1::Animator::Layer& layer = *rig.mutable_animator()->add_layers();
   layer.set_name("upper");
@@ -91,11 +101,15 @@ std::string ColumnOf(std::span<const Character> characters, const Field& field) 
   return BytesOf(values);
 }
 
-v1::Block::Plays& AddPlays(std::span<const Character> characters, const char* state,
-                           v1::Block& block) {
+// `state_of(trio)` names what a character plays.
+template <typename StateOf>
+v1::Block::Plays& AddPlays(const Body& body, std::span<const Character> characters,
+                           const StateOf& state_of, v1::Block& block) {
   v1::Block::Plays& plays = *block.add_plays();
-  plays.mutable_states()->add_names(state);
-  plays.mutable_states()->set_indices(BytesOf(std::vector<uint32_t>(characters.size())));
+  for (size_t trio = 0; 3 * trio < body.clips.size(); ++trio) {
+    plays.mutable_states()->add_names(state_of(trio));
+  }
+  plays.mutable_states()->set_indices(ColumnOf(characters, &Character::trio));
   plays.set_at_seconds(ColumnOf(characters, &Character::start_seconds));
   plays.set_fade_seconds(0);
   return plays;
@@ -149,6 +163,11 @@ v1::Rig RigOf(const Body& body) {
     bone.set_name(from.name);
     if (from.parent >= 0) bone.set_parent(body.bones[from.parent].name);
     SetVector(from.offset, *bone.mutable_rest()->mutable_translation());
+    v1::Quat& rotation = *bone.mutable_rest()->mutable_rotation();
+    rotation.set_x(from.rotation.x);
+    rotation.set_y(from.rotation.y);
+    rotation.set_z(from.rotation.z);
+    rotation.set_w(from.rotation.w);
   }
   AddSets(body, rig);
   if (HasClips(body)) AddAnimator(body, rig);
@@ -174,8 +193,9 @@ v1::Block SpawnBlock(const Body& body, std::span<const Character> characters,
     pole.set_space(v1::Target::CHARACTER);
   }
   if (!HasClips(body)) return block;
-  AddPlays(characters, "move", block);
-  v1::Block::Plays& layer = AddPlays(characters, kClipNames[Body::kLayer], block);
+  AddPlays(body, characters, StateName, block);
+  v1::Block::Plays& layer = AddPlays(
+      body, characters, [](size_t trio) { return ClipName(3 * trio + Body::kLayer); }, block);
   layer.set_layer("upper");
   layer.set_weights(ColumnOf(characters, &Character::layer_weight));
   return block;
@@ -214,6 +234,56 @@ std::shared_ptr<Stepper> StartHumanoids(const Body& body, std::span<const Charac
 std::shared_ptr<Stepper> StartCrowd(const Body& body, std::span<const Character> characters,
                                     const SceneOptions& options) {
   return Start(body, characters, {}, options);
+}
+
+std::vector<uint64_t> Churn(const Body& body, std::span<const Character> characters,
+                            Stepper& crowd) {
+  std::vector<uint64_t> ids = IdsFrom(1, characters.size());
+  uint64_t next_id = ids.size() + 1;
+  std::mt19937 random(4);
+  for (int round = 0; round < 40; ++round) {
+    v1::Tick tick;
+    std::vector<Character> newcomers;
+    for (size_t row = 0; row < ids.size(); ++row) {
+      if (random() % 4 != 0) continue;
+      tick.add_despawn(std::exchange(ids[row], next_id + newcomers.size()));
+      newcomers.push_back(characters[row]);
+    }
+    if (newcomers.empty()) continue;
+    *tick.add_blocks() = SpawnBlock(body, newcomers, IdsFrom(next_id, newcomers.size()));
+    next_id += newcomers.size();
+    crowd.tick.mutable_blocks(0)->set_ids(BytesOf(ids));
+    *tick.add_blocks() = crowd.tick.blocks(0);
+    crowd.Step(tick);
+  }
+  return ids;
+}
+
+std::vector<Clocks> MeasureClocks(const Body& body, std::span<const uint64_t> ids, Stepper& crowd) {
+  std::map<std::string, size_t> numbers;
+  for (size_t clip = 0; clip < body.clips.size(); ++clip) numbers[ClipName(clip)] = clip;
+  v1::Output output;
+  output.set_bones(v1::Output::NONE);
+  output.set_playing(true);
+  std::map<uint64_t, Clocks> by_id;
+  for (int tick = 0; tick < 2; ++tick) {
+    crowd.Step();
+    const absl::StatusOr<v1::Frame> frame = crowd.scene().Inspect(output);
+    if (!frame.ok()) throw std::runtime_error(frame.status().ToString());
+    for (const v1::SessionResult& result : frame->sessions()) {
+      Clocks& clocks = by_id[result.id()];
+      const Clocks before = clocks;
+      for (const v1::Playing& playing : result.playing()) {
+        const size_t clip = numbers.at(playing.clip());
+        const float ratio = playing.seconds() / body.clips[clip].seconds;
+        const float step = ratio - before[clip % 3].ratio;
+        clocks[clip % 3] = {ratio, step - std::floor(step)};
+      }
+    }
+  }
+  std::vector<Clocks> by_row;
+  for (const uint64_t id : ids) by_row.push_back(by_id.at(id));
+  return by_row;
 }
 
 }  // namespace sinew::bench

@@ -53,5 +53,11 @@ std::shared_ptr<Stepper> StartHumanoids(const Body& body, std::span<const Charac
 // The same that play clips and return all bones.
 std::shared_ptr<Stepper> StartCrowd(const Body& body, std::span<const Character> characters,
                                     const SceneOptions& options = {});
+// Replaces each session of that crowd ten times over, at random, by one for the same character.
+// Returns the id in each row of its tick, which then follow neither each other nor the lanes.
+std::vector<uint64_t> Churn(const Body& body, std::span<const Character> characters,
+                            Stepper& crowd);
+// Ticks it twice, to see where the clips of each of `ids` are and how fast they go.
+std::vector<Clocks> MeasureClocks(const Body& body, std::span<const uint64_t> ids, Stepper& crowd);
 
 }  // namespace sinew::bench

@@ -60,6 +60,8 @@ extern const Suite kLimbSuite;       // The two-bone kernel, beside Eigen and oz
 extern const Suite kSkippingSuite;   // What gates and idle bones cost.
 extern const Suite kHumanoidSuite;   // Poses in, IK, poses out, beside ozz.
 extern const Suite kCrowdSuite;      // Animation and IK, beside ozz.
+extern const Suite kManyClipsSuite;  // The same on 39 clips, after churn.
+extern const Suite kLibrarySuite;    // And on a real file's.
 extern const Suite kWholeBodySuite;  // Five effectors, beside the humanoid.
 extern const Suite kThreadsSuite;
 extern const Suite kScaleSuite;

@@ -21,6 +21,7 @@ void AddChildren(const Body& body, int parent, RawSkeleton::Joint::Children& chi
     joint.name = bone.name.c_str();
     joint.transform = ozz::math::Transform::identity();
     joint.transform.translation = {bone.offset.x, bone.offset.y, bone.offset.z};
+    joint.transform.rotation = {bone.rotation.x, bone.rotation.y, bone.rotation.z, bone.rotation.w};
     AddChildren(body, i, joint.children);
   }
 }
@@ -28,7 +29,7 @@ void AddChildren(const Body& body, int parent, RawSkeleton::Joint::Children& chi
 }  // namespace
 
 OzzBody::OzzBody(const Body& body)
-    : limbs_(body.limbs), head_(body.head), models_(body.bones.size()) {
+    : limbs_(body.limbs), head_(body.head), gaze_(body.gaze), models_(body.bones.size()) {
   RawSkeleton raw;
   AddChildren(body, -1, raw.roots);
   skeleton_ = ozz::animation::offline::SkeletonBuilder()(raw);
@@ -96,7 +97,7 @@ void OzzBody::Reach(const Body::Limb& limb, const Vec3f& target,
 void OzzBody::Look(const Vec3f& target, SimdQuaternion* corrections) const {
   ozz::animation::IKAimJob job;
   job.target = ToOzz(target);
-  job.forward = ToOzz(Vec3f{0, 0, 1});
+  job.forward = ToOzz(gaze_);
   for (int i = 0; i < 3; ++i) {
     job.joint = &models_[head_ - i];
     if (i > 0) {

@@ -52,6 +52,7 @@ class OzzBody {
 
   std::array<Body::Limb, 4> limbs_;
   int head_;
+  Vec3f gaze_;
   ozz::unique_ptr<ozz::animation::Skeleton> skeleton_;
   std::vector<int> turned_;    // The joints of Solved.
   std::vector<Range> ranges_;  // The joints whose model matrices IK reads.

@@ -75,13 +75,17 @@ ozz::unique_ptr<Animation> BuildClip(const Body& body, const Body::Clip& clip,
   offline::RawAnimation raw;
   raw.duration = clip.seconds;
   raw.tracks.resize(body.bones.size());
-  for (size_t key = 0; key < clip.hips.size(); ++key) {
-    const float time = static_cast<float>(key) / static_cast<float>(clip.hips.size() - 1);
-    for (size_t bone = 0; bone < body.bones.size(); ++bone) {
-      const Quatf& q = clip.rotations[key][bone];
-      const Vec3f& t = bone == 0 ? clip.hips[key] : body.bones[bone].offset;
-      raw.tracks[bone].rotations.push_back({time * clip.seconds, {q.x, q.y, q.z, q.w}});
-      raw.tracks[bone].translations.push_back({time * clip.seconds, {t.x, t.y, t.z}});
+  for (size_t bone = 0; bone < body.bones.size(); ++bone) {
+    auto [rotation, translation] = clip.tracks[bone];
+    if (rotation.times.empty()) rotation = {{0}, {body.bones[bone].rotation}};
+    if (translation.times.empty()) translation = {{0}, {body.bones[bone].offset}};
+    for (size_t key = 0; key < rotation.times.size(); ++key) {
+      const Quatf& q = rotation.values[key];
+      raw.tracks[bone].rotations.push_back({rotation.times[key], {q.x, q.y, q.z, q.w}});
+    }
+    for (size_t key = 0; key < translation.times.size(); ++key) {
+      const Vec3f& t = translation.values[key];
+      raw.tracks[bone].translations.push_back({translation.times[key], {t.x, t.y, t.z}});
     }
   }
   offline::RawAnimation lean;
@@ -94,14 +98,15 @@ ozz::unique_ptr<Animation> BuildClip(const Body& body, const Body::Clip& clip,
 // As in ozz's partial-blend sample: three samplings, and one blend with a weight for each joint.
 class Crowd {
  public:
-  Crowd(const Body& body, const std::vector<Character>& characters)
+  Crowd(const Body& body, const std::vector<Character>& characters,
+        const std::vector<Clocks>& clocks)
       : body_(body),
         characters_(characters),
         players_(characters.size()),
         samples_(body_, kClips),
         locals_(body_, characters.size()) {
-    for (size_t clip = 0; clip < kClips; ++clip) {
-      clips_[clip] = BuildClip(body, body.clips[clip], body_.skeleton());
+    for (const Body::Clip& clip : body.clips) {
+      clips_.push_back(BuildClip(body, clip, body_.skeleton()));
     }
     std::vector<float> mask(4 * samples_[0].size());
     for (int i = 1; i < std::ssize(body.bones); ++i) {
@@ -112,9 +117,9 @@ class Crowd {
     }
     unmasked_ = mask_;
     for (size_t i = 0; i < characters.size(); ++i) {
-      for (size_t clip = 0; clip < kClips; ++clip) {
-        players_[i].ratios[clip] = characters[i].start_seconds / body.clips[clip].seconds;
-        players_[i].contexts[clip].Resize(body_.skeleton().num_joints());
+      players_[i].clocks = clocks[i];
+      for (SamplingJob::Context& context : players_[i].contexts) {
+        context.Resize(body_.skeleton().num_joints());
       }
     }
   }
@@ -122,7 +127,7 @@ class Crowd {
   void Pass() {
     OzzBody::Solved solved;
     for (size_t i = 0; i < characters_.size(); ++i) {
-      Sample(players_[i]);
+      Sample(characters_[i], players_[i]);
       Blend(characters_[i], locals_[i]);
       body_.Solve(characters_[i], locals_[i], solved);
       body_.Apply(solved, locals_[i].data());
@@ -141,7 +146,7 @@ class Crowd {
   static constexpr size_t kClips = 3;
 
   struct Player {
-    float ratios[kClips];
+    Clocks clocks;
     SamplingJob::Context contexts[kClips];
   };
 
@@ -150,13 +155,13 @@ class Crowd {
     SimdFloat4 weights;
   };
 
-  void Sample(Player& player) {
+  void Sample(const Character& character, Player& player) {
     for (size_t clip = 0; clip < kClips; ++clip) {
-      float& ratio = player.ratios[clip];
-      ratio += kTickSeconds / clips_[clip]->duration();
+      auto& [ratio, step] = player.clocks[clip];
+      ratio += step;
       if (ratio >= 1) ratio -= 1;
       SamplingJob job;
-      job.animation = clips_[clip].get();
+      job.animation = clips_[kClips * character.trio + clip].get();
       job.context = &player.contexts[clip];
       job.ratio = ratio;
       job.output = samples_[clip];
@@ -183,7 +188,7 @@ class Crowd {
   OzzBody body_;
   std::vector<Character> characters_;
   std::vector<Player> players_;
-  ozz::unique_ptr<Animation> clips_[kClips];
+  std::vector<ozz::unique_ptr<Animation>> clips_;
   std::vector<FourWeights> mask_;
   std::vector<FourWeights> unmasked_;
   Locals samples_;  // Shared by all characters, so that they stay in cache.
@@ -202,8 +207,9 @@ std::optional<Peer> OzzHumanoids(const Body& body, const std::vector<Character>&
   return AsPeer(std::make_shared<Humanoids>(body, characters, poses));
 }
 
-std::optional<Peer> OzzCrowd(const Body& body, const std::vector<Character>& characters) {
-  return AsPeer(std::make_shared<Crowd>(body, characters));
+std::optional<Peer> OzzCrowd(const Body& body, const std::vector<Character>& characters,
+                             const std::vector<Clocks>& clocks) {
+  return AsPeer(std::make_shared<Crowd>(body, characters, clocks));
 }
 
 }  // namespace sinew::bench

@@ -1,9 +1,11 @@
 // Whole ticks of an embedded scene, columns in to columns out.
 #include <malloc.h>
 
+#include <algorithm>
 #include <cstring>
 
 #include "sinew/engine/thread_pool.h"
+#include "tests/benchmarks/library.h"
 #include "tests/benchmarks/peer.h"
 #include "tests/benchmarks/scenes.h"
 
@@ -39,20 +41,54 @@ Works HumanoidWorks(int count) {
   return works;
 }
 
-Works CrowdWorks(int count) {
-  const Body body = FullBody();
+// The poses of a crowd's frame, in the order of `ids`.
+Rotations InRowOrder(const v1::Frame& frame, size_t bone_count, const std::vector<uint64_t>& ids) {
+  const Rotations by_id = Returned(frame, bone_count, {});
+  std::vector<uint64_t> sorted = ids;
+  std::ranges::sort(sorted);
+  Rotations rotations;
+  for (const uint64_t id : ids) {
+    const auto first = by_id.begin() + (std::ranges::lower_bound(sorted, id) - sorted.begin()) *
+                                           static_cast<ptrdiff_t>(bone_count);
+    std::copy_n(first, bone_count, std::back_inserter(rotations));
+  }
+  return rotations;
+}
+
+enum class Crowd : uint8_t { kNew, kChurned, kChurnedOnRealClips };
+
+Works CrowdBesideOzz(const std::string& suite, const Body& body, Crowd kind, int count) {
   const std::vector<Character> characters = RandomCharacters(body, count);
   const std::shared_ptr<Stepper> ours = StartCrowd(body, characters);
-  Works works = {{"crowd/sinew", TicksOf(ours)}};
-  if (const std::optional<Peer> ozz = OzzCrowd(body, characters)) {
-    for (int tick = 0; tick < 5; ++tick) {
-      ozz->pass();
-      CheckSamePoses(body, characters, Returned(ours->Step(), body.bones.size(), {}),
-                     ozz->rotations());
+  const std::vector<uint64_t> ids =
+      kind == Crowd::kNew ? IdsFrom(1, characters.size()) : Churn(body, characters, *ours);
+  Works works = {{suite + "/sinew", TicksOf(ours)}};
+  const std::optional<Peer> ozz = OzzCrowd(body, characters, MeasureClocks(body, ids, *ours));
+  if (!ozz) return works;
+  for (int tick = 0; tick < 5; ++tick) {
+    ozz->pass();
+    const Rotations returned = InRowOrder(ours->Step(), body.bones.size(), ids);
+    if (kind == Crowd::kChurnedOnRealClips) {
+      CheckSimilarPoses(body, returned, ozz->rotations());
+    } else {
+      CheckSamePoses(body, characters, returned, ozz->rotations());
     }
-    works["crowd/ozz"] = {ozz->pass, 1.0 * count};
   }
+  works[suite + "/ozz"] = {ozz->pass, 1.0 * count};
   return works;
+}
+
+constexpr size_t kManyTrios = 13;
+
+Works CrowdWorks(int count) { return CrowdBesideOzz("crowd", FullBody(), Crowd::kNew, count); }
+
+Works ManyClipsWorks(int count) {
+  return CrowdBesideOzz("many_clips", FullBody(0, kManyTrios), Crowd::kChurned, count);
+}
+
+Works LibraryWorks(int count) {
+  const std::optional<Body> body = LibraryBody(kManyTrios);
+  return body ? CrowdBesideOzz("library", *body, Crowd::kChurnedOnRealClips, count) : Works();
 }
 
 Work CrowdOf(int count, const SceneOptions& options = {}) {
@@ -103,6 +139,18 @@ const Suite kHumanoidSuite = {
 const Suite kCrowdSuite = {
     "crowd", CrowdWorks,
     [](Summary& summary) { summary.AddRatio("crowd_vs_ozz", "crowd/ozz", "crowd/sinew"); }, 3};
+
+const Suite kManyClipsSuite = {"many_clips", ManyClipsWorks,
+                               [](Summary& summary) {
+                                 summary.AddRatio("many_clips_vs_ozz", "many_clips/ozz",
+                                                  "many_clips/sinew");
+                               },
+                               3};
+
+const Suite kLibrarySuite = {
+    "library", LibraryWorks,
+    [](Summary& summary) { summary.AddRatio("library_vs_ozz", "library/ozz", "library/sinew"); },
+    3};
 
 const Suite kThreadsSuite = {
     "threads", ThreadWorks,

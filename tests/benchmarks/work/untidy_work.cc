@@ -36,13 +36,6 @@ class Turnover {
     stepper_->Step();
   }
 
-  // Ends the turnover.
-  std::shared_ptr<Stepper> Settle() {
-    stepper_->tick.clear_despawn();
-    stepper_->tick.mutable_blocks()->DeleteSubrange(0, 1);
-    return stepper_;
-  }
-
  private:
   std::shared_ptr<Stepper> stepper_;
   std::vector<uint64_t> ids_;
@@ -51,11 +44,10 @@ class Turnover {
   std::mt19937 random_{4};
 };
 
-// By then, each session's place has been taken ten times.
 Work AfterChurn(const Body& body, const std::vector<Character>& characters) {
-  Turnover turnover(body, characters, characters.size() / 4);
-  for (int tick = 0; tick < 40; ++tick) turnover.Step();
-  return TicksOf(turnover.Settle());
+  const std::shared_ptr<Stepper> stepper = StartCrowd(body, characters);
+  Churn(body, characters, *stepper);
+  return TicksOf(stepper);
 }
 
 // One in a hundred is replaced on every tick.
