@@ -1,11 +1,9 @@
 #include "solvers/batch/wire_kernel.h"
 
-#include <numbers>
-
 #define HWY_TARGET_INCLUDE "solvers/batch/wire_kernel.cc"
 #include <hwy/foreach_target.h>
 
-#include "solvers/math/transpose-inl.h"
+#include "solvers/batch/packing-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
@@ -41,105 +39,71 @@ bool DoublesAreWithinLanes(std::string_view bytes, double most) {
   return AreWithin<uint64_t>(bytes, most);
 }
 
-// A rotation as its three smallest components, in whole steps from the middle of their range, and
-// the place of the largest.
-template <int kBits>
-struct SmallestThree {
-  static constexpr int32_t kMiddle = (1 << (kBits - 1)) - 1;
-  static constexpr uint64_t kField = (1 << kBits) - 1;
-  static constexpr size_t kBytes = (3 * kBits + 2 + 7) / 8;
-  static constexpr auto kStepsInOne = static_cast<float>(std::numbers::sqrt2 * kMiddle);
+// Puts rotations in the columns of some lanes, and notes those whose length is not 1.
+class RotationSink {
+ public:
+  SINEW_INLINE RotationSink(const uint32_t* bones, LaneMask lanes, Rows<Quatf>* first)
+      : bones_(bones), lanes_(lanes), first_(first) {}
 
-  static SINEW_INLINE void Pack(const Rows<Quatf>& rotations, const RowsOut& rows, size_t offset) {
-    Rows<Quatf> fields;
-    for (const Slice slice : kSlices) {
-      const Quat q = Load(rotations, slice);
-      const Float most = Max(Max(Abs(q.v.x), Abs(q.v.y)), Max(Abs(q.v.z), Abs(q.w)));
-      const Mask is_x = Abs(q.v.x) == most;
-      const Mask by_y = is_x | (Abs(q.v.y) == most);
-      const Mask by_z = by_y | (Abs(q.v.z) == most);
-      const Float largest = Select(by_y, Select(is_x, q.v.x, q.v.y), Select(by_z, q.v.z, q.w));
-      const Vec3 steps =
-          Vec3{Select(is_x, q.v.y, q.v.x), Select(by_y, q.v.z, q.v.y), Select(by_z, q.w, q.v.z)} *
-          FlipSign(kStepsInOne, largest);
-      const Float middle = static_cast<float>(kMiddle);
-      Store({{Round(steps.x) + middle, Round(steps.y) + middle, Round(steps.z) + middle},
-             Select(by_y, Select(is_x, 0.0F, 1.0F), Select(by_z, 2.0F, 3.0F))},
-            fields, slice);
-    }
-    uint32_t halves[2][kLanes];
-    for (size_t half = 0; half < 2; ++half) {
-      for (size_t lane = 0; lane < kLanes; ++lane) {
-        halves[half][lane] =
-            static_cast<uint32_t>(static_cast<int32_t>(fields.row[2 * half][lane])) |
-            static_cast<uint32_t>(static_cast<int32_t>(fields.row[2 * half + 1][lane])) << kBits;
-      }
-    }
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      const uint64_t packed = halves[0][lane] | uint64_t{halves[1][lane]} << (2 * kBits);
-      std::memcpy(rows[lane] + offset, &packed, kBytes);
-    }
+  SINEW_INLINE void Put(size_t item, const Quat& q, Slice slice) {
+    Store(Max(Abs(Dot(q, q) - 1.0F), Load(worst_, slice)), worst_, slice);
+    Rows<Quatf>& column = first_[bones_ == nullptr ? item : bones_[item]];
+    Store(lanes_ == LaneMask::All() ? q : Select(Load(lanes_, slice), q, Load(column, slice)),
+          column, slice);
   }
 
-  static SINEW_INLINE Quat Unpack(const RowsIn& rows, size_t offset, Slice slice) {
-    uint32_t halves[2][kLanes] = {};
-    for (size_t lane = slice.first_lane; lane < slice.first_lane + kSliceLanes; ++lane) {
-      // In two parts, since a wide read of a narrow write stalls.
-      uint32_t low = 0;
-      uint16_t high = 0;
-      std::memcpy(&low, rows[lane] + offset, sizeof(low));
-      if constexpr (kBytes > sizeof(low))
-        std::memcpy(&high, rows[lane] + offset + sizeof(low), sizeof(high));
-      halves[0][lane] = low;
-      halves[1][lane] = static_cast<uint32_t>((low | uint64_t{high} << 32) >> (2 * kBits));
-    }
-    Rows<Quatf> fields;
-    const auto number = [](uint64_t bits) {
-      return static_cast<float>(static_cast<int32_t>(bits));
-    };
-    for (size_t lane = 0; lane < kLanes; ++lane) {
-      fields.row[0][lane] = number(halves[0][lane] & kField);
-      fields.row[1][lane] = number(halves[0][lane] >> kBits & kField);
-      fields.row[2][lane] = number(halves[1][lane] & kField);
-      fields.row[3][lane] = number(halves[1][lane] >> kBits & 3);
-    }
-    const auto [steps, place] = Load(fields, slice);
-    const Float middle = static_cast<float>(kMiddle);
-    const Vec3 small = (steps - Vec3{middle, middle, middle}) * (1 / kStepsInOne);
-    const Float largest = Sqrt(Max(1.0F - Dot(small, small), 0.0F));
-    const Mask is_x = place < 1.0F;
-    const Mask by_y = place < 2.0F;
-    const Mask by_z = place < 3.0F;
-    return {{Select(is_x, largest, small.x), Select(by_y, Select(is_x, small.x, largest), small.y),
-             Select(by_z, Select(by_y, small.y, largest), small.z)},
-            Select(by_z, small.z, largest)};
+  SINEW_INLINE LaneMask uneven() const {
+    LaneMask lanes;
+    for (const Slice slice : kSlices) lanes |= ToLanes(Load(worst_, slice) > 1e-6F, slice);
+    return lanes & lanes_;
   }
+
+ private:
+  const uint32_t* bones_;
+  LaneMask lanes_;
+  Rows<Quatf>* first_;
+  Rows<float> worst_ = {};
 };
+
+template <typename Format>
+SINEW_OUTLINE void ReadPacked(const RowsIn& rows, size_t count, RotationSink& sink) {
+  GroupWords words;
+  for (size_t first = 0; first < count; first += kGroup) {
+    const size_t items = std::min(count - first, kGroup);
+    words.Read(rows, first * Format::kBytes, items * Format::kBytes);
+    for (size_t i = 0; i < items; ++i) {
+      Rows<Quatf> rotations;
+      Format::Unpack(Format::Take(words, i), rotations);
+      for (const Slice slice : kSlices) sink.Put(first + i, Load(rotations, slice), slice);
+    }
+  }
+}
+
+template <typename Format>
+SINEW_OUTLINE void WritePacked(const Rows<Quatf>* columns, BoneSpan bones, const RowsOut& rows,
+                               size_t offset) {
+  GroupWords words;
+  for (size_t first = 0; first < bones.size(); first += kGroup) {
+    const size_t items = std::min(bones.size() - first, kGroup);
+    for (size_t i = 0; i < items; ++i)
+      Format::Put(Format::Pack(columns[Number(bones[first + i])]), i, words);
+    words.Write(rows, offset + first * Format::kBytes, items * Format::kBytes);
+  }
+}
 
 LaneMask ReadRotationsLanes(const RowsIn& rows, Packing packing, const uint32_t* bones,
                             size_t count, LaneMask lanes, Rows<Quatf>* first) {
-  const size_t item_bytes = BytesOf(packing);
-  LaneMask uneven;
-  for (const Slice slice : kSlices) {
-    const Mask reads = Load(lanes, slice);
-    Float worst = 0.0F;
-    for (size_t i = 0; i < count; ++i) {
-      Quat q;
-      if (packing == Packing::kFloats) {
-        q = LoadRecords(rows.data(), i * item_bytes, slice);
-      } else if (packing == Packing::kBits32) {
-        q = SmallestThree<10>::Unpack(rows, i * item_bytes, slice);
-      } else {
-        q = SmallestThree<15>::Unpack(rows, i * item_bytes, slice);
-      }
-      worst = Max(Abs(Dot(q, q) - 1.0F), worst);
-      Rows<Quatf>& column = first[bones == nullptr ? i : bones[i]];
-      if (lanes != LaneMask::All()) q = Select(reads, q, Load(column, slice));
-      Store(q, column, slice);
-    }
-    uneven |= ToLanes(worst > 1e-6F, slice);
+  RotationSink sink(bones, lanes, first);
+  if (packing == Packing::kBits32) ReadPacked<SmallestThree<10>>(rows, count, sink);
+  if (packing == Packing::kBits48) ReadPacked<SmallestThree<15>>(rows, count, sink);
+  if (packing != Packing::kFloats) return sink.uneven();
+
+  RotationSink floats(bones, lanes, first);  // No call takes it, so it can stay in registers.
+  for (size_t i = 0; i < count; ++i) {
+    for (const Slice slice : kSlices)
+      floats.Put(i, LoadRecords(rows, i * sizeof(Quatf), slice), slice);
   }
-  return uneven & lanes;
+  return floats.uneven();
 }
 
 // A copy, which the compiler knows that no write can change.
@@ -151,18 +115,14 @@ SINEW_INLINE RowsOut Past(size_t offset, const RowsOut& rows) {
 
 void WriteRotationsLanes(const Rows<Quatf>* first, BoneSpan bones, Packing packing,
                          const RowsOut& whole_rows, size_t offset) {
+  if (packing == Packing::kBits32)
+    return WritePacked<SmallestThree<10>>(first, bones, whole_rows, offset);
+  if (packing == Packing::kBits48)
+    return WritePacked<SmallestThree<15>>(first, bones, whole_rows, offset);
   const RowsOut rows = Past(offset, whole_rows);
-  const size_t item_bytes = BytesOf(packing);
   for (size_t i = 0; i < bones.size(); ++i) {
-    const Rows<Quatf>& column = first[Number(bones[i])];
-    if (packing == Packing::kBits32) {
-      SmallestThree<10>::Pack(column, rows, i * item_bytes);
-    } else if (packing == Packing::kBits48) {
-      SmallestThree<15>::Pack(column, rows, i * item_bytes);
-    } else {
-      for (const Slice slice : kSlices)
-        StoreRecords(Load(column, slice), rows.data(), i * item_bytes, slice);
-    }
+    for (const Slice slice : kSlices)
+      StoreRecords(Load(first[Number(bones[i])], slice), rows.data(), i * sizeof(Quatf), slice);
   }
 }
 

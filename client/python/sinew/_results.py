@@ -24,7 +24,13 @@ def read_block(block: v1.ResultBlock | Fields) -> ResultArrays:
     block = message_of(v1.ResultBlock, block, "block")
     rows, packer = len(block.ids) // 8, packer_of(block.rotation_format)
     arrays: ResultArrays = _decode(block, ResultArrays, rows, packer)
-    return replace(arrays, bones=arrays.bones or tuple(range(arrays.rotations.shape[1])))
+    bones = arrays.bones or tuple(range(arrays.rotations.shape[1]))
+    return replace(
+        arrays,
+        bones=bones,
+        translated_bones=arrays.translated_bones or (bones if arrays.translations.size else ()),
+        scaled_bones=arrays.scaled_bones or (bones if arrays.scales.size else ()),
+    )
 
 
 def _decode(value: Any, kind: Any, rows: int, packer: Packer | None) -> Any:

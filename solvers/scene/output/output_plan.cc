@@ -49,6 +49,7 @@ uint64_t BytesOfPose(const Schema& schema, const OutputPlan& plan) {
 }
 
 void PlanBones(const Schema& schema, OutputPlan& plan) {
+  plan.bone_count = schema.skeleton.bone_count();
   const v1::Output::Bones choice = plan.request.bones();
   plan.has_all_bones =
       choice == v1::Output::ALL || (choice == v1::Output::CORRECTED && schema.corrects_pose);

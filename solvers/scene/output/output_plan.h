@@ -27,6 +27,10 @@ struct OutputPlan {
   bool explained() const { return request.diagnostics() || request.shapes(); }
   bool in_blocks() const { return request.form() == v1::Output::BLOCKS; }
   bool is_moving() const { return request.bones() == v1::Output::MOVING; }
+  // For MOVING: whether a result with these has every rotation, and so need not list them.
+  bool TurnsEveryBone(const PoseBones& returned) const {
+    return is_moving() && returned[Part::kRotation].size() == bone_count;
+  }
   bool has_readable_part() const {
     return !in_blocks() || explained() || request.state() || request.hitboxes();
   }
@@ -39,6 +43,7 @@ struct OutputPlan {
   std::string request_bytes;
   PoseBones bones;    // Those whose local transforms are returned.
   PoseBones resting;  // For MOVING, the others. They are returned too if they are off rest.
+  size_t bone_count = 0;
   bool has_all_bones = false;
   Packing packing = Packing::kFloats;
   std::vector<Point> points;

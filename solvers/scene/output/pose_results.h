@@ -21,7 +21,8 @@ void ListBones(const OutputPlan& plan, const PoseBones& bones, Message& message)
     if (!is_listed) return;
     for (const BoneIndex bone : bones[part]) numbers.Add(static_cast<uint32_t>(bone));
   };
-  list(!plan.has_all_bones, Part::kRotation, *message.mutable_bones());
+  list(!plan.has_all_bones && !plan.TurnsEveryBone(bones), Part::kRotation,
+       *message.mutable_bones());
   list(plan.is_moving(), Part::kTranslation, *message.mutable_translated_bones());
   list(plan.is_moving(), Part::kScale, *message.mutable_scaled_bones());
 }

@@ -40,6 +40,16 @@ void AppendItem(const Value& value, std::string* bytes) {
   bytes->append(reinterpret_cast<const char*>(&value), sizeof(value));
 }
 
+// A list takes a byte or two for each bone. In a packed block of a few sessions, that can be more
+// than the rotations which it would save.
+void RoundUpToEveryRotation(const OutputPlan& plan, size_t rows, PoseBones& bones) {
+  BonePath& turned = bones[Part::kRotation];
+  const size_t saved = rows * (plan.bone_count - turned.size()) * BytesOf(plan.packing);
+  if (!plan.is_moving() || plan.packing == Packing::kFloats || saved >= turned.size()) return;
+  turned.resize(plan.bone_count);
+  for (size_t bone = 0; bone < turned.size(); ++bone) turned[bone] = static_cast<BoneIndex>(bone);
+}
+
 }  // namespace
 
 // Sizes every column.
@@ -128,6 +138,7 @@ void ResultLayout::End() {
     ResultTable& table = tables_[i];
     Hold(table.members.size() * table.plan->frame_bytes, table.held_bytes);
     table.columns.bones = table.plan->bones;
+    RoundUpToEveryRotation(*table.plan, table.members.size(), table.columns.bones);
     Shape(table);
     char* id = table.message->mutable_ids()->data();
     for (const Member& member : table.members) {
@@ -145,12 +156,12 @@ bool ResultLayout::FitMovingBlocks(
   for (size_t i = 0; i < tables_used_; ++i) {
     ResultTable& table = tables_[i];
     if (!table.plan->is_moving()) continue;
-    const Schema& schema = table.members[0].session->group->rig().schema;
-    parts.Reset(table.plan->bones, schema.skeleton.bone_count());
+    parts.Reset(table.plan->bones, table.plan->bone_count);
     for (const Member& member : table.members) {
       parts.Add(off_rest_of(*member.session->batch), member.session->index);
     }
     parts.List(bones);
+    RoundUpToEveryRotation(*table.plan, table.members.size(), bones);
     if (bones == table.columns.bones) continue;
     table.columns.bones = bones;
     Shape(table);

@@ -215,15 +215,29 @@ TEST(MovingTest, EveryLeanOrReusedFrameHoldsWhatAWholeNewOneDoes) {
 TEST(MovingTest, ARealBodyTakesUnder300BytesAt32Bits) {
   const auto path = AssetPath("quaternius/AnimationLibrary_Godot_Standard.gltf");
   if (!std::filesystem::exists(path)) GTEST_SKIP() << "no " << path;
-  Troupe troupe(ReadRig(path).value().rig, R"({"output": {"bones": "MOVING", "form": "BLOCKS",
-      "rotation_format": "SMALLEST_THREE_32"}})",
-                1);
-  const v1::Frame frame =
-      troupe.Tick(R"({"updates": [{"id": 1, "play": [{"state": "Walk_Loop"}]}]})");
-  EXPECT_THAT(frame.problems(), IsEmpty());
-  EXPECT_EQ(frame.blocks(0).rotations().size(), 51 * 4);
-  EXPECT_EQ(frame.blocks(0).translated_bones_size(), 2);
-  EXPECT_LT(frame.ByteSizeLong(), 300);
+  const v1::Rig rig = With(ReadRig(path).value().rig, R"({"animator": {"initial": "Walk_Loop"}})");
+  const std::string settings = R"({"output": {"bones": "MOVING", "form": "BLOCKS",
+      "rotation_format": "SMALLEST_THREE_32"}})";
+  const v1::Frame match = Troupe(rig, settings, 10).Tick();
+  EXPECT_EQ(match.blocks(0).bones_size(), 51);
+  EXPECT_EQ(match.blocks(0).translated_bones_size(), 2);
+  EXPECT_LT(match.ByteSizeLong(), 10 * 250);
+  EXPECT_LT(Troupe(rig, settings, 1).Tick().ByteSizeLong(), 300);
+}
+
+TEST(MovingTest, APackedBlockHasEveryRotationIfThatIsShorterThanAList) {
+  v1::Rig rig = DancerWith(R"("initial": "rise")");
+  for (v1::Clip& clip : *rig.mutable_clips()) clip.mutable_tracks()->RemoveLast();
+  const auto block = [&](const char* bones, uint64_t count) {
+    return Troupe(rig, absl::StrCat(R"({"output": {"bones": ")", bones, R"(", "form": "BLOCKS",
+        "rotation_format": "SMALLEST_THREE_32"}})"),
+                  count)
+        .Tick()
+        .blocks(0);
+  };
+  EXPECT_THAT(block("MOVING", 1).bones(), IsEmpty());
+  EXPECT_EQ(block("MOVING", 1).rotations(), block("ALL", 1).rotations());
+  EXPECT_THAT(block("MOVING", 2).bones(), ElementsAre(0, 1, 2, 3, 4, 5, 6));
 }
 
 TEST(WorldOffsetsTest, AreFromTheRootAlongTheWorldsAxesHoweverFarOutItIs) {
