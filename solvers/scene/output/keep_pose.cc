@@ -66,8 +66,11 @@ void FindScaledBones(const Schema& schema, Batch& batch) {
 }
 
 LaneMask BrokenPoses(const Schema& schema, const BatchView& view, const Batch& batch) {
+  // Clips cannot break a rotation, so without a guard only the solvers' bones need a look.
+  const BonePath& turned = view.draft.turned();
+  const bool fewer = !schema.corrects_pose && schema.moved_bones.size() < turned.size();
   const LaneMask broken =
-      BrokenRotations(view.pose, view.draft.turned()) | BrokenTranslations(view);
+      BrokenRotations(view.pose, fewer ? schema.moved_bones : turned) | BrokenTranslations(view);
   if ((batch.stale & kScales) == 0 && view.draft.rescaled().empty() && batch.rescaled.empty())
     return broken;
   thread_local std::vector<Rows<float>> products;
