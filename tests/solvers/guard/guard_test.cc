@@ -250,6 +250,20 @@ TEST(GuardTest, CorrectedPosesAreLegalWhenSentAgain) {
   EXPECT_LE(too_fast, 4);
 }
 
+TEST(GuardTest, AFingersRolePutsNoLimitOnThePalmAboveIt) {
+  const v1::Rig rig =
+      With(GuardedMannequin(), R"({"roles": {"leftIndexProximal": "index"}, "bones": [
+      {"name": "palm", "parent": "leftHand"},
+      {"name": "index", "parent": "palm", "rest": {"translation": {"x": 0.09}}}]})");
+  const auto charges = [&](const char* bone, double degrees) {
+    const Eigen::AngleAxisd turn(degrees * std::numbers::pi / 180, kAboutZ);
+    return Charges(Puppet(rig).Update(Turned(bone, Eigen::Quaterniond(turn))).frame());
+  };
+  EXPECT_THAT(charges("palm", 70), IsEmpty());
+  EXPECT_THAT(charges("index", 90), IsEmpty());
+  EXPECT_THAT(charges("index", 150), ElementsAre("JOINT index"));
+}
+
 const Vector3d kLeftShoulder(0.18, 1.44, 0);
 const double kArmLength = std::hypot(0.29, 0.02) + std::hypot(0.26, 0.02);
 

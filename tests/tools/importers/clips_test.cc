@@ -158,6 +158,19 @@ TEST(GltfClipsTest, ReadsNormalisedSparseAndPackedValues) {
   }
 }
 
+TEST(GltfClipsTest, AClipWithKeysBeforeZeroIsMovedWhole) {
+  AnimatedGltf gltf;
+  gltf.Channel(0, "translation", {-1, 1}, {0, 0, 0, 4, 0, 0})
+      .Channel(0, "scale", {0, 2}, {1, 1, 1, 2, 2, 2})
+      .Clip("go");
+  const ImportedRig imported = ImportedWith(gltf.Text());
+  const v1::Clip& clip = imported.rig.clips(0);
+  EXPECT_EQ(clip.seconds(), 3);
+  EXPECT_THAT(clip.tracks(0).translation().times(), ElementsAre(0, 2));
+  EXPECT_THAT(clip.tracks(0).scale().times(), ElementsAre(1, 3));
+  EXPECT_THAT(imported.warnings.at(0).message(), HasSubstr("first key is at -1 s"));
+}
+
 TEST(GltfClipsTest, APointerPlaysAsAPlainChannelDoes) {
   AnimatedGltf gltf(R"("nodes": [{"name": "a"}, {"name": "prop"}], "skins": [{"joints": [0]}])");
   const std::string plain = gltf.Slide("go", 1).Text();
@@ -296,7 +309,7 @@ TEST(GltfClipsTest, ABrokenClipIsRefusedByCauseUnlessItIsLeftOut) {
   };
   const std::vector<std::pair<std::string, std::string>> cases = {
       {turning({1, 0}, {0, 0, 0, 1, 0, 0, 0, 1}), "keys-out-of-order: m:1: accessors[0]: key 1"},
-      {turning({-1}, {0, 0, 0, 1}), "not from 0 to 1e6"},
+      {turning({2e6}, {0, 0, 0, 1}), "over 1e6 from 0"},
       {turning({NAN}, {0, 0, 0, 1}), "not-finite: m:1: accessors[0]"},
       {turning({0}, {0, 0, 0, INFINITY}), "not-finite: m:1: accessors[1]"},
       {turning({0}, {0, 0, 0, 0}), "rotation 0 is all zeros"},

@@ -137,7 +137,8 @@ class GltfMotionReader {
   void ReadClip(const Property& animation, v1::Clip& clip) {
     const std::vector<Property> samplers = fields_.Items(animation, "samplers");
     std::map<std::string, v1::Clip::Track*> tracks;
-    float seconds = 0;
+    float start = 0;
+    std::optional<float> end;
     for (const Property& channel : fields_.Items(animation, "channels")) {
       const auto [node, path] = ReadTarget(channel, fields_);
       if (!fields_.ok()) return;
@@ -160,7 +161,8 @@ class GltfMotionReader {
       v1::Clip::Keys keys;
       ReadTimes(fields_.Follow(samplers[sampler], "input", "accessors"), keys);
       if (!fields_.ok()) return;
-      seconds = std::max(seconds, keys.times(keys.times_size() - 1));
+      start = std::min(start, keys.times(0));
+      end = std::max(end, std::optional(keys.times(keys.times_size() - 1)));
       if (!node) {
         left_out_.insert(path);
         continue;
@@ -172,7 +174,23 @@ class GltfMotionReader {
       if (track == nullptr) (track = clip.add_tracks())->set_bone(bone);
       Store(channel, path, std::move(keys), *track);
     }
-    clip.set_seconds(seconds);
+    clip.set_seconds(end.value_or(0) - start);
+    if (start < 0) StartAtZero(animation, start, clip);
+  }
+
+  // glTF forbids keys before 0 s, but Blender writes them for an action with negative frames.
+  void StartAtZero(const Property& animation, float start, v1::Clip& clip) {
+    const auto delay = [&](v1::Clip::Keys& keys) {
+      for (float& time : *keys.mutable_times()) time = keys.times_size() == 1 ? 0 : time - start;
+    };
+    for (v1::Clip::Track& track : *clip.mutable_tracks()) {
+      if (track.has_translation()) delay(*track.mutable_translation());
+      if (track.has_rotation()) delay(*track.mutable_rotation());
+      if (track.has_scale()) delay(*track.mutable_scale());
+    }
+    imported_.warnings.push_back(WarningAt(
+        code::kOutOfRange, fields_.Place(animation),
+        absl::StrFormat("its first key is at %g s, so all are moved later, to start at 0", start)));
   }
 
   void Store(const Property& channel, const std::string& path, v1::Clip::Keys keys,
@@ -198,9 +216,9 @@ class GltfMotionReader {
     ReadFloats(accessor, 1, *keys.mutable_times());
     for (int i = 0; i < keys.times_size() && fields_.ok(); ++i) {
       const float time = keys.times(i);
-      if (time < 0 || time > kLatest) {
+      if (std::abs(time) > kLatest) {
         fields_.Refuse(code::kOutOfRange, accessor,
-                       absl::StrFormat("key %d is at %g s, which is not from 0 to 1e6", i, time));
+                       absl::StrFormat("key %d is at %g s, which is over 1e6 from 0", i, time));
       } else if (i > 0 && time < keys.times(i - 1)) {
         fields_.Refuse(code::kKeysOutOfOrder, accessor,
                        absl::StrFormat("key %d is at %g s, before the last at %g s", i, time,
