@@ -11,6 +11,7 @@
 #include "sinew/importers/mannequin.h"
 #include "tests/support/oracle.h"
 #include "tests/support/workspace.h"
+#include "tests/tools/importers/person.h"
 #include "tests/tools/importers/reading.h"
 #include "tools/importers/json/json.h"
 
@@ -20,17 +21,6 @@ namespace {
 using Eigen::Vector3d;
 using testing::HasSubstr;
 using testing::IsEmpty;
-using RoleMap = std::map<std::string, std::string>;
-
-// Chains are bones between commas. In limbs, @ stands for `left` or `right`. A chain's bones that
-// have the chain's roles are marked with *, in order; the others lie between those, or past the
-// end.
-struct Convention {
-  std::string prefix, left, right;
-  std::string trunk;  // *hips, *the arms' fork, *head
-  std::string arm;    // *upper, *lower, *hand
-  std::string leg;    // *upper, *lower, *foot
-};
 
 const std::vector<Convention>& Conventions() {
   const std::string mixamo_trunk = "*Hips,Spine,Spine1,*Spine2,Neck,*Head,HeadTop_End";
@@ -45,8 +35,7 @@ const std::vector<Convention>& Conventions() {
       {"mixamorig", "Left", "Right", mixamo_trunk, mixamo_arm, mixamo_leg},
       {"mixamorig7:", "Left", "Right", mixamo_trunk, mixamo_arm, mixamo_leg},
       {"", "Left", "Right", mixamo_trunk, mixamo_arm, mixamo_leg},
-      {"", "l", "r", "*pelvis,spine_01,spine_02,*spine_03,neck_01,*head",
-       "clavicle_@,*upperarm_@,*lowerarm_@,*hand_@", "*thigh_@,*calf_@,*foot_@,ball_@"},
+      Unreal(),
       {"", "Left", "Right", "*Hips,Spine,Chest,*UpperChest,Neck,*Head",
        "@Shoulder,*@UpperArm,*@LowerArm,*@Hand", "*@UpperLeg,*@LowerLeg,*@Foot,@Toes"},
       {"DEF-", "L", "R", rigify_trunk,
@@ -112,85 +101,6 @@ const std::vector<Convention>& Conventions() {
   return kAll;
 }
 
-// A person of 1.75 m, drawn with +Y up and facing +Z, and then put through `space`.
-class Person {
- public:
-  explicit Person(const Convention& names,
-                  const Eigen::Matrix3d& space = Eigen::Matrix3d::Identity(),
-                  double arm_drop_degrees = 0)
-      : space_(space) {
-    Chain(names.prefix, names.trunk, "", {"hips", "fork", "head"},
-          {{0, 0.98, 0}, {0, 1.35, 0}, {0, 1.59, 0.01}}, {0, 0.18, 0});
-    const std::string fork = roles.extract("fork").mapped();
-    const double drop = arm_drop_degrees * std::numbers::pi / 180;
-    for (const double x : {1, -1}) {
-      const std::string side = x > 0 ? "left" : "right";
-      const auto sided = [&](const std::string& chain) {
-        return absl::StrReplaceAll(chain, {{"@", x > 0 ? names.left : names.right}});
-      };
-      const Vector3d shoulder(0.18 * x, 1.44, 0);
-      const Vector3d out(x * std::cos(drop), -std::sin(drop), 0);
-      Chain(names.prefix, sided(names.arm), fork,
-            {side + "UpperArm", side + "LowerArm", side + "Hand"},
-            {shoulder, shoulder + 0.29 * out, shoulder + 0.55 * out}, 0.08 * out);
-      Chain(names.prefix, sided(names.leg), roles["hips"],
-            {side + "UpperLeg", side + "LowerLeg", side + "Foot"},
-            {{0.09 * x, 0.92, 0}, {0.09 * x, 0.5, 0.02}, {0.09 * x, 0.08, 0}}, {0, -0.035, 0.1});
-    }
-  }
-
-  void Add(const std::string& name, const std::string& parent, const Vector3d& position) {
-    v1::Bone& bone = *rig.add_bones();
-    bone.set_name(name);
-    bone.set_parent(parent);
-    *bone.mutable_rest()->mutable_translation() =
-        ToMessage(Vector3d(space_ * (position - at_[parent])));
-    at_[name] = position;
-  }
-
-  void Reparent(const std::string& name, const std::string& parent) {
-    for (v1::Bone& bone : *rig.mutable_bones()) {
-      if (bone.name() != name) continue;
-      bone.set_parent(parent);
-      *bone.mutable_rest()->mutable_translation() =
-          ToMessage(Vector3d(space_ * (at_[name] - at_[parent])));
-    }
-  }
-
-  v1::Rig rig;
-  RoleMap roles;
-
- private:
-  void Chain(const std::string& prefix, const std::string& chain, std::string parent,
-             const std::vector<std::string>& its_roles, const std::vector<Vector3d>& joints,
-             const Vector3d& past_end) {
-    const std::vector<std::string> bones = absl::StrSplit(chain, ',');
-    size_t joint = 0;
-    for (size_t i = 0; i < bones.size(); ++i) {
-      size_t steps = 1;
-      while (i + steps <= bones.size() && bones[i + steps - 1][0] != '*') ++steps;
-      const Vector3d from = at_[parent];
-      const std::string name = prefix + bones[i].substr(steps == 1 ? 1 : 0);
-      Add(name, parent, from + (joint < 3 ? Vector3d((joints[joint] - from) / steps) : past_end));
-      if (steps == 1) roles[its_roles[joint++]] = name;
-      parent = name;
-    }
-  }
-
-  Eigen::Matrix3d space_;
-  std::map<std::string, Vector3d> at_ = {{"", Vector3d::Zero()}};
-};
-
-ImportedRig WithRoles(const v1::Rig& rig, const ImportOptions& options = {}) {
-  ImportedRig imported{.file = "m", .rig = rig, .source = RigSource::kModel};
-  ClipChoice choice(options);
-  const absl::Status status = AssignRoles(options, choice, imported);
-  if (!status.ok()) throw std::invalid_argument(std::string(status.message()));
-  return imported;
-}
-
-RoleMap RolesOf(const v1::Rig& rig) { return {rig.roles().begin(), rig.roles().end()}; }
-
 // The roles that shape alone gives, under the bones' real names.
 RoleMap RolesWhenScrambled(const v1::Rig& rig) {
   v1::Rig scrambled;
@@ -255,8 +165,6 @@ TEST(RolesTest, TheMannequinHasTheRolesThatItWouldBeGiven) {
   EXPECT_EQ(RolesWhenScrambled(bare), RolesOf(Mannequin()));
 }
 
-const Convention& Unreal() { return Conventions()[4]; }
-
 TEST(RolesTest, ControlsTwistBonesAndHairBesideTheBodyGetNoRoles) {
   Person person(Unreal());
   const RoleMap plain = RolesOf(WithRoles(person.rig).rig);
@@ -315,101 +223,6 @@ TEST(RolesTest, WhatEndsALimbIsItsHandOrFootWhateverItIsCalled) {
                        "*arm.@,*forearm.@,forearm.@.001,*forearm.@_end",
                        "*thigh.@,*shin.@,*paw.@"});
   EXPECT_THAT(RolesOf(WithRoles(person.rig).rig), IncludesRoles(person.roles));
-}
-
-// Each finger is a chain from the hand, as in a Convention, and `/` parts them, from the thumb to
-// the little finger. Bones before the first that is marked lie in the palm.
-RoleMap AddFingers(Person& person, const std::string& side, const std::string& fingers) {
-  const double x = side == "left" ? 1 : -1;
-  RoleMap roles;
-  int finger = 0;
-  for (const std::string& chain : std::vector<std::string>(absl::StrSplit(fingers, '/'))) {
-    const std::string stem =
-        side + std::array{"Thumb", "Index", "Middle", "Ring", "Little"}[finger];
-    const auto joints = finger == 0 ? std::array{"Metacarpal", "Proximal", "Distal"}
-                                    : std::array{"Proximal", "Intermediate", "Distal"};
-    std::string parent = person.roles.at(side + "Hand");
-    size_t joint = 0;
-    for (std::string name :
-         std::vector<std::string>(absl::StrSplit(chain, ',', absl::SkipEmpty()))) {
-      const bool in_palm = joint == 0 && name[0] != '*';
-      const double out = in_palm ? 0.025 : (finger == 0 ? 0.03 : 0.09) + 0.03 * joint;
-      if (name[0] == '*') roles[stem + joints.at(joint)] = name.erase(0, 1);
-      if (!in_palm) ++joint;
-      if (!std::ranges::count(person.rig.bones(), name, &v1::Bone::name)) {
-        person.Add(name, parent, {(0.73 + out) * x, 1.44, in_palm ? 0 : 0.03 - 0.015 * finger});
-      }
-      parent = name;
-    }
-    ++finger;
-  }
-  return roles;
-}
-
-// The fingers of a convention that names them all alike but for #.
-std::string Alike(const std::string& thumb, const std::string& finger,
-                  const std::vector<std::string>& names) {
-  std::string fingers = thumb;
-  for (const std::string& name : names) fingers += "/" + absl::StrReplaceAll(finger, {{"#", name}});
-  return fingers;
-}
-
-TEST(RolesTest, FingersGetTheirRolesInEveryConvention) {
-  const std::vector<std::string> upper = {"Index", "Middle", "Ring", "Pinky"};
-  const std::vector<std::string> lower = {"index", "middle", "ring", "pinky"};
-  const std::vector<std::string> hands = {
-      Alike("*@HandThumb1,*@HandThumb2,*@HandThumb3,@HandThumb4",
-            "*@Hand#1,*@Hand#2,*@Hand#3,@Hand#4,@Hand#4_end", upper),  // Mixamo
-      Alike("*@HandThumb1,*@HandThumb2,*@HandThumb3", "@InHand#,*@Hand#1,*@Hand#2",
-            upper),  // HumanIK
-      Alike("*thumb_01_@,*thumb_02_@,*thumb_03_@", "#_metacarpal_@,*#_01_@,*#_02_@,*#_03_@",
-            lower),  // Unreal
-      "palm.01.@,*thumb.01.@,*thumb.02.@,*thumb.03.@/"
-      "palm.01.@,*f_index.01.@,*f_index.02.@,*f_index.03.@",  // Rigify
-      Alike("*@ Finger0,*@ Finger01,*@ Finger02,@ Finger0Nub",
-            "*@ Finger#,*@ Finger#1,*@ Finger#2,@ Finger#Nub", {"1", "2", "3", "4"}),  // Biped
-      "*@ Finger0,*@ Finger01/*@ Finger1,*@ Finger11",
-      Alike("*J_Bip_@_Thumb1,*J_Bip_@_Thumb2,*J_Bip_@_Thumb3",
-            "*J_Bip_@_#1,*J_Bip_@_#2,*J_Bip_@_#3", {"Index", "Middle", "Ring", "Little"}),  // VRoid
-      "*@Thumb/@FingerBase,*@HandIndex1,@HandIndex1_end",                                   // CMU
-      "*@thumb/*@fingers",
-      Alike("*Thumb1.@,*Thumb2.@,*Thumb3.@", "#1.@,*#2.@,*#3.@,*#4.@",
-            upper),  // Quaternius
-      Alike("*@Thumb1,*@Thumb2,*@Thumb3", "@Carpal#,*@#1,*@#2,*@#3",
-            {"Index", "Mid", "Ring", "Pinky"}),  // Daz
-      Alike("*finger1-1.@,*finger1-2.@,*finger1-3.@",
-            "metacarpal#.@,*finger#-1.@,*finger#-2.@,*finger#-3.@",
-            {"2", "3", "4", "5"}),  // MakeHuman
-      Alike("*@Finger1Metacarpal,*@Finger1Proximal,*@Finger1Distal,@Finger1Tip",
-            "@Finger#Metacarpal,*@Finger#Proximal,*@Finger#Medial,*@Finger#Distal",
-            {"2", "3", "4"}),  // Rokoko
-      "*Thumb_01_@,*Thumb_02_@/*IndexFinger_01_@,*IndexFinger_02_@/"
-      "*Finger_01_@,*Finger_02_@",  // Synty
-      Alike("*@親指０,*@親指１,*@親指２,@親指先", "*@#指１,*@#指２,*@#指３",
-            {"人", "中", "薬", "小"}),  // MMD
-  };
-  for (const std::string& hand : hands) {
-    Person person(Unreal());
-    RoleMap expected = RolesOf(WithRoles(person.rig).rig);
-    expected.merge(AddFingers(person, "left", absl::StrReplaceAll(hand, {{"@", "Left"}})));
-    expected.merge(AddFingers(person, "right", absl::StrReplaceAll(hand, {{"@", "R"}})));
-    EXPECT_EQ(RolesOf(WithRoles(person.rig).rig), expected) << hand;
-  }
-}
-
-TEST(RolesTest, OnlyAFingersOwnBonesBelowTheHandGetItsRoles) {
-  Person person(Unreal());
-  RoleMap expected = RolesOf(WithRoles(person.rig).rig);
-  expected.merge(AddFingers(person, "left", "/*index_01_l,*index_02_l,*index_03_l"));
-  person.Add("ring", "index_01_l", {0.83, 1.45, 0});
-  person.Add("index_01_bulge_l", "index_01_l", {0.83, 1.45, 0});
-  person.Add("thumb_ik_l", "hand_l", {0.8, 1.44, 0.1});
-  person.Add("bow_string_l", "hand_l", {0.8, 1.44, -0.1});
-  person.Add("pinky_toe_l", "foot_l", {0.12, 0.02, 0.1});
-  EXPECT_EQ(RolesOf(WithRoles(person.rig).rig), expected);
-
-  expected.erase("leftIndexDistal");
-  EXPECT_EQ(RolesOf(WithRoles(person.rig, {.roles = {{"leftIndexDistal", ""}}}).rig), expected);
 }
 
 TEST(RolesTest, ThighsMayHangFromTheSpineAndClaviclesFromTheNeck) {

@@ -79,6 +79,8 @@ Likeness Rebuild(const std::string& file, size_t first, size_t points) {
 
     double miss = 0;
     for (const auto& [role, bone] : rig.roles()) {
+      // Fingers go where their hands do, and would flatter the mean.
+      if (role.ends_with("Metacarpal") || role.ends_with("Proximal")) continue;
       const double error = (pose.Position(bone) - captured.Position(bone)).norm() / height;
       if (update.targets().contains(role)) {
         miss = std::max(miss, error);
