@@ -272,7 +272,7 @@ void Animator::PoseStrip(size_t strip, const Acting& acting, const BatchView& ba
   const LaneMask posed = acting.posed[static_cast<size_t>(Part::kRotation)];
   const auto turned = std::span(turned_).subspan(strip * kLanes, clips_.strip_bones(strip).size());
   std::array<RotationMix, kLanes> bones;
-  RotationMix* next = bones.data();
+  size_t count = 0;
   LaneMask needing;
   for (uint32_t place = 0; const auto& [bone, is_animated, is_layered, may_flip] : turned) {
     // A streamed rotation can be anywhere. A mix that may flip is followed even while nothing needs
@@ -281,14 +281,14 @@ void Animator::PoseStrip(size_t strip, const Acting& acting, const BatchView& ba
                              : is_layered ? acting.mixing & acting.streamed
                                           : acting.partly_streamed;
     const LaneMask lanes = (batch.Wanting(bone) | watched) & (is_animated ? acting.lanes : posed);
-    *next = {bone, place++, lanes, watched & lanes};
-    next += lanes.any() ? 1 : 0;
+    if (lanes.any()) bones[count++] = {bone, place, lanes, watched & lanes};
     needing |= lanes;
+    ++place;
   }
   if (needing.none()) return;
   MixClips(strip, needing, mix, batch.ahead);
   batch.ahead.Step();
-  MixRotations(mix, {bones.data(), next}, batch.draft);
+  MixRotations(mix, std::span(bones).first(count), batch.draft);
 }
 
 template <typename MixBone>

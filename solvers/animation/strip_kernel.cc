@@ -20,7 +20,8 @@ SINEW_OUTLINE void SampleOneByOne(const Strip& strip, Cursor& at, Rows<Quatf>& o
   for (const Slice slice : kSlices) Store(Interpolate<RotationPart>(keys, slice), out, slice);
 }
 
-// For a strip that is not on the timeline that the cursor is on. Returns whether that was all.
+// For a strip that is not on the timeline that the cursor is on. It moves the cursor there or, if
+// the strip has no timeline, samples it. Returns whether it is still to be sampled.
 SINEW_OUTLINE bool SeekOrSample(const Strip& strip, Cursor& at, Rows<Quatf>& out) {
   if (strip.timeline != nullptr) {
     at.Seek(*strip.timeline);

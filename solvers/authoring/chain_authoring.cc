@@ -17,21 +17,6 @@ namespace {
 
 using JointList = google::protobuf::RepeatedPtrField<v1::Joint>;
 
-// Null if there is none.
-template <typename List>
-auto* EntryFor(const std::string& bone, List& joints) {
-  const auto entry = std::find_if(joints.begin(), joints.end(),
-                                  [&](const v1::Joint& joint) { return joint.bone() == bone; });
-  return entry == joints.end() ? nullptr : &*entry;
-}
-
-v1::Joint& EnsureEntry(const std::string& bone, JointList& joints) {
-  v1::Joint* entry = EntryFor(bone, joints);
-  if (entry == nullptr) entry = joints.Add();
-  entry->set_bone(bone);
-  return *entry;
-}
-
 bool IsHinge(const v1::Joint& joint) {
   return joint.hinge() != v1::Joint::FREE || joint.limit().has_axis();
 }
@@ -60,6 +45,22 @@ class ChainEdit {
 
   const Schema& schema() const { return schema_; }
   const std::string& NameOf(BoneIndex bone) const { return schema_.point_names[Number(bone)]; }
+  // The bone's own, if `name` is that of its role.
+  const std::string& OwnName(const std::string& name) const {
+    const std::optional<uint32_t> bone = schema_.bone_names.Find(name);
+    return bone ? schema_.bone_names[*bone] : name;
+  }
+
+  // Null if there is none.
+  template <typename List>
+  auto* EntryFor(const std::string& bone, List& joints) const {
+    const std::string& own = OwnName(bone);
+    const auto entry = std::find_if(joints.begin(), joints.end(), [&](const v1::Joint& joint) {
+      return OwnName(joint.bone()) == own;
+    });
+    return entry == joints.end() ? nullptr : &*entry;
+  }
+
   Problems& problems() { return problems_; }
   bool failed() const { return problems_.error_count() > 0; }
 
@@ -132,7 +133,7 @@ JointList Relisted(const v1::Chain& chain, BoneSpan bones, const ChainEdit& edit
   JointList list;
   for (const BoneIndex bone : bones) list.Add()->set_bone(edit.NameOf(bone));
   for (const v1::Joint& old : chain.joints()) {
-    v1::Joint* entry = EntryFor(old.bone(), list);
+    v1::Joint* entry = edit.EntryFor(old.bone(), list);
     if (entry != nullptr && !DescribesJoint(*entry)) *entry = old;
   }
   return list;
@@ -143,7 +144,7 @@ void ListEveryJoint(BoneSpan bones, const ChainEdit& edit, v1::Chain& chain) {
   const JointList below = Relisted(chain, bones, edit);
   JointList list;
   for (const v1::Joint& entry : chain.joints()) {
-    if (EntryFor(entry.bone(), below) == nullptr) *list.Add() = entry;
+    if (edit.EntryFor(entry.bone(), below) == nullptr) *list.Add() = entry;
   }
   list.MergeFrom(below);
   *chain.mutable_joints() = std::move(list);
@@ -155,9 +156,9 @@ JointList EntriesLeftOver(const v1::Rig& rig, const v1::Chain& chain, const Join
   JointList left_over;
   for (const v1::Joint& old : chain.joints()) {
     if (!DescribesJoint(old) || !edit.Bone(old.bone(), "joints")) continue;
-    const v1::Joint* kept = EntryFor(old.bone(), list);
-    if (kept == nullptr) kept = EntryFor(old.bone(), rig.joints());
-    if (kept == nullptr) kept = EntryFor(old.bone(), left_over);
+    const v1::Joint* kept = edit.EntryFor(old.bone(), list);
+    if (kept == nullptr) kept = edit.EntryFor(old.bone(), rig.joints());
+    if (kept == nullptr) kept = edit.EntryFor(old.bone(), left_over);
     if (kept == nullptr) {
       *left_over.Add() = old;
     } else if (kept->SerializeAsString() != old.SerializeAsString()) {
@@ -186,9 +187,10 @@ CharacterAxes CharacterAxesOf(const v1::Rig& rig, Problems& problems) {
 }
 
 // The settings that `bone` has in `chain`.
-v1::Joint JointInEffect(const std::string& bone, const v1::Rig& rig, const v1::Chain& chain) {
-  const v1::Joint* entry = EntryFor(bone, chain.joints());
-  if (entry == nullptr || !DescribesJoint(*entry)) entry = EntryFor(bone, rig.joints());
+v1::Joint JointInEffect(const std::string& bone, const v1::Rig& rig, const v1::Chain& chain,
+                        const ChainEdit& edit) {
+  const v1::Joint* entry = edit.EntryFor(bone, chain.joints());
+  if (entry == nullptr || !DescribesJoint(*entry)) entry = edit.EntryFor(bone, rig.joints());
   v1::Joint joint = entry == nullptr ? v1::Joint() : *entry;
   joint.set_bone(bone);
   return joint;
@@ -209,9 +211,9 @@ absl::StatusOr<std::vector<std::string>> BuildChain(v1::Rig& rig, v1::Chain& cha
   if (edit.failed()) return edit.Refusal();
 
   std::erase_if(bones, [&](BoneIndex bone) {
-    const v1::Joint* own = EntryFor(edit.NameOf(bone), chain.joints());
+    const v1::Joint* own = edit.EntryFor(edit.NameOf(bone), chain.joints());
     return (own == nullptr || !DescribesJoint(*own)) &&
-           IsHeldAtRest(JointInEffect(edit.NameOf(bone), rig, chain));
+           IsHeldAtRest(JointInEffect(edit.NameOf(bone), rig, chain, edit));
   });
   if (bones.empty()) {
     edit.Error(code::kMissing, "root",
@@ -241,10 +243,10 @@ absl::StatusOr<std::vector<std::string>> AddJoints(const v1::Rig& rig, v1::Chain
   ChainEdit edit(rig, chain, limits);
   if (edit.failed()) return edit.Refusal();
   absl::flat_hash_set<std::string> listed;
-  for (const v1::Joint& entry : chain.joints()) listed.insert(entry.bone());
+  for (const v1::Joint& entry : chain.joints()) listed.insert(edit.OwnName(entry.bone()));
   std::vector<std::string> added;
   for (const std::string& bone : bones) {
-    if (edit.Bone(bone, "bones") && listed.insert(bone).second) added.push_back(bone);
+    if (edit.Bone(bone, "bones") && listed.insert(edit.OwnName(bone)).second) added.push_back(bone);
   }
   const Path top;
   edit.problems().WithinLimit(static_cast<size_t>(chain.joints_size()) + added.size(),
@@ -278,15 +280,17 @@ absl::StatusOr<std::vector<SuggestedHinge>> SuggestHinges(v1::Rig& rig, v1::Chai
     const auto guesses =
         GuessHinges(edit.schema().skeleton, bones, tip.value_or(BoneIndex{}), forward, up);
     for (size_t i = 0; i < bones.size(); ++i) {
-      v1::Joint joint = JointInEffect(edit.NameOf(bones[i]), rig, chain);
+      v1::Joint joint = JointInEffect(edit.NameOf(bones[i]), rig, chain, edit);
       const std::optional<HingeGuess>& guess = guesses[i];
       if (!guess || IsHinge(joint) || joint.has_cone_degrees() || joint.has_twist()) continue;
       // A list that was empty would otherwise come to name only the new hinges.
       if (one_tip && suggested.empty()) ListEveryJoint(bones, edit, chain);
       SetHingeAxis(guess->axis, joint);
-      const v1::Joint* own = EntryFor(joint.bone(), chain.joints());
+      const v1::Joint* own = edit.EntryFor(joint.bone(), chain.joints());
       const bool in_chain = one_tip || (own != nullptr && DescribesJoint(*own));
-      EnsureEntry(joint.bone(), in_chain ? *chain.mutable_joints() : *rig.mutable_joints()) = joint;
+      JointList& list = in_chain ? *chain.mutable_joints() : *rig.mutable_joints();
+      v1::Joint* entry = edit.EntryFor(joint.bone(), list);
+      *(entry != nullptr ? entry : list.Add()) = joint;
       suggested.push_back({joint.bone(), guess->axis, guess->basis});
     }
   }

@@ -197,7 +197,10 @@ class TargetGuard final : public GuardStage {
     const LaneMask lanes = measured.lanes - measured.given.is.anchored;
     Rows<uint32_t> hash = {};
     Arrival::AddToHash(batch[target.slot.position], hash);
-    Arrival::AddToHash(batch[target.slot.rotation], hash);
+    Rows<Quatf> given_rotation;
+    given_rotation.Fill({});
+    given_rotation.CopyLanes(batch[target.slot.rotation], measured.given.is.has_rotation);
+    Arrival::AddToHash(given_rotation, hash);
     const Arrival::Step step = shown.arrival.Advance(batch, lanes, hash);
     if (lanes.none()) return;
 

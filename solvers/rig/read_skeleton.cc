@@ -120,7 +120,6 @@ BonePath ReadSkeleton(const v1::Rig& rig, const Path& path, const Limits& limits
                    "the rig has no bones; list them, or get them from a model with `sinew import`");
   }
   DeclareNodeNames(rig, path, limits, problems, schema);
-  DeclareRoleNames(rig, schema);
 
   Nodes nodes;
   BonePath cut_off;
@@ -140,6 +139,7 @@ BonePath ReadSkeleton(const v1::Rig& rig, const Path& path, const Limits& limits
     Transformd& rest = add(rig.bones(i).parent(), at.Field("parent"));
     rest = ReadTransform(rig.bones(i).rest(), at.Field("rest"), problems);
   }
+  DeclareRoleNames(rig, schema);  // Roles are given to a skeleton, so they do not make one.
   for (int i = 0; i < rig.sockets_size(); ++i) {
     const Path at = path.Item("sockets", i);
     Transformd& rest = add(rig.sockets(i).bone(), at.Field("bone"));

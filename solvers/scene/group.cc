@@ -5,6 +5,18 @@
 #include <utility>
 
 namespace sinew {
+namespace {
+
+// Values are carried over by name, but a session that has sent no rotations must have none.
+void RestBonesThatWereSockets(const Schema& schema, Lane session) {
+  if ((session.Get(schema.posed) & kRotations) != 0) return;
+  for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
+    const Column<Quatf> rotation = schema.input.rotations[bone];
+    session.Set(rotation, rotation.In(schema.layout.initial().data()).Get(0));
+  }
+}
+
+}  // namespace
 
 Group::Group(std::string name, std::shared_ptr<const Rig> rig, const v1::Output& scene_output)
     : name_(std::move(name)), rig_(std::move(rig)), codec_(rig_->schema) {
@@ -57,6 +69,7 @@ void Group::Adopt(Session& session) {
     rig_->schema.layout.Widen(session.batch->memory);
   rig_->schema.layout.Reset(session.lane());
   if (migration_) migration_->Carry(old_lane, session.lane());
+  RestBonesThatWereSockets(rig_->schema, session.lane());
   session.batch->stale = kWholePose;
   session.batch->cadence_stale = true;
   session.output =

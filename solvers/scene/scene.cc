@@ -102,7 +102,8 @@ uint64_t SceneParts::ScratchBytes(const v1::Tick& tick, uint64_t hitbox_bytes) c
   uint64_t rows = 0;
   for (const v1::Block& block : tick.blocks()) rows += block.ids().size() / sizeof(uint64_t);
   rows -= std::min<uint64_t>(rows, population.size());  // Each session has room for one.
-  return rows * 3 * sizeof(BlockRow) + tick.blocks().size() * sizeof(CheckedBlock) +
+  return rows * RowPlan::kMostBytesForEachRow +
+         tick.blocks().size() * (sizeof(CheckedBlock) + sizeof(RowPlan)) +
          MostAnswerBytes(tick.rays(), hitbox_bytes, options.limits);
 }
 

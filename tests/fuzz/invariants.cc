@@ -102,6 +102,11 @@ void CheckedScene::CheckInspection() const {
   const absl::StatusOr<v1::Frame> frame = scene.Inspect(output, ids);
   Require(frame.ok(), "a scene can be inspected");
   CheckFrame(*frame);
+  v1::Output lean;
+  lean.set_bones(v1::Output::MOVING);
+  lean.set_form(v1::Output::BLOCKS);
+  lean.set_rotation_format(v1::SMALLEST_THREE_48);
+  Require(scene.Inspect(lean, ids).ok(), "a scene can be inspected in lean frames");
   Require(AllNumbersAreFinite(*SceneInternals::DescribeInputs(scene, ids)),
           "a session's inputs are finite");
 }

@@ -64,6 +64,20 @@ def test_arrays_give_the_bits_of_readable_updates_and_results(server):
         assert arrays.world_scales[at].tolist() == [getattr(hand.scale, a) for a in "xyz"]
 
 
+def test_each_part_of_a_lean_frame_has_its_own_bones(server):
+    moved = {"bones": [3], "translations": [[1, 2, 3]], "root_positions": (1e9, 0, 0)}
+    tick = v1.Tick(blocks=[make_block(ids=IDS, spawn="hero", **moved)])
+    output = {"bones": "MOVING", "world": ["hips"], "world_offsets": True}
+    lean = read_block(first_frame(server, tick, **output).blocks[0])
+    whole = read_block(first_frame(server, tick, bones="ALL", world=["hips"]).blocks[0])
+
+    assert (lean.translated_bones, lean.scaled_bones) == ((0, 3), ())
+    assert whole.translated_bones == whole.scaled_bones == whole.bones
+    assert np.array_equal(lean.rotations, whole.rotations[:, lean.bones])
+    assert np.array_equal(lean.translations, whole.translations[:, lean.translated_bones])
+    assert np.allclose(lean.world_offsets, whole.world_positions - (1e9, 0, 0), 0, 1e-6)
+
+
 def test_it_reads_what_is_playing_and_matrices_that_move_points(server):
     description = match_scene(playing=True, skinning_matrices=True, bones="NONE")
     rig = description.rigs["hero"]

@@ -18,12 +18,12 @@ void BlockReader::EndTick() {
   for (const CheckedBlock& checked : checked_) lines += checked.lines_held();
   if (lines > kMostKeptLines) checked_.clear();
 
-  constexpr size_t kBytesForEachRow = 256;
-  row_plans_used_ = 0;
+  constexpr size_t kSparePlans = 64;
+  row_plans_.resize(std::min(row_plans_.size(), std::exchange(row_plans_used_, 0) + kSparePlans));
   most_rows_read_ = std::max(most_rows_read_, std::exchange(rows_read_, 0));
   size_t bytes = 0;
   for (const RowPlan& plan : row_plans_) bytes += plan.bytes_held();
-  if (bytes > (most_rows_read_ + kLanes * row_plans_.size()) * kBytesForEachRow) row_plans_.clear();
+  if (bytes > (most_rows_read_ + kSparePlans) * RowPlan::kMostBytesForEachRow) row_plans_.clear();
 }
 
 void BlockReader::Flush() {

@@ -14,6 +14,8 @@ namespace sinew {
 
 class RowPlan {
  public:
+  static constexpr size_t kMostBytesForEachRow = 256;
+
   // The rows of one batch's sessions.
   struct Delivery {
     Batch* batch;

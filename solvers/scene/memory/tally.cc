@@ -12,7 +12,7 @@ namespace {
 constexpr uint64_t kAnchorBytes = 2 * (sizeof(AnchorKey) + sizeof(Transformd));
 // The Session, its entry in the index by id, and its places in the lists of the roster, a block's
 // rows, the frame and the history's recorder.
-constexpr uint64_t kSessionBytes = sizeof(Session) + 24 * sizeof(Session*);
+constexpr uint64_t kSessionBytes = sizeof(Session) + 32 * sizeof(Session*);
 
 }  // namespace
 

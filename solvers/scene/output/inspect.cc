@@ -95,8 +95,10 @@ absl::StatusOr<v1::Frame> InspectSessions(const InspectedScene& scene, const v1:
     InspectedBatch& inspected = batches[&batch];
     if (inspected.rig == nullptr) {
       inspected.rig = &session->group->rig();
-      FindOffRest(inspected.rig->schema, plan.resting, batch.memory.data(), batch.live(),
-                  inspected.off_rest);
+      // A bone that the last update did not need is posed now, from the input.
+      for (const PoseColumns& pose : {inspected.rig->schema.output, inspected.rig->schema.input}) {
+        FindOffRest(pose, plan.resting, batch.memory.data(), batch.live(), inspected.off_rest);
+      }
     }
     results.Add(*session, plan, inspected.results[session->index]);
   }

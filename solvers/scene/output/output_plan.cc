@@ -43,7 +43,11 @@ uint64_t BytesOfExtras(const v1::Output& output, const Rig& rig) {
 }
 
 uint64_t BytesOfPose(const Schema& schema, const OutputPlan& plan) {
-  if (plan.is_moving()) return schema.skeleton.bone_count() * kListedTransformBytes;
+  // A stream may put every bone off rest. The sessions of a block share its lists.
+  if (plan.is_moving()) {
+    return schema.skeleton.bone_count() *
+           (plan.in_blocks() ? kTransformBytes : kListedTransformBytes);
+  }
   return plan.bones[Part::kRotation].size() *
          (plan.bones[Part::kTranslation].empty() ? kRotationBytes : kTransformBytes);
 }
@@ -102,11 +106,12 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig)
 }
 
 uint64_t OutputPlan::bytes() const {
+  constexpr size_t kCopiesOfLists = 3;  // Its own, and those of its block and its layout.
   size_t listed = 0;
   for (const Part part : kEveryPart) listed += bones[part].capacity() + resting[part].capacity();
   // The request's names are in its points too, and in the key that its group finds it by.
   return sizeof(OutputPlan) + 2 * (request.SpaceUsedLong() + request_bytes.size()) +
-         listed * sizeof(BoneIndex) + placed.capacity() * sizeof(ListedBone);
+         listed * kCopiesOfLists * sizeof(BoneIndex) + placed.capacity() * sizeof(ListedBone);
 }
 
 bool OutputPlan::Is(const v1::Output& output) const {

@@ -58,21 +58,20 @@ PartSet MovingParts(const Schema& schema) {
   return moving;
 }
 
-void FindOffRest(const Schema& schema, const PoseBones& among, const CacheLine* batch,
+void FindOffRest(const PoseColumns& pose, const PoseBones& among, const CacheLine* batch,
                  LaneMask lanes, std::vector<OffRest>& out) {
-  out.clear();
   const auto find = [&](Part part, auto first) {
-    if (!schema.layout.Has(first.line, batch)) return;
+    if (!pose.layout->Has(first.line, batch)) return;
     for (const BoneIndex bone : among[part]) {
       const auto column = first[Number(bone)];
       const LaneMask moved =
-          lanes & Differing(column.In(batch), column.In(schema.layout.initial().data()));
+          lanes & Differing(column.In(batch), column.In(pose.layout->initial().data()));
       if (moved.any()) out.push_back({part, bone, moved});
     }
   };
-  find(Part::kRotation, schema.output.rotations);
-  find(Part::kTranslation, schema.output.translations);
-  find(Part::kScale, schema.output.scales);
+  find(Part::kRotation, pose.rotations);
+  find(Part::kTranslation, pose.translations);
+  find(Part::kScale, pose.scales);
 }
 
 }  // namespace sinew

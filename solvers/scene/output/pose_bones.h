@@ -53,8 +53,8 @@ class PartSet {
 // What a rig's clips and solvers can move.
 PartSet MovingParts(const Schema& schema);
 
-// Looks at the parts `among`, in the output columns of `lanes`.
-void FindOffRest(const Schema& schema, const PoseBones& among, const CacheLine* batch,
+// Adds to `out` those of the parts `among` that `pose` has off rest in `lanes`.
+void FindOffRest(const PoseColumns& pose, const PoseBones& among, const CacheLine* batch,
                  LaneMask lanes, std::vector<OffRest>& out);
 
 }  // namespace sinew

@@ -111,7 +111,8 @@ void UpdateOffRest(const Schema& schema, const OutputPlan& plan, const PartSet* 
   };
   if (changed != nullptr && std::ranges::none_of(kEveryPart, has_changed)) return;
   thread_local std::vector<OffRest> found;
-  FindOffRest(schema, plan.resting, batch.memory.data(), batch.live(), found);
+  found.clear();
+  FindOffRest(schema.output, plan.resting, batch.memory.data(), batch.live(), found);
   // Blocks that are new have only the plan's bones.
   batch.off_rest_changed |= changed == nullptr ? !found.empty() : found != batch.off_rest;
   batch.off_rest = found;

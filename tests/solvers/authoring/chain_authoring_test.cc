@@ -94,6 +94,17 @@ TEST(AddJointsTest, AppendsEachNewBoneOnceOrNoneIfOneIsUnknown) {
       ChainBits(R"({"joints": [{"bone": "j1", "hinge": "Y"}, {"bone": "j3"}, {"bone": "j2"}]})"));
 }
 
+TEST(AddJointsTest, AnEntryThatNamesARoleIsItsBones) {
+  v1::Rig rig = ZigzagRig(R"({"roles": {"neck": "j1", "head": "j2"},
+      "joints": [{"bone": "neck", "hinge": "Y", "limit": {"maxDegrees": 10}}]})");
+  auto chain =
+      FromJson<v1::Chain>(R"({"tip": "j3", "joints": [{"bone": "j1"}, {"bone": "head"}]})");
+  EXPECT_THAT(AddJoints(rig, chain, std::vector<std::string>{"neck", "j2"}).value(), ElementsAre());
+  EXPECT_THAT(SuggestHinges(rig, chain).value(),
+              ElementsAre(testing::Field(&SuggestedHinge::bone, "j2")));
+  EXPECT_EQ(chain.joints_size(), 2);
+}
+
 TEST(SuggestHingesTest, SignsEachBendAndLendsItToTheBaseAndToStraightJoints) {
   v1::Rig rig = ZigzagRig();
   auto chain = FromJson<v1::Chain>(R"({"tip": "j4"})");

@@ -107,6 +107,18 @@ TEST(MovingTest, APoseCanBeSentBackAsItCame) {
       ElementsAre("unknown-bone @ updates[0].pose.scaled_bones[0]"));
 }
 
+TEST(MovingTest, AnInspectionHasABoneThatWasStreamedSinceTheLastUpdate) {
+  Troupe troupe(Nodder(), "{}", 1);
+  troupe.Tick(R"({"updates": [{"id": 1, "update_period": 4}]})");
+  while (troupe.Tick().sessions().empty()) {
+  }
+  troupe.Tick(R"({"updates": [{"id": 1, "pose": {"named": {"leg": {"translation": {"x": 1}}}}}]})");
+  const v1::Frame frame =
+      troupe.scene->Inspect(FromJson<v1::Output>(R"({"bones": "MOVING", "form": "BLOCKS"})"))
+          .value();
+  EXPECT_THAT(frame.blocks(0).translated_bones(), ElementsAre(0, 7));
+}
+
 TEST(MovingTest, AGuardDoesNotBringOutWhatIsAtRest) {
   Troupe troupe(With(Mannequin(), R"({"guard": {}})"), R"({"output": {"bones": "MOVING"}})", 1);
   v1::Tick tick;

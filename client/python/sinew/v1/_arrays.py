@@ -227,11 +227,11 @@ class ResultArrays:
     rig: str
     "The sessions' rig."
     bones: tuple[int, ...]
-    'The bones of the three pose columns, as indices into Rig.bones. Empty for ALL: all, in order.'
+    'The bones of `rotations`, as indices into Rig.bones. Empty: all, in order. Except with MOVING, they are those of `translations` and `scales` too.'
     world: tuple[str, ...]
-    'The bones and sockets of the three world columns.'
+    'The bones and sockets of the world columns.'
     translated_bones: tuple[int, ...]
-    'For MOVING: the bones of `translations`. `bones` are then those of `rotations` alone.'
+    'For MOVING: the bones of `translations`.'
     scaled_bones: tuple[int, ...]
     'For MOVING: the bones of `scales`.'
     ids: Annotated[NDArray[np.uint64], Column('<u8', (), None, False)]

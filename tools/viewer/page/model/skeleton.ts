@@ -70,6 +70,10 @@ export class Skeleton {
     }));
     for (const node of all)
       if (node.name && !this.byName.has(node.name)) this.byName.set(node.name, node);
+    for (const [role, name] of Object.entries(rig.roles ?? {})) {
+      const node = this.byName.get(name);
+      if (node?.name === name && !this.byName.has(role)) this.byName.set(role, node);
+    }
     for (const node of all) {
       const parent = this.find(entries[node.index]?.parent);
       if (!parent || parent === node || ancestorsOf(parent).includes(node)) continue;
