@@ -102,8 +102,10 @@ absl::Status FailoverStream::Serve() {
   v1::Frame frame;
   if (!FromWire((*answer)->frame, frame)) return NotAFrame();
   const bool draining = frame.draining();
-  if (absl::Status taken = Take(std::move(frame)); !taken.ok()) return taken;
-  return draining ? OnDraining() : absl::OkStatus();
+  absl::Status status = Take(std::move(frame), (*answer)->frame.Length());
+  if (status.ok() && draining) status = OnDraining();
+  if (status.ok()) LeaveSharedConnection();
+  return status;
 }
 
 std::chrono::milliseconds FailoverStream::TimeToNextTimer() {
@@ -124,13 +126,15 @@ absl::Status FailoverStream::OnQuiet() {
   return absl::OkStatus();
 }
 
-absl::Status FailoverStream::Take(v1::Frame frame) {
+absl::Status FailoverStream::Take(v1::Frame frame, size_t wire_bytes) {
   std::unique_lock lock(mutex_);
   if (in_flight_ == 0 || (!frame.heartbeat() && solved_ == written_)) return NotAFrame();
   if (!frame.heartbeat()) ++solved_;
   if (frame.number() != log_.NumberBefore(solved_)) return NotAFrame();
   --in_flight_;
   quiet_since_ = Clock::now();
+  if (wire_bytes > (frame.snapshot().empty() ? kMostSharedMessageBytes : kMostSharedSnapshotBytes))
+    StopSharing();
 
   const bool is_new = solved_ > answered_;
   if (!frame.snapshot().empty()) {
@@ -160,6 +164,7 @@ absl::Status FailoverStream::OnDraining() {
     if (sending_ || in_flight_ > 0) return absl::OkStatus();
   }
   if (!outage_) search_.Reset();
+  writer_->transport->connection().Retire();
   search_.Lost(absl::OkStatus());
   absl::StatusOr<WriterStream> writer = TryToResume();
   if (writer.ok()) {
@@ -177,11 +182,24 @@ absl::Status FailoverStream::OnDraining() {
   return absl::OkStatus();
 }
 
+void FailoverStream::LeaveSharedConnection() {
+  std::unique_lock lock(mutex_);
+  if (!outgrown_ || in_flight_ > 0) return;
+  const uint64_t answered = log_.NumberBefore(answered_);
+  lock.unlock();
+  absl::StatusOr<WriterStream> writer = search_.Reconnect(log_.opening(), answered);
+  if (writer.ok()) return Adopt(*std::move(writer));
+  lock.lock();
+  outgrown_ = false;
+  Flush();
+}
+
 absl::Status FailoverStream::Recover(const absl::Status& cause) {
   if (absl::Status blamed = NoteSuspects(cause); !blamed.ok()) return blamed;
   bool back_off = outage_.has_value();
   if (!outage_) search_.Reset();
   NoteOutage(cause, InFlightSince());
+  writer_->transport->connection().Retire();
   DetachWriter();
   search_.Lost(cause);
   while (true) {
@@ -229,6 +247,7 @@ void FailoverStream::Adopt(WriterStream writer) {
   address_ = search_.address();
   solved_ = written_ = writer_->placement.took_over() ? answered_ : log_.begin();
   in_flight_ = 0;
+  outgrown_ = false;
   quiet_since_ = leave_at_ = Clock::now();
   if (outage_) {
     outage_->move.to = address_;
@@ -286,11 +305,20 @@ void FailoverStream::End(const absl::Status& reason) {
   changed_.notify_all();
 }
 
+void FailoverStream::StopSharing() {
+  if (!search_.StopSharing() || writer_->transport->connection().TryToKeep()) return;
+  outgrown_ = true;
+  SendHeartbeat(/*snapshot=*/false);  // Its frame wakes the stream's thread.
+}
+
 void FailoverStream::Flush() {
   for (; sending_ && written_ < log_.end(); ++written_) {
     const bool one_at_a_time = answered_ < suspects_end_ && answered_ <= written_;
     if (one_at_a_time && solved_ < written_) return;
-    Write(log_[written_].wire);
+    const grpc::ByteBuffer& wire = log_[written_].wire;
+    if (wire.Length() > kMostSharedMessageBytes) StopSharing();
+    if (outgrown_ || writer_->transport->connection().IsBackedUp(in_flight_, wire.Length())) return;
+    Write(wire);
   }
 }
 

@@ -55,11 +55,13 @@ class FailoverStream {
   absl::Status Serve();
   std::chrono::milliseconds TimeToNextTimer();
   absl::Status OnQuiet();
-  absl::Status Take(v1::Frame frame);
+  absl::Status Take(v1::Frame frame, size_t wire_bytes);
 
   // Holds new ticks back, takes a snapshot and looks for another server. The old one is kept until
   // there is one, since it goes on serving until its grace time is over.
   absl::Status OnDraining();
+  // Takes the scene over on a connection of its own, if it is waiting to. Failing that, it stays.
+  void LeaveSharedConnection();
   absl::Status Recover(const absl::Status& cause);
   // An error if one tick has now cost two servers in a row.
   absl::Status NoteSuspects(const absl::Status& cause);
@@ -79,6 +81,8 @@ class FailoverStream {
 
   bool CanReceive() const { return !frames_.empty() || answered_ == log_.end() || !end_.ok(); }
 
+  // For a scene whose messages have turned out large. It holds ticks back if it has to move.
+  void StopSharing();
   void Flush();
   void SendHeartbeat(bool snapshot);
   void Write(const grpc::ByteBuffer& message);
@@ -86,7 +90,7 @@ class FailoverStream {
   const RemoteSceneOptions options_;
   const std::string id_;
 
-  // For the stream's thread alone.
+  // For the stream's thread alone, but for StopSharing, which is never called during a search.
   ServerSearch search_;
   std::optional<Outage> outage_;
   Clock::time_point leave_at_;  // When a draining server may be left, or when leaving it began.
@@ -96,7 +100,8 @@ class FailoverStream {
   TickLog log_;
   std::optional<WriterStream> writer_;
   std::string address_;
-  bool sending_ = false;  // New ticks go to the writer.
+  bool sending_ = false;   // New ticks go to the writer.
+  bool outgrown_ = false;  // They wait until the scene has left the connection that it shares.
   // Each is the index in the log of the first tick that has not been:
   uint64_t answered_ = 0;   // answered on any writer,
   uint64_t solved_ = 0;     // answered on this one,

@@ -7,8 +7,10 @@
 namespace sinew::client_internal {
 namespace {
 
-absl::StatusOr<WriterStream> Handshake(const Client& client, const grpc::ByteBuffer& heartbeat,
+absl::StatusOr<WriterStream> Handshake(const std::shared_ptr<const Transport>& transport,
+                                       const grpc::ByteBuffer& heartbeat,
                                        std::chrono::milliseconds patience) {
+  const Client client = Transport::ToClient(transport);
   auto stream = std::make_unique<RawStreams>(std::span(&client, 1));
   stream->Send(0, heartbeat);
   const auto answer = stream->Next(patience);
@@ -16,22 +18,23 @@ absl::StatusOr<WriterStream> Handshake(const Client& client, const grpc::ByteBuf
   if (!answer->has_value()) return Silence(patience);
   v1::Frame frame;
   if (!FromWire((*answer)->frame, frame) || !frame.heartbeat()) return NotAFrame();
-  return WriterStream{std::move(stream), frame.number(), frame.placement()};
+  return WriterStream{transport, std::move(stream), frame.number(), frame.placement()};
 }
 
 }  // namespace
 
-absl::StatusOr<WriterStream> Place(const Client& client, const v1::Tick& opening,
-                                   const v1::Claim& claim, std::chrono::milliseconds patience) {
+absl::StatusOr<WriterStream> Place(const std::shared_ptr<const Transport>& transport,
+                                   const v1::Tick& opening, const v1::Claim& claim,
+                                   std::chrono::milliseconds patience) {
   v1::Tick bare;
   bare.set_scene(opening.scene());
   bare.set_heartbeat(true);
   *bare.mutable_claim() = claim;
   absl::StatusOr<WriterStream> writer =
-      Handshake(client, MergedWith(ToWire(opening), bare), patience);
+      Handshake(transport, MergedWith(ToWire(opening), bare), patience);
   if (!claim.has_answered() || LimitOf(writer.status()) != "memory_bytes") return writer;
   // The scene's own copy may be what fills the server. This takes it over, or else frees it.
-  absl::StatusOr<WriterStream> alone = Handshake(client, ToWire(bare), patience);
+  absl::StatusOr<WriterStream> alone = Handshake(transport, ToWire(bare), patience);
   return IsTransient(alone.status()) ? std::move(writer) : std::move(alone);
 }
 

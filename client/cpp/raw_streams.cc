@@ -93,7 +93,8 @@ class RawStreams::Stream {
     static const std::string kMethod =
         "/" + std::string(v1::IkService::service_full_name()) + "/Stream";
     name_ = transport_->LabelStream(context_, scene);
-    call_ = grpc::GenericStub(transport_->channel()).PrepareCall(&context_, kMethod, &queue_);
+    call_ = grpc::GenericStub(transport_->connection().channel())
+                .PrepareCall(&context_, kMethod, &queue_);
     call_->StartCall(&started_);
   }
 

@@ -42,19 +42,9 @@ void ServerSearch::Lost(const absl::Status& cause) {
 absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening,
                                                  std::optional<uint64_t> answered,
                                                  RetryPredicate should_retry) {
-  v1::Claim claim;
-  claim.set_identity(identity_);
-  if (answered) claim.set_answered(*answered);
   for (size_t tried = 1;; ++tried) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
-    const std::chrono::milliseconds patience = std::clamp(left, options_.silence, patience_);
     const size_t index = std::exchange(next_, (next_ + 1) % addresses_.size());
-    claim.set_epoch(++epoch_);
-    const absl::StatusOr<Client> client = Connect(index, patience);
-    absl::StatusOr<WriterStream> writer =
-        client.ok() ? Place(*client, opening, claim, patience) : client.status();
-    // After a transient failure, only the answer may have been lost.
-    if (writer.ok() || (client.ok() && IsTransient(writer.status()))) holders_.insert(index);
+    absl::StatusOr<WriterStream> writer = Attempt(index, opening, answered);
     failures_[index] = writer.status();
     if (writer.ok()) current_ = index;
     if (absl::IsDeadlineExceeded(writer.status())) DoublePatience();
@@ -65,10 +55,31 @@ absl::StatusOr<WriterStream> ServerSearch::Round(const v1::Tick& opening,
   }
 }
 
+absl::StatusOr<WriterStream> ServerSearch::Attempt(size_t index, const v1::Tick& opening,
+                                                   std::optional<uint64_t> answered) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline_ - Clock::now());
+  const std::chrono::milliseconds patience = std::clamp(left, options_.silence, patience_);
+  if (opening.ByteSizeLong() > kMostSharedSnapshotBytes) StopSharing();
+  v1::Claim claim;
+  claim.set_identity(identity_);
+  if (answered) claim.set_answered(*answered);
+  absl::StatusOr<WriterStream> writer;
+  const absl::Status placed = CallAt(index, patience, [&](const auto& transport) {
+    claim.set_epoch(++epoch_);
+    writer = Place(transport, opening, claim, patience);
+    // After a transient failure, only the answer may have been lost.
+    if (writer.ok() || IsTransient(writer.status())) holders_.insert(index);
+    return writer.status();
+  });
+  if (!placed.ok()) return placed;
+  return writer;
+}
+
 absl::Status ServerSearch::Delete(const std::string& id) const {
   const auto delete_at = [&](size_t index) {
-    const absl::StatusOr<Client> client = Connect(index, options_.silence);
-    return client.ok() ? client->DeleteScene(id, identity_) : client.status();
+    return CallAt(index, options_.silence, [&](const auto& transport) {
+      return Transport::ToClient(transport).DeleteScene(id, identity_);
+    });
   };
   absl::Status deleted = holders_.contains(current_) ? delete_at(current_) : absl::OkStatus();
   for (const size_t index : holders_) {
@@ -77,12 +88,21 @@ absl::Status ServerSearch::Delete(const std::string& id) const {
   return deleted;
 }
 
-absl::StatusOr<Client> ServerSearch::Connect(size_t index,
-                                             std::chrono::milliseconds patience) const {
+absl::Status ServerSearch::CallAt(size_t index, std::chrono::milliseconds patience,
+                                  Call call) const {
   ClientOptions client = options_.client;
   client.connect_timeout = options_.silence;
   client.call_timeout = patience;
-  return Client::Connect(addresses_[index], client);
+  for (bool share = shares_;; share = false) {
+    const auto transport = Transport::Connect(addresses_[index], client, share);
+    if (!transport.ok()) return transport.status();
+    Connection& connection = (*transport)->connection();
+    const bool beside_others = connection.IsShared();
+    absl::Status status = call(*transport);
+    // A new connection may reach another server at the same address.
+    if (IsTransient(status) || absl::IsResourceExhausted(status)) connection.Retire();
+    if (!beside_others || !IsTransient(status) || !IsStallOrCrash(status)) return status;
+  }
 }
 
 ServerSearch::Clock::duration ServerSearch::Backoff() {

@@ -7,6 +7,7 @@
 #include <random>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/functional/function_ref.h"
@@ -36,6 +37,12 @@ class ServerSearch {
   // in Claim.
   absl::StatusOr<WriterStream> Round(const v1::Tick& opening, std::optional<uint64_t> answered,
                                      RetryPredicate should_retry);
+  // Tries only the address in use.
+  absl::StatusOr<WriterStream> Reconnect(const v1::Tick& opening, uint64_t answered) {
+    return Attempt(current_, opening, answered);
+  }
+  // From now on, each attempt has a connection of its own. False if that was so already.
+  bool StopSharing() { return std::exchange(shares_, false); }
   // On every server that may have a copy. The error is that of the last one to take the scene.
   absl::Status Delete(const std::string& id) const;
   // How long to wait before the next round. It is random, so that a dead server's scenes spread.
@@ -50,8 +57,13 @@ class ServerSearch {
   std::chrono::milliseconds patience() const { return patience_; }
 
  private:
-  // Each attempt has a connection of its own: the last one's may be what has failed.
-  absl::StatusOr<Client> Connect(size_t index, std::chrono::milliseconds patience) const;
+  using Call = absl::FunctionRef<absl::Status(const std::shared_ptr<const Transport>&)>;
+
+  absl::StatusOr<WriterStream> Attempt(size_t index, const v1::Tick& opening,
+                                       std::optional<uint64_t> answered);
+  // Makes `call` on a connection to that address. If it gets no answer beside other scenes, it is
+  // made again alone: their connection may be dead, or have no stream left.
+  absl::Status CallAt(size_t index, std::chrono::milliseconds patience, Call call) const;
   void DoublePatience();
 
   const std::vector<std::string> addresses_;
@@ -59,6 +71,7 @@ class ServerSearch {
   std::vector<absl::Status> failures_;  // The last of each address.
   const std::string identity_;
   uint64_t epoch_ = 0;
+  bool shares_ = true;
   std::set<size_t> holders_;  // The addresses that may have a copy.
   size_t current_ = 0;
   size_t next_ = 0;

@@ -9,6 +9,7 @@
 #include <cstdint>
 #include <mutex>
 #include <random>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/ascii.h"
@@ -16,11 +17,14 @@
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_join.h"
 #include "absl/strings/strip.h"
 #include "client/cpp/access.h"
 
 namespace sinew {
 namespace {
+
+using client_internal::Connection;
 
 struct Destination {
   std::string uri;
@@ -77,7 +81,7 @@ grpc::ChannelArguments ArgumentsFor(const Destination& destination, const Client
   arguments.SetMaxReceiveMessageSize(-1);
   // gRPC sends even loopback calls to $http_proxy.
   if (destination.local) arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  // A shared connection would pass one client's reconnection delay on to the next.
+  // gRPC's own sharing would pass one client's reconnection delay on to the next.
   arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
   // Retries copy every message, and whether a tick is safe to repeat is for the caller to say.
   arguments.SetInt(GRPC_ARG_ENABLE_RETRIES, 0);
@@ -89,6 +93,14 @@ grpc::ChannelArguments ArgumentsFor(const Destination& destination, const Client
                    std::clamp<int64_t>(options.call_timeout.count(), 1000, kHourMs));
   if (!options.tls.server_name.empty()) arguments.SetSslTargetNameOverride(options.tls.server_name);
   return arguments;
+}
+
+// What those who share a connection must agree on.
+std::string KeyOf(const std::string& address, const ClientOptions& options) {
+  const TlsOptions& tls = options.tls;
+  return absl::StrJoin(std::tuple(address, options.token, tls.on(), tls.ca, tls.certificate,
+                                  tls.key, tls.server_name, options.connect_timeout.count()),
+                       absl::string_view("\0", 1));
 }
 
 // gRPC 1.51 takes locks between connect() and reading errno. The first time that a process waits
@@ -108,26 +120,45 @@ void KeepGrpcRunning() {
 }  // namespace
 
 absl::StatusOr<std::shared_ptr<const Transport>> Transport::Connect(const std::string& address,
-                                                                    const ClientOptions& options) {
+                                                                    const ClientOptions& options,
+                                                                    bool share) {
   if (absl::Status usable = Check(address, options); !usable.ok()) return usable;
   KeepGrpcRunning();
   const auto credentials = client_internal::LoadCredentials(options.tls);
   if (!credentials.ok()) return credentials.status();
   const Destination destination = *FindDestination(address);
   const grpc::ChannelArguments arguments = ArgumentsFor(destination, options);
+  const auto open = [&] {
+    return grpc::CreateCustomChannel(destination.uri, *credentials, arguments);
+  };
+  // Nothing ends a write that is stuck in a Unix socket, and many small scenes would soon fill one.
+  share = share && !absl::StartsWith(address, "unix:");
   for (bool first = true;; first = false) {
-    std::shared_ptr<const Transport> transport(new Transport(
-        grpc::CreateCustomChannel(destination.uri, *credentials, arguments), options));
-    grpc::ClientContext context;
-    transport->Label(context, "");
-    context.set_deadline(DeadlineAfter(options.connect_timeout));
-    v1::GetServerInfoResponse info;
-    const absl::Status status = FromGrpc(transport->stub().GetServerInfo(&context, {}, &info));
+    std::shared_ptr<const Transport> transport(
+        new Transport(share ? Connection::Join(KeyOf(address, options), open)
+                            : std::make_shared<Connection>(open()),
+                      options));
+    const absl::Status status = transport->Greet();
     if (status.ok()) return transport;
-    if (!first || !MayBeStrayErrno(status)) {
+    transport->connection().Retire();
+    // Others may have taken all the streams that the connection is allowed.
+    if (transport->connection().answered()) {
+      share = false;
+    } else if (!first || !MayBeStrayErrno(status)) {
       return client_internal::WhyNotConnected(status, address, options);
     }
   }
+}
+
+absl::Status Transport::Greet() const {
+  if (connection_->answered()) return absl::OkStatus();
+  grpc::ClientContext context;
+  Label(context, "");
+  context.set_deadline(DeadlineAfter(options_.connect_timeout));
+  v1::GetServerInfoResponse info;
+  const grpc::Status status = stub().GetServerInfo(&context, {}, &info);
+  if (status.ok()) connection_->NoteAnswer();
+  return FromGrpc(status);
 }
 
 absl::Status Transport::Check(const std::string& address, const ClientOptions& options) {
@@ -136,8 +167,10 @@ absl::Status Transport::Check(const std::string& address, const ClientOptions& o
                           : destination.status();
 }
 
-Transport::Transport(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options)
-    : channel_(std::move(channel)), stub_(v1::IkService::NewStub(channel_)), options_(options) {}
+Transport::Transport(std::shared_ptr<Connection> connection, const ClientOptions& options)
+    : connection_(std::move(connection)),
+      stub_(v1::IkService::NewStub(connection_->channel())),
+      options_(options) {}
 
 void Transport::Label(grpc::ClientContext& context, const std::string& scene) const {
   if (!options_.token.empty()) context.AddMetadata("authorization", "Bearer " + options_.token);

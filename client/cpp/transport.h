@@ -8,8 +8,10 @@
 #include <chrono>
 #include <memory>
 #include <string>
+#include <utility>
 
 #include "absl/status/statusor.h"
+#include "client/cpp/connection.h"
 #include "client/cpp/errors.h"
 #include "sinew/client/client.h"
 #include "sinew/v1/service.grpc.pb.h"
@@ -22,8 +24,13 @@ class Transport {
   template <typename Request, typename Response>
   using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
 
+  // With `share`, it may use the connection of others that have the same address and access.
   static absl::StatusOr<std::shared_ptr<const Transport>> Connect(const std::string& address,
-                                                                  const ClientOptions& options);
+                                                                  const ClientOptions& options,
+                                                                  bool share = false);
+  static Client ToClient(std::shared_ptr<const Transport> transport) {
+    return Client(std::move(transport));
+  }
   // What can be known of those without a connection or a file.
   static absl::Status Check(const std::string& address, const ClientOptions& options);
 
@@ -51,15 +58,18 @@ class Transport {
     return response;
   }
 
-  const std::shared_ptr<grpc::Channel>& channel() const { return channel_; }
+  client_internal::Connection& connection() const { return *connection_; }
   Stub& stub() const { return *stub_; }
   // For a call or a wait that starts now.
   std::chrono::system_clock::time_point CallDeadline() const;
 
  private:
-  Transport(std::shared_ptr<grpc::Channel> channel, const ClientOptions& options);
+  Transport(std::shared_ptr<client_internal::Connection> connection, const ClientOptions& options);
 
-  std::shared_ptr<grpc::Channel> channel_;
+  // Asks whether a Sinew server is there, unless that is known.
+  absl::Status Greet() const;
+
+  std::shared_ptr<client_internal::Connection> connection_;
   std::unique_ptr<Stub> stub_;
   ClientOptions options_;
 };

@@ -1,7 +1,8 @@
 """Drives a player, and judges its frames.
 
-A player holds one RemoteScene of one client. It reads a command from each line of its input, and
-answers with a line: `OK RESULT`, or else `STATUS CODE LIMIT TEXT`. Messages are in hexadecimal.
+A player holds RemoteScenes of one client. Each line of its input is a name for one of them, and a
+command. It answers with a line: `OK RESULT`, or else `STATUS CODE LIMIT TEXT`. Messages are in
+hexadecimal.
 
     open ADDRESS,... SCENE HEARTBEAT_MS SILENCE_MS GIVE_UP_MS SNAPSHOT_TICKS SNAPSHOT_BYTES
     send TICK
@@ -12,6 +13,7 @@ answers with a line: `OK RESULT`, or else `STATUS CODE LIMIT TEXT`. Messages are
 
 import contextlib
 import functools
+import itertools
 import subprocess
 import sys
 from pathlib import Path
@@ -26,6 +28,8 @@ TICKS = match_ticks(40)
 SILENCE = (
     0.6  # For a test that waits one out. The others have one that a busy machine cannot cause.
 )
+
+_names = itertools.count()
 
 
 class PlayerError(Exception):
@@ -85,7 +89,7 @@ class Player:
 
 
 class Match:
-    """The player's scene, with the ticks that it was sent and the frames that it has given."""
+    """One of the player's scenes, with the ticks that it was sent and the frames that it gave."""
 
     def __init__(
         self,
@@ -98,7 +102,7 @@ class Match:
         snapshot_ticks=120,
         snapshot_bytes=1 << 26,
     ):
-        self._ask = player.ask
+        self._ask = functools.partial(player.ask, next(_names))
         self._description = (description or match_scene("match")).SerializeToString()
         self._sent = []
         self.frames = []

@@ -3,6 +3,7 @@
 #include <chrono>
 #include <cstdlib>
 #include <iostream>
+#include <map>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -38,7 +39,7 @@ std::string Describe(const absl::Status& status, const char* gap) {
                       LimitOf(status));
 }
 
-class Player {
+class Match {
  public:
   absl::StatusOr<std::string> Obey(const std::vector<std::string>& words) {
     const std::string& command = words[0];
@@ -64,8 +65,6 @@ class Player {
  private:
   absl::Status Open(const std::vector<std::string>& words) {
     using std::chrono::milliseconds;
-    scene_.reset();
-    moves_.clear();
     const auto note = [this](const SceneMove& move) {
       const std::lock_guard lock(mutex_);
       absl::StrAppendFormat(&moves_, " %s,%s,%d,%d,%s", move.from, move.to, move.took_over,
@@ -94,9 +93,11 @@ class Player {
 
 int main() {
   std::ios::sync_with_stdio(false);
-  sinew::Player player;
+  std::map<std::string, sinew::Match> matches;
   for (std::string line; std::getline(std::cin, line);) {
-    const absl::StatusOr<std::string> answer = player.Obey(absl::StrSplit(line, ' '));
+    const auto [name, command] =
+        std::pair<std::string, std::string>(absl::StrSplit(line, absl::MaxSplits(' ', 1)));
+    const absl::StatusOr<std::string> answer = matches[name].Obey(absl::StrSplit(command, ' '));
     if (answer.ok()) {
       std::cout << "OK " << *answer;
     } else {

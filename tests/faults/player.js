@@ -4,32 +4,32 @@ import { createInterface } from 'node:readline';
 import { fromBinary, toBinary } from '@bufbuild/protobuf';
 import { RemoteScene, SinewError, v1 } from 'sinew-client';
 
-let scene;
-let moves;
+const matches = {};
 
 const read = (schema, hex) => fromBinary(schema, Buffer.from(hex, 'hex'));
 const describe = ({ from, to, tookOver, replayed, cause }) =>
   [from, to, Number(tookOver), replayed, cause?.status ?? 'OK', cause?.code, cause?.limit].join();
 
 const commands = {
-  async open(addresses, description, ...numbers) {
+  async open(match, addresses, description, ...numbers) {
     const [heartbeatMs, silenceMs, giveUpMs, snapshotTicks, snapshotBytes] = numbers.map(Number);
     const options = { heartbeatMs, silenceMs, giveUpMs, snapshotTicks, snapshotBytes };
-    moves = [];
-    options.onMove = (move) => moves.push(move);
+    match.moves = [];
+    options.onMove = (move) => match.moves.push(move);
     const opened = read(v1.SceneSchema, description);
-    scene = await RemoteScene.open(addresses.split(','), opened, options);
+    match.scene = await RemoteScene.open(addresses.split(','), opened, options);
   },
-  send: (tick) => scene.send(read(v1.TickSchema, tick)),
-  receive: async () => Buffer.from(toBinary(v1.FrameSchema, await scene.receive())).toString('hex'),
-  where: () => [scene.address, ...moves.map(describe)].join(' '),
-  close: () => scene.close(),
+  send: ({ scene }, tick) => scene.send(read(v1.TickSchema, tick)),
+  receive: async ({ scene }) =>
+    Buffer.from(toBinary(v1.FrameSchema, await scene.receive())).toString('hex'),
+  where: ({ scene, moves }) => [scene.address, ...moves.map(describe)].join(' '),
+  close: ({ scene }) => scene.close(),
 };
 
 for await (const line of createInterface(process.stdin)) {
-  const [command, ...words] = line.split(' ');
+  const [name, command, ...words] = line.split(' ');
   try {
-    console.log('OK', (await commands[command](...words)) ?? '');
+    console.log('OK', (await commands[command]((matches[name] ??= {}), ...words)) ?? '');
   } catch (error) {
     if (!(error instanceof SinewError)) throw error;
     console.log(error.status, error.code, error.limit, ...error.message.split('\n'));

@@ -5,8 +5,8 @@ import sys
 import sinew
 from sinew import v1
 
-scene: sinew.RemoteScene
-moves: list[sinew.SceneMove] = []
+scenes: dict[str, sinew.RemoteScene] = {}
+moves: dict[str, list[sinew.SceneMove]] = {}
 
 
 def describe(move: sinew.SceneMove) -> str:
@@ -15,30 +15,29 @@ def describe(move: sinew.SceneMove) -> str:
     return f"{move.from_address},{move.to_address},{move.took_over:d},{move.replayed},{why}"
 
 
-def obey(command: str, *words: str) -> str:
-    global scene
+def obey(name: str, command: str, *words: str) -> str:
     if command == "open":
         addresses, description, *numbers = words
         heartbeat, silence, give_up, snapshot_ticks, snapshot_bytes = map(int, numbers)
-        moves.clear()
+        moves[name] = []
         options = sinew.RemoteSceneOptions(
             heartbeat=heartbeat / 1000,
             silence=silence / 1000,
             give_up=give_up / 1000,
             snapshot_ticks=snapshot_ticks,
             snapshot_bytes=snapshot_bytes,
-            on_move=moves.append,
+            on_move=moves[name].append,
         )
         opened = v1.Scene.FromString(bytes.fromhex(description))
-        scene = sinew.RemoteScene.open(addresses.split(","), opened, options)
+        scenes[name] = sinew.RemoteScene.open(addresses.split(","), opened, options)
     elif command == "send":
-        scene.send(v1.Tick.FromString(bytes.fromhex(words[0])))
+        scenes[name].send(v1.Tick.FromString(bytes.fromhex(words[0])))
     elif command == "receive":
-        return scene.receive().SerializeToString().hex()
+        return scenes[name].receive().SerializeToString().hex()
     elif command == "where":
-        return " ".join([scene.address, *map(describe, moves)])
+        return " ".join([scenes[name].address, *map(describe, moves[name])])
     elif command == "close":
-        scene.close()
+        scenes[name].close()
     return ""
 
 

@@ -49,6 +49,16 @@ test('listScenes fetches every page', async (t) => {
   );
 });
 
+test('costliestScenes gives the largest first', async (t) => {
+  const client = await connectTo(t, await startServer(t));
+  await client.createScene({ id: 'a' });
+  await client.createScene({ ...ARM.scene, id: 'b' });
+  const [largest, ...others] = await client.costliestScenes('memory', 1);
+  assert.deepEqual([largest.id, largest.memoryBytes > 0n, others], ['b', true, []]);
+  assert.equal((await client.costliestScenes()).length, 2);
+  await assert.rejects(client.costliestScenes('size'), { code: 'out-of-range' });
+});
+
 test('a stream gives frames in order, even after it is closed', async (t) => {
   const stream = (await connectTo(t, await startServer(t))).openStream();
   await assert.rejects(stream.receive(), { code: 'no-frame-due' });

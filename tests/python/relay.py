@@ -8,15 +8,17 @@ import time
 
 _PREFACE_BYTES = 24
 _HEAD = struct.Struct(">HBBBI")  # The length, in two parts; the type, the flags and the stream.
-_DATA, _HEADERS, _RST_STREAM, _GOAWAY = 0, 1, 3, 7
-_END_STREAM = 1
+_DATA, _HEADERS, _RST_STREAM, _SETTINGS, _GOAWAY = 0, 1, 3, 4, 7
+_END_STREAM = _ACK = 1
+_MAX_CONCURRENT_STREAMS = 3
 
 
 class Link:
     """One connection. `tap` gets it, and each piece of a message, before the server does."""
 
-    def __init__(self, near, far, tap):
+    def __init__(self, near, far, tap, max_streams):
         self._near, self._far, self._tap = near, far, tap
+        self._max_streams = max_streams
         self._to_client = threading.Lock()
         self._stream = 0
         self._held = None
@@ -76,7 +78,9 @@ class Link:
 
     def _carry_answers(self):
         with contextlib.suppress(OSError):
-            for _, _, frame in _frames(self._far):
+            for kind, _, frame in _frames(self._far):
+                if kind == _SETTINGS and not frame[4] & _ACK and self._max_streams:
+                    frame = _with_setting(frame, _MAX_CONCURRENT_STREAMS, self._max_streams)
                 if self._dropped is None:
                     with self._to_client:
                         self._near.sendall(frame)
@@ -93,6 +97,7 @@ class Relay:
         self.server = server
         self.refusals = 0
         self.links = []
+        self.max_streams = None  # What new connections are told that they may have at once.
         self.tap = lambda link, data: None
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.address = f"127.0.0.1:{self._listener.getsockname()[1]}"
@@ -121,7 +126,8 @@ class Relay:
             while True:
                 near, _ = self._listener.accept()
                 if far := self._connect():
-                    self.links.append(Link(near, far, lambda *seen: self.tap(*seen)))
+                    link = Link(near, far, lambda *seen: self.tap(*seen), self.max_streams)
+                    self.links.append(link)
                 else:
                     self.refusals += 1
                     near.close()
@@ -147,6 +153,11 @@ def _frames(source):
         head = _read(source, _HEAD.size)
         high, low, kind, _, stream = _HEAD.unpack(head)
         yield kind, stream, head + _read(source, high << 8 | low)
+
+
+def _with_setting(frame, name, value):
+    settings = frame[_HEAD.size :] + struct.pack(">HI", name, value)
+    return _HEAD.pack(0, len(settings), _SETTINGS, 0, 0) + settings
 
 
 def _hang_up(connection):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 
 import grpc
-from support import match_frames, match_scene, match_ticks, refused
+from support import match_frames, match_scene, match_ticks, refused, wait_until
 
 from sinew import Client, v1
 from sinew.v1 import service_pb2
@@ -16,6 +16,16 @@ def test_it_has_a_method_for_each_rpc_but_the_stream():
     rpcs = service_pb2.DESCRIPTOR.services_by_name["IkService"].methods
     names = {re.sub(r"\B(?=[A-Z])", "_", rpc.name).lower() for rpc in rpcs}
     assert names - set(dir(Client)) == {"stream"}
+
+
+def test_it_lists_the_costliest_scenes(server):
+    with server.connect() as client:
+        for id, size in ("a", 1), ("b", 400), ("c", 100):
+            client.step(v1.Tick(open=match_scene(id), blocks=match_ticks(1, size)[0].blocks))
+        assert [info.id for info in client.costliest_scenes("memory", count=2)] == ["b", "c"]
+        wait_until(lambda: client.costliest_scenes()[0].cpu_share > 0)
+        with refused("out-of-range", "by"):
+            client.costliest_scenes("size")
 
 
 def test_each_call_reaches_its_scene(server):

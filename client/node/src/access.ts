@@ -86,11 +86,17 @@ async function loadCredentials(tls: TlsOptions, name: string): Promise<ChannelCr
   }
 }
 
-/** What a channel to `address` is made from. */
+/** What a channel is made from. */
+export interface ChannelPlan {
+  uri: string;
+  credentials: ChannelCredentials;
+  settings: ChannelOptions;
+}
+
 export async function prepareChannel(
   address: string,
   options: ClientOptions,
-): Promise<{ uri: string; credentials: ChannelCredentials; settings: ChannelOptions }> {
+): Promise<ChannelPlan> {
   const { uri, host, local } = checkAccess(address, options);
   // gRPC sends even loopback calls to $http_proxy.
   const settings: ChannelOptions = local ? { 'grpc.enable_http_proxy': 0 } : {};

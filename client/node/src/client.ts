@@ -1,6 +1,7 @@
 // A connection to a Sinew server.
 import { type MessageInitShape as Init, create } from '@bufbuild/protobuf';
 
+import { invalid, quoted } from './errors.js';
 import * as v1 from './generated/v1.js';
 import { type TickInit, sceneOf } from './messages.js';
 import type { ClientOptions } from './options.js';
@@ -8,6 +9,7 @@ import { TickStream } from './tick_stream.js';
 import { Transport } from './transport.js';
 
 const rpc = v1.IkService.method;
+const ORDERS = { cpu: v1.ListScenesRequest_Order.CPU, memory: v1.ListScenesRequest_Order.MEMORY };
 
 /** One method for each RPC. It retries nothing, and fails with the server's status and text. */
 export class Client {
@@ -88,6 +90,16 @@ export class Client {
       pageToken = page.nextPageToken;
     } while (pageToken);
     return scenes;
+  }
+
+  /** Up to `count` scenes, and at most 1,000, by falling `cpuShare` or `memoryBytes`. */
+  async costliestScenes(by: keyof typeof ORDERS = 'cpu', count = 10): Promise<v1.SceneInfo[]> {
+    if (!Object.hasOwn(ORDERS, by)) {
+      throw invalid(`out-of-range: by: it is ${quoted(String(by))}; give "cpu" or "memory"`);
+    }
+    if (!(count >= 1)) throw invalid(`out-of-range: count: it is ${count}; give 1 or more`);
+    const request = { order: ORDERS[by], pageSize: Math.min(Math.floor(count), 1000) };
+    return (await this.#transport.call(rpc.listScenes, request)).scenes;
   }
 
   async deleteScene(id: string, identity = ''): Promise<void> {

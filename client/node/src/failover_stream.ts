@@ -1,4 +1,5 @@
 // A stream of ticks that fails over from one server to the next. A RemoteScene is a handle to one.
+import { MOST_SHARED_MESSAGE_BYTES, MOST_SHARED_SNAPSHOT_BYTES } from './connection.js';
 import {
   SinewError,
   hasEndedElsewhere,
@@ -15,6 +16,7 @@ import { type TickInit, encode } from './messages.js';
 import type { SceneMove, SceneSettings } from './options.js';
 import type { WriterStream } from './placement.js';
 import type { ServerSearch } from './server_search.js';
+import type { SizedFrame } from './stream_call.js';
 import type { TickLog } from './tick_log.js';
 
 /** A move that has not yet led to a new frame. */
@@ -48,6 +50,8 @@ export class FailoverStream {
   #end: Error | undefined;
   /** New ticks go to the writer. */
   #sending = false;
+  /** They wait until the scene has left the connection that it shares. */
+  #outgrown = false;
 
   // Each is the index in the log of the first tick that has not been:
   #asked = 0; // asked for by `receive`,
@@ -122,21 +126,22 @@ export class FailoverStream {
   /** Throws the reason for the scene's end. */
   async #run(): Promise<void> {
     while (!this.#end) {
-      const frame = await orFailure(this.#writer.stream.next());
+      const answer = await orFailure(this.#writer.stream.next());
       if (this.#end) return;
-      if (frame instanceof SinewError) {
-        if (!isTransient(frame) && !isFull(frame)) throw frame;
-        await this.#recover(frame);
+      if (answer instanceof SinewError) {
+        if (!isTransient(answer) && !isFull(answer)) throw answer;
+        await this.#recover(answer);
       } else {
-        const { draining } = frame;
-        this.#take(frame);
+        const { draining } = answer.frame;
+        this.#take(answer);
         if (draining) await this.#leave();
+        if (this.#outgrown && this.#inFlight === 0) await this.#leaveSharedConnection();
       }
       this.#reportIfCaughtUp();
     }
   }
 
-  #take(frame: Frame): void {
+  #take({ frame, wireBytes }: SizedFrame): void {
     if (this.#inFlight === 0 || (!frame.heartbeat && this.#solved === this.#written))
       throw notAFrame();
     if (!frame.heartbeat) ++this.#solved;
@@ -144,6 +149,8 @@ export class FailoverStream {
     --this.#inFlight;
     this.#inFlightSince = performance.now();
     this.#heartbeat.refresh();
+    const most = frame.snapshot.length ? MOST_SHARED_SNAPSHOT_BYTES : MOST_SHARED_MESSAGE_BYTES;
+    if (wireBytes > most) this.#stopSharing();
 
     const isNew = this.#solved > this.#answered;
     const wanted = isNew && this.#log.at(this.#answered).callerWantsSnapshot;
@@ -169,6 +176,7 @@ export class FailoverStream {
     }
     if (this.#sending || this.#inFlight > 0) return;
     if (!this.#outage) this.#search.reset();
+    this.#writer.transport.connection.retire();
     this.#search.lost(undefined);
     const from = this.address;
     const writer = await this.#tryToResume();
@@ -182,6 +190,22 @@ export class FailoverStream {
     this.#startSending();
   }
 
+  /** For a scene whose messages have turned out large. It holds ticks back if it has to move. */
+  #stopSharing(): void {
+    if (!this.#search.stopSharing() || this.#writer.transport.connection.tryToKeep()) return;
+    this.#outgrown = true;
+    this.#sendHeartbeat({ snapshot: false }); // Its frame wakes `#run`.
+  }
+
+  /** Takes the scene over on a connection of its own. Failing that, it stays. */
+  async #leaveSharedConnection(): Promise<void> {
+    const answered = this.#log.numberBefore(this.#answered);
+    const writer = await this.#search.reconnect(this.#log.opening, answered);
+    if (!(writer instanceof SinewError)) return this.#adopt(writer);
+    this.#outgrown = false;
+    this.#flush();
+  }
+
   async #recover(cause: SinewError): Promise<void> {
     this.#noteSuspects(cause);
     let backOff = this.#outage !== undefined;
@@ -192,6 +216,7 @@ export class FailoverStream {
       this.#inFlight > 0 ? this.#inFlightSince : performance.now(),
     );
     this.#sending = false;
+    this.#writer.transport.connection.retire();
     drop(this.#writer);
     this.#search.lost(cause);
     for (; ; backOff = true) {
@@ -239,6 +264,7 @@ export class FailoverStream {
     this.#writer = writer;
     this.#solved = this.#written = writer.tookOver ? this.#answered : this.#log.begin;
     this.#inFlight = 0;
+    this.#outgrown = false;
     this.#leaveAt = performance.now();
     if (this.#outage) {
       this.#outage.move.to = this.address;
@@ -284,7 +310,12 @@ export class FailoverStream {
     while (this.#sending && this.#written < this.#log.end) {
       const oneAtATime = this.#answered < this.#suspectsEnd && this.#answered <= this.#written;
       if (oneAtATime && this.#solved < this.#written) return;
-      this.#write(this.#log.at(this.#written++).wire);
+      const { wire } = this.#log.at(this.#written);
+      if (wire.length > MOST_SHARED_MESSAGE_BYTES) this.#stopSharing();
+      const { connection } = this.#writer.transport;
+      if (this.#outgrown || connection.isBackedUp(this.#inFlight, wire.length)) return;
+      ++this.#written;
+      this.#write(wire);
     }
   }
 

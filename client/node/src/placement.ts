@@ -31,7 +31,7 @@ export async function place(
   ): Promise<WriterStream> => {
     const stream = new StreamCall(transport, scene, patienceMs);
     stream.write(encode(TickSchema, { ...contents, scene, heartbeat: true, claim }));
-    const { heartbeat, number, placement } = await stream.next();
+    const { heartbeat, number, placement } = (await stream.next()).frame;
     const { server = 0n, tookOver = false } = placement ?? {};
     if (heartbeat) return { transport, stream, number, server, tookOver };
     stream.cancel();

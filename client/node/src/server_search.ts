@@ -2,8 +2,10 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-import { SinewError, isTransient, orFailure, quoted } from './errors.js';
-import { IkService, type Tick } from './generated/v1.js';
+import { MOST_SHARED_SNAPSHOT_BYTES } from './connection.js';
+import { SinewError, isStallOrCrash, isTransient, orFailure, quoted } from './errors.js';
+import { IkService, type Tick, TickSchema } from './generated/v1.js';
+import { encode } from './messages.js';
 import type { SceneSettings } from './options.js';
 import { type WriterStream, place } from './placement.js';
 import { Transport } from './transport.js';
@@ -24,6 +26,7 @@ export class ServerSearch {
   /** The addresses that may have a copy. */
   readonly #holders = new Set<string>();
   #epoch = 0n;
+  #shares = true;
   #current = 0;
   #next = 0;
   #deadline = 0;
@@ -105,6 +108,18 @@ export class ServerSearch {
     }
   }
 
+  /** Tries only the address in use. */
+  reconnect(opening: Tick, answered: bigint): Promise<WriterStream | SinewError> {
+    return orFailure(this.#tryAt(this.address, opening, answered));
+  }
+
+  /** From now on, each attempt has a connection of its own. False if that was so already. */
+  stopSharing(): boolean {
+    const shared = this.#shares;
+    this.#shares = false;
+    return shared;
+  }
+
   /** Waits between rounds, or for `signal`. It is random, so that a dead server's scenes spread. */
   async backOff(signal?: AbortSignal): Promise<void> {
     const waitMs = (this.#backoffMs * (1 + Math.random())) / 2;
@@ -125,37 +140,53 @@ export class ServerSearch {
   /** On every server that may have a copy. A failure is that of the last one to take the scene. */
   async delete(id: string): Promise<SinewError | undefined> {
     const request = { id, identity: this.#identity };
-    const deleteAt = async (address: string): Promise<void> => {
-      const transport = await this.#connect(address, this.#settings.silenceMs);
-      await transport
-        .call(IkService.method.deleteScene, request, id)
-        .finally(() => transport.discard());
-    };
+    const deleteAt = (address: string): Promise<void> =>
+      this.#callAt(address, this.#settings.silenceMs, async (transport) => {
+        await transport.call(IkService.method.deleteScene, request, id);
+        transport.discard();
+      });
     const addresses = [...this.#holders];
     const outcomes = await Promise.all(addresses.map((address) => orFailure(deleteAt(address))));
     return outcomes[addresses.indexOf(this.address)] ?? undefined;
   }
 
-  /** Each attempt has a connection of its own: the last one's may be what has failed. */
-  #connect(address: string, callTimeoutMs: number): Promise<Transport> {
+  /**
+   * Makes `call` on a connection to `address`, which is the call's if it succeeds. If it gets no
+   * answer beside other scenes, it is made again alone: their connection may be dead, or have no
+   * stream left.
+   */
+  async #callAt<Result>(
+    address: string,
+    callTimeoutMs: number,
+    call: (transport: Transport) => Promise<Result>,
+  ): Promise<Result> {
     const { client, silenceMs } = this.#settings;
-    return Transport.connect(address, { ...client, connectTimeoutMs: silenceMs, callTimeoutMs });
+    const options = { ...client, connectTimeoutMs: silenceMs, callTimeoutMs };
+    for (let share = this.#shares; ; share = false) {
+      const transport = await Transport.connect(address, options, share);
+      const besideOthers = transport.connection.isShared;
+      const outcome = await orFailure(call(transport));
+      if (!(outcome instanceof SinewError)) return outcome;
+      // A new connection may reach another server at the same address.
+      if (isTransient(outcome) || outcome.status === 'RESOURCE_EXHAUSTED') {
+        transport.connection.retire();
+      }
+      transport.discard();
+      if (!(besideOthers && isTransient(outcome) && isStallOrCrash(outcome))) throw outcome;
+    }
   }
 
-  async #tryAt(
-    address: string,
-    opening: Tick,
-    answered: bigint | undefined,
-  ): Promise<WriterStream> {
+  #tryAt(address: string, opening: Tick, answered: bigint | undefined): Promise<WriterStream> {
     const leftMs = Math.max(this.#deadline - performance.now(), this.#settings.silenceMs);
-    const transport = await this.#connect(address, Math.min(leftMs, this.#patienceMs));
-    const claim = { identity: this.#identity, epoch: ++this.#epoch, answered };
-    const writer = await orFailure(place(transport, opening, claim, () => this.#patienceMs));
-    // After a transient failure, only the answer may have been lost.
-    if (!(writer instanceof SinewError) || isTransient(writer)) this.#holders.add(address);
-    if (!(writer instanceof SinewError)) return writer;
-    transport.discard();
-    throw writer;
+    this.#shares &&= encode(TickSchema, opening).length <= MOST_SHARED_SNAPSHOT_BYTES;
+    return this.#callAt(address, Math.min(leftMs, this.#patienceMs), async (transport) => {
+      const claim = { identity: this.#identity, epoch: ++this.#epoch, answered };
+      const writer = await orFailure(place(transport, opening, claim, () => this.#patienceMs));
+      // After a transient failure, only the answer may have been lost.
+      if (!(writer instanceof SinewError) || isTransient(writer)) this.#holders.add(address);
+      if (writer instanceof SinewError) throw writer;
+      return writer;
+    });
   }
 
   #doublePatience(): void {

@@ -16,11 +16,16 @@ const SLICES = 8;
 export const streamClosed = (): SinewError =>
   new SinewError('FAILED_PRECONDITION', 'stream-closed: open another stream');
 
+export interface SizedFrame {
+  frame: Frame;
+  wireBytes: number;
+}
+
 /** It always reads, since a server stops taking ticks while its frames are not taken. */
 export class StreamCall {
   readonly #call: ClientDuplexStream<Buffer, Buffer>;
   readonly #patienceMs: () => number;
-  readonly #frames = new AsyncQueue<Frame>();
+  readonly #frames = new AsyncQueue<SizedFrame>();
   readonly #written = new AsyncQueue<void>();
   readonly #finished = new AsyncQueue<void>();
   #unanswered = 0;
@@ -55,7 +60,7 @@ export class StreamCall {
   }
 
   /** The frames that arrived come first, and then the reason for the end. */
-  next(): Promise<Frame> {
+  next(): Promise<SizedFrame> {
     return this.#frames.take();
   }
 
@@ -80,7 +85,7 @@ export class StreamCall {
     if (this.#end) return;
     this.#watch(--this.#unanswered > 0 || this.#call.writableEnded);
     try {
-      this.#frames.put(decode(FrameSchema, wire));
+      this.#frames.put({ frame: decode(FrameSchema, wire), wireBytes: wire.length });
     } catch {
       this.cancel(notAFrame());
     }

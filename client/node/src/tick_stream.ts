@@ -29,7 +29,7 @@ export class TickStream {
     const wire = encode(TickSchema, tick);
     const call = this.#callFor(tick);
     call.write(wire);
-    return call.next();
+    return (await call.next()).frame;
   }
 
   /** Copies the tick at once, and waits for the connection to take it, but not for its frame. */
@@ -44,7 +44,7 @@ export class TickStream {
   async receive(): Promise<Frame> {
     if (!this.#call || this.#pending === 0) throw this.#whyEnded() ?? noFrameDue();
     --this.#pending;
-    return this.#call.next();
+    return (await this.#call.next()).frame;
   }
 
   /** Ends the stream, and resolves if every tick was answered. The scene stays on the server. */

@@ -3,28 +3,17 @@ import type { DescMessage, MessageInitShape, MessageShape } from '@bufbuild/prot
 import * as grpc from '@grpc/grpc-js';
 
 import { prepareChannel, whyNotConnected } from './access.js';
+import { Connection } from './connection.js';
 import { SinewError, fromGrpc, orFailure } from './errors.js';
 import { IkService } from './generated/v1.js';
 import { decode, encode } from './messages.js';
 import { type ClientOptions, clientSettingsOf } from './options.js';
-import { SocketTracker } from './socket_tracker.js';
 
 interface Method<Request, Response> {
   name: string;
   input: Request;
   output: Response;
 }
-
-const CHANNEL_OPTIONS: grpc.ChannelOptions = {
-  'grpc.max_receive_message_length': -1,
-  // With the default of 64 KiB, a crowd's frame would stop many times to wait for leave.
-  'grpc-node.flow_control_window': 16 << 20,
-  // A shared connection would pass one client's reconnection delay on to the next.
-  'grpc.use_local_subchannel_pool': 1,
-  // Whether a tick is safe to repeat is for the caller to say.
-  'grpc.enable_retries': 0,
-  'grpc.service_config_disable_resolution': 1,
-};
 
 /** A longer id could overflow the metadata, and the server's reason for refusing it be lost. */
 const MOST_ID_BYTES = 1024;
@@ -39,34 +28,33 @@ const percentEncoded = (bytes: Buffer): string =>
 
 export class Transport {
   readonly callTimeoutMs: number;
+  readonly connection: Connection;
   readonly #token: string | undefined;
-  readonly #sockets: SocketTracker;
-  #client: grpc.Client | undefined;
+  #closed = false;
 
-  private constructor(
-    client: grpc.Client,
-    sockets: SocketTracker,
-    token: string | undefined,
-    callTimeoutMs: number,
-  ) {
-    this.#client = client;
-    this.#sockets = sockets;
+  private constructor(connection: Connection, token: string | undefined, callTimeoutMs: number) {
+    this.connection = connection;
     this.#token = token;
     this.callTimeoutMs = callTimeoutMs;
   }
 
-  /** Resolves once a Sinew server has answered. */
-  static async connect(address: string, options: ClientOptions): Promise<Transport> {
+  /**
+   * Resolves once a Sinew server has answered. With `share`, it may use the connection of others
+   * that have the same address and access.
+   */
+  static async connect(address: string, options: ClientOptions, share = false): Promise<Transport> {
     const { connectTimeoutMs, callTimeoutMs } = clientSettingsOf(options);
-    const { uri, credentials, settings } = await prepareChannel(address, options);
-    const sockets = new SocketTracker(credentials);
-    const client = new grpc.Client(uri, sockets, { ...CHANNEL_OPTIONS, ...settings });
-    const transport = new Transport(client, sockets, options.token, callTimeoutMs);
-    const { getServerInfo } = IkService.method;
-    const info = await orFailure(transport.call(getServerInfo, {}, '', connectTimeoutMs));
-    if (!(info instanceof SinewError)) return transport;
+    const plan = await prepareChannel(address, options);
+    const key = JSON.stringify([address, options.token, options.tls, connectTimeoutMs]);
+    const connection = share ? Connection.join(key, plan) : new Connection(plan);
+    const transport = new Transport(connection, options.token, callTimeoutMs);
+    const failure = await orFailure(transport.#greet(connectTimeoutMs));
+    if (!failure) return transport;
+    connection.retire();
     transport.discard();
-    throw whyNotConnected(info, address, options);
+    // Others may have taken all the streams that the connection is allowed.
+    if (connection.answered) return Transport.connect(address, options);
+    throw whyNotConnected(failure, address, options);
   }
 
   call<Request extends DescMessage, Response extends DescMessage>(
@@ -125,18 +113,28 @@ export class Transport {
 
   /** Calls that are under way go on. */
   close(): void {
-    this.#client?.close();
-    this.#client = undefined;
+    this.#leave({ gently: true });
   }
 
-  /** Closes it, and drops whatever is still on its way. */
+  /** Closes it and, unless others have the connection, drops whatever is still on its way. */
   discard(): void {
-    this.close();
-    this.#sockets.destroySockets();
+    this.#leave({ gently: false });
+  }
+
+  #leave(how: { gently: boolean }): void {
+    if (!this.#closed) this.connection.leave(how);
+    this.#closed = true;
+  }
+
+  /** Asks whether a Sinew server is there, unless that is known. */
+  async #greet(timeoutMs: number): Promise<undefined> {
+    if (!this.connection.answered)
+      await this.call(IkService.method.getServerInfo, {}, '', timeoutMs);
+    this.connection.answered = true;
   }
 
   get #open(): grpc.Client {
-    if (this.#client) return this.#client;
+    if (!this.#closed) return this.connection.client;
     throw new SinewError('FAILED_PRECONDITION', 'client-closed: it was closed; connect again');
   }
 

@@ -1,11 +1,12 @@
 """One method for each RPC."""
 
 from collections.abc import Generator, Iterable
-from typing import Self
+from typing import Literal, Self
 
 from google.protobuf.message import Message
 
 from . import v1
+from ._errors import invalid, quoted
 from ._messages import Fields, message_of
 from ._options import ClientOptions
 from ._transport import Answer, Cancellation, Transport
@@ -95,6 +96,18 @@ class Client:
             if not page.next_page_token:
                 return scenes
             request.page_token = page.next_page_token
+
+    def costliest_scenes(
+        self, by: Literal["cpu", "memory"] = "cpu", count: int = 10
+    ) -> list[v1.SceneInfo]:
+        """Up to `count` scenes, and at most 1,000, by falling `cpu_share` or `memory_bytes`."""
+        orders = {"cpu": v1.ListScenesRequest.CPU, "memory": v1.ListScenesRequest.MEMORY}
+        if by not in orders:
+            raise invalid(f'out-of-range: by: it is {quoted(by)}; give "cpu" or "memory"')
+        if count < 1:
+            raise invalid(f"out-of-range: count: it is {count}; give 1 or more")
+        request = v1.ListScenesRequest(order=orders[by], page_size=min(count, 1000))
+        return list(self._call("ListScenes", request, v1.ListScenesResponse).scenes)
 
     def delete_scene(self, id: str, identity: str = "") -> None:
         """Frees a scene, and ends its stream. With an identity, only that scene of the id."""

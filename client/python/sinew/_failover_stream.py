@@ -47,7 +47,7 @@ class FailoverStream:
         self._options = options
         self._on_change = on_change
         self._search = ServerSearch(addresses, options)
-        self._window = SendWindow(TickLog(opening, options))
+        self._window = SendWindow(TickLog(opening, options), self._search.stop_sharing)
         self._outage: _Outage | None = None
         self._leave_at = 0.0  # When a draining server may be left, or when leaving it began.
         self._opened = self._finished = False
@@ -164,17 +164,19 @@ class FailoverStream:
     def _serve(self) -> None:
         """Waits for one frame, or until it is time for a heartbeat. An error ends the writer."""
         assert self._window.writer
-        frame = self._window.writer.receive(self._time_to_next_timer())
-        if frame is None:
+        answer = self._window.writer.receive(self._time_to_next_timer())
+        if answer is None:
             self._on_quiet()
             return
-        draining = frame.draining
+        draining = answer.frame.draining
         with self.changed:
-            is_new = self._window.take(frame)
+            is_new = self._window.take(*answer)
         if is_new:
             self._notify()
         if draining:
             self._on_draining()
+        if self._window.outgrown:
+            self._leave_shared_connection()
 
     def _time_to_next_timer(self) -> float:
         with self.changed:
@@ -206,6 +208,7 @@ class FailoverStream:
             if window.sending or window.in_flight:
                 return
             answered = window.answered_number
+            self._retire_connection()
         if not self._outage:
             self._search.reset()
         outage = self._outage or _Outage(None, self.address, self._leave_at, window.answered)
@@ -220,11 +223,27 @@ class FailoverStream:
             window.sending = True
             window.flush()
 
+    def _leave_shared_connection(self) -> None:
+        """Takes the scene over on a connection of its own. Failing that, it stays."""
+        window = self._window
+        with self.changed:
+            if window.in_flight:
+                return
+            answered = window.answered_number
+        outcome = self._search.reconnect(window.log.opening, answered)
+        if isinstance(outcome, WriterStream):
+            self._adopt(outcome)
+            return
+        with self.changed:
+            window.outgrown = False
+            window.flush()
+
     def _recover(self, cause: Error) -> None:
         window = self._window
         with self.changed:
             window.note_suspects(cause)
             since = window.quiet_since if window.in_flight else monotonic()
+            self._retire_connection()
             self._drop_writer()
             answered = window.answered_number
         again = self._outage is not None
@@ -242,6 +261,10 @@ class FailoverStream:
         self._leave_at = monotonic()
         if self._outage:
             self._outage.replayed += self._window.answered - self._window.solved
+
+    def _retire_connection(self) -> None:
+        assert self._window.writer
+        self._window.writer.connection.retire()
 
     def _drop_writer(self) -> None:
         if writer := self._window.detach_writer():

@@ -3,17 +3,29 @@
 import random
 import secrets
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from time import monotonic
+from typing import TypeVar
 
 from . import v1
 from ._access import find_destination
 from ._client import Client
-from ._errors import Error, Status, has_ended_elsewhere, invalid, is_transient, quoted
+from ._connection import MOST_SHARED_SNAPSHOT_BYTES
+from ._errors import (
+    Error,
+    Status,
+    has_ended_elsewhere,
+    invalid,
+    is_stall_or_crash,
+    is_transient,
+    quoted,
+)
 from ._options import RemoteSceneOptions
 from ._transport import Transport
 from ._writer_stream import WriterStream
+
+_Result = TypeVar("_Result")
 
 _FIRST_BACKOFF = 0.02
 _LONGEST_BACKOFF = 1.0
@@ -37,6 +49,7 @@ class ServerSearch:
         self._random = random.Random()  # The caller may have seeded the module's.
         self._identity = secrets.token_hex(16)
         self._epoch = 0
+        self._shares = True
         self._holders: set[int] = set()  # The addresses that may have a copy.
         self._current = self._next = 0
         self.reset()
@@ -93,13 +106,27 @@ class ServerSearch:
         self._note_loss(None)
         return self._round(opening, answered)
 
+    def reconnect(self, opening: v1.Tick, answered: int) -> WriterStream | Error:
+        """Tries only the address in use."""
+        self._next = self._current
+        return self._attempt(opening, answered)
+
+    def stop_sharing(self) -> bool:
+        """From now on, each attempt has a connection of its own. False if that was so already."""
+        shared, self._shares = self._shares, False
+        return shared
+
     def delete(self, id: str) -> Error | None:
         """On every server that may have a copy. The error is that of the last one to take it."""
+
+        def delete_copy(transport: Transport) -> None:
+            Client(transport).delete_scene(id, self._identity)
+            transport.discard()
+
         failures = {}
         for index in sorted(self._holders, key=lambda index: index != self._current):
             try:
-                with Client(self._connect(index, self._options.silence)) as client:
-                    client.delete_scene(id, self._identity)
+                self._call_at(index, self._options.silence, delete_copy)
             except Error as failure:
                 failures[index] = failure
         return failures.get(self._current)
@@ -128,18 +155,23 @@ class ServerSearch:
         """Tries the next address. `answered` is as in Claim."""
         index, self._next = self._next, (self._next + 1) % len(self._addresses)
         address = self._addresses[index]
-        self._epoch += 1
-        claim = v1.Claim(identity=self._identity, epoch=self._epoch, answered=answered)
         patience = min(max(self._deadline - monotonic(), self._options.silence), self.patience)
-        transport = None
-        try:
-            transport = self._connect(index, patience)
-            writer = WriterStream.place(transport, opening, claim)
-        except Error as failure:
-            if transport:
-                transport.discard()
+        if self._shares and opening.ByteSize() > MOST_SHARED_SNAPSHOT_BYTES:
+            self.stop_sharing()
+
+        def place(transport: Transport) -> WriterStream:
+            self._epoch += 1
+            claim = v1.Claim(identity=self._identity, epoch=self._epoch, answered=answered)
+            try:
+                return WriterStream.place(transport, opening, claim)
+            except Error as failure:
                 if is_transient(failure):  # Only the answer may have been lost.
                     self._holders.add(index)
+                raise
+
+        try:
+            writer = self._call_at(index, patience, place)
+        except Error as failure:
             if failure.status == Status.DEADLINE_EXCEEDED:
                 self._double_patience()
             self._failures[address] = failure
@@ -149,11 +181,30 @@ class ServerSearch:
         self._current = index
         return writer
 
-    def _connect(self, index: int, patience: float) -> Transport:
-        """Each attempt has a connection of its own: the last one's may be what has failed."""
+    def _call_at(
+        self, index: int, patience: float, call: Callable[[Transport], _Result]
+    ) -> _Result:
+        """Makes `call` on a connection to that address, which is the call's if it succeeds.
+
+        If it gets no answer beside other scenes, it is made again alone: their connection may be
+        dead, or have no stream left.
+        """
         silence = self._options.silence
         client = replace(self._options.client, connect_timeout=silence, call_timeout=patience)
-        return Transport(self._addresses[index], client)
+        share = self._shares
+        while True:
+            transport = Transport(self._addresses[index], client, share=share)
+            beside_others = transport.connection.is_shared
+            try:
+                return call(transport)
+            except Error as failure:
+                # A new connection may reach another server at the same address.
+                if is_transient(failure) or failure.status == Status.RESOURCE_EXHAUSTED:
+                    transport.connection.retire()
+                transport.discard()
+                if not (beside_others and is_transient(failure) and is_stall_or_crash(failure)):
+                    raise
+            share = False
 
     def _back_off(self) -> None:
         """For a random time, so that a dead server's scenes spread."""

@@ -1,10 +1,12 @@
 """The gRPC side of a client."""
 
+import functools
+import itertools
 import secrets
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 from urllib.parse import quote
 
 import grpc
@@ -12,10 +14,12 @@ from google.protobuf.message import Message
 
 from . import v1
 from ._access import find_destination, load_credentials, why_not_connected
+from ._connection import Connection
 from ._errors import Error, Status, from_grpc
 from ._options import ClientOptions
 
 Answer = TypeVar("Answer", bound=Message)
+_Item = TypeVar("_Item")
 
 Cancellation = Future[None]  # Once it is done, the calls that were given it are cancelled.
 
@@ -25,14 +29,23 @@ _HOUR_MS = 3_600_000
 _MOST_ID_BYTES = 1024
 
 
-class ResponseStream(Generic[Answer]):
+class SizedFrame(NamedTuple):
+    frame: v1.Frame
+    wire_bytes: int
+
+    @staticmethod
+    def parse(wire: bytes) -> "SizedFrame":
+        return SizedFrame(v1.Frame.FromString(wire), len(wire))
+
+
+class ResponseStream(Generic[_Item]):
     """Of a streaming call. One thread reads them, and any may cancel it."""
 
     def __init__(self, call: grpc.Call, explain: Callable[[Error], Error] | None = None) -> None:
         self._call = call
         self._explain = explain
 
-    def read(self) -> Answer | None:
+    def read(self) -> _Item | None:
         """Waits for the next. None is the end of a call that went well."""
         try:
             return next(self._call, None)
@@ -45,26 +58,34 @@ class ResponseStream(Generic[Answer]):
 
 
 class Transport:
-    """One connection to a Sinew server that has answered."""
+    """A connection to a Sinew server that has answered."""
 
     def __init__(
-        self, address: str, options: ClientOptions, cancellation: Cancellation | None = None
+        self,
+        address: str,
+        options: ClientOptions,
+        cancellation: Cancellation | None = None,
+        *,
+        share: bool = False,
     ) -> None:
+        """With `share`, it may use the connection of others with the same address and access."""
         self.options = options
-        for first in (True, False):
+        key = address, options.token, options.tls, options.connect_timeout
+        open_channel = functools.partial(_open_channel, address, options)
+        for attempt in itertools.count():
             self._closed = False
-            self._channel = _open_channel(address, options)
+            self.connection = (
+                Connection.join(key, open_channel) if share else Connection(open_channel())
+            )
             try:
-                self.call(
-                    "GetServerInfo",
-                    v1.GetServerInfoRequest(),
-                    v1.GetServerInfoResponse,
-                    timeout=options.connect_timeout,
-                    cancellation=cancellation,
-                )
+                self._greet(cancellation)
             except Error as failure:
+                self.connection.retire()
                 self.close()
-                if not (first and _may_be_stray_errno(failure)):
+                # Others may have taken all the streams that the connection is allowed.
+                if self.connection.answered:
+                    share = False
+                elif attempt or not _may_be_stray_errno(failure):
                     raise why_not_connected(failure, address, options) from None
             else:
                 return
@@ -101,9 +122,9 @@ class Transport:
             raise
         return response
 
-    def stream(self, ticks: Iterator[bytes], scene: str) -> ResponseStream[v1.Frame]:
+    def stream(self, ticks: Iterator[bytes], scene: str) -> ResponseStream[SizedFrame]:
         """A thread of gRPC's takes the ticks."""
-        rpc = self._open().stream_stream(_SERVICE + "Stream", None, v1.Frame.FromString)
+        rpc = self._open().stream_stream(_SERVICE + "Stream", None, SizedFrame.parse)
         name = secrets.token_hex(8)
         call = rpc(ticks, metadata=[*self._headers(scene), ("sinew-stream", name)])
         return ResponseStream(call, lambda end: self._why_ended(scene, name, end))
@@ -113,13 +134,31 @@ class Transport:
         return ResponseStream(rpc(request.SerializeToString(), metadata=self._headers(request.id)))
 
     def close(self) -> None:
-        """Cancels its calls, and waits for them."""
-        self._closed = True
-        self._channel.close()
+        """Unless others have the connection, it cancels its calls, and waits for them."""
+        if self._leave():
+            self.connection.channel.close()
 
     def discard(self) -> None:
         """Closes it without waiting, which a write that is stuck in a full socket would prolong."""
-        threading.Thread(target=self.close, name="sinew-discard", daemon=True).start()
+        if self._leave():
+            close = self.connection.channel.close
+            threading.Thread(target=close, name="sinew-discard", daemon=True).start()
+
+    def _leave(self) -> bool:
+        was_open, self._closed = not self._closed, True
+        return was_open and self.connection.leave()
+
+    def _greet(self, cancellation: Cancellation | None) -> None:
+        """Asks whether a Sinew server is there, unless that is known."""
+        if not self.connection.answered:
+            self.call(
+                "GetServerInfo",
+                v1.GetServerInfoRequest(),
+                v1.GetServerInfoResponse,
+                timeout=self.options.connect_timeout,
+                cancellation=cancellation,
+            )
+            self.connection.answered = True
 
     def _why_ended(self, scene: str, name: str, end: Error) -> Error:
         """`end`, unless that is a proxy's reset in place of the server's error."""
@@ -128,7 +167,7 @@ class Transport:
         headers = [*self._headers(scene), ("sinew-recall", name)]
         try:
             # A call that is closed from its first byte gives the proxy nothing to reset.
-            rpc = self._channel.unary_stream(_SERVICE + "Stream", None, None)
+            rpc = self.connection.channel.unary_stream(_SERVICE + "Stream", None, None)
             next(rpc(b"", self.options.connect_timeout, headers), None)
         except grpc.RpcError as failure:
             recalled = from_grpc(failure)
@@ -140,7 +179,7 @@ class Transport:
     def _open(self) -> grpc.Channel:
         if self._closed:
             raise Error(Status.FAILED_PRECONDITION, "client-closed: it was closed; connect again")
-        return self._channel
+        return self.connection.channel
 
     def _headers(self, scene: str) -> list[tuple[str, str]]:
         headers = []
@@ -162,7 +201,7 @@ def _open_channel(address: str, options: ClientOptions) -> grpc.Channel:
         "grpc.max_receive_message_length": -1,
         # gRPC sends even loopback calls to $http_proxy.
         "grpc.enable_http_proxy": int(not destination.local),
-        # A shared connection would pass one client's reconnection delay on to the next.
+        # gRPC's own sharing would pass one client's reconnection delay on to the next.
         "grpc.use_local_subchannel_pool": 1,
         # Retries copy every message, and whether a tick is safe to repeat is for the caller to say.
         "grpc.enable_retries": 0,

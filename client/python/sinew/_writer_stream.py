@@ -6,7 +6,7 @@ from queue import Empty, SimpleQueue
 
 from . import v1
 from ._errors import Error, Status, is_transient
-from ._transport import Transport
+from ._transport import SizedFrame, Transport
 
 
 class WriterStream:
@@ -30,9 +30,10 @@ class WriterStream:
 
     def __init__(self, transport: Transport, scene: str, heartbeat: bytes) -> None:
         """Returns once `heartbeat` has been answered. No tick is then in flight."""
+        self.connection = transport.connection
         self._transport = transport
         self._to_send: SimpleQueue[bytes | None] = SimpleQueue()
-        self._received: SimpleQueue[v1.Frame | Error] = SimpleQueue()
+        self._received: SimpleQueue[SizedFrame | Error] = SimpleQueue()
         self._responses = transport.stream(self._ticks(), scene)
         threading.Thread(target=self._read, name="sinew-writer", daemon=True).start()
         try:
@@ -46,7 +47,7 @@ class WriterStream:
     def send(self, tick: bytes) -> None:
         self._to_send.put(tick)
 
-    def receive(self, patience: float) -> v1.Frame | None:
+    def receive(self, patience: float) -> SizedFrame | None:
         """The next frame, or None if none came in time. An error ends the writer."""
         try:
             answer = self._received.get(timeout=max(patience, 0))
@@ -61,7 +62,7 @@ class WriterStream:
         self._received.put(reason)
 
     def discard(self) -> None:
-        """Ends the stream and its connection."""
+        """Ends the stream, and leaves its connection."""
         self._cancel()
         self._transport.discard()
 
@@ -72,12 +73,12 @@ class WriterStream:
     def _handshake(self, heartbeat: bytes) -> v1.Frame:
         patience = self._transport.options.call_timeout
         self.send(heartbeat)
-        frame = self.receive(patience)
-        if frame is None:
+        answer = self.receive(patience)
+        if answer is None:
             raise silence(patience)
-        if not frame.heartbeat:
+        if not answer.frame.heartbeat:
             raise not_a_frame()
-        return frame
+        return answer.frame
 
     def _ticks(self) -> Iterator[bytes]:
         while (tick := self._to_send.get()) is not None:

@@ -80,6 +80,7 @@ class Client:
     snapshot = _in_thread(_client.Client.snapshot)
     restore = _in_thread(_client.Client.restore)
     list_scenes = _in_thread(_client.Client.list_scenes)
+    costliest_scenes = _in_thread(_client.Client.costliest_scenes)
     delete_scene = _in_thread(_client.Client.delete_scene)
     check_rig = _in_thread(_client.Client.check_rig)
     get_server_info = _in_thread(_client.Client.get_server_info)

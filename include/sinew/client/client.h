@@ -52,7 +52,7 @@ class Client {
   absl::StatusOr<uint64_t> Restore(const std::string& id, std::string snapshot) const;
   // Every scene, by rising id.
   absl::StatusOr<std::vector<v1::SceneInfo>> ListScenes() const;
-  // One page of them.
+  // One page of them, or with an `order`, the costliest.
   absl::StatusOr<v1::ListScenesResponse> ListScenes(const v1::ListScenesRequest& page) const;
   // With an identity, as ListScenes gives it, only that scene of the id.
   absl::Status DeleteScene(const std::string& id, const std::string& identity = "") const;
@@ -62,6 +62,7 @@ class Client {
 
  private:
   friend class RawStreams;
+  friend class Transport;
 
   explicit Client(std::shared_ptr<const Transport> transport);
 
