@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "absl/strings/str_format.h"
+#include "client/cpp/connection.h"
 #include "solvers/base/problem_code.h"
 #include "solvers/base/text.h"
 #include "tools/load/driver.h"
@@ -32,6 +33,13 @@ Schedule PlanTicks(const Workload& workload, const TrialOptions& options) {
         schedule.first_timed + std::max(std::llround(options.seconds * options.rate), 1LL) - 1;
   }
   return schedule;
+}
+
+uint64_t ConnectionsFor(const Script& script, const TrialOptions& options) {
+  constexpr uint64_t kMostByDefault = 256;
+  if (options.connections > 0) return options.connections;
+  if (script.Tick(1).Length() > client_internal::kMostSharedMessageBytes) return kMostByDefault;
+  return 1 + (options.scenes - 1) / client_internal::kMostScenesOnAConnection;
 }
 
 class Trial {
@@ -66,11 +74,11 @@ class Trial {
     const std::string prefix = absl::StrFormat("load-%08x%08x-", random(), random());
     v1::Scene scene = workload_.script.scene;
     const std::string& snapshot = workload_.script.snapshot;
+    const uint64_t connections = ConnectionsFor(workload_.script, options_);
     for (size_t i = 0; i < options_.scenes; ++i) {
       if (observer_.interrupted()) return Interrupted();
-      absl::StatusOr<Client> client = i < options_.connections
-                                          ? ConnectFor(options_)
-                                          : scenes_[i % options_.connections].client;
+      absl::StatusOr<Client> client =
+          i < connections ? ConnectFor(options_) : scenes_[i % connections].client;
       if (!client.ok()) return client.status();
       scene.set_id(prefix + std::to_string(i));
       // Listed first: a call that fails may still have created it.

@@ -23,7 +23,7 @@ struct TrialOptions {
   double rate = 60;
   double seconds = 10;
   double warm_up_seconds = 0.5;
-  uint64_t connections = 256;  // At most, and no more than one for each scene.
+  uint64_t connections = 0;  // No more than one for each scene. 0: as many as RemoteScenes take.
   uint64_t drivers = 1;
   double timeout_seconds = 10;
 };

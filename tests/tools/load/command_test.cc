@@ -76,6 +76,12 @@ TEST(KilledLoadTest, LeavesScenesThatTheirLeaseFrees) {
   EXPECT_TRUE(settles("sinew_memory_bytes", 0));
 }
 
+TEST_F(LoadCommandTest, GroundsTheRigWhenAsked) {
+  const ProcessResult result = Load({"--ground", "--characters", "40", "--seconds", "0.1"});
+  EXPECT_EQ(result.exit_code, 0) << result.err;
+  EXPECT_THAT(result.out, HasSubstr("3 targets, streamed poses, on uneven ground"));
+}
+
 TEST_F(LoadCommandTest, CountsWhatTheServerCounts) {
   const nlohmann::json run =
       Report({"--preset", "shooter", "--scenes", "5", "--seconds", "0.2", "--threads", "2",

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <set>
 
 #include "sinew/engine/scene.h"
 #include "sinew/importers/mannequin.h"
@@ -11,6 +12,7 @@
 #include "tools/load/capacity.h"
 #include "tools/load/trial_stats.h"
 #include "tools/load/workload/synthetic_workload.h"
+#include "tools/load/workload/terrain.h"
 
 namespace sinew::load {
 namespace {
@@ -133,6 +135,60 @@ TEST(SyntheticWorkloadTest, EveryHandAndFootReachesAMovingTarget) {
       EXPECT_TRUE(session.sets(0).solvers(0).arrived()) << session.sets(0).solvers(0).status();
     }
   }
+}
+
+// The engine's own probes are the judge of where the ground is.
+TEST(SyntheticWorkloadTest, AGroundedRigStandsOnUnevenGroundWhicheverWayIsUp) {
+  for (const bool z_up : {false, true}) {
+    v1::Rig rig = Mannequin();
+    if (z_up) {
+      v1::Quat& turn = *rig.mutable_bones(0)->mutable_rest()->mutable_rotation();
+      turn.set_x(std::sqrt(0.5));
+      turn.set_w(std::sqrt(0.5));
+      v1::Vec3& place = *rig.mutable_bones(0)->mutable_rest()->mutable_translation();
+      place.set_z(place.y());
+      place.set_y(0);
+      rig.clear_forward();
+      rig.clear_clips();
+      rig.clear_animator();
+      rig.mutable_up()->Clear();
+      rig.mutable_up()->set_z(1);
+    }
+    const PreparedRig prepared = PrepareRig(rig, BuiltInTypes(), /*ground_feet=*/true);
+    Script script = SyntheticWorkload(prepared, {}, 40, UINT64_MAX)->script;
+    script.scene.mutable_output()->set_diagnostics(true);
+    std::set<double> heights;
+    for (const v1::Frame& frame : PlayScript(script, 8)) {
+      EXPECT_THAT(frame.problems(), testing::IsEmpty());
+      for (const v1::SessionResult& session : frame.sessions()) {
+        ASSERT_EQ(session.sets(0).solvers(0).feet_size(), 2);
+        for (const v1::FootDiagnostics& foot : session.sets(0).solvers(0).feet()) {
+          EXPECT_TRUE(foot.grounded());
+          heights.insert(std::round(20 * (z_up ? foot.sole().z() : foot.sole().y())));
+        }
+      }
+    }
+    EXPECT_GE(heights.size(), 8);
+
+    v1::Tick tick;
+    ASSERT_TRUE(FromWire(script.Tick(0), tick));
+    tick.mutable_blocks(0)->mutable_shared()->set_stand_on_ground(true);
+    const std::unique_ptr<Scene> scene = *Scene::Create(script.scene);
+    const auto given = ReadColumn<double>(tick.blocks(0).root_positions());
+    const auto stood = ReadColumn<double>((*scene->Step(tick))->blocks(0).root_positions());
+    ASSERT_EQ(stood.size(), given.size());
+    for (size_t i = 0; i < given.size(); ++i) EXPECT_NEAR(stood[i], given[i], 1e-5);
+  }
+}
+
+TEST(SyntheticWorkloadTest, TheGroundStopsGrowingWithTheCrowdAndIsOnlyForAGroundedRig) {
+  const PreparedRig prepared = PrepareRig(Mannequin(), BuiltInTypes(), /*ground_feet=*/true);
+  const Terrain terrain(prepared, 1'000'000);
+  v1::Scene scene;
+  terrain.AddTo(scene);
+  EXPECT_LT(scene.ground().height_fields(0).heights_size(), 210'000);
+  EXPECT_LT(Length(terrain.PointNear(1'000'000, 0, 0)), 300 * prepared.size);
+  EXPECT_FALSE(Mannequins(1).script.scene.has_ground());
 }
 
 }  // namespace

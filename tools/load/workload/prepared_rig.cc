@@ -1,7 +1,9 @@
 #include "tools/load/workload/prepared_rig.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -63,14 +65,65 @@ std::vector<std::string> GatesOf(const v1::Rig& rig) {
   return declared;
 }
 
+void AddGrounding(v1::Rig& rig) {
+  for (v1::IkSet& set : *rig.mutable_sets()) {
+    for (v1::Solver& solver : *set.mutable_solvers()) {
+      if (solver.has_humanoid()) solver.mutable_humanoid()->mutable_grounding();
+      if (solver.has_whole_body()) solver.mutable_whole_body()->mutable_grounding();
+    }
+  }
+}
+
+// The slots that take a grounded foot elsewhere. Nothing if the rig grounds no feet.
+std::optional<std::set<std::string>> SlotsOfGroundedFeet(const v1::Rig& rig) {
+  const auto is_foot = [&](const std::string& name) {
+    return std::ranges::any_of(std::array{"leftFoot", "rightFoot"}, [&](const char* role) {
+      return name == role || (rig.roles().contains(role) && rig.roles().at(role) == name);
+    });
+  };
+  bool grounded = false;
+  std::set<std::string> slots = {"leftFoot", "rightFoot"};
+  for (const v1::IkSet& set : rig.sets()) {
+    for (const v1::Solver& solver : set.solvers()) {
+      const v1::HumanoidIk& humanoid = solver.humanoid();
+      const v1::WholeBody& body = solver.whole_body();
+      if (!humanoid.has_grounding() && !body.has_grounding() && !solver.has_grounder()) continue;
+      grounded = true;
+      slots.insert({humanoid.left_foot().target(), humanoid.right_foot().target()});
+      for (const v1::Grounder::Leg& leg : solver.grounder().legs()) slots.insert(leg.target());
+      for (const v1::WholeBody::Effector& effector : body.effectors()) {
+        if (is_foot(effector.role()) || is_foot(effector.bone()))
+          slots.insert({effector.target(), effector.bone()});
+      }
+    }
+  }
+  return grounded ? std::optional(slots) : std::nullopt;
+}
+
 Vec3d ToVector(const v1::Vec3& v) { return {v.x(), v.y(), v.z()}; }
+
+// With the defaults of Rig.forward and Rig.up.
+void ReadAxes(const v1::Rig& rig, PreparedRig& prepared) {
+  if (rig.has_forward()) prepared.forward = Normalized(ToVector(rig.forward()));
+  if (rig.has_up()) prepared.up = Normalized(ToVector(rig.up()));
+  if (Length(Cross(prepared.forward, prepared.up)) > 1e-3) return;
+  if (rig.has_up()) {
+    prepared.forward = {0, -1, 0};
+  } else {
+    prepared.up = {0, 0, 1};
+  }
+}
 
 }  // namespace
 
-PreparedRig PrepareRig(v1::Rig rig, const Registry& types) {
+PreparedRig PrepareRig(v1::Rig rig, const Registry& types, bool ground_feet) {
   PreparedRig prepared;
   const std::vector<BonePlace> bones = ListBones(rig);
   if (rig.sets().empty() && !bones.empty()) prepared.added_solver = AddSolver(bones, types, rig);
+  if (ground_feet) AddGrounding(rig);
+  const std::optional<std::set<std::string>> foot_slots = SlotsOfGroundedFeet(rig);
+  prepared.grounded = foot_slots.has_value();
+  ReadAxes(rig, prepared);
 
   std::map<std::string, Vec3d> places;
   Vec3d middle;
@@ -85,12 +138,13 @@ PreparedRig PrepareRig(v1::Rig rig, const Registry& types) {
 
   // A tip's target is drawn in from where the tip rests, so that it is in reach. Gazes, aims and
   // poles get a point in front.
-  const Vec3d forward = rig.has_forward() ? Normalized(ToVector(rig.forward())) : Vec3d{0, 0, 1};
+  const Vec3d in_front = middle + prepared.forward * (3 * prepared.size);
   const v1::CheckRigResponse checked = CheckRig(rig, types);
   for (const std::string& slot : checked.slots()) {
+    if (foot_slots && foot_slots->contains(slot)) continue;
     const auto tip = places.find(EffectorOf(rig, slot));
-    prepared.slots.push_back({slot, tip == places.end() ? middle + forward * (3 * prepared.size)
-                                                        : middle + (tip->second - middle) * 0.8});
+    prepared.slots.push_back(
+        {slot, tip == places.end() ? in_front : middle + (tip->second - middle) * 0.8});
   }
   prepared.gates = GatesOf(rig);
   prepared.rig = std::move(rig);

@@ -12,6 +12,7 @@
 #include "absl/strings/str_format.h"
 #include "sinew/client/rotations.h"
 #include "sinew/raw_streams.h"
+#include "tools/load/workload/terrain.h"
 
 namespace sinew::load {
 namespace {
@@ -24,12 +25,13 @@ constexpr uint64_t kMostCycleBytes = uint64_t{64} << 20;
 // What a character is sent depends on its id and the time alone, never on who else is there.
 class Choreography {
  public:
-  Choreography(const PreparedRig& prepared, const CrowdStyle& style)
-      : prepared_(prepared), style_(style) {}
+  Choreography(const PreparedRig& prepared, const CrowdStyle& style, uint64_t characters)
+      : prepared_(prepared), style_(style), terrain_(prepared, characters) {}
 
   Script MakeScript(std::span<const uint64_t> ids, uint64_t cycle_ticks) const {
     Script script = {.characters = ids.size()};
     (*script.scene.mutable_rigs())[kRigName] = prepared_.rig;
+    if (prepared_.grounded) terrain_.AddTo(script.scene);
     v1::Output& output = *script.scene.mutable_output();
     output.set_form(v1::Output::BLOCKS);
     output.set_bones(style_.bones);
@@ -49,10 +51,8 @@ class Choreography {
   // `lap` goes from 0 to 1 over the cycle.
   v1::Tick MakeTick(std::span<const uint64_t> ids, double lap) const {
     std::vector<Vec3d> swings;
-    for (const uint64_t id : ids) swings.push_back(Swing(id, lap));
-    const auto root = [&](size_t i) {
-      return GridPlace(ids[i]) + swings[i] * (0.2 * prepared_.size);
-    };
+    std::vector<Vec3d> roots;
+    for (const uint64_t id : ids) roots.push_back(Root(id, swings.emplace_back(Swing(id, lap))));
     const auto as_row = [](const Vec3d& v) { return std::array{v.x, v.y, v.z}; };
 
     v1::Tick tick;
@@ -60,12 +60,12 @@ class Choreography {
     v1::Block& block = *tick.add_blocks();
     block.set_ids(ToColumn(ids));
     FillColumn(block.mutable_root_positions(), ids.size(),
-               [&](size_t i) { return as_row(root(i)); });
+               [&](size_t i) { return as_row(roots[i]); });
     for (const PreparedRig::Slot& slot : prepared_.slots) {
       v1::Block::Targets& targets = *block.add_targets();
       targets.set_slot(slot.name);
       FillColumn(targets.mutable_positions(), ids.size(), [&](size_t i) {
-        return as_row(root(i) + slot.home + swings[i] * (0.08 * prepared_.size));
+        return as_row(roots[i] + slot.home + swings[i] * (0.08 * prepared_.size));
       });
     }
     if (style_.motion == Motion::kPoses) AddPoses(swings, block);
@@ -82,6 +82,12 @@ class Choreography {
   static Vec3d Swing(uint64_t id, double lap) {
     const double angle = 2 * std::numbers::pi * (lap + Phase(id));
     return {std::cos(angle), 0.5 * std::sin(angle), std::sin(angle)};
+  }
+
+  Vec3d Root(uint64_t id, const Vec3d& swing) const {
+    constexpr double kRadius = 0.2;
+    if (prepared_.grounded) return terrain_.PointNear(id, kRadius * swing.x, kRadius * swing.z);
+    return GridPlace(id) + swing * (kRadius * prepared_.size);
   }
 
   Vec3d GridPlace(uint64_t id) const {
@@ -130,6 +136,7 @@ class Choreography {
 
   const PreparedRig& prepared_;
   const CrowdStyle& style_;
+  const Terrain terrain_;
 };
 
 }  // namespace
@@ -146,7 +153,7 @@ absl::StatusOr<Workload> SyntheticWorkload(const PreparedRig& prepared, const Cr
   const uint64_t samples = std::min(characters, kSampledCharacters);
   for (uint64_t i = 1; i <= samples; ++i) sampled.push_back(i * characters / samples);
 
-  const Choreography choreography(prepared, style);
+  const Choreography choreography(prepared, style, characters);
   const uint64_t tick_bytes =
       choreography.MakeTick(sampled, 0).ByteSizeLong() * characters / samples;
   if (tick_bytes > max_tick_bytes) {

@@ -21,8 +21,9 @@ struct CrowdStyle {
   v1::RotationFormat rotations = v1::FLOAT32;  // In both directions.
 };
 
-// Every tick has each character's root, and a target in world space for each of its slots. The
-// error is for ticks that would be over `max_tick_bytes`.
+// Every tick has each character's root, and a target in world space for each of its slots. A
+// grounded rig's scene has a Terrain, on which the roots stand. The error is for ticks that would
+// be over `max_tick_bytes`.
 absl::StatusOr<Workload> SyntheticWorkload(const PreparedRig& prepared, const CrowdStyle& style,
                                            uint64_t characters, uint64_t max_tick_bytes);
 

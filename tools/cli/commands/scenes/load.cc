@@ -116,6 +116,8 @@ Action DefineLoad(CLI::App& command) {
             "The bones in each frame. Default: corrected");
   AddChoice(command, "--rotations", flags->rotations, {"float", "48", "32"},
             "Floats (default), or so many bits for a rotation, both ways");
+  command.add_flag("--ground", flags->ground,
+                   "Turn the rig's grounding on. A grounded rig is always given uneven ground");
   AddNumber(command, "--sweep", flags->sweep, 1, kMostCharacters,
             "Run with each of these numbers of characters in all")
       ->type_name("N,N,...")
@@ -130,7 +132,7 @@ Action DefineLoad(CLI::App& command) {
   command.add_option("--plot", flags->plot, "Draw latency against load")->type_name("FILE.svg");
   command.add_flag("--json", flags->json, "Print one JSON object");
   AddNumber(command, "--connections", trial.connections, 1, load::kMostScenes,
-            "Default: one for each scene, up to 256");
+            "Default: one for 100 small scenes, or for each large one up to 256");
   AddNumber(command, "--threads", trial.drivers, 1, 256,
             "Threads that send, each with one that receives. Default: 1");
   AddNumber(command, "--timeout", trial.timeout_seconds, 0.1, 3600,

@@ -53,8 +53,8 @@ load::Experiment ExperimentOf(const LoadFlags& flags) {
           .max_characters = flags.max_characters};
 }
 
-LoadPlan PlanCrowd(const LoadFlags& flags, const std::string& name, v1::Rig rig,
-                   const Registry& types) {
+absl::StatusOr<LoadPlan> PlanCrowd(const LoadFlags& flags, const std::string& name, v1::Rig rig,
+                                   const Registry& types) {
   const LoadPreset preset = PresetNamed(flags.preset);
   load::Experiment experiment = ExperimentOf(flags);
   experiment.characters = GivenOr(flags.characters, preset.characters);
@@ -72,18 +72,23 @@ LoadPlan PlanCrowd(const LoadFlags& flags, const std::string& name, v1::Rig rig,
   if (!floats)
     style.rotations = flags.rotations == "32" ? v1::SMALLEST_THREE_32 : v1::SMALLEST_THREE_48;
 
-  load::PreparedRig prepared = load::PrepareRig(std::move(rig), types);
+  load::PreparedRig prepared = load::PrepareRig(std::move(rig), types, flags.ground);
+  if (flags.ground && !prepared.grounded) {
+    return Refusal(code::kConflict, "--ground",
+                   "the rig has no humanoid or whole-body solver; give it a grounder instead");
+  }
   std::string description = absl::StrCat(
       name, prepared.added_solver.empty() ? "" : " with ", prepared.added_solver, ": ",
       Counted(prepared.rig.bones_size(), "bone"), ", ", Counted(prepared.slots.size(), "target"),
       ", ", clips ? "server-side clips" : "streamed poses",
+      prepared.grounded ? ", on uneven ground" : "",
       floats ? "" : ", " + flags.rotations + "-bit rotations",
       flags.bones == "all" ? ", all bones out" : "");
   experiment.make_workload = [prepared = std::move(prepared), style](uint64_t characters,
                                                                      uint64_t max_bytes) {
     return load::SyntheticWorkload(prepared, style, characters, max_bytes);
   };
-  return {std::move(description), std::move(experiment)};
+  return LoadPlan{std::move(description), std::move(experiment)};
 }
 
 absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenario& file,
@@ -93,6 +98,7 @@ absl::StatusOr<LoadPlan> PlanReplay(const LoadFlags& flags, const ResolvedScenar
                                     {"--motion", !flags.motion.empty()},
                                     {"--bones", !flags.bones.empty()},
                                     {"--rotations", !flags.rotations.empty()},
+                                    {"--ground", flags.ground},
                                     {"--vary characters", flags.vary == "characters"}}) {
     if (!given) continue;
     return Refusal(code::kConflict, PlaceInFile(file.file),

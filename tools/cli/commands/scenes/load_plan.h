@@ -27,6 +27,7 @@ struct LoadFlags {
   std::string motion;
   std::string bones;
   std::string rotations;
+  bool ground = false;
   std::vector<uint64_t> sweep;
   bool find_capacity = false;
   std::string vary;
