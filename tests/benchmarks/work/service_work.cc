@@ -1,11 +1,16 @@
-// The humanoid's tick, sent over loopback at 60 Hz to a real sinewd with one thread for solving.
+// Humanoids' ticks, sent over loopback at 60 Hz to a real sinewd with one thread for solving.
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <future>
 #include <stdexcept>
 #include <thread>
 
+#include "absl/strings/str_cat.h"
+#include "client/cpp/connection.h"
 #include "sinew/client/client.h"
+#include "sinew/client/rotations.h"
+#include "sinew/raw_streams.h"
 #include "tests/benchmarks/peer.h"
 #include "tests/benchmarks/scenes.h"
 #include "tests/support/process.h"
@@ -40,25 +45,40 @@ int Scaled(int count, const Summary& summary) {
   return std::clamp(count * summary.characters / kCharacters, 1, count);
 }
 
-// The same humanoids on a server and in this process, whose frames must have the same columns.
-class ServedHumanoids {
+// Every nanosecond of all its threads, in the kernel too.
+double CpuTimeOf(pid_t pid) {
+  clockid_t clock = 0;
+  if (clock_getcpuclockid(pid, &clock) != 0) {
+    throw std::runtime_error("cannot read a server's CPU time");
+  }
+  return Nanoseconds(clock);
+}
+
+// What a scene of humanoids is sent, and the frame that the embedded engine makes of it.
+class HumanoidTicks {
  public:
-  explicit ServedHumanoids(int count)
-      : characters_(RandomCharacters(body_, count)),
-        poses_(RandomPoses(body_, count)),
-        twin_(StartHumanoids(body_, characters_, poses_)),
-        frame_(twin_->Step()) {
-    v1::Tick first;
-    first.set_scene("bench");
-    *first.mutable_open() = twin_->scene().Describe();
-    *first.add_blocks() = SpawnBlock(body_, characters_, IdsFrom(1, count));
-    OrThrow(stream_.Step(first));
+  explicit HumanoidTicks(int count, v1::RotationFormat format = v1::FLOAT32)
+      : characters_(RandomCharacters(body_, count)), poses_(RandomPoses(body_, count)) {
+    const std::shared_ptr<Stepper> in_floats = StartHumanoids(body_, characters_, poses_);
+    *first_.mutable_open() = in_floats->scene().Describe();
+    first_.mutable_open()->mutable_output()->set_rotation_format(format);
+    *first_.add_blocks() = SpawnBlock(body_, characters_, IdsFrom(1, count));
+    tick_ = in_floats->tick;
+    v1::Block& block = *tick_.mutable_blocks(0);
+    block.set_rotations(PackRotations(ReadColumn<float>(block.rotations()), format));
+    block.set_rotation_format(format);
+    Stepper twin(first_.open());
+    twin.Step(first_);
+    frame_ = twin.Step(tick_);
   }
 
-  const v1::Tick& tick() const { return twin_->tick; }
+  v1::Tick Opening(const std::string& scene) const {
+    v1::Tick opening = first_;
+    opening.set_scene(scene);
+    return opening;
+  }
+  const v1::Tick& tick() const { return tick_; }
   const v1::Frame& frame() const { return frame_; }
-  TickStream& stream() { return stream_; }
-  pid_t pid() const { return server_.pid(); }
   std::optional<Peer> Ozz() const { return OzzHumanoids(body_, characters_, poses_); }
 
   void Check(const v1::Frame& served) const {
@@ -72,11 +92,27 @@ class ServedHumanoids {
   const Body body_ = PlainBody();
   const std::vector<Character> characters_;
   const Rotations poses_;
-  const std::shared_ptr<Stepper> twin_;
-  const v1::Frame frame_;
-  const test::ServerProcess server_{ProgramBesideThis("sinewd"), {"--threads", "1"}};
-  TickStream stream_ = OrThrow(Client::Connect(server_.address())).OpenStream();
+  v1::Tick first_;
+  v1::Tick tick_;
+  v1::Frame frame_;
 };
+
+// A busy machine's stalls would count as load, and have scenes refused.
+test::ServerProcess StartSinewd() {
+  return test::ServerProcess(ProgramBesideThis("sinewd"),
+                             {"--threads", "1", "--max-load-percent", "100000"});
+}
+
+test::Process StartEcho(const HumanoidTicks& humanoids) {
+  return test::Process({ProgramBesideThis("sinew-bench-echo")},
+                       {.input = humanoids.frame().SerializeAsString()});
+}
+
+TickStream OpenScene(const std::string& address, const HumanoidTicks& humanoids) {
+  TickStream stream = OrThrow(Client::Connect(address)).OpenStream();
+  OrThrow(stream.Step(humanoids.Opening("bench")));
+  return stream;
+}
 
 // Keeps time as a game loop does: after a late beat it does not hurry to catch up.
 class Metronome {
@@ -93,28 +129,25 @@ class Metronome {
   Steady::time_point beat_ = Steady::now();
 };
 
-// Ticks and ozz take turns. The server is charged every nanosecond of all its threads, in the
-// kernel too. ozz runs back to back with its data in cache, which is its cheapest.
-void MeasureServiceCost(Summary& summary) {
+// Ticks and ozz take turns. ozz runs back to back with its data in cache, which is its cheapest.
+void MeasureServiceCost(const std::string& name, v1::RotationFormat format, Summary& summary) {
   constexpr int kTicksInRound = 30;
-  ServedHumanoids served(summary.characters);
-  const std::optional<Peer> ozz = served.Ozz();
+  const HumanoidTicks humanoids(summary.characters, format);
+  const std::optional<Peer> ozz = humanoids.Ozz();
+  const test::ServerProcess server = StartSinewd();
+  TickStream stream = OpenScene(server.address(), humanoids);
   Metronome metronome(kTickPeriod);
   const auto tick = [&](int count) {
     for (int i = 0; i < count; ++i) {
       metronome.AwaitBeat();
-      served.Check(OrThrow(served.stream().Step(served.tick())));
+      humanoids.Check(OrThrow(stream.Step(humanoids.tick())));
     }
   };
-  clockid_t server_clock = 0;
-  if (clock_getcpuclockid(served.pid(), &server_clock) != 0) {
-    throw std::runtime_error("cannot read the server's CPU time");
-  }
 
   tick(Scaled(kWarmUpTicks, summary));
   const int rounds = Scaled(9, summary);
   std::vector<double> ozz_times;
-  const double server_start = Nanoseconds(server_clock);
+  const double server_start = CpuTimeOf(server.pid());
   for (int round = 0; round < rounds; ++round) {
     tick(kTicksInRound);
     for (int pass = 0; ozz && pass < 4; ++pass) {
@@ -123,32 +156,105 @@ void MeasureServiceCost(Summary& summary) {
       if (pass > 0) ozz_times.push_back(Nanoseconds(CLOCK_THREAD_CPUTIME_ID) - start);
     }
   }
-  summary.ns["service/sinewd"] =
-      (Nanoseconds(server_clock) - server_start) / (rounds * kTicksInRound) / summary.characters;
-  if (ozz) summary.ns["service/ozz"] = QuantileOf(ozz_times, 0.5) / summary.characters;
-  summary.AddRatio("service_vs_ozz", "service/ozz", "service/sinewd");
+  summary.ns[name + "/sinewd"] =
+      (CpuTimeOf(server.pid()) - server_start) / (rounds * kTicksInRound) / summary.characters;
+  if (ozz) summary.ns[name + "/ozz"] = QuantileOf(ozz_times, 0.5) / summary.characters;
+  summary.AddRatio(name + "_vs_ozz", name + "/ozz", name + "/sinewd");
+}
+
+void MeasureServiceCosts(Summary& summary) {
+  MeasureServiceCost("service", v1::FLOAT32, summary);
+  MeasureServiceCost("packed_service", v1::SMALLEST_THREE_48, summary);
+}
+
+// Many scenes on one server, which share connections as one process's RemoteScenes do.
+class Matches {
+ public:
+  Matches(const std::string& address, const HumanoidTicks& humanoids, int scenes)
+      : humanoids_(humanoids), scenes_(scenes), streams_(ClientsFor(address, scenes)) {
+    for (int i = 0; i < scenes; ++i) {
+      streams_.Send(i, ToWire(humanoids.Opening(absl::StrCat("match ", i))));
+      OrThrow(streams_.Next());
+    }
+  }
+
+  // Their ticks are spread evenly over the period, and sent when due whatever has been answered.
+  void Play(int ticks) {
+    const std::future<void> sent = std::async(std::launch::async, [&] {
+      const grpc::ByteBuffer tick = ToWire(humanoids_.tick());
+      const Steady::time_point start = Steady::now();
+      for (int i = 0; i < ticks * scenes_; ++i) {
+        std::this_thread::sleep_until(start + kTickPeriod * i / scenes_);
+        streams_.Send(i % scenes_, tick);
+      }
+    });
+    v1::Frame frame;
+    for (int i = 0; i < ticks * scenes_; ++i) {
+      if (!FromWire(OrThrow(streams_.Next()).frame, frame)) frame.Clear();
+      humanoids_.Check(frame);
+    }
+  }
+
+ private:
+  static std::vector<Client> ClientsFor(const std::string& address, int scenes) {
+    std::vector<Client> clients;
+    for (int i = 0; i < scenes; ++i) {
+      const bool first = i % client_internal::kMostScenesOnAConnection == 0;
+      clients.push_back(first ? OrThrow(Client::Connect(address)) : clients.back());
+    }
+    return clients;
+  }
+
+  const HumanoidTicks& humanoids_;
+  const int scenes_;
+  RawStreams streams_;
+};
+
+// The two take turns, and each is charged for its idle turns too.
+void MeasureMatches(Summary& summary) {
+  constexpr int kPlayers = 10;
+  constexpr int kTicksInRound = 15;
+  const HumanoidTicks humanoids(kPlayers);
+  const test::ServerProcess server = StartSinewd();
+  test::Process echo = StartEcho(humanoids);
+  const int scenes = Scaled(200, summary);
+  Matches ours(server.address(), humanoids, scenes);
+  Matches bare(echo.AwaitLines(1)[0], humanoids, scenes);
+  for (Matches* each : {&ours, &bare}) each->Play(Scaled(kWarmUpTicks, summary));
+
+  const int rounds = Scaled(10, summary);
+  const double server_start = CpuTimeOf(server.pid());
+  const double echo_start = CpuTimeOf(echo.pid());
+  for (int round = 0; round < rounds; ++round) {
+    for (Matches* each : {&ours, &bare}) each->Play(kTicksInRound);
+  }
+  const int characters = rounds * kTicksInRound * scenes * kPlayers;
+  summary.ns["matches/sinewd"] = (CpuTimeOf(server.pid()) - server_start) / characters;
+  summary.ns["matches/echo"] = (CpuTimeOf(echo.pid()) - echo_start) / characters;
+  summary.AddRatio("matches_vs_echo", "matches/sinewd", "matches/echo");
 }
 
 // One client sends the same tick to both, half a period apart, and both return the same frame.
 void MeasureLatency(Summary& summary) {
-  ServedHumanoids served(100);
-  test::Process echo({ProgramBesideThis("sinew-bench-echo")},
-                     {.input = served.frame().SerializeAsString()});
-  TickStream echo_stream = OrThrow(Client::Connect(echo.AwaitLines(1)[0])).OpenStream();
+  const HumanoidTicks humanoids(100);
+  const test::ServerProcess server = StartSinewd();
+  test::Process echo = StartEcho(humanoids);
+  TickStream our_stream = OpenScene(server.address(), humanoids);
+  TickStream echo_stream = OpenScene(echo.AwaitLines(1)[0], humanoids);
 
   Metronome metronome(kTickPeriod / 2);
   const auto round_trip = [&](TickStream& stream) {
     metronome.AwaitBeat();
     const double start = Nanoseconds(CLOCK_MONOTONIC);
-    const v1::Frame frame = OrThrow(stream.Step(served.tick()));
+    const v1::Frame frame = OrThrow(stream.Step(humanoids.tick()));
     const double time = Nanoseconds(CLOCK_MONOTONIC) - start;
-    served.Check(frame);
+    humanoids.Check(frame);
     return time;
   };
   std::vector<double> ours;
   std::vector<double> bare;
   for (int i = -Scaled(kWarmUpTicks, summary); i < Scaled(340, summary); ++i) {
-    const double our_time = round_trip(served.stream());
+    const double our_time = round_trip(our_stream);
     const double bare_time = round_trip(echo_stream);
     if (i < 0) continue;
     ours.push_back(our_time);
@@ -163,7 +269,8 @@ void MeasureLatency(Summary& summary) {
 
 }  // namespace
 
-constexpr Suite kServiceSuite = {.name = "service", .conclude = MeasureServiceCost};
+constexpr Suite kServiceSuite = {.name = "service", .conclude = MeasureServiceCosts};
+constexpr Suite kMatchesSuite = {.name = "matches", .conclude = MeasureMatches};
 constexpr Suite kLatencySuite = {.name = "latency", .conclude = MeasureLatency};
 
 }  // namespace sinew::bench
