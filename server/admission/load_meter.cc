@@ -5,12 +5,14 @@
 
 namespace sinew {
 
-void LoadMeter::RecordTick(std::chrono::duration<double> wall, std::chrono::nanoseconds cpu,
-                           uint64_t sessions) {
+void LoadMeter::RecordTick(std::chrono::nanoseconds wall,
+                           std::optional<std::chrono::nanoseconds> cpu, uint64_t sessions) {
   // A lobby that fills with a crowd is as unknown as a new scene.
   constexpr uint64_t kFewSessions = 256;
   quick_ = wall < options_.quick_tick;
-  ticks_.Record(cpu, options_.heavy_tick);
+  // One that was slow and not measured may only have been preempted. The next ones are measured.
+  ticks_.Record(cpu.value_or(std::min<std::chrono::nanoseconds>(wall, options_.heavy_tick)),
+                options_.heavy_tick);
   ticked_ = true;
   if (sessions > 2 * sessions_on_trial_ + kFewSessions) settled_ = false;
   if (!settled_) sessions_on_trial_ = sessions;
@@ -26,6 +28,11 @@ void LoadMeter::Presume(std::chrono::duration<double> solve, std::chrono::durati
   presumed_ = std::min(kWarmShare * (solve / dt), most);
   presumed_until_ = clock_.Now() + std::chrono::seconds(2);
   Publish();
+}
+
+double LoadMeter::load() const {
+  const std::lock_guard lock(mutex_);
+  return load_;
 }
 
 WorkQueue LoadMeter::QueueForTicks(bool heavy) const {

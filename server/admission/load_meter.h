@@ -25,9 +25,11 @@ class LoadMeter {
         busy_(clock),
         reservation_(quota, Resource::kLoad) {}
 
-  // These three are for the scene's strand. `cpu` is the calling thread's part, which a busy
-  // machine does not inflate as it does `wall`.
-  void RecordTick(std::chrono::duration<double> wall, std::chrono::nanoseconds cpu,
+  // These four are for the scene's strand. `cpu` is the calling thread's part, which a busy
+  // machine does not inflate as it does `wall`. It takes two system calls to read, so it may be
+  // left out while ticks are too short for it to matter.
+  bool WantsCpuTime() const { return !quick_ || ticks_.cpu > options_.quick_tick; }
+  void RecordTick(std::chrono::nanoseconds wall, std::optional<std::chrono::nanoseconds> cpu,
                   uint64_t sessions);
   void RecordRead(std::chrono::nanoseconds cpu) { reads_.Record(cpu, options_.heavy_tick); }
   // Until there is something to measure, its load is taken to be that of such a solve every `dt`.
@@ -36,6 +38,8 @@ class LoadMeter {
   // Any thread may ask these.
   BusyTime& busy() { return busy_; }
   bool quick() const { return quick_ && !ticks_.heavy && !IsHeldBack(); }
+  // The share of one core that it has used lately, as measured.
+  double load() const;
   bool settled() const { return settled_; }
   WorkQueue QueueForTicks(bool heavy = false) const;
   WorkQueue QueueForReads(bool heavy = false) const { return QueueForTicks(heavy || reads_.heavy); }
@@ -71,7 +75,7 @@ class LoadMeter {
   std::atomic<bool> settled_ = false;
   uint64_t sessions_on_trial_ = 0;
 
-  std::mutex mutex_;  // For the rest.
+  mutable std::mutex mutex_;  // For the rest.
   double load_ = 0;
   double presumed_ = 0;
   SteadyClock::time_point presumed_until_;

@@ -73,8 +73,7 @@ void StreamCall::OnReadDone(bool ok) {
   if (ok && !end_) {
     runtime_.metrics.received_bytes.Increment(static_cast<double>(incoming_.Length()));
     if (auto tick = RawRequest::Take(incoming_, caller_.quota(), Priority::kRunning); tick.ok()) {
-      ticks_.push_back(*std::move(tick));
-      SolveInlineIfQuick(lock);
+      if (!SolveInlineIfQuick(*tick, lock)) ticks_.push_back(*std::move(tick));
     } else {
       Stop(tick.status());
     }
@@ -103,23 +102,23 @@ size_t StreamCall::InFlight() const {
   return ticks_.size() + (solving_ ? 1 : 0) + frames_.size() + (writing_since_ ? 1 : 0);
 }
 
-void StreamCall::TakeNextTick() {
+// gRPC keeps the call alive until the reaction returns. The last frame's write may still be open:
+// gRPC often reports its end only after the next tick.
+bool StreamCall::SolveInlineIfQuick(RawRequest& tick, std::unique_lock<std::mutex>& lock) {
+  if (solving_ || !ticks_.empty() || !frames_.empty() || writing_snapshot_) return false;
+  const std::unique_lock inline_lock = router_.TryRunInline(tick, served_.scene.get());
+  if (!inline_lock) return false;
   solving_ = true;
-  solving_tick_ = std::move(ticks_.front());
-  ticks_.pop_front();
-}
-
-// gRPC keeps the call alive until the reaction returns.
-void StreamCall::SolveInlineIfQuick(std::unique_lock<std::mutex>& lock) {
-  if (InFlight() > 1) return;
-  const std::unique_lock inline_lock = router_.TryRunInline(ticks_.front(), served_.scene.get());
-  if (!inline_lock) return;
-  TakeNextTick();
+  solving_tick_ = std::move(tick);
   solving_tick_.on_transport = true;
+  // The caller writes the frame, by when another thread may solve.
+  const bool holds_back = !std::exchange(advancing_, true);
   lock.unlock();
   runtime_.workers.RunHere(served_.scene->load_meter().QueueForTicks().flow,
                            [this] { router_.Submit(solving_tick_, shared_from_this(), served_); });
   lock.lock();
+  if (holds_back) advancing_ = false;
+  return true;
 }
 
 void StreamCall::Stop(absl::Status reason) {
@@ -148,7 +147,9 @@ StreamCall::Action StreamCall::TakeNextAction() {
   const bool backed_up =
       writing_snapshot_ || (!frames_.empty() && frames_.back().bytes.Length() > kSmallMessageBytes);
   if (!solving_ && !ticks_.empty() && !backed_up) {
-    TakeNextTick();
+    solving_ = true;
+    solving_tick_ = std::move(ticks_.front());
+    ticks_.pop_front();
     return Action::kSolve;
   }
   if (!writing_since_ && !frames_.empty()) {

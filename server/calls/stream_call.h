@@ -29,8 +29,9 @@ using RawStreamReactor = grpc::ServerBidiReactor<grpc::ByteBuffer, grpc::ByteBuf
 //   read ──▶ ticks_ ──▶ a worker ──▶ frames_ ──▶ write
 //
 // Every event changes the state and calls Advance, which starts whatever can start. The one
-// exception is a lone, quick tick, which skips the workers: see TickRouter::TryRunInline. Other
-// threads share ownership, so to reach a stream that gRPC has finished with is harmless.
+// exception is a quick tick with none waiting ahead of it, which skips the workers: see
+// TickRouter::TryRunInline. Other threads share ownership, so to reach a stream that gRPC has
+// finished with is harmless.
 class StreamCall final : public RawStreamReactor,
                          public TickSource,
                          public std::enable_shared_from_this<StreamCall> {
@@ -63,8 +64,7 @@ class StreamCall final : public RawStreamReactor,
 
   // These need the lock.
   size_t InFlight() const;
-  void TakeNextTick();
-  void SolveInlineIfQuick(std::unique_lock<std::mutex>& lock);
+  bool SolveInlineIfQuick(RawRequest& tick, std::unique_lock<std::mutex>& lock);
   void Stop(absl::Status reason);
   void Advance(std::unique_lock<std::mutex> lock);
   Action TakeNextAction();

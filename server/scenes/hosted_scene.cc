@@ -24,6 +24,16 @@ absl::Status TakenOver(const std::string& id) {
       "taken-over: another call now writes to scene %s; a scene has one writer", Quoted(id)));
 }
 
+// The server's own fields of a frame, serialised. Most frames have none.
+std::string TakeNotices(const TickSource& source, WriterHold& hold) {
+  const bool draining = source.AnnouncesDrain();
+  if (!draining && !hold.placement) return "";
+  v1::Frame notices;
+  notices.set_draining(draining);
+  if (hold.placement) *notices.mutable_placement() = *std::exchange(hold.placement, {});
+  return notices.SerializeAsString();
+}
+
 }  // namespace
 
 HostedScene::HostedScene(Runtime runtime, TenantQuota& quota, std::string id, Lineage lineage,
@@ -52,6 +62,12 @@ Lineage HostedScene::lineage() const {
 v1::SceneInfo HostedScene::Info() const {
   const std::lock_guard lock(mutex_);
   return info_;
+}
+
+SceneCosts HostedScene::Costs() const {
+  const double cpu_share = load_meter_.load();
+  const std::lock_guard lock(mutex_);
+  return {cpu_share, engine_ == nullptr ? 0 : engine_->charged_bytes()};
 }
 
 uint64_t HostedScene::held_bytes() const {
@@ -153,28 +169,28 @@ absl::StatusOr<Reply> HostedScene::Serve(v1::Tick& tick, const TickSource& sourc
     return added;
   }
 
-  v1::Frame more;
-  more.set_draining(source.AnnouncesDrain());
-  if (hold.placement) *more.mutable_placement() = *std::exchange(hold.placement, {});
+  std::string notices = TakeNotices(source, hold);
   if (tick.heartbeat()) {
     v1::Frame heartbeat;
     heartbeat.set_number(engine_->scene().last_number());
     heartbeat.set_heartbeat(true);
-    return EncodeFrame(heartbeat, more, snapshot, *std::move(room));
+    return EncodeFrame(heartbeat, std::move(notices), snapshot, *std::move(room));
   }
 
   const ServerClock& clock = runtime_.clock;
   const SteadyClock::time_point start = clock.Now();
-  const std::chrono::nanoseconds cpu_before = clock.ThreadCpuTime();
+  std::optional<std::chrono::nanoseconds> cpu;
+  if (load_meter_.WantsCpuTime()) cpu = clock.ThreadCpuTime();
   const absl::StatusOr<const v1::Frame*> frame = engine_->Step(tick);
   if (!frame.ok()) return frame.status();
   const SteadyClock::time_point solved = clock.Now();
-  absl::StatusOr<Reply> reply = EncodeFrame(**frame, more, snapshot, *std::move(room));
+  absl::StatusOr<Reply> reply =
+      EncodeFrame(**frame, std::move(notices), snapshot, *std::move(room));
   const SteadyClock::time_point encoded = clock.Now();
   frame_bytes_ = (*frame)->GetCachedSize();
   admitted_ = true;
-  load_meter_.RecordTick(encoded - start, clock.ThreadCpuTime() - cpu_before,
-                         engine_->scene().session_count());
+  if (cpu) cpu = clock.ThreadCpuTime() - *cpu;
+  load_meter_.RecordTick(encoded - start, cpu, engine_->scene().session_count());
   if (!std::exchange(solved_, true) && source.is_stream()) {
     load_meter_.Presume(engine_->first_solve(), Seconds(tick.has_dt() ? tick.dt() : 1.0 / 60));
   }
@@ -195,9 +211,9 @@ absl::Status HostedScene::CheckOpening(const v1::Tick& tick) const {
   return last == opened_at || retry ? absl::OkStatus() : SceneExists(id_);
 }
 
-absl::StatusOr<Reply> HostedScene::EncodeFrame(const v1::Frame& frame, const v1::Frame& more,
+absl::StatusOr<Reply> HostedScene::EncodeFrame(const v1::Frame& frame, std::string notices,
                                                bool snapshot, Room room) const {
-  Attachment attachment = {.head = more.SerializeAsString()};
+  Attachment attachment = {.head = std::move(notices)};
   if (snapshot) {
     absl::StatusOr<std::string> saved = engine_->scene().Snapshot();
     if (!saved.ok()) return saved.status();

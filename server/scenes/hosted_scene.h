@@ -30,6 +30,12 @@ struct WriterHold {
   std::optional<v1::Placement> placement;  // For its next frame.
 };
 
+// As in SceneInfo.
+struct SceneCosts {
+  double cpu_share = 0;
+  uint64_t memory_bytes = 0;
+};
+
 class HostedScene : public std::enable_shared_from_this<HostedScene> {
  public:
   // `admitted` is for a scene that has run before, whose first tick here is not refused for load.
@@ -43,6 +49,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   const std::string& identity() const { return identity_; }
   Lineage lineage() const;
   v1::SceneInfo Info() const;  // As of the last tick.
+  SceneCosts Costs() const;
   uint64_t held_bytes() const;
   // It rises with every tick, and when the scene is closed.
   uint64_t revision() const { return revision_; }
@@ -116,7 +123,7 @@ class HostedScene : public std::enable_shared_from_this<HostedScene> {
   void EndTick(const std::shared_ptr<TickSource>& accepted, const WriterHold& hold);
   absl::StatusOr<Reply> Serve(v1::Tick& tick, const TickSource& source, WriterHold& hold);
   absl::Status CheckOpening(const v1::Tick& tick) const;
-  absl::StatusOr<Reply> EncodeFrame(const v1::Frame& frame, const v1::Frame& more, bool snapshot,
+  absl::StatusOr<Reply> EncodeFrame(const v1::Frame& frame, std::string notices, bool snapshot,
                                     Room room) const;
   // The reason that the scene was shut, in place of the engine's word that it was stopped.
   absl::Status Explained(const absl::Status& failure) const;

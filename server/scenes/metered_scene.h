@@ -34,6 +34,8 @@ class MeteredScene final : private SceneHost {
   using SceneHost::Stop;
   // Any thread may ask.
   uint64_t held_bytes() const { return held_bytes_; }
+  // That, and the room that is kept for its snapshot.
+  uint64_t charged_bytes() const { return held_bytes_ + spare_->amount(); }
   // The CPU time of the first tick's solve, on the calling thread.
   std::chrono::nanoseconds first_solve() const { return first_solve_; }
   const Scene& scene() const { return *scene_; }

@@ -47,6 +47,12 @@ absl::StatusOr<ScenePointer> Choose(std::vector<ScenePointer> scenes, const Scen
                       Quoted(name.id)));
 }
 
+v1::SceneInfo WithCosts(v1::SceneInfo info, const SceneCosts& costs) {
+  info.set_cpu_share(costs.cpu_share);
+  info.set_memory_bytes(costs.memory_bytes);
+  return info;
+}
+
 std::string ToPageToken(const std::string& last_id) {
   return absl::WebSafeBase64Escape(std::string(kPageTokenMark) + last_id);
 }
@@ -141,11 +147,26 @@ absl::StatusOr<ScenePointer> SceneTable::Find(const SceneName& name) const {
 
 absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
     const TenantQuota& quota, const v1::ListScenesRequest& request) const {
-  const absl::StatusOr<std::string> after = FromPageToken(request.page_token());
-  if (!after.ok()) return after.status();
   const size_t size =
       request.page_size() == 0 ? kDefaultPageSize : std::min(request.page_size(), kMaxPageSize);
+  if (request.order() == v1::ListScenesRequest::ID)
+    return ListById(quota, request.page_token(), size);
+  if (!v1::ListScenesRequest::Order_IsValid(request.order())) {
+    return absl::InvalidArgumentError(
+        absl::StrFormat("out-of-range: order: it is %d; give ID, CPU or MEMORY", request.order()));
+  }
+  if (!request.page_token().empty()) {
+    return absl::InvalidArgumentError(
+        "conflict: page_token: costs keep changing, so that order has one page; raise page_size");
+  }
+  return ListByCost(quota, request.order(), size);
+}
 
+absl::StatusOr<v1::ListScenesResponse> SceneTable::ListById(const TenantQuota& quota,
+                                                            const std::string& page_token,
+                                                            size_t size) const {
+  const absl::StatusOr<std::string> after = FromPageToken(page_token);
+  if (!after.ok()) return after.status();
   v1::ListScenesResponse response;
   std::vector<ScenePointer> page;
   {
@@ -159,7 +180,29 @@ absl::StatusOr<v1::ListScenesResponse> SceneTable::List(
     }
     if (next != scenes.end()) response.set_next_page_token(ToPageToken(page.back()->id()));
   }
-  for (const ScenePointer& scene : page) *response.add_scenes() = scene->Info();
+  for (const ScenePointer& scene : page)
+    *response.add_scenes() = WithCosts(scene->Info(), scene->Costs());
+  return response;
+}
+
+v1::ListScenesResponse SceneTable::ListByCost(const TenantQuota& quota,
+                                              v1::ListScenesRequest::Order order,
+                                              size_t size) const {
+  std::vector<ScenePointer> scenes;
+  {
+    const std::lock_guard lock(mutex_);
+    for (const auto& [id, entry] : ScenesOf(quota).scenes) scenes.push_back(entry.scene);
+  }
+  // Each cost is read once, since it may change meanwhile. Equal ones stay in the order of ids.
+  std::vector<std::pair<SceneCosts, const HostedScene*>> ranked;
+  for (const ScenePointer& scene : scenes) ranked.emplace_back(scene->Costs(), scene.get());
+  std::ranges::stable_sort(ranked, std::greater(), [&](const auto& entry) {
+    return order == v1::ListScenesRequest::CPU ? entry.first.cpu_share
+                                               : static_cast<double>(entry.first.memory_bytes);
+  });
+  v1::ListScenesResponse response;
+  for (const auto& [costs, scene] : ranked | std::views::take(size))
+    *response.add_scenes() = WithCosts(scene->Info(), costs);
   return response;
 }
 

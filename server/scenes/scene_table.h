@@ -95,6 +95,10 @@ class SceneTable {
     std::deque<Ended> ended;  // The latest first.
   };
 
+  absl::StatusOr<v1::ListScenesResponse> ListById(const TenantQuota& quota,
+                                                  const std::string& page_token, size_t size) const;
+  v1::ListScenesResponse ListByCost(const TenantQuota& quota, v1::ListScenesRequest::Order order,
+                                    size_t size) const;
   const TenantScenes& ScenesOf(const TenantQuota& quota) const;
 
   const Runtime runtime_;

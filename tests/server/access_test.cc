@@ -45,9 +45,12 @@ class AccessTest : public ServerTest {
     return SendRaw(address(), kStepMethod, Bits(tick), WithToken(token));
   }
 
-  std::vector<v1::SceneInfo> ScenesOf(const std::string& token) {
+  std::vector<v1::SceneInfo> ScenesOf(const std::string& token,
+                                      v1::ListScenesRequest::Order order = {}) {
+    v1::ListScenesRequest request;
+    request.set_order(order);
     RawCall call(address(), "/sinew.v1.IkService/ListScenes", WithToken(token));
-    call.Write("");
+    call.Write(Bits(request));
     v1::ListScenesResponse list;
     EXPECT_TRUE(list.ParseFromString(call.Read().value_or("?")));
     return {list.scenes().begin(), list.scenes().end()};
@@ -122,7 +125,11 @@ TEST_F(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
   red.Write(Bits(script[0]));
   ASSERT_TRUE(red.Read());
   EXPECT_EQ(outcomes(), alone);
-  EXPECT_THAT(ScenesOf(kBlue), testing::IsEmpty());
+  for (const auto order :
+       {v1::ListScenesRequest::ID, v1::ListScenesRequest::CPU, v1::ListScenesRequest::MEMORY}) {
+    EXPECT_THAT(ScenesOf(kBlue, order), testing::IsEmpty());
+    EXPECT_THAT(ScenesOf(kRedReader, order), testing::SizeIs(1));
+  }
   for (const MethodCall& method : EveryMethod("a")) {
     if (!method.names_a_scene || method.name == "CreateScene" || method.name == "Restore") continue;
     EXPECT_THAT(Try(address(), method, WithToken(kBlue)), Fails(kNotFound, "unknown-scene", ""));

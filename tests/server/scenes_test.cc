@@ -127,6 +127,35 @@ TEST_F(SceneCallTest, PagesGoByRisingIdAndSurviveDeletions) {
   EXPECT_THAT(client().ListScenes(request), Fails(kInvalidArgument, "malformed: page_token", ""));
 }
 
+TEST_F(SceneCallTest, ListsTheCostliestScenesFirst) {
+  UseManualClock();
+  for (const char* id : {"d", "a", "c"}) Must(client().Step(OpeningTick(id)));
+  Must(client().Step(OpeningTick("b", 2000)));
+  Must(client().Step(CostlyTick("c")));
+  clock.Advance({});
+  v1::ListScenesRequest request;
+  request.set_page_size(3);
+  request.set_order(v1::ListScenesRequest::CPU);
+  const v1::ListScenesResponse busiest = Must(client().ListScenes(request));
+  ASSERT_EQ(busiest.scenes_size(), 3);
+  EXPECT_EQ(busiest.scenes(0).id() + busiest.scenes(1).id() + busiest.scenes(2).id(), "cab");
+  EXPECT_NEAR(busiest.scenes(0).cpu_share(), options.threads * Metric("sinew_tick_load"), 1e-5);
+  EXPECT_GT(busiest.scenes(0).cpu_share(), 0.1);
+  EXPECT_EQ(busiest.next_page_token(), "");
+
+  request.set_order(v1::ListScenesRequest::MEMORY);
+  EXPECT_EQ(Must(client().ListScenes(request)).scenes(0).id(), "b");
+  double charged = 0;
+  for (const v1::SceneInfo& scene : Must(client().ListScenes()))
+    charged += static_cast<double>(scene.memory_bytes());
+  EXPECT_TRUE(MetricSettlesAt("sinew_memory_bytes", charged));
+
+  request.set_page_token("any");
+  EXPECT_THAT(client().ListScenes(request), Fails(kInvalidArgument, "conflict: page_token", ""));
+  request.set_order(static_cast<v1::ListScenesRequest::Order>(7));
+  EXPECT_THAT(client().ListScenes(request), Fails(kInvalidArgument, "out-of-range: order", ""));
+}
+
 TEST_F(SceneCallTest, APageHasAHundredScenesByDefaultAndAThousandAtMost) {
   for (int i = 0; i < 1001; ++i) Must(client().CreateScene({}));
   v1::ListScenesRequest request;
