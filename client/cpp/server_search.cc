@@ -64,7 +64,7 @@ absl::StatusOr<WriterStream> ServerSearch::Attempt(size_t index, const v1::Tick&
   claim.set_identity(identity_);
   if (answered) claim.set_answered(*answered);
   absl::StatusOr<WriterStream> writer;
-  const absl::Status placed = CallAt(index, patience, [&](const auto& transport) {
+  absl::Status placed = CallAt(index, patience, [&](const auto& transport) {
     claim.set_epoch(++epoch_);
     writer = Place(transport, opening, claim, patience);
     // After a transient failure, only the answer may have been lost.
