@@ -58,6 +58,9 @@ sinew_test(sinew_importers_test FOLDERS tools/importers
   LIBRARIES sinew_importers sinew_mannequin meshoptimizer::meshoptimizer RUNS sinew)
 sinew_test(sinew_mesh_hitboxes_test FOLDERS tools/mesh_hitboxes
   LIBRARIES sinew_importers sinew_mannequin sinew_outline_judge meshoptimizer::meshoptimizer RUNS sinew)
+sinew_test(sinew_exporter_test FOLDERS tools/exporter SOURCES tools/mesh_hitboxes/doll.cc
+  LIBRARIES sinew_exporter sinew_importers sinew_mannequin sinew_outline_judge meshoptimizer::meshoptimizer
+  RUNS sinew)
 sinew_test(sinew_load_test FOLDERS tools/load
   LIBRARIES sinew_load sinew_mannequin nlohmann_json::nlohmann_json RUNS sinew sinewd)
 

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { eventually, folder, label, shows, sinew, start, withPage } from './harness';
+import { SINEW_ROOT, eventually, folder, label, shows, sinew, start, withPage } from './harness';
 
 const arm = (tip: string) => ({
   bones: [
@@ -117,5 +117,19 @@ test('a live scene is shown, and found again after its server has gone away', as
     await serve(2);
     await shows(page, 'wrist arm outcome', 'out of reach');
     await page.locator('#error').waitFor({ state: 'hidden' });
+  });
+});
+
+test('an FBX is served as a GLB, with its mesh and its skin', (t) => {
+  const model = join(SINEW_ROOT, 'tests/fuzz/seeds/importers/leg.fbx');
+  return withPage(t, [model], '', async (page) => {
+    await page.getByRole('treeitem', { name: 'ankle' }).waitFor();
+    const address = new URL('api/model', page.url());
+    address.search = String(new URLSearchParams({ file: model, rig: 'leg' }));
+    const glb = await (await page.request.get(String(address))).body();
+    const json = glb.toString('utf8', 20, 20 + glb.readUInt32LE(12));
+    const { nodes } = JSON.parse(json) as { nodes: { mesh?: number; skin?: number }[] };
+    assert.ok(nodes.some(({ mesh, skin }) => mesh === 0 && skin === 0));
+    assert.deepEqual(await page.locator('#problems .error, #error:visible').allTextContents(), []);
   });
 });

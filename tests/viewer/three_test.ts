@@ -19,6 +19,7 @@ import {
   Vector3,
 } from 'three';
 import { BVHLoader } from 'three/addons/loaders/BVHLoader.js';
+import { FBXLoader } from 'three/addons/loaders/FBXLoader.js';
 import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 
 const { SINEW_BIN = '', SINEW_ROOT = '' } = process.env;
@@ -205,3 +206,26 @@ for (const file of ['InterpolationTest.glb', 'Fox.glb', 'CesiumMan.glb', 'Rogue.
     if (model.skins.length > 0) t.diagnostic(`Skinning matrices: ${skin.toString()}`);
   });
 }
+
+// Blender, which `./dev exchange` compares the binary files with, reads no ASCII.
+const asciiFbx = join(ASSETS, 'fbx/maya_anim_pivot_rotate_7700_ascii.fbx');
+test(
+  'an ASCII FBX turns as it does in three.js',
+  { skip: !existsSync(asciiFbx) && `there is no ${asciiFbx}` },
+  (t) => {
+    const root = new FBXLoader().parse(new Uint8Array(readFileSync(asciiFbx)).buffer, '');
+    const node = root.getObjectByName('pCube1') ?? assert.fail();
+    const moments = momentsOf(root.animations);
+    const mixer = new AnimationMixer(root);
+    const errors = playInSinew(asciiFbx, moments).map(({ pose }, i) => {
+      const { clip, time } = moments[i] ?? assert.fail();
+      mixer.stopAllAction().clipAction(clip).setLoop(LoopOnce, 1).play().time = time;
+      mixer.update(0);
+      const ours = new Quaternion().fromArray(pose.rotations).normalize();
+      return MathUtils.radToDeg(ours.angleTo(node.quaternion.clone().normalize()));
+    });
+    assert.ok(errors.length >= TIMES);
+    assert.ok(Math.max(...errors) <= LIMITS.degrees, `off by ${Math.max(...errors)} degrees`);
+    t.diagnostic(`${errors.length} times. Degrees: ${Math.max(...errors).toExponential(1)}`);
+  },
+);

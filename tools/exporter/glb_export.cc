@@ -110,7 +110,7 @@ class TakeGlbWriter {
     using Vector = Eigen::Matrix<float, kWidth, 1>;
     constexpr float kRounding = 1e-6F;
     const Vector rest((performer.joints[joint].rest.*part).data());
-    const auto near = [&](const Vector& a, const Vector& b) {
+    const auto is_near = [&](const Vector& a, const Vector& b) {
       return (a - b).norm() <= kRounding * (joint == 0 ? std::max(1.0F, b.norm()) : b.norm());
     };
     std::vector<Vector> values;
@@ -123,8 +123,8 @@ class TakeGlbWriter {
       values.push_back(value);
     }
     const bool still =
-        std::ranges::all_of(values, [&](const Vector& v) { return near(v, values[0]); });
-    if (still && near(values[0], rest) && !even_at_rest) return;
+        std::ranges::all_of(values, [&](const Vector& v) { return is_near(v, values[0]); });
+    if (still && is_near(values[0], rest) && !even_at_rest) return;
     std::vector<size_t> frames = performer.frames;
     if (still && frames.size() > 2) {
       frames = {frames.front(), frames.back()};

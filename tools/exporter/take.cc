@@ -50,10 +50,14 @@ std::array<Number, kWidth> ItemOf(const std::string& column, size_t index) {
 // the root is where the engine has put it: on the ground, or on what it rides.
 JointPose RootOf(const v1::ResultBlock& block, size_t point, const JointPose& top,
                  const JointPose& world) {
-  const Eigen::Quaterniond rotation =
-      RotationOf(ItemOf<4>(block.world_rotations(), point)) * RotationOf(top.rotation).conjugate();
   const Eigen::Vector3d scale =
       VectorOf(ItemOf<3>(block.world_scales(), point)).cwiseQuotient(VectorOf(top.scale));
+  // Under a root that mirrors, the bone's own turn is seen in the mirror.
+  const Eigen::Vector3d signs = scale.cwiseSign();
+  Eigen::Quaterniond turn = RotationOf(top.rotation);
+  turn.vec() = signs.prod() * signs.cwiseProduct(turn.vec());
+  const Eigen::Quaterniond rotation =
+      RotationOf(ItemOf<4>(block.world_rotations(), point)) * turn.conjugate();
   const Eigen::Vector3d position =
       Eigen::Vector3d(ItemOf<3, double>(block.world_positions(), point).data()) -
       rotation * scale.cwiseProduct(VectorOf(top.translation));
@@ -79,7 +83,7 @@ absl::Status TakeRecorder::Add(const Scene& scene, const v1::Tick& tick) {
     return Refusal(code::kLimitExceeded, "sessions",
                    absl::StrCat("their poses are over the limit frame_bytes; ", kExportLess));
   }
-  if (poses_ + take_.seconds.size() <= most_poses_) return absl::OkStatus();
+  if (poses_ <= most_poses_) return absl::OkStatus();
   return Refusal(
       code::kLimitExceeded, "ticks",
       absl::StrFormat("bones times frames, over all sessions, is over the limit of %d; %s",

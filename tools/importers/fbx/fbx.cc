@@ -3,6 +3,8 @@
 #include <assimp/config.h>
 #include <assimp/postprocess.h>
 
+#include <algorithm>
+#include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
 #include <memory>
 #include <optional>
@@ -26,9 +28,29 @@ namespace {
 constexpr size_t kMebibyte = size_t{1} << 20;
 constexpr const char* kExportLess = "export it with fewer takes, or without its meshes or textures";
 
-// A GLB, or else the reason that there is none.
+// assimp goes on without an object that it cannot parse, such as a curve, and says so only in its
+// log.
+struct FirstParseError : Assimp::LogStream {
+  void write(const char* line) override {
+    const std::string_view text = line;
+    // A blend shape may lack normals, and a mesh may be only edges.
+    if (text.find(R"("Normals")") != text.npos || text.find(R"("PolygonVertexIndex")") != text.npos)
+      return;
+    const size_t start = std::min(text.find("FBX-DOM"), text.find("FBX-Parser"));
+    if (message.empty() && start != std::string_view::npos)
+      message = text.substr(start, text.find('\n') - start);
+  }
+
+  std::string message;
+};
+
+// A line for each warning and then a GLB; or else the reason that there is none, with no newline.
 std::string ConvertWithAssimp(const FbxOutline& outline, const std::string& file) {
-  Assimp::Importer importer;
+  auto* const skipped = new FirstParseError;  // The logger owns it.
+  Assimp::DefaultLogger::create(nullptr, Assimp::Logger::NORMAL, 0)
+      ->attachStream(skipped, Assimp::Logger::Err);
+  Assimp::Importer& importer =
+      *new Assimp::Importer;  // It goes with the process, which is quicker.
   // Without its helper nodes, assimp leaves channels on nodes that do not exist.
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_PRESERVE_PIVOTS, true);
   // It would take a pose for an empty take, and a joint that has no weights for no joint.
@@ -38,8 +60,7 @@ std::string ConvertWithAssimp(const FbxOutline& outline, const std::string& file
   importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_LIGHTS, false);
   const aiScene* scene = importer.ReadFileFromMemory(
       outline.numbered.data(), outline.numbered.size(), aiProcess_Triangulate, "fbx");
-  if (scene == nullptr)
-    return absl::StrCat("assimp says ", JsonString(importer.GetErrorString(), 200));
+  if (scene == nullptr) return "assimp says " + JsonString(importer.GetErrorString(), 200);
 
   const FbxSkeleton skeleton(*scene, outline.models);
   for (const FbxNode& node : skeleton.nodes()) {
@@ -48,8 +69,15 @@ std::string ConvertWithAssimp(const FbxOutline& outline, const std::string& file
   GlbWriter glb;
   skeleton.WriteNodes(glb);
   WriteFbxMeshes(*scene, skeleton, glb);
-  WriteFbxTakes(*scene, skeleton, ClipNameOfFile(file), glb);
-  return std::move(glb).Finish().value_or("its data is over 4 GiB");
+  std::string answer;
+  if (!skipped->message.empty()) {
+    answer = "a damaged object is left out, of which assimp says " +
+             JsonString(skipped->message, 200) + "; export it again\n";
+  }
+  for (const std::string& loss : WriteFbxTakes(*scene, skeleton, ClipNameOfFile(file), glb)) {
+    answer += loss + '\n';
+  }
+  return answer + std::move(glb).Finish().value_or("its data is over 4 GiB");
 }
 
 absl::Status RefusalOfFailure(ChildFailure failure, const ChildLimits& limits,
@@ -98,7 +126,13 @@ absl::StatusOr<File> FbxToGlb(const File& file, ProblemList& warnings, const Fbx
     return RefusalOfFailure(*failure, child, place);
   }
   File glb = {.name = file.name, .bytes = std::get<std::string>(std::move(result))};
-  if (!IsGlb(glb)) return Refusal(code::kMalformed, place, glb.bytes + "; export it again");
+  while (!IsGlb(glb)) {
+    const size_t end = glb.bytes.find('\n');
+    if (end == std::string::npos)
+      return Refusal(code::kMalformed, place, glb.bytes + "; export it again");
+    warnings.push_back(WarningAt(code::kLeftOut, place, glb.bytes.substr(0, end)));
+    glb.bytes.erase(0, end + 1);
+  }
   warnings.insert(warnings.end(), outline->warnings.begin(), outline->warnings.end());
   return glb;
 }

@@ -51,6 +51,7 @@ class BinaryFbxScanner {
   absl::StatusOr<FbxRecords> Scan() && {
     constexpr size_t kHeaderBytes = 27;
     if (bytes_.size() < kHeaderBytes) return FbxCutOff(file_);
+    if (bytes_[20] != 0) return Damaged(20);
     if (bytes_[22] != 0) {
       return Refusal(code::kWrongFormat, PlaceInFile(file_.name),
                      "it is a big-endian FBX; export it again on a PC or a recent Mac");
@@ -80,18 +81,26 @@ class BinaryFbxScanner {
     return value;
   }
 
+  absl::Status Damaged(size_t at) const {
+    return Refusal(
+        code::kMalformed, PlaceInFile(file_.name),
+        absl::StrCat("it is damaged at byte ", at,
+                     "; copy it again as a binary file, and not as text, or export it again"));
+  }
+
   // Nothing at the end of a list, or after a fault.
   std::optional<Record> RecordAt(size_t at) {
     const size_t name = at + 3 * word_ + 1;
-    if (name > bytes_.size() || Number(at, word_) > bytes_.size()) status_.Update(FbxCutOff(file_));
+    if (name > bytes_.size() || Number(at, word_) > bytes_.size()) {
+      constexpr std::string_view kLastBytes = "\xEC\xE9\x0C\xE3\x75\x8F\x29\x0B";  // Of the footer.
+      status_.Update(bytes_.ends_with(kLastBytes) ? Damaged(at) : FbxCutOff(file_));
+    }
     if (!status_.ok() || Number(at, word_) == 0) return std::nullopt;
     const size_t end = Number(at, word_);
     const size_t properties = name + Number(name - 1, 1);
     const uint64_t length = Number(at + 2 * word_, word_);
     if (properties > end || length > end - properties) {
-      status_ = Refusal(code::kMalformed, PlaceInFile(file_.name),
-                        absl::StrCat("the record at byte ", at,
-                                     " is damaged; copy it again as a binary file, or export it"));
+      status_ = Damaged(at);
       return std::nullopt;
     }
     return Record{bytes_.substr(name, properties - name), properties, properties + length, end};

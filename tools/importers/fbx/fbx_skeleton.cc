@@ -1,5 +1,6 @@
 #include "tools/importers/fbx/fbx_skeleton.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <ranges>
@@ -12,6 +13,14 @@
 
 namespace sinew {
 namespace {
+
+Eigen::Affine3d AffineOf(const aiMatrix4x4& matrix) {
+  Eigen::Affine3d affine = Eigen::Affine3d::Identity();
+  for (int row = 0; row < 3; ++row) {
+    for (int column = 0; column < 4; ++column) affine(row, column) = matrix[row][column];
+  }
+  return affine;
+}
 
 FbxTransform Decomposed(const Eigen::Affine3d& matrix) {
   const v1::Transform parts =
@@ -90,12 +99,11 @@ FbxName ReadFbxName(const aiString& name) {
   return read;
 }
 
-Eigen::Affine3d AffineOf(const aiMatrix4x4& matrix) {
-  Eigen::Affine3d affine = Eigen::Affine3d::Identity();
-  for (int row = 0; row < 3; ++row) {
-    for (int column = 0; column < 4; ++column) affine(row, column) = matrix[row][column];
-  }
-  return affine;
+double MedianScale(const Eigen::Vector3d& scale) {
+  const Eigen::Vector3d sizes = scale.cwiseAbs();
+  const auto [least, most] = std::minmax(sizes.x(), sizes.y());
+  const double median = std::max(least, std::min(most, sizes.z()));
+  return median > 1e-9 ? median : 1;
 }
 
 FbxSkeleton::FbxSkeleton(const aiScene& scene, std::span<const FbxModel> models) {
@@ -120,9 +128,7 @@ FbxTransform FbxSkeleton::Local(const FbxNode& node, const FbxTransform& own,
   FbxTransform local = node.pivots.Fold(own);
   if (node.parent) {
     local.translation *= node.metres_per_unit;
-    if (node.ignores_parent_scale && !(parent_scale.array() == 0).any()) {
-      local.scale = local.scale.cwiseQuotient(parent_scale);
-    }
+    if (node.ignores_parent_scale) local.scale /= MedianScale(parent_scale);
     return local;
   }
   const double handedness = axes_.determinant();  // Left-handed axes take a mirror.

@@ -73,7 +73,9 @@ struct FbxName {
 };
 FbxName ReadFbxName(const aiString& name);
 
-Eigen::Affine3d AffineOf(const aiMatrix4x4& matrix);
+// The part of a scale that is the same on every axis, and so is all that a child bone can undo: the
+// middle one of its three sizes, or 1 if that is 0.
+double MedianScale(const Eigen::Vector3d& scale);
 
 // In the GLB, lengths are in metres and +Y is up. Exporters often convert units by a scale on the
 // top nodes, so that scale goes into the lengths too.

@@ -1,5 +1,7 @@
 #include "tools/importers/fbx/fbx_takes.h"
 
+#include <assimp/commonMetaData.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -7,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "solvers/format/quote.h"
 #include "tools/importers/clips/sampling.h"
 
 namespace sinew {
@@ -20,12 +23,38 @@ Eigen::Quaterniond ValueOfKey(const aiQuatKey& key) {
   return Eigen::Quaterniond(key.mValue.w, key.mValue.x, key.mValue.y, key.mValue.z).normalized();
 }
 
+// The first node that shows each kind of loss.
+struct TakeLosses {
+  void CheckCompensation(const FbxNode& node, const Eigen::Vector3d& parent_scale) {
+    if (uncompensated != nullptr || !node.ignores_parent_scale) return;
+    if (!parent_scale.cwiseAbs().isConstant(MedianScale(parent_scale), 0.01)) uncompensated = &node;
+  }
+
+  const FbxNode* unbaked = nullptr;
+  const FbxNode* uncompensated = nullptr;
+};
+
+// assimp gives an axis that has no curve the value `neutral`, and not the one that was saved. In a
+// file with one take, what was saved is a value of the take, so that tells the two apart.
+void RestoreUnkeyedAxes(const Eigen::Vector3d& saved, float neutral, v1::Clip::Keys& keys) {
+  auto& values = *keys.mutable_values();
+  for (int axis = 0; axis < 3; ++axis) {
+    bool keyed = false;
+    for (int i = axis; i < values.size(); i += 3) keyed |= values[i] != neutral;
+    for (int i = axis; i < values.size() && !keyed; i += 3)
+      values[i] = static_cast<float>(saved[axis]);
+  }
+}
+
 class TakeWriter {
  public:
-  TakeWriter(const aiAnimation& take, const FbxSkeleton& skeleton, GlbWriter& glb)
+  TakeWriter(const aiAnimation& take, bool only_take, const FbxSkeleton& skeleton, GlbWriter& glb,
+             TakeLosses& losses)
       : take_(take),
+        only_take_(only_take),
         skeleton_(skeleton),
         glb_(glb),
+        losses_(losses),
         seconds_(std::max(0.0F, Seconds(take.mDuration))) {}
 
   // An animation with no name.
@@ -56,10 +85,12 @@ class TakeWriter {
     if (factor.empty()) return ReadWhole(channel, node, track);
     if (factor == "Translation") {
       Copy(channel.mPositionKeys, channel.mNumPositionKeys, *track.mutable_translation());
+      if (only_take_) RestoreUnkeyedAxes(node.own.translation, 0, *track.mutable_translation());
     } else if (factor == "Rotation") {
       Copy(channel.mRotationKeys, channel.mNumRotationKeys, *track.mutable_rotation());
     } else if (factor == "Scaling") {
       Copy(channel.mScalingKeys, channel.mNumScalingKeys, *track.mutable_scale());
+      if (only_take_) RestoreUnkeyedAxes(node.own.scale, 1, *track.mutable_scale());
     }
   }
 
@@ -112,24 +143,54 @@ class TakeWriter {
     if (const FbxNode* parent = Compensated(node)) add(TrackOf(*parent).scale());
     std::ranges::sort(times);
     times.erase(std::ranges::unique(times).begin(), times.end());
-    return node.pivots.OffCentre() ? AlongArcs(node, times) : times;
+    return WithKeysOnCurves(node, times);
   }
 
-  // An origin that swings about a pivot needs keys on its arc. One for about every 1.5 degrees
-  // keeps it within 1/10,000 of the radius.
-  std::vector<float> AlongArcs(const FbxNode& node, std::span<const float> times) const {
+  // An origin that swings about a pivot needs keys on its arc, and the inverse of a changing scale
+  // is a curve too. With these steps, a straight line errs by about 1/10,000 of the value.
+  std::vector<float> WithKeysOnCurves(const FbxNode& node, std::span<const float> times) const {
     constexpr double kLongestChord = 0.012;  // Between two unit quaternions.
+    constexpr double kMostGrowth = 0.02;
+    constexpr double kMostSteps = 128;
+    const FbxNode* parent = Compensated(node);
     std::vector<float> dense = {times[0]};
     for (size_t k = 1; k < times.size(); ++k) {
-      const double cosine = OwnAt(node, times[k - 1]).rotation.dot(OwnAt(node, times[k]).rotation);
-      const double steps = std::ceil(std::sqrt(2 - 2 * std::abs(cosine)) / kLongestChord);
-      for (int step = 1; step < steps; ++step) {
-        dense.push_back(
-            static_cast<float>(times[k - 1] + (times[k] - times[k - 1]) * step / steps));
+      const float from = times[k - 1];
+      const float to = times[k];
+      double steps = 1;
+      if (node.pivots.OffCentre()) {
+        const double cosine = OwnAt(node, from).rotation.dot(OwnAt(node, to).rotation);
+        steps = std::max(steps, std::sqrt(2 - 2 * std::abs(cosine)) / kLongestChord);
       }
-      dense.push_back(times[k]);
+      if (parent != nullptr) {
+        const auto [least, most] = std::minmax(
+            {MedianScale(OwnAt(*parent, from).scale), MedianScale(OwnAt(*parent, to).scale)});
+        steps = std::max(steps, (most / least - 1) / kMostGrowth);
+      }
+      steps = std::ceil(std::min(steps, kMostSteps));
+      for (int step = 1; step < steps; ++step) {
+        dense.push_back(static_cast<float>(from + (to - from) * step / steps));
+      }
+      dense.push_back(to);
     }
     return dense;
+  }
+
+  // assimp does not say how a curve goes between its keys. That matters if they are far apart.
+  bool HasWideGaps(const FbxNode& node, const v1::Clip::Keys& keys) const {
+    constexpr double kSeconds = 0.11;
+    constexpr double kMetres = 0.05;
+    constexpr double kCosineOfHalfTheTurn = 0.996;  // 10 degrees.
+    for (int k = 1; k < keys.times_size(); ++k) {
+      if (keys.times(k) - keys.times(k - 1) < kSeconds) continue;
+      const FbxTransform from = OwnAt(node, keys.times(k - 1));
+      const FbxTransform to = OwnAt(node, keys.times(k));
+      if ((to.translation - from.translation).norm() * node.metres_per_unit > kMetres ||
+          std::abs(from.rotation.dot(to.rotation)) < kCosineOfHalfTheTurn) {
+        return true;
+      }
+    }
+    return false;
   }
 
   void WriteNode(size_t index) {
@@ -140,14 +201,20 @@ class TakeWriter {
     std::vector<Eigen::Vector4d> rotations;
     std::vector<Eigen::Vector3d> scales;
     for (const float time : times) {
-      const FbxTransform local = skeleton_.Local(
-          node, OwnAt(node, time), parent ? OwnAt(*parent, time).scale : Eigen::Vector3d::Ones());
+      const Eigen::Vector3d above = parent ? OwnAt(*parent, time).scale : Eigen::Vector3d::Ones();
+      losses_.CheckCompensation(node, above);
+      const FbxTransform local = skeleton_.Local(node, OwnAt(node, time), above);
       const Eigen::Vector4d last =
           rotations.empty() ? node.rest.rotation.coeffs() : rotations.back();
       translations.push_back(local.translation);
       rotations.emplace_back(local.rotation.coeffs() *
                              (local.rotation.coeffs().dot(last) < 0 ? -1 : 1));
       scales.push_back(local.scale);
+    }
+    const v1::Clip::Track& track = TrackOf(node);
+    if (!losses_.unbaked &&
+        (HasWideGaps(node, track.rotation()) || HasWideGaps(node, track.translation()))) {
+      losses_.unbaked = &node;
     }
     // Exporters key every node. What only stays at rest gets no channel, and so becomes no bone,
     // but a keyed joint keeps its rotation: a layer then holds it there.
@@ -181,8 +248,10 @@ class TakeWriter {
   }
 
   const aiAnimation& take_;
+  const bool only_take_;
   const FbxSkeleton& skeleton_;
   GlbWriter& glb_;
+  TakeLosses& losses_;
   const float seconds_;
   std::map<size_t, v1::Clip::Track> tracks_;  // T, R and S, by model.
   std::map<std::vector<float>, size_t> time_accessors_;
@@ -192,14 +261,34 @@ class TakeWriter {
 
 }  // namespace
 
-void WriteFbxTakes(const aiScene& scene, const FbxSkeleton& skeleton, const std::string& file_stem,
-                   GlbWriter& glb) {
+std::vector<std::string> WriteFbxTakes(const aiScene& scene, const FbxSkeleton& skeleton,
+                                       const std::string& file_stem, GlbWriter& glb) {
+  TakeLosses losses;
+  for (const FbxNode& node : skeleton.nodes()) {
+    if (node.parent) losses.CheckCompensation(node, skeleton.nodes()[*node.parent].own.scale);
+  }
   for (const aiAnimation* take : std::span(scene.mAnimations, scene.mNumAnimations)) {
-    GlbWriter::Json animation = TakeWriter(*take, skeleton, glb).Write();
+    GlbWriter::Json animation =
+        TakeWriter(*take, scene.mNumAnimations == 1, skeleton, glb, losses).Write();
     const std::string name = take->mName.C_Str();
     animation["name"] = name == "mixamo.com" && !file_stem.empty() ? file_stem : name;
     glb.Add("animations", std::move(animation));
   }
+  // Blender thins out its keys, but joins them by straight lines.
+  aiString generator;
+  if (scene.mMetaData != nullptr) scene.mMetaData->Get(AI_METADATA_SOURCE_GENERATOR, generator);
+  std::vector<std::string> warnings;
+  if (losses.unbaked && !std::string_view(generator.C_Str()).starts_with("Blender")) {
+    warnings.push_back("the keys of " + Quoted(losses.unbaked->name) +
+                       " are far apart, and any curve or step between them is read as a straight "
+                       "line; bake the animation on export");
+  }
+  if (losses.uncompensated) {
+    warnings.push_back(Quoted(losses.uncompensated->name) +
+                       " compensates for its parent's scale, which differs by axis; a bone cannot, "
+                       "so it is stretched too; scale such joints evenly");
+  }
+  return warnings;
 }
 
 }  // namespace sinew

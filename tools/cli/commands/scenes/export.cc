@@ -84,7 +84,8 @@ class TickWarnings {
       if (shown_.size() == kMostShown || !shown_.insert(problem.message()).second) continue;
       v1::Problem warning = problem;
       warning.set_severity(v1::Problem::SEVERITY_WARNING);
-      warning.set_path(PlaceInFile(file_, 0, absl::StrCat("ticks[", tick, "].", problem.path())));
+      const char* end = problem.path().empty() ? "]" : "].";
+      warning.set_path(PlaceInFile(file_, 0, absl::StrCat("ticks[", tick, end, problem.path())));
       Warn({warning});
     }
   }
