@@ -180,7 +180,7 @@ class Matches {
 
   // Their ticks are spread evenly over the period, and sent when due whatever has been answered.
   void Play(int ticks) {
-    const std::future<void> sent = std::async(std::launch::async, [&] {
+    std::future<void> sent = std::async(std::launch::async, [&] {
       const grpc::ByteBuffer tick = ToWire(humanoids_.tick());
       const Steady::time_point start = Steady::now();
       for (int i = 0; i < ticks * scenes_; ++i) {
@@ -193,6 +193,7 @@ class Matches {
       if (!FromWire(OrThrow(streams_.Next()).frame, frame)) frame.Clear();
       humanoids_.Check(frame);
     }
+    sent.get();
   }
 
  private:
