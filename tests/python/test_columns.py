@@ -66,8 +66,8 @@ def every_output(server: Server) -> v1.ResultBlock:
     with RemoteScene.open(server.address, description) as scene:
         frame = scene.step(v1.Tick(blocks=[make_block(ids=IDS, spawn="hero", shared=walk)]))
         with Client.connect(server.address) as client:
-            whole = {"form": "BLOCKS", "bones": "NONE", "world": description.output.world}
-            other = client.inspect_scene(v1.InspectSceneRequest(id=scene.id, output=whole)).frame
+            whole = v1.Output(form="BLOCKS", bones="NONE", world=description.output.world)
+            other = client.inspect_scene(scene.id, whole)
     assert not frame.problems
     # `world_offsets` takes the place of these.
     for name in "world_positions", "world_rotations", "world_scales":

@@ -112,7 +112,7 @@ Action DefineLoad(CLI::App& command) {
       ->type_name("SECONDS");
   AddChoice(command, "--motion", flags->motion, {"poses", "clips"},
             "Stream every bone's rotation (default), or have the server play clips");
-  AddChoice(command, "--bones", flags->bones, {"corrected", "all"},
+  AddChoice(command, "--bones", flags->bones, {"corrected", "moving", "all"},
             "The bones in each frame. Default: corrected");
   AddChoice(command, "--rotations", flags->rotations, {"float", "48", "32"},
             "Floats (default), or so many bits for a rotation, both ways");

@@ -69,6 +69,7 @@ absl::StatusOr<LoadPlan> PlanCrowd(const LoadFlags& flags, const std::string& na
   load::CrowdStyle style = {.rate = experiment.trial.rate};
   if (clips) style.motion = load::Motion::kClips;
   if (flags.bones == "all") style.bones = v1::Output::ALL;
+  if (flags.bones == "moving") style.bones = v1::Output::MOVING;
   if (!floats)
     style.rotations = flags.rotations == "32" ? v1::SMALLEST_THREE_32 : v1::SMALLEST_THREE_48;
 
@@ -83,7 +84,7 @@ absl::StatusOr<LoadPlan> PlanCrowd(const LoadFlags& flags, const std::string& na
       ", ", clips ? "server-side clips" : "streamed poses",
       prepared.grounded ? ", on uneven ground" : "",
       floats ? "" : ", " + flags.rotations + "-bit rotations",
-      flags.bones == "all" ? ", all bones out" : "");
+      style.bones == v1::Output::CORRECTED ? "" : ", " + flags.bones + " bones out");
   experiment.make_workload = [prepared = std::move(prepared), style](uint64_t characters,
                                                                      uint64_t max_bytes) {
     return load::SyntheticWorkload(prepared, style, characters, max_bytes);
