@@ -30,6 +30,7 @@ struct Workspace {
   Draft draft;
   PartSet changed;
   Prefetcher ahead;
+  const Batch* foreseen = nullptr;  // The one whose inputs it has listed.
 };
 
 // For each bone, the lanes in which it has to be animated. `plan_of(lane)` may be null.
@@ -153,6 +154,9 @@ void RunBatch(const BatchEnvironment& scene, double dt, const RigBatch& now, con
   Batch& batch = *now.batch;
   Workspace& workspace = Workspace::For(schema);
   Prefetcher& ahead = workspace.ahead;
+  // The first of a run has nothing to hide behind, but its lines can still all come at once.
+  if (workspace.foreseen != &batch) ForeseeInputs(schema, batch, ahead);
+  workspace.foreseen = next != nullptr ? next->batch : nullptr;
   if (next != nullptr) ahead.Add(next->batch, sizeof(Batch));
   ahead.Finish();
   WritePending(schema, batch);
