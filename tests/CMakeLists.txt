@@ -61,6 +61,10 @@ sinew_test(sinew_mesh_hitboxes_test FOLDERS tools/mesh_hitboxes
 sinew_test(sinew_exporter_test FOLDERS tools/exporter SOURCES tools/mesh_hitboxes/doll.cc
   LIBRARIES sinew_exporter sinew_importers sinew_mannequin sinew_outline_judge meshoptimizer::meshoptimizer
   RUNS sinew)
+sinew_test(sinew_retarget_test FOLDERS tools/retarget LIBRARIES sinew_retargeting_judge RUNS sinew)
+sinew_program(sinew-retargeting SOURCES retarget_report/main.cc LIBRARIES sinew_retargeting_judge)
+target_compile_options(sinew-retargeting PRIVATE -O0)
+sinew_reuse_headers(sinew-retargeting sinew_test_headers)
 sinew_test(sinew_load_test FOLDERS tools/load
   LIBRARIES sinew_load sinew_mannequin nlohmann_json::nlohmann_json RUNS sinew sinewd)
 

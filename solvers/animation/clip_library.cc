@@ -18,6 +18,7 @@ struct KeyShape {
 };
 
 constexpr KeyShape kCurveKeys = {1, kPositionRange};
+constexpr KeyShape kTravelKeys = {3, kPositionRange};
 constexpr std::array<KeyShape, kParts> kPartKeys = {
     {{4, kPositionRange}, {3, kPositionRange}, {3, kScaleRange}}};
 
@@ -38,6 +39,7 @@ uint64_t CountKeys(const v1::Rig& rig) {
   for (const v1::Clip& clip : rig.clips()) {
     // A clip has a track for every bone, so an empty one takes memory too.
     count += kParts * static_cast<uint64_t>(rig.bones_size());
+    add(clip.travel());
     for (const v1::Clip::Curve& curve : clip.curves()) add(curve.keys());
     for (const v1::Clip::Track& track : clip.tracks()) {
       add(track.rotation());
@@ -161,6 +163,10 @@ class ClipLibrary::Reader {
       ReadCurve(message.curves(i), path.Item("curves", i));
     }
     std::ranges::sort(clip_.curves, {}, &Clip::Curve::parameter);
+    // Nothing plays the travel, so it is only checked.
+    if (message.has_travel() && CheckTimes(message.travel(), path.Field("travel"), problems_)) {
+      ReadKeyValues(message.travel(), kTravelKeys, path.Field("travel"), problems_);
+    }
     if (message.has_seconds()) {
       clip_.seconds = ReadFloat(message.seconds(), kSecondsRange, path.Field("seconds"), problems_);
     }

@@ -18,6 +18,11 @@ sinew_library(sinew_motion_judge FOLDERS motion PUBLIC sinew_test_support sinew_
 target_compile_options(sinew_motion_judge PRIVATE -O1)
 set_target_properties(sinew_motion_judge PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
+# Public clips on public bodies, for the judge of motion.
+sinew_library(sinew_retargeting_judge FOLDERS retargeting PUBLIC sinew_motion_judge)
+target_compile_options(sinew_retargeting_judge PRIVATE -O0)
+sinew_reuse_headers(sinew_retargeting_judge sinew_test_headers)
+
 # The judge of hitboxes, which skins meshes.
 sinew_library(sinew_outline_judge FOLDERS outline PUBLIC sinew_test_support nlohmann_json::nlohmann_json)
 target_compile_options(sinew_outline_judge PRIVATE -O1)

@@ -13,6 +13,7 @@
 #include "tools/importers/clips/clip_files.h"
 #include "tools/importers/clips/still_tracks.h"
 #include "tools/importers/encoding.h"
+#include "tools/importers/facing.h"
 #include "tools/importers/fbx/fbx.h"
 #include "tools/importers/gltf/gltf.h"
 #include "tools/importers/hitboxes/mesh_hitboxes.h"
@@ -236,12 +237,13 @@ absl::StatusOr<Document> WithOptions(absl::StatusOr<Document> document,
   const int written_clips = imported->source == RigSource::kRig ? imported->rig.clips_size() : 0;
   absl::Status status = ScaleRig(options.scale, *imported);
   if (status.ok()) status = AssignRoles(options, choice, *imported);
-  if (status.ok()) status = AddClipFiles(options, choice, *imported);
-  if (!status.ok()) return status;
-  if (read_mesh) {
+  if (status.ok() && read_mesh) {
     ImportProgress::Report("fitting hitboxes to " + Printable(imported->file));
     FitMeshHitboxes(read_mesh, options, *imported);
   }
+  if (status.ok()) status = AddClipFiles(options, choice, *imported);
+  if (status.ok() && options.face_z) status = TurnToFaceZ(*imported);
+  if (!status.ok()) return status;
   if (options.in_place) PutClipsInPlace(*imported);
   DropStillTracks(written_clips, imported->rig);
   ClearNegativeZeros(imported->rig);

@@ -3,8 +3,8 @@
 // ParseDocument picks a reader by a file's name and first bytes; a new format is added there. Each
 // format is parsed once, into a tree that keeps its line numbers, so that a problem has a place. A
 // model's reader lists ModelNodes, RigFromNodes makes bones of them, and the reader adds its clips.
-// The steps after that are the same for all formats: scale, humanoid roles, clips from further
-// files, hitboxes that fit the mesh, clips in place, and a check of the unit.
+// The steps after that are the same for all formats: scale, humanoid roles, hitboxes that fit the
+// mesh, clips from further files, the facing, clips in place, and a check of the unit.
 #pragma once
 
 #include <cstdint>

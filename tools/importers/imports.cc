@@ -28,7 +28,8 @@ ImportOptions OptionsOfImport(const v1::Import& import, const ResolvedScenario& 
   ImportOptions options{
       .scale = import.has_scale() ? import.scale() : 1,
       .metres_per_unit = scene.has_metres_per_unit() ? scene.metres_per_unit() : 1,
-      .in_place = import.in_place()};
+      .in_place = import.in_place(),
+      .face_z = import.face_z()};
   if (import.no_clips() || !import.clips().empty()) {
     options.clips.emplace(import.clips().begin(), import.clips().end());
   }

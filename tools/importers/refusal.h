@@ -21,6 +21,7 @@ inline constexpr ProblemCode kLeftOut{"left-out"};
 inline constexpr ProblemCode kMalformed{"malformed"};
 inline constexpr ProblemCode kMimicIgnored{"mimic-ignored"};
 inline constexpr ProblemCode kNotMetres{"not-metres"};
+inline constexpr ProblemCode kOtherSkeleton{"other-skeleton"};
 inline constexpr ProblemCode kRangeChanged{"range-changed"};
 inline constexpr ProblemCode kRenamed{"renamed"};
 inline constexpr ProblemCode kReparented{"reparented"};

@@ -38,6 +38,18 @@ v1::Quat MessageOf(const Eigen::Quaterniond& q) {
   return message;
 }
 
+Eigen::Vector3d UpOf(const v1::Rig& rig) {
+  if (rig.has_up()) return VectorOf(rig.up()).normalized();
+  const bool faces_y = rig.forward().y() != 0 && rig.forward().x() == 0 && rig.forward().z() == 0;
+  return Eigen::Vector3d::Unit(faces_y ? 2 : 1);
+}
+
+Eigen::Vector3d ForwardOf(const v1::Rig& rig) {
+  if (rig.has_forward()) return VectorOf(rig.forward()).normalized();
+  const bool z_up = rig.up().z() != 0 && rig.up().x() == 0 && rig.up().y() == 0;
+  return z_up ? Eigen::Vector3d(0, -1, 0) : Eigen::Vector3d(0, 0, 1);
+}
+
 RestSkeleton::RestSkeleton(const v1::Rig& rig) {
   std::unordered_map<std::string_view, size_t> earlier;
   Eigen::AlignedBox3d box;

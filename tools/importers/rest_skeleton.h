@@ -19,6 +19,10 @@ v1::Quat MessageOf(const Eigen::Quaterniond& q);
 inline Vec3d PlainVector(const Eigen::Vector3d& v) { return {v.x(), v.y(), v.z()}; }
 inline Eigen::Vector3d EigenVector(const Vec3d& v) { return {v.x, v.y, v.z}; }
 
+// The rig's axes, or their defaults, as unit vectors.
+Eigen::Vector3d UpOf(const v1::Rig& rig);
+Eigen::Vector3d ForwardOf(const v1::Rig& rig);
+
 // Bones are indices into Rig.bones. One that comes before its parent counts as a top bone, so it
 // suits the importers' rigs, which list parents first.
 class RestSkeleton {

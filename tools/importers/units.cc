@@ -10,6 +10,10 @@ namespace {
 
 void ScaleVector(double scale, v1::Vec3& v) { v = MessageOf(scale * VectorOf(v)); }
 
+void ScaleKeys(double scale, v1::Clip::Keys& keys) {
+  for (float& x : *keys.mutable_values()) x = static_cast<float>(scale * x);
+}
+
 void ScaleBindMatrices(double scale, v1::Skin& skin) {
   auto& numbers = *skin.mutable_inverse_bind_matrices();
   for (int last_column = 12; last_column + 4 <= numbers.size(); last_column += 16) {
@@ -20,6 +24,11 @@ void ScaleBindMatrices(double scale, v1::Skin& skin) {
 
 }  // namespace
 
+bool HasIkSettings(const v1::Rig& rig) {
+  return !rig.sets().empty() || !rig.slots().empty() || rig.has_aimer() || rig.has_guard() ||
+         rig.has_hitboxes();
+}
+
 absl::Status CheckImportScale(double scale, const std::string& file) {
   if (scale >= 1e-9 && scale <= 1e9) return absl::OkStatus();
   return Refusal(code::kOutOfRange, PlaceInFile(file, 0, "scale"),
@@ -28,10 +37,9 @@ absl::Status CheckImportScale(double scale, const std::string& file) {
 
 void ScaleClip(double scale, v1::Clip& clip) {
   for (v1::Clip::Track& track : *clip.mutable_tracks()) {
-    if (!track.has_translation()) continue;
-    for (float& x : *track.mutable_translation()->mutable_values())
-      x = static_cast<float>(scale * x);
+    if (track.has_translation()) ScaleKeys(scale, *track.mutable_translation());
   }
+  if (clip.has_travel()) ScaleKeys(scale, *clip.mutable_travel());
 }
 
 void ScaleHitbox(double scale, v1::Hitbox& hitbox) {
@@ -53,8 +61,7 @@ absl::Status ScaleRig(double scale, ImportedRig& imported) {
   if (scale == 1) return absl::OkStatus();
   if (absl::Status status = CheckImportScale(scale, imported.file); !status.ok()) return status;
   v1::Rig& rig = imported.rig;
-  if (!rig.sets().empty() || !rig.slots().empty() || rig.has_aimer() || rig.has_guard() ||
-      rig.has_hitboxes()) {
+  if (HasIkSettings(rig)) {
     return Refusal(code::kConflict, PlaceInFile(imported.file, 0, "scale"),
                    "its sets, slots, aimer, guard or hitboxes may hold lengths too; scale the "
                    "model that it came "

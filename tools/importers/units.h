@@ -6,6 +6,9 @@
 
 namespace sinew {
 
+// Whether it has parts that no importer makes, which may hold lengths and directions of any kind.
+bool HasIkSettings(const v1::Rig& rig);
+
 // Refuses a factor that is not above 0, or is absurd.
 absl::Status CheckImportScale(double scale, const std::string& file);
 

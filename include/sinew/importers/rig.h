@@ -25,6 +25,7 @@ struct ImportOptions {
   std::optional<std::vector<std::string>> clips;  // By name. Without the list, all of them.
   std::vector<std::string> clip_files;            // Further files, for their clips.
   bool in_place = false;                          // Takes the travel out of each clip.
+  bool face_z = false;                            // Turns it to face +Z, with +Y up.
   uint64_t max_keys = Limits().clip_keys;
   uint64_t max_triangles = 4'000'000;  // Hitboxes are not fitted to a larger mesh.
 };

@@ -87,6 +87,8 @@ TEST(AnimationRefusalTest, BadKeysAreRefusedByPath) {
       Dancer(
           R"({"clips": [{"name": "c", "curves": [{"name": "on", "keys": {"times": [0], "values": [1]}}]}]})"),
       "wrong-type @ clips[6].curves[0].name");
+  ExpectOnly(Dancer(R"({"clips": [{"name": "c", "travel": {"times": [0], "values": [1, 2]}}]})"),
+             "wrong-length @ clips[6].travel.values");
   // 6 clips of 8 bones: 16 keys, and 24 tracks.
   EXPECT_TRUE(CheckRig(Dancer(), BuiltInTypes(), {.clip_keys = 240}).ok());
   EXPECT_THAT(Places(CheckRig(Dancer(), BuiltInTypes(), {.clip_keys = 239}).problems()),

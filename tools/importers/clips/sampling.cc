@@ -56,6 +56,20 @@ void AddKey(float time, const Eigen::Quaterniond& value, v1::Clip::Keys& keys) {
   for (const double x : value.coeffs()) keys.add_values(static_cast<float>(x) + 0);
 }
 
+void TransformKeys(const Eigen::Matrix3d& matrix, v1::Clip::Keys& keys) {
+  for (int i = 0; i + 3 <= keys.values_size(); i += 3) {
+    Eigen::Map<Eigen::Vector3f> value(&(*keys.mutable_values())[i]);
+    value = (matrix * value.cast<double>()).cast<float>().array() + 0;
+  }
+}
+
+void ShiftKeys(const Eigen::Vector3d& shift, v1::Clip::Keys& keys) {
+  for (int i = IsCubic(keys) ? 3 : 0; i + 3 <= keys.values_size(); i += IsCubic(keys) ? 9 : 3) {
+    Eigen::Map<Eigen::Vector3f> value(&(*keys.mutable_values())[i]);
+    value = (value.cast<double>() + shift).cast<float>();
+  }
+}
+
 Eigen::Vector3d VectorAt(const v1::Clip::Keys& keys, double time) {
   const KeySpan span = SpanAt(keys, 3, time);
   return (span.from + span.part * (span.to - span.from)).head<3>();

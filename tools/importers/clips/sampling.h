@@ -13,6 +13,10 @@ namespace sinew {
 void AddKey(float time, const Eigen::Vector3d& value, v1::Clip::Keys& keys);
 void AddKey(float time, const Eigen::Quaterniond& value, v1::Clip::Keys& keys);
 
+// These change keys of three numbers. A shift leaves a spline's slopes as they are.
+void TransformKeys(const Eigen::Matrix3d& matrix, v1::Clip::Keys& keys);
+void ShiftKeys(const Eigen::Vector3d& shift, v1::Clip::Keys& keys);
+
 // The keys must be sound.
 Eigen::Vector3d VectorAt(const v1::Clip::Keys& keys, double time);
 Eigen::Quaterniond RotationAt(const v1::Clip::Keys& keys, double time);

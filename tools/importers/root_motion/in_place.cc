@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_format.h"
@@ -101,6 +102,21 @@ class FloorTravel {
     return place + (1 - part) * means_[Wrapped(before)] + part * means_[Wrapped(before + 1)];
   }
 
+  // Adds it to what the clip has had taken out before.
+  void Record(v1::Clip& clip) const {
+    const v1::Clip::Keys& before = clip.travel();
+    const bool adds = AreValidKeys(before, 3);
+    std::set<float> times = {*body_.times().begin(), *body_.times().rbegin()};
+    if (!means_.empty()) times.insert(body_.times().begin(), body_.times().end());
+    if (adds) times.insert(before.times().begin(), before.times().end());
+    v1::Clip::Keys keys;
+    for (const float time : times) {
+      AddKey(time, adds ? Vector3d(At(time) + VectorAt(before, time)) : At(time), keys);
+    }
+    if (std::ranges::count(keys.values(), 0.0F) == keys.values_size()) return;
+    *clip.mutable_travel() = std::move(keys);
+  }
+
  private:
   Vector3d OffLine(double time) const { return body_.At(time) - velocity_ * (time - start_); }
 
@@ -135,12 +151,6 @@ class FloorTravel {
   double step_seconds_ = 0;
   std::vector<Vector3d> means_;
 };
-
-Vector3d UpOf(const v1::Rig& rig) {
-  if (rig.has_up()) return VectorOf(rig.up()).normalized();
-  const bool faces_y = rig.forward().y() != 0 && rig.forward().x() == 0 && rig.forward().z() == 0;
-  return faces_y ? Vector3d::UnitZ() : Vector3d::UnitY();
-}
 
 struct FloorTracks {
   std::vector<FloorTrack> trunk;  // One of these carries the body.
@@ -194,6 +204,7 @@ void PutClipsInPlace(ImportedRig& imported) {
       const bool goes_along = (other.Drift() - drift).norm() < drift.norm() / 2;
       if (&other != &body && goes_along) other.Subtract(travel);
     }
+    travel.Record(clip);
     body.Subtract(travel);
     if (drift.norm() > sway / 10) {
       imported.notes.push_back(absl::StrFormat("in place: %s went at %.3g units a second",

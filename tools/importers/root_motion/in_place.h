@@ -6,7 +6,7 @@
 namespace sinew {
 
 // Takes the travel along the floor out of each clip, and leaves the bob, the sway and the turns.
-// The notes say how fast each went.
+// Clip.travel keeps what was taken. The notes say how fast each went.
 void PutClipsInPlace(ImportedRig& imported);
 
 }  // namespace sinew

@@ -31,6 +31,7 @@ struct ImportFlags {
   std::vector<std::string> clips;
   bool no_clips = false;
   bool in_place = false;
+  bool face_z = false;
   bool no_roles = false;
   bool ground = false;
 };
@@ -61,7 +62,8 @@ absl::StatusOr<ImportOptions> ReadImportFlags(const ImportFlags& flags) {
   ImportOptions options{.scale = flags.scale,
                         .find_roles = !flags.no_roles,
                         .clip_files = flags.clip_files,
-                        .in_place = flags.in_place};
+                        .in_place = flags.in_place,
+                        .face_z = flags.face_z};
   if (flags.no_clips || !flags.clips.empty()) options.clips = flags.clips;
   for (const std::string& text : flags.roles) {
     const size_t equals = text.find('=');
@@ -109,8 +111,9 @@ Action DefineImport(CLI::App& command) {
   command
       .add_option("FILE", flags->file, "A glTF, VRM, FBX, BVH or URDF model, or a rig to convert")
       ->required();
-  CLI::Option* clip_files = command.add_option(
-      "CLIP_FILE", flags->clip_files, "Further files, whose clips are added by their bones' names");
+  CLI::Option* clip_files =
+      command.add_option("CLIP_FILE", flags->clip_files,
+                         "Further files, whose clips are added, and retargeted if need be");
   AddOutputOption(command, flags->output);
   command.add_option("--scale", flags->scale,
                      "Multiply every length: 0.01 turns centimetres into metres");
@@ -129,6 +132,9 @@ Action DefineImport(CLI::App& command) {
   command
       .add_flag("--in-place", flags->in_place, "Take the travel along the floor out of each clip")
       ->excludes(ground);
+  command
+      .add_flag("--face-z", flags->face_z, "Turn the model and its clips to face +Z, with +Y up")
+      ->excludes(ground);
   command.add_option("--role", flags->roles, "Give a role to a bone, or with ROLE= to none")
       ->type_name("ROLE=BONE")
       ->allow_extra_args(false)
@@ -145,6 +151,7 @@ Action DefineImport(CLI::App& command) {
 Examples:
   sinew import hero.glb -o hero.json
   sinew import hero.glb walk.glb run.glb --clips Idle,Walk,Run --in-place -o hero.pb
+  sinew import avatar.vrm walk.bvh run.fbx --face-z -o avatar.pb
   sinew import walk.bvh --scale 0.01 --role head=Skull
   sinew import robot.urdf -o robot.json
   sinew import --ground level.glb -o level.json
