@@ -1,8 +1,9 @@
 // Real files, played by `sinew run` and by three.js's own loaders and mixer. It needs no browser.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-import { join, parse } from 'node:path';
+import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, parse } from 'node:path';
 import { test } from 'node:test';
 import {
   type AnimationClip,
@@ -213,11 +214,17 @@ test(
   'an ASCII FBX turns as it does in three.js',
   { skip: !existsSync(asciiFbx) && `there is no ${asciiFbx}` },
   (t) => {
-    const root = new FBXLoader().parse(new Uint8Array(readFileSync(asciiFbx)).buffer, '');
+    // three.js drops a last key that is half a turn from the one before, so this is a little less.
+    const text = readFileSync(asciiFbx, 'utf8').replace('a: 0,180', 'a: 0,170');
+    const path = join(mkdtempSync(join(tmpdir(), 'sinew-three-')), 'pivot.fbx');
+    t.after(() => rmSync(dirname(path), { recursive: true }));
+    writeFileSync(path, text);
+    const root = new FBXLoader().parse(new TextEncoder().encode(text).buffer, '');
+    assert.equal(root.animations[0]?.duration, 0.25);
     const node = root.getObjectByName('pCube1') ?? assert.fail();
     const moments = momentsOf(root.animations);
     const mixer = new AnimationMixer(root);
-    const errors = playInSinew(asciiFbx, moments).map(({ pose }, i) => {
+    const errors = playInSinew(path, moments).map(({ pose }, i) => {
       const { clip, time } = moments[i] ?? assert.fail();
       mixer.stopAllAction().clipAction(clip).setLoop(LoopOnce, 1).play().time = time;
       mixer.update(0);

@@ -42,7 +42,7 @@ struct ImportedRig {
   std::vector<std::string> bones_of_nodes;  // For each of a model's nodes; empty if it is no bone.
 };
 
-// `path` is a glTF, VRM, BVH or URDF model, a Rig as JSON or binary protobuf, "-" for standard
+// `path` is a glTF, VRM, FBX, BVH or URDF model, a Rig as JSON or binary protobuf, "-" for standard
 // input, or "builtin:mannequin". A scenario is refused.
 absl::StatusOr<ImportedRig> ReadRig(const std::string& path, const ImportOptions& options = {});
 

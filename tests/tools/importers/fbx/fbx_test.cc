@@ -129,7 +129,7 @@ TEST(FbxTest, APivotStaysStillBetweenKeys) {
   file.Animate(file.Take("spin", 0, 4), door, "Lcl Rotation", {{0, {0, 0, 0}}, {4, {0, 360, 0}}},
                "Y");
   const v1::Rig rig = RigOf(file.Ascii());
-  for (double seconds = 0; seconds < 4; seconds += 0.37) {
+  for (const double seconds : {0.0, 0.37, 1.1, 1.99, 2.6, 3.33, 4.0}) {
     const Affine3d wanted =
         Translation3d(1, 0, 0) * Euler({0, 90 * seconds, 0}) * Translation3d(-1, 0, 0);
     EXPECT_LT(Gap(Played(rig, "spin", seconds).World("door"), wanted), 2e-4) << seconds;
