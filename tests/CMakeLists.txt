@@ -39,6 +39,7 @@ endforeach()
 sinew_program(sinew-motion SOURCES motion_report/main.cc LIBRARIES sinew_motion_judge)
 target_compile_options(sinew-motion PRIVATE -O0)
 sinew_reuse_headers(sinew-motion sinew_test_headers)
+sinew_test(sinew_robots_test FOLDERS solvers/robots LIBRARIES sinew_importers RUNS sinew)
 sinew_test(sinew_guard_test FOLDERS solvers/guard LIBRARIES sinew_players)
 sinew_test(sinew_c_api_test FOLDERS solvers/c_api LIBRARIES sinew_c sinew_importers)
 

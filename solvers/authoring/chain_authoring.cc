@@ -21,6 +21,10 @@ bool IsHinge(const v1::Joint& joint) {
   return joint.hinge() != v1::Joint::FREE || joint.limit().has_axis();
 }
 
+bool IsFreeBall(const v1::Joint& joint) {
+  return !IsHinge(joint) && !joint.has_slide() && !joint.has_cone_degrees() && !joint.has_twist();
+}
+
 bool IsHeldAtRest(const v1::Joint& joint) {
   return IsHinge(joint) && joint.has_limit() && joint.limit().min_degrees() == 0 &&
          joint.limit().max_degrees() == 0;
@@ -210,11 +214,14 @@ absl::StatusOr<std::vector<std::string>> BuildChain(v1::Rig& rig, v1::Chain& cha
   BonePath bones = edit.Ancestors(root, edit.Tip(tip));
   if (edit.failed()) return edit.Refusal();
 
+  const BoneIndex parent = bones.back();
   std::erase_if(bones, [&](BoneIndex bone) {
     const v1::Joint* own = edit.EntryFor(edit.NameOf(bone), chain.joints());
     return (own == nullptr || !DescribesJoint(*own)) &&
            IsHeldAtRest(JointInEffect(edit.NameOf(bone), rig, chain, edit));
   });
+  // A tip that slides moves itself, but a list cannot be empty.
+  if (bones.empty() && JointInEffect(tip, rig, chain, edit).has_slide()) bones = {parent};
   if (bones.empty()) {
     edit.Error(code::kMissing, "root",
                "every joint from it to the tip is held fixed; start higher");
@@ -282,7 +289,7 @@ absl::StatusOr<std::vector<SuggestedHinge>> SuggestHinges(v1::Rig& rig, v1::Chai
     for (size_t i = 0; i < bones.size(); ++i) {
       v1::Joint joint = JointInEffect(edit.NameOf(bones[i]), rig, chain, edit);
       const std::optional<HingeGuess>& guess = guesses[i];
-      if (!guess || IsHinge(joint) || joint.has_cone_degrees() || joint.has_twist()) continue;
+      if (!guess || !IsFreeBall(joint)) continue;
       // A list that was empty would otherwise come to name only the new hinges.
       if (one_tip && suggested.empty()) ListEveryJoint(bones, edit, chain);
       SetHingeAxis(guess->axis, joint);

@@ -12,6 +12,7 @@
 #include "sinew/v1/guard.pb.h"
 #include "solvers/core/roles.h"
 #include "solvers/core/schema.h"
+#include "solvers/core/winding.h"
 #include "solvers/skeleton/joint.h"
 #include "solvers/targets/target_binding.h"
 
@@ -124,6 +125,7 @@ class Compiler {
   Vec3d up = {0, 1, 0};
   std::vector<Joint> joints;                                // One for each bone.
   std::vector<std::optional<v1::Guard::Rotation>> anatomy;  // The same, once a solver needs it.
+  std::vector<Winding> windings;                            // See CountTurns.
   Roles roles;
   std::array<std::vector<v1::Limb::TwistBone>, 2>
       twist_bones;  // The left forearm's, and the right's.

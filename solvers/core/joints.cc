@@ -1,10 +1,17 @@
 #include "solvers/core/joints.h"
 
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
 #include "absl/strings/str_cat.h"
 #include "absl/strings/str_format.h"
+#include "solvers/core/mimics.h"
 
 namespace sinew {
 namespace {
+
+constexpr Range kJointSpeedRange = {1e-12, 1e12};
 
 Joint FreeJoint(BoneIndex bone, const Skeleton& skeleton) {
   return {.bone = bone, .rest = skeleton.rest(bone).rotation.As<float>()};
@@ -32,10 +39,9 @@ std::optional<Vec3d> ReadHingeAxis(const v1::Joint& message, const Path& path, P
 void ReadAngleRange(const v1::Joint::Limit& limit, const Path& path, Problems& problems,
                     Joint& joint) {
   const uint64_t errors = problems.error_count();
-  const double min =
-      ReadNumber(limit.min_degrees(), kDegreesRange, path.Field("min_degrees"), problems);
-  const double max =
-      ReadNumber(limit.max_degrees(), kDegreesRange, path.Field("max_degrees"), problems);
+  const Range& range = joint.hinged ? kHingeDegreesRange : kDegreesRange;
+  const double min = ReadNumber(limit.min_degrees(), range, path.Field("min_degrees"), problems);
+  const double max = ReadNumber(limit.max_degrees(), range, path.Field("max_degrees"), problems);
   if (min > max && problems.error_count() == errors) {
     problems.Error(code::kOutOfRange, path.Field("min_degrees"),
                    absl::StrFormat("%g is above max_degrees, %g; swap them, or add 360 to "
@@ -45,6 +51,25 @@ void ReadAngleRange(const v1::Joint::Limit& limit, const Path& path, Problems& p
   joint.limited = max - min < 360;
   joint.centre = static_cast<float>((min + max) / 2 * kRadiansPerDegree);
   joint.half_range = static_cast<float>((max - min) / 2 * kRadiansPerDegree);
+  joint.low = static_cast<float>(min * kRadiansPerDegree);
+  joint.high = static_cast<float>(max * kRadiansPerDegree);
+}
+
+void ReadSlide(const v1::Joint::Slide& slide, const Path& path, Problems& problems, Joint& joint) {
+  const Vec3d axis = ReadDirection(slide.axis(), path.Field("axis"), problems);
+  joint.slides = joint.hinged = joint.limited = true;
+  joint.axis = axis.As<float>();
+  joint.rail = Normalized(Rotate(joint.rest.As<double>(), axis)).As<float>();
+
+  const uint64_t errors = problems.error_count();
+  joint.low = slide.has_min() ? ReadFloat(slide.min(), kPositionRange, path.Field("min"), problems)
+                              : -kEndlessSlide;
+  joint.high = slide.has_max() ? ReadFloat(slide.max(), kPositionRange, path.Field("max"), problems)
+                               : kEndlessSlide;
+  if (joint.low > joint.high && problems.error_count() == errors) {
+    problems.Error(code::kOutOfRange, path.Field("min"),
+                   absl::StrFormat("%g is above max, %g; swap them", joint.low, joint.high));
+  }
 }
 
 void ReadBallLimits(const v1::Joint& message, const Path& path, const Compiler& compiler,
@@ -70,7 +95,20 @@ Joint ReadJoint(const v1::Joint& message, std::optional<BoneIndex> bone, const P
                 const Compiler& compiler, Problems& problems) {
   Joint joint = bone ? FreeJoint(*bone, compiler.skeleton()) : Joint{};
   const bool limits_a_ball = message.has_cone_degrees() || message.has_twist();
-  if (const std::optional<Vec3d> axis = ReadHingeAxis(message, path, problems)) {
+  if (message.has_max_speed()) {
+    const double speed =
+        ReadNumber(message.max_speed(), kJointSpeedRange, path.Field("max_speed"), problems);
+    joint.max_speed = static_cast<float>(message.has_slide() ? speed : speed * kRadiansPerDegree);
+  }
+  if (message.has_slide()) {
+    ReadSlide(message.slide(), path.Field("slide"), problems, joint);
+    if (bone) joint.origin = compiler.skeleton().rest(*bone).translation.As<float>();
+    if (message.hinge() != v1::Joint::FREE || message.has_limit() || limits_a_ball) {
+      problems.Error(code::kConflict, path,
+                     "a slide does not turn; remove its hinge, limit, cone and twist, or give the "
+                     "turn to another bone");
+    }
+  } else if (const std::optional<Vec3d> axis = ReadHingeAxis(message, path, problems)) {
     joint.hinged = true;
     joint.axis = axis->As<float>();
     if (message.has_limit()) ReadAngleRange(message.limit(), path.Field("limit"), problems, joint);
@@ -96,7 +134,22 @@ Joint ReadJoint(const v1::Joint& message, std::optional<BoneIndex> bone, const P
 
 bool DescribesJoint(const v1::Joint& message) {
   return message.has_hinge() || message.has_custom_axis() || message.has_limit() ||
-         message.has_cone_degrees() || message.has_twist();
+         message.has_cone_degrees() || message.has_twist() || message.has_slide() ||
+         message.has_mimic() || message.has_max_speed();
+}
+
+bool NarrowStops(double low, double high, Joint& joint) {
+  // Stops that are meant to agree differ by rounding.
+  const auto below = [](double a, double b) { return a < b - 1e-6 * (1 + std::abs(b)); };
+  if (below(high, joint.low) || below(joint.high, low)) return false;
+  if (!below(joint.low, low) && !below(high, joint.high)) return true;
+  joint.low = static_cast<float>(std::clamp<double>(low, joint.low, joint.high));
+  joint.high = static_cast<float>(std::clamp<double>(high, joint.low, joint.high));
+  if (joint.slides) return true;
+  joint.centre = (joint.low + joint.high) / 2;
+  joint.half_range = (joint.high - joint.low) / 2;
+  joint.limited = joint.half_range < std::numbers::pi_v<float>;
+  return true;
 }
 
 std::vector<Joint> ReadRigJoints(const v1::Rig& rig, const Path& path, const Compiler& compiler) {
@@ -120,6 +173,7 @@ std::vector<Joint> ReadRigJoints(const v1::Rig& rig, const Path& path, const Com
     described[Number(*bone)] = true;
     joints[Number(*bone)] = joint;
   }
+  ReadMimics(rig, path, compiler, joints);
   return joints;
 }
 

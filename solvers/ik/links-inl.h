@@ -17,17 +17,35 @@
 HWY_BEFORE_NAMESPACE();
 namespace sinew::HWY_NAMESPACE {
 
-// How a joint is turned.
+// How a joint stands.
 struct JointState {
-  Quat turn;     // From the frame of the link before it.
-  Float angle;   // A hinge's.
-  Mask pressed;  // Against a limit.
+  Quat turn;         // From the frame of the link before it.
+  Float coordinate;  // A hinge's angle; with a motor, the motor's coordinate.
+  Mask pressed;      // Against a limit.
 };
 
 SINEW_INLINE JointState Select(const Mask& mask, const JointState& yes, const JointState& no) {
-  return {Select(mask, yes.turn, no.turn), Select(mask, yes.angle, no.angle),
+  return {Select(mask, yes.turn, no.turn), Select(mask, yes.coordinate, no.coordinate),
           Select(mask, yes.pressed, no.pressed)};
 }
+
+struct Link;
+
+// What a link has if a motor drives it.
+struct Drive {
+  const Motor* motor;  // If it is null, the rest is garbage.
+  bool first;          // Of its motor's links. That one alone is set, and the others follow.
+  Link* next;          // Of its motor's links, or null.
+  // A slide's `offset` is `home` plus its own coordinate times `stroke`.
+  Vec3 home;
+  Vec3 stroke;
+
+  // These are the motor's, and only its first link has them.
+  Float low;
+  Float high;
+  Float start;  // The legal coordinate that a search began with.
+  Float unit;   // The change that moves the fastest of its links by a radian or a reach.
+};
 
 struct Link {
   const Joint* joint;
@@ -49,6 +67,14 @@ struct Link {
   Quat outer;  // The frame before it.
 
   Vec3 goal;  // For a sweep's own use.
+
+  Drive drive;
+
+  bool driven() const { return drive.motor != nullptr; }
+  bool slides() const { return driven() && joint->slides; }
+  // It has no say in its own coordinate.
+  bool follows() const { return driven() && !drive.first; }
+  bool has_motor() const { return driven() && drive.first; }
 };
 
 using Links = std::span<Link>;
@@ -66,13 +92,28 @@ SINEW_INLINE Quat ToLocal(const Link& link, const Quat& turn) {
 // Copies one of each link's states to another, in `lanes`.
 void CopyStates(Links links, JointState Link::* from, JointState Link::* to, const Mask& lanes);
 
-void SetAngle(Link& link, const Float& wanted, const Mask& lanes);
+// A driven link's own coordinate, when its motor is at `coordinate`.
+SINEW_INLINE Float Geared(const Link& link, const Float& coordinate) {
+  return coordinate * link.joint->gearing.ratio + link.joint->gearing.offset;
+}
+
+// The part of a link's offset that no slide changes.
+SINEW_INLINE Vec3& FixedOffset(Link& link) { return link.slides() ? link.drive.home : link.offset; }
+
+// How a slide moves what it carries, in the links' space. Place must be up to date for it.
+SINEW_INLINE Vec3 PlacedStroke(const Link& link) {
+  return Rotate(link.outer * link.zero, link.drive.stroke);
+}
+
+// For a hinge or a slide: as near to `wanted` as its stops allow. One that follows stays as it is.
+void SetCoordinate(Link& link, const Float& wanted, const Mask& lanes);
 
 // As near to `wanted` as the joint allows.
 void SetTurn(Link& link, const Quat& wanted, const Mask& lanes);
 
 // Turns a link by `share` of what would best carry `from` onto `to`. Both are in the frame before
-// it, and of a length near 1 or below; one that is too short to have a direction turns nothing.
+// it, and of a length near 1 or below; one that is too short to have a direction turns nothing. A
+// slide shifts instead. Links that share a motor have no such closed form, and stay as they are.
 void TurnToward(Link& link, const Vec3& from, const Vec3& to, const Float& share, Mask lanes);
 
 // Turns a link by a rotation of the whole chain's space. Place must be up to date for it.
@@ -107,14 +148,15 @@ SINEW_INLINE Mask AnyPressed(Links links) {
   return pressed;
 }
 
-// The links of `pose`, not yet made legal. They last until this thread's next call.
+// The links of `pose`, not yet made legal, and with no motor's coordinate set. They last until this
+// thread's next call.
 Links LoadLinks(const LinksShape& shape, const Pose& pose);
 
 // Readies the links for sweeps.
 SINEW_INLINE void MakeLegal(Links links) {
   for (Link& link : links) {
     link.best = link.saved = link.now;
-    if (!link.joint->free()) SetTurn(link, link.now.turn, !NoLanes());
+    if (!link.joint->free() && !link.driven()) SetTurn(link, link.now.turn, !NoLanes());
     link.start = link.now.turn;
   }
 }
@@ -136,8 +178,8 @@ SINEW_INLINE Vec3 EndDirection(const LinksShape& shape, Links links, const Pose&
   return NormalizedOr(EndScale(links, pose) * vector, Splat(direction));
 }
 
-// Blends the links into `pose`. `witness` is a number that depends on all that was solved from: if
-// it overflowed, the pose must come out as NaN and not as a plausible one.
+// Blends the links that no motor drives into `pose`. `witness` is a number that depends on all that
+// was solved from: if it overflowed, the pose must come out as NaN and not as a plausible one.
 void StoreLinks(Links links, const Pose& pose, const Float& weight, const Float& witness);
 
 }  // namespace sinew::HWY_NAMESPACE

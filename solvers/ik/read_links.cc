@@ -32,6 +32,17 @@ bool SpendSweeps(uint64_t joints, const Path& path, Compiler& compiler) {
                                          "joint_sweeps", path);
 }
 
+void WarnOfMimics(const std::vector<Joint>& joints, const Path& path, const Compiler& compiler) {
+  for (const Joint& joint : joints) {
+    if (!joint.leader || joint.slides) continue;
+    compiler.problems().Warning(
+        code::kConflict, path,
+        absl::StrCat(compiler.QuotedName(joint.bone), " follows ",
+                     compiler.QuotedName(*joint.leader),
+                     ", which this solver does not allow for, so it may miss; use a DLS chain"));
+  }
+}
+
 std::vector<Joint> ReadJointsDownTo(const std::string& root, const std::string& tip,
                                     const Path& path, Compiler& compiler) {
   std::optional<BoneIndex> first;
@@ -45,6 +56,7 @@ std::vector<Joint> ReadJointsDownTo(const std::string& root, const std::string& 
   for (const BoneIndex bone : compiler.skeleton().PathBelow(*first, *last)) {
     joints.push_back(compiler.Move(bone));
   }
+  WarnOfMimics(joints, path, compiler);
   return joints;
 }
 

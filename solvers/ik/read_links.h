@@ -19,6 +19,9 @@ void CheckScales(BoneSpan path, size_t first, const Path& at, const Compiler& co
 // it.
 bool SpendSweeps(uint64_t joints, const Path& path, Compiler& compiler);
 
+// For a solver that turns each of `joints` by itself.
+void WarnOfMimics(const std::vector<Joint>& joints, const Path& path, const Compiler& compiler);
+
 // The joints from `root` down to `tip`, both included; `tip` alone if `root` is empty. None after
 // an error.
 std::vector<Joint> ReadJointsDownTo(const std::string& root, const std::string& tip,

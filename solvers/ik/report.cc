@@ -5,7 +5,6 @@
 #include "absl/strings/str_format.h"
 #include "solvers/base/text.h"
 #include "solvers/math/series.h"
-#include "solvers/skeleton/pose_kernel.h"
 #include "solvers/targets/frames.h"
 
 namespace sinew {
@@ -43,7 +42,7 @@ void ConcludeShort(const Ending& ending, double left, const char* unit, Diagnost
     absl::StrAppendFormat(status, " after all %d of its sweeps.", ending.iterations);
   } else if (ending.paced) {
     out.set_outcome(Diagnostics::PARTIAL);
-    status->append(": its joints may turn no farther in one tick.");
+    status->append(": its joints may move no farther in one tick.");
   } else {
     out.set_outcome(Diagnostics::PARTIAL);
     absl::StrAppendFormat(status, ", at weight %.3g.", out.applied_weight());
@@ -87,7 +86,7 @@ struct SolverReport::Measures {
   Affine end;
   Vec3d goal;
   double distance = 0;  // From the first joint to the goal.
-  double reach = 0;
+  double reach = 0;     // With as far as each slide could go from where it is.
   double longest_link = 0;
 };
 
@@ -103,10 +102,38 @@ Ending Ending::Of(const SweepReport& report, size_t lane) {
 std::string SlotInWords(const std::string& slot) { return "slot " + Quoted(slot); }
 
 SolverReport::SolverReport(const std::vector<Joint>& joints, BoneIndex end, std::string goal,
-                           Scratch<TargetRows> target, Compiler& compiler)
-    : joints_(joints), to_end_(compiler.Read(end)), goal_(std::move(goal)), target_(target) {
+                           Scratch<TargetRows> target, Compiler& compiler,
+                           std::span<const Motor> motors)
+    : to_end_(compiler.Read(end)), goal_(std::move(goal)), target_(target) {
+  const auto add_dial = [&](const Joint& joint) {
+    dials_.push_back({compiler.schema().bone_names[Number(joint.bone)], joint.slides,
+                      JointGauge(joint, compiler)});
+  };
   for (const Joint& joint : joints) {
-    joint_names_.push_back(joint.hinged ? compiler.schema().bone_names[Number(joint.bone)] : "");
+    joints_.push_back(joint.bone);
+    if (joint.hinged) add_dial(joint);
+  }
+  for (const Motor& motor : motors) {
+    if (std::ranges::count(joints_, motor.joint.bone) == 0) add_dial(motor.joint);
+    for (const Joint& joint : joints) {
+      if (!joint.slides || joint.leader.value_or(joint.bone) != motor.joint.bone) continue;
+      slides_.push_back(
+          {joint, {joint.gearing.Of(motor.joint.low), joint.gearing.Of(motor.joint.high)}});
+    }
+  }
+}
+
+void SolverReport::ReadDials(const BatchView& batch, size_t lane, Diagnostics& out) const {
+  for (const Dial& dial : dials_) {
+    Rows<float> coordinates;
+    dial.gauge.Read(batch, coordinates);
+    v1::JointAngle& angle = *out.add_joint_angles();
+    angle.set_bone(dial.bone);
+    if (dial.slides) {
+      angle.set_distance(coordinates.Get(lane));
+    } else {
+      angle.set_degrees(static_cast<float>(coordinates.Get(lane) / kRadiansPerDegree));
+    }
   }
 }
 
@@ -123,8 +150,16 @@ bool SolverReport::Begin(const BatchView& batch, size_t lane, const Ending& endi
   size_t joints_passed = 0;
   uint32_t bone_count = 0;
   for (const BoneIndex bone : to_end_) {
-    frame = frame.Then(LocalTransform(batch.pose, bone, lane));
-    const bool is_joint = joints_passed < joints_.size() && joints_[joints_passed].bone == bone;
+    const Transformd local = LocalTransform(batch.pose, bone, lane);
+    for (const auto& [slide, travel] : slides_) {
+      if (slide.bone != bone) continue;
+      const Vec3d rail = slide.rail.As<double>();
+      const double at = Dot(local.translation - slide.origin.As<double>(), rail);
+      const double farthest = std::max(std::abs(travel.min - at), std::abs(travel.max - at));
+      measures.reach += farthest * Length(frame.Vector(rail));
+    }
+    frame = frame.Then(local);
+    const bool is_joint = joints_passed < joints_.size() && joints_[joints_passed] == bone;
     if (is_joint && joints_passed++ == 0) measures.first = last = frame.origin;
     if (joints_passed > 0) ++bone_count;
     if (!is_joint && bone != to_end_.back()) continue;
@@ -133,15 +168,7 @@ bool SolverReport::Begin(const BatchView& batch, size_t lane, const Ending& endi
     measures.longest_link = std::max(measures.longest_link, link);
   }
   measures.end = frame;
-
-  for (size_t i = 0; i < joints_.size(); ++i) {
-    if (!joints_[i].hinged) continue;
-    Rows<float> radians;
-    MeasureHinge(batch.pose, joints_[i], radians);
-    v1::JointAngle& angle = *out.add_joint_angles();
-    angle.set_bone(joint_names_[i]);
-    angle.set_degrees(static_cast<float>(radians.Get(lane) / kRadiansPerDegree));
-  }
+  ReadDials(batch, lane, out);
 
   const TargetRows& target = batch[target_];
   out.set_bone_count(bone_count);
@@ -168,7 +195,8 @@ void SolverReport::Reach(const BatchView& batch, size_t lane, const Ending& endi
 }
 
 void SolverReport::ReachPose(const BatchView& batch, size_t lane, const Ending& ending,
-                             double tolerance, double tolerance_degrees, Diagnostics& out) const {
+                             double tolerance, double tolerance_degrees,
+                             const std::optional<Vec3f>& axis, Diagnostics& out) const {
   Measures measures;
   if (!Begin(batch, lane, ending, measures, out)) return;
   const TargetRows& target = batch[target_];
@@ -179,8 +207,10 @@ void SolverReport::ReachPose(const BatchView& batch, size_t lane, const Ending& 
     end = Compose(LocalTransform(batch.pose, to_end_[i], lane), end);
   }
   const Quatd turn = Inverse(end.rotation) * target.rotation.Get(lane).As<double>();
+  const Vec3d direction = axis ? end.scale * axis->As<double>() : Vec3d{};
   const double degrees =
-      2 * DegreesBetween({1, 0, 0}, {std::abs(turn.w), Length({turn.x, turn.y, turn.z}), 0});
+      axis ? DegreesBetween(direction, Rotate(turn, direction))
+           : 2 * DegreesBetween({1, 0, 0}, {std::abs(turn.w), Length({turn.x, turn.y, turn.z}), 0});
   const double distance = Length(measures.goal - measures.end.origin);
   if (distance <= tolerance) {
     out.set_distance_left(ReportedLength(distance));

@@ -2,11 +2,13 @@
 // from what a solver believes.
 #pragma once
 
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "sinew/v1/frame.pb.h"
-#include "solvers/core/compiler.h"
+#include "solvers/core/mechanism.h"
 #include "solvers/ik/links.h"
 
 namespace sinew {
@@ -27,21 +29,23 @@ struct Ending {
   uint32_t restarts = 0;
 };
 
-// Explains a solver that turns `joints`, base first, for the sake of `end`.
+// Explains a solver that moves `joints`, base first, for the sake of `end`.
 class SolverReport {
  public:
-  // `goal` is what a status calls the target: `slot "hand"`.
+  // `goal` is what a status calls the target: `slot "hand"`. Only `motors` make joints slide.
   SolverReport(const std::vector<Joint>& joints, BoneIndex end, std::string goal,
-               Scratch<TargetRows> target, Compiler& compiler);
+               Scratch<TargetRows> target, Compiler& compiler, std::span<const Motor> motors = {});
 
   // Whether the solver ran in this lane. `out` has the applied weight, here and below.
   bool Acted(const BatchView& batch, size_t lane, const v1::SolverDiagnostics& out) const;
   // For an end that should come within `tolerance` of the target.
   void Reach(const BatchView& batch, size_t lane, const Ending& ending, double tolerance,
              v1::SolverDiagnostics& out) const;
-  // The same, and within `tolerance_degrees` of the target's rotation if it has one.
+  // The same, and within `tolerance_degrees` of the target's rotation if it has one. With an
+  // `axis`, only that direction of the end counts.
   void ReachPose(const BatchView& batch, size_t lane, const Ending& ending, double tolerance,
-                 double tolerance_degrees, v1::SolverDiagnostics& out) const;
+                 double tolerance_degrees, const std::optional<Vec3f>& axis,
+                 v1::SolverDiagnostics& out) const;
   // As Reach, for a `point` other than the target: see TargetRows::OffsetFromRoot.
   void ReachPoint(const BatchView& batch, size_t lane, const Ending& ending, const Vec3d& point,
                   double tolerance, v1::SolverDiagnostics& out) const;
@@ -55,14 +59,28 @@ class SolverReport {
  private:
   struct Measures;
 
+  // An entry of `joint_angles`.
+  struct Dial {
+    std::string bone;
+    bool slides;
+    JointGauge gauge;
+  };
+
+  struct Slide {
+    Joint joint;
+    Range travel;
+  };
+
   // Sets what both kinds share. False if the solver is waiting, which is then all there is to say.
   bool Begin(const BatchView& batch, size_t lane, const Ending& ending, Measures& measures,
              v1::SolverDiagnostics& out) const;
+  void ReadDials(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const;
   static void ConcludeReach(const Ending& ending, const Measures& measures, double tolerance,
                             v1::SolverDiagnostics& out);
 
-  std::vector<Joint> joints_;
-  std::vector<std::string> joint_names_;
+  BonePath joints_;
+  std::vector<Dial> dials_;
+  std::vector<Slide> slides_;
   BonePath to_end_;
   std::string goal_;
   Scratch<TargetRows> target_;

@@ -8,6 +8,7 @@
 #include "solvers/base/host.h"
 #include "solvers/base/negative_zero.h"
 #include "solvers/core/joints.h"
+#include "solvers/core/mechanism.h"
 #include "solvers/guard/guard.h"
 #include "solvers/ik/arm/twist_bones.h"
 #include "solvers/math/float_mode.h"
@@ -99,6 +100,17 @@ void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {
   } else {
     compiler.up = {0, 0, 1};
   }
+}
+
+// The mechanism's first stage is compiled last, since the sets say whose turns are counted.
+void AddSets(const v1::Rig& message, const Path& path, Compiler& compiler, Rig& rig) {
+  const auto first = std::ssize(rig.stages);
+  for (int i = 0; i < message.sets_size(); ++i) {
+    rig.stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
+    rig.stages.push_back(CompileMechanism(&Mechanism::AfterSet, compiler));
+  }
+  rig.stages.insert(rig.stages.begin() + first, CompileMechanism(&Mechanism::Begin, compiler));
+  std::erase(rig.stages, nullptr);
 }
 
 // A guard is compiled last, since it judges the slots that the sets name, and runs before them.
@@ -222,9 +234,7 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& given, const Path& path,
   Animator& playing = *animator;
   schema.animator = &playing;
   rig->stages.push_back(std::move(animator));
-  for (int i = 0; i < message.sets_size(); ++i) {
-    rig->stages.push_back(CompileIkSet(message.sets(i), path.Item("sets", i), compiler));
-  }
+  AddSets(message, path, compiler, *rig);
   if (message.has_guard()) AddGuard(message.guard(), path.Field("guard"), compiler, *rig);
   rig->hitboxes = CompileHitboxes(message, path, compiler);
   compiler.Finish();

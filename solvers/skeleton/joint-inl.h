@@ -22,6 +22,17 @@ SINEW_OUTLINE Float HingeAngle(const Joint& hinge, const Quat& rotation) {
   return NearRange(hinge, TwistAngle(Inverse(Splat(hinge.rest)) * rotation, Splat(hinge.axis)));
 }
 
+// For a hinge that `winds`: `angle` give or take whole turns, whichever is within the stops and
+// nearest to `near`.
+SINEW_OUTLINE Float NearestTurn(const Joint& hinge, const Float& angle, const Float& near) {
+  constexpr float kTurn = 2 * kPi;
+  constexpr float kSlack = 1e-3F;  // A hinge at its stop must not round into the next turn.
+  const Float turns = Round((Clamp(near, hinge.low, hinge.high) - angle) * (1 / kTurn));
+  const Float nearest = angle + turns * kTurn;
+  return Select(nearest > hinge.high + kSlack, nearest - kTurn,
+                Select(nearest < hinge.low - kSlack, nearest + kTurn, nearest));
+}
+
 SINEW_OUTLINE Quat HingeRotation(const Joint& hinge, const Float& angle) {
   return Splat(hinge.rest) * AboutAxis(Splat(hinge.axis), angle);
 }

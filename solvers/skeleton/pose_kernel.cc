@@ -40,9 +40,11 @@ void PlaceBonesLanes(const PoseView& view, std::span<const ListedBone> bones,
   }
 }
 
-void MeasureHingeLanes(const PoseView& view, const Joint& hinge, Rows<float>& out) {
+void MeasureHingeLanes(const PoseView& view, const Joint& hinge, const Rows<float>* near,
+                       Rows<float>& out) {
   for (const Slice slice : kSlices) {
-    Store(HingeAngle(hinge, Rotation({view, slice}, hinge.bone)), out, slice);
+    const Float angle = HingeAngle(hinge, Rotation({view, slice}, hinge.bone));
+    Store(near != nullptr ? NearestTurn(hinge, angle, Load(*near, slice)) : angle, out, slice);
   }
 }
 
@@ -102,7 +104,7 @@ namespace sinew {
 
 SINEW_EXPORT_KERNEL(Locate, 3);
 SINEW_EXPORT_KERNEL(PlaceBones, 3);
-SINEW_EXPORT_KERNEL(MeasureHinge, 3);
+SINEW_EXPORT_KERNEL(MeasureHinge, 4);
 SINEW_EXPORT_KERNEL(LimitAndBlend, 4);
 SINEW_EXPORT_KERNEL(BrokenRotations, 2);
 SINEW_EXPORT_KERNEL(OverScaled, 4);

@@ -25,8 +25,9 @@ struct PlacedBone {
 // Each of `bones` in character space, in one pass from the top down. `out` is as long.
 void PlaceBones(const PoseView& pose, std::span<const ListedBone> bones, std::span<PlacedBone> out);
 
-// In radians: see HingeAngle.
-void MeasureHinge(const PoseView& pose, const Joint& hinge, Rows<float>& out);
+// In radians: see HingeAngle, and NearestTurn if `near` is given. That may be `out`.
+void MeasureHinge(const PoseView& pose, const Joint& hinge, const Rows<float>* near,
+                  Rows<float>& out);
 
 // Where `pose` has turned the joint's bone from `incoming`, makes the turn legal and takes `weight`
 // of it.

@@ -19,10 +19,11 @@ struct Converted {
   int error = 0;  // An errno.
 };
 
-Converted Convert(std::string_view bytes, const char* from, const char* to) {
+// The text may become `growth` times as long.
+Converted Convert(std::string_view bytes, const char* from, const char* to, size_t growth = 2) {
   iconv_t converter = iconv_open(to, from);
   if (reinterpret_cast<intptr_t>(converter) == -1) return {.error = ENOTSUP};
-  Converted result{.text = std::string(2 * bytes.size(), '\0')};
+  Converted result{.text = std::string(growth * bytes.size(), '\0')};
   char* in = const_cast<char*>(bytes.data());
   char* out = result.text.data();
   size_t in_left = bytes.size();
@@ -70,6 +71,13 @@ absl::StatusOr<File> DecodeText(const File& file) {
                  "this line is not UTF-8; convert the file with `iconv -f ENCODING -t UTF-8 FILE > "
                  "NEW_FILE`, where ENCODING is the one that it was saved in, such as CP932 for "
                  "Shift-JIS or LATIN1");
+}
+
+std::optional<std::string> ConvertToUtf8(std::string_view bytes, const std::string& encoding) {
+  if (encoding.find('/') != std::string::npos) return std::nullopt;  // It would give iconv options.
+  Converted converted = Convert(bytes, encoding.c_str(), "UTF-8", 3);
+  if (converted.error != 0) return std::nullopt;
+  return std::move(converted.text);
 }
 
 std::string_view SkipLeadingSpace(std::string_view text) {

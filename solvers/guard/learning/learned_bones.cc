@@ -66,6 +66,21 @@ v1::Guard::Box LearnBox(const TrackSamples<Vec3f>& samples, const Vec3d& rest, d
   return box;
 }
 
+// Makes room in a box, which is measured from rest, for the whole of a slide's travel.
+void AddTravel(const Joint& slide, v1::Guard::Box& box) {
+  std::array<double, 3> min = {box.min().x(), box.min().y(), box.min().z()};
+  std::array<double, 3> max = {box.max().x(), box.max().y(), box.max().z()};
+  const std::array<double, 3> rail = {slide.rail.x, slide.rail.y, slide.rail.z};
+  for (size_t axis = 0; axis < 3; ++axis) {
+    for (const double stop : {slide.low, slide.high}) {
+      min[axis] = std::min(min[axis], RoundedOutward(rail[axis] * stop));
+      max[axis] = std::max(max[axis], RoundedOutward(rail[axis] * stop));
+    }
+  }
+  Write({min[0], min[1], min[2]}, *box.mutable_min());
+  Write({max[0], max[1], max[2]}, *box.mutable_max());
+}
+
 // Exporters leave noise in scales, which the guard's tolerance covers.
 bool IsNoise(const v1::Guard::Box& box, const Vec3d& rest) {
   const Range noise = {-1e-4 * Length(rest), 1e-4 * Length(rest)};
@@ -197,6 +212,7 @@ std::vector<v1::Guard::Bone> LearnBones(const ClipLibrary& library, ClipList cli
     *limits[i].mutable_translation() =
         LearnBox(vectors(Part::kTranslation), rest.translation, Length(rest.translation),
                  moves_body ? carried : 0, margins);
+    if (compiler.joints[i].slides) AddTravel(compiler.joints[i], *limits[i].mutable_translation());
     const v1::Guard::Box scale = LearnBox(vectors(Part::kScale), rest.scale, 0, 0, margins);
     if (!IsNoise(scale, rest.scale)) *limits[i].mutable_scale() = scale;
 

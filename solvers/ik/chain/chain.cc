@@ -4,16 +4,20 @@
 
 #include "absl/strings/str_cat.h"
 #include "solvers/ik/chain/chain_joints.h"
-#include "solvers/ik/chain/chain_kernel.h"
+#include "solvers/ik/chain/chain_settings.h"
+#include "solvers/ik/chain/motors.h"
 #include "solvers/ik/limb/limb.h"
 #include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/read_links.h"
 #include "solvers/ik/report.h"
 #include "solvers/ik/solver_group.h"
-#include "solvers/math/series.h"
 
 namespace sinew {
 namespace {
+
+// DLS's default with a slide or a mimic joint. More of such an arm's poses lie where few restarts
+// lead.
+constexpr uint64_t kMachineSweeps = 1000;
 
 // One tip, and the joints that bring it to its target.
 struct Strand {
@@ -24,49 +28,71 @@ struct Strand {
 
 class Chain final : public Solver {
  public:
-  Chain(const Strand& strand, LinksShape shape, const ChainSettings& settings, bool remembers,
-        Compiler& compiler)
+  Chain(const Strand& strand, LinksShape shape, const ChainSettings& settings, Compiler& compiler)
       : shape_(std::move(shape)),
         settings_(settings),
         target_(strand.targets.target),
         bend_toward_(strand.targets.pole),
+        motors_(shape_, settings.remembers, compiler),
         sweeps_(compiler.AddScratch<SweepReport>()),
-        report_(strand.joints, strand.tip, strand.targets.goal, target_, compiler) {
-    if (remembers) memory_ = DeclareMemory(strand, settings, compiler);
-    // From its last solution only a limit makes a chain leap, and least squares has its own pace.
-    if (!remembers || !(shape_.free || settings.least_squares)) {
-      continuity_ = DeclareContinuity(strand, compiler);
+        report_(strand.joints, strand.tip, strand.targets.goal, target_, compiler, shape_.motors) {
+    const std::string key = ColumnKey("tip", compiler.schema().point_names[Number(strand.tip)]);
+    if (settings.remembers) memory_ = DeclareMemory(key, compiler);
+    if (settings.limit_speed) {
+      speed_ = {compiler.AddColumn(key + "started", ColumnKind::kState, 0.0F),
+                DeclarePosture(key, "standing", true, compiler)};
+    } else if (!settings.remembers || !(shape_.free || settings.least_squares)) {
+      // From its last solution only a limit makes a chain leap, and least squares has its own pace.
+      continuity_ = DeclareContinuity(key, compiler);
     }
   }
 
   void Solve(BatchView& batch, LaneMask lanes, const Rows<float>& weight) const override {
+    const LaneMask acting = speed_ ? lanes : lanes & batch[target_].is.filled;
     std::optional<ContinuityRows> continuity;
     if (continuity_) {
-      Idle(batch, lanes - batch[target_].is.filled);
-      continuity.emplace(ContinuityRows{&batch[continuity_->corrections], batch[continuity_->gap],
-                                        continuity_->pole ? &batch[*continuity_->pole] : nullptr,
-                                        batch[continuity_->seconds_short]});
+      Idle(batch, lanes - acting);
+      continuity.emplace(ContinuityRows{
+          &batch[continuity_->corrections.rotations], &batch[continuity_->corrections.motors],
+          batch[continuity_->gap], continuity_->pole ? &batch[*continuity_->pole] : nullptr,
+          batch[continuity_->seconds_short]});
     }
     std::optional<ChainMemory> memory;
-    if (memory_)
-      memory.emplace(ChainMemory{&batch[memory_->rotations], batch[memory_->target],
+    if (memory_) {
+      memory.emplace(ChainMemory{&batch[memory_->posture.rotations],
+                                 &batch[memory_->posture.motors], batch[memory_->target],
                                  batch[memory_->valid],
                                  memory_->frame ? &batch[*memory_->frame] : nullptr});
+    }
+    std::optional<SpeedRows> speed;
+    if (speed_) {
+      speed.emplace(SpeedRows{&batch[speed_->posture.rotations], &batch[speed_->posture.motors],
+                              batch[speed_->started]});
+    }
     SolveChain(shape_, settings_,
                {.target = batch[target_],
                 .bend_toward = bend_toward_ ? &batch[*bend_toward_] : nullptr,
                 .weight = weight,
                 .root_scale = batch.root.scale,
                 .dt = batch.dt,
+                .motors = motors_.Read(batch),
                 .memory = memory ? &*memory : nullptr,
-                .continuity = continuity ? &*continuity : nullptr},
+                .continuity = continuity ? &*continuity : nullptr,
+                .speed = speed ? &*speed : nullptr},
                batch.pose, batch[sweeps_]);
+    motors_.Place(batch, acting);
   }
 
-  bool NoticesIdling() const override { return continuity_.has_value(); }
+  bool NoticesIdling() const override { return continuity_ || speed_; }
 
   void Idle(BatchView& batch, LaneMask lanes) const override {
-    for (const size_t lane : lanes) batch[continuity_->seconds_short].Set(lane, kNoLastPose);
+    for (const size_t lane : lanes) {
+      if (continuity_) batch[continuity_->seconds_short].Set(lane, kNoLastPose);
+      if (!speed_) continue;
+      // The joints are back in the incoming pose, so that is where they start from next.
+      batch[speed_->started].Set(lane, 0);
+      batch[memory_->valid].Set(lane, 0);
+    }
   }
 
   void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
@@ -75,7 +101,8 @@ class Chain final : public Solver {
     if (settings_.match_rotation) {
       const double degrees =
           settings_.least_squares ? settings_.least_squares->tolerance_degrees : kAimedDegrees;
-      report_.ReachPose(batch, lane, ending, settings_.tolerance, degrees, out);
+      report_.ReachPose(batch, lane, ending, settings_.tolerance, degrees, settings_.match_axis,
+                        out);
     } else {
       report_.Reach(batch, lane, ending, settings_.tolerance, out);
     }
@@ -84,51 +111,67 @@ class Chain final : public Solver {
   }
 
  private:
+  // Each is the first of a column for every joint, or for every motor.
+  struct PostureColumns {
+    Column<Quatf> rotations;
+    Column<float> motors;
+  };
+
   struct MemoryColumns {
     Column<Vec3f> target;
     Column<float> valid;
-    Column<Quatf> rotations;  // The first of one for each joint.
+    PostureColumns posture;
     std::optional<Column<Quatf>> frame;
   };
-
-  static MemoryColumns DeclareMemory(const Strand& strand, const ChainSettings& settings,
-                                     Compiler& compiler) {
-    const NameTable& names = compiler.schema().point_names;
-    const std::string key = ColumnKey("tip", names[Number(strand.tip)]);
-    MemoryColumns memory = {compiler.AddColumn(key + "target", ColumnKind::kState, Vec3f{}),
-                            compiler.AddColumn(key + "valid", ColumnKind::kState, 0.0F)};
-    for (const Joint& joint : strand.joints) {
-      const Column<Quatf> column = compiler.AddColumn(
-          key + ColumnKey("joint", names[Number(joint.bone)]), ColumnKind::kState, joint.rest);
-      if (&joint == &strand.joints.front()) memory.rotations = column;
-    }
-    if (settings.SolvesForPose()) {
-      memory.frame = compiler.AddColumn(key + "frame", ColumnKind::kState, Quatf{});
-    }
-    return memory;
-  }
 
   struct ContinuityColumns {
     Column<Vec3f> gap;
     Column<float> seconds_short;
     std::optional<Column<Vec3f>> pole;
-    Column<Quatf> corrections;  // The first of one for each joint.
+    PostureColumns corrections;
   };
 
-  static ContinuityColumns DeclareContinuity(const Strand& strand, Compiler& compiler) {
-    const NameTable& names = compiler.schema().point_names;
-    const std::string key = ColumnKey("tip", names[Number(strand.tip)]);
+  struct SpeedColumns {
+    Column<float> started;
+    PostureColumns posture;
+  };
+
+  // The rotations start `at_rest`, or else as no rotation.
+  PostureColumns DeclarePosture(const std::string& key, std::string_view kind, bool at_rest,
+                                Compiler& compiler) const {
+    const auto name = [&](const Joint& joint) {
+      return key + ColumnKey(kind, compiler.schema().bone_names[Number(joint.bone)]);
+    };
+    PostureColumns columns;
+    for (const LinkShape& link : shape_.links) {
+      const Column<Quatf> column = compiler.AddColumn(name(link.joint), ColumnKind::kState,
+                                                      at_rest ? link.joint.rest : Quatf{});
+      if (&link == &shape_.links.front()) columns.rotations = column;
+    }
+    for (const Motor& motor : shape_.motors) {
+      const Column<float> column =
+          compiler.AddColumn(name(motor.joint) + "coordinate", ColumnKind::kState, 0.0F);
+      if (&motor == &shape_.motors.front()) columns.motors = column;
+    }
+    return columns;
+  }
+
+  MemoryColumns DeclareMemory(const std::string& key, Compiler& compiler) const {
+    MemoryColumns memory = {compiler.AddColumn(key + "target", ColumnKind::kState, Vec3f{}),
+                            compiler.AddColumn(key + "valid", ColumnKind::kState, 0.0F),
+                            DeclarePosture(key, "joint", true, compiler)};
+    if (settings_.SolvesForPose()) {
+      memory.frame = compiler.AddColumn(key + "frame", ColumnKind::kState, Quatf{});
+    }
+    return memory;
+  }
+
+  ContinuityColumns DeclareContinuity(const std::string& key, Compiler& compiler) const {
     ContinuityColumns columns = {compiler.AddColumn(key + "gap", ColumnKind::kState, Vec3f{}),
                                  compiler.AddColumn(key + "seconds_short", ColumnKind::kState,
                                                     kNoLastPose, Range{kNoLastPose, 1})};
-    if (strand.targets.pole) {
-      columns.pole = compiler.AddColumn(key + "pole", ColumnKind::kState, Vec3f{});
-    }
-    for (const Joint& joint : strand.joints) {
-      const Column<Quatf> column = compiler.AddColumn(
-          key + ColumnKey("correction", names[Number(joint.bone)]), ColumnKind::kState, Quatf{});
-      if (&joint == &strand.joints.front()) columns.corrections = column;
-    }
+    if (bend_toward_) columns.pole = compiler.AddColumn(key + "pole", ColumnKind::kState, Vec3f{});
+    columns.corrections = DeclarePosture(key, "correction", false, compiler);
     return columns;
   }
 
@@ -138,81 +181,11 @@ class Chain final : public Solver {
   std::optional<Scratch<TargetRows>> bend_toward_;
   std::optional<MemoryColumns> memory_;
   std::optional<ContinuityColumns> continuity_;
+  std::optional<SpeedColumns> speed_;
+  ChainMotors motors_;
   Scratch<SweepReport> sweeps_;
   SolverReport report_;
 };
-
-// DLS's defaults, unless the limits are lower.
-constexpr uint64_t kLeastSquaresSweeps = 500;
-constexpr uint64_t kLeastSquaresRestarts = 100;
-
-LeastSquaresSettings ReadLeastSquares(const v1::Chain& chain, float tolerance, const Path& path,
-                                      const Compiler& compiler) {
-  Problems& problems = compiler.problems();
-  const uint64_t most = compiler.limits().restarts;
-  const uint64_t restarts =
-      chain.has_restarts() ? chain.restarts() : std::min(kLeastSquaresRestarts, most);
-  problems.WithinLimit(restarts, most, "restarts", path.Field("restarts"));
-  if (chain.has_tolerance_degrees() && !chain.match_rotation()) {
-    problems.Warning(code::kNoEffect, path.Field("tolerance_degrees"),
-                     "it does nothing without `match_rotation`; set that, or remove it");
-  }
-  const double at_a_metre = tolerance * compiler.options().metres_per_unit / kRadiansPerDegree;
-  return {
-      .restarts = static_cast<uint32_t>(restarts),
-      .seed = chain.seed(),
-      .tolerance_degrees = ReadFloat(
-          chain.has_tolerance_degrees() ? chain.tolerance_degrees() : std::min(at_a_metre, 180.0),
-          {0, 180}, path.Field("tolerance_degrees"), problems)};
-}
-
-void WarnOfLeastSquaresSettings(const v1::Chain& chain, const Path& path, Problems& problems) {
-  const auto warn_if = [&](bool given, const char* field) {
-    if (!given) return;
-    problems.Warning(code::kNoEffect, path.Field(field),
-                     "only DLS uses it; set `method` to DLS, or remove it");
-  };
-  warn_if(chain.has_restarts(), "restarts");
-  warn_if(chain.seed() != 0, "seed");
-  warn_if(chain.has_tolerance_degrees(), "tolerance_degrees");
-}
-
-ChainSettings ReadChainSettings(const v1::Chain& chain, const Path& path,
-                                const Compiler& compiler) {
-  Problems& problems = compiler.problems();
-  const bool least_squares = chain.method() == v1::Chain::DLS;
-  const auto most_sweeps =
-      static_cast<uint32_t>(std::min(kLeastSquaresSweeps, compiler.limits().iterations));
-  ChainSettings settings = {
-      .fabrik = chain.method() == v1::Chain::FABRIK,
-      .iterations = least_squares ? ReadIterations(chain, path, compiler, most_sweeps)
-                                  : ReadIterations(chain, path, compiler),
-      .tolerance = ReadFloat(chain.has_tolerance() ? chain.tolerance() : compiler.Metres(0.001),
-                             {0, kPositionRange.max}, path.Field("tolerance"), problems),
-      .spread = ReadFloat(chain.spread(), {0, 0.95}, path.Field("spread"), problems),
-      .match_rotation = chain.match_rotation(),
-      .bend_strength =
-          ReadFloat(chain.bend_strength(), kUnitRange, path.Field("bend_strength"), problems),
-  };
-  if (least_squares) {
-    settings.least_squares = ReadLeastSquares(chain, settings.tolerance, path, compiler);
-  } else {
-    WarnOfLeastSquaresSettings(chain, path, problems);
-  }
-  if (settings.bend_strength < 1) {
-    settings.bend_halvings_per_second =
-        static_cast<float>(60 * Halvings(1.0 - settings.bend_strength));
-  }
-  if (chain.spread() > 0 && chain.method() != v1::Chain::CCD) {
-    problems.Warning(code::kNoEffect, path.Field("spread"), "only CCD has a spread; remove it");
-  }
-  if (!chain.bend_toward().empty() && chain.bend_strength() == 0 &&
-      chain.method() != v1::Chain::TWO_BONE) {
-    problems.Warning(code::kNoEffect, path.Field("bend_toward"),
-                     "it does nothing while `bend_strength` is 0; give a strength up to 1");
-  }
-  return settings;
-}
 
 // Whether the chain names its joints and its tips in one way each.
 bool CheckChainNaming(const v1::Chain& chain, const Path& path, const Compiler& compiler) {
@@ -278,7 +251,8 @@ std::vector<Strand> ReadStrands(const v1::Chain& chain, const Path& path, Compil
     const std::optional<BoneIndex> tip =
         compiler.BoneOrSocket(chain.tips(i).bone(), at.Field("bone"));
     add(tip, at.Field("bone"),
-        ReadTipTarget(chain.tips(i), tip, chain.match_rotation(), at, compiler));
+        ReadTipTarget(chain.tips(i), tip, chain.match_rotation() || chain.has_match_axis(), at,
+                      compiler));
   }
   if (!chain.bend_toward().empty()) {
     const Scratch<TargetRows> pole =
@@ -305,6 +279,14 @@ std::unique_ptr<Solver> CompileTwoBone(const Strand& strand, const ChainSettings
         "TWO_BONE cannot reach with a socket; name a bone, or use another method");
     return nullptr;
   }
+  WarnOfMimics(strand.joints, path, compiler);
+  if (const auto slide = std::ranges::find_if(strand.joints, &Joint::slides);
+      slide != strand.joints.end()) {
+    compiler.problems().Warning(
+        code::kNoEffect, path.Field("method"),
+        absl::StrCat("TWO_BONE only turns joints, so ", compiler.QuotedName(slide->bone),
+                     " will not slide; use another method"));
+  }
   v1::Limb limb;
   limb.set_root(names[Number(strand.joints[0].bone)]);
   limb.set_mid(names[Number(strand.joints[1].bone)]);
@@ -315,6 +297,54 @@ std::unique_ptr<Solver> CompileTwoBone(const Strand& strand, const ChainSettings
   shape->root = strand.joints[0];
   shape->mid = strand.joints[1];
   return MakeLimb(*std::move(shape), strand.targets, settings.tolerance, compiler);
+}
+
+bool SlidesOrMimics(const Joint& joint) { return joint.slides || joint.leader; }
+
+// CCD and FABRIK leave the tip's direction to the last link, but a machine's tool hangs from fixed
+// joints. Those are no links.
+std::vector<Joint> LinkedJoints(std::vector<Joint> joints, const ChainSettings& settings) {
+  const bool is_machine = settings.match_axis || std::ranges::any_of(joints, SlidesOrMimics);
+  if (!is_machine || !settings.match_rotation || settings.least_squares) return joints;
+  const auto is_fixed = [](const Joint& joint) {
+    return joint.hinged && !SlidesOrMimics(joint) && joint.low == 0 && joint.high == 0;
+  };
+  while (joints.size() > 1 && is_fixed(joints.back())) joints.pop_back();
+  return joints;
+}
+
+bool HasTopSpeed(const LinksShape& shape) {
+  return std::ranges::any_of(shape.links, [&](const LinkShape& link) {
+    return (link.motor ? shape.motors[*link.motor].joint : link.joint).max_speed.has_value();
+  });
+}
+
+std::unique_ptr<Solver> CompileStrand(const v1::Chain& chain, Strand strand, ChainSettings settings,
+                                      const Path& path, Compiler& compiler) {
+  const Joint first = strand.joints.front();
+  strand.joints = JointsThatMove(std::move(strand.joints), strand.tip, compiler);
+  if (strand.joints.empty()) {
+    compiler.problems().Error(
+        code::kConflict, path,
+        absl::StrCat("it has only mimic joints that it cannot move; make their leader, ",
+                     compiler.QuotedName(*first.leader), ", one of its joints"));
+    return nullptr;
+  }
+  if (settings.least_squares && !chain.has_iterations() &&
+      std::ranges::any_of(strand.joints, SlidesOrMimics)) {
+    settings.iterations =
+        static_cast<uint32_t>(std::min(kMachineSweeps, compiler.limits().iterations));
+  }
+  std::optional<LinksShape> shape = ReadLinks(LinkedJoints(strand.joints, settings), strand.tip,
+                                              settings.iterations, path, compiler);
+  if (!shape) return nullptr;
+  AddMotors(settings.remembers, *shape, compiler);
+  if (settings.least_squares) compiler.lone_sweeps += strand.joints.size() * settings.iterations;
+  if (settings.limit_speed && !HasTopSpeed(*shape)) {
+    compiler.problems().Warning(code::kNoEffect, path.Field("limit_speed"),
+                                "none of the chain's joints has a `max_speed`; give them one");
+  }
+  return std::make_unique<Chain>(strand, *std::move(shape), settings, compiler);
 }
 
 }  // namespace
@@ -328,17 +358,9 @@ std::unique_ptr<Solver> CompileChain(const v1::Solver& message, const Path& path
   if (!SpendSweeps(0, path, compiler)) return nullptr;
   std::vector<std::unique_ptr<Solver>> parts;
   for (const Strand& strand : ReadStrands(chain, path, compiler)) {
-    if (chain.method() == v1::Chain::TWO_BONE) {
-      parts.push_back(CompileTwoBone(strand, settings, path, compiler));
-    } else if (auto shape =
-                   ReadLinks(strand.joints, strand.tip, settings.iterations, path, compiler)) {
-      if (settings.least_squares) {
-        compiler.lone_sweeps += strand.joints.size() * settings.iterations;
-      }
-      parts.push_back(std::make_unique<Chain>(strand, *std::move(shape), settings,
-                                              chain.start_from() == v1::Chain::LAST_SOLUTION,
-                                              compiler));
-    }
+    parts.push_back(chain.method() == v1::Chain::TWO_BONE
+                        ? CompileTwoBone(strand, settings, path, compiler)
+                        : CompileStrand(chain, strand, settings, path, compiler));
   }
   return compiler.problems().error_count() == errors ? GroupSolvers(std::move(parts)) : nullptr;
 }

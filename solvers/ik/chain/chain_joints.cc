@@ -33,6 +33,23 @@ BonePath NamedAncestors(const v1::Chain& chain, BoneIndex tip, const Path& path,
   return {bones.end() - chain.bones_above_tip(), bones.end()};
 }
 
+// A mimic joint and its leader move together in every solver, so a chain's `own` entry for either
+// can only tighten the stops and the speed.
+Joint Narrowed(Joint joint, const Joint& own, const Path& path, const Compiler& compiler) {
+  const bool same_axis = Length(joint.axis.As<double>() - own.axis.As<double>()) < 1e-6;
+  if (!own.hinged || own.slides != joint.slides || !same_axis ||
+      !NarrowStops(own.low, own.high, joint)) {
+    compiler.problems().Error(
+        code::kConflict, path,
+        absl::StrCat(compiler.QuotedName(joint.bone),
+                     " is a mimic joint or leads one; keep the rig's axis and a part of its range, "
+                     "or change the rig's `joints`"));
+  }
+  if (own.max_speed)
+    joint.max_speed = std::min(*own.max_speed, joint.max_speed.value_or(*own.max_speed));
+  return joint;
+}
+
 }  // namespace
 
 std::vector<ChainFault> FindChainFaults(const v1::Chain& chain, const Schema& schema) {
@@ -93,7 +110,13 @@ bool CheckChainEntries(const v1::Chain& chain, const Path& path, const Compiler&
     }
   }
   for (int i = 0; i < chain.joints_size(); ++i) {
-    ReadJoint(chain.joints(i), std::nullopt, path.Item("joints", i), compiler, problems);
+    const Path at = path.Item("joints", i);
+    ReadJoint(chain.joints(i), std::nullopt, at, compiler, problems);
+    if (chain.joints(i).has_mimic()) {
+      problems.Error(
+          code::kConflict, at.Field("mimic"),
+          "a joint follows its leader in every solver; describe both in the rig's `joints`");
+    }
   }
   return problems.error_count() == errors;
 }
@@ -109,7 +132,7 @@ std::vector<Joint> ReadChainJoints(const v1::Chain& chain, BoneIndex tip, const 
   }
   if (bones.empty()) bones = NamedAncestors(chain, tip, path, tip_path, compiler);
   std::vector<Joint> joints;
-  for (const BoneIndex bone : bones) joints.push_back(compiler.Move(bone));
+  for (const BoneIndex bone : bones) joints.push_back(compiler.joints[Number(bone)]);
 
   Problems reported_already(0);
   for (int i = 0; i < chain.joints_size() && !joints.empty(); ++i) {
@@ -123,7 +146,8 @@ std::vector<Joint> ReadChainJoints(const v1::Chain& chain, BoneIndex tip, const 
                        compiler.QuotedName(joints.front().bone),
                        "; remove it, or start the chain there"));
     } else if (DescribesJoint(entry)) {
-      *joint = ReadJoint(entry, joint->bone, at, compiler, reported_already);
+      const Joint own = ReadJoint(entry, joint->bone, at, compiler, reported_already);
+      *joint = joint->leader || joint->leads ? Narrowed(*joint, own, at, compiler) : own;
     }
   }
   return joints;

@@ -22,7 +22,8 @@ std::vector<ChainFault> FindChainFaults(const v1::Chain& chain, const Schema& sc
 std::string MendOf(const ChainFault& fault);
 
 // The joints that reach with `tip`, base first, with the chain's own entries in place of the rig's.
-// None after an error, which is reported at `tip_path` if it is the tip's.
+// It does not say that they move. None after an error, which is reported at `tip_path` if it is the
+// tip's.
 std::vector<Joint> ReadChainJoints(const v1::Chain& chain, BoneIndex tip, const Path& path,
                                    const Path& tip_path, Compiler& compiler);
 

@@ -5,6 +5,7 @@
 #include <hwy/foreach_target.h>
 
 #include "solvers/ik/chain/continuity-inl.h"
+#include "solvers/ik/chain/motors-inl.h"
 #include "solvers/ik/least_squares/least_squares-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -69,8 +70,12 @@ SINEW_INLINE Mask Recall(Links links, const ChainMemory& memory, Slice slice) {
 }
 
 // A chain that did not move keeps the very bits that it had, so that rounding cannot make it drift.
-SINEW_INLINE void Remember(Links links, const ChainMemory& memory, const Vec3& target,
-                           const Mask& lanes, const Mask& moved, Slice slice) {
+SINEW_INLINE void Remember(Links links, const LinksShape& shape, const ChainMemory& memory,
+                           const Vec3& target, const Mask& lanes, const Mask& moved, Slice slice) {
+  for (size_t i = 0; i < shape.motors.size(); ++i) {
+    const Float solved = links[shape.motors[i].first_link].now.coordinate;
+    Store(Select(lanes & moved, solved, Load(memory.motors[i], slice)), memory.motors[i], slice);
+  }
   for (size_t i = 0; i < links.size(); ++i) {
     const Quat solved = Normalized(ToLocal(links[i], links[i].now.turn));
     Store(Select(lanes & moved, solved, Load(memory.rotations[i], slice)), memory.rotations[i],
@@ -83,8 +88,16 @@ SINEW_INLINE void Remember(Links links, const ChainMemory& memory, const Vec3& t
 // The last link's frame that gives the end the target's rotation.
 SINEW_INLINE Quat FrameToMatch(const LinksShape& shape, Links links, const ChainGoal& goal,
                                const Pose& pose) {
-  const Quat end = Mirror(EndRotation(pose, shape.links.back().to_next), EndScale(links, pose));
-  return RotationInto(pose, shape.above, Load(goal.target.rotation, pose.slice)) * Inverse(end);
+  const Quat wanted = RotationInto(pose, shape.above, Load(goal.target.rotation, pose.slice));
+  const BoneSpan to_end = shape.links.back().to_next;
+  if (to_end.empty()) return wanted;
+  return wanted * Inverse(Mirror(EndRotation(pose, to_end), EndScale(links, pose)));
+}
+
+// The frame nearest to the last link's own that points `axis` as `frame` does.
+SINEW_OUTLINE Quat WithOwnRoll(Links links, const Quat& frame, const Vec3& axis) {
+  const Quat own = Place(links).frame;
+  return Normalized(ShortestArc(Rotate(own, axis), Rotate(frame, axis)) * own);
 }
 
 // Gives the last link that frame, as far as its joint allows.
@@ -108,10 +121,12 @@ SINEW_OUTLINE Search BeginSearch(const LinksShape& shape, const ChainSettings& s
                                  const ChainGoal& goal, const Pose& pose, Links links,
                                  const Vec3& target, const Mask& recalled) {
   Float reach = 1e-15F;
-  for (const Link& link : links) reach = reach + Length(link.offset);
+  for (Link& link : links) reach = reach + Length(FixedOffset(link));
+  const Float distance = Length(target);
+  if (!shape.motors.empty()) reach = reach + ReachOfSlides(links, reach + distance);
   const Float per_reach = 1.0F / reach;
   for (Link& link : links) link.offset = link.offset * per_reach;
-  const Float distance = Length(target);
+  ScaleMotors(links, shape, per_reach);
 
   Float step = 0.0F;
   if (goal.memory != nullptr) {
@@ -167,39 +182,48 @@ SINEW_OUTLINE ContinuityGoal ContinuityOf(const LinksShape& shape, const ChainGo
           .may_lag = !shape.free};
 }
 
+// Forgets how the search ended in `lanes`.
+SINEW_INLINE void ClearEnding(LaneMask lanes, SweepReport& report) {
+  report.clamped -= lanes;
+  report.stalled -= lanes;
+  report.out_of_sweeps -= lanes;
+}
+
 // How the search for the fresh solution ended says nothing of a chain that lags or has arrived.
 SINEW_OUTLINE void ReportHeldBack(const HeldBack& held, const Search& search, Slice slice,
                                   SweepReport& report) {
-  const LaneMask own =
-      ToLanes(held.lagging | (held.lanes & (held.miss <= search.threshold)), slice);
-  report.clamped -= own;
-  report.stalled -= own;
-  report.out_of_sweeps -= own;
+  ClearEnding(ToLanes(held.lagging | (held.lanes & (held.miss <= search.threshold)), slice),
+              report);
   report.paced |= ToLanes(held.lagging, slice);
 }
 
-void SolveBySweeps(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
-                   const Pose& pose, const Float& weight, SweepReport& report) {
+// This and the next bring `lanes` of the links to their targets, and return a witness for
+// StoreLinks.
+Float SolveBySweeps(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
+                    const Pose& pose, Links links, const Mask& lanes, const Mask& recalled,
+                    SweepReport& report) {
   const Slice slice = pose.slice;
-  const Mask lanes = weight > 0.0F;
-  const Links links = LoadLinks(shape, pose);
-  const Mask recalled = goal.memory != nullptr ? Recall(links, *goal.memory, slice) : NoLanes();
-  MakeLegal(links);
 
   // To match a rotation, the other joints bring the last one to where it must stand.
   Vec3 target = PointInLinks(shape, pose, Load(goal.target.position, slice));
-  Link& last = links.back();
   const Mask matches =
       settings.match_rotation ? lanes & Load(goal.target.is.has_rotation, slice) : NoLanes();
   Quat last_frame = NoRotation();
   if (Any(matches)) {
     last_frame = FrameToMatch(shape, links, goal, pose);
-    target = Select(matches, target - Rotate(last_frame, last.offset), target);
-    last.offset = Select(matches, Origin().position, last.offset);
+    if (settings.match_axis) {
+      last_frame =
+          WithOwnRoll(links, last_frame, EndDirection(shape, links, pose, *settings.match_axis));
+    }
+    Vec3& lever = FixedOffset(links.back());
+    target = Select(matches, target - Rotate(last_frame, lever), target);
+    lever = Select(matches, Origin().position, lever);
   }
 
   Search search = BeginSearch(shape, settings, goal, pose, links, target, recalled);
   const Mask beyond = StraightenBeyondReach(shape, links, target, search, lanes);
+  const Mask afresh = lanes & !(recalled & (search.step < kLeap));
+  LiftWideStops(links, shape, afresh);
   Converge(links, shape, settings, search, lanes & !beyond);
   Mask moved = (!recalled) | matches | (search.sweeps > 0.0F);
 
@@ -217,8 +241,11 @@ void SolveBySweeps(const LinksShape& shape, const ChainSettings& settings, const
   // The search goes on from its own last solution, even while the chain is held back from that.
   if (goal.memory != nullptr) {
     MatchRotation(links, last_frame, matches, slice, report);
-    Remember(links, *goal.memory, target, lanes, moved, slice);
-    for (Link& link : links) link.start = NoRotation();  // No incoming pose carries it along.
+    RestoreWideStops(links, shape, afresh);
+    Remember(links, shape, *goal.memory, target, lanes, moved, slice);
+    // No incoming pose carries it along.
+    for (Link& link : links) link.start = NoRotation();
+    for (const Motor& motor : shape.motors) links[motor.first_link].drive.start = 0.0F;
   }
   if (goal.continuity != nullptr) {
     const HeldBack held =
@@ -227,28 +254,33 @@ void SolveBySweeps(const LinksShape& shape, const ChainSettings& settings, const
     MatchRotation(links, last_frame, goal.memory != nullptr ? matches & held.lanes : matches, slice,
                   report);
   }
-  StoreLinks(links, pose, weight, search.distance + search.reach);
+  return search.distance + search.reach;
 }
 
-void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
-                         const ChainGoal& goal, const Pose& pose, const Float& weight,
-                         SweepReport& report) {
-  const Slice slice = pose.slice;
-  const Mask lanes = weight > 0.0F;
-  const Links links = LoadLinks(shape, pose);
-  const Mask recalled = goal.memory != nullptr ? Recall(links, *goal.memory, slice) : NoLanes();
-  MakeLegal(links);
+// How far the target has turned from `last` to `frame`, as a chord. With an `axis`, its roll does
+// not count.
+SINEW_INLINE Float TurnSince(const Quat& last, const Quat& frame, const Vec3* axis) {
+  if (axis != nullptr) return Length(Rotate(frame, *axis) - Rotate(last, *axis));
+  const Quat change = frame + NearestSign(last, frame) * -1.0F;
+  return 2.0F * Sqrt(Dot(change, change));
+}
 
+Float SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
+                          const ChainGoal& goal, const Pose& pose, Links links, const Mask& lanes,
+                          const Mask& recalled, SweepReport& report) {
+  const Slice slice = pose.slice;
   const Vec3 target = PointInLinks(shape, pose, Load(goal.target.position, slice));
   const Mask matches =
       settings.match_rotation ? lanes & Load(goal.target.is.has_rotation, slice) : NoLanes();
   const Quat frame =
       Any(matches) ? Normalized(FrameToMatch(shape, links, goal, pose)) : NoRotation();
   Rows<Quatf>* const last_frame = goal.memory != nullptr ? goal.memory->frame : nullptr;
-  Float turn = 0.0F;  // Since the last solution, as a chord.
+  const Vec3 axis =
+      settings.match_axis ? EndDirection(shape, links, pose, *settings.match_axis) : NoVector();
+  Float turn = 0.0F;
   if (last_frame != nullptr) {
-    const Quat change = frame + NearestSign(Load(*last_frame, slice), frame) * -1.0F;
-    turn = Select(recalled & matches, 2.0F * Sqrt(Dot(change, change)), 0.0F);
+    turn = TurnSince(Load(*last_frame, slice), frame, settings.match_axis ? &axis : nullptr);
+    turn = Select(recalled & matches, turn, 0.0F);
   }
   Search search = BeginSearch(shape, settings, goal, pose, links, target, recalled);
   const Mask beyond = StraightenBeyondReach(shape, links, target, search, lanes & !matches);
@@ -258,12 +290,15 @@ void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
   const Float near_chord = 2.0F * SinCos(0.9F * own.tolerance_degrees * (kPi / 360)).sine;
   const SliceGoal wanted = {.position = search.target,
                             .frame = frame,
+                            .axis = axis,
                             .has_frame = matches,
                             .near_distance = search.threshold,
                             .near_angle = Tightened(near_chord, turn),
                             .following = recalled & (search.step < kLeap) & (turn < kLeapAngle),
                             .pace = kPaceAngle + kPacePerStep * (search.step + turn)};
   const LeastSquaresEffort effort = {settings.iterations, own.restarts, own.seed};
+  const Mask afresh = lanes & !wanted.following;
+  LiftWideStops(links, shape, afresh);
   const Mask stepped =
       SolveSliceByLeastSquares(links, wanted, effort, lanes & !beyond, slice, report);
 
@@ -271,6 +306,7 @@ void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
   // The roll turns the end too, and a limit on the pivot can pull it off the target.
   SolveSliceByLeastSquares(links, wanted, {.sweeps = effort.sweeps},
                            shape.free ? rolled & matches : rolled, slice, report);
+  RestoreWideStops(links, shape, afresh);
   report.stalled |= ToLanes(beyond, slice);
   if (goal.continuity != nullptr) {
     // A robot's arm must arrive. For a full pose it takes each fresh solution, and on hinges it
@@ -285,22 +321,62 @@ void SolveByLeastSquares(const LinksShape& shape, const ChainSettings& settings,
   }
 
   if (goal.memory != nullptr) {
-    Remember(links, *goal.memory, target, lanes, (!recalled) | beyond | stepped | rolled, slice);
+    Remember(links, shape, *goal.memory, target, lanes, (!recalled) | beyond | stepped | rolled,
+             slice);
   }
   if (last_frame != nullptr) {
     const Quat taken = Select(matches, frame, Normalized(Place(links).frame));
     Store(Select(lanes, taken, Load(*last_frame, slice)), *last_frame, slice);
   }
-  StoreLinks(links, pose, weight, search.distance + search.reach);
+  return search.distance + search.reach;
+}
+
+// A part weight blends from the incoming pose, so that must be legal even if the rest pose is not.
+SINEW_INLINE void LeaveIllegalRest(Links links, const Pose& pose, const Mask& lanes) {
+  for (const Link& link : links) {
+    const Joint& joint = *link.joint;
+    if (link.driven() || !joint.limited || !Any(Abs(WrapAngle(joint.centre)) > joint.half_range)) {
+      continue;
+    }
+    const Quat incoming = Rotation(pose, joint.bone);
+    const Constrained legal = Constrain(joint, incoming);
+    SetRotation(pose, joint.bone, Select(lanes & legal.clamped, legal.rotation, incoming));
+  }
+}
+
+void SolveSlice(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
+                const Pose& pose, const Float& weight, SweepReport& report) {
+  const Slice slice = pose.slice;
+  const Mask lanes = weight > 0.0F;
+  const Links links = LoadLinks(shape, pose);
+  const Mask recalled = goal.memory != nullptr ? Recall(links, *goal.memory, slice) : NoLanes();
+  StartMotors(links, shape, goal, recalled, slice);
+  MakeLegal(links);
+
+  const Mask seeking = lanes & Load(goal.target.is.filled, slice);
+  const auto solve = settings.least_squares ? SolveByLeastSquares : SolveBySweeps;
+  Float witness = 0.0F;
+  if (Any(seeking)) {
+    witness =
+        Select(seeking, solve(shape, settings, goal, pose, links, seeking, recalled, report), 0.0F);
+  }
+  if (goal.speed != nullptr) {
+    const LaneMask paced = ToLanes(LimitSpeed(links, shape, goal, pose, lanes, seeking), slice);
+    ClearEnding(paced, report);
+    report.paced |= paced;
+  }
+  if (goal.memory != nullptr) LeaveIllegalRest(links, pose, lanes);
+  StoreLinks(links, pose, weight, witness);
+  StoreMotors(links, shape, goal, weight, witness, slice);
 }
 
 void SolveChainLanes(const LinksShape& shape, const ChainSettings& settings, const ChainGoal& goal,
                      const PoseView& view, SweepReport& report) {
   report = {};
-  const auto solve = settings.least_squares ? SolveByLeastSquares : SolveBySweeps;
+  const LaneMask acting = goal.speed != nullptr ? LaneMask::All() : goal.target.is.filled;
   for (const Slice slice : kSlices) {
-    const Float weight = Select(Load(goal.target.is.filled, slice), Load(goal.weight, slice), 0.0F);
-    if (Any(weight > 0.0F)) solve(shape, settings, goal, {view, slice}, weight, report);
+    const Float weight = Select(Load(acting, slice), Load(goal.weight, slice), 0.0F);
+    if (Any(weight > 0.0F)) SolveSlice(shape, settings, goal, {view, slice}, weight, report);
   }
 }
 

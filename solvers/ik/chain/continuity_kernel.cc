@@ -26,6 +26,20 @@ constexpr float kBallPatienceSeconds = 0.75F;
 constexpr float kSwingPerSecond = 3.5F;
 constexpr float kRecoveryShare = 0.5F;  // Of its travel, that a chain may take off a standing miss.
 
+// The rotation vector, in the frame before it, that takes a link with no motor to `best`.
+SINEW_INLINE Vec3 TurnToBest(const Link& link) {
+  Quat change = link.best.turn * Inverse(link.now.turn);
+  Float sign = change.w;
+  if (link.joint->limited || link.joint->coned) {
+    // The legal way is past the middle of the range, even if it is the longer.
+    const Quat middle = ToTurn(link, HingeRotation(*link.joint, link.joint->centre));
+    sign = Dot(link.best.turn, middle) * Dot(link.now.turn, middle);
+  }
+  change = change * FlipSign(1.0F, sign);
+  const Float sine = Length(change.v);
+  return change.v * (2.0F * Atan2(sine, change.w) / Max(sine, 1e-20F));
+}
+
 // Sets each link's `goal` to the rotation vector, in the frame before it, that takes it to `best`.
 // Returns how far those would take the fastest link, if joints acted linearly.
 SINEW_OUTLINE Float PlanTravel(Links links) {
@@ -33,17 +47,13 @@ SINEW_OUTLINE Float PlanTravel(Links links) {
   Vec3 move = NoVector();
   Float most = 0.0F;
   for (Link& link : links) {
-    Quat change = link.best.turn * Inverse(link.now.turn);
-    Float sign = change.w;
-    if (link.joint->limited || link.joint->coned) {
-      // The legal way is past the middle of the range, even if it is the longer.
-      const Quat middle = ToTurn(link, HingeRotation(*link.joint, link.joint->centre));
-      sign = Dot(link.best.turn, middle) * Dot(link.now.turn, middle);
+    if (link.driven()) {
+      const Float change = (link.best.coordinate - link.now.coordinate) * link.joint->gearing.ratio;
+      link.goal = link.slides() ? NoVector() : link.axis * change;
+      if (link.slides()) move = move + PlacedStroke(link) * change;
+    } else {
+      link.goal = TurnToBest(link);
     }
-    change = change * FlipSign(1.0F, sign);
-    const Float sine = Length(change.v);
-    link.goal = change.v * (2.0F * Atan2(sine, change.w) / Max(sine, 1e-20F));
-
     spin = spin + Rotate(link.outer, link.goal);
     move = move + Cross(spin, After(link).position - link.position);
     most = Max(most, Max(Dot(move, move), kTravelPerRadian * kTravelPerRadian * Dot(spin, spin)));
@@ -53,6 +63,10 @@ SINEW_OUTLINE Float PlanTravel(Links links) {
 
 SINEW_OUTLINE void Travel(Links links, const Float& part, const Mask& lanes) {
   for (Link& link : links) {
+    if (link.driven()) {
+      SetCoordinate(link, Lerp(link.now.coordinate, link.best.coordinate, part), lanes);
+      continue;
+    }
     const Quat turn = AboutAxis(NormalizedOr(link.goal, link.goal), Length(link.goal) * part);
     SetTurn(link, turn * link.now.turn, lanes);
   }
@@ -120,6 +134,10 @@ HeldBack KeepContinuous(Links links, const Search& search, const ContinuityGoal&
     link.best = link.now;
     link.now.turn = Load(rows.corrections[i], slice) * link.start;
   }
+  for (size_t i = 0; i < goal.shape.motors.size(); ++i) {
+    Link& link = links[goal.shape.motors[i].first_link];
+    SetCoordinate(link, link.drive.start + Load(rows.motor_corrections[i], slice), !NoLanes());
+  }
   const Vec3 last_gap = Load(rows.gap, slice);
   Float step = Length(target - Place(links).position - last_gap);
   if (rows.pole != nullptr) step = step + Length(goal.pole - Load(*rows.pole, slice));
@@ -158,6 +176,10 @@ HeldBack KeepContinuous(Links links, const Search& search, const ContinuityGoal&
   };
   for (size_t i = 0; i < links.size(); ++i) {
     keep(Normalized(links[i].now.turn * Inverse(links[i].start)), rows.corrections[i]);
+  }
+  for (size_t i = 0; i < goal.shape.motors.size(); ++i) {
+    const Link& link = links[goal.shape.motors[i].first_link];
+    keep(link.now.coordinate - link.drive.start, rows.motor_corrections[i]);
   }
   keep(target - end, rows.gap);
   if (rows.pole != nullptr) keep(goal.pole, *rows.pole);

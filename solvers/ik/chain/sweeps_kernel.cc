@@ -68,8 +68,14 @@ SINEW_OUTLINE void BendOffTheLine(Links links, const Vec3& target, const Mask& l
   const Vec3 line = NormalizedOr(Place(links).position, {1.0F, 0.0F, 0.0F});
   const Quat curl = AboutAxis(AnyPerpendicular(line), bend);
   for (Link& link : links.subspan(1)) {
-    if (link.joint->hinged) {
-      SetAngle(link, link.now.angle + FlipSign(bend, link.joint->centre - link.now.angle), lanes);
+    if (link.follows()) continue;
+    if (link.has_motor()) {
+      const Float to_middle = 0.5F * (link.drive.low + link.drive.high) - link.now.coordinate;
+      SetCoordinate(link, link.now.coordinate + FlipSign(bend * link.drive.unit, to_middle), lanes);
+    } else if (link.joint->hinged) {
+      SetCoordinate(link,
+                    link.now.coordinate + FlipSign(bend, link.joint->centre - link.now.coordinate),
+                    lanes);
     } else {
       TurnBy(link, curl, lanes);
     }
@@ -109,6 +115,19 @@ SINEW_OUTLINE Vec3 BlockedAxis(const Link& link, const Vec3& wish) {
                 NormalizedOr(Rotate(link.outer, lost), NoVector()), NoVector());
 }
 
+// How one `unit` of the motor of `first` moves the end, or 0 if a stop keeps it from closing `gap`.
+SINEW_OUTLINE Vec3 MotorMotion(const Link& first, const Vec3& end, const Vec3& gap) {
+  Vec3 motion = NoVector();
+  for (const Link* link = &first; link != nullptr; link = link->drive.next) {
+    const Vec3 own = link->slides() ? PlacedStroke(*link)
+                                    : Cross(Rotate(link->outer, link->axis), end - link->position);
+    motion = motion + own * (link->joint->gearing.ratio * first.drive.unit);
+  }
+  const Mask blocked = Select(Dot(motion, gap) > 0.0F, first.now.coordinate >= first.drive.high,
+                              first.now.coordinate <= first.drive.low);
+  return Select(blocked, NoVector(), motion);
+}
+
 // Moves all the joints at once, by the least that would close the gap if they acted linearly.
 // Sweeps crawl when a chain is nearly straight, and this does not. `caution` shortens the step.
 SINEW_OUTLINE void StepTogether(Links links, const Vec3& target, const Float& caution,
@@ -119,10 +138,14 @@ SINEW_OUTLINE void StepTogether(Links links, const Vec3& target, const Float& ca
   SymmetricRows ease = {none, none, none};  // How freely the end moves each way.
   for (Link& link : links) {
     const Vec3 arm = end - link.position;
-    if (link.joint->hinged) {
+    if (link.follows()) continue;
+    if (link.has_motor()) {
+      link.goal = MotorMotion(link, end, gap);
+      AddOuterProduct(link.goal, 1.0F, ease);
+    } else if (link.joint->hinged) {
       const Vec3 motion = Cross(Rotate(link.outer, link.axis), arm);
-      const Mask blocked =
-          link.now.pressed & (Dot(motion, gap) * (link.now.angle - link.joint->centre) >= 0.0F);
+      const Mask blocked = link.now.pressed &
+                           (Dot(motion, gap) * (link.now.coordinate - link.joint->centre) >= 0.0F);
       link.goal = Select(blocked, none, motion);
       AddOuterProduct(link.goal, 1.0F, ease);
     } else {
@@ -138,8 +161,11 @@ SINEW_OUTLINE void StepTogether(Links links, const Vec3& target, const Float& ca
   const Vec3 pull = Divided(gap, ease);
 
   for (Link& link : links) {
+    if (link.follows()) continue;
     if (link.joint->hinged) {
-      SetAngle(link, link.now.angle + Clamp(Dot(link.goal, pull), -1.0F, 1.0F), lanes);
+      const Float step = Clamp(Dot(link.goal, pull), -1.0F, 1.0F);
+      SetCoordinate(link, link.now.coordinate + (link.driven() ? step * link.drive.unit : step),
+                    lanes);
     } else {
       const Vec3 turn = Cross(end - link.position, pull);
       TurnBy(link, {(link.joint->free() ? turn : Reject(turn, link.goal)) * 0.5F, 1.0F}, lanes);
@@ -195,7 +221,8 @@ void Converge(Links links, const LinksShape& shape, const ChainSettings& setting
     }
     miss = Miss(links, search.target);
     Mask short_of_it = going & (miss > search.threshold);
-    for (int step = 0; !shaping && step < kStepsAfterSweep && Any(short_of_it); ++step) {
+    const bool steps = !shaping || shape.coupled;  // Only steps move links that share a motor.
+    for (int step = 0; steps && step < kStepsAfterSweep && Any(short_of_it); ++step) {
       miss = TryStepTogether(links, search.target, miss, caution, short_of_it);
       short_of_it = going & (miss > search.threshold);
     }

@@ -11,9 +11,9 @@ namespace sinew {
 // A small move of a chain's end: three numbers along the axes, and three about them.
 using SpatialVector = std::array<double, 6>;
 
-// One way in which a joint can turn.
+// One way in which a joint can move.
 struct DegreeOfFreedom {
-  SpatialVector jacobian;  // Its column: how one radian moves the chain's end.
+  SpatialVector jacobian;  // Its column: how a step of 1 moves the chain's end.
   double least;            // Its bounds: 0 or less,
   double most;             // and 0 or more.
   double step;

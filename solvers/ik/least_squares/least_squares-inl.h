@@ -17,6 +17,7 @@ namespace sinew::HWY_NAMESPACE {
 struct SliceGoal {
   Vec3 position;
   Quat frame;
+  Vec3 axis;
   Mask has_frame;
   Float near_distance;
   Float near_angle;
@@ -32,6 +33,7 @@ SINEW_INLINE void StoreGoal(const SliceGoal& wanted, Slice slice, LeastSquaresGo
   constexpr float kFarthest = 4;
   Store(wanted.position * Min(kFarthest / Length(wanted.position), 1.0F), goal.position, slice);
   Store(wanted.frame, goal.frame, slice);
+  Store(wanted.axis, goal.axis, slice);
   Store(LessRounding(wanted.near_distance), goal.near_distance, slice);
   Store(LessRounding(wanted.near_angle), goal.near_angle, slice);
   Store(wanted.pace, goal.pace, slice);
@@ -44,14 +46,26 @@ SINEW_INLINE void StoreLink(const Link& link, Slice slice, LinkRows& rows) {
   const Quat zero = ToTurn(link, Splat(joint.rest));
   const Vec3 axis = MirrorAxis(Splat(joint.axis), link.scale);
   rows.joint = &joint;
-  Store(link.offset, rows.offset, slice);
+  rows.motor = link.drive.motor;
+  Store(link.slides() ? link.drive.home : link.offset, rows.offset, slice);
   Store(axis, rows.axis, slice);
   Store(zero, rows.zero, slice);
   Store(link.now.turn, rows.turn, slice);
-  Store(NearRange(joint, TwistAngle(Inverse(zero) * link.now.turn, axis)), rows.angle, slice);
+  if (!link.driven()) {
+    Store(NearRange(joint, TwistAngle(Inverse(zero) * link.now.turn, axis)), rows.coordinate,
+          slice);
+    return;
+  }
+  Store(link.now.coordinate, rows.coordinate, slice);
+  Store(link.drive.stroke, rows.stroke, slice);
+  if (link.follows()) return;
+  Store(link.drive.low, rows.low, slice);
+  Store(link.drive.high, rows.high, slice);
+  Store(link.drive.unit, rows.unit, slice);
 }
 
-// Solves `lanes`, and returns those that moved. Of their states it keeps only `turn` up to date.
+// Solves `lanes`, and returns those that moved. Of the states of links that no motor drives,
+// it keeps only `turn` up to date.
 SINEW_OUTLINE Mask SolveSliceByLeastSquares(Links links, const SliceGoal& wanted,
                                             const LeastSquaresEffort& effort, const Mask& lanes,
                                             Slice slice, SweepReport& report) {
@@ -61,7 +75,13 @@ SINEW_OUTLINE Mask SolveSliceByLeastSquares(Links links, const SliceGoal& wanted
   LeastSquaresGoal goal;
   StoreGoal(wanted, slice, goal);
   const LaneMask moved = SolveLeastSquares(rows, goal, effort, ToLanes(lanes, slice), report);
-  for (size_t i = 0; i < links.size(); ++i) links[i].now.turn = Load(rows[i].turn, slice);
+  for (size_t i = 0; i < links.size(); ++i) {
+    if (links[i].driven()) {
+      SetCoordinate(links[i], Load(rows[i].coordinate, slice), Load(moved, slice));
+    } else {
+      links[i].now.turn = Load(rows[i].turn, slice);
+    }
+  }
   return Load(moved, slice);
 }
 

@@ -56,7 +56,7 @@ class LevenbergMarquardt {
 
   Linkage linkage_;
   Linkage::End goal_;
-  bool match_rotation_ = false;
+  Match match_;
   double near_distance_ = 0;
   double near_angle_ = 0;
   double beyond_ = 0;  // How far the goal is out of reach.
@@ -73,7 +73,7 @@ class LevenbergMarquardt {
 Residual LevenbergMarquardt::Measure(const Posture& posture) {
   const Linkage::End end = linkage_.ForwardKinematics(posture);
   const Vec3d along = goal_.position - end.position;
-  const Quatd turn = match_rotation_ ? goal_.frame * Inverse(end.frame) : Quatd{};
+  const Quatd turn = TurnToMatch(match_, end.frame, goal_.frame);
   const Vec3d chord = Vec3d{turn.x, turn.y, turn.z} * (turn.w < 0 ? -2 : 2);
   const Vec3d about = chord * kReachPerRadian;
   // The last factor makes the vector the cost's gradient at any angle, so that steps and costs
@@ -101,7 +101,7 @@ double LevenbergMarquardt::PlanStep(double damping_factor, double momentum) {
 LevenbergMarquardt::StopReason LevenbergMarquardt::Descend(uint32_t last_sweep,
                                                            const DescentSettings& settings) {
   residual_ = Measure(now_);
-  linkage_.Linearise(now_, max_travel_, match_rotation_);
+  linkage_.Linearise(now_, max_travel_, match_);
   double damping_factor = 0.5;
   double gains_in_a_row = 0;
   double progress_from = Shortfall();
@@ -134,7 +134,7 @@ LevenbergMarquardt::StopReason LevenbergMarquardt::Descend(uint32_t last_sweep,
     ++gains_in_a_row;
     now_.swap(trial_);
     residual_ = after;
-    if (!residual_.arrived) linkage_.Linearise(now_, max_travel_, match_rotation_);
+    if (!residual_.arrived) linkage_.Linearise(now_, max_travel_, match_);
   }
   return StopReason::kArrived;
 }
@@ -142,7 +142,7 @@ LevenbergMarquardt::StopReason LevenbergMarquardt::Descend(uint32_t last_sweep,
 // A chain that lies along the line to its goal has no gradient to descend.
 void LevenbergMarquardt::Perturb() {
   linkage_.ForwardKinematics(now_);
-  linkage_.Linearise(now_, max_travel_, match_rotation_);
+  linkage_.Linearise(now_, max_travel_, match_);
   linkage_.PlanPerturbation();
   linkage_.Move(now_, trial_);
   now_.swap(trial_);
@@ -212,7 +212,10 @@ bool LevenbergMarquardt::Solve(std::span<LinkRows> links, const LeastSquaresGoal
   trial_.reserve(now_.size());
   best_.reserve(now_.size());
   goal_ = {goal.position.Get(lane).As<double>(), goal.frame.Get(lane).As<double>()};
-  match_rotation_ = goal.has_frame.Has(lane);
+  match_ = {goal.has_frame.Has(lane), std::nullopt};
+  if (const Vec3d axis = goal.axis.Get(lane).As<double>(); Dot(axis, axis) > 0) {
+    match_.axis = Normalized(axis);
+  }
   near_distance_ = goal.near_distance.Get(lane);
   near_angle_ = goal.near_angle.Get(lane);
   beyond_ = std::max(Length(goal_.position) - linkage_.reach(), 0.0);

@@ -25,16 +25,26 @@ struct LinkRows {
   Rows<Quatf> zero;    // Its turn at rest.
   // From the frame of the link before it. It comes in legal, and goes out solved.
   Rows<Quatf> turn;
-  Rows<float> angle;  // How far it comes in turned about `axis`, unless the joint is free.
+  // How far it comes in turned about `axis`, unless the joint is free. With a motor, it is the
+  // motor's coordinate, which goes out solved in place of `turn`.
+  Rows<float> coordinate;
+
+  // The rest is for a link that a motor drives: see Drive. A slide's `offset` is its `home`.
+  const Motor* motor = nullptr;
+  Rows<Vec3f> stroke;
+  Rows<float> low;
+  Rows<float> high;
+  Rows<float> unit;
 };
 
 struct LeastSquaresGoal {
   Rows<Vec3f> position;
   Rows<Quatf> frame;  // The last link's, in the lanes of `has_frame`.
+  Rows<Vec3f> axis;   // In that frame: the one direction that has to match. 0 if all of it has to.
   // It has arrived when it is within both.
   Rows<float> near_distance;
   Rows<float> near_angle;  // As a chord: twice the sine of half of it.
-  // In the lanes of `following` there are no restarts, and no joint turns farther than this.
+  // In the lanes of `following` there are no restarts, and no joint moves farther than this.
   Rows<float> pace;
   LaneMask has_frame;
   LaneMask following;

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -16,7 +17,7 @@ namespace sinew {
 // swing, and a free joint nothing else.
 struct JointPosture {
   Quatd swing;
-  double angle = 0;
+  double coordinate = 0;              // The turn's angle; with a motor, the motor's coordinate.
   std::array<double, 3> travel = {};  // The sum of its steps in this tick, about each axis.
 };
 
@@ -25,6 +26,15 @@ using Posture = std::vector<JointPosture>;
 // A miss of one radian counts as much as one of this part of the reach.
 inline constexpr double kReachPerRadian = 0.3;
 inline constexpr double kUnboundedAngle = 1e30;
+
+// How much of a goal's frame the end has to take.
+struct Match {
+  bool rotation = false;
+  std::optional<Vec3d> axis;  // In the end's frame. Only this direction has to match.
+};
+
+// The least rotation after which the frame `from` matches `to`.
+Quatd TurnToMatch(const Match& match, const Quatd& from, const Quatd& to);
 
 class Linkage {
  public:
@@ -39,9 +49,9 @@ class Linkage {
 
   End ForwardKinematics(const Posture& posture);
   // Sets the Jacobian and the bounds at `posture`, which ForwardKinematics was last given. A hinge
-  // has one degree of freedom, and a ball three. None may travel farther than `max_travel`. Without
-  // `match_rotation`, the end's frame is ignored.
-  void Linearise(const Posture& posture, double max_travel, bool match_rotation);
+  // has one degree of freedom, a ball three, and all the links of a motor one. None may travel
+  // farther than `max_travel`. Turns of the end that `match` leaves free are ignored.
+  void Linearise(const Posture& posture, double max_travel, const Match& match);
   std::span<DegreeOfFreedom> dofs() { return dofs_; }
   // Sets steps that bend each joint after the first a little, and twist none.
   void PlanPerturbation();
@@ -54,20 +64,38 @@ class Linkage {
   double reach() const { return reach_; }
 
  private:
+  // See the Drive of links-inl.h.
+  struct Drive {
+    const Motor* motor = nullptr;
+    bool first = false;
+    Vec3d stroke;
+    // Only a motor's first link has these.
+    double low = 0;
+    double high = 0;
+    double unit = 0;
+    double start = 0;
+    double spread = 0;  // Restarts this far from `start` try all that its links can do.
+    size_t dof = 0;
+  };
+
   struct Link {
     const Joint* joint;
     Vec3d offset;
     Vec3d axis;
     Quatd zero;
     Quatd cone;  // The widest swing about X: its `x` and `w` are what count.
+    Drive drive;
     // Set by ForwardKinematics.
     Vec3d position;
     Quatd at_rest;  // Its frame, if it alone were at rest.
   };
 
+  void LoadDrive(const LinkRows& row, size_t lane);
+  Drive& FirstDrive(const Link& link) { return links_[link.drive.motor->first_link].drive; }
+
   std::vector<Link> links_;
   std::vector<DegreeOfFreedom> dofs_;
-  Vec3d end_;
+  End end_;
   double reach_ = 0;
 };
 

@@ -166,15 +166,18 @@ class SinewArms {
   }
 
   std::vector<double> AnglesIn(const v1::ResultBlock& block) const {
-    if (!std::ranges::equal(block.bones(), bones_))
+    // A gripper's mimic joints come back too, after the arm's.
+    const size_t stride = block.bones().size();
+    if (stride < bones_.size() || !std::equal(bones_.begin(), bones_.end(), block.bones().begin()))
       throw std::runtime_error("other bones came back");
     std::vector<Quatf> rotations(block.rotations().size() / sizeof(Quatf));
     std::memcpy(static_cast<void*>(rotations.data()), block.rotations().data(),
                 block.rotations().size());
     std::vector<double> angles;
-    for (const Quatf& rotation : rotations) {
-      const size_t i = angles.size() % bones_.size();
-      const Quatd turn = Inverse(rests_[i]) * rotation.As<double>();
+    for (size_t row = 0; row < rotations.size(); ++row) {
+      const size_t i = row % stride;
+      if (i >= bones_.size()) continue;
+      const Quatd turn = Inverse(rests_[i]) * rotations[row].As<double>();
       angles.push_back(2 * std::atan2(Dot({turn.x, turn.y, turn.z}, arm_.hinges[i].axis), turn.w));
     }
     return angles;

@@ -84,14 +84,17 @@ TEST(EncodingTest, OtherEncodingsAreRefusedWithTheLineAndTheIconvStep) {
   }
 }
 
-TEST(EncodingTest, XmlMayDeclareAnEncodingThatExpatKnows) {
+TEST(EncodingTest, XmlMayDeclareItsEncoding) {
   const auto declared = [](const char* encoding, const char* bone) {
     return absl::StrReplaceAll(TextFiles()[2].bytes, {{"UTF-8", encoding}, {"@", bone}});
   };
   EXPECT_EQ(ReadAs<ImportedRig>("m", declared("ISO-8859-1", "t\xEAte")).rig.bones(0).name(),
             "tête");
-  EXPECT_THAT(RefusalOf("m", declared("Shift_JIS", kLeftArmInShiftJis)),
-              AllOf(StartsWith("wrong-format: m:1: "), HasSubstr("`iconv -f Shift_JIS -t UTF-8 ")));
+  EXPECT_EQ(ReadAs<ImportedRig>("m", declared("Shift_JIS", kLeftArmInShiftJis)).rig.bones(0).name(),
+            "左腕");
+  EXPECT_EQ(ReadAs<ImportedRig>("m", declared("ASCII", "tête")).rig.bones(0).name(), "tête");
+  EXPECT_THAT(RefusalOf("m", declared("Runic", "t\xEAte")),
+              StartsWith("wrong-format: m:1: it cannot be read as"));
 }
 
 TEST(EncodingTest, ABinaryRigIsNeverTakenForText) {

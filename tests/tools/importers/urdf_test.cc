@@ -86,7 +86,8 @@ TEST(UrdfTest, BonesFollowTheFormatsKinematicsAtAnyAngles) {
 TEST(UrdfTest, RevoluteJointsHaveLimitsContinuousOnesNoneAndTheRestCannotTurn) {
   const v1::Rig rig = Urdf(kCrane).rig;
   EXPECT_EQ(Bits(rig.joints(0)), JointBits(R"({"bone": "ground", "hinge": "X", "limit": {}})"));
-  EXPECT_EQ(Bits(rig.joints(1)), JointBits(R"({"bone": "mast & cab", "hinge": "Z"})"));
+  EXPECT_EQ(Bits(rig.joints(1)),
+            JointBits(R"({"bone": "mast & cab", "hinge": "Z", "maxSpeed": 57.29578})"));
   EXPECT_FLOAT_EQ(rig.joints(2).limit().min_degrees(), -28.6478898F);
   EXPECT_FLOAT_EQ(rig.joints(2).limit().max_degrees(), 71.6197244F);
   EXPECT_EQ(Bits(rig.joints(3)), JointBits(R"({"bone": "hook", "hinge": "X", "limit": {}})"));
@@ -113,17 +114,16 @@ TEST(UrdfTest, SaysWhatItCannotModel) {
     float max;
   };
   for (const auto& [type, inside, code, min, max] : std::vector<Case>{
-           {"prismatic", "<limit upper='1'/>", "joint-held", 0, 0},
            {"planar", "", "joint-held", 0, 0},
            {"floating", "", "joint-held", 0, 0},
            {"revolute", "<limit/>", "joint-held", 0, 0},
            {"revolute", "<limit upper='1'/><mimic joint='k'/>", "mimic-ignored", 0, 57.29578F},
            {"revolute", "<limit lower='-3' upper='-1'/>", "rest-outside-limit", -171.8873F,
             -57.29578F},
-           {"revolute", "<limit lower='12' upper='13'/>", "range-changed", 327.5494F, 384.8451F}}) {
+           {"revolute", "<limit lower='700' upper='701'/>", "range-changed", 147.0457F,
+            204.3414F}}) {
     const ImportedRig imported = Urdf(OneJointUrdf(type, inside));
-    EXPECT_THAT(Places(imported.warnings),
-                ElementsAre(absl::StrCat(code, R"( @ r.urdf:2: joint "j")")));
+    EXPECT_EQ(Places(imported.warnings).at(0), absl::StrCat(code, R"( @ r.urdf:2: joint "j")"));
     const v1::Joint& joint = imported.rig.joints(1);
     EXPECT_TRUE(joint.has_limit());
     EXPECT_NEAR(joint.limit().min_degrees(), min, 1e-3) << inside;
@@ -134,6 +134,82 @@ TEST(UrdfTest, SaysWhatItCannotModel) {
       Urdf(OneJointUrdf("revolute", "<limit lower='-1e308' upper='1e308'/>"));
   EXPECT_EQ(endless.warnings.at(0).code(), "range-changed");
   EXPECT_FALSE(endless.rig.joints(1).has_limit());
+}
+
+TEST(UrdfTest, PrismaticJointsSlideAndRangesMayPassATurnOrBeAbsent) {
+  struct Case {
+    const char* type;
+    const char* inside;
+    const char* joint;
+    size_t warnings;
+  };
+  for (const auto& [type, inside, joint, warnings] : std::vector<Case>{
+           {"prismatic", "<axis xyz='0 -1 0'/><limit upper='0.5' velocity='0.25'/>",
+            R"("slide": {"axis": {"y": -1}, "min": 0, "max": 0.5}, "maxSpeed": 0.25)", 0},
+           {"prismatic", "<limit lower='-inf' upper='1e16' velocity='0'/>",
+            R"("slide": {"axis": {"x": 1}})", 0},
+           {"prismatic", "", R"("slide": {"axis": {"x": 1}})", 1},
+           {"revolute", "", R"("hinge": "X")", 1},
+           {"continuous", "<limit velocity='1,5'/>", R"("hinge": "X")", 1},
+           {"revolute", "<limit upper='18.84955592'/>",
+            R"("hinge": "X", "limit": {"maxDegrees": 1080})", 0}}) {
+    const ImportedRig imported = Urdf(OneJointUrdf(type, inside));
+    EXPECT_EQ(Bits(imported.rig.joints(1)),
+              JointBits(absl::StrCat(R"({"bone": "b", )", joint, "}")))
+        << inside;
+    EXPECT_EQ(imported.warnings.size(), warnings) << inside;
+    EXPECT_TRUE(CheckRig(imported.rig).ok());
+  }
+}
+
+TEST(UrdfTest, AFollowersLimitIsKeptUnlessItWouldHoldItsLeaderStill) {
+  const auto gripper = [](const std::string& mimic) {
+    return Urdf(absl::StrReplaceAll(
+        OneJointUrdf("revolute", "<limit upper='0.8'/>"),
+        {{"</robot>",
+          "<link name='c'/><joint name='k' type='revolute'><parent link='a'/><child link='c'/>"
+          "<limit upper='0.9'/><mimic joint='j' " +
+              mimic + "/></joint></robot>"}}));
+  };
+  EXPECT_THAT(Places(gripper("").warnings), ElementsAre());
+  const ImportedRig tight = gripper("multiplier='2'");
+  EXPECT_THAT(tight.warnings.at(0).message(), HasSubstr("within 0 to 0.45"));
+  EXPECT_TRUE(tight.rig.joints(2).has_limit());
+  const ImportedRig wrong_sign = gripper("multiplier='-1'");
+  EXPECT_EQ(wrong_sign.warnings.at(0).code(), "range-changed");
+  EXPECT_EQ(
+      Bits(wrong_sign.rig.joints(2)),
+      JointBits(R"({"bone": "c", "hinge": "X", "mimic": {"leader": "b", "multiplier": -1}})"));
+}
+
+TEST(UrdfTest, FromVersion11AnOriginMayHaveAQuaternion) {
+  const std::string text = OneJointUrdf("fixed", "<origin quat_xyzw='0 0 2 2'/>");
+  EXPECT_EQ(Urdf(text).warnings.at(0).code(), "left-out");
+  const v1::Rig rig = Urdf(absl::StrReplaceAll(text, {{"<robot", "<robot version='1.1'"}})).rig;
+  EXPECT_LT(Degrees(Oracle(rig).LocalRotation("b"), Turn(90, {0, 0, 1})), 1e-4);
+}
+
+TEST(UrdfTest, FaultsInPartsThatAreNeverReadChangeNothing) {
+  const std::string expected = Bits(Urdf(kCrane).rig);
+  for (const auto& [clean, saved] : std::vector<std::pair<std::string, std::string>>{
+           {"?>", " encoding='utf8'?>"},
+           {"?>", " encoding='ASCII'?>"},
+           {"?>", " encoding='utf-16'?>"},
+           {"?>", "?><!DOCTYPE robot SYSTEM 'urdf.dtd'>"},
+           {"<?xml", "<!-- (c) Andr\xE9 --><?xml"},
+           {"name=\"crane\"", "name=\"R&D\""},
+           {"hook.stl", "nuts&bolts <1>.stl"},
+           {"</visual>", "</Visual>"},
+           {"<link name=\"jib\"/>",
+            "<!-- ---- jib ---- <link name='old'/> ---><link name='jib'/> -->"},
+           {"<link name=\"jib\"/>", "<link name='jib'></link></link>"},
+           {"effort=\"1\"", "effort=1 effort='&nbsp;'"},
+           {"<axis xyz=\"0 0 1\"/>", "a < b \x0C<axis xyz='0 0 1'/><dynamics a='1' a='2'/>"},
+           {"<transmission",
+            "<gazebo><plugin><br>a && b<![CDATA[</gazebo>]]></plugin></gazebo><transmission"},
+           {"</robot>", "</robot></robot>\x1A"}}) {
+    EXPECT_EQ(Bits(Urdf(absl::StrReplaceAll(kCrane, {{clean, saved}})).rig), expected) << saved;
+  }
 }
 
 TEST(UrdfTest, HowTheFileWasSavedOrNamedChangesNothing) {
@@ -173,7 +249,7 @@ TEST(UrdfTest, ABadFileIsRefusedByItsCause) {
       {"<!DOCTYPE r [<!ENTITY e 'x'>]><robot/>", "wrong-format: r.urdf:1: a DOCTYPE"},
       {"solid cube", "malformed: r.urdf:1: it is not XML"},
       {with("<link name='c'>"), "malformed: r.urdf:3: it is not XML"},
-      {"<robot name='r'/>", "missing: r.urdf:1: robot \"r\": it has no links"},
+      {"<robot name='r'/>", "missing: r.urdf:1: robot: it has no links"},
       {with(times(100'000, "<a>")), "limit-exceeded: r.urdf:3: elements are nested"},
       {with(times(3000, "<link/>")), "3002 links are over the limit"},
       {with(joint("b", "a")), "bone-cycle: "},
@@ -183,7 +259,12 @@ TEST(UrdfTest, ABadFileIsRefusedByItsCause) {
       {with("<link name='a'/>"), R"(duplicate: r.urdf:3: link "a")"},
       {with("<link name='tool'/>" + joint("b", "tol")), R"(did you mean "tool"?)"},
       {OneJointUrdf("ball", ""), R"(malformed: r.urdf:2: joint "j": its type is "ball"; use)"},
-      {OneJointUrdf("revolute", ""), "it is revolute, but has no limit; add one"},
+      {OneJointUrdf("continuous", "<mimic joint='j'/>"), "bone-cycle: r.urdf:2"},
+      {OneJointUrdf("revolute", "<limit effort='1 lower='-1' upper='1'/>"), "malformed: r.urdf:2"},
+      {OneJointUrdf("fixed", "<origin xyz='1 0 0' xyz='2 0 0'/>"), "malformed: r.urdf:2"},
+      {OneJointUrdf("fixed", "") + "<link name='c'/>", "malformed: r.urdf:2"},
+      {with("<gazebo><link name='c'/>" + joint("b", "c") + "<gazebo></gazebo>"),
+       "malformed: r.urdf:3"},
       {OneJointUrdf("revolute", "<limit lower='1' upper='-1'/>"), "is backwards"},
       {OneJointUrdf("continuous", "<axis xyz='0 0 0'/>"), "zero-length: r.urdf:2"},
       {OneJointUrdf("fixed", "<origin xyz='0,5 0 0'/>"),
@@ -192,7 +273,7 @@ TEST(UrdfTest, ABadFileIsRefusedByItsCause) {
       {OneJointUrdf("fixed", "<origin xyz='1 2'/>"), R"(xyz="1 2")"},
       {OneJointUrdf("continuous", "<axis xyz='0 0 1 0'/>"), R"(its axis has xyz="0 0 1 0")"},
       {OneJointUrdf("revolute", "<limit upper='pi'/>"), R"(upper="pi"; write a number)"},
-      {"<robot name='r' version='2.0'/>", R"(its version is "2.0"; export it as URDF 1.0)"},
+      {"<robot name='r' version='2.0'/>", R"(its version is "2.0"; export it as URDF 1.0,)"},
   };
   for (const auto& [text, cause] : cases) EXPECT_THAT(RefusalOf("r.urdf", text), HasSubstr(cause));
 }

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/ascii.h"
-#include "absl/strings/match.h"
 #include "absl/strings/str_cat.h"
 #include "solvers/format/quote.h"
 #include "tools/importers/encoding.h"
@@ -23,14 +23,9 @@ class XmlTreeBuilder {
   absl::StatusOr<XmlElement> Build() {
     XML_SetUserData(parser_.get(), this);
     XML_SetElementHandler(parser_.get(), OnStart, OnEnd);
-    XML_SetXmlDeclHandler(parser_.get(), OnDeclaration);
     XML_SetStartDoctypeDeclHandler(parser_.get(), OnDoctype);
 
-    // Strictly, nothing may come before the declaration, but robots' own tools allow it.
-    std::string_view text = SkipLeadingSpace(file_.bytes);
-    const auto skipped = std::string_view(file_.bytes).substr(0, file_.bytes.size() - text.size());
-    lines_skipped_ = static_cast<int>(std::ranges::count(skipped, '\n'));
-
+    std::string_view text = file_.bytes;
     constexpr size_t kChunkBytes = size_t{1} << 24;
     do {
       const std::string_view chunk = text.substr(0, kChunkBytes);
@@ -52,11 +47,6 @@ class XmlTreeBuilder {
     std::vector<XmlElement>& open = static_cast<XmlTreeBuilder*>(builder)->open_;
     open[open.size() - 2].children.push_back(std::move(open.back()));
     open.pop_back();
-  }
-
-  static void OnDeclaration(void* builder, const char* /*version*/, const char* encoding,
-                            int /*standalone*/) {
-    if (encoding != nullptr) static_cast<XmlTreeBuilder*>(builder)->encoding_ = encoding;
   }
 
   static void OnDoctype(void* builder, const char* /*name*/, const char* system_id,
@@ -87,9 +77,7 @@ class XmlTreeBuilder {
 
   absl::Status SyntaxError() const {
     // Expat calls a byte that is not UTF-8 only an invalid token.
-    if (absl::EqualsIgnoreCase(encoding_, "UTF-8")) {
-      if (const absl::StatusOr<File> text = DecodeText(file_); !text.ok()) return text.status();
-    }
+    if (const absl::StatusOr<File> text = DecodeText(file_); !text.ok()) return text.status();
     const std::string place = PlaceInFile(file_.name, Line());
     const XML_Error error = XML_GetErrorCode(parser_.get());
     const std::string inside =
@@ -103,17 +91,6 @@ class XmlTreeBuilder {
       case XML_ERROR_UNCLOSED_CDATA_SECTION:
         return Refusal(code::kCutOff, place,
                        absl::StrCat("the XML ends too soon", inside, "; copy or export it again"));
-      case XML_ERROR_UNKNOWN_ENCODING:  // XML allows only letters, digits and ._- in the name.
-        return Refusal(
-            code::kWrongFormat, place,
-            absl::StrCat("Sinew does not read the encoding that it declares; convert the file with "
-                         "`iconv -f ",
-                         encoding_,
-                         " -t UTF-8 FILE > NEW_FILE`, and declare encoding=\"UTF-8\" there"));
-      case XML_ERROR_INCORRECT_ENCODING:
-        return Refusal(
-            code::kWrongFormat, place,
-            "it is not in the encoding that it declares; save it as UTF-8, and declare that");
       default:
         return Refusal(
             code::kMalformed, place,
@@ -122,21 +99,25 @@ class XmlTreeBuilder {
     }
   }
 
-  int Line() const {
-    return lines_skipped_ + static_cast<int>(XML_GetCurrentLineNumber(parser_.get()));
-  }
+  int Line() const { return static_cast<int>(XML_GetCurrentLineNumber(parser_.get())); }
 
   const File& file_;
   const XmlLimits& limits_;
-  // A byte order mark outranks the declaration, which editors leave as it was.
-  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{
-      XML_ParserCreate(file_.bytes.starts_with(kUtf8Mark) ? "UTF-8" : nullptr), XML_ParserFree};
+  const std::unique_ptr<XML_ParserStruct, void (*)(XML_Parser)> parser_{XML_ParserCreate("UTF-8"),
+                                                                        XML_ParserFree};
   std::vector<XmlElement> open_ = std::vector<XmlElement>(1);  // The first is the document.
-  std::string encoding_ = "UTF-8";                             // As declared.
   size_t elements_ = 0;
-  int lines_skipped_ = 0;
   absl::Status refusal_;
 };
+
+// Editors leave a declaration as it was when they save. So a byte order mark outranks it, and one
+// of ASCII or of UTF-16, on bytes that are neither, is taken for UTF-8.
+bool IsUtf8(std::string_view bytes, const std::string& declared) {
+  std::string name = absl::AsciiStrToLower(declared);
+  std::erase_if(name, [](unsigned char byte) { return !absl::ascii_isalnum(byte); });
+  return bytes.starts_with(kUtf8Mark) || name.empty() || name.starts_with("utf") ||
+         name.ends_with("ascii") || std::ranges::all_of(bytes, absl::ascii_isascii);
+}
 
 }  // namespace
 
@@ -160,7 +141,17 @@ bool IsXml(const File& file) {
   return next == '?' || next == '!' || absl::ascii_isalpha(static_cast<unsigned char>(next));
 }
 
-absl::StatusOr<XmlElement> ParseXmlTree(const File& file, const XmlLimits& limits) {
+absl::StatusOr<XmlElement> ParseXmlTree(File file, const std::string& encoding,
+                                        const XmlLimits& limits) {
+  if (!IsUtf8(file.bytes, encoding)) {
+    std::optional<std::string> text = ConvertToUtf8(file.bytes, encoding);
+    if (!text) {
+      return Refusal(code::kWrongFormat, PlaceInFile(file.name, 1),
+                     absl::StrCat("it cannot be read as ", Quoted(encoding),
+                                  ", which it declares; save it as UTF-8, and declare that"));
+    }
+    file.bytes = *std::move(text);
+  }
   return XmlTreeBuilder(file, limits).Build();
 }
 

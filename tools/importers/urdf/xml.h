@@ -32,8 +32,9 @@ struct XmlLimits {
 // By its name, or else by how it starts.
 bool IsXml(const File& file);
 
-// The top element, in UTF-8. The file may declare any encoding that Expat knows. One that declares
-// entities is refused, so no other file is opened and nothing expands.
-absl::StatusOr<XmlElement> ParseXmlTree(const File& file, const XmlLimits& limits = {});
+// The top element, in UTF-8. `encoding` is the one that the file declared, or empty. A file that
+// declares entities is refused, so no other file is opened and nothing expands.
+absl::StatusOr<XmlElement> ParseXmlTree(File file, const std::string& encoding,
+                                        const XmlLimits& limits = {});
 
 }  // namespace sinew

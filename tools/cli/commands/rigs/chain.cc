@@ -10,6 +10,7 @@
 #include "sinew/engine/chain_authoring.h"
 #include "sinew/engine/chain_fixes.h"
 #include "sinew/engine/check.h"
+#include "solvers/base/values.h"
 #include "solvers/format/quote.h"
 #include "tools/cli/commands.h"
 #include "tools/cli/console.h"
@@ -30,6 +31,8 @@ struct ChainOptions {
   std::string target;
   std::string method;
   bool match_rotation = false;
+  std::vector<double> match_axis;
+  bool limit_speed = false;
   std::vector<std::string> bones;
   bool fix = false;
 };
@@ -120,7 +123,18 @@ absl::Status BuildIn(RigFile& file, const ChainOptions& options) {
   if (v1::Chain::Method method; v1::Chain::Method_Parse(options.method, &method)) {
     (*chain)->set_method(method);
   }
-  if (options.match_rotation) (*chain)->set_match_rotation(true);
+  if (options.match_rotation) {
+    (*chain)->set_match_rotation(true);
+    (*chain)->clear_match_axis();
+  }
+  if (const std::vector<double>& axis = options.match_axis; !axis.empty()) {
+    Write(Vec3d{axis[0], axis[1], axis[2]}, *(*chain)->mutable_match_axis());
+    (*chain)->clear_match_rotation();
+  }
+  if (options.limit_speed) {
+    (*chain)->set_limit_speed(true);
+    (*chain)->set_start_from(v1::Chain::LAST_SOLUTION);
+  }
 
   std::vector<std::string> joints;
   for (const v1::Joint& joint : (*chain)->joints()) joints.push_back(joint.bone());
@@ -274,6 +288,15 @@ Examples:
       ->transform(CLI::IsMember(MethodNames(), CLI::ignore_case).description(""));
   build.add_flag("--match-rotation", options->match_rotation,
                  "The tip takes the target's rotation too");
+  build
+      .add_option("--match-axis", options->match_axis,
+                  "The tip points this direction of its own as the target does, and may roll")
+      ->type_name("X,Y,Z")
+      ->delimiter(',')
+      ->expected(3)
+      ->excludes("--match-rotation");
+  build.add_flag("--limit-speed", options->limit_speed,
+                 "It follows its target from its last solution, no faster than its joints can");
 
   CLI::App& add = AddChainCommand(command, "add", "Append bones that are not listed yet", *options);
   AddChainChoice(add, *options);

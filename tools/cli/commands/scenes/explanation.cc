@@ -73,6 +73,22 @@ std::string ProcessorTable(const v1::SetDiagnostics& set) {
   return table;
 }
 
+std::string JointTables(const v1::SolverDiagnostics& solver) {
+  std::string hinges;
+  std::string slides;
+  for (const v1::JointAngle& joint : solver.joint_angles()) {
+    if (joint.has_distance()) {
+      const float distance = std::abs(joint.distance()) < 5e-5F ? 0 : joint.distance();
+      absl::StrAppendFormat(&slides, "     %8.4f  %s\n", distance, Printable(joint.bone()));
+    } else {
+      const float degrees = std::abs(joint.degrees()) < 0.05F ? 0 : joint.degrees();
+      absl::StrAppendFormat(&hinges, "      %7.1f  %s\n", degrees, Printable(joint.bone()));
+    }
+  }
+  return (hinges.empty() ? "" : "      degrees  hinge\n" + hinges) +
+         (slides.empty() ? "" : "     distance  slide\n" + slides);
+}
+
 std::string SolverLines(const v1::SolverDiagnostics& solver) {
   std::string lines =
       absl::StrFormat("    solver %s: %s, at weight %s\n      %s\n", Quoted(solver.name()),
@@ -81,12 +97,7 @@ std::string SolverLines(const v1::SolverDiagnostics& solver) {
   if (!solver.error().empty()) {
     absl::StrAppend(&lines, "      error: ", PrintableSentence(solver.error()), "\n");
   }
-  if (!solver.joint_angles().empty()) lines += "      degrees  hinge\n";
-  for (const v1::JointAngle& angle : solver.joint_angles()) {
-    const float degrees = std::abs(angle.degrees()) < 0.05F ? 0 : angle.degrees();
-    absl::StrAppendFormat(&lines, "      %7.1f  %s\n", degrees, Printable(angle.bone()));
-  }
-  return lines;
+  return lines + JointTables(solver);
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
-// How each joint may turn, and where it stands.
-import type { Joint, Joint_Limit } from 'sinew/v1';
-import { MathUtils, type Matrix4, type Vector3 } from 'three';
-import { X, Y, Z, along, direction, squareTo, vector } from '../model/geometry';
+// How each joint may move, and where it stands.
+import type { Joint, Joint_Limit, Joint_Slide } from 'sinew/v1';
+import { MathUtils, type Matrix4, Vector3 } from 'three';
+import { X, Y, Z, along, direction, originOf, scaleOf, squareTo, vector } from '../model/geometry';
 import { linkagesOf } from '../model/links';
 import type { Node } from '../model/skeleton';
 import type { Character } from '../model/world';
@@ -75,7 +75,9 @@ function drawDial(
   const angle = MathUtils.radToDeg(
     Math.atan2(start.clone().cross(needle).dot(pivot), start.dot(needle)),
   );
-  const degrees = angle + 360 * Math.round(((min + max) / 2 - angle) / 360);
+  // A pose does not show whole turns, so a range with more than one is read from its first.
+  const middle = max - min < 360 ? (min + max) / 2 : MathUtils.clamp(0, min + 180, max - 180);
+  const degrees = angle + 360 * Math.round((middle - angle) / 360);
   painter.faulty = degrees < min - 0.5 || degrees > max + 0.5;
   painter.line(centre, along(centre, needle, 1.25 * radius));
   painter.label(along(centre, needle, 0.6 * radius), `${Math.round(degrees)}°`);
@@ -100,13 +102,43 @@ function drawCone(
   painter.line(centre, along(centre, turned(axis, now), 1.25 * radius));
 }
 
+/** A rail between the stops, and a mark where the joint stands. An end with no stop is dashed. */
+function drawRail(
+  painter: GizmoPainter,
+  { node, centre, rest }: PosedJoint,
+  { axis, min, max }: Joint_Slide,
+  unit: number,
+): void {
+  // A slide's distance is in its parent's units, so its own scale is taken out.
+  const frame = rest.clone().scale(new Vector3(1, 1, 1).divide(scaleOf(node.rest)));
+  const origin = originOf(frame);
+  const stroke = direction(axis, X).applyMatrix4(frame).sub(origin);
+  const way = stroke.clone().normalize();
+  const distance = centre.clone().sub(origin).dot(stroke) / stroke.lengthSq();
+  for (const [stop, side] of [
+    [min, -1],
+    [max, 1],
+  ] as const) {
+    if (stop === undefined) {
+      painter.dashedLine(centre, along(centre, way, 4 * side * unit));
+      continue;
+    }
+    painter.line(centre, along(origin, stroke, stop));
+    painter.circle(along(origin, stroke, stop), way, 0.4 * unit);
+  }
+  painter.faulty = distance < (min ?? -Infinity) - 1e-4 || distance > (max ?? Infinity) + 1e-4;
+  painter.circle(centre, way, 0.7 * unit);
+  painter.label(along(centre, squareTo(way), 1.2 * unit), distance.toFixed(3));
+  painter.faulty = false;
+}
+
 export const AXES: Kind = {
   title: 'Joint axes',
   colour: '#c792ea',
   width: 1.5,
   draw(painter, { character, unit }) {
     for (const { joint, centre, now } of jointsOf(character)) {
-      const axis = hingeAxisOf(joint);
+      const axis = joint.slide ? direction(joint.slide.axis, X) : hingeAxisOf(joint);
       if (axis)
         painter.arrow(
           along(centre, turned(axis, now), -1.3 * unit),
@@ -128,6 +160,7 @@ export const LIMITS: Kind = {
       const { joint, node } = posed;
       const hinge = hingeAxisOf(joint);
       const twistAxis = direction(joint.twist?.axis, boneAxisOf(node));
+      if (joint.slide) drawRail(painter, posed, joint.slide, unit);
       if (hinge) drawDial(painter, posed, hinge, joint.limit, 2.6 * unit);
       if (!hinge && joint.coneDegrees !== undefined)
         drawCone(painter, posed, twistAxis, joint.coneDegrees, 1.3 * unit);

@@ -184,7 +184,7 @@ export class RigPanel {
       draft.touch();
       this.redraw();
     };
-    for (const part of ['limit', 'twist']) this.form.unfolded.add(`joint.${part}`);
+    for (const part of ['limit', 'twist', 'slide']) this.form.unfolded.add(`joint.${part}`);
     return [
       el('h2', {}, `Joint · ${this.tip}`),
       joint
@@ -196,6 +196,7 @@ export class RigPanel {
               'Make a hinge',
               create({ hinge: 'X', limit: { minDegrees: -90, maxDegrees: 90 } }),
             ),
+            button('Make a slide', create({ slide: { axis: { x: 1 }, min: 0, max: 1 } })),
             button('Add a cone', create({ coneDegrees: 45 })),
           ),
     ];
