@@ -141,8 +141,8 @@ Motion FacingAs(const Motion& motion, const Motion& other) {
     sine += across(motion).cross(across(other)).y();
     cosine += across(motion).dot(across(other));
   }
-  const Eigen::AngleAxisd turn(std::atan2(sine, cosine), Vector3d::UnitY());
-  return Moved(motion, [&](size_t /*i*/) { return turn; });
+  const double radians = std::atan2(sine, cosine);
+  return Moved(motion, [&](size_t /*i*/) { return Eigen::AngleAxisd(radians, Vector3d::UnitY()); });
 }
 
 LimbError MeasureLimbError(const Motion& source, const Motion& copy) {
