@@ -21,7 +21,7 @@ constexpr float kSoftestSpan = 0.25F;
 
 // How the ground under the feet rises along the level, by least squares. Feet in a line give the
 // slope along that line.
-SINEW_INLINE Vec3 FitSlope(const BodyShape& body, std::span<const FootRows> feet, Slice slice) {
+SINEW_INLINE Vec3 FitSlope(const GroundedBody& body, std::span<const FootRows> feet, Slice slice) {
   Float total = 1e-20F;
   Vec3 centre = NoVector();
   Float mean_rise = 0.0F;
@@ -59,7 +59,7 @@ SINEW_INLINE Vec3 FitSlope(const BodyShape& body, std::span<const FootRows> feet
 }
 
 // Feet take a step faster than a body should pitch.
-SINEW_INLINE Vec3 EaseSlope(const BodyShape& body, const Vec3& wanted, const BodyTick& tick,
+SINEW_INLINE Vec3 EaseSlope(const GroundedBody& body, const Vec3& wanted, const BodyTick& tick,
                             Slice slice) {
   if (body.half_life_seconds == 0) return wanted;
   const FootRows& foot = tick.feet.front();
@@ -76,14 +76,14 @@ SINEW_INLINE Vec3 EaseSlope(const BodyShape& body, const Vec3& wanted, const Bod
   return slope;
 }
 
-SINEW_OUTLINE void MovePelvis(const BodyShape& body, const BodyTick& tick, const Vec3& by,
+SINEW_OUTLINE void MovePelvis(const GroundedBody& body, const BodyTick& tick, const Vec3& by,
                               const Mask& lanes, Slice slice) {
   const BoneSpan above = BoneSpan(body.to_pelvis).first(body.to_pelvis.size() - 1);
   const Vec3 local = VectorInto({tick.pose, slice}, above, by * Load(tick.weight, slice));
   StoreIn(lanes, Load(tick.translation, slice) + local, tick.translation, slice);
 }
 
-LaneMask TiltBodyLanes(const BodyShape& body, const BodyTick& tick) {
+LaneMask TiltBodyLanes(const GroundedBody& body, const BodyTick& tick) {
   LaneMask moved;
   const BoneSpan above = BoneSpan(body.to_pelvis).first(body.to_pelvis.size() - 1);
   for (const Slice slice : kSlices) {
@@ -121,7 +121,7 @@ SINEW_INLINE Float SoftSpan(const Float& longest, const Float& distance, const F
 // A foot that is high in its swing need not follow the ground. It stays with the pelvis as it was
 // animated, as far as its spare lift allows. A foot that is out of reach gives way, upward if it
 // can, since that keeps it out of the ground and does not slide.
-SINEW_OUTLINE void FitGoal(const BodyShape& body, const Float& drop, const Float& walking,
+SINEW_OUTLINE void FitGoal(const GroundedBody& body, const Float& drop, const Float& walking,
                            const LegRows& leg, FootRows& foot, Slice slice) {
   const Vec3 up = Splat(body.up);
   const Vec3 hip = Load(leg.hip, slice) - up * drop;
@@ -149,7 +149,7 @@ SINEW_OUTLINE void FitGoal(const BodyShape& body, const Float& drop, const Float
   Store(Select(changes & (Load(leg.trails, slice) > 0.0F), lifted, 0.0F), foot.lifted_off, slice);
 }
 
-LaneMask SinkBodyLanes(const BodyShape& body, const BodyTick& tick) {
+LaneMask SinkBodyLanes(const GroundedBody& body, const BodyTick& tick) {
   LaneMask moved;
   for (const Slice slice : kSlices) {
     // A pose whose floor is not at height 0 goes as far toward it as the ground asks.

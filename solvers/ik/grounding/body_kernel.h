@@ -74,11 +74,11 @@ struct FlightInputs {
 };
 
 // After the feet have probed the ground, and before they settle.
-void FindFlight(const BodyShape& body, const FlightInputs& inputs, const BodyTick& tick);
+void FindFlight(const GroundedBody& body, const FlightInputs& inputs, const BodyTick& tick);
 
 // Each returns where it moved the pelvis. This one turns it all the way, whatever the weight.
-LaneMask TiltBody(const BodyShape& body, const BodyTick& tick);
+LaneMask TiltBody(const GroundedBody& body, const BodyTick& tick);
 // This one also brings each foot's goal within its leg's reach.
-LaneMask SinkBody(const BodyShape& body, const BodyTick& tick);
+LaneMask SinkBody(const GroundedBody& body, const BodyTick& tick);
 
 }  // namespace sinew

@@ -31,13 +31,13 @@ constexpr float kSteadySeconds = 0.12F;
 constexpr float kSteadyAcceleration = 1.5F;
 
 // The root's upward speed, over the ground that the first foot is on.
-SINEW_INLINE Float ClimbOf(const BodyShape& body, const BodyTick& tick, Slice slice) {
+SINEW_INLINE Float ClimbOf(const GroundedBody& body, const BodyTick& tick, Slice slice) {
   const Float fall = Dot(Load(tick.feet.front().motion.translation, slice), Splat(body.up));
   return Select(Load(tick.rows.fresh, slice), 0.0F, -fall * RateOf(Load(tick.dt, slice)));
 }
 
 // The root's height over the highest of the planes that the feet found.
-SINEW_OUTLINE Float GapUnderRoot(const BodyShape& body, const BodyTick& tick, Slice slice) {
+SINEW_OUTLINE Float GapUnderRoot(const GroundedBody& body, const BodyTick& tick, Slice slice) {
   Float ground = -1e30F;
   for (const FootRows& foot : tick.feet) {
     for (const SolePointRows& point : foot.sole) {
@@ -49,7 +49,7 @@ SINEW_OUTLINE Float GapUnderRoot(const BodyShape& body, const BodyTick& tick, Sl
   return Min(Load(tick.feet.front().floor, slice), 0.0F) - ground;
 }
 
-SINEW_OUTLINE void FindFlightLanes(const BodyShape& body, const FlightInputs& inputs,
+SINEW_OUTLINE void FindFlightLanes(const GroundedBody& body, const FlightInputs& inputs,
                                    const BodyTick& tick) {
   const BodyMemory& memory = tick.memory;
   const float length = tick.shapes.front().length;

@@ -53,7 +53,7 @@ Vec3d Divided(const Vec3d& v, const Vec3d& by) { return {v.x / by.x, v.y / by.y,
 // Probes the ground for one session's foot, and plans its way over any steps that it finds.
 class Foot::Prober {
  public:
-  Prober(const Foot& foot, const BodyShape& body, const FootShape& shape, const FootTick& tick,
+  Prober(const Foot& foot, const GroundedBody& body, const FootShape& shape, const FootTick& tick,
          const BatchView& batch, size_t lane)
       : hit_(foot.given_hit_),
         shape_(shape),
@@ -292,7 +292,7 @@ void Foot::RememberRoot(uint64_t carrier, BatchView& batch, size_t lane) const {
   batch[last_root_.scale].Set(lane, carried.scale.As<float>());
 }
 
-void Foot::PlaceAndProbe(const BodyShape& body, const FootShape& shape, BatchView& batch,
+void Foot::PlaceAndProbe(const GroundedBody& body, const FootShape& shape, BatchView& batch,
                          LaneMask lanes, LaneMask airborne) const {
   const FootMemory memory = MemoryIn(batch);
   FootRows& rows = batch[rows_];
@@ -306,8 +306,8 @@ void Foot::PlaceAndProbe(const BodyShape& body, const FootShape& shape, BatchVie
   }
 }
 
-void Foot::Settle(const BodyShape& body, const FootShape& shape, BatchView& batch, LaneMask lanes,
-                  LaneMask airborne) const {
+void Foot::Settle(const GroundedBody& body, const FootShape& shape, BatchView& batch,
+                  LaneMask lanes, LaneMask airborne) const {
   const FootMemory memory = MemoryIn(batch);
   SettleFoot(body, shape, inputs_.target ? &batch[*inputs_.target] : nullptr, inputs_.target_weight,
              {batch.pose, lanes, airborne, batch.dt, memory, batch[rows_]});
@@ -334,7 +334,7 @@ LaneMask Foot::OnSteps(const BatchView& batch, LaneMask lanes) const {
   return on_steps;
 }
 
-void Foot::Explain(const BodyShape& body, const FootShape& shape, const BatchView& batch,
+void Foot::Explain(const GroundedBody& body, const FootShape& shape, const BatchView& batch,
                    size_t lane, v1::FootDiagnostics& out) const {
   const FootRows& rows = batch[rows_];
   const Transformd root = batch.root.Get(lane);

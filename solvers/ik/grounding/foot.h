@@ -27,9 +27,9 @@ class Foot {
 
   // The two halves of finding the foot's goal in `lanes`. Between them, the body learns from the
   // probes whether it is still `airborne`.
-  void PlaceAndProbe(const BodyShape& body, const FootShape& shape, BatchView& batch,
+  void PlaceAndProbe(const GroundedBody& body, const FootShape& shape, BatchView& batch,
                      LaneMask lanes, LaneMask airborne) const;
-  void Settle(const BodyShape& body, const FootShape& shape, BatchView& batch, LaneMask lanes,
+  void Settle(const GroundedBody& body, const FootShape& shape, BatchView& batch, LaneMask lanes,
               LaneMask airborne) const;
   // After SinkBody. A foot that its leg has lifted goes on from there, at that speed.
   void KeepLiftOff(const FootShape& shape, BatchView& batch, LaneMask lanes) const;
@@ -37,8 +37,8 @@ class Foot {
   LaneMask OnSteps(const BatchView& batch, LaneMask lanes) const;
   // It will start afresh.
   void Forget(BatchView& batch, LaneMask lanes) const;
-  void Explain(const BodyShape& body, const FootShape& shape, const BatchView& batch, size_t lane,
-               v1::FootDiagnostics& out) const;
+  void Explain(const GroundedBody& body, const FootShape& shape, const BatchView& batch,
+               size_t lane, v1::FootDiagnostics& out) const;
 
  private:
   class Prober;

@@ -25,19 +25,19 @@ constexpr float kBrakingShare = 0.8F;
 // Over steps, where nothing presses it to come down, it turns downward with this part.
 constexpr float kEasingShare = 0.6F;
 
-SINEW_OUTLINE Quat LeanTo(const BodyShape& body, const Vec3& normal) {
+SINEW_OUTLINE Quat LeanTo(const GroundedBody& body, const Vec3& normal) {
   return Normalized({Cross(Splat(body.up), normal), 1.0F + Dot(Splat(body.up), normal)});
 }
 
 // The unit vector `normal`, no more than `most` from up.
-SINEW_OUTLINE Vec3 LimitLean(const BodyShape& body, const Vec3& normal, float most) {
+SINEW_OUTLINE Vec3 LimitLean(const GroundedBody& body, const Vec3& normal, float most) {
   const Vec3 up = Splat(body.up);
   const SineCosine limit = SinCos(most);
   const Vec3 way = UnitOr(Level(body, normal), NoVector());
   return Select(Dot(normal, up) < limit.cosine, up * limit.cosine + way * limit.sine, normal);
 }
 
-SINEW_INLINE Float FloorOf(const BodyShape& body, const Pose& pose) {
+SINEW_INLINE Float FloorOf(const GroundedBody& body, const Pose& pose) {
   if (body.rest_floor == 0) return 0.0F;
   Float moved = 0.0F;
   for (size_t i = 0; i < body.to_pelvis.size(); ++i) {
@@ -67,7 +67,7 @@ SINEW_OUTLINE void BoundFoot(const FootShape& foot, const Float& floor, const Fl
   Store(UnitOr(CarryVector(rows, *tick.memory.normal, slice), NoVector()), rows.last_normal, slice);
 }
 
-void PlaceSlice(const BodyShape& body, const FootShape& foot, const Rows<float>* contact,
+void PlaceSlice(const GroundedBody& body, const FootShape& foot, const Rows<float>* contact,
                 const FootTick& tick, Slice slice) {
   const Pose pose = {tick.pose, slice};
   const FootMemory& memory = tick.memory;
@@ -133,7 +133,7 @@ void PlaceSlice(const BodyShape& body, const FootShape& foot, const Rows<float>*
   rows.displaced |= ToLanes(Length(now.shift) + Abs(now.yaw) > 0.0F, slice);
 }
 
-void PlaceFootLanes(const BodyShape& body, const FootShape& foot, const Rows<float>* contact,
+void PlaceFootLanes(const GroundedBody& body, const FootShape& foot, const Rows<float>* contact,
                     const FootTick& tick) {
   tick.rows.displaced = {};
   tick.rows.fresh = {};
@@ -142,14 +142,14 @@ void PlaceFootLanes(const BodyShape& body, const FootShape& foot, const Rows<flo
 
 // The height of the plane under `point` at `place`. One that is nearly a wall is not followed all
 // the way up.
-SINEW_OUTLINE Float HeightAt(const BodyShape& body, const SolePointRows& point, const Vec3& place,
-                             Slice slice) {
+SINEW_OUTLINE Float HeightAt(const GroundedBody& body, const SolePointRows& point,
+                             const Vec3& place, Slice slice) {
   const Vec3 normal = Load(point.normal, slice);
   return Load(point.height, slice) - Dot(Level(body, place - Load(point.place, slice)), normal) /
                                          Max(Dot(normal, Splat(body.up)), 0.1F);
 }
 
-SINEW_OUTLINE Vec3 TiltToward(const BodyShape& body, const Vec3& normal, const FootTick& tick,
+SINEW_OUTLINE Vec3 TiltToward(const GroundedBody& body, const Vec3& normal, const FootTick& tick,
                               Slice slice) {
   const Vec3 wanted = LimitLean(body, normal, body.max_slope);
   const Vec3 lean = (UnitOr(CarryVector(tick.rows, *tick.memory.tilt, slice), wanted) - wanted) *
@@ -168,8 +168,8 @@ struct Support {
 
 // How far the last support is above this one, apart from slopes and lifts, which feet follow at
 // once. A height that keeps pace with the root is a lift.
-SINEW_OUTLINE Float StepDownTo(const BodyShape& body, const Support& support, const FootTick& tick,
-                               Slice slice) {
+SINEW_OUTLINE Float StepDownTo(const GroundedBody& body, const Support& support,
+                               const FootTick& tick, Slice slice) {
   const FootRows& rows = tick.rows;
   const Vec3 way = Load(rows.last_support, slice) - support.point;
   const Float height = Dot(way, Splat(body.up));
@@ -184,7 +184,7 @@ SINEW_OUTLINE Float StepDownTo(const BodyShape& body, const Support& support, co
 
 // Moves the foot's lag with a bounded acceleration: over steps at the speed that clears them, and
 // otherwise to rest in the least time. On solid ground it never goes below where the sole touches.
-SINEW_OUTLINE Float FollowSteps(const BodyShape& body, const FootShape& foot,
+SINEW_OUTLINE Float FollowSteps(const GroundedBody& body, const FootShape& foot,
                                 const Support& support, const FootTick& tick, Slice slice) {
   const FootRows& rows = tick.rows;
   const FootMemory& memory = tick.memory;
@@ -222,7 +222,7 @@ SINEW_OUTLINE Float FollowSteps(const BodyShape& body, const FootShape& foot,
   return lag;
 }
 
-void SettleSlice(const BodyShape& body, const FootShape& foot, const TargetRows* target,
+void SettleSlice(const GroundedBody& body, const FootShape& foot, const TargetRows* target,
                  float target_weight, const FootTick& tick, Slice slice) {
   FootRows& rows = tick.rows;
   const FootMemory& memory = tick.memory;
@@ -290,7 +290,7 @@ void SettleSlice(const BodyShape& body, const FootShape& foot, const TargetRows*
   rows.displaced |= ToLanes(supported | (pull + Abs(raised) + Length(tilt - up) > 0.0F), slice);
 }
 
-void SettleFootLanes(const BodyShape& body, const FootShape& foot, const TargetRows* target,
+void SettleFootLanes(const GroundedBody& body, const FootShape& foot, const TargetRows* target,
                      float target_weight, const FootTick& tick) {
   for (const Slice slice : kSlices) SettleSlice(body, foot, target, target_weight, tick, slice);
   tick.rows.displaced &= tick.lanes;

@@ -108,11 +108,11 @@ struct FootTick {
 };
 
 // `contact` is null for a foot that is planted while it is slow and low.
-void PlaceFoot(const BodyShape& body, const FootShape& foot, const Rows<float>* contact,
+void PlaceFoot(const GroundedBody& body, const FootShape& foot, const Rows<float>* contact,
                const FootTick& tick);
 
 // `target` may be null.
-void SettleFoot(const BodyShape& body, const FootShape& foot, const TargetRows* target,
+void SettleFoot(const GroundedBody& body, const FootShape& foot, const TargetRows* target,
                 float target_weight, const FootTick& tick);
 
 }  // namespace sinew

@@ -167,7 +167,7 @@ class Grounder final : public Solver {
     return tilted | SinkBody(body_, tick);
   }
 
-  BodyShape body_;
+  GroundedBody body_;
   std::vector<FootShape> shapes_;
   Joint pelvis_;
   Scratch<FootRows> rows_;

@@ -21,7 +21,9 @@ SINEW_OUTLINE Vec3 Turned(const Quat& q, const Vec3& v) { return Rotate(q, v); }
 SINEW_OUTLINE Vec3 UnitOr(const Vec3& v, const Vec3& otherwise) {
   return NormalizedOr(v, otherwise);
 }
-SINEW_OUTLINE Vec3 Level(const BodyShape& body, const Vec3& v) { return Reject(v, Splat(body.up)); }
+SINEW_OUTLINE Vec3 Level(const GroundedBody& body, const Vec3& v) {
+  return Reject(v, Splat(body.up));
+}
 SINEW_OUTLINE Vec3 PlaceOf(const Pose& pose, BoneSpan path) { return EndPosition(pose, path); }
 
 template <typename Value, typename Lanes>
@@ -48,7 +50,7 @@ SINEW_INLINE Vec3 CarryPoint(const FootRows& foot, const Rows<Vec3f>& point, Sli
 }
 
 // As in ground_point.h.
-SINEW_OUTLINE Float RiseAlong(const BodyShape& body, const Vec3& normal, const Vec3& way) {
+SINEW_OUTLINE Float RiseAlong(const GroundedBody& body, const Vec3& normal, const Vec3& way) {
   const Float cosine = Dot(normal, Splat(body.up));
   return Select(cosine < kRiserCosine, 0.0F, -Dot(Level(body, way), normal) / cosine);
 }

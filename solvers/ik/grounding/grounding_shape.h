@@ -43,7 +43,7 @@ struct FootShape {
   ContactSettings contact;
 };
 
-struct BodyShape {
+struct GroundedBody {
   BonePath to_pelvis;
   Vec3f up;
   // A pose stands at height 0, unless it leaves the pelvis at rest and the rest pose stands

@@ -71,7 +71,7 @@ constexpr float kUrgentSpeed = 0.12F;
 // The body's springs are critically damped, and stepped by implicit Euler, which is stable at any
 // rate. This gives the speed at which one that is `behind` its goal goes for this tick.
 template <typename Value>
-SINEW_INLINE Value SpringSpeed(const BodyShape& body, const Value& behind, const Value& speed,
+SINEW_INLINE Value SpringSpeed(const GroundedBody& body, const Value& behind, const Value& speed,
                                const Float& dt) {
   const float frequency = 1 / std::max(body.half_life_seconds, 1e-4F);
   const Float damping = 1.0F + dt * frequency;
@@ -103,7 +103,7 @@ SINEW_INLINE Mask IsRelieved(std::span<const FootRows> feet, size_t foot, const 
 
 // How far the hip must come down for a leg to reach its goal with `span`; below 0 it may rise. It
 // fades to 0 for a goal too far aside to be reached from any height.
-SINEW_OUTLINE Float DropToReach(const BodyShape& body, const FootShape& foot, const Vec3& to_hip,
+SINEW_OUTLINE Float DropToReach(const GroundedBody& body, const FootShape& foot, const Vec3& to_hip,
                                 const Float& span) {
   const Float aside = Length(Level(body, to_hip));
   const Float drop = Dot(to_hip, Splat(body.up)) - Sqrt(Max((span - aside) * (span + aside), 0.0F));
@@ -121,7 +121,7 @@ struct Needs {
   Mask displaced;
 };
 
-SINEW_OUTLINE Needs AskFeet(const BodyShape& body, const Float& raised, const BodyTick& tick,
+SINEW_OUTLINE Needs AskFeet(const GroundedBody& body, const Float& raised, const BodyTick& tick,
                             Slice slice) {
   const Pose pose = {tick.pose, slice};
   const Vec3 up = Splat(body.up);
@@ -229,7 +229,7 @@ SINEW_OUTLINE HeldDrop HoldDrop(const Needs& needs, const BodyTick& tick, Slice 
 
 // By how much the animation's own bob speeds the pelvis upward on this tick, up to `most`. The rest
 // of a sudden change is counted on the ticks that follow.
-SINEW_OUTLINE Float BobChange(const BodyShape& body, const Float& most, const BodyTick& tick,
+SINEW_OUTLINE Float BobChange(const GroundedBody& body, const Float& most, const BodyTick& tick,
                               Slice slice) {
   const BodyMemory& memory = tick.memory;
   const Mask fresh = Load(tick.rows.fresh, slice);
@@ -247,7 +247,7 @@ SINEW_OUTLINE Float BobChange(const BodyShape& body, const Float& most, const Bo
 // planted foot would else leave the ground, but never with more than a bounded acceleration. That
 // bound also takes the corners off the root's own path. The animation's bob counts toward it, so
 // grounding never makes a clip's worst jolt worse.
-SINEW_OUTLINE Float EaseDrop(const BodyShape& body, const Needs& needs, const BodyTick& tick,
+SINEW_OUTLINE Float EaseDrop(const GroundedBody& body, const Needs& needs, const BodyTick& tick,
                              Slice slice) {
   const BodyMemory& memory = tick.memory;
   const float length = tick.shapes.front().length;

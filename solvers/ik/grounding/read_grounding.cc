@@ -218,7 +218,7 @@ GroundingShape ReadGrounding(const v1::Grounding& grounding, BoneIndex pelvis,
   const double floor = RestFloor(grounding, with_toes, compiler);
   const SettingReader read = {path, compiler.problems()};
   GroundingShape shape;
-  BodyShape& body = shape.body;
+  GroundedBody& body = shape.body;
   body.to_pelvis = compiler.Read(pelvis);
   body.up = compiler.up.As<float>();
   body.rest_floor = static_cast<float>(floor);

@@ -18,7 +18,7 @@ struct LegBones {
 };
 
 struct GroundingShape {
-  BodyShape body;  // Without its tilt.
+  GroundedBody body;  // Without its tilt.
   std::vector<FootShape> feet;
   std::vector<std::optional<Column<float>>> contacts;  // One for each foot.
 };

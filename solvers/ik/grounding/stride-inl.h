@@ -26,7 +26,7 @@ constexpr float kTakeOffShare = 0.5F;
 // A critically damped spring is halfway home once its frequency times the time is this.
 constexpr float kSpringHalfLife = 1.678F;
 
-SINEW_OUTLINE Quat Yaw(const BodyShape& body, const Float& angle) {
+SINEW_OUTLINE Quat Yaw(const GroundedBody& body, const Float& angle) {
   return AboutAxis(Splat(body.up), angle);
 }
 
@@ -60,7 +60,7 @@ SINEW_OUTLINE Mask IsPlanted(const ContactSettings& settings, const Rows<float>*
 
 // A lock takes back every move that the bearing point of the sole makes, and every turn. That point
 // is the lower of heel and toe, so the foot still rolls from one to the other.
-SINEW_OUTLINE Displacement Locked(const BodyShape& body, const FootShape& foot,
+SINEW_OUTLINE Displacement Locked(const GroundedBody& body, const FootShape& foot,
                                   const AnimatedSole& sole, const Displacement& was,
                                   const FootTick& tick, Slice slice) {
   const Vec3 side = UnitOr(
@@ -77,7 +77,7 @@ SINEW_OUTLINE Displacement Locked(const BodyShape& body, const FootShape& foot,
 
 // A planted foot keeps its displacement, or is locked. Any other foot goes to its foothold, on a
 // critically damped spring.
-SINEW_OUTLINE Displacement Displace(const BodyShape& body, const FootShape& foot,
+SINEW_OUTLINE Displacement Displace(const GroundedBody& body, const FootShape& foot,
                                     const AnimatedSole& sole, const Mask& planted,
                                     const Displacement& was, const FootTick& tick, Slice slice) {
   const ContactSettings& settings = foot.contact;

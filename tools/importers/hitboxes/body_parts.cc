@@ -28,7 +28,7 @@ class PartFinder {
     return unit_ > 1e-12 && skeleton_.extent() < 1e15 && Length(Cross(up_, forward_)) > 0;
   }
 
-  std::vector<BodyPart> Find() && {
+  std::vector<FittedPart> Find() && {
     Add("head", Kind::kHead, At("head"), At("head") + up_ * (0.1 * unit_));
     if (bones_.contains("neck")) AddLimb("neck", "head");
     AddTrunk();
@@ -46,7 +46,7 @@ class PartFinder {
   }
 
  private:
-  using Kind = BodyPart::Kind;
+  using Kind = FittedPart::Kind;
 
   Vec3d At(const std::string& role) const {
     return PlainVector(skeleton_.Position(bones_.at(role)));
@@ -79,12 +79,12 @@ class PartFinder {
   Vec3d up_;
   Vec3d forward_;
   double unit_;
-  std::vector<BodyPart> parts_;
+  std::vector<FittedPart> parts_;
 };
 
-bool IsFarFromCore(const BodyPart& part, const Vec3d& point) {
+bool IsFarFromCore(const FittedPart& part, const Vec3d& point) {
   constexpr double kFar = 0.2;
-  if (part.kind == BodyPart::Kind::kHand || part.kind == BodyPart::Kind::kFoot) return false;
+  if (part.kind == FittedPart::Kind::kHand || part.kind == FittedPart::Kind::kFoot) return false;
   const Vec3d local = part.FromCharacter(point);
   return Length(local - Vec3d{0, std::clamp(local.y, 0.0, part.length), 0}) > kFar;
 }
@@ -93,7 +93,7 @@ bool IsFarFromCore(const BodyPart& part, const Vec3d& point) {
 // strays.
 std::vector<bool> StrayBones(const BodyParts& body, const RestSkeleton& skeleton) {
   std::vector<bool> in_branch(skeleton.size(), true);
-  for (const BodyPart& part : body.parts) {
+  for (const FittedPart& part : body.parts) {
     for (const size_t bone : skeleton.Path(std::nullopt, part.bone)) in_branch[bone] = false;
   }
   std::vector<bool> strays(skeleton.size());

@@ -17,7 +17,7 @@ namespace sinew {
 // A part has a space of its own, which owes nothing to its bone's axes. The part's core, a line
 // that should be inside it, runs from the origin to `length` along Y. Z is as near to the body's
 // forward as it can be, and the unit is the body's size.
-struct BodyPart {
+struct FittedPart {
   enum class Kind : uint8_t { kHead, kTrunk, kLimb, kHand, kFoot };  // The neck is a limb.
 
   Vec3d FromCharacter(const Vec3d& point) const {
@@ -40,7 +40,7 @@ struct BodyPart {
 
 struct BodyParts {
   // The head first, then down the trunk, then the limbs.
-  std::vector<BodyPart> parts;
+  std::vector<FittedPart> parts;
   // For each bone: the part of the nearest bone, at or above it, that has one.
   std::vector<std::optional<size_t>> part_of_bone;
   // For each bone: whether it is in a branch that strays from its part, as a tail's or a cape's is.

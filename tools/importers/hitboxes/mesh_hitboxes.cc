@@ -175,12 +175,12 @@ class MeshFitter {
   // Left and right get the same kind.
   std::optional<FittedShape> BetterShape(size_t index) const {
     if (!fits_[index]) return std::nullopt;
-    const BodyPart& part = body_.parts[index];
+    const FittedPart& part = body_.parts[index];
     const auto unsided = [](std::string_view role) {
       return role.substr(role.starts_with("left") ? 4 : role.starts_with("right") ? 5 : 0);
     };
     const double capsule_lead =
-        part.kind == BodyPart::Kind::kHead ? kHeadCapsuleLead : kCapsuleLead;
+        part.kind == FittedPart::Kind::kHead ? kHeadCapsuleLead : kCapsuleLead;
     double box_lead = 0;
     for (size_t i = 0; i < fits_.size(); ++i) {
       if (!fits_[i] || unsided(body_.parts[i].role) != unsided(part.role)) continue;
@@ -188,10 +188,10 @@ class MeshFitter {
     }
     FittedCapsule capsule = fits_[index]->capsule;
     FittedBox box = fits_[index]->box;
-    if (part.kind == BodyPart::Kind::kTrunk || part.kind == BodyPart::Kind::kLimb) {
+    if (part.kind == FittedPart::Kind::kTrunk || part.kind == FittedPart::Kind::kLimb) {
       box.half_size[1] += kBoxOverlap;
     }
-    if (part.kind == BodyPart::Kind::kLimb) {
+    if (part.kind == FittedPart::Kind::kLimb) {
       for (const Vec3d& joint : {Vec3d{}, Vec3d{0, part.length, 0}}) {
         Reach(joint, capsule);
         Reach(joint, box);
@@ -205,7 +205,7 @@ class MeshFitter {
   // another part covers it, as a head can a neck, it gets a ball that stays within that one.
   std::optional<FittedShape> HiddenShape(size_t index,
                                          std::span<const std::optional<FittedShape>> shapes) const {
-    const BodyPart& part = body_.parts[index];
+    const FittedPart& part = body_.parts[index];
     const Vec3d middle = {0, part.length / 2, 0};
     double depth = 0;
     for (size_t i = 0; i < shapes.size(); ++i) {
@@ -214,15 +214,15 @@ class MeshFitter {
       depth = std::max(depth,
                        std::visit([&](const auto& one) { return one.Depth(there); }, *shapes[i]));
     }
-    if (depth < 1e-3 || part.kind == BodyPart::Kind::kHead) return std::nullopt;
+    if (depth < 1e-3 || part.kind == FittedPart::Kind::kHead) return std::nullopt;
     return FittedCapsule{middle, middle, depth};
   }
 
-  v1::Vec3 InBone(const Vec3d& point, const BodyPart& part, size_t bone) const {
+  v1::Vec3 InBone(const Vec3d& point, const FittedPart& part, size_t bone) const {
     return MessageOf(rest_.Frame(bone).inverse() * EigenVector(part.ToCharacter(point)));
   }
 
-  void Describe(const FittedCapsule& shape, const BodyPart& part, size_t bone,
+  void Describe(const FittedCapsule& shape, const FittedPart& part, size_t bone,
                 v1::Hitbox& out) const {
     v1::Hitbox::Capsule& capsule = *out.mutable_capsule();
     *capsule.mutable_start() = InBone(shape.start, part, bone);
@@ -231,7 +231,8 @@ class MeshFitter {
     capsule.set_radius(shape.radius * part.unit / largest_scale);
   }
 
-  void Describe(const FittedBox& shape, const BodyPart& part, size_t bone, v1::Hitbox& out) const {
+  void Describe(const FittedBox& shape, const FittedPart& part, size_t bone,
+                v1::Hitbox& out) const {
     const Eigen::Matrix3d to_bone = rest_.Frame(bone).linear().inverse();
     Eigen::Matrix3d axes;
     for (size_t i = 0; i < 3; ++i) {

@@ -31,8 +31,8 @@ struct Interval {
     return std::max(0.0, std::min(high, other.high) - std::max(low, other.low));
   }
 
-  double low = Bounds::kFar;
-  double high = -Bounds::kFar;
+  double low = OutlineBounds::kFar;
+  double high = -OutlineBounds::kFar;
 };
 
 // A convex or nearly convex outline, on rows that are evenly spaced.
@@ -252,7 +252,7 @@ double FittedCapsule::Depth(const Vec3d& point) const {
 }
 
 double FittedBox::Depth(const Vec3d& point) const {
-  double depth = Bounds::kFar;
+  double depth = OutlineBounds::kFar;
   for (size_t i = 0; i < 3; ++i) {
     depth = std::min(depth, half_size[i] - std::abs(Dot(point - centre, axes[i])));
   }

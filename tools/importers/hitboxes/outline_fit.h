@@ -16,7 +16,7 @@
 
 namespace sinew {
 
-struct Bounds {
+struct OutlineBounds {
   void Add(const Vec3d& p) {
     low = {std::min(low.x, p.x), std::min(low.y, p.y), std::min(low.z, p.z)};
     high = {std::max(high.x, p.x), std::max(high.y, p.y), std::max(high.z, p.z)};

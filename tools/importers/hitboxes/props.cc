@@ -86,13 +86,13 @@ class PropFinder {
   }
 
  private:
-  using Kind = BodyPart::Kind;
+  using Kind = FittedPart::Kind;
 
   struct Piece {
     bool rigid;
     bool strays;
     std::optional<uint32_t> only_bone;  // If just one moves it.
-    Bounds bounds;                      // In character space.
+    OutlineBounds bounds;               // In character space.
     // For each part that it touches, four bits for each probe: the sides that it is on.
     std::map<size_t, unsigned> sides;
     bool surrounds = false;
@@ -101,9 +101,10 @@ class PropFinder {
   };
 
   struct PartShell {
-    std::optional<Bounds> bounds;  // Of what the surrounding pieces have of it, in its space.
-    bool skinned = false;          // Skin goes round its core, and is no mere stump.
-    bool rigid = false;            // One of the surrounding pieces is rigid.
+    std::optional<OutlineBounds>
+        bounds;            // Of what the surrounding pieces have of it, in its space.
+    bool skinned = false;  // Skin goes round its core, and is no mere stump.
+    bool rigid = false;    // One of the surrounding pieces is rigid.
   };
 
   uint32_t BoneOf(uint32_t vertex) const { return mesh_.vertices[vertex].influences[0].bone; }
@@ -148,7 +149,7 @@ class PropFinder {
     }
   }
 
-  Corners CornersIn(const BodyPart& part, const BodyMesh::Triangle& triangle) const {
+  Corners CornersIn(const FittedPart& part, const BodyMesh::Triangle& triangle) const {
     Corners corners;
     for (size_t i = 0; i < 3; ++i) {
       corners[i] = part.FromCharacter(mesh_.vertices[triangle[i]].position);
@@ -227,8 +228,8 @@ class PropFinder {
         const std::optional<size_t> part = PartOf(vertex);
         if (!part || !piece.surrounds) continue;
         if (piece.rigid) parts_[*part].rigid = true;
-        std::optional<Bounds>& bounds = parts_[*part].bounds;
-        if (!bounds) bounds = Bounds{{}, {0, body_.parts[*part].length, 0}};
+        std::optional<OutlineBounds>& bounds = parts_[*part].bounds;
+        if (!bounds) bounds = OutlineBounds{{}, {0, body_.parts[*part].length, 0}};
         bounds->Add(body_.parts[*part].FromCharacter(mesh_.vertices[vertex].position));
       }
     }
@@ -249,11 +250,11 @@ class PropFinder {
   bool IsOutside(uint32_t vertex, const Piece& piece) const {
     const std::optional<size_t> index = PartOf(vertex);
     if (!index) return true;
-    const BodyPart& part = body_.parts[*index];
+    const FittedPart& part = body_.parts[*index];
     // A face, its hair and a shoe are often open shells, and far larger than what is within them.
     const bool is_shell = part.kind == Kind::kHead || part.kind == Kind::kFoot;
     if (is_shell && !piece.strays && !piece.rigid) return false;
-    const std::optional<Bounds>& bounds = parts_[*index].bounds;
+    const std::optional<OutlineBounds>& bounds = parts_[*index].bounds;
     if (!bounds) return piece.strays || IsHeld(piece);
     return bounds->DistanceTo(part.FromCharacter(mesh_.vertices[vertex].position)) > kPropClearance;
   }
