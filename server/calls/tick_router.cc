@@ -116,10 +116,14 @@ WorkQueue TickRouter::QueueFor(const RawRequest& raw, const Caller& caller, Host
 
 void TickRouter::Submit(RawRequest& raw, std::shared_ptr<TickSource> source, Served& served) {
   const ScenePointer scene = served.scene;
-  const Workers::Billing billing(scene != nullptr ? &scene->load_meter().busy() : nullptr);
   const double thread_wait = raw.waiting.Lap();
   const size_t wire_bytes = raw.bytes.Length();
-  absl::StatusOr<std::shared_ptr<v1::Tick>> tick = Decode<v1::Tick>(raw, source->caller().quota());
+  // Only this is billed here. The worker that gets the tick may take this thread's core, and the
+  // scene would then pay for its tick twice.
+  absl::StatusOr<std::shared_ptr<v1::Tick>> tick = [&] {
+    const Workers::Billing billing(scene != nullptr ? &scene->load_meter().busy() : nullptr);
+    return Decode<v1::Tick>(raw, source->caller().quota());
+  }();
   if (!tick.ok()) return source->Answer(tick.status());
   runtime_.metrics.decode_seconds.Observe(raw.waiting.Lap());
 
