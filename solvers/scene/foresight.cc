@@ -70,6 +70,7 @@ void ForeseeOutputs(const Schema& schema, const Batch& batch, Prefetcher& ahead)
   const size_t rotations =
       columns->bones[Part::kRotation].size() * BytesOf(batch.results[0].plan->packing);
   const size_t translations = columns->bones[Part::kTranslation].size() * sizeof(Vec3f);
+  const size_t scales = columns->bones[Part::kScale].size() * sizeof(Vec3f);
   // The root and the hips, which are what moves, come first.
   const size_t shifted = batch.shifted.empty() ? 0 : std::min(translations, 2 * sizeof(Vec3f));
   for (size_t lane = 0, end = 1; lane < batch.count; lane = end++) {
@@ -80,6 +81,11 @@ void ForeseeOutputs(const Schema& schema, const Batch& batch, Prefetcher& ahead)
       ++end;
     }
     ahead.Add((*columns)["rotation"] + row * rotations, (end - lane) * rotations);
+    if (batch.results_are_new) {
+      ahead.Add((*columns)["translation"] + row * translations, (end - lane) * translations);
+      ahead.Add((*columns)["scale"] + row * scales, (end - lane) * scales);
+      continue;
+    }
     for (size_t i = row; shifted > 0 && i < row + end - lane; ++i) {
       ahead.Add((*columns)["translation"] + i * translations, shifted);
     }
