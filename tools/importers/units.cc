@@ -1,6 +1,8 @@
 #include "tools/importers/units.h"
 
+#include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "absl/strings/str_format.h"
 #include "tools/importers/rest_skeleton.h"
@@ -19,6 +21,36 @@ void ScaleBindMatrices(double scale, v1::Skin& skin) {
   for (int last_column = 12; last_column + 4 <= numbers.size(); last_column += 16) {
     for (int i = last_column; i < last_column + 3; ++i)
       numbers[i] = static_cast<float>(scale * numbers[i]);
+  }
+}
+
+// A slide's position is a length, and a hinge's is not.
+void ScaleJoints(double scale, v1::Rig& rig) {
+  const auto bone_of = [&](const std::string& name) {
+    const auto is_bone = [&](const v1::Bone& bone) { return bone.name() == name; };
+    const auto role = rig.roles().find(name);
+    return role == rig.roles().end() || std::ranges::any_of(rig.bones(), is_bone) ? name
+                                                                                  : role->second;
+  };
+  std::set<std::string> sliding;
+  for (const v1::Joint& joint : rig.joints()) {
+    if (joint.has_slide()) sliding.insert(bone_of(joint.bone()));
+  }
+  const auto scaled = [&](float length) { return static_cast<float>(scale * length); };
+  for (v1::Joint& joint : *rig.mutable_joints()) {
+    const double own = joint.has_slide() ? scale : 1;
+    if (joint.has_mimic()) {
+      v1::Joint::Mimic& mimic = *joint.mutable_mimic();
+      const double leaders = sliding.contains(bone_of(mimic.leader())) ? scale : 1;
+      mimic.set_offset(own * mimic.offset());
+      if (own != leaders)
+        mimic.set_multiplier((mimic.has_multiplier() ? mimic.multiplier() : 1) * own / leaders);
+    }
+    if (!joint.has_slide()) continue;
+    v1::Joint::Slide& slide = *joint.mutable_slide();
+    if (slide.has_min()) slide.set_min(scaled(slide.min()));
+    if (slide.has_max()) slide.set_max(scaled(slide.max()));
+    if (joint.has_max_speed()) joint.set_max_speed(scaled(joint.max_speed()));
   }
 }
 
@@ -77,6 +109,7 @@ absl::Status ScaleRig(double scale, ImportedRig& imported) {
     if (socket.has_front()) ScaleVector(scale, *socket.mutable_front());
     if (socket.has_rear()) ScaleVector(scale, *socket.mutable_rear());
   }
+  ScaleJoints(scale, rig);
   for (v1::Clip& clip : *rig.mutable_clips()) ScaleClip(scale, clip);
   for (v1::Skin& skin : *rig.mutable_skins()) ScaleBindMatrices(scale, skin);
   for (v1::Hitbox& hitbox : *rig.mutable_mesh_hitboxes()) ScaleHitbox(scale, hitbox);

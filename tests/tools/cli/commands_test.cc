@@ -36,7 +36,8 @@ TEST(CommandLineTest, CompletesCommandsFlagsAndChoices) {
   using testing::ElementsAre;
   EXPECT_THAT(Completions("ch"), ElementsAre("check", "chain"));
   EXPECT_THAT(Completions("guard "), ElementsAre("fit", "check"));
-  EXPECT_THAT(Completions("chain build x --m"), ElementsAre("--method", "--match-rotation"));
+  EXPECT_THAT(Completions("chain build x --m"),
+              ElementsAre("--method", "--match-rotation", "--match-axis"));
   EXPECT_THAT(Completions("load --json --preset "), ElementsAre("shooter", "crowd"));
   EXPECT_THAT(Completions("run --record "), testing::IsEmpty());
   EXPECT_THAT(Completions("run --record --th --th"), ElementsAre("--threads"));

@@ -158,6 +158,31 @@ TEST(BvhTest, AHumanoidRestsStandingOnTheFloorWhateverItsZeroPose) {
   }
 }
 
+TEST(BvhTest, AnActorWhoOnlyLiesIsStoodUpAlongTheAxisThatHasTheFloor) {
+  std::string text = SplayedMannequinBvh(180);
+  const std::string roots = "CHANNELS 1 Zrotation";
+  text.replace(text.find(roots), roots.size(),
+               "CHANNELS 4 Yposition Zposition Xrotation Zrotation");
+  text = absl::StrReplaceAll(text, {{"Frame Time: 1\n", "Frame Time: 1\n15 300 90 "}});
+  const v1::Rig rig = ReadAs<ImportedRig>("m.bvh", text).rig;
+  EXPECT_EQ(ToEigen(rig.up()), Vector3d::UnitY());
+  EXPECT_EQ(ToEigen(rig.forward()), Vector3d::UnitZ());
+  EXPECT_NEAR(Oracle(rig).Position("head").y(), 100 * Oracle(Mannequin()).Position("head").y(), 3);
+}
+
+TEST(BvhTest, AnEndSitePastANamelessHandIsNotTheHand) {
+  std::string ended =
+      absl::StrReplaceAll(SplayedMannequinBvh(0),
+                          {{"JOINT leftHand {", "JOINT a {"}, {"JOINT rightHand {", "JOINT b {"}});
+  for (const auto& [name, x] : {std::pair("JOINT a {", 5), {"JOINT b {", -5}}) {
+    ended.insert(ended.find('}', ended.find(name)),
+                 absl::StrCat("End Site { OFFSET ", x, " 0 0 }"));
+  }
+  const v1::Rig rig = ReadAs<ImportedRig>("m.bvh", ended).rig;
+  EXPECT_EQ(rig.roles().at("leftHand"), "a");
+  EXPECT_EQ(rig.roles().at("rightHand"), "b");
+}
+
 TEST(BvhTest, CentimetresDrawAWarningUnlessTheyAreScaledOrTheScenesUnit) {
   const Workspace folder;
   folder.Write("m.bvh", SplayedMannequinBvh(0));

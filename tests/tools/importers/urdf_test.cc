@@ -7,6 +7,7 @@
 #include "tests/support/puppet.h"
 #include "tests/support/workspace.h"
 #include "tests/tools/importers/reading.h"
+#include "tools/importers/units.h"
 
 namespace sinew::test {
 namespace {
@@ -160,6 +161,20 @@ TEST(UrdfTest, PrismaticJointsSlideAndRangesMayPassATurnOrBeAbsent) {
     EXPECT_EQ(imported.warnings.size(), warnings) << inside;
     EXPECT_TRUE(CheckRig(imported.rig).ok());
   }
+}
+
+TEST(UrdfTest, AScaleMultipliesEveryLengthOfASlideOrAMimicAndNoAngle) {
+  ImportedRig imported = {.rig = FromJson<v1::Rig>(R"({"joints": [
+      {"bone": "lift", "slide": {"min": -0.5, "max": 2}, "maxSpeed": 0.25},
+      {"bone": "gear", "hinge": "X", "maxSpeed": 90, "mimic": {"leader": "lift", "multiplier": 400, "offset": 5}},
+      {"bone": "rack", "slide": {}, "mimic": {"leader": "gear", "offset": 0.5}},
+      {"bone": "twin", "slide": {}, "mimic": {"leader": "lift"}}]})")};
+  ASSERT_TRUE(ScaleRig(100, imported).ok());
+  EXPECT_EQ(Bits(imported.rig), Bits(FromJson<v1::Rig>(R"({"joints": [
+      {"bone": "lift", "slide": {"min": -50, "max": 200}, "maxSpeed": 25},
+      {"bone": "gear", "hinge": "X", "maxSpeed": 90, "mimic": {"leader": "lift", "multiplier": 4, "offset": 5}},
+      {"bone": "rack", "slide": {}, "mimic": {"leader": "gear", "multiplier": 100, "offset": 50}},
+      {"bone": "twin", "slide": {}, "mimic": {"leader": "lift"}}]})")));
 }
 
 TEST(UrdfTest, AFollowersLimitIsKeptUnlessItWouldHoldItsLeaderStill) {

@@ -98,13 +98,40 @@ bool IsHumanPose(const v1::Rig& rig, const HumanoidGuess& body) {
   return foot.normalized().dot(body.forward) > 0.2;
 }
 
+constexpr size_t kFramesTried = 32;
+
+// An actor who lies or crawls is straight along another axis than the file's up. That one is known
+// by the floor: in every frame, the body's lowest point along it is near 0.
+Eigen::Vector3d UpOfTake(const v1::Rig& rig, const BvhFile& bvh, const BvhSampler& sampler,
+                         const Eigen::Vector3d& bodys_up) {
+  const std::array<Eigen::Vector3d, 3> ups = {bodys_up, Eigen::Vector3d::UnitY(),
+                                              Eigen::Vector3d::UnitZ()};
+  std::array<double, 3> off_floor = {};
+  double frames = 0;
+  for (size_t frame = 0; frame < bvh.frames; frame += 1 + bvh.frames / kFramesTried, ++frames) {
+    const v1::Rig posed = PosedAt(rig, bvh, sampler, frame);
+    const RestSkeleton skeleton(posed);
+    for (size_t i = 0; i < ups.size(); ++i) {
+      double lowest = std::numeric_limits<double>::infinity();
+      for (size_t bone = 0; bone < skeleton.size(); ++bone) {
+        lowest = std::min(lowest, skeleton.Position(bone).dot(ups[i]));
+      }
+      off_floor[i] += std::abs(lowest);
+    }
+  }
+  const double near = 0.06 * RestSkeleton(rig).extent() * frames;
+  for (size_t i = 0; bodys_up != Eigen::Vector3d::UnitY() && i < ups.size(); ++i) {
+    if (off_floor[i] <= near) return ups[i];
+  }
+  return bodys_up;
+}
+
 // Returns the up of the pose that it chose.
 Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, const BvhSampler& sampler,
                                ImportedRig& imported) {
   HumanoidGuess body = GuessHumanoid(imported.rig);
   std::string source = "the zero pose";
   if (!IsHumanPose(imported.rig, body)) {
-    constexpr size_t kFramesTried = 32;
     double least = std::numeric_limits<double>::infinity();
     for (size_t frame = 0; frame < bvh.frames; frame += 1 + bvh.frames / kFramesTried) {
       v1::Rig posed = PosedAt(imported.rig, bvh, sampler, frame);
@@ -116,6 +143,15 @@ Eigen::Vector3d ChooseRestPose(const BvhFile& bvh, const BvhSampler& sampler,
       imported.rig = std::move(posed);
       body = std::move(guess);
       source = absl::StrCat("frame ", frame + 1, " (the zero pose is no human pose)");
+    }
+    const Eigen::Vector3d up =
+        HasFeet(body) ? UpOfTake(imported.rig, bvh, sampler, body.up) : body.up;
+    if (up != body.up) {
+      const size_t hips = body.roles.at("hips");
+      SwingBone(imported.rig, RestSkeleton(imported.rig).Path(std::nullopt, hips).front(), body.up,
+                up);
+      body = GuessHumanoid(imported.rig);
+      source += ", stood up";
     }
   }
   if (!HasFeet(body)) return Eigen::Vector3d::UnitY();

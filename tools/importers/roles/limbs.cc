@@ -191,7 +191,9 @@ Candidate<LimbBones> LikeliestLimb(const RestSkeleton& skeleton, std::span<const
 
   Candidate<LimbBones> best;
   for (size_t tip = first_tip; tip < end; ++tip) {
-    for (size_t lower = 1; lower < tip; ++lower) {
+    // An end bone is the tip only of a limb that has no hand or foot.
+    const bool follows_joint = names[joints[tip]].end && !names[joints[tip - 1]].helper;
+    for (size_t lower = follows_joint ? tip - 1 : 1; lower < tip; ++lower) {
       for (size_t upper = 0; upper < lower; ++upper) {
         if (is(joints[upper], BodyPart::kClavicle)) continue;
         const double likeness = LimbLikeness(skeleton, joints, upper, lower, tip);
