@@ -108,8 +108,13 @@ TEST_F(PressureTest, ALoadedServerRefusesNewScenesAndServesItsOwn) {
   EXPECT_NEAR(Metric("sinew_tick_load"), 1 - decay, 1e-5);
   EXPECT_THAT(client().CreateScene(ArmScene("late")), Exceeds("load_percent"));
   EXPECT_THAT(stream.Step({}), Succeeds());
-  clock.Advance(kPeriod);
-  EXPECT_NEAR(Metric("sinew_tick_load"), (1 - decay) * decay, 1e-5);
+  // An answer can arrive before its thread has left the scene, which is then busy as the clock
+  // leaps.
+  EXPECT_TRUE(Eventually([&] {
+    const double before = Metric("sinew_tick_load");
+    clock.Advance(kPeriod);
+    return before * decay < 0.2 && std::abs(Metric("sinew_tick_load") - before * decay) < 1e-5;
+  }));
   EXPECT_THAT(client().CreateScene(ArmScene("late")), Succeeds());
 
   be_busy_for_a_period();
