@@ -50,15 +50,15 @@ class ChainEdit {
   const Schema& schema() const { return schema_; }
   const std::string& NameOf(BoneIndex bone) const { return schema_.point_names[Number(bone)]; }
   // The bone's own, if `name` is that of its role.
-  const std::string& OwnName(const std::string& name) const {
+  std::string_view OwnName(std::string_view name) const {
     const std::optional<uint32_t> bone = schema_.bone_names.Find(name);
-    return bone ? schema_.bone_names[*bone] : name;
+    return bone ? std::string_view(schema_.bone_names[*bone]) : name;
   }
 
   // Null if there is none.
   template <typename List>
   auto* EntryFor(const std::string& bone, List& joints) const {
-    const std::string& own = OwnName(bone);
+    const std::string_view own = OwnName(bone);
     const auto entry = std::find_if(joints.begin(), joints.end(), [&](const v1::Joint& joint) {
       return OwnName(joint.bone()) == own;
     });
@@ -250,10 +250,11 @@ absl::StatusOr<std::vector<std::string>> AddJoints(const v1::Rig& rig, v1::Chain
   ChainEdit edit(rig, chain, limits);
   if (edit.failed()) return edit.Refusal();
   absl::flat_hash_set<std::string> listed;
-  for (const v1::Joint& entry : chain.joints()) listed.insert(edit.OwnName(entry.bone()));
+  for (const v1::Joint& entry : chain.joints()) listed.emplace(edit.OwnName(entry.bone()));
   std::vector<std::string> added;
   for (const std::string& bone : bones) {
-    if (edit.Bone(bone, "bones") && listed.insert(edit.OwnName(bone)).second) added.push_back(bone);
+    if (edit.Bone(bone, "bones") && listed.emplace(edit.OwnName(bone)).second)
+      added.push_back(bone);
   }
   const Path top;
   edit.problems().WithinLimit(static_cast<size_t>(chain.joints_size()) + added.size(),

@@ -3,13 +3,13 @@
 namespace sinew {
 namespace {
 
-// The first 16 of `bytes`. The compiler vectorises it.
+// The 16 at `bytes`. The compiler vectorises it.
 template <typename Value>
-void ReadItems(std::string_view bytes, Rows<Value>& column) {
+void ReadItems(const char* bytes, Rows<Value>& column) {
   using Scalar = typename Rows<Value>::Scalar;
   constexpr size_t kCount = Rows<Value>::kCount;
   std::array<Scalar, kLanes * kCount> items;
-  std::memcpy(items.data(), bytes.data(), sizeof(items));
+  std::memcpy(items.data(), bytes, sizeof(items));
   for (size_t lane = 0; lane < kLanes; ++lane) {
 #pragma GCC unroll 4
     for (size_t i = 0; i < kCount; ++i) column.row[i][lane] = items[lane * kCount + i];
@@ -65,7 +65,7 @@ class ColumnWriter {
       Rows<Value>& column =
           input.column[input.bones == nullptr ? 0 : (*input.bones)[i]].In(memory_);
       if (write_.in_order && width == 1 && lanes == LaneMask::All()) {
-        ReadItems<Value>(bytes.substr(write_.rows[0] * sizeof(Value)), column);
+        ReadItems<Value>(&bytes[write_.rows[0] * sizeof(Value)], column);
         continue;
       }
       for (const size_t lane : lanes) {

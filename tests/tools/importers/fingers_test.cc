@@ -55,8 +55,8 @@ TEST(FingersTest, GetTheirRolesInEveryConvention) {
             upper),  // HumanIK
       Alike("*thumb_01_@,*thumb_02_@,*thumb_03_@", "#_metacarpal_@,*#_01_@,*#_02_@,*#_03_@",
             lower),  // Unreal
-      "palm.01.@,*thumb.01.@,*thumb.02.@,*thumb.03.@/"
-      "palm.01.@,*f_index.01.@,*f_index.02.@,*f_index.03.@",  // Rigify
+      ("palm.01.@,*thumb.01.@,*thumb.02.@,*thumb.03.@/"
+       "palm.01.@,*f_index.01.@,*f_index.02.@,*f_index.03.@"),  // Rigify
       Alike("*@ Finger0,*@ Finger01,*@ Finger02,@ Finger0Nub",
             "*@ Finger#,*@ Finger#1,*@ Finger#2,@ Finger#Nub", {"1", "2", "3", "4"}),  // Biped
       "*@ Finger0,*@ Finger01/*@ Finger1,*@ Finger11",
