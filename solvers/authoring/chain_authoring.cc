@@ -50,7 +50,7 @@ class ChainEdit {
   const Schema& schema() const { return schema_; }
   const std::string& NameOf(BoneIndex bone) const { return schema_.point_names[Number(bone)]; }
   // The bone's own, if `name` is that of its role.
-  std::string_view OwnName(std::string_view name) const {
+  std::string_view OwnName(const std::string& name) const {
     const std::optional<uint32_t> bone = schema_.bone_names.Find(name);
     return bone ? std::string_view(schema_.bone_names[*bone]) : name;
   }
