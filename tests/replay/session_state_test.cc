@@ -230,7 +230,7 @@ TEST(SessionStateTest, HoldsEachColumnToItsRange) {
   EXPECT_THAT(refusal(schema.output.scales, Vec3f{1, 1, 2}, 1e20F), HasSubstr("overflow"));
 }
 
-// As the state of a custom stage is.
+// As wide as the state of a custom stage may be.
 struct ManyWords {
   using Scalar = uint32_t;
   std::array<uint32_t, 19> words;
@@ -240,7 +240,7 @@ TEST(SessionStateTest, CarriesAColumnOfAnyWidth) {
   Problems problems(1);
   const auto rig = CompileRig(Mannequin(), {}, {.types = &BuiltInTypes()}, problems);
   Schema schema = rig->schema;
-  const auto column = schema.layout.Add("many", ColumnKind::kState, ManyWords{{1, 2, 3}});
+  const auto column = schema.layout.Add("many", ColumnKind::kValue, ManyWords{{1, 2, 3}});
   const ManyWords value = {{0, ~0U, 0, 0, 0, 0, 0, 7, 8, 0, 0, 0, 0, 0, 0, 0, 0, 0, 18}};
   std::vector<CacheLine> block = schema.layout.initial();
   column.In(block.data()).Set(2, value);
