@@ -74,8 +74,8 @@ TEST(FingersTest, GetTheirRolesInEveryConvention) {
       Alike("*@Finger1Metacarpal,*@Finger1Proximal,*@Finger1Distal,@Finger1Tip",
             "@Finger#Metacarpal,*@Finger#Proximal,*@Finger#Medial,*@Finger#Distal",
             {"2", "3", "4"}),  // Rokoko
-      "*Thumb_01_@,*Thumb_02_@/*IndexFinger_01_@,*IndexFinger_02_@/"
-      "*Finger_01_@,*Finger_02_@",  // Synty
+      ("*Thumb_01_@,*Thumb_02_@/*IndexFinger_01_@,*IndexFinger_02_@/"
+       "*Finger_01_@,*Finger_02_@"),  // Synty
       Alike("*@親指０,*@親指１,*@親指２,@親指先", "*@#指１,*@#指２,*@#指３",
             {"人", "中", "薬", "小"}),  // MMD
   };
