@@ -2,10 +2,14 @@
 """The messages of the API, which the files in proto/sinew/v1 describe."""
 
 from .animation_pb2 import Clip as Clip
+from .animation_pb2 import Locomotion as Locomotion
+from .animation_pb2 import LocomotionStudy as LocomotionStudy
 from .animation_pb2 import Animator as Animator
 from .animation_pb2 import Play as Play
 from .animation_pb2 import Playing as Playing
 from .animation_pb2 import PlayingColumns as PlayingColumns
+from .animation_pb2 import Event as Event
+from .animation_pb2 import EventColumns as EventColumns
 from .animation_pb2 import Skin as Skin
 from .animation_pb2 import LevelOfDetail as LevelOfDetail
 from .custom_pb2 import Custom as Custom

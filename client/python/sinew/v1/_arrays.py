@@ -198,6 +198,10 @@ class Block(TypedDict, total=False):
     'uint8: SessionUpdate.guarded, which 0 turns off. Default: unchanged.'
     airborne: Annotated[ArrayLike, Column('<u1', (), None, False)]
     'uint8: SessionUpdate.airborne, which 0 turns off. Default: unchanged.'
+    velocities: Annotated[ArrayLike, Column('<f4', (3,), None, False)]
+    'float32 x, y, z: SessionUpdate.velocity. Default: unchanged.'
+    seeds: Annotated[ArrayLike, Column('<u8', (), None, False)]
+    'uint64: SessionUpdate.seed. Default: unchanged.'
 
 
 @dataclass(frozen=True, eq=False)
@@ -221,6 +225,32 @@ class PlayingArrays:
 
 
 @dataclass(frozen=True, eq=False)
+class Vec3Arrays:
+    """A v1.Vec3 as read-only arrays. Those not asked for are empty."""
+
+    x: float
+    'The X component. Default 0.'
+    y: float
+    'The Y component. Default 0.'
+    z: float
+    'The Z component. Default 0.'
+
+
+@dataclass(frozen=True, eq=False)
+class EventArrays:
+    """A v1.EventColumns as read-only arrays. Those not asked for are empty."""
+
+    counts: Annotated[NDArray[np.uint32], Column('<u4', (), None, False)]
+    'uint32: how many events each session has. The other columns have a row for each event.'
+    indices: Annotated[NDArray[np.uint32], Column('<u4', (), None, False)]
+    'uint32: an index into `kinds`.'
+    positions: Annotated[NDArray[np.float64], Column('<f8', (3,), None, False)]
+    "float64 x, y, z: in world space, or the root's for an event with no bone."
+    kinds: tuple[EventArrays, ...]
+    'Every event that the rig can have, without positions.'
+
+
+@dataclass(frozen=True, eq=False)
 class ResultArrays:
     """A v1.ResultBlock as read-only arrays. Those not asked for are empty."""
 
@@ -234,6 +264,8 @@ class ResultArrays:
     'For MOVING: the bones of `translations`.'
     scaled_bones: tuple[int, ...]
     'For MOVING: the bones of `scales`.'
+    curves: tuple[str, ...]
+    'The names of `curve_values`.'
     ids: Annotated[NDArray[np.uint64], Column('<u8', (), None, False)]
     'uint64: the sessions, rising.'
     rotations: Annotated[NDArray[np.float32], Column('<f4', (4,), 'bone', True)]
@@ -258,5 +290,11 @@ class ResultArrays:
     'uint64: each checksum.'
     world_offsets: Annotated[NDArray[np.float32], Column('<f4', (3,), 'of `world`', False)]
     "float32 x, y, z for each of `world`: from the root's position, along the world's axes. In place of the other world columns, if Output.world_offsets is set."
+    root_rotations: Annotated[NDArray[np.float32], Column('<f4', (4,), None, False)]
+    "float32 x, y, z, w: each root in world space, if the engine can turn the rig's roots."
+    curve_values: Annotated[NDArray[np.float32], Column('<f4', (), 'of `curves`', False)]
+    'float32 for each of `curves`.'
     playing: PlayingArrays
+    'As in SessionResult.'
+    events: EventArrays
     'As in SessionResult.'

@@ -1,3 +1,4 @@
+from sinew.v1 import geometry_pb2 as _geometry_pb2
 from sinew.v1 import weights_pb2 as _weights_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
@@ -84,12 +85,14 @@ class Animator(_message.Message):
         bones: _containers.RepeatedScalarFieldContainer[str]
         def __init__(self, bones: _Optional[_Iterable[str]] = ...) -> None: ...
     class State(_message.Message):
-        __slots__ = ["blend", "clip", "from_seconds", "name", "once", "speed", "speed_parameter", "start_at", "to_seconds"]
+        __slots__ = ["blend", "clip", "from_seconds", "locomotion", "name", "once", "root_motion", "speed", "speed_parameter", "start_at", "to_seconds"]
         BLEND_FIELD_NUMBER: _ClassVar[int]
         CLIP_FIELD_NUMBER: _ClassVar[int]
         FROM_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        LOCOMOTION_FIELD_NUMBER: _ClassVar[int]
         NAME_FIELD_NUMBER: _ClassVar[int]
         ONCE_FIELD_NUMBER: _ClassVar[int]
+        ROOT_MOTION_FIELD_NUMBER: _ClassVar[int]
         SPEED_FIELD_NUMBER: _ClassVar[int]
         SPEED_PARAMETER_FIELD_NUMBER: _ClassVar[int]
         START_AT_FIELD_NUMBER: _ClassVar[int]
@@ -97,13 +100,15 @@ class Animator(_message.Message):
         blend: Animator.Blend
         clip: str
         from_seconds: float
+        locomotion: Locomotion
         name: str
         once: bool
+        root_motion: bool
         speed: float
         speed_parameter: str
         start_at: float
         to_seconds: float
-        def __init__(self, name: _Optional[str] = ..., clip: _Optional[str] = ..., once: bool = ..., blend: _Optional[_Union[Animator.Blend, _Mapping]] = ..., from_seconds: _Optional[float] = ..., to_seconds: _Optional[float] = ..., start_at: _Optional[float] = ..., speed: _Optional[float] = ..., speed_parameter: _Optional[str] = ...) -> None: ...
+        def __init__(self, name: _Optional[str] = ..., clip: _Optional[str] = ..., once: bool = ..., blend: _Optional[_Union[Animator.Blend, _Mapping]] = ..., from_seconds: _Optional[float] = ..., to_seconds: _Optional[float] = ..., start_at: _Optional[float] = ..., speed: _Optional[float] = ..., speed_parameter: _Optional[str] = ..., locomotion: _Optional[_Union[Locomotion, _Mapping]] = ..., root_motion: bool = ...) -> None: ...
     class Transition(_message.Message):
         __slots__ = ["conditions", "exit_time", "fade_seconds", "from_state", "to_state"]
         CONDITIONS_FIELD_NUMBER: _ClassVar[int]
@@ -128,7 +133,7 @@ class Animator(_message.Message):
     def __init__(self, states: _Optional[_Iterable[_Union[Animator.State, _Mapping]]] = ..., initial: _Optional[str] = ..., layers: _Optional[_Iterable[_Union[Animator.Layer, _Mapping]]] = ..., transitions: _Optional[_Iterable[_Union[Animator.Transition, _Mapping]]] = ...) -> None: ...
 
 class Clip(_message.Message):
-    __slots__ = ["curves", "name", "seconds", "tracks", "travel"]
+    __slots__ = ["curves", "events", "name", "seconds", "tracks", "travel"]
     class Interpolation(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = []
     class Curve(_message.Message):
@@ -138,6 +143,15 @@ class Clip(_message.Message):
         keys: Clip.Keys
         name: str
         def __init__(self, name: _Optional[str] = ..., keys: _Optional[_Union[Clip.Keys, _Mapping]] = ...) -> None: ...
+    class Event(_message.Message):
+        __slots__ = ["bone", "name", "seconds"]
+        BONE_FIELD_NUMBER: _ClassVar[int]
+        NAME_FIELD_NUMBER: _ClassVar[int]
+        SECONDS_FIELD_NUMBER: _ClassVar[int]
+        bone: str
+        name: str
+        seconds: float
+        def __init__(self, name: _Optional[str] = ..., seconds: _Optional[float] = ..., bone: _Optional[str] = ...) -> None: ...
     class Keys(_message.Message):
         __slots__ = ["interpolation", "times", "values"]
         INTERPOLATION_FIELD_NUMBER: _ClassVar[int]
@@ -160,6 +174,7 @@ class Clip(_message.Message):
         def __init__(self, bone: _Optional[str] = ..., translation: _Optional[_Union[Clip.Keys, _Mapping]] = ..., rotation: _Optional[_Union[Clip.Keys, _Mapping]] = ..., scale: _Optional[_Union[Clip.Keys, _Mapping]] = ...) -> None: ...
     CUBIC: Clip.Interpolation
     CURVES_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
     LINEAR: Clip.Interpolation
     NAME_FIELD_NUMBER: _ClassVar[int]
     SECONDS_FIELD_NUMBER: _ClassVar[int]
@@ -167,11 +182,34 @@ class Clip(_message.Message):
     TRACKS_FIELD_NUMBER: _ClassVar[int]
     TRAVEL_FIELD_NUMBER: _ClassVar[int]
     curves: _containers.RepeatedCompositeFieldContainer[Clip.Curve]
+    events: _containers.RepeatedCompositeFieldContainer[Clip.Event]
     name: str
     seconds: float
     tracks: _containers.RepeatedCompositeFieldContainer[Clip.Track]
     travel: Clip.Keys
-    def __init__(self, name: _Optional[str] = ..., tracks: _Optional[_Iterable[_Union[Clip.Track, _Mapping]]] = ..., curves: _Optional[_Iterable[_Union[Clip.Curve, _Mapping]]] = ..., seconds: _Optional[float] = ..., travel: _Optional[_Union[Clip.Keys, _Mapping]] = ...) -> None: ...
+    def __init__(self, name: _Optional[str] = ..., tracks: _Optional[_Iterable[_Union[Clip.Track, _Mapping]]] = ..., curves: _Optional[_Iterable[_Union[Clip.Curve, _Mapping]]] = ..., seconds: _Optional[float] = ..., travel: _Optional[_Union[Clip.Keys, _Mapping]] = ..., events: _Optional[_Iterable[_Union[Clip.Event, _Mapping]]] = ...) -> None: ...
+
+class Event(_message.Message):
+    __slots__ = ["bone", "name", "position"]
+    BONE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    POSITION_FIELD_NUMBER: _ClassVar[int]
+    bone: str
+    name: str
+    position: _geometry_pb2.Vec3
+    def __init__(self, name: _Optional[str] = ..., bone: _Optional[str] = ..., position: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
+
+class EventColumns(_message.Message):
+    __slots__ = ["counts", "indices", "kinds", "positions"]
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    INDICES_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    counts: bytes
+    indices: bytes
+    kinds: _containers.RepeatedCompositeFieldContainer[Event]
+    positions: bytes
+    def __init__(self, counts: _Optional[bytes] = ..., kinds: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., indices: _Optional[bytes] = ..., positions: _Optional[bytes] = ...) -> None: ...
 
 class LevelOfDetail(_message.Message):
     __slots__ = ["bands", "margin", "observers"]
@@ -189,6 +227,81 @@ class LevelOfDetail(_message.Message):
     margin: float
     observers: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, bands: _Optional[_Iterable[_Union[LevelOfDetail.Band, _Mapping]]] = ..., observers: _Optional[_Iterable[str]] = ..., margin: _Optional[float] = ...) -> None: ...
+
+class Locomotion(_message.Message):
+    __slots__ = ["clips", "facing", "feet", "gaits", "idle", "lean", "max_turn_degrees", "variety"]
+    class Facing(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+        __slots__ = []
+    class Contact(_message.Message):
+        __slots__ = ["down_seconds", "foot", "up_seconds"]
+        DOWN_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        FOOT_FIELD_NUMBER: _ClassVar[int]
+        UP_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        down_seconds: float
+        foot: str
+        up_seconds: float
+        def __init__(self, foot: _Optional[str] = ..., down_seconds: _Optional[float] = ..., up_seconds: _Optional[float] = ...) -> None: ...
+    class Gait(_message.Message):
+        __slots__ = ["clip", "contacts", "direction_degrees", "from_seconds", "speed", "to_seconds"]
+        CLIP_FIELD_NUMBER: _ClassVar[int]
+        CONTACTS_FIELD_NUMBER: _ClassVar[int]
+        DIRECTION_DEGREES_FIELD_NUMBER: _ClassVar[int]
+        FROM_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        SPEED_FIELD_NUMBER: _ClassVar[int]
+        TO_SECONDS_FIELD_NUMBER: _ClassVar[int]
+        clip: str
+        contacts: _containers.RepeatedCompositeFieldContainer[Locomotion.Contact]
+        direction_degrees: float
+        from_seconds: float
+        speed: float
+        to_seconds: float
+        def __init__(self, clip: _Optional[str] = ..., from_seconds: _Optional[float] = ..., to_seconds: _Optional[float] = ..., speed: _Optional[float] = ..., direction_degrees: _Optional[float] = ..., contacts: _Optional[_Iterable[_Union[Locomotion.Contact, _Mapping]]] = ...) -> None: ...
+    CLIPS_FIELD_NUMBER: _ClassVar[int]
+    FACING_FIELD_NUMBER: _ClassVar[int]
+    FEET_FIELD_NUMBER: _ClassVar[int]
+    GAITS_FIELD_NUMBER: _ClassVar[int]
+    IDLE_FIELD_NUMBER: _ClassVar[int]
+    LEAN_FIELD_NUMBER: _ClassVar[int]
+    MAX_TURN_DEGREES_FIELD_NUMBER: _ClassVar[int]
+    ROOT: Locomotion.Facing
+    TRAVEL: Locomotion.Facing
+    VARIETY_FIELD_NUMBER: _ClassVar[int]
+    clips: _containers.RepeatedScalarFieldContainer[str]
+    facing: Locomotion.Facing
+    feet: _containers.RepeatedScalarFieldContainer[str]
+    gaits: _containers.RepeatedCompositeFieldContainer[Locomotion.Gait]
+    idle: str
+    lean: float
+    max_turn_degrees: float
+    variety: float
+    def __init__(self, clips: _Optional[_Iterable[str]] = ..., facing: _Optional[_Union[Locomotion.Facing, str]] = ..., gaits: _Optional[_Iterable[_Union[Locomotion.Gait, _Mapping]]] = ..., idle: _Optional[str] = ..., feet: _Optional[_Iterable[str]] = ..., variety: _Optional[float] = ..., lean: _Optional[float] = ..., max_turn_degrees: _Optional[float] = ...) -> None: ...
+
+class LocomotionStudy(_message.Message):
+    __slots__ = ["feet", "findings", "state"]
+    class Finding(_message.Message):
+        __slots__ = ["clip", "gait", "idle", "reason", "stride", "travels", "used"]
+        CLIP_FIELD_NUMBER: _ClassVar[int]
+        GAIT_FIELD_NUMBER: _ClassVar[int]
+        IDLE_FIELD_NUMBER: _ClassVar[int]
+        REASON_FIELD_NUMBER: _ClassVar[int]
+        STRIDE_FIELD_NUMBER: _ClassVar[int]
+        TRAVELS_FIELD_NUMBER: _ClassVar[int]
+        USED_FIELD_NUMBER: _ClassVar[int]
+        clip: str
+        gait: Locomotion.Gait
+        idle: bool
+        reason: str
+        stride: float
+        travels: bool
+        used: bool
+        def __init__(self, clip: _Optional[str] = ..., used: bool = ..., idle: bool = ..., gait: _Optional[_Union[Locomotion.Gait, _Mapping]] = ..., stride: _Optional[float] = ..., travels: bool = ..., reason: _Optional[str] = ...) -> None: ...
+    FEET_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    feet: _containers.RepeatedScalarFieldContainer[str]
+    findings: _containers.RepeatedCompositeFieldContainer[LocomotionStudy.Finding]
+    state: str
+    def __init__(self, state: _Optional[str] = ..., feet: _Optional[_Iterable[str]] = ..., findings: _Optional[_Iterable[_Union[LocomotionStudy.Finding, _Mapping]]] = ...) -> None: ...
 
 class Play(_message.Message):
     __slots__ = ["at_seconds", "fade_seconds", "layer", "once", "state", "stop", "weight"]

@@ -101,14 +101,18 @@ class ProcessorDiagnostics(_message.Message):
     def __init__(self, name: _Optional[str] = ..., label: _Optional[str] = ..., state: _Optional[_Union[ProcessorDiagnostics.State, str]] = ..., result: _Optional[float] = ..., running: _Optional[float] = ...) -> None: ...
 
 class ResultBlock(_message.Message):
-    __slots__ = ["bones", "checksums", "ids", "levels", "playing", "rig", "root_positions", "rotation_format", "rotations", "scaled_bones", "scales", "skinning_matrices", "translated_bones", "translations", "world", "world_offsets", "world_positions", "world_rotations", "world_scales"]
+    __slots__ = ["bones", "checksums", "curve_values", "curves", "events", "ids", "levels", "playing", "rig", "root_positions", "root_rotations", "rotation_format", "rotations", "scaled_bones", "scales", "skinning_matrices", "translated_bones", "translations", "world", "world_offsets", "world_positions", "world_rotations", "world_scales"]
     BONES_FIELD_NUMBER: _ClassVar[int]
     CHECKSUMS_FIELD_NUMBER: _ClassVar[int]
+    CURVES_FIELD_NUMBER: _ClassVar[int]
+    CURVE_VALUES_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
     IDS_FIELD_NUMBER: _ClassVar[int]
     LEVELS_FIELD_NUMBER: _ClassVar[int]
     PLAYING_FIELD_NUMBER: _ClassVar[int]
     RIG_FIELD_NUMBER: _ClassVar[int]
     ROOT_POSITIONS_FIELD_NUMBER: _ClassVar[int]
+    ROOT_ROTATIONS_FIELD_NUMBER: _ClassVar[int]
     ROTATIONS_FIELD_NUMBER: _ClassVar[int]
     ROTATION_FORMAT_FIELD_NUMBER: _ClassVar[int]
     SCALED_BONES_FIELD_NUMBER: _ClassVar[int]
@@ -123,11 +127,15 @@ class ResultBlock(_message.Message):
     WORLD_SCALES_FIELD_NUMBER: _ClassVar[int]
     bones: _containers.RepeatedScalarFieldContainer[int]
     checksums: bytes
+    curve_values: bytes
+    curves: _containers.RepeatedScalarFieldContainer[str]
+    events: _animation_pb2.EventColumns
     ids: bytes
     levels: bytes
     playing: _animation_pb2.PlayingColumns
     rig: str
     root_positions: bytes
+    root_rotations: bytes
     rotation_format: _geometry_pb2.RotationFormat
     rotations: bytes
     scaled_bones: _containers.RepeatedScalarFieldContainer[int]
@@ -140,10 +148,17 @@ class ResultBlock(_message.Message):
     world_positions: bytes
     world_rotations: bytes
     world_scales: bytes
-    def __init__(self, rig: _Optional[str] = ..., ids: _Optional[bytes] = ..., bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[bytes] = ..., translations: _Optional[bytes] = ..., scales: _Optional[bytes] = ..., world: _Optional[_Iterable[str]] = ..., world_positions: _Optional[bytes] = ..., world_rotations: _Optional[bytes] = ..., world_scales: _Optional[bytes] = ..., root_positions: _Optional[bytes] = ..., playing: _Optional[_Union[_animation_pb2.PlayingColumns, _Mapping]] = ..., skinning_matrices: _Optional[bytes] = ..., levels: _Optional[bytes] = ..., checksums: _Optional[bytes] = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., world_offsets: _Optional[bytes] = ..., translated_bones: _Optional[_Iterable[int]] = ..., scaled_bones: _Optional[_Iterable[int]] = ...) -> None: ...
+    def __init__(self, rig: _Optional[str] = ..., ids: _Optional[bytes] = ..., bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[bytes] = ..., translations: _Optional[bytes] = ..., scales: _Optional[bytes] = ..., world: _Optional[_Iterable[str]] = ..., world_positions: _Optional[bytes] = ..., world_rotations: _Optional[bytes] = ..., world_scales: _Optional[bytes] = ..., root_positions: _Optional[bytes] = ..., playing: _Optional[_Union[_animation_pb2.PlayingColumns, _Mapping]] = ..., skinning_matrices: _Optional[bytes] = ..., levels: _Optional[bytes] = ..., checksums: _Optional[bytes] = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., world_offsets: _Optional[bytes] = ..., translated_bones: _Optional[_Iterable[int]] = ..., scaled_bones: _Optional[_Iterable[int]] = ..., root_rotations: _Optional[bytes] = ..., events: _Optional[_Union[_animation_pb2.EventColumns, _Mapping]] = ..., curves: _Optional[_Iterable[str]] = ..., curve_values: _Optional[bytes] = ...) -> None: ...
 
 class SessionResult(_message.Message):
-    __slots__ = ["checksum", "hitboxes", "id", "level", "playing", "pose", "root", "sets", "shapes", "skinning_matrices", "state", "world", "world_offsets"]
+    __slots__ = ["checksum", "curves", "events", "hitboxes", "id", "level", "playing", "pose", "root", "sets", "shapes", "skinning_matrices", "state", "world", "world_offsets"]
+    class CurvesEntry(_message.Message):
+        __slots__ = ["key", "value"]
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     class WorldEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -159,6 +174,8 @@ class SessionResult(_message.Message):
         value: _geometry_pb2.Vec3
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ...) -> None: ...
     CHECKSUM_FIELD_NUMBER: _ClassVar[int]
+    CURVES_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
     HITBOXES_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +189,8 @@ class SessionResult(_message.Message):
     WORLD_FIELD_NUMBER: _ClassVar[int]
     WORLD_OFFSETS_FIELD_NUMBER: _ClassVar[int]
     checksum: int
+    curves: _containers.ScalarMap[str, float]
+    events: _containers.RepeatedCompositeFieldContainer[_animation_pb2.Event]
     hitboxes: _containers.RepeatedCompositeFieldContainer[_hitboxes_pb2.Hitbox]
     id: int
     level: int
@@ -184,7 +203,7 @@ class SessionResult(_message.Message):
     state: bytes
     world: _containers.MessageMap[str, _geometry_pb2.Transform]
     world_offsets: _containers.MessageMap[str, _geometry_pb2.Vec3]
-    def __init__(self, id: _Optional[int] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., world: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., sets: _Optional[_Iterable[_Union[SetDiagnostics, _Mapping]]] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., shapes: _Optional[_Iterable[_Union[Shape, _Mapping]]] = ..., playing: _Optional[_Iterable[_Union[_animation_pb2.Playing, _Mapping]]] = ..., skinning_matrices: _Optional[_Iterable[float]] = ..., level: _Optional[int] = ..., checksum: _Optional[int] = ..., state: _Optional[bytes] = ..., hitboxes: _Optional[_Iterable[_Union[_hitboxes_pb2.Hitbox, _Mapping]]] = ..., world_offsets: _Optional[_Mapping[str, _geometry_pb2.Vec3]] = ...) -> None: ...
+    def __init__(self, id: _Optional[int] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., world: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., sets: _Optional[_Iterable[_Union[SetDiagnostics, _Mapping]]] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., shapes: _Optional[_Iterable[_Union[Shape, _Mapping]]] = ..., playing: _Optional[_Iterable[_Union[_animation_pb2.Playing, _Mapping]]] = ..., skinning_matrices: _Optional[_Iterable[float]] = ..., level: _Optional[int] = ..., checksum: _Optional[int] = ..., state: _Optional[bytes] = ..., hitboxes: _Optional[_Iterable[_Union[_hitboxes_pb2.Hitbox, _Mapping]]] = ..., world_offsets: _Optional[_Mapping[str, _geometry_pb2.Vec3]] = ..., events: _Optional[_Iterable[_Union[_animation_pb2.Event, _Mapping]]] = ..., curves: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class SetDiagnostics(_message.Message):
     __slots__ = ["applied_weight", "final_weight", "held_by", "name", "processors", "solvers"]

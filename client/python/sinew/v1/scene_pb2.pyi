@@ -12,7 +12,7 @@ from typing import ClassVar as _ClassVar, Iterable as _Iterable, Mapping as _Map
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Output(_message.Message):
-    __slots__ = ["bones", "changed_only", "checksum", "diagnostics", "form", "hitboxes", "level", "playing", "rotation_format", "shapes", "skinning_matrices", "state", "world", "world_offsets"]
+    __slots__ = ["bones", "changed_only", "checksum", "curves", "diagnostics", "events", "form", "hitboxes", "level", "playing", "rotation_format", "shapes", "skinning_matrices", "state", "world", "world_offsets"]
     class Bones(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
         __slots__ = []
     class Form(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
@@ -23,7 +23,9 @@ class Output(_message.Message):
     CHANGED_ONLY_FIELD_NUMBER: _ClassVar[int]
     CHECKSUM_FIELD_NUMBER: _ClassVar[int]
     CORRECTED: Output.Bones
+    CURVES_FIELD_NUMBER: _ClassVar[int]
     DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
     FORM_FIELD_NUMBER: _ClassVar[int]
     HITBOXES_FIELD_NUMBER: _ClassVar[int]
     LEVEL_FIELD_NUMBER: _ClassVar[int]
@@ -40,7 +42,9 @@ class Output(_message.Message):
     bones: Output.Bones
     changed_only: bool
     checksum: bool
+    curves: bool
     diagnostics: bool
+    events: bool
     form: Output.Form
     hitboxes: bool
     level: bool
@@ -51,7 +55,7 @@ class Output(_message.Message):
     state: bool
     world: _containers.RepeatedScalarFieldContainer[str]
     world_offsets: bool
-    def __init__(self, bones: _Optional[_Union[Output.Bones, str]] = ..., world: _Optional[_Iterable[str]] = ..., diagnostics: bool = ..., form: _Optional[_Union[Output.Form, str]] = ..., shapes: bool = ..., playing: bool = ..., skinning_matrices: bool = ..., level: bool = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., changed_only: bool = ..., checksum: bool = ..., state: bool = ..., hitboxes: bool = ..., world_offsets: bool = ...) -> None: ...
+    def __init__(self, bones: _Optional[_Union[Output.Bones, str]] = ..., world: _Optional[_Iterable[str]] = ..., diagnostics: bool = ..., form: _Optional[_Union[Output.Form, str]] = ..., shapes: bool = ..., playing: bool = ..., skinning_matrices: bool = ..., level: bool = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., changed_only: bool = ..., checksum: bool = ..., state: bool = ..., hitboxes: bool = ..., world_offsets: bool = ..., events: bool = ..., curves: bool = ...) -> None: ...
 
 class Scene(_message.Message):
     __slots__ = ["ground", "history", "id", "lease_seconds", "level_of_detail", "metres_per_unit", "output", "rigs", "up"]

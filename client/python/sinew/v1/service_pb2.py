@@ -11,6 +11,7 @@ from google.protobuf import symbol_database as _symbol_database
 _sym_db = _symbol_database.Default()
 
 
+from sinew.v1 import animation_pb2 as sinew_dot_v1_dot_animation__pb2
 from sinew.v1 import frame_pb2 as sinew_dot_v1_dot_frame__pb2
 from sinew.v1 import hitboxes_pb2 as sinew_dot_v1_dot_hitboxes__pb2
 from sinew.v1 import problem_pb2 as sinew_dot_v1_dot_problem__pb2
@@ -21,7 +22,7 @@ from sinew.v1 import snapshot_pb2 as sinew_dot_v1_dot_snapshot__pb2
 from sinew.v1 import tick_pb2 as sinew_dot_v1_dot_tick__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16sinew/v1/service.proto\x12\x08sinew.v1\x1a\x14sinew/v1/frame.proto\x1a\x17sinew/v1/hitboxes.proto\x1a\x16sinew/v1/problem.proto\x1a\x12sinew/v1/rig.proto\x1a\x17sinew/v1/scenario.proto\x1a\x14sinew/v1/scene.proto\x1a\x17sinew/v1/snapshot.proto\x1a\x13sinew/v1/tick.proto\"4\n\x0cSolveRequest\x12$\n\x08scenario\x18\x01 \x01(\x0b\x32\x12.sinew.v1.Scenario\"0\n\rSolveResponse\x12\x1f\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x0f.sinew.v1.Frame\"\x8c\x01\n\tSceneInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0blast_number\x18\x02 \x01(\x04\x12\x15\n\rsession_count\x18\x03 \x01(\x04\x12\x0c\n\x04rigs\x18\x04 \x03(\t\x12\x10\n\x08identity\x18\x05 \x01(\t\x12\x11\n\tcpu_share\x18\x06 \x01(\x01\x12\x14\n\x0cmemory_bytes\x18\x07 \x01(\x04\"4\n\x12\x43reateSceneRequest\x12\x1e\n\x05scene\x18\x01 \x01(\x0b\x32\x0f.sinew.v1.Scene\"]\n\x13\x43reateSceneResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.sinew.v1.SceneInfo\x12#\n\x08problems\x18\x02 \x03(\x0b\x32\x11.sinew.v1.Problem\"\x1d\n\x0fGetSceneRequest\x12\n\n\x02id\x18\x01 \x01(\t\"U\n\x10GetSceneResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.sinew.v1.SceneInfo\x12\x1e\n\x05scene\x18\x02 \x01(\x0b\x32\x0f.sinew.v1.Scene\"U\n\x13InspectSceneRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x06output\x18\x02 \x01(\x0b\x32\x10.sinew.v1.Output\x12\x10\n\x08sessions\x18\x03 \x03(\x04\"6\n\x14InspectSceneResponse\x12\x1e\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x0f.sinew.v1.Frame\"\x9e\x01\n\x0cWatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x06output\x18\x02 \x01(\x0b\x32\x10.sinew.v1.Output\x12\x10\n\x08sessions\x18\x03 \x03(\x04\x12\x14\n\x0cmax_sessions\x18\x04 \x01(\r\x12\x18\n\x0bmax_rate_hz\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06inputs\x18\x06 \x01(\x08\x42\x0e\n\x0c_max_rate_hz\"\x92\x01\n\rWatchResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.sinew.v1.SceneInfo\x12\x1e\n\x05scene\x18\x02 \x01(\x0b\x32\x0f.sinew.v1.Scene\x12\x1e\n\x05\x66rame\x18\x03 \x01(\x0b\x32\x0f.sinew.v1.Frame\x12\x1e\n\x06inputs\x18\x04 \x01(\x0b\x32\x0e.sinew.v1.Tick\"\x92\x01\n\x11ListScenesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x30\n\x05order\x18\x03 \x01(\x0e\x32!.sinew.v1.ListScenesRequest.Order\"$\n\x05Order\x12\x06\n\x02ID\x10\x00\x12\x07\n\x03\x43PU\x10\x01\x12\n\n\x06MEMORY\x10\x02\"R\n\x12ListScenesResponse\x12#\n\x06scenes\x18\x01 \x03(\x0b\x32\x13.sinew.v1.SceneInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"2\n\x12\x44\x65leteSceneRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08identity\x18\x02 \x01(\t\"\x15\n\x13\x44\x65leteSceneResponse\"-\n\x0f\x43heckRigRequest\x12\x1a\n\x03rig\x18\x01 \x01(\x0b\x32\r.sinew.v1.Rig\"\xc1\x01\n\x10\x43heckRigResponse\x12\x0f\n\x02ok\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12#\n\x08problems\x18\x02 \x03(\x0b\x32\x11.sinew.v1.Problem\x12\r\n\x05slots\x18\x03 \x03(\t\x12\x1c\n\x05\x66ixes\x18\x04 \x03(\x0b\x32\r.sinew.v1.Fix\x12 \n\tfixed_rig\x18\x05 \x01(\x0b\x32\r.sinew.v1.Rig\x12!\n\x07\x66\x61\x63ings\x18\x06 \x03(\x0b\x32\x10.sinew.v1.FacingB\x05\n\x03_ok\"\xcd\x01\n\x03\x46ix\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12$\n\x06\x61\x63tion\x18\x04 \x01(\x0e\x32\x14.sinew.v1.Fix.Action\x12\x0b\n\x03set\x18\x05 \x01(\r\x12\x0e\n\x06solver\x18\x06 \x01(\r\x12\r\n\x05joint\x18\x07 \x01(\r\"C\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x10\n\x0cREMOVE_JOINT\x10\x01\x12\x0f\n\x0bSORT_JOINTS\x10\x02\"2\n\x06\x46\x61\x63ing\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04\x62one\x18\x02 \x01(\t\x12\x0c\n\x04\x61xis\x18\x03 \x01(\t\"\x16\n\x14GetServerInfoRequest\"\xe9\x01\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x13\n\x0bsimd_target\x18\x02 \x01(\t\x12\x0f\n\x07threads\x18\x03 \x01(\r\x12;\n\x06limits\x18\x04 \x03(\x0b\x32+.sinew.v1.GetServerInfoResponse.LimitsEntry\x12\x17\n\x0fprocessor_types\x18\x05 \x03(\t\x12\x14\n\x0csolver_types\x18\x06 \x03(\t\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x9d\x01\n\x0c\x45rrorDetails\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12.\n\x07\x64\x65tails\x18\x03 \x03(\x0b\x32\x1d.sinew.v1.ErrorDetails.Detail\x1a>\n\x06\x44\x65tail\x12\x10\n\x08type_url\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.sinew.v1.ErrorInfo\"\x91\x01\n\tErrorInfo\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0e\n\x06\x64omain\x18\x02 \x01(\t\x12\x33\n\x08metadata\x18\x03 \x03(\x0b\x32!.sinew.v1.ErrorInfo.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xa4\x07\n\tIkService\x12\x38\n\x05Solve\x12\x16.sinew.v1.SolveRequest\x1a\x17.sinew.v1.SolveResponse\x12-\n\x06Stream\x12\x0e.sinew.v1.Tick\x1a\x0f.sinew.v1.Frame(\x01\x30\x01\x12\'\n\x04Step\x12\x0e.sinew.v1.Tick\x1a\x0f.sinew.v1.Frame\x12J\n\x0b\x43reateScene\x12\x1c.sinew.v1.CreateSceneRequest\x1a\x1d.sinew.v1.CreateSceneResponse\x12\x41\n\x08GetScene\x12\x19.sinew.v1.GetSceneRequest\x1a\x1a.sinew.v1.GetSceneResponse\x12M\n\x0cInspectScene\x12\x1d.sinew.v1.InspectSceneRequest\x1a\x1e.sinew.v1.InspectSceneResponse\x12>\n\x07Raycast\x12\x18.sinew.v1.RaycastRequest\x1a\x19.sinew.v1.RaycastResponse\x12:\n\x05Watch\x12\x16.sinew.v1.WatchRequest\x1a\x17.sinew.v1.WatchResponse0\x01\x12\x41\n\x08Snapshot\x12\x19.sinew.v1.SnapshotRequest\x1a\x1a.sinew.v1.SnapshotResponse\x12>\n\x07Restore\x12\x18.sinew.v1.RestoreRequest\x1a\x19.sinew.v1.RestoreResponse\x12G\n\nListScenes\x12\x1b.sinew.v1.ListScenesRequest\x1a\x1c.sinew.v1.ListScenesResponse\x12J\n\x0b\x44\x65leteScene\x12\x1c.sinew.v1.DeleteSceneRequest\x1a\x1d.sinew.v1.DeleteSceneResponse\x12\x41\n\x08\x43heckRig\x12\x19.sinew.v1.CheckRigRequest\x1a\x1a.sinew.v1.CheckRigResponse\x12P\n\rGetServerInfo\x12\x1e.sinew.v1.GetServerInfoRequest\x1a\x1f.sinew.v1.GetServerInfoResponseB(B\x0cServiceProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16sinew/v1/service.proto\x12\x08sinew.v1\x1a\x18sinew/v1/animation.proto\x1a\x14sinew/v1/frame.proto\x1a\x17sinew/v1/hitboxes.proto\x1a\x16sinew/v1/problem.proto\x1a\x12sinew/v1/rig.proto\x1a\x17sinew/v1/scenario.proto\x1a\x14sinew/v1/scene.proto\x1a\x17sinew/v1/snapshot.proto\x1a\x13sinew/v1/tick.proto\"4\n\x0cSolveRequest\x12$\n\x08scenario\x18\x01 \x01(\x0b\x32\x12.sinew.v1.Scenario\"0\n\rSolveResponse\x12\x1f\n\x06\x66rames\x18\x01 \x03(\x0b\x32\x0f.sinew.v1.Frame\"\x8c\x01\n\tSceneInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x13\n\x0blast_number\x18\x02 \x01(\x04\x12\x15\n\rsession_count\x18\x03 \x01(\x04\x12\x0c\n\x04rigs\x18\x04 \x03(\t\x12\x10\n\x08identity\x18\x05 \x01(\t\x12\x11\n\tcpu_share\x18\x06 \x01(\x01\x12\x14\n\x0cmemory_bytes\x18\x07 \x01(\x04\"4\n\x12\x43reateSceneRequest\x12\x1e\n\x05scene\x18\x01 \x01(\x0b\x32\x0f.sinew.v1.Scene\"]\n\x13\x43reateSceneResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.sinew.v1.SceneInfo\x12#\n\x08problems\x18\x02 \x03(\x0b\x32\x11.sinew.v1.Problem\"\x1d\n\x0fGetSceneRequest\x12\n\n\x02id\x18\x01 \x01(\t\"U\n\x10GetSceneResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.sinew.v1.SceneInfo\x12\x1e\n\x05scene\x18\x02 \x01(\x0b\x32\x0f.sinew.v1.Scene\"U\n\x13InspectSceneRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x06output\x18\x02 \x01(\x0b\x32\x10.sinew.v1.Output\x12\x10\n\x08sessions\x18\x03 \x03(\x04\"6\n\x14InspectSceneResponse\x12\x1e\n\x05\x66rame\x18\x01 \x01(\x0b\x32\x0f.sinew.v1.Frame\"\x9e\x01\n\x0cWatchRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12 \n\x06output\x18\x02 \x01(\x0b\x32\x10.sinew.v1.Output\x12\x10\n\x08sessions\x18\x03 \x03(\x04\x12\x14\n\x0cmax_sessions\x18\x04 \x01(\r\x12\x18\n\x0bmax_rate_hz\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06inputs\x18\x06 \x01(\x08\x42\x0e\n\x0c_max_rate_hz\"\x92\x01\n\rWatchResponse\x12!\n\x04info\x18\x01 \x01(\x0b\x32\x13.sinew.v1.SceneInfo\x12\x1e\n\x05scene\x18\x02 \x01(\x0b\x32\x0f.sinew.v1.Scene\x12\x1e\n\x05\x66rame\x18\x03 \x01(\x0b\x32\x0f.sinew.v1.Frame\x12\x1e\n\x06inputs\x18\x04 \x01(\x0b\x32\x0e.sinew.v1.Tick\"\x92\x01\n\x11ListScenesRequest\x12\x11\n\tpage_size\x18\x01 \x01(\r\x12\x12\n\npage_token\x18\x02 \x01(\t\x12\x30\n\x05order\x18\x03 \x01(\x0e\x32!.sinew.v1.ListScenesRequest.Order\"$\n\x05Order\x12\x06\n\x02ID\x10\x00\x12\x07\n\x03\x43PU\x10\x01\x12\n\n\x06MEMORY\x10\x02\"R\n\x12ListScenesResponse\x12#\n\x06scenes\x18\x01 \x03(\x0b\x32\x13.sinew.v1.SceneInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"2\n\x12\x44\x65leteSceneRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x08identity\x18\x02 \x01(\t\"\x15\n\x13\x44\x65leteSceneResponse\"-\n\x0f\x43heckRigRequest\x12\x1a\n\x03rig\x18\x01 \x01(\x0b\x32\r.sinew.v1.Rig\"\xf0\x01\n\x10\x43heckRigResponse\x12\x0f\n\x02ok\x18\x01 \x01(\x08H\x00\x88\x01\x01\x12#\n\x08problems\x18\x02 \x03(\x0b\x32\x11.sinew.v1.Problem\x12\r\n\x05slots\x18\x03 \x03(\t\x12\x1c\n\x05\x66ixes\x18\x04 \x03(\x0b\x32\r.sinew.v1.Fix\x12 \n\tfixed_rig\x18\x05 \x01(\x0b\x32\r.sinew.v1.Rig\x12!\n\x07\x66\x61\x63ings\x18\x06 \x03(\x0b\x32\x10.sinew.v1.Facing\x12-\n\nlocomotion\x18\x07 \x03(\x0b\x32\x19.sinew.v1.LocomotionStudyB\x05\n\x03_ok\"\xcd\x01\n\x03\x46ix\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0c\n\x04path\x18\x02 \x01(\t\x12\x13\n\x0b\x64\x65scription\x18\x03 \x01(\t\x12$\n\x06\x61\x63tion\x18\x04 \x01(\x0e\x32\x14.sinew.v1.Fix.Action\x12\x0b\n\x03set\x18\x05 \x01(\r\x12\x0e\n\x06solver\x18\x06 \x01(\r\x12\r\n\x05joint\x18\x07 \x01(\r\"C\n\x06\x41\x63tion\x12\x16\n\x12\x41\x43TION_UNSPECIFIED\x10\x00\x12\x10\n\x0cREMOVE_JOINT\x10\x01\x12\x0f\n\x0bSORT_JOINTS\x10\x02\"2\n\x06\x46\x61\x63ing\x12\x0c\n\x04path\x18\x01 \x01(\t\x12\x0c\n\x04\x62one\x18\x02 \x01(\t\x12\x0c\n\x04\x61xis\x18\x03 \x01(\t\"\x16\n\x14GetServerInfoRequest\"\xe9\x01\n\x15GetServerInfoResponse\x12\x0f\n\x07version\x18\x01 \x01(\t\x12\x13\n\x0bsimd_target\x18\x02 \x01(\t\x12\x0f\n\x07threads\x18\x03 \x01(\r\x12;\n\x06limits\x18\x04 \x03(\x0b\x32+.sinew.v1.GetServerInfoResponse.LimitsEntry\x12\x17\n\x0fprocessor_types\x18\x05 \x03(\t\x12\x14\n\x0csolver_types\x18\x06 \x03(\t\x1a-\n\x0bLimitsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\x9d\x01\n\x0c\x45rrorDetails\x12\x0c\n\x04\x63ode\x18\x01 \x01(\x05\x12\x0f\n\x07message\x18\x02 \x01(\t\x12.\n\x07\x64\x65tails\x18\x03 \x03(\x0b\x32\x1d.sinew.v1.ErrorDetails.Detail\x1a>\n\x06\x44\x65tail\x12\x10\n\x08type_url\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.sinew.v1.ErrorInfo\"\x91\x01\n\tErrorInfo\x12\x0e\n\x06reason\x18\x01 \x01(\t\x12\x0e\n\x06\x64omain\x18\x02 \x01(\t\x12\x33\n\x08metadata\x18\x03 \x03(\x0b\x32!.sinew.v1.ErrorInfo.MetadataEntry\x1a/\n\rMetadataEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x32\xa4\x07\n\tIkService\x12\x38\n\x05Solve\x12\x16.sinew.v1.SolveRequest\x1a\x17.sinew.v1.SolveResponse\x12-\n\x06Stream\x12\x0e.sinew.v1.Tick\x1a\x0f.sinew.v1.Frame(\x01\x30\x01\x12\'\n\x04Step\x12\x0e.sinew.v1.Tick\x1a\x0f.sinew.v1.Frame\x12J\n\x0b\x43reateScene\x12\x1c.sinew.v1.CreateSceneRequest\x1a\x1d.sinew.v1.CreateSceneResponse\x12\x41\n\x08GetScene\x12\x19.sinew.v1.GetSceneRequest\x1a\x1a.sinew.v1.GetSceneResponse\x12M\n\x0cInspectScene\x12\x1d.sinew.v1.InspectSceneRequest\x1a\x1e.sinew.v1.InspectSceneResponse\x12>\n\x07Raycast\x12\x18.sinew.v1.RaycastRequest\x1a\x19.sinew.v1.RaycastResponse\x12:\n\x05Watch\x12\x16.sinew.v1.WatchRequest\x1a\x17.sinew.v1.WatchResponse0\x01\x12\x41\n\x08Snapshot\x12\x19.sinew.v1.SnapshotRequest\x1a\x1a.sinew.v1.SnapshotResponse\x12>\n\x07Restore\x12\x18.sinew.v1.RestoreRequest\x1a\x19.sinew.v1.RestoreResponse\x12G\n\nListScenes\x12\x1b.sinew.v1.ListScenesRequest\x1a\x1c.sinew.v1.ListScenesResponse\x12J\n\x0b\x44\x65leteScene\x12\x1c.sinew.v1.DeleteSceneRequest\x1a\x1d.sinew.v1.DeleteSceneResponse\x12\x41\n\x08\x43heckRig\x12\x19.sinew.v1.CheckRigRequest\x1a\x1a.sinew.v1.CheckRigResponse\x12P\n\rGetServerInfo\x12\x1e.sinew.v1.GetServerInfoRequest\x1a\x1f.sinew.v1.GetServerInfoResponseB(B\x0cServiceProtoP\x01Z\x10sinew/v1;sinewv1\xa2\x02\x03SNWb\x06proto3')
 
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, globals())
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'sinew.v1.service_pb2', globals())
@@ -33,62 +34,62 @@ if _descriptor._USE_C_DESCRIPTORS == False:
   _GETSERVERINFORESPONSE_LIMITSENTRY._serialized_options = b'8\001'
   _ERRORINFO_METADATAENTRY._options = None
   _ERRORINFO_METADATAENTRY._serialized_options = b'8\001'
-  _SOLVEREQUEST._serialized_start=220
-  _SOLVEREQUEST._serialized_end=272
-  _SOLVERESPONSE._serialized_start=274
-  _SOLVERESPONSE._serialized_end=322
-  _SCENEINFO._serialized_start=325
-  _SCENEINFO._serialized_end=465
-  _CREATESCENEREQUEST._serialized_start=467
-  _CREATESCENEREQUEST._serialized_end=519
-  _CREATESCENERESPONSE._serialized_start=521
-  _CREATESCENERESPONSE._serialized_end=614
-  _GETSCENEREQUEST._serialized_start=616
-  _GETSCENEREQUEST._serialized_end=645
-  _GETSCENERESPONSE._serialized_start=647
-  _GETSCENERESPONSE._serialized_end=732
-  _INSPECTSCENEREQUEST._serialized_start=734
-  _INSPECTSCENEREQUEST._serialized_end=819
-  _INSPECTSCENERESPONSE._serialized_start=821
-  _INSPECTSCENERESPONSE._serialized_end=875
-  _WATCHREQUEST._serialized_start=878
-  _WATCHREQUEST._serialized_end=1036
-  _WATCHRESPONSE._serialized_start=1039
-  _WATCHRESPONSE._serialized_end=1185
-  _LISTSCENESREQUEST._serialized_start=1188
-  _LISTSCENESREQUEST._serialized_end=1334
-  _LISTSCENESREQUEST_ORDER._serialized_start=1298
-  _LISTSCENESREQUEST_ORDER._serialized_end=1334
-  _LISTSCENESRESPONSE._serialized_start=1336
-  _LISTSCENESRESPONSE._serialized_end=1418
-  _DELETESCENEREQUEST._serialized_start=1420
-  _DELETESCENEREQUEST._serialized_end=1470
-  _DELETESCENERESPONSE._serialized_start=1472
-  _DELETESCENERESPONSE._serialized_end=1493
-  _CHECKRIGREQUEST._serialized_start=1495
-  _CHECKRIGREQUEST._serialized_end=1540
-  _CHECKRIGRESPONSE._serialized_start=1543
-  _CHECKRIGRESPONSE._serialized_end=1736
-  _FIX._serialized_start=1739
-  _FIX._serialized_end=1944
-  _FIX_ACTION._serialized_start=1877
-  _FIX_ACTION._serialized_end=1944
-  _FACING._serialized_start=1946
-  _FACING._serialized_end=1996
-  _GETSERVERINFOREQUEST._serialized_start=1998
-  _GETSERVERINFOREQUEST._serialized_end=2020
-  _GETSERVERINFORESPONSE._serialized_start=2023
-  _GETSERVERINFORESPONSE._serialized_end=2256
-  _GETSERVERINFORESPONSE_LIMITSENTRY._serialized_start=2211
-  _GETSERVERINFORESPONSE_LIMITSENTRY._serialized_end=2256
-  _ERRORDETAILS._serialized_start=2259
-  _ERRORDETAILS._serialized_end=2416
-  _ERRORDETAILS_DETAIL._serialized_start=2354
-  _ERRORDETAILS_DETAIL._serialized_end=2416
-  _ERRORINFO._serialized_start=2419
-  _ERRORINFO._serialized_end=2564
-  _ERRORINFO_METADATAENTRY._serialized_start=2517
-  _ERRORINFO_METADATAENTRY._serialized_end=2564
-  _IKSERVICE._serialized_start=2567
-  _IKSERVICE._serialized_end=3499
+  _SOLVEREQUEST._serialized_start=246
+  _SOLVEREQUEST._serialized_end=298
+  _SOLVERESPONSE._serialized_start=300
+  _SOLVERESPONSE._serialized_end=348
+  _SCENEINFO._serialized_start=351
+  _SCENEINFO._serialized_end=491
+  _CREATESCENEREQUEST._serialized_start=493
+  _CREATESCENEREQUEST._serialized_end=545
+  _CREATESCENERESPONSE._serialized_start=547
+  _CREATESCENERESPONSE._serialized_end=640
+  _GETSCENEREQUEST._serialized_start=642
+  _GETSCENEREQUEST._serialized_end=671
+  _GETSCENERESPONSE._serialized_start=673
+  _GETSCENERESPONSE._serialized_end=758
+  _INSPECTSCENEREQUEST._serialized_start=760
+  _INSPECTSCENEREQUEST._serialized_end=845
+  _INSPECTSCENERESPONSE._serialized_start=847
+  _INSPECTSCENERESPONSE._serialized_end=901
+  _WATCHREQUEST._serialized_start=904
+  _WATCHREQUEST._serialized_end=1062
+  _WATCHRESPONSE._serialized_start=1065
+  _WATCHRESPONSE._serialized_end=1211
+  _LISTSCENESREQUEST._serialized_start=1214
+  _LISTSCENESREQUEST._serialized_end=1360
+  _LISTSCENESREQUEST_ORDER._serialized_start=1324
+  _LISTSCENESREQUEST_ORDER._serialized_end=1360
+  _LISTSCENESRESPONSE._serialized_start=1362
+  _LISTSCENESRESPONSE._serialized_end=1444
+  _DELETESCENEREQUEST._serialized_start=1446
+  _DELETESCENEREQUEST._serialized_end=1496
+  _DELETESCENERESPONSE._serialized_start=1498
+  _DELETESCENERESPONSE._serialized_end=1519
+  _CHECKRIGREQUEST._serialized_start=1521
+  _CHECKRIGREQUEST._serialized_end=1566
+  _CHECKRIGRESPONSE._serialized_start=1569
+  _CHECKRIGRESPONSE._serialized_end=1809
+  _FIX._serialized_start=1812
+  _FIX._serialized_end=2017
+  _FIX_ACTION._serialized_start=1950
+  _FIX_ACTION._serialized_end=2017
+  _FACING._serialized_start=2019
+  _FACING._serialized_end=2069
+  _GETSERVERINFOREQUEST._serialized_start=2071
+  _GETSERVERINFOREQUEST._serialized_end=2093
+  _GETSERVERINFORESPONSE._serialized_start=2096
+  _GETSERVERINFORESPONSE._serialized_end=2329
+  _GETSERVERINFORESPONSE_LIMITSENTRY._serialized_start=2284
+  _GETSERVERINFORESPONSE_LIMITSENTRY._serialized_end=2329
+  _ERRORDETAILS._serialized_start=2332
+  _ERRORDETAILS._serialized_end=2489
+  _ERRORDETAILS_DETAIL._serialized_start=2427
+  _ERRORDETAILS_DETAIL._serialized_end=2489
+  _ERRORINFO._serialized_start=2492
+  _ERRORINFO._serialized_end=2637
+  _ERRORINFO_METADATAENTRY._serialized_start=2590
+  _ERRORINFO_METADATAENTRY._serialized_end=2637
+  _IKSERVICE._serialized_start=2640
+  _IKSERVICE._serialized_end=3572
 # @@protoc_insertion_point(module_scope)

@@ -1,3 +1,4 @@
+from sinew.v1 import animation_pb2 as _animation_pb2
 from sinew.v1 import frame_pb2 as _frame_pb2
 from sinew.v1 import hitboxes_pb2 as _hitboxes_pb2
 from sinew.v1 import problem_pb2 as _problem_pb2
@@ -21,20 +22,22 @@ class CheckRigRequest(_message.Message):
     def __init__(self, rig: _Optional[_Union[_rig_pb2.Rig, _Mapping]] = ...) -> None: ...
 
 class CheckRigResponse(_message.Message):
-    __slots__ = ["facings", "fixed_rig", "fixes", "ok", "problems", "slots"]
+    __slots__ = ["facings", "fixed_rig", "fixes", "locomotion", "ok", "problems", "slots"]
     FACINGS_FIELD_NUMBER: _ClassVar[int]
     FIXED_RIG_FIELD_NUMBER: _ClassVar[int]
     FIXES_FIELD_NUMBER: _ClassVar[int]
+    LOCOMOTION_FIELD_NUMBER: _ClassVar[int]
     OK_FIELD_NUMBER: _ClassVar[int]
     PROBLEMS_FIELD_NUMBER: _ClassVar[int]
     SLOTS_FIELD_NUMBER: _ClassVar[int]
     facings: _containers.RepeatedCompositeFieldContainer[Facing]
     fixed_rig: _rig_pb2.Rig
     fixes: _containers.RepeatedCompositeFieldContainer[Fix]
+    locomotion: _containers.RepeatedCompositeFieldContainer[_animation_pb2.LocomotionStudy]
     ok: bool
     problems: _containers.RepeatedCompositeFieldContainer[_problem_pb2.Problem]
     slots: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, ok: bool = ..., problems: _Optional[_Iterable[_Union[_problem_pb2.Problem, _Mapping]]] = ..., slots: _Optional[_Iterable[str]] = ..., fixes: _Optional[_Iterable[_Union[Fix, _Mapping]]] = ..., fixed_rig: _Optional[_Union[_rig_pb2.Rig, _Mapping]] = ..., facings: _Optional[_Iterable[_Union[Facing, _Mapping]]] = ...) -> None: ...
+    def __init__(self, ok: bool = ..., problems: _Optional[_Iterable[_Union[_problem_pb2.Problem, _Mapping]]] = ..., slots: _Optional[_Iterable[str]] = ..., fixes: _Optional[_Iterable[_Union[Fix, _Mapping]]] = ..., fixed_rig: _Optional[_Union[_rig_pb2.Rig, _Mapping]] = ..., facings: _Optional[_Iterable[_Union[Facing, _Mapping]]] = ..., locomotion: _Optional[_Iterable[_Union[_animation_pb2.LocomotionStudy, _Mapping]]] = ...) -> None: ...
 
 class CreateSceneRequest(_message.Message):
     __slots__ = ["scene"]

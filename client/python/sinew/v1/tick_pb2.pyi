@@ -23,7 +23,7 @@ class Aimer(_message.Message):
     def __init__(self, direction: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., target: _Optional[_Union[Target, _Mapping]] = ..., space: _Optional[_Union[Target.Space, str]] = ...) -> None: ...
 
 class Block(_message.Message):
-    __slots__ = ["aimers", "airborne", "bones", "controllers", "controls", "entities", "global_weights", "ground_hits", "guarded", "ids", "levels", "parameters", "plays", "pose_weights", "root_entities", "root_positions", "root_rotations", "root_scales", "rotation_format", "rotations", "scales", "shared", "sockets", "spawn", "stand_on_ground", "tags", "targets", "translations", "update_periods"]
+    __slots__ = ["aimers", "airborne", "bones", "controllers", "controls", "entities", "global_weights", "ground_hits", "guarded", "ids", "levels", "parameters", "plays", "pose_weights", "root_entities", "root_positions", "root_rotations", "root_scales", "rotation_format", "rotations", "scales", "seeds", "shared", "sockets", "spawn", "stand_on_ground", "tags", "targets", "translations", "update_periods", "velocities"]
     class Aimers(_message.Message):
         __slots__ = ["directions", "space", "targets"]
         DIRECTIONS_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +172,7 @@ class Block(_message.Message):
     ROTATIONS_FIELD_NUMBER: _ClassVar[int]
     ROTATION_FORMAT_FIELD_NUMBER: _ClassVar[int]
     SCALES_FIELD_NUMBER: _ClassVar[int]
+    SEEDS_FIELD_NUMBER: _ClassVar[int]
     SHARED_FIELD_NUMBER: _ClassVar[int]
     SOCKETS_FIELD_NUMBER: _ClassVar[int]
     SPAWN_FIELD_NUMBER: _ClassVar[int]
@@ -180,6 +181,7 @@ class Block(_message.Message):
     TARGETS_FIELD_NUMBER: _ClassVar[int]
     TRANSLATIONS_FIELD_NUMBER: _ClassVar[int]
     UPDATE_PERIODS_FIELD_NUMBER: _ClassVar[int]
+    VELOCITIES_FIELD_NUMBER: _ClassVar[int]
     aimers: Block.Aimers
     airborne: bytes
     bones: _containers.RepeatedScalarFieldContainer[int]
@@ -201,6 +203,7 @@ class Block(_message.Message):
     rotation_format: _geometry_pb2.RotationFormat
     rotations: bytes
     scales: bytes
+    seeds: bytes
     shared: SessionUpdate
     sockets: _containers.RepeatedCompositeFieldContainer[Block.Sockets]
     spawn: str
@@ -209,7 +212,8 @@ class Block(_message.Message):
     targets: _containers.RepeatedCompositeFieldContainer[Block.Targets]
     translations: bytes
     update_periods: bytes
-    def __init__(self, ids: _Optional[bytes] = ..., spawn: _Optional[str] = ..., shared: _Optional[_Union[SessionUpdate, _Mapping]] = ..., root_positions: _Optional[bytes] = ..., root_rotations: _Optional[bytes] = ..., root_scales: _Optional[bytes] = ..., bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[bytes] = ..., translations: _Optional[bytes] = ..., scales: _Optional[bytes] = ..., targets: _Optional[_Iterable[_Union[Block.Targets, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Block.Parameters, _Mapping]]] = ..., global_weights: _Optional[bytes] = ..., entities: _Optional[_Union[Block.Entities, _Mapping]] = ..., aimers: _Optional[_Union[Block.Aimers, _Mapping]] = ..., controllers: _Optional[_Union[Block.Controllers, _Mapping]] = ..., tags: _Optional[_Iterable[_Union[Block.Tags, _Mapping]]] = ..., root_entities: _Optional[_Union[Block.Names, _Mapping]] = ..., sockets: _Optional[_Iterable[_Union[Block.Sockets, _Mapping]]] = ..., controls: _Optional[_Iterable[_Union[Block.Controls, _Mapping]]] = ..., ground_hits: _Optional[_Iterable[_Union[Block.GroundHits, _Mapping]]] = ..., stand_on_ground: _Optional[bytes] = ..., plays: _Optional[_Iterable[_Union[Block.Plays, _Mapping]]] = ..., pose_weights: _Optional[bytes] = ..., update_periods: _Optional[bytes] = ..., levels: _Optional[bytes] = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., guarded: _Optional[bytes] = ..., airborne: _Optional[bytes] = ...) -> None: ...
+    velocities: bytes
+    def __init__(self, ids: _Optional[bytes] = ..., spawn: _Optional[str] = ..., shared: _Optional[_Union[SessionUpdate, _Mapping]] = ..., root_positions: _Optional[bytes] = ..., root_rotations: _Optional[bytes] = ..., root_scales: _Optional[bytes] = ..., bones: _Optional[_Iterable[int]] = ..., rotations: _Optional[bytes] = ..., translations: _Optional[bytes] = ..., scales: _Optional[bytes] = ..., targets: _Optional[_Iterable[_Union[Block.Targets, _Mapping]]] = ..., parameters: _Optional[_Iterable[_Union[Block.Parameters, _Mapping]]] = ..., global_weights: _Optional[bytes] = ..., entities: _Optional[_Union[Block.Entities, _Mapping]] = ..., aimers: _Optional[_Union[Block.Aimers, _Mapping]] = ..., controllers: _Optional[_Union[Block.Controllers, _Mapping]] = ..., tags: _Optional[_Iterable[_Union[Block.Tags, _Mapping]]] = ..., root_entities: _Optional[_Union[Block.Names, _Mapping]] = ..., sockets: _Optional[_Iterable[_Union[Block.Sockets, _Mapping]]] = ..., controls: _Optional[_Iterable[_Union[Block.Controls, _Mapping]]] = ..., ground_hits: _Optional[_Iterable[_Union[Block.GroundHits, _Mapping]]] = ..., stand_on_ground: _Optional[bytes] = ..., plays: _Optional[_Iterable[_Union[Block.Plays, _Mapping]]] = ..., pose_weights: _Optional[bytes] = ..., update_periods: _Optional[bytes] = ..., levels: _Optional[bytes] = ..., rotation_format: _Optional[_Union[_geometry_pb2.RotationFormat, str]] = ..., guarded: _Optional[bytes] = ..., airborne: _Optional[bytes] = ..., velocities: _Optional[bytes] = ..., seeds: _Optional[bytes] = ...) -> None: ...
 
 class Claim(_message.Message):
     __slots__ = ["answered", "epoch", "identity"]
@@ -252,7 +256,7 @@ class ControllerState(_message.Message):
     def __init__(self, state: _Optional[str] = ..., profile: _Optional[int] = ..., mode: _Optional[str] = ..., ability: _Optional[int] = ..., stance: _Optional[str] = ...) -> None: ...
 
 class SessionUpdate(_message.Message):
-    __slots__ = ["aimer", "airborne", "clear_targets", "controller", "controls", "global_weight", "ground_hits", "guarded", "id", "level", "output", "parameters", "play", "pose", "pose_weight", "reset_ground_hits", "reset_pose", "reset_sockets", "restore", "rig", "root", "root_entity", "sockets", "stand_on_ground", "stand_ray_up", "tags", "targets", "teleport", "update_period"]
+    __slots__ = ["aimer", "airborne", "calibrate", "clear_targets", "controller", "controls", "global_weight", "ground_hits", "guarded", "id", "level", "output", "parameters", "play", "pose", "pose_weight", "reset_ground_hits", "reset_pose", "reset_sockets", "restore", "rig", "root", "root_entity", "seed", "sockets", "stand_on_ground", "stand_ray_up", "tags", "targets", "teleport", "update_period", "velocity"]
     class GroundHitsEntry(_message.Message):
         __slots__ = ["key", "value"]
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -290,6 +294,7 @@ class SessionUpdate(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Target, _Mapping]] = ...) -> None: ...
     AIMER_FIELD_NUMBER: _ClassVar[int]
     AIRBORNE_FIELD_NUMBER: _ClassVar[int]
+    CALIBRATE_FIELD_NUMBER: _ClassVar[int]
     CLEAR_TARGETS_FIELD_NUMBER: _ClassVar[int]
     CONTROLLER_FIELD_NUMBER: _ClassVar[int]
     CONTROLS_FIELD_NUMBER: _ClassVar[int]
@@ -310,6 +315,7 @@ class SessionUpdate(_message.Message):
     RIG_FIELD_NUMBER: _ClassVar[int]
     ROOT_ENTITY_FIELD_NUMBER: _ClassVar[int]
     ROOT_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
     SOCKETS_FIELD_NUMBER: _ClassVar[int]
     STAND_ON_GROUND_FIELD_NUMBER: _ClassVar[int]
     STAND_RAY_UP_FIELD_NUMBER: _ClassVar[int]
@@ -317,8 +323,10 @@ class SessionUpdate(_message.Message):
     TARGETS_FIELD_NUMBER: _ClassVar[int]
     TELEPORT_FIELD_NUMBER: _ClassVar[int]
     UPDATE_PERIOD_FIELD_NUMBER: _ClassVar[int]
+    VELOCITY_FIELD_NUMBER: _ClassVar[int]
     aimer: Aimer
     airborne: bool
+    calibrate: bool
     clear_targets: _containers.RepeatedScalarFieldContainer[str]
     controller: ControllerState
     controls: _containers.RepeatedCompositeFieldContainer[Control]
@@ -339,6 +347,7 @@ class SessionUpdate(_message.Message):
     rig: str
     root: _geometry_pb2.Transform
     root_entity: str
+    seed: int
     sockets: _containers.MessageMap[str, _geometry_pb2.Transform]
     stand_on_ground: bool
     stand_ray_up: float
@@ -346,7 +355,8 @@ class SessionUpdate(_message.Message):
     targets: _containers.MessageMap[str, Target]
     teleport: bool
     update_period: int
-    def __init__(self, id: _Optional[int] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., targets: _Optional[_Mapping[str, Target]] = ..., clear_targets: _Optional[_Iterable[str]] = ..., parameters: _Optional[_Mapping[str, float]] = ..., aimer: _Optional[_Union[Aimer, _Mapping]] = ..., controller: _Optional[_Union[ControllerState, _Mapping]] = ..., global_weight: _Optional[float] = ..., output: _Optional[_Union[_scene_pb2.Output, _Mapping]] = ..., rig: _Optional[str] = ..., teleport: bool = ..., controls: _Optional[_Iterable[_Union[Control, _Mapping]]] = ..., tags: _Optional[_Mapping[str, bool]] = ..., root_entity: _Optional[str] = ..., sockets: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., reset_sockets: _Optional[_Iterable[str]] = ..., ground_hits: _Optional[_Mapping[str, _ground_pb2.GroundHit]] = ..., reset_ground_hits: _Optional[_Iterable[str]] = ..., stand_on_ground: bool = ..., stand_ray_up: _Optional[float] = ..., play: _Optional[_Iterable[_Union[_animation_pb2.Play, _Mapping]]] = ..., reset_pose: bool = ..., pose_weight: _Optional[float] = ..., update_period: _Optional[int] = ..., level: _Optional[int] = ..., guarded: bool = ..., restore: _Optional[bytes] = ..., airborne: bool = ...) -> None: ...
+    velocity: _geometry_pb2.Vec3
+    def __init__(self, id: _Optional[int] = ..., root: _Optional[_Union[_geometry_pb2.Transform, _Mapping]] = ..., pose: _Optional[_Union[_geometry_pb2.Pose, _Mapping]] = ..., targets: _Optional[_Mapping[str, Target]] = ..., clear_targets: _Optional[_Iterable[str]] = ..., parameters: _Optional[_Mapping[str, float]] = ..., aimer: _Optional[_Union[Aimer, _Mapping]] = ..., controller: _Optional[_Union[ControllerState, _Mapping]] = ..., global_weight: _Optional[float] = ..., output: _Optional[_Union[_scene_pb2.Output, _Mapping]] = ..., rig: _Optional[str] = ..., teleport: bool = ..., controls: _Optional[_Iterable[_Union[Control, _Mapping]]] = ..., tags: _Optional[_Mapping[str, bool]] = ..., root_entity: _Optional[str] = ..., sockets: _Optional[_Mapping[str, _geometry_pb2.Transform]] = ..., reset_sockets: _Optional[_Iterable[str]] = ..., ground_hits: _Optional[_Mapping[str, _ground_pb2.GroundHit]] = ..., reset_ground_hits: _Optional[_Iterable[str]] = ..., stand_on_ground: bool = ..., stand_ray_up: _Optional[float] = ..., play: _Optional[_Iterable[_Union[_animation_pb2.Play, _Mapping]]] = ..., reset_pose: bool = ..., pose_weight: _Optional[float] = ..., update_period: _Optional[int] = ..., level: _Optional[int] = ..., guarded: bool = ..., restore: _Optional[bytes] = ..., airborne: bool = ..., velocity: _Optional[_Union[_geometry_pb2.Vec3, _Mapping]] = ..., seed: _Optional[int] = ..., calibrate: bool = ...) -> None: ...
 
 class Spawn(_message.Message):
     __slots__ = ["id", "rig"]
