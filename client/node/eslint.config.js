@@ -14,4 +14,9 @@ export default typescript.config(
       '@typescript-eslint/no-non-null-assertion': 'error',
     },
   },
+  {
+    files: ['client/node/src/**'],
+    ignores: ['client/node/src/grpc/**'],
+    rules: { 'no-restricted-globals': ['error', 'Buffer', 'process', 'setImmediate'] },
+  },
 );

@@ -1,4 +1,4 @@
-// The Node.js client of a Sinew server.
+// The package in Node.js: all that a browser gets, and the gRPC client of a Sinew server.
 //
 // A Client is one connection, with a method for each RPC, and retries nothing. A RemoteScene ticks
 // one scene and survives the loss of its server. Its FailoverStream keeps the last snapshot and the
@@ -7,12 +7,8 @@
 // server either takes over the scene's own copy or restores it, and then the logged ticks are
 // replayed. The engine is deterministic, so the frames are the same. All of it runs on the caller's
 // event loop.
-export { Client } from './client.js';
-export { readColumn, toColumn } from './columns.js';
-export { SinewError, type Status } from './errors.js';
-export * as v1 from './generated/v1.js';
-export type { TickInit } from './messages.js';
-export type { ClientOptions, RemoteSceneOptions, SceneMove, TlsOptions } from './options.js';
-export { RemoteScene } from './remote_scene.js';
-export { packRotations, unpackRotations } from './rotations.js';
-export type { TickStream } from './tick_stream.js';
+export * from './browser.js';
+export { Client } from './grpc/client.js';
+export type { ClientOptions, RemoteSceneOptions, SceneMove, TlsOptions } from './grpc/options.js';
+export { RemoteScene } from './grpc/remote_scene.js';
+export type { TickStream } from './grpc/tick_stream.js';

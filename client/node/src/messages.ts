@@ -55,10 +55,24 @@ function checkBlocks({ blocks, scenario }: TickInit & { scenario?: { ticks?: Tic
   blocks?.forEach((block, i) => checkColumns(BlockSchema, block, `blocks[${i}]`));
 }
 
+const lengthOf = (pieces: Uint8Array[]): number =>
+  pieces.reduce((sum, piece) => sum + piece.length, 0);
+
+export function concatenate(pieces: Uint8Array[]): Uint8Array {
+  const whole = new Uint8Array(lengthOf(pieces));
+  let at = 0;
+  for (const piece of pieces) {
+    whole.set(piece, at);
+    at += piece.length;
+  }
+  return whole;
+}
+
 /** `pieces`, as the value of `field`. */
 function inField(field: DescField, pieces: Uint8Array[]): Uint8Array[] {
-  const length = pieces.reduce((sum, piece) => sum + piece.length, 0);
-  const head = new BinaryWriter().tag(field.number, WireType.LengthDelimited).uint32(length);
+  const head = new BinaryWriter()
+    .tag(field.number, WireType.LengthDelimited)
+    .uint32(lengthOf(pieces));
   return [head.finish(), ...pieces];
 }
 
@@ -88,21 +102,19 @@ function tickToBinary(tick: TickInit): Uint8Array {
   const blocks = whole.blocks.flatMap((block) =>
     inField(TickSchema.field.blocks, piecesOf(BlockSchema, block)),
   );
-  return Buffer.concat([toBinary(TickSchema, { ...whole, blocks: [] }), ...blocks]);
+  return concatenate([toBinary(TickSchema, { ...whole, blocks: [] }), ...blocks]);
 }
 
 /** The bytes are a copy, so the caller may change the message and its columns at once. */
 export function encode<Schema extends DescMessage>(
   schema: Schema,
   message: MessageInitShape<Schema>,
-): Buffer {
+): Uint8Array {
   try {
     checkBlocks(message as TickInit);
-    const bytes =
-      schema.typeName === TickSchema.typeName
-        ? tickToBinary(message as TickInit)
-        : toBinary(schema, create(schema, message));
-    return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    return schema.typeName === TickSchema.typeName
+      ? tickToBinary(message as TickInit)
+      : toBinary(schema, create(schema, message));
   } catch (error) {
     if (error instanceof SinewError) throw error;
     // An object with a `$typeName` is taken to be a message all the way down.

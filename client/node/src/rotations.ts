@@ -2,7 +2,10 @@
 // single precision, with halves rounded to even, so that the bits are the engine's.
 import { countRows, readColumn, toColumn } from './columns.js';
 import { invalid } from './errors.js';
-import { RotationFormat } from './generated/v1.js';
+
+/** The values of v1.RotationFormat. The viewer bundles this file, and has no generated code. */
+export type RotationFormat = 0 | 1 | 2;
+const [FLOAT32, SMALLEST_THREE_32, SMALLEST_THREE_48] = [0, 1, 2];
 
 const { fround } = Math;
 
@@ -16,10 +19,10 @@ interface Packer {
 }
 
 function packerOf(format: RotationFormat): Packer {
-  if (!(format in RotationFormat)) {
+  if (format !== SMALLEST_THREE_32 && format !== SMALLEST_THREE_48) {
     throw invalid(`unknown-enum: rotationFormat: this client does not know ${format}`);
   }
-  const [bytes, bits] = format === RotationFormat.SMALLEST_THREE_32 ? [4, 10] : [6, 15];
+  const [bytes, bits] = format === SMALLEST_THREE_32 ? [4, 10] : [6, 15];
   const middle = (1 << (bits - 1)) - 1;
   return { bytes, radix: 1 << bits, middle, stepsInOne: fround(Math.SQRT2 * middle) };
 }
@@ -35,9 +38,9 @@ export function packRotations(rotations: Float32Array, format: RotationFormat): 
     throw invalid('wrong-type: packRotations: give it a Float32Array');
   }
   const count = countRows(rotations.length, 4, 'numbers for rotations');
-  if (format === RotationFormat.FLOAT32) return toColumn(rotations);
+  if (format === FLOAT32) return toColumn(rotations);
   const { bytes, radix, middle, stepsInOne } = packerOf(format);
-  const column = Buffer.alloc(count * bytes);
+  const column = new Uint8Array(count * bytes);
   const part = (row: number, i: number): number => rotations[4 * row + i] ?? 0;
   for (let row = 0; row < count; ++row) {
     let largest = 0;
@@ -59,21 +62,22 @@ export function packRotations(rotations: Float32Array, format: RotationFormat): 
       const steps = roundToEven(fround(part(row, i) * scale));
       packed = packed * radix + Math.min(Math.max(steps, -middle), middle) + middle;
     }
-    column.writeUIntLE(packed, row * bytes, bytes);
+    for (let i = 0; i < bytes; ++i, packed = Math.floor(packed / 256))
+      column[row * bytes + i] = packed;
   }
-  return toColumn(column);
+  return column;
 }
 
 /** x, y, z, w for each rotation in `column`. */
 export function unpackRotations(column: Uint8Array, format: RotationFormat): Float32Array {
-  if (format === RotationFormat.FLOAT32) return readColumn(Float32Array, column);
+  if (format === FLOAT32) return readColumn(Float32Array, column);
   const { bytes, radix, middle, stepsInOne } = packerOf(format);
   const count = countRows(column.length, bytes, 'bytes for packed rotations');
-  const source = Buffer.from(column.buffer, column.byteOffset, column.length);
   const step = fround(1 / stepsInOne);
   const rotations = new Float32Array(4 * count);
   for (let row = 0; row < count; ++row) {
-    let packed = source.readUIntLE(row * bytes, bytes);
+    let packed = 0;
+    for (let i = bytes - 1; i >= 0; --i) packed = packed * 256 + (column[row * bytes + i] ?? 0);
     const largest = (packed / (radix * radix * radix)) & 3;
     let square = 0;
     for (let i = 0; i < 4; ++i) {

@@ -1,5 +1,5 @@
 // What a caller can set, with its defaults and ranges.
-import { type SinewError, invalid } from './errors.js';
+import { type SinewError, invalid } from '../errors.js';
 
 /** The files are PEM, and are read again for each connection. */
 export interface TlsOptions {

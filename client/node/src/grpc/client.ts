@@ -1,9 +1,9 @@
 // A connection to a Sinew server.
 import { type MessageInitShape as Init, create } from '@bufbuild/protobuf';
 
-import { invalid, quoted } from './errors.js';
-import * as v1 from './generated/v1.js';
-import { type TickInit, sceneOf } from './messages.js';
+import { invalid, quoted } from '../errors.js';
+import * as v1 from '../generated/v1.js';
+import { type TickInit, sceneOf } from '../messages.js';
 import type { ClientOptions } from './options.js';
 import { TickStream } from './tick_stream.js';
 import { Transport } from './transport.js';

@@ -2,10 +2,11 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
+import { SinewError, quoted } from '../errors.js';
+import { IkService, type Tick, TickSchema } from '../generated/v1.js';
+import { encode } from '../messages.js';
 import { MOST_SHARED_SNAPSHOT_BYTES } from './connection.js';
-import { SinewError, isStallOrCrash, isTransient, orFailure, quoted } from './errors.js';
-import { IkService, type Tick, TickSchema } from './generated/v1.js';
-import { encode } from './messages.js';
+import { isStallOrCrash, isTransient, orFailure } from './failures.js';
 import type { SceneSettings } from './options.js';
 import { type WriterStream, place } from './placement.js';
 import { Transport } from './transport.js';

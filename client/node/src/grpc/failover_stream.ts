@@ -1,7 +1,10 @@
 // A stream of ticks that fails over from one server to the next. A RemoteScene is a handle to one.
+import { SinewError } from '../errors.js';
+import { type Frame, TickSchema } from '../generated/v1.js';
+import { type TickInit, encode } from '../messages.js';
+import { AsyncQueue } from './async_queue.js';
 import { MOST_SHARED_MESSAGE_BYTES, MOST_SHARED_SNAPSHOT_BYTES } from './connection.js';
 import {
-  SinewError,
   hasEndedElsewhere,
   isFull,
   isStallOrCrash,
@@ -9,10 +12,7 @@ import {
   noFrameDue,
   notAFrame,
   orFailure,
-} from './errors.js';
-import { type Frame, TickSchema } from './generated/v1.js';
-import { AsyncQueue } from './async_queue.js';
-import { type TickInit, encode } from './messages.js';
+} from './failures.js';
 import type { SceneMove, SceneSettings } from './options.js';
 import type { WriterStream } from './placement.js';
 import type { ServerSearch } from './server_search.js';
@@ -323,7 +323,7 @@ export class FailoverStream {
     this.#write(encode(TickSchema, { heartbeat: true, snapshot }));
   }
 
-  #write(wire: Buffer): void {
+  #write(wire: Uint8Array): void {
     if (this.#inFlight++ === 0) this.#inFlightSince = performance.now();
     this.#writer.stream.write(wire);
   }

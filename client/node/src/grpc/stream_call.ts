@@ -1,10 +1,11 @@
 // One call of the RPC Stream: encoded ticks out, frames back, and an end if it falls silent.
 import { type ClientDuplexStream, type StatusObject, status } from '@grpc/grpc-js';
 
-import { SinewError, fromGrpc, notAFrame } from './errors.js';
-import { type Frame, FrameSchema } from './generated/v1.js';
+import { SinewError } from '../errors.js';
+import { type Frame, FrameSchema } from '../generated/v1.js';
+import { decode } from '../messages.js';
 import { AsyncQueue } from './async_queue.js';
-import { decode } from './messages.js';
+import { fromGrpc, notAFrame } from './failures.js';
 import type { Transport } from './transport.js';
 
 /**
@@ -23,7 +24,7 @@ export interface SizedFrame {
 
 /** It always reads, since a server stops taking ticks while its frames are not taken. */
 export class StreamCall {
-  readonly #call: ClientDuplexStream<Buffer, Buffer>;
+  readonly #call: ClientDuplexStream<Uint8Array, Uint8Array>;
   readonly #patienceMs: () => number;
   readonly #frames = new AsyncQueue<SizedFrame>();
   readonly #written = new AsyncQueue<void>();
@@ -36,7 +37,7 @@ export class StreamCall {
   constructor(transport: Transport, scene: string | undefined, patienceMs: () => number) {
     this.#patienceMs = patienceMs;
     this.#call = transport.stream(scene);
-    this.#call.on('data', (wire: Buffer) => this.#onFrame(wire));
+    this.#call.on('data', (wire: Uint8Array) => this.#onFrame(wire));
     this.#call.on('error', () => undefined); // The status says the same.
     // The status can overtake frames that are still in the stream's buffer.
     this.#call.on('status', (last: StatusObject) => this.#call.on('end', () => this.#onEnd(last)));
@@ -47,14 +48,14 @@ export class StreamCall {
     return this.#end;
   }
 
-  write(wire: Buffer, onWritten?: () => void): void {
+  write(wire: Uint8Array, onWritten?: () => void): void {
     if (this.#end) return;
     if (this.#unanswered++ === 0) this.#watch(true);
     this.#call.write(wire, onWritten);
   }
 
   /** Writes, and waits until the connection has taken the bytes. */
-  send(wire: Buffer): Promise<void> {
+  send(wire: Uint8Array): Promise<void> {
     this.write(wire, () => this.#written.put());
     return this.#written.take();
   }
@@ -81,7 +82,7 @@ export class StreamCall {
     this.#call.cancel();
   }
 
-  #onFrame(wire: Buffer): void {
+  #onFrame(wire: Uint8Array): void {
     if (this.#end) return;
     this.#watch(--this.#unanswered > 0 || this.#call.writableEnded);
     try {

@@ -3,12 +3,12 @@ import { randomBytes } from 'node:crypto';
 
 import type { MessageInitShape } from '@bufbuild/protobuf';
 
+import { invalid } from '../errors.js';
+import { type Frame, type SceneSchema, TickSchema } from '../generated/v1.js';
+import { type TickInit, decode, encode } from '../messages.js';
 import { checkAccess } from './access.js';
-import { invalid } from './errors.js';
-import { type Frame, type SceneSchema, TickSchema } from './generated/v1.js';
-import { type TickInit, decode, encode } from './messages.js';
-import { type RemoteSceneOptions, sceneSettingsOf } from './options.js';
 import { FailoverStream } from './failover_stream.js';
+import { type RemoteSceneOptions, sceneSettingsOf } from './options.js';
 import { ServerSearch } from './server_search.js';
 import { TickLog } from './tick_log.js';
 

@@ -1,9 +1,10 @@
 // Places a scene on one server, and opens the stream that ticks it.
 import type { MessageInitShape } from '@bufbuild/protobuf';
 
-import { SinewError, isTransient, notAFrame, orFailure } from './errors.js';
-import { type ClaimSchema, type Tick, TickSchema } from './generated/v1.js';
-import { encode } from './messages.js';
+import { SinewError } from '../errors.js';
+import { type ClaimSchema, type Tick, TickSchema } from '../generated/v1.js';
+import { encode } from '../messages.js';
+import { isTransient, notAFrame, orFailure } from './failures.js';
 import { StreamCall } from './stream_call.js';
 import type { Transport } from './transport.js';
 

@@ -1,11 +1,11 @@
 // All that it takes to build a scene again: where it started, and the ticks since.
-import { SinewError, quoted } from './errors.js';
-import { type Tick, TickSchema } from './generated/v1.js';
-import { type TickInit, encode } from './messages.js';
+import { SinewError, quoted } from '../errors.js';
+import { type Tick, TickSchema } from '../generated/v1.js';
+import { type TickInit, encode } from '../messages.js';
 import type { SceneSettings } from './options.js';
 
 interface Entry {
-  wire: Buffer;
+  wire: Uint8Array;
   number: bigint;
   callerWantsSnapshot: boolean;
 }

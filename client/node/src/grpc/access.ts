@@ -5,7 +5,7 @@ import { checkServerIdentity } from 'node:tls';
 
 import { ChannelCredentials, type ChannelOptions } from '@grpc/grpc-js';
 
-import { SinewError, type Status, invalid, quoted, textOf } from './errors.js';
+import { SinewError, type Status, invalid, quoted, textOf } from '../errors.js';
 import type { ClientOptions, TlsOptions } from './options.js';
 
 interface Destination {

@@ -2,11 +2,12 @@
 import type { DescMessage, MessageInitShape, MessageShape } from '@bufbuild/protobuf';
 import * as grpc from '@grpc/grpc-js';
 
+import { SinewError } from '../errors.js';
+import { IkService } from '../generated/v1.js';
+import { decode, encode } from '../messages.js';
 import { prepareChannel, whyNotConnected } from './access.js';
 import { Connection } from './connection.js';
-import { SinewError, fromGrpc, orFailure } from './errors.js';
-import { IkService } from './generated/v1.js';
-import { decode, encode } from './messages.js';
+import { fromGrpc, orFailure } from './failures.js';
 import { type ClientOptions, clientSettingsOf } from './options.js';
 
 interface Method<Request, Response> {
@@ -19,7 +20,7 @@ interface Method<Request, Response> {
 const MOST_ID_BYTES = 1024;
 
 const pathOf = ({ name }: { name: string }): string => `/${IkService.typeName}/${name}`;
-const asItIs = (wire: Buffer): Buffer => wire;
+const asItIs = (wire: Uint8Array): Buffer => Buffer.from(wire.buffer, wire.byteOffset, wire.length);
 
 const percentEncoded = (bytes: Buffer): string =>
   bytes
@@ -106,7 +107,7 @@ export class Transport {
   }
 
   /** Starts the RPC Stream, with its ticks and frames as bytes. */
-  stream(scene?: string): grpc.ClientDuplexStream<Buffer, Buffer> {
+  stream(scene?: string): grpc.ClientDuplexStream<Uint8Array, Uint8Array> {
     const path = pathOf(IkService.method.stream);
     return this.#open.makeBidiStreamRequest(path, asItIs, asItIs, this.#headers(scene));
   }

@@ -1,7 +1,7 @@
 // Ticks out, frames back.
-import { noFrameDue } from './errors.js';
-import { type Frame, TickSchema } from './generated/v1.js';
-import { type TickInit, encode, sceneOf } from './messages.js';
+import { type Frame, TickSchema } from '../generated/v1.js';
+import { type TickInit, encode, sceneOf } from '../messages.js';
+import { noFrameDue } from './failures.js';
 import { StreamCall, streamClosed } from './stream_call.js';
 import type { Transport } from './transport.js';
 
