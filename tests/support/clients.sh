@@ -43,3 +43,15 @@ build_node_client() (
     node_modules/.bin/tsc --noCheck --composite false --tsBuildInfoFile null --outDir "$1/dist" &&
     touch "$1/built"
 )
+
+# with_go PACKAGE [ARG...]: runs a Go program on fresh stubs and Debian's libraries.
+with_go() {
+  local libraries=/usr/share/gocode stubs=$PWD/build/go
+  if ! command -v protoc-gen-go-grpc >/dev/null || [[ ! -d $libraries/src/google.golang.org/grpc ]]; then
+    skip "Go needs Debian's packages, which ./dev setup installs"
+  fi
+  rm -rf "$stubs"
+  mkdir -p "$stubs/src"
+  protoc -I proto "--go_out=$stubs/src" "--go-grpc_out=$stubs/src" proto/sinew/v1/*.proto
+  GO111MODULE=off GOPATH=$stubs:$libraries go run "$@"
+}
