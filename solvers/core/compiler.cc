@@ -1,6 +1,7 @@
 #include "solvers/core/compiler.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "solvers/base/text.h"
@@ -164,6 +165,24 @@ const AimerReader& Compiler::Aimer() {
 Column<float> Compiler::Speed() {
   if (!schema_.speed) schema_.speed = schema_.layout.Add("speed", ColumnKind::kState, kNoSpeedYet);
   return *schema_.speed;
+}
+
+Column<uint64_t> Compiler::Seed() {
+  if (!std::exchange(schema_.reads_seed, true)) schema_.layout.MarkHot(schema_.seed);
+  return schema_.seed;
+}
+
+RootColumns Compiler::MoveRoot() {
+  schema_.moves_root = true;
+  return schema_.world_root;
+}
+
+EventKind Compiler::DeclareEvent(const std::string& name, std::optional<BoneIndex> bone) {
+  std::vector<DeclaredEvent>& events = schema_.events;
+  const DeclaredEvent event = {name, bone};
+  const auto number = std::ranges::find(events, event) - events.begin();
+  if (number == std::ssize(events)) events.push_back(event);
+  return static_cast<EventKind>(number);
 }
 
 void Compiler::CheckSlots() {

@@ -104,6 +104,14 @@ class Compiler {
   // Other inputs of a session.
   const AimerReader& Aimer();
   Column<float> Speed();
+  // The session's id, unless it was given another. Scrambled makes random bits of it.
+  Column<uint64_t> Seed();
+
+  // Says that the stage may move or turn the root, which results then return. These are the columns
+  // that BatchView::root shows. Each update starts them afresh, from the root that was given.
+  RootColumns MoveRoot();
+  // For BatchView::Emit. Stages that give one name and bone share a kind.
+  EventKind DeclareEvent(const std::string& name, std::optional<BoneIndex> bone);
 
   // Columns, named within the stage being compiled.
   template <typename Value>

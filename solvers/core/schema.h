@@ -8,6 +8,7 @@
 #include "solvers/base/values.h"
 #include "solvers/batch/columns.h"
 #include "solvers/batch/controller.h"
+#include "solvers/batch/events.h"
 #include "solvers/core/session_columns.h"
 #include "solvers/skeleton/skeleton.h"
 #include "solvers/targets/slot.h"
@@ -101,6 +102,10 @@ struct Schema : SessionColumns {
   std::vector<SetControls> sets;
   std::optional<BadNumberColumns> bad_numbers;  // In a rig with a guard.
   const Animator* animator = nullptr;           // Every rig has one, among its stages.
+
+  std::vector<DeclaredEvent> events;
+  bool reads_seed = false;
+  bool moves_root = false;  // Some stage can move or turn it.
 
   // The bones that stages read, and among them those that they can change. Both rise.
   BonePath read_bones;

@@ -27,6 +27,14 @@ struct DetailColumns {
 // Whether another session follows a bone of this one that would not otherwise be sampled.
 enum Followed : uint32_t { kNotFollowed, kFollowedNext, kFollowedAndSampled };
 
+// The nearest position that a client could have given.
+inline Vec3d WithinWorld(const Vec3d& position) {
+  const auto within = [](double x) {
+    return std::clamp(x, kPositionRange.min, kPositionRange.max);
+  };
+  return {within(position.x), within(position.y), within(position.z)};
+}
+
 struct RootColumns {
   static RootColumns Declare(const std::string& name, Range positions, Range scales,
                              Layout& layout) {
@@ -50,6 +58,43 @@ struct StandingColumns {
   Column<float> ray_up;
   Column<uint32_t> stood;  // It found ground on the tick before.
 };
+
+// A root that moves on by its velocity: see scene/reckoning.h. They are not state, since a root
+// goes on through a failed solve.
+struct ReckoningColumns {
+  static constexpr uint32_t kHasVelocity = 1;  // It has been given one, even of 0.
+  static constexpr uint32_t kRootGiven = 2;    // By the tick in hand.
+
+  static ReckoningColumns Declare(Layout& layout) {
+    using enum ColumnKind;
+    return {layout.Add("reckoning", kValue, 0U, Range{0, kHasVelocity | kRootGiven}),
+            layout.Add("velocity", kValue, Vec3f{}, kPositionRange),
+            layout.Add("reckoning.last_velocity", kValue, Vec3f{}, kPositionRange),
+            layout.Add("reckoning.last_position", kValue, Vec3d{}, kPositionRange),
+            layout.Add("reckoning.coasted", kValue, 0.0F, kUnitRange),
+            layout.Add("reckoning.error", kValue, Vec3f{}, Range{-1e15, 1e15}),
+            layout.Add("reckoning.error_speed", kValue, Vec3f{}, Range{-1e17, 1e17}),
+            layout.Add("reckoning.rotation", kValue, Quatf{}),
+            layout.Add("reckoning.turning", kValue, 0.0F, kUnitRange)};
+  }
+
+  Column<uint32_t> flags;
+  Column<Vec3f> velocity;  // Like all here, in the frame that the root is given in.
+  // As the tick before left them.
+  Column<Vec3f> last_velocity;
+  Column<Vec3d> last_position;
+  Column<float> coasted;  // Seconds since it was given a root, up to 1.
+  // From the given position to the one that is used, and how fast that changes.
+  Column<Vec3f> error;
+  Column<Vec3f> error_speed;
+  // The rotation that is used, and the seconds that it has left to reach the given one.
+  Column<Quatf> rotation;
+  Column<float> turning;
+};
+
+// In SessionColumns::seed: it is to be the session's id.
+inline constexpr uint64_t kUnseeded = UINT64_MAX;
+inline constexpr Range kSeedRange = {0, 0x1p64};
 
 struct SessionColumns {
   // Saved sessions list their values in this order, and under these names.
@@ -77,8 +122,10 @@ struct SessionColumns {
     dt = layout.Add("dt", kValue, 0.0F);
     global_weight = layout.Add("global_weight", kValue, 1.0F, kUnitRange);
     airborne = layout.Add("airborne", kValue, 0U, kUnitRange);
+    reckoning = ReckoningColumns::Declare(layout);
+    seed = layout.Add("seed", kValue, kUnseeded, kSeedRange);
     layout.MarkHot(posed, pose_weight, followed, detail.given_level, detail.level, detail.waited,
-                   dt, global_weight);
+                   dt, global_weight, reckoning.flags);
   }
 
   Column<uint32_t> posed;  // The parts of the input pose that may differ from the rest pose.
@@ -87,7 +134,7 @@ struct SessionColumns {
   Column<uint32_t> followed;
   Column<uint64_t> returned;  // For Output.changed_only: the checksum that was last sent.
   DetailColumns detail;
-  RootColumns root;              // As the session gave it.
+  RootColumns root;              // As the session gave it, and as it has travelled since.
   Column<uint64_t> root_entity;  // The NameHash of what it rides, or 0.
   RootColumns world_root;        // As of the last solve.
   StandingColumns standing;
@@ -95,6 +142,8 @@ struct SessionColumns {
   Column<float> dt;
   Column<float> global_weight;
   Column<uint32_t> airborne;  // 0 or 1.
+  ReckoningColumns reckoning;
+  Column<uint64_t> seed;
 };
 
 }  // namespace sinew

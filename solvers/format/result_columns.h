@@ -20,7 +20,9 @@ struct ResultShape {
   size_t points;
   size_t offsets;
   size_t matrices;
+  size_t curves;
   bool has_roots;
+  bool has_root_rotations;
 };
 
 struct ResultColumn {
@@ -73,6 +75,8 @@ inline constexpr auto kResultColumns = std::to_array<ResultColumn>({
     {"world_scales", SINEW_RESULT_COLUMN(world_scales, 12, shape.points)},
     {"world_offsets", SINEW_RESULT_COLUMN(world_offsets, 12, shape.offsets)},
     {"root", SINEW_RESULT_COLUMN(root_positions, 24, shape.has_roots ? 1 : 0)},
+    {"root_rotation", SINEW_RESULT_COLUMN(root_rotations, 16, shape.has_root_rotations ? 1 : 0)},
+    {"curves", SINEW_RESULT_COLUMN(curve_values, 4, shape.curves)},
     {"skinning_matrices", SINEW_RESULT_COLUMN(skinning_matrices, 64, shape.matrices)},
     {"level", SINEW_RESULT_COLUMN(levels, 4, shape.output.level() ? 1 : 0)},
     {"checksum", SINEW_RESULT_COLUMN(checksums, 8, shape.output.checksum() ? 1 : 0)},

@@ -2,6 +2,7 @@
 
 #include "solvers/ground/ground.h"
 #include "solvers/ground/ground_point.h"
+#include "solvers/math/series.h"
 
 namespace sinew {
 namespace {
@@ -15,13 +16,6 @@ constexpr double kForeseenStepMetres = 0.5;
 constexpr double kSettledMetres = 1e-6;
 // The spring's natural frequency, in radians a second.
 constexpr double kStepFrequency = 9;
-
-// e^-x, to three places, without libm.
-double Decayed(double x) {
-  const double y = x / 2;
-  const double root = 1 / (1 + y * (1 + y * (1.0 / 2 + y * (1.0 / 6 + y / 24))));
-  return root * root;
-}
 
 class StandingRoot {
  public:

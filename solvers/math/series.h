@@ -37,6 +37,13 @@ inline Quatd AboutAxis(const Vec3d& axis, double radians) {
   return {v.x, v.y, v.z, 1 - 2 * sine * sine};
 }
 
+// e^-x, to three places.
+inline double Decayed(double x) {
+  const double y = x / 2;
+  const double root = 1 / (1 + y * (1 + y * (1.0 / 2 + y * (1.0 / 6 + y / 24))));
+  return root * root;
+}
+
 // How many halvings leave `part` of 1, for a part above 0.
 inline double Halvings(double part) {
   int exponent = 0;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "absl/container/inlined_vector.h"
+#include "solvers/base/scramble.h"
 #include "solvers/scene/output/output_plan.h"
 
 namespace sinew {
@@ -15,13 +16,6 @@ struct Batch;
 struct CheckedBlock;
 class Group;
 struct ResultColumns;
-
-// SplitMix64's finaliser: every bit of the result depends on every bit of `word`.
-constexpr uint64_t Scrambled(uint64_t word) {
-  word = (word ^ word >> 30) * 0xBF58476D1CE4E5B9;
-  word = (word ^ word >> 27) * 0x94D049BB133111EB;
-  return word ^ word >> 31;
-}
 
 // The ticks on which a session updates.
 struct Cadence {
@@ -43,8 +37,9 @@ struct Session {
   uint64_t id = 0;  // 0 once it has ended.
   Group* group = nullptr;
   Batch* batch = nullptr;
-  uint32_t index = 0;   // Of its lane.
-  bool stands = false;  // As Schema::standing.wanted says.
+  uint32_t index = 0;         // Of its lane.
+  bool stands = false;        // As Schema::standing.wanted says.
+  bool has_velocity = false;  // As Schema::reckoning.flags says.
   std::shared_ptr<const OutputPlan> output;
 };
 
@@ -86,7 +81,7 @@ struct Batch {
   bool due = false;  // It updates on this tick.
   // Some session's period may no longer be that of `cadence`.
   bool cadence_stale = false;
-  // The world roots have not caught up with the given ones.
+  // The world roots have not caught up with the given ones, or some root moves by itself.
   bool roots_stale = true;
   // Stages write to empty lanes too, so once it has run they are no longer as new.
   bool has_run = false;
@@ -109,6 +104,7 @@ struct Batch {
   BonePath rescaled;
   LaneMask invalid;
   std::vector<Finding> findings;
+  std::vector<EmittedEvent> events;  // By lane, and then oldest first.
   uint32_t sets_skipped = 0;
   uint64_t checksum = 0;  // Its part of Frame.checksum.
 };

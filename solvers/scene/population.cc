@@ -157,9 +157,21 @@ void Population::SetStanding(Session& session, bool stands) {
   session.lane().Set(session.group->rig().schema.standing.wanted, stands ? 1 : 0);
 }
 
+void Population::SetReckoning(Session& session, bool has_velocity) {
+  if (std::exchange(session.has_velocity, has_velocity) == has_velocity) return;
+  ++arrangement_;
+  session.batch->roots_stale = true;
+  const Column<uint32_t> flags = session.group->rig().schema.reckoning.flags;
+  if (has_velocity)
+    session.lane().Set(flags, session.lane().Get(flags) | ReckoningColumns::kHasVelocity);
+}
+
 void Population::ReviewEverything(Session& session) {
+  const Schema& schema = session.group->rig().schema;
   session.batch->stale = kWholePose;
-  SetStanding(session, session.lane().Get(session.group->rig().schema.standing.wanted) != 0);
+  SetStanding(session, session.lane().Get(schema.standing.wanted) != 0);
+  SetReckoning(session,
+               (session.lane().Get(schema.reckoning.flags) & ReckoningColumns::kHasVelocity) != 0);
   ReviewPeriod(session);
   may_have_followers = true;
 }

@@ -78,6 +78,7 @@ class Population {
   void SetOutput(Session& session, const v1::Output& output);
   // A standing root is returned, so this changes the frame's shape too.
   void SetStanding(Session& session, bool stands);
+  void SetReckoning(Session& session, bool has_velocity);
   // Says that a tick may have changed the session's period.
   void ReviewPeriod(const Session& session) {
     session.batch->cadence_stale = true;

@@ -1,6 +1,7 @@
 #include "solvers/scene/roots.h"
 
 #include "solvers/ground/standing.h"
+#include "solvers/scene/reckoning.h"
 
 namespace sinew {
 namespace {
@@ -31,17 +32,23 @@ void PlaceRoots(const Schema& schema, const Anchors& anchors, Batch& batch) {
   CopyColumn(memory, given.position, world.position, LaneMask::All() - riding);
   CopyColumn(memory, given.rotation, world.rotation, LaneMask::All() - riding);
   CopyColumn(memory, given.scale, world.scale, LaneMask::All() - riding);
-  for (const size_t index : riding) {
-    const Transformd* entity = anchors.Find({entities.Get(index)});
-    if (entity == nullptr) continue;
-    const Transformd placed = Compose(*entity, given.In(memory).Get(index));
+  const LaneMask reckoned = LanesWithVelocity(schema, memory);
+  const LaneMask easing = EasingLanes(schema, reckoned, memory);
+  for (const size_t index : riding | easing) {
     const Lane lane = {memory, index};
+    Transformd placed = easing.Has(index) ? EasedRoot(schema, lane) : given.In(memory).Get(index);
+    if (riding.Has(index)) {
+      const Transformd* entity = anchors.Find({entities.Get(index)});
+      if (entity == nullptr) continue;
+      placed = Compose(*entity, placed);
+    }
     lane.Set(world.position, placed.translation);
     lane.Set(world.rotation, placed.rotation.As<float>());
     lane.Set(world.scale, placed.scale.As<float>());
   }
   schema.solved.In(memory).Fill(1);
-  batch.roots_stale = riding.any();  // An entity can move on any tick.
+  // Each of these can move a root on any tick.
+  batch.roots_stale = riding.any() || reckoned.any() || schema.moves_root;
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "solvers/scene/run_batch.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "solvers/animation/animator.h"
 #include "solvers/scene/foresight.h"
 #include "solvers/scene/input/checked_block.h"
 #include "solvers/scene/output/keep_pose.h"
 #include "solvers/scene/output/results.h"
+#include "solvers/scene/reckoning.h"
 #include "solvers/scene/roots.h"
 
 namespace sinew {
@@ -74,10 +76,21 @@ BatchView BeginBatch(const Schema& schema, const BatchEnvironment& scene, Worksp
       .dt = schema.dt.In(memory),
       .wanted = workspace.wanted,
       .findings = batch.findings,
+      .events = batch.events,
       .ahead = workspace.ahead,
       .live = batch.live(),
       .explained = ExplainedLanes(batch),
   };
+}
+
+// Once the pose is kept.
+void SettleEvents(const BatchView& view) {
+  std::erase_if(view.events, [&](const EmittedEvent& event) {
+    return !(view.live - view.invalid).Has(event.lane);
+  });
+  std::ranges::sort(view.events, {}, [](const EmittedEvent& event) {
+    return std::tuple(event.lane, event.seconds, event.order);
+  });
 }
 
 void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspace, BatchView& view,
@@ -85,6 +98,8 @@ void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspac
   const Schema& schema = rig.schema;
   schema.layout.SaveState(view.columns, workspace.saved_state.data());
   batch.findings.clear();
+  batch.events.clear();
+  if (!schema.events.empty()) batch.events.reserve(kMostEvents);
   MoveRoots(rig, view, batch);
   if (detail.Measure(schema.detail, view)) batch.cadence_stale = true;
   for (const auto& stage : rig.stages) {
@@ -98,14 +113,23 @@ void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspac
     schema.layout.RestoreState(workspace.saved_state.data(), {view.columns, lane});
   }
   KeepPose(schema, view, batch, workspace.changed);
+  if (!schema.events.empty()) SettleEvents(view);
   view.ahead.Step();
   batch.invalid = view.invalid;
   batch.sets_skipped = view.sets_skipped;
 }
 
+void SeedByIds(const Schema& schema, Batch& batch) {
+  auto& seeds = schema.seed.In(batch.memory.data()).row[0];
+  for (const size_t lane : batch.live()) {
+    if (seeds[lane] == kUnseeded) seeds[lane] = batch.sessions[lane]->id;
+  }
+}
+
 // Time passes for every session. One that updates then takes all that has gathered.
-void AdvanceTime(const Schema& schema, double dt, Batch& batch) {
+void AdvanceTime(const Schema& schema, const BatchEnvironment& scene, double dt, Batch& batch) {
   CacheLine* memory = batch.memory.data();
+  if (batch.roots_stale) ReckonRoots(schema, dt, scene.ground.metre(), batch.live(), memory);
   if (schema.animator->has_clips()) {
     for (const size_t lane : batch.live()) schema.animator->Advance({memory, lane}, dt);
   }
@@ -160,7 +184,8 @@ void RunBatch(const BatchEnvironment& scene, double dt, const RigBatch& now, con
   if (next != nullptr) ahead.Add(next->batch, sizeof(Batch));
   ahead.Finish();
   WritePending(schema, batch);
-  AdvanceTime(schema, dt, batch);
+  if (schema.reads_seed) SeedByIds(schema, batch);
+  AdvanceTime(schema, scene, dt, batch);
   if (batch.due) ForeseeOutputs(schema, batch, ahead);
   if (next != nullptr) ForeseeInputs(next->rig->schema, *next->batch, ahead);
   if (!batch.due) return;

@@ -1,5 +1,7 @@
 #include "solvers/scene/input/input_effects.h"
 
+#include "solvers/scene/reckoning.h"
+
 namespace sinew {
 namespace {
 
@@ -32,12 +34,17 @@ void BeginPose(const Schema& schema, PoseChange change, LaneMask lanes, Batch& b
 void InputEffects::Prepare(const Schema& schema, LaneMask lanes, Batch& batch) const {
   if (writes_rare_columns) schema.layout.Widen(batch.memory);
   if (pose) BeginPose(schema, *pose, lanes, batch);
-  if (moves_roots) batch.roots_stale = true;
+  if (gives_root || cuts_root) batch.roots_stale = true;
+  if (gives_root) NoteGivenRoots(schema, lanes, batch.memory.data());
+  for (const size_t lane : cuts_root ? lanes : LaneMask()) {
+    CutToGivenRoot(schema, {batch.memory.data(), lane});
+  }
   if (moves_sockets) batch.stale = kWholePose;
 }
 
 void InputEffects::Tell(Population& population, Session& session, size_t row) const {
   if (changes_period) population.ReviewPeriod(session);
+  if (gives_velocity) population.SetReckoning(session, true);
   if (!stands.empty()) population.SetStanding(session, stands[row] != 0);
 }
 

@@ -18,13 +18,15 @@ struct InputEffects {
   // Makes `lanes` of `batch` ready for the writes.
   void Prepare(const Schema& schema, LaneMask lanes, Batch& batch) const;
 
-  bool concerns_population() const { return changes_period || !stands.empty(); }
+  bool concerns_population() const { return changes_period || gives_velocity || !stands.empty(); }
   // `row` is the session's in a block, and 0 in an update.
   void Tell(Population& population, Session& session, size_t row) const;
 
   std::optional<PoseChange> pose;
   bool writes_rare_columns = false;
-  bool moves_roots = false;
+  bool gives_root = false;
+  bool gives_velocity = false;
+  bool cuts_root = false;  // It goes to its root with no easing.
   bool moves_sockets = false;
   bool changes_period = false;
   std::string_view stands;  // If `stand_on_ground` is given, a byte for each row.

@@ -1,4 +1,4 @@
-// A session's root, and the entity that it rides.
+// A session's root, its velocity, and the entity that it rides.
 
 #include "solvers/scene/input/session_inputs.h"
 
@@ -17,7 +17,14 @@ void ReadRoot(UpdateReader& in) {
     in.Set(in.schema.root_entity,
            in.AnchorName(update.root_entity(), in.path.Field("root_entity")));
   }
-  in.effects.moves_roots = update.has_root() || update.has_root_entity();
+  if (update.has_velocity()) {
+    in.Set(in.schema.reckoning.velocity,
+           ReadVector(update.velocity(), kPositionRange, in.path.Field("velocity"), in.problems)
+               .As<float>());
+  }
+  in.effects.gives_root = update.has_root();
+  in.effects.gives_velocity = update.has_velocity();
+  in.effects.cuts_root = update.teleport() || update.has_root_entity();
 }
 
 void ReadRootColumns(ColumnReader& in) {
@@ -25,8 +32,12 @@ void ReadRootColumns(ColumnReader& in) {
   if (block.has_root_entities()) {
     in.AddNames(block.root_entities(), in.schema.root_entity, in.path.Field("root_entities"),
                 [&](const std::string& name, const Path& at) { return in.AnchorName(name, at); });
-    in.effects.moves_roots = true;
+    in.effects.cuts_root = true;
   }
+  in.AddIfGiven(InputColumn<Vec3f>{"velocities", block.velocities(), in.schema.reckoning.velocity,
+                                   kPositionRange},
+                in.path);
+  in.effects.gives_velocity = !block.velocities().empty();
   if (block.root_positions().empty() && block.root_rotations().empty() &&
       block.root_scales().empty()) {
     return;
@@ -40,12 +51,15 @@ void ReadRootColumns(ColumnReader& in) {
   in.Add(InputColumn<Vec3f>{"root_scales", block.root_scales(), root.scale, kScaleRange,
                             Vec3f{1, 1, 1}},
          in.path);
-  in.effects.moves_roots = true;
+  in.effects.gives_root = true;
 }
 
 // In world space, so it needs no entity.
 void DescribeRoot(InputDescriber& out) {
   Write(out.schema.world_root.In(out.lane.memory).Get(out.lane.index), *out.update.mutable_root());
+  const ReckoningColumns& reckoning = out.schema.reckoning;
+  if ((out.lane.Get(reckoning.flags) & ReckoningColumns::kHasVelocity) == 0) return;
+  Write(out.lane.Get(reckoning.velocity).As<double>(), *out.update.mutable_velocity());
 }
 
 }  // namespace

@@ -50,8 +50,8 @@ template <typename Given, typename Value>
 void Visit(UpdateReader& reader, const PlainInput<Given, Value>& input) {
   if (!(reader.update.*input.field.has)()) return;
   const auto value = static_cast<Value>((reader.update.*input.field.get)());
-  CheckInputNumber(value, input.range, input.limit, reader.path.Field(input.field.name),
-                   reader.problems);
+  CheckInputNumber(static_cast<double>(value), input.range, input.limit,
+                   reader.path.Field(input.field.name), reader.problems);
   reader.Set(input.column, value);
   if (input.effect != nullptr) reader.effects.*input.effect = true;
 }
@@ -84,6 +84,7 @@ template <typename Form>
 void ForEachInput(const Schema& schema, const Limits& limits, Form& form) {
   constexpr auto kChangesPeriod = &InputEffects::changes_period;
   Visit(form, kRootInput);
+  Visit(form, PlainInput{SINEW_FIELD(seed), SINEW_COLUMN(seeds), schema.seed, kSeedRange});
   Visit(form, kPoseInput);
   Visit(form, PlainInput{SINEW_FIELD(pose_weight), SINEW_COLUMN(pose_weights), schema.pose_weight});
   Visit(form, PlainInput{SINEW_FIELD(guarded), SINEW_COLUMN(guarded), schema.guarded});
@@ -142,6 +143,7 @@ absl::StatusOr<v1::Tick> DescribeInputs(const Population& population, const Anch
                                 session->lane(), tick,    *tick.add_updates()};
     describer.update.set_id(id);
     ForEachInput(describer.schema, {}, describer);
+    if (describer.update.seed() == kUnseeded) describer.update.set_seed(id);
     if (absl::Status room = host.Borrow(2 * describer.update.SpaceUsedLong()); !room.ok())
       return room;
     if (groups.insert(session->group).second) {

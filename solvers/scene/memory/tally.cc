@@ -28,6 +28,7 @@ void Tally::AddGroup(const Group& group, uint64_t sessions, uint64_t cohorts) {
   sum_ += {lanes * sizeof(Batch) / kLanes + sessions * (kSessionBytes + followed),
            sessions * (sizeof(v1::SavedScene::Session) + group.name().size() + followed +
                        group.own_output_bytes())};
+  if (!schema.events.empty()) sum_.held += lanes * kMostEvents * sizeof(EmittedEvent);
   if (rig.message.has_guard()) {
     const uint64_t findings = sessions * (schema.skeleton.bone_count() + schema.slots.size());
     sum_.held += findings * sizeof(Finding);

@@ -17,13 +17,24 @@ constexpr uint64_t kResultBytes = 256;
 constexpr uint64_t kWorldEntryBytes = 320;
 constexpr uint64_t kDiagnosticBytes = 384;
 constexpr uint64_t kShapeBytes = 192;
+constexpr uint64_t kEventBytes = 192;
 
 uint64_t BytesOfPoint(const v1::Output& output, const std::string& name) {
   return output.form() == v1::Output::BLOCKS ? (output.world_offsets() ? 12 : 52)
                                              : kWorldEntryBytes + name.size();
 }
 
-// All but the pose and the points.
+uint64_t BytesOfEvents(const Schema& schema, bool in_blocks) {
+  uint64_t longest = 0;
+  for (const auto& [name, bone] : schema.events) {
+    longest = std::max<uint64_t>(
+        longest, name.size() + (bone ? schema.point_names[Number(*bone)].size() : 0));
+  }
+  const uint64_t each = in_blocks ? sizeof(uint32_t) + sizeof(Vec3d) : kEventBytes + longest;
+  return sizeof(uint32_t) + (schema.events.empty() ? 0 : kMostEvents * each);
+}
+
+// All but the pose, the points and the curves.
 uint64_t BytesOfExtras(const v1::Output& output, const Rig& rig) {
   const Schema& schema = rig.schema;
   const bool in_blocks = output.form() == v1::Output::BLOCKS;
@@ -36,6 +47,7 @@ uint64_t BytesOfExtras(const v1::Output& output, const Rig& rig) {
   if (output.playing()) {
     bytes += schema.animator->most_samples() * (in_blocks ? 21 : kDiagnosticBytes);
   }
+  if (output.events()) bytes += BytesOfEvents(schema, in_blocks);
   if (output.state()) bytes += schema.layout.session_bytes();
   if (output.hitboxes() && rig.hitboxes != nullptr) bytes += rig.hitboxes->list->bytes();
   if (output.shapes()) bytes += Canvas::kMostShapes * kShapeBytes;
@@ -101,16 +113,24 @@ OutputPlan::OutputPlan(const v1::Output& output, const Rig& rig)
   if (!output.world().empty()) PlanPoints(schema, *this);
   packing = static_cast<Packing>(output.rotation_format());
   if (output.skinning_matrices()) matrices = rig.skin.size();
+  moves_root = schema.moves_root;
   frame_bytes = BytesOfPose(schema, *this) + BytesOfExtras(output, rig);
   for (const Point& point : points) frame_bytes += BytesOfPoint(output, point.name);
+  if (!output.curves()) return;
+  for (const auto& [parameter, driven] : schema.animator->clips().driven()) {
+    curves.push_back({schema.parameter_names[parameter], driven.value});
+    frame_bytes += in_blocks() ? sizeof(float) : kWorldEntryBytes + curves.back().name.size();
+  }
 }
 
 uint64_t OutputPlan::bytes() const {
   constexpr size_t kCopiesOfLists = 3;  // Its own, and those of its block and its layout.
   size_t listed = 0;
   for (const Part part : kEveryPart) listed += bones[part].capacity() + resting[part].capacity();
+  size_t names = 0;
+  for (const Curve& curve : curves) names += sizeof(Curve) + curve.name.size();
   // The request's names are in its points too, and in the key that its group finds it by.
-  return sizeof(OutputPlan) + 2 * (request.SpaceUsedLong() + request_bytes.size()) +
+  return sizeof(OutputPlan) + 2 * (request.SpaceUsedLong() + request_bytes.size() + names) +
          listed * kCopiesOfLists * sizeof(BoneIndex) + placed.capacity() * sizeof(ListedBone);
 }
 

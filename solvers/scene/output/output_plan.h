@@ -18,6 +18,11 @@ struct OutputPlan {
     uint32_t place;  // In `placed`.
   };
 
+  struct Curve {
+    std::string name;
+    Column<float> value;
+  };
+
   // Leaves out the names that `rig` lacks.
   OutputPlan(const v1::Output& output, const Rig& rig);
 
@@ -48,7 +53,9 @@ struct OutputPlan {
   Packing packing = Packing::kFloats;
   std::vector<Point> points;
   std::vector<ListedBone> placed;  // The points, and every bone above one.
+  std::vector<Curve> curves;
   size_t matrices = 0;
+  bool moves_root = false;   // As Schema::moves_root.
   uint64_t frame_bytes = 0;  // About what one session's result takes in memory.
 };
 

@@ -35,11 +35,6 @@ bool RemoveItems(google::protobuf::RepeatedPtrField<Message>& items, const Goes&
   return kept < count;
 }
 
-template <typename Value>
-void AppendItem(const Value& value, std::string* bytes) {
-  bytes->append(reinterpret_cast<const char*>(&value), sizeof(value));
-}
-
 // A list takes a byte or two for each bone. In a packed block of a few sessions, that can be more
 // than the rotations which it would save.
 void RoundUpToEveryRotation(const OutputPlan& plan, size_t rows, PoseBones& bones) {
@@ -62,6 +57,13 @@ void ResultLayout::Shape(ResultTable& table) {
   for (const OutputPlan::Point& point : plan.points) block.add_world(point.name);
   block.set_rotation_format(plan.request.rotation_format());
   if (!plan.request.playing()) block.clear_playing();
+  block.clear_curves();
+  for (const OutputPlan::Curve& curve : plan.curves) block.add_curves(curve.name);
+  if (plan.request.events()) {
+    ListEventKinds(table.members.front().session->group->rig().schema, *block.mutable_events());
+  } else {
+    block.clear_events();
+  }
 
   const size_t offsets = plan.request.world_offsets() ? plan.points.size() : 0;
   const ResultShape shape = {.output = plan.request,
@@ -71,7 +73,9 @@ void ResultLayout::Shape(ResultTable& table) {
                              .points = plan.points.size() - offsets,
                              .offsets = offsets,
                              .matrices = plan.matrices,
-                             .has_roots = table.has_roots};
+                             .curves = plan.curves.size(),
+                             .has_roots = table.has_roots || table.has_root_rotations,
+                             .has_root_rotations = table.has_root_rotations};
   for (size_t i = 0; i < kResultColumns.size(); ++i) {
     const ResultColumn& column = kResultColumns[i];
     std::string& bytes = *(block.*column.edit)();
@@ -85,6 +89,7 @@ void ResultLayout::Begin(const Limits& limits, v1::Frame& frame) {
   frame_ = &frame;
   bytes_left_ = limits.frame_bytes;
   readable_.clear();
+  with_readable_events_.clear();
   some_changed_only_ = false;
   tables_used_ = 0;
   by_plan_.erase(by_plan_.begin(), by_plan_.end());  // Unlike clear(), this keeps the memory.
@@ -103,6 +108,7 @@ ResultLayout::ResultTable& ResultLayout::TableFor(const OutputPlan& plan, const 
     table->message->set_rig(group.name());
     table->members.clear();
     table->has_roots = false;
+    table->has_root_rotations = plan.moves_root;
   }
   last_table_ = table;
   return *table;
@@ -123,9 +129,13 @@ void ResultLayout::Add(const Session& session, const OutputPlan& plan, ResultPla
     Hold(plan.frame_bytes, readable_held_bytes_[readable_.size()]);
     readable_.push_back(&place);
   }
-  if (!plan.in_blocks()) return;
+  if (!plan.in_blocks()) {
+    if (plan.request.events()) with_readable_events_.push_back({&session, &place});
+    return;
+  }
   ResultTable& table = TableFor(plan, *session.group);
   table.has_roots = table.has_roots || session.stands;
+  table.has_root_rotations = table.has_root_rotations || session.has_velocity;
   place.columns = &table.columns;
   place.row = static_cast<uint32_t>(table.members.size());
   table.members.push_back({&session, &place});
@@ -188,6 +198,10 @@ bool ResultLayout::Complete() {
     const v1::Output& output = tables_[i].plan->request;
     if (output.changed_only()) invalidated |= RemoveUnchanged(tables_[i]);
     if (output.playing()) WritePlaying(tables_[i]);
+    if (output.events()) WriteEvents(tables_[i]);
+  }
+  for (const auto& [session, place] : with_readable_events_) {
+    readable_events_.Write(*session, *place->readable);
   }
   if (!some_changed_only_) return false;
   RemoveItems(*frame_->mutable_blocks(), [&](size_t i) { return tables_[i].members.empty(); });
@@ -231,6 +245,12 @@ void ResultLayout::WritePlaying(const ResultTable& table) {
     });
     AppendItem(count, out.mutable_counts());
   }
+}
+
+void ResultLayout::WriteEvents(const ResultTable& table) {
+  v1::EventColumns& out = *table.message->mutable_events();
+  ClearEventRows(out);
+  for (const Member& member : table.members) AppendEvents(*member.session, out);
 }
 
 void ResultLayout::ReportLeftOut(const Limits& limits, Problems& problems) const {

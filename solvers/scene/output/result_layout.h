@@ -8,6 +8,7 @@
 #include "absl/container/flat_hash_map.h"
 #include "absl/functional/function_ref.h"
 #include "solvers/scene/group.h"
+#include "solvers/scene/output/event_results.h"
 #include "solvers/scene/output/result_rows.h"
 
 namespace sinew {
@@ -30,8 +31,8 @@ class ResultLayout {
   // has changed a block, whose poses must then be written again.
   bool FitMovingBlocks(absl::FunctionRef<std::span<const OffRest>(const Batch&)> off_rest_of);
 
-  // After the results are written: takes out those that are unchanged, and adds the columns whose
-  // rows differ in length. Returns whether that has invalidated the places.
+  // After the results are written: takes out those that are unchanged, and adds events and the
+  // columns whose rows differ in length. Returns whether that has invalidated the places.
   bool Complete();
   // Reports the sessions that there was no room for.
   void ReportLeftOut(const Limits& limits, Problems& problems) const;
@@ -49,6 +50,7 @@ class ResultLayout {
     ResultColumns columns;
     std::vector<Member> members;
     bool has_roots = false;
+    bool has_root_rotations = false;
     uint64_t held_bytes = 0;
   };
 
@@ -57,10 +59,13 @@ class ResultLayout {
   static void Shape(ResultTable& table);
   static bool RemoveUnchanged(ResultTable& table);
   static void WritePlaying(const ResultTable& table);
+  static void WriteEvents(const ResultTable& table);
 
   v1::Frame* frame_ = nullptr;
   uint64_t bytes_left_ = 0;
   std::vector<const ResultPlace*> readable_;
+  std::vector<Member> with_readable_events_;
+  ReadableEvents readable_events_;
   std::vector<uint64_t> readable_held_bytes_;
   uint64_t held_bytes_ = 0;
   bool some_changed_only_ = false;

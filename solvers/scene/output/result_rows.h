@@ -17,6 +17,11 @@ struct ResultColumns {
   PoseBones bones;
 };
 
+template <typename Value>
+void AppendItem(const Value& value, std::string* bytes) {
+  bytes->append(reinterpret_cast<const char*>(&value), sizeof(value));
+}
+
 // Each lane's row of a column, or else the floats that `field` picks from its readable result.
 // Kernels write every lane, so those outside `lanes` get a row that nobody reads.
 template <typename Field>

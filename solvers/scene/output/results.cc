@@ -39,10 +39,10 @@ void ForEachPlan(const Batch& batch, const Visit& visit) {
 }
 
 // Entries that will be overwritten are kept, since adding one allocates.
-template <typename Map>
-void KeepOnlyPoints(std::span<const OutputPlan::Point> points, Map& map) {
-  const auto has = [&](const OutputPlan::Point& point) { return map.contains(point.name); };
-  if (map.size() != points.size() || !std::ranges::all_of(points, has)) map.clear();
+template <typename Named, typename Map>
+void KeepOnly(std::span<const Named> entries, Map& map) {
+  const auto has = [&](const Named& entry) { return map.contains(entry.name); };
+  if (map.size() != entries.size() || !std::ranges::all_of(entries, has)) map.clear();
 }
 
 // Extreme scales could take it past what a float holds.
@@ -68,9 +68,14 @@ void ShapeResult(const OutputPlan& plan, v1::SessionResult& result) {
   const auto points = std::span(plan.points).first(plan.in_blocks() ? 0 : plan.points.size());
   const bool offsets = plan.request.world_offsets();
   if (!result.world().empty())
-    KeepOnlyPoints(offsets ? points.first(0) : points, *result.mutable_world());
+    KeepOnly(offsets ? points.first(0) : points, *result.mutable_world());
   if (!result.world_offsets().empty())
-    KeepOnlyPoints(offsets ? points : points.first(0), *result.mutable_world_offsets());
+    KeepOnly(offsets ? points : points.first(0), *result.mutable_world_offsets());
+  if (!result.curves().empty()) {
+    KeepOnly(std::span(plan.curves).first(plan.in_blocks() ? 0 : plan.curves.size()),
+             *result.mutable_curves());
+  }
+  if (plan.in_blocks() || !plan.request.events()) result.clear_events();
 }
 
 // Writes the results of the lanes of a batch that share a plan.
@@ -89,11 +94,15 @@ class ResultWriter {
     if (HasHitboxes()) WriteHitboxes();
     if (plan_.matrices > 0) WriteMatrices();
     if (!plan_.points.empty()) WriteWorld();
+    if (!plan_.curves.empty()) WriteCurves();
     if (plan_.request.checksum() || plan_.request.changed_only()) WriteChecksums();
     if (!plan_.in_blocks()) return;
     const ResultColumns& columns = *batch_.results[*lanes_.begin()].columns;
     for (const size_t lane : columns["root"] == nullptr ? LaneMask() : lanes_) {
       PutItem(columns["root"], batch_.results[lane].row, solved_.root.position.Get(lane));
+    }
+    for (const size_t lane : columns["root_rotation"] == nullptr ? LaneMask() : lanes_) {
+      PutItem(columns["root_rotation"], batch_.results[lane].row, solved_.root.rotation.Get(lane));
     }
     for (const size_t lane : plan_.request.level() ? lanes_ : LaneMask()) {
       PutItem(columns["level"], batch_.results[lane].row, LevelOf(lane));
@@ -113,6 +122,20 @@ class ResultWriter {
         RowsOf(batch_, lanes_, "skinning_matrices", plan_.matrices * 16 * sizeof(float),
                [](auto& result) { return result.mutable_skinning_matrices(); });
     WriteSkinningMatrices(solved_.pose, skeleton, rig_.skin, scratch, rows.data());
+  }
+
+  void WriteCurves() const {
+    for (const size_t lane : lanes_) {
+      const ResultPlace& place = batch_.results[lane];
+      for (size_t i = 0; i < plan_.curves.size(); ++i) {
+        const float value = solved_[plan_.curves[i].value].Get(lane);
+        if (plan_.in_blocks()) {
+          PutItem((*place.columns)["curves"], place.row * plan_.curves.size() + i, value);
+        } else {
+          (*place.readable->mutable_curves())[plan_.curves[i].name] = value;
+        }
+      }
+    }
   }
 
   bool HasHitboxes() const { return plan_.request.hitboxes() && rig_.hitboxes != nullptr; }
@@ -165,9 +188,13 @@ class ResultWriter {
     }
   }
 
-  // What a session plays, or its level, can change while the bones that are returned do not.
+  // What a session plays, its curves or its level can change while the bones that are returned do
+  // not.
   uint64_t Fingerprint(size_t lane, uint64_t checksum) const {
     if (plan_.request.level()) checksum += Scrambled(LevelOf(lane));
+    for (const OutputPlan::Curve& curve : plan_.curves) {
+      checksum = Scrambled(checksum ^ std::bit_cast<uint32_t>(solved_[curve.value].Get(lane)));
+    }
     if (!plan_.request.playing()) return checksum;
     rig_.schema.animator->ForEachPlaying(
         {solved_.columns, lane}, [&](uint32_t layer, const ClipSample& sample) {
@@ -186,7 +213,9 @@ class ResultWriter {
       if (plan_.request.changed_only()) {
         const uint64_t now = Fingerprint(lane, checksum);
         const uint64_t before = std::exchange(solved_[rig_.schema.returned].row[0][lane], now);
-        place.unchanged = now == before && !plan_.explained() && !plan_.request.state();
+        const bool has_events = plan_.request.events() && !EventsOf(batch_.events, lane).empty();
+        place.unchanged =
+            now == before && !has_events && !plan_.explained() && !plan_.request.state();
       }
       if (!plan_.request.checksum()) continue;
       batch_.checksum += PartOfSceneChecksum(batch_.sessions[lane]->id, checksum);
@@ -216,14 +245,15 @@ class ResultWriter {
     const bool has_all = !plan_.in_blocks();
     ShapeResult(plan_, result);
     if (!HasHitboxes()) result.clear_hitboxes();
-    if (has_all && batch_.sessions[lane]->stands) {
+    const Session& session = *batch_.sessions[lane];
+    if (has_all && (session.stands || session.has_velocity || plan_.moves_root)) {
       sinew::Write(solved_.root.Get(lane), *result.mutable_root());
     } else {
       result.clear_root();
     }
     if (has_all && output.level()) result.set_level(LevelOf(lane));
     if (has_all && output.playing()) WritePlaying(lane, result);
-    if (output.state()) WriteSessionState(*batch_.sessions[lane], solved_, *result.mutable_state());
+    if (output.state()) WriteSessionState(session, solved_, *result.mutable_state());
     if (!plan_.explained()) return;
     Canvas canvas(solved_.root.Get(lane), result);
     for (const auto& stage : rig_.stages) {
