@@ -96,6 +96,7 @@ bool AllAreOne(const Rows<float>& weights) {
 
 Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
     : clips_(rig, path, compiler),
+      events_(clips_.event_kinds(), compiler),
       graph_(ReadAnimator(rig, clips_, path, compiler)),
       bone_count_(compiler.skeleton().bone_count()),
       input_rotations_(compiler.schema().input.rotations),
@@ -106,6 +107,10 @@ Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
                                 compiler.schema().layout)) {
   for (const State& state : graph_.states) {
     most_passes_ = std::max(most_passes_, state.MostMoments() * Layer::kMostPlaybacks);
+  }
+  for (Layer& layer : graph_.layers) layer.events = events_.empty() ? nullptr : &events_;
+  if (std::ranges::any_of(graph_.states, &State::root_motion)) {
+    graph_.layers[0].rooted = &compiler.schema();
   }
   mixes_ = compiler.AddScratch<LayerMix>(layers().size());
   passes_ = compiler.AddScratch<Pass>(layers().size() * most_passes_ + 1);

@@ -8,6 +8,7 @@
 
 #include <vector>
 
+#include "solvers/animation/clip_events.h"
 #include "solvers/animation/clip_library.h"
 #include "solvers/animation/layer.h"
 #include "solvers/animation/mix_kernel.h"
@@ -27,6 +28,7 @@ class Animator final : public Stage {
   // Whether there is anything to play.
   bool has_clips() const { return !clips_.clips().empty(); }
   const ClipLibrary& clips() const { return clips_; }
+  const ClipEvents& events() const { return events_; }
   const NameTable& state_names() const { return graph_.state_names; }
   // The state machine, and then Animator.layers.
   const std::vector<Layer>& layers() const { return graph_.layers; }
@@ -35,8 +37,9 @@ class Animator final : public Stage {
   // The state machine for "". Null, after an error, if there is none.
   const Layer* ResolveLayer(const std::string& name, const Path& path, Problems& problems) const;
 
-  // Moves a session's clocks on, and sets the parameters that curves drive. It is cheap, and is
-  // done on every tick, so that a session's level of detail has no bearing on what it plays.
+  // Moves a session's clocks on, with the events and the root motion that follow from them, and
+  // sets the parameters that curves drive. It is cheap, and is done on every tick, so that a
+  // session's level of detail has no bearing on what it plays.
   void Advance(Lane session, double dt) const;
 
   // Poses the bones that are wanted, as the clocks stand.
@@ -90,6 +93,7 @@ class Animator final : public Stage {
   void PosePart(Part part, const Acting& acting, const BatchView& batch, const MixBone& mix) const;
 
   ClipLibrary clips_;
+  ClipEvents events_;
   AnimatorGraph graph_;
   size_t bone_count_;
   const Rows<Quatf>* rest_rotations_ = nullptr;

@@ -3,7 +3,10 @@
 
 #include <algorithm>
 #include <array>
+#include <bitset>
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "solvers/animation/timeline.h"
@@ -47,7 +50,15 @@ enum class Part : uint8_t { kRotation, kTranslation, kScale };
 inline constexpr std::array kEveryPart = {Part::kRotation, Part::kTranslation, Part::kScale};
 inline constexpr size_t kParts = kEveryPart.size();
 
+// A set of the kinds of event that a rig's clips have.
+using ClipEventKinds = std::bitset<256>;
+
 struct Clip {
+  struct Event {
+    float seconds;
+    uint32_t kind;  // Among ClipLibrary::event_kinds.
+  };
+
   struct Curve {
     uint32_t parameter;
     Track track;
@@ -67,9 +78,20 @@ struct Clip {
   float seconds = 0;
   // For each part, a track for every bone. Those that the clip does not move have the rest value.
   std::array<std::vector<Track>, kParts> tracks;
-  std::vector<Strip> strips;
+  std::span<const Strip> strips;
   std::vector<Curve> curves;  // By rising parameter.
+  std::vector<Event> events;
+  ClipEventKinds event_kinds;
+  std::optional<Track> travel;  // In character space.
 };
+
+// One number of a curve or a vector.
+float SampleCurve(const Track& curve, float seconds, size_t component = 0);
+
+inline Vec3d VectorAt(const Track& track, double seconds) {
+  const auto at = static_cast<float>(seconds);
+  return {SampleCurve(track, at, 0), SampleCurve(track, at, 1), SampleCurve(track, at, 2)};
+}
 
 // A moment of a clip. It remembers where that fell on the last timeline, which most tracks share.
 struct Cursor {

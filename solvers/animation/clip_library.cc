@@ -6,6 +6,7 @@
 
 #include "absl/container/flat_hash_set.h"
 #include "absl/strings/str_cat.h"
+#include "solvers/animation/in_place.h"
 #include "solvers/base/text.h"
 
 namespace sinew {
@@ -16,6 +17,8 @@ struct KeyShape {
   size_t width;
   Range range;
 };
+
+constexpr int kMostEventsInClip = 1024;
 
 constexpr KeyShape kCurveKeys = {1, kPositionRange};
 constexpr KeyShape kTravelKeys = {3, kPositionRange};
@@ -40,6 +43,7 @@ uint64_t CountKeys(const v1::Rig& rig) {
     // A clip has a track for every bone, so an empty one takes memory too.
     count += kParts * static_cast<uint64_t>(rig.bones_size());
     add(clip.travel());
+    count += static_cast<uint64_t>(clip.events_size());
     for (const v1::Clip::Curve& curve : clip.curves()) add(curve.keys());
     for (const v1::Clip::Track& track : clip.tracks()) {
       add(track.rotation());
@@ -163,12 +167,22 @@ class ClipLibrary::Reader {
       ReadCurve(message.curves(i), path.Item("curves", i));
     }
     std::ranges::sort(clip_.curves, {}, &Clip::Curve::parameter);
-    // Nothing plays the travel, so it is only checked.
-    if (message.has_travel() && CheckTimes(message.travel(), path.Field("travel"), problems_)) {
-      ReadKeyValues(message.travel(), kTravelKeys, path.Field("travel"), problems_);
+    if (message.has_travel()) {
+      const float keyed = clip_.seconds;
+      clip_.travel = ReadKeys(message.travel(), kTravelKeys, path.Field("travel"));
+      if (keyed > 0) clip_.seconds = keyed;
     }
     if (message.has_seconds()) {
       clip_.seconds = ReadFloat(message.seconds(), kSecondsRange, path.Field("seconds"), problems_);
+    }
+    if (message.events_size() > kMostEventsInClip) {
+      problems_.Error(code::kOutOfRange, path.Field("events"),
+                      absl::StrCat("it has ", message.events_size(), ", and a clip can have ",
+                                   kMostEventsInClip, "; cut it into shorter clips"));
+      return;
+    }
+    for (int i = 0; i < message.events_size(); ++i) {
+      ReadEvent(message.events(i), path.Item("events", i));
     }
   }
 
@@ -254,6 +268,26 @@ class ClipLibrary::Reader {
     library_.driven_[*parameter] = {value, value.In(schema.layout.initial().data()).Get(0)};
   }
 
+  void ReadEvent(const v1::Clip::Event& event, const Path& path) {
+    // A length that was typed from a listing may be rounded up.
+    const float seconds =
+        ReadFloat(event.seconds(), {0, clip_.seconds + 0.01}, path.Field("seconds"), problems_);
+    if (!CheckName(event.name(), compiler_.limits(), path.Field("name"), problems_)) return;
+    DeclaredEvent kind = {event.name()};
+    if (!event.bone().empty()) kind.bone = compiler_.BoneOrSocket(event.bone(), path.Field("bone"));
+    std::vector<DeclaredEvent>& kinds = library_.event_kinds_;
+    const auto number = static_cast<size_t>(std::ranges::find(kinds, kind) - kinds.begin());
+    if (number == clip_.event_kinds.size()) {
+      problems_.Error(code::kOutOfRange, path,
+                      absl::StrCat("a rig's events can have ", number,
+                                   " different names and bones; let some share a name"));
+      return;
+    }
+    if (number == kinds.size()) kinds.push_back(std::move(kind));
+    clip_.events.push_back({std::min(seconds, clip_.seconds), static_cast<uint32_t>(number)});
+    clip_.event_kinds.set(number);
+  }
+
   ClipLibrary& library_;
   Compiler& compiler_;
   Problems& problems_;
@@ -284,6 +318,30 @@ ClipLibrary::ClipLibrary(const v1::Rig& rig, const Path& path, Compiler& compile
         names_.Declare(rig.clips(i).name(), compiler.limits(), at.Field("name"), problems);
     if (fits) Reader(*this, compiler, clip).Read(rig.clips(i), at);
   }
+  if (fits) PutInPlace(rig.animator(), compiler);
+}
+
+void ClipLibrary::PutInPlace(const v1::Animator& animator, const Compiler& compiler) {
+  std::vector<bool> moves_root(clips_.size());
+  const auto mark = [&](const std::string& name) {
+    if (const std::optional<uint32_t> number = names_.Find(name)) moves_root[*number] = true;
+  };
+  for (const v1::Animator::State& state : animator.states()) {
+    if (!state.root_motion()) continue;
+    mark(state.clip());
+    for (const v1::Animator::Blend::Point& point : state.blend().points()) mark(point.clip());
+  }
+  for (const Clip& clip : clips_) {
+    if (!moves_root[clip.number] || clip.travel) continue;
+    if (std::optional<Clip> copy = TakeTravelOut(clip, compiler, values_)) {
+      in_place_.emplace(clip.number, *std::move(copy));
+    }
+  }
+}
+
+const Clip& ClipLibrary::InPlace(const Clip& clip) const {
+  const auto copy = in_place_.find(clip.number);
+  return copy != in_place_.end() ? copy->second : clip;
 }
 
 uint64_t ClipLibrary::MostTableBytes(const v1::Rig& rig, const Limits& limits) {
@@ -298,12 +356,16 @@ uint64_t ClipLibrary::MostTableBytes(const v1::Rig& rig, const Limits& limits) {
 void ClipLibrary::MakeStrips(BonePath bones) {
   strip_bones_ = std::move(bones);
   StripMaker maker(rotation_keys_, timelines_);
+  const size_t count = (strip_bones_.size() + kLanes - 1) / kLanes;
+  strips_.reserve(clips_.size() * count);
   for (Clip& clip : clips_) {
-    for (size_t strip = 0; strip * kLanes < strip_bones_.size(); ++strip) {
-      clip.strips.push_back(maker.Make(clip, strip_bones(strip)));
-      strip_bytes_ += clip.strips.back().keys.size() * sizeof(Strip::Key);
+    for (size_t strip = 0; strip < count; ++strip) {
+      strips_.push_back(maker.Make(clip, strip_bones(strip)));
+      strip_bytes_ += strips_.back().keys.size() * sizeof(Strip::Key);
     }
+    clip.strips = std::span(strips_).last(count);
   }
+  for (auto& [number, copy] : in_place_) copy.strips = clips_[number].strips;
 }
 
 const Clip* ClipLibrary::Resolve(const std::string& name, const Path& path,
@@ -312,10 +374,10 @@ const Clip* ClipLibrary::Resolve(const std::string& name, const Path& path,
   return number ? &clips_[*number] : nullptr;
 }
 
-float SampleCurve(const Track& curve, float seconds) {
-  if (curve.timeline == nullptr) return curve.values[0][0];
+float SampleCurve(const Track& curve, float seconds, size_t component) {
+  if (curve.timeline == nullptr) return curve.values[0][component];
   const KeySpan span = curve.timeline->Seek(seconds);
-  const auto value = [&](uint32_t index) { return curve.values[index][0]; };
+  const auto value = [&](uint32_t index) { return curve.values[index][component]; };
   const float t = span.fraction;
   const float rise = value(span.to) - value(span.from);
   if (span.cubic_seconds == 0) return value(span.from) + rise * t;

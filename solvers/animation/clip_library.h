@@ -31,6 +31,11 @@ class ClipLibrary {
   const NameTable& names() const { return names_; }
   const std::vector<Clip>& clips() const { return clips_; }
   const std::map<uint32_t, Driven>& driven() const { return driven_; }
+  // Each name and bone that some clip's events have.
+  const std::vector<DeclaredEvent>& event_kinds() const { return event_kinds_; }
+  // `clip` as a state with root motion plays it: with its travel in Clip::travel, and not its
+  // tracks.
+  const Clip& InPlace(const Clip& clip) const;
   // Null, after an error, if there is none.
   const Clip* Resolve(const std::string& name, const Path& path, Problems& problems) const;
 
@@ -55,19 +60,22 @@ class ClipLibrary {
  private:
   class Reader;
 
+  void PutInPlace(const v1::Animator& animator, const Compiler& compiler);
+
   NameTable names_{"clip", code::kAnimatorInvalid};
   std::vector<Clip> clips_;
+  std::map<uint32_t, Clip> in_place_;  // By number: copies of those that were not.
   std::map<uint32_t, Driven> driven_;
+  std::vector<DeclaredEvent> event_kinds_;
   std::array<std::vector<KeyValue>, kParts> rest_;
   std::array<std::vector<uint8_t>, kParts> moves_;
   std::array<bool, kParts> moves_any_{};
   uint64_t rotation_keys_;
   uint64_t strip_bytes_ = 0;
   BonePath strip_bones_;
+  std::vector<Strip> strips_;
   TimelinePool timelines_;
   std::deque<std::vector<KeyValue>> values_;
 };
-
-float SampleCurve(const Track& curve, float seconds);
 
 }  // namespace sinew

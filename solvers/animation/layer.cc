@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/animation/clip_events.h"
 #include "solvers/animation/gait.h"
+#include "solvers/animation/root_motion.h"
 #include "solvers/core/schema.h"
 
 namespace sinew {
@@ -53,6 +55,40 @@ bool IsOneShot(const State& state, uint32_t ending) {
   return ending == kAsStateSays ? state.once : ending == kOnce;
 }
 
+// How one playback has gone on.
+struct Progression {
+  const State& state;
+  Playhead from;
+  double laps;
+  TickPart when;
+  double weight = 1;  // Its mean over that time.
+  bool loops = true;
+  bool begins = false;
+};
+
+bool IsFollowed(const Layer& layer) { return layer.events != nullptr || layer.rooted != nullptr; }
+
+// Counts the events that it has passed, but for those `taken`, and moves the root by it. Returns
+// the kinds of event that its clips have.
+ClipEventKinds Follow(const Layer& layer, Lane session, const Progression& step,
+                      const ClipEventKinds& taken = {}) {
+  const double clock = step.state.SpeedIn(session) * step.when.seconds;
+  Passages passages = PassagesOf(step.state, step.from, step.laps, clock);
+  ClipEventKinds kinds;
+  for (Passage& passage : passages) {
+    passage.loops = step.loops;
+    passage.begins = step.begins;
+    kinds |= passage.clip->event_kinds;
+  }
+  if (kinds.any() && layer.StrengthIn(session) > 0) {
+    layer.events->Count(session, passages, step.when, taken);
+  }
+  if (layer.rooted != nullptr && step.state.root_motion) {
+    MoveRootAlong(passages, step.weight * layer.StrengthIn(session), *layer.rooted, session);
+  }
+  return kinds;
+}
+
 // Most sessions of a crowd go round one loop that nothing can interrupt, and need only its clocks
 // moved on. This does so for a layer's only playback, and returns false if it is not of that kind.
 bool AdvanceLoneLoop(const Layer& layer, const State& state, Lane session, double dt) {
@@ -67,6 +103,7 @@ bool AdvanceLoneLoop(const Layer& layer, const State& state, Lane session, doubl
     session.Set(columns.clock, ClockAfter(head.clock, state.SpeedIn(session) * dt));
   const double pace = PaceOf(state, head, session);
   if (pace == kNever) return true;
+  if (IsFollowed(layer)) Follow(layer, session, {state, head, pace * dt, {0, dt}});
   session.Set(columns.phase, LoopPhase(head.phase + pace * dt));
   session.Set(layer.played, session.Get(layer.played) + std::abs(pace * dt));
   return true;
@@ -132,6 +169,7 @@ class LayerUpdate {
     for (int taken = 0; taken < kMostTransitions; ++taken) {
       const Due due = is_machine() ? NextTransition() : Due{SecondsToFinish()};
       if (due.seconds > dt + kNearly) break;
+      if (IsFollowed(layer_) && due.seconds > 0) FollowPlaybacks(due.seconds);
       Elapse(due.seconds);
       dt = std::max(dt - due.seconds, 0.0);
       if (due.transition == nullptr) {
@@ -140,6 +178,7 @@ class LayerUpdate {
         Take(*due.transition);
       }
     }
+    if (IsFollowed(layer_)) FollowPlaybacks(dt);
     Elapse(dt);
   }
 
@@ -177,6 +216,7 @@ class LayerUpdate {
     double weight;
     double pace;
     bool in_step;
+    bool begins = false;  // It was started on this tick, and has yet to be followed.
   };
 
   // How a state is started.
@@ -364,6 +404,7 @@ class LayerUpdate {
     fade_seconds_ = entry.fade_seconds;
     played_ = 0;
     if (state >= kFirstState) PlaceCurrentPlayback(StateOf(state), entry);
+    current().begins = !current().in_step;
     Fade(0);
   }
 
@@ -389,6 +430,44 @@ class LayerUpdate {
 
   void MoveTo(double phase, Playback& playback) const {
     playback.head.phase = PlaysOnce(playback) ? std::clamp(phase, 0.0, 1.0) : LoopPhase(phase);
+  }
+
+  double LapsIn(const Playback& playback, double seconds) const {
+    if (playback.pace == kNever) return 0;
+    const double laps = playback.in_step
+                            ? SharedCadence().StridesIn(seconds) / StateOf(playback.state).strides
+                            : playback.pace * seconds;
+    const double phase = playback.head.phase;
+    return PlaysOnce(playback) ? std::clamp(laps, -phase, 1 - phase) : laps;
+  }
+
+  // Before that time elapses. A playback that is fading out is followed until it is gone. Gaits
+  // that are in step would report each footfall twice, so the newer leads.
+  void FollowPlaybacks(double seconds) {
+    const double fade_left = count_ > 1 ? std::max(1 - current().weight, 0.0) * fade_seconds_ : 0;
+    const double fading = std::min(seconds, fade_left);
+    const double kept = fade_left > 0 ? 1 - fading / fade_left / 2 : 0;
+    const double others = seconds > 0 ? (1 - current().weight) * kept * fading / seconds : 0;
+    ClipEventKinds taken;
+    for (size_t i = count_; i-- > 0;) {
+      Playback& playback = playbacks_[i];
+      if (playback.state < kFirstState) continue;
+      const State& state = StateOf(playback.state);
+      const bool is_current = i + 1 == count_;
+      const double lasts = is_current ? seconds : fading;
+      const ClipEventKinds kinds = Follow(
+          layer_, session_,
+          {state,
+           state.half_life_seconds > 0 ? Damped(state, playback.head, lasts / 2) : playback.head,
+           LapsIn(playback, lasts),
+           {elapsed_, lasts},
+           is_current ? 1 - others : playback.weight * kept,
+           !PlaysOnce(playback),
+           std::exchange(playback.begins, false)},
+          playback.in_step ? taken : ClipEventKinds());
+      if (playback.in_step) taken |= kinds;
+    }
+    elapsed_ += seconds;
   }
 
   void Elapse(double seconds) {
@@ -454,6 +533,7 @@ class LayerUpdate {
   size_t count_;
   double fade_seconds_;
   double played_;
+  double elapsed_ = 0;  // Of the tick, as far as playbacks have been followed.
 };
 
 }  // namespace

@@ -16,6 +16,9 @@
 
 namespace sinew {
 
+class ClipEvents;
+struct Schema;
+
 // What a column of states holds: one of these, or a state's number plus kFirstState.
 inline constexpr uint32_t kNoState = 0;
 inline constexpr uint32_t kStopped = 1;
@@ -119,6 +122,8 @@ struct Layer {
   const Clip* reference = nullptr;  // Null: each clip's own start.
   float reference_seconds = 0;
   CharacterSpace character_space;
+  const ClipEvents* events = nullptr;  // Null if no clip has any.
+  const Schema* rooted = nullptr;      // Set if its states can move the root.
 
   Column<float> weight;
   CommandColumns command;

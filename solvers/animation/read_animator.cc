@@ -96,6 +96,7 @@ class AnimatorReader {
       problems_.Error(code::kConflict, path,
                       "a blend plays whole clips; remove `clip`, `from_seconds` and `to_seconds`");
     }
+    if (message.root_motion()) AddRootMotion(state);
     if (message.has_start_at())
       state.start_at = NumberIn(message.start_at(), kUnitRange, path, "start_at");
     if (message.has_speed()) state.speed = NumberIn(message.speed(), kSpeedRange, path, "speed");
@@ -103,6 +104,14 @@ class AnimatorReader {
       state.speed_parameter = ParameterIn(message.speed_parameter(), path, "speed_parameter");
     }
     return state;
+  }
+
+  void AddRootMotion(State& state) {
+    state.root_motion = true;
+    compiler_.MoveRoot();
+    for (State::Point& point : state.points) {
+      if (point.clip != nullptr) point.clip = &clips_.InPlace(*point.clip);
+    }
   }
 
   State::Point ReadStretch(const v1::Animator::State& message, const Path& path) {

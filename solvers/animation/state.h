@@ -151,6 +151,7 @@ struct State {
   bool is_plain = true;  // A loop runs its points as playing once does, and so needs no clock.
   double strides = 1;    // Of its gaits, in one lap.
   bool once = false;
+  bool root_motion = false;
   std::optional<double> start_at;
   double speed = 1;
   std::optional<Column<float>> speed_parameter;

@@ -70,8 +70,7 @@ class LoopTimer {
 
   const Stretch& Study(const State::Point& point) {
     const Clip& clip = *point.clip;
-    const auto [entry, is_new] =
-        stretches_.try_emplace({clip.number, point.from_seconds, point.seconds});
+    const auto [entry, is_new] = stretches_.try_emplace({&clip, point.from_seconds, point.seconds});
     if (is_new) {
       const Lap lap = FindLap(clip, point.from_seconds, point.seconds);
       entry->second = {lap, gaits_.Find(clip, lap), IsMotionless(clip)};
@@ -92,7 +91,7 @@ class LoopTimer {
   }
 
   GaitFinder gaits_;
-  std::map<std::tuple<uint32_t, double, double>, Stretch> stretches_;
+  std::map<std::tuple<const Clip*, double, double>, Stretch> stretches_;
 };
 
 }  // namespace

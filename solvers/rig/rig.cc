@@ -128,7 +128,9 @@ uint64_t MostWork(const Rig& rig, const Compiler& compiler) {
   constexpr uint64_t kLegWork = 100;
   const Schema& schema = rig.schema;
   const ClipLibrary& clips = schema.animator->clips();
-  uint64_t tracks = clips.driven().size();
+  uint64_t tracks = 0;
+  for (const Clip& clip : clips.clips()) tracks = std::max<uint64_t>(tracks, clip.events.size());
+  tracks += clips.driven().size();
   for (size_t bone = 0; bone < schema.skeleton.bone_count(); ++bone) {
     for (const Part part : kEveryPart) {
       tracks += clips.Moves(part, static_cast<BoneIndex>(bone)) ? 1 : 0;

@@ -83,11 +83,12 @@ BatchView BeginBatch(const Schema& schema, const BatchEnvironment& scene, Worksp
   };
 }
 
-// Once the pose is kept.
-void SettleEvents(const BatchView& view) {
+// Once the pose is kept. A failed solve takes back what its stages emitted, but clips play on.
+void SettleEvents(const Schema& schema, const BatchView& view) {
   std::erase_if(view.events, [&](const EmittedEvent& event) {
     return !(view.live - view.invalid).Has(event.lane);
   });
+  if (const ClipEvents& clips = schema.animator->events(); !clips.empty()) clips.Emit(view);
   std::ranges::sort(view.events, {}, [](const EmittedEvent& event) {
     return std::tuple(event.lane, event.seconds, event.order);
   });
@@ -113,7 +114,7 @@ void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspac
     schema.layout.RestoreState(workspace.saved_state.data(), {view.columns, lane});
   }
   KeepPose(schema, view, batch, workspace.changed);
-  if (!schema.events.empty()) SettleEvents(view);
+  if (!schema.events.empty()) SettleEvents(schema, view);
   view.ahead.Step();
   batch.invalid = view.invalid;
   batch.sets_skipped = view.sets_skipped;

@@ -39,7 +39,7 @@ ImportOptions OptionsOfImport(const v1::Import& import, const ResolvedScenario& 
   return options;
 }
 
-// Curves under a misspelt name would make a clip of their own, in silence.
+// Curves or events under a misspelt name would make a clip of their own, in silence.
 void WarnOfStrayCurves(const v1::Rig& overlay, const std::string& place, ImportedRig& imported) {
   std::vector<std::string> names;
   for (const v1::Clip& clip : imported.rig.clips()) names.push_back(clip.name());

@@ -140,6 +140,18 @@ TEST(AllocationTest, NorDoesOneWithLeanFrames) {
   EXPECT_EQ(AllocationsOnceSteady(*troupe.scene, tick), 0);
 }
 
+TEST(AllocationTest, NorDoesOneWithEventsCurvesAndVelocities) {
+  Troupe troupe(
+      Dancer(R"({"animator": {"initial": "tap"}, "clips": [{"name": "tap", "seconds": 0.06,
+      "curves": [{"name": "x", "keys": {"times": [0], "values": [1]}}],
+      "events": [{"name": "a long name for an event", "bone": "hand"}, {"name": "b", "seconds": 0.02}]}]})"),
+      R"({"output": {"form": "BLOCKS", "events": true, "curves": true}})", 2);
+  const auto tick = FromJson<v1::Tick>(R"({"updates": [{"id": 1, "velocity": {"x": 1}},
+      {"id": 2, "output": {"events": true, "curves": true}}]})");
+  for (int i = 0; i < 20; ++i) troupe.Tick(tick);
+  EXPECT_EQ(AllocationsOnceSteady(*troupe.scene, tick), 0);
+}
+
 TEST(AllocationTest, NorDoesAnAnimatedCrowdAtMixedLevelsOfDetail) {
   v1::Rig rig = DancerWith(R"("initial": "rise", "layers": [{"name": "top", "additive": true}])");
   *rig.mutable_clips(3)->add_curves() =

@@ -48,11 +48,14 @@ TEST(SessionInputsTest, AWatcherGetsEveryPlainInput) {
   }
 }
 
+TEST(SessionInputsTest, ASeedIsAtFirstTheId) { EXPECT_EQ(InputsOf(*TwoFigures(), 2).seed(), 2); }
+
 TEST(SessionInputsTest, AnUpdateAndABlockGiveTheSameInputs) {
   const std::unique_ptr<Scene> scene = TwoFigures();
   auto tick = FromJson<v1::Tick>(R"({
       "updates": [{"id": 1, "poseWeight": 0.25, "guarded": false, "updatePeriod": 3, "level": 2,
                    "standOnGround": true, "airborne": true, "globalWeight": 0.5,
+                   "seed": 7, "velocity": {"x": 2},
                    "groundHits": {"leftFoot": {"point": {"y": 0.125}, "normal": {"y": 1}}}}]})");
   const v1::SessionUpdate sent = tick.updates(0);
   v1::Block& block = *tick.add_blocks();
@@ -63,6 +66,8 @@ TEST(SessionInputsTest, AnUpdateAndABlockGiveTheSameInputs) {
   block.set_levels(ToColumn(std::array{2}));
   block.set_stand_on_ground("\1");
   block.set_airborne("\1");
+  block.set_seeds(ToColumn(std::array<uint64_t, 1>{7}));
+  block.set_velocities(ToColumn(std::array{2.0F, 0.0F, 0.0F}));
   block.set_global_weights(ToColumn(std::array{0.5F}));
   v1::Block::GroundHits& hits = *block.add_ground_hits();
   hits.set_foot("leftFoot");

@@ -62,6 +62,21 @@ std::set<std::string> MovedBones(const v1::Rig& rig) {
   return moved;
 }
 
+// An event's bone becomes the rig's that has the same role or name. If there is none, the event
+// stays, without a bone.
+void MoveEvents(const v1::Rig& from, const v1::Rig& to, v1::Clip& clip) {
+  for (v1::Clip::Event& event : *clip.mutable_events()) {
+    const std::string name = event.bone();
+    const bool is_known = to.roles().contains(name) ||
+                          std::ranges::count(to.bones(), name, &v1::Bone::name) > 0 ||
+                          std::ranges::count(to.sockets(), name, &v1::Socket::name) > 0;
+    if (!is_known) event.clear_bone();
+    for (const auto& [role, bone] : from.roles()) {
+      if (bone == name && to.roles().contains(role)) event.set_bone(to.roles().at(role));
+    }
+  }
+}
+
 // Leaves out the tracks of bones that the rig lacks.
 absl::Status MoveByNames(ImportedRig& source, double scale, ClipChoice& choice,
                          ImportedRig& imported) {
@@ -80,6 +95,7 @@ absl::Status MoveByNames(ImportedRig& source, double scale, ClipChoice& choice,
       }
     }
     ScaleClip(scale, clip);
+    MoveEvents({}, imported.rig, clip);
     *imported.rig.add_clips() = std::move(clip);
   }
   if (!unknown.empty()) {
@@ -179,6 +195,7 @@ absl::Status RetargetClips(const retarget::Character& from, const retarget::Char
     ImportProgress::Report("retargeting " + Quoted(clip.name()));
     absl::StatusOr<v1::Clip> made = Retarget(clip, from, to, source.file, choice);
     if (!made.ok()) return made.status();
+    MoveEvents(from.rig, to.rig, *made);
     *imported.rig.add_clips() = *std::move(made);
   }
   imported.notes.push_back(

@@ -277,6 +277,7 @@ absl::StatusOr<v1::Clip> Retarget(const v1::Clip& clip, const Character& source,
   result.set_name(clip.name());
   result.set_seconds(ClipSeconds(clip));
   *result.mutable_curves() = clip.curves();
+  *result.mutable_events() = clip.events();
   WriteTracks(made, driven, result);
   CopySharedTracks(clip, source, target, driven, result);
   if (clip.has_travel()) {
