@@ -98,7 +98,7 @@ def describe(messages: Messages, name: str, *, is_result: bool) -> dict[str, str
             return f'"v1.{inner} | str"'
         if field.proto.type != Proto.TYPE_MESSAGE:
             return SCALARS.get(field.proto.type, "int")
-        if not is_result and not inner.startswith("Block."):
+        if not (inner.endswith("Columns") if is_result else inner.startswith("Block.")):
             return f"v1.{inner}"
         classes.update(describe(messages, inner, is_result=is_result))
         return class_name(inner, is_result=is_result)

@@ -62,7 +62,10 @@ def every_output(server: Server) -> v1.ResultBlock:
     description.rigs["hero"].ClearField("skins")
     description.rigs["hero"].skins.add(bones=["hips", "spine", "chest", "neck", "head"])
     description.ground.planes.add(name="floor")
-    walk = v1.SessionUpdate(play=[v1.Play(state="walk")], stand_on_ground=True)
+    clip = next(clip for clip in description.rigs["hero"].clips if clip.name == "walk")
+    clip.curves.add(name="effort", keys={"times": [0], "values": [1]})
+    clip.events.add(name="start", bone="head")
+    walk = v1.SessionUpdate(play=[v1.Play(state="walk")], stand_on_ground=True, velocity={})
     with RemoteScene.open(server.address, description) as scene:
         frame = scene.step(v1.Tick(blocks=[make_block(ids=IDS, spawn="hero", shared=walk)]))
         with Client.connect(server.address) as client:
@@ -91,6 +94,13 @@ def test_each_playing_column_has_a_row_for_each_clip(
     every_output: v1.ResultBlock, name: str
 ) -> None:
     assert getattr(read_block(every_output).playing, name).shape == (len(IDS),)
+
+
+def test_events_have_their_kinds_and_a_row_each(every_output: v1.ResultBlock) -> None:
+    events = read_block(every_output).events
+    assert events.counts.tolist() == [1] * len(IDS)
+    assert [events.kinds[index].name for index in events.indices] == ["start"] * len(IDS)
+    assert events.positions.shape == (len(IDS), 3)
 
 
 def generate_with_column(folder: Path, comment: str) -> subprocess.CompletedProcess[str]:

@@ -225,18 +225,6 @@ class PlayingArrays:
 
 
 @dataclass(frozen=True, eq=False)
-class Vec3Arrays:
-    """A v1.Vec3 as read-only arrays. Those not asked for are empty."""
-
-    x: float
-    'The X component. Default 0.'
-    y: float
-    'The Y component. Default 0.'
-    z: float
-    'The Z component. Default 0.'
-
-
-@dataclass(frozen=True, eq=False)
 class EventArrays:
     """A v1.EventColumns as read-only arrays. Those not asked for are empty."""
 
@@ -246,7 +234,7 @@ class EventArrays:
     'uint32: an index into `kinds`.'
     positions: Annotated[NDArray[np.float64], Column('<f8', (3,), None, False)]
     "float64 x, y, z: in world space, or the root's for an event with no bone."
-    kinds: tuple[EventArrays, ...]
+    kinds: tuple[v1.Event, ...]
     'Every event that the rig can have, without positions.'
 
 
