@@ -5,10 +5,6 @@ sinew_program(sinew-demo
   LIBRARIES
     sinew_example_arguments sinew_mannequin sinew_load absl::str_format Eigen3::Eigen)
 
-sinew_program(sinew-shards
-  SOURCES shards/main.cc shards/plaza.cc shards/sharded_crowd.cc
-  LIBRARIES sinew_engine sinew_example_arguments sinew_mannequin absl::str_format)
-
 sinew_program(sinew-custom-server SOURCES custom/main.cc LIBRARIES sinew_server)
 
 add_executable(sinew-predict c/predict.c)

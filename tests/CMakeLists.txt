@@ -70,6 +70,6 @@ sinew_test(sinew_load_test FOLDERS tools/load
   LIBRARIES sinew_load sinew_mannequin nlohmann_json::nlohmann_json RUNS sinew sinewd)
 
 sinew_test(sinew_examples_test FOLDERS examples LIBRARIES sinew_importers
-  RUNS sinew sinewd sinew-demo sinew-shards sinew-custom-server)
+  RUNS sinew sinewd sinew-demo sinew-custom-server)
 sinew_test(sinew_end_to_end_test FOLDERS end_to_end
   LIBRARIES sinew_client sinew_engine sinew_mannequin RUNS sinew sinewd)

@@ -150,25 +150,5 @@ TEST(ExamplesTest, TheDemoReportsItsCrowdAndLeavesNoScene) {
   EXPECT_EQ(server.Metric("sinew_scenes"), 0);
 }
 
-TEST(ExamplesTest, ACrowdThatNoServerCanHoldIsSplitAndEqualsOneScene) {
-  const std::vector<std::string> small = {"--max-sessions", "40"};
-  const std::array<ServerProcess, 3> servers = {ServerProcess(ProgramPath("sinewd"), small),
-                                                ServerProcess(ProgramPath("sinewd"), small),
-                                                ServerProcess(ProgramPath("sinewd"), small)};
-  const auto run = [&](std::vector<std::string> words) {
-    words.insert(words.begin(), {ProgramPath("sinew-shards"), "--agents", "60", "--ticks", "120"});
-    for (const ServerProcess& server : servers) {
-      words.insert(words.end(), {"--server", server.address()});
-    }
-    return RunProcess(words);
-  };
-  const ProcessResult split = run({});
-  EXPECT_EQ(split.exit_code, 0) << split.err;
-  EXPECT_THAT(split.out, testing::ContainsRegex("\n[1-9][0-9]* handovers: 60 agents"));
-  for (const ServerProcess& server : servers) EXPECT_EQ(server.Metric("sinew_ticks_total"), 120);
-  EXPECT_THAT(run({"--scenes", "1"}).err, HasSubstr("sessions"));
-  EXPECT_THAT(run({"--drop-state"}).err, HasSubstr("differs: "));
-}
-
 }  // namespace
 }  // namespace sinew::test
