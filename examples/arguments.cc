@@ -8,22 +8,18 @@
 
 namespace sinew::demo {
 
-Servers ReadArguments(int argc, char** argv, const char* description, int most_servers,
-                      std::span<const Flag> flags) {
+ServerAccess ReadArguments(int argc, char** argv, const char* description,
+                           std::span<const Flag> flags) {
   CLI::App app(description);
-  Servers servers;
-  app.add_option("--server", servers.addresses, "A sinewd, at HOST:PORT or unix:PATH")
+  ServerAccess server;
+  app.add_option("--server", server.address, "A sinewd, at HOST:PORT or unix:PATH")
       ->type_name("ADDR")
-      ->expected(1, most_servers)
-      ->multi_option_policy(CLI::MultiOptionPolicy::Throw)
       ->required();
   for (const auto& [name, help, value] : flags) {
     if (const Count* count = std::get_if<Count>(&value)) {
       app.add_option(name, *count->value, help)
           ->check(CLI::Range(1, count->most))
           ->capture_default_str();
-    } else if (std::holds_alternative<bool*>(value)) {
-      app.add_flag(name, *std::get<bool*>(value), help);
     } else {
       app.add_option(name, *std::get<std::string*>(value), help);
     }
@@ -37,8 +33,8 @@ Servers ReadArguments(int argc, char** argv, const char* description, int most_s
   }
   const absl::StatusOr<ClientOptions> access = access_flags.Resolve();
   if (!access.ok()) std::exit(Finish(access.status()));
-  servers.access = *access;
-  return servers;
+  server.access = *access;
+  return server;
 }
 
 int Finish(const absl::Status& status) {

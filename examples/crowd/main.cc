@@ -85,9 +85,9 @@ absl::Status PrintMetrics(const std::string& address) {
   return absl::OkStatus();
 }
 
-absl::Status RunDemo(const Servers& server, const std::string& metrics, int characters,
+absl::Status RunDemo(const ServerAccess& server, const std::string& metrics, int characters,
                      int seconds) {
-  const absl::StatusOr<Client> client = Client::Connect(server.addresses[0], server.access);
+  const absl::StatusOr<Client> client = Client::Connect(server.address, server.access);
   if (!client.ok()) return client.status();
   const absl::StatusOr<v1::GetServerInfoResponse> info = client->GetServerInfo();
   if (!info.ok()) return info.status();
@@ -118,7 +118,7 @@ int main(int argc, char** argv) {
       {"--characters", "How many mannequins", demo::Count{&characters, 100'000}},
       {"--seconds", "How long to run", demo::Count{&seconds, 3600}},
   });
-  const demo::Servers server = demo::ReadArguments(
-      argc, argv, "Streams a crowd of mannequins through a server.", /*most_servers=*/1, flags);
+  const demo::ServerAccess server =
+      demo::ReadArguments(argc, argv, "Streams a crowd of mannequins through a server.", flags);
   return demo::Finish(demo::RunDemo(server, metrics, characters, seconds));
 }

@@ -3,6 +3,7 @@
 #include <numbers>
 
 #include "sinew/importers/imports.h"
+#include "tests/support/messages.h"
 #include "tests/support/oracle.h"
 #include "tests/support/retargeting/pairs.h"
 #include "tests/support/workspace.h"
@@ -209,6 +210,24 @@ TEST(RetargetTest, TravelIsScaledToTheLegsAndKept) {
       "scene": {"rigs": {"r": {"clips": [{"name": "borrowed", "seconds": 1}]}}}})");
   const v1::Rig merged = ReadScenario(scenario).value().scenario.scene().rigs().at("r");
   EXPECT_LT((travel(merged) - Vector3d(0, 0, 2 * kWalkSpeed)).norm(), 4e-3);
+}
+
+TEST(RetargetTest, EventsAreKeptAndTheirBonesGoByRole) {
+  v1::Rig source = Doll("walk");
+  source.mutable_clips(0)->MergeFrom(FromJson<v1::Clip>(R"({"events": [
+      {"name": "step", "seconds": 0.25, "bone": "leftFoot"}, {"name": "wag", "bone": "tail"}]})"));
+  v1::Rig model = InSpace(Doll(), 0.5, Quaterniond(Eigen::AngleAxisd(2, Vector3d::UnitY())));
+  for (v1::Bone& bone : *model.mutable_bones()) {
+    if (bone.name() == "leftFoot") bone.set_name("paw");
+    if (bone.parent() == "leftFoot") bone.set_parent("paw");
+  }
+  (*model.mutable_roles())["leftFoot"] = "paw";
+  model.clear_skins();
+  const v1::Clip clip = Borrow(model, source, {.in_place = true}).value().rig.clips(0);
+  ASSERT_EQ(clip.events_size(), 2);
+  EXPECT_EQ(clip.events(0).seconds(), 0.25);
+  EXPECT_EQ(clip.events(0).bone(), "paw");
+  EXPECT_EQ(clip.events(1).bone(), "");
 }
 
 TEST(SameSkeletonTest, ItsClipsComeThroughUnchangedWhateverItsRestPose) {
