@@ -21,7 +21,7 @@ endif()
 
 sinew_library(sinew_engine
   FOLDERS
-    math skeleton base batch targets core anatomy ground animation weights ik guard hitboxes history
+    math skeleton base batch targets core anatomy ground animation locomotion weights ik guard hitboxes history
     custom rig authoring scene
   PUBLIC
     sinew_proto sinew_format absl::flat_hash_map absl::flat_hash_set absl::function_ref

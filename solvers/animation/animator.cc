@@ -53,13 +53,15 @@ Effect AddSamples(const Layer& layer, Lane session, bool fetches, LayerMix& mix)
 template <typename Visit>
 void ForEachRotation(const ClipLibrary& library, BoneIndex bone, const Visit& visit) {
   visit(library.rest(Part::kRotation, bone));
-  for (const Clip& clip : library.clips()) {
+  const auto visit_keys = [&](const Clip& clip) {
     const Track& track = clip.track(Part::kRotation, bone);
     const size_t count = track.timeline != nullptr ? track.timeline->times().size() : 1;
     const bool cubic =
         track.timeline != nullptr && track.timeline->kind() == Timeline::Kind::kCubic;
     for (size_t key = 0; key < count; ++key) visit(track.values[cubic ? 3 * key + 1 : key]);
-  }
+  };
+  std::ranges::for_each(library.clips(), visit_keys);
+  std::ranges::for_each(library.versions(), visit_keys);
 }
 
 // Those all lie within this many degrees of one rotation: the middle of their bounding box.
@@ -94,10 +96,11 @@ bool AllAreOne(const Rows<float>& weights) {
 
 }  // namespace
 
-Animator::Animator(const v1::Rig& rig, const Path& path, Compiler& compiler)
+Animator::Animator(const v1::Rig& rig, const Path& path, DrivenStateReader read_driven,
+                   Compiler& compiler)
     : clips_(rig, path, compiler),
       events_(clips_.event_kinds(), compiler),
-      graph_(ReadAnimator(rig, clips_, path, compiler)),
+      graph_(ReadAnimator(rig, clips_, path, read_driven, compiler)),
       bone_count_(compiler.skeleton().bone_count()),
       input_rotations_(compiler.schema().input.rotations),
       posed_(compiler.schema().posed),

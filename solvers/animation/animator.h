@@ -19,7 +19,7 @@ namespace sinew {
 
 class Animator final : public Stage {
  public:
-  Animator(const v1::Rig& rig, const Path& path, Compiler& compiler);
+  Animator(const v1::Rig& rig, const Path& path, DrivenStateReader read_driven, Compiler& compiler);
 
   // Once every stage of a sound rig has said which bones it reads. Those go in the first strips, so
   // that an output which needs no others skips the rest.

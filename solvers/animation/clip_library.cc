@@ -344,6 +344,16 @@ const Clip& ClipLibrary::InPlace(const Clip& clip) const {
   return copy != in_place_.end() ? copy->second : clip;
 }
 
+const Clip& ClipLibrary::AddVersion(const Clip& clip, const v1::Clip& tracks, Compiler& compiler) {
+  Clip& version = versions_.emplace_back(clip);
+  version.tracks = {};
+  Reader(*this, compiler, version).Read(tracks, Path());
+  for (const v1::Clip::Track& track : tracks.tracks()) {
+    rotation_keys_ += static_cast<uint64_t>(track.rotation().times_size());
+  }
+  return version;
+}
+
 uint64_t ClipLibrary::MostTableBytes(const v1::Rig& rig, const Limits& limits) {
   // Each clip has three tracks for every bone, and a strip with a key for every 16.
   const uint64_t bones = static_cast<uint64_t>(rig.clips_size()) * rig.bones_size();
@@ -357,14 +367,16 @@ void ClipLibrary::MakeStrips(BonePath bones) {
   strip_bones_ = std::move(bones);
   StripMaker maker(rotation_keys_, timelines_);
   const size_t count = (strip_bones_.size() + kLanes - 1) / kLanes;
-  strips_.reserve(clips_.size() * count);
-  for (Clip& clip : clips_) {
+  strips_.reserve((clips_.size() + versions_.size()) * count);
+  const auto make = [&](Clip& clip) {
     for (size_t strip = 0; strip < count; ++strip) {
       strips_.push_back(maker.Make(clip, strip_bones(strip)));
       strip_bytes_ += strips_.back().keys.size() * sizeof(Strip::Key);
     }
     clip.strips = std::span(strips_).last(count);
-  }
+  };
+  std::ranges::for_each(clips_, make);
+  std::ranges::for_each(versions_, make);
   for (auto& [number, copy] : in_place_) copy.strips = clips_[number].strips;
 }
 

@@ -36,6 +36,9 @@ class ClipLibrary {
   // `clip` as a state with root motion plays it: with its travel in Clip::travel, and not its
   // tracks.
   const Clip& InPlace(const Clip& clip) const;
+  // A clip that has other tracks than `clip`, but goes by its name and has its curves and events.
+  const Clip& AddVersion(const Clip& clip, const v1::Clip& tracks, Compiler& compiler);
+  const std::deque<Clip>& versions() const { return versions_; }
   // Null, after an error, if there is none.
   const Clip* Resolve(const std::string& name, const Path& path, Problems& problems) const;
 
@@ -65,6 +68,7 @@ class ClipLibrary {
   NameTable names_{"clip", code::kAnimatorInvalid};
   std::vector<Clip> clips_;
   std::map<uint32_t, Clip> in_place_;  // By number: copies of those that were not.
+  std::deque<Clip> versions_;
   std::map<uint32_t, Driven> driven_;
   std::vector<DeclaredEvent> event_kinds_;
   std::array<std::vector<KeyValue>, kParts> rest_;

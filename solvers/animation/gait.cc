@@ -4,7 +4,6 @@
 #include <numbers>
 #include <numeric>
 
-#include "solvers/animation/clip_sampler.h"
 #include "solvers/math/series.h"
 
 namespace sinew {
@@ -17,30 +16,6 @@ constexpr double kStillSpeed = 0.15;  // In a second.
 constexpr size_t kMostStrides = 16;
 
 using FootPath = std::vector<Vec3d>;
-
-// The ends of the skeleton that rest in the lowest quarter of its height, lowest first.
-BonePath LowestEnds(const Skeleton& skeleton, const std::vector<Vec3d>& places, const Vec3d& up) {
-  std::vector<bool> has_child(skeleton.bone_count());
-  std::vector<std::pair<double, BoneIndex>> heights;
-  for (size_t number = 0; number < skeleton.bone_count(); ++number) {
-    const auto bone = static_cast<BoneIndex>(number);
-    const std::optional<BoneIndex> parent = skeleton.parent(bone);
-    if (!parent) continue;
-    has_child[Number(*parent)] = true;
-    const double height = Dot(places[number], up);
-    if (std::isfinite(height)) heights.emplace_back(height, bone);
-  }
-  std::ranges::sort(heights);
-  BonePath ends;
-  for (const auto& [height, bone] : heights) {
-    if (4 * height > 3 * heights.front().first + heights.back().first) break;
-    // A leg has a hip and a knee above its foot, which a control bone has not.
-    if (has_child[Number(bone)] || skeleton.PathTo(bone).size() < 3) continue;
-    ends.push_back(bone);
-    if (ends.size() == Gait::kMostFeet) break;
-  }
-  return ends;
-}
 
 std::vector<Vec3d> RestPlaces(const Skeleton& skeleton) {
   std::vector<Transformd> rest(skeleton.node_count());
@@ -215,7 +190,37 @@ class FootPaths {
   double seam_ = 0;  // The farthest that a foot ends from where it starts.
 };
 
+BonePath FeetOf(const Compiler& compiler) {
+  const std::optional<BoneIndex> left = compiler.roles.Find("leftFoot");
+  const std::optional<BoneIndex> right = compiler.roles.Find("rightFoot");
+  return left && right ? BonePath{*left, *right} : LowestEnds(compiler.skeleton(), compiler.up);
+}
+
 }  // namespace
+
+BonePath LowestEnds(const Skeleton& skeleton, const Vec3d& up) {
+  const std::vector<Vec3d> places = RestPlaces(skeleton);
+  std::vector<bool> has_child(skeleton.bone_count());
+  std::vector<std::pair<double, BoneIndex>> heights;
+  for (size_t number = 0; number < skeleton.bone_count(); ++number) {
+    const auto bone = static_cast<BoneIndex>(number);
+    const std::optional<BoneIndex> parent = skeleton.parent(bone);
+    if (!parent) continue;
+    has_child[Number(*parent)] = true;
+    const double height = Dot(places[number], up);
+    if (std::isfinite(height)) heights.emplace_back(height, bone);
+  }
+  std::ranges::sort(heights);
+  BonePath ends;
+  for (const auto& [height, bone] : heights) {
+    if (4 * height > 3 * heights.front().first + heights.back().first) break;
+    // A leg has a hip and a knee above its foot, which a control bone has not.
+    if (has_child[Number(bone)] || skeleton.PathTo(bone).size() < 3) continue;
+    ends.push_back(bone);
+    if (ends.size() == Gait::kMostFeet) break;
+  }
+  return ends;
+}
 
 double StridesBetween(const Gait& from, const Gait& to) {
   // The peak of the swings' cross-correlation is at the angle of this complex number.
@@ -230,50 +235,22 @@ double StridesBetween(const Gait& from, const Gait& to) {
   return strides < kWithinAFrame ? 0 : std::copysign(strides, sum.y);
 }
 
-GaitFinder::GaitFinder(const Compiler& compiler) : forward_(compiler.forward), up_(compiler.up) {
-  const Skeleton& skeleton = compiler.skeleton();
-  const std::vector<Vec3d> places = RestPlaces(skeleton);
-  const std::optional<BoneIndex> left = compiler.roles.Find("leftFoot");
-  const std::optional<BoneIndex> right = compiler.roles.Find("rightFoot");
-  const BonePath feet = left && right ? BonePath{*left, *right} : LowestEnds(skeleton, places, up_);
-
-  std::vector<std::optional<size_t>> node_of(skeleton.node_count());
-  for (const BoneIndex foot : feet) {
-    std::optional<size_t> parent;
-    for (const BoneIndex bone : skeleton.PathTo(foot)) {
-      if (!node_of[Number(bone)]) {
-        node_of[Number(bone)] = nodes_.size();
-        nodes_.push_back({bone, parent});
-      }
-      parent = node_of[Number(bone)];
-    }
-    feet_.push_back(*parent);
-    leg_length_ = std::max(leg_length_, LegLength(skeleton, places, feet, foot));
+GaitFinder::GaitFinder(const Compiler& compiler)
+    : forward_(compiler.forward),
+      up_(compiler.up),
+      feet_(FeetOf(compiler)),
+      tracer_(compiler.skeleton(), feet_) {
+  const std::vector<Vec3d> places = RestPlaces(compiler.skeleton());
+  for (const BoneIndex foot : feet_) {
+    leg_length_ = std::max(leg_length_, LegLength(compiler.skeleton(), places, feet_, foot));
   }
 }
 
 std::vector<FootPath> GaitFinder::TraceFeet(const Clip& clip, const Lap& lap, size_t count) const {
-  std::vector<FootPath> paths(feet_.size());
-  std::vector<std::array<Transformd, kLanes>> placed(nodes_.size());
-  for (size_t first = 0; first <= count; first += kLanes) {
-    const size_t lanes = std::min(kLanes, count + 1 - first);
-    ClipSampler sampler(clip, [&](size_t lane) {
-      return lap.start +
-             lap.seconds * static_cast<double>(first + lane) / static_cast<double>(count);
-    });
-    for (size_t i = 0; i < nodes_.size(); ++i) {
-      const TransformRows local = sampler.Sample(nodes_[i].bone);
-      const std::optional<size_t> parent = nodes_[i].parent;
-      for (size_t lane = 0; lane < lanes; ++lane) {
-        placed[i][lane] =
-            parent ? Compose(placed[*parent][lane], local.Get(lane)) : local.Get(lane);
-      }
-    }
-    for (size_t foot = 0; foot < feet_.size(); ++foot) {
-      for (size_t lane = 0; lane < lanes; ++lane) {
-        paths[foot].push_back(placed[feet_[foot]][lane].translation * (1 / leg_length_));
-      }
-    }
+  std::vector<FootPath> paths;
+  for (const std::vector<Transformd>& frames : tracer_.Trace(clip, lap.start, lap.seconds, count)) {
+    FootPath& path = paths.emplace_back();
+    for (const Transformd& frame : frames) path.push_back(frame.translation * (1 / leg_length_));
   }
   return paths;
 }
@@ -283,7 +260,7 @@ Footwork GaitFinder::Find(const Clip& clip, const Lap& lap) {
   const auto count = static_cast<size_t>(std::clamp(30 * lap.seconds, 47.0, 511.0));
   // So that no rig can take long to compile. It is enough for hours of a humanoid's clips.
   constexpr uint64_t kMostWork = 10'000'000;
-  work_ += count * (nodes_.size() + 8 * feet_.size());
+  work_ += count * (tracer_.node_count() + 8 * feet_.size());
   if (work_ > kMostWork) return {};
 
   std::vector<FootPath> traced = TraceFeet(clip, lap, count);

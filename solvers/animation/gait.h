@@ -12,6 +12,7 @@
 #include <memory>
 #include <vector>
 
+#include "solvers/animation/bone_tracer.h"
 #include "solvers/animation/lap.h"
 #include "solvers/core/compiler.h"
 
@@ -35,6 +36,9 @@ struct Gait {
 // It is from -0.5 to 0.5, and exactly 0 for two gaits that were made in step.
 double StridesBetween(const Gait& from, const Gait& to);
 
+// The ends of the skeleton that rest in the lowest quarter of its height, lowest first.
+BonePath LowestEnds(const Skeleton& skeleton, const Vec3d& up);
+
 struct Footwork {
   std::shared_ptr<const Gait> gait;  // Null if it is none.
   bool stands = false;               // It is no gait, and some foot is still for most of the time.
@@ -48,20 +52,14 @@ class GaitFinder {
   Footwork Find(const Clip& clip, const Lap& lap);
 
  private:
-  // A bone at or above a foot.
-  struct Node {
-    BoneIndex bone;
-    std::optional<size_t> parent;  // Among the nodes.
-  };
-
   // For each foot, its place in legs' lengths at `count` + 1 even times, from the lap's start to
   // its end.
   std::vector<std::vector<Vec3d>> TraceFeet(const Clip& clip, const Lap& lap, size_t count) const;
 
   Vec3d forward_;
   Vec3d up_;
-  std::vector<Node> nodes_;   // Parents come first.
-  std::vector<size_t> feet_;  // Among the nodes.
+  BonePath feet_;
+  BoneTracer tracer_;
   double leg_length_ = 0;
   uint64_t work_ = 0;
 };

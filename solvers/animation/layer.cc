@@ -52,7 +52,7 @@ double PaceOf(const State& state, const Playhead& head, Lane session) {
 }
 
 bool IsOneShot(const State& state, uint32_t ending) {
-  return ending == kAsStateSays ? state.once : ending == kOnce;
+  return ending == kAsStateSays ? state.once : ending == kOnce && !state.driven;
 }
 
 // How one playback has gone on.
@@ -103,9 +103,10 @@ bool AdvanceLoneLoop(const Layer& layer, const State& state, Lane session, doubl
     session.Set(columns.clock, ClockAfter(head.clock, state.SpeedIn(session) * dt));
   const double pace = PaceOf(state, head, session);
   if (pace == kNever) return true;
+  session.Set(layer.played, session.Get(layer.played) + std::abs(pace * dt));
+  if (state.driven) return true;
   if (IsFollowed(layer)) Follow(layer, session, {state, head, pace * dt, {0, dt}});
   session.Set(columns.phase, LoopPhase(head.phase + pace * dt));
-  session.Set(layer.played, session.Get(layer.played) + std::abs(pace * dt));
   return true;
 }
 
@@ -216,7 +217,7 @@ class LayerUpdate {
     double weight;
     double pace;
     bool in_step;
-    bool begins = false;  // It was started on this tick, and has yet to be followed.
+    bool begins;  // It was started on this tick, and has yet to be followed.
   };
 
   // How a state is started.
@@ -411,7 +412,8 @@ class LayerUpdate {
   void PlaceCurrentPlayback(const State& state, const Entry& entry) {
     Playback& playback = current();
     Playhead& head = playback.head;
-    if (state.points.size() > 1) head.x = session_.Get(state.x);
+    head.session = session_;
+    if (state.points.size() > 1 && !state.driven) head.x = session_.Get(state.x);
     if (state.y) head.y = session_.Get(*state.y);
     if (!state.is_plain && !PlaysOnce(playback)) head.clock = 0;
     playback.pace = PaceOf(state, head, session_);
@@ -451,7 +453,7 @@ class LayerUpdate {
     ClipEventKinds taken;
     for (size_t i = count_; i-- > 0;) {
       Playback& playback = playbacks_[i];
-      if (playback.state < kFirstState) continue;
+      if (playback.state < kFirstState || StateOf(playback.state).driven) continue;
       const State& state = StateOf(playback.state);
       const bool is_current = i + 1 == count_;
       const double lasts = is_current ? seconds : fading;
@@ -483,7 +485,7 @@ class LayerUpdate {
       if (playback.pace == kNever) continue;
       const double laps = playback.in_step ? strides / state.strides : playback.pace * seconds;
       if (laps == 0) continue;
-      MoveTo(playback.head.phase + laps, playback);
+      if (!state.driven) MoveTo(playback.head.phase + laps, playback);
       if (i + 1 == count_) played_ += std::abs(laps);
     }
     Fade(seconds);

@@ -73,11 +73,22 @@ struct Layer {
                             : given;
   }
 
+  // The weight of its playbacks that have a state, and so hide what is below.
+  double CoverIn(Lane session) const {
+    double cover = 0;
+    for (const PlaybackColumns& playback :
+         std::span(playbacks).first(session.Get(playback_count))) {
+      if (session.Get(playback.state) >= kFirstState) cover += session.Get(playback.weight);
+    }
+    return cover;
+  }
+
   // Of a playback that plays `state`.
   static Playhead PlayheadIn(Lane session, const PlaybackColumns& playback, const State& state) {
     Playhead head = {session.Get(playback.phase),
-                     state.is_plain ? Playhead::kUnset : session.Get(playback.clock), 0, 0};
-    if (state.points.size() == 1) return head;
+                     state.is_plain ? Playhead::kUnset : session.Get(playback.clock), 0, 0,
+                     session};
+    if (state.points.size() == 1 || state.driven) return head;
     const bool lags = state.half_life_seconds > 0 && session.Get(playback.x) != Playhead::kUnset &&
                       session.Get(playback.y) != Playhead::kUnset;
     head.x = lags ? session.Get(playback.x) : session.Get(state.x);

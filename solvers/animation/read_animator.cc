@@ -16,8 +16,9 @@ constexpr Range kSpeedRange = {-1e6, 1e6};
 
 class AnimatorReader {
  public:
-  AnimatorReader(const ClipLibrary& clips, Compiler& compiler)
+  AnimatorReader(ClipLibrary& clips, DrivenStateReader read_driven, Compiler& compiler)
       : clips_(clips),
+        read_driven_(read_driven),
         compiler_(compiler),
         schema_(compiler.schema()),
         problems_(compiler.limits().problems) {}
@@ -74,9 +75,10 @@ class AnimatorReader {
     for (int i = 0; i < animator.states_size(); ++i) {
       const v1::Animator::State& message = animator.states(i);
       const Path at = path.Item("states", i);
-      graph_.state_names.Declare(message.name().empty() ? message.clip() : message.name(),
-                                 compiler_.limits(), at.Field("name"), problems_);
-      graph_.states.push_back(ReadState(message, at));
+      graph_.state_names.Declare(NameOfState(message), compiler_.limits(), at.Field("name"),
+                                 problems_);
+      graph_.states.push_back(message.has_locomotion() ? ReadDrivenState(message, i, at)
+                                                       : ReadState(message, at));
     }
     for (const Clip& clip : clips_.clips()) {
       const std::string& name = clips_.names()[clip.number];
@@ -84,6 +86,18 @@ class AnimatorReader {
       graph_.state_names.Intern(name);
       graph_.states.push_back({.points = {{.clip = &clip, .seconds = clip.seconds}}});
     }
+  }
+
+  State ReadDrivenState(v1::Animator::State others, int index, const Path& path) {
+    others.clear_name();
+    others.clear_locomotion();
+    if (others.ByteSizeLong() > 0) {
+      problems_.Error(code::kConflict, path,
+                      "locomotion chooses its own clips and times; give it only a `name`");
+    }
+    State state;
+    read_driven_(index, clips_, state);
+    return state;
   }
 
   State ReadState(const v1::Animator::State& message, const Path& path) {
@@ -304,7 +318,8 @@ class AnimatorReader {
     }
   }
 
-  const ClipLibrary& clips_;
+  ClipLibrary& clips_;
+  DrivenStateReader read_driven_;
   Compiler& compiler_;
   Schema& schema_;
   Problems problems_;
@@ -314,9 +329,15 @@ class AnimatorReader {
 
 }  // namespace
 
-AnimatorGraph ReadAnimator(const v1::Rig& rig, const ClipLibrary& clips, const Path& path,
-                           Compiler& compiler) {
-  return AnimatorReader(clips, compiler).Read(rig.animator(), path.Field("animator"));
+std::string NameOfState(const v1::Animator::State& state) {
+  return !state.name().empty()    ? state.name()
+         : state.has_locomotion() ? "locomotion"
+                                  : state.clip();
+}
+
+AnimatorGraph ReadAnimator(const v1::Rig& rig, ClipLibrary& clips, const Path& path,
+                           DrivenStateReader read_driven, Compiler& compiler) {
+  return AnimatorReader(clips, read_driven, compiler).Read(rig.animator(), path.Field("animator"));
 }
 
 }  // namespace sinew

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "absl/functional/function_ref.h"
 #include "solvers/animation/clip_library.h"
 #include "solvers/animation/layer.h"
 
@@ -17,7 +18,13 @@ struct AnimatorGraph {
   std::vector<Layer> layers;
 };
 
-AnimatorGraph ReadAnimator(const v1::Rig& rig, const ClipLibrary& clips, const Path& path,
-                           Compiler& compiler);
+// Fills in a locomotion state, which has this index among Animator.states. It reports its own
+// problems.
+using DrivenStateReader = absl::FunctionRef<void(int index, ClipLibrary& clips, State& state)>;
+
+std::string NameOfState(const v1::Animator::State& state);
+
+AnimatorGraph ReadAnimator(const v1::Rig& rig, ClipLibrary& clips, const Path& path,
+                           DrivenStateReader read_driven, Compiler& compiler);
 
 }  // namespace sinew

@@ -42,6 +42,19 @@ void MixOnPlane(const std::vector<State::Point>& points, double x, double y,
   if (mixture.count == 0) mixture.shares[mixture.count++] = {points.data(), 1};
 }
 
+void MixAsDriven(const State& state, Lane session, State::Mixture& mixture) {
+  const Column<float> weights = state.driven->weights;
+  double total = 0;
+  for (size_t i = 1; i < state.points.size(); ++i) total += session.Get(weights[i]);
+  const double standing = total > 0 ? session.Get(weights) : 1;
+  for (size_t i = 1; i < state.points.size() && standing < 1; ++i) {
+    const double weight = session.Get(weights[i]);
+    if (weight > 0)
+      mixture.shares[mixture.count++] = {&state.points[i], weight / total * (1 - standing)};
+  }
+  if (standing > 0) mixture.shares[mixture.count++] = {state.points.data(), standing};
+}
+
 bool HasOnlyIdles(const State::Mixture& mixture) {
   return std::ranges::all_of(
       mixture, [](const State::Mixture::Share& share) { return share.point->is_idle; });
@@ -83,10 +96,15 @@ size_t State::MostMoments() const {
 
 void State::Weigh(const Playhead& head, Mixture& mixture) const {
   mixture.count = 0;
+  if (driven) return MixAsDriven(*this, head.session, mixture);
   y ? MixOnPlane(points, head.x, head.y, mixture) : MixOnLine(points, head.x, mixture);
 }
 
 double State::LengthAt(const Playhead& head) const {
+  if (driven) {
+    const double pace = head.session.Get(driven->pace);
+    return pace > 1e-6 ? 1 / pace : 0;
+  }
   const Mixture mixture = MixAt(head);
   double seconds = 0;
   if (!head.has_clock()) {

@@ -31,6 +31,7 @@ struct Playhead {
   double clock;  // The time of a blend's idles.
   double x;      // Its place among a blend's points.
   double y;
+  Lane session = {};  // For a driven state.
 };
 
 struct Transition {
@@ -53,7 +54,7 @@ struct Transition {
   double fade_seconds = 0;
 };
 
-// A stretch of one clip, or a blend of whole clips.
+// A stretch of one clip, a blend of whole clips, or locomotion's idle and gaits.
 struct State {
   static constexpr size_t kMostPoints = 32;
 
@@ -97,6 +98,14 @@ struct State {
     bool is_idle = false;  // It keeps its own time, and has no say in the blend's.
     double laps = 1;       // In one of the state's.
     double offset = 0;     // In its own laps.
+  };
+
+  // A locomotion state's phase and weights are set by the footstep planner, as each session
+  // updates.
+  struct Driven {
+    Column<float>
+        weights;  // One for each point. The first is its own share, and the others divide the rest.
+    Column<float> pace;  // Laps in a second.
   };
 
   // The points that play in one session. Their weights are above 0, and add up to 1.
@@ -144,6 +153,7 @@ struct State {
   }
 
   std::vector<Point> points;  // With one dimension, by rising x.
+  std::optional<Driven> driven;
   Column<float> x;
   std::optional<Column<float>> y;
   double half_life_seconds = 0;

@@ -103,7 +103,8 @@ void TimeLoops(std::span<State> states, const Compiler& compiler) {
     return point.clip != nullptr && !point.clip->tracks[0].empty() && point.seconds >= 0;
   };
   for (State& state : states) {
-    if (!state.points.empty() && std::ranges::all_of(state.points, was_read)) timer.Time(state);
+    if (!state.driven && !state.points.empty() && std::ranges::all_of(state.points, was_read))
+      timer.Time(state);
   }
 }
 

@@ -24,6 +24,7 @@ v1::CheckRigResponse CheckRig(const v1::Rig& rig, const Registry& types, const L
   for (v1::Problem& problem : problems.Take()) *response.add_problems() = std::move(problem);
   if (compiled != nullptr) {
     for (const std::string& slot : compiled->schema.slot_names.names()) response.add_slots(slot);
+    response.mutable_locomotion()->Add(compiled->locomotion.begin(), compiled->locomotion.end());
   }
   for (const FacingNote& note : facings) {
     v1::Facing& facing = *response.add_facings();

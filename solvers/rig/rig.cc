@@ -1,6 +1,7 @@
 #include "solvers/rig/rig.h"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
 
 #include "solvers/animation/animator.h"
@@ -11,6 +12,7 @@
 #include "solvers/core/mechanism.h"
 #include "solvers/guard/guard.h"
 #include "solvers/ik/arm/twist_bones.h"
+#include "solvers/ik/walking/read_locomotion.h"
 #include "solvers/math/float_mode.h"
 #include "solvers/rig/read_inputs.h"
 #include "solvers/rig/read_skeleton.h"
@@ -102,6 +104,23 @@ void ReadFacing(const v1::Rig& rig, const Path& path, Compiler& compiler) {
   }
 }
 
+// `errors` is the count of those from before this rig.
+Animator& AddAnimation(const v1::Rig& message, const Path& path, uint64_t errors,
+                       Compiler& compiler, Rig& rig) {
+  LocomotionReader locomotion(message, path, errors, compiler);
+  auto animator = std::make_unique<Animator>(
+      message, path, std::bind_front(&LocomotionReader::ReadState, &locomotion), compiler);
+  Animator& playing = *animator;
+  rig.schema.animator = &playing;
+  WalkerStages walker = locomotion.Finish();
+  rig.locomotion = locomotion.studies();
+  rig.stages.push_back(std::move(walker.before_animator));
+  rig.stages.push_back(std::move(animator));
+  rig.stages.push_back(std::move(walker.after_animator));
+  std::erase(rig.stages, nullptr);
+  return playing;
+}
+
 // The mechanism's first stage is compiled last, since the sets say whose turns are counted.
 void AddSets(const v1::Rig& message, const Path& path, Compiler& compiler, Rig& rig) {
   const auto first = std::ssize(rig.stages);
@@ -113,10 +132,12 @@ void AddSets(const v1::Rig& message, const Path& path, Compiler& compiler, Rig& 
   std::erase(rig.stages, nullptr);
 }
 
-// A guard is compiled last, since it judges the slots that the sets name, and runs before them.
-void AddGuard(const v1::Guard& message, const Path& path, Compiler& compiler, Rig& rig) {
+// A guard is compiled last, since it judges the slots that the sets name, and runs before them,
+// after the first `animating` stages.
+void AddGuard(const v1::Guard& message, const Path& path, size_t animating, Compiler& compiler,
+              Rig& rig) {
   GuardStages guard = CompileGuard(message, path, compiler);
-  rig.stages.insert(rig.stages.begin() + 1, std::move(guard.targets));  // After the animator.
+  rig.stages.insert(rig.stages.begin() + animating, std::move(guard.targets));
   rig.stages.insert(rig.stages.begin(), std::make_move_iterator(guard.pose.begin()),
                     std::make_move_iterator(guard.pose.end()));
   rig.root_guard = std::move(guard.root);
@@ -232,12 +253,11 @@ std::shared_ptr<const Rig> CompileRig(const v1::Rig& given, const Path& path,
   ReadInputs(message, path, compiler);
   ReadSlots(message, path, compiler);
   rig->skin = ReadSkins(message, path, compiler);
-  auto animator = std::make_unique<Animator>(message, path, compiler);
-  Animator& playing = *animator;
-  schema.animator = &playing;
-  rig->stages.push_back(std::move(animator));
+  Animator& playing = AddAnimation(message, path, errors, compiler, *rig);
+  const size_t animating = rig->stages.size();
   AddSets(message, path, compiler, *rig);
-  if (message.has_guard()) AddGuard(message.guard(), path.Field("guard"), compiler, *rig);
+  if (message.has_guard())
+    AddGuard(message.guard(), path.Field("guard"), animating, compiler, *rig);
   rig->hitboxes = CompileHitboxes(message, path, compiler);
   compiler.Finish();
   DeclareTranslationsAndScales(message.has_guard(), schema);

@@ -30,6 +30,7 @@ struct Rig {
   std::unique_ptr<const RootGuard> root_guard;  // Null unless the root has a speed limit.
   std::vector<std::unique_ptr<Stage>> stages;
   std::vector<SkinJoint> skin;
+  std::vector<v1::LocomotionStudy> locomotion;
   std::unique_ptr<const HitboxSet> hitboxes;  // Null if it has none.
   uint64_t work = 0;    // The most that one session's update takes, for the limit `tick_work`.
   uint64_t probes = 0;  // The rays that it casts at the ground, where that is even.

@@ -22,56 +22,6 @@ struct SettingReader {
   Problems& problems;
 };
 
-Vec3d RestPosition(BoneIndex bone, const Compiler& compiler) {
-  return compiler.skeleton().RestInCharacter(bone).translation;
-}
-
-double RestHeight(BoneIndex bone, const Compiler& compiler) {
-  return Dot(RestPosition(bone, compiler), compiler.up);
-}
-
-double LegLength(const LegBones& leg, const Compiler& compiler) {
-  const Vec3d knee = RestPosition(leg.knee, compiler);
-  return Length(knee - RestPosition(leg.hip, compiler)) +
-         Length(RestPosition(leg.ankle, compiler) - knee);
-}
-
-BonePath ChildBones(BoneIndex parent, const Skeleton& skeleton) {
-  BonePath children;
-  for (uint32_t i = 0; i < skeleton.bone_count(); ++i) {
-    if (skeleton.parent(BoneIndex{i}) == parent) children.push_back(BoneIndex{i});
-  }
-  return children;
-}
-
-std::optional<BoneIndex> FindToe(const LegBones& leg, const Compiler& compiler) {
-  std::optional<BoneIndex> toe;
-  const Vec3d ankle = RestPosition(leg.ankle, compiler);
-  double farthest = 0.02 * LegLength(leg, compiler);
-  for (const BoneIndex child : ChildBones(leg.ankle, compiler.skeleton())) {
-    const double ahead = Dot(RestPosition(child, compiler) - ankle, compiler.forward);
-    if (ahead <= farthest) continue;
-    farthest = ahead;
-    toe = child;
-  }
-  return toe;
-}
-
-// The height that the rest pose stands at. It is 0 if that is a likely place for the lowest sole.
-double RestFloor(const v1::Grounding& grounding, const std::vector<LegBones>& legs,
-                 const Compiler& compiler) {
-  const LegBones& leg = *std::ranges::min_element(
-      legs, {}, [&](const LegBones& each) { return RestHeight(each.ankle, compiler); });
-  const double length = LegLength(leg, compiler);
-  const double ankle = RestHeight(leg.ankle, compiler);
-  const double lowest = std::min(ankle, leg.toe ? RestHeight(*leg.toe, compiler) : ankle);
-  if (lowest > -0.05 * length && lowest < (leg.toe ? 0.25 : 0.5) * length) return 0;
-  if (grounding.has_foot_height() && kLengthRange.Holds(grounding.foot_height())) {
-    return ankle - grounding.foot_height();
-  }
-  return lowest < ankle ? lowest : ankle - 0.08 * length;
-}
-
 ContactSettings ReadContact(const v1::Grounding& grounding, double length,
                             const SettingReader& read) {
   const v1::FootLock& lock = grounding.foot_lock();
@@ -87,69 +37,6 @@ ContactSettings ReadContact(const v1::Grounding& grounding, double length,
            kSecondsRange)};
 }
 
-// Left for right.
-Vec3d MirroredAcross(const Vec3d& v, const Compiler& compiler) {
-  const Vec3d side = Normalized(Cross(compiler.up, compiler.forward));
-  return v - side * (2 * Dot(v, side));
-}
-
-// The leg on the other side, if the rest pose stands on that one and has `leg` in the air.
-const LegBones* StandingTwin(const LegBones& leg, const std::vector<LegBones>& legs,
-                             const Compiler& compiler) {
-  const double length = LegLength(leg, compiler);
-  const Vec3d hip = RestPosition(leg.hip, compiler);
-  for (const LegBones& other : legs) {
-    const Vec3d apart = RestPosition(other.hip, compiler) - hip;
-    const bool abreast = Length(apart + MirroredAcross(apart, compiler)) < Length(apart);
-    if (abreast && std::abs(LegLength(other, compiler) - length) < 0.02 * length &&
-        RestHeight(leg.ankle, compiler) - RestHeight(other.ankle, compiler) > 0.01 * length) {
-      return &other;
-    }
-  }
-  return nullptr;
-}
-
-// A standing foot's heel, toe and side, from its ankle.
-struct RestSole {
-  std::array<Vec3d, 2> points;
-  Vec3d side;
-};
-
-RestSole StandingSole(const LegBones& leg, std::optional<double> foot_height, double floor,
-                      const Compiler& compiler) {
-  const Vec3d heel =
-      compiler.up * -foot_height.value_or(std::max(RestHeight(leg.ankle, compiler) - floor, 0.0));
-  Vec3d to_toe;
-  if (leg.toe) {
-    to_toe = RestPosition(*leg.toe, compiler) - RestPosition(leg.ankle, compiler);
-  } else if (compiler.roles.RoleOf(leg.ankle).ends_with("Foot")) {
-    // A person's foot has a toe, even if no bone stands for it.
-    to_toe = compiler.forward * (0.155 * LegLength(leg, compiler));
-  }
-  return {{heel, heel + to_toe - compiler.up * Dot(to_toe, compiler.up)},
-          Cross(compiler.up, compiler.forward)};
-}
-
-// A foot that rests in the air has the mirror image of its twin's sole, turned as the foot is.
-RestSole LiftedSole(const LegBones& leg, const LegBones& twin, const RestSole& standing,
-                    const Compiler& compiler) {
-  const bool by_toes = leg.toe && twin.toe;
-  const auto axis = [&](const LegBones& of) {
-    return Normalized(RestPosition(by_toes ? *of.toe : of.knee, compiler) -
-                      RestPosition(of.ankle, compiler));
-  };
-  // Two reflections make the least rotation from one axis to the other.
-  const Vec3d from = MirroredAcross(axis(twin), compiler);
-  const Vec3d between = Normalized(from + axis(leg));
-  const auto turned = [&](const Vec3d& v) {
-    const Vec3d once = v - from * (2 * Dot(v, from));
-    return once - between * (2 * Dot(once, between));
-  };
-  return {{turned(MirroredAcross(standing.points[kHeel], compiler)),
-           turned(MirroredAcross(standing.points[kToe], compiler))},
-          turned(standing.side)};
-}
-
 FootShape ReadFoot(const v1::Grounding& grounding, const LegBones& leg,
                    const std::vector<LegBones>& legs, double floor, const SettingReader& read,
                    Compiler& compiler) {
@@ -157,17 +44,15 @@ FootShape ReadFoot(const v1::Grounding& grounding, const LegBones& leg,
   std::optional<double> foot_height;
   if (grounding.has_foot_height())
     foot_height = read(true, grounding.foot_height(), 0, "foot_height");
-  const LegBones* twin = StandingTwin(leg, legs, compiler);
-  RestSole sole = StandingSole(twin != nullptr ? *twin : leg, foot_height, floor, compiler);
-  if (twin != nullptr) sole = LiftedSole(leg, *twin, sole, compiler);
+  const RestSole sole = FindSole(leg, legs, foot_height, floor, compiler);
 
   const Path lock_path = read.path.Field("foot_lock");
   FootShape foot = {
       .to_hip = compiler.Read(leg.hip),
       .to_knee = compiler.Read(leg.knee),
       .to_ankle = compiler.Read(leg.ankle),
-      .has_toe = Length(sole.points[kToe] - sole.points[kHeel]) > 0,
-      .ankle_height = static_cast<float>(Length(sole.points[kHeel])),
+      .has_toe = Length(sole.toe - sole.heel) > 0,
+      .ankle_height = static_cast<float>(Length(sole.heel)),
       .length = static_cast<float>(length),
       .ray_up = read(grounding.has_ray_up(), grounding.ray_up(), 0.75 * length, "ray_up"),
       .ray_down = read(grounding.has_ray_down(), grounding.ray_down(), 0.75 * length, "ray_down"),
@@ -177,7 +62,7 @@ FootShape ReadFoot(const v1::Grounding& grounding, const LegBones& leg,
   const Skeleton& skeleton = compiler.skeleton();
   foot.side = skeleton.RestDirectionInto(foot.to_ankle, sole.side).As<float>();
   for (const size_t i : {kHeel, kToe}) {
-    Transformd point = {RestPosition(leg.ankle, compiler) + sole.points[i]};
+    Transformd point = {RestPosition(leg.ankle, compiler) + (i == kHeel ? sole.heel : sole.toe)};
     for (const BoneIndex bone : foot.to_ankle) point = Relative(skeleton.rest(bone), point);
     if (kPositionRange.Holds(point.translation)) foot.sole[i] = point.translation.As<float>();
   }
@@ -215,7 +100,11 @@ GroundingShape ReadGrounding(const v1::Grounding& grounding, BoneIndex pelvis,
   for (LegBones& leg : with_toes) {
     if (!leg.toe) leg.toe = FindToe(leg, compiler);
   }
-  const double floor = RestFloor(grounding, with_toes, compiler);
+  const bool knows_height =
+      grounding.has_foot_height() && kLengthRange.Holds(grounding.foot_height());
+  const double floor = RestFloor(
+      with_toes, knows_height ? std::optional<double>(grounding.foot_height()) : std::nullopt,
+      compiler);
   const SettingReader read = {path, compiler.problems()};
   GroundingShape shape;
   GroundedBody& body = shape.body;

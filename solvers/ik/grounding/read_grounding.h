@@ -5,17 +5,10 @@
 #include <vector>
 
 #include "sinew/v1/solvers.pb.h"
-#include "solvers/core/compiler.h"
+#include "solvers/anatomy/legs.h"
 #include "solvers/ik/grounding/grounding_shape.h"
 
 namespace sinew {
-
-struct LegBones {
-  BoneIndex hip;
-  BoneIndex knee;
-  BoneIndex ankle;
-  std::optional<BoneIndex> toe;  // Without one, a child of the ankle is looked for.
-};
 
 struct GroundingShape {
   GroundedBody body;  // Without its tilt.
@@ -23,7 +16,7 @@ struct GroundingShape {
   std::vector<std::optional<Column<float>>> contacts;  // One for each foot.
 };
 
-// There is at least one leg.
+// There is at least one leg. One that has no toe is given any that its ankle has.
 GroundingShape ReadGrounding(const v1::Grounding& grounding, BoneIndex pelvis,
                              const std::vector<LegBones>& legs, const Path& path,
                              Compiler& compiler);

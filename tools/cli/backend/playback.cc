@@ -39,13 +39,15 @@ absl::StatusOr<ProblemList> TryScene(Backend& backend, const v1::Scene& scene) {
   return warnings;
 }
 
-// Adds the fixes and facings of `report` to `notes`. `place` turns a path into a place in a file.
+// Adds the fixes, facings and studies of `report` to `notes`. `place` turns a path into a place in
+// a file.
 template <typename Place>
 void AddNotes(const v1::CheckRigResponse& report, Place place, v1::CheckRigResponse& notes) {
   for (const v1::Fix& fix : report.fixes()) (*notes.add_fixes() = fix).set_path(place(fix.path()));
   for (const v1::Facing& facing : report.facings()) {
     (*notes.add_facings() = facing).set_path(place(facing.path()));
   }
+  notes.mutable_locomotion()->MergeFrom(report.locomotion());
 }
 
 // A server cuts a long refusal short. So ask about each rig alone, and then about the scene with a

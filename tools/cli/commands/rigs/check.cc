@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "absl/strings/str_cat.h"
+#include "absl/strings/str_format.h"
 #include "solvers/format/quote.h"
 #include "tools/cli/backend/backend.h"
 #include "tools/cli/backend/playback.h"
@@ -33,6 +34,33 @@ absl::StatusOr<v1::CheckRigResponse> CheckPath(Backend& backend, const std::stri
   return CheckFile(backend, *scenario);
 }
 
+std::string FindingText(const v1::LocomotionStudy::Finding& finding) {
+  const v1::Locomotion::Gait& gait = finding.gait();
+  if (!finding.has_gait()) return finding.used() ? "the idle" : "not used: " + finding.reason();
+  std::string text = absl::StrFormat(
+      "a gait %s, at %.3g a second toward %.0f degrees, with a stride of %.3g from %.2f to %.2f s",
+      finding.travels() ? "that travels" : "in place", gait.speed(), gait.direction_degrees(),
+      finding.stride(), gait.from_seconds(), gait.to_seconds());
+  if (!finding.used()) return absl::StrCat(text, "; not used: ", finding.reason());
+  for (const v1::Locomotion::Contact& contact : gait.contacts()) {
+    absl::StrAppendFormat(&text, "; %s is down from %.2f to %.2f s", Quoted(contact.foot()),
+                          contact.down_seconds(), contact.up_seconds());
+  }
+  return text;
+}
+
+// The clips that are used come first.
+std::string StudyText(const v1::LocomotionStudy& study) {
+  std::string text = absl::StrCat("locomotion: state ", Quoted(study.state()), "\n");
+  for (const bool used : {true, false}) {
+    for (const v1::LocomotionStudy::Finding& finding : study.findings()) {
+      if (finding.used() != used) continue;
+      absl::StrAppend(&text, "  ", Quoted(finding.clip()), ": ", FindingText(finding), "\n");
+    }
+  }
+  return text;
+}
+
 std::string ReportText(const v1::CheckRigResponse& report) {
   const ProblemList problems(report.problems().begin(), report.problems().end());
   const auto warnings =
@@ -44,6 +72,7 @@ std::string ReportText(const v1::CheckRigResponse& report) {
     absl::StrAppend(&text, "facing: ", facing.path(), ": the ", facing.axis(), " axis of ",
                     Quoted(facing.bone()), " faces forward at rest\n");
   }
+  for (const v1::LocomotionStudy& study : report.locomotion()) text += StudyText(study);
   return absl::StrCat(
       text, report.ok() ? "ok: " : "failed: ", Counted(std::ssize(problems) - warnings, "error"),
       ", ", Counted(warnings, "warning"), "\n");

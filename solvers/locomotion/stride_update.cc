@@ -1,0 +1,557 @@
+#include "solvers/locomotion/stride_update.h"
+
+#include <tuple>
+#include <utility>
+
+#include "solvers/base/scramble.h"
+
+namespace sinew {
+namespace {
+
+// Lengths are in legs' lengths, times in seconds and angles in radians.
+
+// A long update is taken in parts, each too short for a foot to both lift and land.
+constexpr float kLongestPart = 0.05F;
+constexpr int kMostParts = 80;
+
+// A foot this far from home is worth a step, and one that is this many times as far starts the
+// clock. Its home is looked for this far ahead.
+constexpr float kUnrestDistance = 0.05F;
+constexpr float kUnrestAngle = 0.17F;
+constexpr float kStartingUnrest = 2.2F;
+constexpr float kForesight = 0.35F;
+// A body at this speed has its gait's stance, and not its standing one.
+constexpr float kGaitSpeed = 0.25F;
+
+// A planted foot should leave before it is this part of the span behind its home, or this far
+// turned from it. It leaves at once at the second pair of figures, and is dragged at the third.
+constexpr float kTrailShare = 0.56F;
+constexpr float kTrailAngle = 0.75F;
+constexpr float kStrainShare = 0.72F;
+constexpr float kStrainAngle = 1.0F;
+constexpr float kDragShare = 0.95F;
+constexpr float kDragAngle = 1.25F;
+constexpr float kMostHurry = 2;
+constexpr float kHurryLag = 0.04F;
+// The clock gives or takes up to this part of its rate to land a foot on a tread.
+constexpr float kTreadHurry = 0.3F;
+constexpr float kResurveyDistance = 0.025F;
+constexpr Planar kUnsurveyed = {0, 100};
+
+// In cycles.
+constexpr float kShortestSwing = 0.2F;
+// How hard a foot is drawn to its place in the cycle, and the clock to a hint.
+constexpr float kCoupling = 1.5F;
+// A swing is aimed with this lag, and no longer once it is this far along.
+constexpr float kAimingLag = 0.03F;
+constexpr float kCommitted = 0.9F;
+// Feet that are this far ahead of each other cannot touch.
+constexpr float kPassingLength = 0.24F;
+
+// Sessions' tempos differ by this much either way, and each works off what it owes by this much.
+constexpr float kTempoVariety = 0.06F;
+constexpr float kRepayment = 0.18F;
+
+constexpr float kWeightLag = 0.07F;
+constexpr float kTwistLag = 0.15F;
+constexpr float kLeanLag = 0.13F;
+constexpr float kGravity = 11.7F;  // For legs of 0.84 m.
+constexpr Planar kMostLean = {0.26F, 0.1F};
+// The feet go out from under a lean by this much, and the hips go with it by the rest.
+constexpr float kFeetPerLean = 0.5F;
+constexpr float kSwayShare = 0.22F;
+constexpr float kFastestPitch = 11;
+
+enum TraitNumber : uint8_t { kTempoTrait, kDebtTrait, kFootTrait };
+
+// From 0 up to 1 and back, at rest at both ends.
+float Hump(float progress) {
+  const float parabola = 4 * progress * (1 - progress);
+  return parabola * parabola;
+}
+
+template <typename State>
+bool IsInRange(const State& state) {
+  bool holds = true;
+  for (const float number : std::bit_cast<typename Rows<State>::Components>(state)) {
+    holds &= std::abs(number) <= static_cast<float>(StrideUpdate::kRange.max);
+  }
+  return holds;
+}
+
+}  // namespace
+
+StrideUpdate::StrideUpdate(const FootstepPlanner& planner, const PlanRequest& request, Lane session)
+    : planner_(planner),
+      request_(request),
+      session_(session),
+      traits_(Scrambled(request.seed)),
+      motion_(session.Get(planner.motion_)),
+      stride_(session.Get(planner.stride_)) {
+  for (size_t i = 0; i < leg_count(); ++i) steps_[i] = session.Get(planner.steps_[i]);
+}
+
+bool StrideUpdate::Save() const {
+  bool holds = IsInRange(motion_) && IsInRange(stride_);
+  session_.Set(planner_.motion_, motion_);
+  session_.Set(planner_.stride_, stride_);
+  for (size_t i = 0; i < leg_count(); ++i) {
+    holds = holds && IsInRange(steps_[i]);
+    session_.Set(planner_.steps_[i], steps_[i]);
+  }
+  return holds;
+}
+
+float StrideUpdate::Trait(int trait) const {
+  return static_cast<float>(traits_ >> (16 * trait) & 0xFFFF) * (1.0F / 0x10000);
+}
+
+// ---- The body
+
+FootstepPlan StrideUpdate::Plan() {
+  const float dt = request_.dt;
+  const BodyMove move =
+      dt > 0 ? motion_.Believe(request_.move, dt, planner_.top_speed_) : BodyMove{};
+  const int parts =
+      static_cast<int>(std::min<float>(std::ceil(dt / kLongestPart - 0.01F), kMostParts));
+  const float part_seconds =
+      parts > 1 ? std::min(dt / static_cast<float>(parts), 1.01F * kLongestPart) : dt;
+  // Of a very long update, only the end is walked.
+  elapsed_ = std::max(dt - part_seconds * static_cast<float>(parts), 0.0F);
+  if (dt > 0) {
+    const float share = part_seconds / dt;
+    for (int i = 0; i < std::max(parts, 1); ++i) {
+      const float turned = move.turn * (1 - share * static_cast<float>(std::max(parts, 1) - i));
+      Elapse({SeenFrom(move.shift * share, Toward(turned)), move.turn * share, move.climb * share},
+             part_seconds);
+    }
+  } else {
+    BlendGaits(0);
+    PlaceNewFeet();
+  }
+
+  FootstepPlan plan;
+  const float phase = stride_.phase + stride_.clip_lag;
+  plan.phase = std::min(phase - std::floor(phase), 1.0F);
+  plan.advanced = advanced_;
+  plan.rate = stride_.stepping != 0 ? blend_.rate() * stride_.hurry : 0;
+  plan.twist = stride_.twist;
+  plan.lean = stride_.lean;
+  plan.sway = stride_.lean * (1 - kFeetPerLean);
+  for (size_t i = 0; i < leg_count(); ++i) {
+    plan.feet[i] = Describe(i);
+    if (leg_count() != 2 || !plan.feet[i].swings) continue;
+    const Planar to_other = blend_.leg(1 - i).standing_home - blend_.leg(i).standing_home;
+    plan.sway.left +=
+        to_other.left * (kSwayShare / 2) * blend_.standing() * Hump(steps_[i].progress);
+  }
+  return plan;
+}
+
+float StrideUpdate::Coast() {
+  if (const float dt = request_.dt; dt > 0) {
+    const BodyMove move = motion_.Believe(request_.move, dt, planner_.top_speed_);
+    motion_.Follow(move, Toward(move.turn), dt);
+  }
+  stride_ = {.stepping = Length(motion_.steady_velocity) > kGaitSpeed ? 1.0F : 0.0F};
+  BlendGaits(1);
+  std::fill_n(steps_.begin(), leg_count(), StepState{});
+  return blend_.rate() * stride_.stepping;
+}
+
+void StrideUpdate::Elapse(const BodyMove& move, float dt) {
+  elapsed_ += dt;
+  const Planar facing = Toward(move.turn);
+  motion_.Follow(move, facing, dt);
+  Carry(move, facing);
+  BlendGaits(Closed(dt, kWeightLag));
+  FollowBody(dt);
+  PlaceNewFeet();
+  StartOrStop();
+  if (stride_.stepping != 0) AdvanceClock(dt);
+}
+
+// Brings the prints into the body's new frame. Feet pivot with a turn that would wring the legs.
+void StrideUpdate::Carry(const BodyMove& move, Planar facing) {
+  float turn = move.turn;
+  for (size_t i = 0; turn != 0 && i < leg_count(); ++i) {
+    const float wrung = (steps_[i].mode == StepState::kPlanted ? steps_[i].yaw - stride_.twist : 0);
+    turn = std::clamp(turn, std::min(wrung - kDragAngle, 0.0F), std::max(wrung + kDragAngle, 0.0F));
+  }
+  if (turn != move.turn) facing = Toward(turn);
+  for (StepState& step : std::span(steps_).first(leg_count())) {
+    step.print = SeenFrom(step.print - move.shift, facing);
+    step.yaw -= turn;
+    if (step.mode != StepState::kSwinging) continue;
+    step.from = SeenFrom(step.from - move.shift, facing);
+    step.from_yaw -= turn;
+    step.surveyed = SeenFrom(step.surveyed - move.shift, facing);
+    step.to_tread = SeenFrom(step.to_tread, facing);
+  }
+}
+
+void StrideUpdate::BlendGaits(float closed) {
+  const bool is_new = steps_[0].mode == StepState::kUnplaced;
+  if (is_new && Length(motion_.steady_velocity) > kGaitSpeed) stride_.stepping = 1;
+  const GaitBlend::Going going = {motion_, stride_.astray, stride_.twist, stride_.stepping != 0,
+                                  is_new ? 1 : closed};
+  blend_.Clear();
+  for (size_t i = 0; i < planner_.sets_.size(); ++i) {
+    const float share = request_.shares.empty() ? (i == 0 ? 1 : 0) : request_.shares[i];
+    blend_.Add(planner_.sets_[i], share, going, session_);
+  }
+  const float tempo = kTempoVariety * request_.settings.variety * (2 * Trait(kTempoTrait) - 1);
+  blend_.Finish(planner_.legs_, going, {1 + tempo, request_.reach});
+  stride_.astray = blend_.astray();
+  rate_ = blend_.rate();
+}
+
+// The hips turn toward a brisk sideways travel, and the body leans into its acceleration.
+void StrideUpdate::FollowBody(float dt) {
+  const PlannerSettings& settings = request_.settings;
+  const auto follow = [&](float from, float to, float lag) {
+    return std::abs(to - from) < 1e-5F ? to : Between(from, to, Closed(dt, lag));
+  };
+  const float brisk = Ramp(Length(motion_.steady_velocity), 0.6F, 1.2F) * stride_.stepping;
+  const float twist = std::clamp(0.75F * stride_.astray, -settings.max_twist, settings.max_twist);
+  stride_.twist = follow(stride_.twist, twist * brisk, kTwistLag);
+
+  const Planar push = motion_.Acceleration() * (settings.lean * stride_.stepping / kGravity);
+  // A long body does not pitch to speed up.
+  const float most_forward = leg_count() == 2 ? kMostLean.forward : 0;
+  stride_.push = {
+      follow(stride_.push.left, std::clamp(push.left, -kMostLean.left, kMostLean.left), kLeanLag),
+      follow(stride_.push.forward, std::clamp(0.5F * push.forward, -most_forward, most_forward),
+             kLeanLag)};
+  stride_.lean = {follow(stride_.lean.left, stride_.push.left, kLeanLag),
+                  follow(stride_.lean.forward, stride_.push.forward, kLeanLag)};
+}
+
+void StrideUpdate::PlaceNewFeet() {
+  for (size_t i = 0; i < leg_count(); ++i) {
+    StepState& step = steps_[i];
+    if (step.mode != StepState::kUnplaced) continue;
+    const GaitBlend::Leg& leg = blend_.leg(i);
+    const Footprint home = HomeAfter(i, 0);
+    step = {.mode = StepState::kPlanted, .progress = 0.4F, .print = home.place, .yaw = home.yaw};
+    if (stride_.stepping != 0) {
+      const float since_landing = stride_.phase - leg.mid_stance + leg.duty / 2;
+      step.cycle = since_landing - std::floor(since_landing) - leg.duty / 2;
+      step.progress = step.cycle / leg.duty + 0.5F;
+      step.print = home.place - motion_.velocity * (step.cycle / rate_);
+    }
+    if (step.progress > 1) {
+      step.mode = StepState::kSwinging;
+      step.progress = (step.cycle - leg.duty / 2) / (1 - leg.duty);
+      step.from = std::exchange(step.print, step.print + motion_.velocity * (1 / rate_));
+      step.from_yaw = step.yaw;
+      step.surveyed = kUnsurveyed;
+    }
+    step.pitch = blend_.Mixed(
+        i, step.mode == StepState::kSwinging ? &LegStyle::swing_pitch : &LegStyle::stance_pitch,
+        step.progress);
+  }
+}
+
+// ---- Starting and stopping
+
+StrideUpdate::Footprint StrideUpdate::HomeAfter(size_t leg, float seconds) const {
+  const GaitBlend::Leg& own = blend_.leg(leg);
+  const float going =
+      stride_.stepping *
+      Ramp(motion_.SpeedAfter(seconds) + 0.2F * std::abs(motion_.turn_rate), 0, kGaitSpeed);
+  const float turn = stride_.twist + motion_.TurnAfter(seconds);
+  const Planar home = Between(own.standing_home, own.home, going) - stride_.lean * kFeetPerLean;
+  return {motion_.ShiftAfter(seconds) + TurnedTo(home, Toward(turn)),
+          Between(own.standing_yaw, own.yaw, going) + turn};
+}
+
+float StrideUpdate::Unrest(size_t leg) const {
+  const GaitBlend::Leg& own = blend_.leg(leg);
+  const StepState& step = steps_[leg];
+  const Planar off = own.standing_home + motion_.steady_velocity * kForesight - step.print;
+  const float turned = own.standing_yaw + motion_.steady_turn_rate * kForesight - step.yaw;
+  // A foot that a step has kept from its home stays as near to it as it could get.
+  const float distance = std::min(Length(off), Length(off + step.to_tread));
+  return std::max(distance / kUnrestDistance, std::abs(turned) / kUnrestAngle);
+}
+
+bool StrideUpdate::IsStrained(size_t leg) const {
+  const Planar home = TurnedTo(blend_.leg(leg).home, Toward(stride_.twist));
+  const Planar off = steps_[leg].print - home;
+  const float wrung = steps_[leg].yaw - blend_.leg(leg).yaw - stride_.twist;
+  return (Length(off) > kStrainShare * blend_.span() && Dot(off, motion_.velocity) <= 0) ||
+         (std::abs(wrung) > kStrainAngle && wrung * motion_.turn_rate <= 0);
+}
+
+// The foot that is farthest from home. Of a pair that are about as far, it is the one on the side
+// that the body goes or turns to, so that the feet open before they close.
+std::optional<size_t> StrideUpdate::FootToStartWith(float least_unrest) const {
+  const float aside = motion_.velocity.left + 0.3F * motion_.turn_rate;
+  const float favoured = request_.phase_pull > 0 ? (Centred(request_.phase_hint) > 0 ? 1 : -1)
+                                                 : (Trait(kFootTrait) < 0.5F ? 1 : -1);
+  const float side = std::abs(aside) > 0.3F * std::abs(motion_.velocity.forward) + 0.02F
+                         ? aside
+                         : favoured * planner_.legs_[0].side;
+  std::optional<size_t> chosen;
+  float best = 0;
+  bool is_due = false;
+  for (size_t i = 0; i < leg_count(); ++i) {
+    const float unrest = Unrest(i);
+    is_due = is_due || unrest > least_unrest;
+    const float claim = unrest * (planner_.legs_[i].side * side > 0 ? 1.5F : 1);
+    if (unrest > 1 && claim > best) std::tie(chosen, best) = std::pair(i, claim);
+  }
+  return is_due ? chosen : std::nullopt;
+}
+
+void StrideUpdate::StartOrStop() {
+  if (stride_.stepping == 0) {
+    const std::optional<size_t> leg = FootToStartWith(kStartingUnrest);
+    if (!leg) return;
+    stride_.stepping = 1;
+    stride_.owed = request_.settings.variety > 0 ? (Trait(kDebtTrait) - 0.5F) / 2 : 0;
+    StartWith(*leg);
+    return;
+  }
+  bool skips = false;
+  for (size_t i = 0; i < leg_count(); ++i) {
+    if (steps_[i].mode == StepState::kSwinging) return;
+    skips = skips || (steps_[i].cycle >= blend_.leg(i).duty / 2 && Unrest(i) <= 1);
+  }
+  if (!skips) return;
+  if (const std::optional<size_t> leg = FootToStartWith(1)) {
+    StartWith(*leg);
+  } else {
+    stride_.stepping = 0;
+    stride_.hurry = 1;
+  }
+}
+
+// Sets the clock to the moment at which `leg` lifts.
+void StrideUpdate::StartWith(size_t leg) {
+  const float phase = blend_.leg(leg).mid_stance + blend_.leg(leg).duty / 2;
+  stride_.clip_lag = blend_.standing() < 1 ? Centred(stride_.phase + stride_.clip_lag - phase) : 0;
+  stride_.phase = phase;
+  for (size_t i = 0; i < leg_count(); ++i) {
+    // A foot that would be in the air by then has only just landed.
+    const float half = blend_.leg(i).duty / 2;
+    const float cycle = Centred(phase - blend_.leg(i).mid_stance);
+    steps_[i].cycle = i == leg ? half : cycle >= half ? cycle - 1 : cycle;
+  }
+}
+
+// ---- The clock
+
+// The factor of the gaits' rate that has each planted foot leave in time.
+float StrideUpdate::WantedHurry(float dt) {
+  const float speed = Length(motion_.velocity);
+  float hurry = 1;
+  if (stride_.owed != 0 && speed > kGaitSpeed) {
+    const float cycles = blend_.rate() * dt;
+    const float paid = std::clamp(stride_.owed, -kRepayment * cycles, kRepayment * cycles);
+    stride_.owed -= paid;
+    hurry += paid / cycles;
+  }
+  hurry *= 1 + kCoupling * request_.phase_pull * Centred(request_.phase_hint - stride_.phase);
+  for (size_t i = 0; i < leg_count(); ++i) {
+    const StepState& step = steps_[i];
+    const GaitBlend::Leg& leg = blend_.leg(i);
+    const float cycles_left = leg.duty / 2 - step.cycle;
+    if (step.mode != StepState::kPlanted || cycles_left <= 0) continue;
+    // Each is a rate at which the foot uses up its room, over the room that it has left.
+    const float room =
+        kTrailShare * blend_.span() * speed + Dot(step.print - leg.home, motion_.velocity);
+    const float wrung = step.yaw - leg.yaw - stride_.twist;
+    const float room_to_turn = kTrailAngle + (motion_.turn_rate > 0 ? wrung : -wrung);
+    const float pressure = std::max(speed * speed / std::max(room, 0.02F * speed + 1e-6F),
+                                    std::abs(motion_.turn_rate) / std::max(room_to_turn, 0.05F));
+    hurry = std::max(hurry, cycles_left * pressure / blend_.rate());
+  }
+  return std::min(hurry, std::max(kMostHurry, blend_.top_rate() / blend_.rate()));
+}
+
+void StrideUpdate::AdvanceClock(float dt) {
+  stride_.hurry = Between(stride_.hurry, WantedHurry(dt), Closed(dt, kHurryLag));
+  rate_ = blend_.rate() * std::max(stride_.hurry, 0.2F);
+
+  // A foot that a tread has moved lands when the body is as far from it as usual.
+  float stretch = 0;
+  const float speed_squared = Dot(motion_.velocity, motion_.velocity);
+  for (size_t i = 0; i < leg_count() && speed_squared > kGaitSpeed * kGaitSpeed; ++i) {
+    if (steps_[i].mode != StepState::kSwinging || steps_[i].to_tread == Planar{}) continue;
+    stretch +=
+        Dot(steps_[i].to_tread, motion_.velocity) / speed_squared / (SecondsToLand(i) + 0.05F);
+  }
+  const float cycles = rate_ * dt / (1 + std::clamp(stretch, -kTreadHurry, kTreadHurry));
+
+  const float caught_up = std::clamp(stride_.clip_lag, -cycles, cycles);
+  stride_.clip_lag -= caught_up;
+  advanced_ += cycles - caught_up;
+  for (size_t i = 0; i < leg_count(); ++i) {
+    const float behind = Centred(stride_.phase - blend_.leg(i).mid_stance - steps_[i].cycle);
+    const float own = cycles * (1 + kCoupling * behind);
+    steps_[i].mode == StepState::kSwinging ? Swing(i, own, dt) : Stand(i, own);
+  }
+  stride_.phase = Centred(stride_.phase + cycles);
+}
+
+// ---- The feet
+
+void StrideUpdate::Stand(size_t leg, float cycles) {
+  StepState& step = steps_[leg];
+  const float duty = blend_.leg(leg).duty;
+  const float left = duty / 2 - step.cycle;
+  step.progress += (1 - step.progress) * cycles / std::max(left, cycles);
+  step.cycle += cycles;
+
+  // A walker waits for its other foot.
+  const bool waits =
+      duty >= 0.5F && steps_[planner_.legs_[leg].partner].mode == StepState::kSwinging;
+  const bool is_due = cycles >= left;
+  if ((is_due && !waits && Unrest(leg) > 1) || IsStrained(leg)) {
+    // It has been in the air for the part of this update that was left.
+    const float early = is_due && left > 0 ? (cycles - left) / (1 - duty) : 0;
+    step = {.mode = StepState::kSwinging,
+            .cycle = step.cycle,
+            .progress = std::min(early, 0.5F),
+            .pitch = step.pitch,
+            .from = step.print,
+            .from_yaw = step.yaw,
+            .print = step.print,
+            .yaw = step.yaw,
+            .surveyed = kUnsurveyed};
+    Report(leg, false);
+    const Footprint landing = Landing(leg);
+    step.print = landing.place;
+    step.yaw = landing.yaw;
+  } else if (step.cycle > 1 - duty / 2) {
+    step.cycle -= 1;
+  }
+}
+
+void StrideUpdate::Swing(size_t leg, float cycles, float dt) {
+  StepState& step = steps_[leg];
+  const float to_go = 1 - step.progress;
+  const float left = std::max(1 - blend_.leg(leg).duty / 2 - step.cycle, kShortestSwing * to_go);
+  step.cycle += cycles;
+  if (cycles >= left) {
+    step = {.mode = StepState::kPlanted,
+            .cycle = std::min(step.cycle - 1, 0.0F),
+            .progress = std::min((cycles - left) / blend_.leg(leg).duty, 0.5F),
+            .pitch = step.pitch,
+            .print = step.print,
+            .yaw = step.yaw,
+            .to_tread = step.to_tread};
+    Report(leg, true);
+    return;
+  }
+  step.progress += to_go * cycles / left;
+  if (step.progress >= kCommitted) return;
+  const Footprint landing = Landing(leg);
+  const float closed = Closed(dt * Ramp(step.progress, kCommitted, 0.4F), kAimingLag);
+  step.print = Between(step.print, landing.place, closed);
+  step.yaw = Between(step.yaw, landing.yaw, closed);
+}
+
+float StrideUpdate::SecondsToLand(size_t leg) const {
+  return std::max(1 - blend_.leg(leg).duty / 2 - steps_[leg].cycle, 0.0F) / rate_;
+}
+
+StrideUpdate::Footprint StrideUpdate::Landing(size_t leg) {
+  StepState& step = steps_[leg];
+  const SteppingLeg& shape = planner_.legs_[leg];
+  const float to_land = SecondsToLand(leg);
+  Footprint landing = HomeAfter(leg, to_land + blend_.leg(leg).duty / 2 / blend_.rate());
+  // However the body may speed up, the foot lands within reach of where it will then be.
+  const Planar under = motion_.ShiftAfter(to_land) + blend_.leg(leg).home;
+  landing.place = under + AtMost(landing.place - under, kTrailShare * blend_.span());
+  if (shape.partner != leg) {
+    const StepState& other = steps_[shape.partner];
+    const Planar outward = TurnedTo({shape.side, 0}, Toward((landing.yaw + other.yaw) / 2));
+    landing.place = landing.place + outward * Crowding(leg, landing, {other.print, other.yaw});
+  }
+  if (!request_.floor) return landing;
+  if (Length(landing.place - step.surveyed) > kResurveyDistance) {
+    const Planar facing = Toward(landing.yaw);
+    const bool is_aimed = step.to_tread != Planar{};
+    const float headed = is_aimed ? Dot(step.surveyed + step.to_tread - landing.place, facing) : 0;
+    step.surveyed = landing.place;
+    step.to_tread =
+        facing * ShiftOntoTread(landing.place, facing, shape.sole, headed, *request_.floor);
+  }
+  if (step.to_tread != Planar{}) landing.place = step.surveyed + step.to_tread;
+  return landing;
+}
+
+float StrideUpdate::Crowding(size_t leg, const Footprint& own, const Footprint& other) const {
+  const SteppingLeg& shape = planner_.legs_[leg];
+  const Planar apart = SeenFrom(own.place - other.place, Toward((own.yaw + other.yaw) / 2));
+  const float toed_in = std::clamp(shape.side * (other.yaw - own.yaw), 0.0F, 1.2F);
+  const float ahead = apart.forward * apart.forward / (kPassingLength * kPassingLength);
+  const float needed = (blend_.gap() + 0.8F * shape.sole * toed_in) * (1 - ahead * ahead);
+  return std::max(needed - shape.side * apart.left, 0.0F);
+}
+
+void StrideUpdate::Report(size_t leg, bool lands) const {
+  if (!request_.on_footstep) return;
+  const StepState& step = steps_[leg];
+  const Planar middle = step.print + Toward(step.yaw) * (planner_.legs_[leg].sole / 2);
+  // As the body will see it at the end of the update.
+  const float left = std::max(1 - elapsed_ / request_.dt, 0.0F);
+  const Planar to_go =
+      SeenFrom(request_.move.shift * left, Toward(request_.move.turn * (1 - left)));
+  const Planar seen = motion_.disbelieved != 0
+                          ? middle
+                          : SeenFrom(middle - to_go, Toward(request_.move.turn * left));
+  (*request_.on_footstep)(leg, lands, seen, std::min(elapsed_, request_.dt));
+}
+
+StrideUpdate::Footprint StrideUpdate::OnItsWay(size_t leg) const {
+  const StepState& step = steps_[leg];
+  if (step.mode != StepState::kSwinging) return {step.print, step.yaw};
+  const float advance = blend_.Mixed(leg, &LegStyle::advance, step.progress);
+  return {Between(step.from, step.print, advance), Between(step.from_yaw, step.yaw, advance)};
+}
+
+PlannedFoot StrideUpdate::Describe(size_t leg) {
+  StepState& step = steps_[leg];
+  const SteppingLeg& shape = planner_.legs_[leg];
+  const GaitBlend::Leg& own = blend_.leg(leg);
+  const bool swings = step.mode == StepState::kSwinging;
+  if (const Planar off = step.print - own.home;
+      !swings && Length(off) > kDragShare * blend_.span()) {
+    step.print = own.home + AtMost(off, kDragShare * blend_.span());
+  }
+  const float pitch =
+      blend_.Mixed(leg, swings ? &LegStyle::swing_pitch : &LegStyle::stance_pitch, step.progress);
+  const float most = kFastestPitch * std::max(rate_, 1.0F) * request_.dt;
+  step.pitch = std::clamp(pitch, step.pitch - most, step.pitch + most);
+
+  Footprint foot = OnItsWay(leg);
+  float lift = 0;
+  if (swings) {
+    const float hump = Hump(step.progress);
+    lift = std::max(blend_.Mixed(leg, &LegStyle::lift, step.progress), 0.0F) +
+           blend_.extra_lift() * Hump(step.progress * (1.3F - 0.3F * step.progress));
+    if (shape.partner != leg) {
+      // It swings round its partner, with no corner where it starts to.
+      const Footprint other = OnItsWay(shape.partner);
+      const float crowding = Crowding(leg, foot, other);
+      const float out = crowding * crowding / (crowding + 0.02F) * std::min(3 * hump, 1.0F);
+      if (out > 0) {
+        foot.place =
+            foot.place + TurnedTo({shape.side * out, 0}, Toward((foot.yaw + other.yaw) / 2));
+      }
+    }
+  }
+  return {foot.place,
+          foot.yaw,
+          lift,
+          step.pitch,
+          swings,
+          step.progress,
+          Between(own.yaw, own.standing_yaw, blend_.standing()) + stride_.twist};
+}
+
+}  // namespace sinew

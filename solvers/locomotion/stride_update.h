@@ -1,0 +1,71 @@
+// One session's clock and feet, taken out of their columns for an update of the footstep planner.
+#pragma once
+
+#include "solvers/locomotion/footstep_planner.h"
+
+namespace sinew {
+
+class StrideUpdate {
+ public:
+  // Of every number that is carried over.
+  static constexpr Range kRange = {-1e4, 1e4};
+
+  StrideUpdate(const FootstepPlanner& planner, const PlanRequest& request, Lane session);
+
+  FootstepPlan Plan();
+  float Coast();
+  // False if a number has left its range.
+  bool Save() const;
+
+ private:
+  struct Footprint {
+    Planar place;
+    float yaw;
+  };
+
+  size_t leg_count() const { return planner_.legs_.size(); }
+  // From 0 to 1, and different for each session and each `trait`.
+  float Trait(int trait) const;
+
+  void Elapse(const BodyMove& move, float dt);
+  void Carry(const BodyMove& move, Planar facing);
+  void BlendGaits(float closed);
+  void FollowBody(float dt);
+  void PlaceNewFeet();
+
+  // Where a foot's home will be after `seconds`.
+  Footprint HomeAfter(size_t leg, float seconds) const;
+  // Above 1, a foot is far enough from home to be worth a step.
+  float Unrest(size_t leg) const;
+  bool IsStrained(size_t leg) const;
+  std::optional<size_t> FootToStartWith(float least_unrest) const;
+  void StartOrStop();
+  void StartWith(size_t leg);
+
+  float WantedHurry(float dt);
+  void AdvanceClock(float dt);
+  void Stand(size_t leg, float cycles);
+  void Swing(size_t leg, float cycles, float dt);
+  float SecondsToLand(size_t leg) const;
+  Footprint Landing(size_t leg);
+  // How far a foot must go out to its own side, to be clear of its partner at `other`.
+  float Crowding(size_t leg, const Footprint& own, const Footprint& other) const;
+  void Report(size_t leg, bool lands) const;
+
+  Footprint OnItsWay(size_t leg) const;
+  PlannedFoot Describe(size_t leg);
+
+  const FootstepPlanner& planner_;
+  const PlanRequest& request_;
+  Lane session_;
+  uint64_t traits_;
+  BodyMotion motion_;
+  StrideState stride_;
+  std::array<StepState, kMostWalkingLegs> steps_;
+  GaitBlend blend_;
+  float rate_ = 0;  // Of the clock, but for its hurry onto a tread.
+  float elapsed_ = 0;
+  float advanced_ = 0;
+};
+
+}  // namespace sinew
