@@ -57,6 +57,7 @@ struct FootstepPlan {
   float phase;     // For clips, from 0 to 1. It never jumps while a gait shows.
   float advanced;  // How far that went in this update.
   float rate;      // Of the clock, in cycles a second. 0 while it stands.
+  bool is_new;     // The feet have only now been placed.
   float twist;     // Of the hips.
   Planar lean;     // Of the body: a tangent.
   Planar sway;     // Of the hips, over a foot that bears the body alone.

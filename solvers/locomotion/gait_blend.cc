@@ -14,6 +14,13 @@ constexpr float kSettledWeight = 0.004F;
 // Even a step straight sideways shows this much of a forward gait.
 constexpr float kSidewaysShare = 0.15F;
 
+constexpr float kLongestWalkingStride = 1.75F;
+constexpr float kJoggingStride = 2.8F;
+// Below these speeds a biped keeps a foot on the ground, whatever its clips do.
+constexpr float kSurelyWalking = 2.1F;
+constexpr float kPerhapsWalking = 2.5F;
+constexpr float kLeastWalkingDuty = 0.56F;
+
 // A slow walk keeps this cadence, and shortens its steps. One that is stopping or turning is
 // brisker.
 constexpr float kSlowestRate = 0.55F;
@@ -39,11 +46,19 @@ constexpr float kWidthPerTurnRate = 0.03F;
 constexpr float kMostTurningWidth = 0.07F;
 
 // People keep the ratio of step length to cadence, so both go with the root of the speed. Runners
-// change their stride more than their cadence.
+// change their stride more than their cadence. A gait that was drawn with longer strides than
+// people take keeps them at its own speed, but a walk does not lengthen them, and a slower run
+// gives them up.
 float RateAt(const GaitStyle& gait, float speed) {
-  const float root = std::sqrt(speed / gait.speed);
-  return std::max(gait.rate * (gait.runs() ? std::sqrt(root) : root),
-                  std::min(kSlowestRate, 0.8F * gait.rate));
+  const float ratio = speed / gait.speed;
+  const float root = std::sqrt(ratio);
+  const float own_stride = gait.speed / gait.rate;
+  const float near = Ramp(ratio, 0.5F, 1);
+  const float longest =
+      gait.runs ? Between(kJoggingStride, std::max(1.3F * own_stride, kJoggingStride), near * near)
+                : std::max(own_stride, kLongestWalkingStride);
+  return std::max({gait.rate * (gait.runs ? std::sqrt(root) : root), speed / longest,
+                   std::min(kSlowestRate, 0.8F * gait.rate)});
 }
 
 float Followed(float from, float to, float closed) {
@@ -76,7 +91,7 @@ void GaitBlend::Add(const WeighedGaits& gaits, float share, const Going& going, 
   for (const auto& [style, weight] : choice.shares) {
     if (weight == 0 || !going.stepping) continue;
     const GaitStyle& gait = styles[style];
-    length += weight * (gait.runs() && weight < 1
+    length += weight * (gait.runs && weight < 1
                             ? 1
                             : std::min(speed / RateAt(gait, speed) * gait.rate / gait.speed, 1.0F));
   }
@@ -163,6 +178,10 @@ void GaitBlend::SetTempo(std::span<const SteppingLeg> legs, const Going& going,
   // A swing takes about as long at any slower cadence, so the feet spend the rest on the ground.
   const float slowed = std::min(rate / own_rate, 1.0F);
   float duty = 1 - (1 - own_duty) * (slowed + std::sqrt(slowed)) / 2;
+  if (legs.size() == 2 && duty < kLeastWalkingDuty) {
+    duty = Between(duty, kLeastWalkingDuty, Ramp(speed, kPerhapsWalking, kSurelyWalking));
+    rate = std::min(std::max(rate, speed * duty / span_), top_rate_);
+  }
   if (speed * duty > span_ * rate) {
     duty = std::max(span_ * rate / speed, std::min(kShortestDuty, own_duty));
     rate = std::min(std::max(rate, speed * duty / span_), kFranticRate * top_rate_);

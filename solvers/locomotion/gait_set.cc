@@ -41,7 +41,7 @@ GaitSet::GaitSet(GaitStyle standing, std::vector<GaitStyle> gaits) : styles_(std
   for (size_t i = 1; i < given; ++i) {
     const auto is_opposite = [&](const GaitStyle& other) {
       return Dot(other.direction, styles_[i].direction) < -kSameWay &&
-             other.runs() == styles_[i].runs();
+             other.runs == styles_[i].runs;
     };
     if (std::any_of(styles_.begin() + 1, styles_.begin() + given, is_opposite)) continue;
     styles_.push_back(Reversed(styles_[i]));
@@ -53,11 +53,20 @@ GaitSet::GaitSet(GaitStyle standing, std::vector<GaitStyle> gaits) : styles_(std
 void GaitSet::AddToItsWay(size_t style) {
   const GaitStyle& gait = styles_[style];
   top_speed_ = std::max(top_speed_, gait.speed);
+  if (!gait.runs) top_walk_ = std::max(top_walk_, gait.speed);
   auto way = std::ranges::find_if(
       ways_, [&](const Way& each) { return Dot(Toward(each.heading), gait.direction) > kSameWay; });
   if (way == ways_.end()) way = ways_.insert(way, {HeadingOf(gait.direction), {}});
   const auto speed_of = [&](size_t each) { return styles_[each].speed; };
   way->styles.insert(std::ranges::upper_bound(way->styles, gait.speed, {}, speed_of), style);
+}
+
+// Some way always does: the one with the fastest gait, or one with a walk.
+bool GaitSet::Suits(const Way& way, float speed) const {
+  if (styles_[way.styles.back()].speed * kMostSpeedUp < std::min(speed, top_speed_)) return false;
+  const GaitStyle& slowest = styles_[way.styles.front()];
+  return !slowest.runs ||
+         speed >= std::min({kBreakSpeed, slowest.speed / kMostSpeedUp, top_walk_ * kMostSpeedUp});
 }
 
 void GaitSet::ChooseBySpeed(const Way& way, float speed, float weight,
@@ -68,7 +77,7 @@ void GaitSet::ChooseBySpeed(const Way& way, float speed, float weight,
   if (next == 0 || next == way.styles.size()) return;
   const GaitStyle& slower = styles_[way.styles[next - 1]];
   const GaitStyle& faster = styles_[way.styles[next]];
-  const bool breaks = !slower.runs() && faster.runs() && faster.speed > 1.01F * slower.speed;
+  const bool breaks = !slower.runs && faster.runs && faster.speed > 1.01F * slower.speed;
   const float part = breaks ? RunningShare(speed, slower.speed, faster.speed)
                             : Ramp(speed, slower.speed, faster.speed);
   shares[0].weight = weight * (1 - part);
@@ -82,7 +91,7 @@ GaitSet::Choice GaitSet::Choose(Planar velocity, float leaning) const {
   std::array<const Way*, 2> nearest = {ways_.data(), ways_.data()};
   std::array<float, 2> off = {2 * kHalfTurn, 2 * kHalfTurn};
   for (const Way& way : ways_) {
-    if (styles_[way.styles.back()].speed * kMostSpeedUp < std::min(speed, top_speed_)) continue;
+    if (!Suits(way, speed)) continue;
     const float angle = CentredAngle(heading - way.heading);
     const std::array<float, 2> sides = {angle >= 0 ? angle : angle + 2 * kHalfTurn,
                                         angle <= 0 ? -angle : 2 * kHalfTurn - angle};

@@ -47,6 +47,7 @@ class GaitSet {
   };
 
   void AddToItsWay(size_t style);
+  bool Suits(const Way& way, float speed) const;
   // Fills two shares.
   void ChooseBySpeed(const Way& way, float speed, float weight, Choice::Share* shares) const;
 
@@ -54,6 +55,7 @@ class GaitSet {
   std::vector<size_t> sources_;
   std::vector<Way> ways_;
   float top_speed_ = 0;
+  float top_walk_ = 0;
 };
 
 }  // namespace sinew

@@ -56,12 +56,6 @@ LegStyle UsualLeg(const UsualGait& gait, const LegStyle& standing, float mid_sta
 
 }  // namespace
 
-float GaitStyle::MeanDuty() const {
-  float sum = 0;
-  for (const LegStyle& leg : legs) sum += leg.duty;
-  return sum / static_cast<float>(legs.size());
-}
-
 LegStyle StandingLeg(Planar home, float yaw, float pitch) {
   constexpr float kLift = 0.055F;
   constexpr float kHeelRise = 0.2F;
@@ -107,6 +101,7 @@ std::vector<GaitStyle> UsualGaits(const GaitStyle& standing) {
         {.name = gait.name,
          .speed = gait.speed,
          .rate = gait.rate,
+         .runs = gait.duty < 0.5F,
          .legs = {UsualLeg(gait, standing.legs[0], 0), UsualLeg(gait, standing.legs[1], 0.5F)}});
   }
   return gaits;

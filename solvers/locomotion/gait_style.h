@@ -63,14 +63,11 @@ struct LegStyle {
 };
 
 struct GaitStyle {
-  // A run has both of a pair of feet off the ground at once.
-  bool runs() const { return MeanDuty() < 0.47F; }
-  float MeanDuty() const;
-
   std::string name;  // It names a column, so it is unique in its set.
   float speed = 0;   // 0 for standing.
   Planar direction = kStraightAhead;
-  float rate = 1;  // Cycles in a second.
+  float rate = 1;     // Cycles in a second.
+  bool runs = false;  // Its feet are off the ground for more than half of the time.
   std::vector<LegStyle> legs;
 };
 

@@ -33,8 +33,8 @@ inline constexpr float kHalfTurn = std::numbers::pi_v<float>;
 // The direction of length 1 at `angle`.
 inline Planar Toward(float angle) {
   if (angle == 0) return kStraightAhead;
-  const Quatd halved = AboutAxis({1, 0, 0}, 2.0 * angle);
-  return {static_cast<float>(halved.x), static_cast<float>(halved.w)};
+  const Quatd half = AboutAxis({1, 0, 0}, angle);
+  return {static_cast<float>(2 * half.x * half.w), static_cast<float>(1 - 2 * half.x * half.x)};
 }
 
 // The inverse of that, from -pi to pi, for a vector of any length. It is good to about 1e-5.

@@ -109,6 +109,8 @@ float StrideUpdate::Trait(int trait) const {
 // ---- The body
 
 FootstepPlan StrideUpdate::Plan() {
+  FootstepPlan plan;
+  plan.is_new = steps_[0].mode == StepState::kUnplaced;
   const float dt = request_.dt;
   const BodyMove move =
       dt > 0 ? motion_.Believe(request_.move, dt, planner_.top_speed_) : BodyMove{};
@@ -130,7 +132,6 @@ FootstepPlan StrideUpdate::Plan() {
     PlaceNewFeet();
   }
 
-  FootstepPlan plan;
   const float phase = stride_.phase + stride_.clip_lag;
   plan.phase = std::min(phase - std::floor(phase), 1.0F);
   plan.advanced = advanced_;

@@ -18,7 +18,9 @@ class LegPoser final : public Stage {
         limbs_(std::move(limbs)),
         moves_(std::exchange(compiler.moves, {})),
         plan_(plan),
-        goals_(compiler.AddScratch<TargetRows>(limbs_.size())) {}
+        goals_(compiler.AddScratch<TargetRows>(limbs_.size())),
+        sinking_(compiler.schema().layout.Add("locomotion.sinking", ColumnKind::kState,
+                                              SinkingState{})) {}
 
   void Run(BatchView& batch) const override {
     LaneMask lanes;
@@ -28,8 +30,13 @@ class LegPoser final : public Stage {
     }
     if (lanes.none()) return;
     batch.draft.Claim(moves_);
-    BendToFootsteps(shape_, batch[plan_.body], {&batch[plan_.feet], limbs_.size()}, batch.pose,
-                    batch.draft.Shift(shape_.to_pelvis.back()), {&batch[goals_], limbs_.size()});
+    BendToFootsteps(shape_, {batch[plan_.body],
+                             {&batch[plan_.feet], limbs_.size()},
+                             batch.dt,
+                             batch.pose,
+                             batch.draft.Shift(shape_.to_pelvis.back()),
+                             batch[sinking_],
+                             {&batch[goals_], limbs_.size()}});
     for (size_t i = 0; i < limbs_.size(); ++i) {
       TargetRows& goal = batch[goals_[i]];
       goal.is = {.filled = lanes, .has_rotation = lanes};
@@ -46,6 +53,7 @@ class LegPoser final : public Stage {
   BonePath moves_;
   PlanScratch plan_;
   Scratch<TargetRows> goals_;
+  Column<SinkingState> sinking_;
 };
 
 std::optional<LimbShape> LimbOf(const LegBones& leg, const Path& path, Compiler& compiler) {

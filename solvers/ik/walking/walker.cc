@@ -191,6 +191,8 @@ class PlanningStage final : public Stage {
     WalkerBodyRows& body = batch[rows_.body];
     body.weight.Set(lane, showing.pelvis);
     body.twist.Set(lane, plan.twist);
+    body.rate.Set(lane, plan.rate);
+    body.is_new.Set(lane, plan.is_new ? 1 : 0);
     body.lean.Set(lane, {plan.lean.left, 0, plan.lean.forward});
     body.sway.Set(lane, {plan.sway.left, 0, plan.sway.forward});
     for (size_t i = 0; i < body_.legs.size(); ++i) {

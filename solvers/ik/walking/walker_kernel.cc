@@ -11,13 +11,20 @@ namespace {
 
 // Lengths are parts of a leg's length, and angles are in radians.
 
-// A leg spans at most this much of itself, which leaves its knee bent by 9 degrees. The pelvis
-// starts to sink a little before that, and a swinging leg slows well before it.
+// A leg spans at most this much of itself, which leaves its knee bent by 9 degrees, and the pelvis
+// sinks to keep it bent by 14. Heels start to rise a little before that, and a swinging leg slows
+// well before it.
 constexpr float kLongestSpan = 0.997F;
 constexpr float kEasySpan = 0.993F;
-constexpr float kSinkingZone = 0.022F;
+constexpr float kRisingZone = 0.012F;
 constexpr float kSwingingZone = 0.04F;
 constexpr float kDeepestSink = 0.2F;
+// The pelvis holds its lowest for a little more than a step, unless a need comes this near to it.
+constexpr float kHeldCycles = 0.6F;
+constexpr float kNearThePeak = 0.004F;
+constexpr float kReleaseSeconds = 0.25F;
+constexpr float kSinkingFrequency = 20;
+constexpr float kSinkingAcceleration = 7;
 // A heel rises to this pitch for a foot that trails by this much, before the pelvis sinks for it.
 constexpr float kSteepestHeel = 0.8F;
 constexpr float kTrailing = 0.3F;
@@ -101,7 +108,8 @@ class PlacedLeg {
     pitch_ = Load(rows.pitch, pose.slice);
     const Float swung = Load(rows.swung, pose.slice);
     pushing_ = Eased(swung, 0.35F, 0);
-    bearing_ = Max(pushing_, Eased(swung, 0.5F, 1));
+    bearing_ = Max(Eased(swung, 0.1F, 0), Eased(swung, 0.8F, 1));
+    flat_ = Max(pushing_, Eased(swung, 0.5F, 1));
 
     const Float trails = Dot(hip_ - sole_, ahead_) * (1 / (shape.length * shape.length));
     heel_room_ = leg.foot.is_stump ? 0.0F
@@ -118,8 +126,7 @@ class PlacedLeg {
     const Float height = Dot(to_hip, Splat(shape.up));
     const Float span = reach_ * kEasySpan;
     const Float aside_squared = Min(Dot(to_hip, to_hip) - height * height, span * span * 0.6F);
-    const Float need = height - Sqrt(span * span - aside_squared);
-    return Lerp(-2 * kSinkingZone * shape.length, need, bearing_);
+    return (height - Sqrt(span * span - aside_squared)) * bearing_;
   }
 
   // Once the pelvis has sunk by `drop`.
@@ -129,15 +136,20 @@ class PlacedLeg {
     const Vec3 hip = hip_ - Splat(shape.up) * drop;
     const Float distance = Length(hip - ankle_);
     const Float gained = Max(distance - Length(hip - raised_ankle_), reach_ * 1e-3F);
-    const Float excess = SoftMax(distance - reach_ * (kEasySpan - kSinkingZone / 4), 0.0F,
-                                 reach_ * kSinkingZone / 2);
+    const Float excess = SoftMax(distance - reach_ * kEasySpan, 0.0F, reach_ * kRisingZone);
     const Float pitch = pitch_ + heel_room_ * Min(excess / gained, 1.0F);
 
-    const Vec3 from_hip = AnkleAt(shape, leg.foot, pitch) - hip;
-    const Float length = Max(Length(from_hip), 1e-30F);
-    const Float fitted = -SoftMax(-length, reach_ * -kLongestSpan,
-                                  reach_ * kSwingingZone * Min(lift_ * 25.0F, 1.0F));
-    Store(hip + from_hip * (fitted / length), goal.position, pose.slice);
+    // A foot that is out of reach gives way, upward if it can, since that does not slide.
+    const Vec3 up = Splat(shape.up);
+    Vec3 from_hip = AnkleAt(shape, leg.foot, pitch) - hip;
+    const Float length = Length(from_hip);
+    const Float span = -SoftMax(-length, reach_ * -kLongestSpan,
+                                reach_ * kSwingingZone * Min(lift_ * 25.0F, 1.0F));
+    const Float depth = -Dot(from_hip, up);
+    const Float reached = Sqrt(Max(depth * depth - (length - span) * (length + span), 0.0F));
+    from_hip = from_hip + up * Clamp(depth - reached, 0.0F, 1.5F * (length - span));
+    Store(hip + from_hip * Min(span / Max(Length(from_hip), 1e-30F), 1.0F), goal.position,
+          pose.slice);
     Store(Turn(Splat(shape.up), Load(rows.yaw, pose.slice)) * Turn(Splat(shape.left), pitch) *
               Splat(leg.flat),
           goal.rotation, pose.slice);
@@ -145,7 +157,7 @@ class PlacedLeg {
     const Float weight = Load(rows.weight, pose.slice);
     Swivel(shape, leg.to_hip, Load(rows.knee_turn, pose.slice) * weight * kKneeShare, pose);
     if (!leg.toe) return;
-    const Float bend = (leg.foot.on_toes ? pitch * bearing_ : Max(pitch, 0.0F) * pushing_);
+    const Float bend = (leg.foot.on_toes ? pitch * flat_ : Max(pitch, 0.0F) * pushing_);
     const Quat toe = Turn(Splat(leg.toe_axis), -bend) * Splat(leg.toe_rest);
     SetRotation(pose, *leg.toe, Blend(Rotation(pose, *leg.toe), toe, weight));
   }
@@ -175,30 +187,65 @@ class PlacedLeg {
   Float lift_;
   Float pitch_;
   Float pushing_;  // 1 in a stance, and fading as a swing starts.
-  Float bearing_;  // The same, and rising again as it ends.
+  Float flat_;     // The same, and rising again as it ends.
+  Float bearing_;  // The same, but only just off the ground.
   Float heel_room_;
 };
 
-void BendToFootstepsLanes(const WalkerShape& shape, const WalkerBodyRows& body,
-                          std::span<const WalkerFootRows> feet, const PoseView& view,
-                          Rows<Vec3f>& translation, std::span<TargetRows> goals) {
+// How far the pelvis is down, now that the legs ask for `need`.
+SINEW_OUTLINE Float Sink(const WalkerShape& shape, const Float& need, const WalkerTick& tick,
+                         Slice slice) {
+  using Row = SinkingState::Row;
+  const auto last = [&](Row row) { return LoadRow(tick.sinking.row[row], slice); };
+  const Mask is_new = Load(tick.body.is_new, slice) > 0.0F;
+  const Float dt = Load(tick.dt, slice);
+  const Float wanted = Clamp(need, 0.0F, kDeepestSink * shape.length);
+  const Float last_peak = Clamp(last(Row::kPeak), 0.0F, kDeepestSink * shape.length);
+  const Mask renews = is_new | (wanted > last_peak - kNearThePeak * shape.length);
+  const Float age = Select(renews, 0.0F, Min(last(Row::kAge) + dt, 100.0F));
+  const Float rate = Load(tick.body.rate, slice);
+  const Mask lets_go = (age * rate > kHeldCycles) | (rate == 0.0F);
+  const Float released = Lerp(last_peak, wanted, dt / (dt + kReleaseSeconds));
+  const Float peak = Select(is_new, wanted, Max(wanted, Select(lets_go, released, last_peak)));
+
+  // A critically damped spring, stepped by implicit Euler.
+  const Float last_drop = Clamp(last(Row::kDrop), 0.0F, kDeepestSink * shape.length);
+  const Float last_speed = Clamp(last(Row::kSpeed), -10 * shape.length, 10 * shape.length);
+  const Float damping = 1.0F + dt * kSinkingFrequency;
+  const Float sprung =
+      (last_speed + (peak - last_drop) * dt * (kSinkingFrequency * kSinkingFrequency)) /
+      (damping * damping);
+  const Float change = dt * (kSinkingAcceleration * shape.length);
+  const Float speed = Clamp(sprung, last_speed - change, last_speed + change);
+  const Mask rests = is_new | (Abs(peak - last_drop) + Abs(speed) < 1e-5F * shape.length);
+  const Float drop = Select(rests, peak, Max(last_drop + speed * dt, 0.0F));
+
+  const Mask lanes = Load(tick.body.weight, slice) > 0.0F;
+  const auto keep = [&](Row row, const Float& value) {
+    StoreRow(Select(lanes, value, last(row)), tick.sinking.row[row], slice);
+  };
+  keep(Row::kPeak, Select(peak < 1e-6F * shape.length, 0.0F, peak));
+  keep(Row::kAge, age);
+  keep(Row::kDrop, drop);
+  keep(Row::kSpeed, Select(rests, 0.0F, speed));
+  return drop;
+}
+
+void BendToFootstepsLanes(const WalkerShape& shape, const WalkerTick& tick) {
   for (const Slice slice : kSlices) {
-    const Pose pose = {view, slice};
-    LeanAndTwist(shape, body, pose, translation);
+    const Pose pose = {tick.pose, slice};
+    LeanAndTwist(shape, tick.body, pose, tick.translation);
     std::array<PlacedLeg, kMostWalkingLegs> legs;
-    const Float zone = kSinkingZone * shape.length;
-    Float need = -4.0F * zone;
-    for (size_t i = 0; i < feet.size(); ++i) {
-      legs[i] = PlacedLeg(shape, shape.legs[i], feet[i], pose);
-      need =
-          SoftMax(need, Lerp(-2.0F * zone, legs[i].Need(shape), Load(feet[i].weight, slice)), zone);
+    Float need = 0.0F;
+    for (size_t i = 0; i < tick.feet.size(); ++i) {
+      legs[i] = PlacedLeg(shape, shape.legs[i], tick.feet[i], pose);
+      need = Max(legs[i].Need(shape) * Load(tick.feet[i].weight, slice), need);
     }
-    const Float weight = Load(body.weight, slice);
-    const Float drop =
-        -SoftMax(-SoftMax(need, 0.0F, zone), -kDeepestSink * shape.length, 2.0F * zone) * weight;
-    MovePelvis(shape, Splat(shape.up) * -drop, drop > 0.0F, pose, translation);
-    for (size_t i = 0; i < feet.size(); ++i)
-      legs[i].SetGoal(shape, shape.legs[i], feet[i], drop, pose, goals[i]);
+    const Float drop = Sink(shape, need, tick, slice) * Load(tick.body.weight, slice);
+    MovePelvis(shape, Splat(shape.up) * -drop, drop > 0.0F, pose, tick.translation);
+    for (size_t i = 0; i < tick.feet.size(); ++i) {
+      legs[i].SetGoal(shape, shape.legs[i], tick.feet[i], drop, pose, tick.goals[i]);
+    }
   }
 }
 
@@ -209,7 +256,7 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace sinew {
 
-SINEW_EXPORT_KERNEL(BendToFootsteps, 6);
+SINEW_EXPORT_KERNEL(BendToFootsteps, 2);
 
 }  // namespace sinew
 #endif

@@ -1,7 +1,8 @@
 // Bends an animated body to its planned footsteps, on lanes. The trunk leans and the hips twist,
 // the pelvis sinks and heels rise until each leg can reach its foot, and each foot gets its goal.
 //
-// It keeps no state: the plan is smooth, and every choice here is a soft one.
+// The pelvis sinks by the most that the last step needed, so in a steady gait it keeps its clip's
+// own bob. When a step needs more, it follows with a bounded acceleration, and the foot gives way.
 #pragma once
 
 #include <optional>
@@ -44,6 +45,17 @@ struct WalkerBodyRows {
   Rows<float> twist;
   Rows<Vec3f> lean;
   Rows<Vec3f> sway;
+  Rows<float> rate;
+  Rows<float> is_new;  // 1 where the feet have only now been placed.
+};
+
+// What a pelvis carries over, in character space.
+struct SinkingState {
+  using Scalar = float;
+  enum Row : uint8_t { kPeak, kAge, kDrop, kSpeed };
+
+  std::array<float, 4> rows =
+      {};  // The most that the legs have needed, and the seconds since then.
 };
 
 struct WalkerFootRows {
@@ -55,9 +67,17 @@ struct WalkerFootRows {
   Rows<float> knee_turn;
 };
 
-// It changes only the lanes that have weight. `translation` is the pelvis's, in `pose`.
-void BendToFootsteps(const WalkerShape& shape, const WalkerBodyRows& body,
-                     std::span<const WalkerFootRows> feet, const PoseView& pose,
-                     Rows<Vec3f>& translation, std::span<TargetRows> goals);
+struct WalkerTick {
+  const WalkerBodyRows& body;
+  std::span<const WalkerFootRows> feet;
+  const Rows<float>& dt;
+  const PoseView& pose;
+  Rows<Vec3f>& translation;  // The pelvis's, in `pose`.
+  Rows<SinkingState>& sinking;
+  std::span<TargetRows> goals;
+};
+
+// It changes only the lanes that have weight.
+void BendToFootsteps(const WalkerShape& shape, const WalkerTick& tick);
 
 }  // namespace sinew

@@ -127,7 +127,8 @@ class GaitChooser {
       if (Dot(other.style->direction, style.direction) < kSameWay) continue;
       const float ratio = other.style->speed / style.speed;
       const bool is_plainer =
-          !is_listed_ && other.style->runs() == style.runs() && Oddness(other) < Oddness(gait);
+          !is_listed_ && other.style->runs == style.runs &&
+          (Oddness(other) < Oddness(gait) || ClipNames::AreVariants(NameOf(other), NameOf(gait)));
       if (is_plainer || (ratio < kSameSpeed && ratio * kSameSpeed > 1)) {
         return absl::StrCat(Quoted(NameOf(other)), " does the same job");
       }
@@ -145,7 +146,7 @@ class GaitChooser {
     }
     std::erase_if(gaits, [&](Candidate* gait) {
       StudiedClip& studied = gait->studied;
-      const float least = tallest * (studied.style->runs() ? kUprightRun : kUprightWalk);
+      const float least = tallest * (studied.style->runs ? kUprightRun : kUprightWalk);
       if (!is_listed_ && !gait->is_given && studied.stature < least)
         studied.reason = "it is not upright";
       return !studied.reason.empty();

@@ -65,6 +65,13 @@ size_t ClipNames::Oddness(const std::string& name, bool stands) const {
   return is_named ? std::min(odd, kNameless - 2) : kNameless;
 }
 
+bool ClipNames::AreVariants(const std::string& name, const std::string& other) {
+  const std::set<std::string> words = WordsOf(name);
+  return words == WordsOf(other) && std::ranges::any_of(words, [](const std::string& word) {
+           return IsAmong(kGoingStems, word);
+         });
+}
+
 bool ClipNames::SaysItStands(const std::string& name) {
   return std::ranges::any_of(WordsOf(name),
                              [](const std::string& word) { return IsAmong(kStandingStems, word); });

@@ -17,6 +17,8 @@ class ClipNames {
   // for "WalkWithBox". A name that has none of those counts for more than any that has.
   size_t Oddness(const std::string& name, bool stands) const;
   static bool SaysItStands(const std::string& name);
+  // Whether they name one gait, and differ only in a label, as "Walk_A" and "Walk_B" do.
+  static bool AreVariants(const std::string& name, const std::string& other);
 
  private:
   std::set<std::string> common_;

@@ -17,6 +17,7 @@ constexpr size_t kMostCyclesTried = 3;
 constexpr uint64_t kMostStudyWork = 6'000'000;
 constexpr size_t kCycleFrames = 96;
 
+constexpr float kLongestRunningDuty = 0.45F;
 constexpr float kShortestStride = 0.15F;
 constexpr double kShortestCycleSeconds = 0.1;
 // A capture that goes within this angle of straight ahead, aside or back was meant to go that way.
@@ -75,14 +76,20 @@ StudiedClip ClipStudier::Look(const Clip& clip, const GivenContacts* given) {
   const BodyTrace trace = tracer_.Trace(clip, from, searched, count);
   whole.reason = trace.empty() ? "its poses are out of all proportion" : "no stride in it repeats";
   if (trace.empty()) return whole;
-  if (given == nullptr && StandingStyle(trace, body_)) {
-    if (searched < to - from) whole.to = from + (whole.seconds = searched);
-    ReadIdle(whole, trace);
+  const double frame_seconds = searched / static_cast<double>(count);
+  if (const auto stretch =
+          given == nullptr ? StandingStretch(trace, body_.legs.size()) : std::nullopt) {
+    const auto [first, last] = *stretch;
+    if (last - first < count || searched < to - from) {
+      whole.from = from + static_cast<double>(first) * frame_seconds;
+      whole.seconds = static_cast<double>(last - first) * frame_seconds;
+      whole.to = whole.from + whole.seconds;
+    }
+    ReadIdle(whole, {trace.begin() + first, trace.begin() + last + 1}, whole.seconds < lap.seconds);
     return whole;
   }
 
   const std::vector<CycleSpan> cycles = FindCycles(trace, body_.legs.size());
-  const double frame_seconds = searched / static_cast<double>(count);
   for (const CycleSpan& span : std::span(cycles).first(std::min(cycles.size(), kMostCyclesTried))) {
     StudiedClip studied = whole;
     const bool is_cut =
@@ -108,9 +115,9 @@ void ClipStudier::PutOnFloor(StudiedClip& studied, float floor, const BodyTrace&
   studied.stature = MeanStature(trace) - floor;
 }
 
-void ClipStudier::ReadIdle(StudiedClip& studied, const BodyTrace& trace) const {
+void ClipStudier::ReadIdle(StudiedClip& studied, const BodyTrace& trace, bool is_cut) const {
   const size_t legs = body_.legs.size();
-  studied.recentring = FindRecentring(trace, false, pelvis_home_, legs);
+  studied.recentring = FindRecentring(trace, is_cut, pelvis_home_, legs);
   const BodyTrace looped = Looped(trace, studied.recentring.value_or(Recentring{}), legs);
   float lowest = looped[0].feet[0].lift;
   float highest = lowest;
@@ -119,7 +126,7 @@ void ClipStudier::ReadIdle(StudiedClip& studied, const BodyTrace& trace) const {
     highest = std::max(highest, looped[0].feet[leg].lift);
   }
   const bool stands = std::abs(lowest) < kAloft && highest - lowest < kAloft / 2;
-  studied.style = stands ? StandingStyle(looped, body_) : std::nullopt;
+  if (stands) studied.style = StandingStyle(looped, body_);
   studied.reason = studied.style ? "" : "it neither steps nor stands on the floor";
   PutOnFloor(studied, lowest, looped);
 }
@@ -171,6 +178,9 @@ void ClipStudier::ReadCycle(StudiedClip& studied, bool is_cut, const GivenContac
     studied.style->legs.push_back(
         footfalls.StyleOf(leg, studied.contacts[leg], studied.contacts[0]));
   }
+  float duty = 0;
+  for (const FootContact& contact : studied.contacts) duty += contact.up - contact.down;
+  studied.style->runs = duty < kLongestRunningDuty * static_cast<float>(legs);
   studied.reason.clear();
   studied.travels = clip.travel || (recentring && Length(recentring->travel) > stride / 2);
   PutOnFloor(studied, footfalls.floor(), looped());

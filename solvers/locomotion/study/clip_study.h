@@ -47,7 +47,7 @@ class ClipStudier {
   StudiedClip Look(const Clip& clip, const GivenContacts* given);
   // With `given`, it need not pass for a gait.
   void ReadCycle(StudiedClip& studied, bool is_cut, const GivenContacts* given);
-  void ReadIdle(StudiedClip& studied, const BodyTrace& trace) const;
+  void ReadIdle(StudiedClip& studied, const BodyTrace& trace, bool is_cut) const;
   void PutOnFloor(StudiedClip& studied, float floor, const BodyTrace& trace) const;
   GivenContacts ReadContacts(const v1::Locomotion::Gait& gait, const Path& path) const;
 

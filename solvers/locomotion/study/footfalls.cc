@@ -8,8 +8,12 @@ namespace {
 
 // Lengths are in legs' lengths.
 
-// A foot is low within this of its own lowest.
-constexpr float kLowLift = 0.04F;
+// A foot surely bears the body within the first of its own lowest, and may within the second: a
+// real foot does not roll quite as its model does.
+constexpr float kLowestLift = 0.04F;
+constexpr float kLowLift = 0.11F;
+// A runner's foot gets this high soon after it leaves the ground.
+constexpr float kLeastRunningLift = 0.13F;
 // Velocities agree within this part of their size, and a planted foot has this part of the
 // ground's.
 constexpr float kAgreement = 0.3F;
@@ -18,8 +22,8 @@ constexpr float kKeepingPace = 0.55F;
 constexpr float kLongestStumble = 0.08F;
 constexpr float kShortestContact = 0.06F;
 constexpr float kLongestContact = 0.92F;
-// A foot that stands stays within these of its mean place and of its lowest.
-constexpr float kStandingDrift = 0.12F;
+// A foot that stands stays within these of its place and of its height.
+constexpr float kStandingDrift = 0.15F;
 constexpr float kStandingLift = 0.08F;
 
 }  // namespace
@@ -67,7 +71,7 @@ void Footfalls::FindStride() {
   std::vector<std::pair<Planar, float>> votes;
   for (size_t leg = 0; leg < floors_.size(); ++leg) {
     for (size_t frame = 0; frame < count(); ++frame) {
-      const float weight = Ramp(cycle_[frame].feet[leg].lift - floors_[leg], kLowLift, 0);
+      const float weight = Ramp(cycle_[frame].feet[leg].lift - floors_[leg], kLowestLift, 0);
       if (weight > 0) votes.emplace_back(VelocityAt(leg, frame), weight);
     }
   }
@@ -140,13 +144,14 @@ LegStyle Footfalls::StyleOf(size_t leg, const FootContact& contact,
                     return whole > 0 ? std::clamp(gone(t) / whole, -0.1F, 1.1F) : t;
                   }).AtRestAtItsEnds();
   // However low its clip drags it, a foot that moves is off the ground.
-  const StepCurve least = StandingLeg({}, 0, 0).lift;
+  const StepCurve shuffle = StandingLeg({}, 0, 0).lift;
+  const float least = Between(0.7F, kLeastRunningLift / shuffle.At(0.5F), Ramp(duty, 0.5F, 0.4F));
   style.lift = StepCurve::Of([&](float t) {
-                 const float lift = in_swing(t).lift - floors_[leg];
-                 const float at_ends = (in_swing(0).lift - floors_[leg]) * Ramp(t, 0.3F, 0) +
-                                       (in_swing(1).lift - floors_[leg]) * Ramp(t, 0.7F, 1);
-                 return std::max(lift - at_ends, 0.7F * least.At(t));
-               }).AtRestAtItsEnds();
+    const float at_ends = (in_swing(0).lift - floors_[leg]) * Ramp(t, 0.3F, 0) +
+                          (in_swing(1).lift - floors_[leg]) * Ramp(t, 0.7F, 1);
+    const float lift = in_swing(t).lift - floors_[leg] - at_ends;
+    return t > 0 && t < 1 ? std::max(lift, least * shuffle.At(t)) : 0;
+  });
 
   // A stump that pitched on the ground would scrape it.
   const bool holds = body_.legs[leg].foot.is_stump;
@@ -159,7 +164,33 @@ LegStyle Footfalls::StyleOf(size_t leg, const FootContact& contact,
   return style;
 }
 
-std::optional<GaitStyle> StandingStyle(const BodyTrace& trace, const WalkingBody& body) {
+std::optional<std::pair<size_t, size_t>> StandingStretch(const BodyTrace& trace, size_t legs) {
+  // Any stretch that is most of the trace has its middle.
+  const size_t middle = trace.size() / 2;
+  const auto stands = [&](size_t frame, float slack) {
+    for (size_t leg = 0; leg < legs; ++leg) {
+      const TracedFrame::Foot& foot = trace[frame].feet[leg];
+      const TracedFrame::Foot& usual = trace[middle].feet[leg];
+      if (Length(foot.place - usual.place) > slack * kStandingDrift ||
+          std::abs(foot.lift - usual.lift) > slack * kStandingLift) {
+        return false;
+      }
+    }
+    return true;
+  };
+  const auto stretch = [&](float slack) {
+    std::pair<size_t, size_t> found = {middle, middle};
+    while (found.first > 0 && stands(found.first - 1, slack)) --found.first;
+    while (found.second + 1 < trace.size() && stands(found.second + 1, slack)) ++found.second;
+    return found;
+  };
+  if (const auto whole = stretch(1); whole.second - whole.first + 1 == trace.size()) return whole;
+  // A capture that ends in a step is cut well before it.
+  const auto still = stretch(0.2F);
+  return 10 * (still.second - still.first) > 7 * trace.size() ? std::optional(still) : std::nullopt;
+}
+
+GaitStyle StandingStyle(const BodyTrace& trace, const WalkingBody& body) {
   const float share = 1 / static_cast<float>(trace.size());
   GaitStyle style;
   for (size_t leg = 0; leg < body.legs.size(); ++leg) {
@@ -167,15 +198,9 @@ std::optional<GaitStyle> StandingStyle(const BodyTrace& trace, const WalkingBody
     Planar facing;
     for (const TracedFrame& frame : trace) {
       mean.place = mean.place + frame.feet[leg].place * share;
-      mean.lift += frame.feet[leg].lift * share;
       mean.pitch += frame.feet[leg].pitch * share;
       facing = facing + Toward(frame.feet[leg].yaw);
     }
-    const auto steps = [&](const TracedFrame& frame) {
-      return Length(frame.feet[leg].place - mean.place) > kStandingDrift ||
-             std::abs(frame.feet[leg].lift - mean.lift) > kStandingLift;
-    };
-    if (std::ranges::any_of(trace, steps)) return std::nullopt;
     style.legs.push_back(StandingLeg(mean.place, HeadingOf(facing), mean.pitch));
   }
   return style;

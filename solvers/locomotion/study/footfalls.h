@@ -6,6 +6,7 @@
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "solvers/locomotion/study/body_trace.h"
@@ -46,7 +47,9 @@ class Footfalls {
   Planar stride_;
 };
 
-// How the feet stand, or nothing if one of them steps.
-std::optional<GaitStyle> StandingStyle(const BodyTrace& trace, const WalkingBody& body);
+// The frames of the longest stretch in which no foot steps, if that is most of `trace`.
+std::optional<std::pair<size_t, size_t>> StandingStretch(const BodyTrace& trace, size_t legs);
+// How the feet stand, on average.
+GaitStyle StandingStyle(const BodyTrace& trace, const WalkingBody& body);
 
 }  // namespace sinew
