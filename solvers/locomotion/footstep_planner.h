@@ -73,6 +73,7 @@ struct StrideState {
   float owed = 0;      // Cycles that it has yet to gain or lose, to be out of step with others.
   float hurry = 1;     // A factor of the gaits' rate.
   float astray = 0;
+  float running = 0;
   float twist = 0;
   Planar push;  // The lean, smoothed once and twice.
   Planar lean;

@@ -16,10 +16,10 @@ constexpr float kSidewaysShare = 0.15F;
 
 constexpr float kLongestWalkingStride = 1.75F;
 constexpr float kJoggingStride = 2.8F;
-// Below these speeds a biped keeps a foot on the ground, whatever its clips do.
-constexpr float kSurelyWalking = 2.1F;
-constexpr float kPerhapsWalking = 2.5F;
+// Whatever its clips do, a biped that walks keeps a foot on the ground, and one that runs leaves
+// it.
 constexpr float kLeastWalkingDuty = 0.56F;
+constexpr float kMostRunningDuty = 0.35F;
 
 // A slow walk keeps this cadence, and shortens its steps. One that is stopping or turning is
 // brisker.
@@ -32,7 +32,6 @@ constexpr float kFastestWalkRate = 1.4F;
 constexpr float kShortestDuty = 0.2F;
 constexpr float kLongestDuty = 0.88F;
 constexpr float kFranticRate = 2.5F;  // A factor of that.
-constexpr float kLiftPerLostDuty = 0.45F;
 // The farthest that a planted foot travels and turns, unless its gait takes it farther.
 constexpr float kLongestStance = 0.95F;
 constexpr float kMostStanceTurn = 1.1F;
@@ -80,10 +79,12 @@ WeighedGaits WeighedGaits::Declare(GaitSet set, const std::string& key, Layout& 
 void GaitBlend::Add(const WeighedGaits& gaits, float share, const Going& going, Lane session) {
   const std::vector<GaitStyle>& styles = gaits.set.styles();
   const float speed = Length(going.motion.steady_velocity);
-  const GaitSet::Choice choice = gaits.set.Choose(going.motion.steady_velocity, going.leaning);
+  const GaitSet::Choice choice = gaits.set.Choose(
+      going.motion.steady_velocity, {.astray = going.astray, .runs = going.running > 0.5F});
   if (share > heaviest_) {
     heaviest_ = share;
     astray_ = choice.astray;
+    running_ = Followed(going.running, choice.runs ? 1 : 0, going.closed);
   }
 
   // A gait shows as much as its steps are long, and standing makes up the rest.
@@ -171,23 +172,21 @@ void GaitBlend::SetTempo(std::span<const SteppingLeg> legs, const Going& going,
   rate = std::max({rate * asked.rate * (1 + kRatePerGrade * grade),
                    stopping * std::max(kBriskRate, 0.9F * own_rate),
                    std::abs(motion.turn_rate) * own_duty / kMostStanceTurn,
-                   closing * speed * std::abs(off_course_.left) / (2 * (kWidestStance - gap_)),
-                   speed * own_duty / span_});
+                   closing * speed * std::abs(off_course_.left) / (2 * (kWidestStance - gap_))});
   rate = std::min(rate, top_rate_);
 
   // A swing takes about as long at any slower cadence, so the feet spend the rest on the ground.
   const float slowed = std::min(rate / own_rate, 1.0F);
   float duty = 1 - (1 - own_duty) * (slowed + std::sqrt(slowed)) / 2;
-  if (legs.size() == 2 && duty < kLeastWalkingDuty) {
-    duty = Between(duty, kLeastWalkingDuty, Ramp(speed, kPerhapsWalking, kSurelyWalking));
-    rate = std::min(std::max(rate, speed * duty / span_), top_rate_);
+  if (legs.size() == 2) {
+    duty = Between(std::max(duty, kLeastWalkingDuty), std::min(duty, kMostRunningDuty), running_);
   }
+  rate = std::min(std::max(rate, speed * duty / span_), top_rate_);
   if (speed * duty > span_ * rate) {
     duty = std::max(span_ * rate / speed, std::min(kShortestDuty, own_duty));
     rate = std::min(std::max(rate, speed * duty / span_), kFranticRate * top_rate_);
   }
   rate_ = rate;
-  extra_lift_ = kLiftPerLostDuty * std::max(own_duty - duty, 0.0F);
   for (size_t i = 0; i < legs.size(); ++i) {
     legs_[i].duty = std::clamp(1 - (1 - legs_[i].duty) * (1 - duty) / (1 - own_duty),
                                kShortestDuty / 2, kLongestDuty);

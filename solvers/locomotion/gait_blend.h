@@ -49,8 +49,9 @@ class GaitBlend {
   // How the body goes, for Add.
   struct Going {
     const BodyMotion& motion;
-    float leaning;  // The last `astray`.
-    float twist;    // Of the hips from the body's frame.
+    float astray;  // As they last were.
+    float running;
+    float twist;  // Of the hips from the body's frame.
     bool stepping;
     float closed;  // The part of the way that the weights go to those that suit the motion.
   };
@@ -80,8 +81,8 @@ class GaitBlend {
   float span() const { return span_; }
   // How near each other two feet may pass.
   float gap() const { return gap_; }
-  // By how much a walk that has been hurried into a run lifts its feet.
-  float extra_lift() const { return extra_lift_; }
+  // From 0 to 1, as it breaks into a run.
+  float running() const { return running_; }
   float standing() const { return standing_; }
   float astray() const { return astray_; }
 
@@ -103,6 +104,7 @@ class GaitBlend {
   size_t count_ = 0;
   float standing_ = 0;
   float astray_ = 0;
+  float running_ = 0;
   float heaviest_ = 0;
   std::array<Leg, kMostWalkingLegs> legs_;
   Planar off_course_;  // The direction of travel, as seen along the gaits' own.
@@ -110,7 +112,6 @@ class GaitBlend {
   float top_rate_ = 0;
   float span_ = 0;
   float gap_ = 0;
-  float extra_lift_ = 0;
 };
 
 }  // namespace sinew

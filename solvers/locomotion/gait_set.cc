@@ -1,6 +1,7 @@
 #include "solvers/locomotion/gait_set.h"
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 namespace sinew {
@@ -17,20 +18,12 @@ constexpr float kStickyAngle = 0.15F;
 constexpr float kAimlessSpeed = 0.02F;
 
 // People break into a run at about 2 m/s, and nothing halfway between a walk and a run is natural.
-// So the run's weight crosses from the first share to the second within a narrow band.
-constexpr float kBreakSpeed = 2.4F;
-constexpr float kBreakBand = 0.07F;
-constexpr float kShareBeforeBreak = 0.08F;
+// So the run's weight goes from the first share to the second at once, and a body keeps to its gait
+// until it is a little past the break.
+constexpr float kBreakSpeed = 2.35F;
+constexpr float kStickySpeed = 0.04F;
+constexpr float kShareBeforeBreak = 0.05F;
 constexpr float kShareAfterBreak = 0.65F;
-
-float RunningShare(float speed, float walk, float run) {
-  const float margin = std::min(0.2F * walk, 0.3F * (run - walk));
-  const float at = std::clamp(kBreakSpeed, walk + margin, run - margin);
-  const float band = std::min(kBreakBand * at, 0.5F * margin);
-  return kShareBeforeBreak * Ramp(speed, walk, at - band) +
-         (kShareAfterBreak - kShareBeforeBreak) * Ramp(speed, at - band, at + band) +
-         (1 - kShareAfterBreak) * Ramp(speed, at + band, run);
-}
 
 }  // namespace
 
@@ -48,6 +41,20 @@ GaitSet::GaitSet(GaitStyle standing, std::vector<GaitStyle> gaits) : styles_(std
     sources_.push_back(i);
   }
   for (size_t i = 1; i < styles_.size(); ++i) AddToItsWay(i);
+  for (Way& way : ways_) way.break_speed = BreakSpeedOf(way);
+}
+
+// Between its fastest walk and its slowest run.
+float GaitSet::BreakSpeedOf(const Way& way) const {
+  float walk = 0;
+  float run = std::numeric_limits<float>::infinity();
+  for (const size_t style : way.styles) {
+    const GaitStyle& gait = styles_[style];
+    if (gait.runs) run = std::min(run, gait.speed);
+    if (!gait.runs && gait.speed < run) walk = gait.speed;
+  }
+  const float margin = std::min(0.25F * walk, 0.4F * (run - walk));
+  return std::max(walk + margin, std::min(kBreakSpeed, walk > 0 ? run - margin : 0.8F * run));
 }
 
 void GaitSet::AddToItsWay(size_t style) {
@@ -69,7 +76,7 @@ bool GaitSet::Suits(const Way& way, float speed) const {
          speed >= std::min({kBreakSpeed, slowest.speed / kMostSpeedUp, top_walk_ * kMostSpeedUp});
 }
 
-void GaitSet::ChooseBySpeed(const Way& way, float speed, float weight,
+void GaitSet::ChooseBySpeed(const Way& way, float speed, bool runs, float weight,
                             Choice::Share* shares) const {
   size_t next = 0;
   while (next < way.styles.size() && styles_[way.styles[next]].speed <= speed) ++next;
@@ -77,14 +84,17 @@ void GaitSet::ChooseBySpeed(const Way& way, float speed, float weight,
   if (next == 0 || next == way.styles.size()) return;
   const GaitStyle& slower = styles_[way.styles[next - 1]];
   const GaitStyle& faster = styles_[way.styles[next]];
-  const bool breaks = !slower.runs && faster.runs && faster.speed > 1.01F * slower.speed;
-  const float part = breaks ? RunningShare(speed, slower.speed, faster.speed)
-                            : Ramp(speed, slower.speed, faster.speed);
+  const bool breaks =
+      slower.speed < way.break_speed && way.break_speed < faster.speed && faster.runs;
+  const float part =
+      !breaks ? Ramp(speed, slower.speed, faster.speed)
+      : runs  ? Between(kShareAfterBreak, 1.0F, Ramp(speed, way.break_speed, faster.speed))
+              : kShareBeforeBreak * Ramp(speed, slower.speed, way.break_speed);
   shares[0].weight = weight * (1 - part);
   shares[1] = {way.styles[next], weight * part};
 }
 
-GaitSet::Choice GaitSet::Choose(Planar velocity, float leaning) const {
+GaitSet::Choice GaitSet::Choose(Planar velocity, const Choice& last) const {
   const float speed = Length(velocity);
   const float heading = speed > kAimlessSpeed ? HeadingOf(velocity) : 0;
   // The nearest way on each side of the velocity, and how far off each is.
@@ -103,19 +113,21 @@ GaitSet::Choice GaitSet::Choose(Planar velocity, float leaning) const {
   }
 
   Choice choice;
+  const float break_speed = nearest[off[0] < off[1] ? 0 : 1]->break_speed;
+  choice.runs = speed > break_speed * (last.runs ? 1 - kStickySpeed : 1 + kStickySpeed);
   const float apart = off[0] + off[1];
   if (apart > kWidestMix || nearest[0] == nearest[1]) {
     // With no last choice, going forward is the likelier.
-    const float tie = std::abs(leaning) > 1 ? leaning : heading;
+    const float tie = std::abs(last.astray) > 1 ? last.astray : heading;
     const size_t side = off[0] - off[1] < std::copysign(2 * kStickyAngle, tie) ? 0 : 1;
-    ChooseBySpeed(*nearest[side], speed, 1, choice.shares.data());
+    ChooseBySpeed(*nearest[side], speed, choice.runs, 1, choice.shares.data());
     choice.astray = side == 0 ? off[0] : -off[1];
     return choice;
   }
   // A way plays alone until the velocity is a little off it.
   const float part = Ramp(off[0], 0.1F * apart, 0.9F * apart);
-  ChooseBySpeed(*nearest[0], speed, 1 - part, choice.shares.data());
-  ChooseBySpeed(*nearest[1], speed, part, choice.shares.data() + 2);
+  ChooseBySpeed(*nearest[0], speed, choice.runs, 1 - part, choice.shares.data());
+  ChooseBySpeed(*nearest[1], speed, choice.runs, part, choice.shares.data() + 2);
   return choice;
 }
 

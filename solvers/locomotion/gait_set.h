@@ -25,6 +25,7 @@ class GaitSet {
 
     std::array<Share, 4> shares;  // Their weights add up to 1.
     float astray = 0;             // The angle from the way that they go to the velocity.
+    bool runs = false;
   };
 
   // There is at least one gait. One that has no like the opposite way is reversed for that.
@@ -36,20 +37,23 @@ class GaitSet {
   size_t source(size_t style) const { return sources_[style]; }
   float top_speed() const { return top_speed_; }
 
-  // Between two ways that are too far apart to mix, it takes the nearer. `leaning` is what the last
-  // choice left astray, and settles a near tie in that one's favour.
-  Choice Choose(Planar velocity, float leaning) const;
+  // Between two ways that are too far apart to mix, it takes the nearer. A near tie goes as `last`
+  // did, and so does a speed at which it could either walk or run.
+  Choice Choose(Planar velocity, const Choice& last) const;
 
  private:
   struct Way {
     float heading;
     std::vector<size_t> styles;  // By rising speed.
+    float break_speed = 0;       // At which it breaks into a run.
   };
 
   void AddToItsWay(size_t style);
+  float BreakSpeedOf(const Way& way) const;
   bool Suits(const Way& way, float speed) const;
   // Fills two shares.
-  void ChooseBySpeed(const Way& way, float speed, float weight, Choice::Share* shares) const;
+  void ChooseBySpeed(const Way& way, float speed, bool runs, float weight,
+                     Choice::Share* shares) const;
 
   std::vector<GaitStyle> styles_;
   std::vector<size_t> sources_;

@@ -61,6 +61,8 @@ constexpr Planar kMostLean = {0.26F, 0.1F};
 constexpr float kFeetPerLean = 0.5F;
 constexpr float kSwayShare = 0.22F;
 constexpr float kFastestPitch = 11;
+constexpr float kLeastRunningLift = 0.06F;
+constexpr float kLiftPerSpeed = 0.025F;
 
 enum TraitNumber : uint8_t { kTempoTrait, kDebtTrait, kFootTrait };
 
@@ -194,8 +196,8 @@ void StrideUpdate::Carry(const BodyMove& move, Planar facing) {
 void StrideUpdate::BlendGaits(float closed) {
   const bool is_new = steps_[0].mode == StepState::kUnplaced;
   if (is_new && Length(motion_.steady_velocity) > kGaitSpeed) stride_.stepping = 1;
-  const GaitBlend::Going going = {motion_, stride_.astray, stride_.twist, stride_.stepping != 0,
-                                  is_new ? 1 : closed};
+  const GaitBlend::Going going = {motion_,       stride_.astray,        stride_.running,
+                                  stride_.twist, stride_.stepping != 0, is_new ? 1 : closed};
   blend_.Clear();
   for (size_t i = 0; i < planner_.sets_.size(); ++i) {
     const float share = request_.shares.empty() ? (i == 0 ? 1 : 0) : request_.shares[i];
@@ -204,6 +206,7 @@ void StrideUpdate::BlendGaits(float closed) {
   const float tempo = kTempoVariety * request_.settings.variety * (2 * Trait(kTempoTrait) - 1);
   blend_.Finish(planner_.legs_, going, {1 + tempo, request_.reach});
   stride_.astray = blend_.astray();
+  stride_.running = blend_.running();
   rate_ = blend_.rate();
 }
 
@@ -515,6 +518,14 @@ StrideUpdate::Footprint StrideUpdate::OnItsWay(size_t leg) const {
   return {Between(step.from, step.print, advance), Between(step.from_yaw, step.yaw, advance)};
 }
 
+// A runner's feet leave the ground briskly, even if its only clip is a walk.
+float StrideUpdate::RunningLift(float progress) const {
+  if (stride_.running == 0 || leg_count() != 2) return 0;
+  const float parabola = 4 * progress * (1 - progress);
+  const float height = kLeastRunningLift + kLiftPerSpeed * std::min(Length(motion_.velocity), 6.0F);
+  return stride_.running * height * parabola * (1.6F - 0.6F * parabola) * (1.2F - 0.4F * progress);
+}
+
 PlannedFoot StrideUpdate::Describe(size_t leg) {
   StepState& step = steps_[leg];
   const SteppingLeg& shape = planner_.legs_[leg];
@@ -533,8 +544,7 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
   float lift = 0;
   if (swings) {
     const float hump = Hump(step.progress);
-    lift = std::max(blend_.Mixed(leg, &LegStyle::lift, step.progress), 0.0F) +
-           blend_.extra_lift() * Hump(step.progress * (1.3F - 0.3F * step.progress));
+    lift = std::max(blend_.Mixed(leg, &LegStyle::lift, step.progress), RunningLift(step.progress));
     if (shape.partner != leg) {
       // It swings round its partner, with no corner where it starts to.
       const Footprint other = OnItsWay(shape.partner);

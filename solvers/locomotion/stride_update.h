@@ -53,6 +53,7 @@ class StrideUpdate {
   void Report(size_t leg, bool lands) const;
 
   Footprint OnItsWay(size_t leg) const;
+  float RunningLift(float progress) const;
   PlannedFoot Describe(size_t leg);
 
   const FootstepPlanner& planner_;

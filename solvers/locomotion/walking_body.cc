@@ -73,15 +73,19 @@ std::vector<LegBones> GroundedLegs(const v1::Grounder& grounder, const Compiler&
 std::vector<LegBones> LegsOnTheFloor(const Compiler& compiler) {
   const Skeleton& skeleton = compiler.skeleton();
   const BonePath ends = LowestEnds(skeleton, compiler.up);
+  const auto aside = [&](BoneIndex bone) {
+    return Dot(RestPosition(bone, compiler), Cross(compiler.up, compiler.forward));
+  };
   std::vector<LegBones> legs;
   for (const BoneIndex end : ends) {
     std::optional<LegBones> longest;
     const BonePath path = skeleton.PathTo(end);
     for (size_t i = 3; i < path.size(); ++i) {
       const LegBones leg = {path[i - 2], path[i - 1], path[i]};
+      // Toes may branch below an ankle, but not to both sides of the body.
       const bool is_shared = std::ranges::any_of(ends, [&](BoneIndex other) {
-        return skeleton.IsBelow(other, leg.hip) && other != leg.ankle &&
-               !skeleton.IsBelow(other, leg.ankle);
+        if (other == leg.ankle || !skeleton.IsBelow(other, leg.hip)) return false;
+        return !skeleton.IsBelow(other, leg.ankle) || aside(other) * aside(end) < 0;
       });
       if (!is_shared && (!longest || LegLength(leg, compiler) > LegLength(*longest, compiler))) {
         longest = leg;

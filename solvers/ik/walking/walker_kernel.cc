@@ -26,7 +26,7 @@ constexpr float kReleaseSeconds = 0.25F;
 constexpr float kSinkingFrequency = 20;
 constexpr float kSinkingAcceleration = 7;
 // A heel rises to this pitch for a foot that trails by this much, before the pelvis sinks for it.
-constexpr float kSteepestHeel = 0.8F;
+constexpr float kSteepestHeel = 1.05F;
 constexpr float kTrailing = 0.3F;
 // The knee turns by this part of what its foot does.
 constexpr float kKneeShare = 0.75F;
@@ -119,10 +119,10 @@ class PlacedLeg {
     raised_ankle_ = AnkleAt(shape, leg.foot, pitch_ + heel_room_);
   }
 
-  // How far the hip must come down for the leg to reach with its heel half raised. A foot that is
+  // How far the hip must come down for the leg to reach with its heel mostly raised. A foot that is
   // high in its swing asks for nothing.
   SINEW_OUTLINE Float Need(const WalkerShape& shape) const {
-    const Vec3 to_hip = hip_ - (ankle_ + raised_ankle_) * 0.5F;
+    const Vec3 to_hip = hip_ - (ankle_ * 0.3F + raised_ankle_ * 0.7F);
     const Float height = Dot(to_hip, Splat(shape.up));
     const Float span = reach_ * kEasySpan;
     const Float aside_squared = Min(Dot(to_hip, to_hip) - height * height, span * span * 0.6F);

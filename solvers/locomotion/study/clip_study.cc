@@ -17,7 +17,7 @@ constexpr size_t kMostCyclesTried = 3;
 constexpr uint64_t kMostStudyWork = 6'000'000;
 constexpr size_t kCycleFrames = 96;
 
-constexpr float kLongestRunningDuty = 0.45F;
+constexpr float kLongestRunningDuty = 0.4F;
 constexpr float kShortestStride = 0.15F;
 constexpr double kShortestCycleSeconds = 0.1;
 // A capture that goes within this angle of straight ahead, aside or back was meant to go that way.

@@ -12,16 +12,16 @@ namespace {
 // real foot does not roll quite as its model does.
 constexpr float kLowestLift = 0.04F;
 constexpr float kLowLift = 0.11F;
-// A runner's foot gets this high soon after it leaves the ground.
-constexpr float kLeastRunningLift = 0.13F;
 // Velocities agree within this part of their size, and a planted foot has this part of the
 // ground's.
 constexpr float kAgreement = 0.3F;
-constexpr float kKeepingPace = 0.55F;
+constexpr float kKeepingPace = 0.7F;
 // In cycles. A contact that breaks off for less than this goes on.
 constexpr float kLongestStumble = 0.08F;
 constexpr float kShortestContact = 0.06F;
 constexpr float kLongestContact = 0.92F;
+// The ends of a swing are taken this far toward an ease.
+constexpr float kEasedShare = 0.5F;
 // A foot that stands stays within these of its place and of its height.
 constexpr float kStandingDrift = 0.15F;
 constexpr float kStandingLift = 0.08F;
@@ -38,6 +38,11 @@ Footfalls::Footfalls(BodyTrace cycle, const WalkingBody& body)
     floors_.push_back(lifts[lifts.size() / 12]);
   }
   FindStride();
+  for (size_t leg = 0; leg < body.legs.size(); ++leg) {
+    if (const std::optional<FootContact> contact = FindContact(leg)) {
+      floors_[leg] = FootAt(leg, Between(contact->down, contact->up, 0.4F)).lift;
+    }
+  }
 }
 
 float Footfalls::floor() const {
@@ -140,17 +145,19 @@ LegStyle Footfalls::StyleOf(size_t leg, const FootContact& contact,
     return Dot(way, stride_);
   };
   const float whole = gone(1);
+  const LegStyle shuffle = StandingLeg({}, 0, 0);
+  // A clip that jerks its foot off the ground would jerk it harder at any greater speed.
   style.advance = StepCurve::Of([&](float t) {
-                    return whole > 0 ? std::clamp(gone(t) / whole, -0.1F, 1.1F) : t;
+                    const float eased = shuffle.advance.At(t);
+                    const float own = whole > 0 ? std::clamp(gone(t) / whole, -0.1F, 1.1F) : eased;
+                    return Between(own, eased, kEasedShare * Ramp(std::abs(t - 0.5F), 0, 0.45F));
                   }).AtRestAtItsEnds();
   // However low its clip drags it, a foot that moves is off the ground.
-  const StepCurve shuffle = StandingLeg({}, 0, 0).lift;
-  const float least = Between(0.7F, kLeastRunningLift / shuffle.At(0.5F), Ramp(duty, 0.5F, 0.4F));
   style.lift = StepCurve::Of([&](float t) {
     const float at_ends = (in_swing(0).lift - floors_[leg]) * Ramp(t, 0.3F, 0) +
                           (in_swing(1).lift - floors_[leg]) * Ramp(t, 0.7F, 1);
     const float lift = in_swing(t).lift - floors_[leg] - at_ends;
-    return t > 0 && t < 1 ? std::max(lift, least * shuffle.At(t)) : 0;
+    return t > 0 && t < 1 ? std::max(lift, 0.8F * shuffle.lift.At(t)) : 0;
   });
 
   // A stump that pitched on the ground would scrape it.

@@ -26,7 +26,7 @@ class Footfalls {
 
   // How far the body goes in the cycle.
   Planar stride() const { return stride_; }
-  // The mean height of the feet when they are lowest.
+  // The mean height of the feet when they bear the body.
   float floor() const;
   // Nothing if the foot never keeps pace with the ground.
   std::optional<FootContact> FindContact(size_t leg) const;
