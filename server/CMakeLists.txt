@@ -26,4 +26,8 @@ sinew_library(sinew_server
 # operator new.
 set_source_files_properties(process/flags.cc process/counting_new.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+# Only headers, and only in one folder, so those who link the library need no Boost.
+find_path(SINEW_BOOST_HEADERS boost/beast/http.hpp REQUIRED)
+target_include_directories(sinew_server SYSTEM PRIVATE ${SINEW_BOOST_HEADERS})
+
 sinew_program(sinewd SOURCES main.cc LIBRARIES sinew_server)

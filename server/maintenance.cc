@@ -16,6 +16,7 @@ void Maintenance::RunOnce() {
   parts_.access.Reload();
   const SteadyClock::time_point now = runtime_.clock.Now();
   for (const std::shared_ptr<StreamCall>& stream : parts_.streams.All()) stream->Poll(now);
+  if (parts_.web != nullptr) parts_.web->Poll(now);
 
   const Scenes scenes = parts_.scenes.All();
   MeasureLoad(scenes, now);

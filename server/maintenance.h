@@ -9,6 +9,7 @@
 
 #include "server/access/access.h"
 #include "server/calls/stream_call.h"
+#include "server/http/http_server.h"
 #include "server/runtime.h"
 #include "server/scenes/scene_table.h"
 #include "server/store/handover.h"
@@ -29,6 +30,7 @@ class Maintenance {
     StreamSet& streams;
     grpc::ResourceQuota& transport;
     Handover* handover;  // Null if there is no store.
+    HttpServer* web;     // Null if there is no web port.
   };
 
   Maintenance(Runtime runtime, const Parts& parts) : runtime_(runtime), parts_(parts) {}

@@ -27,9 +27,10 @@
 #include "server/monitoring/log.h"
 #include "server/monitoring/metrics.h"
 #include "server/scenes/departure.h"
-#include "server/service/service.h"
+#include "server/service/grpc_service.h"
 #include "server/transport/address.h"
 #include "server/transport/status.h"
+#include "server/web/web_port.h"
 #include "solvers/math/simd.h"
 
 namespace sinew {
@@ -95,9 +96,10 @@ class GrpcServer final : public Server {
     if (status.ok()) status = OpenHandover();
     if (status.ok()) status = ServeHttp();
     if (status.ok()) status = ServeGrpc();
+    if (status.ok()) status = ServeWeb();
     if (!status.ok()) return status;
     maintenance_.emplace(runtime_, Maintenance::Parts{access_, server_quota_, scenes_, streams_,
-                                                      *transport_, handover_.get()});
+                                                      *transport_, handover_.get(), web_.get()});
     ready_ = true;
     return absl::OkStatus();
   }
@@ -134,18 +136,19 @@ class GrpcServer final : public Server {
     streams_.Close(ServerStopping());
     watches_.Close();
     maintenance_.reset();
-    // Before the port closes, since a proxy then sends the scenes' calls elsewhere.
+    // Before the ports close, since a proxy then sends the scenes' calls elsewhere.
     const uint64_t lost = drain_.begun()
                               ? departure_->Complete(std::chrono::ceil<std::chrono::milliseconds>(
                                     drain_.End() - clock_.Now() + kOvertime))
                               : 0;
-    StopGrpc();
+    ClosePorts();
     if (lost == 0 || options_.store.place == "none") return absl::OkStatus();
     return absl::DataLossError(absl::StrCat("store-failed: ", lost, " scenes could not be stored"));
   }
 
   const std::string& address() const override { return address_; }
   const std::string& metrics_address() const override { return metrics_address_; }
+  const std::string& web_address() const override { return web_address_; }
 
  private:
   bool IsLive() const { return workers_.AreMakingProgress(clock_.Now() - options_.stuck_after); }
@@ -174,7 +177,7 @@ class GrpcServer final : public Server {
     }
     directory_.emplace(runtime_, scenes_, handover_.get());
     departure_.emplace(runtime_, scenes_, handover_.get());
-    service_ = MakeIkService(runtime_, access_.authenticator(), *directory_, streams_, watches_);
+    service_.emplace(runtime_, access_.authenticator(), *directory_, streams_, watches_);
     return absl::OkStatus();
   }
 
@@ -202,7 +205,8 @@ class GrpcServer final : public Server {
     ConfigureTransport(options_.limits, transport_.emplace(), builder);
     int port = 0;
     builder.AddListeningPort(address->ToUri(), access_.Credentials(), &port);
-    builder.RegisterService(service_.get());
+    grpc_service_ = MakeGrpcService(*service_);
+    builder.RegisterService(grpc_service_.get());
     grpc_ = builder.BuildAndStart();
     if (grpc_ == nullptr) return CannotListen("--listen", options_.listen, "gRPC cannot bind it");
 
@@ -212,11 +216,21 @@ class GrpcServer final : public Server {
     return absl::OkStatus();
   }
 
-  void StopGrpc() {
+  absl::Status ServeWeb() {
+    absl::StatusOr<std::unique_ptr<HttpServer>> web = OpenWebPort(runtime_, access_, *service_);
+    if (!web.ok()) return web.status();
+    web_ = *std::move(web);
+    if (web_ != nullptr) web_address_ = web_->address().ToString();
+    return absl::OkStatus();
+  }
+
+  void ClosePorts() {
     const auto grace = drain_.begun() ? drain_.StopGrace() : options_.stop_grace;
+    if (web_ != nullptr) web_->Stop(grace);
     const std::future<void> stopped = std::async(
         std::launch::async, [&] { grpc_->Shutdown(std::chrono::system_clock::now() + grace); });
     if (stopped.wait_for(grace) == std::future_status::timeout) CloseConnections(bound_);
+    if (web_ != nullptr) web_->Wait();
   }
 
   const ServerOptions options_;
@@ -235,16 +249,19 @@ class GrpcServer final : public Server {
   std::optional<Departure> departure_;
   StreamSet streams_;
   WatchSet watches_;
-  std::unique_ptr<grpc::Service> service_;
+  std::optional<Service> service_;
+  std::unique_ptr<grpc::Service> grpc_service_;
   std::optional<grpc::ResourceQuota> transport_;
   std::optional<Maintenance> maintenance_;
   std::atomic<bool> ready_ = false;
   bool stopped_ = false;
   std::unique_ptr<HttpEndpoint> http_;
   std::unique_ptr<grpc::Server> grpc_;
+  std::unique_ptr<HttpServer> web_;
   ListenAddress bound_;
   std::string address_;
   std::string metrics_address_;
+  std::string web_address_;
 };
 
 }  // namespace

@@ -1,8 +1,8 @@
-// The server keeps scenes in memory and steps them for gRPC clients. A call enters by service/, is
-// authenticated by access/ and counted by admission/, and lives in calls/. A worker of scheduling/
-// parses its tick with transport/ and steps its scene in scenes/. The server decides only whether,
-// when and where a tick runs, never its result. As it drains, it leaves its scenes in a store/.
-// server.cc owns all these parts.
+// The server keeps scenes in memory and steps them for its clients. A call comes by gRPC or by
+// web/, enters service/, is authenticated by access/ and counted by admission/, and lives in
+// calls/. A worker of scheduling/ parses its tick with transport/ and steps its scene in scenes/.
+// The server decides only whether, when and where a tick runs, never its result. As it drains, it
+// leaves its scenes in a store/. server.cc owns all these parts.
 #pragma once
 
 #include "server/scheduling/clock.h"

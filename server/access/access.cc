@@ -19,6 +19,19 @@ absl::Status CheckExposure(const ListenAddress& address, const ServerOptions& op
   return absl::OkStatus();
 }
 
+absl::Status CheckWebExposure(const ListenAddress& address, const ServerOptions& options) {
+  const AccessOptions& access = options.access;
+  if (address.IsLocal() || (!access.tls_cert.empty() && !access.tokens.empty()))
+    return absl::OkStatus();
+  if (!options.insecure) {
+    return BadSetting(
+        "--web", options.web.listen,
+        "other machines can reach it; give --tls-cert, --tls-key and --tokens, or else --insecure");
+  }
+  Log(LogLevel::kWarning, "insecure", {{"web", address.ToString()}});
+  return absl::OkStatus();
+}
+
 Access::Access(const ServerOptions& options, ServerQuota& server_quota, Metrics& metrics)
     : options_(options.access), metrics_(metrics), authenticator_(options, server_quota, metrics) {}
 

@@ -16,6 +16,8 @@ namespace sinew {
 
 // Refuses to serve other machines without TLS and authentication, unless `options.insecure`.
 absl::Status CheckExposure(const ListenAddress& address, const ServerOptions& options);
+// The same for the web port, where only tokens will do: a browser shows its certificate unasked.
+absl::Status CheckWebExposure(const ListenAddress& address, const ServerOptions& options);
 
 class Access {
  public:
@@ -28,6 +30,7 @@ class Access {
 
   const Authenticator& authenticator() const { return authenticator_; }
   std::shared_ptr<grpc::ServerCredentials> Credentials() const;
+  const Tls* tls() const { return tls_ ? &*tls_ : nullptr; }
 
  private:
   void FollowTls();

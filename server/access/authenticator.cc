@@ -10,7 +10,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/match.h"
 #include "server/monitoring/log.h"
-#include "server/transport/header.h"
 
 namespace sinew {
 
@@ -43,13 +42,13 @@ void Authenticator::SetTokens(const std::vector<TokenEntry>& entries) {
   server_quota_.SetTenantCount(tenants.size());
 }
 
-absl::StatusOr<Caller> Authenticator::Authenticate(const grpc::CallbackServerContext& context,
+absl::StatusOr<Caller> Authenticator::Authenticate(const CallHead& head,
                                                    Permission permission) const {
   const auto deny = [&](const char* reason) {
     metrics_.denials(reason).Increment();
-    Log(LogLevel::kWarning, "denied", {{"reason", reason}, {"peer", context.peer()}});
+    Log(LogLevel::kWarning, "denied", {{"reason", reason}, {"peer", head.peer()}});
   };
-  std::shared_ptr<const Grant> grant = GrantFor(context);
+  std::shared_ptr<const Grant> grant = GrantFor(head);
   if (grant == nullptr) {
     deny("unauthenticated");
     return absl::UnauthenticatedError(
@@ -62,7 +61,7 @@ absl::StatusOr<Caller> Authenticator::Authenticate(const grpc::CallbackServerCon
         "read-only: this token cannot tick, solve, create or delete; use a read-write one");
   }
   std::optional<std::string> route;
-  if (const auto header = Header(context, "sinew-scene")) route = PercentDecoded(*header);
+  if (const auto header = head.header("sinew-scene")) route = PercentDecoded(*header);
   return Caller(std::move(grant), std::move(route), options_.require_scene_header, metrics_);
 }
 
@@ -72,11 +71,10 @@ Authenticator::Digest Authenticator::DigestOf(absl::string_view token) {
   return digest;
 }
 
-std::shared_ptr<const Grant> Authenticator::GrantFor(
-    const grpc::CallbackServerContext& context) const {
+std::shared_ptr<const Grant> Authenticator::GrantFor(const CallHead& head) const {
   if (anonymous_ != nullptr) return anonymous_;
   constexpr absl::string_view kScheme = "Bearer ";
-  const absl::string_view header = Header(context, "authorization").value_or("");
+  const absl::string_view header = head.header("authorization").value_or("");
   if (!absl::StartsWithIgnoreCase(header, kScheme)) return nullptr;
   const Digest digest = DigestOf(absl::StripAsciiWhitespace(header.substr(kScheme.size())));
   const std::lock_guard lock(mutex_);

@@ -1,8 +1,6 @@
 // Every call of IkService comes through here.
 #pragma once
 
-#include <grpcpp/server_context.h>
-
 #include <array>
 #include <cstdint>
 #include <map>
@@ -14,6 +12,7 @@
 #include "server/access/caller.h"
 #include "server/access/token_file.h"
 #include "server/admission/quota.h"
+#include "server/transport/header.h"
 
 namespace sinew {
 
@@ -26,15 +25,14 @@ class Authenticator {
 
   // Calls that were let in on a token that `entries` drops or changes are told by CheckToken.
   void SetTokens(const std::vector<TokenEntry>& entries);
-  absl::StatusOr<Caller> Authenticate(const grpc::CallbackServerContext& context,
-                                      Permission permission) const;
+  absl::StatusOr<Caller> Authenticate(const CallHead& head, Permission permission) const;
 
  private:
   // Tokens are found by their SHA-256, so that the time of a search says nothing about them.
   using Digest = std::array<unsigned char, 32>;
 
   static Digest DigestOf(absl::string_view token);
-  std::shared_ptr<const Grant> GrantFor(const grpc::CallbackServerContext& context) const;
+  std::shared_ptr<const Grant> GrantFor(const CallHead& head) const;
 
   const ServerOptions& options_;
   ServerQuota& server_quota_;

@@ -4,7 +4,6 @@
 #include <grpcpp/security/tls_certificate_provider.h>
 #include <grpcpp/security/tls_credentials_options.h>
 #include <openssl/err.h>
-#include <openssl/ssl.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -17,6 +16,23 @@ namespace sinew {
 namespace {
 
 enum TlsFile : uint8_t { kCertificate, kKey, kAuthorities };
+
+std::shared_ptr<SSL_CTX> NewContext(bool mutual) {
+  std::shared_ptr<SSL_CTX> context(SSL_CTX_new(TLS_server_method()), SSL_CTX_free);
+  // Otherwise OpenSSL asks the terminal for a password.
+  SSL_CTX_set_default_passwd_cb(context.get(), [](char*, int, int, void*) { return -1; });
+  SSL_CTX_set_min_proto_version(context.get(), TLS1_2_VERSION);
+  SSL_CTX_set_options(context.get(), SSL_OP_NO_RENEGOTIATION);
+  // Sessions resume by tickets, which cost the server no memory. With no name for them, OpenSSL
+  // fails a client that has a certificate and tries to.
+  SSL_CTX_set_session_cache_mode(context.get(), SSL_SESS_CACHE_OFF);
+  constexpr unsigned char kName[] = "sinewd";
+  SSL_CTX_set_session_id_context(context.get(), kName, sizeof kName);
+  if (mutual) {
+    SSL_CTX_set_verify(context.get(), SSL_VERIFY_PEER | SSL_VERIFY_FAIL_IF_NO_PEER_CERT, nullptr);
+  }
+  return context;
+}
 
 }  // namespace
 
@@ -48,10 +64,7 @@ absl::StatusOr<std::time_t> Tls::Set(const std::vector<std::string>& contents) {
     return BadSetting(files_[file].flag, files_[file].path, why);
   };
 
-  const std::unique_ptr<SSL_CTX, decltype(&SSL_CTX_free)> trial(SSL_CTX_new(TLS_server_method()),
-                                                                SSL_CTX_free);
-  // Otherwise OpenSSL asks the terminal for a password.
-  SSL_CTX_set_default_passwd_cb(trial.get(), [](char*, int, int, void*) { return -1; });
+  const std::shared_ptr<SSL_CTX> trial = NewContext(/*mutual=*/fresh.size() > kAuthorities);
   if (SSL_CTX_use_certificate_chain_file(trial.get(), fresh[kCertificate].path().c_str()) != 1) {
     return bad(kCertificate, "it has no usable certificate; give the chain as PEM, leaf first");
   }
@@ -72,7 +85,14 @@ absl::StatusOr<std::time_t> Tls::Set(const std::vector<std::string>& contents) {
   } else {
     for (size_t i = 0; i < fresh.size(); ++i) copies_[i].ReplaceWith(fresh[i]);
   }
+  const std::lock_guard lock(mutex_);
+  context_ = trial;
   return timegm(&expiry);
+}
+
+std::shared_ptr<SSL_CTX> Tls::Context() const {
+  const std::lock_guard lock(mutex_);
+  return context_;
 }
 
 std::shared_ptr<grpc::ServerCredentials> Tls::Credentials() const {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <grpcpp/security/server_credentials.h>
+#include <openssl/ssl.h>
 
 #include <ctime>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -24,6 +26,8 @@ class Tls {
   absl::StatusOr<std::time_t> Set(const std::vector<std::string>& contents);
   // Call it after the first Set. They follow later ones within a second or two.
   std::shared_ptr<grpc::ServerCredentials> Credentials() const;
+  // The same for OpenSSL, as of the last Set. Any thread may ask.
+  std::shared_ptr<SSL_CTX> Context() const;
 
  private:
   // A file that has no place on any disk.
@@ -43,6 +47,8 @@ class Tls {
 
   const std::vector<Reloader::File> files_;
   std::vector<MemoryFile> copies_;
+  mutable std::mutex mutex_;
+  std::shared_ptr<SSL_CTX> context_;
 };
 
 }  // namespace sinew

@@ -25,6 +25,7 @@ constexpr auto kResourceLimits = std::to_array<ResourceLimit>({
     {&ServerLimits::streams, "close a stream, or use another server"},
     {&ServerLimits::watches, "close a watch"},
     {&ServerLimits::calls, "try again when some have ended"},
+    {&ServerLimits::web_calls, "try again when some have ended"},
     {&ServerLimits::memory_bytes, "ask for less, delete a scene, or use another server"},
 });
 
@@ -170,6 +171,7 @@ void ServerQuota::Report() const {
   metrics_.streams.Set(held(Resource::kStreams));
   metrics_.watches.Set(held(Resource::kWatches));
   metrics_.calls.Set(held(Resource::kCalls));
+  metrics_.web_calls.Set(held(Resource::kWebCalls));
   metrics_.memory_bytes.Set(held(Resource::kMemory));
   metrics_.tick_load.Set(held(Resource::kLoad) / kFullLoad / options_.threads);
 }

@@ -17,7 +17,16 @@
 
 namespace sinew {
 
-enum class Resource : uint8_t { kScenes, kStreams, kWatches, kCalls, kMemory, kLoad, kCount };
+enum class Resource : uint8_t {
+  kScenes,
+  kStreams,
+  kWatches,
+  kCalls,
+  kWebCalls,
+  kMemory,
+  kLoad,
+  kCount
+};
 
 // The load of one thread that is always busy.
 inline constexpr uint64_t kFullLoad = 1'000'000;

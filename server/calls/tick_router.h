@@ -1,6 +1,6 @@
-// calls/ has one gRPC reactor for each kind of open call: UnaryCall, StreamCall and WatchCall.
-// gRPC's threads only hand over bytes, and the workers parse, solve and serialise. The TickRouter
-// takes a tick from a Step or a Stream to its scene.
+// calls/ has one class for each kind of open call: UnaryCall, StreamCall and WatchCall.
+// The ports' threads only hand over bytes, and the workers parse, solve and serialise. The
+// TickRouter takes a tick from a Step or a Stream to its scene.
 #pragma once
 
 #include <memory>

@@ -6,23 +6,20 @@
 
 namespace sinew {
 
-UnaryCall::UnaryCall(Runtime runtime, grpc::CallbackServerContext& context, Caller caller,
-                     Reservation permit, grpc::ByteBuffer& response)
+UnaryCall::UnaryCall(Runtime runtime, Responder& responder, Caller caller, Reservation permit,
+                     Priority priority)
     : runtime_(runtime),
-      context_(context),
+      responder_(responder),
       caller_(std::move(caller)),
       permit_(std::move(permit)),
-      response_(response) {}
+      priority_(priority) {}
 
-grpc::ServerUnaryReactor* UnaryCall::Start(grpc::ByteBuffer& request, WorkerClass worker_class,
-                                           Priority priority, Handler handler) {
+void UnaryCall::Start(grpc::ByteBuffer& request, WorkerClass worker_class, Handler handler) {
   self_ = shared_from_this();
+  responder_.ReportTo(*this);
   runtime_.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
-  absl::StatusOr<RawRequest> taken = RawRequest::Take(request, caller_.quota(), priority);
-  if (!taken.ok()) {
-    Answer(taken.status());
-    return this;
-  }
+  absl::StatusOr<RawRequest> taken = RawRequest::Take(request, caller_.quota(), priority_);
+  if (!taken.ok()) return Answer(taken.status());
   request_ = *std::move(taken);
   const WorkQueue queue = worker_class == WorkerClass::kLight
                               ? TickRouter::QueueFor(request_, caller_, nullptr)
@@ -31,17 +28,16 @@ grpc::ServerUnaryReactor* UnaryCall::Start(grpc::ByteBuffer& request, WorkerClas
     if (call->HasEnded()) return call->Answer(CallEnded());
     handler(call->request_, call);
   });
-  return this;
 }
 
 void UnaryCall::Answer(absl::StatusOr<Reply> answer) {
   if (answer.ok()) {
     runtime_.metrics.sent_bytes.Increment(static_cast<double>(answer->bytes.Length()));
-    response_.Swap(&answer->bytes);
     response_room_ = std::move(answer->room);
+    responder_.Send(answer->bytes);
   }
   ended_ = true;
-  Finish(ToGrpc(answer.status()));
+  responder_.Finish(answer.status());
 }
 
 bool UnaryCall::AnnouncesDrain() const {

@@ -1,8 +1,6 @@
 // One call of any method but Stream and Watch.
 #pragma once
 
-#include <grpcpp/support/server_callback.h>
-
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -11,11 +9,11 @@
 #include "server/calls/tick_router.h"
 #include "server/runtime.h"
 #include "server/scenes/tick_source.h"
-#include "server/transport/header.h"
+#include "server/transport/responder.h"
 
 namespace sinew {
 
-class UnaryCall final : public grpc::ServerUnaryReactor,
+class UnaryCall final : public Responder::Listener,
                         public TickSource,
                         public std::enable_shared_from_this<UnaryCall> {
  public:
@@ -23,11 +21,10 @@ class UnaryCall final : public grpc::ServerUnaryReactor,
   using Handler = std::function<void(RawRequest& request, const std::shared_ptr<UnaryCall>& call)>;
 
   // `permit` is held until the answer has been sent.
-  UnaryCall(Runtime runtime, grpc::CallbackServerContext& context, Caller caller,
-            Reservation permit, grpc::ByteBuffer& response);
+  UnaryCall(Runtime runtime, Responder& responder, Caller caller, Reservation permit,
+            Priority priority);
   // Empties `request`, and runs `handler` on a worker, unless the call is cancelled first.
-  grpc::ServerUnaryReactor* Start(grpc::ByteBuffer& request, WorkerClass worker_class,
-                                  Priority priority, Handler handler);
+  void Start(grpc::ByteBuffer& request, WorkerClass worker_class, Handler handler);
 
   void Answer(absl::StatusOr<Reply> answer) override;
   // With a message that has no room of its own.
@@ -39,10 +36,12 @@ class UnaryCall final : public grpc::ServerUnaryReactor,
   const Caller& caller() const override { return caller_; }
   bool is_stream() const override { return false; }
   bool AnnouncesDrain() const override;
-  void NoteTakenUp() override { AddTakenUpHeader(context_); }
+  void NoteTakenUp() override { responder_.NoteTakenUp(); }
 
   // `task` is called if the client gives up from now on. It must not block.
   void OnCancelled(std::function<void()> task);
+  // How soon it is refused as memory fills.
+  Priority priority() const { return priority_; }
   // For the router.
   Served& served() { return served_; }
 
@@ -51,14 +50,14 @@ class UnaryCall final : public grpc::ServerUnaryReactor,
   void OnDone() override;
 
   const Runtime runtime_;
-  grpc::CallbackServerContext& context_;  // Gone once the call is finished.
+  Responder& responder_;  // Gone once the call is finished.
   const Caller caller_;
   Reservation permit_;
+  const Priority priority_;
   RawRequest request_;
-  grpc::ByteBuffer& response_;
   Room response_room_;
   Served served_;
-  std::shared_ptr<UnaryCall> self_;  // gRPC's share, until OnDone.
+  std::shared_ptr<UnaryCall> self_;  // The responder's share, until OnDone.
   std::atomic<bool> ended_ = false;
   std::mutex mutex_;
   std::function<void()> on_cancelled_;

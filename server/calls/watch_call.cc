@@ -6,7 +6,6 @@
 
 #include "server/calls/tick_router.h"
 #include "server/calls/watch_set.h"
-#include "server/transport/header.h"
 #include "server/transport/status.h"
 #include "solvers/scene/watch.h"
 
@@ -21,26 +20,25 @@ constexpr int kWatchersShare = 10;
 
 }  // namespace
 
-WatchCall::WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context,
-                     Caller caller, Reservation permit)
+WatchCall::WatchCall(Runtime runtime, WatchSet& watches, Responder& responder, Caller caller,
+                     Reservation permit)
     : runtime_(runtime),
       watches_(watches),
-      context_(context),
+      responder_(responder),
       caller_(std::move(caller)),
       permit_(std::move(permit)) {}
 
-RawWatchReactor* WatchCall::Start(SceneDirectory& scenes, grpc::ByteBuffer& request) {
+void WatchCall::Start(SceneDirectory& scenes, grpc::ByteBuffer& request) {
   const std::shared_ptr<WatchCall> call = self_ = shared_from_this();
+  responder_.ReportTo(*this);
   runtime_.metrics.received_bytes.Increment(static_cast<double>(request.Length()));
   absl::StatusOr<RawRequest> taken = RawRequest::Take(request, caller_.quota(), Priority::kRunning);
   if (absl::Status admitted = taken.ok() ? watches_.Add(call) : taken.status(); !admitted.ok()) {
-    Send(admitted);
-    return this;
+    return Send(admitted);
   }
   raw_request_ = *std::move(taken);
   runtime_.workers.Post(TickRouter::QueueFor(raw_request_, caller_, nullptr),
                         [call, &scenes] { call->Open(scenes); });
-  return this;
 }
 
 void WatchCall::Open(SceneDirectory& scenes) {
@@ -49,7 +47,7 @@ void WatchCall::Open(SceneDirectory& scenes) {
   scenes.Find(*name, nullptr,
               [self = shared_from_this()](absl::StatusOr<SceneDirectory::Found> found) {
                 if (!found.ok()) return self->Send(found.status());
-                if (found->taken_up) AddTakenUpHeader(self->context_);
+                if (found->taken_up) self->responder_.NoteTakenUp();
                 self->scene_ = std::move(found->scene);
                 self->Sample();
               });
@@ -81,7 +79,7 @@ void WatchCall::Poll() {
   if (phase_ == Phase::kWriting && now - writing_since_ > runtime_.options.write_timeout) {
     // A status would wait behind the answer that is stuck.
     writing_since_ = now;
-    return context_.TryCancel();
+    return responder_.Cancel();
   }
   if (phase_ != Phase::kIdle || scene_->revision() == revision_seen_) return;
   if (now < next_sample_ && !scene_->closed()) return;
@@ -124,17 +122,17 @@ void WatchCall::Send(absl::StatusOr<Reply> answer) {
   writing_since_ = runtime_.clock.Now();
   lock.unlock();
   runtime_.metrics.sent_bytes.Increment(static_cast<double>(answer->bytes.Length()));
-  outgoing_ = *std::move(answer);
-  StartWrite(&outgoing_.bytes);
+  outgoing_room_ = std::move(answer->room);
+  responder_.Send(answer->bytes);
 }
 
 void WatchCall::IdleOrFinish() {
   std::unique_lock lock(mutex_);
   phase_ = end_ ? Phase::kFinished : Phase::kIdle;
   if (!end_) return;
-  const grpc::Status status = ToGrpc(*end_);
+  const absl::Status status = *end_;
   lock.unlock();
-  Finish(status);
+  responder_.Finish(status);
 }
 
 void WatchCall::End(absl::Status reason) {
@@ -148,8 +146,8 @@ void WatchCall::End(absl::Status reason) {
   IdleOrFinish();
 }
 
-void WatchCall::OnWriteDone(bool ok) {
-  outgoing_ = {};
+void WatchCall::OnSent(bool ok) {
+  outgoing_room_ = {};
   if (!ok) End(CallEnded());
   IdleOrFinish();
 }

@@ -1,9 +1,6 @@
 // One call of Watch.
 #pragma once
 
-#include <grpcpp/server_context.h>
-#include <grpcpp/support/server_callback.h>
-
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -11,21 +8,20 @@
 
 #include "server/runtime.h"
 #include "server/scenes/scene_directory.h"
+#include "server/transport/responder.h"
 
 namespace sinew {
 
 class WatchSet;
 
-using RawWatchReactor = grpc::ServerWriteReactor<grpc::ByteBuffer>;
-
 // A tick does nothing for its watchers. They poll the scene's revision, and sample the scene on its
 // strand, between ticks. The next sample starts only when the last answer has been sent, so nothing
 // queues up behind a slow watcher.
-class WatchCall final : public RawWatchReactor, public std::enable_shared_from_this<WatchCall> {
+class WatchCall final : public Responder::Listener, public std::enable_shared_from_this<WatchCall> {
  public:
-  WatchCall(Runtime runtime, WatchSet& watches, grpc::CallbackServerContext& context, Caller caller,
+  WatchCall(Runtime runtime, WatchSet& watches, Responder& responder, Caller caller,
             Reservation permit);
-  RawWatchReactor* Start(SceneDirectory& scenes, grpc::ByteBuffer& request);
+  void Start(SceneDirectory& scenes, grpc::ByteBuffer& request);
 
   // Starts a sample if one is due. Ends the call if its token is withdrawn, and cancels it if an
   // answer has been stuck for too long.
@@ -43,14 +39,14 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   // Goes idle, unless the call is to end.
   void IdleOrFinish();
 
-  void OnWriteDone(bool ok) override;
+  void OnSent(bool ok) override;
   void OnCancel() override;
   void OnDone() override;
 
   const Runtime runtime_;
   WatchSet& watches_;
-  grpc::CallbackServerContext& context_;  // Gone once the call is finished.
-  std::shared_ptr<WatchCall> self_;       // gRPC's share, until OnDone.
+  Responder& responder_;             // Gone once the call is finished.
+  std::shared_ptr<WatchCall> self_;  // The responder's share, until OnDone.
   const Caller caller_;
   Reservation permit_;
 
@@ -62,7 +58,7 @@ class WatchCall final : public RawWatchReactor, public std::enable_shared_from_t
   uint64_t description_seen_ = 0;
   SteadyClock::duration period_{};
   SteadyClock::time_point next_sample_;
-  Reply outgoing_;
+  Room outgoing_room_;
 
   // Recursive, because cancelling may call the reactions at once.
   std::recursive_mutex mutex_;

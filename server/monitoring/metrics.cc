@@ -115,6 +115,8 @@ Metrics::Metrics(const ServerOptions& options)
       streams(AddGauge(registry_, "sinew_streams", "Open tick streams.")),
       watches(AddGauge(registry_, "sinew_watches", "Open watches.")),
       calls(AddGauge(registry_, "sinew_calls", "Other open calls.")),
+      web_calls(AddGauge(registry_, "sinew_web_calls", "Open calls and watches on the web port.")),
+      web_connections(AddGauge(registry_, "sinew_web_connections", "Connections to the web port.")),
       queue_seconds(AddTimer(registry_, "sinew_queue_seconds",
                              "Time that a tick waited for a thread and for its scene.")),
       decode_seconds(AddTimer(registry_, "sinew_decode_seconds", "Time to parse a tick.")),
@@ -131,7 +133,8 @@ Metrics::Metrics(const ServerOptions& options)
   }
   auto& denials =
       AddCounters(registry_, "sinew_access_denied_total", "Calls that were not let in.");
-  for (const char* reason : {"unauthenticated", "read-only", "misrouted"}) {
+  for (const char* reason :
+       {"unauthenticated", "read-only", "misrouted", "unlisted-host", "unlisted-origin"}) {
     denials_[reason] = &denials.Add({{"reason", reason}});
   }
   auto& failures =

@@ -62,6 +62,8 @@ class Metrics {
   prometheus::Gauge& streams;
   prometheus::Gauge& watches;
   prometheus::Gauge& calls;
+  prometheus::Gauge& web_calls;
+  prometheus::Gauge& web_connections;
   prometheus::Histogram& queue_seconds;
   prometheus::Histogram& decode_seconds;
   prometheus::Histogram& solve_seconds;

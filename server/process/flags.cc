@@ -4,6 +4,7 @@
 #include <cstdlib>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "absl/strings/ascii.h"
 #include "absl/strings/numbers.h"
@@ -64,6 +65,11 @@ class FlagGroup {
     Finish(flag, *app_.add_option(flag, text, help)->type_name(kind)->default_str(text));
   }
 
+  void List(const std::string& flag, const char* kind, std::vector<std::string>& list,
+            const char* help) {
+    Finish(flag, *app_.add_option(flag, list, help)->type_name(kind)->delimiter(','));
+  }
+
   void Switch(const std::string& flag, bool& on, const char* help) {
     Finish(flag, *app_.add_flag(flag, on, help));
   }
@@ -107,6 +113,13 @@ void DefineFlags(CLI::App& app, ServerOptions& options) {
   serving.Number("--drain-grace-seconds", "SECONDS", options.drain_grace,
                  "From SIGTERM to exit, at most");
 
+  FlagGroup web(app, "gRPC-Web and Connect, for trusted tools and game servers");
+  web.Text("--web", "ADDR", options.web.listen, "HOST:PORT or unix:PATH; off by default");
+  web.List("--web-hosts", "NAME", options.web.hosts,
+           "The names that it is called by, besides its own address");
+  web.List("--web-origins", "ORIGIN", options.web.origins,
+           "The pages that may call it, such as https://tools.example.com");
+
   FlagGroup store(app, "Where a draining server leaves its scenes");
   store.Text(
       "--store", "PLACE", options.store.place,
@@ -148,6 +161,7 @@ std::optional<int> ReadFlags(int argc, const char* const* argv, ServerOptions& o
 Examples:
   sinewd
   sinewd --listen unix:sinew.sock --metrics 127.0.0.1:0 --threads 4
+  sinewd --web 127.0.0.1:8080 --web-origins http://localhost:5173
   sinewd --listen 0.0.0.0:50051 --tls-cert server.pem --tls-key server.key --tokens tokens)");
   DefineFlags(app, options);
   if (completion::Answer(app, argc, argv)) return EXIT_SUCCESS;

@@ -33,6 +33,7 @@ inline constexpr auto kNamedServerLimits = std::to_array<NamedServerLimit>({
     {"streams", &ServerLimits::streams, UINT32_MAX, "Open streams"},
     {"watches", &ServerLimits::watches, 65'536, "Open watches"},
     {"calls", &ServerLimits::calls, UINT32_MAX, "Other open calls"},
+    {"web_calls", &ServerLimits::web_calls, 65'536, "Open calls and watches on the web port"},
     {"lease_seconds", &ServerLimits::lease_seconds, 1'000'000'000, "The lease of one scene"},
     {"watched_sessions", &ServerLimits::watched_sessions, UINT32_MAX, "The sessions of one watch"},
     {"ticks_in_flight", &ServerLimits::ticks_in_flight, 65'536, "One stream's unanswered ticks"},

@@ -83,8 +83,9 @@ int ServeUntilSignalled(const ServerOptions& options) {
     return EXIT_FAILURE;
   }
   std::cout << "listening on " << (*server)->address() << '\n'
-            << "metrics on " << (*server)->metrics_address() << '\n'
-            << std::flush;
+            << "metrics on " << (*server)->metrics_address() << '\n';
+  if (!options.web.listen.empty()) std::cout << "web on " << (*server)->web_address() << '\n';
+  std::cout << std::flush;
   Log(LogLevel::kInfo, "serving",
       {{"version", std::string(Version())},
        {"simd", std::string(SimdTarget())},

@@ -1,5 +1,6 @@
 #include "server/service/service.h"
 
+#include <functional>
 #include <string>
 #include <utility>
 
@@ -7,7 +8,7 @@
 #include "server/transport/status.h"
 #include "sinew/engine/check.h"
 #include "sinew/engine/version.h"
-#include "sinew/v1/service.grpc.pb.h"
+#include "sinew/v1/service.pb.h"
 #include "solvers/base/limits.h"
 #include "solvers/format/fields.h"
 #include "solvers/math/simd.h"
@@ -21,12 +22,17 @@ using CallPointer = std::shared_ptr<UnaryCall>;
 using Answer = absl::StatusOr<Reply>;
 using Found = absl::StatusOr<SceneDirectory::Found>;
 
-// A call that ends as it starts.
-template <typename Reactor>
-class RefusedCall final : public Reactor {
+constexpr Service::Kind kRead = {Permission::kRead, WorkerClass::kLight, Priority::kRunning};
+constexpr Service::Kind kWrite = {Permission::kWrite, WorkerClass::kLight, Priority::kRunning};
+constexpr Service::Kind kNew = {Permission::kWrite, WorkerClass::kSetup, Priority::kNewWork};
+constexpr Service::Kind kCheck = {Permission::kRead, WorkerClass::kSetup, Priority::kNewWork};
+// The scene is new work, but its snapshot must be let in whole.
+constexpr Service::Kind kRestore = {Permission::kWrite, WorkerClass::kSetup, Priority::kRunning};
+
+// A stream that ends as it starts.
+class RefusedStream final : public RawStreamReactor {
  public:
-  explicit RefusedCall(const absl::Status& reason) : RefusedCall(ToGrpc(reason)) {}
-  explicit RefusedCall(const grpc::Status& reason) { this->Finish(reason); }
+  explicit RefusedStream(const grpc::Status& reason) { Finish(reason); }
   void OnDone() override { delete this; }
 };
 
@@ -74,6 +80,16 @@ void RestoreIn(SceneDirectory& scenes, const std::shared_ptr<v1::RestoreRequest>
                 response.set_last_number(found->scene->Info().last_number());
                 call->AnswerWith(response);
               });
+}
+
+void DeleteIn(SceneDirectory& scenes, const std::shared_ptr<v1::DeleteSceneRequest>& request,
+              const CallPointer& call) {
+  const absl::StatusOr<SceneName> name =
+      NameFor(call->caller(), request->id(), request->identity());
+  if (!name.ok()) return call->Answer(name.status());
+  scenes.Delete(*name, [call](const absl::Status& deleted) {
+    deleted.ok() ? call->AnswerWith(v1::DeleteSceneResponse()) : call->Answer(deleted);
+  });
 }
 
 // The answer that `read` makes of the engine's scene.
@@ -146,231 +162,131 @@ v1::GetServerInfoResponse DescribeServer(const ServerOptions& options) {
   return info;
 }
 
-// clang-format off
-using RawIkService =
-    v1::IkService::WithRawCallbackMethod_Solve<
-    v1::IkService::WithRawCallbackMethod_Stream<
-    v1::IkService::WithRawCallbackMethod_Step<
-    v1::IkService::WithRawCallbackMethod_CreateScene<
-    v1::IkService::WithRawCallbackMethod_GetScene<
-    v1::IkService::WithRawCallbackMethod_InspectScene<
-    v1::IkService::WithRawCallbackMethod_Raycast<
-    v1::IkService::WithRawCallbackMethod_Watch<
-    v1::IkService::WithRawCallbackMethod_Snapshot<
-    v1::IkService::WithRawCallbackMethod_Restore<
-    v1::IkService::WithRawCallbackMethod_ListScenes<
-    v1::IkService::WithRawCallbackMethod_DeleteScene<
-    v1::IkService::WithRawCallbackMethod_CheckRig<
-    v1::IkService::WithRawCallbackMethod_GetServerInfo<
-    v1::IkService::Service>>>>>>>>>>>>>>;
-// clang-format on
-
-class IkHandlers final : public RawIkService {
- public:
-  IkHandlers(Runtime runtime, const Authenticator& authenticator, SceneDirectory& scenes,
-             StreamSet& streams, WatchSet& watches)
-      : runtime_(runtime),
-        authenticator_(authenticator),
-        scenes_(scenes),
-        streams_(streams),
-        watches_(watches),
-        router_(runtime, scenes) {}
-
- private:
-  using Context = grpc::CallbackServerContext;
-  using Bytes = grpc::ByteBuffer;
-  using Reactor = grpc::ServerUnaryReactor;
-
-  // What a unary call needs, where it is parsed, and how soon it is refused as memory fills.
-  struct Kind {
-    Permission permission;
-    WorkerClass worker_class;
-    Priority priority;
+// Parses the request on its worker, and calls `handler(request, call)` there.
+template <typename Request, typename Handler>
+UnaryCall::Handler Parsed(Handler handler) {
+  return [handler](RawRequest& raw, const CallPointer& call) {
+    const auto request = Decode<Request>(raw, call->caller().quota(), call->priority());
+    if (!request.ok()) return call->Answer(request.status());
+    handler(*request, call);
   };
-  static constexpr Kind kRead = {Permission::kRead, WorkerClass::kLight, Priority::kRunning};
-  static constexpr Kind kWrite = {Permission::kWrite, WorkerClass::kLight, Priority::kRunning};
-  static constexpr Kind kNew = {Permission::kWrite, WorkerClass::kSetup, Priority::kNewWork};
-  static constexpr Kind kCheck = {Permission::kRead, WorkerClass::kSetup, Priority::kNewWork};
-  // The scene is new work, but its snapshot must be let in whole.
-  static constexpr Kind kRestore = {Permission::kWrite, WorkerClass::kSetup, Priority::kRunning};
+}
 
-  // gRPC has no more use for a request's bytes, but would keep them to the end of the call.
-  static Bytes& Owned(const Bytes* in) { return *const_cast<Bytes*>(in); }
-
-  // A call that has been let in, and its count against the limit on its kind.
-  struct Admitted {
-    Caller caller;
-    Reservation permit;
-  };
-
-  absl::StatusOr<Admitted> Admit(const Context& context, Permission permission,
-                                 Resource kind) const {
-    absl::StatusOr<Caller> caller = authenticator_.Authenticate(context, permission);
-    if (!caller.ok()) return caller.status();
-    // Counted here, since gRPC's own limit makes calls wait in silence.
-    absl::StatusOr<Reservation> permit = Reservation::Take(caller->quota(), kind);
-    if (!permit.ok()) return permit.status();
-    return Admitted{*std::move(caller), *std::move(permit)};
-  }
-
-  Reactor* StartUnary(Context* context, const Kind& kind, const Bytes* in, Bytes* out,
-                      UnaryCall::Handler handler) {
-    absl::StatusOr<Admitted> call = Admit(*context, kind.permission, Resource::kCalls);
-    if (!call.ok()) return new RefusedCall<Reactor>(call.status());
-    return std::make_shared<UnaryCall>(runtime_, *context, std::move(call->caller),
-                                       std::move(call->permit), *out)
-        ->Start(Owned(in), kind.worker_class, kind.priority, std::move(handler));
-  }
-
-  // Parses the request on a worker, and calls `handler(request, call)` there.
-  template <typename Request, typename Handler>
-  Reactor* Handle(Context* context, const Kind& kind, const Bytes* in, Bytes* out,
-                  Handler handler) {
-    const auto parse = [handler, priority = kind.priority](RawRequest& raw,
-                                                           const CallPointer& call) {
-      const auto request = Decode<Request>(raw, call->caller().quota(), priority);
-      if (!request.ok()) return call->Answer(request.status());
-      handler(*request, call);
-    };
-    return StartUnary(context, kind, in, out, parse);
-  }
-
-  // Answers with `handler(request, scene)`, called on the strand of the request's scene.
-  template <typename Request, typename Handler>
-  Reactor* HandleInScene(Context* context, const Bytes* in, Bytes* out, Handler handler) {
-    const auto find = [this, handler](const auto& request, const CallPointer& call) {
-      const absl::StatusOr<SceneName> name = NameFor(call->caller(), request->id());
-      if (!name.ok()) return call->Answer(name.status());
-      scenes_.Find(*name, nullptr, [handler, request, call](const Found& found) {
-        if (!found.ok()) return call->Answer(found.status());
-        if (found->taken_up) call->NoteTakenUp();
-        found->scene->DispatchRead([handler, request, call](HostedScene& scene) {
-          call->Answer(call->HasEnded() ? CallEnded() : handler(*request, scene));
-        });
+// Answers with `reader(request, scene)`, called on the strand of the request's scene.
+template <typename Request>
+UnaryCall::Handler InScene(SceneDirectory& scenes, Answer (*reader)(const Request&, HostedScene&)) {
+  return Parsed<Request>([&scenes, reader](const auto& request, const CallPointer& call) {
+    const absl::StatusOr<SceneName> name = NameFor(call->caller(), request->id());
+    if (!name.ok()) return call->Answer(name.status());
+    scenes.Find(*name, nullptr, [reader, request, call](const Found& found) {
+      if (!found.ok()) return call->Answer(found.status());
+      if (found->taken_up) call->NoteTakenUp();
+      found->scene->DispatchRead([reader, request, call](HostedScene& scene) {
+        call->Answer(call->HasEnded() ? CallEnded() : reader(*request, scene));
       });
-    };
-    return Handle<Request>(context, kRead, in, out, find);
-  }
-
-  RawStreamReactor* Stream(Context* context) override {
-    absl::StatusOr<Caller> caller = authenticator_.Authenticate(*context, Permission::kWrite);
-    if (!caller.ok()) return new RefusedCall<RawStreamReactor>(caller.status());
-    TenantQuota& quota = caller->quota();
-    // It needs no permit: a refusal of its own would be mistaken for the recalled error.
-    if (const std::optional<grpc::Status> end = runtime_.stream_errors.Recall(*context, quota)) {
-      return new RefusedCall<RawStreamReactor>(*end);
-    }
-    absl::StatusOr<Reservation> permit = Reservation::Take(quota, Resource::kStreams);
-    if (!permit.ok()) {
-      runtime_.stream_errors.Keep(*context, quota, ToGrpc(permit.status()));
-      return new RefusedCall<RawStreamReactor>(permit.status());
-    }
-    return std::make_shared<StreamCall>(runtime_, router_, streams_, *context, *std::move(caller),
-                                        *std::move(permit))
-        ->Start();
-  }
-
-  RawWatchReactor* Watch(Context* context, const Bytes* in) override {
-    absl::StatusOr<Admitted> call = Admit(*context, Permission::kRead, Resource::kWatches);
-    if (!call.ok()) return new RefusedCall<RawWatchReactor>(call.status());
-    return std::make_shared<WatchCall>(runtime_, watches_, *context, std::move(call->caller),
-                                       std::move(call->permit))
-        ->Start(scenes_, Owned(in));
-  }
-
-  Reactor* Step(Context* context, const Bytes* in, Bytes* out) override {
-    const auto submit = [this](RawRequest& raw, const CallPointer& call) {
-      runtime_.drain.RecordStep(runtime_.clock.Now());
-      router_.Submit(raw, call, call->served());
-    };
-    return StartUnary(context, kWrite, in, out, submit);
-  }
-
-  Reactor* Solve(Context* context, const Bytes* in, Bytes* out) override {
-    const auto solve = [this](const auto& request, const CallPointer& call) {
-      StartSolve(runtime_, request, call);
-    };
-    return Handle<v1::SolveRequest>(context, kNew, in, out, solve);
-  }
-
-  Reactor* CreateScene(Context* context, const Bytes* in, Bytes* out) override {
-    const auto create = [this](const auto& request, const CallPointer& call) {
-      CreateIn(scenes_, request, call);
-    };
-    return Handle<v1::CreateSceneRequest>(context, kNew, in, out, create);
-  }
-
-  Reactor* Restore(Context* context, const Bytes* in, Bytes* out) override {
-    const auto restore = [this](const auto& request, const CallPointer& call) {
-      RestoreIn(scenes_, request, call);
-    };
-    return Handle<v1::RestoreRequest>(context, kRestore, in, out, restore);
-  }
-
-  Reactor* DeleteScene(Context* context, const Bytes* in, Bytes* out) override {
-    const auto remove = [this](const auto& request, const CallPointer& call) {
-      const absl::StatusOr<SceneName> name =
-          NameFor(call->caller(), request->id(), request->identity());
-      if (!name.ok()) return call->Answer(name.status());
-      scenes_.Delete(*name, [call](const absl::Status& deleted) {
-        deleted.ok() ? call->AnswerWith(v1::DeleteSceneResponse()) : call->Answer(deleted);
-      });
-    };
-    return Handle<v1::DeleteSceneRequest>(context, kWrite, in, out, remove);
-  }
-
-  Reactor* GetScene(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::GetSceneRequest>(context, in, out, DescribeScene);
-  }
-
-  Reactor* InspectScene(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::InspectSceneRequest>(context, in, out, InspectIn);
-  }
-
-  Reactor* Raycast(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::RaycastRequest>(context, in, out, CastIn);
-  }
-
-  Reactor* Snapshot(Context* context, const Bytes* in, Bytes* out) override {
-    return HandleInScene<v1::SnapshotRequest>(context, in, out, SaveScene);
-  }
-
-  Reactor* ListScenes(Context* context, const Bytes* in, Bytes* out) override {
-    const auto list = [this](const auto& request, const CallPointer& call) {
-      const auto page = scenes_.table().List(call->caller().quota(), *request);
-      page.ok() ? call->AnswerWith(*page) : call->Answer(page.status());
-    };
-    return Handle<v1::ListScenesRequest>(context, kRead, in, out, list);
-  }
-
-  Reactor* CheckRig(Context* context, const Bytes* in, Bytes* out) override {
-    const auto check = [&options = runtime_.options](const auto& request, const CallPointer& call) {
-      call->Answer(CheckIn(request->rig(), call->caller().quota(), options));
-    };
-    return Handle<v1::CheckRigRequest>(context, kCheck, in, out, check);
-  }
-
-  Reactor* GetServerInfo(Context* context, const Bytes* in, Bytes* out) override {
-    const auto describe = [this](const auto& /*request*/, const CallPointer& call) {
-      call->AnswerWith(DescribeServer(runtime_.options));
-    };
-    return Handle<v1::GetServerInfoRequest>(context, kRead, in, out, describe);
-  }
-
-  const Runtime runtime_;
-  const Authenticator& authenticator_;
-  SceneDirectory& scenes_;
-  StreamSet& streams_;
-  WatchSet& watches_;
-  TickRouter router_;
-};
+    });
+  });
+}
 
 }  // namespace
 
-std::unique_ptr<grpc::Service> MakeIkService(Runtime runtime, const Authenticator& authenticator,
-                                             SceneDirectory& scenes, StreamSet& streams,
-                                             WatchSet& watches) {
-  return std::make_unique<IkHandlers>(runtime, authenticator, scenes, streams, watches);
+Service::Service(Runtime runtime, const Authenticator& authenticator, SceneDirectory& scenes,
+                 StreamSet& streams, WatchSet& watches)
+    : runtime_(runtime),
+      authenticator_(authenticator),
+      scenes_(scenes),
+      streams_(streams),
+      watches_(watches),
+      router_(runtime, scenes) {
+  AddMethodsThatWrite();
+  AddMethodsThatRead();
+}
+
+const google::protobuf::ServiceDescriptor& Service::Descriptor() {
+  return *v1::SolveRequest::descriptor()->file()->FindServiceByName("IkService");
+}
+
+void Service::Add(const std::string& name, const Kind& kind, UnaryCall::Handler handler) {
+  methods_.emplace(name, Method{*Descriptor().FindMethodByName(name), kind, std::move(handler)});
+}
+
+void Service::AddMethodsThatWrite() {
+  Add("Step", kWrite, [this](RawRequest& raw, const CallPointer& call) {
+    runtime_.drain.RecordStep(runtime_.clock.Now());
+    router_.Submit(raw, call, call->served());
+  });
+  Add("Solve", kNew, Parsed<v1::SolveRequest>([this](const auto& request, const CallPointer& call) {
+        StartSolve(runtime_, request, call);
+      }));
+  Add("CreateScene", kNew,
+      Parsed<v1::CreateSceneRequest>(std::bind_front(CreateIn, std::ref(scenes_))));
+  Add("Restore", kRestore,
+      Parsed<v1::RestoreRequest>(std::bind_front(RestoreIn, std::ref(scenes_))));
+  Add("DeleteScene", kWrite,
+      Parsed<v1::DeleteSceneRequest>(std::bind_front(DeleteIn, std::ref(scenes_))));
+}
+
+void Service::AddMethodsThatRead() {
+  Add("Watch", kRead, nullptr);
+  Add("GetScene", kRead, InScene(scenes_, DescribeScene));
+  Add("InspectScene", kRead, InScene(scenes_, InspectIn));
+  Add("Raycast", kRead, InScene(scenes_, CastIn));
+  Add("Snapshot", kRead, InScene(scenes_, SaveScene));
+  const auto list = [this](const auto& request, const CallPointer& call) {
+    const auto page = scenes_.table().List(call->caller().quota(), *request);
+    page.ok() ? call->AnswerWith(*page) : call->Answer(page.status());
+  };
+  Add("ListScenes", kRead, Parsed<v1::ListScenesRequest>(list));
+  const auto check = [this](const auto& request, const CallPointer& call) {
+    call->Answer(CheckIn(request->rig(), call->caller().quota(), runtime_.options));
+  };
+  Add("CheckRig", kCheck, Parsed<v1::CheckRigRequest>(check));
+  const auto describe = [this](const auto& /*request*/, const CallPointer& call) {
+    call->AnswerWith(DescribeServer(runtime_.options));
+  };
+  Add("GetServerInfo", kRead, Parsed<v1::GetServerInfoRequest>(describe));
+}
+
+const Service::Method* Service::Find(const std::string& name) const {
+  const auto found = methods_.find(name);
+  return found == methods_.end() ? nullptr : &found->second;
+}
+
+void Service::Start(const Method& method, Caller caller, grpc::ByteBuffer& request,
+                    Responder& responder) {
+  const bool watches = method.descriptor.server_streaming();
+  // Counted here, since gRPC's own limit makes calls wait in silence.
+  absl::StatusOr<Reservation> permit =
+      Reservation::Take(caller.quota(), watches ? Resource::kWatches : Resource::kCalls);
+  if (!permit.ok()) return responder.Finish(permit.status());
+  if (watches) {
+    std::make_shared<WatchCall>(runtime_, watches_, responder, std::move(caller),
+                                *std::move(permit))
+        ->Start(scenes_, request);
+  } else {
+    std::make_shared<UnaryCall>(runtime_, responder, std::move(caller), *std::move(permit),
+                                method.kind.priority)
+        ->Start(request, method.kind.worker_class, method.handler);
+  }
+}
+
+RawStreamReactor* Service::StartStream(grpc::CallbackServerContext& context) {
+  absl::StatusOr<Caller> caller = authenticator_.Authenticate(HeadOf(context), Permission::kWrite);
+  if (!caller.ok()) return new RefusedStream(ToGrpc(caller.status()));
+  TenantQuota& quota = caller->quota();
+  // It needs no permit: a refusal of its own would be mistaken for the recalled error.
+  if (const std::optional<grpc::Status> end = runtime_.stream_errors.Recall(context, quota)) {
+    return new RefusedStream(*end);
+  }
+  absl::StatusOr<Reservation> permit = Reservation::Take(quota, Resource::kStreams);
+  if (!permit.ok()) {
+    const grpc::Status refusal = ToGrpc(permit.status());
+    runtime_.stream_errors.Keep(context, quota, refusal);
+    return new RefusedStream(refusal);
+  }
+  return std::make_shared<StreamCall>(runtime_, router_, streams_, context, *std::move(caller),
+                                      *std::move(permit))
+      ->Start();
 }
 
 }  // namespace sinew

@@ -2,6 +2,7 @@
 
 #include <grpcpp/server_context.h>
 
+#include <functional>
 #include <iterator>
 #include <optional>
 #include <string>
@@ -21,9 +22,22 @@ inline std::optional<absl::string_view> Header(const grpc::CallbackServerContext
   return absl::string_view(first->second.data(), first->second.size());
 }
 
+// What a call says of itself before its request. It points into the call.
+struct CallHead {
+  std::function<std::optional<absl::string_view>(const char* name)> header;
+  std::function<std::string()> peer;
+};
+
+inline CallHead HeadOf(const grpc::CallbackServerContext& context) {
+  return {[&context](const char* name) { return Header(context, name); },
+          [&context] { return context.peer(); }};
+}
+
 // Tells a proxy that the call's scene now lives on this server.
+inline constexpr char kTakenUpHeader[] = "sinew-taken-up";
+
 inline void AddTakenUpHeader(grpc::CallbackServerContext& context) {
-  context.AddInitialMetadata("sinew-taken-up", "1");
+  context.AddInitialMetadata(kTakenUpHeader, "1");
 }
 
 inline std::string PercentDecoded(absl::string_view text) {

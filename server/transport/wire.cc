@@ -24,12 +24,6 @@ absl::Status Malformed(const pb::Descriptor& type) {
       type.full_name()));
 }
 
-const pb::FieldDescriptor* SnapshotFieldOf(const pb::Descriptor& type) {
-  if (&type == v1::Tick::descriptor()) return type.FindFieldByNumber(v1::Tick::kRestoreFieldNumber);
-  if (&type != v1::RestoreRequest::descriptor()) return nullptr;
-  return type.FindFieldByNumber(v1::RestoreRequest::kSnapshotFieldNumber);
-}
-
 // What parsing will take; or 0 for a message so small that it is quicker to try.
 absl::StatusOr<uint64_t> BytesToParse(const pb::Descriptor& type, grpc::ByteBuffer& bytes,
                                       const TenantQuota& quota) {
@@ -70,13 +64,19 @@ struct CountedArena {
   pb::Arena arena;
 };
 
+}  // namespace
+
+const pb::FieldDescriptor* SnapshotFieldOf(const pb::Descriptor& type) {
+  if (&type == v1::Tick::descriptor()) return type.FindFieldByNumber(v1::Tick::kRestoreFieldNumber);
+  if (&type != v1::RestoreRequest::descriptor()) return nullptr;
+  return type.FindFieldByNumber(v1::RestoreRequest::kSnapshotFieldNumber);
+}
+
 grpc::Slice SliceOwning(std::string bytes) {
   auto* owned = new std::string(std::move(bytes));
   return {owned->data(), owned->size(), [](void* text) { delete static_cast<std::string*>(text); },
           owned};
 }
-
-}  // namespace
 
 absl::StatusOr<RawRequest> RawRequest::Take(grpc::ByteBuffer& bytes, TenantQuota& quota,
                                             Priority priority) {

@@ -22,6 +22,11 @@ constexpr Priority ForMessage(size_t bytes, Priority priority) {
   return small ? Priority::kSmallMessage : priority;
 }
 
+// Null if a request of that type cannot hold one.
+const google::protobuf::FieldDescriptor* SnapshotFieldOf(const google::protobuf::Descriptor& type);
+
+grpc::Slice SliceOwning(std::string bytes);
+
 // A request as it came off the wire.
 struct RawRequest {
   // Empties `bytes`, whether or not there is room for them.

@@ -33,7 +33,9 @@ export async function until(condition) {
 /** It insists on the header sinew-scene, so every test checks that too. */
 export async function startServer(t, ...flags) {
   const listen = flags.includes('--listen') ? [] : ['--listen', '127.0.0.1:0'];
-  const usual = '--metrics 127.0.0.1:0 --threads 1 --store none --require-scene-header'.split(' ');
+  const usual = '--threads 1 --require-scene-header'.split(' ');
+  if (!flags.includes('--metrics')) usual.push('--metrics', '127.0.0.1:0');
+  if (!flags.includes('--store')) usual.push('--store', 'none');
   usual.push('--max-load-percent', '100000'); // A busy machine's stalls would count.
   const child = spawn(join(SINEW_BIN, 'sinewd'), [...listen, ...usual, ...flags]);
   const exited = once(child, 'exit');
@@ -43,13 +45,13 @@ export async function startServer(t, ...flags) {
   child.stderr.on('data', (text) => (log += text));
   const addresses = [];
   for await (const line of createInterface(child.stdout)) {
-    if (addresses.push(line.split(' ').at(-1)) < 2) continue;
-    const [address, metrics] = addresses;
+    if (addresses.push(line.split(' ').at(-1)) < (flags.includes('--web') ? 3 : 2)) continue;
+    const [address, metrics, web] = addresses;
     const metric = async (name) => {
       const page = await (await fetch(`http://${metrics}/metrics`)).text();
       return Number(new RegExp(`^${name} (.*)$`, 'm').exec(page)[1]);
     };
-    return { address, metrics, metric, kill, pid: child.pid };
+    return { address, metrics, web, metric, kill, exited, pid: child.pid };
   }
   throw new Error(`sinewd did not start: ${log}`);
 }

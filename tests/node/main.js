@@ -6,3 +6,4 @@ import './example_test.js';
 import './failover_test.js';
 import './replay_test.js';
 import './scene_test.js';
+import './web_test.js';

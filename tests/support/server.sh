@@ -10,14 +10,14 @@ clean_up() {
 }
 trap clean_up EXIT
 
-# start_server COMMAND...: sets `address` and `metrics`.
+# start_server COMMAND...: sets `address`, `metrics` and `web`.
 # shellcheck disable=SC2034
 start_server() {
   mkfifo "$scratch/banner"
-  "$@" --listen 127.0.0.1:0 --metrics 127.0.0.1:0 >"$scratch/banner" 2>"$scratch/log" &
+  "$@" --listen 127.0.0.1:0 --metrics 127.0.0.1:0 --web 127.0.0.1:0 >"$scratch/banner" 2>"$scratch/log" &
   server=$!
   exec 3<"$scratch/banner"
-  read -r -t 60 -u 3 _ _ address && read -r -t 60 -u 3 _ _ metrics && return
+  read -r -t 60 -u 3 _ _ address && read -r -t 60 -u 3 _ _ metrics && read -r -t 60 -u 3 _ _ web && return
   echo "sinewd did not start: $(<"$scratch/log")"
   exit 1
 }

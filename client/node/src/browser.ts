@@ -8,3 +8,6 @@ export { SinewError, type Status } from './errors.js';
 export * as v1 from './generated/v1.js';
 export type { TickInit } from './messages.js';
 export { packRotations, unpackRotations } from './rotations.js';
+export { WebClient } from './web/web_client.js';
+export type { WebScene } from './web/web_scene.js';
+export type { WebClientOptions } from './web/web_transport.js';

@@ -25,6 +25,10 @@ export type Status = (typeof STATUSES)[number];
 
 export const statusOf = (code: number): Status => STATUSES[code - 1] ?? 'UNKNOWN';
 
+/** From Connect's name for it. */
+export const statusNamed = (name: string): Status | undefined =>
+  name === 'canceled' ? 'CANCELLED' : STATUSES.find((status) => status === name.toUpperCase());
+
 /** What a server says of an error in its ErrorInfo. */
 interface Details {
   reason: string;

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "sinew/engine/limits.h"
 #include "sinew/engine/registry.h"
@@ -34,6 +35,7 @@ struct ServerLimits {
   uint64_t solve_response_bytes = uint64_t{256} << 20;
 
   uint64_t store_bytes = uint64_t{8} << 30;
+  uint64_t web_calls = 2048;
 };
 
 // Paths of files, which are read again when they change.
@@ -51,6 +53,13 @@ struct StoreOptions {
   std::string place;
   std::string password_file;  // Redis's password, in place of one in the URL.
   std::string tls_ca;         // The authorities of its certificate. Empty: the system's.
+};
+
+// The port for gRPC-Web and Connect.
+struct WebOptions {
+  std::string listen;                // HOST:PORT or unix:PATH. Empty: there is no such port.
+  std::vector<std::string> hosts;    // The names that it is called by, besides its own address.
+  std::vector<std::string> origins;  // The pages that may call it, as SCHEME://HOST[:PORT].
 };
 
 struct ServerOptions {
@@ -91,6 +100,7 @@ struct ServerOptions {
   std::chrono::microseconds heavy_tick = std::chrono::milliseconds(2);
 
   StoreOptions store;
+  WebOptions web;
 };
 
 }  // namespace sinew

@@ -11,7 +11,7 @@ namespace sinew {
 
 class Server {
  public:
-  // Once it returns, both addresses are being served.
+  // Once it returns, its addresses are being served.
   static absl::StatusOr<std::unique_ptr<Server>> Start(const ServerOptions& options);
   // Stops it, and frees every scene.
   virtual ~Server() = default;
@@ -28,6 +28,7 @@ class Server {
   // Numeric, with the ports that were picked.
   virtual const std::string& address() const = 0;
   virtual const std::string& metrics_address() const = 0;
+  virtual const std::string& web_address() const = 0;  // Empty if there is no such port.
 };
 
 }  // namespace sinew

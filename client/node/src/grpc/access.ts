@@ -6,6 +6,7 @@ import { checkServerIdentity } from 'node:tls';
 import { ChannelCredentials, type ChannelOptions } from '@grpc/grpc-js';
 
 import { SinewError, type Status, invalid, quoted, textOf } from '../errors.js';
+import { checkToken } from '../options.js';
 import type { ClientOptions, TlsOptions } from './options.js';
 
 interface Destination {
@@ -33,19 +34,8 @@ function findDestination(address: string): Destination {
 /** Checks all that can be known without a connection or a file. */
 export function checkAccess(address: string, options: ClientOptions): Destination {
   const destination = findDestination(address);
-  if (!options.token) return destination;
-  // gRPC would quote a bad header in its error.
-  if (!/^[!-~]{1,4096}$/.test(options.token)) {
-    throw invalid(
-      'bad-token: a token is one word of up to 4096 printable ASCII characters; give it alone, ' +
-        'without its tenant, its rights or a line break',
-    );
-  }
-  if (destination.local || options.tls || options.plaintextToken) return destination;
-  throw invalid(
-    `plaintext-token: anyone on the way to ${quoted(address)} could read the token; set tls, or ` +
-      'allow it with plaintextToken',
-  );
+  checkToken(options, address, destination.local || Boolean(options.tls), 'set tls');
+  return destination;
 }
 
 async function readPem(

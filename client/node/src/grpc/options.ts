@@ -1,5 +1,6 @@
 // What a caller can set, with its defaults and ranges.
-import { type SinewError, invalid } from '../errors.js';
+import type { SinewError } from '../errors.js';
+import { checkNames, withDefaults } from '../options.js';
 
 /** The files are PEM, and are read again for each connection. */
 export interface TlsOptions {
@@ -78,9 +79,6 @@ const SCENE_DEFAULTS = {
 export type ClientSettings = ClientOptions & typeof CLIENT_DEFAULTS;
 export type SceneSettings = RemoteSceneOptions & typeof SCENE_DEFAULTS & { client: ClientSettings };
 
-/** Node's timers fire at once if given more. */
-const LARGEST = 2 ** 31 - 1;
-
 export function clientSettingsOf(options: ClientOptions): ClientSettings {
   checkNames('client', options, [
     'tls',
@@ -100,30 +98,4 @@ export function sceneSettingsOf(options: RemoteSceneOptions): SceneSettings {
     ...withDefaults(SCENE_DEFAULTS, options),
     client: clientSettingsOf(options.client ?? {}),
   };
-}
-
-/** A `tls` that is misspelt or misplaced must not leave a connection in the clear. */
-function checkNames(owner: string, options: object, known: string[]): void {
-  const mend = `give an object with any of ${known.join(', ')}`;
-  if (typeof options !== 'object') {
-    throw invalid(`wrong-type: the ${owner} options are a ${typeof options}; ${mend}`);
-  }
-  const stray = Object.keys(options).find((name) => !known.includes(name));
-  if (stray) throw invalid(`unknown-field: ${stray}: it is no ${owner} option; ${mend}`);
-}
-
-/** Fills in the numbers that `options` lacks, and checks the rest. */
-function withDefaults<Key extends string, Options extends Partial<Record<Key, number>>>(
-  defaults: Record<Key, number>,
-  options: Options,
-): Options & Record<Key, number> {
-  const numbers = { ...defaults };
-  for (const key in defaults) {
-    const value = options[key] ?? defaults[key];
-    if (typeof value !== 'number' || !(value >= 1 && value <= LARGEST)) {
-      throw invalid(`out-of-range: ${key}: it is ${value}; give a number from 1 to ${LARGEST}`);
-    }
-    numbers[key] = value;
-  }
-  return { ...options, ...numbers };
 }

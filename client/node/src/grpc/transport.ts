@@ -5,29 +5,15 @@ import * as grpc from '@grpc/grpc-js';
 import { SinewError } from '../errors.js';
 import { IkService } from '../generated/v1.js';
 import { decode, encode } from '../messages.js';
+import { type CallTransport, type Method, headersFor, pathOf } from '../service_client.js';
 import { prepareChannel, whyNotConnected } from './access.js';
 import { Connection } from './connection.js';
 import { fromGrpc, orFailure } from './failures.js';
 import { type ClientOptions, clientSettingsOf } from './options.js';
 
-interface Method<Request, Response> {
-  name: string;
-  input: Request;
-  output: Response;
-}
-
-/** A longer id could overflow the metadata, and the server's reason for refusing it be lost. */
-const MOST_ID_BYTES = 1024;
-
-const pathOf = ({ name }: { name: string }): string => `/${IkService.typeName}/${name}`;
 const asItIs = (wire: Uint8Array): Buffer => Buffer.from(wire.buffer, wire.byteOffset, wire.length);
 
-const percentEncoded = (bytes: Buffer): string =>
-  bytes
-    .toString('latin1')
-    .replace(/[^\w.~-]/g, (c) => `%${c.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`);
-
-export class Transport {
+export class Transport implements CallTransport {
   readonly callTimeoutMs: number;
   readonly connection: Connection;
   readonly #token: string | undefined;
@@ -78,7 +64,6 @@ export class Transport {
     });
   }
 
-  /** Ends when the caller stops, or quietly when `signal` aborts. */
   async *follow<Request extends DescMessage, Response extends DescMessage>(
     method: Method<Request, Response>,
     request: MessageInitShape<Request>,
@@ -139,12 +124,10 @@ export class Transport {
     throw new SinewError('FAILED_PRECONDITION', 'client-closed: it was closed; connect again');
   }
 
-  /** The token, and the header that proxies route by. */
-  #headers(scene = ''): grpc.Metadata {
-    const headers = new grpc.Metadata();
-    if (this.#token) headers.set('authorization', `Bearer ${this.#token}`);
-    const id = Buffer.from(scene);
-    if (id.length > 0 && id.length <= MOST_ID_BYTES) headers.set('sinew-scene', percentEncoded(id));
-    return headers;
+  #headers(scene?: string): grpc.Metadata {
+    const metadata = new grpc.Metadata();
+    for (const [name, value] of Object.entries(headersFor(this.#token, scene)))
+      metadata.set(name, value);
+    return metadata;
   }
 }
