@@ -1,13 +1,14 @@
 #!/usr/bin/python3
-"""A protoc plugin that writes Views.g.cs and Columns.g.cs.
+"""A protoc plugin that writes what the C# needs beyond protoc's own messages.
 
-A view reads one message of an answer where it lies, as src/Wire.cs describes. Columns.g.cs gives
-each column of Block and ResultBlock a typed property beside its bytes. A column's type comes from
-its comment, in the grammar that docs/languages.md gives.
+Views.g.cs reads each message of an answer where it lies, as src/Messages/Wire.cs describes.
+Columns.g.cs gives each column of Block and ResultBlock a typed property beside its bytes, from its
+comment, in the grammar that docs/languages.md gives. AheadOfTime.g.cs names each enum, so that a
+compiler such as IL2CPP makes the generic code that JSON reaches only by reflection.
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from html import escape
 
 from generate_arrays import COLUMN, PACKAGE, Field, Messages, read_messages
@@ -39,6 +40,7 @@ using System.Numerics;
 namespace Sinew.V1 {
 """
 
+NamedMessage = tuple[str, DescriptorProto]
 MapValues = dict[str, Proto]  # By the names of the maps' entry types.
 
 
@@ -54,19 +56,18 @@ def view_name(message: str) -> str:
     return message.replace(".", "") + "View"
 
 
-def property_name(field: Field) -> str:
-    return field.proto.name.title().replace("_", "")
+def pascal_case(name: str) -> str:
+    return name.title().replace("_", "")
 
 
 def documented(comment: str, member: str) -> str:
     return f"  /// <summary>{escape(comment, quote=False)}</summary>\n  public {member}\n"
 
 
-def read_map_values(message: DescriptorProto, name: str) -> Iterator[tuple[str, Proto]]:
-    if message.options.map_entry and message.field[0].type == Proto.TYPE_STRING:
-        yield name, message.field[1]
-    for inner in message.nested_type:
-        yield from read_map_values(inner, f"{name}.{inner.name}")
+def walk(messages: Iterable[DescriptorProto], scope: str = "") -> Iterator[NamedMessage]:
+    for message in messages:
+        yield scope + message.name, message
+        yield from walk(message.nested_type, f"{scope}{message.name}.")
 
 
 def reachable(messages: Messages, maps: MapValues, roots: tuple[str, ...]) -> list[str]:
@@ -104,7 +105,7 @@ def reader(proto: Proto, wire: str, place: str) -> tuple[str, str]:
 
 
 def bytes_members(field: Field, wire: str) -> Iterator[str]:
-    name = property_name(field)
+    name = pascal_case(field.proto.name)
     element, packable = column_of(field) or ("byte", False)
     if packable:
         yield f"ReadOnlySpan<byte> {name}Bytes => {wire}.Bytes;"
@@ -113,7 +114,7 @@ def bytes_members(field: Field, wire: str) -> Iterator[str]:
 
 
 def view_members(field: Field, maps: MapValues) -> Iterator[str]:
-    proto, name = field.proto, property_name(field)
+    proto, name = field.proto, pascal_case(field.proto.name)
     wire = f"wire.Field({proto.number})"
     if proto.label != Proto.LABEL_REPEATED:
         if proto.type == Proto.TYPE_BYTES:
@@ -162,7 +163,7 @@ def write_columns(name: str, fields: list[Field]) -> str:
     members = []
     for field in fields:
         if column := column_of(field):
-            (element, packable), raw = column, property_name(field)
+            (element, packable), raw = column, pascal_case(field.proto.name)
             source = f"RotationPacking.Unpacked({raw}, RotationFormat)" if packable else raw
             accessors = f"{{ get => new({source}); set => {raw} = value.Bytes; }}"
             members.append(documented(field.comment, f"Column<{element}> {raw}Column {accessors}"))
@@ -171,17 +172,36 @@ def write_columns(name: str, fields: list[Field]) -> str:
     return opening + "".join(members) + "}\n" * len(scopes) if members else ""
 
 
+def write_ahead_of_time(messages: list[NamedMessage]) -> str:
+    enums = set()
+    for name, message in messages:
+        for proto in message.field:
+            if proto.type == Proto.TYPE_ENUM:
+                enums.add(class_name(inner_name(proto)))
+            if proto.HasField("oneof_index") and not proto.proto3_optional:
+                oneof = pascal_case(message.oneof_decl[proto.oneof_index].name)
+                enums.add(f"{class_name(name)}.{oneof}OneofCase")
+    force = "Google.Protobuf.Reflection.FileDescriptor.ForceReflectionInitialization"
+    calls = "".join(f"    {force}<{enum}>();\n" for enum in sorted(enums))
+    return f"static class AheadOfTime {{\n  static void NeverCalled() {{\n{calls}  }}\n}}\n"
+
+
 def main() -> None:
     request = CodeGeneratorRequest.FromString(sys.stdin.buffer.read())
     files = [file for file in request.proto_file if file.name in request.file_to_generate]
     messages = {name: fields for file in files for name, fields in read_messages(file)}
-    tops = [message for file in files for message in file.message_type]
-    maps = {name: value for top in tops for name, value in read_map_values(top, top.name)}
+    every = [named for file in files for named in walk(file.message_type)]
+    maps = {
+        name: entry.field[1]
+        for name, entry in every
+        if entry.options.map_entry and entry.field[0].type == Proto.TYPE_STRING
+    }
     views = [write_view(name, messages[name], maps) for name in reachable(messages, maps, ANSWERS)]
     columns = [write_columns(name, messages[name]) for name in reachable(messages, maps, BLOCKS)]
     response = CodeGeneratorResponse()
     response.supported_features = response.FEATURE_PROTO3_OPTIONAL
-    for name, parts in ("Views", views), ("Columns", columns):
+    contents = {"Views": views, "Columns": columns, "AheadOfTime": [write_ahead_of_time(every)]}
+    for name, parts in contents.items():
         response.file.add(name=f"{name}.g.cs", content=HEADER + "".join(parts) + "}\n")
     sys.stdout.buffer.write(response.SerializeToString())
 
