@@ -1,6 +1,8 @@
 # The server behind `sinew view`, with its page, the demos and the API's description inside it.
 
 file(GLOB_RECURSE page CONFIGURE_DEPENDS page/* ${PROJECT_SOURCE_DIR}/examples/demos/source/*)
+set(client ${PROJECT_SOURCE_DIR}/client/node/src)
+file(GLOB adapter CONFIGURE_DEPENDS ${client}/*.ts ${client}/three/*.ts)
 file(GLOB demos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/demos/*.json)
 file(GLOB protos CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/proto/sinew/v1/*.proto)
 
@@ -9,7 +11,7 @@ add_custom_command(
   OUTPUT assets.cc bundled.stamp
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DWITH_PAGE=${SINEW_VIEWER}
     -DPROTOC=$<TARGET_FILE:protobuf::protoc> -P ${CMAKE_CURRENT_SOURCE_DIR}/bundle.cmake
-  DEPENDS bundle.cmake generate.js package-lock.json ${page} ${demos} ${protos}
+  DEPENDS bundle.cmake generate.js package-lock.json ${page} ${adapter} ${demos} ${protos}
   COMMENT "Bundling the viewer's page")
 add_library(sinew_viewer_assets STATIC ${CMAKE_CURRENT_BINARY_DIR}/assets.cc)
 target_link_libraries(sinew_viewer_assets PRIVATE sinew_options)

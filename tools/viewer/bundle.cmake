@@ -44,6 +44,7 @@ if(ready)
   execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND node ${viewer}/generate.js ${PROTOC})
   execute_process(COMMAND_ERROR_IS_FATAL ANY WORKING_DIRECTORY ${viewer}
     COMMAND node_modules/.bin/esbuild page/main.ts --bundle --minify --format=esm
+      --alias:sinew-client=../../client/node/src --alias:three=three # One copy of three.js: ours.
       --tsconfig-raw={} --log-level=warning --outfile=${out}/main.js)
   execute_process(COMMAND_ERROR_IS_FATAL ANY
     COMMAND ${PROTOC} -I ${ROOT}/proto --include_imports --include_source_info

@@ -1,6 +1,6 @@
 // Joins a source of frames to the view and the panels.
 import type { Problem } from 'sinew/v1';
-import type { Object3D } from 'three';
+import type { GLTF } from 'three/addons/loaders/GLTFLoader.js';
 import { type Menu, type OpenedFile, messageOf } from './api/http';
 import type { Schema } from './api/schema';
 import { GUIDES } from './demos/guides';
@@ -124,8 +124,8 @@ export class App implements SourceListener {
     });
   }
 
-  private async loadModels(file: string, rigs: string[]): Promise<Map<string, Object3D>> {
-    const models = new Map<string, Object3D>();
+  private async loadModels(file: string, rigs: string[]): Promise<Map<string, GLTF>> {
+    const models = new Map<string, GLTF>();
     for (const rig of rigs) {
       try {
         models.set(rig, await loadModel(file, rig));

@@ -10,6 +10,7 @@ import { readColumn } from '../columns.js';
 import { SinewError, invalid } from '../errors.js';
 import { type Frame, SessionUpdateSchema, type Tick, TickSchema } from '../generated/v1.js';
 import { type TickInit, decode, encode } from '../messages.js';
+import { checkNames } from '../options.js';
 import type { Checkpoint, EmbeddedScene } from './embedded_scene.js';
 
 export interface PredictorOptions {
@@ -83,7 +84,9 @@ export class Predictor {
   #number = 0n;
 
   /** The scene's output needs `checksum`. */
-  constructor(scene: Scene, { historyTicks = 120 }: PredictorOptions = {}) {
+  constructor(scene: Scene, options: PredictorOptions = {}) {
+    checkNames('predictor', options, ['historyTicks']);
+    const { historyTicks = 120 } = options;
     if (!Number.isInteger(historyTicks) || historyTicks < 1) {
       throw invalid(
         `out-of-range: historyTicks: it is ${historyTicks}; give a whole number from 1`,

@@ -1,20 +1,13 @@
 // Result blocks, read from the bytes of a Frame.
-import type { Quaternion } from 'three';
+import type { Block } from 'sinew-client/three/results';
 
 /** The columns of a ResultBlock that a crowd is drawn from. */
-export interface ResultBlock {
-  rig: string;
-  /** SMALLEST_THREE_32. */
-  rotations: Uint32Array;
-  translations: Float32Array;
-  scales: Float32Array;
-  world: string[];
-  worldPositions: Float64Array;
-  worldRotations: Float32Array;
-  worldScales: Float32Array;
+export interface ResultBlock extends Block {
+  worldPositions: Uint8Array;
   levels: Uint32Array;
 }
 
+const SMALLEST_THREE_32 = 1;
 const FRAME_BLOCKS = 4;
 const WIRE = { varint: 0, fixed64: 1, bytes: 2 };
 
@@ -44,28 +37,22 @@ function fieldsOf(message: ArrayBuffer): Map<number, ArrayBuffer[]> {
 }
 
 export function readBlocks(frame: ArrayBuffer): ResultBlock[] {
-  const text = (bytes: ArrayBuffer): string => new TextDecoder().decode(bytes);
+  const text = (bytes: ArrayBuffer | Uint8Array): string => new TextDecoder().decode(bytes);
   return (fieldsOf(frame).get(FRAME_BLOCKS) ?? []).map(fieldsOf).map((fields) => {
-    const column = (field: number): ArrayBuffer => fields.get(field)?.[0] ?? new ArrayBuffer(0);
+    const column = (field: number): Uint8Array =>
+      new Uint8Array(fields.get(field)?.[0] ?? new ArrayBuffer(0));
     return {
       rig: text(column(1)),
-      rotations: new Uint32Array(column(4)),
-      translations: new Float32Array(column(5)),
-      scales: new Float32Array(column(6)),
+      ids: column(2),
+      rotationFormat: SMALLEST_THREE_32,
+      rotations: column(4),
+      translations: column(5),
+      scales: column(6),
       world: (fields.get(7) ?? []).map(text),
-      worldPositions: new Float64Array(column(8)),
-      worldRotations: new Float32Array(column(9)),
-      worldScales: new Float32Array(column(10)),
-      levels: new Uint32Array(column(14)),
+      worldPositions: column(8),
+      worldRotations: column(9),
+      worldScales: column(10),
+      levels: new Uint32Array(column(14).buffer),
     };
   });
-}
-
-export function unpackRotation(bits: number, out: Quaternion): Quaternion {
-  const part = (shift: number): number => (((bits >>> shift) & 1023) - 511) / (511 * Math.SQRT2);
-  const [a, b, c] = [part(0), part(10), part(20)];
-  const largest = Math.sqrt(Math.max(0, 1 - a * a - b * b - c * c));
-  const missing = bits >>> 30;
-  if (missing < 2) return missing === 0 ? out.set(largest, a, b, c) : out.set(a, largest, b, c);
-  return missing === 2 ? out.set(a, b, largest, c) : out.set(a, b, c, largest);
 }

@@ -18,7 +18,6 @@ import { Matrix4, Quaternion, Vector3 } from 'three';
 import type { ResultBlock } from '../api/blocks';
 import { Y, direction, matrix, originOf, vector } from './geometry';
 import { type Node, Skeleton } from './skeleton';
-import { CrowdGroup } from './crowd_group';
 
 export class Character {
   readonly skeleton: Skeleton;
@@ -64,6 +63,11 @@ export class Character {
       this.skeleton.nodes.find((node) => /(^|:)head$/i.test(node.name));
     return this.positionOf(this.skeleton.find(this.rig.aimer?.origin) ?? head);
   }
+}
+
+/** The sessions of a crowd that share a rig. */
+export interface CrowdGroup extends ResultBlock {
+  description: Rig;
 }
 
 /** Floats lose millimetres a few kilometres out, so the view's origin follows in steps of this. */
@@ -113,9 +117,7 @@ export class World {
       const violations = frame.violations?.filter(({ session }) => session === id) ?? [];
       if (rig) this.characters.push(new Character(id, name, rig, root, update, result, violations));
     }
-    this.crowdGroups = crowd.map(
-      (block) => new CrowdGroup(block, rigs.get(block.rig) ?? {}, this.worldToView),
-    );
+    this.crowdGroups = crowd.map((block) => ({ ...block, description: rigs.get(block.rig) ?? {} }));
   }
 
   get drawnCount(): number {

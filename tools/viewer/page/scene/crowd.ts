@@ -1,24 +1,27 @@
-// A crowd, in one draw call for each rig: instances of a coarse figure, posed from a texture.
+// A crowd, in one draw call for each rig: instances of a coarse figure.
+import { readColumn } from 'sinew-client/columns';
+import { Crowd } from 'sinew-client/three/crowd';
+import type { Rig } from 'sinew/v1';
 import {
-  BufferGeometry,
+  Bone,
+  Box3,
+  type BufferGeometry,
   Color,
   CylinderGeometry,
-  DataTexture,
   Float32BufferAttribute,
-  FloatType,
   Group,
-  InstancedBufferAttribute,
-  InstancedMesh,
-  type Matrix4,
+  Matrix4,
   MeshLambertMaterial,
-  RGBAFormat,
+  type Object3D,
+  Skeleton as Skin,
+  SkinnedMesh,
   SphereGeometry,
   Vector3,
 } from 'three';
 import { mergeGeometries } from 'three/addons/utils/BufferGeometryUtils.js';
 import { originOf } from '../model/geometry';
-import type { Node, Skeleton } from '../model/skeleton';
-import type { CrowdGroup } from '../model/crowd_group';
+import { type Node, Skeleton } from '../model/skeleton';
+import type { World } from '../model/world';
 import { figureOf } from './figure';
 import { TAPER, rodFrame } from './solids';
 
@@ -31,22 +34,17 @@ const ROD = new CylinderGeometry(TAPER, 1, 1, 4, 1, true).translate(0, 0.5, 0);
 const BALL = new SphereGeometry(1.1, 5, 3);
 const DARK = 0.35;
 
-const POSE_VERTEX = `
-  ivec2 texel = ivec2(4 * int(bone), gl_InstanceID);
-  mat4 frame;
-  for (int i = 0; i < 4; ++i) frame[i] = texelFetch(frames, texel + ivec2(i, 0), 0);
-  vec3 transformed = (frame * vec4(position, 1.0)).xyz;`;
-
-/** Each vertex is in the space of its `bone`. */
-function coarseFigure(skeleton: Skeleton): BufferGeometry {
+/** Each vertex is in the space of its one bone. */
+function coarseFigure(skeleton: Skeleton): BufferGeometry | undefined {
   const piece = (shape: BufferGeometry, frame: Matrix4, bone: Node, shade = 1): BufferGeometry => {
     const geometry = shape.clone().applyMatrix4(frame);
-    const each = (size: number, value: number): Float32BufferAttribute =>
-      new Float32BufferAttribute(
-        new Float32Array(size * shape.getAttribute('position').count).fill(value),
-        size,
-      );
-    return geometry.setAttribute('bone', each(1, bone.index)).setAttribute('color', each(3, shade));
+    const { count } = shape.getAttribute('position');
+    const each = (...value: number[]): Float32BufferAttribute =>
+      new Float32BufferAttribute(new Array<number[]>(count).fill(value).flat(), value.length);
+    return geometry
+      .setAttribute('skinIndex', each(bone.index, 0, 0, 0))
+      .setAttribute('skinWeight', each(1, 0, 0, 0))
+      .setAttribute('color', each(shade, shade, shade));
   };
   const { radii, parts } = figureOf(skeleton);
   const pieces = [
@@ -58,54 +56,52 @@ function coarseFigure(skeleton: Skeleton): BufferGeometry {
     }),
     ...parts.map(({ node, shape, dark }) => piece(BALL, shape, node, dark ? DARK : 1)),
   ];
-  return pieces.length > 0 ? mergeGeometries(pieces) : new BufferGeometry();
+  return pieces.length > 0 ? mergeGeometries(pieces) : undefined;
 }
 
-class Instances {
-  readonly mesh: InstancedMesh<BufferGeometry, MeshLambertMaterial>;
-  private readonly frames: DataTexture;
-  private readonly colours: InstancedBufferAttribute;
-
-  constructor({ skeleton, boneCount, levels, frames }: CrowdGroup) {
-    this.frames = new DataTexture(frames, 4 * boneCount, levels.length, RGBAFormat, FloatType);
-    const material = new MeshLambertMaterial({ flatShading: true, vertexColors: true });
-    material.onBeforeCompile = (shader) => {
-      shader.uniforms.frames = { value: this.frames };
-      shader.vertexShader = `uniform highp sampler2D frames;
-        attribute float bone;
-        ${shader.vertexShader.replace('#include <begin_vertex>', POSE_VERTEX)}`;
-    };
-    this.colours = new InstancedBufferAttribute(new Float32Array(3 * levels.length), 3);
-    this.mesh = new InstancedMesh(coarseFigure(skeleton), material, levels.length);
-    this.mesh.instanceColor = this.colours;
-    this.mesh.frustumCulled = false;
-  }
-
-  pose({ frames, levels }: CrowdGroup, byLevel: boolean): void {
-    this.frames.image.data = frames;
-    levels.forEach((level, i) => this.mesh.setColorAt(i, byLevel ? colourOfLevel(level) : PLAIN));
-    this.frames.needsUpdate = this.colours.needsUpdate = true;
-  }
-
-  dispose(): void {
-    for (const part of [this.frames, this.mesh.geometry, this.mesh.material]) part.dispose();
-    this.mesh.removeFromParent().dispose();
-  }
+function coarseModel(rig: Rig): Object3D {
+  const figure = coarseFigure(Skeleton.of(rig));
+  if (!figure) return new Group();
+  const bones = (rig.bones ?? []).map(({ name }) => Object.assign(new Bone(), { name }));
+  const mesh = new SkinnedMesh(
+    figure,
+    new MeshLambertMaterial({ flatShading: true, vertexColors: true }),
+  );
+  mesh.bind(new Skin(bones), new Matrix4());
+  return new Group().add(mesh, ...bones);
 }
 
-export class Crowd {
-  readonly group = new Group();
-  private drawn = new Map<Skeleton, Instances>();
+/** Around the crowd's top bones, in view space. */
+export function boundsOfCrowd({ crowdGroups, worldToView }: World): Box3 {
+  const bounds = new Box3();
+  for (const { worldPositions } of crowdGroups)
+    bounds.union(new Box3().setFromArray(readColumn(Float64Array, worldPositions)));
+  return bounds.applyMatrix4(worldToView);
+}
 
-  draw(crowdGroups: CrowdGroup[], byLevel: boolean): void {
+export class Crowds {
+  readonly group = Object.assign(new Group(), { matrixAutoUpdate: false });
+  private drawn = new Map<Rig, Crowd>();
+
+  draw({ crowdGroups, worldToView, bands }: World): void {
+    this.group.matrix.copy(worldToView);
+    this.group.matrixWorldNeedsUpdate = true;
     const before = this.drawn;
     this.drawn = new Map();
-    for (const crowdGroup of crowdGroups) {
-      let instances = before.get(crowdGroup.skeleton);
-      if (instances?.mesh.count === crowdGroup.levels.length) before.delete(crowdGroup.skeleton);
-      else this.group.add((instances = new Instances(crowdGroup)).mesh);
-      instances.pose(crowdGroup, byLevel);
-      this.drawn.set(crowdGroup.skeleton, instances);
+    for (const block of crowdGroups) {
+      const rig = block.description;
+      const crowd = before.get(rig) ?? new Crowd(coarseModel(rig), rig, block.rig);
+      before.delete(rig);
+      this.drawn.set(rig, crowd);
+      this.group.add(crowd);
+
+      const ids = readColumn(BigUint64Array, block.ids);
+      const present = new Set(ids);
+      for (const id of crowd.sessions) if (!present.has(id)) crowd.despawn(id);
+      crowd.update({ blocks: [block] });
+      ids.forEach((id, row) =>
+        crowd.setColor(id, bands.length > 0 ? colourOfLevel(block.levels[row] ?? 0) : PLAIN),
+      );
     }
     for (const unused of before.values()) unused.dispose();
   }

@@ -1,8 +1,9 @@
 // glTF models, posed by the engine.
-import { Box3, Group, LoadingManager, Mesh, type Object3D, Texture } from 'three';
+import { Character as Skin } from 'sinew-client/three/character';
+import type { Rig } from 'sinew/v1';
+import { Box3, Group, LoadingManager, Mesh, Texture } from 'three';
 import { MeshoptDecoder } from 'three/addons/libs/meshopt_decoder.module.js';
-import { GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
-import { clone } from 'three/addons/utils/SkeletonUtils.js';
+import { type GLTF, GLTFLoader } from 'three/addons/loaders/GLTFLoader.js';
 import { url } from '../api/http';
 import type { Character } from '../model/world';
 
@@ -10,31 +11,29 @@ import type { Character } from '../model/world';
 const MOST_SKINS = 64;
 
 /** The file's one part, and any others, all come from `sinew view`, whatever their addresses say. */
-export async function loadModel(file: string, rig: string): Promise<Object3D> {
+export async function loadModel(file: string, rig: string): Promise<GLTF> {
   const manager = new LoadingManager().setURLModifier((part) =>
     /^(blob|data):/.test(part) ? part : url('model', { file, rig, part }),
   );
   const bytes = await (await fetch(url('model', { file, rig }))).arrayBuffer();
-  const { scene, parser } = await new GLTFLoader(manager)
+  const model = await new GLTFLoader(manager)
     .setMeshoptDecoder(MeshoptDecoder)
     .parseAsync(bytes, '');
-  const nodes = (parser.json as { nodes?: { name?: string }[] }).nodes ?? [];
-  scene.traverse((object) => {
-    const index = parser.associations.get(object)?.nodes;
-    const name = index === undefined ? '' : (nodes[index]?.name ?? '');
-    // The importer numbers a node whose name is missing or taken.
-    object.userData = {
-      boneNames: index === undefined ? [] : [`${name || 'node'}_${index}`, name],
-    };
-    object.updateMatrix();
-    object.castShadow = true;
-    object.frustumCulled = false;
-  });
-  return scene;
+  model.scene.traverse((object) => (object.castShadow = true));
+  return model;
 }
 
-function release(model: Object3D): void {
-  model.traverse((object) => {
+/** Undefined if a tick has replaced the rig with one of another skeleton. */
+function skinOf(model: GLTF, { rig, id }: Character): Skin | undefined {
+  try {
+    return Object.assign(new Skin(model, rig, BigInt(id)), { matrixAutoUpdate: false });
+  } catch {
+    return undefined;
+  }
+}
+
+function release(model: GLTF): void {
+  model.scene.traverse((object) => {
     if (!(object instanceof Mesh)) return;
     const { geometry, material } = object as Mesh;
     geometry.dispose();
@@ -47,13 +46,14 @@ function release(model: Object3D): void {
 
 export class Skins {
   readonly group = new Group();
-  private models = new Map<string, Object3D>();
-  private readonly worn = new Map<string, Object3D>();
+  private models = new Map<string, GLTF>();
+  private readonly worn = new Map<string, { rig: Rig; skin: Skin | undefined }>();
 
   /** `models` is by rig. */
-  setModels(models: Map<string, Object3D>): void {
+  setModels(models: Map<string, GLTF>): void {
     this.models.forEach(release);
     this.models = models;
+    for (const { skin } of this.worn.values()) skin?.dispose();
     this.worn.clear();
     this.group.clear();
   }
@@ -67,23 +67,16 @@ export class Skins {
     const model = this.models.get(character.rigName);
     if (!model || this.group.children.length >= MOST_SKINS) return false;
     const key = `${this.group.children.length} ${character.rigName}`;
-    const skin = this.worn.get(key) ?? clone(model);
-    this.worn.set(key, skin);
+    const before = this.worn.get(key);
+    const fits = before?.rig === character.rig;
+    if (!fits) before?.skin?.dispose();
+    const skin = fits ? before.skin : skinOf(model, character);
+    this.worn.set(key, { rig: character.rig, skin });
+    if (!skin) return false;
+    skin.setPose(character.result.pose ?? {});
+    skin.matrix.copy(character.root);
+    skin.matrixWorldNeedsUpdate = true;
     this.group.add(skin);
-
-    const posed = new Set<unknown>();
-    skin.traverse((object) => {
-      const [numbered, named] = (object.userData.boneNames as string[]).map((name) =>
-        character.skeleton.find(name),
-      );
-      const node = numbered ?? (posed.has(named) ? undefined : named);
-      object.matrixWorldAutoUpdate = false;
-      if (object === skin) object.matrixWorld.copy(character.root);
-      else if (node) object.matrixWorld.copy(character.frameOf(node));
-      else if (object.parent)
-        object.matrixWorld.multiplyMatrices(object.parent.matrixWorld, object.matrix);
-      if (!(object instanceof Mesh)) posed.add(node);
-    });
     return true;
   }
 

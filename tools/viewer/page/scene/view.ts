@@ -7,7 +7,7 @@ import { Y, Z, along, matrix, originOf } from '../model/geometry';
 import { type DragPoint, dragPointsOf } from '../model/drag_points';
 import type { Character, World } from '../model/world';
 import { drawCrossbow } from './crossbow';
-import { Crowd, colourOfLevel } from './crowd';
+import { Crowds, boundsOfCrowd, colourOfLevel } from './crowd';
 import { type Palette, drawFigure, paletteOf } from './figure';
 import { Handles } from './handles';
 import { Skins } from './skins';
@@ -51,7 +51,7 @@ export class View {
   private readonly highlight = new Solids(
     new MeshBasicMaterial({ transparent: true, opacity: 0.9, depthTest: false }),
   );
-  private readonly crowd = new Crowd();
+  private readonly crowds = new Crowds();
   private readonly terrain = new Terrain();
   private readonly handles: Handles;
   private points: Vector3[] = [];
@@ -67,7 +67,7 @@ export class View {
     this.viewport.scene.add(
       this.terrain.group,
       this.skins.group,
-      this.crowd.group,
+      this.crowds.group,
       this.bodies.group,
       this.ghosts.group,
       this.highlight.group,
@@ -81,7 +81,7 @@ export class View {
   draw(world: World, selection: Selection): void {
     for (const layer of [this.skins, this.bodies, this.ghosts, this.highlight]) layer.clear();
     this.drawGround(world);
-    this.crowd.draw(world.crowdGroups, world.bands.length > 0);
+    this.crowds.draw(world);
     const detailed = world.characters.filter(
       (one) => world.drawnCount <= MOST_DETAILED || one === selection.character,
     );
@@ -119,8 +119,7 @@ export class View {
     const bones = new Box3().setFromPoints(
       world.characters.flatMap((one) => one.frames.slice(0, one.rig.bones?.length).map(originOf)),
     );
-    const bounds = bones.clone().union(this.skins.bounds);
-    for (const group of world.crowdGroups) bounds.union(group.bounds);
+    const bounds = bones.clone().union(this.skins.bounds).union(boundsOfCrowd(world));
     if (bounds.isEmpty()) bounds.expandByPoint(Z);
     const floorLevel = Math.min(bounds.min.y, first ? originOf(first.root).y : 0);
     for (const point of this.points)
