@@ -22,7 +22,7 @@ endif()
 sinew_library(sinew_engine
   FOLDERS
     math skeleton base batch targets core anatomy ground animation locomotion weights ik guard hitboxes history
-    custom rig authoring scene
+    custom rig authoring scene replication
   PUBLIC
     sinew_proto sinew_format absl::flat_hash_map absl::flat_hash_set absl::function_ref
     absl::inlined_vector absl::statusor absl::str_format absl::strings Threads::Threads

@@ -42,6 +42,8 @@ sinew_reuse_headers(sinew-motion sinew_test_headers)
 sinew_test(sinew_robots_test FOLDERS solvers/robots LIBRARIES sinew_importers RUNS sinew)
 sinew_test(sinew_guard_test FOLDERS solvers/guard LIBRARIES sinew_players)
 sinew_test(sinew_c_api_test FOLDERS solvers/c_api LIBRARIES sinew_c sinew_importers)
+sinew_test(sinew_replication_test FOLDERS solvers/replication
+  LIBRARIES sinew_replication_judge nlohmann_json::nlohmann_json)
 
 sinew_library(sinew_server_fixture
   FOLDERS server_fixture

@@ -12,7 +12,7 @@ add_custom_command(
   COMMENT "Renaming libsinew's messages"
   VERBATIM)
 
-add_library(sinew_c SHARED sinew.cc ${messages})
+add_library(sinew_c SHARED call.cc replication.cc sinew.cc ${messages})
 target_include_directories(sinew_c PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(sinew_c PRIVATE sinew_engine)

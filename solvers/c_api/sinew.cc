@@ -1,10 +1,6 @@
 #include "sinew/sinew.h"
 
-#include <climits>
-#include <exception>
-#include <initializer_list>
 #include <memory>
-#include <new>
 #include <span>
 #include <string>
 #include <string_view>
@@ -20,6 +16,7 @@
 #include "solvers/base/limits.h"
 #include "solvers/base/names.h"
 #include "solvers/base/text.h"
+#include "solvers/c_api/call.h"
 #include "solvers/format/seal.h"
 
 // NOLINTBEGIN(readability-identifier-naming): these are C's names.
@@ -46,42 +43,6 @@ namespace {
 
 constexpr uint64_t kMostThreads = 1024;
 
-static_assert(SINEW_INVALID_ARGUMENT == static_cast<int>(absl::StatusCode::kInvalidArgument) &&
-              SINEW_RESOURCE_EXHAUSTED == static_cast<int>(absl::StatusCode::kResourceExhausted) &&
-              SINEW_FAILED_PRECONDITION ==
-                  static_cast<int>(absl::StatusCode::kFailedPrecondition) &&
-              SINEW_INTERNAL == static_cast<int>(absl::StatusCode::kInternal));
-
-thread_local std::string error_text;
-thread_local const char* last_error = "";
-
-struct Pointer {
-  const char* name;
-  bool usable;
-};
-
-// Every call that can fail runs inside this, so that no exception reaches C.
-template <typename Work>
-sinew_status Call(std::initializer_list<Pointer> pointers, Work work) noexcept {
-  try {
-    absl::Status status;
-    for (const auto& [name, usable] : pointers) {
-      if (usable) continue;
-      status.Update(
-          absl::InvalidArgumentError(absl::StrCat("missing: ", name, ": it is NULL; give one")));
-    }
-    if (status.ok()) status = work();
-    if (!status.ok()) last_error = (error_text = std::string(status.message())).c_str();
-    return status.raw_code();
-  } catch (const std::bad_alloc&) {
-    last_error = "out-of-memory: the system gave no more; lower the scene's limits";
-    return SINEW_RESOURCE_EXHAUSTED;
-  } catch (...) {
-    last_error = "internal: the engine could not go on; the system may be out of threads";
-    return SINEW_INTERNAL;
-  }
-}
-
 // Only work that is given the engine to change can break it.
 template <typename Work>
 absl::Status Use(sinew_scene& scene, Work work) {
@@ -94,18 +55,6 @@ absl::Status Use(sinew_scene& scene, Work work) {
   absl::Status status = work(*scene.engine);
   scene.broken = false;
   return status;
-}
-
-absl::Status Parse(const void* bytes, size_t size, const char* name, const char* type,
-                   google::protobuf::MessageLite& message) {
-  if (size > INT_MAX) {
-    return absl::ResourceExhaustedError(
-        absl::StrCat("limit-exceeded: ", name, ": it is over the 2 GiB of a message; split it up"));
-  }
-  if (message.ParseFromArray(bytes, static_cast<int>(size))) return absl::OkStatus();
-  return absl::InvalidArgumentError(absl::StrCat("malformed: ", name, ": it is not a binary ", type,
-                                                 "; check its size and its type, and that "
-                                                 "its strings are UTF-8"));
 }
 
 absl::Status Give(const google::protobuf::MessageLite& message, std::string& home,
@@ -161,10 +110,6 @@ sinew_status NewScene(Pointer bytes, const sinew_setting* settings, size_t count
               });
 }
 
-Pointer Input(const char* name, const void* bytes, size_t size) {
-  return {name, bytes != nullptr || size == 0};
-}
-
 // For a call that gives bytes: after a failure, there are none.
 template <typename Work>
 sinew_status Answer(sinew_scene* scene, Pointer input, const char* name, sinew_bytes* answer,
@@ -186,7 +131,6 @@ using sinew::Scene;
 using sinew::Use;
 
 const char* sinew_version() { return sinew::Version().data(); }
-const char* sinew_last_error() { return sinew::last_error; }
 
 sinew_status sinew_scene_create(const void* description, size_t size, const sinew_setting* settings,
                                 size_t setting_count, sinew_scene** scene) {

@@ -1,11 +1,10 @@
 #include "solvers/format/seal.h"
 
-#include <zlib.h>
-
 #include <array>
 #include <bit>
 #include <cstring>
 
+#include "solvers/format/crc32.h"
 #include "solvers/format/fields.h"
 
 namespace sinew {
@@ -18,11 +17,6 @@ using SealHead = std::array<char, kSealHeadBytes>;
 constexpr size_t kVersionAt = 4;
 constexpr size_t kLengthAt = 5;
 constexpr size_t kHeadCheckAt = 9;
-
-uint32_t Crc32(std::string_view bytes) {
-  return static_cast<uint32_t>(
-      crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
-}
 
 uint32_t WordAt(std::string_view bytes, size_t at) {
   uint32_t word = 0;

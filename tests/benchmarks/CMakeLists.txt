@@ -19,7 +19,7 @@ sinew_program(sinew-bench
   SOURCES cast.cc library.cc main.cc scenes.cc work.cc
   LIBRARIES
     sinew_engine sinew_importers sinew_mannequin sinew_bench_kdl sinew_bench_peer sinew_client sinew_test_process
-    Eigen3::Eigen benchmark::benchmark gRPC::grpc++)
+    sinew_replication_judge Eigen3::Eigen benchmark::benchmark gRPC::grpc++)
 
 # It finds `sinew` and these two servers in its own folder.
 sinew_program(sinew-bench-echo SOURCES echo_main.cc LIBRARIES sinew_server gRPC::grpc++)

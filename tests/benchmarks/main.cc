@@ -25,8 +25,8 @@ namespace {
 constexpr const Suite* kSuites[] = {
     &kLimbSuite,    &kSkippingSuite,  &kHumanoidSuite, &kCrowdSuite,  &kManyClipsSuite,
     &kLibrarySuite, &kWholeBodySuite, &kThreadsSuite,  &kUntidySuite, &kMemorySuite,
-    &kScaleSuite,   &kRaySuite,       &kSavingSuite,   &kRobotSuite,  &kServiceSuite,
-    &kMatchesSuite, &kLatencySuite,
+    &kScaleSuite,   &kRaySuite,       &kSavingSuite,   &kRobotSuite,  &kReplicationSuite,
+    &kServiceSuite, &kMatchesSuite,   &kLatencySuite,
 };
 
 constexpr int kMostPoses = 100'000;

@@ -66,12 +66,13 @@ extern const Suite kWholeBodySuite;  // Five effectors, beside the humanoid.
 extern const Suite kThreadsSuite;
 extern const Suite kScaleSuite;
 extern const Suite kMemorySuite;
-extern const Suite kUntidySuite;   // The crowd as real scenes have it.
-extern const Suite kRaySuite;      // Rewound rays, and their history.
-extern const Suite kSavingSuite;   // Checkpoints and snapshots.
-extern const Suite kRobotSuite;    // Full poses of robot arms, beside KDL.
-extern const Suite kServiceSuite;  // All of a real server's CPU time, beside ozz.
-extern const Suite kMatchesSuite;  // The same for many small scenes, beside a bare echo.
-extern const Suite kLatencySuite;  // A small tick's round trip, beside a bare echo.
+extern const Suite kUntidySuite;       // The crowd as real scenes have it.
+extern const Suite kRaySuite;          // Rewound rays, and their history.
+extern const Suite kSavingSuite;       // Checkpoints and snapshots.
+extern const Suite kRobotSuite;        // Full poses of robot arms, beside KDL.
+extern const Suite kReplicationSuite;  // The bytes that poses take to reach a player.
+extern const Suite kServiceSuite;      // All of a real server's CPU time, beside ozz.
+extern const Suite kMatchesSuite;      // The same for many small scenes, beside a bare echo.
+extern const Suite kLatencySuite;      // A small tick's round trip, beside a bare echo.
 
 }  // namespace sinew::bench

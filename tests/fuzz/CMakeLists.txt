@@ -18,6 +18,8 @@ endfunction()
 add_custom_target(fuzzers)
 
 sinew_fuzzer(importers LIBRARIES sinew_importers)
+sinew_fuzzer(packets LIBRARIES sinew_replication_judge)
+sinew_fuzzer(acknowledgements LIBRARIES sinew_replication_judge)
 
 # The engine's fuzzers change messages field by field, and make their own seeds.
 sinew_library(sinew_fuzzing

@@ -7,6 +7,18 @@ export { Predictor, type PredictorOptions, type Report, type Verdict } from './e
 export { SinewError, type Status } from './errors.js';
 export * as v1 from './generated/v1.js';
 export type { TickInit } from './messages.js';
+export {
+  type Moment,
+  type ReplicatedPose,
+  type ReplicatedView,
+  ReplicationDecoder,
+  type ReplicationDecoderOptions,
+} from './replication/decoder.js';
+export {
+  type ReplicationEncoder,
+  ReplicationSource,
+  type ReplicationSourceOptions,
+} from './replication/source.js';
 export { packRotations, unpackRotations } from './rotations.js';
 export { WebClient } from './web/web_client.js';
 export type { WebScene } from './web/web_scene.js';

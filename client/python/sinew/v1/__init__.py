@@ -44,6 +44,7 @@ from .hitboxes_pb2 import RaycastRequest as RaycastRequest
 from .hitboxes_pb2 import RaycastResponse as RaycastResponse
 from .problem_pb2 import Problem as Problem
 from .recording_pb2 import Record as Record
+from .replication_pb2 import ReplicationSetup as ReplicationSetup
 from .rig_pb2 import Rig as Rig
 from .rig_pb2 import Bone as Bone
 from .rig_pb2 import Socket as Socket
