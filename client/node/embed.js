@@ -6,7 +6,7 @@
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 
-const BUILDS = { engine: 'wasm/sinew' };
+const BUILDS = { engine: 'wasm/sinew', importer: 'wasm/sinew-import' };
 
 mkdirSync('dist/wasm', { recursive: true });
 for (const [name, path] of Object.entries(BUILDS)) {

@@ -41,10 +41,13 @@ export function awkwardModel() {
   const accessor = (numbers, size, bounds = {}) => {
     const byteOffset = Buffer.concat(chunks).length;
     chunks.push(Buffer.from(numbers.buffer));
-    const bufferView = file.bufferViews.push({ buffer: 0, byteOffset, byteLength: numbers.byteLength }) - 1;
+    const bufferView =
+      file.bufferViews.push({ buffer: 0, byteOffset, byteLength: numbers.byteLength }) - 1;
     const componentType = numbers instanceof Float32Array ? 5126 : 5123;
     const count = numbers.length / size;
-    return file.accessors.push({ bufferView, componentType, count, type: TYPES[size], ...bounds }) - 1;
+    return (
+      file.accessors.push({ bufferView, componentType, count, type: TYPES[size], ...bounds }) - 1
+    );
   };
   const mesh = (geometry, more) => {
     geometry.computeBoundingBox();
@@ -52,20 +55,30 @@ export function awkwardModel() {
     const { position, normal } = geometry.attributes;
     const POSITION = accessor(position.array, 3, { min: min.toArray(), max: max.toArray() });
     const attributes = { POSITION, NORMAL: accessor(normal.array, 3), ...more };
-    return { primitives: [{ attributes, indices: accessor(geometry.index.array, 1), material: 0 }] };
+    return {
+      primitives: [{ attributes, indices: accessor(geometry.index.array, 1), material: 0 }],
+    };
   };
 
   const placeOf = (key) => new Vector3(...(JOINTS.find(([own]) => own === key)?.[2] ?? []));
   const indexOf = (key) => JOINTS.findIndex(([own]) => own === key);
   const boxes = JOINTS.slice(1).map(([key]) => {
     const [end = key] = JOINTS.find(([, parent]) => parent === key) ?? [];
-    const size = placeOf(end).sub(placeOf(key)).toArray().map((x) => Math.abs(x) + 4);
+    const size = placeOf(end)
+      .sub(placeOf(key))
+      .toArray()
+      .map((x) => Math.abs(x) + 4);
     return new BoxGeometry(...size).translate(...placeOf(key).lerp(placeOf(end), 0.5).toArray());
   });
-  const eachVertex = (values) => JOINTS.slice(1).flatMap((joint) => Array(24).fill(values(joint)).flat());
+  const eachVertex = (values) =>
+    JOINTS.slice(1).flatMap((joint) => Array(24).fill(values(joint)).flat());
   const joints = eachVertex(([key, parent]) => [indexOf(key), indexOf(parent), 0, 0]);
-  const weights = eachVertex(([key]) => (key.startsWith('tail') ? [0.75, 0.25, 0, 0] : [1, 0, 0, 0]));
-  file.materials = [{ pbrMetallicRoughness: { metallicFactor: 0, baseColorFactor: [1, 0.3, 0.1, 1] } }];
+  const weights = eachVertex(([key]) =>
+    key.startsWith('tail') ? [0.75, 0.25, 0, 0] : [1, 0, 0, 0],
+  );
+  file.materials = [
+    { pbrMetallicRoughness: { metallicFactor: 0, baseColorFactor: [1, 0.3, 0.1, 1] } },
+  ];
   file.meshes = [
     mesh(mergeGeometries(boxes), {
       JOINTS_0: accessor(Uint16Array.from(joints), 4),
@@ -77,9 +90,17 @@ export function awkwardModel() {
   const nodes = [
     ['body', 'Armature', { name: 'hips', mesh: 0, skin: 0 }],
     ['prop', 'hand.R', { name: 'head', mesh: 1, translation: [-6, 0, 0], scale: [-1, 1, 1] }],
-    ['stray', '', { name: 'Armature', mesh: 1, translation: [0.3, 2.2, 0.1], scale: [0.01, 0.01, 0.01] }],
+    [
+      'stray',
+      '',
+      { name: 'Armature', mesh: 1, translation: [0.3, 2.2, 0.1], scale: [0.01, 0.01, 0.01] },
+    ],
     ['top', '', { rotation: turn(0, 1, 0, Math.PI) }],
-    ['Armature', 'top', { name: 'Armature', rotation: turn(1, 0, 0, -Math.PI / 2), scale: [0.01, 0.01, 0.01] }],
+    [
+      'Armature',
+      'top',
+      { name: 'Armature', rotation: turn(1, 0, 0, -Math.PI / 2), scale: [0.01, 0.01, 0.01] },
+    ],
     ...JOINTS.map(([key, parent, , name = key]) => {
       const translation = placeOf(key).sub(placeOf(parent)).toArray();
       return [key, parent, { name: name || undefined, translation }];
@@ -91,7 +112,9 @@ export function awkwardModel() {
     childrenOf(key).length > 0 ? { ...node, children: childrenOf(key) } : node,
   );
   file.scenes = [{ nodes: childrenOf('') }];
-  const binds = JOINTS.flatMap(([key]) => new Matrix4().setPosition(placeOf(key).negate()).elements);
+  const binds = JOINTS.flatMap(
+    ([key]) => new Matrix4().setPosition(placeOf(key).negate()).elements,
+  );
   const inverseBindMatrices = accessor(Float32Array.from(binds), 16);
   file.skins = [{ joints: JOINTS.map(([key]) => nodeOf(key)), inverseBindMatrices }];
 
@@ -108,8 +131,14 @@ export function awkwardModel() {
   file.animations = [
     {
       name: 'wag',
-      channels: tracks.map(([key, path], sampler) => ({ sampler, target: { node: nodeOf(key), path } })),
-      samplers: tracks.map(([, , keys]) => ({ input, output: accessor(Float32Array.from(keys), keys.length / 2) })),
+      channels: tracks.map(([key, path], sampler) => ({
+        sampler,
+        target: { node: nodeOf(key), path },
+      })),
+      samplers: tracks.map(([, , keys]) => ({
+        input,
+        output: accessor(Float32Array.from(keys), keys.length / 2),
+      })),
     },
   ];
   return glbOf(file, Buffer.concat(chunks));
@@ -119,7 +148,14 @@ function glbOf(file, binary) {
   const text = JSON.stringify({ ...file, buffers: [{ byteLength: binary.length }] });
   const json = Buffer.from(text.padEnd(4 * Math.ceil(text.length / 4)));
   const number = (value) => Buffer.from(Uint32Array.of(value).buffer);
-  const chunks = [number(json.length), Buffer.from('JSON'), json, number(binary.length), Buffer.from('BIN\0'), binary];
+  const chunks = [
+    number(json.length),
+    Buffer.from('JSON'),
+    json,
+    number(binary.length),
+    Buffer.from('BIN\0'),
+    binary,
+  ];
   const body = Buffer.concat(chunks);
   return Buffer.concat([Buffer.from('glTF'), number(2), number(12 + body.length), body]);
 }

@@ -57,7 +57,10 @@ test('a right prediction is never stepped again', () => {
   assert.equal(predictor.confirm(said(2n, 3)), 'agreed');
   assert.equal(predictor.confirm({ number: 3n, checksum: 4n }), 'agreed');
   assert.equal(predictor.confirm({ number: 3n, checksum: 9n }), 'diverged');
-  assert.equal(predictor.confirm({ number: 3n, blocks: [{ ids: column(1n), checksums: column(9n) }] }), 'diverged');
+  assert.equal(
+    predictor.confirm({ number: 3n, blocks: [{ ids: column(1n), checksums: column(9n) }] }),
+    'diverged',
+  );
   assert.equal(predictor.confirm({ number: 3n, sessions: [{ id: 8n, checksum: 9n }] }), 'agreed');
   assert.equal(predictor.confirm(said(2n, 9, false)), 'diverged');
   assert.equal(scene.steps, 5);
@@ -121,6 +124,8 @@ test("its numbers are the server's, and its history is bounded", () => {
 test('a report that cannot be compared is an error, and no agreement', () => {
   const { predictor } = predict(2);
   assert.throws(() => predictor.confirm({ number: 1n }), { code: 'no-checksum' });
-  assert.throws(() => predictor.confirm({ number: 1n, sessions: [{ id: '1', checksum: 9n }] }), { code: 'wrong-type' });
+  assert.throws(() => predictor.confirm({ number: 1n, sessions: [{ id: '1', checksum: 9n }] }), {
+    code: 'wrong-type',
+  });
   assert.throws(() => new Predictor(new Sums(), { history: 3 }), { code: 'unknown-field' });
 });

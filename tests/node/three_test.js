@@ -32,25 +32,34 @@ const rootOf = (id) => ({
   rotation: new Quaternion().setFromAxisAngle(new Vector3(0, 1, 0), Number(id)),
   scale: new Vector3(1.25, 1.25, 1.25),
 });
-const matrixOf = ({ translation, rotation, scale }) => new Matrix4().compose(translation, rotation, scale);
+const matrixOf = ({ translation, rotation, scale }) =>
+  new Matrix4().compose(translation, rotation, scale);
 
 async function solve(client, rig, output, ids, clip) {
   const play = clip ? [{ state: clip, atSeconds: SECONDS, fadeSeconds: 0 }] : [];
   const spawn = ids.map((id) => ({ id, rig: 'hero' }));
   const updates = ids.map((id) => ({ id, root: rootOf(id), play }));
-  const { frames } = await client.solve({ scene: { rigs: { hero: rig }, output }, ticks: [{ dt: 0, spawn, updates }] });
+  const { frames } = await client.solve({
+    scene: { rigs: { hero: rig }, output },
+    ticks: [{ dt: 0, spawn, updates }],
+  });
   assert.deepEqual(frames[0].problems, []);
   return frames[0];
 }
 
 /** In world space, and by mesh, whose order a new parent can change. */
-function verticesOf(top, place = (mesh, i) => mesh.getVertexPosition(i, new Vector3()).applyMatrix4(mesh.matrixWorld)) {
+function verticesOf(
+  top,
+  place = (mesh, i) => mesh.getVertexPosition(i, new Vector3()).applyMatrix4(mesh.matrixWorld),
+) {
   const meshes = [];
   top.updateMatrixWorld(true);
   top.traverse((object) => object.isMesh && meshes.push(object));
   return meshes
     .sort((a, b) => a.name.localeCompare(b.name))
-    .flatMap((mesh) => Array.from({ length: mesh.geometry.attributes.position.count }, (_, i) => place(mesh, i)));
+    .flatMap((mesh) =>
+      Array.from({ length: mesh.geometry.attributes.position.count }, (_, i) => place(mesh, i)),
+    );
 }
 
 /** Does what the crowd's vertex shader does, with the uniforms that it would get. */
@@ -69,7 +78,9 @@ function verticesInCrowd(crowd, id) {
       sum.addScaledVector(point, paletteWeight.getComponent(i, k));
     }
     assert(instance < mesh.count);
-    return sum.applyMatrix4(new Matrix4().fromArray(mesh.instanceMatrix.array, 16 * instance)).applyMatrix4(mesh.matrixWorld);
+    return sum
+      .applyMatrix4(new Matrix4().fromArray(mesh.instanceMatrix.array, 16 * instance))
+      .applyMatrix4(mesh.matrixWorld);
   });
 }
 
@@ -84,7 +95,10 @@ async function expectedVertices(path, clip, modelToWorld) {
 function assertSame(vertices, expected, share = 3e-4) {
   assert.equal(vertices.length, expected.length);
   const size = new THREE.Box3().setFromPoints(expected).getSize(new Vector3()).length();
-  const worst = vertices.reduce((most, vertex, i) => Math.max(most, vertex.distanceTo(expected[i])), 0);
+  const worst = vertices.reduce(
+    (most, vertex, i) => Math.max(most, vertex.distanceTo(expected[i])),
+    0,
+  );
   assert(worst < share * size, `a vertex is off by ${worst / size} of the model's size`);
 }
 
@@ -92,7 +106,12 @@ const HALF_TURN = new Matrix4().makeRotationY(Math.PI);
 const asset = (name) => inRepository(`../shared/assets/${name}`);
 for (const [path, clip, flags = [], change = new Matrix4()] of [
   [AWKWARD, 'wag'],
-  [AWKWARD, 'wag', ['--scale', '0.5', '--face-z'], HALF_TURN.clone().scale(new Vector3(0.5, 0.5, 0.5))],
+  [
+    AWKWARD,
+    'wag',
+    ['--scale', '0.5', '--face-z'],
+    HALF_TURN.clone().scale(new Vector3(0.5, 0.5, 0.5)),
+  ],
   [asset('CesiumMan.glb'), 'animation_0'],
   [asset('RiggedSimple.glb'), 'animation_0'],
   [asset('InterpolationTest.glb'), 'Linear Rotation'],
@@ -103,7 +122,13 @@ for (const [path, clip, flags = [], change = new Matrix4()] of [
   test(`a character and a crowd draw ${[path.split('/').at(-1), ...flags].join(' ')} as three.js does`, async (t) => {
     if (!existsSync(path)) return t.skip('no such file');
     const [model, rig] = await Promise.all([load(path), importModel(path, ...flags)]);
-    const frame = await solve(await connectTo(t, await startServer(t)), rig, outputFor(rig), [1n, 2n], clip);
+    const frame = await solve(
+      await connectTo(t, await startServer(t)),
+      rig,
+      outputFor(rig),
+      [1n, 2n],
+      clip,
+    );
     const expected = await expectedVertices(path, clip, matrixOf(rootOf(2n)).multiply(change));
 
     const character = new Character(model, rig, 2n);
@@ -144,7 +169,10 @@ test('a crowd keeps each pose as it grows, and as others leave', async (t) => {
   crowd.update(await solve(client, rig, outputFor(rig), others));
   crowd.update(await solve(client, rig, outputFor(rig), [3_000_000n], 'wag'));
   const stands = async (id, clip) =>
-    assertSame(verticesInCrowd(crowd, id), await expectedVertices(AWKWARD, clip, matrixOf(rootOf(id))));
+    assertSame(
+      verticesInCrowd(crowd, id),
+      await expectedVertices(AWKWARD, clip, matrixOf(rootOf(id))),
+    );
   await stands(1n, 'wag');
   await stands(201n);
 
@@ -162,10 +190,16 @@ test('a pose moves the bones that it gives, and those that the last one gave go 
   character.setPose({ bones: [indexOf('head')], rotations: [1, 0, 0, 0] });
   assert.deepEqual(turnOf('head'), [1, 0, 0, 0]);
   character.setPose({ bones: [indexOf('leftHand')], rotations: [0, 1, 0, 0] });
-  assert.deepEqual(['head', 'hand.L', 'spine'].map(turnOf), [[0, 0, 0, 1], [0, 1, 0, 0], [0, 0, 1, 0]]);
+  assert.deepEqual(['head', 'hand.L', 'spine'].map(turnOf), [
+    [0, 0, 0, 1],
+    [0, 1, 0, 0],
+    [0, 0, 1, 0],
+  ]);
 
   assert.throws(() => character.setPose({ rotations: [0, 0, 0, 1] }), { code: 'wrong-length' });
-  assert.throws(() => character.setPose({ bones: [99], scales: [1, 1, 1] }), { code: 'unknown-bone' });
+  assert.throws(() => character.setPose({ bones: [99], scales: [1, 1, 1] }), {
+    code: 'unknown-bone',
+  });
   assert.throws(() => character.bone('wing'), { code: 'unknown-bone' });
 });
 
@@ -180,13 +214,24 @@ test("another model's rig is refused, and a model with no objects takes any", as
 test('a root stands on the ground where three.js draws it', async (t) => {
   const steps = new THREE.InstancedMesh(new THREE.BoxGeometry(), undefined, 2);
   steps.setMatrixAt(1, new Matrix4().makeTranslation(2, 1, 0));
-  const floor = new THREE.Mesh(new THREE.PlaneGeometry(20, 20).toNonIndexed()).rotateX(-Math.PI / 2);
+  const floor = new THREE.Mesh(new THREE.PlaneGeometry(20, 20).toNonIndexed()).rotateX(
+    -Math.PI / 2,
+  );
   const level = new THREE.Group().add(steps, floor).translateX(1e6).translateY(3);
-  const updates = [0, 2, 4].map((x) => ({ id: BigInt(x + 1), root: { translation: { x: 1e6 + x } }, standOnGround: true }));
-  const { frames } = await (await connectTo(t, await startServer(t))).solve({
+  const updates = [0, 2, 4].map((x) => ({
+    id: BigInt(x + 1),
+    root: { translation: { x: 1e6 + x } },
+    standOnGround: true,
+  }));
+  const { frames } = await (
+    await connectTo(t, await startServer(t))
+  ).solve({
     scene: { rigs: { dot: { bones: [{ name: 'dot' }] } }, ground: groundOf(level) },
     ticks: [{ spawn: updates.map(({ id }) => ({ id, rig: 'dot' })), updates }],
   });
-  assert.deepEqual(frames[0].sessions.map(({ root }) => root.translation.y.toFixed(4)), ['3.5000', '4.5000', '3.0000']);
+  assert.deepEqual(
+    frames[0].sessions.map(({ root }) => root.translation.y.toFixed(4)),
+    ['3.5000', '4.5000', '3.0000'],
+  );
   assert.throws(() => groundOf(new THREE.Group()), { code: 'missing' });
 });

@@ -6,6 +6,7 @@ export { loadEngine } from './engine/library.js';
 export { Predictor, type PredictorOptions, type Report, type Verdict } from './engine/predictor.js';
 export { SinewError, type Status } from './errors.js';
 export * as v1 from './generated/v1.js';
+export { type ImportOptions, importRig } from './importer/import_rig.js';
 export type { TickInit } from './messages.js';
 export {
   type Moment,

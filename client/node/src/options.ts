@@ -1,4 +1,3 @@
-<<<<<<< HEAD
 // Checks of what a caller sets.
 import { invalid, quoted } from './errors.js';
 
@@ -6,12 +5,6 @@ import { invalid, quoted } from './errors.js';
 const LARGEST = 2 ** 31 - 1;
 
 /** A `tls` that is misspelt or misplaced must not leave a connection in the clear. */
-=======
-// The check that every object of options gets.
-import { invalid } from './errors.js';
-
-/** A misspelt option must not pass in silence: a `tls` would leave a connection in the clear. */
->>>>>>> 0a4483e (wip)
 export function checkNames(owner: string, options: object, known: string[]): void {
   const mend = `give an object with any of ${known.join(', ')}`;
   if (typeof options !== 'object') {
@@ -20,7 +13,6 @@ export function checkNames(owner: string, options: object, known: string[]): voi
   const stray = Object.keys(options).find((name) => !known.includes(name));
   if (stray) throw invalid(`unknown-field: ${stray}: it is no ${owner} option; ${mend}`);
 }
-<<<<<<< HEAD
 
 /** Fills in the numbers that `options` lacks, and checks the rest. */
 export function withDefaults<Key extends string, Options extends Partial<Record<Key, number>>>(
@@ -59,5 +51,3 @@ export function checkToken(
       'allow it with plaintextToken',
   );
 }
-=======
->>>>>>> 0a4483e (wip)

@@ -1,11 +1,6 @@
 // What a caller can set, with its defaults and ranges.
-<<<<<<< HEAD
 import type { SinewError } from '../errors.js';
 import { checkNames, withDefaults } from '../options.js';
-=======
-import { type SinewError, invalid } from '../errors.js';
-import { checkNames } from '../options.js';
->>>>>>> 0a4483e (wip)
 
 /** The files are PEM, and are read again for each connection. */
 export interface TlsOptions {
@@ -104,22 +99,3 @@ export function sceneSettingsOf(options: RemoteSceneOptions): SceneSettings {
     client: clientSettingsOf(options.client ?? {}),
   };
 }
-<<<<<<< HEAD
-=======
-
-/** Fills in the numbers that `options` lacks, and checks the rest. */
-function withDefaults<Key extends string, Options extends Partial<Record<Key, number>>>(
-  defaults: Record<Key, number>,
-  options: Options,
-): Options & Record<Key, number> {
-  const numbers = { ...defaults };
-  for (const key in defaults) {
-    const value = options[key] ?? defaults[key];
-    if (typeof value !== 'number' || !(value >= 1 && value <= LARGEST)) {
-      throw invalid(`out-of-range: ${key}: it is ${value}; give a number from 1 to ${LARGEST}`);
-    }
-    numbers[key] = value;
-  }
-  return { ...options, ...numbers };
-}
->>>>>>> 0a4483e (wip)

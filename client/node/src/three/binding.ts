@@ -76,10 +76,14 @@ function pairsOf(source: Object3D, copy: Object3D): [Object3D, Object3D][] {
   return [[source, copy], ...below];
 }
 
-function checkFit(rig: Rig, found: ReadonlyMap<string, Object3D>, scene: Object3D): void {
-  const joints = rig.skins?.flatMap(({ bones = [] }) => bones) ?? [];
-  const lacking = found.size > 0 ? joints.find((name) => !found.has(name)) : rig.bones?.[0]?.name;
-  if (lacking === undefined || scene.children.length === 0) return;
+/** A rig may add some bones of its own to those of its file. */
+function checkFit({ bones = [], skins = [] }: Rig, found: ReadonlyMap<string, Object3D>): void {
+  const needed =
+    2 * found.size < bones.length
+      ? bones.map(({ name = '' }) => name)
+      : skins.flatMap((skin) => skin.bones ?? []);
+  const lacking = needed.find((name) => !found.has(name));
+  if (lacking === undefined) return;
   throw invalid(
     `unknown-bone: the model has no node ${quoted(lacking)}; import the rig from this model`,
   );
@@ -94,7 +98,7 @@ function link(bones: BoundBone[], rig: Rig): BoundBone[] {
     const parent = name ? byName.get(name) : undefined;
     if (!lineOf(parent).includes(bone)) bone.parent = parent;
   }
-  return [...new Set(bones.flatMap(lineOf))];
+  return [...new Set([...bones.filter(({ parent }) => !parent), ...bones.flatMap(lineOf)])];
 }
 
 /** The `scale` that the rig was imported with: the median of its lengths over the model's. */
@@ -128,8 +132,8 @@ export class Binding {
   /** In the rig's order. */
   readonly bones: readonly BoundBone[];
   readonly parentsFirst: readonly BoundBone[];
-  /** The names of the bones that have no parent. */
-  readonly topNames: readonly string[];
+  /** The first bone that has no parent, whose place in the world gives the root. */
+  readonly topName: string;
   readonly #unit: number;
   readonly #rotations: Channel;
   readonly #translations: Channel;
@@ -138,7 +142,7 @@ export class Binding {
   constructor(model: Model, rig: Rig) {
     const source = sceneOf(model);
     const found = findBones(model, new Set(rig.bones?.map(({ name = '' }) => name)));
-    checkFit(rig, found, source);
+    if (model !== source) checkFit(rig, found);
     const scene = clone(source);
     const copies = new Map(pairsOf(source, scene));
     const bones = (rig.bones ?? []).map(({ name = '', rest }, index): BoundBone => {
@@ -149,8 +153,8 @@ export class Binding {
     });
     this.bones = bones;
     this.parentsFirst = link(bones, rig);
-    const tops = bones.filter(({ parent }) => !parent);
-    this.topNames = tops.map(({ name }) => name);
+    const tops = this.parentsFirst.filter(({ parent }) => !parent);
+    this.topName = tops[0]?.name ?? '';
     this.#unit = unitOf(bones);
     turnStrays(scene, tops);
 
@@ -198,7 +202,7 @@ export class Binding {
    * what the result says is laid over `last`.
    */
   rootOf({ root = {}, world = {} }: Result, last: Matrix4): Matrix4 {
-    const top = this.parentsFirst[0];
+    const [top] = this.parentsFirst;
     if (top && !root.scale && Object.hasOwn(world, top.name)) {
       const { position, quaternion, scale } = top.object;
       const local = new Matrix4().compose(

@@ -12,7 +12,7 @@ import {
   type Rig,
   type Transform,
   matrixOf,
-  resultIn,
+  resultsIn,
 } from './results.js';
 
 /**
@@ -74,7 +74,7 @@ export class Character extends Group {
   #resultIn({ sessions = [], blocks = [] }: Frame): Result | undefined {
     for (const block of blocks) {
       const row = readColumn(BigUint64Array, block.ids).indexOf(this.session);
-      if (row >= 0) return resultIn(block, row, this.#binding.topNames);
+      if (row >= 0) return [...resultsIn(block, this.#binding.topName, row, row + 1)][0];
     }
     return sessions.find(({ id }) => id === this.session);
   }

@@ -15,7 +15,7 @@ import {
 import { Binding } from './binding.js';
 import type { Model } from './bone_names.js';
 import { InstancedSkins, TEXTURE_WIDTH } from './instanced_skins.js';
-import { type Frame, type Pose, type Rig, type Transform, matrixOf, resultIn } from './results.js';
+import { type Frame, type Pose, type Rig, type Transform, matrixOf, resultsIn } from './results.js';
 
 /** Floats lose millimetres a few kilometres out, so roots are measured from a multiple of this. */
 const ORIGIN_STEP = 1024;
@@ -52,6 +52,12 @@ export class Crowd extends Group {
     super();
     this.rigName = rigName;
     this.#binding = new Binding(model, rig);
+    // three.js would work out Euler angles for every rotation, which nothing here reads.
+    for (const { object } of this.#binding.bones) {
+      (object.quaternion as { _onChange?: (listener: () => void) => void })._onChange?.(
+        () => undefined,
+      );
+    }
     this.#skins = new InstancedSkins(this.#binding);
     for (const mesh of this.#skins.meshes) this.#origin.add(mesh);
     this.add(this.#origin);
@@ -67,8 +73,7 @@ export class Crowd extends Group {
   update({ blocks = [] }: Frame): void {
     for (const block of blocks) {
       if (block.rig !== this.rigName) continue;
-      for (let row = 0; row < block.ids.length / BigUint64Array.BYTES_PER_ELEMENT; ++row) {
-        const result = resultIn(block, row, this.#binding.topNames);
+      for (const result of resultsIn(block, this.#binding.topName)) {
         this.#binding.setPose(result.pose ?? {});
         const member = this.#memberOf(result.id);
         this.#write(member, this.#binding.rootOf(result, member.root));

@@ -93,35 +93,54 @@ function rotationIn(numbers: Float32Array, index: number): Quaternion | undefine
   return numbers.length > 0 ? new Quaternion().fromArray(numbers, 4 * index) : undefined;
 }
 
-/** One session's row of a block, as the readable form would have it. Of `world` it reads `names`. */
-export function resultIn(block: Block, row: number, names: readonly string[]): Result {
+const NO_BYTES = new Uint8Array();
+
+/**
+ * Rows `first` up to `end` of a block, as the readable form would have them, but with only the bone
+ * `top` in `world`.
+ */
+export function* resultsIn(block: Block, top: string, first = 0, end?: number): Generator<Result> {
   const count = block.ids.length / BigUint64Array.BYTES_PER_ELEMENT;
-  const bytes = (column: Uint8Array = new Uint8Array()): Uint8Array =>
-    column.subarray((row * column.length) / count, ((row + 1) * column.length) / count);
+  const bytes = (column: Uint8Array = NO_BYTES): Uint8Array =>
+    column.subarray((first * column.length) / count, ((end ?? count) * column.length) / count);
   const floats = (column?: Uint8Array): Float32Array => readColumn(Float32Array, bytes(column));
   const doubles = (column?: Uint8Array): Float64Array => readColumn(Float64Array, bytes(column));
 
-  const inWorld = (name: string): [string, Transform][] => {
-    const index = block.worldPositions?.length ? block.world.indexOf(name) : -1;
-    if (index < 0) return [];
-    const translation = vectorIn(doubles(block.worldPositions), index);
-    const rotation = rotationIn(floats(block.worldRotations), index);
-    return [[name, { translation, rotation, scale: vectorIn(floats(block.worldScales), index) }]];
-  };
-  return {
-    id: readColumn(BigUint64Array, bytes(block.ids))[0] ?? 0n,
-    pose: {
-      bones: block.bones,
-      translatedBones: block.translatedBones,
-      scaledBones: block.scaledBones,
-      rotations: unpackRotations(bytes(block.rotations), block.rotationFormat),
-      translations: floats(block.translations),
-      scales: floats(block.scales),
-    },
-    world: Object.fromEntries(names.flatMap(inWorld)),
-    root: {
-      translation: vectorIn(doubles(block.rootPositions), 0),
-      rotation: rotationIn(floats(block.rootRotations), 0),
-    },
-  };
+  const { bones, translatedBones, scaledBones, world } = block;
+  const ids = readColumn(BigUint64Array, bytes(block.ids));
+  const rotations = unpackRotations(bytes(block.rotations), block.rotationFormat);
+  const [translations, scales] = [floats(block.translations), floats(block.scales)];
+  const [rootPositions, rootRotations] = [
+    doubles(block.rootPositions),
+    floats(block.rootRotations),
+  ];
+  const worldPositions = doubles(block.worldPositions);
+  const [worldRotations, worldScales] = [floats(block.worldRotations), floats(block.worldScales)];
+  const topIndex = worldPositions.length > 0 ? world.indexOf(top) : -1;
+
+  for (const [row, id] of ids.entries()) {
+    const own = (numbers: Float32Array): Float32Array =>
+      numbers.subarray(
+        (row * numbers.length) / ids.length,
+        ((row + 1) * numbers.length) / ids.length,
+      );
+    const inWorld = (index: number): Transform => ({
+      translation: vectorIn(worldPositions, index),
+      rotation: rotationIn(worldRotations, index),
+      scale: vectorIn(worldScales, index),
+    });
+    yield {
+      id,
+      pose: {
+        bones,
+        translatedBones,
+        scaledBones,
+        rotations: own(rotations),
+        translations: own(translations),
+        scales: own(scales),
+      },
+      world: topIndex < 0 ? {} : { [top]: inWorld(row * world.length + topIndex) },
+      root: { translation: vectorIn(rootPositions, row), rotation: rotationIn(rootRotations, row) },
+    };
+  }
 }
