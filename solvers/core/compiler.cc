@@ -85,6 +85,11 @@ Joint Compiler::Shift(BoneIndex bone) {
   return Move(bone);
 }
 
+Joint Compiler::Rescale(BoneIndex bone) {
+  schema_.rescaled_bones.push_back(bone);
+  return Shift(bone);
+}
+
 std::optional<uint32_t> Compiler::SlotNumber(const std::string& name, const Path& path) {
   if (name.empty()) {
     problems_.Error(code::kMissing, path, "no slot is named; any name declares one");

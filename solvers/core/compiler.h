@@ -82,6 +82,8 @@ class Compiler {
   Joint Move(BoneIndex bone);
   // The same, and that it may change its translation too: see Draft::Shift.
   Joint Shift(BoneIndex bone);
+  // The same, and its scale too: see Draft::Rescale.
+  Joint Rescale(BoneIndex bone);
 
   // Slots. Naming one declares it.
   std::optional<SlotColumns> Slot(const std::string& name, const Path& path);

@@ -75,6 +75,14 @@ struct BadNumberColumns {
   uint32_t slots = 0;
 };
 
+// How an avatar is fitted to its player. Its solver keeps the trackers' offsets.
+struct CalibrationColumns {
+  static constexpr Range kSizes = {0.125, 8};
+
+  Column<uint32_t> asked;  // 1 from SessionUpdate.calibrate until the session's next update.
+  Column<float> size;      // The player's, over the rig's.
+};
+
 struct Schema : SessionColumns {
   Skeleton skeleton;
   Layout layout;
@@ -100,8 +108,9 @@ struct Schema : SessionColumns {
   std::vector<SlotColumns> slots;
   std::vector<HitColumns> ground_hits;  // One for each of `foot_names`.
   std::vector<SetControls> sets;
-  std::optional<BadNumberColumns> bad_numbers;  // In a rig with a guard.
-  const Animator* animator = nullptr;           // Every rig has one, among its stages.
+  std::optional<BadNumberColumns> bad_numbers;    // In a rig with a guard.
+  const Animator* animator = nullptr;             // Every rig has one, among its stages.
+  std::optional<CalibrationColumns> calibration;  // In a rig with an avatar.
 
   std::vector<DeclaredEvent> events;
   bool reads_seed = false;
@@ -111,6 +120,7 @@ struct Schema : SessionColumns {
   BonePath read_bones;
   BonePath moved_bones;
   BonePath shifted_bones;      // Those of them whose translation a stage can change too.
+  BonePath rescaled_bones;     // Those of them whose scale a solver can change. In no order.
   bool corrects_pose = false;  // A guard can change any part of any bone.
 };
 

@@ -74,7 +74,7 @@ void DeclareTranslationsAndScales(bool guarded, Schema& schema) {
     return DeclarePosePart<Vec3f>(name + ".scale", &Transformd::scale, kind, range, schema);
   };
   const ClipLibrary& clips = schema.animator->clips();
-  const bool rescales = guarded || clips.Moves(Part::kScale);
+  const bool rescales = guarded || !schema.rescaled_bones.empty() || clips.Moves(Part::kScale);
   const bool shifts = rescales || !schema.shifted_bones.empty() || clips.Moves(Part::kTranslation);
   if (!shifts) schema.layout.BeginRare();
   schema.output.translations = translations("output");

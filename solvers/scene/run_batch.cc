@@ -107,6 +107,7 @@ void SolveBatch(const Rig& rig, const LevelOfDetail& detail, Workspace& workspac
     view.ahead.Step();
     stage->Run(view);
   }
+  if (schema.calibration) view[schema.calibration->asked].Fill(0);
   view.ahead.Step();
 
   view.invalid = (view.invalid | BrokenPoses(schema, view, batch)) & view.live;

@@ -96,6 +96,7 @@ void ForEachInput(const Schema& schema, const Limits& limits, Form& form) {
                          kLevelRange, kChangesPeriod});
   Visit(form, kSocketsInput);
   Visit(form, kTargetsInput);
+  Visit(form, kCalibrationInput);
   Visit(form, kAimerInput);
   Visit(form, kControllerInput);
   Visit(form, kParametersInput);

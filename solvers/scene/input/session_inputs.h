@@ -24,6 +24,7 @@ struct CompoundInput {
 };
 
 extern const CompoundInput kAimerInput;
+extern const CompoundInput kCalibrationInput;
 extern const CompoundInput kControllerInput;
 extern const CompoundInput kControlsInput;
 extern const CompoundInput kGroundHitsInput;

@@ -80,6 +80,7 @@ void PlanBones(const Schema& schema, OutputPlan& plan) {
   } else if (choice == v1::Output::CORRECTED) {
     plan.bones[Part::kRotation] = schema.moved_bones;
     if (!schema.shifted_bones.empty()) plan.bones[Part::kTranslation] = schema.moved_bones;
+    if (!schema.rescaled_bones.empty()) plan.bones[Part::kScale] = schema.moved_bones;
   }
 }
 

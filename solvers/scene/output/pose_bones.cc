@@ -48,7 +48,8 @@ void PartSet::List(PoseBones& out, bool present) const {
 
 PartSet MovingParts(const Schema& schema) {
   PartSet moving;
-  moving.Reset({{schema.moved_bones, schema.shifted_bones}}, schema.skeleton.bone_count());
+  moving.Reset({{schema.moved_bones, schema.shifted_bones, schema.rescaled_bones}},
+               schema.skeleton.bone_count());
   for (size_t number = 0; number < schema.skeleton.bone_count(); ++number) {
     const auto bone = static_cast<BoneIndex>(number);
     for (const Part part : kEveryPart) {
