@@ -94,6 +94,7 @@ struct StepState {
   float from_yaw = 0;
   Planar print;  // The one that it is on, or is aimed at.
   float yaw = 0;
+  Planar bow;  // Of its swing, from the straight line.
   // Where the ground was last looked at for this swing, and how far from there its tread is.
   Planar surveyed;
   Planar to_tread;

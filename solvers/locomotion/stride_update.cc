@@ -47,6 +47,7 @@ constexpr float kAimingLag = 0.03F;
 constexpr float kCommitted = 0.9F;
 // Feet that are this far ahead of each other cannot touch.
 constexpr float kPassingLength = 0.24F;
+constexpr float kWidestBow = 0.35F;
 
 // Sessions' tempos differ by this much either way, and each works off what it owes by this much.
 constexpr float kTempoVariety = 0.06F;
@@ -66,11 +67,8 @@ constexpr float kLiftPerSpeed = 0.025F;
 
 enum TraitNumber : uint8_t { kTempoTrait, kDebtTrait, kFootTrait };
 
-// From 0 up to 1 and back, at rest at both ends.
-float Hump(float progress) {
-  const float parabola = 4 * progress * (1 - progress);
-  return parabola * parabola;
-}
+// From 0 up to 1 and back.
+float Parabola(float progress) { return 4 * progress * (1 - progress); }
 
 template <typename State>
 bool IsInRange(const State& state) {
@@ -145,8 +143,8 @@ FootstepPlan StrideUpdate::Plan() {
     plan.feet[i] = Describe(i);
     if (leg_count() != 2 || !plan.feet[i].swings) continue;
     const Planar to_other = blend_.leg(1 - i).standing_home - blend_.leg(i).standing_home;
-    plan.sway.left +=
-        to_other.left * (kSwayShare / 2) * blend_.standing() * Hump(steps_[i].progress);
+    plan.sway.left += to_other.left * (kSwayShare / 2) * blend_.standing() *
+                      Parabola(steps_[i].progress) * Parabola(steps_[i].progress);
   }
   return plan;
 }
@@ -190,6 +188,7 @@ void StrideUpdate::Carry(const BodyMove& move, Planar facing) {
     step.from_yaw -= turn;
     step.surveyed = SeenFrom(step.surveyed - move.shift, facing);
     step.to_tread = SeenFrom(step.to_tread, facing);
+    step.bow = SeenFrom(step.bow, facing);
   }
 }
 
@@ -429,6 +428,7 @@ void StrideUpdate::Stand(size_t leg, float cycles) {
     const Footprint landing = Landing(leg);
     step.print = landing.place;
     step.yaw = landing.yaw;
+    step.bow = BowRoundPartner(leg);
   } else if (step.cycle > 1 - duty / 2) {
     step.cycle -= 1;
   }
@@ -456,6 +456,7 @@ void StrideUpdate::Swing(size_t leg, float cycles, float dt) {
   const float closed = Closed(dt * Ramp(step.progress, kCommitted, 0.4F), kAimingLag);
   step.print = Between(step.print, landing.place, closed);
   step.yaw = Between(step.yaw, landing.yaw, closed);
+  if (step.progress < 0.5F) step.bow = Between(step.bow, BowRoundPartner(leg), closed / 2);
 }
 
 float StrideUpdate::SecondsToLand(size_t leg) const {
@@ -497,6 +498,26 @@ float StrideUpdate::Crowding(size_t leg, const Footprint& own, const Footprint& 
   return std::max(needed - shape.side * apart.left, 0.0F);
 }
 
+Planar StrideUpdate::BowRoundPartner(size_t leg) const {
+  const SteppingLeg& shape = planner_.legs_[leg];
+  const StepState& step = steps_[leg];
+  const StepState& other = steps_[shape.partner];
+  const Planar chord = step.print - step.from;
+  const float length = Length(chord);
+  if (shape.partner == leg || length < blend_.gap()) return {};
+  const Planar along = chord * (1 / length);
+  const Planar partner = SeenFrom(other.print - step.from, along);
+  const Planar facing = SeenFrom(Toward(other.yaw), along);
+  // It passes on its own side of the body or, going across the body, on the side that it is on.
+  const float side = std::abs(facing.forward) > 0.4F ? shape.side * facing.forward : -partner.left;
+  const float lacking =
+      blend_.gap() + shape.sole * std::abs(facing.left) + (side > 0 ? partner.left : -partner.left);
+  const float passing = Parabola(partner.forward / length);
+  if (lacking <= 0 || passing <= 0) return {};
+  const float bow = std::min(lacking * passing / std::max(passing * passing, 0.5F), kWidestBow);
+  return TurnedTo({side > 0 ? bow : -bow, 0}, along);
+}
+
 void StrideUpdate::Report(size_t leg, bool lands) const {
   if (!request_.on_footstep) return;
   const StepState& step = steps_[leg];
@@ -511,24 +532,16 @@ void StrideUpdate::Report(size_t leg, bool lands) const {
   (*request_.on_footstep)(leg, lands, seen, std::min(elapsed_, request_.dt));
 }
 
-StrideUpdate::Footprint StrideUpdate::OnItsWay(size_t leg) const {
-  const StepState& step = steps_[leg];
-  if (step.mode != StepState::kSwinging) return {step.print, step.yaw};
-  const float advance = blend_.Mixed(leg, &LegStyle::advance, step.progress);
-  return {Between(step.from, step.print, advance), Between(step.from_yaw, step.yaw, advance)};
-}
-
 // A runner's feet leave the ground briskly, even if its only clip is a walk.
 float StrideUpdate::RunningLift(float progress) const {
   if (stride_.running == 0 || leg_count() != 2) return 0;
-  const float parabola = 4 * progress * (1 - progress);
+  const float parabola = Parabola(progress);
   const float height = kLeastRunningLift + kLiftPerSpeed * std::min(Length(motion_.velocity), 6.0F);
   return stride_.running * height * parabola * (1.6F - 0.6F * parabola) * (1.2F - 0.4F * progress);
 }
 
 PlannedFoot StrideUpdate::Describe(size_t leg) {
   StepState& step = steps_[leg];
-  const SteppingLeg& shape = planner_.legs_[leg];
   const GaitBlend::Leg& own = blend_.leg(leg);
   const bool swings = step.mode == StepState::kSwinging;
   if (const Planar off = step.print - own.home;
@@ -540,21 +553,13 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
   const float most = kFastestPitch * std::max(rate_, 1.0F) * request_.dt;
   step.pitch = std::clamp(pitch, step.pitch - most, step.pitch + most);
 
-  Footprint foot = OnItsWay(leg);
+  Footprint foot = {step.print, step.yaw};
   float lift = 0;
   if (swings) {
-    const float hump = Hump(step.progress);
+    const float advance = blend_.Mixed(leg, &LegStyle::advance, step.progress);
+    foot = {Between(step.from, step.print, advance) + step.bow * Parabola(advance),
+            Between(step.from_yaw, step.yaw, advance)};
     lift = std::max(blend_.Mixed(leg, &LegStyle::lift, step.progress), RunningLift(step.progress));
-    if (shape.partner != leg) {
-      // It swings round its partner, with no corner where it starts to.
-      const Footprint other = OnItsWay(shape.partner);
-      const float crowding = Crowding(leg, foot, other);
-      const float out = crowding * crowding / (crowding + 0.02F) * std::min(3 * hump, 1.0F);
-      if (out > 0) {
-        foot.place =
-            foot.place + TurnedTo({shape.side * out, 0}, Toward((foot.yaw + other.yaw) / 2));
-      }
-    }
   }
   return {foot.place,
           foot.yaw,

@@ -50,9 +50,10 @@ class StrideUpdate {
   Footprint Landing(size_t leg);
   // How far a foot must go out to its own side, to be clear of its partner at `other`.
   float Crowding(size_t leg, const Footprint& own, const Footprint& other) const;
+  // How far the middle of a swing must be off the straight line, to pass its partner.
+  Planar BowRoundPartner(size_t leg) const;
   void Report(size_t leg, bool lands) const;
 
-  Footprint OnItsWay(size_t leg) const;
   float RunningLift(float progress) const;
   PlannedFoot Describe(size_t leg);
 
