@@ -6,7 +6,7 @@ namespace {
 // Seconds.
 constexpr float kQuickLag = 0.05F;
 constexpr float kSteadyLag = 0.08F;
-constexpr float kClimbingLag = 0.2F;
+constexpr float kClimbingLag = 0.15F;
 
 // A body that is this far from where it was headed, and this much more for each second, was put
 // there.

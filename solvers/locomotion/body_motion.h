@@ -22,6 +22,8 @@ struct BodyMotion {
   void Follow(const BodyMove& move, Planar facing, float dt);
 
   Planar Acceleration() const;
+  // How far it climbs for each length that it goes.
+  float Grade() const { return climb_rate / std::max(Length(steady_velocity), 0.2F); }
   // Where it will be after `seconds`, and how fast it will then go. One that slows down stops.
   Planar ShiftAfter(float seconds) const;
   float SpeedAfter(float seconds) const;

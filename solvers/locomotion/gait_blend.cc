@@ -35,8 +35,11 @@ constexpr float kFranticRate = 2.5F;  // A factor of that.
 // The farthest that a planted foot travels and turns, unless its gait takes it farther.
 constexpr float kLongestStance = 0.95F;
 constexpr float kMostStanceTurn = 1.1F;
-// Steps are shorter and quicker on a slope or on stairs.
-constexpr float kRatePerGrade = 0.45F;
+// A step climbs about one riser of this height, until that would take more than the first of these
+// cadences. From the second it climbs two.
+constexpr float kUsualRiser = 0.2F;
+constexpr float kQuickestStairRate = 1.6F;
+constexpr float kTwoAtATimeRate = 1.75F;
 constexpr float kSteepestGrade = 0.7F;
 
 constexpr float kUsualGap = 0.14F;
@@ -163,14 +166,16 @@ void GaitBlend::SetTempo(std::span<const SteppingLeg> legs, const Going& going,
   float own_duty = 0;
   for (size_t i = 0; i < legs.size(); ++i)
     own_duty += legs_[i].duty / static_cast<float>(legs.size());
-  const float grade = std::min(std::abs(motion.climb_rate) / (speed + 0.1F), kSteepestGrade);
+  const float riser_rate =
+      std::min(std::abs(motion.Grade()), kSteepestGrade) * speed / (2 * kUsualRiser);
+  const float climbing =
+      riser_rate * (1 - Ramp(riser_rate, kQuickestStairRate, kTwoAtATimeRate) / 2);
   span_ = std::max(kLongestStance, 1.05F * own_stride * own_duty) * asked.reach;
-  top_rate_ = std::max(kFastestWalkRate, 1.2F * own_rate);
+  top_rate_ = std::max({kFastestWalkRate, 1.2F * own_rate, std::min(climbing, kTwoAtATimeRate)});
 
   const float stopping = Ramp(motion.SpeedAfter(kStoppingSeconds), kStoppedSpeed, 0);
   const float closing = Ramp(PassingWidth(legs), kWidestStance - 0.05F, kWidestStance + 0.05F);
-  rate = std::max({rate * asked.rate * (1 + kRatePerGrade * grade),
-                   stopping * std::max(kBriskRate, 0.9F * own_rate),
+  rate = std::max({rate * asked.rate, climbing, stopping * std::max(kBriskRate, 0.9F * own_rate),
                    std::abs(motion.turn_rate) * own_duty / kMostStanceTurn,
                    closing * speed * std::abs(off_course_.left) / (2 * (kWidestStance - gap_))});
   rate = std::min(rate, top_rate_);

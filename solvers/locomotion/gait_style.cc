@@ -3,11 +3,6 @@
 namespace sinew {
 namespace {
 
-float SmoothStep(float x, float from, float to) {
-  const float t = Ramp(x, from, to);
-  return t * t * (3 - 2 * t);
-}
-
 // From 0 up to 1 and back. It is highest early, as a foot is.
 float Arch(float progress) {
   if (progress >= 1) return 0;

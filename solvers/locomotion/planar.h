@@ -72,6 +72,12 @@ inline float Ramp(float x, float from, float to) {
   return std::clamp((x - from) / (to - from), 0.0F, 1.0F);
 }
 
+// The same, starting and ending at rest.
+inline float SmoothStep(float x, float from, float to) {
+  const float t = Ramp(x, from, to);
+  return t * t * (3 - 2 * t);
+}
+
 template <typename Value>
 Value Between(const Value& from, const Value& to, float part) {
   return from + (to - from) * part;

@@ -61,6 +61,10 @@ constexpr Planar kMostLean = {0.26F, 0.1F};
 // The feet go out from under a lean by this much, and the hips go with it by the rest.
 constexpr float kFeetPerLean = 0.5F;
 constexpr float kSwayShare = 0.22F;
+constexpr float kGentleGrade = 0.18F;
+constexpr float kStairGrade = 0.4F;
+constexpr float kStairLift = 0.06F;
+constexpr float kStairPitch = 0.6F;
 constexpr float kFastestPitch = 11;
 constexpr float kLeastRunningLift = 0.06F;
 constexpr float kLiftPerSpeed = 0.025F;
@@ -548,8 +552,18 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
       !swings && Length(off) > kDragShare * blend_.span()) {
     step.print = own.home + AtMost(off, kDragShare * blend_.span());
   }
-  const float pitch =
+  const float grade = motion_.Grade();
+  const float steep = Ramp(std::abs(grade), kGentleGrade, kStairGrade);
+  float pitch =
       blend_.Mixed(leg, swings ? &LegStyle::swing_pitch : &LegStyle::stance_pitch, step.progress);
+  if (steep > 0 && leg_count() == 2) {
+    // On stairs a foot lands flat going up and on its toes going down, and leaves from its toes.
+    const float t = step.progress;
+    const float landing = swings ? SmoothStep(t, 0.2F, 0.9F) : SmoothStep(t, 0.45F, 0);
+    const float leaving = swings ? SmoothStep(t, 0.8F, 0.1F) : SmoothStep(t, 0.5F, 1.1F);
+    const float least = kStairPitch * (leaving + (grade < 0 ? 0.6F * landing : 0));
+    pitch = Between(pitch, std::max(pitch, least), steep);
+  }
   const float most = kFastestPitch * std::max(rate_, 1.0F) * request_.dt;
   step.pitch = std::clamp(pitch, step.pitch - most, step.pitch + most);
 
@@ -560,6 +574,8 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
     foot = {Between(step.from, step.print, advance) + step.bow * Parabola(advance),
             Between(step.from_yaw, step.yaw, advance)};
     lift = std::max(blend_.Mixed(leg, &LegStyle::lift, step.progress), RunningLift(step.progress));
+    // The steps themselves lift it.
+    lift = Between(lift, std::min(lift, kStairLift * Parabola(step.progress)), steep);
   }
   return {foot.place,
           foot.yaw,
