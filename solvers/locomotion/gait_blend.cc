@@ -16,7 +16,7 @@ constexpr float kSidewaysShare = 0.15F;
 
 constexpr float kLongestWalkingStride = 1.75F;
 constexpr float kJoggingStride = 2.8F;
-// Whatever its clips do, a biped that walks keeps a foot on the ground, and one that runs leaves
+// Whatever its clips do, a body that walks keeps a foot on the ground, and a biped that runs leaves
 // it.
 constexpr float kLeastWalkingDuty = 0.56F;
 constexpr float kMostRunningDuty = 0.35F;
@@ -183,9 +183,8 @@ void GaitBlend::SetTempo(std::span<const SteppingLeg> legs, const Going& going,
   // A swing takes about as long at any slower cadence, so the feet spend the rest on the ground.
   const float slowed = std::min(rate / own_rate, 1.0F);
   float duty = 1 - (1 - own_duty) * (slowed + std::sqrt(slowed)) / 2;
-  if (legs.size() == 2) {
-    duty = Between(std::max(duty, kLeastWalkingDuty), std::min(duty, kMostRunningDuty), running_);
-  }
+  const float running_duty = legs.size() == 2 ? std::min(duty, kMostRunningDuty) : duty;
+  duty = Between(std::max(duty, kLeastWalkingDuty), running_duty, running_);
   rate = std::min(std::max(rate, speed * duty / span_), top_rate_);
   if (speed * duty > span_ * rate) {
     duty = std::max(span_ * rate / speed, std::min(kShortestDuty, own_duty));
