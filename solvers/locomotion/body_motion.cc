@@ -7,6 +7,11 @@ namespace {
 constexpr float kQuickLag = 0.05F;
 constexpr float kSteadyLag = 0.08F;
 constexpr float kClimbingLag = 0.15F;
+constexpr float kJitterLag = 0.3F;
+
+// Speeds. One sudden start or stop is no jitter, however sudden.
+constexpr float kMostJitter = 2.5F;
+constexpr float kWildestSpeed = 2000;
 
 // A body that is this far from where it was headed, and this much more for each second, was put
 // there.
@@ -37,15 +42,20 @@ BodyMove BodyMotion::Believe(const BodyMove& move, float dt, float top_speed) {
 }
 
 void BodyMotion::Follow(const BodyMove& move, Planar facing, float dt) {
-  const float quickly = Closed(dt, kQuickLag);
-  const float steadily = Closed(dt, kSteadyLag);
   const float rate = 1 / dt;
-  velocity = SeenFrom(Between(velocity, move.shift * rate, quickly), facing);
+  const Planar now = AtMost(move.shift * rate, kWildestSpeed);
+  const float surprise = std::max(Length(now - last_velocity) - kHardestPush * dt, 0.0F);
+  jitter = Between(jitter, std::min(surprise, kMostJitter), Closed(dt, kJitterLag));
+  last_velocity = SeenFrom(now, facing);
+  const float quickly = Closed(dt, kQuickLag * Caution());
+  const float steadily = Closed(dt, kSteadyLag * Caution());
+  velocity = SeenFrom(Between(velocity, now, quickly), facing);
   steady_velocity = Between(SeenFrom(steady_velocity, facing), velocity, steadily);
   turn_rate =
       std::clamp(Between(turn_rate, move.turn * rate, quickly), -kFastestTurn, kFastestTurn);
   steady_turn_rate = Between(steady_turn_rate, turn_rate, steadily);
-  climb_rate = Between(climb_rate, move.climb * rate, Closed(dt, kClimbingLag));
+  climb_rate = Between(climb_rate, std::clamp(move.climb * rate, -kWildestSpeed, kWildestSpeed),
+                       Closed(dt, kClimbingLag));
 
   constexpr float kSquare = kRestingSpeed * kRestingSpeed;
   if (Dot(velocity, velocity) + Dot(steady_velocity, steady_velocity) < kSquare) {
@@ -54,19 +64,20 @@ void BodyMotion::Follow(const BodyMove& move, Planar facing, float dt) {
   if (std::abs(turn_rate) + std::abs(steady_turn_rate) < kRestingSpeed) {
     turn_rate = steady_turn_rate = 0;
   }
+  if (jitter < kRestingSpeed) jitter = 0;
   if (std::abs(climb_rate) < kRestingSpeed) climb_rate = 0;
 }
 
 Planar BodyMotion::Acceleration() const {
-  return AtMost((velocity - steady_velocity) * (1 / kSteadyLag), kHardestPush);
+  return AtMost((velocity - steady_velocity) * (1 / (kSteadyLag * Caution())), kHardestPush);
 }
 
-// `velocity` is that of kQuickLag ago.
+// `velocity` is that of a moment ago.
 Planar BodyMotion::ShiftAfter(float seconds) const {
   const Planar push = Acceleration();
-  const float end =
-      SecondsInMotion(Dot(velocity, velocity), Dot(velocity, push), seconds + kQuickLag);
-  const float start = std::min(kQuickLag, end);
+  const float lag = kQuickLag * Caution();
+  const float end = SecondsInMotion(Dot(velocity, velocity), Dot(velocity, push), seconds + lag);
+  const float start = std::min(lag, end);
   return (velocity + push * ((start + end) / 2)) * (end - start);
 }
 
@@ -77,7 +88,7 @@ float BodyMotion::SpeedAfter(float seconds) const {
 
 // A turn that is speeding up will soon slow down, so only slowing down is foreseen.
 float BodyMotion::TurnAfter(float seconds) const {
-  const float change = (turn_rate - steady_turn_rate) * (1 / kSteadyLag);
+  const float change = (turn_rate - steady_turn_rate) * (1 / (kSteadyLag * Caution()));
   const float braking = change * turn_rate < 0 ? change : 0;
   const float end = SecondsInMotion(turn_rate * turn_rate, braking * turn_rate, seconds);
   return std::clamp((turn_rate + braking * end / 2) * end, -kFarthestTurnAhead, kFarthestTurnAhead);

@@ -21,6 +21,8 @@ struct BodyMotion {
   // `facing` is Toward(move.turn).
   void Follow(const BodyMove& move, Planar facing, float dt);
 
+  // A factor of every lag, which grows with the jitter.
+  float Caution() const { return 1 + 2 * std::clamp(jitter - 0.1F, 0.0F, 2.0F); }
   Planar Acceleration() const;
   // How far it climbs for each length that it goes.
   float Grade() const { return climb_rate / std::max(Length(steady_velocity), 0.2F); }
@@ -33,6 +35,8 @@ struct BodyMotion {
   // and their difference is the acceleration.
   Planar velocity;
   Planar steady_velocity;
+  Planar last_velocity;  // Not smoothed at all.
+  float jitter = 0;      // How much that has lately changed from one move to the next.
   float turn_rate = 0;
   float steady_turn_rate = 0;
   float climb_rate = 0;

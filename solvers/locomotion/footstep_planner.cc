@@ -52,7 +52,7 @@ float FootstepPlanner::Coast(const PlanRequest& request, Lane session) const {
 
 void FootstepPlanner::SetVelocity(Planar velocity, Lane session) const {
   const Planar held = AtMost(velocity, top_speed_);
-  session.Set(motion_, {.velocity = held, .steady_velocity = held});
+  session.Set(motion_, {.velocity = held, .steady_velocity = held, .last_velocity = held});
 }
 
 void FootstepPlanner::SetPhase(float phase, Lane session) const {

@@ -17,7 +17,9 @@ constexpr size_t kMostCyclesTried = 3;
 constexpr uint64_t kMostStudyWork = 6'000'000;
 constexpr size_t kCycleFrames = 96;
 
+// Legs that swing like pendulums touch the floor briefly too, but slowly.
 constexpr float kLongestRunningDuty = 0.4F;
+constexpr float kSlowestRunningRate = 0.7F;
 constexpr float kShortestStride = 0.15F;
 constexpr double kShortestCycleSeconds = 0.1;
 // A capture that goes within this angle of straight ahead, aside or back was meant to go that way.
@@ -180,7 +182,8 @@ void ClipStudier::ReadCycle(StudiedClip& studied, bool is_cut, const GivenContac
   }
   float duty = 0;
   for (const FootContact& contact : studied.contacts) duty += contact.up - contact.down;
-  studied.style->runs = duty < kLongestRunningDuty * static_cast<float>(legs);
+  studied.style->runs =
+      duty < kLongestRunningDuty * static_cast<float>(legs) && rate > kSlowestRunningRate;
   studied.reason.clear();
   studied.travels = clip.travel || (recentring && Length(recentring->travel) > stride / 2);
   PutOnFloor(studied, footfalls.floor(), looped());
