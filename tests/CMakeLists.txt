@@ -47,7 +47,7 @@ sinew_test(sinew_replication_test FOLDERS solvers/replication
 
 sinew_library(sinew_server_fixture
   FOLDERS server_fixture
-  PUBLIC sinew_client sinew_grpc sinew_server_proto sinew_server sinew_test_support)
+  PUBLIC sinew_client sinew_grpc sinew_server_proto sinew_server sinew_test_support OpenSSL::SSL)
 target_compile_options(sinew_server_fixture PRIVATE -O0)
 sinew_reuse_headers(sinew_server_fixture sinew_test_headers)
 sinew_test(sinew_server_test FOLDERS server

@@ -28,7 +28,7 @@ CallSettings WithToken(const std::string& token) {
   return {.headers = {{"authorization", "Bearer " + token}}};
 }
 
-class AccessTest : public ServerTest {
+class AccessTest : public ProtocolTest {
  protected:
   std::string WriteTokens() {
     return authority.Write("tokens", std::string(kRed) + " red read-write\n" + kRedReader +
@@ -38,18 +38,18 @@ class AccessTest : public ServerTest {
   ServerProcess& StartWithTokens(std::vector<std::string> flags = {},
                                  const ProcessOptions& process = {}) {
     flags.insert(flags.end(), {"--tokens", WriteTokens()});
-    return StartSinewd(flags, process);
+    return StartWithWebPort(flags, process);
   }
 
   absl::Status Step(const std::string& token, const v1::Tick& tick) {
-    return SendRaw(address(), kStepMethod, Bits(tick), WithToken(token));
+    return SendRaw(endpoint(), kStepMethod, Bits(tick), WithToken(token));
   }
 
   std::vector<v1::SceneInfo> ScenesOf(const std::string& token,
                                       v1::ListScenesRequest::Order order = {}) {
     v1::ListScenesRequest request;
     request.set_order(order);
-    RawCall call(address(), "/sinew.v1.IkService/ListScenes", WithToken(token));
+    RawCall call(endpoint(), "/sinew.v1.IkService/ListScenes", WithToken(token));
     call.Write(Bits(request));
     v1::ListScenesResponse list;
     EXPECT_TRUE(list.ParseFromString(call.Read().value_or("?")));
@@ -57,17 +57,21 @@ class AccessTest : public ServerTest {
   }
 
   absl::Status Greet(const Authority& trusted, const Identity& own = {}) {
-    const auto credentials =
-        grpc::SslCredentials({ContentsOfFile(trusted.certificate()), ContentsOfFile(own.key),
-                              ContentsOfFile(own.certificate)});
-    return SendRaw(address(), "/sinew.v1.IkService/GetServerInfo", "",
-                   {.credentials = credentials});
+    return SendRaw(endpoint(), "/sinew.v1.IkService/GetServerInfo", "",
+                   {.tls = ClientTls{trusted.certificate(), own}});
   }
 
   Authority authority;
 };
 
-TEST_F(AccessTest, EveryMethodNeedsAKnownTokenAndNoneReachesTheLog) {
+INSTANTIATE_TEST_SUITE_P(By, AccessTest, EveryProtocol(), ProtocolName);
+
+// For what only gRPC has, or what no protocol changes.
+class GrpcAccessTest : public AccessTest {};
+
+INSTANTIATE_TEST_SUITE_P(By, GrpcAccessTest, testing::Values(Protocol::kGrpc), ProtocolName);
+
+TEST_P(AccessTest, EveryMethodNeedsAKnownTokenAndNoneReachesTheLog) {
   ServerProcess& server =
       StartWithTokens({}, {.env = {{"GRPC_TRACE", "http"}, {"GRPC_VERBOSITY", "debug"}}});
   const std::vector<CallSettings> strangers = {
@@ -78,27 +82,27 @@ TEST_F(AccessTest, EveryMethodNeedsAKnownTokenAndNoneReachesTheLog) {
       {.headers = {{"authorization", std::string("Bearer ") + kRed}, {"authorization", "secret"}}}};
   for (const MethodCall& method : EveryMethod("a")) {
     for (const CallSettings& stranger : strangers) {
-      const absl::Status status = Try(address(), method, stranger);
+      const absl::Status status = Try(endpoint(), method, stranger);
       EXPECT_THAT(status, Fails(kUnauthenticated, "unauthenticated", "Bearer")) << method.name;
       EXPECT_THAT(std::string(status.message()), Not(HasSubstr("secret")));
     }
   }
   EXPECT_EQ(Metric(R"(sinew_access_denied_total{reason="unauthenticated"})"),
             EveryMethod("a").size() * strangers.size());
-  EXPECT_THAT(SendRaw(address(), "/grpc.health.v1.Health/Check", ""), Succeeds());
+  EXPECT_THAT(SendRaw(endpoint(), "/grpc.health.v1.Health/Check", ""), Succeeds());
   EXPECT_THAT(Step(kRed, OpeningTick("a")), Succeeds());
 
   server.Signal(SIGINT);
   EXPECT_THAT(AwaitExit().err, testing::AllOf(HasSubstr("denied"), Not(HasSubstr("secret"))));
 }
 
-TEST_F(AccessTest, AReadOnlyTokenChangesNothing) {
+TEST_P(AccessTest, AReadOnlyTokenChangesNothing) {
   StartWithTokens();
   ASSERT_THAT(Step(kRed, OpeningTick("a")), Succeeds());
   const std::set<std::string> reading = {"GetScene", "InspectScene", "Raycast",  "Watch",
                                          "Snapshot", "ListScenes",   "CheckRig", "GetServerInfo"};
   for (const MethodCall& method : EveryMethod("a")) {
-    const absl::Status status = Try(address(), method, WithToken(kRedReader));
+    const absl::Status status = Try(endpoint(), method, WithToken(kRedReader));
     if (reading.contains(method.name)) {
       EXPECT_THAT(status, Succeeds()) << method.name;
     } else {
@@ -108,12 +112,12 @@ TEST_F(AccessTest, AReadOnlyTokenChangesNothing) {
   EXPECT_EQ(ScenesOf(kRedReader).at(0).last_number(), 1);
 }
 
-TEST_F(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
+TEST_P(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
   StartWithTokens();
   const auto outcomes = [&] {
     std::vector<absl::Status> all;
     for (const MethodCall& method : EveryMethod("a")) {
-      all.push_back(Try(address(), method, WithToken(kBlue)));
+      all.push_back(Try(endpoint(), method, WithToken(kBlue)));
     }
     return all;
   };
@@ -121,7 +125,7 @@ TEST_F(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
   EXPECT_THAT(alone, testing::Contains(Fails(kNotFound, "unknown-scene", "")));
 
   const std::vector<v1::Tick> script = Script("a", 2);
-  RawCall red(address(), kStreamMethod, WithToken(kRed));
+  RawCall red(endpoint(), kStreamMethod, WithToken(kRed));
   red.Write(Bits(script[0]));
   ASSERT_TRUE(red.Read());
   EXPECT_EQ(outcomes(), alone);
@@ -132,18 +136,18 @@ TEST_F(AccessTest, ToOneTenantAnothersSceneIsJustAsIfItWereNotThere) {
   }
   for (const MethodCall& method : EveryMethod("a")) {
     if (!method.names_a_scene || method.name == "CreateScene" || method.name == "Restore") continue;
-    EXPECT_THAT(Try(address(), method, WithToken(kBlue)), Fails(kNotFound, "unknown-scene", ""));
+    EXPECT_THAT(Try(endpoint(), method, WithToken(kBlue)), Fails(kNotFound, "unknown-scene", ""));
   }
   red.Write(Bits(script[1]));
   EXPECT_EQ(red.Read(), EmbeddedBits(script)[1]);
 }
 
-TEST_F(AccessTest, ATenantCanRecallWhyItsLatestStreamsEnded) {
+TEST_P(GrpcAccessTest, ATenantCanRecallWhyItsLatestStreamsEnded) {
   StartWithTokens({"--max-streams", "2"});
   const auto call = [&](const char* token, const char* header, const std::string& name) {
     CallSettings settings = WithToken(token);
     settings.headers.emplace(header, name);
-    return SendRaw(address(), kStreamMethod, Bits(EmptyTick("nowhere")), settings);
+    return SendRaw(endpoint(), kStreamMethod, Bits(EmptyTick("nowhere")), settings);
   };
   const absl::Status end = call(kRed, "sinew-stream", "first");
   ASSERT_THAT(end, Fails(kNotFound, "unknown-scene", "nowhere"));
@@ -151,7 +155,7 @@ TEST_F(AccessTest, ATenantCanRecallWhyItsLatestStreamsEnded) {
   EXPECT_THAT(call(kRed, "sinew-recall", "other"), Succeeds());
   EXPECT_THAT(call(kBlue, "sinew-recall", "first"), Succeeds());
 
-  RawCall holder(address(), kStreamMethod, WithToken(kRed));
+  RawCall holder(endpoint(), kStreamMethod, WithToken(kRed));
   holder.Write(Bits(OpeningTick("a")));
   ASSERT_TRUE(holder.Read());
   for (int i = 1; i < 256; ++i) ASSERT_THAT(call(kRed, "sinew-stream", "late"), Exceeds("streams"));
@@ -161,27 +165,27 @@ TEST_F(AccessTest, ATenantCanRecallWhyItsLatestStreamsEnded) {
   EXPECT_THAT(call(kRed, "sinew-recall", "first"), Succeeds());
 }
 
-TEST_F(AccessTest, ATenantCannotTakeAnothersShare) {
+TEST_P(AccessTest, ATenantCannotTakeAnothersShare) {
   StartWithTokens({"--max-scenes", "4", "--max-streams", "2", "--max-memory-bytes", "32MiB"});
   const auto over_its_share = [](const char* limit) {
     return testing::AllOf(Exceeds(limit), Fails(kResourceExhausted, "", "--tenant-share-percent"));
   };
-  RawCall stream(address(), kStreamMethod, WithToken(kRed));
+  RawCall stream(endpoint(), kStreamMethod, WithToken(kRed));
   stream.Write(Bits(OpeningTick("a")));
   ASSERT_TRUE(stream.Read());
-  EXPECT_THAT(SendRaw(address(), kStreamMethod, "", WithToken(kRed)), over_its_share("streams"));
+  EXPECT_THAT(SendRaw(endpoint(), kStreamMethod, "", WithToken(kRed)), over_its_share("streams"));
   v1::Tick large = OpeningTick("b");
   large.add_blocks()->set_rotations(std::string(17 << 20, 'x'));
   EXPECT_THAT(Step(kRed, large), over_its_share("memory_bytes"));
   EXPECT_THAT(Step(kRed, OpeningTick("b")), Succeeds());
   EXPECT_THAT(Step(kRed, OpeningTick("c")), over_its_share("scenes"));
 
-  EXPECT_THAT(SendRaw(address(), kStreamMethod, Bits(OpeningTick("a")), WithToken(kBlue)),
+  EXPECT_THAT(SendRaw(endpoint(), kStreamMethod, Bits(OpeningTick("a")), WithToken(kBlue)),
               Succeeds());
   EXPECT_THAT(Step(kBlue, OpeningTick("b")), Succeeds());
 }
 
-TEST_F(AccessTest, ATenantWhoseShareShrinksBelowWhatItHoldsCanStillTickAndDelete) {
+TEST_P(AccessTest, ATenantWhoseShareShrinksBelowWhatItHoldsCanStillTickAndDelete) {
   UseManualClock();
   options.access.tokens = WriteTokens();
   options.limits.memory_bytes = 32 << 20;
@@ -195,10 +199,10 @@ TEST_F(AccessTest, ATenantWhoseShareShrinksBelowWhatItHoldsCanStillTickAndDelete
 
   EXPECT_THAT(Step(kRed, OpeningTick("more")), Exceeds("memory_bytes"));
   EXPECT_THAT(Step(kRed, EmptyTick("match")), Succeeds());
-  EXPECT_THAT(Try(address(), EveryMethod("crowd").back(), WithToken(kRed)), Succeeds());
+  EXPECT_THAT(Try(endpoint(), EveryMethod("crowd").back(), WithToken(kRed)), Succeeds());
 }
 
-TEST_F(AccessTest, OneTenantsSmallMessagesCannotCrowdOutAnothers) {
+TEST_P(AccessTest, OneTenantsSmallMessagesCannotCrowdOutAnothers) {
   options.access.tokens = WriteTokens();
   options.limits.memory_bytes = 16 << 20;
   ASSERT_THAT(Step(kRed, OpeningTick("a")), Succeeds());
@@ -211,7 +215,7 @@ TEST_F(AccessTest, OneTenantsSmallMessagesCannotCrowdOutAnothers) {
   std::deque<RawCall> waiting;
   const auto refused = [&] { return Metric(R"(sinew_refusals_total{limit="memory_bytes"})") > 0; };
   while (!refused() && waiting.size() < 300) {
-    waiting.emplace_back(address(), kStreamMethod, WithToken(kRed)).Write(Bits(small));
+    waiting.emplace_back(endpoint(), kStreamMethod, WithToken(kRed)).Write(Bits(small));
   }
   EXPECT_TRUE(Eventually(refused));
   EXPECT_LT(Metric("sinew_memory_bytes"), 10 << 20);
@@ -220,7 +224,7 @@ TEST_F(AccessTest, OneTenantsSmallMessagesCannotCrowdOutAnothers) {
   held.wait();
 }
 
-TEST_F(AccessTest, WorkThatCannotBeSlicedHoldsUpNoOtherTenant) {
+TEST_P(AccessTest, WorkThatCannotBeSlicedHoldsUpNoOtherTenant) {
   options.access.tokens = WriteTokens();
   options.threads = 1;
   options.quick_tick = {};
@@ -234,7 +238,7 @@ TEST_F(AccessTest, WorkThatCannotBeSlicedHoldsUpNoOtherTenant) {
   EXPECT_THAT(held.get(), Succeeds());
 }
 
-TEST_F(AccessTest, OneTenantsLoadKeepsOutOnlyItsOwnNewScenes) {
+TEST_P(AccessTest, OneTenantsLoadKeepsOutOnlyItsOwnNewScenes) {
   UseManualClock();
   options.access.tokens = WriteTokens();
   options.threads = 1;
@@ -246,15 +250,15 @@ TEST_F(AccessTest, OneTenantsLoadKeepsOutOnlyItsOwnNewScenes) {
   EXPECT_THAT(Step(kBlue, OpeningTick("a")), Succeeds());
 }
 
-TEST_F(AccessTest, TokensAreReloadedAWithdrawnOneEndsItsCallsAndABadFileIsIgnored) {
+TEST_P(AccessTest, TokensAreReloadedAWithdrawnOneEndsItsCallsAndABadFileIsIgnored) {
   StartWithTokens();
-  RawCall red(address(), kStreamMethod, WithToken(kRed));
-  RawCall blue(address(), kStreamMethod, WithToken(kBlue));
+  RawCall red(endpoint(), kStreamMethod, WithToken(kRed));
+  RawCall blue(endpoint(), kStreamMethod, WithToken(kBlue));
   for (RawCall* stream : {&red, &blue}) {
     stream->Write(Bits(OpeningTick("a")));
     ASSERT_TRUE(stream->Read());
   }
-  RawCall watch(address(), "/sinew.v1.IkService/Watch", WithToken(kRedReader));
+  RawCall watch(endpoint(), "/sinew.v1.IkService/Watch", WithToken(kRedReader));
   watch.Write(Bits(FromJson<v1::WatchRequest>(R"({"id": "a"})")));
   ASSERT_TRUE(watch.Read());
 
@@ -300,13 +304,13 @@ TEST(TokenFileTest, NamesABadLineWithoutRepeatingIt) {
   EXPECT_THAT(ParseTokenFile("\xFF\xFEx"), Fails(kInvalidArgument, "", "UTF-16"));
 }
 
-TEST_F(AccessTest, ARenewedCertificateIsTakenUpAndABadOneIsNot) {
+TEST_P(AccessTest, ARenewedCertificateIsTakenUpAndABadOneIsNot) {
   const Identity server = authority.Issue("server");
-  StartSinewd({"--tls-cert", server.certificate, "--tls-key", server.key});
+  StartWithWebPort({"--tls-cert", server.certificate, "--tls-key", server.key});
   const Authority next;
   EXPECT_THAT(Greet(authority), Succeeds());
   EXPECT_THAT(Greet(next), Fails(kUnavailable, "", ""));
-  EXPECT_THAT(SendRaw(address(), kStepMethod, ""), Fails(kUnavailable, "", ""));
+  EXPECT_THAT(SendRaw(endpoint(), kStepMethod, ""), Fails(kUnavailable, "", ""));
   const std::string expiry = "sinew_tls_certificate_expiry_timestamp_seconds";
   const double first_expiry = Metric(expiry);
   EXPECT_NEAR(first_expiry - Metric("process_start_time_seconds"), 2 * 86'400, 600);
@@ -322,17 +326,17 @@ TEST_F(AccessTest, ARenewedCertificateIsTakenUpAndABadOneIsNot) {
   EXPECT_NEAR(Metric(expiry) - first_expiry, 28 * 86'400, 600);
 }
 
-TEST_F(AccessTest, MutualTlsLetsInOnlyTheAuthoritysClients) {
+TEST_P(AccessTest, MutualTlsLetsInOnlyTheAuthoritysClients) {
   const Identity server = authority.Issue("server");
   const Authority clients;
-  StartSinewd({"--tls-cert", server.certificate, "--tls-key", server.key, "--tls-client-ca",
-               clients.certificate()});
+  StartWithWebPort({"--tls-cert", server.certificate, "--tls-key", server.key, "--tls-client-ca",
+                    clients.certificate()});
   EXPECT_THAT(Greet(authority, clients.Issue("friend")), Succeeds());
   EXPECT_FALSE(Greet(authority, authority.Issue("stranger")).ok());
   EXPECT_FALSE(Greet(authority).ok());
 }
 
-TEST_F(AccessTest, BadFilesAreNamedAtTheStart) {
+TEST_P(GrpcAccessTest, BadFilesAreNamedAtTheStart) {
   const Identity one = authority.Issue("one");
   const Identity two = authority.Issue("two");
   const auto refused = [&](const AccessOptions& access, const std::string& words) {
@@ -350,10 +354,11 @@ TEST_F(AccessTest, BadFilesAreNamedAtTheStart) {
   refused({.tokens = one.key}, "line 1");
 }
 
-TEST_F(AccessTest, BeyondLoopbackItTakesTlsAndAuthenticationOrTheFlag) {
+TEST_P(AccessTest, BeyondLoopbackItTakesTlsAndAuthenticationOrTheFlag) {
+  const bool grpc = GetParam() == Protocol::kGrpc;
   const auto allowed = [&](const std::string& host, const AccessOptions& access) {
     options.access = access;
-    return CheckExposure({.host = host}, options).ok();
+    return (grpc ? CheckExposure : CheckWebExposure)({.host = host}, options).ok();
   };
   EXPECT_TRUE(allowed("127.0.0.1", {}));
   EXPECT_TRUE(allowed("::1", {}));
@@ -361,33 +366,34 @@ TEST_F(AccessTest, BeyondLoopbackItTakesTlsAndAuthenticationOrTheFlag) {
   EXPECT_FALSE(allowed("0.0.0.0", {.tokens = "t"}));
   EXPECT_FALSE(allowed("0.0.0.0", {.tls_cert = "c"}));
   EXPECT_TRUE(allowed("0.0.0.0", {.tls_cert = "c", .tokens = "t"}));
-  EXPECT_TRUE(allowed("0.0.0.0", {.tls_cert = "c", .tls_client_ca = "a"}));
+  EXPECT_EQ(allowed("0.0.0.0", {.tls_cert = "c", .tls_client_ca = "a"}), grpc);
   options.insecure = true;
   EXPECT_TRUE(allowed("0.0.0.0", {}));
 
-  const ProcessResult result =
-      RunProcess({ProgramPath("sinewd"), "--listen", "0.0.0.0:0", "--metrics", "127.0.0.1:0"});
+  const ProcessResult result = RunProcess(
+      {ProgramPath("sinewd"), "--listen", grpc ? "0.0.0.0:0" : "127.0.0.1:0", "--web",
+       grpc ? "127.0.0.1:0" : "0.0.0.0:0", "--metrics", "127.0.0.1:0", "--store", "none"});
   EXPECT_EQ(result.exit_code, 1);
   EXPECT_THAT(result.err, HasSubstr("--insecure"));
 }
 
-TEST_F(AccessTest, TheSceneHeaderMustMatchTheBodyOnEveryMethod) {
+TEST_P(AccessTest, TheSceneHeaderMustMatchTheBodyOnEveryMethod) {
   options.require_scene_header = true;
   const std::string id = "a b/\xC3\xA9%";
   const CallSettings routed = {.headers = {{"sinew-scene", "a%20b%2f%C3%A9%25"}}};
   const auto misrouted = Fails(kInvalidArgument, "misrouted", "sinew-scene");
-  EXPECT_THAT(SendRaw(address(), kStepMethod, Bits(OpeningTick(id))), misrouted);
-  EXPECT_THAT(SendRaw(address(), "/sinew.v1.IkService/CreateScene", ""), misrouted);
+  EXPECT_THAT(SendRaw(endpoint(), kStepMethod, Bits(OpeningTick(id))), misrouted);
+  EXPECT_THAT(SendRaw(endpoint(), "/sinew.v1.IkService/CreateScene", ""), misrouted);
   EXPECT_EQ(Metric("sinew_scenes"), 0);
-  ASSERT_THAT(SendRaw(address(), "/sinew.v1.IkService/CreateScene", "", routed), Succeeds());
+  ASSERT_THAT(SendRaw(endpoint(), "/sinew.v1.IkService/CreateScene", "", routed), Succeeds());
 
   for (const MethodCall& method : EveryMethod(id)) {
     SCOPED_TRACE(method.name);
     if (method.names_a_scene) {
-      EXPECT_THAT(Try(address(), method), misrouted);
-      EXPECT_THAT(Try(address(), method, {.headers = {{"sinew-scene", "a%2"}}}), misrouted);
+      EXPECT_THAT(Try(endpoint(), method), misrouted);
+      EXPECT_THAT(Try(endpoint(), method, {.headers = {{"sinew-scene", "a%2"}}}), misrouted);
     }
-    const absl::Status status = Try(address(), method, routed);
+    const absl::Status status = Try(endpoint(), method, routed);
     EXPECT_EQ(status.code(), method.name == "CreateScene" ? kAlreadyExists : kOk) << status;
   }
 }

@@ -27,12 +27,17 @@ class Cap {
   rlimit before_ = {};
 };
 
-class ServerLimitTest : public ServerTest {
+class ServerLimitTest : public ProtocolTest {
   // Each thread's stack counts as data, and gRPC has some for each core.
   Cap memory_{RLIMIT_DATA,
               (rlim_t{1} << 30) + (rlim_t{32} << 20) * std::thread::hardware_concurrency()};
   Cap time_{RLIMIT_CPU, static_cast<rlim_t>(std::clock() / CLOCKS_PER_SEC) + 30};
 };
+
+INSTANTIATE_TEST_SUITE_P(By, ServerLimitTest, EveryProtocol(), ProtocolName);
+
+// For what only gRPC has.
+using StreamLimitTest = ServerTest;
 
 v1::Scenario IdleScenario(uint32_t ticks, uint64_t sessions) {
   v1::Scenario scenario;
@@ -43,16 +48,16 @@ v1::Scenario IdleScenario(uint32_t ticks, uint64_t sessions) {
   return scenario;
 }
 
-TEST_F(ServerLimitTest, MessageBytes) {
+TEST_P(ServerLimitTest, MessageBytes) {
   v1::Tick tick = OpeningTick("a", 1000);
   options.limits.message_bytes = tick.ByteSizeLong();
-  EXPECT_THAT(client().Step(tick), Succeeds());
+  EXPECT_THAT(unary().Step(tick), Succeeds());
   tick.mutable_open()->set_id("ab");
-  EXPECT_THAT(client().Step(tick), Exceeds("message_bytes"));
+  EXPECT_THAT(unary().Step(tick), Exceeds("message_bytes"));
   EXPECT_THAT(client().OpenStream().Step(tick), Exceeds("message_bytes"));
 }
 
-TEST_F(ServerLimitTest, AMessageThatGrpcItselfRefusesNeverEndsAStreamWithOk) {
+TEST_F(StreamLimitTest, AMessageThatGrpcItselfRefusesNeverEndsAStreamWithOk) {
   options.limits.message_bytes = 1000;
   for (int round = 0; round < 50; ++round) {
     TickStream stream = client().OpenStream();
@@ -61,41 +66,43 @@ TEST_F(ServerLimitTest, AMessageThatGrpcItselfRefusesNeverEndsAStreamWithOk) {
   }
 }
 
-TEST_F(ServerLimitTest, ASmallMessageThatWouldParseIntoAHugeOneIsRefused) {
+TEST_P(ServerLimitTest, ASmallMessageThatWouldParseIntoAHugeOneIsRefused) {
   const std::string empty_update("\x42\x00", 2);
   std::string updates;
   for (int i = 0; i < 2'200'000; ++i) updates += empty_update;
-  EXPECT_THAT(SendRaw(address(), kStreamMethod, updates), Exceeds("parsed_bytes"));
+  for (const char* method : {kStreamMethod, "/sinew.v1.IkService/Step"}) {
+    EXPECT_THAT(SendRaw(endpoint(), method, updates), Exceeds("parsed_bytes"));
+  }
 }
 
-TEST_F(ServerLimitTest, ParsedBytesCountsNestedMessagesAndPackedNumbers) {
+TEST_P(ServerLimitTest, ParsedBytesCountsNestedMessagesAndPackedNumbers) {
   options.limits.parsed_bytes = 1 << 20;
   v1::Scenario nested;
   v1::Block& block = *nested.add_ticks()->add_blocks();
   const size_t most = options.limits.parsed_bytes / sizeof(v1::Block::Targets);
   for (size_t i = 0; i < most / 2; ++i) block.add_targets();
-  EXPECT_THAT(client().Solve(nested), Succeeds());
+  EXPECT_THAT(unary().Solve(nested), Succeeds());
   for (size_t i = 0; i <= most / 2; ++i) block.add_targets();
-  EXPECT_THAT(client().Solve(nested), Exceeds("parsed_bytes"));
+  EXPECT_THAT(unary().Solve(nested), Exceeds("parsed_bytes"));
 
   v1::Tick packed = EmptyTick("a");
   packed.mutable_despawn()->Resize(140'000, 1);
-  EXPECT_THAT(client().Step(packed), Exceeds("parsed_bytes"));
-  EXPECT_THAT(client().Step(OpeningTick("columns", 20'000)), Succeeds());
+  EXPECT_THAT(unary().Step(packed), Exceeds("parsed_bytes"));
+  EXPECT_THAT(unary().Step(OpeningTick("columns", 20'000)), Succeeds());
 }
 
-TEST_F(ServerLimitTest, Scenes) {
+TEST_P(ServerLimitTest, Scenes) {
   options.limits.scenes = 2;
-  Must(client().CreateScene(ArmScene("a")));
-  Must(client().Step(OpeningTick("b")));
-  EXPECT_THAT(client().CreateScene(ArmScene("c")), Exceeds("scenes"));
-  EXPECT_THAT(client().Step(OpeningTick("c")), Exceeds("scenes"));
-  EXPECT_THAT(client().Step(OpeningTick("b")), Succeeds());
-  ASSERT_THAT(client().DeleteScene("a"), Succeeds());
-  EXPECT_THAT(client().Step(OpeningTick("c")), Succeeds());
+  ASSERT_THAT(unary().CreateScene(ArmScene("a")), Succeeds());
+  Must(unary().Step(OpeningTick("b")));
+  EXPECT_THAT(unary().CreateScene(ArmScene("c")), Exceeds("scenes"));
+  EXPECT_THAT(unary().Step(OpeningTick("c")), Exceeds("scenes"));
+  EXPECT_THAT(unary().Step(OpeningTick("b")), Succeeds());
+  ASSERT_THAT(unary().DeleteScene("a"), Succeeds());
+  EXPECT_THAT(unary().Step(OpeningTick("c")), Succeeds());
 }
 
-TEST_F(ServerLimitTest, Streams) {
+TEST_F(StreamLimitTest, Streams) {
   options.limits.streams = 1;
   TickStream first = client().OpenStream();
   Must(first.Step(OpeningTick("a")));
@@ -104,10 +111,10 @@ TEST_F(ServerLimitTest, Streams) {
   EXPECT_THAT(client().OpenStream().Step(OpeningTick("b")), Succeeds());
 }
 
-TEST_F(ServerLimitTest, Calls) {
+TEST_P(ServerLimitTest, Calls) {
   options.limits.calls = 1;
-  const Client& shared = client();
-  Must(shared.OpenStream().Step(OpeningTick("a")));
+  const RawClient shared = unary();
+  Must(client().OpenStream().Step(OpeningTick("a")));
   ASSERT_TRUE(MetricSettlesAt("sinew_calls", 0));
   auto held = std::async(std::launch::async, [&] { return shared.Step(Turnstile::HeldTick("a")); });
   turnstile.AwaitArrival();
@@ -118,17 +125,32 @@ TEST_F(ServerLimitTest, Calls) {
   EXPECT_THAT(shared.GetServerInfo(), Succeeds());
 }
 
-TEST_F(ServerLimitTest, LeaseSeconds) {
+TEST_P(ServerLimitTest, Watches) {
+  options.limits.watches = 1;
+  Must(unary().Step(OpeningTick("a")));
+  const std::vector<MethodCall> methods = EveryMethod("a");
+  const MethodCall& watch = *std::ranges::find(methods, "Watch", &MethodCall::name);
+  {
+    RawCall first(endpoint(), watch.path);
+    first.Write(watch.request);
+    ASSERT_TRUE(first.Read());
+    EXPECT_THAT(Try(endpoint(), watch), Exceeds("watches"));
+  }
+  ASSERT_TRUE(MetricSettlesAt("sinew_watches", 0));
+  EXPECT_THAT(Try(endpoint(), watch), Succeeds());
+}
+
+TEST_P(ServerLimitTest, LeaseSeconds) {
   options.limits.lease_seconds = 60;
   v1::Scene scene = ArmScene("a");
   scene.set_lease_seconds(60.001);
-  EXPECT_THAT(client().CreateScene(scene), Exceeds("lease_seconds"));
+  EXPECT_THAT(unary().CreateScene(scene), Exceeds("lease_seconds"));
   scene.set_lease_seconds(60);
-  EXPECT_THAT(client().CreateScene(scene), Succeeds());
+  EXPECT_THAT(unary().CreateScene(scene), Succeeds());
   EXPECT_EQ(Metric(R"(sinew_refusals_total{limit="lease_seconds"})"), 1);
 }
 
-TEST_F(ServerLimitTest, TicksInFlight) {
+TEST_F(StreamLimitTest, TicksInFlight) {
   options.limits.ticks_in_flight = 3;
   TickStream stream = client().OpenStream();
   Must(stream.Step(OpeningTick("a")));
@@ -146,36 +168,36 @@ TEST_F(ServerLimitTest, TicksInFlight) {
   EXPECT_EQ(Metric("sinew_ticks_total"), 6);
 }
 
-TEST_F(ServerLimitTest, SolveTicksIsCheckedBeforeAnyWork) {
+TEST_P(ServerLimitTest, SolveTicksIsCheckedBeforeAnyWork) {
   options.limits.solve_ticks = 10;
-  EXPECT_THAT(client().Solve(IdleScenario(11, 1)), Exceeds("solve_ticks"));
-  EXPECT_THAT(client().Solve(IdleScenario(UINT32_MAX, 1)), Exceeds("solve_ticks"));
+  EXPECT_THAT(unary().Solve(IdleScenario(11, 1)), Exceeds("solve_ticks"));
+  EXPECT_THAT(unary().Solve(IdleScenario(UINT32_MAX, 1)), Exceeds("solve_ticks"));
   EXPECT_EQ(Metric("sinew_ticks_total"), 0);
-  EXPECT_EQ(Must(client().Solve(IdleScenario(10, 1))).frames_size(), 10);
+  EXPECT_EQ(Must(unary().Solve(IdleScenario(10, 1))).frames_size(), 10);
 }
 
-TEST_F(ServerLimitTest, SolveCharacters) {
+TEST_P(ServerLimitTest, SolveCharacters) {
   options.limits.solve_characters = 30;
-  EXPECT_THAT(client().Solve(IdleScenario(10, 3)), Succeeds());
-  EXPECT_THAT(client().Solve(IdleScenario(11, 3)), Exceeds("solve_characters"));
+  EXPECT_THAT(unary().Solve(IdleScenario(10, 3)), Succeeds());
+  EXPECT_THAT(unary().Solve(IdleScenario(11, 3)), Exceeds("solve_characters"));
 }
 
-TEST_F(ServerLimitTest, SolveResponseBytes) {
+TEST_P(ServerLimitTest, SolveResponseBytes) {
   v1::SolveResponse expected;
   for (const std::string& frame : EmbeddedBits({OpeningTick("", 5), {}, {}})) {
     ASSERT_TRUE(expected.add_frames()->ParseFromString(frame));
   }
   options.limits.solve_response_bytes = expected.ByteSizeLong();
-  EXPECT_EQ(Bits(Must(client().Solve(IdleScenario(3, 5)))), Bits(expected));
-  EXPECT_THAT(client().Solve(IdleScenario(4, 5)), Exceeds("solve_response_bytes"));
+  EXPECT_EQ(Bits(Must(unary().Solve(IdleScenario(3, 5)))), Bits(expected));
+  EXPECT_THAT(unary().Solve(IdleScenario(4, 5)), Exceeds("solve_response_bytes"));
 }
 
-TEST_F(ServerLimitTest, SolveStopsWhenItsCallerGivesUp) {
+TEST_P(ServerLimitTest, SolveStopsWhenItsCallerGivesUp) {
   v1::SolveRequest request;
   *request.mutable_scenario() = IdleScenario(options.limits.solve_ticks, 16);
   *request.mutable_scenario()->mutable_ticks(0)->mutable_rigs() = Turnstile::HeldTick("").rigs();
   {
-    RawCall call(address(), "/sinew.v1.IkService/Solve");
+    RawCall call(endpoint(), "/sinew.v1.IkService/Solve");
     call.Write(Bits(request));
     turnstile.AwaitArrival();
   }
@@ -184,15 +206,15 @@ TEST_F(ServerLimitTest, SolveStopsWhenItsCallerGivesUp) {
   EXPECT_LT(Metric("sinew_ticks_total"), options.limits.solve_ticks);
 }
 
-TEST_F(ServerLimitTest, SolveRefusesWhatItCannotRun) {
-  EXPECT_THAT(client().Solve(FromJson<v1::Scenario>(R"({"imports": [{"path": "a.glb"}]})")),
+TEST_P(ServerLimitTest, SolveRefusesWhatItCannotRun) {
+  EXPECT_THAT(unary().Solve(FromJson<v1::Scenario>(R"({"imports": [{"path": "a.glb"}]})")),
               Fails(kInvalidArgument, "unresolved-import", ""));
-  EXPECT_THAT(SendRaw(address(), "/sinew.v1.IkService/Solve", ""),
+  EXPECT_THAT(SendRaw(endpoint(), "/sinew.v1.IkService/Solve", ""),
               Fails(kInvalidArgument, "missing: scenario", ""));
-  EXPECT_EQ(Must(client().Solve({})).frames_size(), 0);
+  EXPECT_EQ(Must(unary().Solve({})).frames_size(), 0);
 }
 
-TEST_F(ServerLimitTest, TicksAndFramesMayBeLargerThanGrpcsDefault) {
+TEST_P(ServerLimitTest, TicksAndFramesMayBeLargerThanGrpcsDefault) {
   constexpr uint64_t kSessions = 40'000;
   v1::Tick tick = OpeningTickWithLargeFrames("a", kSessions);
   v1::Block& block = *tick.mutable_blocks(0);
@@ -204,7 +226,7 @@ TEST_F(ServerLimitTest, TicksAndFramesMayBeLargerThanGrpcsDefault) {
   const std::string expected = EmbeddedBits({tick})[0];
   ASSERT_GT(expected.size(), 4 << 20);
   EXPECT_TRUE(Bits(Must(client().OpenStream().Step(tick))) == expected);
-  EXPECT_TRUE(Bits(Must(client().Step(tick))) == expected);
+  EXPECT_TRUE(Bits(Must(unary().Step(tick))) == expected);
 }
 
 }  // namespace

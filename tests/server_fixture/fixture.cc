@@ -169,6 +169,10 @@ const std::string& ServerTest::metrics_address() {
   return sinewd_ ? sinewd_->metrics_address() : server().metrics_address();
 }
 
+const std::string& ServerTest::web_address() {
+  return sinewd_ ? sinewd_->web_address() : server().web_address();
+}
+
 const Client& ServerTest::client() {
   if (!client_)
     client_ = Must(Client::Connect(address(), {.connect_timeout = std::chrono::minutes(1)}));
@@ -184,7 +188,7 @@ bool ServerTest::MetricSettlesAt(const std::string& series, double value) {
 }
 
 void ServerTest::ExpectNothingHeld() {
-  for (const char* gauge : {"sinew_streams", "sinew_watches", "sinew_calls"}) {
+  for (const char* gauge : {"sinew_streams", "sinew_watches", "sinew_calls", "sinew_web_calls"}) {
     EXPECT_TRUE(MetricSettlesAt(gauge, 0)) << gauge;
   }
   for (const v1::SceneInfo& scene : Must(client().ListScenes())) {

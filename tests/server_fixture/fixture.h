@@ -19,6 +19,7 @@
 #include "sinew/client/client.h"
 #include "sinew/server/server.h"
 #include "tests/server_fixture/manual_clock.h"
+#include "tests/server_fixture/raw_call.h"
 #include "tests/support/messages.h"
 #include "tests/support/process.h"
 
@@ -107,6 +108,7 @@ class ServerTest : public testing::Test {
   Server& server();
   const std::string& address();
   const std::string& metrics_address();
+  const std::string& web_address();
   const Client& client();
   double Metric(const std::string& series);
   bool MetricSettlesAt(const std::string& series, double value);
@@ -135,6 +137,21 @@ class ServerTest : public testing::Test {
   std::unique_ptr<Server> server_;
   std::optional<ServerProcess> sinewd_;
   std::optional<Client> client_;
+};
+
+// For a suite that runs once by each protocol. Its server has the web port too.
+class ProtocolTest : public ServerTest, public testing::WithParamInterface<Protocol> {
+ protected:
+  ProtocolTest() { options.web.listen = "127.0.0.1:0"; }
+
+  ServerProcess& StartWithWebPort(std::vector<std::string> flags,
+                                  const ProcessOptions& process = {}) {
+    flags.insert(flags.end(), {"--web", options.web.listen});
+    return StartSinewd(flags, process);
+  }
+
+  Endpoint endpoint() { return {address(), web_address(), GetParam()}; }
+  RawClient unary() { return RawClient(endpoint()); }
 };
 
 }  // namespace sinew::test

@@ -1,75 +1,148 @@
 #include "tests/server_fixture/raw_call.h"
 
 #include <grpcpp/create_channel.h>
+#include <grpcpp/generic/generic_stub.h>
+#include <grpcpp/security/credentials.h>
 
 #include <algorithm>
+#include <array>
 
 #include "absl/base/internal/sysinfo.h"
 #include "absl/strings/str_cat.h"
 #include "sinew/engine/scene.h"
-#include "sinew/v1/service.pb.h"
+#include "tests/server_fixture/web_transport.h"
 
 namespace sinew::test {
+namespace {
 
 // Counted before any channel connects, since a raw call has no second try: see MayBeStrayErrno.
-[[maybe_unused]] static const int kCpus = absl::base_internal::NumCPUs();
+[[maybe_unused]] const int kCpus = absl::base_internal::NumCPUs();
 
-RawCall::RawCall(const std::string& address, const std::string& method, CallSettings settings) {
-  grpc::ChannelArguments& arguments = settings.arguments;
-  for (const auto& [name, value] : settings.headers) context_.AddMetadata(name, value);
-  arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
-  arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
-  context_.set_deadline(std::chrono::system_clock::now() + settings.deadline);
-  grpc::GenericStub stub(grpc::CreateCustomChannel(address, settings.credentials, arguments));
-  call_ = stub.PrepareCall(&context_, method, &queue_);
-  call_->StartCall(this);
-  Await();
-}
-
-RawCall::~RawCall() {
-  if (!finished_) {
-    context_.TryCancel();
-    Finish().IgnoreError();
+class GrpcTransport final : public RawCall::Transport {
+ public:
+  GrpcTransport(const std::string& address, const std::string& method, CallSettings settings) {
+    grpc::ChannelArguments& arguments = settings.arguments;
+    for (const auto& [name, value] : settings.headers) context_.AddMetadata(name, value);
+    arguments.SetInt(GRPC_ARG_ENABLE_HTTP_PROXY, 0);
+    arguments.SetInt(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1);
+    context_.set_deadline(std::chrono::system_clock::now() + settings.deadline);
+    const std::optional<ClientTls>& tls = settings.tls;
+    const auto credentials =
+        tls ? grpc::SslCredentials({ContentsOfFile(tls->authority), ContentsOfFile(tls->own.key),
+                                    ContentsOfFile(tls->own.certificate)})
+            : grpc::InsecureChannelCredentials();
+    grpc::GenericStub stub(grpc::CreateCustomChannel(address, credentials, arguments));
+    call_ = stub.PrepareCall(&context_, method, &queue_);
+    call_->StartCall(this);
+    Await();
   }
-  queue_.Shutdown();
-  Await();
-}
 
-bool RawCall::Write(const std::string& bytes) {
-  const grpc::Slice slice(bytes);
-  call_->Write(grpc::ByteBuffer(&slice, 1), this);
-  return Await();
-}
-
-std::optional<std::string> RawCall::Read() {
-  grpc::ByteBuffer buffer;
-  call_->Read(&buffer, this);
-  grpc::Slice slice;
-  if (!Await() || !buffer.DumpToSingleSlice(&slice).ok()) return std::nullopt;
-  return std::string(slice.begin(), slice.end());
-}
-
-absl::Status RawCall::Finish() {
-  finished_ = true;
-  call_->WritesDone(this);
-  Await();
-  while (Read()) {
+  ~GrpcTransport() override {
+    if (!finished_) {
+      context_.TryCancel();
+      Finish().IgnoreError();
+    }
+    queue_.Shutdown();
+    Await();
   }
-  grpc::Status status;
-  call_->Finish(&status, this);
-  Await();
-  return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+
+  bool Write(const std::string& bytes) override {
+    const grpc::Slice slice(bytes);
+    call_->Write(grpc::ByteBuffer(&slice, 1), this);
+    return Await();
+  }
+
+  std::optional<std::string> Read() override {
+    grpc::ByteBuffer buffer;
+    call_->Read(&buffer, this);
+    grpc::Slice slice;
+    if (!Await() || !buffer.DumpToSingleSlice(&slice).ok()) return std::nullopt;
+    return std::string(slice.begin(), slice.end());
+  }
+
+  absl::Status Finish() override {
+    finished_ = true;
+    call_->WritesDone(this);
+    Await();
+    while (Read()) {
+    }
+    grpc::Status status;
+    call_->Finish(&status, this);
+    Await();
+    return {static_cast<absl::StatusCode>(status.error_code()), status.error_message()};
+  }
+
+ private:
+  bool Await() {
+    void* tag = nullptr;
+    bool ok = false;
+    return queue_.Next(&tag, &ok) && ok;
+  }
+
+  grpc::CompletionQueue queue_;
+  grpc::ClientContext context_;
+  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call_;
+  bool finished_ = false;
+};
+
+}  // namespace
+
+std::string ProtocolName(const testing::TestParamInfo<Protocol>& info) {
+  return std::array{"Grpc", "GrpcWeb", "Connect"}[static_cast<size_t>(info.param)];
 }
 
-bool RawCall::Await() {
-  void* tag = nullptr;
-  bool ok = false;
-  return queue_.Next(&tag, &ok) && ok;
+RawCall::RawCall(const Endpoint& endpoint, const std::string& method, CallSettings settings) {
+  if (endpoint.protocol == Protocol::kGrpc || method == kStreamMethod ||
+      !method.starts_with("/sinew.")) {
+    transport_ = std::make_unique<GrpcTransport>(endpoint.grpc, method, std::move(settings));
+  } else {
+    transport_ = MakeWebTransport(endpoint, method, settings);
+  }
 }
 
-absl::Status SendRaw(const std::string& address, const std::string& method,
-                     const std::string& bytes, const CallSettings& settings) {
-  RawCall call(address, method, settings);
+template <typename Response>
+absl::StatusOr<Response> RawClient::Call(const char* method,
+                                         const google::protobuf::Message& request) const {
+  CallSettings settings;
+  settings.arguments.SetMaxReceiveMessageSize(-1);
+  RawCall call(endpoint_, absl::StrCat("/sinew.v1.IkService/", method), settings);
+  call.Write(request.SerializeAsString());
+  const std::optional<std::string> answer = call.Read();
+  if (absl::Status status = call.Finish(); !status.ok()) return status;
+  Response response;
+  if (answer && response.ParseFromString(*answer)) return response;
+  return absl::DataLossError("the call succeeded with no answer");
+}
+
+absl::StatusOr<v1::Frame> RawClient::Step(const v1::Tick& tick) const {
+  return Call<v1::Frame>("Step", tick);
+}
+
+absl::StatusOr<v1::SolveResponse> RawClient::Solve(const v1::Scenario& scenario) const {
+  v1::SolveRequest request;
+  *request.mutable_scenario() = scenario;
+  return Call<v1::SolveResponse>("Solve", request);
+}
+
+absl::Status RawClient::CreateScene(const v1::Scene& scene) const {
+  v1::CreateSceneRequest request;
+  *request.mutable_scene() = scene;
+  return Call<v1::CreateSceneResponse>("CreateScene", request).status();
+}
+
+absl::Status RawClient::DeleteScene(const std::string& id) const {
+  v1::DeleteSceneRequest request;
+  request.set_id(id);
+  return Call<v1::DeleteSceneResponse>("DeleteScene", request).status();
+}
+
+absl::Status RawClient::GetServerInfo() const {
+  return Call<v1::GetServerInfoResponse>("GetServerInfo", v1::GetServerInfoRequest()).status();
+}
+
+absl::Status SendRaw(const Endpoint& endpoint, const std::string& method, const std::string& bytes,
+                     const CallSettings& settings) {
+  RawCall call(endpoint, method, settings);
   call.Write(bytes);
   return call.Finish();
 }
@@ -103,9 +176,8 @@ std::vector<MethodCall> EveryMethod(const std::string& id) {
   return calls;
 }
 
-absl::Status Try(const std::string& address, const MethodCall& method,
-                 const CallSettings& settings) {
-  RawCall call(address, method.path, settings);
+absl::Status Try(const Endpoint& endpoint, const MethodCall& method, const CallSettings& settings) {
+  RawCall call(endpoint, method.path, settings);
   call.Write(method.request);
   if (method.name == "Watch" && call.Read()) return absl::OkStatus();
   return call.Finish();

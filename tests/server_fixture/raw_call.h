@@ -1,9 +1,8 @@
-// A gRPC call made of bytes, for what the client library would never do.
+// A call made of bytes, for what the client library would never do.
 #pragma once
 
-#include <grpcpp/generic/generic_stub.h>
-#include <grpcpp/security/credentials.h>
 #include <grpcpp/support/channel_arguments.h>
+#include <gtest/gtest.h>
 
 #include <chrono>
 #include <map>
@@ -12,42 +11,83 @@
 #include <string>
 #include <vector>
 
-#include "absl/status/status.h"
+#include "absl/status/statusor.h"
+#include "sinew/v1/service.pb.h"
+#include "tests/server_fixture/http_socket.h"
 
 namespace sinew::test {
 
 inline constexpr char kStreamMethod[] = "/sinew.v1.IkService/Stream";
 
+enum class Protocol : uint8_t { kGrpc, kGrpcWeb, kConnect };
+
+// For a suite that runs once by each protocol.
+inline auto EveryProtocol() {
+  return testing::Values(Protocol::kGrpc, Protocol::kGrpcWeb, Protocol::kConnect);
+}
+std::string ProtocolName(const testing::TestParamInfo<Protocol>& info);
+
+// Where calls go. Those that only gRPC has go by it, whatever `protocol` says.
+struct Endpoint {
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  Endpoint(std::string grpc_address, std::string web_address = "", Protocol by = Protocol::kGrpc)
+      : grpc(std::move(grpc_address)), web(std::move(web_address)), protocol(by) {}
+
+  std::string grpc;
+  std::string web;
+  Protocol protocol;
+};
+
 struct CallSettings {
   std::multimap<std::string, std::string> headers;
   grpc::ChannelArguments arguments;
-  std::shared_ptr<grpc::ChannelCredentials> credentials = grpc::InsecureChannelCredentials();
+  std::optional<ClientTls> tls;
   std::chrono::microseconds deadline = std::chrono::minutes(2);
 };
 
 // It has a connection to itself, with gRPC's default limits, and reads only when told to.
 class RawCall {
  public:
-  RawCall(const std::string& address, const std::string& method, CallSettings settings = {});
-  ~RawCall();
+  class Transport {
+   public:
+    virtual ~Transport() = default;
+    virtual bool Write(const std::string& bytes) = 0;
+    virtual std::optional<std::string> Read() = 0;
+    virtual absl::Status Finish() = 0;
+  };
 
-  bool Write(const std::string& bytes);
-  std::optional<std::string> Read();
+  RawCall(const Endpoint& endpoint, const std::string& method, CallSettings settings = {});
+
+  bool Write(const std::string& bytes) { return transport_->Write(bytes); }
+  std::optional<std::string> Read() { return transport_->Read(); }
   // Closes its side, drops what is left to read, and gives the status.
-  absl::Status Finish();
+  absl::Status Finish() { return transport_->Finish(); }
 
  private:
-  bool Await();
+  std::unique_ptr<Transport> transport_;
+};
 
-  grpc::CompletionQueue queue_;
-  grpc::ClientContext context_;
-  std::unique_ptr<grpc::GenericClientAsyncReaderWriter> call_;
-  bool finished_ = false;
+// The methods of Client that a test of any protocol needs.
+class RawClient {
+ public:
+  explicit RawClient(Endpoint endpoint) : endpoint_(std::move(endpoint)) {}
+
+  absl::StatusOr<v1::Frame> Step(const v1::Tick& tick) const;
+  absl::StatusOr<v1::SolveResponse> Solve(const v1::Scenario& scenario) const;
+  absl::Status CreateScene(const v1::Scene& scene) const;
+  absl::Status DeleteScene(const std::string& id) const;
+  absl::Status GetServerInfo() const;
+
+ private:
+  template <typename Response>
+  absl::StatusOr<Response> Call(const char* method, const google::protobuf::Message& request) const;
+
+  Endpoint endpoint_;
 };
 
 // The status of a call that sends one message.
-absl::Status SendRaw(const std::string& address, const std::string& method,
-                     const std::string& bytes, const CallSettings& settings = {});
+absl::Status SendRaw(const Endpoint& endpoint, const std::string& method, const std::string& bytes,
+                     const CallSettings& settings = {});
 
 struct MethodCall {
   std::string name;
@@ -60,7 +100,7 @@ struct MethodCall {
 // that create one give it no rigs. DeleteScene comes last.
 std::vector<MethodCall> EveryMethod(const std::string& id);
 // Sends the request, takes the first answer if there is one, and hangs up.
-absl::Status Try(const std::string& address, const MethodCall& method,
+absl::Status Try(const Endpoint& endpoint, const MethodCall& method,
                  const CallSettings& settings = {});
 
 }  // namespace sinew::test

@@ -216,6 +216,8 @@ ServerProcess::ServerProcess(const std::string& sinewd, const std::vector<std::s
   const std::vector<std::string> lines = process_.AwaitLines(2);
   address_ = AfterPrefix("listening on ", lines[0]);
   metrics_address_ = AfterPrefix("metrics on ", lines[1]);
+  if (std::ranges::count(flags, "--web") > 0)
+    web_address_ = AfterPrefix("web on ", process_.AwaitLines(3)[2]);
 }
 
 ProcessResult ServerProcess::Stop(int signal) {

@@ -80,6 +80,7 @@ class ServerProcess {
 
   const std::string& address() const { return address_; }
   const std::string& metrics_address() const { return metrics_address_; }
+  const std::string& web_address() const { return web_address_; }  // If `flags` has --web.
   pid_t pid() const { return process_.pid(); }
 
   std::string Metrics() const { return FetchMetrics(metrics_address_); }
@@ -94,6 +95,7 @@ class ServerProcess {
   Process process_;
   std::string address_;
   std::string metrics_address_;
+  std::string web_address_;
 };
 
 }  // namespace sinew::test
