@@ -23,10 +23,10 @@ namespace {
 
 // They run in this order, so each can read the times of those before it.
 constexpr const Suite* kSuites[] = {
-    &kLimbSuite,    &kSkippingSuite,  &kHumanoidSuite, &kCrowdSuite,  &kManyClipsSuite,
-    &kLibrarySuite, &kWholeBodySuite, &kThreadsSuite,  &kUntidySuite, &kMemorySuite,
-    &kScaleSuite,   &kRaySuite,       &kSavingSuite,   &kRobotSuite,  &kReplicationSuite,
-    &kServiceSuite, &kMatchesSuite,   &kLatencySuite,
+    &kLimbSuite,        &kSkippingSuite, &kHumanoidSuite,  &kCrowdSuite,   &kManyClipsSuite,
+    &kLibrarySuite,     &kWalkerSuite,   &kWholeBodySuite, &kThreadsSuite, &kUntidySuite,
+    &kMemorySuite,      &kScaleSuite,    &kRaySuite,       &kSavingSuite,  &kRobotSuite,
+    &kReplicationSuite, &kServiceSuite,  &kMatchesSuite,   &kLatencySuite,
 };
 
 constexpr int kMostPoses = 100'000;

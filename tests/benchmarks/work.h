@@ -62,6 +62,7 @@ extern const Suite kHumanoidSuite;   // Poses in, IK, poses out, beside ozz.
 extern const Suite kCrowdSuite;      // Animation and IK, beside ozz.
 extern const Suite kManyClipsSuite;  // The same on 39 clips, after churn.
 extern const Suite kLibrarySuite;    // And on a real file's.
+extern const Suite kWalkerSuite;     // Locomotion on hills, beside ozz's crowd.
 extern const Suite kWholeBodySuite;  // Five effectors, beside the humanoid.
 extern const Suite kThreadsSuite;
 extern const Suite kScaleSuite;
