@@ -137,7 +137,8 @@ void Ground::Describe(v1::Ground& out) const {
 
 std::optional<RayHit> Ground::Cast(const Ray& ray) const {
   // A pose or a root with a scale of 0 gives rays that go nowhere.
-  if (!(Length(ray.origin) < 1e30 && Length(ray.direction) > 1e-30 && ray.near <= ray.far)) {
+  if (!(Dot(ray.origin, ray.origin) < 1e60 && Dot(ray.direction, ray.direction) > 1e-60 &&
+        ray.near <= ray.far)) {
     return std::nullopt;
   }
   if (host_.stopped()) return std::nullopt;

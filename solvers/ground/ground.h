@@ -48,6 +48,11 @@ class Ground {
   // The pieces and triangles that one probe from above tests, for the limit `tick_work`.
   uint64_t probe_work() const { return probe_work_; }
   uint64_t platform_count() const { return platform_count_; }
+  // Whether a foot could meet a step. One piece without a riser has none, and needs no looking
+  // ahead.
+  bool has_steps() const {
+    return entries_.size() != 1 || entries_[0].piece->has_risers || entries_[0].carrier != 0;
+  }
   // To what pieces() once was.
   void RollBack(const Pieces& pieces);
 

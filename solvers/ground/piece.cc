@@ -11,6 +11,9 @@
 namespace sinew {
 namespace {
 
+// Of 40 degrees. In a coarse grid a kerb is a short ramp, and less steep than a riser.
+constexpr double kGentleCosine = 0.766;
+
 struct PlanePiece final : GroundPiece {
   std::optional<RayHit> Cast(const Ray& ray, CastWork& /*work*/) const override {
     return HitPlane(ray, point, normal);
@@ -28,7 +31,7 @@ struct PlanePiece final : GroundPiece {
 };
 
 struct TrianglePiece : GroundPiece {
-  std::optional<RayHit> Cast(const Ray& ray, CastWork& work) const final {
+  std::optional<RayHit> Cast(const Ray& ray, CastWork& work) const override {
     return index->Cast({ray.origin - origin, ray.direction, ray.near, ray.far}, work);
   }
   std::optional<RayHit> Sweep(const Ray& ray, double radius, const Vec3d& scale,
@@ -60,22 +63,58 @@ struct MeshPiece final : TrianglePiece {
 struct HeightFieldPiece final : TrianglePiece {
   void Describe(v1::Ground& out) const override { *out.add_height_fields() = message; }
 
+  // Feet and roots probe straight down, and such a ray can meet only the triangle under it.
+  std::optional<RayHit> Cast(const Ray& ray, CastWork& work) const override {
+    constexpr double kClearOfEdges = 1e-6;  // Of a cell.
+    const Vec3d local = ray.origin - origin;
+    const double across = Dot(local, to_column);
+    const double along = Dot(local, to_row);
+    const bool is_plumb = Dot(ray.direction, to_column) == 0 && Dot(ray.direction, to_row) == 0;
+    if (is_plumb && !work.crossed && across > 0 && along > 0 && across < last_column &&
+        along < last_row) {
+      const auto column = static_cast<uint32_t>(across);
+      const auto row = static_cast<uint32_t>(along);
+      const double x = across - column;
+      const double y = along - row;
+      if (std::min({x, y, 1 - x, 1 - y, std::abs(x - y)}) > kClearOfEdges) {
+        ++work.tested;
+        return HitTriangle({local, ray.direction, ray.near, ray.far}, Corners(column, row, x > y));
+      }
+    }
+    return TrianglePiece::Cast(ray, work);
+  }
+
   Vec3d Sample(uint32_t column, uint32_t row) const {
     return column_step * column + row_step * row +
            up * message.heights(static_cast<int>(row * message.columns() + column));
   }
 
-  Triangle3d Corners(uint32_t triangle) const {
-    const uint32_t column = triangle / 2 % (message.columns() - 1);
-    const uint32_t row = triangle / 2 / (message.columns() - 1);
+  Triangle3d Corners(uint32_t column, uint32_t row, bool is_first) const {
     return {Sample(column, row), Sample(column + 1, row + 1),
-            triangle % 2 == 0 ? Sample(column + 1, row) : Sample(column, row + 1)};
+            is_first ? Sample(column + 1, row) : Sample(column, row + 1)};
+  }
+  Triangle3d Corners(uint32_t triangle) const {
+    const uint32_t cells = message.columns() - 1;
+    return Corners(triangle / 2 % cells, triangle / 2 / cells, triangle % 2 == 0);
+  }
+
+  bool IsSteep() const {
+    for (uint32_t triangle = 0; triangle < TriangleCount(message); ++triangle) {
+      const auto [a, b, c] = Corners(triangle);
+      if (std::abs(Dot(Normalized(Cross(b - a, c - a)), up)) < kGentleCosine) return true;
+    }
+    return false;
   }
 
   v1::Ground::HeightField message;
   Vec3d column_step;
   Vec3d row_step;
   Vec3d up;
+  // A point's dot products with these are its column and its row.
+  Vec3d to_column;
+  Vec3d to_row;
+  double last_column = 0;
+  double last_row = 0;
 };
 
 // Reports the first that is bad.
@@ -93,11 +132,9 @@ void CheckTriples(int count, const char* what, const Path& path, Problems& probl
                  absl::StrCat("it has ", count, " numbers; give 3 for each ", what));
 }
 
-template <typename Piece, typename Message>
-std::unique_ptr<GroundPiece> Indexed(std::unique_ptr<Piece> piece, const Message& message,
-                                     uint64_t count, const Vec3d& up, const Path& path,
-                                     Problems& problems) {
-  piece->message = message;
+template <typename Piece>
+std::unique_ptr<GroundPiece> Indexed(std::unique_ptr<Piece> piece, uint64_t count, const Vec3d& up,
+                                     const Path& path, Problems& problems) {
   piece->index = TriangleIndex::Build(
       static_cast<uint32_t>(count),
       [&shape = *piece](uint32_t triangle) { return shape.Corners(triangle); });
@@ -137,6 +174,7 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Plane& plane, const Vec
   const uint64_t errors = problems.error_count();
   auto piece = std::make_unique<PlanePiece>();
   piece->message = plane;
+  piece->has_risers = false;
   piece->point = ReadVector(plane.point(), kPositionRange, path.Field("point"), problems);
   piece->normal =
       plane.has_normal() ? ReadDirection(plane.normal(), path.Field("normal"), problems) : up;
@@ -163,8 +201,8 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Mesh& mesh, const Vec3d
                                 ", numbered from 0; give a lower index"));
   }
   if (problems.error_count() > errors) return nullptr;
-  return Indexed(std::move(piece), mesh, static_cast<uint64_t>(indices.size() / 3), up, path,
-                 problems);
+  piece->message = mesh;
+  return Indexed(std::move(piece), static_cast<uint64_t>(indices.size() / 3), up, path, problems);
 }
 
 std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, const Vec3d& up,
@@ -198,7 +236,15 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, con
   }
   CheckCoordinates(field.heights(), "heights", path, problems);
   if (problems.error_count() > errors) return nullptr;
-  return Indexed(std::move(piece), field, TriangleCount(field), up, path, problems);
+  const double cell = Dot(piece->column_step, Cross(piece->row_step, up));
+  piece->to_column = Cross(piece->row_step, up) * (1 / cell);
+  piece->to_row = Cross(up, piece->column_step) * (1 / cell);
+  piece->last_column = field.columns() - 1;
+  const uint32_t rows = static_cast<uint32_t>(field.heights_size()) / field.columns();
+  piece->last_row = rows - 1;
+  piece->message = field;
+  piece->has_risers = piece->IsSteep();
+  return Indexed(std::move(piece), TriangleCount(field), up, path, problems);
 }
 
 }  // namespace sinew

@@ -25,6 +25,8 @@ class GroundPiece {
 
   // About how many triangles lie over one another, and so what a foot's probe tests.
   uint64_t depth = 0;
+  // False only if it is known to be one sheet with no face as steep as a riser.
+  bool has_risers = true;
 };
 
 // Known before a piece is read, so that one past the limit is refused at once.

@@ -40,6 +40,9 @@ using Triangle3d = std::array<Vec3d, 3>;
 // Something seen edge on, such as a wall, is never hit.
 std::optional<RayHit> HitPlane(const Ray& ray, const Vec3d& point, const Vec3d& normal);
 
+// As a TriangleTest would give it, for a direction of any length but 0.
+std::optional<RayHit> HitTriangle(const Ray& ray, const Triangle3d& corners);
+
 // A ray, ready to meet many triangles. One that passes between two neighbours hits at least one.
 class TriangleTest {
  public:

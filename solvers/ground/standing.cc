@@ -75,6 +75,7 @@ class StandingRoot {
   }
 
   double StepAhead(const GroundPoint& here, const Vec3d& way) const {
+    if (!ground_.has_steps()) return 0;
     const Vec3d place = here.position + way;
     const std::optional<RayHit> hit =
         Cast(place, std::max(kClimbMetres * ground_.metre(), Length(way)));

@@ -6,8 +6,6 @@
 #include <cmath>
 #include <numbers>
 
-#include "solvers/math/series.h"
-
 namespace sinew {
 
 struct Planar {
@@ -30,11 +28,24 @@ inline Planar AtMost(Planar a, float length) {
 inline constexpr Planar kStraightAhead = {0, 1};
 inline constexpr float kHalfTurn = std::numbers::pi_v<float>;
 
-// The direction of length 1 at `angle`.
+// The same place in a cycle, from -0.5 to 0.5; and the same direction, from -pi to pi.
+inline float Centred(float cycles) { return cycles - ((cycles + 0x1.8p23F) - 0x1.8p23F); }
+inline float CentredAngle(float angle) {
+  return std::abs(angle) <= kHalfTurn ? angle : Centred(angle / (2 * kHalfTurn)) * 2 * kHalfTurn;
+}
+
+// The direction of length 1 at `angle`. The series are those of math/trig-inl.h, for half of it.
 inline Planar Toward(float angle) {
-  if (angle == 0) return kStraightAhead;
-  const Quatd half = AboutAxis({1, 0, 0}, angle);
-  return {static_cast<float>(2 * half.x * half.w), static_cast<float>(1 - 2 * half.x * half.x)};
+  const float half = CentredAngle(angle) / 2;
+  const float square = half * half;
+  const float fourth = square * square;
+  const float sine =
+      half * ((1 - 0.16666666F * square) +
+              fourth * ((0.00833324214F - 0.000198227395F * square) + 2.63475639e-06F * fourth));
+  const float cosine =
+      (1 - 0.5F * square) + fourth * ((0.0416666594F - 0.00138886516F * square) +
+                                      fourth * (2.47745797e-05F - 2.62975174e-07F * square));
+  return {2 * sine * cosine, 1 - 2 * sine * sine};
 }
 
 // The inverse of that, from -pi to pi, for a vector of any length. It is good to about 1e-5.
@@ -59,12 +70,6 @@ inline Planar TurnedTo(Planar a, Planar to) {
 }
 inline Planar SeenFrom(Planar a, Planar facing) {
   return TurnedTo(a, {-facing.left, facing.forward});
-}
-
-// The same place in a cycle, from -0.5 to 0.5; and the same direction, from -pi to pi.
-inline float Centred(float cycles) { return cycles - std::floor(cycles + 0.5F); }
-inline float CentredAngle(float angle) {
-  return std::abs(angle) <= kHalfTurn ? angle : Centred(angle / (2 * kHalfTurn)) * 2 * kHalfTurn;
 }
 
 // From 0 to 1, as `x` goes from `from` to `to`.

@@ -14,13 +14,14 @@ constexpr double kLowestFoothold = -1.3;
 
 std::optional<GroundPoint> BodyInWorld::Probe(const Ground& ground, Planar place,
                                               uint64_t* carrier) const {
-  const Vec3d down = Rotate(root.rotation, root.scale * body.up) * -body.length;
+  const Vec3d down = Rotate(root.rotation, root.scale * body.up) * -1;
   const std::optional<RayHit> hit =
-      ground.Cast({ToWorld(AtHeight(place, 0)), down, -kHighestFoothold, -kLowestFoothold});
+      ground.Cast({ToWorld(AtHeight(place, 0)), down, -kHighestFoothold * body.length,
+                   -kLowestFoothold * body.length});
   if (!hit) return std::nullopt;
   if (carrier != nullptr) *carrier = hit->carrier;
   const Vec3d normal = root.scale * Rotate(Inverse(root.rotation), hit->normal);
-  return GroundPoint{AtHeight(place, -hit->t), Normalized(body.ToBody(normal))};
+  return GroundPoint{AtHeight(place, -hit->t / body.length), Normalized(body.ToBody(normal))};
 }
 
 RootTracker::RootTracker(const std::string& key, Compiler& compiler)

@@ -11,8 +11,8 @@ namespace {
 // Lengths are in legs' lengths, times in seconds and angles in radians.
 
 // A long update is taken in parts, each too short for a foot to both lift and land.
-constexpr float kLongestPart = 0.05F;
-constexpr int kMostParts = 80;
+constexpr float kLongestPart = 0.051F;
+constexpr float kMostParts = 80;
 
 // A foot this far from home is worth a step, and one that is this many times as far starts the
 // clock. Its home is looked for this far ahead.
@@ -74,13 +74,17 @@ enum TraitNumber : uint8_t { kTempoTrait, kDebtTrait, kFootTrait };
 // From 0 up to 1 and back.
 float Parabola(float progress) { return 4 * progress * (1 - progress); }
 
+// Sets a session's state, and returns the sum of its numbers' sizes, which NaN makes NaN.
 template <typename State>
-bool IsInRange(const State& state) {
-  bool holds = true;
-  for (const float number : std::bit_cast<typename Rows<State>::Components>(state)) {
-    holds &= std::abs(number) <= static_cast<float>(StrideUpdate::kRange.max);
+float Keep(const State& state, Column<State> column, Lane session) {
+  const auto numbers = std::bit_cast<typename Rows<State>::Components>(state);
+  std::array<float, 2> sums = {};
+#pragma GCC unroll 32
+  for (size_t i = 0; i < numbers.size(); ++i) {
+    column.In(session.memory).row[i][session.index] = numbers[i];
+    sums[i % 2] += std::abs(numbers[i]);
   }
-  return holds;
+  return sums[0] + sums[1];
 }
 
 }  // namespace
@@ -92,18 +96,15 @@ StrideUpdate::StrideUpdate(const FootstepPlanner& planner, const PlanRequest& re
       traits_(Scrambled(request.seed)),
       motion_(session.Get(planner.motion_)),
       stride_(session.Get(planner.stride_)) {
-  for (size_t i = 0; i < leg_count(); ++i) steps_[i] = session.Get(planner.steps_[i]);
+  for (size_t i = 0; i < planner.legs_.size(); ++i)
+    steps_.push_back(session.Get(planner.steps_[i]));
 }
 
 bool StrideUpdate::Save() const {
-  bool holds = IsInRange(motion_) && IsInRange(stride_);
-  session_.Set(planner_.motion_, motion_);
-  session_.Set(planner_.stride_, stride_);
-  for (size_t i = 0; i < leg_count(); ++i) {
-    holds = holds && IsInRange(steps_[i]);
-    session_.Set(planner_.steps_[i], steps_[i]);
-  }
-  return holds;
+  float size =
+      Keep(motion_, planner_.motion_, session_) + Keep(stride_, planner_.stride_, session_);
+  for (size_t i = 0; i < leg_count(); ++i) size += Keep(steps_[i], planner_.steps_[i], session_);
+  return size <= kRange.max;
 }
 
 float StrideUpdate::Trait(int trait) const {
@@ -115,22 +116,8 @@ float StrideUpdate::Trait(int trait) const {
 FootstepPlan StrideUpdate::Plan() {
   FootstepPlan plan;
   plan.is_new = steps_[0].mode == StepState::kUnplaced;
-  const float dt = request_.dt;
-  const BodyMove move =
-      dt > 0 ? motion_.Believe(request_.move, dt, planner_.top_speed_) : BodyMove{};
-  const int parts =
-      static_cast<int>(std::min<float>(std::ceil(dt / kLongestPart - 0.01F), kMostParts));
-  const float part_seconds =
-      parts > 1 ? std::min(dt / static_cast<float>(parts), 1.01F * kLongestPart) : dt;
-  // Of a very long update, only the end is walked.
-  elapsed_ = std::max(dt - part_seconds * static_cast<float>(parts), 0.0F);
-  if (dt > 0) {
-    const float share = part_seconds / dt;
-    for (int i = 0; i < std::max(parts, 1); ++i) {
-      const float turned = move.turn * (1 - share * static_cast<float>(std::max(parts, 1) - i));
-      Elapse({SeenFrom(move.shift * share, Toward(turned)), move.turn * share, move.climb * share},
-             part_seconds);
-    }
+  if (request_.dt > 0) {
+    ElapseInParts(motion_.Believe(request_.move, request_.dt, planner_.top_speed_), request_.dt);
   } else {
     BlendGaits(0);
     PlaceNewFeet();
@@ -160,8 +147,23 @@ float StrideUpdate::Coast() {
   }
   stride_ = {.stepping = Length(motion_.steady_velocity) > kGaitSpeed ? 1.0F : 0.0F};
   BlendGaits(1);
-  std::fill_n(steps_.begin(), leg_count(), StepState{});
+  std::ranges::fill(steps_, StepState{});
   return blend_.rate() * stride_.stepping;
+}
+
+// Of a very long update, only the end is walked.
+void StrideUpdate::ElapseInParts(const BodyMove& move, float dt) {
+  if (dt <= kLongestPart) [[likely]]
+    return Elapse(move, dt);
+  const float parts = std::min(std::ceil(dt / kLongestPart), kMostParts);
+  const float seconds = std::min(dt / parts, kLongestPart);
+  const float share = seconds / dt;
+  elapsed_ = std::max(dt - seconds * parts, 0.0F);
+  for (auto left = static_cast<int>(parts); left > 0; --left) {
+    const float turned = move.turn * (1 - share * static_cast<float>(left));
+    Elapse({SeenFrom(move.shift * share, Toward(turned)), move.turn * share, move.climb * share},
+           seconds);
+  }
 }
 
 void StrideUpdate::Elapse(const BodyMove& move, float dt) {
@@ -184,7 +186,7 @@ void StrideUpdate::Carry(const BodyMove& move, Planar facing) {
     turn = std::clamp(turn, std::min(wrung - kDragAngle, 0.0F), std::max(wrung + kDragAngle, 0.0F));
   }
   if (turn != move.turn) facing = Toward(turn);
-  for (StepState& step : std::span(steps_).first(leg_count())) {
+  for (StepState& step : steps_) {
     step.print = SeenFrom(step.print - move.shift, facing);
     step.yaw -= turn;
     if (step.mode != StepState::kSwinging) continue;
@@ -284,10 +286,12 @@ float StrideUpdate::Unrest(size_t leg) const {
 }
 
 bool StrideUpdate::IsStrained(size_t leg) const {
-  const Planar home = TurnedTo(blend_.leg(leg).home, Toward(stride_.twist));
-  const Planar off = steps_[leg].print - home;
+  const Planar home = blend_.leg(leg).home;
+  const Planar off =
+      steps_[leg].print - (stride_.twist == 0 ? home : TurnedTo(home, Toward(stride_.twist)));
+  const float room = kStrainShare * blend_.span();
   const float wrung = steps_[leg].yaw - blend_.leg(leg).yaw - stride_.twist;
-  return (Length(off) > kStrainShare * blend_.span() && Dot(off, motion_.velocity) <= 0) ||
+  return (Dot(off, off) > room * room && Dot(off, motion_.velocity) <= 0) ||
          (std::abs(wrung) > kStrainAngle && wrung * motion_.turn_rate <= 0);
 }
 
@@ -548,9 +552,9 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
   StepState& step = steps_[leg];
   const GaitBlend::Leg& own = blend_.leg(leg);
   const bool swings = step.mode == StepState::kSwinging;
-  if (const Planar off = step.print - own.home;
-      !swings && Length(off) > kDragShare * blend_.span()) {
-    step.print = own.home + AtMost(off, kDragShare * blend_.span());
+  if (const Planar off = step.print - own.home, held = AtMost(off, kDragShare * blend_.span());
+      !swings && held != off) {
+    step.print = own.home + held;
   }
   const float grade = motion_.Grade();
   const float steep = Ramp(std::abs(grade), kGentleGrade, kStairGrade);

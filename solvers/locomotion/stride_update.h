@@ -1,6 +1,7 @@
 // One session's clock and feet, taken out of their columns for an update of the footstep planner.
 #pragma once
 
+#include "absl/container/inlined_vector.h"
 #include "solvers/locomotion/footstep_planner.h"
 
 namespace sinew {
@@ -8,7 +9,7 @@ namespace sinew {
 class StrideUpdate {
  public:
   // Of every number that is carried over.
-  static constexpr Range kRange = {-1e4, 1e4};
+  static constexpr Range kRange = {-1e5, 1e5};
 
   StrideUpdate(const FootstepPlanner& planner, const PlanRequest& request, Lane session);
 
@@ -23,10 +24,11 @@ class StrideUpdate {
     float yaw;
   };
 
-  size_t leg_count() const { return planner_.legs_.size(); }
+  size_t leg_count() const { return steps_.size(); }
   // From 0 to 1, and different for each session and each `trait`.
   float Trait(int trait) const;
 
+  void ElapseInParts(const BodyMove& move, float dt);
   void Elapse(const BodyMove& move, float dt);
   void Carry(const BodyMove& move, Planar facing);
   void BlendGaits(float closed);
@@ -63,7 +65,7 @@ class StrideUpdate {
   uint64_t traits_;
   BodyMotion motion_;
   StrideState stride_;
-  std::array<StepState, kMostWalkingLegs> steps_;
+  absl::InlinedVector<StepState, kMostWalkingLegs> steps_;
   GaitBlend blend_;
   float rate_ = 0;  // Of the clock, but for its hurry onto a tread.
   float elapsed_ = 0;

@@ -8,6 +8,7 @@
 #include "solvers/anatomy/legs.h"
 #include "solvers/locomotion/foot_geometry.h"
 #include "solvers/locomotion/gait_blend.h"
+#include "solvers/math/series.h"
 
 namespace sinew {
 

@@ -5,8 +5,10 @@
 namespace sinew {
 
 Transformd Relative(const Transformd& parent, const Transformd& frame) {
+  const bool is_unscaled = parent.scale.x == 1 && parent.scale.y == 1 && parent.scale.z == 1;
   const auto unscaled = [&](const Vec3d& v) {
-    return Vec3d{v.x / parent.scale.x, v.y / parent.scale.y, v.z / parent.scale.z};
+    return is_unscaled ? v
+                       : Vec3d{v.x / parent.scale.x, v.y / parent.scale.y, v.z / parent.scale.z};
   };
   const Quatd back = Inverse(parent.rotation);
   const Quatd turn = back * frame.rotation;

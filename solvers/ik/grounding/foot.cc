@@ -32,10 +32,9 @@ HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
   return hit;
 }
 
-// Its t is a depth in character space: minus the height.
-Ray ProbeRay(const Transformd& root, const Vec3d& up, const Vec3d& place, double top,
-             double bottom) {
-  return {Apply(root, place), Rotate(root.rotation, root.scale * up) * -1, -top, -bottom};
+// The direction of a probe, in the world. Its t is a depth in character space: minus the height.
+Vec3d ProbeDirection(const Transformd& root, const Vec3d& up) {
+  return Rotate(root.rotation, root.scale * up) * -1;
 }
 
 size_t ProbeCount(const FootShape& shape) { return shape.has_toe ? 2 : 1; }
@@ -63,9 +62,11 @@ class Foot::Prober {
         lane_(lane),
         root_(batch.root.Get(lane)),
         up_(body.up.As<double>()),
+        down_(ProbeDirection(root_, up_)),
         top_(rows_.top.Get(lane)),
         given_(batch[hit_.given].Get(lane) != 0),
-        looks_ahead_(body.half_life_seconds > 0 && !given_ && !tick.airborne.Has(lane)) {}
+        looks_ahead_(body.half_life_seconds > 0 && !given_ && !tick.airborne.Has(lane) &&
+                     batch.ground.has_steps()) {}
 
   // Returns the entity that carries the ground under the foot, or 0.
   uint64_t Run() {
@@ -104,11 +105,13 @@ class Foot::Prober {
 
   std::optional<GroundPoint> Probe(const Vec3d& place, double top) {
     const double bottom = rows_.bottom.Get(lane_) + std::min(top - top_, 0.0);
-    const std::optional<RayHit> hit = Cast(ProbeRay(root_, up_, place, top, bottom));
+    const std::optional<RayHit> hit = Cast({Apply(root_, place), down_, -top, -bottom});
     if (!hit) return std::nullopt;
     last_carrier_ = hit->carrier;
+    const Vec3d normal = Rotate(Inverse(root_.rotation), hit->normal);
+    const bool is_unscaled = root_.scale.x == 1 && root_.scale.y == 1 && root_.scale.z == 1;
     return GroundPoint{place - up_ * hit->t,
-                       Normalized(root_.scale * Rotate(Inverse(root_.rotation), hit->normal))};
+                       is_unscaled ? normal : Normalized(root_.scale * normal)};
   }
 
   // A sole with one end over a leaning riser lies as the ground under its other end does.
@@ -206,6 +209,7 @@ class Foot::Prober {
   size_t lane_;
   Transformd root_;
   Vec3d up_;
+  Vec3d down_;
   double top_;
   bool given_;
   bool looks_ahead_;
@@ -341,8 +345,9 @@ void Foot::Explain(const GroundedBody& body, const FootShape& shape, const Batch
   bool found = false;
   for (size_t i = 0; i < ProbeCount(shape); ++i) {
     const SolePointRows& probe = rows.sole[i];
-    const Ray ray = ProbeRay(root, body.up.As<double>(), InDoubles(probe.place, lane),
-                             rows.top.Get(lane), rows.bottom.Get(lane));
+    const Ray ray = {Apply(root, InDoubles(probe.place, lane)),
+                     ProbeDirection(root, body.up.As<double>()), -rows.top.Get(lane),
+                     -rows.bottom.Get(lane)};
     v1::FootDiagnostics::Ray& drawn = *out.add_rays();
     Write(ray.At(ray.near), *drawn.mutable_start());
     Write(ray.At(ray.far), *drawn.mutable_end());

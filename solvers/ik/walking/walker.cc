@@ -179,7 +179,7 @@ class PlanningStage final : public Stage {
       batch.Emit(lane, footsteps_[leg][lands ? 1 : 0],
                  world.ToWorld(ground ? ground->position : AtHeight(place, 0)), seconds);
     };
-    if (is_grounded) request.floor.emplace(probe);
+    if (is_grounded && batch.ground.has_steps()) request.floor.emplace(probe);
     if (session.Get(schema_.airborne) == 0) request.on_footstep.emplace(on_footstep);
     const FootstepPlan plan = planner_.Plan(request, session);
     MoveClips(plan, dt, session);

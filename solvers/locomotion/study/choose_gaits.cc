@@ -71,9 +71,10 @@ class GaitChooser {
   ChosenGaits Choose() {
     ChosenGaits chosen;
     ChooseAmongGaits(chosen.gaits);
-    std::ranges::stable_sort(chosen.gaits, {}, [](const StudiedClip& gait) {
+    const auto plainest = std::ranges::min_element(chosen.gaits, {}, [](const StudiedClip& gait) {
       return std::pair(gait.style->direction.forward < kSameWay, gait.style->speed);
     });
+    if (!chosen.gaits.empty()) std::iter_swap(chosen.gaits.begin(), plainest);
     if (!chosen.gaits.empty()) chosen.idle = ChooseIdle(chosen.gaits[0]);
     for (const WalkingLeg& leg : studier_.body().legs)
       chosen.report.add_feet(NameOf(leg.bones.ankle));

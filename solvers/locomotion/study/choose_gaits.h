@@ -18,7 +18,7 @@ struct ChosenGaits {
   std::string Summary() const;
 
   std::optional<StudiedClip> idle;
-  std::vector<StudiedClip> gaits;  // The slowest is first.
+  std::vector<StudiedClip> gaits;  // The slowest that goes forward is first.
   v1::LocomotionStudy report;
 };
 
