@@ -23,9 +23,8 @@ set(CPACK_DEBIAN_DEVELOPMENT_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_DEVELOPMENT_DESCRIPTION "Headers, static libraries and the CMake package.")
 set(needed
   "sinew (= ${PROJECT_VERSION})" libabsl-dev libassimp-dev libcli11-dev libcpp-httplib-dev libeigen3-dev
-  libembree-dev libexpat1-dev libgrpc++-dev libhiredis-dev libhwy-dev libmeshoptimizer-dev
-  libprotobuf-dev libssl-dev nlohmann-json3-dev pkgconf prometheus-cpp-dev protobuf-compiler-grpc
-  zlib1g-dev)
+  libexpat1-dev libgrpc++-dev libhiredis-dev libhwy-dev libmeshoptimizer-dev
+  libprotobuf-dev libssl-dev nlohmann-json3-dev pkgconf prometheus-cpp-dev protobuf-compiler-grpc)
 list(JOIN needed ", " CPACK_DEBIAN_DEVELOPMENT_PACKAGE_DEPENDS)
 
 include(CPack)

@@ -2,7 +2,6 @@
 # `sinew_find` of its own.
 
 sinew_find(Threads)
-sinew_find(ZLIB)
 # A process can have only one Abseil, protobuf and gRPC, so those of a project above this one stand.
 if(NOT TARGET absl::strings)
   sinew_find(absl CONFIG)
@@ -15,9 +14,8 @@ if(NOT TARGET protobuf::libprotobuf)
   sinew_find(Protobuf MODULE)
 endif()
 
-if("engine" IN_LIST sinew_components)
+if("engine" IN_LIST sinew_components AND NOT TARGET hwy::hwy)
   sinew_find(hwy CONFIG)
-  sinew_find(embree CONFIG)
 endif()
 if(("client" IN_LIST sinew_components OR "server" IN_LIST sinew_components) AND NOT TARGET gRPC::grpc++)
   sinew_find(gRPC CONFIG)

@@ -2,7 +2,7 @@
 
 # Apart, so that a client can write recordings and quote text without the engine.
 sinew_library(sinew_format FOLDERS format PUBLIC protobuf::libprotobuf absl::function_ref
-  PRIVATE absl::str_format ZLIB::ZLIB)
+  PRIVATE absl::str_format)
 set_source_files_properties(format/version.cc PROPERTIES
   COMPILE_DEFINITIONS SINEW_VERSION="${PROJECT_VERSION}" SKIP_PRECOMPILE_HEADERS ON)
 if(NOT engine IN_LIST sinew_components)
@@ -26,4 +26,4 @@ sinew_library(sinew_engine
   PUBLIC
     sinew_proto sinew_format absl::flat_hash_map absl::flat_hash_set absl::function_ref
     absl::inlined_vector absl::statusor absl::str_format absl::strings Threads::Threads
-  PRIVATE sinew_highway embree)
+  PRIVATE sinew_highway)

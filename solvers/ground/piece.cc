@@ -133,18 +133,13 @@ void CheckTriples(int count, const char* what, const Path& path, Problems& probl
 }
 
 template <typename Piece>
-std::unique_ptr<GroundPiece> Indexed(std::unique_ptr<Piece> piece, uint64_t count, const Vec3d& up,
-                                     const Path& path, Problems& problems) {
-  piece->index = TriangleIndex::Build(
+std::unique_ptr<GroundPiece> Indexed(std::unique_ptr<Piece> piece, uint64_t count,
+                                     const Vec3d& up) {
+  piece->index = std::make_unique<TriangleIndex>(
       static_cast<uint32_t>(count),
       [&shape = *piece](uint32_t triangle) { return shape.Corners(triangle); });
-  if (piece->index != nullptr) {
-    piece->depth = piece->index->Depth(up);
-    return piece;
-  }
-  problems.Error(code::kLimitExceeded, path,
-                 "its triangles could not be indexed, for want of memory; send fewer");
-  return nullptr;
+  piece->depth = piece->index->Depth(up);
+  return piece;
 }
 
 }  // namespace
@@ -164,6 +159,7 @@ Footprint FootprintOfPiece(const google::protobuf::Message& piece, uint64_t tria
   constexpr uint64_t kPieceBytes = 512;
   constexpr uint64_t kIndexBytes = 8192;
   constexpr uint64_t kIndexedTriangleBytes = 96;
+  static_assert(WideBvh::kBytesForEachItem <= kIndexedTriangleBytes);
   // It is kept as a message, and serialised, as the key that scenes share it by.
   const uint64_t copies = kPieceBytes + piece.SpaceUsedLong() + piece.ByteSizeLong();
   return {copies + (triangles == 0 ? 0 : kIndexBytes + triangles * kIndexedTriangleBytes), copies};
@@ -202,7 +198,7 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::Mesh& mesh, const Vec3d
   }
   if (problems.error_count() > errors) return nullptr;
   piece->message = mesh;
-  return Indexed(std::move(piece), static_cast<uint64_t>(indices.size() / 3), up, path, problems);
+  return Indexed(std::move(piece), static_cast<uint64_t>(indices.size() / 3), up);
 }
 
 std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, const Vec3d& up,
@@ -244,7 +240,7 @@ std::unique_ptr<GroundPiece> ReadPiece(const v1::Ground::HeightField& field, con
   piece->last_row = rows - 1;
   piece->message = field;
   piece->has_risers = piece->IsSteep();
-  return Indexed(std::move(piece), TriangleCount(field), up, path, problems);
+  return Indexed(std::move(piece), TriangleCount(field), up);
 }
 
 }  // namespace sinew

@@ -29,7 +29,7 @@ struct RayHit {
 
 // What casting has taken.
 struct CastWork {
-  // The triangles that were tested. It depends on the CPU, so it may only pace the work.
+  // The triangles that were tested. It depends on the shape of a tree, so it only paces the work.
   uint64_t tested = 0;
   // If it is set, the triangles whose bounds the ray crosses are added, which is the same anywhere.
   std::optional<uint64_t> crossed;
