@@ -31,7 +31,9 @@ foreach(component IN LISTS sinew_components)
   foreach(folder IN LISTS sinew_${component}_folders)
     add_subdirectory(${folder})
   endforeach()
-  add_library(Sinew::${component} ALIAS sinew_${component})
+  if(NOT (EMSCRIPTEN AND component STREQUAL c)) # That one is a module, which nothing links.
+    add_library(Sinew::${component} ALIAS sinew_${component})
+  endif()
 endforeach()
 
 if(SINEW_INSTALL)

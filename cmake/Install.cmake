@@ -18,6 +18,7 @@ function(sinew_install component)
   endforeach()
   install(TARGETS ${arg_TARGETS} EXPORT ${component}
     ARCHIVE COMPONENT development
+    RUNTIME COMPONENT runtime
     LIBRARY COMPONENT runtime) # With the name libsinew.so, by which C# and the like load it.
   install(EXPORT ${component} NAMESPACE Sinew:: DESTINATION ${package_folder} COMPONENT development)
 
@@ -65,6 +66,6 @@ install(DIRECTORY examples DESTINATION ${data_folder} COMPONENT runtime
 install(FILES README.md CHANGELOG.md DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sinew COMPONENT runtime)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/sinew COMPONENT runtime)
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_SYSTEM_NAME STREQUAL Linux)
   include(${CMAKE_CURRENT_LIST_DIR}/Debian.cmake)
 endif()

@@ -9,43 +9,15 @@ if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
-# Any of the libraries may end up in a shared one. CMake's own switch would give programs another
-# flag, and they could not share precompiled headers.
-set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
-add_compile_options(-fPIC -fno-semantic-interposition)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  add_compile_options(-fno-fast-math) # A game's own flags may have it.
-endif()
-add_compile_options(-fno-math-errno)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-
-find_program(SINEW_CCACHE ccache)
-if(PROJECT_IS_TOP_LEVEL AND SINEW_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    set(checkout ${PROJECT_SOURCE_DIR})
-    add_compile_options(-fpch-preprocess -fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
-  else()
-    # Clang's precompiled headers hold the checkout's path, so clones cannot share them.
-    set(checkout /nowhere)
-    add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,Clang>:SHELL:-Xclang -fno-pch-timestamp>")
-  endif()
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_CURRENT_LIST_DIR}/compile-cached ${checkout} ${SINEW_CCACHE})
-endif()
-
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_CROSSCOMPILING)
-  include(CheckLinkerFlag)
-  check_linker_flag(CXX -fuse-ld=mold SINEW_HAS_MOLD)
-  if(SINEW_HAS_MOLD)
-    add_link_options(-fuse-ld=mold)
-  endif()
-endif()
+include(${CMAKE_CURRENT_LIST_DIR}/Compilers.cmake)
 
 # What a user's target needs to include the public headers and get the same bits from them.
 add_library(sinew_options INTERFACE)
 target_include_directories(sinew_options INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(sinew_options INTERFACE cxx_std_20)
-target_compile_options(sinew_options INTERFACE -ffp-contract=off)
+target_compile_options(sinew_options INTERFACE ${sinew_exact_flags})
 
 if(SINEW_SANITIZE)
   include(${CMAKE_CURRENT_LIST_DIR}/Sanitizers.cmake)
@@ -56,11 +28,7 @@ include(${CMAKE_CURRENT_LIST_DIR}/Precompiled.cmake)
 # come first, so that no header of a project above this one is taken for one of them.
 function(sinew_own_target target)
   target_include_directories(${target} BEFORE PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(${target} PRIVATE
-    -Wall -Wextra -Wshadow -Wnon-virtual-dtor -Wno-missing-field-initializers -Wno-psabi
-    $<$<BOOL:${SINEW_WERROR}>:-Werror>)
-  # Clang blames a caller of std::stable_sort for what libstdc++ calls in turn.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
+  target_compile_options(${target} PRIVATE ${sinew_warning_flags})
 endfunction()
 
 # Highway includes a kernel's file again for every SIMD target, so each is compiled alone.
@@ -70,6 +38,8 @@ function(sinew_compile_kernel source)
     # Unoptimised, every operation on lanes would copy its operands through AddressSanitizer. The
     # other two flags take a third off the time that these files then need.
     set(options -O1 -fno-sanitize-address-use-after-scope -fsanitize-address-outline-instrumentation)
+  elseif(EMSCRIPTEN)
+    set(options -O2) # Though the rest is compiled for size.
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # g++'s generic tuning copies structs 16 bytes at a time, and the 32-byte load that follows has
     # to wait for both halves. This one copies whole vectors. It adds no instruction to any target.

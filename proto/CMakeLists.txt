@@ -32,7 +32,9 @@ endif()
 target_include_directories(sinew_proto SYSTEM PUBLIC $<BUILD_INTERFACE:${out}>)
 target_link_libraries(sinew_proto PUBLIC sinew_options protobuf::libprotobuf)
 set_target_properties(sinew_proto PROPERTIES UNITY_BUILD OFF)
-target_compile_options(sinew_proto PRIVATE -fno-lto) # solvers/c_api edits the machine code's text.
+if(NOT WIN32)
+  target_compile_options(sinew_proto PRIVATE -fno-lto) # solvers/c_api edits the machine code's text.
+endif()
 if(NOT client IN_LIST sinew_components AND NOT server IN_LIST sinew_components)
   return()
 endif()

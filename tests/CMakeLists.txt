@@ -27,6 +27,7 @@ endfunction()
 add_subdirectory(support)
 add_subdirectory(benchmarks)
 add_subdirectory(fuzz)
+add_subdirectory(ports)
 add_subdirectory(replay)
 
 foreach(part animation authoring custom ground history hitboxes ik scene targets weights)

@@ -71,6 +71,12 @@ absl::Status ReadSetting(const sinew_setting& setting, Limits& limits, uint64_t&
   const std::string name = setting.name == nullptr ? "" : setting.name;
   if (name == "threads") {
     threads = setting.value;
+#ifdef __EMSCRIPTEN__
+    if (threads == 1) return absl::OkStatus();
+    return absl::InvalidArgumentError(
+        "out-of-range: settings: \"threads\": in WebAssembly there is one; leave it out, and give "
+        "each worker a scene");
+#endif
     if (threads >= 1 && threads <= kMostThreads) return absl::OkStatus();
     return absl::InvalidArgumentError(absl::StrCat("out-of-range: settings: \"threads\" is ",
                                                    threads, "; give 1 to ", kMostThreads));

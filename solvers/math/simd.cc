@@ -10,7 +10,8 @@
 #include "absl/strings/str_cat.h"
 #include "solvers/format/quote.h"
 
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__) || \
+    defined(_M_FP_FAST)
 #error "fast math would change the bits, and drop the checks for NaN; build Sinew without it"
 #endif
 
@@ -27,6 +28,7 @@ constexpr auto kSimdTargets = std::to_array<NamedTarget>({
     {"avx2", HWY_AVX2},
     {"sse4", HWY_SSE4},
     {"neon", HWY_NEON},
+    {"wasm", HWY_WASM},
     {"scalar", HWY_SCALAR | HWY_EMU128},
 });
 

@@ -9,7 +9,7 @@
 namespace sinew {
 
 // The targets that this build and this CPU share, best first: "avx512", "avx2", "sse4", "neon",
-// "scalar".
+// "wasm", "scalar".
 std::vector<std::string_view> SimdTargets();
 
 // The one in use.

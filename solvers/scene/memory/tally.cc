@@ -36,8 +36,8 @@ void Tally::AddGroup(const Group& group, uint64_t sessions, uint64_t cohorts) {
   }
   if (sessions == 0 || rig.hitboxes == nullptr) return;
   const HitboxList& list = *rig.hitboxes->list;
-  record_bytes_ += list.bytes() + History::BytesOf({.bodies = sessions,
-                                                    .numbers = sessions * list.number_count()});
+  record_bytes_ +=
+      list.bytes() + sessions * History::BytesOf({.bodies = 1, .numbers = list.number_count()});
   hitbox_bytes_ = std::max(hitbox_bytes_, list.bytes());
 }
 
