@@ -2,6 +2,7 @@
 #include <cstdlib>
 #include <new>
 
+#include "sinew/importers/mannequin.h"
 #include "tests/solvers/scene/fading_arm.h"
 #include "tests/support/dancer.h"
 #include "tests/support/figures.h"
@@ -57,6 +58,17 @@ TEST(AllocationTest, NorDoesOneOnTheGround) {
       "targets": {"look": {"position": {"x": 1}}}}]})");
   Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
   EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
+}
+
+TEST(AllocationTest, NorDoesOneThatWalks) {
+  auto description = FromJson<v1::Scene>(StepTick(-0.1, 0.1));
+  (*description.mutable_rigs())["rig"] = With(Mannequin(), R"({
+      "animator": {"states": [{"locomotion": {"facing": "TRAVEL"}}]},
+      "sets": [{"solvers": [{"humanoid": {"grounding": {}}}]}]})");
+  const auto scene = MakeScene(description);
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}], "updates": [{"id": 1, "velocity": {"z": 1},
+      "root": {"translation": {"z": -3}}}]})");
+  EXPECT_EQ(AllocationsOnceSteady(*scene, FromJson<v1::Tick>(R"({"dt": 0.2})")), 0);
 }
 
 TEST(AllocationTest, NorDoesOneThatAimsAWeapon) {
