@@ -98,6 +98,7 @@ struct StepState {
   // Where the ground was last looked at for this swing, and how far from there its tread is.
   Planar surveyed;
   Planar to_tread;
+  float delay = 0;  // Seconds after its usual landing at which the body is as far from that tread.
 };
 
 class FootstepPlanner {

@@ -42,9 +42,10 @@ constexpr Planar kUnsurveyed = {0, 100};
 constexpr float kShortestSwing = 0.2F;
 // How hard a foot is drawn to its place in the cycle, and the clock to a hint.
 constexpr float kCoupling = 1.5F;
-// A swing is aimed with this lag, and no longer once it is this far along.
-constexpr float kAimingLag = 0.03F;
-constexpr float kCommitted = 0.9F;
+// A swing is aimed with this lag, and heeds the body less and less between these parts of its way.
+constexpr float kAimingLag = 0.025F;
+constexpr float kCommitting = 0.35F;
+constexpr float kCommitted = 0.8F;
 // Feet that are this far ahead of each other cannot touch.
 constexpr float kPassingLength = 0.24F;
 constexpr float kWidestBow = 0.35F;
@@ -388,11 +389,8 @@ void StrideUpdate::AdvanceClock(float dt) {
 
   // A foot that a tread has moved lands when the body is as far from it as usual.
   float stretch = 0;
-  const float speed_squared = Dot(motion_.velocity, motion_.velocity);
-  for (size_t i = 0; i < leg_count() && speed_squared > kGaitSpeed * kGaitSpeed; ++i) {
-    if (steps_[i].mode != StepState::kSwinging || steps_[i].to_tread == Planar{}) continue;
-    stretch +=
-        Dot(steps_[i].to_tread, motion_.velocity) / speed_squared / (SecondsToLand(i) + 0.05F);
+  for (size_t i = 0; i < leg_count(); ++i) {
+    if (steps_[i].delay != 0) stretch += steps_[i].delay / (SecondsToLand(i) + 0.05F);
   }
   const float cycles = rate_ * dt / (1 + std::clamp(stretch, -kTreadHurry, kTreadHurry));
 
@@ -425,7 +423,7 @@ void StrideUpdate::Stand(size_t leg, float cycles) {
     const float early = is_due && left > 0 ? (cycles - left) / (1 - duty) : 0;
     step = {.mode = StepState::kSwinging,
             .cycle = step.cycle,
-            .progress = std::min(early, 0.5F),
+            .progress = std::min(early, kCommitting),
             .pitch = step.pitch,
             .from = step.print,
             .from_yaw = step.yaw,
@@ -433,10 +431,7 @@ void StrideUpdate::Stand(size_t leg, float cycles) {
             .yaw = step.yaw,
             .surveyed = kUnsurveyed};
     Report(leg, false);
-    const Footprint landing = Landing(leg);
-    step.print = landing.place;
-    step.yaw = landing.yaw;
-    step.bow = BowRoundPartner(leg);
+    Aim(leg, 1);
   } else if (step.cycle > 1 - duty / 2) {
     step.cycle -= 1;
   }
@@ -459,20 +454,14 @@ void StrideUpdate::Swing(size_t leg, float cycles, float dt) {
     return;
   }
   step.progress += to_go * cycles / left;
-  if (step.progress >= kCommitted) return;
-  const Footprint landing = Landing(leg);
-  const float closed = Closed(dt * Ramp(step.progress, kCommitted, 0.4F), kAimingLag);
-  step.print = Between(step.print, landing.place, closed);
-  step.yaw = Between(step.yaw, landing.yaw, closed);
-  if (step.progress < 0.5F) step.bow = Between(step.bow, BowRoundPartner(leg), closed / 2);
+  Aim(leg, Closed(dt, kAimingLag));
 }
 
 float StrideUpdate::SecondsToLand(size_t leg) const {
   return std::max(1 - blend_.leg(leg).duty / 2 - steps_[leg].cycle, 0.0F) / rate_;
 }
 
-StrideUpdate::Footprint StrideUpdate::Landing(size_t leg) {
-  StepState& step = steps_[leg];
+StrideUpdate::Footprint StrideUpdate::Landing(size_t leg) const {
   const SteppingLeg& shape = planner_.legs_[leg];
   const float to_land = SecondsToLand(leg);
   Footprint landing = HomeAfter(leg, to_land + blend_.leg(leg).duty / 2 / blend_.rate());
@@ -484,17 +473,41 @@ StrideUpdate::Footprint StrideUpdate::Landing(size_t leg) {
     const Planar outward = TurnedTo({shape.side, 0}, Toward((landing.yaw + other.yaw) / 2));
     landing.place = landing.place + outward * Crowding(leg, landing, {other.print, other.yaw});
   }
-  if (!request_.floor) return landing;
-  if (Length(landing.place - step.surveyed) > kResurveyDistance) {
-    const Planar facing = Toward(landing.yaw);
-    const bool is_aimed = step.to_tread != Planar{};
-    const float headed = is_aimed ? Dot(step.surveyed + step.to_tread - landing.place, facing) : 0;
-    step.surveyed = landing.place;
-    step.to_tread =
-        facing * ShiftOntoTread(landing.place, facing, shape.sole, headed, *request_.floor);
-  }
-  if (step.to_tread != Planar{}) landing.place = step.surveyed + step.to_tread;
   return landing;
+}
+
+// The nearest place to `aim` that has the foot on one tread.
+Planar StrideUpdate::OnTread(size_t leg, const Footprint& aim) {
+  StepState& step = steps_[leg];
+  if (!request_.floor) return aim.place;
+  if (Length(aim.place - step.surveyed) > kResurveyDistance) {
+    const Planar facing = Toward(aim.yaw);
+    const float headed = step.progress > 0.2F ? Dot(step.print - aim.place, facing) : 0;
+    step.surveyed = aim.place;
+    step.to_tread = facing * ShiftOntoTread(aim.place, facing, planner_.legs_[leg].sole, headed,
+                                            *request_.floor);
+  }
+  return step.to_tread == Planar{} ? aim.place : step.surveyed + step.to_tread;
+}
+
+// Moves a swing's print `closed` of the way to where it should now land. The later in the swing,
+// the more it keeps to the print that it has.
+void StrideUpdate::Aim(size_t leg, float closed) {
+  StepState& step = steps_[leg];
+  const Footprint landing = Landing(leg);
+  const float freedom = Ramp(step.progress, kCommitted, kCommitting);
+  const Footprint aim = {Between(step.print, landing.place, freedom),
+                         Between(step.yaw, landing.yaw, freedom)};
+  const Planar place = OnTread(leg, aim);
+  step.print = Between(step.print, place, closed);
+  step.yaw = Between(step.yaw, aim.yaw, closed);
+  if (step.progress < 0.5F) step.bow = Between(step.bow, BowRoundPartner(leg), closed);
+
+  const float speed_squared = Dot(motion_.velocity, motion_.velocity);
+  if (place != aim.place || step.delay != 0) {
+    step.delay = Dot(place - landing.place, motion_.velocity) /
+                 std::max(speed_squared, kGaitSpeed * kGaitSpeed);
+  }
 }
 
 float StrideUpdate::Crowding(size_t leg, const Footprint& own, const Footprint& other) const {

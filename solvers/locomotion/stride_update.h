@@ -49,7 +49,9 @@ class StrideUpdate {
   void Stand(size_t leg, float cycles);
   void Swing(size_t leg, float cycles, float dt);
   float SecondsToLand(size_t leg) const;
-  Footprint Landing(size_t leg);
+  Footprint Landing(size_t leg) const;
+  Planar OnTread(size_t leg, const Footprint& aim);
+  void Aim(size_t leg, float closed);
   // How far a foot must go out to its own side, to be clear of its partner at `other`.
   float Crowding(size_t leg, const Footprint& own, const Footprint& other) const;
   // How far the middle of a swing must be off the straight line, to pass its partner.
