@@ -50,6 +50,7 @@ struct PlannedFoot {
   bool swings;
   float progress;  // Through its swing or its stance, from 0 to 1.
   float home_yaw;  // The yaw that its gait's own legs have.
+  Planar print;    // The one that it is on, or is aimed at.
 };
 
 struct FootstepPlan {

@@ -600,7 +600,8 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
           step.pitch,
           swings,
           step.progress,
-          Between(own.yaw, own.standing_yaw, blend_.standing()) + stride_.twist};
+          Between(own.yaw, own.standing_yaw, blend_.standing()) + stride_.twist,
+          step.print};
 }
 
 }  // namespace sinew

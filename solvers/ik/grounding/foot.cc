@@ -1,6 +1,7 @@
 #include "solvers/ik/grounding/foot.h"
 
 #include "solvers/ground/ground.h"
+#include "solvers/ik/grounding/planned_swing.h"
 #include "solvers/ik/grounding/steps.h"
 #include "solvers/targets/frames.h"
 
@@ -55,6 +56,7 @@ class Foot::Prober {
   Prober(const Foot& foot, const GroundedBody& body, const FootShape& shape, const FootTick& tick,
          const BatchView& batch, size_t lane)
       : hit_(foot.given_hit_),
+        planned_swing_(foot.planned_swing_),
         shape_(shape),
         tick_(tick),
         rows_(tick.rows),
@@ -170,6 +172,8 @@ class Foot::Prober {
         .root_move = InDoubles(rows_.motion.translation, lane_) * -1,
         .shift = InDoubles(*memory.shift, lane_),
         .last_support = LastSupport()};
+    foot.is_planned = planned_swing_ && batch_[*planned_swing_].Get(lane_) != kUnplannedSwing;
+    if (foot.is_planned) foot.swing_left = batch_[*planned_swing_].Get(lane_);
     for (const size_t i : {kHeel, kToe}) {
       const SolePointRows& point = rows_.sole[i];
       foot.sole[i] = {InDoubles(point.place, lane_), InDoubles(point.move, lane_),
@@ -202,6 +206,7 @@ class Foot::Prober {
   }
 
   const HitColumns& hit_;
+  const std::optional<Column<float>>& planned_swing_;
   const FootShape& shape_;
   const FootTick& tick_;
   FootRows& rows_;
@@ -222,7 +227,8 @@ Foot::Foot(const FootShape& shape, const FootInputs& inputs, Scratch<FootRows> r
     : name_(compiler.schema().bone_names[Number(shape.to_ankle.back())]),
       inputs_(inputs),
       rows_(rows),
-      given_hit_(DeclareHit(shape.to_ankle.back(), compiler)) {
+      given_hit_(DeclareHit(shape.to_ankle.back(), compiler)),
+      planned_swing_(FindPlannedSwing(shape.to_ankle.back(), compiler)) {
   // A foot that gains or loses its lock starts afresh.
   const std::string key = ColumnKey(shape.contact.locks ? "locking_foot" : "foot", name_);
   const auto declare = [&]<typename Value>(Column<Value>& column, const char* name) {

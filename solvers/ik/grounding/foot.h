@@ -51,6 +51,7 @@ class Foot {
   FootInputs inputs_;
   Scratch<FootRows> rows_;
   HitColumns given_hit_;
+  std::optional<Column<float>> planned_swing_;
   FootState<Column> state_;
   // The entity whose ground was last under it, and the root at that time in the entity's frame.
   Column<uint64_t> carrier_;

@@ -262,8 +262,10 @@ StepPlan PlanSteps(SteppingFoot& foot, GroundProbe probe) {
         foot, way, foretold ? std::max(to_landing, move) + sole + kOverhang * foot.length : sight,
         probe);
     if (foretold) {
-      const double landing = ChooseFoothold(survey, to_landing, foot.swing_left, foot.length);
-      plan.foothold = way * (landing - to_landing);
+      const double landing = foot.is_planned
+                                 ? foot.swing_left
+                                 : ChooseFoothold(survey, to_landing, foot.swing_left, foot.length);
+      if (!foot.is_planned) plan.foothold = way * (landing - to_landing);
       sight = std::min(sight, landing);
     }
     plan.climb = ClimbToClear(foot, survey, speed, sight);

@@ -38,6 +38,7 @@ struct SteppingFoot {
   double acceleration = 0;
   double lift = 0;  // Without what it can spare.
   double swing_left = 0;
+  bool is_planned = false;  // Its swing ends on a tread already.
   double lag = 0;
   double lag_speed = 0;
   Vec3d velocity;

@@ -4,6 +4,7 @@
 
 #include "solvers/base/scramble.h"
 #include "solvers/ground/ground.h"
+#include "solvers/ik/grounding/planned_swing.h"
 #include "solvers/ik/walking/leg_poser.h"
 #include "solvers/ik/walking/steering.h"
 
@@ -37,6 +38,7 @@ class PlanningStage final : public Stage {
     for (const WalkingLeg& leg : body_.legs) {
       footsteps_.push_back({compiler.DeclareEvent("footUp", leg.bones.ankle),
                             compiler.DeclareEvent("footDown", leg.bones.ankle)});
+      swings_.push_back(DeclarePlannedSwing(leg.bones.ankle, compiler));
     }
     const auto steers = [](const WalkingState& state) { return state.steering.has_value(); };
     if (std::ranges::any_of(states_, steers)) steering_.emplace(kKey, compiler);
@@ -44,7 +46,10 @@ class PlanningStage final : public Stage {
 
   void Run(BatchView& batch) const override {
     batch[rows_.body] = {};
-    for (size_t i = 0; i < body_.legs.size(); ++i) batch[rows_.feet[i]] = {};
+    for (size_t i = 0; i < body_.legs.size(); ++i) {
+      batch[rows_.feet[i]] = {};
+      batch[swings_[i]].Fill(kUnplannedSwing);
+    }
     for (const size_t lane : batch.live) Update(batch, lane);
   }
 
@@ -204,6 +209,9 @@ class PlanningStage final : public Stage {
       rows.pitch.Set(lane, foot.pitch);
       rows.swung.Set(lane, foot.swings ? foot.progress : 0);
       rows.knee_turn.Set(lane, foot.yaw - foot.home_yaw);
+      if (showing.legs[i] < 1) continue;
+      batch[swings_[i]].Set(lane,
+                            Length(foot.print - foot.place) * static_cast<float>(body_.length));
     }
   }
 
@@ -218,6 +226,7 @@ class PlanningStage final : public Stage {
   Column<float> pace_;
   Column<uint32_t> playing_;                         // 1 if it was at the last update.
   std::vector<std::array<EventKind, 2>> footsteps_;  // For each leg: up, and down.
+  std::vector<Column<float>> swings_;
 };
 
 }  // namespace

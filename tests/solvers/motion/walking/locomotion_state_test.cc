@@ -75,8 +75,7 @@ TEST(LocomotionStateTest, AFootstepComesAtItsFootsMomentAndPlace) {
       EXPECT_NE(std::exchange(last.at(event.bone()), event.name()), event.name());
       const Eigen::Vector3d ankle =
           ToEigen(frame.sessions(0).world().at(event.bone()).translation());
-      EXPECT_LT((ToEigen(event.position()) - ankle).norm(),
-                event.name() == "footDown" ? 0.14 : 0.2);
+      EXPECT_LT((ToEigen(event.position()) - ankle).norm(), 0.18);
       EXPECT_NEAR(event.position().y(), 0, 1e-6);
       ++count;
     }

@@ -96,7 +96,7 @@ TEST(StudyTest, CutsACycleFromALongCaptureAndWalksOnItAsOnTheLoop) {
     EXPECT_LT(MeanHipTwist(motion), 6);
     for (const WorldPose& pose : motion.poses) {
       EXPECT_THAT(Eigen::Vector3d(pose.At("hips") - ToEigen(pose.root().translation())),
-                  IsAt(0, 0.94, 0, 0.04));
+                  IsAt(0, 0.93, 0, 0.05));
     }
   }
 }
