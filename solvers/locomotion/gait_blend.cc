@@ -191,9 +191,10 @@ void GaitBlend::SetTempo(std::span<const SteppingLeg> legs, const Going& going,
     rate = std::min(std::max(rate, speed * duty / span_), kFranticRate * top_rate_);
   }
   rate_ = rate;
+  const float least = std::min(duty, Between(kLeastWalkingDuty, kShortestDuty / 2, running_));
   for (size_t i = 0; i < legs.size(); ++i) {
-    legs_[i].duty = std::clamp(1 - (1 - legs_[i].duty) * (1 - duty) / (1 - own_duty),
-                               kShortestDuty / 2, kLongestDuty);
+    legs_[i].duty =
+        std::clamp(1 - (1 - legs_[i].duty) * (1 - duty) / (1 - own_duty), least, kLongestDuty);
   }
 }
 

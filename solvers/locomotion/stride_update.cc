@@ -3,7 +3,7 @@
 #include <tuple>
 #include <utility>
 
-#include "solvers/base/scramble.h"
+#include "solvers/locomotion/traits.h"
 
 namespace sinew {
 namespace {
@@ -64,13 +64,13 @@ constexpr float kFeetPerLean = 0.5F;
 constexpr float kSwayShare = 0.22F;
 constexpr float kGentleGrade = 0.18F;
 constexpr float kStairGrade = 0.4F;
+constexpr float kSteepFlight = 0.6F;
+constexpr float kShortestClimbingStep = 0.2F;
 constexpr float kStairLift = 0.06F;
 constexpr float kStairPitch = 0.6F;
 constexpr float kFastestPitch = 11;
 constexpr float kLeastRunningLift = 0.06F;
 constexpr float kLiftPerSpeed = 0.025F;
-
-enum TraitNumber : uint8_t { kTempoTrait, kDebtTrait, kFootTrait };
 
 // From 0 up to 1 and back.
 float Parabola(float progress) { return 4 * progress * (1 - progress); }
@@ -94,7 +94,6 @@ StrideUpdate::StrideUpdate(const FootstepPlanner& planner, const PlanRequest& re
     : planner_(planner),
       request_(request),
       session_(session),
-      traits_(Scrambled(request.seed)),
       motion_(session.Get(planner.motion_)),
       stride_(session.Get(planner.stride_)) {
   for (size_t i = 0; i < planner.legs_.size(); ++i)
@@ -106,10 +105,6 @@ bool StrideUpdate::Save() const {
       Keep(motion_, planner_.motion_, session_) + Keep(stride_, planner_.stride_, session_);
   for (size_t i = 0; i < leg_count(); ++i) size += Keep(steps_[i], planner_.steps_[i], session_);
   return size <= kRange.max;
-}
-
-float StrideUpdate::Trait(int trait) const {
-  return static_cast<float>(traits_ >> (16 * trait) & 0xFFFF) * (1.0F / 0x10000);
 }
 
 // ---- The body
@@ -209,7 +204,8 @@ void StrideUpdate::BlendGaits(float closed) {
     const float share = request_.shares.empty() ? (i == 0 ? 1 : 0) : request_.shares[i];
     blend_.Add(planner_.sets_[i], share, going, session_);
   }
-  const float tempo = kTempoVariety * request_.settings.variety * (2 * Trait(kTempoTrait) - 1);
+  const float tempo =
+      kTempoVariety * request_.settings.variety * (2 * TraitOf(request_.seed, Trait::kTempo) - 1);
   blend_.Finish(planner_.legs_, going, {1 + tempo, request_.reach});
   stride_.astray = blend_.astray();
   stride_.running = blend_.running();
@@ -300,8 +296,9 @@ bool StrideUpdate::IsStrained(size_t leg) const {
 // that the body goes or turns to, so that the feet open before they close.
 std::optional<size_t> StrideUpdate::FootToStartWith(float least_unrest) const {
   const float aside = motion_.velocity.left + 0.3F * motion_.turn_rate;
-  const float favoured = request_.phase_pull > 0 ? (Centred(request_.phase_hint) > 0 ? 1 : -1)
-                                                 : (Trait(kFootTrait) < 0.5F ? 1 : -1);
+  const float favoured = request_.phase_pull > 0
+                             ? (Centred(request_.phase_hint) > 0 ? 1 : -1)
+                             : (TraitOf(request_.seed, Trait::kFirstFoot) < 0.5F ? 1 : -1);
   const float side = std::abs(aside) > 0.3F * std::abs(motion_.velocity.forward) + 0.02F
                          ? aside
                          : favoured * planner_.legs_[0].side;
@@ -322,7 +319,8 @@ void StrideUpdate::StartOrStop() {
     const std::optional<size_t> leg = FootToStartWith(kStartingUnrest);
     if (!leg) return;
     stride_.stepping = 1;
-    stride_.owed = request_.settings.variety > 0 ? (Trait(kDebtTrait) - 0.5F) / 2 : 0;
+    stride_.owed =
+        request_.settings.variety > 0 ? (TraitOf(request_.seed, Trait::kPhase) - 0.5F) / 2 : 0;
     StartWith(*leg);
     return;
   }
@@ -358,14 +356,13 @@ void StrideUpdate::StartWith(size_t leg) {
 // The factor of the gaits' rate that has each planted foot leave in time.
 float StrideUpdate::WantedHurry(float dt) {
   const float speed = Length(motion_.velocity);
-  float hurry = 1;
-  if (stride_.owed != 0 && speed > kGaitSpeed) {
-    const float cycles = blend_.rate() * dt;
-    const float paid = std::clamp(stride_.owed, -kRepayment * cycles, kRepayment * cycles);
-    stride_.owed -= paid;
-    hurry += paid / cycles;
-  }
-  hurry *= 1 + kCoupling * request_.phase_pull * Centred(request_.phase_hint - stride_.phase);
+  const float cycles = blend_.rate() * dt;
+  const float paid =
+      speed > kGaitSpeed ? std::clamp(stride_.owed, -kRepayment * cycles, kRepayment * cycles) : 0;
+  const float unhurried =
+      (1 + paid / cycles) *
+      (1 + kCoupling * request_.phase_pull * Centred(request_.phase_hint - stride_.phase));
+  float hurry = unhurried;
   for (size_t i = 0; i < leg_count(); ++i) {
     const StepState& step = steps_[i];
     const GaitBlend::Leg& leg = blend_.leg(i);
@@ -380,6 +377,7 @@ float StrideUpdate::WantedHurry(float dt) {
                                     std::abs(motion_.turn_rate) / std::max(room_to_turn, 0.05F));
     hurry = std::max(hurry, cycles_left * pressure / blend_.rate());
   }
+  if (hurry == unhurried) stride_.owed -= paid;
   return std::min(hurry, std::max(kMostHurry, blend_.top_rate() / blend_.rate()));
 }
 
@@ -431,6 +429,7 @@ void StrideUpdate::Stand(size_t leg, float cycles) {
             .yaw = step.yaw,
             .surveyed = kUnsurveyed};
     Report(leg, false);
+    ForeseeClimb(leg);
     Aim(leg, 1);
   } else if (step.cycle > 1 - duty / 2) {
     step.cycle -= 1;
@@ -474,6 +473,21 @@ StrideUpdate::Footprint StrideUpdate::Landing(size_t leg) const {
     landing.place = landing.place + outward * Crowding(leg, landing, {other.print, other.yaw});
   }
   return landing;
+}
+
+// A foot meets a flight of stairs a stride before its body climbs, and must already step short.
+void StrideUpdate::ForeseeClimb(size_t leg) {
+  if (!request_.floor) return;
+  const Planar from = steps_[planner_.legs_[leg].partner].print;
+  const Planar to = Landing(leg).place;
+  const std::optional<GroundPoint> near = (*request_.floor)(from);
+  const std::optional<GroundPoint> far = (*request_.floor)(to);
+  const float speed = Length(motion_.velocity);
+  const float way = Dot(to - from, motion_.velocity);
+  if (!near || !far || way < kShortestClimbingStep * speed || speed < kGaitSpeed) return;
+  const float climb = static_cast<float>(far->position.y - near->position.y) * speed * speed / way;
+  if (std::abs(climb) <= std::abs(motion_.climb_rate) || std::abs(climb) > 1.5F * speed) return;
+  motion_.climb_rate = std::clamp(climb, -kSteepFlight * speed, kSteepFlight * speed);
 }
 
 // The nearest place to `aim` that has the foot on one tread.

@@ -25,8 +25,6 @@ class StrideUpdate {
   };
 
   size_t leg_count() const { return steps_.size(); }
-  // From 0 to 1, and different for each session and each `trait`.
-  float Trait(int trait) const;
 
   void ElapseInParts(const BodyMove& move, float dt);
   void Elapse(const BodyMove& move, float dt);
@@ -50,6 +48,7 @@ class StrideUpdate {
   void Swing(size_t leg, float cycles, float dt);
   float SecondsToLand(size_t leg) const;
   Footprint Landing(size_t leg) const;
+  void ForeseeClimb(size_t leg);
   Planar OnTread(size_t leg, const Footprint& aim);
   void Aim(size_t leg, float closed);
   // How far a foot must go out to its own side, to be clear of its partner at `other`.
@@ -64,7 +63,6 @@ class StrideUpdate {
   const FootstepPlanner& planner_;
   const PlanRequest& request_;
   Lane session_;
-  uint64_t traits_;
   BodyMotion motion_;
   StrideState stride_;
   absl::InlinedVector<StepState, kMostWalkingLegs> steps_;

@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "solvers/base/scramble.h"
 #include "solvers/ground/ground.h"
 #include "solvers/ik/grounding/planned_swing.h"
 #include "solvers/ik/walking/leg_poser.h"
 #include "solvers/ik/walking/steering.h"
+#include "solvers/locomotion/traits.h"
 
 namespace sinew {
 namespace {
@@ -116,16 +116,16 @@ class PlanningStage final : public Stage {
   // A state that has just started keeps the phase that its layer gave it, to be in step with the
   // gait before. Otherwise its seed says where in its clips it is.
   void Begin(Lane session) const {
-    const uint64_t bits = Scrambled(~session.Get(seed_));
+    const uint64_t seed = session.Get(seed_);
     for (const Layer& layer : schema_.animator->layers()) {
       ForEachPlayback(layer, session, [&](const PlaybackColumns& playback, size_t state) {
-        const double variety = states_[state].settings.variety > 0 ? 0x1p-32 : 0;
+        const float varies = states_[state].settings.variety > 0 ? 1 : 0;
         const double phase = session.Get(playback.phase);
         planner_.SetPhase(
-            static_cast<float>(phase != 0 ? phase : variety * static_cast<uint32_t>(bits)),
+            static_cast<float>(phase != 0 ? phase : varies * TraitOf(seed, Trait::kPhase)),
             session);
         const double lap = layer.states[states_[state].number - kFirstState].points[0].lap.seconds;
-        session.Set(playback.clock, variety * static_cast<uint32_t>(bits >> 32) * lap);
+        session.Set(playback.clock, varies * TraitOf(seed, Trait::kTempo) * lap);
       });
     }
   }
@@ -208,7 +208,9 @@ class PlanningStage final : public Stage {
       rows.yaw.Set(lane, foot.yaw);
       rows.pitch.Set(lane, foot.pitch);
       rows.swung.Set(lane, foot.swings ? foot.progress : 0);
-      rows.knee_turn.Set(lane, foot.yaw - foot.home_yaw);
+      // A knee turns out more readily than in, where its partner is.
+      const float turned = foot.yaw - foot.home_yaw;
+      rows.knee_turn.Set(lane, turned * (turned * body_.legs[i].stepping.side > 0 ? 0.75F : 0.25F));
       if (showing.legs[i] < 1) continue;
       batch[swings_[i]].Set(lane,
                             Length(foot.print - foot.place) * static_cast<float>(body_.length));

@@ -28,8 +28,6 @@ constexpr float kSinkingAcceleration = 7;
 // A heel rises to this pitch for a foot that trails by this much, before the pelvis sinks for it.
 constexpr float kSteepestHeel = 1.05F;
 constexpr float kTrailing = 0.3F;
-// The knee turns by this part of what its foot does.
-constexpr float kKneeShare = 0.75F;
 
 SINEW_OUTLINE Vec3 PlaceOf(const Pose& pose, BoneSpan path) { return EndPosition(pose, path); }
 SINEW_OUTLINE Quat Turn(const Vec3& axis, const Float& angle) { return AboutAxis(axis, angle); }
@@ -155,7 +153,7 @@ class PlacedLeg {
           goal.rotation, pose.slice);
 
     const Float weight = Load(rows.weight, pose.slice);
-    Swivel(shape, leg.to_hip, Load(rows.knee_turn, pose.slice) * weight * kKneeShare, pose);
+    Swivel(shape, leg.to_hip, Load(rows.knee_turn, pose.slice) * weight, pose);
     if (!leg.toe) return;
     const Float bend = (leg.foot.on_toes ? pitch * flat_ : Max(pitch, 0.0F) * pushing_);
     const Quat toe = Turn(Splat(leg.toe_axis), -bend) * Splat(leg.toe_rest);

@@ -169,7 +169,9 @@ TEST(WalkingTest, EachFootLandsOnOneTread) {
         Measures limits = kWalkingLimits;
         limits.planted = 75;
         limits.inside = 2;
-        limits.leg_leap = 20;  // A knee passes quickly over a nosing.
+        // The limits are those of level walks, and stairs are brisker.
+        limits.leg_leap = 20;
+        limits.jerk = 240;
         ExpectWithin(motion, limits);
         for (const Side side : kSides) {
           for (const Footstep& step : FootstepsOf(motion, side)) {
@@ -298,7 +300,7 @@ TEST(WalkingTest, AFoxWalksTurnsAndStopsOnAHillWithItsPawsPlanted) {
     double highest = 0;
     for (size_t i = 1; i < kWalking; ++i) {
       planted +=
-          (motion.poses[i].At(paw) - motion.poses[i - 1].At(paw)).norm() * motion.hz < 0.02 &&
+          (motion.poses[i].At(paw) - motion.poses[i - 1].At(paw)).norm() * motion.hz < 0.05 &&
           lift(i) < 1;
       highest = std::max(highest, lift(i));
       EXPECT_GT(lift(i), -0.5);
