@@ -1,7 +1,5 @@
 // The player's side: checks each packet whole, and only then files its entries under their tracks.
 #include <algorithm>
-#include <climits>
-#include <cmath>
 #include <deque>
 #include <map>
 #include <utility>
@@ -18,7 +16,7 @@ namespace {
 
 constexpr size_t kMostSetupBytes = size_t{1} << 22;
 // Over every entry that is kept. It bounds what a stranger's packets can make a decoder hold.
-constexpr size_t kMostNodesHeld = size_t{1} << 23;
+constexpr size_t kMostNodesHeld = size_t{1} << 22;
 constexpr size_t kNodesOfOverhead = 4;  // What an entry costs besides its pose.
 
 absl::Status CheckNow(double now) {
@@ -134,8 +132,11 @@ class Decoder::Implementation {
 
   size_t NodesOf(std::span<const SharedEntry> entries) const {
     size_t nodes = kNodesOfOverhead * entries.size();
+    const QuantizedPose* before = nullptr;  // The entries of a still character share one pose.
     for (const SharedEntry& entry : entries) {
-      if (entry->pose != nullptr) nodes += skeletons_[entry->skeleton].node_count();
+      if (entry->pose == nullptr || entry->pose.get() == before) continue;
+      before = entry->pose.get();
+      nodes += skeletons_[entry->skeleton].node_count();
     }
     return nodes;
   }

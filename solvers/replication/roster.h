@@ -22,6 +22,7 @@ struct Character {
   // As the ticks have left it.
   std::string rig;
   bool has_whole_pose = false;  // In its output.
+  bool is_left_out = false;     // On purpose, by an output of its own with no bones.
   bool changed_only = false;
   Transformd root;  // In the world, or on `root_entity`.
   std::string root_entity;

@@ -83,7 +83,7 @@ absl::Status Roster::ReadFrame(const v1::Frame& frame) {
   return status;
 }
 
-// Puts the character at rest on its root, for its pose to be laid over.
+// Puts the character at rest on its root, for its pose to be laid over. Null if it is left out.
 absl::StatusOr<Character*> Roster::StartResult(uint64_t id) {
   const auto found = characters_.find(id);
   if (found == characters_.end()) {
@@ -97,6 +97,7 @@ absl::StatusOr<Character*> Roster::StartResult(uint64_t id) {
   if (!character.has_whole_pose) {
     character.nodes.clear();
     character.teleported = true;
+    if (character.is_left_out) return nullptr;
     return absl::InvalidArgumentError(absl::StrCat(
         "missing: output.bones: session ", id, " returns no whole pose; ask for MOVING or ALL"));
   }
@@ -119,7 +120,7 @@ absl::Status Roster::ReadResult(const v1::SessionResult& result) {
   if (found != characters_.end() && found->second.tick == tick_) return absl::OkStatus();
 
   const absl::StatusOr<Character*> started = StartResult(result.id());
-  if (!started.ok()) return started.status();
+  if (!started.ok() || *started == nullptr) return started.status();
   Character& character = **started;
   const v1::Pose& pose = result.pose();
   LayPose(pose, BytesOf(pose.rotations()), v1::FLOAT32, BytesOf(pose.translations()),
@@ -137,7 +138,7 @@ absl::Status Roster::ReadResults(const v1::ResultBlock& block) {
   for (size_t row = 0; row < rows; ++row) {
     const absl::StatusOr<Character*> started = StartResult(ItemOr(block.ids(), row, uint64_t{0}));
     status.Update(started.status());
-    if (!started.ok()) continue;
+    if (!started.ok() || *started == nullptr) continue;
     Character& character = **started;
     const auto row_of = [&](std::string_view column) {
       return column.substr(column.size() / rows * row, column.size() / rows);

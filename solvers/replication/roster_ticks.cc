@@ -136,7 +136,10 @@ void Roster::Spawn(uint64_t id, const std::string& rig) {
 
 void Roster::Update(const v1::SessionUpdate& update, Character& character) {
   if (skeleton_of_rig_.contains(update.rig())) character.rig = update.rig();
-  if (update.has_output()) SetOutput(update.output(), character);
+  if (update.has_output()) {
+    SetOutput(update.output(), character);
+    character.is_left_out = update.output().bones() == v1::Output::NONE;
+  }
   if (update.has_root()) character.root = TransformOf(update.root());
   if (update.has_root_entity()) character.root_entity = update.root_entity();
   character.teleported |= update.teleport() || !update.restore().empty();

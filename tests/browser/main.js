@@ -2,3 +2,4 @@
 import './engine_test.js';
 import './import_test.js';
 import './page_test.js';
+import './replication_test.js';

@@ -26,7 +26,9 @@ class Reader:
 
     def split(self, split):
         bit = int(self.code >= split)
-        self.code, self.range = (self.code - split, self.range - split) if bit else (self.code, split)
+        self.code, self.range = (
+            (self.code - split, self.range - split) if bit else (self.code, split)
+        )
         while self.range < 2**24:
             self.range, self.code = self.range << 8, self.code << 8 | self.bytes.pop(0)
         return bit
@@ -85,7 +87,9 @@ def read_pose(reader, entry, base, nodes):
     for channel in range(reader.near("channels", len(base.channels))):
         guess, old = row(base.channels, channel), row(base.widths, channel)
         if channel == nodes:
-            guess = [math.floor(g + v * ticks + 0.5) for g, v in zip(guess, base.velocity, strict=True)]
+            guess = [
+                math.floor(g + v * ticks + 0.5) for g, v in zip(guess, base.velocity, strict=True)
+            ]
         elif channel != 2 * nodes:
             guess = [math.floor(g * 2.0 ** (base.level - entry.level) + 0.5) for g in guess]
         expected = [(quarters + 2) >> 2 for quarters in old]

@@ -33,6 +33,6 @@ sinew_library(sinew_players FOLDERS players PUBLIC sinew_motion_judge)
 target_compile_options(sinew_players PRIVATE -O1)
 set_target_properties(sinew_players PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
 
-# Matches, lossy links and a judge for replication. The benchmarks and the fuzzers use them too.
+# Games, lossy links and a judge for replication. The benchmarks and the fuzzers use them too.
 sinew_library(sinew_replication_judge FOLDERS replication
   PUBLIC sinew_importers sinew_mannequin sinew_test_process)

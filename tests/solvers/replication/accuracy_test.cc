@@ -6,19 +6,19 @@
 #include "tests/support/messages.h"
 #include "tests/support/paths.h"
 #include "tests/support/replication/broadcast.h"
-#include "tests/support/replication/matches.h"
+#include "tests/support/replication/games.h"
 
 namespace sinew::test {
 namespace {
 
 // Returns the bytes for each character in a packet.
-double PlayWithin(double tolerance, const Match& match, int ticks = 150) {
-  Broadcast broadcast(match.scene, {.source = {tolerance}});
-  for (int i = 0; i < ticks; ++i) broadcast.Step(match.tick(i));
+double PlayWithin(double tolerance, const Game& game, int ticks = 150) {
+  Broadcast broadcast(game.scene, {.source = {tolerance}});
+  for (int i = 0; i < ticks; ++i) broadcast.Step(game.tick(i));
   EXPECT_LE(broadcast.worst_error, tolerance);
-  EXPECT_GT(broadcast.poses_judged, match.characters * ticks / 4);
+  EXPECT_GT(broadcast.poses_judged, game.characters * ticks / 4);
   return static_cast<double>(broadcast.bytes_sent) /
-         static_cast<double>(broadcast.packets.size() * match.characters);
+         static_cast<double>(broadcast.packets.size() * game.characters);
 }
 
 TEST(ReplicationAccuracyTest, TenShootersTakeAtMost100BytesEachWithinACentimetre) {
@@ -31,9 +31,9 @@ TEST(ReplicationAccuracyTest, TenShootersTakeAtMost100BytesEachWithinACentimetre
 }
 
 TEST(ReplicationAccuracyTest, SoDoesCapturedMotionInCentimetres) {
-  const std::optional<Match> match = Captures();
-  if (!match) GTEST_SKIP() << "no captures";
-  EXPECT_LE(PlayWithin(0.01, *match), 100);
+  const std::optional<Game> game = Captures();
+  if (!game) GTEST_SKIP() << "no captures";
+  EXPECT_LE(PlayWithin(0.01, *game), 100);
 }
 
 TEST(ReplicationAccuracyTest, HoldsOnPublicBodiesWithTheirOwnClips) {
@@ -66,8 +66,8 @@ TEST(ReplicationAccuracyTest, ABodyInCentimetresUnderASmallRootCostsNoMore) {
 }
 
 TEST(ReplicationAccuracyTest, HoldsWhenBonesAreStretchedFarPastTheirRest) {
-  Match match = Players(Mannequin(), 1);
-  match.tick = [plain = match.tick](int index) {
+  Game game = Players(Mannequin(), 1);
+  game.tick = [plain = game.tick](int index) {
     v1::Tick tick = plain(index);
     v1::SessionUpdate& update = *tick.mutable_updates(0);
     auto& bones = *update.mutable_pose()->mutable_named();
@@ -76,19 +76,19 @@ TEST(ReplicationAccuracyTest, HoldsWhenBonesAreStretchedFarPastTheirRest) {
     update.set_pose_weight(0.6F);
     return tick;
   };
-  PlayWithin(0.01, match);
+  PlayWithin(0.01, game);
 }
 
 TEST(ReplicationAccuracyTest, AFinerToleranceCostsMoreBytes) {
-  const Match match = Players(Mannequin(), 3);
-  EXPECT_GT(PlayWithin(1e-4, match), PlayWithin(0.05, match) + 20);
+  const Game game = Players(Mannequin(), 3);
+  EXPECT_GT(PlayWithin(1e-4, game), PlayWithin(0.05, game) + 20);
 }
 
 TEST(ReplicationAccuracyTest, ACharacterThatIsStillTakesUnderFiveBytes) {
   const auto last_packet = [](int characters) {
-    const Match match = Shooters(MannequinShooter(), characters);
-    Broadcast broadcast(match.scene, {.judged = false});
-    for (int i = 0; i < 30; ++i) broadcast.Step(match.tick(i));
+    const Game game = Shooters(MannequinShooter(), characters);
+    Broadcast broadcast(game.scene, {.judged = false});
+    for (int i = 0; i < 30; ++i) broadcast.Step(game.tick(i));
     const v1::Tick pause = FromJson<v1::Tick>(R"({"dt": 0})");
     for (int i = 0; i < 90; ++i) broadcast.Step(pause);
     return broadcast.packets.back().size();

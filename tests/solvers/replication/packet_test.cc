@@ -6,7 +6,7 @@
 #include "sinew/v1/replication.pb.h"
 #include "tests/support/messages.h"
 #include "tests/support/replication/broadcast.h"
-#include "tests/support/replication/matches.h"
+#include "tests/support/replication/games.h"
 
 namespace sinew::test {
 namespace {
@@ -47,12 +47,12 @@ TEST(RangeCoderTest, ReadsBackWhatWasWrittenAroundWhatWasTakenBack) {
 
 TEST(ReplicationPacketTest, HoldsNothingOfSessionsThatTheViewerMayNotSee) {
   const auto packets = [](int characters, bool lists_the_visible) {
-    const Match match = Shooters(MannequinShooter(), characters);
-    Broadcast broadcast(match.scene, {.judged = false});
+    const Game game = Shooters(MannequinShooter(), characters);
+    Broadcast broadcast(game.scene, {.judged = false});
     if (lists_the_visible) broadcast.encoder.ShowOnly(std::array<uint64_t, 2>{1, 2});
     if (!lists_the_visible) broadcast.encoder.ShowAllBut(std::array<uint64_t, 3>{3, 4, 5});
     for (int i = 0; i < 90; ++i) {
-      v1::Tick tick = match.tick(i);
+      v1::Tick tick = game.tick(i);
       if (characters > 2) tick.mutable_updates(3)->set_teleport(i % 10 == 0);
       broadcast.Step(tick);
     }
@@ -64,13 +64,13 @@ TEST(ReplicationPacketTest, HoldsNothingOfSessionsThatTheViewerMayNotSee) {
 }
 
 TEST(ReplicationPacketTest, ASessionThatIsHiddenGoesAndOneThatIsShownComesBack) {
-  const Match match = Shooters(MannequinShooter(), 3);
-  Broadcast broadcast(match.scene, {.conditions = {0.1, 0.05, 0.2}});
+  const Game game = Shooters(MannequinShooter(), 3);
+  Broadcast broadcast(game.scene, {.conditions = {0.1, 0.05, 0.2}});
   int index = 0;
   const auto seen_with = [&](std::vector<uint64_t> visible, int ticks) {
     broadcast.encoder.ShowOnly(visible);
-    while (--ticks > 0) broadcast.Step(match.tick(index++));
-    return IdsIn(broadcast.Step(match.tick(index++)));
+    while (--ticks > 0) broadcast.Step(game.tick(index++));
+    return IdsIn(broadcast.Step(game.tick(index++)));
   };
   EXPECT_THAT(seen_with({1, 2, 3}, 40), ElementsAre(1, 2, 3));
   EXPECT_THAT(seen_with({2}, 40), ElementsAre(2));
@@ -81,15 +81,15 @@ TEST(ReplicationPacketTest, ASessionThatIsHiddenGoesAndOneThatIsShownComesBack) 
 }
 
 TEST(ReplicationPacketTest, KeepsToItsBudgetWithTheNearestFreshestAndNoneLeftOut) {
-  const Match match = Walkers(MannequinShooter(), 150);
-  Broadcast broadcast(match.scene, {.max_bytes = 500, .most_packets = 2, .judged = false});
+  const Game game = Walkers(MannequinShooter(), 150);
+  Broadcast broadcast(game.scene, {.max_bytes = 500, .most_packets = 2, .judged = false});
   const Vec3d viewer = {20, 0, -20};
   Must(broadcast.encoder.Place(viewer, 10));
-  for (int i = 0; i < 300; ++i) broadcast.Step(match.tick(i));
+  for (int i = 0; i < 300; ++i) broadcast.Step(game.tick(i));
   for (const std::string& packet : broadcast.packets) EXPECT_LE(packet.size(), 500);
   EXPECT_GT(broadcast.bytes_sent, 0.95 * 500 * 200);
 
-  const replication::View& view = broadcast.Step(match.tick(300));
+  const replication::View& view = broadcast.Step(game.tick(300));
   ASSERT_EQ(view.poses.size(), 150);
   std::map<double, uint64_t> lag_at_distance;
   for (const replication::Pose& pose : view.poses) {
@@ -101,29 +101,29 @@ TEST(ReplicationPacketTest, KeepsToItsBudgetWithTheNearestFreshestAndNoneLeftOut
 }
 
 TEST(ReplicationPacketTest, ACharacterTooLargeForThePacketArrivesCoarser) {
-  const Match match = Shooters(MannequinShooter(), 1);
-  Broadcast broadcast(match.scene, {.max_bytes = replication::kLeastPacketBytes});
-  for (int i = 0; i < 60; ++i) broadcast.Step(match.tick(i));
+  const Game game = Shooters(MannequinShooter(), 1);
+  Broadcast broadcast(game.scene, {.max_bytes = replication::kLeastPacketBytes});
+  for (int i = 0; i < 60; ++i) broadcast.Step(game.tick(i));
   for (const std::string& packet : broadcast.packets) EXPECT_LE(packet.size(), 64);
-  EXPECT_LT(broadcast.ErrorOf(broadcast.Step(match.tick(60)).poses[0]), 0.1);
+  EXPECT_LT(broadcast.ErrorOf(broadcast.Step(game.tick(60)).poses[0]), 0.1);
   EXPECT_THAT(broadcast.encoder.Encode(63).status().ToString(), HasSubstr("give at least 64"));
 }
 
 TEST(ReplicationPacketTest, NeedsNoAcknowledgements) {
-  const Match match = Shooters(MannequinShooter(), 2);
-  Broadcast broadcast(match.scene, {.ticks_per_packet = 1});
+  const Game game = Shooters(MannequinShooter(), 2);
+  Broadcast broadcast(game.scene, {.ticks_per_packet = 1});
   for (int i = 0; i < 400; ++i) {
     broadcast.up.conditions.loss = i < 30 || i > 350 ? 0 : 1;
-    broadcast.Step(match.tick(i));
+    broadcast.Step(game.tick(i));
   }
   EXPECT_LE(broadcast.worst_error, 0.01);
   EXPECT_GT(broadcast.poses_judged, 700);
 }
 
 TEST(ReplicationPacketTest, BothReadersRefuseEveryDamagedCopyAndGoOn) {
-  const Match match = Shooters(MannequinShooter(), 2);
-  Broadcast calm(match.scene, {.judged = false});
-  Broadcast broadcast(match.scene);
+  const Game game = Shooters(MannequinShooter(), 2);
+  Broadcast calm(game.scene, {.judged = false});
+  Broadcast broadcast(game.scene);
   const auto damage = [](const std::string& bytes, const auto& read) {
     for (size_t i = 0; i < bytes.size(); ++i) {
       std::string changed = bytes;
@@ -143,17 +143,36 @@ TEST(ReplicationPacketTest, BothReadersRefuseEveryDamagedCopyAndGoOn) {
     EXPECT_FALSE(broadcast.decoder.Receive(acknowledgement, 0).ok());
   };
   for (int i = 0; i < 60; ++i) {
-    const v1::Tick tick = match.tick(i);
+    const v1::Tick tick = game.tick(i);
     EXPECT_EQ(broadcast.Step(tick).moment.fraction, calm.Step(tick).moment.fraction);
   }
   EXPECT_EQ(broadcast.packets, calm.packets);
   EXPECT_LE(broadcast.worst_error, 0.01);
 }
 
+TEST(ReplicationPacketTest, ForgedPacketsCannotFillADecodersMemory) {
+  Broadcast broadcast(Shooters(MannequinShooter(), 0).scene);
+  v1::ReplicationSetup setup;
+  ASSERT_TRUE(setup.ParseFromString(broadcast.encoder.Setup()));
+  const replication::Quantizer body = Must(replication::Quantizer::Read(setup.skeletons(0), {}));
+  replication::Entry entry = {
+      .id = 1, .pose = std::make_shared<replication::QuantizedPose>(), .epoch = 1, .tick = 1};
+  absl::Status status;
+  for (uint64_t sequence = 1; status.ok() && sequence < 100; ++sequence) {
+    std::string packet;
+    replication::PacketWriter writer({sequence, 1}, replication::kMostPacketBytes, packet);
+    while (writer.Add(entry, nullptr, body)) ++entry.id;
+    writer.Finish(setup.stream());
+    status = broadcast.decoder.Receive(packet, 0);
+  }
+  EXPECT_TRUE(absl::IsResourceExhausted(status)) << status;
+  EXPECT_GT(entry.id, 100'000);
+}
+
 TEST(ReplicationPacketTest, RefusesWhatIsMeantForAnotherOrIsTooNew) {
-  const Match match = Shooters(MannequinShooter(), 1);
-  Broadcast broadcast(match.scene, {.judged = false});
-  broadcast.Step(match.tick(0));
+  const Game game = Shooters(MannequinShooter(), 1);
+  Broadcast broadcast(game.scene, {.judged = false});
+  broadcast.Step(game.tick(0));
   replication::Decoder& decoder = broadcast.decoder;
   replication::Encoder other(broadcast.source);
   EXPECT_THAT(decoder.Receive(Must(other.Encode(1200)), 0).ToString(), HasSubstr("another stream"));

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "tests/support/replication/broadcast.h"
-#include "tests/support/replication/matches.h"
+#include "tests/support/replication/games.h"
 
 namespace sinew::test {
 namespace {
@@ -25,12 +25,12 @@ struct Watched {
   double fastest_head = 0;          // In metres for each tick.
 };
 
-Watched Watch(Broadcast& broadcast, const Match& match, int first, int end) {
+Watched Watch(Broadcast& broadcast, const Game& game, int first, int end) {
   Watched watched;
   std::map<uint64_t, std::pair<double, Vec3d>> before;
   double last = 0;
   for (int i = first; i < end; ++i) {
-    const replication::View& view = broadcast.Step(match.tick(i));
+    const replication::View& view = broadcast.Step(game.tick(i));
     if (i > first) watched.rates.push_back(TicksOf(view.moment) - last);
     last = TicksOf(view.moment);
     for (const replication::Pose& pose : view.poses) {
@@ -52,10 +52,10 @@ constexpr double kFastestRun = 6.5 / 60;
 
 TEST(ReplicationPlaybackTest, RunsEvenlyAndNamesTheMomentThatIsDrawn) {
   for (const Conditions& conditions : {Conditions{0.1, 0, 0.05}, {0.1, 0.12, 0.05, 0.2}}) {
-    const Match match = Shooters(MannequinShooter(), 3);
-    Broadcast broadcast(match.scene, {.conditions = conditions});
-    Watch(broadcast, match, 0, 60);
-    const Watched watched = Watch(broadcast, match, 60, 900);
+    const Game game = Shooters(MannequinShooter(), 3);
+    Broadcast broadcast(game.scene, {.conditions = conditions});
+    Watch(broadcast, game, 0, 60);
+    const Watched watched = Watch(broadcast, game, 60, 900);
     EXPECT_GT(AtShare(watched.rates, 0.01), 0.85);
     EXPECT_LT(AtShare(watched.rates, 1), 1.15);
     EXPECT_LT(watched.fastest_head, 1.3 * kFastestRun);
@@ -67,9 +67,9 @@ TEST(ReplicationPlaybackTest, RunsEvenlyAndNamesTheMomentThatIsDrawn) {
 
 TEST(ReplicationPlaybackTest, NeitherJumpsNorGoesBackOnADreadfulLink) {
   for (const uint32_t seed : {1, 2, 3}) {
-    const Match match = Shooters(MannequinShooter(), 2);
-    Broadcast broadcast(match.scene, {.conditions = {0.2, 0.3, 0.4, 0.3}, .seed = seed});
-    const Watched watched = Watch(broadcast, match, 0, 600);
+    const Game game = Shooters(MannequinShooter(), 2);
+    Broadcast broadcast(game.scene, {.conditions = {0.2, 0.3, 0.4, 0.3}, .seed = seed});
+    const Watched watched = Watch(broadcast, game, 0, 600);
     EXPECT_GE(AtShare(watched.own_rates, 0), 0);
     EXPECT_NEAR(AtShare(watched.rates, 0.5), 1, 0.1);
     EXPECT_LT(watched.fastest_head, 2 * kFastestRun);
@@ -78,13 +78,13 @@ TEST(ReplicationPlaybackTest, NeitherJumpsNorGoesBackOnADreadfulLink) {
 }
 
 TEST(ReplicationPlaybackTest, CatchesUpAfterAnOutageOrALongerRoute) {
-  const Match match = Shooters(MannequinShooter(), 2);
-  Broadcast broadcast(match.scene, {.judged = false});
+  const Game game = Shooters(MannequinShooter(), 2);
+  Broadcast broadcast(game.scene, {.judged = false});
   int index = 0;
   const auto lag_after = [&](int ticks, const Conditions& conditions) {
     broadcast.down.conditions = broadcast.up.conditions = conditions;
-    while (--ticks > 0) broadcast.Step(match.tick(index++));
-    const replication::View& view = broadcast.Step(match.tick(index++));
+    while (--ticks > 0) broadcast.Step(game.tick(index++));
+    const replication::View& view = broadcast.Step(game.tick(index++));
     EXPECT_EQ(TicksOf(view.poses[0].moment), TicksOf(view.moment));
     return (index - TicksOf(view.moment)) * Broadcast::kTickSeconds;
   };
@@ -96,11 +96,11 @@ TEST(ReplicationPlaybackTest, CatchesUpAfterAnOutageOrALongerRoute) {
 }
 
 TEST(ReplicationPlaybackTest, ShowsATeleportAsOneJumpThoughItsPacketIsLost) {
-  const Match match = Shooters(MannequinShooter(), 1);
-  Broadcast broadcast(match.scene, {.conditions = {0.1, 0, 0}});
+  const Game game = Shooters(MannequinShooter(), 1);
+  Broadcast broadcast(game.scene, {.conditions = {0.1, 0, 0}});
   int jumps = 0;
   for (int i = 0; i < 120; ++i) {
-    v1::Tick tick = match.tick(i);
+    v1::Tick tick = game.tick(i);
     if (i >= 60) tick.mutable_updates(0)->mutable_root()->mutable_translation()->set_y(100);
     tick.mutable_updates(0)->set_teleport(i == 60);
     broadcast.down.conditions.loss = i == 60 ? 1 : 0;
@@ -114,8 +114,8 @@ TEST(ReplicationPlaybackTest, ShowsATeleportAsOneJumpThoughItsPacketIsLost) {
 }
 
 TEST(ReplicationPlaybackTest, SessionsComeAndGoInTheirOwnTime) {
-  const Match match = Shooters(MannequinShooter(), 0);
-  Broadcast broadcast(match.scene, {.conditions = {0.1, 0.1, 0.2, 0.2}});
+  const Game game = Shooters(MannequinShooter(), 0);
+  Broadcast broadcast(game.scene, {.conditions = {0.1, 0.1, 0.2, 0.2}});
   // Each of them lives for the second half of every two seconds.
   const auto is_alive = [](uint64_t id, uint64_t tick) { return (tick + 17 * id) % 120 >= 60; };
   int judged = 0;
@@ -143,15 +143,15 @@ TEST(ReplicationPlaybackTest, SessionsComeAndGoInTheirOwnTime) {
 TEST(ReplicationPlaybackTest, CharactersThatAreSentSeldomStillMoveEvenly) {
   // By the budget, and then by their level of detail.
   for (const auto& [max_bytes, period] : {std::pair<size_t, int>{150, 1}, {1200, 8}}) {
-    Match match = Shooters(MannequinShooter(), 8);
-    match.tick = [plain = match.tick, every = period](int index) {
+    Game game = Shooters(MannequinShooter(), 8);
+    game.tick = [plain = game.tick, every = period](int index) {
       v1::Tick tick = plain(index);
       for (v1::SessionUpdate& update : *tick.mutable_updates()) update.set_update_period(every);
       return tick;
     };
-    Broadcast broadcast(match.scene, {.conditions = {0.1, 0.02, 0.02}, .max_bytes = max_bytes});
-    Watch(broadcast, match, 0, 180);
-    const Watched watched = Watch(broadcast, match, 180, 480);
+    Broadcast broadcast(game.scene, {.conditions = {0.1, 0.02, 0.02}, .max_bytes = max_bytes});
+    Watch(broadcast, game, 0, 180);
+    const Watched watched = Watch(broadcast, game, 180, 480);
     EXPECT_GT(AtShare(watched.own_rates, 0.02), 0.7);
     EXPECT_LT(AtShare(watched.own_rates, 1), 1.35);
     EXPECT_LT(watched.fastest_head, 1.6 * kFastestRun);

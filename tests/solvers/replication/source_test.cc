@@ -7,7 +7,7 @@
 #include "sinew/importers/mannequin.h"
 #include "tests/support/messages.h"
 #include "tests/support/replication/broadcast.h"
-#include "tests/support/replication/matches.h"
+#include "tests/support/replication/games.h"
 
 namespace sinew::test {
 namespace {
@@ -56,6 +56,14 @@ TEST_F(ReplicationSourceTest, ReadsEveryFormOfOutput) {
   }
 }
 
+TEST_F(ReplicationSourceTest, LeavesOutASessionWhileItAsksForNoBones) {
+  Start();
+  Step(R"({"updates": [{"id": 2, "output": {"bones": "NONE"}}]})");
+  EXPECT_EQ(Newest().size(), 1);
+  Step(R"({"updates": [{"id": 2, "output": {"bones": "ALL"}}]})");
+  EXPECT_EQ(Newest().size(), 2);
+}
+
 TEST_F(ReplicationSourceTest, TakesSpawnsRootsAndEntitiesFromBlocks) {
   Start();
   auto tick = FromJson<v1::Tick>(
@@ -93,6 +101,18 @@ TEST_F(ReplicationSourceTest, FollowsARootThatTheEngineMoves) {
   EXPECT_LT(Newest()[1].root.translation.x, 10);
   Step(R"({"updates": [{"id": 1, "stand_on_ground": false}]})");
   Step();
+}
+
+TEST_F(ReplicationSourceTest, FollowsARootThatMovesOnByItsVelocity) {
+  Start();
+  Step(R"({"updates": [{"id": 1, "velocity": {"x": 6}},
+                       {"id": 2, "velocity": {"z": 6}, "output": {"bones": "MOVING"}}]})");
+  for (int i = 0; i < 9; ++i) Step();
+  EXPECT_NEAR(Newest()[0].root.translation.x, 1, 0.002);
+  EXPECT_NEAR(Newest()[1].root.translation.z, 1, 0.002);
+  Step(R"({"updates": [{"id": 1, "root": {"translation": {"x": 1.5}, "rotation": {"y": 1}}},
+                       {"id": 2, "velocity": {}}]})");
+  for (int i = 0; i < 9; ++i) Step();
 }
 
 TEST_F(ReplicationSourceTest, SkipsWhatTheEngineRefused) {

@@ -87,7 +87,7 @@ void Broadcast::RecordTruth() {
   output.set_bones(v1::Output::NONE);
   output.set_form(v1::Output::BLOCKS);
   output.mutable_world()->Add(names.begin(), names.end());
-  const v1::Frame frame = Must(scene->Inspect(output));
+  const v1::Frame frame = Must(scene->Inspect(output, options_.sample));
   for (const v1::ResultBlock& block : frame.blocks()) {
     const double* at = ReadColumn<double>(block.world_positions()).data();
     for (const uint64_t id : ReadColumn<uint64_t>(block.ids())) {
@@ -118,11 +118,11 @@ void Broadcast::Receive() {
     if (on_packet) on_packet(packet);
     Must(decoder.Receive(packet, now()));
     up.Send(decoder.Acknowledgement(), now());
-    if (!options_.judged) continue;
+    // A character that was not in the packet would be between two that were.
+    if (!options_.judged || options_.most_packets > 1) continue;
     const replication::View view = Must(decoder.SampleAt({tick_of_packet_.at(packet)}));
+    if (view.moment.tick != tick_of_packet_.at(packet)) continue;
     for (const replication::Pose& pose : view.poses) {
-      // A character that was not in the packet is between two that were.
-      if (options_.most_packets > 1 || view.moment.tick != tick_of_packet_.at(packet)) continue;
       worst_error = std::max(worst_error, ErrorOf(pose));
       ++poses_judged;
     }

@@ -38,8 +38,9 @@ struct BroadcastOptions {
   Conditions conditions;
   int ticks_per_packet = 3;
   size_t max_bytes = 1200;
-  int most_packets = 1;  // For one tick.
-  bool judged = true;    // Whether it measures errors, which is slow.
+  int most_packets = 1;          // For one tick.
+  bool judged = true;            // Whether it measures errors, which is slow.
+  std::vector<uint64_t> sample;  // The only sessions whose truth is kept. Default: all.
   uint32_t seed = 1;
   replication::SourceOptions source;
   replication::DecoderOptions decoder;

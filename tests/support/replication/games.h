@@ -11,7 +11,7 @@
 
 namespace sinew::test {
 
-struct Match {
+struct Game {
   v1::Scene scene;  // Its one rig is called "body", and its sessions count from 1.
   int characters = 0;
   std::function<v1::Tick(int index)> tick;  // From 0, in order.
@@ -28,12 +28,12 @@ struct Arena {
 };
 
 // Each runs a winding path at 1 to 6 m/s, and swings its aim about, with new turns twice a second.
-Match Shooters(const v1::Rig& rig, int count, const Arena& arena = {});
+Game Shooters(const v1::Rig& rig, int count, const Arena& arena = {});
 // Each plays another of the rig's clips.
-Match Players(const v1::Rig& rig, int count, const Arena& arena = {});
+Game Players(const v1::Rig& rig, int count, const Arena& arena = {});
 // Ten of ACCAD's captures of walking, running and turning, streamed as poses, in centimetres.
-std::optional<Match> Captures();
-// They stroll in circles, all over a square of 100 m about the origin.
-Match Walkers(const v1::Rig& rig, int count);
+std::optional<Game> Captures();
+// They stroll in circles by a locomotion state, all over a square of 100 m about the origin.
+Game Walkers(const v1::Rig& rig, int count);
 
 }  // namespace sinew::test

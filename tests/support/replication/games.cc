@@ -1,4 +1,4 @@
-#include "tests/support/replication/matches.h"
+#include "tests/support/replication/games.h"
 
 #include <google/protobuf/util/json_util.h>
 
@@ -46,14 +46,14 @@ v1::Rig AsShooter(const v1::Rig& rig, const char* gaits, const char* aim) {
 Quatd Turn(double radians) { return AboutAxis({0, 1, 0}, radians); }
 
 // `update` fills in one session's part of a tick.
-Match MatchOf(const v1::Rig& rig, int count, double metres_per_unit,
-              std::function<void(int index, v1::SessionUpdate& update)> update) {
-  Match match = {.characters = count};
-  (*match.scene.mutable_rigs())["body"] = rig;
-  match.scene.set_metres_per_unit(metres_per_unit);
-  match.scene.mutable_output()->set_bones(v1::Output::MOVING);
-  match.scene.mutable_output()->set_form(v1::Output::BLOCKS);
-  match.tick = [count, update = std::move(update)](int index) {
+Game GameOf(const v1::Rig& rig, int count, double metres_per_unit,
+            std::function<void(int index, v1::SessionUpdate& update)> update) {
+  Game game = {.characters = count};
+  (*game.scene.mutable_rigs())["body"] = rig;
+  game.scene.set_metres_per_unit(metres_per_unit);
+  game.scene.mutable_output()->set_bones(v1::Output::MOVING);
+  game.scene.mutable_output()->set_form(v1::Output::BLOCKS);
+  game.tick = [count, update = std::move(update)](int index) {
     v1::Tick tick;
     for (int id = 1; id <= count; ++id) {
       if (index == 0) {
@@ -67,7 +67,7 @@ Match MatchOf(const v1::Rig& rig, int count, double metres_per_unit,
     }
     return tick;
   };
-  return match;
+  return game;
 }
 
 struct Runner {
@@ -127,22 +127,22 @@ v1::Rig MannequinShooter() {
                    R"("clip": "attack", "from_seconds": 0.5, "speed": 0)");
 }
 
-Match Shooters(const v1::Rig& rig, int count, const Arena& arena) {
-  return MatchOf(rig, count, arena.metres_per_unit,
-                 [runners = Runners(count, arena)](int index, v1::SessionUpdate& update) mutable {
-                   Runner& runner = runners[update.id() - 1];
-                   runner.Run(index, update);
-                   (*update.mutable_parameters())["speed"] = runner.now[Runner::kSpeed];
-                   const Quatd aim = Turn(runner.heading + runner.now[Runner::kAimYaw]);
-                   Write(Rotate(aim, {0, runner.now[Runner::kAimPitch], 1}),
-                         *update.mutable_aimer()->mutable_direction());
-                 });
+Game Shooters(const v1::Rig& rig, int count, const Arena& arena) {
+  return GameOf(rig, count, arena.metres_per_unit,
+                [runners = Runners(count, arena)](int index, v1::SessionUpdate& update) mutable {
+                  Runner& runner = runners[update.id() - 1];
+                  runner.Run(index, update);
+                  (*update.mutable_parameters())["speed"] = runner.now[Runner::kSpeed];
+                  const Quatd aim = Turn(runner.heading + runner.now[Runner::kAimYaw]);
+                  Write(Rotate(aim, {0, runner.now[Runner::kAimPitch], 1}),
+                        *update.mutable_aimer()->mutable_direction());
+                });
 }
 
-Match Players(const v1::Rig& rig, int count, const Arena& arena) {
+Game Players(const v1::Rig& rig, int count, const Arena& arena) {
   std::vector<std::string> clips;
   for (const v1::Clip& clip : rig.clips()) clips.push_back(clip.name());
-  return MatchOf(
+  return GameOf(
       rig, count, arena.metres_per_unit,
       [clips, runners = Runners(count, arena)](int index, v1::SessionUpdate& update) mutable {
         runners[update.id() - 1].Run(index, update);
@@ -150,7 +150,7 @@ Match Players(const v1::Rig& rig, int count, const Arena& arena) {
       });
 }
 
-std::optional<Match> Captures() {
+std::optional<Game> Captures() {
   v1::Rig rig;
   std::vector<BvhMotion> motions;
   for (const char* name : {"B3_Walk", "B6_WalkBackwards", "B9_WalkToTurnLeft90",
@@ -163,22 +163,23 @@ std::optional<Match> Captures() {
   }
   rig.clear_clips();
   // Each plays forward and then backward, so that it never jumps.
-  return MatchOf(
+  return GameOf(
       rig, static_cast<int>(motions.size()), 0.01, [motions](int index, v1::SessionUpdate& update) {
         const BvhMotion& motion = motions[update.id() - 1];
         const int last = static_cast<int>(motion.frames.size()) - 1;
-        const auto played = static_cast<int>(index * kDt / motion.frame_seconds);
+        const auto played = static_cast<int>(index * kDt / motion.frame_seconds + 0.01);
         const BvhFrame& frame = motion.frames[last - std::abs(played % (2 * last) - last)];
         *update.mutable_root() = frame.root;
         *update.mutable_pose() = frame.pose;
       });
 }
 
-Match Walkers(const v1::Rig& rig, int count) {
+Game Walkers(const v1::Rig& rig, int count) {
   v1::Rig walker = rig;
   walker.clear_sets();
-  walker.mutable_animator()->clear_layers();
-  return MatchOf(walker, count, 1, [](int index, v1::SessionUpdate& update) {
+  walker.clear_animator();
+  walker = With(walker, R"({"animator": {"states": [{"name": "move", "locomotion": {}}]}})");
+  return GameOf(walker, count, 1, [](int index, v1::SessionUpdate& update) {
     std::minstd_rand random(update.id() * 2'654'435'761 % 1'000'003);
     const auto chance = [&] { return static_cast<double>(random() % 1000) / 1000; };
     const Vec3d centre = {90 * chance() - 45, 0, 90 * chance() - 45};
@@ -186,7 +187,6 @@ Match Walkers(const v1::Rig& rig, int count) {
     const double radius = 3 + 2 * chance();
     const Quatd turn = Turn(7 * chance() + speed / radius * index * kDt);
     Write({centre + Rotate(turn, {-radius, 0, 0}), turn}, *update.mutable_root());
-    if (index == 0) (*update.mutable_parameters())["speed"] = speed;
   });
 }
 
