@@ -52,7 +52,7 @@ LegStyle UsualLeg(const UsualGait& gait, const LegStyle& standing, float mid_sta
 }  // namespace
 
 LegStyle StandingLeg(Planar home, float yaw, float pitch) {
-  constexpr float kLift = 0.055F;
+  constexpr float kLift = 0.072F;
   constexpr float kHeelRise = 0.2F;
   return {
       .home = home,

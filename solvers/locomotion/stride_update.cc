@@ -23,15 +23,18 @@ constexpr float kForesight = 0.35F;
 // A body at this speed has its gait's stance, and not its standing one.
 constexpr float kGaitSpeed = 0.25F;
 
-// A planted foot should leave before it is this part of the span behind its home, or this far
-// turned from it. It leaves at once at the second pair of figures, and is dragged at the third.
+// A planted foot should leave before it is this part of the span behind its home. It leaves at once
+// at the second figure, and is dragged at the third.
 constexpr float kTrailShare = 0.56F;
-constexpr float kTrailAngle = 0.75F;
 constexpr float kStrainShare = 0.72F;
-constexpr float kStrainAngle = 1.0F;
 constexpr float kDragShare = 0.95F;
+// It pivots on its toe once it is turned this far in or out. Past the third figure in one move, the
+// feet go round with the body.
+constexpr float kMostToedIn = 0.4F;
+constexpr float kMostToedOut = 0.7F;
 constexpr float kDragAngle = 1.25F;
-constexpr float kMostHurry = 2;
+// The clock hurries up to this many times the fastest cadence of a walk.
+constexpr float kMostHurry = 1.2F;
 constexpr float kHurryLag = 0.04F;
 // The clock gives or takes up to this part of its rate to land a foot on a tread.
 constexpr float kTreadHurry = 0.3F;
@@ -46,8 +49,8 @@ constexpr float kCoupling = 1.5F;
 constexpr float kAimingLag = 0.025F;
 constexpr float kCommitting = 0.35F;
 constexpr float kCommitted = 0.8F;
-// Feet that are this far ahead of each other cannot touch.
-constexpr float kPassingLength = 0.24F;
+// A foot may cross its partner's line once it is this far ahead or behind.
+constexpr float kPassingLength = 0.4F;
 constexpr float kWidestBow = 0.35F;
 
 // Sessions' tempos differ by this much either way, and each works off what it owes by this much.
@@ -287,9 +290,7 @@ bool StrideUpdate::IsStrained(size_t leg) const {
   const Planar off =
       steps_[leg].print - (stride_.twist == 0 ? home : TurnedTo(home, Toward(stride_.twist)));
   const float room = kStrainShare * blend_.span();
-  const float wrung = steps_[leg].yaw - blend_.leg(leg).yaw - stride_.twist;
-  return (Dot(off, off) > room * room && Dot(off, motion_.velocity) <= 0) ||
-         (std::abs(wrung) > kStrainAngle && wrung * motion_.turn_rate <= 0);
+  return Dot(off, off) > room * room && Dot(off, motion_.velocity) <= 0;
 }
 
 // The foot that is farthest from home. Of a pair that are about as far, it is the one on the side
@@ -368,17 +369,16 @@ float StrideUpdate::WantedHurry(float dt) {
     const GaitBlend::Leg& leg = blend_.leg(i);
     const float cycles_left = leg.duty / 2 - step.cycle;
     if (step.mode != StepState::kPlanted || cycles_left <= 0) continue;
-    // Each is a rate at which the foot uses up its room, over the room that it has left.
-    const float room =
-        kTrailShare * blend_.span() * speed + Dot(step.print - leg.home, motion_.velocity);
-    const float wrung = step.yaw - leg.yaw - stride_.twist;
-    const float room_to_turn = kTrailAngle + (motion_.turn_rate > 0 ? wrung : -wrung);
-    const float pressure = std::max(speed * speed / std::max(room, 0.02F * speed + 1e-6F),
-                                    std::abs(motion_.turn_rate) / std::max(room_to_turn, 0.05F));
+    // A leg that is far from the root is carried round by a turn.
+    const Planar velocity =
+        motion_.velocity + Planar{leg.home.forward, -leg.home.left} * motion_.turn_rate;
+    const float pace = Length(velocity);
+    const float room = kTrailShare * blend_.span() * pace + Dot(step.print - leg.home, velocity);
+    const float pressure = pace * pace / std::max(room, 0.02F * pace + 1e-6F);
     hurry = std::max(hurry, cycles_left * pressure / blend_.rate());
   }
   if (hurry == unhurried) stride_.owed -= paid;
-  return std::min(hurry, std::max(kMostHurry, blend_.top_rate() / blend_.rate()));
+  return std::min(hurry, kMostHurry * std::max(blend_.top_rate() / blend_.rate(), 1.0F));
 }
 
 void StrideUpdate::AdvanceClock(float dt) {
@@ -405,12 +405,32 @@ void StrideUpdate::AdvanceClock(float dt) {
 
 // ---- The feet
 
+// Keeps a planted foot within what its leg can do.
+void StrideUpdate::GiveWay(size_t leg) {
+  StepState& step = steps_[leg];
+  const SteppingLeg& shape = planner_.legs_[leg];
+  const GaitBlend::Leg& own = blend_.leg(leg);
+  const float toed_out =
+      shape.side *
+      (step.yaw - Between(own.yaw, own.standing_yaw, blend_.standing()) - stride_.twist);
+  if (const float excess = toed_out - std::clamp(toed_out, -kMostToedIn, kMostToedOut);
+      excess != 0) {
+    const Planar toe = step.print + Toward(step.yaw) * shape.sole;
+    step.yaw -= shape.side * excess;
+    step.print = toe - Toward(step.yaw) * shape.sole;
+  }
+  const Planar off = step.print - own.home;
+  if (const Planar held = AtMost(off, kDragShare * blend_.span()); held != off)
+    step.print = own.home + held;
+}
+
 void StrideUpdate::Stand(size_t leg, float cycles) {
   StepState& step = steps_[leg];
   const float duty = blend_.leg(leg).duty;
   const float left = duty / 2 - step.cycle;
   step.progress += (1 - step.progress) * cycles / std::max(left, cycles);
   step.cycle += cycles;
+  GiveWay(leg);
 
   // A walker waits for its other foot.
   const bool waits =
@@ -515,7 +535,9 @@ void StrideUpdate::Aim(size_t leg, float closed) {
   const Planar place = OnTread(leg, aim);
   step.print = Between(step.print, place, closed);
   step.yaw = Between(step.yaw, aim.yaw, closed);
-  if (step.progress < 0.5F) step.bow = Between(step.bow, BowRoundPartner(leg), closed);
+  const bool has_passed =
+      step.progress > 0.5F && steps_[planner_.legs_[leg].partner].mode == StepState::kSwinging;
+  if (!has_passed) step.bow = Between(step.bow, BowRoundPartner(leg), closed);
 
   const float speed_squared = Dot(motion_.velocity, motion_.velocity);
   if (place != aim.place || step.delay != 0) {
@@ -529,7 +551,7 @@ float StrideUpdate::Crowding(size_t leg, const Footprint& own, const Footprint& 
   const Planar apart = SeenFrom(own.place - other.place, Toward((own.yaw + other.yaw) / 2));
   const float toed_in = std::clamp(shape.side * (other.yaw - own.yaw), 0.0F, 1.2F);
   const float ahead = apart.forward * apart.forward / (kPassingLength * kPassingLength);
-  const float needed = (blend_.gap() + 0.8F * shape.sole * toed_in) * (1 - ahead * ahead);
+  const float needed = (blend_.gap() + 0.8F * shape.sole * toed_in) * (1 - ahead);
   return std::max(needed - shape.side * apart.left, 0.0F);
 }
 
@@ -543,10 +565,12 @@ Planar StrideUpdate::BowRoundPartner(size_t leg) const {
   const Planar along = chord * (1 / length);
   const Planar partner = SeenFrom(other.print - step.from, along);
   const Planar facing = SeenFrom(Toward(other.yaw), along);
+  const Planar own = SeenFrom(Toward((step.from_yaw + step.yaw) / 2), along);
   // It passes on its own side of the body or, going across the body, on the side that it is on.
   const float side = std::abs(facing.forward) > 0.4F ? shape.side * facing.forward : -partner.left;
-  const float lacking =
-      blend_.gap() + shape.sole * std::abs(facing.left) + (side > 0 ? partner.left : -partner.left);
+  const float lacking = blend_.gap() +
+                        shape.sole * (std::abs(facing.left) + std::abs(own.left)) * 0.8F +
+                        (side > 0 ? partner.left : -partner.left);
   const float passing = Parabola(partner.forward / length);
   if (lacking <= 0 || passing <= 0) return {};
   const float bow = std::min(lacking * passing / std::max(passing * passing, 0.5F), kWidestBow);
@@ -579,10 +603,6 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
   StepState& step = steps_[leg];
   const GaitBlend::Leg& own = blend_.leg(leg);
   const bool swings = step.mode == StepState::kSwinging;
-  if (const Planar off = step.print - own.home, held = AtMost(off, kDragShare * blend_.span());
-      !swings && held != off) {
-    step.print = own.home + held;
-  }
   const float grade = motion_.Grade();
   const float steep = Ramp(std::abs(grade), kGentleGrade, kStairGrade);
   float pitch =

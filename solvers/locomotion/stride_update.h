@@ -44,6 +44,7 @@ class StrideUpdate {
 
   float WantedHurry(float dt);
   void AdvanceClock(float dt);
+  void GiveWay(size_t leg);
   void Stand(size_t leg, float cycles);
   void Swing(size_t leg, float cycles, float dt);
   float SecondsToLand(size_t leg) const;

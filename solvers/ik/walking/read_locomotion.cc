@@ -8,7 +8,7 @@
 namespace sinew {
 namespace {
 
-constexpr double kUsualTurnDegrees = 270;
+constexpr double kUsualTurnDegrees = 200;
 constexpr float kMostHipTwist = 0.8F;  // In radians.
 
 }  // namespace

@@ -157,7 +157,7 @@ LegStyle Footfalls::StyleOf(size_t leg, const FootContact& contact,
     const float at_ends = (in_swing(0).lift - floors_[leg]) * Ramp(t, 0.3F, 0) +
                           (in_swing(1).lift - floors_[leg]) * Ramp(t, 0.7F, 1);
     const float lift = in_swing(t).lift - floors_[leg] - at_ends;
-    return t > 0 && t < 1 ? std::max(lift, 0.8F * shuffle.lift.At(t)) : 0;
+    return t > 0 && t < 1 ? std::max(lift, 0.6F * shuffle.lift.At(t)) : 0;
   });
 
   // A stump that pitched on the ground would scrape it.

@@ -305,7 +305,7 @@ TEST(WalkingTest, AFoxWalksTurnsAndStopsOnAHillWithItsPawsPlanted) {
       highest = std::max(highest, lift(i));
       EXPECT_GT(lift(i), -0.5);
     }
-    EXPECT_GT(planted, kWalking / 2);
+    EXPECT_GT(planted, 2 * kWalking / 5);  // The clip has each down for under a third.
     EXPECT_GT(highest, 1.5);
     EXPECT_NEAR(lift(motion.poses.size() - 1), 0, 0.6);
     EXPECT_LT(LongestMove(motion.Trimmed(6), {paw}), 0.02);
