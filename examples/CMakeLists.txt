@@ -5,6 +5,15 @@ sinew_program(sinew-demo
   LIBRARIES
     sinew_example_arguments sinew_mannequin sinew_load absl::str_format Eigen3::Eigen)
 
+# Debian's librecast-dev has no CMake package.
+find_path(SINEW_RECAST_HEADERS DetourCrowd.h PATH_SUFFIXES recastnavigation)
+if(SINEW_RECAST_HEADERS)
+  sinew_library(sinew_station FOLDERS station
+    PUBLIC sinew_engine PRIVATE sinew_importers DetourCrowd Detour Recast)
+  target_include_directories(sinew_station SYSTEM PUBLIC ${SINEW_RECAST_HEADERS})
+  sinew_program(sinew-station SOURCES station/main.cc LIBRARIES sinew_station absl::str_format CLI11::CLI11)
+endif()
+
 sinew_program(sinew-custom-server SOURCES custom/main.cc LIBRARIES sinew_server)
 
 add_executable(sinew-predict c/predict.c)

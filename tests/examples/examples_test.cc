@@ -35,11 +35,13 @@ TEST(ExamplesTest, EveryScenarioIsFreeOfProblemsAndPlaysAlikeOnAServer) {
     ++scenarios;
     EXPECT_THAT(folder.Sinew({"check", file}).out, HasSubstr("ok: 0 errors, 0 warnings\n"));
     std::string path = file;
-    const bool crowd = file.filename() == "crowd.json";  // Its frames are 180 MB of JSON.
+    // Their frames are hundreds of megabytes of JSON.
+    const bool crowd = file.filename() == "crowd.json" || file.filename() == "station.json";
     if (crowd && kSanitized) continue;
     if (crowd || kSanitized) {
       v1::Scenario start = ReadScenario(path).value().scenario;
       while (start.ticks_size() > (crowd ? 2 : 8)) start.mutable_ticks()->RemoveLast();
+      if (crowd) start.mutable_ticks(1)->clear_repeat();
       path = folder.Write("start.pb", start.SerializeAsString());
     }
     const ProcessResult local = folder.Sinew({"run", path});

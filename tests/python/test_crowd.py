@@ -30,12 +30,14 @@ def script(seed):
     random = np.random.default_rng(seed)
     ids, last = np.empty(0, np.uint64), 0
     for number, size in enumerate([25] * 3 + [70] * 6 + [45] * 14 + [12] * 24 + [0, 30, 30]):
-        ids = np.concatenate([np.sort(ids)[:size], np.arange(size - len(ids), dtype="u8") + last + 1])
+        ids = np.concatenate(
+            [np.sort(ids)[:size], np.arange(size - len(ids), dtype="u8") + last + 1]
+        )
         ids, last = random.permutation(ids), max(last, int(ids.max(initial=0)))
         columns = {
             "update_periods": 1 + ids % 4,
             "parameters": [{"name": "reaching", "values": (ids + number // 5) % 2}],
-            "targets": [{"slot": "hand", "entity": "ball"}],
+            "targets": [{"slot": "hand", "entity": "ball", "positions": [0, 0, 0.2]}],
         }
         if number % 3 == 0:
             columns["root_positions"] = random.uniform(-0.5, 0.5, (size, 3))
@@ -78,7 +80,7 @@ def play(crowd, server, description, before_tick=lambda number: None):
             frame = crowd.step(ids, dt=DT, rigs=rigs_of(ids), changes=changes, **columns)
             expected = unsplit.step(ids, columns, changes)
             assert (frame.number, frame.checksum) == (expected.number, expected.checksum)
-            assert [each.code for each in frame.problems] == [each.code for each in expected.problems]
+            assert list(frame.problems) == list(expected.problems)
             assert len(frame.results) == len(expected.blocks)
             for block in expected.blocks:
                 result = frame.results[block.rig]
@@ -107,7 +109,8 @@ def test_it_spreads_over_servers_and_outlives_one(server):
             if number == 4:
                 crowd.spread(3)
             if number == 11:
-                assert one.scene_ids() and other.scene_ids()
+                assert one.scene_ids()
+                assert other.scene_ids()
                 one.kill()
 
         with Crowd.open([one.address, other.address], plaza()) as crowd:
@@ -126,12 +129,12 @@ def test_moving_bones_are_those_of_the_whole_crowd(server):
         assert_same(result, read_block(Unsplit(scene).step(ids, pose, {}).blocks[0]))
 
 
-def test_agents_that_a_server_has_no_room_for_are_reported_and_tried_again():
+def test_a_scene_size_that_a_server_has_no_room_for_is_an_error():
     with Server("--max-sessions", "2") as small, Crowd.open(small.address, plaza()) as crowd:
-        assert {each.session for each in crowd.step([1, 2, 3], rigs="hero").problems} == {3}
-        frame = crowd.step([2, 3], rigs="hero")
-    assert not frame.problems
-    assert frame.results["hero"].ids.tolist() == [2, 3]
+        crowd.step([1, 2], rigs="hero")
+        with refused("limit-exceeded", "--max-sessions.*scene_size"):
+            crowd.step([1, 2, 3], rigs="hero")
+        assert small.scene_ids() == []
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ import {
   eventually,
   widget,
   label,
+  problemsOn,
   rewind,
   scrubTo,
   shows,
@@ -82,6 +83,13 @@ test('speed blends the gaits, a layer leans, and another attacks', (t) =>
     await shows(page, 'upper body playing weight', '1.00');
     await click(page, 'Undo my inputs');
     await shows(page, 'upper body playing weight', '0.00');
+  }));
+
+test('the station opens and plays without a problem', (t) =>
+  withPage(t, [], '#file=demo:station', async (page, engine) => {
+    await scrubTo(page, engine, 3);
+    assert.equal(Number(engine.last.info?.sessionCount), 2000);
+    assert.deepEqual(await problemsOn(page), []);
   }));
 
 test('all of a crowd is drawn, at four levels, and its target can be stopped', (t) =>

@@ -1,4 +1,4 @@
-// The guides of the demos in examples/demos/source/animated.ts and crowd.ts.
+// The guides of the demos in examples/demos/source/animated.ts and crowd.ts, and of the station.
 import type { Control, WeaponAim } from 'sinew/v1';
 import { MathUtils } from 'three';
 import { SHOULDERS, targetAt } from '../../../../examples/demos/source/shared';
@@ -107,4 +107,12 @@ export const CROWD: Guide = {
           : overrides.setEntity('target', world.entities.get('target') ?? {}),
     },
   ],
+};
+
+export const STATION: Guide = {
+  about:
+    'DetourCrowd steered these people. The engine gets only their velocities, twice a second, ' +
+    'and from those it turns their bodies and plans their steps, on the stairs and in the queues too.',
+  camera: { centre: [40, 1, 21], radius: 15, heading: 205, elevation: 27 },
+  widgets: [],
 };
