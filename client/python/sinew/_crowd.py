@@ -7,6 +7,7 @@ scene and restores it in the other. All of this is in ticks and frames, so a ser
 meanwhile loses no agent and doubles none.
 """
 
+import re
 import secrets
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -147,7 +148,9 @@ class Crowd:
         order = _rising_order(listed)
         rising = listed[order]
         is_known = np.array_equal(rising, self._roster.agents["id"])
-        is_new = [] if is_known else ~np.isin(rising, self._roster.agents["id"], assume_unique=True)
+        is_new = np.zeros(len(rising), bool)
+        if not is_known:
+            is_new = ~np.isin(rising, self._roster.agents["id"], assume_unique=True)
         rig_names = self._rig_names + [name for name in shared.rigs if name not in self._rig_names]
         new_rigs = _rig_numbers(rigs, rig_names, len(listed), order[is_new])
 
@@ -249,9 +252,6 @@ class Crowd:
             for name in sorted(parts)
         }
         problems = _problems_of(frames)
-        # A server had no room for these. The next step tries them again.
-        if refused := [each.session for each in problems if each.code == "unknown-session"]:
-            self._roster.keep_only(np.setdiff1d(rising, np.array(refused, "<u8")))
         while len(self._scenes) > len(self._roster.counts(self._wanted_scenes)):
             self._scenes.pop().close()
         violations = [each for frame in frames for each in frame.violations]
@@ -331,4 +331,11 @@ def _rig_numbers(
 def _problems_of(frames: Iterable[v1.Frame]) -> list[v1.Problem]:
     """What is no agent's comes from every scene, and is listed once."""
     problems = {each.SerializeToString(): each for frame in frames for each in frame.problems}
+    for problem in problems.values():
+        if problem.code == "limit-exceeded" and re.match(r"spawn|blocks\[\d+\].ids", problem.path):
+            raise Error(
+                Status.RESOURCE_EXHAUSTED,
+                f"limit-exceeded: a scene has no room for its agents: {problem.message}; or open "
+                "the crowd with a smaller scene_size",
+            )
     return sorted(problems.values(), key=lambda each: each.session)

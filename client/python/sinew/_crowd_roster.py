@@ -65,7 +65,7 @@ class Roster:
 
     def finish_moves(self, ids: NDArray[np.uint64]) -> Agents:
         """Returns those of them that are still here, as they were."""
-        rows = np.flatnonzero(np.isin(self.agents["id"], ids)) if len(ids) else []
+        rows = np.flatnonzero(np.isin(self.agents["id"], ids) if len(ids) else ())
         moved: Agents = self.agents[rows]
         self.agents["scene"][rows] = moved["goal"]
         return moved

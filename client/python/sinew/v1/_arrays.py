@@ -269,7 +269,7 @@ class ResultArrays:
     world_scales: Annotated[NDArray[np.float32], Column('<f4', (3,), 'of `world`', False)]
     'float32 x, y, z for each of `world`.'
     root_positions: Annotated[NDArray[np.float64], Column('<f8', (3,), None, False)]
-    'float64 x, y, z: each root in world space, if any of the sessions has `stand_on_ground`.'
+    'float64 x, y, z: each root in world space, if any of the sessions would have SessionResult.root.'
     skinning_matrices: Annotated[NDArray[np.float32], Column('<f4', (4, 4), 'bone of each skin', False)]
     'float32 4 by 4 for each bone of each skin: column by column, as in SessionResult.'
     levels: Annotated[NDArray[np.uint32], Column('<u4', (), None, False)]
@@ -279,7 +279,7 @@ class ResultArrays:
     world_offsets: Annotated[NDArray[np.float32], Column('<f4', (3,), 'of `world`', False)]
     "float32 x, y, z for each of `world`: from the root's position, along the world's axes. In place of the other world columns, if Output.world_offsets is set."
     root_rotations: Annotated[NDArray[np.float32], Column('<f4', (4,), None, False)]
-    "float32 x, y, z, w: each root in world space, if the engine can turn the rig's roots."
+    'float32 x, y, z, w: with `root_positions`, unless those are there only for `stand_on_ground`.'
     curve_values: Annotated[NDArray[np.float32], Column('<f4', (), 'of `curves`', False)]
     'float32 for each of `curves`.'
     playing: PlayingArrays
