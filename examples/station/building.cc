@@ -47,6 +47,8 @@ v1::Ground::Mesh Building() {
     AddBox({x - 1, 0, 0}, {x + 1, kRailHeight, kQueueHead - 0.8}, mesh);
     for (const double side : {x - 0.8, x + 0.8}) AddRail(side, kQueueHead + 1, kQueueTail, mesh);
   }
+  for (const double x : {kQueues.front() - 2, kQueues.back() + 3.2})
+    AddRail(x, 0, kQueueTail, mesh);
   return mesh;
 }
 

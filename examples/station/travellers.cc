@@ -10,6 +10,7 @@ constexpr float kRadius = 0.25F;
 constexpr float kClearance = 0.45F;
 constexpr float kAcceleration = 2;
 constexpr double kArrived = 1.2;
+constexpr double kShareOnStairs = 0.25;
 constexpr double kStairsPace = 0.5;
 constexpr double kQueuePace = 0.5;
 constexpr size_t kQueueLength = 10;
@@ -104,7 +105,7 @@ void Travellers::Add(const Vec3d& place, double speed) {
       .maxAcceleration = kAcceleration,
       .maxSpeed = static_cast<float>(speed),
       .collisionQueryRange = 10 * kRadius,
-      .pathOptimizationRange = 30 * kRadius,
+      .pathOptimizationRange = 60 * kRadius,
       .updateFlags = DT_CROWD_ANTICIPATE_TURNS | DT_CROWD_OBSTACLE_AVOIDANCE |
                      DT_CROWD_OPTIMIZE_VIS | DT_CROWD_OPTIMIZE_TOPO};
   dtPolyRef polygon = 0;
@@ -118,23 +119,43 @@ void Travellers::Send(int person, const Vec3d& place) {
   crowd_->requestMoveTarget(person, polygon, Floats(target).data());
 }
 
-// People keep to one side of the stairs going up, and to the other going down.
+bool Travellers::IsInSight(int person, const Vec3d& place) const {
+  const dtCrowdAgent& agent = *crowd_->getAgent(person);
+  dtRaycastHit hit = {};
+  crowd_->getNavMeshQuery()->raycast(agent.corridor.getFirstPoly(), agent.npos,
+                                     Floats(place).data(), crowd_->getFilter(0), 0, &hit);
+  return hit.t > 1 && IsUpstairs(place) == IsUpstairs(Position(person));
+}
+
+// People keep to one side of a flight going up, and to the other going down.
+bool Travellers::TakeStairs(int person) {
+  const Vec3d from = Position(person);
+  const double flight =
+      std::ranges::min(kFlights, {}, [&](double x) { return std::abs(x - from.x); });
+  const double x = flight + (IsUpstairs(from) ? -1 : 1) * Between(0.6, kFlightWidth / 2 - 0.8);
+  Vec3d near = {x, 0, kStairsFoot - 2.5};
+  Vec3d far = {x, kGalleryHeight, kGalleryEdge + 2.5};
+  if (IsUpstairs(from)) std::swap(near, far);
+  if (Length(near - from) < kFlightWidth || !IsInSight(person, near)) return false;
+  Follow(person, {far, near}, 0);
+  return true;
+}
+
+// Short errands in straight lines keep the crowd even, where long ones would jam every corner.
 void Travellers::StartErrand(int person) {
   const Vec3d from = Position(person);
+  if (Between(0, 1) < kShareOnStairs && TakeStairs(person)) return;
   Vec3d to = AnyPlace();
-  // Not everyone who would like to change floors does, or the stairs could not take them.
-  while (IsUpstairs(to) != IsUpstairs(from) && Between(0, 1) > 0.4) to = AnyPlace();
-  std::vector<Vec3d>& route = people_[person].route = {to};
-  if (IsUpstairs(to) != IsUpstairs(from)) {
-    const double flight =
-        std::ranges::min(kFlights, {}, [&](double x) { return std::abs(x - from.x); });
-    const double x = flight + (IsUpstairs(to) ? 1 : -1) * Between(0.6, kFlightWidth / 2 - 0.7);
-    route.push_back({x, 0, kStairsFoot - 2});
-    route.push_back({x, kGalleryHeight, kGalleryEdge + 2});
-    if (IsUpstairs(to)) std::swap(route[1], route[2]);
+  for (int tries = 0; tries < 200; ++tries, to = AnyPlace()) {
+    if (Length(to - from) > 6 && Length(to - from) < 24 && IsInSight(person, to)) break;
   }
-  people_[person].wait = Between(0, 1) < 0.5 ? Between(3, 12) : 0;
+  Follow(person, {to}, Between(0, 1) < 0.4 ? Between(3, 12) : 0);
+}
+
+void Travellers::Follow(int person, std::vector<Vec3d> route, double wait) {
   Send(person, route.back());
+  people_[person].route = std::move(route);
+  people_[person].wait = wait;
 }
 
 void Travellers::Steer(int person, double seconds) {
@@ -143,7 +164,6 @@ void Travellers::Steer(int person, double seconds) {
   const bool is_in_line = self.queues && place.z < kQueueTail;
   const double pace = is_in_line ? kQueuePace : IsByStairs(place) ? kStairsPace : 1;
   dtCrowdAgentParams& settings = crowd_->getEditableAgent(person)->params;
-  // DetourCrowd does not cap the speed that it has, only the one that it wants.
   settings.maxSpeed = static_cast<float>(self.speed * pace);
   // Those in line would swerve round the one in front.
   settings.updateFlags &= ~DT_CROWD_OBSTACLE_AVOIDANCE;
@@ -170,12 +190,15 @@ void Travellers::Serve(size_t queue) {
   const int served = line.front();
   line.pop_front();
   people_[served].queues = false;
-  StartErrand(served);
+  const double aisle = kQueues[queue] + 2;
+  Follow(served, {{aisle, 0, kQueueTail + 4}, {aisle + 0.5, 0, kQueueHead + 1}}, 0);
   const Vec3d door = {kQueues[queue], 0, kQueueTail + 3};
   const auto way = [&](int person) { return Length(Position(person) - door); };
   int nearest = served;
   for (int person = 0; person < size(); ++person) {
-    if (!people_[person].queues && way(person) < way(nearest)) nearest = person;
+    if (!people_[person].queues && Position(person).z > kQueueTail + 1 &&
+        way(person) < way(nearest))
+      nearest = person;
   }
   if (nearest != served) {
     people_[nearest].queues = true;

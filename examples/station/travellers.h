@@ -44,7 +44,10 @@ class Travellers {
   Vec3d Snap(const Vec3d& place, dtPolyRef& polygon) const;
   void Add(const Vec3d& place, double speed);
   void Send(int person, const Vec3d& place);
+  bool IsInSight(int person, const Vec3d& place) const;
+  bool TakeStairs(int person);
   void StartErrand(int person);
+  void Follow(int person, std::vector<Vec3d> route, double wait);
   void Steer(int person, double seconds);
   void Serve(size_t queue);
 
