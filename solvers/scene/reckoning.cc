@@ -11,6 +11,7 @@ namespace {
 constexpr double kEasingFrequency = 10;
 // A smaller miss is the rounding of the client's numbers.
 constexpr double kLeastMissMetres = 1e-4;
+constexpr double kMostEasedSpeed = 0.5;  // In metres a second.
 constexpr double kEasedMetres = 1e-5;
 // A root that is off by more than this, and than it goes in that time, was put there.
 constexpr double kLongestMissMetres = 2;
@@ -65,14 +66,21 @@ class ReckonedRoot {
   void Correct() const {
     const Vec3d back = session_.Get(columns_.last_position) - session_.Get(schema_.root.position);
     const Vec3d last_velocity = Get(columns_.last_velocity);
-    // The velocity may have changed at any moment of the tick.
-    const Vec3d miss =
-        NearestToOrigin(back + last_velocity * dt_, back + Get(columns_.velocity) * dt_);
+    const Vec3d change = last_velocity - Get(columns_.velocity);
+    const Vec3d miss = back + last_velocity * dt_;
     const Vec3d error = Get(columns_.error) + miss;
-    if (Length(error) > kLongestMissMetres * metre_ + kLongestMissSeconds * Length(last_velocity)) {
-      return CutToGivenRoot(schema_, session_);
+    // The velocity may have changed at any moment of the tick.
+    const double least_miss = Length(NearestToOrigin(miss, miss - change * dt_));
+    if (least_miss > kLeastMissMetres * metre_) {
+      if (Length(error) > kLongestMissMetres * metre_ + kLongestMissSeconds * Length(last_velocity))
+        return CutToGivenRoot(schema_, session_);
+      // A change of velocity that came late is eased too, but a sudden one is meant.
+      const double most = std::min(2 * kEasingFrequency * Length(miss), kMostEasedSpeed * metre_);
+      const Vec3d eased = Length(change) > most ? Normalized(change) * most : change;
+      // As they were before this tick, which the spring has yet to go through.
+      session_.Set(columns_.error, (error - change * dt_).As<float>());
+      session_.Set(columns_.error_speed, (Get(columns_.error_speed) + eased).As<float>());
     }
-    if (Length(miss) > kLeastMissMetres * metre_) session_.Set(columns_.error, error.As<float>());
     const double gap = session_.Get(columns_.coasted) + dt_;
     session_.Set(columns_.turning, static_cast<float>(std::min(gap, kLongestTurnSeconds)));
     session_.Set(columns_.coasted, 0);

@@ -67,6 +67,24 @@ TEST(VelocityTest, ALateCorrectionIsEasedAway) {
   EXPECT_EQ(aside, 0.5);
 }
 
+TEST(VelocityTest, ASimulatorsStepsOfVelocityAreSmoothed) {
+  Puppet puppet(Dancer());
+  std::vector<double> path;
+  double x = 0;
+  for (int i = 0; i < 45; ++i) {
+    const double speed = 2.0 * i * kTick;
+    if (i % 3 == 0) x += speed * 3 * kTick;
+    puppet.Update(i % 3 == 0 ? Going({x, 0, 0}, {speed, 0, 0}) : "{}", kTick);
+    path.push_back(PlaceOf(puppet.result()).x());
+    if (i % 3 == 0) {
+      EXPECT_NEAR(path.back(), x, 0.06);
+    }
+  }
+  // Each step of 0.2 m/s, taken at once, would be 6.7 mm.
+  for (size_t i = 2; i < path.size(); ++i)
+    EXPECT_LT(path[i] - 2 * path[i - 1] + path[i - 2], 0.0045) << i;
+}
+
 TEST(VelocityTest, SparseTurnsAreSpreadOverTheirGaps) {
   Puppet puppet(Dancer());
   for (int i = 0; i < 20; ++i) {
