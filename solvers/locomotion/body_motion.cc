@@ -68,6 +68,12 @@ void BodyMotion::Follow(const BodyMove& move, Planar facing, float dt) {
   if (std::abs(climb_rate) < kRestingSpeed) climb_rate = 0;
 }
 
+void BodyMotion::Adopt(const Course& course) {
+  jitter = 0;
+  velocity = course.velocity;
+  steady_velocity = velocity - course.acceleration * (kSteadyLag * Caution());
+}
+
 Planar BodyMotion::Acceleration() const {
   return AtMost((velocity - steady_velocity) * (1 / (kSteadyLag * Caution())), kHardestPush);
 }

@@ -13,6 +13,12 @@ struct BodyMove {
   float climb = 0;
 };
 
+// Where a body is headed.
+struct Course {
+  Planar velocity;
+  Planar acceleration;
+};
+
 struct BodyMotion {
   using Scalar = float;
 
@@ -20,6 +26,7 @@ struct BodyMotion {
   BodyMove Believe(const BodyMove& move, float dt, float top_speed);
   // `facing` is Toward(move.turn).
   void Follow(const BodyMove& move, Planar facing, float dt);
+  void Adopt(const Course& course);
 
   // A factor of every lag, which grows with the jitter.
   float Caution() const { return 1 + 2 * std::clamp(jitter - 0.1F, 0.0F, 2.0F); }

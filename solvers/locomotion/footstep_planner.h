@@ -36,6 +36,8 @@ struct PlanRequest {
   // middle of its stance at phase 0.
   float phase_hint = 0;
   float phase_pull = 0;
+  // What to plan by, in place of what `move` suggests, for a body that sways as it goes.
+  std::optional<Course> course;
   std::optional<FloorProbe> floor;  // Without it, feet land anywhere.
   // Called with the leg, whether it lands or lifts, where, and the seconds into the update.
   std::optional<absl::FunctionRef<void(size_t, bool, Planar, float)>> on_footstep;
@@ -100,6 +102,7 @@ struct StepState {
   Planar surveyed;
   Planar to_tread;
   float delay = 0;  // Seconds after its usual landing at which the body is as far from that tread.
+  Planar excuse;    // How far from its home a planted foot has had to stay.
 };
 
 class FootstepPlanner {

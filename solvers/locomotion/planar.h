@@ -83,6 +83,9 @@ inline float SmoothStep(float x, float from, float to) {
   return t * t * (3 - 2 * t);
 }
 
+// From 0 up to 1 and back.
+inline float Parabola(float progress) { return 4 * progress * (1 - progress); }
+
 template <typename Value>
 Value Between(const Value& from, const Value& to, float part) {
   return from + (to - from) * part;

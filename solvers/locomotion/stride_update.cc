@@ -20,12 +20,9 @@ constexpr float kUnrestDistance = 0.05F;
 constexpr float kUnrestAngle = 0.17F;
 constexpr float kStartingUnrest = 2.2F;
 constexpr float kForesight = 0.35F;
-// A body at this speed has its gait's stance, and not its standing one.
-constexpr float kGaitSpeed = 0.25F;
 
-// A planted foot should leave before it is this part of the span behind its home. It leaves at once
-// at the second figure, and is dragged at the third.
-constexpr float kTrailShare = 0.56F;
+// A planted foot leaves at once when it is this part of the span from its home, and is dragged at
+// the second figure.
 constexpr float kStrainShare = 0.72F;
 constexpr float kDragShare = 0.95F;
 // It pivots on its toe once it is turned this far in or out. Past the third figure in one move, the
@@ -38,21 +35,11 @@ constexpr float kMostHurry = 1.2F;
 constexpr float kHurryLag = 0.04F;
 // The clock gives or takes up to this part of its rate to land a foot on a tread.
 constexpr float kTreadHurry = 0.3F;
-constexpr float kResurveyDistance = 0.025F;
-constexpr Planar kUnsurveyed = {0, 100};
 
 // In cycles.
 constexpr float kShortestSwing = 0.2F;
 // How hard a foot is drawn to its place in the cycle, and the clock to a hint.
 constexpr float kCoupling = 1.5F;
-// A swing is aimed with this lag, and heeds the body less and less between these parts of its way.
-constexpr float kAimingLag = 0.025F;
-constexpr float kCommitting = 0.35F;
-constexpr float kCommitted = 0.8F;
-// A foot may cross its partner's line once it is this far ahead or behind.
-constexpr float kPassingLength = 0.4F;
-constexpr float kWidestBow = 0.35F;
-
 // Sessions' tempos differ by this much either way, and each works off what it owes by this much.
 constexpr float kTempoVariety = 0.06F;
 constexpr float kRepayment = 0.18F;
@@ -65,18 +52,6 @@ constexpr Planar kMostLean = {0.26F, 0.1F};
 // The feet go out from under a lean by this much, and the hips go with it by the rest.
 constexpr float kFeetPerLean = 0.5F;
 constexpr float kSwayShare = 0.22F;
-constexpr float kGentleGrade = 0.18F;
-constexpr float kStairGrade = 0.4F;
-constexpr float kSteepFlight = 0.6F;
-constexpr float kShortestClimbingStep = 0.2F;
-constexpr float kStairLift = 0.06F;
-constexpr float kStairPitch = 0.6F;
-constexpr float kFastestPitch = 11;
-constexpr float kLeastRunningLift = 0.06F;
-constexpr float kLiftPerSpeed = 0.025F;
-
-// From 0 up to 1 and back.
-float Parabola(float progress) { return 4 * progress * (1 - progress); }
 
 // Sets a session's state, and returns the sum of its numbers' sizes, which NaN makes NaN.
 template <typename State>
@@ -101,6 +76,7 @@ StrideUpdate::StrideUpdate(const FootstepPlanner& planner, const PlanRequest& re
       stride_(session.Get(planner.stride_)) {
   for (size_t i = 0; i < planner.legs_.size(); ++i)
     steps_.push_back(session.Get(planner.steps_[i]));
+  stride_.running = std::clamp(stride_.running, 0.0F, 1.0F);  // A saved state can hold anything.
 }
 
 bool StrideUpdate::Save() const {
@@ -125,7 +101,7 @@ FootstepPlan StrideUpdate::Plan() {
   const float phase = stride_.phase + stride_.clip_lag;
   plan.phase = std::min(phase - std::floor(phase), 1.0F);
   plan.advanced = advanced_;
-  plan.rate = stride_.stepping != 0 ? blend_.rate() * stride_.hurry : 0;
+  plan.rate = stride_.stepping != 0 ? rate_ : 0;
   plan.twist = stride_.twist;
   plan.lean = stride_.lean;
   plan.sway = stride_.lean * (1 - kFeetPerLean);
@@ -169,6 +145,7 @@ void StrideUpdate::Elapse(const BodyMove& move, float dt) {
   elapsed_ += dt;
   const Planar facing = Toward(move.turn);
   motion_.Follow(move, facing, dt);
+  if (request_.course) motion_.Adopt(*request_.course);
   Carry(move, facing);
   BlendGaits(Closed(dt, kWeightLag));
   FollowBody(dt);
@@ -278,11 +255,10 @@ StrideUpdate::Footprint StrideUpdate::HomeAfter(size_t leg, float seconds) const
 float StrideUpdate::Unrest(size_t leg) const {
   const GaitBlend::Leg& own = blend_.leg(leg);
   const StepState& step = steps_[leg];
-  const Planar off = own.standing_home + motion_.steady_velocity * kForesight - step.print;
+  const Planar off =
+      own.standing_home + step.excuse + motion_.steady_velocity * kForesight - step.print;
   const float turned = own.standing_yaw + motion_.steady_turn_rate * kForesight - step.yaw;
-  // A foot that a step has kept from its home stays as near to it as it could get.
-  const float distance = std::min(Length(off), Length(off + step.to_tread));
-  return std::max(distance / kUnrestDistance, std::abs(turned) / kUnrestAngle);
+  return std::max(Length(off) / kUnrestDistance, std::abs(turned) / kUnrestAngle);
 }
 
 bool StrideUpdate::IsStrained(size_t leg) const {
@@ -441,7 +417,7 @@ void StrideUpdate::Stand(size_t leg, float cycles) {
     const float early = is_due && left > 0 ? (cycles - left) / (1 - duty) : 0;
     step = {.mode = StepState::kSwinging,
             .cycle = step.cycle,
-            .progress = std::min(early, kCommitting),
+            .progress = std::min(early, 0.3F),
             .pitch = step.pitch,
             .from = step.print,
             .from_yaw = step.yaw,
@@ -468,113 +444,13 @@ void StrideUpdate::Swing(size_t leg, float cycles, float dt) {
             .pitch = step.pitch,
             .print = step.print,
             .yaw = step.yaw,
-            .to_tread = step.to_tread};
+            .surveyed = kUnsurveyed};
+    if (motion_.SpeedAfter(kForesight) < kGaitSpeed) step.excuse = ExcuseFor(leg);
     Report(leg, true);
     return;
   }
   step.progress += to_go * cycles / left;
   Aim(leg, Closed(dt, kAimingLag));
-}
-
-float StrideUpdate::SecondsToLand(size_t leg) const {
-  return std::max(1 - blend_.leg(leg).duty / 2 - steps_[leg].cycle, 0.0F) / rate_;
-}
-
-StrideUpdate::Footprint StrideUpdate::Landing(size_t leg) const {
-  const SteppingLeg& shape = planner_.legs_[leg];
-  const float to_land = SecondsToLand(leg);
-  Footprint landing = HomeAfter(leg, to_land + blend_.leg(leg).duty / 2 / blend_.rate());
-  // However the body may speed up, the foot lands within reach of where it will then be.
-  const Planar under = motion_.ShiftAfter(to_land) + blend_.leg(leg).home;
-  landing.place = under + AtMost(landing.place - under, kTrailShare * blend_.span());
-  if (shape.partner != leg) {
-    const StepState& other = steps_[shape.partner];
-    const Planar outward = TurnedTo({shape.side, 0}, Toward((landing.yaw + other.yaw) / 2));
-    landing.place = landing.place + outward * Crowding(leg, landing, {other.print, other.yaw});
-  }
-  return landing;
-}
-
-// A foot meets a flight of stairs a stride before its body climbs, and must already step short.
-void StrideUpdate::ForeseeClimb(size_t leg) {
-  if (!request_.floor) return;
-  const Planar from = steps_[planner_.legs_[leg].partner].print;
-  const Planar to = Landing(leg).place;
-  const std::optional<GroundPoint> near = (*request_.floor)(from);
-  const std::optional<GroundPoint> far = (*request_.floor)(to);
-  const float speed = Length(motion_.velocity);
-  const float way = Dot(to - from, motion_.velocity);
-  if (!near || !far || way < kShortestClimbingStep * speed || speed < kGaitSpeed) return;
-  const float climb = static_cast<float>(far->position.y - near->position.y) * speed * speed / way;
-  if (std::abs(climb) <= std::abs(motion_.climb_rate) || std::abs(climb) > 1.5F * speed) return;
-  motion_.climb_rate = std::clamp(climb, -kSteepFlight * speed, kSteepFlight * speed);
-}
-
-// The nearest place to `aim` that has the foot on one tread.
-Planar StrideUpdate::OnTread(size_t leg, const Footprint& aim) {
-  StepState& step = steps_[leg];
-  if (!request_.floor) return aim.place;
-  if (Length(aim.place - step.surveyed) > kResurveyDistance) {
-    const Planar facing = Toward(aim.yaw);
-    const float headed = step.progress > 0.2F ? Dot(step.print - aim.place, facing) : 0;
-    step.surveyed = aim.place;
-    step.to_tread = facing * ShiftOntoTread(aim.place, facing, planner_.legs_[leg].sole, headed,
-                                            *request_.floor);
-  }
-  return step.to_tread == Planar{} ? aim.place : step.surveyed + step.to_tread;
-}
-
-// Moves a swing's print `closed` of the way to where it should now land. The later in the swing,
-// the more it keeps to the print that it has.
-void StrideUpdate::Aim(size_t leg, float closed) {
-  StepState& step = steps_[leg];
-  const Footprint landing = Landing(leg);
-  const float freedom = Ramp(step.progress, kCommitted, kCommitting);
-  const Footprint aim = {Between(step.print, landing.place, freedom),
-                         Between(step.yaw, landing.yaw, freedom)};
-  const Planar place = OnTread(leg, aim);
-  step.print = Between(step.print, place, closed);
-  step.yaw = Between(step.yaw, aim.yaw, closed);
-  const bool has_passed =
-      step.progress > 0.5F && steps_[planner_.legs_[leg].partner].mode == StepState::kSwinging;
-  if (!has_passed) step.bow = Between(step.bow, BowRoundPartner(leg), closed);
-
-  const float speed_squared = Dot(motion_.velocity, motion_.velocity);
-  if (place != aim.place || step.delay != 0) {
-    step.delay = Dot(place - landing.place, motion_.velocity) /
-                 std::max(speed_squared, kGaitSpeed * kGaitSpeed);
-  }
-}
-
-float StrideUpdate::Crowding(size_t leg, const Footprint& own, const Footprint& other) const {
-  const SteppingLeg& shape = planner_.legs_[leg];
-  const Planar apart = SeenFrom(own.place - other.place, Toward((own.yaw + other.yaw) / 2));
-  const float toed_in = std::clamp(shape.side * (other.yaw - own.yaw), 0.0F, 1.2F);
-  const float ahead = apart.forward * apart.forward / (kPassingLength * kPassingLength);
-  const float needed = (blend_.gap() + 0.8F * shape.sole * toed_in) * (1 - ahead);
-  return std::max(needed - shape.side * apart.left, 0.0F);
-}
-
-Planar StrideUpdate::BowRoundPartner(size_t leg) const {
-  const SteppingLeg& shape = planner_.legs_[leg];
-  const StepState& step = steps_[leg];
-  const StepState& other = steps_[shape.partner];
-  const Planar chord = step.print - step.from;
-  const float length = Length(chord);
-  if (shape.partner == leg || length < blend_.gap()) return {};
-  const Planar along = chord * (1 / length);
-  const Planar partner = SeenFrom(other.print - step.from, along);
-  const Planar facing = SeenFrom(Toward(other.yaw), along);
-  const Planar own = SeenFrom(Toward((step.from_yaw + step.yaw) / 2), along);
-  // It passes on its own side of the body or, going across the body, on the side that it is on.
-  const float side = std::abs(facing.forward) > 0.4F ? shape.side * facing.forward : -partner.left;
-  const float lacking = blend_.gap() +
-                        shape.sole * (std::abs(facing.left) + std::abs(own.left)) * 0.8F +
-                        (side > 0 ? partner.left : -partner.left);
-  const float passing = Parabola(partner.forward / length);
-  if (lacking <= 0 || passing <= 0) return {};
-  const float bow = std::min(lacking * passing / std::max(passing * passing, 0.5F), kWidestBow);
-  return TurnedTo({side > 0 ? bow : -bow, 0}, along);
 }
 
 void StrideUpdate::Report(size_t leg, bool lands) const {
@@ -589,53 +465,6 @@ void StrideUpdate::Report(size_t leg, bool lands) const {
                           ? middle
                           : SeenFrom(middle - to_go, Toward(request_.move.turn * left));
   (*request_.on_footstep)(leg, lands, seen, std::min(elapsed_, request_.dt));
-}
-
-// A runner's feet leave the ground briskly, even if its only clip is a walk.
-float StrideUpdate::RunningLift(float progress) const {
-  if (stride_.running == 0 || leg_count() != 2) return 0;
-  const float parabola = Parabola(progress);
-  const float height = kLeastRunningLift + kLiftPerSpeed * std::min(Length(motion_.velocity), 6.0F);
-  return stride_.running * height * parabola * (1.6F - 0.6F * parabola) * (1.2F - 0.4F * progress);
-}
-
-PlannedFoot StrideUpdate::Describe(size_t leg) {
-  StepState& step = steps_[leg];
-  const GaitBlend::Leg& own = blend_.leg(leg);
-  const bool swings = step.mode == StepState::kSwinging;
-  const float grade = motion_.Grade();
-  const float steep = Ramp(std::abs(grade), kGentleGrade, kStairGrade);
-  float pitch =
-      blend_.Mixed(leg, swings ? &LegStyle::swing_pitch : &LegStyle::stance_pitch, step.progress);
-  if (steep > 0 && leg_count() == 2) {
-    // On stairs a foot lands flat going up and on its toes going down, and leaves from its toes.
-    const float t = step.progress;
-    const float landing = swings ? SmoothStep(t, 0.2F, 0.9F) : SmoothStep(t, 0.45F, 0);
-    const float leaving = swings ? SmoothStep(t, 0.8F, 0.1F) : SmoothStep(t, 0.5F, 1.1F);
-    const float least = kStairPitch * (leaving + (grade < 0 ? 0.6F * landing : 0));
-    pitch = Between(pitch, std::max(pitch, least), steep);
-  }
-  const float most = kFastestPitch * std::max(rate_, 1.0F) * request_.dt;
-  step.pitch = std::clamp(pitch, step.pitch - most, step.pitch + most);
-
-  Footprint foot = {step.print, step.yaw};
-  float lift = 0;
-  if (swings) {
-    const float advance = blend_.Mixed(leg, &LegStyle::advance, step.progress);
-    foot = {Between(step.from, step.print, advance) + step.bow * Parabola(advance),
-            Between(step.from_yaw, step.yaw, advance)};
-    lift = std::max(blend_.Mixed(leg, &LegStyle::lift, step.progress), RunningLift(step.progress));
-    // The steps themselves lift it.
-    lift = Between(lift, std::min(lift, kStairLift * Parabola(step.progress)), steep);
-  }
-  return {foot.place,
-          foot.yaw,
-          lift,
-          step.pitch,
-          swings,
-          step.progress,
-          Between(own.yaw, own.standing_yaw, blend_.standing()) + stride_.twist,
-          step.print};
 }
 
 }  // namespace sinew

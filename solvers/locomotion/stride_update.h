@@ -24,6 +24,12 @@ class StrideUpdate {
     float yaw;
   };
 
+  // A body at this speed has its gait's stance, and not its standing one.
+  static constexpr float kGaitSpeed = 0.25F;
+  // A foot lands, and should leave, within this part of the span from its home.
+  static constexpr float kTrailShare = 0.56F;
+  static constexpr Planar kUnsurveyed = {0, 100};
+
   size_t leg_count() const { return steps_.size(); }
 
   void ElapseInParts(const BodyMove& move, float dt);
@@ -47,17 +53,22 @@ class StrideUpdate {
   void GiveWay(size_t leg);
   void Stand(size_t leg, float cycles);
   void Swing(size_t leg, float cycles, float dt);
+  void Report(size_t leg, bool lands) const;
+
+  // These are in stride_aiming.cc.
   float SecondsToLand(size_t leg) const;
   Footprint Landing(size_t leg) const;
   void ForeseeClimb(size_t leg);
-  Planar OnTread(size_t leg, const Footprint& aim);
+  // See ShiftOntoTread for `headed`.
+  Planar OnTread(size_t leg, const Footprint& aim, float headed);
   void Aim(size_t leg, float closed);
-  // How far a foot must go out to its own side, to be clear of its partner at `other`.
-  float Crowding(size_t leg, const Footprint& own, const Footprint& other) const;
+  Planar ExcuseFor(size_t leg);
+  // The place of `own`, moved out to its own side as far as its partner's print asks.
+  Planar ClearOfPartner(size_t leg, const Footprint& own) const;
   // How far the middle of a swing must be off the straight line, to pass its partner.
   Planar BowRoundPartner(size_t leg) const;
-  void Report(size_t leg, bool lands) const;
 
+  // And these in stride_posing.cc.
   float RunningLift(float progress) const;
   PlannedFoot Describe(size_t leg);
 

@@ -186,6 +186,22 @@ TEST(WalkingTest, EachFootLandsOnOneTread) {
   });
 }
 
+TEST(WalkingTest, ComesToRestAnywhereOnAFlight) {
+  for (int cm = 0; cm < 30; cm += 4) {
+    for (const bool down : {false, true}) {
+      SCOPED_TRACE(absl::StrCat(cm, down ? " down" : " up"));
+      const Motion motion =
+          Follow(Walkers()[0].rig, {.seconds = 5,
+                                    .speed = [](double t) { return 0.6 * Eased(t, 2.3, 1.7); },
+                                    .facing = down ? 180 : 0,
+                                    .start = {0, 0, (down ? 2.6 : -0.4) + cm / 100.0},
+                                    .terrain = Stairs(0.17, 0.3, 8)});
+      EXPECT_LT(Measure(motion).depth, 2);
+      ExpectAtRestInTheEnd(motion);
+    }
+  }
+}
+
 TEST(WalkingTest, FacesItsTravelAndKeepsThatFacingWhenItStops) {
   const v1::Rig rig = Walker(Mannequin(), R"({"facing": "TRAVEL"})");
   const Route route = {.seconds = 6,
