@@ -43,6 +43,9 @@ else()
 
   set(SINEW_COMPONENTS c CACHE STRING "")
   add_subdirectory(${checkout} sinew)
+  if(EMSCRIPTEN)
+    add_subdirectory(importer)
+  endif()
 endif()
 
 set_target_properties(sinew_c PROPERTIES

@@ -1,6 +1,6 @@
 # The engine's three libraries, as static ones, from Debian's sources of them in SINEW_SOURCES.
 #
-# Only the files that libsinew links are compiled, which is about half of them. The targets have the
+# Only the files that libsinew and importer/ link are compiled, which is about half of them. The targets have the
 # libraries' own names, so cmake/Dependencies.cmake looks no further.
 
 # sinew_static_library(NAME HEADERS FOLDER FILE...): each FILE is FOLDER/FILE.cc, below HEADERS.
@@ -39,7 +39,7 @@ sinew_static_library(abseil abseil absl
   profiling/internal/exponential_biased
   status/status status/status_payload_printer status/statusor
   strings/ascii strings/charconv strings/cord strings/cord_analysis strings/escaping strings/match
-  strings/numbers strings/str_cat strings/str_split strings/string_view
+  strings/numbers strings/str_cat strings/str_replace strings/str_split strings/string_view
   strings/internal/charconv_bigint strings/internal/charconv_parse strings/internal/cord_internal
   strings/internal/cord_rep_btree strings/internal/cord_rep_btree_navigator
   strings/internal/cord_rep_btree_reader strings/internal/cord_rep_consume

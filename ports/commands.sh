@@ -30,6 +30,7 @@ build_port() {
       ;;
     wasm)
       install_toolchain emscripten 4.0.9
+      unpack_source meshoptimizer
       export EMSDK_PYTHON=$TOOLS/emscripten/bin/python3
       flags=(--toolchain "$TOOLS"/emscripten/lib/emscripten-*/cmake/Modules/Platform/Emscripten.cmake)
       ;;
@@ -67,6 +68,9 @@ notices() {
       notice Emscripten "$emscripten/LICENSE"
       notice "LLVM's libc++, libc++abi, libunwind and compiler-rt" "$emscripten/system/lib/libcxx/LICENSE.TXT"
       notice musl "$emscripten/system/lib/libc/musl/COPYRIGHT"
+      notice "Eigen, only in the importer. Its source is at eigen.tuxfamily.org" /usr/share/common-licenses/MPL-2.0
+      notice "JSON for Modern C++, only in the importer" /usr/share/doc/nlohmann-json3-dev/copyright
+      notice "meshoptimizer, only in the importer" "$sources/meshoptimizer/LICENSE.md"
       ;;
   esac
 }
@@ -95,8 +99,18 @@ make_sdk() {
 
 # Puts the WebAssembly where the npm package takes it from.
 stage_wasm() {
-  build_port wasm
-  install -D -m 644 -t client/node/wasm "$PORTS"/wasm/lib/{sinew.mjs,sinew.wasm,THIRD_PARTY_NOTICES.txt}
+  build_port wasm sinew_c sinew-import
+  install -D -m 644 -t client/node/wasm "$PORTS"/wasm/lib/{sinew{,-import}.{mjs,wasm},THIRD_PARTY_NOTICES.txt}
+}
+
+# check_browser [NODE_FLAG...]
+check_browser() {
+  install_packages chromium
+  install_node
+  build release sinew sinewd
+  stage_wasm
+  say "checking the npm package with its WebAssembly"
+  tests/browser/run build/bin "$@"
 }
 
 # package_ports FOLDER

@@ -8,13 +8,16 @@ const hill = new THREE.Mesh(new THREE.IcosahedronGeometry(8, 8), grass).translat
 
 const animator = { states: [{ name: 'move', locomotion: { facing: 'TRAVEL' } }] };
 const sets = [{ solvers: [{ humanoid: { grounding: {} } }] }];
-const rig = await importRig('hero.glb', { rig: { animator, sets } });
+const clipFiles = ['builtin:mannequin']; // Gaits, in case the model has none.
+const rig = await importRig('hero.glb', { clipFiles, rig: { animator, sets } });
 const hero = new Character(await new GLTFLoader().loadAsync('hero.glb'), rig, 1n);
 const description = { rigs: { hero: rig }, ground: groundOf(hill), output: outputFor(rig) };
 const scene = await EmbeddedScene.create(description);
 scene.step({ spawn: [{ id: 1n, rig: 'hero' }], updates: [{ id: 1n, standOnGround: true }] });
 
-const world = new THREE.Scene().add(hill, hero, new THREE.HemisphereLight('white', 'black', 3));
+const sun = new THREE.DirectionalLight('white', 2).translateX(2).translateZ(1);
+const world = new THREE.Scene().add(hill, hero, sun, new THREE.AmbientLight());
+world.background = new THREE.Color('skyblue');
 const camera = new THREE.PerspectiveCamera(40, innerWidth / innerHeight);
 camera.translateY(0.5).translateZ(7);
 const renderer = new THREE.WebGLRenderer({ antialias: true });

@@ -35,7 +35,7 @@ test('a scene goes from WebAssembly to a server, and back', async (t) => {
       ticks.slice(12, 24).map((tick) => ({ ...tick, scene: 'moved' })),
     )),
   );
-  const last = await EmbeddedScene.restore(await client.snapshot('moved'));
+  const last = await EmbeddedScene.restore((await client.snapshot('moved')).snapshot);
   await assertEverythingsFrames([...frames, ...(await stepAll(last, ticks.slice(24)))]);
 });
 

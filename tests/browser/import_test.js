@@ -78,11 +78,19 @@ test('importRig names the cause of each refusal', async (t) => {
   writeFileSync(join(folder, 'page.glb'), '<!DOCTYPE html><p>Not found');
   const site = await serve(t, folder);
   const model = awkwardModel();
+  // Its size in bytes wraps to 0 in 32 bits.
+  const huge = JSON.parse(model.subarray(20, 20 + model.readUInt32LE(12)));
+  huge.accessors[huge.skins[0].inverseBindMatrices] = {
+    componentType: 5126,
+    type: 'MAT4',
+    count: 2 ** 28,
+  };
   for (const [source, options, message] of [
     [`${site}/absent.glb`, {}, /^file-access: .*absent.glb.*404/],
     [`${site}/page.glb`, {}, /^file-access: .*web page/],
     ['hero.glb', {}, /^file-access: .*give a URL, or the file's bytes/],
     [model.subarray(0, 500), {}, /^cut-off: model: /],
+    [Buffer.from(JSON.stringify(huge)), {}, /^(limit-exceeded|wrong-length): /],
     [Buffer.from('Kaydara FBX Binary'), {}, /^wrong-format: .*export it as glTF/],
     [model, { clips: ['wig'] }, /^unknown-clip: .*"wag"/],
     [model, { rig: { set: [] } }, /^malformed: rig: .*"set"/],

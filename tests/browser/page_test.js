@@ -18,8 +18,7 @@ const asset = (name) => inRepository(`../shared/assets/${name}`);
 const picture = (page, name) =>
   page.screenshot({ path: inRepository(`build/browser/${name}.png`) });
 
-/** As the docs say for a model that has no gaits of its own. */
-const WITH_GAITS = MAIN.replace('{ rig: {', "{ clipFiles: ['builtin:mannequin'], rig: {");
+const OWN_GAITS = MAIN.replace("['builtin:mannequin']", '[]');
 const EXPOSE = 'Object.assign(globalThis, { THREE, hero, hill });\n';
 
 function esbuildSite(code, model) {
@@ -106,7 +105,7 @@ test("the docs' page is the example, and has under 40 lines", () => {
 });
 
 test('the page walks an awkward model, bundled by esbuild', async (t) => {
-  await assertWalks(await serve(t, esbuildSite(WITH_GAITS + EXPOSE, awkwardModel())), 'esbuild');
+  await assertWalks(await serve(t, esbuildSite(MAIN + EXPOSE, awkwardModel())), 'esbuild');
 });
 
 test('the page walks under Vite, built and in development', async (t) => {
@@ -114,7 +113,7 @@ test('the page walks under Vite, built and in development', async (t) => {
   mkdirSync(join(root, 'public'));
   writeFileSync(join(root, 'public/hero.glb'), awkwardModel());
   writeFileSync(join(root, 'index.html'), HTML.replace('bundle.js', 'main.js'));
-  writeFileSync(join(root, 'main.js'), WITH_GAITS + EXPOSE);
+  writeFileSync(join(root, 'main.js'), MAIN + EXPOSE);
   const warnings = [];
   const warn = (text) => /chunks are larger/.test(text) || warnings.push(text);
   const customLogger = { ...vite.createLogger('error'), warn, warnOnce: warn };
@@ -132,10 +131,10 @@ test('the page walks under Vite, built and in development', async (t) => {
 });
 
 for (const [name, code] of [
-  ['Rogue.glb', MAIN],
+  ['Rogue.glb', OWN_GAITS],
   ['CesiumMan.glb', MAIN],
-  ['human-zombie.glb', WITH_GAITS],
-  ['cryptovoxels.vrm', WITH_GAITS],
+  ['human-zombie.glb', MAIN],
+  ['cryptovoxels.vrm', MAIN],
 ]) {
   test(`the page walks ${name}`, async (t) => {
     if (!existsSync(asset(name))) return t.skip('no such file');

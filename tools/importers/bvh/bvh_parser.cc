@@ -91,7 +91,8 @@ class BvhParser {
     for (size_t i = 0; i < count && status_.ok(); ++i) {
       const std::string word = absl::AsciiStrToLower(Peek());
       const size_t axis = word.empty() ? std::string::npos : std::string_view("xyz").find(word[0]);
-      const auto* kind =
+      // NOLINTNEXTLINE(readability-qualified-auto): libc++'s iterator is no pointer.
+      const auto kind =
           axis == std::string::npos ? kKinds.end() : std::ranges::find(kKinds, word.substr(1));
       if (kind == kKinds.end()) return Unexpected("a channel such as Xposition or Zrotation");
       text_.remove_prefix(word.size());

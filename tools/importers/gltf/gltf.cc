@@ -146,7 +146,7 @@ absl::StatusOr<GltfDocument> ParseGlb(const File& file) {
                    absl::StrFormat("it is GLB version %d; export the model as glTF 2.0", version));
   }
   const size_t json_length = LittleEndianAt(bytes, 12);
-  if (bytes.substr(16, 4) != "JSON" || kHeaders + json_length > length) {
+  if (bytes.substr(16, 4) != "JSON" || uint64_t{kHeaders} + json_length > length) {
     return Refusal(code::kMalformed, place,
                    "its first chunk is not JSON that fits the file; export the model again");
   }

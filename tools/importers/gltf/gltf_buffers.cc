@@ -96,7 +96,7 @@ std::vector<double> GltfBuffers::Read(const Property& accessor, size_t width) {
                       .normalized = accessor.Text("normalized") == "true",
                       .width = width,
                       .count = fields_.Size(accessor, "count")};
-  if (!Spend(accessor, layout.count * width * sizeof(double))) return {};
+  if (!Spend(accessor, uint64_t{layout.count} * width * sizeof(double))) return {};
   std::vector<double> values = accessor.Member("bufferView")
                                    ? ReadElements(accessor, layout)
                                    : std::vector<double>(layout.count * width);
@@ -112,8 +112,8 @@ std::vector<double> GltfBuffers::ReadIfGiven(const Property& owner, const std::s
 }
 
 std::vector<double> GltfBuffers::ReadElements(const Property& owner, const Layout& layout) {
-  const auto* type =
-      std::ranges::find(kComponentTypes, layout.component_type, &ComponentType::code);
+  // NOLINTNEXTLINE(readability-qualified-auto): libc++'s iterator is no pointer.
+  const auto type = std::ranges::find(kComponentTypes, layout.component_type, &ComponentType::code);
   if (type == kComponentTypes.end()) {
     fields_.Refuse(code::kWrongType, owner,
                    absl::StrCat(layout.component_type, " is no componentType"));
@@ -124,7 +124,7 @@ std::vector<double> GltfBuffers::ReadElements(const Property& owner, const Layou
   const size_t size = layout.width * type->bytes;
   const size_t stride = std::max(size, fields_.Size(view, "byteStride", 0));
   const size_t offset = fields_.Size(owner, "byteOffset", 0);
-  if (layout.count > 0 && (offset + size > bytes.size() ||
+  if (layout.count > 0 && (uint64_t{offset} + size > bytes.size() ||
                            layout.count - 1 > (bytes.size() - offset - size) / stride)) {
     fields_.Refuse(code::kOutOfRange, owner,
                    absl::StrCat("its ", layout.count, " elements run past the ", bytes.size(),
@@ -147,7 +147,7 @@ void GltfBuffers::ApplySparse(const Property& sparse, const Layout& layout,
                               std::vector<double>& values) {
   Layout changed = layout;
   changed.count = fields_.Size(sparse, "count");
-  if (!Spend(sparse, changed.count * (layout.width + 1) * sizeof(double))) return;
+  if (!Spend(sparse, uint64_t{changed.count} * (layout.width + 1) * sizeof(double))) return;
   const Property indices = fields_.Required(sparse, "indices");
   const std::vector<double> places =
       ReadElements(indices, {fields_.Size(indices, "componentType"), false, 1, changed.count});
@@ -180,7 +180,7 @@ std::string_view GltfBuffers::Slice(const Property& range) {
   const std::string_view buffer = Buffer(fields_.Follow(range, "buffer", "buffers"));
   const size_t offset = fields_.Size(range, "byteOffset", 0);
   const size_t length = fields_.Size(range, "byteLength");
-  if (offset + length <= buffer.size()) return buffer.substr(offset, length);
+  if (uint64_t{offset} + length <= buffer.size()) return buffer.substr(offset, length);
   fields_.Refuse(code::kOutOfRange, range,
                  absl::StrCat("it runs past the ", buffer.size(), " bytes of its buffer"));
   return {};
@@ -196,7 +196,7 @@ std::string GltfBuffers::Unpack(const Property& meshopt) {
     fields_.Fail(code::kMalformed, meshopt,
                  "its mode, filter, count and byteStride do not go together; pack the model again");
   }
-  if (!Spend(meshopt, count * stride)) return "";
+  if (!Spend(meshopt, uint64_t{count} * stride)) return "";
 
   using Decoder = int (*)(void*, size_t, size_t, const unsigned char*, size_t);
   Decoder decode = meshopt_decodeVertexBuffer;
@@ -272,7 +272,7 @@ std::string GltfBuffers::Load(const Property& uri) {
   return "";
 }
 
-bool GltfBuffers::Spend(const Property& property, size_t bytes) {
+bool GltfBuffers::Spend(const Property& property, uint64_t bytes) {
   if (bytes > max_bytes_ - spent_bytes_) {
     fields_.Fail(code::kLimitExceeded, property,
                  absl::StrCat("the data unpacks to over the limit of ", max_bytes_,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -48,7 +49,7 @@ class GltfBuffers {
   std::string Unpack(const Property& meshopt);
   std::string_view Buffer(const Property& buffer);
   std::string Load(const Property& uri);
-  bool Spend(const Property& property, size_t bytes);
+  bool Spend(const Property& property, uint64_t bytes);  // A 32-bit size_t could wrap.
 
   GltfFields& fields_;
   std::string model_path_;

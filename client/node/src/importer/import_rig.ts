@@ -2,7 +2,7 @@
 import { type JsonObject, fromJson } from '@bufbuild/protobuf';
 
 import type { Source } from '../download.js';
-import { invalid, textOf } from '../errors.js';
+import { SinewError, invalid, textOf } from '../errors.js';
 import {
   CheckRigResponseSchema,
   type Problem,
@@ -99,7 +99,15 @@ export async function importRig(model: Source, options: ImportOptions = {}): Pro
   FS.writeFile('/request.pb', encode(ScenarioSchema, { scene, imports }));
   FS.mkdirTree(FOLDER);
   FS.chdir(FOLDER);
-  importer._sinew_import();
+  try {
+    importer._sinew_import();
+  } catch (error) {
+    // The importers throw only when an allocation fails.
+    throw new SinewError(
+      'RESOURCE_EXHAUSTED',
+      `out-of-memory: ${path}: the import stopped (${textOf(error)}); choose fewer clips, or use sinew import`,
+    );
+  }
 
   const { ok, problems } = decode(CheckRigResponseSchema, FS.readFile('/problems.pb'));
   for (const problem of problems)

@@ -54,6 +54,7 @@ export async function filesOf(source: Source): Promise<[ModelFile, ...ModelFile[
     .replace(/[?#].*/s, '')
     .replace(/[^/]*$/, '');
   const buffers = bufferUrisIn(model.bytes)
+    .map((uri) => uri.replaceAll('\\', '/'))
     .filter((uri) => leadsDown(unescaped(uri)))
     .map(async (uri) => ({ path: unescaped(uri), bytes: await bytesOf(folder + uri) }));
   return [model, ...(await Promise.all(buffers))];
