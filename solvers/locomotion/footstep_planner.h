@@ -32,7 +32,7 @@ struct PlanRequest {
   uint64_t seed = 0;
   std::span<const float> shares;  // Of each set, adding up to 1. Default: the first alone.
   float reach = 1;                // See TempoAsked.
-  // A phase that the clock is drawn to, and how strongly, from 0 to 1. The first leg is in the
+  // A phase that the clock is drawn to, and how strongly: 1 is gentle. The first leg is in the
   // middle of its stance at phase 0.
   float phase_hint = 0;
   float phase_pull = 0;
