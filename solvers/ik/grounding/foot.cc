@@ -1,6 +1,7 @@
 #include "solvers/ik/grounding/foot.h"
 
 #include "solvers/ground/ground.h"
+#include "solvers/ik/grounding/given_hit.h"
 #include "solvers/ik/grounding/planned_swing.h"
 #include "solvers/ik/grounding/steps.h"
 #include "solvers/targets/frames.h"
@@ -12,26 +13,6 @@ namespace {
 constexpr double kLongestRootMove = 2;
 // In leg lengths a second. A foot that is jerked off the ground does not fly on any faster.
 constexpr float kFastestLiftOff = 2;
-
-// Every solver that grounds a foot shares its hit, which answers to its bone and to its role.
-HitColumns DeclareHit(BoneIndex foot, Compiler& compiler) {
-  Schema& schema = compiler.schema();
-  const std::string& name = schema.bone_names[Number(foot)];
-  if (const std::optional<uint32_t> known = schema.foot_names.Find(name)) {
-    return schema.ground_hits[*known];
-  }
-  const std::string key = ColumnKey("ground_hit", name);
-  const HitColumns hit = {
-      schema.layout.Add(key + "given", ColumnKind::kValue, uint32_t{0}, kUnitRange),
-      schema.layout.Add(key + "found", ColumnKind::kValue, uint32_t{0}, kUnitRange),
-      schema.layout.Add(key + "point", ColumnKind::kValue, Vec3d{}, kPositionRange),
-      schema.layout.Add(key + "normal", ColumnKind::kValue, Vec3f{}, kPositionRange)};
-  const std::string role = compiler.roles.RoleOf(foot);
-  const uint32_t number = schema.foot_names.Intern(name);
-  if (schema.bone_names.Find(role) == Number(foot)) schema.foot_names.Alias(role, number);
-  schema.ground_hits.push_back(hit);
-  return hit;
-}
 
 // The direction of a probe, in the world. Its t is a depth in character space: minus the height.
 Vec3d ProbeDirection(const Transformd& root, const Vec3d& up) {
@@ -97,12 +78,7 @@ class Foot::Prober {
 
  private:
   std::optional<RayHit> Cast(const Ray& ray) const {
-    if (!given_) return batch_.ground.Cast(ray);
-    if (batch_[hit_.found].Get(lane_) == 0) return std::nullopt;
-    Vec3d normal = InDoubles(batch_[hit_.normal], lane_);
-    if (Length(normal) == 0) normal = ray.direction;
-    if (Dot(normal, ray.direction) > 0) normal = normal * -1;
-    return HitPlane(ray, batch_[hit_.point].Get(lane_), normal);
+    return given_ ? CastAtGivenHit(hit_, {batch_.columns, lane_}, ray) : batch_.ground.Cast(ray);
   }
 
   std::optional<GroundPoint> Probe(const Vec3d& place, double top) {

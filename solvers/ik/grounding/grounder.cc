@@ -15,10 +15,6 @@
 namespace sinew {
 namespace {
 
-// A knee within 20 degrees of straight, whose sine this is, bends the way that it does at rest. An
-// animation may pass it through straight, and grounding may then bend it far.
-constexpr float kStraightKneeSine = 0.35F;
-
 BodyState<Column> DeclareBody(bool tilts, Compiler& compiler) {
   const auto declare = [&](const std::string& name, std::optional<Range> range = std::nullopt) {
     return compiler.AddColumn("body." + name, ColumnKind::kState, 0.0F, range);

@@ -15,6 +15,10 @@
 
 namespace sinew {
 
+// A knee within 20 degrees of straight, whose sine this is, bends the way that it does at rest. An
+// animation may pass it through straight, and grounding may then bend it far.
+inline constexpr float kStraightKneeSine = 0.35F;
+
 struct GroundedLeg {
   std::string name;  // For diagnostics.
   LimbShape shape;
