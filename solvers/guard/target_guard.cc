@@ -24,7 +24,8 @@ Vec3d NearestInRoom(const TargetRoom& room, const Vec3d& point) {
 
 class TargetGuard final : public GuardStage {
  public:
-  TargetGuard(const GuardSettings& settings, Compiler& compiler) : GuardStage(settings.rules) {
+  TargetGuard(const GuardSettings& settings, Compiler& compiler)
+      : GuardStage(settings.rules), calibration_(compiler.schema().calibration) {
     const Schema& schema = compiler.schema();
     for (const SlotColumns& slot : schema.slots) corrections_.push_back(slot.correction.value());
     for (const TargetLimits& limits : settings.targets) {
@@ -124,6 +125,13 @@ class TargetGuard final : public GuardStage {
     measured.lanes &= MeasureOffset(measured.origin, measured.given.position, measured.offset);
   }
 
+  // A calibrated body has a longer reach. Its size is not yet known on the update that calibrates.
+  float SizeOf(const BatchView& batch, size_t lane) const {
+    if (!calibration_) return 1;
+    if (batch[calibration_->asked].Get(lane) != 0) return CalibrationColumns::kSizes.max;
+    return batch[calibration_->size].Get(lane);
+  }
+
   void CheckDistance(const TargetLimits& limits, const Head& head, const BatchView& batch,
                      Measured& measured) const {
     RuleResult<Vec3f> result;
@@ -131,7 +139,7 @@ class TargetGuard final : public GuardStage {
       Rows<float> most;
       most.Fill(limits.distance);
       for (const size_t lane : limits.distance_from_head ? head.lanes : LaneMask()) {
-        most.Set(lane, *limits.distance_from_head);
+        most.Set(lane, *limits.distance_from_head * SizeOf(batch, lane));
       }
       CheckTargetDistance(most, rules().tolerance, measured.offset, measured.lanes, result);
       ReportAndCorrect(GuardRule::kTargetDistance, limits.slot, result, batch, measured);
@@ -230,6 +238,7 @@ class TargetGuard final : public GuardStage {
     }
   }
 
+  std::optional<CalibrationColumns> calibration_;
   std::vector<Scratch<SlotCorrection>> corrections_;  // One for each slot.
   std::vector<GuardedTarget> targets_;
 };

@@ -77,6 +77,17 @@ TEST(ExamplesTest, EachSolversExampleArrives) {
   }
 }
 
+TEST(ExamplesTest, TheVrMatchCalibratesStopsAReachAndRewindsAShotOverACrouch) {
+  const std::vector<v1::Frame> frames =
+      FramesOf(Workspace().Sinew({"run", InCheckout("examples/vr_match.json")}).out);
+  ASSERT_EQ(frames.size(), 2U);
+  EXPECT_EQ(frames[0].violations_size(), 0);
+  ASSERT_EQ(frames[1].violations_size(), 1);
+  EXPECT_EQ(frames[1].violations(0).slot(), "rightHand");
+  EXPECT_EQ(frames[1].rays(0).outcome(), v1::RayResult::MISS);
+  EXPECT_EQ(frames[1].rays(1).hitbox(), "head");
+}
+
 TEST(ExamplesTest, TheShootersMatchAimsReloadsStopsACheatAndRewindsAShot) {
   v1::Scenario match = ReadScenario(InCheckout("examples/shooter.json")).value().scenario;
   const v1::Rig rig = match.scene().rigs().at("player");

@@ -1,7 +1,7 @@
 // sinew-motion FOLDER [PART OF A GAIT'S NAME]
 //
-// Prints what the judge of motion measures of the captures, of every gait on every course and of
-// the elbow's model, and writes a film strip of each motion into the folder.
+// Prints what the judge of motion measures of the captures, of every gait on every course, of the
+// elbow's model and of the avatar, and writes a film strip of each motion into the folder.
 #include <exception>
 #include <filesystem>
 #include <iostream>
@@ -16,6 +16,7 @@
 #include "tests/support/motion/captures.h"
 #include "tests/support/motion/film_strip.h"
 #include "tests/support/motion/gaits.h"
+#include "tests/support/motion/vr_player.h"
 
 namespace sinew::test {
 namespace {
@@ -80,9 +81,44 @@ void FilmReach(const Gait& gait, const std::filesystem::path& folder) {
        folder);
 }
 
+// The means are over frames. Slide is over the captures that stay on their feet and do not run.
+void ReportAvatar(const std::filesystem::path& folder) {
+  for (const size_t points : {3, 5, 6, 10}) {
+    PrintHeading(absl::StrFormat("an avatar from %d points: error in cm", points));
+    for (const bool fitted : {true, false}) {
+      struct Mean {
+        void Add(double value, double frames) {
+          mean += (value - mean) * frames / (count += frames);
+        }
+
+        double mean = 0;
+        double count = 0;
+      } error, slide, real_slide;
+      for (const std::string& name : fitted ? AvatarFittedCaptures() : AvatarHeldOutCaptures()) {
+        const Likeness found = Rebuild(name, points);
+        const Measures measures = Measure(found.avatar.motion);
+        PrintRow(absl::StrFormat("%-30s %4.1f", name, found.error), measures);
+        const auto frames = static_cast<double>(found.real.poses.size());
+        error.Add(found.error, frames);
+        if (!name.starts_with("C") && !name.starts_with("A8") && !name.starts_with("A11")) {
+          slide.Add(measures.slide, frames);
+          real_slide.Add(Measure(found.real).slide, frames);
+        }
+        if (points != 3) continue;
+        Film(found.real, name + ", captured", folder);
+        Film(found.avatar.motion, name + ", avatar", folder);
+      }
+      absl::PrintF("%s, %.0f frames: error %.1f cm, slide %.1f cm/s, the person's %.1f\n",
+                   fitted ? "fitted" : "held out", error.count, error.mean, slide.mean,
+                   real_slide.mean);
+    }
+  }
+}
+
 void Report(const std::filesystem::path& folder, const std::string& chosen) {
   std::filesystem::create_directories(folder);
   if (chosen.empty() && HasCaptures()) ReportCaptures();
+  if ((chosen.empty() || chosen == "avatar") && HasCaptures()) ReportAvatar(folder);
   std::set<std::string> bodies;
   for (const Gait& gait : Gaits()) {
     if (!absl::StrContains(gait.Name(), chosen)) continue;

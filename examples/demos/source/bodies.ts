@@ -10,13 +10,14 @@ import {
   sin,
   smooth,
   vec,
-} from './helpers';
-import { AT_EASE } from './people';
+} from "./helpers";
+import { AT_EASE } from "./people";
 
 /** Eases from each of `stops` to the next, and from the last to the first. */
 function tour(stops: Point[], phase: number): Point {
   const along = phase * stops.length;
-  const stop = (i: number): Point => stops[(Math.floor(along) + i) % stops.length] ?? [0, 0, 0];
+  const stop = (i: number): Point =>
+    stops[(Math.floor(along) + i) % stops.length] ?? [0, 0, 0];
   const mix = (axis: 0 | 1 | 2): number =>
     stop(0)[axis] + (stop(1)[axis] - stop(0)[axis]) * smooth(along % 1);
   return [mix(0), mix(1), mix(2)];
@@ -32,13 +33,22 @@ const HANDHOLDS: Point[] = [
 ];
 
 export const pull: Demo = {
-  imports: mannequin('hero'),
+  imports: mannequin("hero"),
   scene: {
-    rigs: { hero: { sets: [{ name: 'pull', solvers: [{ name: 'body', whole_body: {} }] }] } },
+    rigs: {
+      hero: {
+        sets: [{ name: "pull", solvers: [{ name: "body", whole_body: {} }] }],
+      },
+    },
   },
-  ticks: loop('hero', { pose: AT_EASE, targets: { leftHand: { entity: 'ball' } } }, 8, (phase) => ({
-    entities: { ball: at(tour(HANDHOLDS, phase)) },
-  })),
+  ticks: loop(
+    "hero",
+    { pose: AT_EASE, targets: { leftHand: { entity: "ball" } } },
+    8,
+    (phase) => ({
+      entities: { ball: at(tour(HANDHOLDS, phase)) },
+    }),
+  ),
 };
 
 /** About X by `pitch`, and then about Y by `yaw`. Both are in turns. */
@@ -49,53 +59,64 @@ const facing = (yaw: number, pitch: number): object => ({
   w: rounded(cos(yaw / 2) * cos(pitch / 2)),
 });
 
-const HEADSET: Point[] = [
-  [0, 1.56, 0],
-  [0.45, 1.55, 0.2],
-  [0.4, 1.05, 0.35],
-  [-0.3, 1.56, 0.1],
-];
+const SECONDS = 12;
 
-/** A player who looks about, crouches and waves. */
+/** A player who walks, glances aside, crouches, turns round, walks back and waves. */
 function trackers(phase: number): Record<string, object> {
-  const [x, y, z] = tour(HEADSET, phase);
-  const yaw = 0.13 * sin(phase);
-  const hand = (side: number, out: number, up: number, ahead: number): object => ({
+  const now = phase * SECONDS;
+  const eased = (start: number, end: number): number =>
+    smooth((now - start) / (end - start));
+  const during = (start: number, end: number, ease: number): number =>
+    eased(start, start + ease) - eased(end - ease, end);
+
+  const yaw = 0.25 + 0.5 * eased(5.6, 7) + 0.5 * eased(9.4, 10.8);
+  const walking = during(0.3, 2.9, 0.5) + during(6.8, 9.5, 0.5);
+  const crouch = during(3.8, 5.8, 0.9);
+  const x = -0.8 + 1.6 * (eased(0.3, 2.9) - eased(6.8, 9.5)) + 0.2 * crouch;
+  const y = 1.57 - 0.03 * walking - 0.6 * crouch;
+  const hand = (
+    side: number,
+    out: number,
+    up: number,
+    ahead: number,
+  ): object => ({
     translation: vec([
       x + side * out * cos(yaw) + ahead * sin(yaw),
       y + up,
-      z + ahead * cos(yaw) - side * out * sin(yaw),
+      ahead * cos(yaw) - side * out * sin(yaw),
     ]),
     // At rest the palms are down and the fingers point outward.
     rotation: facing(yaw - side / 4, 0),
   });
-  const wave = smooth(3 * sin(phase - 0.6));
+  const wave = during(10.4, 12, 0.6);
   return {
     headset: {
-      translation: vec([x, y, z]),
-      rotation: facing(yaw + 0.06 * sin(3 * phase), 0.15 * (1.56 - y)),
+      translation: vec([x, y, 0]),
+      rotation: facing(yaw - 0.18 * during(2.8, 4, 0.45), 0.06 * crouch),
     },
-    left: hand(1, 0.26, -0.4 + 0.06 * sin(2 * phase), 0.36),
-    right: hand(-1, 0.28 + wave * (0.12 + 0.1 * sin(10 * phase)), 0.5 * wave - 0.42, 0.3),
+    left: hand(1, 0.24, -0.45, 0.28 - 0.1 * crouch),
+    right: hand(
+      -1,
+      0.24 + wave * (0.12 + 0.08 * sin(2 * now)),
+      0.5 * wave - 0.45,
+      0.28 - 0.1 * crouch,
+    ),
   };
 }
 
 export const vrAvatar: Demo = {
-  imports: mannequin('avatar'),
+  imports: mannequin("avatar", "walk"),
   scene: {
-    ground: { planes: [{ name: 'floor' }] },
+    ground: { planes: [{ name: "floor" }] },
     rigs: {
       avatar: {
         sets: [
           {
-            name: 'tracking',
+            name: "tracking",
             solvers: [
               {
-                name: 'body',
-                whole_body: {
-                  preset: 'HEAD_AND_HANDS',
-                  grounding: { foot_lock: { release_distance: 0.1, release_degrees: 20 } },
-                },
+                name: "body",
+                whole_body: { preset: "HEAD_AND_HANDS", grounding: {} },
               },
             ],
           },
@@ -104,16 +125,15 @@ export const vrAvatar: Demo = {
     },
   },
   ticks: loop(
-    'avatar',
+    "avatar",
     {
-      pose: AT_EASE,
       targets: {
-        head: { entity: 'headset', rotation: {} },
-        leftHand: { entity: 'left', rotation: {} },
-        rightHand: { entity: 'right', rotation: {} },
+        head: { entity: "headset", rotation: {} },
+        leftHand: { entity: "left", rotation: {} },
+        rightHand: { entity: "right", rotation: {} },
       },
     },
-    6,
+    SECONDS,
     (phase) => ({ entities: trackers(phase) }),
   ),
 };

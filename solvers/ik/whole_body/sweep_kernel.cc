@@ -23,6 +23,8 @@ constexpr float kStopWarning = 0.1F;
 // The pelvis crouches more readily than it leaves its feet.
 constexpr float kSwaySpring = 45;
 constexpr float kCrouchSpring = 2;
+// One that has been placed is clear of the floor, and keeps its height.
+constexpr float kPlacedSpring = 200;
 // A standing leg resists a deep crouch as the cube of its depth.
 constexpr float kCrouchResistance = 500;
 constexpr float kCrossingResistance = 30;
@@ -64,13 +66,13 @@ SINEW_OUTLINE void PullDirectly(const Tree& tree, size_t index, float grip, Spri
 
 // Turns a node a little with the limb that hangs from it, and more if that would cross the body.
 // `reach` is from the limb's root to its goal, as a part of its length.
-SINEW_OUTLINE void Sway(const TreeEffector::Tether& tether, const Pull& pull, const Node& node,
-                        const Vec3& reach, const Vec3& up, Springs& springs) {
-  const Mask pulls = (pull.force > 0.0F) & (pull.longest > 1e-6F);
+SINEW_OUTLINE void Sway(const Tree& tree, const TreeEffector::Tether& tether, const Pull& pull,
+                        const Node& node, const Vec3& reach, Springs& springs) {
+  const Mask pulls = (pull.force > 0.0F) & (pull.longest > 1e-6F) & !tree.placed;
   const Vec3 came = Rotated(node.frame, pull.offset - pull.root);
   const Vec3 inward = Rotated(node.frame, Splat(tether.inward));
   Vec3 relief = Cross(reach, inward);
-  if (!tether.tilts) relief = up * Dot(relief, up);
+  if (!tether.tilts) relief = tree.up * Dot(relief, tree.up);
   const Float across = Select(pulls, Max(Dot(reach, inward) - pull.inmost, 0.0F), 0.0F);
   const Float resistance = across * kCrossingResistance;
   springs.torque = Cross(came, reach) * Select(pulls, tether.sway / pull.longest, 0.0F) +
@@ -100,7 +102,7 @@ SINEW_OUTLINE void PullByTether(const Tree& tree, size_t index, float grip, Spri
   const Float tension = stiffness * Max(too_far, 0.0F);
   springs = {NoVector(), direction * (tension - stiffness * Max(too_near, 0.0F)), Isotropic(0.0F),
              NoMatrix(), Along(direction, stiffness) + Isotropic(tension / distance)};
-  Sway(*effector.tether, pull, node, way * (1.0F / Max(distance, pull.longest)), tree.up, springs);
+  Sway(tree, *effector.tether, pull, node, way * (1.0F / Max(distance, pull.longest)), springs);
   if (effector.tether->stands) HoldUp(tree.up, pull.lowest + Dot(way, tree.up), springs);
 }
 
@@ -171,8 +173,9 @@ SINEW_OUTLINE Vec3 PelvisMove(const Tree& tree) {
   if (tree.shape.give == 0) return NoVector();
   const Node& pelvis = tree.nodes[0];
   const float firmness = 1 / (tree.shape.give * tree.shape.give);
+  const Float upward = Select(tree.placed, kPlacedSpring, kCrouchSpring);
   const Symmetric spring =
-      Isotropic(kSwaySpring * firmness) - Along(tree.up, (kSwaySpring - kCrouchSpring) * firmness);
+      Isotropic(kSwaySpring * firmness) - Along(tree.up, (kSwaySpring - upward) * firmness);
   return Solve(Factor(pelvis.springs.moving + spring, kCrouchSpring),
                pelvis.springs.force + Columns(spring) * (tree.home - pelvis.position));
 }

@@ -82,7 +82,8 @@ struct Tree {
   std::span<Node> nodes;
   std::span<Pull> pulls;
   Vec3 up;
-  Vec3 home;  // Where the pelvis's spring wants it.
+  Vec3 home;    // Where the pelvis's spring wants it.
+  Mask placed;  // See TreeTick.
 };
 
 // Room for `count`, which lasts until this thread's next call.

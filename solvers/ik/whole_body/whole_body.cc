@@ -5,6 +5,8 @@
 
 #include "solvers/batch/doubles.h"
 #include "solvers/ik/arm/arm.h"
+#include "solvers/ik/avatar/avatar.h"
+#include "solvers/ik/avatar/read_avatar.h"
 #include "solvers/ik/grounding/grounder.h"
 #include "solvers/ik/parts.h"
 #include "solvers/ik/read_links.h"
@@ -24,6 +26,17 @@ Rows<float> FullWeightIn(LaneMask lanes) {
   Rows<float> weight = {};
   for (const size_t lane : lanes) weight.Set(lane, 1);
   return weight;
+}
+
+// Takes `weight` of the way that `now` has gone since it `came`.
+void TakeShare(const Rows<Vec3f>& came, const Rows<float>& weight, LaneMask lanes,
+               Rows<Vec3f>& now) {
+  for (const size_t lane : lanes) {
+    if (weight.Get(lane) == 1) continue;
+    const Vec3d from = came.Get(lane).As<double>();
+    const Vec3d way = now.Get(lane).As<double>() - from;
+    if (Dot(way, way) > 0) now.Set(lane, (from + way * weight.Get(lane)).As<float>());
+  }
 }
 
 // Puts the limb's tip on `goal`, and its middle joint where a person's would be.
@@ -78,13 +91,22 @@ class IncomingBones {
   Scratch<Rows<Quatf>> rotations_;
 };
 
+// What poses a body before anything pulls it. A session that has had a head is the avatar's, and
+// any other is the grounder's.
+struct Preparation {
+  std::optional<Calibration> calibration;
+  std::unique_ptr<Solver> grounder;
+  std::optional<Avatar> avatar;
+};
+
 class WholeBody final : public Solver {
  public:
-  // `grounder` may be null.
-  WholeBody(const WholeBodySettings& settings, WholeBodyShape shape,
-            std::unique_ptr<Solver> grounder, Compiler& compiler)
+  WholeBody(const WholeBodySettings& settings, WholeBodyShape shape, Preparation preparation,
+            Compiler& compiler)
       : shape_(std::move(shape)),
-        grounder_(std::move(grounder)),
+        calibration_(std::move(preparation.calibration)),
+        grounder_(std::move(preparation.grounder)),
+        avatar_(std::move(preparation.avatar)),
         tolerance_(settings.tolerance),
         incoming_(compiler),
         rows_(compiler.AddScratch<EffectorRows>(settings.effectors.size())),
@@ -107,34 +129,46 @@ class WholeBody final : public Solver {
     const Rows<Vec3f> came = batch.pose.translation(pelvis);
     Rows<Vec3f> unused = came;
     Rows<Vec3f>& translation =
-        shape_.tree.give > 0 || grounder_ != nullptr ? batch.draft.Shift(pelvis) : unused;
+        shape_.tree.give > 0 || NoticesIdling() ? batch.draft.Shift(pelvis) : unused;
+    const Rows<Vec3f> scale = batch.pose.scale(pelvis);
     incoming_.Save(batch);
 
+    LaneMask resized;
+    if (calibration_) {
+      calibration_->Correct(batch, lanes);
+      resized = calibration_->Resize(batch, lanes);
+    }
+    const LaneMask placed = avatar_ ? avatar_->Pose(batch, lanes, translation) : LaneMask();
+    const LaneMask others = lanes - placed;
     if (const std::optional<HeadFollower>& follower = shape_.follower) {
       FollowHead(follower->shape, {batch.pose,
-                                   lanes - PinnedInPlace(batch),
+                                   others - PinnedInPlace(batch),
                                    batch[follower->head],
                                    {&batch[follower->hands[0]], &batch[follower->hands[1]]},
                                    translation});
     }
-    if (grounder_ != nullptr) grounder_->Solve(batch, lanes, FullWeightIn(lanes));
-    Pull(batch, lanes, translation);
+    if (placed.any()) grounder_->Idle(batch, placed);
+    if (grounder_ != nullptr && others.any()) grounder_->Solve(batch, others, FullWeightIn(others));
+    Pull(batch, lanes, placed, translation);
 
-    for (const size_t lane : lanes) {
-      if (weight.Get(lane) == 1) continue;
-      const Vec3d from = came.Get(lane).As<double>();
-      const Vec3d way = translation.Get(lane).As<double>() - from;
-      if (Dot(way, way) > 0) translation.Set(lane, (from + way * weight.Get(lane)).As<float>());
-    }
+    TakeShare(came, weight, lanes, translation);
+    if (resized.any()) TakeShare(scale, weight, resized, batch.draft.Rescale(pelvis));
     incoming_.Blend(shape_.limbs, batch, weight);
   }
 
-  bool NoticesIdling() const override { return grounder_ != nullptr; }
-  void Idle(BatchView& batch, LaneMask lanes) const override { grounder_->Idle(batch, lanes); }
+  bool NoticesIdling() const override { return grounder_ != nullptr || calibration_; }
+
+  void Idle(BatchView& batch, LaneMask lanes) const override {
+    if (calibration_) calibration_->Idle(batch, lanes);
+    if (grounder_ != nullptr) grounder_->Idle(batch, lanes);
+    if (avatar_) avatar_->Idle(batch, lanes);
+  }
 
   void Explain(const BatchView& batch, size_t lane, v1::SolverDiagnostics& out) const override {
     const bool acted = out.applied_weight() > 0;
-    if (grounder_ != nullptr) {
+    if (avatar_ && acted && avatar_->Placed(batch).Has(lane)) {
+      avatar_->Explain(batch, lane, out);
+    } else if (grounder_ != nullptr) {
       // Its feet and its drop are of interest. Its legs have been solved again since.
       grounder_->Explain(batch, lane, out);
       out.set_pelvis_drop(out.pelvis_drop() * out.applied_weight());
@@ -167,14 +201,21 @@ class WholeBody final : public Solver {
     return pinned;
   }
 
-  void Pull(BatchView& batch, LaneMask lanes, Rows<Vec3f>& translation) const {
+  void Pull(BatchView& batch, LaneMask lanes, LaneMask placed, Rows<Vec3f>& translation) const {
     const std::span<EffectorRows> rows = {&batch[rows_], parts_.size()};
-    for (size_t i = 0; i < rows.size(); ++i) rows[i].target = &batch[parts_[i].settings.target];
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const EffectorSettings& effector = parts_[i].settings;
+      rows[i].target = effector.tracker && placed.any() ? &avatar_->Goal(batch, *effector.tracker)
+                                                        : &batch[effector.target];
+    }
     TreeReport& report = batch[report_];
-    PullTree(shape_.tree, {batch.pose, lanes, rows, translation}, report);
+    PullTree(shape_.tree, {batch.pose, lanes, placed, rows, translation}, report);
 
-    for (const TetheredLimb& limb : shape_.limbs)
-      Reach(limb, report.pulled, batch, rows[limb.effector]);
+    for (const TetheredLimb& limb : shape_.limbs) {
+      const LaneMask swivelled = limb.swivel ? placed : LaneMask();
+      Reach(limb, (report.pulled | placed) - swivelled, batch, rows[limb.effector]);
+      if (swivelled.any()) ReachAsAvatar(limb, swivelled, batch, rows[limb.effector]);
+    }
 
     for (size_t i = 0; i < rows.size() && batch.explained.any(); ++i) {
       batch[parts_[i].held].given_position = Converted<double>(rows[i].goal.position);
@@ -204,6 +245,18 @@ class WholeBody final : public Solver {
       }
       lanes = displaced;
     }
+  }
+
+  // A player's own joints are proof enough of what a body can do, so anatomy holds nothing back.
+  void ReachAsAvatar(const TetheredLimb& limb, LaneMask lanes, BatchView& batch,
+                     EffectorRows& rows) const {
+    const Rows<float> weight = FullWeightIn(lanes);
+    const ArmShape* arm = std::get_if<ArmShape>(&limb.posture);
+    if (arm != nullptr) rows.clamped |= SolveArm(*arm, {rows.goal, nullptr, weight}, batch.pose);
+    const TargetRows& pole = avatar_->Pole(batch, *limb.swivel, rows.goal);
+    const Rows<float> moved = FullWeightIn(lanes & pole.is.filled);
+    rows.clamped |= arm != nullptr ? SolveArm(*arm, {rows.goal, &pole, moved}, batch.pose)
+                                   : SolveLimb(limb.shape, {rows.goal, &pole, weight}, batch.pose);
   }
 
   void ExplainEffector(size_t index, bool acted, const BatchView& batch, size_t lane,
@@ -241,7 +294,9 @@ class WholeBody final : public Solver {
   }
 
   WholeBodyShape shape_;
+  std::optional<Calibration> calibration_;
   std::unique_ptr<Solver> grounder_;
+  std::optional<Avatar> avatar_;
   float tolerance_;
   IncomingBones incoming_;
   Scratch<EffectorRows> rows_;
@@ -260,15 +315,33 @@ std::unique_ptr<Solver> CompileWholeBody(const v1::Solver& message, const Path& 
   std::optional<WholeBodyShape> shape = ShapeWholeBody(*settings, path, compiler);
   if (!shape) return nullptr;
 
-  std::unique_ptr<Solver> grounder;
+  Preparation preparation;
   if (body.has_grounding()) {
+    const uint64_t errors = compiler.problems().error_count();
     v1::Solver legs;
     legs.mutable_grounder()->set_pelvis(compiler.schema().bone_names[Number(settings->pelvis)]);
     *legs.mutable_grounder()->mutable_grounding() = body.grounding();
-    grounder = CompileGrounder(legs, path, compiler);
-    if (grounder == nullptr) return nullptr;
+    preparation.grounder = CompileGrounder(legs, path, compiler);
+    if (preparation.grounder == nullptr || compiler.problems().error_count() > errors)
+      return nullptr;
   }
-  return std::make_unique<WholeBody>(*settings, *std::move(shape), std::move(grounder), compiler);
+  if (shape->follower) {
+    std::vector<TrackedBone> tracked = settings->trackers;
+    for (const EffectorSettings& effector : settings->effectors) {
+      tracked.push_back({effector.bone, effector.slot, effector.target});
+    }
+    preparation.calibration.emplace(tracked, settings->pelvis, path, compiler);
+  }
+  if (!settings->trackers.empty()) {
+    std::optional<WalkingBody> legs = FindWalkingBody({}, {}, path, compiler);
+    if (!legs) return nullptr;
+    preparation.avatar.emplace(
+        settings->trackers, *std::move(legs),
+        ReadGrounding(body.grounding(), settings->pelvis, AvatarLegs(compiler), path, compiler),
+        path, compiler);
+  }
+  return std::make_unique<WholeBody>(*settings, *std::move(shape), std::move(preparation),
+                                     compiler);
 }
 
 }  // namespace sinew

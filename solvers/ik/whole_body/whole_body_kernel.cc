@@ -27,7 +27,8 @@ SINEW_OUTLINE void LoadTether(const Tree& tree, const TreeEffector& effector, co
   const Vec3 mid = OffsetOf(tree, effector.joint, effector.tether->to_mid, pose);
   pull.root = OffsetOf(tree, effector.joint, effector.tether->to_root, pose);
   pull.longest = Length(mid - pull.root) + Length(pull.offset - mid);
-  pull.shortest = Min(pull.longest * kTightestFold, Length(pull.offset - pull.root));
+  pull.shortest =
+      Select(tree.placed, 0.0F, Min(pull.longest * kTightestFold, Length(pull.offset - pull.root)));
   pull.inmost =
       Max(Dot(pull.offset - pull.root, Splat(effector.tether->inward)) / pull.longest, kCrossing);
   const Float height =
@@ -71,7 +72,12 @@ SINEW_OUTLINE Float LoadPull(const Tree& tree, size_t index, const Pose& pose, E
   pull.torque = Select(Load(rows.goal.is.has_rotation, slice),
                        effector.strength * effector.rotation_weight * kTorquePerForce, 0.0F);
   const Vec3 turn = TurnLeft(tree, index);
-  return Dot(way, way) + Dot(turn, turn);
+  const Float square = Dot(way, way) + Dot(turn, turn);
+  if (!effector.tether || !Any(tree.placed)) return square;
+  const Node& node = tree.nodes[effector.joint];
+  const Vec3 reach = pull.position - node.position - Rotated(node.frame, pull.root);
+  const Float beyond = Max(0.0F, Length(reach) - pull.longest);
+  return Select(tree.placed, beyond * beyond, square);
 }
 
 // Turns the pelvis about `up` by the mean of the turns that steer it. A turn that tips an effector
@@ -90,7 +96,8 @@ SINEW_OUTLINE void Steer(const Tree& tree) {
     sine = sine + say * 2.0F * turn.w * about;
   }
   Node& pelvis = tree.nodes[0];
-  pelvis.home = pelvis.turn = Product(Turned(tree.up, Atan2(sine, cosine)), pelvis.turn);
+  const Float yaw = Select(tree.placed, 0.0F, Atan2(sine, cosine));
+  pelvis.home = pelvis.turn = Product(Turned(tree.up, yaw), pelvis.turn);
   Place(tree);
 }
 
@@ -128,7 +135,8 @@ SINEW_OUTLINE void Follow(Tree& tree) {
   const Float lag = kStride / Max(Length(mean), kStride);
   const Vec3 beyond = mean * (1.0F - lag * lag);
   pelvis.position = tree.home =
-      NearPins(tree, beyond + Rotated(pelvis.frame, sag)) * tree.shape.give;
+      Select(tree.placed, NoVector(),
+             NearPins(tree, beyond + Rotated(pelvis.frame, sag)) * tree.shape.give);
 }
 
 // Starts each joint that comes in straight on its preferred bend. Its spring takes back what is not
@@ -152,8 +160,12 @@ SINEW_OUTLINE void PullSlice(const TreeShape& shape, const TreeTick& tick, Slice
                              TreeReport& report) {
   const Pose pose = {tick.pose, slice};
   const Vec3 up = VectorInto(pose, shape.above, Splat(shape.up));
-  Tree tree = {shape, Reused<Node>(shape.joints.size()), Reused<Pull>(shape.effectors.size()),
-               up * (1.0F / Length(up)), NoVector()};
+  Tree tree = {shape,
+               Reused<Node>(shape.joints.size()),
+               Reused<Pull>(shape.effectors.size()),
+               up * (1.0F / Length(up)),
+               NoVector(),
+               Load(tick.placed, slice)};
   LoadNodes(tree, pose);
   Float square = 0.0F;
   for (size_t i = 0; i < tree.pulls.size(); ++i) {

@@ -89,6 +89,8 @@ struct EffectorRows {
 struct TreeTick {
   const PoseView& pose;
   LaneMask lanes;
+  // The trunk is already posed for its limbs, which pull only if their goals are out of reach.
+  LaneMask placed;
   std::span<EffectorRows> effectors;
   Rows<Vec3f>& translation;  // The pelvis's, in `pose`.
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "absl/strings/str_cat.h"
+#include "solvers/ik/avatar/read_avatar.h"
 #include "solvers/ik/read_links.h"
 
 namespace sinew {
@@ -57,6 +58,44 @@ void AddPresetEffectors(const Path& path, Compiler& compiler, WholeBodySettings&
                                   .target = compiler.Target(role, path, bone),
                                   .pinned = foot && !settings.head_and_hands,
                                   .holds = foot});
+  }
+}
+
+bool IsInFull(const EffectorSettings& effector) {
+  return effector.position_weight == 1 && effector.rotation_weight == 1;
+}
+
+// An avatar places the hips, the head and the feet by itself, so nothing else may hold them back.
+bool IsAvatar(const v1::WholeBody& message, const WholeBodySettings& settings,
+              const Compiler& compiler) {
+  const auto holds_back = [&](const EffectorSettings& effector) {
+    const std::string role = compiler.roles.RoleOf(effector.bone);
+    return effector.pinned || ((role == "head" || role.ends_with("Foot")) && !IsInFull(effector));
+  };
+  return settings.head_and_hands && message.has_grounding() && CanBeAvatar(compiler) &&
+         compiler.roles.Find("hips") == settings.pelvis && settings.pelvis_stiffness == 0 &&
+         settings.Of(settings.pelvis).stiffness != 1.0F &&
+         std::ranges::none_of(settings.effectors, holds_back);
+}
+
+// Gives each of an avatar's trackers a slot: that of an effector on its bone, or else its role's.
+// An elbow or a knee then only swivels its limb, and is an effector no more.
+void AddTrackers(const Path& path, Compiler& compiler, WholeBodySettings& settings) {
+  for (size_t i = 0; i < kTrackerCount; ++i) {
+    const std::string role = kTrackedRoles[i];
+    const BoneIndex bone = *compiler.roles.Find(role);
+    auto effector = std::ranges::find(settings.effectors, bone, &EffectorSettings::bone);
+    if (effector == settings.effectors.end()) {
+      effector = settings.effectors.insert(
+          effector,
+          {.name = role, .bone = bone, .slot = role, .target = compiler.Target(role, path, bone)});
+    }
+    settings.trackers.push_back({bone, effector->slot, effector->target});
+    if (i < kPullingTrackers) {
+      effector->tracker = i;
+    } else if (IsInFull(*effector)) {
+      settings.effectors.erase(effector);
+    }
   }
 }
 
@@ -170,6 +209,7 @@ std::optional<WholeBodySettings> ReadWholeBody(const v1::WholeBody& message, con
   }
   if (!below) return std::nullopt;
   WarnOfIdleBones(message, settings, path, compiler);
+  if (IsAvatar(message, settings, compiler)) AddTrackers(path, compiler, settings);
   for (const EffectorSettings& effector : settings.effectors) {
     if (effector.position_weight > 0) compiler.pulls.emplace_back(effector.slot, effector.bone);
   }

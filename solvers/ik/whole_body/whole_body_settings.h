@@ -8,6 +8,7 @@
 
 #include "sinew/v1/solvers.pb.h"
 #include "solvers/core/compiler.h"
+#include "solvers/ik/avatar/calibration.h"
 
 namespace sinew {
 
@@ -19,7 +20,8 @@ struct EffectorSettings {
   float position_weight = 1;
   float rotation_weight = 1;
   bool pinned = false;
-  bool holds = false;  // Its place, as a pinned one does, though it may yield.
+  bool holds = false;             // Its place, as a pinned one does, though it may yield.
+  std::optional<size_t> tracker;  // Its TrackerNumber, in an avatar.
 };
 
 struct BoneSettings {
@@ -35,6 +37,7 @@ struct WholeBodySettings {
 
   bool head_and_hands = false;
   std::vector<EffectorSettings> effectors;  // At least one, and none above the pelvis.
+  std::vector<TrackedBone> trackers;        // By TrackerNumber. Empty unless it is an avatar.
   BoneIndex pelvis{};
   float pelvis_stiffness = 0;
   std::map<BoneIndex, BoneSettings> bones;

@@ -8,6 +8,8 @@
 #include "solvers/anatomy/anatomy.h"
 #include "solvers/anatomy/rotation_ranges.h"
 #include "solvers/ik/arm/arm_shape.h"
+#include "solvers/ik/avatar/avatar_shape.h"
+#include "solvers/ik/grounding/grounder.h"
 #include "solvers/ik/limb/limb_shape.h"
 #include "solvers/ik/read_links.h"
 
@@ -290,6 +292,11 @@ class WholeBodyShaper {
       limb.shape = arm->limb;
       limb.shape.twist_bones.clear();  // They take their share once, from the arm.
       limb.posture = *std::move(arm);
+    }
+    if (!settings_.trackers.empty() && !hint) {
+      limb.swivel =
+          (leg ? kKneeTrackers : kElbowTrackers) + (roles.limb.starts_with("left") ? 0 : 1);
+      if (leg) limb.shape.straight_sine = kStraightKneeSine;
     }
     for (const Joint& joint : {limb.shape.root, limb.shape.mid, limb.shape.tip}) {
       const std::optional<JointStops> stops = StopsOf(joint.bone);

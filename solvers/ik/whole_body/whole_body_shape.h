@@ -23,7 +23,8 @@ struct TetheredLimb {
   LimbShape shape;
   // What places its middle joint. An arm with a bend hint is no person's, and has a DefaultPole.
   std::variant<DefaultPole, ArmShape> posture;
-  std::vector<Stop> anatomy;  // The limb solver knows only the rig's own joints.
+  std::vector<Stop> anatomy;     // The limb solver knows only the rig's own joints.
+  std::optional<size_t> swivel;  // In an avatar, the TrackerNumber of its knee or its elbow.
 };
 
 // What keeps a body under its head.

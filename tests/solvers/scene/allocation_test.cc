@@ -100,11 +100,14 @@ TEST(AllocationTest, NorDoesOneThatRestartsLeastSquares) {
 TEST(AllocationTest, NorDoesOneThatPullsAWholeBody) {
   v1::Scene description;
   (*description.mutable_rigs())["rig"] = Figure(R"({"whole_body": {"preset": "HEAD_AND_HANDS"}})");
+  (*description.mutable_rigs())["avatar"] =
+      Figure(R"({"whole_body": {"preset": "HEAD_AND_HANDS", "grounding": {}}})");
   const auto scene = MakeScene(description);
   const auto tick = FromJson<v1::Tick>(R"({"updates": [{"id": 1, "global_weight": 0.5,
       "targets": {"head": {"position": {"y": 1.3}}, "leftHand": {"position": {"z": 5}}},
       "output": {"diagnostics": true}}]})");
-  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}]})");
+  Step(*scene, R"({"spawn": [{"id": 1, "rig": "rig"}, {"id": 2, "rig": "avatar"}],
+      "updates": [{"id": 2, "calibrate": true, "targets": {"head": {"position": {"y": 1.9}}}}]})");
   EXPECT_EQ(AllocationsOnceSteady(*scene, tick), 0);
 }
 
