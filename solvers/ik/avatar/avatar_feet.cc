@@ -27,7 +27,7 @@ constexpr float kNarrowestTrack = 0.17F;
 // A player gives no notice, so a foot that is late has far to go, and needs a long swing for it.
 constexpr float kMostDuty = 0.5F;
 // A step on the spot is short, and must still clear the floor for most of its way.
-constexpr float kStandingLift = 1.4F;
+constexpr float kStandingLift = 1.1F;
 
 // The hips cannot sink before a step, so it starts and ends on a straight leg, whose knee goes by
 // the root of the foot's lift.
