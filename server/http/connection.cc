@@ -146,8 +146,10 @@ void HttpConnection::Parse() {
     const size_t taken = parser_->put(asio::buffer(input_) + parsed, error);
     parsed += taken;
     // Beast's own limit forgets the lines that it has already taken.
-    if (phase_ == Phase::kHead && (progress_ += taken) > kHeadBytes)
-      error = http::error::header_limit;
+    if (phase_ == Phase::kHead) {
+      progress_ += taken;
+      if (progress_ > kHeadBytes) error = http::error::header_limit;
+    }
     if (error == http::error::need_more && input_.size() - parsed < kHeadBytes) break;
     if (error == http::error::need_more || error == http::error::header_limit) {
       Reject(431, "its headers have over 16 KiB");

@@ -8,6 +8,8 @@
 #include <unordered_set>
 #include <utility>  // Before Boost, which forgets it.
 
+#define BOOST_ASIO_NO_DEPRECATED
+
 // clang-format off
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/generic/stream_protocol.hpp>
