@@ -18,7 +18,8 @@ FootstepPlanner::FootstepPlanner(std::vector<SteppingLeg> legs, std::vector<Weig
     : legs_(std::move(legs)),
       sets_(std::move(sets)),
       top_speed_(kSprintSpeed),
-      motion_(layout.Add(key + "motion", ColumnKind::kValue, BodyMotion{}, StrideUpdate::kRange)),
+      motion_(
+          layout.Add(key + "motion", ColumnKind::kValue, TrackedMotion{}, StrideUpdate::kRange)),
       stride_(layout.Add(key + "stride", ColumnKind::kValue, StrideState{}, StrideUpdate::kRange)) {
   layout.MarkHot(motion_, stride_);
   for (const WeighedGaits& gaits : sets_) {

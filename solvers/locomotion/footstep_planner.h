@@ -125,7 +125,7 @@ class FootstepPlanner {
   // The session starts again, standing still.
   void Reset(Lane session) const;
 
-  BodyMotion MotionOf(Lane session) const { return session.Get(motion_); }
+  TrackedMotion MotionOf(Lane session) const { return session.Get(motion_); }
   const std::vector<WeighedGaits>& sets() const { return sets_; }
 
  private:
@@ -134,7 +134,7 @@ class FootstepPlanner {
   std::vector<SteppingLeg> legs_;
   std::vector<WeighedGaits> sets_;
   float top_speed_ = 0;
-  Column<BodyMotion> motion_;
+  Column<TrackedMotion> motion_;
   Column<StrideState> stride_;
   Column<StepState> steps_;  // One for each leg.
 };

@@ -152,7 +152,7 @@ float GaitBlend::PassingWidth(std::span<const SteppingLeg> legs) const {
 
 void GaitBlend::SetTempo(std::span<const SteppingLeg> legs, const Going& going,
                          const TempoAsked& asked) {
-  const BodyMotion& motion = going.motion;
+  const TrackedMotion& motion = going.motion;
   const float speed = Length(motion.velocity);
   float rate = 0;
   float own_rate = 0;

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "solvers/batch/columns.h"
-#include "solvers/locomotion/body_motion.h"
 #include "solvers/locomotion/gait_set.h"
+#include "solvers/locomotion/tracked_motion.h"
 
 namespace sinew {
 
@@ -48,7 +48,7 @@ class GaitBlend {
 
   // How the body goes, for Add.
   struct Going {
-    const BodyMotion& motion;
+    const TrackedMotion& motion;
     float astray;  // As they last were.
     float running;
     float twist;  // Of the hips from the body's frame.

@@ -75,7 +75,7 @@ class StrideUpdate {
   const FootstepPlanner& planner_;
   const PlanRequest& request_;
   Lane session_;
-  BodyMotion motion_;
+  TrackedMotion motion_;
   StrideState stride_;
   absl::InlinedVector<StepState, kMostWalkingLegs> steps_;
   GaitBlend blend_;

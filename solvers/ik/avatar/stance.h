@@ -15,7 +15,7 @@
 #include <optional>
 
 #include "solvers/ik/avatar/avatar_kernel.h"
-#include "solvers/locomotion/body_motion.h"
+#include "solvers/locomotion/tracked_motion.h"
 
 namespace sinew {
 

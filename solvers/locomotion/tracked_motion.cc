@@ -1,4 +1,4 @@
-#include "solvers/locomotion/body_motion.h"
+#include "solvers/locomotion/tracked_motion.h"
 
 namespace sinew {
 namespace {
@@ -31,7 +31,7 @@ float SecondsInMotion(float speed_squared, float speeding_up, float seconds) {
 
 }  // namespace
 
-BodyMove BodyMotion::Believe(const BodyMove& move, float dt, float top_speed) {
+BodyMove TrackedMotion::Believe(const BodyMove& move, float dt, float top_speed) {
   const bool again = disbelieved != 0;
   const Planar expected = velocity * dt;
   const bool sane = Length(move.shift - expected) <= kLongestSurprise + kSurpriseSpeed * dt;
@@ -41,7 +41,7 @@ BodyMove BodyMotion::Believe(const BodyMove& move, float dt, float top_speed) {
   return {again && Length(move.shift) < 1e18F ? AtMost(move.shift, top_speed * dt) : expected};
 }
 
-void BodyMotion::Follow(const BodyMove& move, Planar facing, float dt) {
+void TrackedMotion::Follow(const BodyMove& move, Planar facing, float dt) {
   const float rate = 1 / dt;
   const Planar now = AtMost(move.shift * rate, kWildestSpeed);
   const float surprise = std::max(Length(now - last_velocity) - kHardestPush * dt, 0.0F);
@@ -68,18 +68,18 @@ void BodyMotion::Follow(const BodyMove& move, Planar facing, float dt) {
   if (std::abs(climb_rate) < kRestingSpeed) climb_rate = 0;
 }
 
-void BodyMotion::Adopt(const Course& course) {
+void TrackedMotion::Adopt(const Course& course) {
   jitter = 0;
   velocity = course.velocity;
   steady_velocity = velocity - course.acceleration * (kSteadyLag * Caution());
 }
 
-Planar BodyMotion::Acceleration() const {
+Planar TrackedMotion::Acceleration() const {
   return AtMost((velocity - steady_velocity) * (1 / (kSteadyLag * Caution())), kHardestPush);
 }
 
 // `velocity` is that of a moment ago.
-Planar BodyMotion::ShiftAfter(float seconds) const {
+Planar TrackedMotion::ShiftAfter(float seconds) const {
   const Planar push = Acceleration();
   const float lag = kQuickLag * Caution();
   const float end = SecondsInMotion(Dot(velocity, velocity), Dot(velocity, push), seconds + lag);
@@ -87,13 +87,13 @@ Planar BodyMotion::ShiftAfter(float seconds) const {
   return (velocity + push * ((start + end) / 2)) * (end - start);
 }
 
-float BodyMotion::SpeedAfter(float seconds) const {
+float TrackedMotion::SpeedAfter(float seconds) const {
   const float speed = Length(velocity);
   return speed > 0 ? std::max(speed + Dot(velocity, Acceleration()) * seconds / speed, 0.0F) : 0;
 }
 
 // A turn that is speeding up will soon slow down, so only slowing down is foreseen.
-float BodyMotion::TurnAfter(float seconds) const {
+float TrackedMotion::TurnAfter(float seconds) const {
   const float change = (turn_rate - steady_turn_rate) * (1 / (kSteadyLag * Caution()));
   const float braking = change * turn_rate < 0 ? change : 0;
   const float end = SecondsInMotion(turn_rate * turn_rate, braking * turn_rate, seconds);

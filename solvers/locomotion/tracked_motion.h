@@ -19,7 +19,7 @@ struct Course {
   Planar acceleration;
 };
 
-struct BodyMotion {
+struct TrackedMotion {
   using Scalar = float;
 
   // `move`, or in its place what the body would have done, if no legs could have made it.
