@@ -225,6 +225,22 @@ test("the game's prediction agrees again after the page stalls, and after it sle
   });
 });
 
+test("the game judges a running player's shots at three frames a second", async (t) => {
+  const game = await startGame(t);
+  await withPage(game.site.url, takeOver, async (page) => {
+    const { frame, play, messages } = await lockstep(game, page);
+    await play(1.5);
+    await page.keyboard.down('KeyW');
+    for (let i = 0; i < 8; ++i) {
+      await frame({ pause: 1 / 3 });
+      assert(await page.evaluate(() => globalThis.game.shoot()));
+    }
+    await play(2);
+    const [{ id }] = messages();
+    assert.equal(messages().filter(({ shooter }) => shooter === id).length, 8);
+  });
+});
+
 test('the game server outlasts whatever a player sends, and seats no more than ten', async (t) => {
   const { match, site } = await startGame(t);
   const { pack } = await parts;
@@ -239,6 +255,7 @@ test('the game server outlasts whatever a player sends, and seats no more than t
   for (let tick = 2n; tick < 600n; ++tick) {
     const shot = {
       number: Number(tick),
+      firedAt: tick,
       origin: { x: 0, y: 2, z: 6.3 },
       direction: zero,
       tick: 2n ** 63n,

@@ -83,8 +83,8 @@ export class Game {
       return undefined;
     this.#loadedAt = this.#now + TICKS_PER_SHOT / TICK_HZ;
     const { tick, fraction, sight: origin } = this.drawn;
-    const direction = this.controls.aim;
-    const shot = { number: ++this.#shotCount, origin, direction, tick, fraction };
+    const [direction, firedAt] = [this.controls.aim, this.prediction.latest.tick];
+    const shot = { number: ++this.#shotCount, firedAt, origin, direction, tick, fraction };
     this.#shots.push(shot);
     const along = (axis: keyof Vector): number => origin[axis] + RANGE * direction[axis];
     this.arena.showShot(this.id, { x: along('x'), y: along('y'), z: along('z') });

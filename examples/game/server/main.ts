@@ -29,7 +29,7 @@ async function main(): Promise<void> {
   };
   const port = numberIn('port', 65_535);
   const link = {
-    delaySeconds: numberIn('delay-ms', 300) / 1000,
+    delaySeconds: numberIn('delay-ms', 200) / 1000,
     jitterSeconds: numberIn('jitter-ms', 100) / 1000,
     loss: numberIn('loss-percent', 50) / 100,
   };

@@ -147,10 +147,10 @@ export class Match {
   #askBot(fighter: Fighter): { input: Input; shot?: Shot } {
     const foes = this.#fighters.filter((other) => other !== fighter).map(({ body }) => body);
     const { input, shot: direction } = fighter.bot.think(fighter.body, foes);
-    const origin = sightOf(fighter.body);
+    const [origin, tick] = [sightOf(fighter.body), this.#tick];
     return {
       input,
-      shot: direction && { number: 0, origin, direction, tick: this.#tick, fraction: 0 },
+      shot: direction && { number: 0, firedAt: tick, origin, direction, tick, fraction: 0 },
     };
   }
 

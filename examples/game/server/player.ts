@@ -12,7 +12,7 @@ import {
 import { type Body, type Input, TICKS_PER_SHOT, TICK_HZ, sightOf } from '../shared/rules.js';
 import { Link, type LinkQuality } from './link.js';
 
-/** How far a shot may start from where the server has the shooter, who is a few ticks behind. */
+/** A shot from farther than this from where the server has the shooter is moved there. */
 const ORIGIN_SLACK = 1.5;
 const MOST_WAITING = 256;
 
@@ -53,12 +53,14 @@ export class Player {
     const input = this.#inputs.get(tick);
     this.#inputs.delete(tick);
 
-    const shot = tick >= this.#loadedAt ? this.#shots.shift() : undefined;
-    if (!shot) return { input };
+    // A shot waits for the shooter to get to where it was fired from.
+    const [shot] = this.#shots;
+    if (!shot || tick < shot.firedAt || tick < this.#loadedAt) return { input };
+    this.#shots.shift();
     this.#loadedAt = tick + BigInt(TICKS_PER_SHOT);
     const [from, own] = [shot.origin, sightOf(body)];
-    const isHonest = Math.hypot(from.x - own.x, from.y - own.y, from.z - own.z) < ORIGIN_SLACK;
-    return { input, shot: isHonest ? shot : undefined };
+    const isNear = Math.hypot(from.x - own.x, from.y - own.y, from.z - own.z) < ORIGIN_SLACK;
+    return { input, shot: isNear ? shot : { ...shot, origin: own } };
   }
 
   tell(message: ServerMessage): void {
@@ -98,6 +100,9 @@ export class Player {
     }
     if (commands.sentAt < this.#echo) return;
     this.#echo = commands.sentAt;
+    // An input that has come too late for its tick is still the best guess at this one.
+    const [newest] = commands.inputs;
+    if (newest && commands.tick < now) this.#inputs.set(now, newest);
     this.wantsState = commands.wantsState === true;
   }
 }

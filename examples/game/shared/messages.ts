@@ -46,6 +46,8 @@ export type ServerMessage = Welcome | Report | Outcome;
 export interface Shot {
   /** From 1. */
   number: number;
+  /** The tick that the shooter was at. */
+  firedAt: bigint;
   origin: Vector;
   direction: Vector;
   /** The moment at which the others were drawn. */
@@ -86,8 +88,13 @@ const isInput = ({ run, aim }: Input): boolean =>
   run.concat(aim).every(isNumber) &&
   aim.some((part) => Math.abs(part) >= 1);
 
-const isShot = ({ number, origin, direction, tick, fraction }: Shot): boolean =>
-  isNumber(number) && isVector(origin) && isVector(direction) && isTick(tick) && isNumber(fraction);
+const isShot = ({ number, firedAt, origin, direction, tick, fraction }: Shot): boolean =>
+  isNumber(number) &&
+  isTick(firedAt) &&
+  isVector(origin) &&
+  isVector(direction) &&
+  isTick(tick) &&
+  isNumber(fraction);
 
 /** A player can send anything at all. Undefined unless it is sound. */
 export function unpackCommands(bytes: Uint8Array): Commands | undefined {
