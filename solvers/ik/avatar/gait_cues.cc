@@ -26,8 +26,7 @@ float StrideFrequency(float speed) { return 4.2F + 1.1F * std::min(speed, 4.0F);
 
 // High hips leave the legs little room for a stride, and so do low ones.
 float ReachAt(float drop) {
-  return std::min(0.55F + 2 * std::sqrt(2 * drop / kPersonsLeg),
-                  Between(1.2F, 0.6F, Ramp(drop, 0.3F, 0.7F)));
+  return 0.68F + 0.52F * Ramp(drop, 0.004F, 0.035F) * Ramp(drop, 0.7F, 0.3F);
 }
 
 }  // namespace

@@ -23,7 +23,7 @@ constexpr float kStopWarning = 0.1F;
 // The pelvis crouches more readily than it leaves its feet.
 constexpr float kSwaySpring = 45;
 constexpr float kCrouchSpring = 2;
-// One that has been placed is clear of the floor, and keeps its height.
+// One that has been placed is balanced and clear of the floor, and hardly gives.
 constexpr float kPlacedSpring = 200;
 // A standing leg resists a deep crouch as the cube of its depth.
 constexpr float kCrouchResistance = 500;
@@ -173,9 +173,10 @@ SINEW_OUTLINE Vec3 PelvisMove(const Tree& tree) {
   if (tree.shape.give == 0) return NoVector();
   const Node& pelvis = tree.nodes[0];
   const float firmness = 1 / (tree.shape.give * tree.shape.give);
+  const Float level = Select(tree.placed, kPlacedSpring, kSwaySpring);
   const Float upward = Select(tree.placed, kPlacedSpring, kCrouchSpring);
   const Symmetric spring =
-      Isotropic(kSwaySpring * firmness) - Along(tree.up, (kSwaySpring - upward) * firmness);
+      Isotropic(level * firmness) - Along(tree.up, (level - upward) * firmness);
   return Solve(Factor(pelvis.springs.moving + spring, kCrouchSpring),
                pelvis.springs.force + Columns(spring) * (tree.home - pelvis.position));
 }

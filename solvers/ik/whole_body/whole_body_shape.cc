@@ -236,7 +236,8 @@ class WholeBodyShaper {
     }
     if (settings_.head_and_hands && role == "head") {
       effector.strength = kPinnedStrength;
-    } else if (settings_.head_and_hands && (settings.holds || role.ends_with("Hand"))) {
+    } else if (settings_.head_and_hands &&
+               (settings.holds || (role.ends_with("Hand") && !settings.tracker))) {
       effector.strength = kYieldingStrength;
     }
     if (settings.pinned) effector.strength = kPinnedStrength;

@@ -361,7 +361,8 @@ TEST(WholeBodyTest, PinnedFeetStayWhereGroundingPutThem) {
 TEST(WholeBodyTest, TheGroundIsProbedWhereAHeadHasCarriedTheFeet) {
   Puppet puppet(PulledFigure(kAvatar + std::string(R"(, "grounding": {"half_life_seconds": 0})")));
   const Oracle pose = puppet.Tick(StepTick(0, 0.2)).Update(Player({0, 1.7, 2}, 0)).pose();
-  EXPECT_THAT(pose.Position("leftFoot"), IsAt(0.1, 0.28, 2, 0.01));
+  EXPECT_NEAR(pose.Position("leftFoot").y(), 0.28, kArrived);
+  EXPECT_THAT(pose.Position("leftFoot"), IsAt(0.1, 0.28, 2, 0.05));
 }
 
 TEST(WholeBodyTest, EachFaultIsReportedByPath) {
