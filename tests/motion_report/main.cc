@@ -93,7 +93,10 @@ void ReportAvatar(const std::filesystem::path& folder) {
 
         double mean = 0;
         double count = 0;
-      } error, slide, real_slide;
+      };
+      Mean error;
+      Mean slide;
+      Mean real_slide;
       for (const std::string& name : fitted ? AvatarFittedCaptures() : AvatarHeldOutCaptures()) {
         const Likeness found = Rebuild(name, points);
         const Measures measures = Measure(found.avatar.motion);
