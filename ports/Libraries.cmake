@@ -27,6 +27,12 @@ sinew_static_library(protobuf protobuf/src google/protobuf
   util/field_mask_util)
 add_library(protobuf::libprotobuf ALIAS protobuf)
 
+if(WIN32)
+  # Its linker wants these before it finds that nothing uses them.
+  set(time_zones time_zone_fixed time_zone_if time_zone_impl time_zone_info time_zone_libc
+    time_zone_lookup time_zone_posix zone_info_source)
+  list(TRANSFORM time_zones PREPEND time/internal/cctz/src/)
+endif()
 sinew_static_library(abseil abseil absl
   base/internal/cycleclock base/internal/low_level_alloc base/internal/raw_logging
   base/internal/spinlock base/internal/spinlock_wait base/internal/strerror base/internal/sysinfo
@@ -52,11 +58,12 @@ sinew_static_library(abseil abseil absl
   synchronization/internal/create_thread_identity synchronization/internal/graphcycles
   synchronization/internal/per_thread_sem synchronization/internal/waiter synchronization/mutex
   time/clock time/duration time/time
-  types/bad_optional_access)
+  types/bad_optional_access ${time_zones})
+target_link_libraries(abseil PRIVATE $<$<BOOL:${WIN32}>:dbghelp>)
 foreach(name IN ITEMS
     flat_hash_map flat_hash_set function_ref inlined_vector status statusor str_format strings)
   add_library(absl::${name} ALIAS abseil)
 endforeach()
 
-sinew_static_library(highway highway hwy targets per_target)
-add_library(hwy::hwy ALIAS highway)
+sinew_static_library(hwy highway hwy targets per_target)
+add_library(hwy::hwy ALIAS hwy)
