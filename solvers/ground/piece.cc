@@ -157,7 +157,7 @@ uint64_t TriangleCount(const v1::Ground::HeightField& field) {
 
 Footprint FootprintOfPiece(const google::protobuf::Message& piece, uint64_t triangles) {
   constexpr uint64_t kPieceBytes = 512;
-  constexpr uint64_t kIndexBytes = 8192;
+  constexpr uint64_t kIndexBytes = 2048;
   constexpr uint64_t kIndexedTriangleBytes = 96;
   static_assert(WideBvh::kBytesForEachItem <= kIndexedTriangleBytes);
   // It is kept as a message, and serialised, as the key that scenes share it by.
