@@ -64,6 +64,7 @@ sinew_pose ToC(const replication::Pose& pose) {
           .skeleton = pose.skeleton,
           .bone_count = static_cast<uint32_t>(pose.rotations.size() / 4),
           .jumped = pose.jumped ? 1U : 0U,
+          // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): a zero follows it.
           .rig = pose.rig.data(),
           .rotations = pose.rotations.data(),
           .translations = pose.translations.data(),
@@ -102,8 +103,9 @@ sinew_status sinew_source_create(const void* scene, size_t size, double toleranc
     sinew::replication::SourceOptions options;
     if (tolerance_metres != 0) options.tolerance_metres = tolerance_metres;
     absl::StatusOr<Source> created = Source::Create(message, options);
-    if (created.ok()) *source = new sinew_source{*std::move(created)};
-    return created.status();
+    if (!created.ok()) return created.status();
+    *source = new sinew_source{*std::move(created)};
+    return absl::OkStatus();
   });
 }
 
@@ -174,8 +176,9 @@ sinew_status sinew_decoder_create(const void* setup, size_t size, double delay_s
                                   sinew_decoder** decoder) {
   return Call({Input("setup", setup, size), Cleared("decoder", decoder)}, [&] {
     absl::StatusOr<Decoder> created = Decoder::Create(ViewOf(setup, size), {delay_seconds});
-    if (created.ok()) *decoder = new sinew_decoder{*std::move(created)};
-    return created.status();
+    if (!created.ok()) return created.status();
+    *decoder = new sinew_decoder{*std::move(created)};
+    return absl::OkStatus();
   });
 }
 

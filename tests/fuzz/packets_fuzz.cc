@@ -2,6 +2,8 @@
 // it was, and whatever it accepts must give sound poses.
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <memory>
 #include <vector>
 
 #include "tests/fuzz/replication_fuzzer.h"
@@ -48,6 +50,61 @@ std::vector<double> CheckedNumbers(const replication::View& view) {
   return numbers;
 }
 
+// Few packets with flipped bytes end where they should. These are well formed, with wild numbers.
+class Inventor {
+ public:
+  Inventor(std::string_view& input, const std::string& setup) : input_(input) {
+    Insist(setup_.ParseFromString(setup), "a setup is a message");
+  }
+
+  std::string Invent(uint64_t sequence) {
+    const replication::Header header = {sequence + Wild(), 2 * sequence + Wild(),
+                                        100'000 * sequence + Wild()};
+    std::string packet;
+    replication::PacketWriter writer(header, replication::kMostPacketBytes, packet);
+    for (int entries = TakeByte(input_) % 4; entries > 0; --entries) {
+      const uint8_t choice = TakeByte(input_);
+      const uint64_t id = 1 + choice % 3;
+      const replication::Entry* baseline =
+          choice / 4 % 2 == 1 && last_.contains(id) ? &last_[id] : nullptr;
+      replication::Entry entry = {
+          .id = id,
+          .skeleton = baseline != nullptr ? baseline->skeleton : choice / 8 % 2U,
+          .epoch = 1 + Wild(),
+          .tick = header.tick - Wild(),
+          .wait = Wild()};
+      const auto skeleton =
+          Must(replication::Quantizer::Read(setup_.skeletons(entry.skeleton), {}));
+      if (baseline != nullptr || choice < 224) entry.pose = WildPose(skeleton.channel_count());
+      if (writer.Add(entry, baseline, skeleton) && entry.pose != nullptr) last_[id] = entry;
+    }
+    writer.Finish(setup_.stream());
+    return packet;
+  }
+
+ private:
+  // Mostly 0, and up to 2^60.
+  uint64_t Wild() {
+    const int byte = TakeByte(input_);
+    return byte < 132 ? byte / 64 : uint64_t{1} << (byte - 132) / 2 % 61;
+  }
+
+  std::shared_ptr<replication::QuantizedPose> WildPose(size_t channels) {
+    auto pose = std::make_shared<replication::QuantizedPose>();
+    pose->level = static_cast<int8_t>(TakeByte(input_)) % (replication::kMostLevel + 1);
+    pose->channels.resize(TakeByte(input_) % (channels + 1));
+    for (replication::Channel& channel : pose->channels) {
+      const auto number = static_cast<int64_t>(Wild());
+      channel = {number, -number, number / 3};
+    }
+    return pose;
+  }
+
+  std::string_view& input_;
+  v1::ReplicationSetup setup_;
+  std::map<uint64_t, replication::Entry> last_;
+};
+
 // `twin` is given only what `decoder` accepts.
 void FuzzPackets(const Genuine& genuine, const std::string& setup, std::string_view input) {
   absl::StatusOr<Decoder> decoder = Decoder::Create(setup);
@@ -63,8 +120,14 @@ void FuzzPackets(const Genuine& genuine, const std::string& setup, std::string_v
            "a refusal changes nothing");
   };
   receive(input);
+  Inventor inventor(input, genuine.setup);
+  uint64_t sequence = 0;
   for (const std::string& packet : genuine.packets) {
-    if (!input.empty()) receive(TakeForgery(input, packet, kStream));
+    ++sequence;
+    if (!input.empty()) {
+      receive(TakeByte(input) % 2 == 0 ? inventor.Invent(sequence)
+                                       : TakeForgery(input, packet, kStream));
+    }
     receive(packet);
   }
   CheckedNumbers(Must(decoder->SampleAt({test::kScriptTicks / 2, 0.5})));
