@@ -28,7 +28,8 @@ std::vector<float> UnpackRotations(const std::string& column, v1::RotationFormat
   const SmallestThree packing(format);
   std::vector<float> rotations(column.size() / packing.bytes() * 4);
   for (size_t i = 0; i < rotations.size() / 4; ++i) {
-    std::ranges::copy(packing.Unpack(&column[i * packing.bytes()]), &rotations[4 * i]);
+    std::ranges::copy(packing.Unpack(std::span(column).subspan(i * packing.bytes())),
+                      &rotations[4 * i]);
   }
   return rotations;
 }

@@ -37,9 +37,9 @@ class SmallestThree {
     return packed;
   }
 
-  std::array<float, 4> Unpack(const char* item) const {
+  std::array<float, 4> Unpack(std::span<const char> item) const {
     uint64_t packed = 0;
-    std::memcpy(&packed, item, bytes_);
+    std::memcpy(&packed, item.data(), bytes_);
     const size_t largest = packed >> 3 * bits_ & 3;
     std::array<float, 4> q{};
     float square = 0;

@@ -37,7 +37,7 @@ void LayPose(const Message& message, std::string_view rotations, v1::RotationFor
   LayPart({rotations, message.bones()}, format == v1::FLOAT32 ? sizeof(Quatf) : packing.bytes(),
           nodes, [&](std::string_view item, Transformd& node) {
             SetRotation(format == v1::FLOAT32 ? ItemOr(item, 0, Quatf{})
-                                              : std::bit_cast<Quatf>(packing.Unpack(item.data())),
+                                              : std::bit_cast<Quatf>(packing.Unpack(item)),
                         node.rotation);
           });
   LayPart({translations, BonesOf(message, kTranslationOfBone)}, sizeof(Vec3f), nodes,
