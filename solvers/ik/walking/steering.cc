@@ -7,9 +7,12 @@ namespace {
 constexpr float kAimlessCreep = 0.12F;
 constexpr float kPurposefulSpeed = 0.35F;
 // Seconds: for the course, for the turn toward it, and for the rate of that turn.
-constexpr float kCourseLag = 0.1F;
+constexpr float kCourseLag = 0.03F;
 constexpr float kTurningLag = 0.16F;
 constexpr float kSpinLag = 0.05F;
+// It turns with this part of its course's own bend, which means little below this speed.
+constexpr float kBendShare = 0.7F;
+constexpr float kBendingSpeed = 0.8F;
 
 }  // namespace
 
@@ -47,13 +50,20 @@ float Steering::Steer(const Course& course, bool is_roots, BodyMove& move, Lane 
   move.turn = faces_root && session.Get(angle_) == 0 ? -angle : 0;
   if (course.dt > 0 && move.turn == 0) {
     const float dt = course.dt;
+    const Planar last = course.motion.velocity;
     const Planar velocity =
-        Between(course.velocity, AtMost(move.shift * (1 / dt), 2 * Length(course.velocity) + 2),
-                Closed(dt, kCourseLag));
+        Between(last, AtMost(move.shift * (1 / dt), 2 * Length(last) + 2),
+                Closed(dt, kCourseLag * course.motion.Caution() * course.motion.Caution()));
     const float off = faces_root ? -angle
                                  : HeadingOf(velocity) * steered *
                                        Ramp(Length(velocity), kAimlessCreep, kPurposefulSpeed);
-    const float wanted = std::clamp(off / (dt + kTurningLag), -fastest, fastest);
+    // A body that trailed a curve would have to cross its legs to keep to it.
+    const float bend = faces_root ? 0
+                                  : steered * kBendShare *
+                                        SeenFrom(course.motion.Acceleration(), last).left /
+                                        std::max(Dot(last, last), kBendingSpeed * kBendingSpeed);
+    const float wanted =
+        std::clamp((off + bend * kTurningLag) / (dt + kTurningLag), -fastest, fastest);
     const float rate = Between(session.Get(rate_), wanted, Closed(dt, kSpinLag));
     const bool arrives = std::abs(off) + std::abs(rate) < 1e-3F;
     session.Set(rate_, arrives ? 0 : rate);

@@ -13,7 +13,7 @@ class Steering {
   struct Course {
     std::span<const WalkingState> states;
     std::span<const float> shares;  // Empty if none of them plays.
-    Planar velocity;                // At the last update, in the body's frame.
+    TrackedMotion motion;           // At the last update, in the body's frame.
     float dt;
   };
 

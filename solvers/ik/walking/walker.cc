@@ -165,7 +165,7 @@ class PlanningStage final : public Stage {
     if (steering_) {
       const Steering::Course course = {states_,
                                        showing.plays() ? request.shares : std::span<const float>(),
-                                       planner_.MotionOf(session).velocity, dt};
+                                       planner_.MotionOf(session), dt};
       const float turned = steering_->Steer(course, followed.has_value(), request.move, session);
       world.root = Compose(world.root, {.rotation = AboutAxis(body_.up, turned)});
       steering_->TurnRoot(world.root.rotation, session);
