@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
@@ -9,6 +10,11 @@
 #include "tests/support/oracle.h"
 
 namespace sinew::test {
+
+double Eased(double x, double from, double to) {
+  const double t = std::clamp((x - from) / (to - from), 0.0, 1.0);
+  return t * t * (3 - 2 * t);
+}
 
 Wander::Wander(std::mt19937& random, double radius) : radius_(radius) {
   for (double& rate : rates_) rate = Uniform(random, 1, 3);

@@ -10,6 +10,9 @@
 
 namespace sinew::test {
 
+// Goes smoothly from 0 to 1.
+double Eased(double x, double from, double to);
+
 // A point that wanders within `radius` of 0 on each axis, at under half a cycle a second.
 class Wander {
  public:

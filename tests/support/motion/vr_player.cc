@@ -73,11 +73,6 @@ void Send(const Trackers& trackers, v1::SessionUpdate& update) {
   }
 }
 
-double Eased(double seconds, double start, double end) {
-  const double part = std::clamp((seconds - start) / (end - start), 0.0, 1.0);
-  return part * part * (3 - 2 * part);
-}
-
 v1::Rig AsAvatar(v1::Rig rig) {
   v1::WholeBody& body = *rig.add_sets()->add_solvers()->mutable_whole_body();
   body.set_preset(v1::WholeBody::HEAD_AND_HANDS);

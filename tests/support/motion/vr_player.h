@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "tests/support/motion/measures.h"
+#include "tests/support/motion/smooth_paths.h"
 
 namespace sinew::test {
 
@@ -28,9 +29,6 @@ Trackers Turned(Trackers trackers, double degrees, const Eigen::Vector3d& axis,
                 const Eigen::Vector3d& about, const Slots& slots = {});
 // Fills their slots, and empties those of the other trackers.
 void Send(const Trackers& trackers, v1::SessionUpdate& update);
-
-// Goes smoothly from 0 to 1.
-double Eased(double seconds, double start, double end);
 
 // The rig, with an avatar's whole configuration for its solver.
 v1::Rig AsAvatar(v1::Rig rig);

@@ -57,11 +57,6 @@ Motion Follow(const v1::Rig& rig, const Route& route, const Director& more) {
               });
 }
 
-double Eased(double x, double from, double to) {
-  const double t = std::clamp((x - from) / (to - from), 0.0, 1.0);
-  return t * t * (3 - 2 * t);
-}
-
 std::vector<Footstep> FootstepsOf(const Motion& motion, Side side) {
   const double cm = motion.body().cm;
   std::vector<Footstep> footsteps;

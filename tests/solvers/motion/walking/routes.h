@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "tests/support/motion/measures.h"
+#include "tests/support/motion/smooth_paths.h"
 
 namespace sinew::test {
 
@@ -44,9 +45,6 @@ struct Route {
 
 // `more` can change each update once it has its root, which is stood on the ground.
 Motion Follow(const v1::Rig& rig, const Route& route, const Director& more = {});
-
-// Goes smoothly from 0 to 1.
-double Eased(double x, double from, double to);
 
 // From one planted sole to the next.
 struct Footstep {
