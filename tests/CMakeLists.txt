@@ -74,5 +74,8 @@ sinew_test(sinew_load_test FOLDERS tools/load
 
 sinew_test(sinew_examples_test FOLDERS examples LIBRARIES sinew_importers
   RUNS sinew sinewd sinew-demo sinew-custom-server)
+if(TARGET sinew_station)
+  sinew_test(sinew_station_test FOLDERS station LIBRARIES sinew_station sinew_motion_judge RUNS sinew-station)
+endif()
 sinew_test(sinew_end_to_end_test FOLDERS end_to_end
   LIBRARIES sinew_client sinew_engine sinew_mannequin RUNS sinew sinewd)
