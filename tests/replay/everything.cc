@@ -168,6 +168,26 @@ void AddExtras(int number, v1::Tick& tick) {
   pace.set_values(ToColumn(paces));
 }
 
+// Two are sent late roots with their velocities, and one of them then lunges by root motion.
+void AddWalkers(int number, v1::Tick& tick) {
+  if (number == 1) {
+    tick.MergeFrom(FromJson<v1::Tick>(R"({
+        "spawn": [{"id": 8, "rig": "walker"}, {"id": 9, "rig": "walker"}], "updates": [
+          {"id": 8, "stand_on_ground": true, "output": {"checksum": true, "events": true}},
+          {"id": 9, "seed": 4, "update_period": 2,
+           "output": {"checksum": true, "events": true, "curves": true}}]})"));
+  }
+  if (number == 14) {
+    *tick.add_updates() = FromJson<v1::SessionUpdate>(
+        R"({"id": 9, "velocity": {}, "play": [{"state": "lunge", "fade_seconds": 0.1}]})");
+  }
+  for (int id = 8; number % 4 == 1 && id <= (number < 14 ? 9 : 8); ++id) {
+    *tick.add_updates() = FromJson<v1::SessionUpdate>(absl::StrFormat(
+        R"({"id": %d, "root": {"translation": {"x": %f, "z": %f}}, "velocity": {"x": %f, "z": 1.2}})",
+        id, id - 9 + 0.001 * number * number, -0.5 + 0.04 * number, 0.05 * number));
+  }
+}
+
 void AddRays(int number, v1::Tick& tick) {
   if (number < 5 || number % 2 == 1) return;
   tick.MergeFrom(FromJson<v1::Tick>(absl::StrFormat(
@@ -187,6 +207,7 @@ v1::Scene EverythingScene(const std::string& json) {
   clips.erase(std::remove_if(clips.begin(), clips.end(),
                              [](const v1::Clip& clip) { return clip.name() != "walk"; }),
               clips.end());
+  scene.mutable_rigs()->at("walker").MergeFrom(mannequin);
   mannequin.MergeFrom(FromJson<v1::Rig>(R"({
       "bones": [{"name": "leftRoll", "parent": "leftLowerArm", "rest": {"translation": {"x": 0.12}}}],
       "twist_bones": [{"bone": "leftRoll"}],
@@ -203,6 +224,7 @@ v1::Tick EverythingTick(int number, const v1::Scene& scene, const std::string& s
   AddCheat(number, tick);
   AddBeasts(number, tick);
   AddExtras(number, tick);
+  AddWalkers(number, tick);
   AddRays(number, tick);
   if (number == 20) {
     v1::SessionUpdate& twin = *tick.add_updates();
