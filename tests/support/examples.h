@@ -14,7 +14,8 @@ inline std::set<std::filesystem::path> ExampleScenarios(const std::filesystem::p
   std::set<std::filesystem::path> paths;
   for (const auto& file : std::filesystem::recursive_directory_iterator(source / "examples")) {
     const std::filesystem::path folder = file.path().parent_path().filename();
-    const bool other = folder == "conformance" || folder == "custom" || folder == "node";
+    const bool other =
+        folder == "browser" || folder == "conformance" || folder == "custom" || folder == "node";
     const bool wanted = folder == "demos" ? demos == Demos::kIncluded : !other;
     if (wanted && file.path().extension() == ".json") paths.insert(file.path());
   }
