@@ -126,7 +126,7 @@ TEST(StationTest, ItsPeopleAreJudgedOnBothFloorsOnTheStairsAndInTheQueues) {
   }
   RecordProperty("stretches", absl::StrCat(flawed.size(), " of ", stretches, " are flawed"));
   if (kSanitized) return;
-  EXPECT_THAT(flawed, testing::SizeIs(testing::Le(stretches / 8)));
+  EXPECT_THAT(flawed, testing::SizeIs(testing::Le(stretches / 10)));
   for (const char* kind : {"hall", "gallery", "up", "down", "queue"})
     EXPECT_GE(judged[kind], 5) << kind;
 }
