@@ -40,6 +40,9 @@ function(sinew_compile_kernel source)
     set(options -O1 -fno-sanitize-address-use-after-scope -fsanitize-address-outline-instrumentation)
   elseif(EMSCRIPTEN)
     set(options -O2) # Though the rest is compiled for size.
+  elseif(WIN32)
+    # Without SSE4 it then takes one lane at a time. Four emulated lanes are far slower to compile.
+    set(options -DHWY_BROKEN_EMU128=1)
   elseif(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # g++'s generic tuning copies structs 16 bytes at a time, and the 32-byte load that follows has
     # to wait for both halves. This one copies whole vectors. It adds no instruction to any target.
