@@ -1,6 +1,6 @@
 # The engine's three libraries, as static ones, from Debian's sources of them in SINEW_SOURCES.
 #
-# Only the files that libsinew and importer/ link are compiled, which is about half of them. The targets have the
+# Only the files that libsinew and importer/ link are compiled, about half. The targets have the
 # libraries' own names, so cmake/Dependencies.cmake looks no further.
 
 # sinew_static_library(NAME HEADERS FOLDER FILE...): each FILE is FOLDER/FILE.cc, below HEADERS.
