@@ -55,6 +55,10 @@ test("the crossbow's controls steer the muzzle of one guard, and not the other's
     await scrubTo(page, engine, 600);
     assert.deepEqual(statesOf(engine, 1), ['attack']);
     await shows(page, 'aim final weight', '0.50');
+    await click(page, 'Undo my inputs');
+    await eventually(async () =>
+      assert.equal(await widget(page, 'pitch limit').inputValue(), '45'),
+    );
   }));
 
 test('speed blends the gaits, a layer leans, and another attacks', (t) =>

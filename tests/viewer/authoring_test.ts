@@ -33,7 +33,11 @@ test('a chain is authored by clicks, and saved where the user chose', async (t) 
     await eventually(async () =>
       assert.notEqual(await label(page, 'joint.hinge').inputValue(), 'FREE'),
     );
-    await page.locator('#rig > .form').first().getByRole('button', { name: '+ limit' }).click();
+    await page
+      .locator('#rig > div > .form')
+      .first()
+      .getByRole('button', { name: '+ limit' })
+      .click();
     await label(page, 'joint.limit.maxDegrees').fill('135');
     const iterations = label(page, 'sets[0].solvers[0].chain.iterations');
     assert.equal(

@@ -1,7 +1,16 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import type { Page } from 'playwright-core';
-import { changesThePicture, click, eventually, widget, label, scrubTo, withPage } from './harness';
+import {
+  changesThePicture,
+  click,
+  drag,
+  eventually,
+  widget,
+  label,
+  scrubTo,
+  withPage,
+} from './harness';
 
 const labelled = (page: Page, text: RegExp) =>
   page.locator('.labels span').filter({ hasText: text }).waitFor();
@@ -32,6 +41,8 @@ test('a cheat is listed, marked and corrected, until the guard is off', (t) =>
     await lists();
     await engine.catchUp();
     assert(forearm() > 1.49 * honest);
+    await widget(page, 'scripted').click();
+    await eventually(() => assert(forearm() < 1.01 * honest));
   }));
 
 test('a late shot hits only if it is rewound', (t) =>
@@ -39,6 +50,10 @@ test('a late shot hits only if it is rewound', (t) =>
     await scrubTo(page, engine, 40);
     await labelled(page, /^hit \w+ of 1$/);
     assert(engine.last.frame?.rays?.[0]?.shown?.[0]?.hitboxes?.length);
+    await drag(page, 'target', 0, -90);
+    await labelled(page, /^miss$/);
+    await click(page, 'Undo my inputs');
+    await labelled(page, /^hit /);
     await widget(page, 'ticks back').fill('0');
     await labelled(page, /^miss$/);
     await widget(page, 'ticks back').fill('30');

@@ -66,7 +66,10 @@ test('a gate drops the weight and is named, until it is switched off', (t) =>
     await shows(page, 'bow aim final weight', '1.00');
     await label(page, 'stance').selectOption('prone');
     await shows(page, 'bow aim final weight', '0.00');
-    assert.match(await page.locator('.held').innerText(), /Held at zero by: .*stance/i);
+    assert.match(
+      await page.locator('.held').innerText(),
+      /it needs "Stance .*, but the stance is "prone"/,
+    );
     await shows(page, 'bow aim bow arm outcome', 'off');
     await page.locator('.processor.holding input').uncheck();
     await shows(page, 'bow aim final weight', '1.00');

@@ -1,7 +1,7 @@
 // Listens to what the engine tells the page, and places bones by forward kinematics of its own.
 import assert from 'node:assert/strict';
 import type { Page } from 'playwright-core';
-import type { Rig, Vec3, WatchResponse } from 'sinew/v1';
+import type { Ground, Rig, Vec3, WatchResponse } from 'sinew/v1';
 import { Matrix4, Quaternion, Vector3 } from 'three';
 
 export const point = ({ x = 0, y = 0, z = 0 }: Vec3 = {}) => new Vector3(x, y, z);
@@ -10,6 +10,7 @@ export const point = ({ x = 0, y = 0, z = 0 }: Vec3 = {}) => new Vector3(x, y, z
 export class EngineTap {
   last: WatchResponse = {};
   rig: Rig = {};
+  ground: Ground | undefined;
   private heard = Promise.resolve();
 
   constructor(private readonly page: Page) {
@@ -22,6 +23,7 @@ export class EngineTap {
       this.heard = this.heard.then(async () => {
         this.last = (await answer) ?? this.last;
         this.rig = Object.values(this.last.scene?.rigs ?? {})[0] ?? this.rig;
+        if (this.last.scene) this.ground = this.last.scene.ground;
       });
     });
   }

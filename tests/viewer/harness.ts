@@ -31,7 +31,7 @@ export async function start(t: TestContext, program: string, args: string[]) {
   t.after(stop);
   for await (const line of createInterface(child.stdout)) {
     child.stdout.resume();
-    return { address: line.split(' ').at(-1) ?? '', stop };
+    return { address: line.split(' ').at(-1) ?? '', stop, child };
   }
   throw new Error(`${program} did not start`);
 }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -59,62 +59,62 @@ test('a file that does not load gives a message, each save is reloaded, and name
   });
 });
 
-test('a live scene is shown, and found again after its server has gone away', async (t) => {
+test('a live scene is shown over TLS with a token, and found again whatever becomes of it', async (t) => {
   const here = folder(t);
-  const [address, scenario] = [`unix:${join(here, 'sinewd.sock')}`, join(here, 'long.json')];
-  const serve = async (reach: number) => {
-    const flags = [
-      '--metrics',
-      '127.0.0.1:0',
-      '--store',
-      'none',
-      '--drain-delay-seconds',
-      '0',
-      '--drain-grace-seconds',
-      '1',
-    ];
-    const server = await start(t, 'sinewd', ['--listen', address, ...flags]);
-    const ticks = [
-      {
-        spawn: [{ id: 7, rig: 'arm' }],
-        updates: [
-          {
-            id: 7,
-            play: [{ state: 'wave' }],
-            updatePeriod: 60,
-            targets: { wrist: { position: { y: reach } } },
-          },
-        ],
-        repeat: 100_000,
-      },
-    ];
-    writeFileSync(
-      scenario,
-      JSON.stringify({ scene: { rigs: { arm: { ...arm('wrist'), clips: [WAVE] } } }, ticks }),
-    );
+  const [scenario, secret] = [join(here, 'long.json'), (name: string) => join(here, name)];
+  execFileSync(join(SINEW_ROOT, 'deploy/make-secrets'), [here], { stdio: 'ignore' });
+  const address = `unix:${join(here, 'sinewd.sock')}`;
+  const access = (token: string) => [
+    ...['--server', address, '--tls-ca', secret('client/ca.crt'), '--tls-name', 'sinewd'],
+    ...['--token-file', secret(`client/${token}.token`)],
+  ];
+  const serve = () =>
+    start(t, 'sinewd', [
+      ...['--listen', address, '--metrics', '127.0.0.1:0', '--store', 'none'],
+      ...['--drain-delay-seconds', '0', '--drain-grace-seconds', '1'],
+      ...['--tls-cert', secret('server/tls.crt'), '--tls-key', secret('server/tls.key')],
+      ...['--tokens', secret('server/tokens')],
+    ]);
+  const write = (reach: number) => {
+    const targets = { wrist: { position: { y: reach } } };
+    const updates = [{ id: 7, play: [{ state: 'wave' }], updatePeriod: 60, targets }];
+    const ticks = [{ spawn: [{ id: 7, rig: 'arm' }], updates, repeat: 100_000 }];
+    const scene = { id: 'match', rigs: { arm: { ...arm('wrist'), clips: [WAVE] } } };
+    writeFileSync(scenario, JSON.stringify({ scene, ticks }));
     // Its output is never read, so it soon waits, and the scene stays.
-    const writer = spawn(sinew, ['run', scenario, '--server', address], {
+    const writer = spawn(sinew, ['run', scenario, ...access('read-write')], {
       stdio: ['ignore', 'pipe', 'ignore'],
     });
     const exited = once(writer, 'exit');
     const stop = async () => {
-      // The writer goes first, or it would take its scene to the next server.
       writer.kill('SIGKILL');
       await exited;
-      await server.stop();
     };
     t.after(stop);
-    return { stop };
+    return stop;
   };
-  const first = await serve(0.4);
-  await withPage(t, ['--server', address], '', async (page) => {
+  const server = await serve();
+  const stopWriter = write(0.4);
+  await withPage(t, access('read-only'), '', async (page) => {
     await shows(page, 'wrist arm outcome', 'arrived');
     await label(page, 'Drag wrist').waitFor();
     assert(await label(page, 'wrist weight').isDisabled());
     assert.match(await label(page, 'state machine clips').innerText(), /^wave\s.* \/ 2.00 s/);
-    await first.stop();
-    await page.getByRole('alert').filter({ hasText: 'Trying again' }).waitFor();
-    await serve(2);
+    await label(page, 'Live tick')
+      .getByText(/^tick \d+, [\d.]+ s old$/)
+      .waitFor();
+
+    const complaint = page.getByRole('alert').filter({ hasText: 'Trying again' });
+    server.child.kill('SIGSTOP');
+    await complaint.waitFor().finally(() => server.child.kill('SIGCONT'));
+    await complaint.waitFor({ state: 'hidden' });
+
+    // The writer goes first, or it would take its scene to the next server.
+    await stopWriter();
+    await server.stop();
+    await complaint.waitFor();
+    await serve();
+    write(2);
     await shows(page, 'wrist arm outcome', 'out of reach');
     await page.locator('#error').waitFor({ state: 'hidden' });
   });

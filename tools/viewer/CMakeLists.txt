@@ -21,4 +21,4 @@ set_target_properties(sinew_viewer_assets PROPERTIES UNITY_BUILD OFF EXPORT_COMP
 sinew_library(sinew_viewer
   FOLDERS .
   PUBLIC sinew_engine
-  PRIVATE sinew_client sinew_importers sinew_viewer_assets PkgConfig::sinew_httplib)
+  PRIVATE sinew_client sinew_exporter sinew_importers sinew_viewer_assets PkgConfig::sinew_httplib)

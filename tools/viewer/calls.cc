@@ -3,6 +3,7 @@
 #include <google/protobuf/descriptor.pb.h>
 
 #include <chrono>
+#include <filesystem>
 #include <utility>
 #include <vector>
 
@@ -20,7 +21,9 @@
 #include "tools/importers/json/message_writer.h"
 #include "tools/viewer/assets.h"
 #include "tools/viewer/clip_keys.h"
+#include "tools/viewer/conversions.h"
 #include "tools/viewer/model_files.h"
+#include "tools/viewer/output_files.h"
 
 namespace sinew::viewer {
 namespace {
@@ -51,6 +54,13 @@ std::string JsonList(const std::vector<std::string>& texts) {
 absl::Status ReadBody(const Request& request, google::protobuf::Message& message) {
   const absl::StatusOr<JsonValue> json = ParseJsonTree(request.body, "<page>");
   return json.ok() ? ReadMessage(*json, "<page>", message) : json.status();
+}
+
+// Tells a file from one of the same name that another run was given.
+std::string FullPath(const std::string& name) {
+  std::error_code not_a_file;
+  const std::string path = std::filesystem::canonical(name, not_a_file);
+  return not_a_file ? name : path;
 }
 
 Answer DescribeApi() {
@@ -116,17 +126,24 @@ Answer Calls::Get(std::string_view call, const Request& request) {
   if (call == "model") return Model(request);
   if (call == "crowd") return Crowd(request);
   if (call == "scenes") return Scenes();
+  if (call == "output") return Output(request);
   if (call != "revision") return NoSuchCall();
   return absl::StrFormat(R"({"revision":%s})", JsonString(files_.Revision(request["file"])));
 }
 
 Answer Calls::Post(std::string_view call, const Request& request) {
-  if (call == "play") return Play(request);
+  if (call == "clips") return Clips(request);
+  if (call == "level") return JsonOf(GroundOf({request["name"], request.body}));
+  const bool is_scenario = call == "play" || call == "take" || request["kind"] == "scenario";
+  return is_scenario ? PostScenario(call, request) : PostRig(call, request);
+}
+
+Answer Calls::PostRig(std::string_view call, const Request& request) {
   v1::Rig rig;
   if (absl::Status read = ReadBody(request, rig); !read.ok()) return read;
   if (absl::Status found = FillInKeys(request, request["rig"], rig); !found.ok()) return found;
   if (call == "check") return JsonOf(CheckRig(rig, types_));
-  if (call == "save") return Save(rig);
+  if (call == "save") return Save(request, rig);
   if (call == "export") return ToJson(rig, JsonLayout::kIndented);
   if (call != "edit") return NoSuchCall();
   const absl::Status edited = EditRig(request, rig);
@@ -149,10 +166,11 @@ absl::Status Calls::Watch(const std::string& scene,
 }
 
 std::string Calls::Menu() const {
-  return absl::StrFormat(R"({"files":%s,"demos":%s,"server":%s,"scene":%s,"saveTo":%s})",
-                         JsonList(options_.files), JsonList(FileCatalog::Demos()),
-                         JsonString(options_.server), JsonString(options_.scene),
-                         JsonString(options_.save_to));
+  return absl::StrFormat(
+      R"({"files":%s,"demos":%s,"server":%s,"scene":%s,"outputs":{"rig":%s,"scenario":%s}})",
+      JsonList(files_.Files()), JsonList(FileCatalog::Demos()), JsonString(options_.server),
+      JsonString(options_.scene), JsonString(options_.save_to),
+      JsonString(ScenarioOutput(options_)));
 }
 
 Answer Calls::Open(const Request& request) {
@@ -170,8 +188,10 @@ Answer Calls::Open(const Request& request) {
   const Answer scenario = JsonOf(stripped);
   const Answer warnings = JsonOf(report);
   if (!scenario.ok() || !warnings.ok()) return scenario.ok() ? warnings : scenario;
-  return absl::StrFormat(R"({"scenario":%s,"warnings":%s,"models":%s})", *scenario, *warnings,
-                         JsonList(models));
+  return absl::StrFormat(
+      R"({"scenario":%s,"warnings":%s,"models":%s,"isRig":%s,"path":%s,"fingerprint":%s})",
+      *scenario, *warnings, JsonList(models), file.is_rig ? "true" : "false",
+      JsonString(FullPath(request["file"])), JsonString(file.fingerprint));
 }
 
 Answer Calls::Model(const Request& request) {
@@ -192,7 +212,16 @@ Answer Calls::Crowd(const Request& request) {
   return frame.ok() ? Answer(SortedBytes(*frame)) : frame.status();
 }
 
-Answer Calls::Play(const Request& request) {
+Answer Calls::Clips(const Request& request) {
+  const auto file = files_.LastOpened(request["file"]);
+  if (!file.ok()) return file.status();
+  const auto& rigs = (*file)->scenario.scene().rigs();
+  const auto rig = rigs.find(request["rig"]);
+  if (rig == rigs.end()) return absl::NotFoundError("missing: the file has no such rig");
+  return JsonOf(ClipsFor(rig->second, {request["name"], request.body}));
+}
+
+Answer Calls::PostScenario(std::string_view call, const Request& request) {
   v1::Scenario scenario;
   if (absl::Status read = ReadBody(request, scenario); !read.ok()) return read;
   if (scenario.has_scene()) {
@@ -200,6 +229,13 @@ Answer Calls::Play(const Request& request) {
       if (absl::Status found = FillInKeys(request, name, rig); !found.ok()) return found;
     }
   }
+  if (call == "save") return Save(request, scenario);
+  if (call == "export") return ToJson(scenario, JsonLayout::kIndented);
+  if (call == "take") {
+    const auto file = files_.LastOpened(request["file"]);
+    return file.ok() ? TakeOf(scenario, types_, (*file)->models) : file.status();
+  }
+  if (call != "play") return NoSuchCall();
   absl::StatusOr<v1::WatchResponse> seen = tabs_.Play(request["player"], scenario);
   return seen.ok() ? JsonWithoutKeys(*seen) : seen.status();
 }
@@ -216,13 +252,19 @@ Answer Calls::Scenes() const {
   return client.ok() ? JsonOf(client->ListScenes(v1::ListScenesRequest())) : client.status();
 }
 
-Answer Calls::Save(const v1::Rig& rig) const {
-  if (options_.save_to.empty()) {
-    return absl::FailedPreconditionError("missing: give `sinew view` a file to save to, with -o");
-  }
-  const Answer json = ToJson(rig, JsonLayout::kIndented);
-  const absl::Status written = json.ok() ? WriteFile(options_.save_to, *json) : json.status();
-  return written.ok() ? Answer("{}") : written;
+std::string Calls::OutputPath(const Request& request) const {
+  return request["kind"] == "scenario" ? ScenarioOutput(options_) : options_.save_to;
+}
+
+Answer Calls::Output(const Request& request) const {
+  return absl::StrFormat(R"({"fingerprint":%s})", JsonString(FingerprintOf(OutputPath(request))));
+}
+
+Answer Calls::Save(const Request& request, const google::protobuf::Message& message) const {
+  const Answer json = ToJson(message, JsonLayout::kIndented);
+  const absl::Status written =
+      json.ok() ? ReplaceFile(OutputPath(request), request["over"], *json) : json.status();
+  return written.ok() ? Output(request) : written;
 }
 
 }  // namespace sinew::viewer

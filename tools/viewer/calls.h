@@ -24,7 +24,7 @@ struct Request {
 // The answer that stands for a refusal: one line of JSON.
 std::string ToErrorJson(const absl::Status& status);
 
-// Any thread may use it. Answers are JSON, except a model's and a crowd's bytes.
+// Any thread may use it. Answers are JSON, except the bytes of a model, a crowd and a take.
 class Calls {
  public:
   using Answer = absl::StatusOr<std::string>;
@@ -44,11 +44,15 @@ class Calls {
   Answer Open(const Request& request);
   Answer Model(const Request& request);
   Answer Crowd(const Request& request);
-  Answer Play(const Request& request);
+  Answer PostRig(std::string_view call, const Request& request);
+  Answer PostScenario(std::string_view call, const Request& request);
+  Answer Clips(const Request& request);
   // Gives a rig from the page the clips that it has in the request's file, if that names one.
   absl::Status FillInKeys(const Request& request, const std::string& name, v1::Rig& rig);
   Answer Scenes() const;
-  Answer Save(const v1::Rig& rig) const;
+  Answer Output(const Request& request) const;
+  Answer Save(const Request& request, const google::protobuf::Message& message) const;
+  std::string OutputPath(const Request& request) const;
 
   const Options& options_;
   const Registry& types_;

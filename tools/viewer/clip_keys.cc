@@ -1,5 +1,7 @@
 #include "tools/viewer/clip_keys.h"
 
+#include <algorithm>
+
 #include "tools/importers/clips/keys.h"
 
 namespace sinew::viewer {
@@ -18,8 +20,12 @@ void StripKeys(v1::Scene& scene) {
 
 void RestoreKeys(const v1::Scene& whole, const std::string& name, v1::Rig& rig) {
   const auto source = whole.rigs().find(name);
-  if (source == whole.rigs().end() || rig.clips().empty()) return;
-  *rig.mutable_clips() = source->second.clips();
+  if (source == whole.rigs().end()) return;
+  const auto& clips = source->second.clips();
+  for (v1::Clip& clip : *rig.mutable_clips()) {
+    const auto full = std::ranges::find(clips, clip.name(), &v1::Clip::name);
+    if (clip.tracks().empty() && full != clips.end()) clip = *full;
+  }
 }
 
 }  // namespace sinew::viewer

@@ -13,7 +13,8 @@ namespace sinew::viewer {
 void StripKeys(v1::Rig& rig);
 void StripKeys(v1::Scene& scene);
 
-// Gives `rig`, if it has clips, those of the rig called `name` in `whole`, if there is one.
+// Gives each stripped clip of `rig` what it has in the rig called `name` in `whole`. A clip that
+// the page has added has its own keys.
 void RestoreKeys(const v1::Scene& whole, const std::string& name, v1::Rig& rig);
 
 }  // namespace sinew::viewer

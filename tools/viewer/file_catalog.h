@@ -17,14 +17,19 @@ struct OpenedFile {
   v1::Scenario scenario;  // A rig or a model becomes one that spawns it.
   ProblemList warnings;
   std::map<std::string, std::string> models;  // The path of a glTF or an FBX, by rig.
+  bool is_rig = false;                        // The file is a rig or a model.
+  std::string fingerprint;                    // Of an output file, from just before it was read.
 };
 
-// A name is one of Options.files or of Demos(); any other is refused. Any thread may use it.
+// A name is one of Options.files, an output file or one of Demos(); any other is refused. Any
+// thread may use it.
 class FileCatalog {
  public:
   explicit FileCatalog(const Options& options) : options_(options) {}
 
   static std::vector<std::string> Demos();
+  // The output files that exist, the newer first, and then Options.files.
+  std::vector<std::string> Files() const;
 
   // Reads the file anew.
   absl::StatusOr<std::shared_ptr<const OpenedFile>> Open(const std::string& name);
@@ -39,8 +44,11 @@ class FileCatalog {
     std::vector<std::string> paths;
   };
 
+  bool IsOutput(const std::string& name) const;
   bool IsUsersFile(const std::string& name) const;
   absl::StatusOr<Document> Read(const std::string& name) const;
+  std::string ModelFor(const std::string& name, const std::string& rig_name,
+                       const v1::Rig& rig) const;
 
   const Options& options_;
   std::mutex mutex_;

@@ -18,6 +18,9 @@ constexpr const char* kLoopback = "127.0.0.1";
 constexpr std::string_view kCallPrefix = "/api/";
 constexpr size_t kMostBodyBytes = size_t{256} << 20;
 constexpr size_t kConnections = 16;
+// A browser keeps unsaved edits and settings by port, so each run tries the same few first.
+constexpr int kUsualPort = 28470;
+constexpr int kUsualPorts = 10;
 
 // Another site reaches loopback under its own name (DNS rebinding) or from its own origin. The port
 // is free to differ, as it does through a tunnel.
@@ -31,7 +34,10 @@ bool IsFromOurPage(const httplib::Request& request) {
   // A link from elsewhere may open the page, and no more.
   const std::string site = request.get_header_value("Sec-Fetch-Site");
   if (request.path != "/" && !site.empty() && site != "same-origin" && site != "none") return false;
-  return request.method != "POST" || request.get_header_value("Content-Type") == "application/json";
+  // No form can send either of these.
+  const std::string type = request.get_header_value("Content-Type");
+  return request.method != "POST" || type == "application/json" ||
+         type == "application/octet-stream";
 }
 
 // From a provider, because set_content would compress, which on loopback only costs time.
@@ -76,6 +82,15 @@ void Configure(httplib::Server& http) {
   });
 }
 
+// Returns the port, or -1.
+int Bind(httplib::Server& http, int wanted) {
+  if (wanted != 0) return http.bind_to_port(kLoopback, wanted) ? wanted : -1;
+  for (int port = kUsualPort; port < kUsualPort + kUsualPorts; ++port) {
+    if (http.bind_to_port(kLoopback, port)) return port;
+  }
+  return http.bind_to_any_port(kLoopback);
+}
+
 }  // namespace
 
 struct PageServer::Parts {
@@ -94,7 +109,7 @@ struct PageServer::Parts {
     if (call == "watch") return Relay(asked["scene"], response);
     Calls::Answer answer =
         request.method == "POST" ? calls.Post(call, asked) : calls.Get(call, asked);
-    const bool is_binary = answer.ok() && (call == "model" || call == "crowd");
+    const bool is_binary = answer.ok() && (call == "model" || call == "crowd" || call == "take");
     const char* type = is_binary ? "application/octet-stream" : "application/json";
     Reply(response, answer.ok() ? *std::move(answer) : ToErrorJson(answer.status()), type);
   }
@@ -137,8 +152,8 @@ absl::StatusOr<std::unique_ptr<PageServer>> PageServer::Start(Options options,
   parts->http.Get(".*", handle).Post(".*", handle);
 
   const int wanted = parts->options.port;
-  parts->port = wanted == 0 ? parts->http.bind_to_any_port(kLoopback) : wanted;
-  if (parts->port < 0 || (wanted != 0 && !parts->http.bind_to_port(kLoopback, wanted))) {
+  parts->port = Bind(parts->http, wanted);
+  if (parts->port < 0) {
     return absl::UnavailableError(absl::StrFormat(
         "cannot-listen: --port: %s:%d cannot be bound; choose another, or 0", kLoopback, wanted));
   }

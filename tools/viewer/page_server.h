@@ -2,7 +2,7 @@
 // on loopback, and answers the page's calls under /api/ (calls.h). The page solves nothing: it
 // sends ticks to a scene that its tab has in this process (tab_scenes.h), or is relayed a live
 // scene from sinewd. It can open only the demos and the files on the command line (file_catalog.h),
-// and requests from other sites are refused.
+// and write only two (output_files.h). Requests from other sites are refused.
 #pragma once
 
 #include <memory>

@@ -46,13 +46,15 @@ TEST(ExplainCommandTest, ShowsWeightsProcessorsStatusAndAnglesAtTheChosenTick) {
 }
 
 TEST(ExplainCommandTest, MarksTheProcessorThatHoldsASetAtZeroAfterTheLastTick) {
-  EXPECT_THAT(ExplainLever({}).out,
-              AllOf(HasSubstr("session 1, after tick 2\n"
-                              "  set \"pull\": fading out; held at 0 by \"gate\"\n"
-                              "    final weight 0, applied 0.75\n"),
-                    HasSubstr("    > evaluated        0        0  \"gate\": "),
-                    HasSubstr("      skipped          -        0  "),
-                    HasSubstr("session 2, after tick 2\n  set \"pull\": off; held at 0 by ")));
+  EXPECT_THAT(
+      ExplainLever({}).out,
+      AllOf(HasSubstr("session 1, after tick 2\n"
+                      "  set \"pull\": fading out; held at 0 by \"gate\": it needs \"Parameter "
+                      "ik\", which does not hold\n"
+                      "    final weight 0, applied 0.75\n"),
+            HasSubstr("    > evaluated        0        0  \"gate\": "),
+            HasSubstr("      skipped          -        0  "),
+            HasSubstr("session 2, after tick 2\n  set \"pull\": off; held at 0: it needs ")));
 }
 
 TEST(ExplainCommandTest, ALiveSceneIsExplainedAsItsScenarioIs) {

@@ -2,7 +2,8 @@
 // in sources/ plays a scenario or watches a live scene, and turns each answer into a World, the
 // immutable picture of one tick in model/. App hands the World to scene/ and gizmos/, which draw it
 // with three.js, and to panels/, which show it in the DOM. A drag or a switch becomes an override,
-// which the Player adds to each tick that it sends. demos/ has the demos' own widgets.
+// which the Player adds to each tick that it sends. A change to a rig or the ground is an edit, which
+// the Project can undo and save. demos/ has the demos' own widgets.
 import { fetchMenu, messageOf } from './api/http';
 import { fetchSchema } from './api/schema';
 import { App } from './app';

@@ -39,12 +39,17 @@ bool IsHolder(const v1::ProcessorDiagnostics& processor, const v1::SetDiagnostic
 
 std::string WhyAtZero(const v1::SetDiagnostics& set) {
   const auto holds = [&](const auto& processor) { return IsHolder(processor, set); };
-  if (std::ranges::none_of(set.processors(), holds)) {
+  const auto holder = std::ranges::find_if(set.processors(), holds);
+  if (holder == set.processors().end()) {
     if (set.held_by() == "inactive") return "it is switched off";
     if (set.held_by() == "set weight") return "its own weight is 0";
     if (set.held_by() == "global weight") return "the session's global weight is 0";
+    return "held at 0 by " + Quoted(set.held_by());
   }
-  return "held at 0 by " + Quoted(set.held_by());
+  // A label is what must be so, and alone it would read as what is so.
+  const bool named = holder->name() != holder->label();
+  return absl::StrCat("held at 0", named ? " by " + Quoted(holder->name()) : "", ": it needs ",
+                      Quoted(holder->label()), ", which does not hold");
 }
 
 std::string SetHeading(const v1::SetDiagnostics& set) {

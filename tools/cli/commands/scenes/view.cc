@@ -5,6 +5,7 @@
 #include <array>
 #include <chrono>
 #include <csignal>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <thread>
@@ -47,6 +48,11 @@ void OpenInBrowser(std::string url) {
 
 absl::Status View(ViewOptions options, const Registry& types) {
   if (absl::Status checked = CheckViewOptions(options.page); !checked.ok()) return checked;
+  // The page knows the output by its name, however else the same file is spelt.
+  for (std::string& file : options.page.files) {
+    if (std::error_code absent; std::filesystem::equivalent(file, options.page.save_to, absent))
+      file = options.page.save_to;
+  }
   if (!options.page.server.empty()) {
     const absl::StatusOr<ClientOptions> access = options.access.Resolve();
     if (!access.ok()) return access.status();
@@ -75,9 +81,12 @@ Action DefineView(CLI::App& command) {
   command
       .add_option("--model", page.model, "A glTF or FBX model for rigs that come from none to wear")
       ->type_name("FILE");
+  command.add_option("--scale", page.scale,
+                     "Multiply the models' lengths: 0.01 turns centimetres into metres");
   command
       .add_option("-o,--output", page.save_to,
-                  "The .json file that Save writes a rig to. Default: the browser downloads it")
+                  "The .json file that Save writes a rig to, and that is opened if it exists. "
+                  "Default: the browser downloads it")
       ->type_name("FILE");
   CLI::Option* server =
       command.add_option("--server", page.server, "Watch the sinewd at HOST:PORT or unix:PATH")

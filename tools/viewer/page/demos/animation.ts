@@ -1,5 +1,5 @@
 // The guides of the demos in examples/demos/source/animated.ts and crowd.ts, and of the station.
-import type { Control, WeaponAim } from 'sinew/v1';
+import type { Control, Rig, WeaponAim } from 'sinew/v1';
 import { MathUtils } from 'three';
 import { SHOULDERS, targetAt } from '../../../../examples/demos/source/shared';
 import { vector } from '../model/geometry';
@@ -16,8 +16,7 @@ function controlAim({ player }: DemoContext, change: Omit<Control, 'set'>): void
   player.overrides.setControl(HERO, { set: 'aim', ...change });
 }
 
-const weaponAim = ({ player }: DemoContext): WeaponAim =>
-  weaponAimsOf(player.drafts.get('guard')?.rig ?? {})[0] ?? {};
+const weaponAim = (rig: Rig = {}): WeaponAim => weaponAimsOf(rig)[0] ?? {};
 
 const TARGET_PITCH: Slider = {
   title: 'target pitch',
@@ -51,11 +50,9 @@ export const CROSSBOW: Guide = {
     {
       title: 'pitch limit',
       range: [0, 90],
-      get: (context) => weaponAim(context).maxPitchDegrees,
-      set: (context, degrees) => {
-        weaponAim(context).maxPitchDegrees = degrees;
-        context.player.drafts.get('guard')?.touch();
-      },
+      get: ({ world }) => weaponAim(world.find(HERO)?.rig).maxPitchDegrees,
+      set: ({ player }, degrees) =>
+        player.adjust('guard', (rig) => void (weaponAim(rig).maxPitchDegrees = degrees)),
     },
     asSwitch(parameter('auto attack', [0, 1])),
     {

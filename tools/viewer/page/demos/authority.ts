@@ -6,7 +6,7 @@ import {
   LAG_TICKS,
   cheatingPose,
 } from '../../../../examples/demos/source/shared';
-import { originOf } from '../model/geometry';
+import { originOf, vector } from '../model/geometry';
 import { sessionKey } from '../sources/overrides';
 import { type DemoContext, type Guide, type Slider, scripted } from './guide';
 
@@ -60,11 +60,25 @@ export const CHEAT: Guide = {
   ],
 };
 
+const SHOOTER = '2';
+const ASTRAY_DEGREES = 2;
+
+/** The scenario's shots are written out. Once the crossbow is aimed elsewhere, they follow it. */
+function shootAlongTheBarrel({ world, player }: DemoContext): void {
+  const weapon = world.find(SHOOTER)?.result.sets?.[0]?.solvers?.[0];
+  const { muzzlePosition: origin, muzzleDirection: direction } = weapon ?? {};
+  if (!direction || !player.scriptedRay) return;
+  const angle = vector(direction).angleTo(vector(player.scriptedRay.direction));
+  const astray = player.overrides.blocks.length > 0 && MathUtils.radToDeg(angle) > ASTRAY_DEGREES;
+  player.aimRays(astray ? { origin, direction } : undefined);
+}
+
 export const REWIND: Guide = {
   about:
     `The shooter sees the runner ${LAG_TICKS} ticks late, and aims there. ` +
     'The shot hits if the server goes as far back.',
   camera: { centre: [0, 0.8, -0.6], radius: 3.3, heading: -163, elevation: 21 },
+  follow: shootAlongTheBarrel,
   widgets: [
     {
       title: 'ticks back',

@@ -34,6 +34,8 @@ export interface Guide {
   captions?: Record<string, string>;
   camera: Framing;
   widgets: DemoWidget[];
+  /** Called for each new frame. */
+  follow?: (context: DemoContext) => void;
 }
 
 /** A parameter that every session shares. */

@@ -1,6 +1,7 @@
 // Every kind of gizmo, with its style.
 import type { Character, World } from '../model/world';
 import { el } from '../panels/dom';
+import type { LabelLayout } from '../scene/label_layout';
 import type { Viewport } from '../scene/viewport';
 import { LINKS, REACH } from './chains';
 import { CONTACTS } from './contacts';
@@ -28,6 +29,9 @@ const KINDS = [
   SHOTS,
   SHAPES,
 ];
+
+/** In pixels from its point, as style.css has them. */
+const [LABEL_LEFT, LABEL_TOP] = [5, -16];
 
 export class Gizmos {
   readonly ghost: Style = { shown: true, colour: '#8fb8ff', size: 1 };
@@ -81,12 +85,13 @@ export class Gizmos {
     }
   }
 
-  pinLabels(): void {
+  pinLabels(layout: LabelLayout): void {
     this.layer.replaceChildren(
       ...this.labels.map(({ text, point, colour }) => {
         const element = el('span', {}, text);
         element.style.color = colour;
-        this.viewport.pin(element, point);
+        const { x, y } = this.viewport.pin(element, point);
+        element.style.marginTop = `${LABEL_TOP + layout.place(text, x + LABEL_LEFT, y + LABEL_TOP)}px`;
         return element;
       }),
     );

@@ -1,6 +1,7 @@
 // The rig that a click on "Limb", "Chain", "Look-at" or "Aim" adds to.
 import type { Rig, Solver } from 'sinew/v1';
-import { type Node, Skeleton, ancestorsOf } from './skeleton';
+import { chainRoot, limbJoints } from './auto_root';
+import { type Node, Skeleton } from './skeleton';
 
 export type SolverKind = 'limb' | 'chain' | 'lookAt' | 'aim';
 
@@ -9,26 +10,29 @@ export interface Added {
   slots: string[];
 }
 
-function unusedName(wanted: string, taken: (string | undefined)[]): string {
+export function unusedName(wanted: string, taken: (string | undefined)[]): string {
   let name = wanted;
   for (let n = 2; taken.includes(name); ++n) name = `${wanted} ${n}`;
   return name;
 }
 
 function makeSolver(
+  rig: Rig,
   kind: SolverKind,
   skeleton: Skeleton,
   root: Node | undefined,
   tip: Node,
   target: string,
 ): Solver {
-  const above = ancestorsOf(tip);
-  if (kind === 'limb')
-    return {
-      limb: { root: (root ?? above.at(-2))?.name, tip: tip.name, target, pole: `${target} pole` },
-    };
+  if (kind === 'limb') {
+    const [first, mid] = root ? [root] : limbJoints(rig, skeleton, tip);
+    const pole = `${target} pole`;
+    return { limb: { root: first?.name, mid: mid?.name, tip: tip.name, target, pole } };
+  }
   if (kind === 'chain')
-    return { chain: { root: (root ?? above.at(-3) ?? above[0])?.name, tip: tip.name, target } };
+    return {
+      chain: { root: (root ?? chainRoot(rig, skeleton, tip))?.name, tip: tip.name, target },
+    };
 
   // Whatever a bone's own axes are, at rest it faces the way that the character does.
   const [x, y, z] = skeleton.forward
@@ -53,7 +57,7 @@ export function addSolver(
   if (!tip) throw new Error('choose a tip bone first');
   const sets = (rig.sets ??= []);
   const target = unusedName(`${tip.name} target`, slots);
-  const solver = makeSolver(kind, skeleton, skeleton.find(rootName), tip, target);
+  const solver = makeSolver(rig, kind, skeleton, skeleton.find(rootName), tip, target);
   const name = unusedName(
     `${tip.name} ${kind === 'lookAt' ? 'look-at' : kind}`,
     sets.map((set) => set.name),

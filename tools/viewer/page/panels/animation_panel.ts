@@ -3,7 +3,7 @@ import type { Play, Playing, Rig } from 'sinew/v1';
 import { statesOf } from '../model/animation';
 import type { Character } from '../model/world';
 import type { Bindings } from './bindings';
-import { choice, number, row } from './widgets';
+import { WEIGHT, choice, number, row } from './widgets';
 import { el, fill, setText } from './dom';
 
 const STATE_MACHINE = 'state machine';
@@ -11,6 +11,8 @@ const STATE_MACHINE = 'state machine';
 const FADE_SECONDS = 0.2;
 
 export interface AnimationActions {
+  /** By layer: the state that its chooser shows, which outlasts the card. */
+  chosen: Map<string, string>;
   command(play: Play): void;
   setWeight(layer: string, weight: number): void;
 }
@@ -46,15 +48,19 @@ function drawLayer(
   });
 
   const states = statesOf(rig);
-  let state = states[0];
+  let state = states.find((name) => name === to.chosen.get(layer)) ?? states[0];
   const send = (play: Play): void =>
     to.command({ layer, fadeSeconds: layer ? undefined : FADE_SECONDS, ...play });
-  const chooser = choice(`${title} state`, states, (name) => send({ state: (state = name) }));
+  const chooser = choice(`${title} state`, states, (name) => {
+    to.chosen.set(layer, name);
+    send({ state: (state = name) });
+  });
+  chooser.show(state ?? '');
   const key = (text: string, name: string, onclick: () => void): HTMLElement =>
     el('button', { ariaLabel: `${name} ${title}`, title: name, onclick }, text);
   const ownWeight = (): HTMLElement =>
     bindings.bind(
-      number(`${title} weight`, { range: [0, 1] }, (value) => to.setWeight(layer, value ?? 1)),
+      number(`${title} weight`, WEIGHT, (value) => to.setWeight(layer, value ?? 1)),
       ({ inputs }) => inputs.play?.find((play) => play.layer === layer)?.weight ?? 1,
     );
   return el(

@@ -23,7 +23,9 @@ export class DemoPanel {
         ...(guide?.widgets ?? []).map((widget) => row(widget.title, '', this.drawWidget(widget))),
       );
     }
-    if (context) this.bindings.refresh(context);
+    if (!context) return;
+    this.bindings.refresh(context);
+    guide?.follow?.(context);
   }
 
   private drawWidget(widget: DemoWidget): HTMLElement {

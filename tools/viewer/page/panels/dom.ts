@@ -29,3 +29,7 @@ export function byId(id: string): HTMLElement {
 export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
+
+/** Whether the key goes to a box of text, which has its own use for it. */
+export const isTyping = ({ target }: KeyboardEvent): boolean =>
+  target instanceof HTMLInputElement && ['text', 'number'].includes(target.type);

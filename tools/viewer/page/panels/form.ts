@@ -32,9 +32,10 @@ export class Form {
   /** The paths of the sections that are unfolded. */
   readonly unfolded = new Set<string>();
 
+  /** `changed` gets the path of a number, whose changes come in runs. */
   constructor(
     private readonly schema: Schema,
-    private readonly changed: () => void,
+    private readonly changed: (field?: string) => void,
   ) {}
 
   /** Edits `message` in place. `path` is its place in the rig, and labels its inputs. */
@@ -88,7 +89,7 @@ export class Form {
     const set = (next: unknown): void => {
       if (next === undefined) Reflect.deleteProperty(message, field.key);
       else message[field.key] = next;
-      this.changed();
+      this.changed(typeof next === 'number' || field.kind === 'real' ? path : undefined);
     };
     if (!this.schema.messages.has(field.type))
       return [row(field.title, field.help, this.drawInput(field, value, path, set))];

@@ -1,6 +1,16 @@
-// Hides, colours and sizes each kind of gizmo.
+// Hides, colours and sizes each kind of gizmo. The browser remembers what the user chose.
 import type { Style } from '../gizmos/painter';
 import { el, fill } from './dom';
+
+const keyOf = (title: string): string => `gizmo ${title}`;
+
+function recall(title: string, style: Style): void {
+  try {
+    Object.assign(style, JSON.parse(localStorage.getItem(keyOf(title)) ?? '{}'));
+  } catch {
+    // Without storage, the defaults do.
+  }
+}
 
 export function drawGizmoPanel(
   host: HTMLElement,
@@ -10,6 +20,7 @@ export function drawGizmoPanel(
   fill(
     host,
     ...styles.map(([title, style]) => {
+      recall(title, style);
       const shown = el('input', { type: 'checkbox', checked: style.shown, ariaLabel: title });
       const colour = el('input', {
         type: 'color',
@@ -31,6 +42,7 @@ export function drawGizmoPanel(
           size: size.valueAsNumber,
         });
         changed();
+        localStorage.setItem(keyOf(title), JSON.stringify(style));
       };
       return el(
         'div',

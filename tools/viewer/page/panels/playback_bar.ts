@@ -34,8 +34,16 @@ export class PlaybackBar {
       this.counter,
       this.release,
     );
+    // A button that was just clicked has the focus, and Space would press it again.
+    const isOurs = ({ code, target }: KeyboardEvent): boolean =>
+      code === 'Space' && (target === document.body || host.contains(target as Node));
     addEventListener('keydown', (event) => {
-      if (event.code === 'Space' && event.target === document.body) this.togglePlaying();
+      if (!isOurs(event)) return;
+      event.preventDefault();
+      if (!event.repeat) this.togglePlaying();
+    });
+    addEventListener('keyup', (event) => {
+      if (isOurs(event)) event.preventDefault();
     });
   }
 

@@ -1,6 +1,6 @@
-// Authoring: new solvers, the chosen bone's joint, every setting of the rig, and saving it.
+// Authoring: new solvers, the chosen bone's joint, and every setting of the rig.
 import type { Chain, Joint } from 'sinew/v1';
-import { type RigEdit, editRig, exportRig, messageOf, saveRig } from '../api/http';
+import { type RigEdit, editRig, messageOf } from '../api/http';
 import type { Schema } from '../api/schema';
 import { type SolverKind, addSolver } from '../model/authoring';
 import { Skeleton, ancestorsOf } from '../model/skeleton';
@@ -22,25 +22,28 @@ export interface RigPanelListener {
   tell(message: string): void;
 }
 
-function download(name: string, json: string): void {
-  const href = URL.createObjectURL(new Blob([json], { type: 'application/json' }));
-  el('a', { href, download: name }).click();
-  URL.revokeObjectURL(href);
-}
-
 export class RigPanel {
   private readonly form: Form;
+  private readonly jointForm: Form;
+  private readonly joint = el('div');
+  private readonly settings = el('div');
   private draft: Draft | undefined;
   private tip = '';
   private root = '';
 
-  /** With no `saveTo`, saving is a download. */
   constructor(
     schema: Schema,
-    private readonly saveTo: string,
     private readonly listener: RigPanelListener,
   ) {
-    this.form = new Form(schema, () => this.draft?.touch());
+    // Both can show one joint, so a change in either draws the other again.
+    this.form = new Form(schema, (field) => {
+      this.draft?.touch(field);
+      this.redrawJoint();
+    });
+    this.jointForm = new Form(schema, (field) => {
+      this.draft?.touch(field && `${this.tip} ${field}`);
+      this.redrawSettings();
+    });
   }
 
   update(draft: Draft | undefined, tip: string): void {
@@ -55,7 +58,8 @@ export class RigPanel {
     const { draft } = this;
     if (!draft) return;
     try {
-      draft.rig = await editRig(draft.rig, draft.rigLocation, edit);
+      const edited = await editRig(draft.rig, draft.rigLocation, edit);
+      draft.rig = { ...edited, clips: draft.rig.clips };
     } catch (error) {
       this.listener.tell(messageOf(error));
     }
@@ -75,16 +79,22 @@ export class RigPanel {
       );
     fill(
       byId('rig'),
-      button(
-        'Save rig as JSON',
-        () => void this.save(draft),
-        this.saveTo ? `Writes ${this.saveTo}` : 'Downloads it',
-      ),
       ...this.drawChains(draft),
-      ...this.drawJoint(draft),
+      this.joint,
       el('h2', {}, 'Settings'),
-      this.form.draw('.sinew.v1.Rig', draft.rig, '', ['bones', 'clips', 'skins', 'meshHitboxes']),
+      this.settings,
     );
+    this.redrawJoint();
+    this.redrawSettings();
+  }
+
+  private redrawJoint(): void {
+    fill(this.joint, ...(this.draft ? this.drawJoint(this.draft) : []));
+  }
+
+  private redrawSettings(): void {
+    const omitted = ['bones', 'clips', 'skins', 'meshHitboxes'];
+    fill(this.settings, this.draft && this.form.draw('.sinew.v1.Rig', this.draft.rig, '', omitted));
   }
 
   private drawAdder(draft: Draft): Child[] {
@@ -184,11 +194,11 @@ export class RigPanel {
       draft.touch();
       this.redraw();
     };
-    for (const part of ['limit', 'twist', 'slide']) this.form.unfolded.add(`joint.${part}`);
+    for (const part of ['limit', 'twist', 'slide']) this.jointForm.unfolded.add(`joint.${part}`);
     return [
       el('h2', {}, `Joint · ${this.tip}`),
       joint
-        ? this.form.draw('.sinew.v1.Joint', joint, 'joint', ['bone'])
+        ? this.jointForm.draw('.sinew.v1.Joint', joint, 'joint', ['bone'])
         : row(
             'free',
             '',
@@ -200,12 +210,5 @@ export class RigPanel {
             button('Add a cone', create({ coneDegrees: 45 })),
           ),
     ];
-  }
-
-  private async save({ rig, rigLocation }: Draft): Promise<void> {
-    const saved = this.saveTo
-      ? saveRig(rig, rigLocation).then(() => `Saved ${this.saveTo}`)
-      : exportRig(rig, rigLocation).then((json) => download(`${rigLocation.rig}.json`, json));
-    this.listener.tell((await saved.catch(messageOf)) ?? '');
   }
 }

@@ -1,16 +1,18 @@
 // The chosen session: why each set has the weight that it has, and the inputs that decide it.
 import type { Control, ControllerState, IkSet, SessionUpdate, SetDiagnostics } from 'sinew/v1';
 import { blendPointsOn } from '../model/animation';
+import { whyHeld } from '../model/hold';
 import type { Character } from '../model/world';
 import type { Player } from '../sources/player';
 import { drawAnimation } from './animation_panel';
 import { Bindings } from './bindings';
-import { button, choice, number, row, toggle } from './widgets';
+import { WEIGHT, button, choice, number, row, toggle } from './widgets';
 import { type Child, el, fill, setText } from './dom';
 import { drawGuard } from './guard_panel';
 
 export class SessionPanel {
   private built: Character | undefined;
+  private readonly chosenStates = new Map<string, string>();
   private bindings = new Bindings<Character>();
 
   /** Without a player, it can only be looked at. */
@@ -53,6 +55,7 @@ export class SessionPanel {
 
   private drawAnimation({ id, rig }: Character): Child[] {
     return drawAnimation(rig, this.bindings, {
+      chosen: this.chosenStates,
       command: (play) => this.player()?.command(id, { play: [play] }),
       setWeight: (layer, weight) =>
         this.change(id, `layer ${layer}`, { play: [{ layer, weight }] }),
@@ -68,7 +71,7 @@ export class SessionPanel {
         { className: 'hint' },
         character.rig.sets?.length
           ? 'No IK is running: the rig fails its check.'
-          : 'This rig has no IK yet. Click a bone on the left, then choose what it should do.',
+          : 'This rig has no IK yet. Try the Set up tab, or click a bone on the left.',
       ),
     ];
   }
@@ -97,8 +100,10 @@ export class SessionPanel {
       setText(weight, (now.finalWeight ?? 0).toFixed(2));
       applied.style.width = `${100 * (now.appliedWeight ?? 0)}%`;
       final.style.left = `${100 * (now.finalWeight ?? 0)}%`;
-      setText(held, now.heldBy ? `Held at zero by: ${now.heldBy}` : '');
     });
+    this.bindings.follow((now) =>
+      setText(held, whyHeld(now, index, now.result.sets?.[index] ?? {})),
+    );
 
     const processors = (first.processors ?? []).map(({ name = '', label = '' }, i) => {
       const result = el('output');
@@ -161,7 +166,7 @@ export class SessionPanel {
         'weight',
         "This session's own weight for the set",
         this.bindings.bind(
-          number(`${set} weight`, { range: [0, 1] }, (value) => control({ weight: value ?? 1 })),
+          number(`${set} weight`, WEIGHT, (value) => control({ weight: value ?? 1 })),
           (now) => given(now, {})?.weight ?? settings.weight ?? 1,
         ),
       ),
@@ -255,7 +260,7 @@ export class SessionPanel {
         ),
       ),
     );
-    const global = number('global weight', { range: [0, 1] }, (value) =>
+    const global = number('global weight', WEIGHT, (value) =>
       this.change(id, 'global', { globalWeight: value ?? 1 }),
     );
 

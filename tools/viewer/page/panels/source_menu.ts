@@ -16,6 +16,12 @@ function currentChoice({ files, demos, server, scene }: Menu): Choice {
   return { file: files[0] ?? demos[0] ?? '' };
 }
 
+/** Lists the file first, and chooses it in place of the present one. */
+export function moveChoiceTo(menu: Menu, file: string): void {
+  menu.files = [...new Set([file, ...menu.files])];
+  location.replace(toHash({ file }));
+}
+
 export function startSourceMenu(
   select: HTMLElement,
   menu: Menu,

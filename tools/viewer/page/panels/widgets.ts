@@ -9,6 +9,28 @@ export interface Widget<T> {
 
 export const button = (text: string, onclick: () => void, title = ''): HTMLButtonElement =>
   el('button', { onclick, title }, text);
+
+export function fileButton(text: string, accept: string, chosen: (files: File[]) => void): Node {
+  const input = el('input', {
+    type: 'file',
+    accept,
+    multiple: true,
+    hidden: true,
+    ariaLabel: text,
+  });
+  input.onchange = () => {
+    const files = [...(input.files ?? [])];
+    input.value = '';
+    if (files.length > 0) chosen(files);
+  };
+  const parts = new DocumentFragment();
+  parts.append(
+    button(text, () => input.click()),
+    input,
+  );
+  return parts;
+}
+
 export const row = (title: string, help: string, ...inputs: Child[]): HTMLElement =>
   el('div', { className: 'row', title: help }, el('span', {}, title), ...inputs);
 
@@ -57,14 +79,18 @@ export function choice(
 
 export interface NumberOptions {
   range?: [number, number];
+  /** A number outside the range is refused, with a message. */
+  bounded?: boolean;
   whole?: boolean;
   fallback?: string;
 }
 
+export const WEIGHT: NumberOptions = { range: [0, 1], bounded: true };
+
 /** A box for any number, with a slider if there is a range. An emptied box gives `undefined`. */
 export function number(
   label: string,
-  { range, whole, fallback = '' }: NumberOptions,
+  { range, bounded, whole, fallback = '' }: NumberOptions,
   changed: (value: number | undefined) => void,
 ): Widget<number | undefined> {
   const box = el('input', {
@@ -72,6 +98,7 @@ export function number(
     step: whole ? '1' : 'any',
     placeholder: fallback,
     ariaLabel: label,
+    ...(bounded && range && { min: String(range[0]), max: String(range[1]) }),
   });
   const step = whole || (range && range[1] - range[0] > 20) ? '1' : '0.01';
   const slider =
@@ -84,6 +111,7 @@ export function number(
       ariaLabel: `${label} slider`,
     });
   box.oninput = () => {
+    if (box.validity.rangeOverflow || box.validity.rangeUnderflow) box.reportValidity();
     if (!box.validity.valid) return;
     if (slider) slider.value = box.value || fallback;
     changed(box.value ? box.valueAsNumber : undefined);

@@ -2,10 +2,17 @@
 import type { Vector3 } from 'three';
 import type { DragPoint } from '../model/drag_points';
 import { el } from '../panels/dom';
+import type { LabelLayout } from './label_layout';
 import type { Viewport } from './viewport';
+
+/** In pixels, as style.css has them. */
+const [RADIUS, TEXT_LEFT, TEXT_TOP] = [12, 16, -8];
+/** A press that moves less is a click, which changes nothing. */
+const LEAST_DRAG_PIXELS = 3;
 
 interface Handle {
   element: HTMLElement;
+  text: HTMLElement;
   dragPoint: DragPoint;
   held: Vector3 | undefined;
 }
@@ -34,24 +41,28 @@ export class Handles {
     }
   }
 
-  pin(): void {
-    for (const { element, dragPoint, held } of this.handles.values())
-      this.viewport.pin(element, held ?? dragPoint.position);
+  pin(layout: LabelLayout): void {
+    const pinned = [...this.handles.values()].map(({ element, text, dragPoint, held }) => {
+      const { x, y } = this.viewport.pin(element, held ?? dragPoint.position);
+      layout.reserve({ left: x - RADIUS, top: y - RADIUS, width: 2 * RADIUS, height: 2 * RADIUS });
+      return { text, name: dragPoint.name, x, y };
+    });
+    for (const { text, name, x, y } of pinned)
+      text.style.marginTop = `${layout.place(name, x + TEXT_LEFT, y + TEXT_TOP)}px`;
   }
 
   private create(dragPoint: DragPoint): Handle {
-    const element = el(
-      'button',
-      { ariaLabel: `Drag ${dragPoint.name}` },
-      el('span', {}, dragPoint.name),
-    );
-    const handle: Handle = { element, dragPoint, held: undefined };
+    const text = el('span', {}, dragPoint.name);
+    const element = el('button', { ariaLabel: `Drag ${dragPoint.name}` }, text);
+    const handle: Handle = { element, text, dragPoint, held: undefined };
+    let press: PointerEvent | undefined;
     element.onpointerdown = (event) => {
       element.setPointerCapture(event.pointerId);
-      handle.held = handle.dragPoint.position;
-      this.moved(handle.dragPoint, handle.held);
+      [press, handle.held] = [event, handle.dragPoint.position];
     };
     element.onpointermove = (event) => {
+      if (press && Math.hypot(event.x - press.x, event.y - press.y) < LEAST_DRAG_PIXELS) return;
+      press = undefined;
       const point = handle.held && this.viewport.pointUnder(event, handle.held);
       if (!point) return;
       handle.held = point;

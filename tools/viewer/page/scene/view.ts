@@ -5,11 +5,13 @@ import { Gizmos } from '../gizmos/gizmos';
 import type { Label } from '../gizmos/painter';
 import { Y, Z, along, matrix, originOf } from '../model/geometry';
 import { type DragPoint, dragPointsOf } from '../model/drag_points';
+import { walks } from '../model/presets';
 import type { Character, World } from '../model/world';
 import { drawCrossbow } from './crossbow';
 import { Crowds, boundsOfCrowd, colourOfLevel } from './crowd';
 import { type Palette, drawFigure, paletteOf } from './figure';
 import { Handles } from './handles';
+import { LabelLayout } from './label_layout';
 import { Skins } from './skins';
 import { Solids } from './solids';
 import { type Framing, Viewport, framingOf } from './viewport';
@@ -54,6 +56,7 @@ export class View {
   private readonly crowds = new Crowds();
   private readonly terrain = new Terrain();
   private readonly handles: Handles;
+  private followed: Vector3 | undefined;
   private points: Vector3[] = [];
 
   constructor(
@@ -73,13 +76,15 @@ export class View {
       this.highlight.group,
     );
     this.viewport.onPaint = () => {
-      this.handles.pin();
-      this.gizmos.pinLabels();
+      const layout = new LabelLayout();
+      this.handles.pin(layout);
+      this.gizmos.pinLabels(layout);
     };
   }
 
   draw(world: World, selection: Selection): void {
     for (const layer of [this.skins, this.bodies, this.ghosts, this.highlight]) layer.clear();
+    this.follow(world);
     this.drawGround(world);
     this.crowds.draw(world);
     const detailed = world.characters.filter(
@@ -129,6 +134,14 @@ export class View {
     bounds.expandByScalar(0.07 * size);
     this.viewport.frame(framing ?? framingOf(bounds, first?.forward ?? Z), floorLevel);
     this.drawGround(world);
+  }
+
+  /** The camera goes along with a lone walker. */
+  private follow({ characters: [first], drawnCount }: World): void {
+    const isWalker = first && drawnCount === 1 && !this.guide && walks(first.rig);
+    const here = isWalker ? originOf(first.root) : undefined;
+    if (here && this.followed) this.viewport.shift(here.clone().sub(this.followed));
+    this.followed = here;
   }
 
   private drawGround(world: World): void {

@@ -155,11 +155,25 @@ export class Viewport {
     });
   }
 
-  /** Moves an element of the overlay onto `point`, or hides it if that is behind the camera. */
-  pin(element: HTMLElement, point: Vector3): void {
+  /** Level, and of length 1. */
+  get right(): Vector3 {
+    return new Vector3().setFromMatrixColumn(this.camera.matrixWorld, 0).setY(0).normalize();
+  }
+
+  /** Moves the camera and the shadows together. */
+  shift(by: Vector3): void {
+    const { camera, orbit, sun } = this;
+    for (const point of [camera.position, orbit.target, sun.position, sun.target.position])
+      point.add(by);
+  }
+
+  /** Puts an element of the overlay on the pixel of `point`, or hides it if that is out of sight. */
+  pin(element: HTMLElement, point: Vector3): Vector2 {
     const { x, y, z } = point.clone().project(this.camera);
     element.hidden = !(Math.abs(z) < 1);
-    element.style.translate = `${((1 + x) * this.size.x) / 2}px ${((1 - y) * this.size.y) / 2}px`;
+    const pixel = new Vector2((1 + x) / 2, (1 - y) / 2).multiply(this.size);
+    element.style.translate = `${pixel.x}px ${pixel.y}px`;
+    return pixel;
   }
 
   /** The point under the pointer that is as deep in the view as `depthOf`. */

@@ -18,6 +18,15 @@ export class Commands {
     return this.given.length === 0;
   }
 
+  /** Where the last one is. */
+  get end(): number {
+    return this.given.at(-1)?.position ?? 0;
+  }
+
+  copy(other: Commands): void {
+    this.given = [...other.given];
+  }
+
   /** It takes the place of all that were given later in the timeline. */
   add(position: number, session: string, update: SessionUpdate): void {
     this.given = this.given.filter((earlier) => earlier.position <= position);
@@ -28,8 +37,12 @@ export class Commands {
     this.given = [];
   }
 
-  /** Keeps only the loops that are playing at the end, and starts those with the first tick. */
+  /**
+   * Keeps only the loops that are playing at the end, and starts those with the first tick. A walk
+   * that was steered is kept whole, and walked again.
+   */
   carryOver(): void {
+    if (this.given.some(({ update }) => update.velocity)) return;
     const last = new Map<string, Command>();
     for (const command of this.given) {
       const [play] = command.update.play ?? [];

@@ -2,27 +2,33 @@
 import type { CheckRigResponse, Rig } from 'sinew/v1';
 import { type RigLocation, checkRig } from '../api/http';
 
+/** Clips may have keys, and are never changed in place, so they are shared. */
+export const copyOf = ({ clips, ...rest }: Rig): Rig => ({ ...structuredClone(rest), clips });
+
 export class Draft {
+  rig: Rig;
   /** A copy of `rig` as it was last checked, and the verdict. */
   checked: Rig = {};
   check: CheckRigResponse = {};
   private stale = true;
 
   constructor(
-    public rig: Rig,
+    rig: Rig,
     readonly rigLocation: RigLocation,
-    private readonly changed: () => void,
-  ) {}
+    private readonly changed: (field: string) => void,
+  ) {
+    this.rig = copyOf(rig);
+  }
 
-  /** Call it after changing `rig`. */
-  touch(): void {
+  /** Call it after changing `rig`, with the path of the `field` if that is all that changed. */
+  touch(field = ''): void {
     this.stale = true;
-    this.changed();
+    this.changed(field);
   }
 
   async refresh(): Promise<void> {
     if (!this.stale) return;
-    const copy = structuredClone(this.rig);
+    const copy = copyOf(this.rig);
     this.stale = false;
     try {
       this.check = await checkRig(copy, this.rigLocation);

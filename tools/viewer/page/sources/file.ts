@@ -5,7 +5,7 @@ import { sleep } from './source';
 const POLL_MILLISECONDS = 500;
 
 export interface FileListener {
-  opened(file: OpenedFile): void;
+  opened(file: OpenedFile): Promise<void>;
   /** Why the file does not load; empty once it does. */
   showError(message: string): void;
 }
@@ -24,7 +24,7 @@ export async function followFile(
       if (signal.aborted) return;
       listener.showError('');
       shown = revision;
-      if (file) listener.opened(file);
+      if (file) await listener.opened(file);
     } catch (error) {
       if (!signal.aborted) listener.showError(messageOf(error));
     }

@@ -19,7 +19,8 @@ export class Overrides {
   // One block each, so that one which no longer fits the rig does not cost the others.
   private readonly changes = new Map<string, Block>();
 
-  constructor(private readonly changed: () => void) {}
+  /** What an override has set stays set, so `changed` is told when one is `removed`. */
+  constructor(private readonly changed: (removed: boolean) => void) {}
 
   get blocks(): Block[] {
     return [...this.changes.values()];
@@ -57,7 +58,11 @@ export class Overrides {
 
   remove(key: string): void {
     this.changes.delete(key);
-    this.changed();
+    this.changed(true);
+  }
+
+  copy(other: Overrides): void {
+    for (const [key, block] of other.changes) this.changes.set(key, block);
   }
 
   clear(): void {
@@ -66,6 +71,6 @@ export class Overrides {
 
   private put(key: string, block: Block): void {
     this.changes.set(key, block);
-    this.changed();
+    this.changed(false);
   }
 }
