@@ -34,7 +34,7 @@ constexpr float kLongestDuty = 0.88F;
 constexpr float kFranticRate = 2.5F;  // A factor of that.
 // The farthest that a planted foot travels and turns, unless its gait takes it farther.
 constexpr float kLongestStance = 0.95F;
-constexpr float kMostStanceTurn = 1.1F;
+constexpr float kMostStanceTurn = 0.9F;
 // A step climbs about one riser of this height, until that would take more than the first of these
 // cadences. From the second it climbs two.
 constexpr float kUsualRiser = 0.2F;

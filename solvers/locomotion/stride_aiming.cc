@@ -7,12 +7,13 @@ namespace {
 // Lengths are in legs' lengths, times in seconds and angles in radians.
 
 // A swing is aimed with this lag, and heeds the body less and less between these parts of its way.
-constexpr float kAimingLag = 0.025F;
+constexpr float kAimingLag = 0.015F;
 constexpr float kCommitting = 0.35F;
-constexpr float kCommitted = 0.8F;
+constexpr float kCommitted = 0.95F;
+constexpr float kCommittedToTread = 0.8F;
 // A foot may cross its partner's line once it is this far ahead or behind.
-constexpr float kPassingLength = 0.4F;
-constexpr float kWidestBow = 0.35F;
+constexpr float kPassingLength = 0.95F;
+constexpr float kWidestBow = 0.55F;
 
 // The ground is looked at again once the aim has moved this far.
 constexpr float kResurveyDistance = 0.025F;
@@ -82,7 +83,9 @@ Planar StrideUpdate::OnTread(size_t leg, const Footprint& aim, float headed) {
 void StrideUpdate::Aim(size_t leg, float closed) {
   StepState& step = steps_[leg];
   const Footprint landing = Landing(leg);
-  const float freedom = Ramp(step.progress, kCommitted, kCommitting);
+  const bool is_on_stairs = step.delay != 0;
+  const float freedom =
+      Ramp(step.progress, is_on_stairs ? kCommittedToTread : kCommitted, kCommitting);
   const Footprint aim = {Between(step.print, landing.place, freedom),
                          Between(step.yaw, landing.yaw, freedom)};
   const bool has_chosen = request_.floor && step.progress > 0.2F;
@@ -118,7 +121,7 @@ Planar StrideUpdate::ClearOfPartner(size_t leg, const Footprint& own) const {
   const Planar apart = SeenFrom(own.place - other.print, facing);
   const float toed_in = std::clamp(shape.side * (other.yaw - own.yaw), 0.0F, 1.2F);
   const float ahead = apart.forward * apart.forward / (kPassingLength * kPassingLength);
-  const float needed = (blend_.gap() + 0.8F * shape.sole * toed_in) * (1 - ahead);
+  const float needed = (blend_.gap() + shape.sole * toed_in) * (1 - ahead);
   return own.place +
          TurnedTo({shape.side * std::max(needed - shape.side * apart.left, 0.0F), 0}, facing);
 }

@@ -15,6 +15,10 @@ constexpr float kStairPitch = 0.6F;
 constexpr float kFastestPitch = 11;
 constexpr float kLeastRunningLift = 0.06F;
 constexpr float kLiftPerSpeed = 0.025F;
+// From the first of these mean speeds to the second, a swing's start is slowed by up to the share.
+constexpr float kEasySwing = 2;
+constexpr float kHastySwing = 3.5F;
+constexpr float kMostEasing = 0.45F;
 
 }  // namespace
 
@@ -24,6 +28,17 @@ float StrideUpdate::RunningLift(float progress) const {
   const float parabola = Parabola(progress);
   const float height = kLeastRunningLift + kLiftPerSpeed * std::min(Length(motion_.velocity), 6.0F);
   return stride_.running * height * parabola * (1.6F - 0.6F * parabola) * (1.2F - 0.4F * progress);
+}
+
+// How far along its way a swinging foot is. A walker's foot that has far to go eases into its
+// swing.
+float StrideUpdate::Advance(size_t leg) const {
+  const StepState& step = steps_[leg];
+  const float way = Length(step.print - step.from) + 2 * Length(step.bow);
+  const float speed = way * rate_ / (1 - blend_.leg(leg).duty);
+  const float easing = kMostEasing * Ramp(speed, kEasySwing, kHastySwing) * (1 - stride_.running);
+  const float to_go = 1 - step.progress;
+  return blend_.Mixed(leg, &LegStyle::advance, step.progress) * (1 - easing * to_go * to_go);
 }
 
 PlannedFoot StrideUpdate::Describe(size_t leg) {
@@ -48,7 +63,7 @@ PlannedFoot StrideUpdate::Describe(size_t leg) {
   Footprint foot = {step.print, step.yaw};
   float lift = 0;
   if (swings) {
-    const float advance = blend_.Mixed(leg, &LegStyle::advance, step.progress);
+    const float advance = Advance(leg);
     foot = {Between(step.from, step.print, advance) + step.bow * Parabola(advance),
             Between(step.from_yaw, step.yaw, advance)};
     lift = std::max(blend_.Mixed(leg, &LegStyle::lift, step.progress), RunningLift(step.progress));

@@ -27,11 +27,11 @@ constexpr float kStrainShare = 0.72F;
 constexpr float kDragShare = 0.95F;
 // It pivots on its toe once it is turned this far in or out. Past the third figure in one move, the
 // feet go round with the body.
-constexpr float kMostToedIn = 0.4F;
-constexpr float kMostToedOut = 0.7F;
+constexpr float kMostToedIn = 0.55F;
+constexpr float kMostToedOut = 0.55F;
 constexpr float kDragAngle = 1.25F;
 // The clock hurries up to this many times the fastest cadence of a walk.
-constexpr float kMostHurry = 1.2F;
+constexpr float kMostHurry = 1.05F;
 constexpr float kHurryLag = 0.04F;
 // The clock gives or takes up to this part of its rate to land a foot on a tread.
 constexpr float kTreadHurry = 0.3F;
@@ -50,7 +50,7 @@ constexpr float kLeanLag = 0.13F;
 constexpr float kGravity = 11.7F;  // For legs of 0.84 m.
 constexpr Planar kMostLean = {0.26F, 0.1F};
 // The feet go out from under a lean by this much, and the hips go with it by the rest.
-constexpr float kFeetPerLean = 0.5F;
+constexpr float kFeetPerLean = 0.8F;
 constexpr float kSwayShare = 0.22F;
 
 // Sets a session's state, and returns the sum of its numbers' sizes, which NaN makes NaN.

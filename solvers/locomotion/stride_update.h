@@ -70,6 +70,7 @@ class StrideUpdate {
 
   // And these in stride_posing.cc.
   float RunningLift(float progress) const;
+  float Advance(size_t leg) const;
   PlannedFoot Describe(size_t leg);
 
   const FootstepPlanner& planner_;

@@ -8,9 +8,11 @@ constexpr float kQuickLag = 0.05F;
 constexpr float kSteadyLag = 0.08F;
 constexpr float kClimbingLag = 0.15F;
 constexpr float kJitterLag = 0.3F;
+constexpr float kPushSeconds = 0.33F;
 
 // Speeds. One sudden start or stop is no jitter, however sudden.
 constexpr float kMostJitter = 2.5F;
+constexpr float kCreepingSpeed = 0.3F;
 constexpr float kWildestSpeed = 2000;
 
 // A body that is this far from where it was headed, and this much more for each second, was put
@@ -78,9 +80,12 @@ Planar TrackedMotion::Acceleration() const {
   return AtMost((velocity - steady_velocity) * (1 / (kSteadyLag * Caution())), kHardestPush);
 }
 
-// `velocity` is that of a moment ago.
+// `velocity` is that of a moment ago. Braking goes on to a stop, but a start or a swerve is brief.
 Planar TrackedMotion::ShiftAfter(float seconds) const {
-  const Planar push = Acceleration();
+  const Planar felt = Acceleration();
+  const Planar along = velocity * (1 / std::max(Length(velocity), kCreepingSpeed));
+  const Planar braking = along * std::min(Dot(felt, along), 0.0F);
+  const Planar push = braking + (felt - braking) * (kPushSeconds / (kPushSeconds + seconds));
   const float lag = kQuickLag * Caution();
   const float end = SecondsInMotion(Dot(velocity, velocity), Dot(velocity, push), seconds + lag);
   const float start = std::min(lag, end);

@@ -95,12 +95,8 @@ std::string KindOf(const Motion& motion) {
   return to.y() > 1 ? "gallery" : "hall";
 }
 
-// DetourCrowd swerves from side to side faster than people do. A walker who follows that can brush
-// one leg with the other, or hurry a step, so those two limits need hold only in most stretches.
 TEST(StationTest, ItsPeopleAreJudgedOnBothFloorsOnTheStairsAndInTheQueues) {
   std::map<std::string, int> judged;
-  size_t stretches = 0;
-  std::vector<std::string> flawed;
   for (const auto& [person, poses] : PosesOfWitnesses()) {
     for (size_t first = 30; first + kTicksInStretch <= poses.size(); first += kTicksInStretch) {
       Motion motion = {{poses.begin() + first, poses.begin() + first + kTicksInStretch},
@@ -112,21 +108,14 @@ TEST(StationTest, ItsPeopleAreJudgedOnBothFloorsOnTheStairsAndInTheQueues) {
       const std::string title = absl::StrCat(kind, "-", BodyOf(person), "-", person, "-", first);
       Measures limits = kWalkingLimits;
       if (kind == "up" || kind == "down") limits.planted = 75;  // As in LimitsFor.
-      const Measures measures = Measure(motion);
-      ++stretches;
-      if (!Faults(measures, limits).empty()) flawed.push_back(title);
-      limits.leg_gap = 0;
-      limits.leg_leap = 20;
-      EXPECT_THAT(Faults(measures, limits), testing::IsEmpty()) << title;
+      EXPECT_THAT(Faults(Measure(motion), limits), testing::IsEmpty()) << title;
       ++judged[kind];
       if (const char* folder = std::getenv("SINEW_STRIPS")) {
         WriteFilmStrip(motion, title, absl::StrCat(folder, "/", title, ".svg"));
       }
     }
   }
-  RecordProperty("stretches", absl::StrCat(flawed.size(), " of ", stretches, " are flawed"));
   if (kSanitized) return;
-  EXPECT_THAT(flawed, testing::SizeIs(testing::Le(stretches / 10)));
   for (const char* kind : {"hall", "gallery", "up", "down", "queue"})
     EXPECT_GE(judged[kind], 5) << kind;
 }

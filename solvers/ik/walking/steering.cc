@@ -8,7 +8,7 @@ constexpr float kAimlessCreep = 0.12F;
 constexpr float kPurposefulSpeed = 0.35F;
 // Seconds: for the course, for the turn toward it, and for the rate of that turn.
 constexpr float kCourseLag = 0.03F;
-constexpr float kTurningLag = 0.16F;
+constexpr float kTurningLag = 0.2F;
 constexpr float kSpinLag = 0.05F;
 // It turns with this part of its course's own bend, which means little below this speed.
 constexpr float kBendShare = 0.7F;
