@@ -82,7 +82,7 @@ TEST_F(RecordingTest, StartsFromASnapshotAndDropsRetries) {
 
   const Recording read = Required(ParseRecording(ReadBytes(path)));
   ASSERT_EQ(read.scenario.ticks_size(), 2);
-  EXPECT_EQ(read.scenario.scene().rigs_size(), 2);
+  EXPECT_EQ(read.scenario.scene().rigs_size(), Everything().scene().rigs_size());
   const std::unique_ptr<Scene> again = Required(StartScene(read.scenario));
   for (int i = 0; i < 2; ++i) {
     EXPECT_FALSE(FirstDifference(read.frames[i].value_or(v1::Frame()),

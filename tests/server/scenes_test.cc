@@ -129,9 +129,11 @@ TEST_F(SceneCallTest, PagesGoByRisingIdAndSurviveDeletions) {
 
 TEST_F(SceneCallTest, ListsTheCostliestScenesFirst) {
   UseManualClock();
-  for (const char* id : {"d", "a", "c"}) Must(client().Step(OpeningTick(id)));
-  Must(client().Step(OpeningTick("b", 2000)));
+  // The costly tick moves the clock. It goes first, while no other scene's worker can be busy.
+  Must(client().Step(OpeningTick("c")));
   Must(client().Step(CostlyTick("c")));
+  for (const char* id : {"d", "a"}) Must(client().Step(OpeningTick(id)));
+  Must(client().Step(OpeningTick("b", 2000)));
   clock.Advance({});
   v1::ListScenesRequest request;
   request.set_page_size(3);

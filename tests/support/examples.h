@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <set>
+#include <string>
 
 namespace sinew::test {
 
@@ -12,12 +13,12 @@ enum class Demos : bool { kLeftOut, kIncluded };
 inline std::set<std::filesystem::path> ExampleScenarios(const std::filesystem::path& source,
                                                         Demos demos) {
   std::set<std::filesystem::path> paths;
-  for (const auto& file : std::filesystem::recursive_directory_iterator(source / "examples")) {
-    const std::filesystem::path folder = file.path().parent_path().filename();
-    const bool other =
-        folder == "browser" || folder == "conformance" || folder == "custom" || folder == "node";
-    const bool wanted = folder == "demos" ? demos == Demos::kIncluded : !other;
-    if (wanted && file.path().extension() == ".json") paths.insert(file.path());
+  std::set<std::string> others = {"browser", "conformance", "custom", "game", "node"};
+  if (demos == Demos::kLeftOut) others.insert("demos");
+  for (std::filesystem::recursive_directory_iterator file(source / "examples"), end; file != end;
+       ++file) {
+    if (others.contains(file->path().filename())) file.disable_recursion_pending();
+    if (file->path().extension() == ".json") paths.insert(file->path());
   }
   return paths;
 }

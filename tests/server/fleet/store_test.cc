@@ -177,11 +177,12 @@ TEST_P(StoreTest, AllThatAServerFullToTheBrimHoldsFitsAnother) {
   joining.clear_open();
   joining.clear_number();
   uint64_t present = 1000;
-  do {
+  for (size_t refusals = 0; refusals < ids.size();) {
     joining.set_scene(ids[present / 64 % ids.size()]);
     for (uint64_t& id : WriteColumn<uint64_t>(joining.mutable_blocks(0)->mutable_ids(), 64))
       id = ++present;
-  } while (client.Step(joining).ok());
+    refusals = client.Step(joining).ok() ? 0 : refusals + 1;
+  }
   EXPECT_GT(old.Metric("sinew_memory_bytes"), 44 << 20);
   EXPECT_THAT(client.Snapshot("0"), Succeeds());
   old.Drain();

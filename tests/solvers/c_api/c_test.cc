@@ -1,6 +1,7 @@
 // This program has Sinew's messages and engine of its own beside libsinew's, as a game might.
 #include <sinew/sinew.h>
 
+#include "absl/strings/match.h"
 #include "absl/strings/str_split.h"
 #include "sinew/engine/version.h"
 #include "sinew/v1/service.pb.h"
@@ -142,12 +143,15 @@ TEST(CLibraryTest, ExportsTheFunctionsOfItsHeaderAndNothingElse) {
   for (const std::string& line : std::vector<std::string>(absl::StrSplit(header, '\n'))) {
     if (!line.starts_with("SINEW_API ")) continue;
     const std::string before = line.substr(0, line.find('('));
-    declared.insert(before.substr(before.rfind(' ') + 1) + "@@SINEW_0.1");
+    const std::string name = before.substr(before.rfind(' ') + 1);
+    const bool replicates = name.starts_with("sinew_source_") || absl::StrContains(name, "coder_");
+    declared.insert(name + (replicates ? "@@SINEW_0.2" : "@@SINEW_0.1"));
   }
   const ProcessResult nm = RunProcess(
       {"nm", "--dynamic", "--defined-only", "--format=just-symbols", InBuild("lib/libsinew.so")});
   std::set<std::string> exported = absl::StrSplit(nm.out, '\n', absl::SkipEmpty());
-  exported.erase("SINEW_0.1");  // Some linkers list the version itself.
+  // Some linkers list the versions themselves.
+  std::erase_if(exported, [](const std::string& name) { return name.starts_with("SINEW_"); });
   EXPECT_EQ(exported, declared);
   EXPECT_TRUE(declared.contains("sinew_scene_step@@SINEW_0.1"));
 }
