@@ -247,7 +247,7 @@ StrideUpdate::Footprint StrideUpdate::HomeAfter(size_t leg, float seconds) const
       stride_.stepping *
       Ramp(motion_.SpeedAfter(seconds) + 0.2F * std::abs(motion_.turn_rate), 0, kGaitSpeed);
   const float turn = stride_.twist + motion_.TurnAfter(seconds);
-  const Planar home = Between(own.standing_home, own.home, going) - stride_.lean * kFeetPerLean;
+  const Planar home = Between(own.standing_home, own.home - stride_.lean * kFeetPerLean, going);
   return {motion_.ShiftAfter(seconds) + TurnedTo(home, Toward(turn)),
           Between(own.standing_yaw, own.yaw, going) + turn};
 }
