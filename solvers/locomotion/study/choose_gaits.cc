@@ -169,11 +169,10 @@ class GaitChooser {
       StudiedClip& idle = candidate.studied;
       if (!idle.is_idle()) continue;
       const double turning = BusiestTurning(*idle.clip);
-      if (candidate.is_given || is_listed_) {
-        idles.push_back(&candidate);
-      } else if (idle.stature < kUprightIdle * walk.stature) {
+      const bool is_guess = !candidate.is_given && !is_listed_;
+      if (is_guess && idle.stature < kUprightIdle * walk.stature) {
         idle.reason = "it is not upright";
-      } else if (!ClipNames::SaysItStands(NameOf(idle)) &&
+      } else if (is_guess && !ClipNames::SaysItStands(NameOf(idle)) &&
                  (turning == 0 || turning > kCalmTurning)) {
         idle.reason = "it is a pose or an action";
       } else {
