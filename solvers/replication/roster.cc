@@ -20,6 +20,8 @@ absl::Status Roster::Start(const v1::Scene& scene, const SourceOptions& options)
   tolerance_ = metre_ * ReadNumber(options.tolerance_metres, {1e-5, 1},
                                    top.Field("tolerance_metres"), problems);
   output_ = scene.output();
+  for (const auto& band : scene.level_of_detail().bands())
+    longest_period_ = std::max(longest_period_, band.period());
   absl::Status status = ErrorsAsStatus(problems.Take());
   ForEachSorted(scene.rigs(), [&](const std::string& name, const v1::Rig& rig) {
     if (status.ok()) status = SetRig(name, rig, top.Entry("rigs", name));

@@ -20,11 +20,13 @@ namespace sinew::replication {
 
 struct Character {
   // As the ticks have left it.
+  uint64_t spawned_at = 0;
   std::string rig;
   bool has_whole_pose = false;  // In its output.
   bool is_left_out = false;     // On purpose, by an output of its own with no bones.
   bool changed_only = false;
-  Transformd root;  // In the world, or on `root_entity`.
+  uint32_t update_period = 0;  // 0: by its level of detail.
+  Transformd root;             // In the world, or on `root_entity`.
   std::string root_entity;
   Transformd world_root;
   bool teleported = true;  // Since its last result.
@@ -76,6 +78,7 @@ class Roster {
   double metre_ = 1;  // In world units, as is the tolerance.
   double tolerance_ = 0;
   v1::Output output_;
+  uint32_t longest_period_ = 1;  // Of the levels of detail.
   uint64_t tick_ = 0;
   double seconds_ = 0;
   uint64_t last_epoch_ = 0;

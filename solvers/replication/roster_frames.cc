@@ -61,9 +61,12 @@ absl::Status Roster::ReadFrame(const v1::Frame& frame) {
   for (const v1::ResultBlock& block : frame.blocks()) status.Update(ReadResults(block));
   for (const v1::SessionResult& result : frame.sessions()) status.Update(ReadResult(result));
 
-  // With `changed_only`, no result means the same pose, though the game may have moved the root.
+  // With `changed_only`, no result for a whole period means the same pose, though the game may have
+  // moved the root.
   for (auto& [id, character] : characters_) {
-    if (!character.changed_only || character.nodes.empty() || character.tick == tick_) continue;
+    const uint32_t period = character.update_period > 0 ? character.update_period : longest_period_;
+    if (!character.changed_only || character.nodes.empty() || tick_ - character.tick < period)
+      continue;
     character.tick = tick_;
     if (std::exchange(character.teleported, false)) character.epoch = ++last_epoch_;
     if (character.result_had_root) continue;

@@ -46,12 +46,14 @@ class Roster::Refusals {
 absl::Status Roster::SetRig(const std::string& name, const v1::Rig& rig, const Path& path) {
   absl::StatusOr<Precision> precision = Precision::ForRig(name, rig, path, tolerance_, metre_);
   if (!precision.ok()) return precision.status();
-  const auto old = skeleton_of_rig_.find(name);
-  if (old != skeleton_of_rig_.end() &&
-      SortedBytes(skeletons_[old->second].message()) == SortedBytes(precision->message())) {
-    skeletons_[old->second] = *std::move(precision);  // Its sockets may differ.
+  const std::string bytes = SortedBytes(precision->message());
+  const auto same = std::ranges::find_if(skeletons_, [&](const Precision& old) {
+    return old.message().rig() == name && SortedBytes(old.message()) == bytes;
+  });
+  skeleton_of_rig_[name] = static_cast<uint32_t>(same - skeletons_.begin());
+  if (same != skeletons_.end()) {
+    *same = *std::move(precision);  // Its sockets may differ.
   } else {
-    skeleton_of_rig_[name] = static_cast<uint32_t>(skeletons_.size());
     skeletons_.push_back(*std::move(precision));
   }
   return absl::OkStatus();
@@ -114,6 +116,7 @@ void Roster::ReadBlock(const v1::Block& block, const Path& path, const Refusals&
     if (is_refused || found == characters_.end() || refusals.Has(path, id)) continue;
     Character& character = found->second;
     Update(block.shared(), character);
+    character.update_period = ItemOr(block.update_periods(), row, character.update_period);
     if (has_roots) {
       character.root =
           TransformInRow(block.root_positions(), block.root_rotations(), block.root_scales(), row);
@@ -129,8 +132,8 @@ void Roster::ReadBlock(const v1::Block& block, const Path& path, const Refusals&
 void Roster::Spawn(uint64_t id, const std::string& rig) {
   if (id == 0 || !skeleton_of_rig_.contains(rig)) return;
   Character& character = characters_[id];
-  if (character.tick != 0) return;
-  character = {.rig = rig};
+  if (character.tick != 0 || character.spawned_at == tick_) return;
+  character = {.spawned_at = tick_, .rig = rig};
   SetOutput(output_, character);
 }
 
@@ -140,6 +143,7 @@ void Roster::Update(const v1::SessionUpdate& update, Character& character) {
     SetOutput(update.output(), character);
     character.is_left_out = update.output().bones() == v1::Output::NONE;
   }
+  if (update.has_update_period()) character.update_period = update.update_period();
   if (update.has_root()) character.root = TransformOf(update.root());
   if (update.has_root_entity()) character.root_entity = update.root_entity();
   character.teleported |= update.teleport() || !update.restore().empty();

@@ -56,6 +56,19 @@ TEST_F(ReplicationSourceTest, ReadsEveryFormOfOutput) {
   }
 }
 
+TEST_F(ReplicationSourceTest, ATickThatASessionSkipsIsNotTakenForAnUnchangedPose) {
+  Start();
+  Step(R"({"updates": [{"id": 2, "update_period": 8, "velocity": {"x": 6},
+                        "output": {"bones": "MOVING", "changed_only": true}}]})");
+  for (int i = 0; i < 30; ++i) Step();
+  const uint64_t last = broadcast_->scene->last_number();
+  const auto x_at = [&](uint64_t tick) {
+    return Must(broadcast_->decoder.SampleAt({tick})).poses[1].root.translation.x;
+  };
+  for (uint64_t tick = last - 18; tick < last - 9; ++tick)
+    EXPECT_NEAR(x_at(tick + 1) - x_at(tick), 0.1, 0.01) << tick;
+}
+
 TEST_F(ReplicationSourceTest, LeavesOutASessionWhileItAsksForNoBones) {
   Start();
   Step(R"({"updates": [{"id": 2, "output": {"bones": "NONE"}}]})");
