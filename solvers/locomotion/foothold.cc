@@ -11,6 +11,7 @@ constexpr float kBrinkMargin = 0.035F;
 constexpr double kLowestRiser = 0.03;
 constexpr double kHighestRiser = 0.6;
 constexpr int kEdgeBisections = 5;
+constexpr double kHighestEasyStep = 0.3;
 
 double RiserBetween(const std::optional<GroundPoint>& from, const std::optional<GroundPoint>& to) {
   const double step = from && to ? StepBetween(*from, *to, {0, 1, 0}) : 0;
@@ -47,6 +48,21 @@ float ShiftOntoTread(Planar place, Planar facing, float sole, float headed, Floo
   const float other_end = rises ? upper + sole + kRiserMargin : upper - kRiserMargin;
   const bool fits = RiserBetween(rises ? far : near, ground_at(other_end)) <= 0;
   return fits ? upper : lower;
+}
+
+std::optional<Planar> EdgeOfSkippedTread(Planar from, Planar to, FloorProbe probe) {
+  const std::optional<GroundPoint> start = probe(from);
+  const auto rise_to = [&](Planar place) {
+    const std::optional<GroundPoint> end = probe(place);
+    return start && end ? std::abs(StepBetween(*start, *end, {0, 1, 0})) : 0;
+  };
+  const double whole = rise_to(to);
+  if (whole < kHighestEasyStep) return std::nullopt;
+  for (int i = 0; i < kEdgeBisections; ++i) {
+    const Planar middle = Between(from, to, 0.5F);
+    (rise_to(middle) < 0.75 * whole ? from : to) = middle;
+  }
+  return rise_to(from) > 0.25 * whole ? std::optional(from) : std::nullopt;
 }
 
 }  // namespace sinew

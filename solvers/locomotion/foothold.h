@@ -1,4 +1,4 @@
-// Moves a footprint along its own length until its sole is on one tread.
+// Finds a footprint its place on stairs.
 #pragma once
 
 #include <optional>
@@ -16,5 +16,8 @@ using FloorProbe = absl::FunctionRef<std::optional<GroundPoint>(Planar place)>;
 // How far to move a foot whose toe is `sole` ahead of `place`, along the unit vector `facing`. Of
 // two treads it takes the one that is nearer to `headed`, and so keeps to its choice.
 float ShiftOntoTread(Planar place, Planar facing, float sole, float headed, FloorProbe probe);
+
+// If a step from `from` to `to` is high, and has a tread in between, that tread's farther edge.
+std::optional<Planar> EdgeOfSkippedTread(Planar from, Planar to, FloorProbe probe);
 
 }  // namespace sinew

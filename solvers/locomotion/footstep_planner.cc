@@ -63,17 +63,6 @@ void FootstepPlanner::SetPhase(float phase, Lane session) const {
   session.Set(stride_, stride);
 }
 
-void FootstepPlanner::Plant(size_t leg, Planar place, float yaw, Lane session) const {
-  const StepState was = session.Get(steps_[leg]);
-  const bool swung = was.mode == StepState::kSwinging;
-  session.Set(steps_[leg], {.mode = StepState::kPlanted,
-                            .cycle = swung ? Centred(was.cycle) : was.cycle,
-                            .progress = swung ? 0 : was.progress,
-                            .pitch = was.pitch,
-                            .print = AtMost(place, 100),
-                            .yaw = CentredAngle(yaw)});
-}
-
 void FootstepPlanner::Reset(Lane session) const {
   session.Set(motion_, {});
   session.Set(stride_, {});

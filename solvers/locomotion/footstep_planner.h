@@ -120,13 +120,10 @@ class FootstepPlanner {
   // Each is for before a Plan. This one says that the body already moves so.
   void SetVelocity(Planar velocity, Lane session) const;
   void SetPhase(float phase, Lane session) const;
-  // The foot stands here, as seen from the body's frame at the last update.
-  void Plant(size_t leg, Planar place, float yaw, Lane session) const;
   // The session starts again, standing still.
   void Reset(Lane session) const;
 
   TrackedMotion MotionOf(Lane session) const { return session.Get(motion_); }
-  const std::vector<WeighedGaits>& sets() const { return sets_; }
 
  private:
   friend class StrideUpdate;

@@ -1,5 +1,6 @@
 #include "solvers/locomotion/gait_blend.h"
 
+#include <set>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -72,9 +73,12 @@ float Followed(float from, float to, float closed) {
 WeighedGaits WeighedGaits::Declare(GaitSet set, const std::string& key, Layout& layout) {
   const Column<float> first = layout.Add(key + "standing", ColumnKind::kValue, 1.0F, kUnitRange);
   layout.MarkHot(first);
+  std::set<std::string> names;
   for (const GaitStyle& gait : std::span(set.styles()).subspan(1)) {
-    layout.MarkHot(
-        layout.Add(absl::StrCat(key, "gait.", gait.name), ColumnKind::kValue, 0.0F, kUnitRange));
+    // A clip can have the name that was made up for another's variant.
+    std::string name = absl::StrCat(key, "gait.", gait.name);
+    while (!names.insert(name).second) name += "'";
+    layout.MarkHot(layout.Add(name, ColumnKind::kValue, 0.0F, kUnitRange));
   }
   return {std::move(set), first};
 }

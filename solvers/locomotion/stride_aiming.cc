@@ -6,8 +6,7 @@ namespace {
 
 // Lengths are in legs' lengths, times in seconds and angles in radians.
 
-// A swing is aimed with this lag, and heeds the body less and less between these parts of its way.
-constexpr float kAimingLag = 0.015F;
+// A swing heeds the body less and less between these parts of its way.
 constexpr float kCommitting = 0.35F;
 constexpr float kCommitted = 0.95F;
 constexpr float kCommittedToTread = 0.8F;
@@ -20,6 +19,7 @@ constexpr float kResurveyDistance = 0.025F;
 // Two prints tell of a climb if they are this far apart. None is taken for steeper than the grade.
 constexpr float kShortestClimbingStep = 0.2F;
 constexpr float kSteepFlight = 0.6F;
+constexpr float kFastestOneAtATime = 0.95F;
 
 }  // namespace
 
@@ -65,15 +65,31 @@ void StrideUpdate::ForeseeClimb(size_t leg) {
   motion_.climb_rate = std::clamp(climb, -kSteepFlight * speed, kSteepFlight * speed);
 }
 
-// The nearest place to `aim` that has the foot on one tread.
+// The nearest place to `aim` that has the foot on one tread. A walker skips none, if it can keep
+// up.
+Planar StrideUpdate::Foothold(size_t leg, const Footprint& aim, float headed) const {
+  const SteppingLeg& shape = planner_.legs_[leg];
+  const Planar facing = Toward(aim.yaw);
+  const auto on_tread = [&](Planar place, float toward) {
+    return place + facing * ShiftOntoTread(place, facing, shape.sole, toward, *request_.floor);
+  };
+  const Planar place = on_tread(aim.place, headed);
+  if (leg_count() != 2 || Length(motion_.velocity) > kFastestOneAtATime) return place;
+  const StepState& other = steps_[shape.partner];
+  const Planar middle = place + facing * (shape.sole / 2);
+  const Planar beside = middle + facing * Dot(other.print - place, facing);
+  const std::optional<Planar> edge = EdgeOfSkippedTread(beside, middle, *request_.floor);
+  if (!edge) return place;
+  const float back = Dot(*edge - middle, facing) < 0 ? -1 : 1;
+  return on_tread(*edge + facing * (shape.sole * (0.7F * back - 0.5F)), 0);
+}
+
 Planar StrideUpdate::OnTread(size_t leg, const Footprint& aim, float headed) {
   StepState& step = steps_[leg];
   if (!request_.floor) return aim.place;
   if (Length(aim.place - step.surveyed) > kResurveyDistance) {
-    const Planar facing = Toward(aim.yaw);
     step.surveyed = aim.place;
-    step.to_tread = facing * ShiftOntoTread(aim.place, facing, planner_.legs_[leg].sole, headed,
-                                            *request_.floor);
+    step.to_tread = Foothold(leg, aim, headed) - aim.place;
   }
   return step.to_tread == Planar{} ? aim.place : step.surveyed + step.to_tread;
 }

@@ -44,6 +44,7 @@ constexpr float kCoupling = 1.5F;
 constexpr float kTempoVariety = 0.06F;
 constexpr float kRepayment = 0.18F;
 
+constexpr float kAimingLag = 0.015F;
 constexpr float kWeightLag = 0.07F;
 constexpr float kTwistLag = 0.15F;
 constexpr float kLeanLag = 0.13F;

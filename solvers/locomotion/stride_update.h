@@ -60,6 +60,8 @@ class StrideUpdate {
   Footprint Landing(size_t leg) const;
   void ForeseeClimb(size_t leg);
   // See ShiftOntoTread for `headed`.
+  Planar Foothold(size_t leg, const Footprint& aim, float headed) const;
+  // The same, but the ground is looked at only once the aim has moved.
   Planar OnTread(size_t leg, const Footprint& aim, float headed);
   void Aim(size_t leg, float closed);
   Planar ExcuseFor(size_t leg);

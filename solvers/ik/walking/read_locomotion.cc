@@ -9,6 +9,7 @@ namespace sinew {
 namespace {
 
 constexpr double kUsualTurnDegrees = 200;
+constexpr uint64_t kClipKeysPerBakedKey = 8;
 constexpr float kMostHipTwist = 0.8F;  // In radians.
 
 }  // namespace
@@ -50,6 +51,23 @@ WalkingState LocomotionReader::ReadSettings(const v1::Locomotion& message, const
                      "the client turns this root; set `facing` to TRAVEL, or remove it");
   }
   return state;
+}
+
+// A loop is baked with keys for every bone, however few its clip has.
+bool LocomotionReader::CanBake(const ChosenGaits& chosen, const Path& path) {
+  const auto count = [&](const StudiedClip& studied) {
+    if (studied.recentring) baked_keys_ += MostBakedKeys(studied, compiler_.skeleton());
+  };
+  std::ranges::for_each(chosen.gaits, count);
+  if (chosen.idle) count(*chosen.idle);
+  const uint64_t most = compiler_.limits().clip_keys / kClipKeysPerBakedKey;
+  if (baked_keys_ <= most) return true;
+  compiler_.problems().Error(
+      code::kOutOfRange, path,
+      absl::StrCat("the loops that it cuts from clips would have ", baked_keys_,
+                   " keys, and a rig's can have ", most,
+                   ", an eighth of the limit `clip_keys`; use fewer or shorter gaits"));
+  return false;
 }
 
 State::Point LocomotionReader::PointOf(const StudiedClip& studied, ClipLibrary& clips) {
@@ -96,6 +114,8 @@ void LocomotionReader::ReadState(int index, ClipLibrary& clips, State& state) {
                                 "; add a clip of a walk, or describe one in `gaits`"));
     return;
   }
+
+  if (!CanBake(chosen, path)) return;
 
   if (chosen.idle) {
     state.points = {PointOf(*chosen.idle, clips)};

@@ -25,6 +25,7 @@ class LocomotionReader {
  private:
   bool FindBody(const v1::Locomotion& message, const ClipLibrary& clips, const Path& path);
   WalkingState ReadSettings(const v1::Locomotion& message, const Path& path) const;
+  bool CanBake(const ChosenGaits& chosen, const Path& path);
   State::Point PointOf(const StudiedClip& studied, ClipLibrary& clips);
 
   const v1::Rig& rig_;
@@ -32,6 +33,7 @@ class LocomotionReader {
   uint64_t errors_;
   Compiler& compiler_;
   std::optional<int> first_;  // The first locomotion state.
+  uint64_t baked_keys_ = 0;
   WalkerParts parts_;
   std::optional<ClipStudier> studier_;
   std::vector<v1::LocomotionStudy> studies_;

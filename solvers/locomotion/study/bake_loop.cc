@@ -14,6 +14,11 @@ constexpr double kMostBakedKeys = 360;
 
 using BoneKeys = std::vector<Transformd>;
 
+size_t IntervalsOf(const StudiedClip& studied) {
+  return static_cast<size_t>(
+      std::clamp(kBakedKeysPerSecond * studied.seconds, kFewestBakedKeys, kMostBakedKeys));
+}
+
 // `a` + `b` * `weight`, with `b` on the nearer side.
 Quatd Accumulated(const Quatd& a, const Quatd& b, double weight) {
   const double k = a.x * b.x + a.y * b.y + a.z * b.z + a.w * b.w < 0 ? -weight : weight;
@@ -121,10 +126,13 @@ class LoopBaker {
 }  // namespace
 
 v1::Clip BakeLoop(const StudiedClip& studied, const WalkingBody& body, const Compiler& compiler) {
-  const double count =
-      std::clamp(kBakedKeysPerSecond * studied.seconds, kFewestBakedKeys, kMostBakedKeys);
-  const LoopBaker baker(studied, static_cast<size_t>(count), body, compiler);
+  const LoopBaker baker(studied, IntervalsOf(studied), body, compiler);
   return baker.Write([&](BoneIndex bone) { return baker.KeysOf(bone); });
+}
+
+uint64_t MostBakedKeys(const StudiedClip& studied, const Skeleton& skeleton) {
+  constexpr uint64_t kTracksOfBone = 3;
+  return kTracksOfBone * skeleton.bone_count() * (IntervalsOf(studied) + 1);
 }
 
 v1::Clip BakeMeanPose(const StudiedClip& gait, const WalkingBody& body, const Compiler& compiler) {

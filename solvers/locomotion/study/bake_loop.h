@@ -9,6 +9,8 @@ namespace sinew {
 // Its keys have the times that the stretch has in its clip.
 v1::Clip BakeLoop(const StudiedClip& studied, const WalkingBody& body, const Compiler& compiler);
 
+uint64_t MostBakedKeys(const StudiedClip& studied, const Skeleton& skeleton);
+
 // A pose to stand in, for want of an idle: the mean of a gait's cycle, at the gait's full height.
 v1::Clip BakeMeanPose(const StudiedClip& gait, const WalkingBody& body, const Compiler& compiler);
 

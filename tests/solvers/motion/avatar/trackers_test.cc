@@ -166,9 +166,8 @@ TEST(AvatarTrackersTest, ATrackerThatDropsOutAndReturnsCausesNoPop) {
 
 TEST(AvatarTrackersTest, AnArmWithNoTrackerAndNoAnimationHangs) {
   const VrPlayer& player = MannequinPlayer();
-  const Trackers head = {{"head", player.ready.at("head")}};
-  const WorldPose pose =
-      Perform(player.avatar, [&](double) { return head; }, {.seconds = 0.5}).motion.poses.back();
+  const auto head = [&](double) { return Trackers{{"head", player.ready.at("head")}}; };
+  const WorldPose pose = Perform(player.avatar, head, {.seconds = 0.5}).motion.poses.back();
   EXPECT_LT(Degrees(Vector3d(pose.At("leftHand") - pose.At("leftUpperArm")), -kY), 15);
 }
 

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <random>
+#include <set>
 
 #include "absl/strings/str_cat.h"
 #include "sinew/importers/mannequin.h"
@@ -184,6 +185,28 @@ TEST(WalkingTest, EachFootLandsOnOneTread) {
       }
     }
   });
+}
+
+TEST(WalkingTest, SkipsNoTreadAtAnOrdinaryPaceWhereverItMeetsAFlight) {
+  constexpr double kRise = 0.17;
+  constexpr int kSteps = 5;
+  const v1::Rig rig = Walker(Mannequin());
+  for (int cm = 130; cm < 180; cm += 7) {
+    for (const bool down : {false, true}) {
+      const Motion motion =
+          Follow(rig, {.seconds = 6,
+                       .speed = 0.6,
+                       .facing = down ? 180 : 0,
+                       .start = {0, 0, down ? (kSteps - 1) * 0.3 + cm / 100.0 : -cm / 100.0},
+                       .terrain = Stairs(kRise, 0.3, kSteps)});
+      std::set<int64_t> treads;
+      for (const Side side : kSides) {
+        for (const Footstep& step : FootstepsOf(motion, side))
+          treads.insert(std::lround(step.sole.toe.y() / kRise));
+      }
+      EXPECT_EQ(treads.size(), kSteps + 1) << cm << " cm from it, " << (down ? "down" : "up");
+    }
+  }
 }
 
 TEST(WalkingTest, ComesToRestAnywhereOnAFlight) {
