@@ -30,6 +30,7 @@ FootstepPlanner::FootstepPlanner(std::vector<SteppingLeg> legs, std::vector<Weig
                                               StepState{}, StrideUpdate::kRange);
     if (i == 0) steps_ = step;
   }
+  lifted_ = layout.Add(key + "lifted", ColumnKind::kState, 0U, Range{0, 1U << kMostWalkingLegs});
 }
 
 FootstepPlan FootstepPlanner::Plan(const PlanRequest& request, Lane session) const {

@@ -39,7 +39,10 @@ struct PlanRequest {
   // What to plan by, in place of what `move` suggests, for a body that sways as it goes.
   std::optional<Course> course;
   std::optional<FloorProbe> floor;  // Without it, feet land anywhere.
-  // Called with the leg, whether it lands or lifts, where, and the seconds into the update.
+  // A bit for each leg that is not where it is planned to be. It counts as lifted.
+  uint32_t elsewhere = 0;
+  // Called with the leg, whether it lands or lifts, where, and the seconds into the update. For
+  // each leg the two come in turn.
   std::optional<absl::FunctionRef<void(size_t, bool, Planar, float)>> on_footstep;
 };
 
@@ -134,6 +137,7 @@ class FootstepPlanner {
   Column<TrackedMotion> motion_;
   Column<StrideState> stride_;
   Column<StepState> steps_;  // One for each leg.
+  Column<uint32_t> lifted_;  // A bit for each leg whose last report was that.
 };
 
 }  // namespace sinew

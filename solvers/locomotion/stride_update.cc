@@ -108,6 +108,7 @@ FootstepPlan StrideUpdate::Plan() {
   plan.sway = stride_.lean * (1 - kFeetPerLean);
   for (size_t i = 0; i < leg_count(); ++i) {
     plan.feet[i] = Describe(i);
+    if (request_.dt > 0) Report(i, !plan.feet[i].swings);
     if (leg_count() != 2 || !plan.feet[i].swings) continue;
     const Planar to_other = blend_.leg(1 - i).standing_home - blend_.leg(i).standing_home;
     plan.sway.left += to_other.left * (kSwayShare / 2) * blend_.standing() *
@@ -455,7 +456,11 @@ void StrideUpdate::Swing(size_t leg, float cycles, float dt) {
 }
 
 void StrideUpdate::Report(size_t leg, bool lands) const {
-  if (!request_.on_footstep) return;
+  const uint32_t own = 1U << leg;
+  const uint32_t lifted = session_.Get(planner_.lifted_);
+  lands = lands && (request_.elsewhere & own) == 0;
+  if (!request_.on_footstep || lands == ((lifted & own) == 0)) return;
+  session_.Set(planner_.lifted_, lifted ^ own);
   const StepState& step = steps_[leg];
   const Planar middle = step.print + Toward(step.yaw) * (planner_.legs_[leg].sole / 2);
   // As the body will see it at the end of the update.

@@ -200,7 +200,6 @@ FootstepPlan AvatarFeet::Plan(const AvatarShape& shape, const StanceInput& input
                        {lean.left, normal.y, lean.forward}};
   };
   const auto on_footstep = [&](size_t side, bool lands, Planar place, float seconds) {
-    if (!cues.stands) return;
     const Planar at = frame.Out(place);
     const Vec3d point = {at.left, floor.Under(at, {}).height, at.forward};
     session.batch.Emit(session.lane, feet_[side].footsteps[lands ? 1 : 0],
@@ -217,6 +216,7 @@ FootstepPlan AvatarFeet::Plan(const AvatarShape& shape, const StanceInput& input
        .phase_pull = cues.phase_pull,
        .course = Course{in_legs(cues.course.velocity), in_legs(cues.course.acceleration)},
        .floor = probe,
+       .elsewhere = cues.stands ? 0U : ~0U,
        .on_footstep = on_footstep},
       session.columns());
 }

@@ -179,13 +179,16 @@ class PlanningStage final : public Stage {
     const auto probe = [&](Planar place) { return world.Probe(batch.ground, place); };
     const bool is_grounded = schema_.foot_names.size() > 0 && !batch.ground.pieces().empty();
     const auto on_footstep = [&](size_t leg, bool lands, Planar place, float seconds) {
-      if (showing.legs[leg] < 0.5F) return;
       const std::optional<GroundPoint> ground = is_grounded ? probe(place) : std::nullopt;
       batch.Emit(lane, footsteps_[leg][lands ? 1 : 0],
                  world.ToWorld(ground ? ground->position : AtHeight(place, 0)), seconds);
     };
     if (is_grounded && batch.ground.has_steps()) request.floor.emplace(probe);
-    if (session.Get(schema_.airborne) == 0) request.on_footstep.emplace(on_footstep);
+    request.on_footstep.emplace(on_footstep);
+    for (size_t leg = 0; leg < body_.legs.size(); ++leg) {
+      if (session.Get(schema_.airborne) != 0 || showing.legs[leg] < 0.5F)
+        request.elsewhere |= 1U << leg;
+    }
     const FootstepPlan plan = planner_.Plan(request, session);
     MoveClips(plan, dt, session);
     WriteRows(plan, showing, batch, lane);

@@ -190,16 +190,18 @@ void ClipStudier::ReadCycle(StudiedClip& studied, bool is_cut, const GivenContac
 }
 
 ClipStudier::GivenContacts ClipStudier::ReadContacts(const v1::Locomotion::Gait& gait,
-                                                     const Path& path) const {
+                                                     const Clip& clip, const Path& path) const {
   Problems& problems = compiler_.problems();
   GivenContacts given(body_.legs.size());
+  // A contact may run on into the next lap.
+  const Range down = {0, 1.001 * clip.seconds};
+  const Range up = {0, 2 * clip.seconds};
   for (int i = 0; i < gait.contacts_size(); ++i) {
     const Path at = path.Item("contacts", i);
     v1::Locomotion::Contact contact = gait.contacts(i);
     contact.set_down_seconds(
-        ReadFloat(contact.down_seconds(), kSecondsRange, at.Field("down_seconds"), problems));
-    contact.set_up_seconds(
-        ReadFloat(contact.up_seconds(), kSecondsRange, at.Field("up_seconds"), problems));
+        ReadFloat(contact.down_seconds(), down, at.Field("down_seconds"), problems));
+    contact.set_up_seconds(ReadFloat(contact.up_seconds(), up, at.Field("up_seconds"), problems));
     const std::optional<BoneIndex> foot = compiler_.Bone(contact.foot(), at.Field("foot"));
     if (!foot) continue;
     const auto leg = std::ranges::find(body_.legs, *foot,
@@ -222,7 +224,7 @@ ClipStudier::GivenContacts ClipStudier::ReadContacts(const v1::Locomotion::Gait&
 StudiedClip ClipStudier::StudyAs(const v1::Locomotion::Gait& gait, const Clip& clip,
                                  const Path& path) {
   Problems& problems = compiler_.problems();
-  const GivenContacts given = ReadContacts(gait, path);
+  const GivenContacts given = ReadContacts(gait, clip, path);
   StudiedClip studied = {.clip = &clip, .reason = "its cycle is too short"};
   if (gait.has_from_seconds() || gait.has_to_seconds()) {
     studied.from =

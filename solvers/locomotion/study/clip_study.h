@@ -49,7 +49,8 @@ class ClipStudier {
   void ReadCycle(StudiedClip& studied, bool is_cut, const GivenContacts* given);
   void ReadIdle(StudiedClip& studied, const BodyTrace& trace, bool is_cut) const;
   void PutOnFloor(StudiedClip& studied, float floor, const BodyTrace& trace) const;
-  GivenContacts ReadContacts(const v1::Locomotion::Gait& gait, const Path& path) const;
+  GivenContacts ReadContacts(const v1::Locomotion::Gait& gait, const Clip& clip,
+                             const Path& path) const;
 
   const WalkingBody& body_;
   const ClipLibrary& library_;

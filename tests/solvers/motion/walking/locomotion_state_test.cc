@@ -23,7 +23,7 @@ class Parade {
     scene = MakeScene(description);
   }
 
-  v1::Frame Go(double speed, double dt) {
+  v1::Frame Go(double speed, double dt, std::optional<bool> airborne = {}) {
     v1::Tick tick;
     tick.set_dt(dt);
     gone_ += speed * dt;
@@ -35,6 +35,7 @@ class Parade {
         tick.mutable_spawn(id - 1)->set_rig("rig");
       }
       update.set_id(id);
+      if (airborne) update.set_airborne(*airborne);
       *update.mutable_root()->mutable_translation() = ToMessage({id - 1.0, 0, gone_});
     }
     return Step(*scene, tick);
@@ -82,6 +83,22 @@ TEST(LocomotionStateTest, AFootstepComesAtItsFootsMomentAndPlace) {
   }
   EXPECT_THAT(count, testing::AllOf(testing::Ge(16), testing::Le(22)));
   EXPECT_EQ(last["leftFoot"] + last["rightFoot"], "footDownfootDown");
+}
+
+TEST(LocomotionStateTest, FootstepsComeInTurnThroughAJump) {
+  for (int leaves = 60; leaves < 120; leaves += 11) {
+    Parade parade(Walker(Mannequin()), 1);
+    std::map<std::string, std::string> last = {{"leftFoot", "footDown"}, {"rightFoot", "footDown"}};
+    for (int i = 0; i < 240; ++i) {
+      const bool airborne = i >= leaves && i < leaves + 45;
+      const v1::Frame frame = parade.Go(1.2, 1.0 / 60, airborne);
+      for (const v1::Event& event : frame.sessions(0).events())
+        EXPECT_NE(std::exchange(last.at(event.bone()), event.name()), event.name());
+      if (airborne) {
+        EXPECT_EQ(last["leftFoot"] + last["rightFoot"], "footUpfootUp");
+      }
+    }
+  }
 }
 
 TEST(LocomotionStateTest, NoEventIsLostOrDoubledAtAnyRateOrPeriod) {

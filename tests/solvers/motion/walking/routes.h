@@ -24,8 +24,8 @@ const std::vector<NamedWalker>& Walkers();
 
 // A number, or one that changes with the seconds.
 struct OverTime {
-  OverTime(double value)
-      : at([value](double) { return value; }) {}  // NOLINT(google-explicit-constructor)
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  OverTime(double value) : at([value](double) { return value; }) {}
   template <std::invocable<double> Function>
   OverTime(Function function) : at(std::move(function)) {}  // NOLINT(google-explicit-constructor)
 

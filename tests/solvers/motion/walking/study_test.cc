@@ -157,6 +157,8 @@ TEST(StudyTest, ABadSettingIsReportedAtItsPlace) {
        "animator-invalid @ animator.states[0].locomotion.gaits[0]"},
       {R"({"gaits": [{"clip": "walk", "contacts": [{"foot": "head", "up_seconds": 1}]}]})",
        "unknown-bone @ animator.states[0].locomotion.gaits[0].contacts[0].foot"},
+      {R"({"gaits": [{"clip": "walk", "contacts": [{"foot": "leftFoot", "up_seconds": 9}]}]})",
+       "out-of-range @ animator.states[0].locomotion.gaits[0].contacts[0].up_seconds"},
       {R"({}, "speed": 2)", "animator-invalid @ animator.states[0]"},
   };
   for (const auto& [settings, place] : cases) {
