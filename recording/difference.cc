@@ -26,6 +26,10 @@ v1::Frame Essence(v1::Frame frame) {
   frame.clear_draining();
   for (v1::Problem& problem : *frame.mutable_problems()) problem.clear_message();
   for (v1::SessionResult& result : *frame.mutable_sessions()) {
+    // Protobuf's runtimes disagree on how to write a map's zero.
+    auto& curves = *result.mutable_curves();
+    for (auto curve = curves.begin(); curve != curves.end();)
+      curve = curve->second == 0 ? curves.erase(curve) : std::next(curve);
     for (v1::SetDiagnostics& set : *result.mutable_sets()) {
       for (v1::SolverDiagnostics& solver : *set.mutable_solvers()) DropWords(solver);
       for (v1::ProcessorDiagnostics& processor : *set.mutable_processors()) processor.clear_label();

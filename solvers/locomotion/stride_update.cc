@@ -44,7 +44,9 @@ constexpr float kCoupling = 1.5F;
 constexpr float kTempoVariety = 0.06F;
 constexpr float kRepayment = 0.18F;
 
+// A course that is given is a guess, and wavers more than a root does.
 constexpr float kAimingLag = 0.015F;
+constexpr float kGuessedAimingLag = 0.03F;
 constexpr float kWeightLag = 0.07F;
 constexpr float kTwistLag = 0.15F;
 constexpr float kLeanLag = 0.13F;
@@ -452,7 +454,7 @@ void StrideUpdate::Swing(size_t leg, float cycles, float dt) {
     return;
   }
   step.progress += to_go * cycles / left;
-  Aim(leg, Closed(dt, kAimingLag));
+  Aim(leg, Closed(dt, request_.course ? kGuessedAimingLag : kAimingLag));
 }
 
 void StrideUpdate::Report(size_t leg, bool lands) const {

@@ -52,6 +52,10 @@ static class ReplayTest {
       foreach (SolverDiagnostics part in solver.Parts) DropWords(part);
     }
     foreach (Problem problem in frame.Problems) problem.Message = "";
+    foreach (var curves in frame.Sessions.Select(result => result.Curves)) {
+      foreach (var curve in curves.Where(each => each.Value == 0).ToArray())
+        curves.Remove(curve.Key);
+    }
     foreach (SetDiagnostics set in frame.Sessions.SelectMany(result => result.Sets)) {
       foreach (SolverDiagnostics solver in set.Solvers) DropWords(solver);
       foreach (ProcessorDiagnostics processor in set.Processors) processor.Label = "";
