@@ -10,14 +10,13 @@ import {
   sin,
   smooth,
   vec,
-} from "./helpers";
-import { AT_EASE } from "./people";
+} from './helpers';
+import { AT_EASE } from './people';
 
 /** Eases from each of `stops` to the next, and from the last to the first. */
 function tour(stops: Point[], phase: number): Point {
   const along = phase * stops.length;
-  const stop = (i: number): Point =>
-    stops[(Math.floor(along) + i) % stops.length] ?? [0, 0, 0];
+  const stop = (i: number): Point => stops[(Math.floor(along) + i) % stops.length] ?? [0, 0, 0];
   const mix = (axis: 0 | 1 | 2): number =>
     stop(0)[axis] + (stop(1)[axis] - stop(0)[axis]) * smooth(along % 1);
   return [mix(0), mix(1), mix(2)];
@@ -33,22 +32,13 @@ const HANDHOLDS: Point[] = [
 ];
 
 export const pull: Demo = {
-  imports: mannequin("hero"),
+  imports: mannequin('hero'),
   scene: {
-    rigs: {
-      hero: {
-        sets: [{ name: "pull", solvers: [{ name: "body", whole_body: {} }] }],
-      },
-    },
+    rigs: { hero: { sets: [{ name: 'pull', solvers: [{ name: 'body', whole_body: {} }] }] } },
   },
-  ticks: loop(
-    "hero",
-    { pose: AT_EASE, targets: { leftHand: { entity: "ball" } } },
-    8,
-    (phase) => ({
-      entities: { ball: at(tour(HANDHOLDS, phase)) },
-    }),
-  ),
+  ticks: loop('hero', { pose: AT_EASE, targets: { leftHand: { entity: 'ball' } } }, 8, (phase) => ({
+    entities: { ball: at(tour(HANDHOLDS, phase)) },
+  })),
 };
 
 /** About X by `pitch`, and then about Y by `yaw`. Both are in turns. */
@@ -64,8 +54,7 @@ const SECONDS = 12;
 /** A player who walks, glances aside, crouches, turns round, walks back and waves. */
 function trackers(phase: number): Record<string, object> {
   const now = phase * SECONDS;
-  const eased = (start: number, end: number): number =>
-    smooth((now - start) / (end - start));
+  const eased = (start: number, end: number): number => smooth((now - start) / (end - start));
   const during = (start: number, end: number, ease: number): number =>
     eased(start, start + ease) - eased(end - ease, end);
 
@@ -74,12 +63,7 @@ function trackers(phase: number): Record<string, object> {
   const crouch = during(3.8, 5.8, 0.9);
   const x = -0.8 + 1.6 * (eased(0.3, 2.9) - eased(6.8, 9.5)) + 0.2 * crouch;
   const y = 1.57 - 0.03 * walking - 0.6 * crouch;
-  const hand = (
-    side: number,
-    out: number,
-    up: number,
-    ahead: number,
-  ): object => ({
+  const hand = (side: number, out: number, up: number, ahead: number): object => ({
     translation: vec([
       x + side * out * cos(yaw) + ahead * sin(yaw),
       y + up,
@@ -105,32 +89,27 @@ function trackers(phase: number): Record<string, object> {
 }
 
 export const vrAvatar: Demo = {
-  imports: mannequin("avatar", "walk"),
+  imports: mannequin('avatar', 'walk'),
   scene: {
-    ground: { planes: [{ name: "floor" }] },
+    ground: { planes: [{ name: 'floor' }] },
     rigs: {
       avatar: {
         sets: [
           {
-            name: "tracking",
-            solvers: [
-              {
-                name: "body",
-                whole_body: { preset: "HEAD_AND_HANDS", grounding: {} },
-              },
-            ],
+            name: 'tracking',
+            solvers: [{ name: 'body', whole_body: { preset: 'HEAD_AND_HANDS', grounding: {} } }],
           },
         ],
       },
     },
   },
   ticks: loop(
-    "avatar",
+    'avatar',
     {
       targets: {
-        head: { entity: "headset", rotation: {} },
-        leftHand: { entity: "left", rotation: {} },
-        rightHand: { entity: "right", rotation: {} },
+        head: { entity: 'headset', rotation: {} },
+        leftHand: { entity: 'left', rotation: {} },
+        rightHand: { entity: 'right', rotation: {} },
       },
     },
     SECONDS,
