@@ -173,16 +173,17 @@ TEST_P(StoreTest, AllThatAServerFullToTheBrimHoldsFitsAnother) {
   for (size_t i = 0; i < ids.size(); ++i) {
     Must(client.Step(OpeningTickWithLargeFrames(ids[i] = std::to_string(i), 1000)));
   }
-  v1::Tick joining = OpeningTick("", 64);
+  // So few that their tick may fill 95% of the memory.
+  constexpr int kJoining = 32;
+  v1::Tick joining = OpeningTick("", kJoining);
   joining.clear_open();
   joining.clear_number();
   uint64_t present = 1000;
-  for (size_t refusals = 0; refusals < ids.size();) {
-    joining.set_scene(ids[present / 64 % ids.size()]);
-    for (uint64_t& id : WriteColumn<uint64_t>(joining.mutable_blocks(0)->mutable_ids(), 64))
+  do {
+    joining.set_scene(ids[present / kJoining % ids.size()]);
+    for (uint64_t& id : WriteColumn<uint64_t>(joining.mutable_blocks(0)->mutable_ids(), kJoining))
       id = ++present;
-    refusals = client.Step(joining).ok() ? 0 : refusals + 1;
-  }
+  } while (client.Step(joining).ok());
   EXPECT_GT(old.Metric("sinew_memory_bytes"), 44 << 20);
   EXPECT_THAT(client.Snapshot("0"), Succeeds());
   old.Drain();
