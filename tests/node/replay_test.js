@@ -23,6 +23,10 @@ function runChecksum(frames) {
   let sum = 0xcbf29ce484222325n;
   for (const frame of structuredClone(frames)) {
     for (const problem of frame.problems) problem.message = '';
+    for (const result of frame.sessions) {
+      const curves = Object.entries(result.curves);
+      result.curves = Object.fromEntries(curves.filter(([, value]) => value !== 0));
+    }
     for (const set of frame.sessions.flatMap(({ sets }) => sets)) {
       set.solvers.forEach(dropWords);
       for (const processor of set.processors) processor.label = '';
