@@ -33,7 +33,10 @@ void ShortenKeys(v1::Clip::Keys& keys) {
 }
 
 void ShortenClips(v1::Rig& rig) {
+  const bool walks =
+      std::ranges::any_of(rig.animator().states(), &v1::Animator::State::has_locomotion);
   for (v1::Clip& clip : *rig.mutable_clips()) {
+    if (walks && clip.name() == "walk") continue;  // Or it would have no gait.
     KeepFirst(3, *clip.mutable_tracks());
     for (v1::Clip::Curve& curve : *clip.mutable_curves()) ShortenKeys(*curve.mutable_keys());
     for (v1::Clip::Track& track : *clip.mutable_tracks()) {
